@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it, which set $home to the project's root.
+
+java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+
+# Builds a module of tools/ if it is missing or older than any source.
+build() {
+  local stamp="$1/target/classpath" log
+  cd "${home:?}" || exit 1
+  if [[ -f $stamp && -z $(find pom.xml common jobs tools \( -name target -o -name test \) -prune -o \
+    -type f -newer "$stamp" -print | grep -vE "$2" | head -n 1) ]] &&
+    grep -qF "$home/common/" "$stamp"; then
+    return
+  fi
+  if ! command -v mvn >/dev/null; then
+    echo "error: Tidemark builds itself on first use, which needs Maven. Install it, and a JDK 17." >&2
+    exit 1
+  fi
+  echo "Building Tidemark. The first time takes a few minutes ..." >&2
+  if ! log=$(mvn -B -q package -Dmaven.test.skip -Djob-jars.skip -pl "$1" -am 2>&1 </dev/null); then
+    printf '%s\nerror: the build failed; see above.\n' "$log" >&2
+    exit 1
+  fi
+  touch "$stamp"
+}
+
+# launch MODULE UNRELATED_PATHS MAIN_CLASS [ARGUMENT...]; JVM options come from $jvm and $JAVA_OPTS.
+launch() {
+  local module="tools/$1" extra
+  (build "$module" "$2") || exit 1
+  read -ra extra <<<"${JAVA_OPTS:-}"
+  exec "$java" "@$home/bin/jvm.options" ${jvm[@]+"${jvm[@]}"} ${extra[@]+"${extra[@]}"} "-Dtidemark.home=$home" \
+    -cp "$home/$module/target/classes:$(<"$home/$module/target/classpath")" "${@:3}"
+}

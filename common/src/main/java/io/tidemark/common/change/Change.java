@@ -1,0 +1,41 @@
+package io.tidemark.common.change;
+
+import static java.util.Objects.requireNonNull;
+
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One atomic step of a table: an insert has no {@code before}, a delete no {@code after}, and an
+ * update has both. Ahead of the key index, a row without {@code before} may also replace one, and
+ * the {@code before} of a delete may hold only the key.
+ *
+ * @param snapshot whether the row was found by a snapshot, and so comes in no time order
+ * @param clocks the clock of each stream as the row before this one left it; empty if the table has
+ *     several input partitions, which have no common order
+ */
+public record Change(
+        @Nullable BinaryRowData before,
+        @Nullable BinaryRowData after,
+        boolean snapshot,
+        Origin origin,
+        Clocks clocks)
+        implements Event {
+    public static Change of(
+            @Nullable BinaryRowData before, @Nullable BinaryRowData after, Origin origin) {
+        return new Change(before, after, false, origin, Clocks.NONE);
+    }
+
+    public Change withRows(@Nullable BinaryRowData newBefore, @Nullable BinaryRowData newAfter) {
+        return new Change(newBefore, newAfter, snapshot, origin, clocks);
+    }
+
+    public Change withClocks(Clocks newClocks) {
+        return new Change(before, after, snapshot, origin, newClocks);
+    }
+
+    /** The newest image of the row. */
+    public BinaryRowData row() {
+        return requireNonNull(after != null ? after : before);
+    }
+}

@@ -1,0 +1,151 @@
+package io.tidemark.common.change;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.runtime.Wire;
+import io.tidemark.common.runtime.WireType;
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+
+/** How events cross the network. */
+public final class EventWire implements Wire<Event> {
+    public static final TypeInformation<Event> TYPE = new WireType<>(Event.class, new EventWire());
+
+    private static final long serialVersionUID = 1L;
+    private static final int CHANGE = 0;
+    private static final int PROGRESS = 1;
+    private static final int LANE_SIGNAL = 2;
+    private static final int REJECT = 3;
+
+    @Override
+    public void write(Event event, DataOutputView out) throws IOException {
+        if (event instanceof Change change) {
+            out.writeByte(CHANGE);
+            writeChange(change, out);
+        } else if (event instanceof Progress progress) {
+            out.writeByte(PROGRESS);
+            writeProgress(progress, out);
+        } else if (event instanceof LaneSignal signal) {
+            out.writeByte(LANE_SIGNAL);
+            StringValue.writeString(signal.kind().name(), out);
+            out.writeInt(signal.lane());
+            out.writeInt(signal.laneCount());
+        } else if (event instanceof Reject reject) {
+            out.writeByte(REJECT);
+            for (String text :
+                    Arrays.asList(
+                            reject.reason().name(),
+                            reject.table(),
+                            reject.stream(),
+                            reject.position(),
+                            reject.detail(),
+                            reject.record())) {
+                StringValue.writeString(text, out);
+            }
+        }
+    }
+
+    @Override
+    public Event read(DataInputView in) throws IOException {
+        return switch (in.readByte()) {
+            case CHANGE -> readChange(in);
+            case PROGRESS -> readProgress(in);
+            case LANE_SIGNAL ->
+                    new LaneSignal(
+                            LaneSignal.Kind.valueOf(StringValue.readString(in)),
+                            in.readInt(),
+                            in.readInt());
+            default ->
+                    new Reject(
+                            Reject.Reason.valueOf(StringValue.readString(in)),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in));
+        };
+    }
+
+    public static void writeChange(Change change, DataOutputView out) throws IOException {
+        writeRow(change.before(), out);
+        writeRow(change.after(), out);
+        out.writeBoolean(change.snapshot());
+        Origin origin = change.origin();
+        out.writeInt(origin.lane());
+        StringValue.writeString(origin.place(), out);
+        out.writeLong(origin.offset());
+        out.writeLong(origin.commitMs());
+        out.writeLong(origin.processMs());
+        writeClocks(change.clocks(), out);
+    }
+
+    public static Change readChange(DataInputView in) throws IOException {
+        return new Change(
+                readRow(in),
+                readRow(in),
+                in.readBoolean(),
+                new Origin(
+                        in.readInt(),
+                        StringValue.readString(in),
+                        in.readLong(),
+                        in.readLong(),
+                        in.readLong()),
+                readClocks(in));
+    }
+
+    public static void writeProgress(Progress progress, DataOutputView out) throws IOException {
+        out.writeInt(progress.sender());
+        out.writeInt(progress.shares());
+        out.writeInt(progress.totalShares());
+        out.writeBoolean(progress.wholeTable());
+        StringValue.writeString(progress.snapshot().name(), out);
+        writeClocks(progress.clocks(), out);
+    }
+
+    public static Progress readProgress(DataInputView in) throws IOException {
+        return new Progress(
+                in.readInt(),
+                in.readInt(),
+                in.readInt(),
+                in.readBoolean(),
+                SnapshotPhase.valueOf(StringValue.readString(in)),
+                readClocks(in));
+    }
+
+    private static void writeRow(@Nullable BinaryRowData row, DataOutputView out)
+            throws IOException {
+        out.writeShort(row == null ? -1 : row.getArity());
+        if (row != null) {
+            out.writeInt(row.getSizeInBytes());
+            BinarySegmentUtils.copyToView(
+                    row.getSegments(), row.getOffset(), row.getSizeInBytes(), out);
+        }
+    }
+
+    private static @Nullable BinaryRowData readRow(DataInputView in) throws IOException {
+        int arity = in.readShort();
+        return arity < 0 ? null : BinaryRows.fromBytes(requireNonNull(Wire.readBytes(in)), arity);
+    }
+
+    private static void writeClocks(Clocks clocks, DataOutputView out) throws IOException {
+        out.writeShort(clocks.size());
+        for (int slot = 0; slot < clocks.size(); slot++) {
+            out.writeLong(clocks.get(slot));
+        }
+    }
+
+    private static Clocks readClocks(DataInputView in) throws IOException {
+        long[] times = new long[in.readShort()];
+        for (int slot = 0; slot < times.length; slot++) {
+            times[slot] = in.readLong();
+        }
+        return new Clocks(times);
+    }
+}

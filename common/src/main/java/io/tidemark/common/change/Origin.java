@@ -1,0 +1,22 @@
+package io.tidemark.common.change;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where and when a change entered the pipeline.
+ *
+ * @param lane the input partition that delivered it
+ * @param place a file, a topic's partition or a log; empty for a computed row
+ * @param offset the line or the offset within the place
+ * @param commitMs when the source committed it, or 0 if that is not known
+ * @param processMs when the first job of the pipeline read or computed it
+ */
+public record Origin(int lane, String place, long offset, long commitMs, long processMs) {
+    public static Origin computed() {
+        return new Origin(0, "", 0, 0, System.currentTimeMillis());
+    }
+
+    public @Nullable String position() {
+        return place.isEmpty() ? null : place + ":" + offset;
+    }
+}

@@ -1,0 +1,20 @@
+package io.tidemark.common.change;
+
+/**
+ * What one subtask knows of a table's clocks and snapshot. It follows the changes that it speaks of
+ * and goes to every subtask behind a shuffle, like a Flink watermark. Unlike a watermark it holds a
+ * clock for each stream, and it is sent again after a restore.
+ *
+ * @param sender the subtask that speaks
+ * @param shares how many parts of the input it speaks for: input partitions, or its one subtask
+ * @param totalShares how many such parts there are
+ * @param wholeTable whether {@code clocks} already accounts for every input partition
+ */
+public record Progress(
+        int sender,
+        int shares,
+        int totalShares,
+        boolean wholeTable,
+        SnapshotPhase snapshot,
+        Clocks clocks)
+        implements Event {}

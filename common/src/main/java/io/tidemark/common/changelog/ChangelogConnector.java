@@ -1,0 +1,98 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.json.MessageReader.Envelope;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.settings.Settings;
+import java.util.List;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+
+/** {@code 'connector' = 'changelog'}. */
+public final class ChangelogConnector implements Connector {
+    static final ConfigOption<String> TOPIC =
+            ConfigOptions.key("topic").stringType().noDefaultValue();
+    static final ConfigOption<String> PATH =
+            ConfigOptions.key("path").stringType().noDefaultValue();
+    static final ConfigOption<Envelope> ENVELOPE =
+            ConfigOptions.key("envelope").enumType(Envelope.class).defaultValue(Envelope.AUTO);
+    static final ConfigOption<Boolean> DEDUPLICATE =
+            ConfigOptions.key("deduplicate").booleanType().defaultValue(true);
+    static final ConfigOption<String> TABLE_NAME =
+            ConfigOptions.key("table-name").stringType().noDefaultValue();
+    static final ConfigOption<Boolean> BOUNDED =
+            ConfigOptions.key("bounded").booleanType().defaultValue(false);
+
+    @Override
+    public String name() {
+        return "changelog";
+    }
+
+    @Override
+    public List<ConfigOption<?>> options() {
+        return List.of(TOPIC, PATH, ENVELOPE, DEDUPLICATE, TABLE_NAME, BOUNDED);
+    }
+
+    @Override
+    public boolean takesProperties() {
+        return true;
+    }
+
+    @Override
+    public ChangeSource source(DeclaredTable table) {
+        if (table.find(DEDUPLICATE).orElse(false) && !table.shape().hasKey()) {
+            throw table.error(
+                    DEDUPLICATE.key(),
+                    "changes can only be matched by a key. Declare a PRIMARY KEY, or remove"
+                            + " 'deduplicate'.");
+        }
+        MessageReader.Format format =
+                new MessageReader.Format(
+                        table.shape(),
+                        table.get(ENVELOPE),
+                        table.shape().hasKey() && table.get(DEDUPLICATE),
+                        table.find(TABLE_NAME).orElse(null));
+        return inKafka(table)
+                ? new TopicSource(
+                        Topic.of(table), format, table.get(BOUNDED), table.settings().name())
+                : new FilesSource(table.require(PATH), format, table.positionOf(PATH));
+    }
+
+    @Override
+    public ChangeSink sink(DeclaredTable table) {
+        if (table.get(ENVELOPE) == Envelope.PLAIN) {
+            throw table.error(
+                    ENVELOPE.key(),
+                    "changes are written as Debezium messages, since a bare row cannot say"
+                            + " 'deleted'. Remove 'envelope'.");
+        }
+        TableShape named =
+                new TableShape(
+                        table.find(TABLE_NAME).orElse(table.shape().name()),
+                        table.shape().rowType(),
+                        table.shape().key());
+        return inKafka(table)
+                ? new TopicSink(Topic.of(table), named, table.settings().name())
+                : new FilesSink(table.require(PATH), named);
+    }
+
+    /** The sink of a {@code CREATE TOPIC}. */
+    public static ChangeSink topic(Token name, TableShape shape, Settings settings) {
+        return new TopicSink(
+                Topic.checked(name.value(), settings.kafkaProperties(), name.position()),
+                shape,
+                settings.name());
+    }
+
+    private static boolean inKafka(DeclaredTable table) {
+        if (table.find(TOPIC).isPresent() == table.find(PATH).isPresent()) {
+            throw table.error(PATH.key(), "give either 'topic', for Kafka, or 'path', for files.");
+        }
+        return table.find(TOPIC).isPresent();
+    }
+}

@@ -1,0 +1,96 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.runtime.LineFiles;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.connector.file.src.FileSource;
+import org.apache.flink.connector.file.src.FileSourceSplit;
+import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
+import org.apache.flink.connector.file.src.enumerate.NonSplittingRecursiveEnumerator;
+import org.apache.flink.core.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a file of JSON lines, or the files under a folder in the order of their paths. */
+record FilesSource(String location, MessageReader.Format format, Position declaredAt)
+        implements MessageSource {
+    @Override
+    public Source<Event, ?, ?> source() {
+        return FileSource.forBulkFileFormat(new MessageLines(format), LineFiles.absolute(location))
+                .setFileEnumerator(NonSplittingRecursiveEnumerator::new)
+                .setSplitAssigner(InPathOrder::new)
+                .build();
+    }
+
+    @Override
+    public Lanes lanes() {
+        return Lanes.ONE_READER;
+    }
+
+    @Override
+    public void preflight(Consumer<String> warnings) {
+        Path path = LineFiles.absolute(location);
+        try {
+            path.getFileSystem().getFileStatus(path);
+        } catch (IOException e) {
+            throw new Refusal(
+                    declaredAt
+                            + ": cannot read "
+                            + location
+                            + ": no such file or folder, or no access. Check 'path'.");
+        }
+    }
+
+    /** Numbers in paths count by value, so that part-2 comes before part-10. */
+    private static final class InPathOrder implements FileSplitAssigner {
+        private static final Pattern DIGITS = Pattern.compile("\\d+");
+
+        private final NavigableMap<String, FileSourceSplit> remaining = new TreeMap<>();
+
+        InPathOrder(Collection<FileSourceSplit> splits) {
+            addSplits(splits);
+        }
+
+        @Override
+        public void addSplits(Collection<FileSourceSplit> splits) {
+            for (FileSourceSplit split : splits) {
+                String path = split.path().toString();
+                remaining.put(
+                        DIGITS.matcher(path)
+                                        .replaceAll(
+                                                number ->
+                                                        "0"
+                                                                        .repeat(
+                                                                                Math.max(
+                                                                                        0,
+                                                                                        20
+                                                                                                - number.group()
+                                                                                                        .length()))
+                                                                + number.group())
+                                + path,
+                        split);
+            }
+        }
+
+        @Override
+        public Optional<FileSourceSplit> getNext(@Nullable String host) {
+            return Optional.ofNullable(remaining.pollFirstEntry()).map(Map.Entry::getValue);
+        }
+
+        @Override
+        public Collection<FileSourceSplit> remainingSplits() {
+            return List.copyOf(remaining.values());
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.tidemark.common.changelog;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.runtime.Initializer;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a Kafka record into a change, a reject, a lane signal, or nothing for a tombstone. */
+final class MessageDeserializer implements KafkaRecordDeserializationSchema<Event> {
+    private static final long serialVersionUID = 1L;
+
+    private final MessageReader.Format format;
+    private transient MessageReader messages;
+
+    MessageDeserializer(MessageReader.Format format) {
+        this.format = format;
+    }
+
+    @Initializer
+    @Override
+    public void open(DeserializationSchema.InitializationContext context) {
+        messages = new MessageReader(format);
+    }
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Event> out) {
+        Origin origin =
+                new Origin(
+                        record.partition(),
+                        record.topic() + "-" + record.partition(),
+                        record.offset(),
+                        0,
+                        System.currentTimeMillis());
+        Event event =
+                record.value() != null
+                        ? messages.read(record.value(), record.key(), origin)
+                        : marker(record.headers().lastHeader(Marker.HEADER), origin);
+        if (event != null) {
+            out.collect(event);
+        }
+    }
+
+    private @Nullable Event marker(@Nullable Header header, Origin origin) {
+        if (header == null || header.value() == null) {
+            return null;
+        }
+        try {
+            return Marker.parse(header.value())
+                    .map(
+                            marker ->
+                                    LaneSignal.snapshot(
+                                            origin.lane(), marker == Marker.SNAPSHOT_START))
+                    .orElse(null);
+        } catch (MalformedException e) {
+            return Reject.malformed(
+                    format.table().name(),
+                    origin,
+                    "the marker is " + e.detail(),
+                    new String(header.value(), UTF_8));
+        }
+    }
+
+    @Override
+    public TypeInformation<Event> getProducedType() {
+        return EventWire.TYPE;
+    }
+}

@@ -1,0 +1,77 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.json.RowWriter;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.Step;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes changes, and picks their partitions as Kafka's own producer would. */
+final class MessageStep extends Step<Event, Routed<Message>> {
+    private static final long serialVersionUID = 1L;
+
+    private final Topic topic;
+    private final TableShape table;
+    private final boolean insertOnly;
+
+    private transient List<Bytes> partitions;
+    private transient MessageWriter values;
+    private transient RowWriter keyWriter;
+    private transient RowCodec keys;
+    private transient int nextPartition;
+
+    MessageStep(Topic topic, TableShape table, boolean insertOnly) {
+        this.topic = topic;
+        this.table = table;
+        this.insertOnly = insertOnly;
+    }
+
+    @Initializer
+    @Override
+    public void open() {
+        partitions =
+                IntStream.range(0, topic.ensure(table.hasKey()))
+                        .mapToObj(Message::routeTo)
+                        .toList();
+        values = new MessageWriter(table);
+        keyWriter = new RowWriter(table.rowType(), table.key());
+        keys = RowCodec.ofKey(table);
+    }
+
+    @Override
+    protected void process(Event event) {
+        if (event instanceof Progress progress) {
+            partitions.forEach(partition -> emit(Routed.progress(partition, progress)));
+        } else if (event instanceof Change change && table.hasKey()) {
+            KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part));
+        } else if (event instanceof Change change) {
+            // With no key, only one partition keeps a row's removal behind its insert.
+            nextPartition = insertOnly ? (nextPartition + 1) % partitions.size() : 0;
+            send(nextPartition, null, values.toBytes(change));
+        }
+    }
+
+    private void sendKeyed(Change change) {
+        byte[] key = keyWriter.toBytes(change.row());
+        int partition = Utils.toPositive(Utils.murmur2(key)) % partitions.size();
+        send(partition, key, values.toBytes(change));
+        if (change.after() == null) {
+            send(partition, key, null);
+        }
+    }
+
+    private void send(int partition, byte @Nullable [] key, byte @Nullable [] value) {
+        emit(Routed.value(partitions.get(partition), new Message(partition, key, value, null)));
+    }
+}

@@ -1,0 +1,161 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.error.Refusal;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.kafka.clients.CommonClientConfigs;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/**
+ * A Kafka topic and the way to its brokers.
+ *
+ * @param declaredAt where the script names it, for messages
+ */
+record Topic(String name, Map<String, String> client, Position declaredAt) implements Serializable {
+    private static final String BROKERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
+    private static final int PREFLIGHT_TIMEOUT_MS = 10_000;
+
+    /** So a keyed topic always holds the whole table, and a week of every change. */
+    private static final Map<String, String> COMPACTED =
+            Map.of(
+                    TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
+                    TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
+                            String.valueOf(Duration.ofDays(7).toMillis()),
+                    TopicConfig.DELETE_RETENTION_MS_CONFIG,
+                            String.valueOf(Duration.ofDays(7).toMillis()));
+
+    static Topic of(DeclaredTable table) {
+        Map<String, String> client = table.settings().kafkaProperties();
+        client.putAll(table.properties());
+        return checked(
+                table.require(ChangelogConnector.TOPIC),
+                client,
+                table.positionOf(ChangelogConnector.TOPIC));
+    }
+
+    static Topic checked(String name, Map<String, String> client, Position declaredAt) {
+        if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
+            throw declaredAt.error(
+                    "Kafka does not allow the topic name '"
+                            + name
+                            + "'. Use up to 249 ASCII letters, digits, dots, hyphens and"
+                            + " underscores.");
+        }
+        return new Topic(name, Map.copyOf(client), declaredAt);
+    }
+
+    /** The user's client properties on top of the given defaults. */
+    Properties properties(Map<String, String> defaults) {
+        Properties properties = new Properties();
+        properties.putAll(defaults);
+        properties.putAll(client);
+        return properties;
+    }
+
+    /** Whether the topic exists. Refuses if the brokers do not answer soon. */
+    boolean probe() {
+        String timeout = String.valueOf(PREFLIGHT_TIMEOUT_MS);
+        Properties properties = properties(Map.of());
+        properties.setProperty(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, timeout);
+        properties.setProperty(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout);
+        try (Admin admin = Admin.create(properties)) {
+            return partitionCount(admin) > 0;
+        } catch (KafkaException | CompletionException e) {
+            boolean silent =
+                    Causes.find(e, org.apache.kafka.common.errors.TimeoutException.class)
+                            .isPresent();
+            throw new Refusal(
+                    declaredAt
+                            + ": cannot use Kafka at "
+                            + client.get(BROKERS)
+                            + ": "
+                            + (silent ? "no broker answered" : Causes.describe(e))
+                            + ". Check 'tidemark.kafka' and its properties, and that the brokers"
+                            + " run.");
+        }
+    }
+
+    int partitionCount() {
+        try (Admin admin = Admin.create(properties(Map.of()))) {
+            return partitionCount(admin);
+        }
+    }
+
+    /** Zero if the topic does not exist. */
+    int partitionCount(Admin admin) {
+        try {
+            return await(admin.describeTopics(List.of(name)).allTopicNames())
+                    .values()
+                    .iterator()
+                    .next()
+                    .partitions()
+                    .size();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * Creates the topic if it is missing, with the brokers' default layout. Gives its partitions.
+     */
+    int ensure(boolean keyed) {
+        try (Admin admin = Admin.create(properties(Map.of()))) {
+            // A new topic takes a moment to show in the brokers' metadata.
+            for (Deadline deadline = Deadline.fromNow(Duration.ofMinutes(1));
+                    deadline.hasTimeLeft();
+                    LockSupport.parkNanos(50_000_000)) {
+                int partitions = partitionCount(admin);
+                if (partitions > 0) {
+                    return partitions;
+                }
+                create(admin, keyed);
+            }
+            throw new IllegalStateException(
+                    "Kafka created topic '" + name + "', but does not list it.");
+        }
+    }
+
+    private void create(Admin admin, boolean keyed) {
+        try {
+            await(
+                    admin.createTopics(
+                                    List.of(
+                                            new NewTopic(name, Optional.empty(), Optional.empty())
+                                                    .configs(keyed ? COMPACTED : Map.of())))
+                            .all());
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof TopicExistsException)) {
+                throw e;
+            }
+        }
+    }
+
+    private static <T> T await(KafkaFuture<T> future) {
+        return future.toCompletionStage().toCompletableFuture().join();
+    }
+
+    /** Leaves out the client's properties, which may hold secrets. */
+    @Override
+    public String toString() {
+        return name;
+    }
+}

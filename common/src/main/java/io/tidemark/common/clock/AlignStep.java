@@ -1,0 +1,59 @@
+package io.tidemark.common.clock;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.Step;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands behind a shuffle of changes, and tells each subtask's readers the whole table's clocks.
+ */
+public class AlignStep extends Step<Routed<Change>, Event> {
+    private static final long serialVersionUID = 1L;
+
+    private transient ProgressValve valve;
+    private transient @Nullable Progress sent;
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        valve = new ProgressValve();
+        every(ClockStep.PROGRESS_PERIOD, this::flush);
+    }
+
+    /** Passes a change on. */
+    protected void pass(Bytes key, Change change) throws Exception {
+        emit(change);
+    }
+
+    @Override
+    protected final void process(Routed<Change> routed) throws Exception {
+        Progress progress = routed.progress();
+        if (progress == null) {
+            pass(routed.key(), requireNonNull(routed.value()));
+            return;
+        }
+        SnapshotPhase before = valve.snapshot();
+        if (valve.accept(progress) && valve.snapshot() != before) {
+            // At once, so that the start of a snapshot stays ahead of its rows.
+            flush();
+        }
+    }
+
+    @Override
+    protected final void flush() {
+        Progress progress =
+                new Progress(subtask(), 1, parallelism(), true, valve.snapshot(), valve.clocks());
+        if (!progress.equals(sent)) {
+            sent = progress;
+            emit(progress);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+package io.tidemark.common.connector;
+
+import io.tidemark.common.change.Event;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** A table that is written as changes. */
+public interface ChangeSink extends Preflight {
+    /** False if it only looks at the key of an old image, and does not mind repeats. */
+    boolean needsBeforeImages();
+
+    /**
+     * Adds the operators that write. The changes of one key come from one subtask, in order.
+     *
+     * @param uid the prefix of the operators' uids
+     */
+    void write(DataStream<Event> changes, boolean insertOnly, String uid);
+}

@@ -1,0 +1,36 @@
+package io.tidemark.common.connector;
+
+import java.util.List;
+import org.apache.flink.configuration.ConfigOption;
+
+/**
+ * A value of the {@code 'connector'} option, found through {@link java.util.ServiceLoader}. Unlike
+ * a Flink connector it reads or writes whole {@link Change}s. Nothing here may connect to a server.
+ */
+public interface Connector {
+    String name();
+
+    List<ConfigOption<?>> options();
+
+    /** Whether it takes {@code properties.*} beside its options. */
+    default boolean takesProperties() {
+        return false;
+    }
+
+    default ChangeSource source(DeclaredTable table) {
+        throw table.error(
+                "connector",
+                "a '"
+                        + name()
+                        + "' table can only be written. To read its rows, declare a table with"
+                        + " another connector.");
+    }
+
+    default ChangeSink sink(DeclaredTable table) {
+        throw table.error(
+                "connector",
+                "a '"
+                        + name()
+                        + "' table can only be read. Write to a 'changelog' or 'merge' table.");
+    }
+}

@@ -1,0 +1,30 @@
+package io.tidemark.common.error;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.TreeSet;
+
+/** Words the remedy for a name that is not known. */
+public final class Suggestion {
+    private Suggestion() {}
+
+    /** "Did you mean 'x'?" if a known name is close, or else the list of known names. */
+    public static String forName(String unknown, Collection<String> known) {
+        return closest(unknown, known)
+                .map(name -> "Did you mean '" + name + "'?")
+                .orElseGet(() -> "Use one of: " + String.join(", ", new TreeSet<>(known)) + ".");
+    }
+
+    public static Optional<String> closest(String unknown, Collection<String> known) {
+        return known.stream()
+                .filter(name -> distance(unknown, name) <= Math.min(2, name.length() / 2))
+                .min(Comparator.comparingInt(name -> distance(unknown, name)));
+    }
+
+    private static int distance(String left, String right) {
+        return org.apache.commons.text.similarity.LevenshteinDistance.getDefaultInstance()
+                .apply(left.toLowerCase(Locale.ROOT), right.toLowerCase(Locale.ROOT));
+    }
+}

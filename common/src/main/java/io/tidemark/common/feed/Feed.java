@@ -1,0 +1,19 @@
+package io.tidemark.common.feed;
+
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+
+/** A table that SQL can scan. Its operators are added to the job when it is first needed. */
+public interface Feed {
+    boolean insertOnly();
+
+    /**
+     * Adds its operators, once, and gives the last. Called before a query over it is planned, since
+     * it may plan one itself.
+     */
+    Transformation<?> wire();
+
+    /** Its rows for one scan, from a new operator, which the planner renames. */
+    DataStream<RowData> rows();
+}

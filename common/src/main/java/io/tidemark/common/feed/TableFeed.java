@@ -1,0 +1,87 @@
+package io.tidemark.common.feed;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.clock.AlignStep;
+import io.tidemark.common.clock.ClockStep;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.index.KeyIndexStep;
+import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.rejects.DeclarationCheck;
+import io.tidemark.common.runtime.Definition;
+import java.util.List;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+
+/** A table of one of our connectors: its source, then its clocks, then its key index. */
+public final class TableFeed extends ClockedFeed {
+    private final DeclaredTable table;
+    private final ChangeSource source;
+    private final JobParts job;
+    private final String uid;
+    private boolean beforeImagesDemanded;
+
+    public TableFeed(DeclaredTable table, ChangeSource source, JobParts job) {
+        super(table.shape());
+        this.table = table;
+        this.source = source;
+        this.job = job;
+        this.uid = job.uid("table", table.shape().name());
+    }
+
+    @Override
+    public boolean insertOnly() {
+        return source.insertOnly();
+    }
+
+    @Override
+    public void demandBeforeImages() {
+        beforeImagesDemanded = true;
+    }
+
+    @Override
+    protected DataStream<Event> build() {
+        job.addPreflight(source);
+        DataStream<Event> clocked = job.rejects().of(clockedSource());
+        if (source.matchedByKey() && beforeImagesDemanded) {
+            return KeyIndexStep.index(clocked, shape(), job.name(), uid);
+        }
+        if (expiresRows() && source.lanes() == ChangeSource.Lanes.PARTITIONS) {
+            // A row is expired by the clock of the whole table, which no single reader knows.
+            return new AlignStep()
+                    .after(
+                            KeyRouter.shuffle(clocked, shape().withKey(List.of()), uid),
+                            uid + "/align",
+                            EventWire.TYPE);
+        }
+        return clocked;
+    }
+
+    private SingleOutputStreamOperator<Event> clockedSource() {
+        SingleOutputStreamOperator<Event> read =
+                job.environment()
+                        .fromSource(
+                                source.source(),
+                                WatermarkStrategy.noWatermarks(),
+                                uid,
+                                EventWire.TYPE)
+                        .uid(uid + "/source");
+        if (source.lanes() == ChangeSource.Lanes.ONE_READER) {
+            read.setParallelism(1);
+        }
+        boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
+        Definition definition =
+                new Definition("table '" + shape().name() + "'", job.name())
+                        .with("its source", source.location());
+        SingleOutputStreamOperator<Event> clocked =
+                new ClockStep(definition, clocks(), singleLane)
+                        .chainedTo(read, uid + "/clock", EventWire.TYPE);
+        if (singleLane) {
+            clocked.setParallelism(1);
+        }
+        DeclarationCheck.watch(clocked, table.statement().position(), uid);
+        return clocked;
+    }
+}

@@ -1,0 +1,169 @@
+package io.tidemark.common.json;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one JSON value as a declared type. A value that does not fit is malformed, never cut. */
+final class ValueReader {
+    private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+
+    /** An exponent past this fits no type, and rounding it would take for ever. */
+    private static final int MAX_SCALE = 1_000;
+
+    private ValueReader() {}
+
+    static @Nullable Object read(JsonNode node, LogicalType type, JsonNode schema)
+            throws MalformedException {
+        if (node.isNull()) {
+            return null;
+        }
+        try {
+            return convert(node, type, schema);
+        } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
+            throw new MalformedException(
+                    org.apache.commons.lang3.StringUtils.abbreviate(node.toString(), 60)
+                            + " is not a valid "
+                            + type.copy(true).asSummaryString());
+        }
+    }
+
+    private static Object convert(JsonNode node, LogicalType type, JsonNode schema)
+            throws MalformedException {
+        String logicalName = schema.path("name").asText();
+        return switch (type.getTypeRoot()) {
+            case BOOLEAN -> bool(node.asText());
+            case TINYINT -> number(node, schema).byteValueExact();
+            case SMALLINT -> number(node, schema).shortValueExact();
+            case INTEGER -> node.isInt() ? node.intValue() : number(node, schema).intValueExact();
+            case BIGINT -> number(node, schema).longValueExact();
+            case FLOAT -> (float) floating(node, schema, BigDecimal::floatValue);
+            case DOUBLE -> floating(node, schema, BigDecimal::doubleValue);
+            case DECIMAL -> decimal(number(node, schema), (DecimalType) type);
+            case CHAR, VARCHAR ->
+                    StringData.fromString(node.isContainerNode() ? node.toString() : node.asText());
+            case BINARY, VARBINARY -> Base64.getDecoder().decode(text(node));
+            case DATE -> TimeReader.epochDay(node);
+            case TIME_WITHOUT_TIME_ZONE ->
+                    TimeReader.msOfDay(node, LogicalTypeChecks.getPrecision(type), logicalName);
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    TimeReader.timestamp(node, LogicalTypeChecks.getPrecision(type), logicalName);
+            case ROW -> new RowReader((RowType) type).read(node, schema, column -> true);
+            case ARRAY -> array(node, type.getChildren().get(0), schema.path("items"));
+            case MAP, MULTISET -> map(node, type);
+            default ->
+                    throw new MalformedException(
+                            type.asSummaryString() + " cannot be read from JSON");
+        };
+    }
+
+    private static boolean bool(String text) {
+        return switch (text.strip().toLowerCase(Locale.ROOT)) {
+            case "true", "1" -> true;
+            case "false", "0" -> false;
+            default -> throw new IllegalArgumentException();
+        };
+    }
+
+    private static BigDecimal number(JsonNode node, JsonNode schema) {
+        BigDecimal number;
+        if (node.isNumber()) {
+            number = node.decimalValue();
+        } else if (node.has("scale")) {
+            number = unscaled(node.path("value"), node.path("scale"));
+        } else if (schema.path("parameters").has("scale")
+                && schema.path("type").asText().equals("bytes")) {
+            number = unscaled(node, schema.path("parameters").path("scale"));
+        } else {
+            number = new BigDecimal(text(node).strip());
+        }
+        if (number.scale() > MAX_SCALE || number.scale() < -MAX_SCALE) {
+            throw new ArithmeticException();
+        }
+        return number;
+    }
+
+    /** Kafka Connect writes a decimal as the bytes of its digits, in base64. */
+    private static BigDecimal unscaled(JsonNode digits, JsonNode scale) {
+        return new BigDecimal(
+                new BigInteger(Base64.getDecoder().decode(text(digits))), scale.asInt());
+    }
+
+    private static double floating(
+            JsonNode node, JsonNode schema, ToDoubleFunction<BigDecimal> round) {
+        if ((node.isTextual() || node.isDouble()) && NOT_FINITE.contains(node.asText())) {
+            return Double.parseDouble(node.asText());
+        }
+        double value = round.applyAsDouble(number(node, schema));
+        if (Double.isInfinite(value)) {
+            throw new ArithmeticException();
+        }
+        return value;
+    }
+
+    private static DecimalData decimal(BigDecimal number, DecimalType type) {
+        DecimalData decimal =
+                DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale());
+        if (decimal == null) {
+            throw new ArithmeticException();
+        }
+        return decimal;
+    }
+
+    private static GenericArrayData array(JsonNode node, LogicalType element, JsonNode schema)
+            throws MalformedException {
+        if (!node.isArray()) {
+            throw new IllegalArgumentException();
+        }
+        @Nullable Object[] elements = new Object[node.size()];
+        for (int i = 0; i < elements.length; i++) {
+            elements[i] = read(node.get(i), element, schema);
+        }
+        return new GenericArrayData(elements);
+    }
+
+    private static GenericMapData map(JsonNode node, LogicalType type) throws MalformedException {
+        if (!node.isObject()) {
+            throw new IllegalArgumentException();
+        }
+        LogicalType values =
+                type instanceof MapType mapType ? mapType.getValueType() : new IntType();
+        Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+        for (Map.Entry<String, JsonNode> entry : node.properties()) {
+            entries.put(
+                    read(
+                            TextNode.valueOf(entry.getKey()),
+                            type.getChildren().get(0),
+                            MissingNode.getInstance()),
+                    read(entry.getValue(), values, MissingNode.getInstance()));
+        }
+        return new GenericMapData(entries);
+    }
+
+    static String text(JsonNode node) {
+        if (!node.isTextual()) {
+            throw new IllegalArgumentException();
+        }
+        return node.textValue();
+    }
+}

@@ -1,0 +1,179 @@
+package io.tidemark.common.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.feed.ChangeFeed;
+import io.tidemark.common.feed.Feed;
+import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.TableFeed;
+import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.sql.Factories;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.WatermarkSpec;
+import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** The tables and views that a script declares, and the connectors that serve them. */
+final class Tables implements Factories.OwnTables {
+    private static final Map<String, String> JARS =
+            Map.of("capture", "tidemark-ingest.jar", "merge", "tidemark-merge.jar");
+    private static final List<String> BUNDLED =
+            List.of("filesystem", "jdbc", "kafka", "upsert-kafka", "datagen", "print", "blackhole");
+
+    private final JobParts job;
+    private final Map<String, Connector> connectors = new HashMap<>();
+    private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
+    private final Map<String, SqlStatement> views = new HashMap<>();
+    private final Map<Feed, ResolvedSchema> schemas = new HashMap<>();
+    private boolean foreignConnectors;
+
+    Tables(JobParts job) {
+        this.job = job;
+        ServiceLoader.load(Connector.class)
+                .forEach(connector -> connectors.put(connector.name(), connector));
+    }
+
+    /** After an {@code ADD JAR}, a connector that we cannot see may still exist. */
+    void expectForeignConnectors() {
+        foreignConnectors = true;
+    }
+
+    void declare(ContextResolvedTable table, SqlStatement statement) {
+        ObjectIdentifier id = table.getIdentifier();
+        declarations.put(id, statement);
+        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+            views.put(id.getObjectName(), statement);
+            return;
+        }
+        String name = stored.getOptions().get("connector");
+        if (name != null
+                && declared(id, stored).isEmpty()
+                && !foreignConnectors
+                && !isStock(name)) {
+            String remedy =
+                    JARS.containsKey(name)
+                            ? "Run the script with " + JARS.get(name) + " or tidemark-all.jar."
+                            : Suggestion.forName(
+                                    name,
+                                    Stream.concat(connectors.keySet().stream(), BUNDLED.stream())
+                                            .toList());
+            throw statement
+                    .positionOf("connector")
+                    .error("unknown connector '" + name + "'. " + remedy);
+        }
+    }
+
+    private static boolean isStock(String connector) {
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        for (Class<? extends DynamicTableFactory> kind :
+                List.of(DynamicTableSourceFactory.class, DynamicTableSinkFactory.class)) {
+            try {
+                FactoryUtil.discoverFactory(loader, kind, connector);
+                return true;
+            } catch (ValidationException notOfThisKind) {
+                continue;
+            }
+        }
+        return false;
+    }
+
+    /** The table with its options checked, if one of our connectors serves it. */
+    Optional<DeclaredTable> declared(ObjectIdentifier id, ResolvedCatalogTable table) {
+        Connector connector = connectors.get(table.getOptions().get("connector"));
+        SqlStatement statement = declarations.get(id);
+        if (connector == null || statement == null) {
+            return Optional.empty();
+        }
+        DeclaredTable declared =
+                new DeclaredTable(
+                        TableShape.of(SqlSession.shortName(id), table.getResolvedSchema()),
+                        table.getOptions(),
+                        statement,
+                        job.settings());
+        declared.checkOptions(connector);
+        if (table.getResolvedSchema().getColumns().stream()
+                .anyMatch(Column.MetadataColumn.class::isInstance)) {
+            throw declared.error(
+                    "connector",
+                    "'" + connector.name() + "' has no METADATA columns. Remove them.");
+        }
+        return Optional.of(declared);
+    }
+
+    Connector connectorOf(DeclaredTable table) {
+        return requireNonNull(connectors.get(table.options().get("connector")));
+    }
+
+    @Override
+    public Optional<ChangeFeed> feed(ObjectIdentifier id, ResolvedCatalogTable table) {
+        Optional<ChangeFeed> feed =
+                declared(id, table)
+                        .map(
+                                declared ->
+                                        new TableFeed(
+                                                declared,
+                                                connectorOf(declared).source(declared),
+                                                job));
+        feed.ifPresent(created -> schemas.put(created, table.getResolvedSchema()));
+        return feed;
+    }
+
+    @Override
+    public Optional<SqlStatement> declaration(ObjectIdentifier id) {
+        return Optional.ofNullable(declarations.get(id));
+    }
+
+    /** The {@code WATERMARK FOR} clauses of the tables that a query reads. */
+    List<WatermarkSpec> watermarksBehind(Query query) {
+        return query.inputs().stream()
+                .map(schemas::get)
+                .filter(Objects::nonNull)
+                .flatMap(schema -> schema.getWatermarkSpecs().stream())
+                .toList();
+    }
+
+    /** The text of a view and of the views that it names, without layout; empty for a table. */
+    String viewText(String name) {
+        Set<String> reached = new TreeSet<>();
+        reach(name, reached);
+        return reached.stream()
+                .map(views::get)
+                .flatMap(view -> view.tokens().stream())
+                .map(Token::sql)
+                .collect(joining(" "));
+    }
+
+    private void reach(String name, Set<String> reached) {
+        SqlStatement view = views.get(name);
+        if (view != null && reached.add(name)) {
+            view.tokens().stream()
+                    .filter(Token::isIdentifier)
+                    .forEach(token -> reach(token.value(), reached));
+        }
+    }
+}

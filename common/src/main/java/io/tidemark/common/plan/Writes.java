@@ -1,0 +1,200 @@
+package io.tidemark.common.plan;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.ChangelogConnector;
+import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.index.KeyIndexStep;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.syntax.TopicStatement;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.operations.SinkModifyOperation;
+
+/** The writes of a script. All statements that write one of our tables share its one sink. */
+final class Writes {
+    /** A query that feeds a sink, and whether it is unique by the sink's key. */
+    private record Input(Query query, boolean unique, String uid) {}
+
+    private record Target(TableShape shape, ChangeSink sink, String uid, List<Input> inputs) {}
+
+    private final SqlSession session;
+    private final Tables tables;
+    private final JobParts job;
+    private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
+    private final Map<String, Target> topics = new LinkedHashMap<>();
+    private final List<Runnable> stockInserts = new ArrayList<>();
+
+    Writes(SqlSession session, Tables tables) {
+        this.session = session;
+        this.tables = tables;
+        this.job = session.job();
+    }
+
+    /** With {@code keyChecked}, the caller has made sure that the rows are unique by the key. */
+    void addInsert(SinkModifyOperation insert, SqlText text, boolean keyChecked) {
+        ContextResolvedTable table = insert.getContextResolvedTable();
+        String name = SqlSession.shortName(table.getIdentifier());
+        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+            throw text.start()
+                    .error(
+                            "'"
+                                    + name
+                                    + "' is a view or a stream's result, and cannot be written."
+                                    + " Name a table.");
+        }
+        String uid = job.uid("insert", name);
+        Optional<DeclaredTable> own = tables.declared(table.getIdentifier(), stored);
+        if (own.isEmpty()) {
+            Query query =
+                    new Query(
+                            session,
+                            text,
+                            insert.getChild(),
+                            insert.getChild().getResolvedSchema());
+            query.demandBeforeImages();
+            stockInserts.add(() -> session.insert(insert, query, uid));
+            return;
+        }
+        if (insert.isOverwrite() || !insert.getDynamicOptions().isEmpty()) {
+            throw text.start()
+                    .error(
+                            "table '"
+                                    + name
+                                    + "' takes a plain INSERT INTO, without OVERWRITE or hints. Put"
+                                    + " options in its declaration.");
+        }
+        TableShape shape = own.get().shape();
+        ColumnFit.check(
+                insert.getChild().getResolvedSchema().getColumns(),
+                shape.rowType().getFields(),
+                name,
+                text.start());
+        Target target =
+                targets.computeIfAbsent(
+                        table.getIdentifier(),
+                        id ->
+                                new Target(
+                                        shape,
+                                        tables.connectorOf(own.get()).sink(own.get()),
+                                        job.uid("sink", name),
+                                        new ArrayList<>()));
+        Query query = new Query(session, text, insert.getChild(), table.getResolvedSchema());
+        add(
+                target,
+                new Input(
+                        query,
+                        keyChecked || !shape.hasKey() || query.isUniqueBy(shape.key()),
+                        uid));
+    }
+
+    void addTopic(TopicStatement topic) {
+        String name = topic.name().value();
+        if (topics.containsKey(name)) {
+            if (topic.ifNotExists()) {
+                return;
+            }
+            throw topic.name()
+                    .error(
+                            "topic '"
+                                    + name
+                                    + "' is already created above. Give this one another name.");
+        }
+        Query query = session.query(SqlText.of(topic.query()));
+        TableShape shape = new TableShape(name, query.rowType(), query.findKey());
+        String uid = job.uid("topic", name);
+        Target target =
+                new Target(
+                        shape,
+                        ChangelogConnector.topic(topic.name(), shape, job.settings()),
+                        uid,
+                        new ArrayList<>());
+        topics.put(name, target);
+        add(target, new Input(query, true, uid + "/query"));
+    }
+
+    private static void add(Target target, Input input) {
+        target.inputs().add(input);
+        boolean plainCopy =
+                input.unique()
+                        && input.query()
+                                .rowWise()
+                                .filter(
+                                        copy ->
+                                                copy.program().isIdentity()
+                                                        && copy.feed()
+                                                                .shape()
+                                                                .key()
+                                                                .equals(target.shape().key()))
+                                .isPresent();
+        if (target.sink().needsBeforeImages() || !plainCopy) {
+            input.query().demandBeforeImages();
+        }
+    }
+
+    void wire() {
+        Stream.concat(targets.values().stream(), topics.values().stream()).forEach(this::wire);
+        stockInserts.forEach(Runnable::run);
+    }
+
+    private void wire(Target target) {
+        List<DataStream<Event>> inputs = new ArrayList<>();
+        for (Input input : target.inputs()) {
+            DataStream<Event> changes = changes(input, target);
+            inputs.add(
+                    target.inputs().size() == 1
+                            ? changes
+                            : new ChangesOnly()
+                                    .chainedTo(
+                                            changes,
+                                            input.uid() + "/changes-only",
+                                            EventWire.TYPE));
+        }
+        job.addPreflight(target.sink());
+        target.sink()
+                .write(
+                        inputs.stream().reduce(DataStream::union).orElseThrow(),
+                        target.inputs().stream().allMatch(input -> input.query().insertOnly()),
+                        target.uid());
+    }
+
+    private DataStream<Event> changes(Input input, Target target) {
+        TableShape shape =
+                new TableShape(
+                        target.shape().name(), input.query().rowType(), target.shape().key());
+        if (input.unique()) {
+            return input.query().changes(shape, input.uid());
+        }
+        DataStream<Event> upserts = input.query().upserts(shape, input.uid());
+        return target.sink().needsBeforeImages()
+                ? KeyIndexStep.index(upserts, shape, job.name(), input.uid() + "/result")
+                : upserts;
+    }
+
+    /** Several queries have no common snapshot or clock, so their sink hears of neither. */
+    private static final class ChangesOnly extends Step<Event, Event> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        protected void process(Event event) {
+            if (event instanceof Change change) {
+                emit(Change.of(change.before(), change.after(), change.origin()));
+            }
+        }
+    }
+}

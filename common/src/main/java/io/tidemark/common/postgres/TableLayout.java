@@ -1,0 +1,71 @@
+package io.tidemark.common.postgres;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads a table's columns and keys from PostgreSQL's catalog. */
+public final class TableLayout {
+    private TableLayout() {}
+
+    /**
+     * Each column's type, as SQL to cast to. Strings come without their length, because a cast
+     * would cut a long value where an assignment refuses it.
+     */
+    public static Map<String, String> columnTypes(Connection connection, TableName table)
+            throws SQLException {
+        Map<String, String> types = new LinkedHashMap<>();
+        Sql.list(
+                        connection,
+                        """
+                        SELECT attname, format_type(atttypid, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE atttypmod END)
+                        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+                        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
+                        """,
+                        row -> Map.entry(row.getString(1), row.getString(2)),
+                        table.sql())
+                .forEach(column -> types.put(column.getKey(), column.getValue()));
+        return types;
+    }
+
+    public static List<String> primaryKey(Connection connection, TableName table)
+            throws SQLException {
+        return keys(connection, table, "indisprimary").stream().findFirst().orElse(List.of());
+    }
+
+    /** The keys that {@code ON CONFLICT} can name. */
+    public static List<List<String>> uniqueKeys(Connection connection, TableName table)
+            throws SQLException {
+        return keys(
+                connection,
+                table,
+                "indisunique AND indimmediate AND indisvalid AND indpred IS NULL AND indexprs IS"
+                        + " NULL");
+    }
+
+    private static List<List<String>> keys(Connection connection, TableName table, String condition)
+            throws SQLException {
+        return Sql.list(
+                connection,
+                """
+                SELECT ARRAY(SELECT attname::text FROM unnest(indkey) WITH ORDINALITY k(number, place)
+                             JOIN pg_attribute ON attrelid = indrelid AND attnum = number
+                             WHERE place <= indnkeyatts ORDER BY place)
+                FROM pg_index WHERE indrelid = to_regclass(?) AND\s\
+                """
+                        + condition,
+                row -> List.of((String[]) row.getArray(1).getArray()),
+                table.sql());
+    }
+
+    /** The column that a script's name means: the same, or else the same in another letter case. */
+    public static Optional<String> match(String declared, Collection<String> columns) {
+        return columns.contains(declared)
+                ? Optional.of(declared)
+                : columns.stream().filter(declared::equalsIgnoreCase).findFirst();
+    }
+}

@@ -1,0 +1,73 @@
+package io.tidemark.common.script;
+
+import io.tidemark.common.error.ScriptException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A script's statements, with variables filled in. */
+public record Script(String file, List<SqlStatement> statements) {
+    public static Script read(Path file, Map<String, String> definitions, Secrets secrets) {
+        String text;
+        try {
+            text = Files.readString(file);
+        } catch (NoSuchFileException e) {
+            throw new ScriptException(file + ": no such file. Check the path.");
+        } catch (CharacterCodingException e) {
+            throw new ScriptException(file + ": this is not UTF-8 text. Save the script as UTF-8.");
+        } catch (IOException e) {
+            throw new ScriptException(
+                    file + ": cannot be read. Name a script file that this user may read.");
+        }
+        return parse(
+                file.toString(),
+                text,
+                new Variables(definitions, System.getenv(), secrets),
+                secrets);
+    }
+
+    public static Script parse(String file, String text, Variables variables, Secrets secrets) {
+        List<SqlStatement> statements = new ArrayList<>();
+        List<Token> current = new ArrayList<>();
+        for (Token token : Lexer.tokenize(file, text, variables)) {
+            if (token.is(";")) {
+                finish(current, statements);
+            } else {
+                current.add(token);
+            }
+        }
+        finish(current, statements);
+        for (SqlStatement statement : statements) {
+            statement
+                    .assignments()
+                    .forEach(pair -> secrets.note(pair.key().value(), pair.value().value()));
+        }
+        return new Script(file, List.copyOf(statements));
+    }
+
+    /** Drops the brackets of a statement set, since all writes of a script form one job anyway. */
+    private static void finish(List<Token> tokens, List<SqlStatement> statements) {
+        if (tokens.isEmpty()) {
+            return;
+        }
+        TokenCursor cursor = new TokenCursor(List.copyOf(tokens));
+        tokens.clear();
+        boolean bracket =
+                cursor.accept("EXECUTE", "STATEMENT", "SET", "BEGIN")
+                        || cursor.accept("BEGIN", "STATEMENT", "SET")
+                        || cursor.accept("END");
+        if (!bracket || !cursor.atEnd()) {
+            statements.add(new SqlStatement(cursor.rest()));
+        }
+    }
+
+    /** The file's name without {@code .sql}. */
+    public String baseName() {
+        return String.valueOf(Path.of(file).getFileName()).replaceFirst("(?i)\\.sql$", "");
+    }
+}

@@ -1,0 +1,46 @@
+package io.tidemark.common.script;
+
+import java.util.Comparator;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Remembers the secrets that a script was given, to blank them in messages that others wrote. */
+public final class Secrets {
+    private static final Pattern SECRET_NAME =
+            Pattern.compile(
+                    "(?i)password|passwd|(^|[._-])(pass|pwd)$|secret|token|jaas|(api|access|private|keystore)[._-]?key");
+    private static final Pattern EMBEDDED =
+            Pattern.compile("(?i)password=\"?([^&\"\\s]+)|//[^/:@]*:([^/@]+)@");
+
+    // Longest first, so that a secret which holds another is blanked whole.
+    private final Set<String> values =
+            new ConcurrentSkipListSet<>(
+                    Comparator.comparingInt(String::length)
+                            .reversed()
+                            .thenComparing(Comparator.naturalOrder()));
+
+    /** Keeps the value if its name says that it is secret, and any password inside it. */
+    public void note(String name, String value) {
+        if (!value.isEmpty() && SECRET_NAME.matcher(name).find()) {
+            values.add(value);
+            values.add(value.replace("'", "''"));
+        }
+        for (Matcher inside = EMBEDDED.matcher(value); inside.find(); ) {
+            values.add(inside.group(inside.group(1) != null ? 1 : 2));
+        }
+    }
+
+    public String hideIn(String message) {
+        String hidden = message;
+        for (String value : values) {
+            // Whole words only: the password "t" must not blank every t of the message.
+            hidden =
+                    hidden.replaceAll(
+                            "(?<![\\p{L}\\p{N}])" + Pattern.quote(value) + "(?![\\p{L}\\p{N}])",
+                            "******");
+        }
+        return hidden;
+    }
+}

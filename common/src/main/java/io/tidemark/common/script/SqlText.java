@@ -1,0 +1,65 @@
+package io.tidemark.common.script;
+
+import io.tidemark.common.error.Position;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * SQL for Flink, put together from the user's tokens and our own text. It leads from a place in
+ * that SQL, as Flink's errors give it, back to the place in the script.
+ */
+public final class SqlText {
+    private final StringBuilder text = new StringBuilder();
+    private final NavigableMap<Integer, Token> tokensByOffset = new TreeMap<>();
+    private final Position start;
+
+    /** Errors that Flink does not place are reported at {@code start}. */
+    public SqlText(Position start) {
+        this.start = start;
+    }
+
+    public static SqlText of(List<Token> tokens) {
+        return new SqlText(tokens.get(0).position()).add(tokens);
+    }
+
+    public SqlText add(String ours) {
+        text.append(ours);
+        return this;
+    }
+
+    public SqlText add(List<Token> tokens) {
+        for (Token token : tokens) {
+            text.append(token.spaced() && !text.isEmpty() ? " " : "");
+            tokensByOffset.put(text.length(), token);
+            text.append(token.sql());
+        }
+        return this;
+    }
+
+    public String sql() {
+        return text.toString();
+    }
+
+    public Position start() {
+        return start;
+    }
+
+    /** The user's token at or before a line and column of {@link #sql()}. */
+    public Optional<Token> tokenAt(int line, int column) {
+        int lineStart = 0;
+        for (int i = 1; i < line; i++) {
+            lineStart = text.indexOf("\n", lineStart) + 1;
+        }
+        return Optional.ofNullable(tokensByOffset.floorEntry(lineStart + column - 1))
+                .map(Map.Entry::getValue);
+    }
+
+    public Optional<Token> firstIdentifier(String name) {
+        return tokensByOffset.values().stream()
+                .filter(token -> token.isIdentifier() && token.value().equals(name))
+                .findFirst();
+    }
+}

@@ -1,0 +1,73 @@
+package io.tidemark.common.settings;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.error.Suggestion;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a setting or a table's option against the declared ones. */
+public final class OptionValues {
+    private OptionValues() {}
+
+    /** What is wrong with a key or its value, if anything. */
+    public static Optional<String> fault(
+            String noun, String key, List<ConfigOption<?>> known, Configuration values) {
+        for (ConfigOption<?> option : known) {
+            if (option.key().equals(key)) {
+                return unreadable(option, values);
+            }
+        }
+        return Optional.of(
+                "unknown " + noun + " '" + key + "'. " + Suggestion.forName(key, keys(known)));
+    }
+
+    private static Optional<String> unreadable(ConfigOption<?> option, Configuration values) {
+        try {
+            values.get(option);
+            return Optional.empty();
+        } catch (IllegalArgumentException e) {
+            return Optional.of(
+                    "'"
+                            + option.key()
+                            + "' cannot be '"
+                            + values.getString(option.key(), "")
+                            + "'. "
+                            + remedy(option.defaultValue()));
+        }
+    }
+
+    private static String remedy(@Nullable Object example) {
+        if (example instanceof Enum<?> constant) {
+            return Arrays.stream(constant.getDeclaringClass().getEnumConstants())
+                    .map(value -> value.toString().toLowerCase(Locale.ROOT))
+                    .collect(joining(", ", "Use one of: ", "."));
+        }
+        return example instanceof Boolean
+                ? "Use true or false."
+                : "Write a length of time, such as '10 s' or '5 min'.";
+    }
+
+    public static List<String> keys(List<ConfigOption<?>> options) {
+        return options.stream().map(ConfigOption::key).toList();
+    }
+
+    /** The entries whose keys start with a prefix, without it. */
+    public static Map<String, String> withPrefix(String prefix, Map<String, String> all) {
+        Map<String, String> found = new HashMap<>();
+        all.forEach(
+                (key, value) -> {
+                    if (key.startsWith(prefix)) {
+                        found.put(key.substring(prefix.length()), value);
+                    }
+                });
+        return found;
+    }
+}

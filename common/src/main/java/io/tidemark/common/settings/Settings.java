@@ -1,0 +1,168 @@
+package io.tidemark.common.settings;
+
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.script.Secrets;
+import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.script.TokenCursor;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
+
+/**
+ * What {@code SET} and {@code -D} say; {@code -D} wins. Ours are kept apart from Flink's, because
+ * Flink shows its configuration to anyone who can open its web page, and ours may hold credentials.
+ */
+public final class Settings {
+    /** What happens to open windows when bounded input ends. */
+    public enum EndOfInput {
+        CLOSE,
+        KEEP_OPEN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    /** What a sink does when the restored state is older than what it has committed. */
+    public enum RestoreBehind {
+        REFUSE,
+        REPLAY
+    }
+
+    public static final ConfigOption<String> NAME =
+            ConfigOptions.key("tidemark.name").stringType().noDefaultValue();
+    public static final ConfigOption<String> KAFKA =
+            ConfigOptions.key("tidemark.kafka").stringType().defaultValue("localhost:9092");
+    public static final ConfigOption<Duration> MAX_FUTURE =
+            ConfigOptions.key("tidemark.max-future")
+                    .durationType()
+                    .defaultValue(Duration.ofMinutes(10));
+    public static final ConfigOption<EndOfInput> END_OF_INPUT =
+            ConfigOptions.key("tidemark.end-of-input")
+                    .enumType(EndOfInput.class)
+                    .defaultValue(EndOfInput.CLOSE);
+    public static final ConfigOption<String> REJECTS_PATH =
+            ConfigOptions.key("tidemark.rejects.path").stringType().noDefaultValue();
+    public static final ConfigOption<RestoreBehind> RESTORE_BEHIND =
+            ConfigOptions.key("tidemark.restore.behind")
+                    .enumType(RestoreBehind.class)
+                    .defaultValue(RestoreBehind.REFUSE);
+    public static final ConfigOption<Boolean> PREFLIGHT =
+            ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true);
+
+    public static final List<ConfigOption<?>> ALL =
+            List.of(NAME, KAFKA, MAX_FUTURE, END_OF_INPUT, REJECTS_PATH, RESTORE_BEHIND, PREFLIGHT);
+
+    private static final String PREFIX = "tidemark.";
+    private static final String KAFKA_PROPERTIES = "tidemark.kafka.properties.";
+
+    private final Configuration ours = new Configuration();
+    private final Configuration flink = new Configuration();
+    private final Map<String, String> places = new HashMap<>();
+
+    private Settings() {}
+
+    /**
+     * Reads the settings of a script.
+     *
+     * @param cluster the configuration that the job was started with, of which ours count too
+     * @param definitions the {@code -D} list; a key without a dot is a variable, not a setting
+     */
+    public static Settings of(
+            Script script, Map<String, String> cluster, Map<String, String> definitions) {
+        Settings settings = new Settings();
+        settings.put(NAME.key(), script.baseName(), script.file());
+        cluster.forEach(
+                (key, value) -> {
+                    if (key.startsWith(PREFIX)) {
+                        settings.put(key, value, "the Flink configuration");
+                    }
+                });
+        script.statements().stream()
+                .filter(statement -> statement.startsWith("SET"))
+                .forEach(settings::set);
+        definitions.forEach(
+                (key, value) -> {
+                    if (key.contains(".")) {
+                        settings.put(key, value, "-D " + key);
+                    }
+                });
+        return settings;
+    }
+
+    private void set(SqlStatement statement) {
+        TokenCursor cursor = statement.cursor();
+        cursor.expect("SET");
+        Token key =
+                cursor.expect(Token.Kind.STRING, "a setting in quotes, as in SET 'key' = 'value'");
+        cursor.expect("=");
+        Token value = cursor.expect(Token.Kind.STRING, "a value in quotes");
+        cursor.expectEnd();
+        put(key.value().strip(), value.value(), key.position().toString());
+    }
+
+    private void put(String key, String value, String place) {
+        places.put(key, place);
+        if (!key.startsWith(PREFIX)) {
+            Optional<String> meant = Suggestion.closest(key, OptionValues.keys(ALL));
+            if (meant.isPresent()) {
+                throw error(
+                        key, "unknown setting '" + key + "'. Did you mean '" + meant.get() + "'?");
+            }
+            flink.setString(key, value);
+            return;
+        }
+        ours.setString(key, value);
+        if (!key.startsWith(KAFKA_PROPERTIES)) {
+            OptionValues.fault("setting", key, ALL, ours)
+                    .ifPresent(
+                            fault -> {
+                                throw error(key, fault);
+                            });
+        }
+    }
+
+    public <T> T get(ConfigOption<T> option) {
+        return ours.get(option);
+    }
+
+    public <T> Optional<T> find(ConfigOption<T> option) {
+        return ours.getOptional(option);
+    }
+
+    public String name() {
+        return get(NAME);
+    }
+
+    /** The Kafka client properties that every table and topic starts from. */
+    public Map<String, String> kafkaProperties() {
+        Map<String, String> properties = new HashMap<>(Map.of("bootstrap.servers", get(KAFKA)));
+        properties.putAll(OptionValues.withPrefix(KAFKA_PROPERTIES, ours.toMap()));
+        return properties;
+    }
+
+    public void noteSecrets(Secrets secrets) {
+        ours.toMap().forEach(secrets::note);
+        flink.toMap().forEach(secrets::note);
+    }
+
+    public Configuration flink() {
+        return new Configuration(flink);
+    }
+
+    /** A mistake in a setting, placed where it was made. */
+    public ScriptException error(String key, String message) {
+        return new ScriptException(
+                places.getOrDefault(key, "the Flink configuration") + ": " + message);
+    }
+}

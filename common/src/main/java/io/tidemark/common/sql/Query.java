@@ -1,0 +1,216 @@
+package io.tidemark.common.sql;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.feed.ChangeFeed;
+import io.tidemark.common.feed.Feed;
+import io.tidemark.common.feed.ProjectStep;
+import io.tidemark.common.feed.RowsToChanges;
+import io.tidemark.common.index.KeyPairingStep;
+import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.script.SqlText;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose result goes to one of our operators. If it only projects and filters one feed, it
+ * runs as a {@link RowProgram} on whole changes. Any other runs as the planner's own operators.
+ */
+public final class Query {
+    /** A query that takes each row of a feed by itself. */
+    public record RowWise(ChangeFeed feed, RowProgram program, String description) {}
+
+    private final SqlSession session;
+    private final SqlText text;
+    private final QueryOperation operation;
+    private final RowType rowType;
+    private final Set<Feed> inputs = new LinkedHashSet<>();
+    private @Nullable Tap probe;
+
+    /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
+    public Query(
+            SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
+        this.session = session;
+        this.text = text;
+        this.operation = operation;
+        RowType declared = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        this.rowType =
+                new RowType(
+                        false,
+                        declared.getFields().stream()
+                                .map(
+                                        field ->
+                                                new RowType.RowField(
+                                                        field.getName(),
+                                                        LogicalTypeUtils.removeTimeAttributes(
+                                                                        field.getType())
+                                                                .copy(true)))
+                                .toList());
+    }
+
+    public RowType rowType() {
+        return rowType;
+    }
+
+    public ResolvedSchema schema() {
+        return operation.getResolvedSchema();
+    }
+
+    public boolean insertOnly() {
+        return probe().insertOnly();
+    }
+
+    /** The feeds that it scans. */
+    public Set<Feed> inputs() {
+        probe();
+        return inputs;
+    }
+
+    public Optional<RowWise> rowWise() {
+        Deque<StreamOperatorFactory<RowData>> calcs = new ArrayDeque<>();
+        StringBuilder description = new StringBuilder();
+        Transformation<?> operator = probe().input();
+        for (; !(operator instanceof StandIn); operator = operator.getInputs().get(0)) {
+            String kind = SqlSession.kindOf(operator);
+            if (kind.startsWith("stream-exec-calc_")) {
+                calcs.addFirst(factoryOf(operator));
+                description.append(operator.getDescription());
+            } else if (!kind.contains("watermark-assigner")
+                    && !kind.contains("mini-batch-assigner")) {
+                return Optional.empty();
+            }
+        }
+        return ((StandIn) operator).feed instanceof ChangeFeed feed
+                ? Optional.of(
+                        new RowWise(
+                                feed,
+                                new RowProgram(List.copyOf(calcs), rowType),
+                                description.toString()))
+                : Optional.empty();
+    }
+
+    @SuppressWarnings("unchecked") // Every operator of the planner takes and gives RowData.
+    private static StreamOperatorFactory<RowData> factoryOf(Transformation<?> calc) {
+        return ((OneInputTransformation<RowData, RowData>) calc).getOperatorFactory();
+    }
+
+    /** Whether the planner knows that these columns tell the result's rows apart. */
+    public boolean isUniqueBy(List<Integer> key) {
+        return !SqlSession.kindOf(session.probe(this, key, new HashSet<>()).input())
+                .contains("upsert-materialize");
+    }
+
+    /**
+     * The fewest columns that identify a row; empty if there are none or if rows never change. The
+     * planner does not tell its keys, but it shows whether some columns hold one.
+     */
+    public List<Integer> findKey() {
+        List<Integer> all = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
+        return insertOnly() || !isUniqueBy(all) ? List.of() : withoutNeedless(all, all);
+    }
+
+    private List<Integer> withoutNeedless(List<Integer> key, List<Integer> suspects) {
+        List<Integer> rest = key.stream().filter(column -> !suspects.contains(column)).toList();
+        if (!rest.isEmpty() && isUniqueBy(rest)) {
+            return rest;
+        }
+        int half = suspects.size() / 2;
+        return half == 0
+                ? key
+                : withoutNeedless(
+                        withoutNeedless(key, suspects.subList(half, suspects.size())),
+                        suspects.subList(0, half));
+    }
+
+    public void demandBeforeImages() {
+        for (Feed input : inputs()) {
+            if (input instanceof ChangeFeed feed) {
+                feed.demandBeforeImages();
+            }
+        }
+    }
+
+    /**
+     * Adds the query to the job. With a key, by which it must be unique, updates are paired by it.
+     */
+    public DataStream<Event> changes(TableShape result, String uid) {
+        Optional<RowWise> rowWise = rowWise();
+        if (rowWise.isPresent()) {
+            ChangeFeed feed = rowWise.get().feed();
+            return ProjectStep.apply(
+                    feed.changes(), feed.shape(), rowWise.get().program(), session.job(), uid);
+        }
+        DataStream<Event> changes = planned(List.of(), uid);
+        return result.hasKey() && !insertOnly() ? paired(changes, result, uid) : changes;
+    }
+
+    /** Adds the query to the job, with the newest row of each key and no before-images. */
+    public DataStream<Event> upserts(TableShape result, String uid) {
+        return paired(planned(result.key(), uid), result, uid);
+    }
+
+    private DataStream<Event> planned(List<Integer> key, String uid) {
+
+        return new RowsToChanges(rowType)
+                .chainedTo(tapRows(key, isBounded(), uid), uid + "/changes", EventWire.TYPE);
+    }
+
+    private static DataStream<Event> paired(
+            DataStream<Event> changes, TableShape result, String uid) {
+        return new KeyPairingStep()
+                .after(KeyRouter.shuffle(changes, result, uid), uid + "/pair", EventWire.TYPE);
+    }
+
+    DataStream<RowData> tapRows(List<Integer> key, boolean bounded, String uid) {
+        return new DataStream<>(
+                session.job().environment(), session.tap(this, key, bounded, uid).input());
+    }
+
+    /** Whether all its sources end. Wires them, since only a source's operator knows. */
+    public boolean isBounded() {
+        return inputs().stream().map(Feed::wire).allMatch(Query::ends);
+    }
+
+    public static boolean ends(Transformation<?> operator) {
+        return operator.getTransitivePredecessors().stream()
+                .noneMatch(
+                        earlier ->
+                                earlier instanceof WithBoundedness source
+                                        && source.getBoundedness() != Boundedness.BOUNDED);
+    }
+
+    SqlText text() {
+        return text;
+    }
+
+    QueryOperation operation() {
+        return operation;
+    }
+
+    private Tap probe() {
+        if (probe == null) {
+            probe = session.probe(this, List.of(), inputs);
+        }
+        return probe;
+    }
+}

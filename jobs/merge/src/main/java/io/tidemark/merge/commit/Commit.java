@@ -1,0 +1,34 @@
+package io.tidemark.merge.commit;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+
+/**
+ * The batches of one checkpoint. Its id is random, because checkpoint ids repeat after a restore.
+ */
+public record Commit(UUID id, List<Batch> batches) {
+    public long rows() {
+        return batches.stream().mapToLong(Batch::rows).sum();
+    }
+
+    void write(ByteWriter out) {
+        out.writeText(id.toString()).writeLong(batches.size());
+        batches.forEach(
+                batch ->
+                        out.writeText(batch.attempt().toString())
+                                .writeLong(batch.firstSequence())
+                                .writeLong(batch.rows()));
+    }
+
+    static Commit read(ByteReader in) {
+        UUID id = UUID.fromString(in.readText());
+        List<Batch> batches = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            batches.add(new Batch(UUID.fromString(in.readText()), in.readLong(), in.readLong()));
+        }
+        return new Commit(id, batches);
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * The commit protocol: writers stage each checkpoint's changes, and one committer merges them.
+ * Internal.
+ */
+@NullMarked
+package io.tidemark.merge.commit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Aggregate functions that stay exact when rows are taken back. Plain Java. Internal. */
+@NullMarked
+package io.tidemark.window.aggregate;
+
+import org.jspecify.annotations.NullMarked;

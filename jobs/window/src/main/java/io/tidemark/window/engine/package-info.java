@@ -1,0 +1,8 @@
+/**
+ * Keeps windows right under late rows, updates and deletes. Plain Java: an operator supplies state
+ * and timers. Internal.
+ */
+@NullMarked
+package io.tidemark.window.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** The two Flink operators of a stream, on either side of its shuffle. Internal. */
+@NullMarked
+package io.tidemark.window.operator;
+
+import org.jspecify.annotations.NullMarked;

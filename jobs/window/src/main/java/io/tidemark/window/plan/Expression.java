@@ -1,0 +1,42 @@
+package io.tidemark.window.plan;
+
+import io.tidemark.common.script.Token;
+import io.tidemark.common.syntax.StreamStatement;
+import java.util.List;
+import java.util.StringJoiner;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * An expression over the source's columns.
+ *
+ * @param text its spelling without layout, qualifiers and letter case, by which two are the same
+ */
+record Expression(List<Token> tokens, String text) {
+    static Expression of(List<Token> tokens, StreamStatement stream, RowType columns) {
+        StringJoiner text = new StringJoiner(" ");
+        for (int i = 0; i < tokens.size(); i++) {
+            Token token = tokens.get(i);
+            if (token.isIdentifier()
+                    && token.value().equals(stream.fromAlias().value())
+                    && i + 1 < tokens.size()
+                    && tokens.get(i + 1).is(".")
+                    && columns.getFieldIndex(token.value()) < 0) {
+                i++;
+            } else if (token.isIdentifier() && columns.getFieldIndex(token.value()) >= 0) {
+                text.add(Token.quote(token.value()));
+            } else {
+                text.add(token.kind() == Token.Kind.WORD ? token.upperCase() : token.sql());
+            }
+        }
+        return new Expression(tokens, text.toString());
+    }
+
+    /** The name of the column that it gives: a bare column's own, or else its spelling. */
+    static String columnName(List<Token> tokens) {
+        Token last = tokens.get(tokens.size() - 1);
+        boolean bare =
+                last.isIdentifier()
+                        && (tokens.size() == 1 || (tokens.size() == 3 && tokens.get(1).is(".")));
+        return bare ? last.value() : Token.sql(tokens).replace("`", "");
+    }
+}

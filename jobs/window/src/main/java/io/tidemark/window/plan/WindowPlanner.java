@@ -1,0 +1,19 @@
+package io.tidemark.window.plan;
+
+import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamPlanner;
+import io.tidemark.common.syntax.StreamStatement;
+import org.apache.flink.runtime.topology.Result;
+
+/** Plans the streams that have a window. */
+public final class WindowPlanner implements StreamPlanner {
+    @Override
+    public boolean accepts(StreamStatement stream) {
+        return stream.window() != null;
+    }
+
+    @Override
+    public Result plan(StreamStatement stream, StreamInput input) {
+        return new WindowPlan(stream, input).result();
+    }
+}

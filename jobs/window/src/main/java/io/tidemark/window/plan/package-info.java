@@ -1,0 +1,8 @@
+/**
+ * Cuts a CREATE STREAM into a projection, the window operator, and a projection of its results.
+ * Internal.
+ */
+@NullMarked
+package io.tidemark.window.plan;
+
+import org.jspecify.annotations.NullMarked;

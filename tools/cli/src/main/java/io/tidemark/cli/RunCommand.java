@@ -1,0 +1,87 @@
+package io.tidemark.cli;
+
+import io.tidemark.cli.local.LocalJobs;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.output.OutputFormat;
+import io.tidemark.cli.output.SelectPrinter;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code tidemark run}. */
+@Command(
+        name = "run",
+        description = {
+            "Runs each script as its own job on an embedded Flink cluster.",
+            "A SELECT prints its final table if its input ends, and else its changes."
+        })
+final class RunCommand implements Callable<Integer> {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Terminal terminal;
+
+    @Mixin private final ScriptArguments scripts = new ScriptArguments();
+
+    @Option(
+            names = "--state",
+            paramLabel = "DIR",
+            description =
+                    "Keeps state here. Ctrl-C takes a savepoint, and the same command resumes, also"
+                            + " after a crash.")
+    private @Nullable Path state;
+
+    @Option(
+            names = "--output",
+            paramLabel = "FORMAT",
+            description = "How a SELECT is printed: table (default), jsonl or csv.")
+    private OutputFormat output = OutputFormat.TABLE;
+
+    RunCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        List<LocalScript> planned =
+                scripts.files.stream()
+                        .map(
+                                file ->
+                                        LocalScript.plan(
+                                                file,
+                                                scripts.definitions,
+                                                state,
+                                                terminal.secrets()))
+                        .toList();
+        List<SelectPrinter> printers = new ArrayList<>();
+        for (LocalScript script : planned) {
+            script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));
+            script.plan().demandWork();
+            script.plan()
+                    .selections()
+                    .forEach(
+                            selection ->
+                                    printers.add(
+                                            SelectPrinter.attach(selection, output, terminal)));
+        }
+        try (LocalJobs jobs = LocalJobs.start(planned, terminal)) {
+            while (jobs.stillRun()) {
+                if (terminal.awaitStop(POLL)) {
+                    jobs.stop();
+                    return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
+                            ? Terminal.INTERRUPTED
+                            : 0;
+                }
+            }
+            printers.forEach(SelectPrinter::finish);
+            return 0;
+        } finally {
+            printers.forEach(SelectPrinter::detach);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.tidemark.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.cli.demo.DemoCommand;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** The {@code tidemark} command. */
+@Command(
+        name = "tidemark",
+        mixinStandardHelpOptions = true,
+        version = "Tidemark 0.1.0",
+        scope = CommandLine.ScopeType.INHERIT,
+        description =
+                "Windowed aggregates that stay right when rows arrive late, change or are deleted.",
+        exitCodeListHeading = "%nExit status:%n",
+        exitCodeList = {
+            "0:success",
+            "1:a failed job, or a difference found",
+            "2:a wrong script or call"
+        })
+public final class Tidemark {
+    private Tidemark() {}
+
+    public static void main(String[] args) {
+        LogFile.choose();
+        Terminal terminal =
+                new Terminal(
+                        new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8),
+                        new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        Signals.onInterrupt(terminal::requestStop);
+        System.exit(execute(terminal, args));
+    }
+
+    /** Runs one command, and returns its exit status. */
+    public static int execute(Terminal terminal, String... args) {
+        return new CommandLine(new Tidemark())
+                .addSubcommand(new DemoCommand(terminal))
+                .addSubcommand(new RunCommand(terminal))
+                .addSubcommand(new CheckCommand(terminal))
+                .addSubcommand(new SandboxCommand(terminal))
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+                .setParameterExceptionHandler(
+                        (mistake, arguments) -> {
+                            terminal.error(
+                                    mistake.getMessage()
+                                            + ". See '"
+                                            + mistake.getCommandLine()
+                                                    .getCommandSpec()
+                                                    .qualifiedName()
+                                            + " --help'.");
+                            return CommandLine.ExitCode.USAGE;
+                        })
+                .setExecutionExceptionHandler((thrown, command, parsed) -> terminal.report(thrown))
+                .execute(args);
+    }
+}

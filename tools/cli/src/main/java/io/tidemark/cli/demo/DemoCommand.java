@@ -1,0 +1,141 @@
+package io.tidemark.cli.demo;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.cli.local.LocalJobs;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.postgres.Sql;
+import io.tidemark.sandbox.Sandbox;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import org.apache.flink.api.common.time.Deadline;
+import picocli.CommandLine.Command;
+
+/** {@code tidemark demo}. */
+@Command(
+        name = "demo",
+        description = {
+            "Runs the smart-meter pipeline of sql/ on a sandbox, while readings arrive late, change"
+                    + " and get deleted.",
+            "Exits 0 only if every window equals PostgreSQL's own GROUP BY."
+        })
+public final class DemoCommand implements Callable<Integer> {
+    private static final List<String> JOBS = List.of("ingest", "window", "merge");
+    private static final int HISTORY_MINUTES = 60;
+    private static final int LIVE_MINUTES = 120;
+    private static final Duration MINUTE = Duration.ofMillis(80);
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private final Terminal terminal;
+
+    public DemoCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        terminal.progress("Starting Kafka and PostgreSQL ...");
+        try (WorkFolder folder = WorkFolder.temporary();
+                Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
+                Connection database = sandbox.connect("postgres")) {
+            Sql.execute(database, Files.readString(scripts().resolve("postgres/meters.sql")));
+            MeterReadings readings = new MeterReadings(database);
+            for (int minute = 0; minute < HISTORY_MINUTES; minute++) {
+                readings.writeMinute();
+            }
+            terminal.progress("Starting the ingest, window and merge jobs ...");
+            try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal)) {
+                return run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
+            }
+        } catch (CancellationException e) {
+            terminal.progress("Stopped.");
+            return Terminal.INTERRUPTED;
+        }
+    }
+
+    private List<LocalScript> plan(Sandbox sandbox, Path folder) throws InterruptedException {
+        Map<String, String> definitions =
+                Map.of(
+                        "DB_URL",
+                        sandbox.jdbcUrl("postgres"),
+                        "DB_USER",
+                        "postgres",
+                        "DB_PASSWORD",
+                        "",
+                        "DW_URL",
+                        sandbox.jdbcUrl("postgres"),
+                        "DW_USER",
+                        "postgres",
+                        "DW_PASSWORD",
+                        "",
+                        "tidemark.kafka",
+                        sandbox.kafkaAddress(),
+                        "tidemark.rejects.path",
+                        folder.resolve("rejects").toString(),
+                        // We have just started these servers, and the topics are not meant to exist
+                        // yet.
+                        "tidemark.preflight",
+                        "false");
+        List<LocalScript> planned = new ArrayList<>();
+        for (String job : JOBS) {
+            pause(Duration.ZERO);
+            planned.add(
+                    LocalScript.plan(
+                            scripts().resolve(job + ".sql"),
+                            definitions,
+                            null,
+                            terminal.secrets()));
+        }
+        return planned;
+    }
+
+    private int run(LocalJobs jobs, MeterReadings readings, DemoResults results) throws Exception {
+        await(jobs, () -> results.compare().stored() > 0);
+        terminal.progress(
+                "The first hour has gone through as a snapshot. Now writing live, a minute every "
+                        + MINUTE.toMillis()
+                        + " ms:");
+        for (int minute = 1; minute <= LIVE_MINUTES && jobs.stillRun(); minute++) {
+            readings.writeMinute();
+            if (minute % 20 == 0) {
+                terminal.progress(
+                        "  "
+                                + readings
+                                + "; "
+                                + results.compare().stored()
+                                + " windows in the target");
+            }
+            pause(MINUTE);
+        }
+        readings.closeLastWindow();
+        terminal.progress("Waiting for the last changes to commit ...");
+        await(jobs, () -> results.compare().allMatch() && results.alertsAreComplete());
+        jobs.stop();
+        return results.print(terminal.out()) ? 0 : 1;
+    }
+
+    /** Gives up quietly in the end, so that the report shows what differs. */
+    private void await(LocalJobs jobs, Callable<Boolean> condition) throws Exception {
+        for (Deadline deadline = Deadline.fromNow(PATIENCE);
+                deadline.hasTimeLeft() && jobs.stillRun() && !condition.call(); ) {
+            pause(Duration.ofMillis(250));
+        }
+    }
+
+    private void pause(Duration length) throws InterruptedException {
+        if (terminal.awaitStop(length)) {
+            throw new CancellationException();
+        }
+    }
+
+    private static Path scripts() {
+        return Path.of(System.getProperty("tidemark.home", "."), "sql");
+    }
+}

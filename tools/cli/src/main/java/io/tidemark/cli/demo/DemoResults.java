@@ -1,0 +1,171 @@
+package io.tidemark.cli.demo;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.postgres.TableName;
+import java.io.PrintStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads what the pipeline wrote, and holds it against PostgreSQL's own answer. */
+final class DemoResults {
+    private static final int ROWS_SHOWN = 12;
+
+    /** The closed windows of the source, beside those of the target. */
+    private static final String SIDE_BY_SIDE =
+            """
+            WITH batch AS (
+              SELECT date_bin('10 minutes', ts, '1970-01-01') AS window_start, location,
+                     count(*) AS readings, avg(voltage) AS avg, min(voltage) AS min, max(voltage) AS max
+              FROM meters
+              WHERE ts < (SELECT date_bin('10 minutes', max(ts), '1970-01-01') FROM meters)
+              GROUP BY 1, 2)
+            SELECT count(*), count(t.readings), count(*) FILTER (
+                     WHERE (t.readings, t.min_voltage, t.max_voltage) = (b.readings, b.min, b.max)
+                       AND abs(t.avg_voltage - b.avg) < 1e-9)
+            FROM batch b FULL JOIN voltage_10m t USING (window_start, location)\
+            """;
+
+    /** Counts of windows: on either side, in the target, and equal on both. */
+    record Comparison(long windows, long stored, long matching) {
+        boolean allMatch() {
+            return windows > 0 && matching == windows;
+        }
+    }
+
+    private final Connection database;
+    private final String brokers;
+
+    DemoResults(Connection database, String brokers) {
+        this.database = database;
+        this.brokers = brokers;
+    }
+
+    Comparison compare() throws SQLException {
+        return !exists("voltage_10m")
+                ? new Comparison(0, 0, 0)
+                : Sql.first(
+                                database,
+                                SIDE_BY_SIDE,
+                                row ->
+                                        new Comparison(
+                                                row.getLong(1), row.getLong(2), row.getLong(3)))
+                        .orElseThrow();
+    }
+
+    /** Whether the final averages have reached the last window, and the topic has their alerts. */
+    boolean alertsAreComplete() throws SQLException, MalformedException {
+        return exists("voltage_10m_final")
+                && Sql.holds(
+                        database,
+                        "SELECT max(ts) = (SELECT max(window_start) + '10 minutes' FROM"
+                                + " voltage_10m) FROM voltage_10m_final")
+                && Sql.holds(
+                        database,
+                        "SELECT count(*) = ? FROM voltage_10m_final WHERE voltage > 220",
+                        alerts().size());
+    }
+
+    /** Returns whether all is as it should be. */
+    boolean print(PrintStream out) throws SQLException, MalformedException {
+        Comparison comparison = compare();
+        if (exists("voltage_10m")) {
+            out.println(
+                    "\n"
+                        + "Table voltage_10m, corrected for late, changed and deleted readings (the"
+                        + " last "
+                            + ROWS_SHOWN
+                            + " of "
+                            + comparison.stored()
+                            + " rows):\n");
+            TextTable.print(
+                    List.of(
+                            "window_start",
+                            "location",
+                            "readings",
+                            "avg_voltage",
+                            "min_voltage",
+                            "max_voltage"),
+                    Sql.list(
+                            database,
+                            "SELECT * FROM (SELECT window_start, location, readings,"
+                                + " round(avg_voltage::numeric, 3), min_voltage, max_voltage FROM"
+                                + " voltage_10m ORDER BY 1 DESC, 2 DESC LIMIT ?) last ORDER BY 1,"
+                                + " 2",
+                            row ->
+                                    List.of(
+                                            row.getString(1),
+                                            row.getString(2),
+                                            row.getString(3),
+                                            row.getString(4),
+                                            row.getString(5),
+                                            row.getString(6)),
+                            ROWS_SHOWN),
+                    out);
+        }
+        out.println(
+                "\nAlerts in topic topic_name, for averages above 220 V as each window closed:\n");
+        TextTable.print(List.of("ts", "location", "voltage"), alerts(), out);
+        boolean alertsComplete = alertsAreComplete();
+        out.println(
+                "\n"
+                        + comparison.matching()
+                        + " of "
+                        + comparison.windows()
+                        + " windows match PostgreSQL's GROUP BY over the source."
+                        + (alertsComplete ? "" : " The alerts are incomplete."));
+        return comparison.allMatch() && alertsComplete;
+    }
+
+    private List<List<String>> alerts() throws MalformedException {
+        Map<String, Object> config =
+                Map.of(
+                        ConsumerConfig.BOOTSTRAP_SERVERS_CONFIG,
+                        brokers,
+                        ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                        "read_committed",
+                        ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
+                        50);
+        List<List<String>> alerts = new ArrayList<>();
+        try (KafkaConsumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(
+                        config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+            TopicPartition topic = new TopicPartition("topic_name", 0);
+            consumer.assign(List.of(topic));
+            consumer.seekToBeginning(List.of(topic));
+            long end = requireNonNull(consumer.endOffsets(List.of(topic)).get(topic));
+            while (consumer.position(topic) < end) {
+                for (ConsumerRecord<byte[], byte[]> message :
+                        consumer.poll(Duration.ofMillis(100))) {
+                    JsonNode row = Json.parse(message.value()).path("after");
+                    alerts.add(
+                            List.of(
+                                    row.path("ts").asText(),
+                                    row.path("location").asText(),
+                                    String.format(
+                                            Locale.ROOT, "%.3f", row.path("voltage").asDouble())));
+                }
+            }
+        }
+        return alerts;
+    }
+
+    private boolean exists(String table) throws SQLException {
+        return new TableName(null, table).resolve(database).isPresent();
+    }
+}

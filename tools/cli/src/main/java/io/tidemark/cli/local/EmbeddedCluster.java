@@ -1,0 +1,51 @@
+package io.tidemark.cli.local;
+
+import java.nio.file.Path;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.configuration.WebOptions;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamNode;
+
+/** Starts a Flink cluster in this process, on loopback, that is just large enough for one job. */
+public final class EmbeddedCluster {
+    private EmbeddedCluster() {}
+
+    public static MiniCluster startFor(StreamGraph job, Configuration settings, Path scratch)
+            throws Exception {
+        Configuration configuration =
+                new Configuration(settings)
+                        .set(CoreOptions.TMP_DIRS, scratch.toString())
+                        .set(WebOptions.TMP_DIR, scratch.toString());
+        if (!configuration.contains(RestOptions.PORT)
+                && !configuration.contains(RestOptions.BIND_PORT)) {
+            configuration.set(RestOptions.BIND_PORT, "0");
+        }
+        int slots =
+                job.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
+        if (!configuration.contains(TaskManagerOptions.NETWORK_MEMORY_MIN)) {
+            // Every shuffle takes buffers for each pair of subtasks.
+            MemorySize network =
+                    MemorySize.ofMebiBytes(
+                            64 + (long) job.getStreamNodes().size() * slots * slots / 16);
+            configuration
+                    .set(TaskManagerOptions.NETWORK_MEMORY_MIN, network)
+                    .set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
+        }
+        MiniCluster cluster =
+                new MiniCluster(
+                        new MiniClusterConfiguration.Builder()
+                                .setConfiguration(configuration)
+                                .setCommonBindAddress("127.0.0.1")
+                                .setNumTaskManagers(1)
+                                .setNumSlotsPerTaskManager(slots)
+                                .build());
+        cluster.start();
+        return cluster;
+    }
+}

@@ -1,0 +1,178 @@
+package io.tidemark.cli.local;
+
+import io.tidemark.cli.LogFile;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.rejects.Rejects;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.core.execution.RecoveryClaimMode;
+import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.executiongraph.ErrorInfo;
+import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/** One script's job, on a cluster of its own. */
+final class LocalJob implements AutoCloseable {
+    private static final Duration STOP_PATIENCE = Duration.ofMinutes(2);
+
+    private final LocalScript script;
+    private final Terminal terminal;
+    private final MiniCluster cluster;
+    private final JobID id;
+    private final SavedState savepoints;
+    private final CompletableFuture<JobResult> result;
+    private long lastFailureMs;
+
+    private LocalJob(
+            LocalScript script,
+            Terminal terminal,
+            MiniCluster cluster,
+            JobID id,
+            SavedState savepoints) {
+        this.script = script;
+        this.terminal = terminal;
+        this.cluster = cluster;
+        this.id = id;
+        this.savepoints = savepoints;
+        this.result = cluster.requestJobResult(id);
+    }
+
+    static LocalJob start(LocalScript script, Path scratch, Terminal terminal) throws Exception {
+        StreamGraph graph = script.toGraph(scratch);
+        Optional<Path> saved =
+                script.state().isPresent() ? script.state().get().newest() : Optional.empty();
+        if (saved.isPresent()) {
+            terminal.progress(script.name() + ": resuming from " + saved.get());
+            // Claimed, so that Flink deletes it once a newer checkpoint stands.
+            graph.setSavepointRestoreSettings(
+                    SavepointRestoreSettings.forPath(
+                            "file://" + saved.get(), false, RecoveryClaimMode.CLAIM));
+        }
+        MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
+        try {
+            return new LocalJob(
+                    script,
+                    terminal,
+                    cluster,
+                    cluster.submitJob(graph).get().getJobID(),
+                    script.state().orElse(new SavedState(scratch)));
+        } catch (Exception e) {
+            cluster.close();
+            throw e;
+        }
+    }
+
+    /** Whether it still runs. Throws what it failed with, and warns of failures that it retries. */
+    boolean stillRuns() throws InterruptedException, ExecutionException {
+        if (result.isDone()) {
+            result.get()
+                    .getSerializedThrowable()
+                    .ifPresent(
+                            failure -> {
+                                throw explain(failure);
+                            });
+            return false;
+        }
+        if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING) {
+            ErrorInfo failure = cluster.getArchivedExecutionGraph(id).get().getFailureInfo();
+            if (failure != null && failure.getTimestamp() > lastFailureMs) {
+                lastFailureMs = failure.getTimestamp();
+                terminal.warn(
+                        script.name()
+                                + " failed, and restarts from its last checkpoint: "
+                                + Causes.describe(failure.getException())
+                                + " (details: "
+                                + LogFile.keep()
+                                + ")");
+            }
+        }
+        return true;
+    }
+
+    private RuntimeException explain(Throwable failure) {
+        if (Causes.describe(failure).contains("Cannot map checkpoint/savepoint state for operator")
+                || Causes.describe(failure).contains("There is no operator for the state")) {
+            return new Refusal(
+                    "the saved state of job '"
+                            + script.name()
+                            + "' holds a table, a stream or a sink that the script no longer has."
+                            + " Undo the edit, or start without the saved state.");
+        }
+        return new CompletionException(failure);
+    }
+
+    /** Commits what has been read, and keeps open windows open. */
+    void stop() throws InterruptedException {
+        if (result.isDone()) {
+            return;
+        }
+        try {
+            String savepoint =
+                    cluster.stopWithSavepoint(
+                                    id,
+                                    savepoints.savepoints(),
+                                    false,
+                                    SavepointFormatType.CANONICAL)
+                            .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            script.state()
+                    .ifPresent(
+                            state ->
+                                    terminal.progress(
+                                            script.name()
+                                                    + ": stopped with savepoint "
+                                                    + savepoint));
+        } catch (ExecutionException | java.util.concurrent.TimeoutException e) {
+            script.state()
+                    .ifPresent(
+                            state ->
+                                    terminal.warn(
+                                            script.name()
+                                                    + " took no savepoint, and will resume from its"
+                                                    + " last checkpoint: "
+                                                    + Causes.describe(e)));
+        }
+    }
+
+    long rejects() {
+        JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
+        try {
+            Long count =
+                    ended == null || !ended.isSuccess()
+                            ? null
+                            : ended.toJobExecutionResult(getClass().getClassLoader())
+                                    .getAccumulatorResult(Rejects.COUNT);
+            return count == null ? 0 : count;
+        } catch (JobExecutionException | IOException | ClassNotFoundException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        long rejects = rejects();
+        if (rejects > 0) {
+            terminal.warn(
+                    script.name()
+                            + " rejected "
+                            + rejects
+                            + (rejects == 1 ? " record" : " records")
+                            + ". See "
+                            + script.plan().rejectsFolder());
+        }
+        cluster.close();
+    }
+}

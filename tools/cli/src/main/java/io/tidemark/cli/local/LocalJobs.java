@@ -1,0 +1,81 @@
+package io.tidemark.cli.local;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.ScriptException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import org.apache.flink.util.IOUtils;
+
+/** The jobs of one command. They start together, and stop together if one fails. */
+public final class LocalJobs implements AutoCloseable {
+    private final List<LocalJob> jobs = new ArrayList<>();
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+
+    private LocalJobs() {}
+
+    /** Looks at the servers of all scripts before it starts any. */
+    public static LocalJobs start(List<LocalScript> scripts, Terminal terminal) throws Exception {
+        Set<String> names = new HashSet<>();
+        for (LocalScript script : scripts) {
+            if (!names.add(script.name())) {
+                throw new ScriptException(
+                        "two scripts are both called '"
+                                + script.name()
+                                + "'. Give each its own SET 'tidemark.name'.");
+            }
+            script.plan().warnings().forEach(terminal::warn);
+            script.plan().preflight(terminal::warn);
+        }
+        LocalJobs started = new LocalJobs();
+        try {
+            for (LocalScript script : scripts) {
+                script.state().ifPresent(state -> started.own(WorkFolder.locked(state.folder())));
+                started.jobs.add(
+                        started.own(
+                                LocalJob.start(
+                                        script,
+                                        started.own(WorkFolder.temporary()).path(),
+                                        terminal)));
+            }
+            return started;
+        } catch (Exception e) {
+            started.close();
+            throw e;
+        }
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+
+    /** Whether any job still runs. If one has failed, stops the others and throws its failure. */
+    public boolean stillRun() throws InterruptedException, ExecutionException {
+        boolean any = false;
+        try {
+            for (LocalJob job : jobs) {
+                any |= job.stillRuns();
+            }
+        } catch (RuntimeException failure) {
+            stop();
+            throw failure;
+        }
+        return any;
+    }
+
+    public void stop() throws InterruptedException {
+        for (LocalJob job : jobs) {
+            job.stop();
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        IOUtils.closeAll(resources);
+    }
+}

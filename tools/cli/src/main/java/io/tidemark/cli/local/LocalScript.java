@@ -1,0 +1,105 @@
+package io.tidemark.cli.local;
+
+import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.script.Secrets;
+import io.tidemark.common.settings.JobConfiguration;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.Query;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
+
+/** A script that has been planned for a local run. */
+public final class LocalScript {
+    private final String name;
+    private final Configuration configuration;
+    private final StreamExecutionEnvironment environment;
+    private final ScriptPlan plan;
+    private final @Nullable SavedState state;
+
+    private LocalScript(Script script, Settings settings, @Nullable Path stateRoot) {
+        this.name = settings.name();
+        this.state = stateRoot == null ? null : SavedState.of(stateRoot, name);
+        this.configuration = JobConfiguration.of(localDefaults(), settings);
+        if (state != null) {
+            configuration.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, state.checkpoints());
+            configuration.set(
+                    CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+                    ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+        }
+        this.environment = new StreamExecutionEnvironment(configuration);
+        this.plan = ScriptPlan.of(script, settings, environment);
+    }
+
+    /** Connects to nothing and writes nothing. Throws {@link ScriptException}. */
+    public static LocalScript plan(
+            Path file, Map<String, String> definitions, @Nullable Path stateRoot, Secrets secrets) {
+        Script script = Script.read(file, definitions, secrets);
+        Settings settings = Settings.of(script, Map.of(), definitions);
+        settings.noteSecrets(secrets);
+        return new LocalScript(script, settings, stateRoot);
+    }
+
+    private static Configuration localDefaults() {
+        return new Configuration()
+                .set(CoreOptions.DEFAULT_PARALLELISM, 1)
+                .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(1))
+                .set(
+                        RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_MAX_BACKOFF,
+                        Duration.ofSeconds(10))
+                .set(TaskManagerOptions.MANAGED_MEMORY_SIZE, MemorySize.ofMebiBytes(256));
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public ScriptPlan plan() {
+        return plan;
+    }
+
+    Optional<SavedState> state() {
+        return Optional.ofNullable(state);
+    }
+
+    Configuration configuration() {
+        return new Configuration(configuration);
+    }
+
+    /** The job. Without saved state, its checkpoints go to the scratch folder. */
+    StreamGraph toGraph(Path scratch) {
+        Configuration more = new Configuration();
+        if (!configuration.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
+            more.set(
+                    CheckpointingOptions.CHECKPOINTS_DIRECTORY,
+                    new SavedState(scratch).checkpoints());
+        }
+        if (environment.getTransformations().stream().allMatch(Query::ends)) {
+            // Someone waits for this job to end, and had better hear of a failure at once.
+            more.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+        }
+        environment.configure(more);
+        StreamGraph graph = environment.getStreamGraph();
+        environment
+                .getConfiguration()
+                .getOptional(PipelineOptions.JARS)
+                .orElse(List.of())
+                .forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path(URI.create(jar))));
+        return graph;
+    }
+}

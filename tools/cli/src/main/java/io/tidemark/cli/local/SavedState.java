@@ -1,0 +1,74 @@
+package io.tidemark.cli.local;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.error.Refusal;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+
+/** The folder of one job under {@code --state}: its checkpoints, savepoints and rejects. */
+record SavedState(Path folder) {
+    private static final String METADATA = "_metadata";
+
+    static SavedState of(Path root, String jobName) {
+        return new SavedState(
+                root.toAbsolutePath()
+                        .resolve(
+                                URLEncoder.encode(jobName, UTF_8)
+                                        .replace(".", "%2E")
+                                        .replace('%', '=')));
+    }
+
+    // As plain paths: Flink takes a URI's escapes for parts of the name.
+    String checkpoints() {
+        return "file://" + folder.resolve("checkpoints");
+    }
+
+    String savepoints() {
+        return "file://" + folder.resolve("savepoints");
+    }
+
+    /**
+     * The newest complete checkpoint or savepoint. Their ids rise across restores; clocks may not.
+     */
+    Optional<Path> newest() throws IOException {
+        Path newest = null;
+        long highestId = -1;
+        try (Stream<Path> files =
+                Files.find(folder, 4, (file, attributes) -> file.endsWith(METADATA))) {
+            for (Path metadata : files.toList()) {
+                long id = idOf(metadata);
+                if (id > highestId) {
+                    highestId = id;
+                    newest = metadata.getParent();
+                }
+            }
+        }
+        return Optional.ofNullable(newest);
+    }
+
+    private long idOf(Path metadata) {
+        try (DataInputStream in =
+                new DataInputStream(new BufferedInputStream(Files.newInputStream(metadata)))) {
+            return Checkpoints.loadCheckpointMetadata(
+                            in,
+                            SavedState.class.getClassLoader(),
+                            String.valueOf(metadata.getParent()))
+                    .getCheckpointId();
+        } catch (IOException | RuntimeException e) {
+            throw new Refusal(
+                    "the saved state "
+                            + metadata
+                            + " is damaged. Put back a copy, or remove "
+                            + folder
+                            + " to start afresh.");
+        }
+    }
+}

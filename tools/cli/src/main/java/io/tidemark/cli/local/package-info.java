@@ -1,0 +1,5 @@
+/** Runs scripts on Flink clusters inside this process. Internal. */
+@NullMarked
+package io.tidemark.cli.local;
+
+import org.jspecify.annotations.NullMarked;

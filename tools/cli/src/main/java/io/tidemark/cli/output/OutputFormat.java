@@ -1,0 +1,78 @@
+package io.tidemark.cli.output;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.json.RowWriter;
+import java.io.PrintStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/** The values of {@code --output}. */
+public enum OutputFormat {
+    TABLE,
+    JSONL,
+    CSV;
+
+    void printTable(TableShape shape, List<BinaryRowData> rows, PrintStream out) {
+        RowWriter writer = new RowWriter(shape.rowType());
+        List<String> header = shape.rowType().getFieldNames();
+        switch (this) {
+            case TABLE -> TextTable.print(header, rows.stream().map(writer::cells).toList(), out);
+            case JSONL -> rows.forEach(row -> out.println(writer.toText(row)));
+            case CSV -> {
+                out.println(Csv.header(header));
+                rows.forEach(row -> out.println(Csv.line(writer.cells(row), shape.rowType())));
+            }
+        }
+    }
+
+    /** Prints the header at once, and returns what prints each change. */
+    Consumer<Change> changePrinter(TableShape shape, PrintStream out) {
+        if (this == JSONL) {
+            MessageWriter messages = new MessageWriter(shape);
+            return change -> out.println(messages.toText(change));
+        }
+        RowWriter writer = new RowWriter(shape.rowType());
+        List<String> header = shape.rowType().getFieldNames();
+        out.println(this == CSV ? "op," + Csv.header(header) : "op  " + TextTable.openLine(header));
+        BiConsumer<String, @Nullable RowData> line =
+                (op, row) -> {
+                    if (row != null) {
+                        out.println(
+                                this == CSV
+                                        ? op + "," + Csv.line(writer.cells(row), shape.rowType())
+                                        : op + "  " + TextTable.openLine(writer.cells(row)));
+                    }
+                };
+        return change -> {
+            line.accept(change.after() == null ? "-D" : "-U", change.before());
+            line.accept(change.before() == null ? "+I" : "+U", change.after());
+        };
+    }
+
+    /** The answer to a SHOW or a DESCRIBE. It is a table in every format. */
+    public void print(TableResult listing, PrintStream out) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        listing.collect()
+                .forEachRemaining(
+                        row ->
+                                rows.add(
+                                        IntStream.range(0, row.getArity())
+                                                .mapToObj(row::getField)
+                                                .map(
+                                                        value ->
+                                                                value == null
+                                                                        ? null
+                                                                        : value.toString())
+                                                .toList()));
+        TextTable.print(listing.getResolvedSchema().getColumnNames(), rows, out);
+    }
+}

@@ -1,0 +1,5 @@
+/** Real servers on loopback, for the demo, for trying scripts and for tests. Internal. */
+@NullMarked
+package io.tidemark.sandbox;
+
+import org.jspecify.annotations.NullMarked;
