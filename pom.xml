@@ -146,6 +146,13 @@
       <scope>provided</scope>
     </dependency>
     <dependency>
+      <!-- The PostgreSQL driver's classes carry these annotations, and the compiler looks for them. -->
+      <groupId>org.checkerframework</groupId>
+      <artifactId>checker-qual</artifactId>
+      <version>3.42.0</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.0</version>

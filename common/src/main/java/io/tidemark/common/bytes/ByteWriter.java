@@ -2,7 +2,10 @@ package io.tidemark.common.bytes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -13,6 +16,9 @@ import java.util.Arrays;
  * {@code 7e fe}. So the bytes of a column stay the same when its type is widened.
  */
 public final class ByteWriter {
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
     private byte[] buffer = new byte[32];
     private int size;
 
@@ -93,10 +99,10 @@ public final class ByteWriter {
     }
 
     private ByteWriter putLowBytes(long value, int length) {
-        reserve(length);
-        for (int shift = (length - 1) * 8; shift >= 0; shift -= 8) {
-            buffer[size++] = (byte) (value >> shift);
-        }
+        // One store of all eight bytes, with the wanted ones in front, beats a loop.
+        reserve(Long.BYTES);
+        LONGS.set(buffer, size, value << (Long.SIZE - length * 8));
+        size += length;
         return this;
     }
 

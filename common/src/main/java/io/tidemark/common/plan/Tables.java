@@ -89,17 +89,18 @@ final class Tables implements Factories.OwnTables {
     }
 
     private static boolean isStock(String connector) {
-        ClassLoader loader = Thread.currentThread().getContextClassLoader();
-        for (Class<? extends DynamicTableFactory> kind :
-                List.of(DynamicTableSourceFactory.class, DynamicTableSinkFactory.class)) {
-            try {
-                FactoryUtil.discoverFactory(loader, kind, connector);
-                return true;
-            } catch (ValidationException notOfThisKind) {
-                continue;
-            }
+        return hasFactory(DynamicTableSourceFactory.class, connector)
+                || hasFactory(DynamicTableSinkFactory.class, connector);
+    }
+
+    private static boolean hasFactory(Class<? extends DynamicTableFactory> kind, String connector) {
+        try {
+            FactoryUtil.discoverFactory(
+                    Thread.currentThread().getContextClassLoader(), kind, connector);
+            return true;
+        } catch (ValidationException none) {
+            return false;
         }
-        return false;
     }
 
     /** The table with its options checked, if one of our connectors serves it. */

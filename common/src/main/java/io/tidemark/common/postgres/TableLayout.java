@@ -55,9 +55,9 @@ public final class TableLayout {
                 SELECT ARRAY(SELECT attname::text FROM unnest(indkey) WITH ORDINALITY k(number, place)
                              JOIN pg_attribute ON attrelid = indrelid AND attnum = number
                              WHERE place <= indnkeyatts ORDER BY place)
-                FROM pg_index WHERE indrelid = to_regclass(?) AND\s\
+                FROM pg_index WHERE indrelid = to_regclass(?) AND %s\
                 """
-                        + condition,
+                        .formatted(condition),
                 row -> List.of((String[]) row.getArray(1).getArray()),
                 table.sql());
     }

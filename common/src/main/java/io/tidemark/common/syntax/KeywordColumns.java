@@ -24,10 +24,7 @@ final class KeywordColumns {
                     (i + 1 < tokens.size() && tokens.get(i + 1).is("ROW"))
                             || (i > 0
                                     && (tokens.get(i - 1).is("IS")
-                                            || tokens.get(i - 1).is("JSON")
-                                            || tokens.get(i - 1).is("(")
-                                                    && i > 1
-                                                    && tokens.get(i - 2).is("FILL")));
+                                            || tokens.get(i - 1).is("JSON")));
             if (token.kind() == Token.Kind.WORD
                     && COMMON_COLUMNS.contains(token.upperCase())
                     && !keyword) {

@@ -27,11 +27,11 @@ public final class IntervalEngine {
     /**
      * The engine's bounds.
      *
-     * @param heapBytes past this, all panes go to the store and leave the heap
+     * @param heapBytes past this, all panes are saved; they leave the heap if they take half of it
      * @param segmentRows about how many rows are read again when a selected row is removed
      */
     public record Limits(long heapBytes, int segmentRows) {
-        public static final Limits DEFAULT = new Limits(48L << 20, 2048);
+        public static final Limits DEFAULT = new Limits(64L << 20, 2048);
     }
 
     private final WindowSpec spec;
@@ -106,6 +106,7 @@ public final class IntervalEngine {
                 pane.awaitsSaving = false;
             }
         }
+        context.recordBytes = 0;
     }
 
     private void show(Pane pane) throws Exception {
@@ -142,10 +143,12 @@ public final class IntervalEngine {
     }
 
     private void keepWithinHeap() throws Exception {
-        if (context.heapBytes > limits.heapBytes()) {
+        if (context.paneBytes + context.recordBytes > limits.heapBytes()) {
             save();
-            panes.clear();
-            context.heapBytes = 0;
+            if (context.paneBytes > limits.heapBytes() / 2) {
+                panes.clear();
+                context.paneBytes = 0;
+            }
         }
     }
 }

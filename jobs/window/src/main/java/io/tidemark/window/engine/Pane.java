@@ -31,8 +31,9 @@ final class Pane {
         final int segmentRows;
         final Entry entry;
 
-        /** A guess at the heap that the cached panes take. */
-        long heapBytes;
+        // Guesses at the heap that the cached panes take, and their records that are not yet saved.
+        long paneBytes;
+        long recordBytes;
 
         Context(PaneStore store, WindowSpec spec, int segmentRows) {
             this.store = store;
@@ -41,13 +42,13 @@ final class Pane {
             this.entry = new Entry(spec.entryColumns());
         }
 
-        void countSegment(byte[] typicalEntry) {
-            heapBytes += 400 + aggregates.size() * (80L + typicalEntry.length);
+        long sizeOfSegment(byte[] typicalEntry) {
+            return 200 + aggregates.size() * (80L + typicalEntry.length);
         }
 
         void countRecord(byte[] entry) {
             // Twice, since a buffer doubles as it grows.
-            heapBytes += 2 * (entry.length + 4L);
+            recordBytes += 2 * (entry.length + 4L);
         }
     }
 
@@ -72,7 +73,7 @@ final class Pane {
     /** The stored pane, or an empty one. */
     static Pane load(PaneId id, Context context) throws Exception {
         Pane pane = new Pane(id, context);
-        context.heapBytes += 200 + id.partition().array().length;
+        context.paneBytes += 200 + id.partition().array().length;
         byte[] header = context.store.header(id);
         if (header != null) {
             ByteReader in = HEADER.reader(header);
@@ -81,7 +82,7 @@ final class Pane {
             pane.nextSegmentId = in.readInt();
             while (in.hasMore()) {
                 Segment segment = Segment.load(in, context.aggregates);
-                context.countSegment(segment.lowerBound);
+                context.paneBytes += context.sizeOfSegment(segment.lowerBound);
                 pane.segments.add(segment);
             }
         }
@@ -184,6 +185,7 @@ final class Pane {
     /** Replaces a segment by as many new ones as its remaining rows need: none, one or several. */
     private void rebuild(int index) throws Exception {
         Segment old = segments.remove(index);
+        context.paneBytes -= context.sizeOfSegment(old.lowerBound);
         List<Map.Entry<Bytes, Long>> live =
                 new ArrayList<>(old.replay(id, context.store).entrySet());
         old.deleteLog(id, context.store);
@@ -208,7 +210,7 @@ final class Pane {
     }
 
     private Segment newSegment(byte[] lowerBound) {
-        context.countSegment(lowerBound);
+        context.paneBytes += context.sizeOfSegment(lowerBound);
         return new Segment(nextSegmentId++, lowerBound, context.aggregates);
     }
 }

@@ -1,0 +1,70 @@
+package io.tidemark.e2e.support;
+
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import java.util.concurrent.TimeUnit;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A process that a test has started. Closing it ends it. */
+public final class Child implements AutoCloseable {
+    private final Process process;
+    private final Path out;
+    private final Path err;
+
+    /** Runs in the folder, where its output is kept too. */
+    public Child(Path folder, Map<String, String> environment, List<String> command) throws IOException {
+        out = Files.createTempFile(folder, "out", ".txt");
+        err = Files.createTempFile(folder, "err", ".txt");
+        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+        builder.environment().putAll(environment);
+        process = builder.start();
+    }
+
+    /** Starts {@code bin/tidemark}, with the folder's {@code tmp} for its temporary files. */
+    public static Child tidemark(Path folder, Map<String, String> environment, String... args) throws IOException {
+        Map<String, String> all = new HashMap<>(environment);
+        all.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
+        return new Child(folder, all, Stream.concat(Stream.of(Project.HOME.resolve("bin/tidemark").toString()), Stream.of(args)).toList());
+    }
+
+    public String out() throws IOException {
+        return Files.readString(out);
+    }
+
+    public String err() throws IOException {
+        return Files.readString(err);
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
+    }
+
+    public Outcome outcome() throws IOException, InterruptedException {
+        assertThat(process.waitFor(4, TimeUnit.MINUTES)).as("it ends: " + err()).isTrue();
+        return new Outcome(process.exitValue(), out(), err());
+    }
+
+    /** SIGTERM, which is handled as Ctrl-C is. A background test run would ignore SIGINT. */
+    public Outcome interrupt() throws IOException, InterruptedException {
+        process.destroy();
+        return outcome();
+    }
+
+    /** SIGKILL. */
+    public void kill() throws InterruptedException {
+        process.destroyForcibly().waitFor();
+    }
+
+    @Override
+    public void close() throws InterruptedException {
+        process.destroy();
+        if (!process.waitFor(30, TimeUnit.SECONDS)) {
+            kill();
+        }
+    }
+}

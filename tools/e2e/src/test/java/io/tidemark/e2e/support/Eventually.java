@@ -1,0 +1,17 @@
+package io.tidemark.e2e.support;
+
+import java.time.Duration;
+import java.sql.SQLException;
+
+import org.awaitility.Awaitility;
+import org.awaitility.core.ThrowingRunnable;
+
+/** Waits for an assertion to hold. */
+public final class Eventually {
+    private Eventually() {}
+
+    /** A table that does not exist yet counts as "not yet". */
+    public static void holds(ThrowingRunnable assertion) {
+        Awaitility.await().atMost(Duration.ofSeconds(Long.getLong("tidemark.patience", 120))).pollInterval(Duration.ofMillis(100)).pollInSameThread().ignoreExceptionsInstanceOf(SQLException.class).untilAsserted(assertion);
+    }
+}

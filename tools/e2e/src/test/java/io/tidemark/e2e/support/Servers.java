@@ -1,0 +1,54 @@
+package io.tidemark.e2e.support;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.sql.Connection;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.apache.flink.util.IOUtils;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import io.tidemark.sandbox.Sandbox;
+import io.tidemark.common.postgres.Sql;
+import io.tidemark.cli.local.WorkFolder;
+
+/** One sandbox for all tests. Each test takes databases and topics of its own. */
+public final class Servers {
+    /** The one user from whom PostgreSQL demands a password. */
+    public static final String GUARDED_USER = "guarded";
+
+    public static final String PASSWORD = "marker-5ecret";
+
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static final Sandbox SANDBOX = start();
+
+    private Servers() {}
+
+    private static Sandbox start() {
+        try {
+            WorkFolder folder = WorkFolder.temporary();
+            Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(sandbox, folder)));
+            Path access = folder.path().resolve("postgres/pg_hba.conf");
+            Files.writeString(access, "host all " + GUARDED_USER + " 127.0.0.1/32 scram-sha-256\n" + Files.readString(access));
+            try (Connection admin = sandbox.connect("postgres")) {
+                Sql.execute(admin, "CREATE ROLE " + GUARDED_USER + " LOGIN SUPERUSER PASSWORD '" + PASSWORD + "'");
+                Sql.execute(admin, "SELECT pg_reload_conf()");
+            }
+            return sandbox;
+        } catch (IOException | SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    public static Sandbox sandbox() {
+        return SANDBOX;
+    }
+
+    public static String kafka() {
+        return SANDBOX.kafkaAddress();
+    }
+
+    public static String freshName(String prefix) {
+        return prefix + "_" + NAMES.incrementAndGet();
+    }
+}
