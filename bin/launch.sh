@@ -3,6 +3,12 @@
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 
+# The JVM reads arguments, paths and the environment by the locale, and in ASCII it would turn
+# every other character into '?' without a word.
+case $(locale charmap 2>/dev/null) in
+  ANSI_X3.4-1968 | US-ASCII) export LC_ALL=C.UTF-8 ;;
+esac
+
 # Builds a module of tools/ if it is missing or older than any source.
 build() {
   local stamp="$1/target/classpath" log

@@ -1,5 +1,10 @@
 package io.tidemark.common.index;
 
+import java.util.Arrays;
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.runtime.SharedState;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.bytes.Bytes;
@@ -34,10 +39,16 @@ public final class KeyIndexStep extends AlignStep {
     /** A block in Flink's binary row format, laid out as the stored definition's columns. */
     private static final StoredFormat FORMAT = new StoredFormat("key index", 1);
 
+    private static final StoredFormat BOUND = new StoredFormat("highest key", 1);
+
     private final Definition definition;
     private final int arity;
     private transient ValueState<byte[]> rows;
     private transient Counter skipped;
+    private transient SharedState storedHighest;
+
+    /** No stored key is higher. So snapshots and rising ids, which come in key order, need no read. */
+    private transient byte[] highest;
 
     private KeyIndexStep(TableShape table, String jobName) {
         this.arity = table.rowType().getFieldCount();
@@ -73,12 +84,23 @@ public final class KeyIndexStep extends AlignStep {
                                 new ValueStateDescriptor<>(
                                         "rows", BytePrimitiveArraySerializer.INSTANCE));
         skipped = getMetricGroup().counter("repeatsSkipped");
+        storedHighest = new SharedState(context, BOUND);
+        highest = storedHighest.restored().stream().map(ByteReader::readBlock).max(Arrays::compareUnsigned).orElse(new byte[0]);
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        storedHighest.store(out -> out.writeBlock(highest));
     }
 
     @Override
     protected void pass(Bytes key, Change change) throws IOException {
         setCurrentKey(key);
-        byte[] stored = rows.value();
+        boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
+        if (surelyNew) {
+            highest = key.array();
+        }
+        byte[] stored = surelyNew ? null : rows.value();
         BinaryRowData before =
                 stored == null
                         ? null

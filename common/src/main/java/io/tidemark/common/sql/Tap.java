@@ -1,5 +1,8 @@
 package io.tidemark.common.sql;
 
+import java.util.List;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
+
 import static java.util.Objects.requireNonNull;
 
 import org.apache.flink.api.dag.Transformation;
@@ -37,7 +40,11 @@ final class Tap implements DynamicTableSink {
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        return (TransformationSinkProvider) sink -> input = sink.getInputTransformation();
+        return (TransformationSinkProvider) sink -> {
+    input = sink.getInputTransformation();
+    // Something of our own, since the planner marks whatever we return as a sink.
+    return new UnionTransformation<>(List.of(input));
+};
     }
 
     @Override

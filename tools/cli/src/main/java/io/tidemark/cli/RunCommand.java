@@ -73,12 +73,14 @@ final class RunCommand implements Callable<Integer> {
             while (jobs.stillRun()) {
                 if (terminal.awaitStop(POLL)) {
                     jobs.stop();
+jobs.warnOfRejects();
                     return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
                             ? Terminal.INTERRUPTED
                             : 0;
                 }
             }
             printers.forEach(SelectPrinter::finish);
+jobs.warnOfRejects();
             return 0;
         } finally {
             printers.forEach(SelectPrinter::detach);

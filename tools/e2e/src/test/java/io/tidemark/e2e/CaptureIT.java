@@ -50,15 +50,15 @@ class CaptureIT {
     void theSnapshotAndTheLogGiveTheSameValues() throws Exception {
         String values = "1, -2, 9007199254740993, 1.5, 'NaN', 12345678901234567890.12, true, '北京😀''', '\\x0001', '1969-07-20', '10:00:01.5', '1969-12-31 23:59:59.999999', '2024-03-10 02:30:00.123', '2024-01-01 08:00:00.5+08', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{\"a\": 1}', '{1,2}', NULL";
         database.execute("""
-                CREATE TABLE "Odd.Table" ("Id" int PRIMARY KEY, a int, b smallint, c bigint, d real, e float8, f numeric(22, 2), g boolean, h text, i bytea, j date, k time(3),
+                CREATE TABLE "Odd-表1" ("Id" int PRIMARY KEY, a int, b smallint, c bigint, d real, e float8, f numeric(22, 2), g boolean, h text, i bytea, j date, k time(3),
                   l timestamp, m timestamp(3), n timestamptz, o uuid, p jsonb, q int[], r int DEFAULT 5, undeclared point);
-                ALTER TABLE "Odd.Table" REPLICA IDENTITY FULL; INSERT INTO "Odd.Table" VALUES (1, %s)""".replace("Odd.Table", "Odd Table").formatted(values));
+                ALTER TABLE "Odd-表1" REPLICA IDENTITY FULL; INSERT INTO "Odd-表1" VALUES (1, %s)""".formatted(values));
         String columns = "id INT, a INT, b SMALLINT, c BIGINT, d FLOAT, e DOUBLE, f DECIMAL(22, 2), g BOOLEAN, h STRING, i BYTES, j DATE, k TIME(3), l TIMESTAMP(6), m TIMESTAMP(3), n TIMESTAMP_LTZ(3), o STRING, p STRING, q ARRAY<INT>, r INT, PRIMARY KEY (id) NOT ENFORCED";
         String expected = ",1,-2,9007199254740993,1.5,NaN,12345678901234567890.12,true,北京😀',AAE=,1969-07-20,10:00:01.5,1969-12-31 23:59:59.999999,2024-03-10 02:30:00.123,2024-01-01 00:00:00.5Z,a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11,{\"a\": 1},,null";
 
-        try (Cli job = Cli.start(folder, script("public.Odd Table", columns))) {
+        try (Cli job = Cli.start(folder, script("public.Odd-表1", columns))) {
             job.until(() -> assertThat(topic.table()).containsExactly(1 + expected));
-            database.execute("INSERT INTO \"Odd Table\" VALUES (2, " + values + ")");
+            database.execute("INSERT INTO \"Odd-表1\" VALUES (2, " + values + ")");
             job.until(() -> assertThat(topic.table()).containsExactly(1 + expected, 2 + expected));
         }
         assertThat(topic.read()).filteredOn(record -> record.value() != null).allMatch(record -> record.value().contains("\"q\":[1,2]"));
@@ -120,7 +120,13 @@ class CaptureIT {
     }
 
     @Test
-    void aTruncateStopsTheJob() throws Exception {
+void aNameThatFlinkCdcCannotStoreIsRefused() throws Exception {
+    database.execute(CREATE + "ALTER TABLE m RENAME TO \"my table\"");
+
+    assertThat(Cli.run(folder, script("my table", COLUMNS)).error(1)).contains("Rename \"public\".\"my table\"");
+}
+
+@Test void aTruncateStopsTheJob() throws Exception {
         database.execute(CREATE + "INSERT INTO m VALUES (1, 'a')");
         try (Cli job = start()) {
             awaitEqual(job);
@@ -142,8 +148,7 @@ class CaptureIT {
         assertThat(Cli.run(folder, script("m", COLUMNS)).error(1)).contains("job.sql:2:", remedy);
     }
 
-    @Test
-    void aWrongPasswordAndAnUnreachableServerAreNamed() throws Exception {
+    @Test void aWrongPasswordAndAnUnreachableServerAreNamed() throws Exception {
         String script = script("m", COLUMNS);
         String nowhere = "127.0.0.1:" + Ports.free();
 

@@ -40,12 +40,12 @@ class MergeIT {
 
     @Test
     void aMissingTableIsCreatedWithAuditColumnsAndAnyNamesAndValuesStayText() throws Exception {
-        merge("`order` INT, `电压?` DECIMAL(5, 2), `a\"b` STRING, ts TIMESTAMP(3), raw BYTES, tags ARRAY<INT>, PRIMARY KEY (`order`) NOT ENFORCED", "it's; Odd",
-                "{'op':'c','ts_ms':5000,'after':{'order':1,'电压?':1.5,'a\\'b':'\\t\\\\N\\n); DROP','ts':1000,'raw':'AAE=','tags':[1]}}",
+        merge("`order` INT, `电压?` DECIMAL(5, 2), `a\"b` STRING, ts TIMESTAMP(3), bin BYTES, tags ARRAY<INT>, PRIMARY KEY (`order`) NOT ENFORCED", "it's; Odd",
+                "{'op':'c','ts_ms':5000,'after':{'order':1,'电压?':1.5,'a\\'b':'\\t\\\\N\\n); DROP','ts':1000,'bin':'AAE=','tags':[1]}}",
                 "{'order':2}", "{'order':3}", "{'op':'d','before':{'order':2}}", "{'op':'u','before':{'order':3},'after':{'order':4}}").lines();
 
         assertThat(database.rows("SELECT \"order\" FROM \"it's; Odd\"")).containsExactly("1", "4");
-        assertThat(database.rows("SELECT \"电压?\", \"a\"\"b\", raw, tags, event_time, extract(epoch FROM process_time)::int, load_time IS NOT NULL, load_version FROM \"it's; Odd\" WHERE \"order\" = 1"))
+        assertThat(database.rows("SELECT \"电压?\", \"a\"\"b\", bin, tags, event_time, extract(epoch FROM process_time)::int, load_time IS NOT NULL, load_version FROM \"it's; Odd\" WHERE \"order\" = 1"))
                 .containsExactly("1.50,\t\\N\n); DROP,\\x0001,[1],1970-01-01 00:00:01,5,t,1");
         assertThat(database.number("SELECT sum(changes) FROM tidemark_commits")).isEqualTo(6);
     }

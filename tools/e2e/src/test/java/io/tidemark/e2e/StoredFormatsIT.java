@@ -28,6 +28,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import org.apache.commons.io.FileUtils;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 /** What a release has stored opens in this one. Each folder under {@code stored} is a version. */
 class StoredFormatsIT {
@@ -96,7 +97,10 @@ class StoredFormatsIT {
         try (Stream<Path> savepoints = Files.list(folder.resolve("state/stored-" + version + "/savepoints"))) {
             FileUtils.copyDirectory(savepoints.findFirst().orElseThrow().toFile(), SAMPLES.resolve(version + "/savepoint").toFile());
         }
-        List<String> dump = new ArrayList<>();
+        // Flink labels inlined state with its path. A label of the same length keeps the file valid.
+Path metadata = SAMPLES.resolve(version + "/savepoint/_metadata");
+Files.writeString(metadata, Files.readString(metadata, ISO_8859_1).replace(folder.toString(), "/" + "x".repeat(folder.toString().length() - 1)), ISO_8859_1);
+List<String> dump = new ArrayList<>();
         for (String table : database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
             dump.addAll(database.rows(DUMP.formatted(table)));
         }

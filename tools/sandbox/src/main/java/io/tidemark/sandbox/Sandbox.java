@@ -40,9 +40,10 @@ public final class Sandbox implements AutoCloseable {
         return "jdbc:postgresql://" + HOST + ":" + postgres.port() + "/" + database;
     }
 
+    /** Values come as text, so that they print the same on every call. */
     public Connection connect(String database) throws SQLException {
         return DriverManager.getConnection(
-                jdbcUrl(database) + "?reWriteBatchedInserts=true", "postgres", "");
+                jdbcUrl(database) + "?binaryTransfer=false", "postgres", "");
     }
 
     @Override

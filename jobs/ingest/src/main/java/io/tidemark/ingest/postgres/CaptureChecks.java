@@ -24,7 +24,11 @@ final class CaptureChecks {
 
     void run() throws SQLException {
         TableName table = resolveTable();
-        String user = Sql.quote(connection.getMetaData().getUserName());
+        // Flink CDC stores a table's name unquoted, and uses it as a regular expression.
+if (!(table.schema() + table.table()).matches("[\\p{L}\\p{N}_-]+")) {
+    throw capture.database().refusal("log capture needs schema and table names made of letters, digits, _ and -. Rename " + table.sql() + ".");
+}
+String user = Sql.quote(connection.getMetaData().getUserName());
         demand(
                 "the server does not log changes for capture. Run ALTER SYSTEM SET wal_level ="
                         + " logical; and restart it.",

@@ -113,6 +113,8 @@ final class CommitStep extends Step<Batch, Batch> {
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeAll(committer, super::close);
+        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+IOUtils.closeQuietly(committer);
+super.close();
     }
 }

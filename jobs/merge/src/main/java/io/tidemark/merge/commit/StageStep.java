@@ -49,6 +49,8 @@ final class StageStep extends Step<Routed<Change>, Batch> {
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeAll(loader, super::close);
+        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+IOUtils.closeQuietly(loader);
+super.close();
     }
 }

@@ -147,6 +147,14 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
+    void warnOfRejects() {
+        long rejects = rejects();
+        if (rejects > 0) {
+            terminal.warn(script.name() + " rejected " + rejects + (rejects == 1 ? " record" : " records") + ". See " + script.plan().rejectsFolder());
+        }
+    }
+
+    /** How many records this run rejected; known once it has ended well. */
     long rejects() {
         JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
         try {
@@ -163,16 +171,6 @@ final class LocalJob implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        long rejects = rejects();
-        if (rejects > 0) {
-            terminal.warn(
-                    script.name()
-                            + " rejected "
-                            + rejects
-                            + (rejects == 1 ? " record" : " records")
-                            + ". See "
-                            + script.plan().rejectsFolder());
-        }
         cluster.close();
     }
 }

@@ -68,6 +68,14 @@ public final class LocalJobs implements AutoCloseable {
         return any;
     }
 
+    public long rejects() {
+        return jobs.stream().mapToLong(LocalJob::rejects).sum();
+    }
+
+    public void warnOfRejects() {
+        jobs.forEach(LocalJob::warnOfRejects);
+    }
+
     public void stop() throws InterruptedException {
         for (LocalJob job : jobs) {
             job.stop();
