@@ -18,6 +18,7 @@ import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
+import org.apache.flink.connector.file.src.enumerate.DefaultFileFilter;
 import org.apache.flink.connector.file.src.enumerate.NonSplittingRecursiveEnumerator;
 import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
@@ -27,8 +28,16 @@ record FilesSource(String location, MessageReader.Format format, Position declar
         implements MessageSource {
     @Override
     public Source<Event, ?, ?> source() {
-        return FileSource.forBulkFileFormat(new MessageLines(format), LineFiles.absolute(location))
-                .setFileEnumerator(NonSplittingRecursiveEnumerator::new)
+        Path root = LineFiles.absolute(location);
+        String named = root.getPath();
+        // Hidden files are passed over, as they may be half written, unless one is asked for by
+        // name.
+        return FileSource.forBulkFileFormat(new MessageLines(format), root)
+                .setFileEnumerator(
+                        () ->
+                                new NonSplittingRecursiveEnumerator(
+                                        new DefaultFileFilter()
+                                                .or(path -> path.getPath().equals(named))))
                 .setSplitAssigner(InPathOrder::new)
                 .build();
     }

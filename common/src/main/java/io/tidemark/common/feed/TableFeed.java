@@ -45,7 +45,7 @@ public final class TableFeed extends ClockedFeed {
     protected DataStream<Event> build() {
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
-        if (source.matchedByKey() && beforeImagesDemanded) {
+        if (hasKeyIndex()) {
             return KeyIndexStep.index(clocked, shape(), job.name(), uid);
         }
         if (expiresRows() && source.lanes() == ChangeSource.Lanes.PARTITIONS) {
@@ -57,6 +57,10 @@ public final class TableFeed extends ClockedFeed {
                             EventWire.TYPE);
         }
         return clocked;
+    }
+
+    private boolean hasKeyIndex() {
+        return source.matchedByKey() && beforeImagesDemanded;
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
@@ -74,7 +78,11 @@ public final class TableFeed extends ClockedFeed {
         boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
         Definition definition =
                 new Definition("table '" + shape().name() + "'", job.name())
-                        .with("its source", source.location());
+                        .with("its source", source.location())
+                        // An index that starts empty would skip the deletes of all older rows.
+                        .with(
+                                "its key index, which a plain copy into 'merge' does without,",
+                                hasKeyIndex() ? "on" : "off");
         SingleOutputStreamOperator<Event> clocked =
                 new ClockStep(definition, clocks(), singleLane)
                         .chainedTo(read, uid + "/clock", EventWire.TYPE);

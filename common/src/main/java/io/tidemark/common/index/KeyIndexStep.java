@@ -1,12 +1,8 @@
 package io.tidemark.common.index;
 
-import java.util.Arrays;
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.runtime.SharedState;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.BinaryRows;
@@ -17,14 +13,17 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.script.Token;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
@@ -47,7 +46,9 @@ public final class KeyIndexStep extends AlignStep {
     private transient Counter skipped;
     private transient SharedState storedHighest;
 
-    /** No stored key is higher. So snapshots and rising ids, which come in key order, need no read. */
+    /**
+     * No stored key is higher. So snapshots and rising ids, which come in key order, need no read.
+     */
     private transient byte[] highest;
 
     private KeyIndexStep(TableShape table, String jobName) {
@@ -85,7 +86,11 @@ public final class KeyIndexStep extends AlignStep {
                                         "rows", BytePrimitiveArraySerializer.INSTANCE));
         skipped = getMetricGroup().counter("repeatsSkipped");
         storedHighest = new SharedState(context, BOUND);
-        highest = storedHighest.restored().stream().map(ByteReader::readBlock).max(Arrays::compareUnsigned).orElse(new byte[0]);
+        highest =
+                storedHighest.restored().stream()
+                        .map(ByteReader::readBlock)
+                        .max(Arrays::compareUnsigned)
+                        .orElse(new byte[0]);
     }
 
     @Override

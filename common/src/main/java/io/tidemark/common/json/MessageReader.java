@@ -76,6 +76,11 @@ public final class MessageReader {
                     case PLAIN -> false;
                 };
         if (!debezium) {
+            if (format.envelope() == Envelope.AUTO && isOtherToolsEnvelope(payload)) {
+                throw new MalformedException(
+                        "it is a Canal, Maxwell or GoldenGate message, which this version cannot"
+                                + " read");
+            }
             return Change.of(null, wholeRow(payload, schema), origin);
         }
         return isOtherTable(payload.path("source"))
@@ -88,6 +93,13 @@ public final class MessageReader {
         return message.has(field)
                 && (format.table().rowType().getFieldIndex(field) < 0
                         || (message.has("ts_ms") && message.path("source").isObject()));
+    }
+
+    /** Their own fields, such as id and ts, would pass for columns of a bare row. */
+    private boolean isOtherToolsEnvelope(JsonNode message) {
+        return wraps(message, "table")
+                && (wraps(message, "op_type")
+                        || (wraps(message, "database") && message.has("type")));
     }
 
     private boolean isOtherTable(JsonNode source) {

@@ -44,10 +44,15 @@ import org.apache.flink.table.operations.ddl.CreateViewOperation;
 public final class ScriptPlan {
     /** The result of a {@code SELECT}, for whoever runs the job to show. */
     public record Selection(
-            Position position, TableShape shape, DataStream<Event> changes, boolean bounded) {}
+            Position position,
+            TableShape shape,
+            DataStream<Event> changes,
+            boolean bounded,
+            String uid) {}
 
     private final Script script;
     private final JobParts job;
+    private final String rejectsFolder;
     private final Tables tables;
     private final SqlSession session;
     private final Writes writes;
@@ -59,6 +64,7 @@ public final class ScriptPlan {
     private ScriptPlan(Script script, Settings settings, StreamExecutionEnvironment environment) {
         this.script = script;
         this.job = new JobParts(environment, settings);
+        this.rejectsFolder = Rejects.folder(settings, environment.getConfiguration());
         this.tables = new Tables(job);
         this.session = new SqlSession(job, tables);
         this.writes = new Writes(session, tables);
@@ -174,7 +180,8 @@ public final class ScriptPlan {
                                         position,
                                         shape,
                                         query.changes(shape, uid),
-                                        query.isBounded())));
+                                        query.isBounded(),
+                                        uid)));
     }
 
     /** Looks at every server that the job will use. Throws {@link Refusal} if it cannot work. */
@@ -217,6 +224,6 @@ public final class ScriptPlan {
     }
 
     public String rejectsFolder() {
-        return Rejects.folder(job.settings(), job.environment().getConfiguration());
+        return rejectsFolder;
     }
 }

@@ -18,8 +18,6 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -27,10 +25,6 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** What a stream reads, and the services that its planner needs. */
 public final class StreamInput {
-    private static final Pattern CHANGING_FUNCTION =
-            Pattern.compile(
-                    "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))\\(|UNIX_TIMESTAMP\\(\\)");
-
     private final StreamStatement stream;
     private final String name;
     private final String uid;
@@ -58,7 +52,7 @@ public final class StreamInput {
                         stream,
                         table.getResolvedSchema(),
                         all.schema(),
-                        tables.watermarksBehind(all));
+                        session.watermarksBehind(all));
         this.definition =
                 (tableName + " " + tables.viewText(table.getIdentifier().getObjectName())).strip();
 
@@ -83,6 +77,9 @@ public final class StreamInput {
                                     + " its rows have one clock and no snapshot. IGNORE EXPIRED 1"
                                     + " will reject those that come out of order; allow for them"
                                     + " with WATERMARK.");
+        }
+        if (!all.insertOnly()) {
+            refuseChangingFunctions(all);
         }
         all.demandBeforeImages();
         List<Integer> key =
@@ -189,29 +186,33 @@ public final class StreamInput {
                                                 }))));
     }
 
-    private RowProgram compile(SqlText query) {
-        Query.RowWise compiled =
-                session.query(query)
-                        .rowWise()
-                        .orElseThrow(
-                                () ->
-                                        stream.position()
-                                                .error(
-                                                        "a stream's expressions must each work on"
-                                                            + " one row, and this statement has a"
-                                                            + " subquery or an aggregate that"
-                                                            + " streams do not know. Move that part"
-                                                            + " into a view."));
-        Matcher changing =
-                CHANGING_FUNCTION.matcher(compiled.description().replaceAll("'[^']*'", ""));
-        if (changing.find()) {
-            throw stream.position()
-                    .error(
-                            "the stream depends on "
-                                    + changing.group().replaceAll("\\(.*", "")
-                                    + ", whose value would differ when a row is taken back. Store"
-                                    + " that value in a column of the source.");
-        }
-        return compiled.program();
+    private RowProgram compile(SqlText text) {
+        Query query = session.query(text);
+        refuseChangingFunctions(query);
+        return query.rowWise()
+                .orElseThrow(
+                        () ->
+                                stream.position()
+                                        .error(
+                                                "a stream's expressions must each work on one row,"
+                                                    + " but this one has a subquery, an aggregate"
+                                                    + " that streams do not know, or a WHERE that"
+                                                    + " is never true. Move that part into a"
+                                                    + " view."))
+                .program();
+    }
+
+    private void refuseChangingFunctions(Query query) {
+        query.changingFunction()
+                .ifPresent(
+                        function -> {
+                            throw stream.position()
+                                    .error(
+                                            "the stream depends on "
+                                                    + function
+                                                    + ", whose value would differ when a row is"
+                                                    + " taken back. Store that value in a column of"
+                                                    + " the source.");
+                        });
     }
 }

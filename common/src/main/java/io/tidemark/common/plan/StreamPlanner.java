@@ -17,8 +17,13 @@ public interface StreamPlanner {
      */
     record Result(RowType rowType, List<KeyPart> key, Supplier<DataStream<Event>> changes) {}
 
-    /** The window or one partition key, and the columns that each stand for it. */
-    record KeyPart(List<Integer> columns) {}
+    /**
+     * The window or one partition key.
+     *
+     * @param columns the columns that each stand for it
+     * @param wholeSeconds whether it is a time that never has a fraction
+     */
+    record KeyPart(List<Integer> columns, boolean wholeSeconds) {}
 
     boolean accepts(StreamStatement stream);
 

@@ -11,11 +11,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Checks that a declared table can hold a stream's result. */
 final class StreamTarget {
@@ -79,7 +84,42 @@ final class StreamTarget {
                                     .collect(joining(", "))
                             + ") NOT ENFORCED.");
         }
+        for (StreamPlanner.KeyPart part : result.key()) {
+            for (int column : part.columns()) {
+                LogicalType given = result.rowType().getTypeAt(column);
+                if (key.contains(column)
+                        && !keepsApart(
+                                given,
+                                columns.get(column).getType().copy(true),
+                                part.wholeSeconds())) {
+                    throw place.error(
+                            "key column '"
+                                    + columnNames.get(column)
+                                    + "' of table '"
+                                    + name
+                                    + "' could give two windows one key. Declare it as "
+                                    + given.asSummaryString()
+                                    + ".");
+                }
+            }
+        }
         return key;
+    }
+
+    /** Whether an implicit cast leaves different values different. */
+    private static boolean keepsApart(LogicalType from, LogicalType to, boolean wholeSeconds) {
+        if (TableShape.isTimestamp(from) && TableShape.isTimestamp(to)) {
+            return wholeSeconds
+                    || LogicalTypeChecks.getPrecision(to) >= LogicalTypeChecks.getPrecision(from);
+        }
+        if (from instanceof DecimalType narrow && to instanceof DecimalType wide) {
+            return wide.getScale() >= narrow.getScale()
+                    && wide.getPrecision() - wide.getScale()
+                            >= narrow.getPrecision() - narrow.getScale();
+        }
+        return from.getTypeRoot() == to.getTypeRoot()
+                || Stream.of(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.INTEGER_NUMERIC)
+                        .anyMatch(family -> from.is(family) && to.is(family));
     }
 
     private static List<RowType.RowField> mappedColumns(StreamStatement stream, RowType table) {

@@ -8,19 +8,16 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.feed.ChangeFeed;
-import io.tidemark.common.feed.Feed;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.Factories;
-import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -31,8 +28,6 @@ import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.catalog.ResolvedSchema;
-import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.factories.DynamicTableFactory;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
@@ -49,7 +44,7 @@ final class Tables implements Factories.OwnTables {
     private final Map<String, Connector> connectors = new HashMap<>();
     private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
     private final Map<String, SqlStatement> views = new HashMap<>();
-    private final Map<Feed, ResolvedSchema> schemas = new HashMap<>();
+
     private boolean foreignConnectors;
 
     Tables(JobParts job) {
@@ -132,30 +127,16 @@ final class Tables implements Factories.OwnTables {
 
     @Override
     public Optional<ChangeFeed> feed(ObjectIdentifier id, ResolvedCatalogTable table) {
-        Optional<ChangeFeed> feed =
-                declared(id, table)
-                        .map(
-                                declared ->
-                                        new TableFeed(
-                                                declared,
-                                                connectorOf(declared).source(declared),
-                                                job));
-        feed.ifPresent(created -> schemas.put(created, table.getResolvedSchema()));
-        return feed;
+        return declared(id, table)
+                .map(
+                        declared ->
+                                new TableFeed(
+                                        declared, connectorOf(declared).source(declared), job));
     }
 
     @Override
     public Optional<SqlStatement> declaration(ObjectIdentifier id) {
         return Optional.ofNullable(declarations.get(id));
-    }
-
-    /** The {@code WATERMARK FOR} clauses of the tables that a query reads. */
-    List<WatermarkSpec> watermarksBehind(Query query) {
-        return query.inputs().stream()
-                .map(schemas::get)
-                .filter(Objects::nonNull)
-                .flatMap(schema -> schema.getWatermarkSpecs().stream())
-                .toList();
     }
 
     /** The text of a view and of the views that it names, without layout; empty for a table. */

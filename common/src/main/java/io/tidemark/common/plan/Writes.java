@@ -9,6 +9,8 @@ import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.index.KeyIndexStep;
+import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.sql.Query;
@@ -29,7 +31,11 @@ import org.apache.flink.table.operations.SinkModifyOperation;
 /** The writes of a script. All statements that write one of our tables share its one sink. */
 final class Writes {
     /** A query that feeds a sink, and whether it is unique by the sink's key. */
-    private record Input(Query query, boolean unique, String uid) {}
+    private record Input(Query query, boolean unique, String uid) {
+        TableShape shapeFor(Target target) {
+            return new TableShape(target.shape().name(), query.rowType(), target.shape().key());
+        }
+    }
 
     private record Target(TableShape shape, ChangeSink sink, String uid, List<Input> inputs) {}
 
@@ -160,8 +166,11 @@ final class Writes {
                     target.inputs().size() == 1
                             ? changes
                             : new ChangesOnly()
-                                    .chainedTo(
-                                            changes,
+                                    .after(
+                                            KeyRouter.shuffle(
+                                                    changes,
+                                                    input.shapeFor(target),
+                                                    input.uid() + "/join"),
                                             input.uid() + "/changes-only",
                                             EventWire.TYPE));
         }
@@ -174,9 +183,7 @@ final class Writes {
     }
 
     private DataStream<Event> changes(Input input, Target target) {
-        TableShape shape =
-                new TableShape(
-                        target.shape().name(), input.query().rowType(), target.shape().key());
+        TableShape shape = input.shapeFor(target);
         if (input.unique()) {
             return input.query().changes(shape, input.uid());
         }
@@ -186,13 +193,18 @@ final class Writes {
                 : upserts;
     }
 
-    /** Several queries have no common snapshot or clock, so their sink hears of neither. */
-    private static final class ChangesOnly extends Step<Event, Event> {
+    /**
+     * Several queries have no common snapshot or clock, so their sink hears of neither. The shuffle
+     * ahead gives them one parallelism; Flink would deal out the rows of any other in turn, and
+     * lose each key's order.
+     */
+    private static final class ChangesOnly extends Step<Routed<Change>, Event> {
         private static final long serialVersionUID = 1L;
 
         @Override
-        protected void process(Event event) {
-            if (event instanceof Change change) {
+        protected void process(Routed<Change> routed) {
+            Change change = routed.value();
+            if (change != null) {
                 emit(Change.of(change.before(), change.after(), change.origin()));
             }
         }

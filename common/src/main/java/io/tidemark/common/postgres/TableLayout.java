@@ -32,6 +32,17 @@ public final class TableLayout {
         return types;
     }
 
+    /** The columns that every insert must fill. */
+    public static List<String> requiredColumns(Connection connection, TableName table)
+            throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0"
+                        + " AND attnotnull AND NOT atthasdef AND attidentity = ''",
+                row -> row.getString(1),
+                table.sql());
+    }
+
     public static List<String> primaryKey(Connection connection, TableName table)
             throws SQLException {
         return keys(connection, table, "indisprimary").stream().findFirst().orElse(List.of());

@@ -45,7 +45,8 @@ public final class DeclarationCheck extends Step<Event, Event> {
                         clock.getSideOutput(FIRST_ROWS).union(clock.getSideOutput(REJECTS)),
                         uid + "/declaration-check",
                         EventWire.TYPE)
-                .forceNonParallel();
+                .forceNonParallel()
+                .startNewChain();
     }
 
     @Initializer

@@ -16,6 +16,9 @@ public final class Rejects {
     /** The job's accumulator that counts them. */
     public static final String COUNT = "rejects";
 
+    /** The accumulator that counts the rows which a target refused, and keeps itself. */
+    public static final String COUNT_IN_DATABASES = "rejects-in-databases";
+
     private final List<DataStream<Event>> streams = new ArrayList<>();
 
     /** Takes the rejects of an operator, and gives its main output. */
@@ -51,7 +54,7 @@ public final class Rejects {
                             DataStream<byte[]> lines =
                                     new RejectLineStep(jobName)
                                             .after(all, "rejects/format", LineFiles.LINES)
-                                            .forceNonParallel();
+                                            .setParallelism(1);
                             LineFiles.write(lines, folder, false, "rejects/write");
                         });
     }

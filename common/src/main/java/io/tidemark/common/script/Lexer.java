@@ -105,6 +105,8 @@ final class Lexer {
                     "a variable outside quotes must hold one name, number or time. Put it in quotes"
                             + " to use it as text.");
         }
+        // Or else 10-${X} with X = -5 would start a comment.
+        spaced |= value.startsWith("-");
         for (Token part : tokenize(file, value, variables)) {
             add(part.kind(), part.value(), start);
         }

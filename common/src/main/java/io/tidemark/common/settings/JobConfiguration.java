@@ -17,6 +17,7 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.core.execution.CheckpointingMode;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.TableConfig;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
 
 /** The Flink configuration of a job: our defaults, then the cluster's, then the script's. */
 public final class JobConfiguration {
@@ -68,6 +69,12 @@ public final class JobConfiguration {
                 CoreOptions.DEFAULT_PARALLELISM,
                 n -> n > 0 && n <= job.get(PipelineOptions.MAX_PARALLELISM),
                 "is not between 1 and 'pipeline.max-parallelism'",
+                settings);
+        demand(
+                job,
+                ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE,
+                ExecutionConfigOptions.UpsertMaterialize.AUTO::equals,
+                "would hide which columns are a result's key",
                 settings);
         return job;
     }

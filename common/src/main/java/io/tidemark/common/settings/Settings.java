@@ -124,6 +124,9 @@ public final class Settings {
         }
         ours.setString(key, value);
         if (!key.startsWith(KAFKA_PROPERTIES)) {
+            if (value.isBlank()) {
+                throw error(key, "'" + key + "' is empty. Give it a value, or remove it.");
+            }
             OptionValues.fault("setting", key, ALL, ours)
                     .ifPresent(
                             fault -> {

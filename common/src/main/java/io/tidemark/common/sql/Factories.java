@@ -24,6 +24,7 @@ import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
@@ -57,6 +58,8 @@ public final class Factories
     private final OwnTables ownTables;
     private final List<Object> parts = new ArrayList<>();
     private final Map<List<Object>, Feed> feeds = new HashMap<>();
+
+    private final Map<Feed, List<WatermarkSpec>> watermarks = new HashMap<>();
 
     Factories(SqlSession session, OwnTables ownTables) {
         this.session = session;
@@ -116,6 +119,7 @@ public final class Factories
             ownTables.feed(id, table).ifPresent(feed -> feeds.put(identity, feed));
         }
         if (feeds.get(identity) instanceof ChangeFeed own) {
+            watermarks.put(own, table.getResolvedSchema().getWatermarkSpecs());
             return new FeedScan(session, own);
         }
         DynamicTableSource stock =
@@ -146,7 +150,12 @@ public final class Factories
                                         scan,
                                         session.job().uid("table", SqlSession.shortName(id)),
                                         ownTables.declaration(id)));
+        watermarks.put(shared, table.getResolvedSchema().getWatermarkSpecs());
         return StockScan.of(session, shared, scan);
+    }
+
+    List<WatermarkSpec> watermarksOf(Feed feed) {
+        return watermarks.getOrDefault(feed, List.of());
     }
 
     @Override

@@ -18,6 +18,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
@@ -38,7 +40,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Query {
     /** A query that takes each row of a feed by itself. */
-    public record RowWise(ChangeFeed feed, RowProgram program, String description) {}
+    public record RowWise(ChangeFeed feed, RowProgram program) {}
+
+    /** PROCTIME() itself only marks a lookup. Its value is read by PROCTIME_MATERIALIZE. */
+    private static final Pattern CHANGING_FUNCTION =
+            Pattern.compile(
+                    "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
 
     private final SqlSession session;
     private final SqlText text;
@@ -80,6 +87,17 @@ public final class Query {
         return probe().insertOnly();
     }
 
+    /** A function in its plan that may give another value for the same row, if there is one. */
+    public Optional<String> changingFunction() {
+        return probe().input().getTransitivePredecessors().stream()
+                .map(
+                        operator ->
+                                String.valueOf(operator.getDescription()).replaceAll("'[^']*'", ""))
+                .flatMap(description -> CHANGING_FUNCTION.matcher(description).results())
+                .map(MatchResult::group)
+                .findFirst();
+    }
+
     /** The feeds that it scans. */
     public Set<Feed> inputs() {
         probe();
@@ -88,24 +106,20 @@ public final class Query {
 
     public Optional<RowWise> rowWise() {
         Deque<StreamOperatorFactory<RowData>> calcs = new ArrayDeque<>();
-        StringBuilder description = new StringBuilder();
+
         Transformation<?> operator = probe().input();
         for (; !(operator instanceof StandIn); operator = operator.getInputs().get(0)) {
             String kind = SqlSession.kindOf(operator);
             if (kind.startsWith("stream-exec-calc_")) {
                 calcs.addFirst(factoryOf(operator));
-                description.append(operator.getDescription());
+
             } else if (!kind.contains("watermark-assigner")
                     && !kind.contains("mini-batch-assigner")) {
                 return Optional.empty();
             }
         }
         return ((StandIn) operator).feed instanceof ChangeFeed feed
-                ? Optional.of(
-                        new RowWise(
-                                feed,
-                                new RowProgram(List.copyOf(calcs), rowType),
-                                description.toString()))
+                ? Optional.of(new RowWise(feed, new RowProgram(List.copyOf(calcs), rowType)))
                 : Optional.empty();
     }
 

@@ -26,6 +26,7 @@ import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
+import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
@@ -85,6 +86,13 @@ public final class SqlSession {
             throw text.start().error("expected a query that starts with SELECT.");
         }
         return new Query(this, text, query, query.getResolvedSchema());
+    }
+
+    /** The {@code WATERMARK FOR} clauses of the tables that a query reads. */
+    public List<WatermarkSpec> watermarksBehind(Query query) {
+        return query.inputs().stream()
+                .flatMap(feed -> factories.watermarksOf(feed).stream())
+                .toList();
     }
 
     public CatalogManager catalog() {

@@ -1,11 +1,10 @@
 package io.tidemark.common.sql;
 
-import java.util.List;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
-
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.TransformationSinkProvider;
@@ -40,11 +39,12 @@ final class Tap implements DynamicTableSink {
 
     @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
-        return (TransformationSinkProvider) sink -> {
-    input = sink.getInputTransformation();
-    // Something of our own, since the planner marks whatever we return as a sink.
-    return new UnionTransformation<>(List.of(input));
-};
+        return (TransformationSinkProvider)
+                sink -> {
+                    input = sink.getInputTransformation();
+                    // Something of our own, since the planner marks whatever we return as a sink.
+                    return new UnionTransformation<>(List.of(input));
+                };
     }
 
     @Override

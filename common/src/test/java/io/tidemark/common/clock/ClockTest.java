@@ -1,13 +1,14 @@
 package io.tidemark.common.clock;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.change.Clocks;
-import java.util.List;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ClockTest {
     private static Progress report(int sender, int shares, SnapshotPhase snapshot, long time) {

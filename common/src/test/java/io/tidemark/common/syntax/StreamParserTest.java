@@ -1,23 +1,28 @@
 package io.tidemark.common.syntax;
 
-import java.util.Map;
-import io.tidemark.common.script.Script;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
-import org.junit.jupiter.api.Test;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.Variables;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class StreamParserTest {
     private static StreamStatement parse(String text) {
         Secrets secrets = new Secrets();
-        return StreamParser.parse(Script.parse("a.sql", text, new Variables(Map.of(), Map.of(), secrets), secrets).statements().get(0));
+        return StreamParser.parse(
+                Script.parse("a.sql", text, new Variables(Map.of(), Map.of(), secrets), secrets)
+                        .statements()
+                        .get(0));
     }
 
     @Test
     void defaultsGiveTheRightAnswer() {
-        StreamStatement stream = parse("CREATE STREAM s INTO t AS SELECT count(*) FROM m INTERVAL(1h)");
+        StreamStatement stream =
+                parse("CREATE STREAM s INTO t AS SELECT count(*) FROM m INTERVAL(1h)");
 
         assertThat(stream.trigger()).isEqualTo(StreamStatement.Trigger.WINDOW_CLOSE);
         assertThat(stream.ignoreExpired()).isFalse();
@@ -26,7 +31,11 @@ class StreamParserTest {
 
     @Test
     void optionsComeInAnyOrderAndLetterCase() {
-        StreamStatement stream = parse("create stream if not exists s ignore expired 1 watermark 2M trigger at_once into db.t (a, b) as select count(*) from db.m x interval(1w, 500a)");
+        StreamStatement stream =
+                parse(
+                        "create stream if not exists s ignore expired 1 watermark 2M trigger"
+                                + " at_once into db.t (a, b) as select count(*) from db.m x"
+                                + " interval(1w, 500a)");
 
         assertThat(stream.trigger()).isEqualTo(StreamStatement.Trigger.AT_ONCE);
         assertThat(stream.ignoreExpired()).isTrue();
@@ -39,20 +48,39 @@ class StreamParserTest {
 
     @Test
     void sqlsOwnIntervalsAndFromsStayInTheirExpressions() {
-        StreamStatement stream = parse("""
-                CREATE STREAM s INTO t AS SELECT _wstart + INTERVAL '1' DAY, max(current) peak, a IS DISTINCT FROM b,
-                  CASE WHEN a THEN 1 END, EXTRACT(HOUR FROM _wend) AS value
-                FROM m WHERE ts > t0 - INTERVAL '1' DAY(3) PARTITION BY a, lower(b) INTERVAL(1s)""");
+        StreamStatement stream =
+                parse(
+                        """
+                        CREATE STREAM s INTO t AS SELECT _wstart + INTERVAL '1' DAY, max(current) peak, a IS DISTINCT FROM b,
+                          CASE WHEN a THEN 1 END, EXTRACT(HOUR FROM _wend) AS value
+                        FROM m WHERE ts > t0 - INTERVAL '1' DAY(3) PARTITION BY a, lower(b) INTERVAL(1s)\
+                        """);
 
-        assertThat(stream.items()).extracting(item -> Token.sql(item.expression()) + (item.alias() == null ? "" : " -> " + item.alias().value()))
-                .containsExactly("_wstart + INTERVAL '1' DAY", "max(`current`) -> peak", "a IS DISTINCT FROM b", "CASE WHEN a THEN 1 END", "EXTRACT(HOUR FROM _wend) -> value");
+        assertThat(stream.items())
+                .extracting(
+                        item ->
+                                Token.sql(item.expression())
+                                        + (item.alias() == null
+                                                ? ""
+                                                : " -> " + item.alias().value()))
+                .containsExactly(
+                        "_wstart + INTERVAL '1' DAY",
+                        "max(`current`) -> peak",
+                        "a IS DISTINCT FROM b",
+                        "CASE WHEN a THEN 1 END",
+                        "EXTRACT(HOUR FROM _wend) -> value");
         assertThat(Token.sql(stream.where())).isEqualTo("ts > t0 - INTERVAL '1' DAY(3)");
-        assertThat(stream.partitionBy()).extracting(key -> Token.sql(key)).containsExactly("a", "lower(b)");
+        assertThat(stream.partitionBy())
+                .extracting(key -> Token.sql(key))
+                .containsExactly("a", "lower(b)");
     }
 
     @Test
     void everyCutOfAStatementIsParsedOrPlacedAndNeverCrashes() {
-        String whole = "CREATE STREAM s TRIGGER AT_ONCE WATERMARK 5s IGNORE EXPIRED 1 INTO a.b (x, y) AS SELECT f(a, 1) AS x, y FROM m AS n WHERE a > 1 PARTITION BY a, b INTERVAL(10m, 1m)";
+        String whole =
+                "CREATE STREAM s TRIGGER AT_ONCE WATERMARK 5s IGNORE EXPIRED 1 INTO a.b (x, y) AS"
+                        + " SELECT f(a, 1) AS x, y FROM m AS n WHERE a > 1 PARTITION BY a, b"
+                        + " INTERVAL(10m, 1m)";
         int refused = 0;
         for (int length = "CREATE STREAM".length(); length < whole.length(); length++) {
             try {

@@ -67,20 +67,21 @@ final class RunCommand implements Callable<Integer> {
                     .forEach(
                             selection ->
                                     printers.add(
-                                            SelectPrinter.attach(selection, output, terminal)));
+                                            new SelectPrinter(
+                                                    script, selection, output, terminal)));
         }
         try (LocalJobs jobs = LocalJobs.start(planned, terminal)) {
             while (jobs.stillRun()) {
                 if (terminal.awaitStop(POLL)) {
                     jobs.stop();
-jobs.warnOfRejects();
+                    jobs.warnOfRejects();
                     return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
                             ? Terminal.INTERRUPTED
                             : 0;
                 }
             }
             printers.forEach(SelectPrinter::finish);
-jobs.warnOfRejects();
+            jobs.warnOfRejects();
             return 0;
         } finally {
             printers.forEach(SelectPrinter::detach);

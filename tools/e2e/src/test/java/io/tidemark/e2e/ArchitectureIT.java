@@ -1,34 +1,57 @@
 package io.tidemark.e2e;
 
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import com.tngtech.archunit.core.domain.JavaClasses;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
-
 class ArchitectureIT {
-    private static final JavaClasses PRODUCT = new ClassFileImporter().withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS).importPackages("io.tidemark");
+    private static final JavaClasses PRODUCT =
+            new ClassFileImporter()
+                    .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                    .importPackages("io.tidemark");
 
     @ParameterizedTest
     @ValueSource(strings = {"common", "ingest", "window", "merge"})
     void aJobKnowsOnlyCommonAndCommonKnowsNoJob(String module) {
-        String[] others = Stream.of("ingest", "window", "merge", "cli", "sandbox", "bench").filter(other -> !other.equals(module)).map(other -> "io.tidemark." + other + "..").toArray(String[]::new);
+        String[] others =
+                Stream.of("ingest", "window", "merge", "cli", "sandbox", "bench")
+                        .filter(other -> !other.equals(module))
+                        .map(other -> "io.tidemark." + other + "..")
+                        .toArray(String[]::new);
 
-        noClasses().that().resideInAPackage("io.tidemark." + module + "..").should().dependOnClassesThat().resideInAnyPackage(others).check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAPackage("io.tidemark." + module + "..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(others)
+                .check(PRODUCT);
     }
 
     @Test
     void theWindowEngineIsPlainJava() {
-        noClasses().that().resideInAnyPackage("..window.engine..", "..window.aggregate..", "..common.bytes..").should().dependOnClassesThat().resideInAPackage("org.apache.flink..").check(PRODUCT);
+        noClasses()
+                .that()
+                .resideInAnyPackage("..window.engine..", "..window.aggregate..", "..common.bytes..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.flink..")
+                .check(PRODUCT);
     }
 
     @Test
     void nothingNeedsWhatAStockDistributionHides() {
-        noClasses().should().dependOnClassesThat().resideInAnyPackage("org.apache.flink.table.planner..", "org.apache.calcite..", "scala..").check(PRODUCT);
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.table.planner..", "org.apache.calcite..", "scala..")
+                .check(PRODUCT);
     }
 }

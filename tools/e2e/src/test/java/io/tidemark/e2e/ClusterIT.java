@@ -1,26 +1,27 @@
 package io.tidemark.e2e;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.FlinkCluster;
-import java.io.IOException;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The job jars, with plain {@code flink run} on a stock distribution. */
 class ClusterIT {
@@ -36,11 +37,14 @@ class ClusterIT {
         return matcher.group(1);
     }
 
-    private static String submit(FlinkCluster cluster, MeterPipeline pipeline, String job, String... options) throws Exception {
+    private static String submit(
+            FlinkCluster cluster, MeterPipeline pipeline, String job, String... options)
+            throws Exception {
         List<String> args = new ArrayList<>(List.of("run", "-d"));
         args.addAll(List.of(options));
         args.addAll(List.of(jar(job), Project.script(job), "-D", pipeline.kafkaSetting()));
-        return find("JobID (\\w+)", cluster.flink(pipeline.environment(), args.toArray(String[]::new)));
+        return find(
+                "JobID (\\w+)", cluster.flink(pipeline.environment(), args.toArray(String[]::new)));
     }
 
     @Test
@@ -51,32 +55,69 @@ class ClusterIT {
             submit(cluster, pipeline, "merge");
             String window = submit(cluster, pipeline, "window");
             // The snapshot fills twelve windows in each of three cities, and the last stay open.
-            Eventually.holds(() -> assertThat(pipeline.database().number("SELECT count(*) FROM voltage_10m")).isEqualTo(33));
+            Eventually.holds(
+                    () ->
+                            assertThat(
+                                            pipeline.database()
+                                                    .number("SELECT count(*) FROM voltage_10m"))
+                                    .isEqualTo(33));
 
-            String savepoint = find("Path: (\\S+)", cluster.flink(Map.of(), "stop", "-p", folder.resolve("savepoints").toString(), window));
+            String savepoint =
+                    find(
+                            "Path: (\\S+)",
+                            cluster.flink(
+                                    Map.of(),
+                                    "stop",
+                                    "-p",
+                                    folder.resolve("savepoints").toString(),
+                                    window));
             assertThat(pipeline.topic("voltage_10m").table()).hasSize(33);
             try (SlowWriters load = pipeline.startLoad()) {
                 submit(cluster, pipeline, "window", "-s", savepoint, "-p", "2");
-                Eventually.holds(() -> assertThat(pipeline.database().number("SELECT count(*) FROM voltage_10m")).isGreaterThan(33));
+                Eventually.holds(
+                        () ->
+                                assertThat(
+                                                pipeline.database()
+                                                        .number("SELECT count(*) FROM voltage_10m"))
+                                        .isGreaterThan(33));
             }
             pipeline.finishLoad();
 
             Eventually.holds(pipeline::assertTargetEqualsBatchAnswer);
-            assertThat(pipeline.topic("voltage_10m").table()).as("no result was sent twice, as a fresh start would").hasSize((int) pipeline.database().number("SELECT count(*) FROM voltage_10m"));
-            assertThat(cluster.log()).contains("from savepoint " + savepoint).doesNotContain(Servers.PASSWORD);
-            assertThat(cluster.flink(Map.of(), "run", jar("merge"), Project.script("window")).err()).contains("window.sql:", "tidemark-window.jar");
+            assertThat(pipeline.topic("voltage_10m").table())
+                    .as("no result was sent twice, as a fresh start would")
+                    .hasSize((int) pipeline.database().number("SELECT count(*) FROM voltage_10m"));
+            assertThat(cluster.log())
+                    .contains("from savepoint " + savepoint)
+                    .doesNotContain(Servers.PASSWORD);
+            assertThat(cluster.flink(Map.of(), "run", jar("merge"), Project.script("window")).err())
+                    .contains("window.sql:", "tidemark-window.jar");
         }
     }
 
     @ParameterizedTest
-    @CsvSource({"ingest, ingest.IngestJob, 1", "window, window.WindowJob, 1", "merge, merge.MergeJob, 1", "all, common.launch.ClusterJob, 3"})
-    void eachJarHasItsMainClassAndNeitherFlinkNorAServer(String job, String main, int jobs) throws IOException {
+    @CsvSource({
+        "ingest, ingest.IngestJob, 1",
+        "window, window.WindowJob, 1",
+        "merge, merge.MergeJob, 1",
+        "all, common.launch.ClusterJob, 3"
+    })
+    void eachJarHasItsMainClassAndNeitherFlinkNorAServer(String job, String main, int jobs)
+            throws IOException {
         try (JarFile jar = new JarFile(jar(job))) {
             List<String> entries = jar.stream().map(JarEntry::getName).toList();
 
-            assertThat(jar.getManifest().getMainAttributes().getValue("Main-Class")).isEqualTo("io.tidemark." + main);
-            assertThat(entries).filteredOn(name -> name.matches("io/tidemark/(ingest|window|merge)/\\w+Job.class")).hasSize(jobs);
-            assertThat(entries).noneMatch(name -> name.matches("(org/apache/flink/(runtime|table/api|table/planner|api/common)|kafka/server|io/zonky)/.*class"));
+            assertThat(jar.getManifest().getMainAttributes().getValue("Main-Class"))
+                    .isEqualTo("io.tidemark." + main);
+            assertThat(entries)
+                    .filteredOn(
+                            name -> name.matches("io/tidemark/(ingest|window|merge)/\\w+Job.class"))
+                    .hasSize(jobs);
+            assertThat(entries)
+                    .noneMatch(
+                            name ->
+                                    name.matches(
+                                            "(org/apache/flink/(runtime|table/api|table/planner|api/common)|kafka/server|io/zonky)/.*class"));
         }
     }
 }

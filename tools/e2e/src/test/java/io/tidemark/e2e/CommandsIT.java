@@ -1,22 +1,23 @@
 package io.tidemark.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.postgres.Sql;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import io.tidemark.e2e.support.Eventually;
-import java.nio.file.Files;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.tidemark.sandbox.Ports;
-import io.tidemark.e2e.support.Project;
-import io.tidemark.common.postgres.Sql;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The commands as users start them, through bin/. */
 class CommandsIT {
@@ -24,16 +25,23 @@ class CommandsIT {
 
     /** PostgreSQL detaches from its parent, but its command line names its folder. */
     private void assertNothingIsLeft() throws IOException {
-        assertThat(ProcessHandle.allProcesses().flatMap(process -> process.info().commandLine().stream())).noneMatch(command -> command.contains(folder.toString()));
+        assertThat(
+                        ProcessHandle.allProcesses()
+                                .flatMap(process -> process.info().commandLine().stream()))
+                .noneMatch(command -> command.contains(folder.toString()));
         try (Stream<Path> left = Files.list(folder.resolve("tmp"))) {
-            assertThat(left.map(file -> file.getFileName().toString())).noneMatch(name -> name.matches("tidemark-\\d+.*"));
+            assertThat(left.map(file -> file.getFileName().toString()))
+                    .noneMatch(name -> name.matches("tidemark-\\d+.*"));
         }
     }
 
     @Test
     void theDemoMatchesEveryWindowAndCleansUp() throws Exception {
         try (Child demo = Child.tidemark(folder, Map.of(), "demo")) {
-            assertThat(demo.outcome().lines()).anyMatch(line -> line.startsWith("Alerts")).last().isEqualTo("54 of 54 windows match PostgreSQL's GROUP BY over the source.");
+            assertThat(demo.outcome().lines())
+                    .anyMatch(line -> line.startsWith("Alerts"))
+                    .last()
+                    .isEqualTo("54 of 54 windows match PostgreSQL's GROUP BY over the source.");
         }
         assertNothingIsLeft();
     }
@@ -54,17 +62,57 @@ class CommandsIT {
         String postgres = String.valueOf(Ports.free());
         String url = "jdbc:postgresql://127.0.0.1:" + postgres + "/postgres";
         for (int start = 1; start <= 2; start++) {
-            try (Child sandbox = Child.tidemark(folder, Map.of(), "sandbox", "--state", "sandbox", "--kafka-port", kafka, "--postgres-port", postgres)) {
-                Eventually.holds(() -> assertThat(sandbox.out()).contains("ready", "127.0.0.1:" + kafka, url));
-                assertThat(Cli.call("sandbox", "--kafka-port", kafka).error(1)).contains("in use", "--kafka-port");
+            try (Child sandbox =
+                    Child.tidemark(
+                            folder,
+                            Map.of(),
+                            "sandbox",
+                            "--state",
+                            "sandbox",
+                            "--kafka-port",
+                            kafka,
+                            "--postgres-port",
+                            postgres)) {
+                Eventually.holds(
+                        () ->
+                                assertThat(sandbox.out())
+                                        .contains("ready", "127.0.0.1:" + kafka, url));
+                assertThat(Cli.call("sandbox", "--kafka-port", kafka).error(1))
+                        .contains("in use", "--kafka-port");
                 try (Connection database = DriverManager.getConnection(url, "postgres", "");
-                        Child jobs = Child.tidemark(folder, Map.of("DB_URL", url, "DW_URL", url), "run", Project.script("ingest"), Project.script("window"), Project.script("merge"), "--state", "state", "-D", "tidemark.kafka=127.0.0.1:" + kafka)) {
+                        Child jobs =
+                                Child.tidemark(
+                                        folder,
+                                        Map.of("DB_URL", url, "DW_URL", url),
+                                        "run",
+                                        Project.script("ingest"),
+                                        Project.script("window"),
+                                        Project.script("merge"),
+                                        "--state",
+                                        "state",
+                                        "-D",
+                                        "tidemark.kafka=127.0.0.1:" + kafka)) {
                     if (start == 1) {
-                        Sql.execute(database, Files.readString(Project.SQL.resolve("postgres/meters.sql")) + "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0, 'x')");
+                        Sql.execute(
+                                database,
+                                Files.readString(Project.SQL.resolve("postgres/meters.sql"))
+                                        + "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0,"
+                                        + " 'x')");
                     }
                     long readings = start;
-                    Sql.execute(database, "INSERT INTO meters VALUES (?, '2025-01-01', 220, 'x')", start);
-                    Eventually.holds(() -> assertThat(Sql.list(database, "SELECT readings FROM voltage_10m", row -> row.getLong(1))).as(jobs.err()).containsExactly(readings));
+                    Sql.execute(
+                            database,
+                            "INSERT INTO meters VALUES (?, '2025-01-01', 220, 'x')",
+                            start);
+                    Eventually.holds(
+                            () ->
+                                    assertThat(
+                                                    Sql.list(
+                                                            database,
+                                                            "SELECT readings FROM voltage_10m",
+                                                            row -> row.getLong(1)))
+                                            .as(jobs.err())
+                                            .containsExactly(readings));
                     assertThat(jobs.interrupt().status()).isZero();
                 }
                 assertThat(sandbox.interrupt().status()).isZero();
@@ -75,8 +123,20 @@ class CommandsIT {
 
     @Test
     void theBenchmarkChecksBothContestants() throws Exception {
-        try (Child bench = new Child(folder, Map.of(), List.of(Project.HOME.resolve("bin/bench").toString(), "--changes", "50000", "--rounds", "1"))) {
-            assertThat(bench.outcome().lines()).filteredOn(line -> line.matches("(on|off) .*")).hasSize(4).allMatch(line -> line.matches(".* 0 +[\\d.]+"));
+        try (Child bench =
+                new Child(
+                        folder,
+                        Map.of(),
+                        List.of(
+                                Project.HOME.resolve("bin/bench").toString(),
+                                "--changes",
+                                "50000",
+                                "--rounds",
+                                "1"))) {
+            assertThat(bench.outcome().lines())
+                    .filteredOn(line -> line.matches("(on|off) .*"))
+                    .hasSize(4)
+                    .allMatch(line -> line.matches(".* 0 +[\\d.]+"));
         }
     }
 }

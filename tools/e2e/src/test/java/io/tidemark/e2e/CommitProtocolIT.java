@@ -1,34 +1,41 @@
 package io.tidemark.e2e;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.postgres.Database;
-import org.apache.flink.table.data.GenericRowData;
-import io.tidemark.common.runtime.Identity;
-import org.apache.flink.table.types.logical.IntType;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
-import java.util.Set;
+import io.tidemark.common.postgres.Database;
 import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.change.TableShape;
-import org.junit.jupiter.api.Test;
+import io.tidemark.common.runtime.Identity;
 import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.merge.commit.Batch;
+import io.tidemark.merge.commit.Commit;
+import io.tidemark.merge.postgres.Committer;
+import io.tidemark.merge.postgres.MergeTarget;
+import io.tidemark.merge.postgres.StageLoader;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tidemark.merge.postgres.MergeTarget;import io.tidemark.merge.postgres.Committer;import io.tidemark.merge.postgres.StageLoader;
-import io.tidemark.merge.commit.Batch;import io.tidemark.merge.commit.Commit;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 
 /** The moments of the merge commit that a crash test hits only by luck, one by one. */
 class CommitProtocolIT {
-    private static final RowType ROW = RowType.of(new LogicalType[] {new IntType(false), new IntType()}, new String[] {"id", "v"});
+    private static final RowType ROW =
+            RowType.of(
+                    new LogicalType[] {new IntType(false), new IntType()},
+                    new String[] {"id", "v"});
 
     @AutoClose TestDatabase database;
     private MergeTarget target;
@@ -36,13 +43,25 @@ class CommitProtocolIT {
     @BeforeEach
     void createTarget() throws SQLException {
         database = TestDatabase.create();
-        target = new MergeTarget(new Database(database.url(), "postgres", null, new Position("a.sql", 1, 1)), new TableName(null, "t"), new TableShape("t", ROW, List.of(0)), "job", null, true);
+        target =
+                new MergeTarget(
+                        new Database(database.url(), "postgres", null, new Position("a.sql", 1, 1)),
+                        new TableName(null, "t"),
+                        new TableShape("t", ROW, List.of(0)),
+                        "job",
+                        null,
+                        true);
     }
 
     private Commit stage(int id, int v) throws SQLException {
         UUID attempt = UUID.randomUUID();
         try (StageLoader loader = new StageLoader(target, attempt)) {
-            loader.add(0, Change.of(null, new BinaryRows(ROW).copyOf(GenericRowData.of(id, v)), Origin.computed()));
+            loader.add(
+                    0,
+                    Change.of(
+                            null,
+                            new BinaryRows(ROW).copyOf(GenericRowData.of(id, v)),
+                            Origin.computed()));
             loader.flush();
         }
         return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, 1)));
@@ -70,8 +89,10 @@ class CommitProtocolIT {
                 restored.resume(null, checkpointed, false);
             }
         }
-        assertThat(database.rows("SELECT id, v, load_version FROM t")).containsExactly("1,20,2", "2,30,3");
-        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits")).containsExactly("1,1", "2,1", "3,2");
+        assertThat(database.rows("SELECT id, v, load_version FROM t"))
+                .containsExactly("1,20,2", "2,30,3");
+        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits"))
+                .containsExactly("1,1", "2,1", "3,2");
     }
 
     @Test
@@ -81,7 +102,9 @@ class CommitProtocolIT {
             Commit successors = stage(2, 2);
             Commit olds = stage(1, 1);
 
-            assertThatThrownBy(() -> old.commit(olds)).isInstanceOf(Refusal.class).hasMessageContaining("a newer instance");
+            assertThatThrownBy(() -> old.commit(olds))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("a newer instance");
             assertThatThrownBy(() -> old.dropOrphans(Set.of())).isInstanceOf(Refusal.class);
             successor.dropOrphans(Set.of(successors.batches().get(0).attempt()));
             successor.commit(successors);
@@ -96,8 +119,10 @@ class CommitProtocolIT {
                 Committer behind = new Committer(target)) {
             running.commit(stage(1, 1));
 
-            assertThatThrownBy(() -> behind.resume(null, List.of(), false)).hasMessageContaining("newer commits");
-            assertThatThrownBy(() -> behind.resume(UUID.randomUUID(), List.of(), true)).hasMessageContaining("lacks commits");
+            assertThatThrownBy(() -> behind.resume(null, List.of(), false))
+                    .hasMessageContaining("newer commits");
+            assertThatThrownBy(() -> behind.resume(UUID.randomUUID(), List.of(), true))
+                    .hasMessageContaining("lacks commits");
             running.commit(stage(2, 2));
         }
         assertThat(database.rows("SELECT id FROM t")).containsExactly("1", "2");
@@ -108,7 +133,8 @@ class CommitProtocolIT {
         Commit commit = stage(1, 1);
         database.execute("DELETE FROM " + stageTable());
         try (Committer committer = started()) {
-            assertThatThrownBy(() -> committer.commit(commit)).hasMessageContaining("has lost rows");
+            assertThatThrownBy(() -> committer.commit(commit))
+                    .hasMessageContaining("has lost rows");
         }
         assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isZero();
     }

@@ -1,37 +1,48 @@
 package io.tidemark.e2e;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.changelog.ChangelogConnector;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.settings.OptionValues;
+import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.common.connector.Connector;
-import java.nio.file.Files;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.Project;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.common.settings.OptionValues;
-import io.tidemark.e2e.support.Outcome;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.tidemark.e2e.support.Project;
 import java.util.Set;
-import io.tidemark.common.settings.Settings;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Keeps the manual true. */
 class DocsIT {
     /** The commands that the docs show and that need servers, with the test that runs each. */
-    private static final Map<String, Class<?>> RUN_ELSEWHERE = Map.of(
-            "bin/tidemark demo", CommandsIT.class,
-            "bin/tidemark sandbox --state sandbox", CommandsIT.class,
-            "bin/tidemark run sql/ingest.sql sql/window.sql sql/merge.sql --state state", CommandsIT.class,
-            "bin/bench", CommandsIT.class,
-            "flink run -d target/tidemark-window.jar sql/window.sql -D tidemark.kafka=$BROKERS", ClusterIT.class,
-            "flink stop -p $SAVEPOINTS $JOB_ID", ClusterIT.class,
-            "flink run -d -s $SAVEPOINT -p 2 target/tidemark-window.jar sql/window.sql -D tidemark.kafka=$BROKERS", ClusterIT.class);
+    private static final Map<String, Class<?>> RUN_ELSEWHERE =
+            Map.of(
+                    "bin/tidemark demo",
+                    CommandsIT.class,
+                    "bin/tidemark sandbox --state sandbox",
+                    CommandsIT.class,
+                    "bin/tidemark run sql/ingest.sql sql/window.sql sql/merge.sql --state state",
+                    CommandsIT.class,
+                    "bin/bench",
+                    CommandsIT.class,
+                    "flink run -d target/tidemark-window.jar sql/window.sql -D"
+                            + " tidemark.kafka=$BROKERS",
+                    ClusterIT.class,
+                    "flink stop -p $SAVEPOINTS $JOB_ID",
+                    ClusterIT.class,
+                    "flink run -d -s $SAVEPOINT -p 2 target/tidemark-window.jar sql/window.sql -D"
+                            + " tidemark.kafka=$BROKERS",
+                    ClusterIT.class);
 
     /** The build that is running this test. */
     private static final Set<String> THIS_BUILD = Set.of("bin/test", "mvn package -DskipTests");
@@ -45,7 +56,11 @@ class DocsIT {
     }
 
     private static List<String> matches(String pattern, String text) {
-        return Pattern.compile(pattern).matcher(text).results().map(match -> match.group(1)).toList();
+        return Pattern.compile(pattern)
+                .matcher(text)
+                .results()
+                .map(match -> match.group(1))
+                .toList();
     }
 
     private static List<String> blocks(String language) throws IOException {
@@ -57,14 +72,22 @@ class DocsIT {
     }
 
     private Outcome shell(String command) throws Exception {
-        try (Child child = new Child(folder, Map.of("PROJECT", Project.HOME.toString()), List.of("bash", "-c", "cd \"$PROJECT\" && " + command))) {
+        try (Child child =
+                new Child(
+                        folder,
+                        Map.of("PROJECT", Project.HOME.toString()),
+                        List.of("bash", "-c", "cd \"$PROJECT\" && " + command))) {
             return child.outcome();
         }
     }
 
     @Test
     void everyCommandShownIsRun() throws Exception {
-        List<String> commands = blocks("sh").stream().flatMap(String::lines).map(line -> line.replaceFirst(" +#.*", "")).toList();
+        List<String> commands =
+                blocks("sh").stream()
+                        .flatMap(String::lines)
+                        .map(line -> line.replaceFirst(" +#.*", ""))
+                        .toList();
 
         assertThat(commands).containsAll(RUN_ELSEWHERE.keySet());
         for (String command : commands) {
@@ -76,34 +99,58 @@ class DocsIT {
 
     @Test
     void theExampleOnAFileGivesTheCorrectedTable() {
-        assertThat(Cli.call("run", Project.script("examples/from-file"), "-D", "READINGS=" + Project.SQL.resolve("examples/readings.jsonl")).lines()).containsExactly(
-                "ts                   location  readings  voltage  peak",
-                "-------------------  --------  --------  -------  -----",
-                "2025-06-01 08:00:00  北京      2         220.0    221.0",
-                "2025-06-01 08:00:00  天津      1         218.5    218.5",
-                "2025-06-01 08:10:00  北京      1         220.5    220.5");
+        assertThat(
+                        Cli.call(
+                                        "run",
+                                        Project.script("examples/from-file"),
+                                        "-D",
+                                        "READINGS="
+                                                + Project.SQL.resolve("examples/readings.jsonl"))
+                                .lines())
+                .containsExactly(
+                        "ts                   location  readings  voltage  peak",
+                        "-------------------  --------  --------  -------  -----",
+                        "2025-06-01 08:00:00  北京      2         220.0    221.0",
+                        "2025-06-01 08:00:00  天津      1         218.5    218.5",
+                        "2025-06-01 08:10:00  北京      1         220.5    220.5");
     }
 
     @Test
     void everyStatementShownIsOneThatTheDemoRuns() throws IOException {
-        assertThat(Files.readString(Path.of(Project.script("window")))).contains(blocks("sql").stream().flatMap(block -> Stream.of(block.strip().split("\n\n"))).toList());
+        assertThat(Files.readString(Path.of(Project.script("window"))))
+                .contains(
+                        blocks("sql").stream()
+                                .flatMap(block -> Stream.of(block.strip().split("\n\n")))
+                                .toList());
     }
 
     @Test
     void theTablesOfOptionsAndSettingsAreComplete() throws IOException {
         String connectors = Files.readString(Project.HOME.resolve("docs/connectors.md"));
-        for (Connector connector : List.of(new io.tidemark.ingest.CaptureConnector(), new ChangelogConnector(), new io.tidemark.merge.MergeConnector())) {
-            String table = matches("(?s)## " + connector.name() + "\n.*?(\\| Option .*?)\n\n", connectors).get(0);
+        for (Connector connector :
+                List.of(
+                        new io.tidemark.ingest.CaptureConnector(),
+                        new ChangelogConnector(),
+                        new io.tidemark.merge.MergeConnector())) {
+            String table =
+                    matches("(?s)## " + connector.name() + "\n.*?(\\| Option .*?)\n\n", connectors)
+                            .get(0);
 
-            assertThat(matches("(?m)^\\| `([a-z-]+)`", table)).containsExactlyInAnyOrderElementsOf(OptionValues.keys(connector.options()));
+            assertThat(matches("(?m)^\\| `([a-z-]+)`", table))
+                    .containsExactlyInAnyOrderElementsOf(OptionValues.keys(connector.options()));
         }
-        assertThat(matches("(?m)^\\| `(tidemark\\.[a-z.-]+)`", Files.readString(Project.HOME.resolve("docs/scripts.md")))).containsExactlyInAnyOrderElementsOf(OptionValues.keys(Settings.ALL));
+        assertThat(
+                        matches(
+                                "(?m)^\\| `(tidemark\\.[a-z.-]+)`",
+                                Files.readString(Project.HOME.resolve("docs/scripts.md"))))
+                .containsExactlyInAnyOrderElementsOf(OptionValues.keys(Settings.ALL));
     }
 
     @Test
     void everyLinkLeadsToAFile() throws IOException {
         for (Path page : pages()) {
-            assertThat(matches("]\\(([^)#]+)", Files.readString(page))).allSatisfy(link -> assertThat(page.resolveSibling(link)).exists());
+            assertThat(matches("]\\(([^)#]+)", Files.readString(page)))
+                    .allSatisfy(link -> assertThat(page.resolveSibling(link)).exists());
         }
     }
 }

@@ -1,23 +1,24 @@
 package io.tidemark.e2e;
 
-import org.junit.jupiter.api.AfterEach;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Eventually;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
-import java.nio.file.Path;
 import io.tidemark.e2e.support.Project;
-import java.sql.SQLException;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
-import org.junit.jupiter.api.io.TempDir;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The scripts in sql/ as three processes, each killed in mid-flow. */
 class KillIT {
@@ -36,18 +37,31 @@ class KillIT {
     private void start(String job, MeterPipeline pipeline) throws IOException {
         Map<String, String> environment = new HashMap<>(pipeline.environment());
         environment.put("TIDEMARK_LOG", folder.resolve(job + ".log").toString());
-        running.put(job, Child.tidemark(folder, environment, "run", Project.script(job), "--state", "state", "-D", pipeline.kafkaSetting(), "-D", "parallelism.default=2"));
+        running.put(
+                job,
+                Child.tidemark(
+                        folder,
+                        environment,
+                        "run",
+                        Project.script(job),
+                        "--state",
+                        "state",
+                        "-D",
+                        pipeline.kafkaSetting(),
+                        "-D",
+                        "parallelism.default=2"));
     }
 
     private void until(org.awaitility.core.ThrowingRunnable assertion) {
-        Eventually.holds(() -> {
-            for (Child job : running.values()) {
-                if (!job.isAlive()) {
-                    throw new IllegalStateException("A job ended: " + job.err());
-                }
-            }
-            assertion.run();
-        });
+        Eventually.holds(
+                () -> {
+                    for (Child job : running.values()) {
+                        if (!job.isAlive()) {
+                            throw new IllegalStateException("A job ended: " + job.err());
+                        }
+                    }
+                    assertion.run();
+                });
     }
 
     @Test
@@ -58,7 +72,8 @@ class KillIT {
                     start(job, pipeline);
                 }
                 until(() -> assertThat(pipeline.commits()).isPositive());
-                for (String job : List.of("ingest", "window", "merge", "window", "ingest", "merge")) {
+                for (String job :
+                        List.of("ingest", "window", "merge", "window", "ingest", "merge")) {
                     running.get(job).kill();
                     start(job, pipeline);
                     awaitFlow(pipeline);
@@ -69,14 +84,29 @@ class KillIT {
             until(pipeline::assertTargetEqualsBatchAnswer);
 
             // Each of these fails on a message that is repeated, or that follows a lost one.
-            assertThat(pipeline.topic("meters").table()).hasSize((int) pipeline.database().number("SELECT count(*) FROM meters"));
-            assertThat(pipeline.topic("voltage_10m").table()).hasSize((int) pipeline.database().number("SELECT count(*) FROM voltage_10m"));
-            until(() -> assertThat(pipeline.database().number("SELECT sum(changes) FROM tidemark_commits WHERE target = 'voltage_10m'")).isEqualTo(pipeline.topic("voltage_10m").read().stream().filter(message -> message.value() != null).count()));
+            assertThat(pipeline.topic("meters").table())
+                    .hasSize((int) pipeline.database().number("SELECT count(*) FROM meters"));
+            assertThat(pipeline.topic("voltage_10m").table())
+                    .hasSize((int) pipeline.database().number("SELECT count(*) FROM voltage_10m"));
+            until(
+                    () ->
+                            assertThat(
+                                            pipeline.database()
+                                                    .number(
+                                                            "SELECT sum(changes) FROM"
+                                                                + " tidemark_commits WHERE target ="
+                                                                + " 'voltage_10m'"))
+                                    .isEqualTo(
+                                            pipeline.topic("voltage_10m").read().stream()
+                                                    .filter(message -> message.value() != null)
+                                                    .count()));
             for (String job : JOBS) {
                 Outcome stopped = running.remove(job).interrupt();
                 assertThat(stopped.status()).isZero();
                 assertThat(stopped.err()).contains("stopped with savepoint");
-                assertThat(Files.readString(folder.resolve(job + ".log"))).contains("Completed checkpoint").doesNotContain(Servers.PASSWORD);
+                assertThat(Files.readString(folder.resolve(job + ".log")))
+                        .contains("Completed checkpoint")
+                        .doesNotContain(Servers.PASSWORD);
             }
         }
     }
@@ -84,7 +114,14 @@ class KillIT {
     /** Waits until a change that is made now has gone through all three jobs. */
     private void awaitFlow(MeterPipeline pipeline) throws SQLException {
         String city = Servers.freshName("probe");
-        pipeline.database().execute("INSERT INTO meters SELECT max(meter_id) + 100, '2025-01-01', 1, '" + city + "' FROM meters");
-        until(() -> assertThat(pipeline.database().rows("SELECT location FROM voltage_10m")).contains(city));
+        pipeline.database()
+                .execute(
+                        "INSERT INTO meters SELECT max(meter_id) + 100, '2025-01-01', 1, '"
+                                + city
+                                + "' FROM meters");
+        until(
+                () ->
+                        assertThat(pipeline.database().rows("SELECT location FROM voltage_10m"))
+                                .contains(city));
     }
 }

@@ -1,23 +1,25 @@
 package io.tidemark.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.e2e.support.Cli;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
 import io.tidemark.e2e.support.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.tidemark.sandbox.Ports;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
-import org.junit.jupiter.api.io.TempDir;
+import io.tidemark.sandbox.Ports;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Each mistake in a script gives one line with its place, and exit status 2. */
 class ScriptErrorsIT {
-    private static final String TABLES = """
+    private static final String TABLES =
+            """
             CREATE TABLE m (id INT, ts TIMESTAMP(3), voltage DOUBLE, city STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = 'm');
             CREATE TABLE t (ws TIMESTAMP(3), n BIGINT, city STRING, PRIMARY KEY (ws) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = 't');
             """;
@@ -26,87 +28,129 @@ class ScriptErrorsIT {
 
     /** The § stands where the error must point. */
     @ParameterizedTest
-    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-            §SELEKT * FROM m | Did you mean 'SELECT'?
-            CREATE §STREM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) | Did you mean STREAM?
-            SELECT id FROM m WHERE id §§ 1 | syntax error
-            SELECT §'open FROM m | never closed
-            SELECT id FROM m §WHERE | ends too early
-            SELECT '§${NO_SUCH_VARIABLE}' | variable NO_SUCH_VARIABLE is not set
-            SELECT §voltag FROM m | unknown column 'voltag'. Did you mean 'voltage'?
-            SELECT * FROM §nowhere | unknown table 'nowhere'
-            SELECT §frob(id) FROM m | unknown function 'frob'
-            SET §'tidemark.kafak' = 'x' | Did you mean 'tidemark.kafka'?
-            SET §'tidemark.end-of-input' = 'x' | close, keep-open
-            SET §'parallelism.default' = 'many' | parallelism.default
-            SET §'execution.checkpointing.unaligned.enabled' = 'true' | two halves of an update
-            SET §'execution.checkpointing.mode' = 'AT_LEAST_ONCE' | two halves of an update
-            CREATE TABLE x (a §INTT) WITH ('connector' = 'changelog') | INTT
-            CREATE TABLE x (a INT) WITH (§'connector' = 'chanelog') | Did you mean 'changelog'?
-            CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'topik' = 'x') | Did you mean 'topic'?
-            CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'envelope' = 'x') | auto, debezium, plain
-            §CREATE TABLE x (a INT) WITH ('connector' = 'changelog'); SELECT * FROM x | either 'topic'
-            CREATE TABLE x (a INT) WITH ('connector' = 'datagen', §'rows-per-secnd' = '1'); SELECT * FROM x | Did you mean 'rows-per-second'?
-            CREATE TABLE x (a INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'capture', §'url' = 'jdbc:x'); SELECT * FROM x | jdbc:postgresql://host:port/database
-            CREATE TABLE x (a INT) WITH (§'connector' = 'merge'); SELECT * FROM x | can only be written
-            §INSERT INTO t SELECT ts, city, city FROM m | column 'n' of table 't' is BIGINT
-            CREATE STREAM s §TRIGER AT_ONCE INTO a AS SELECT count(*) FROM m INTERVAL(1m) | expected TRIGGER
-            CREATE STREAM s INTO a §SUBTABLE(x) AS SELECT count(*) FROM m INTERVAL(1m) | PARTITION BY
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m PARTITION BY city §INTERVL(1m) | INTERVAL(size)
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(§0s) | above zero
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(§10min) | one of the units
-            CREATE STREAM s INTO a AS SELECT count(*) FROM §mm INTERVAL(1m) | unknown table 'mm'
-            CREATE STREAM s INTO a AS SELECT avg(§voltag) FROM m INTERVAL(1m) | Did you mean 'voltage'?
-            CREATE STREAM s INTO a AS SELECT count(*), §citi FROM m PARTITION BY city INTERVAL(1m) | Did you mean 'city'?
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE §cty = 'a' INTERVAL(1m) | Did you mean 'city'?
-            CREATE STREAM s INTO a AS SELECT §avgg(voltage) FROM m INTERVAL(1m) | Did you mean 'avg'?
-            CREATE STREAM s INTO a AS SELECT §sum(city) FROM m INTERVAL(1m) | takes a number
-            CREATE STREAM s INTO a AS SELECT count(*), §voltage FROM m INTERVAL(1m) | Add it to PARTITION BY
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE §max(id) > 1 INTERVAL(1m) | cannot stand in WHERE
-            §CREATE STREAM s INTO a AS SELECT sum(RAND()) FROM m INTERVAL(1m) | depends on RAND
-            §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < NOW() INTERVAL(1m) | depends on NOW
-            §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < LOCALTIMESTAMP INTERVAL(1m) | depends on LOCALTIMESTAMP
-            CREATE STREAM s INTO a AS SELECT count(*) FROM m §SESSION(ts, 1m) | not supported
-            CREATE STREAM s INTO §t AS SELECT count(*) FROM m INTERVAL(1m) | takes 3 columns
-            CREATE STREAM s INTO §t AS SELECT count(*) FROM m PARTITION BY city INTERVAL(1m) | Declare PRIMARY KEY (city, ws)
-            CREATE STREAM §m INTO a AS SELECT count(*) FROM m INTERVAL(1m) | is taken
-            CREATE TOPIC §`a b` AS SELECT * FROM m | does not allow the topic name
-            CREATE TOPIC a AS SELECT §nope FROM m | unknown column 'nope'
-            """)
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    §SELEKT * FROM m | Did you mean 'SELECT'?
+                    CREATE §STREM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) | Did you mean STREAM?
+                    SELECT id FROM m WHERE id §§ 1 | syntax error
+                    SELECT §'open FROM m | never closed
+                    SELECT id FROM m §WHERE | ends too early
+                    SELECT '§${NO_SUCH_VARIABLE}' | variable NO_SUCH_VARIABLE is not set
+                    SELECT §voltag FROM m | unknown column 'voltag'. Did you mean 'voltage'?
+                    SELECT * FROM §nowhere | unknown table 'nowhere'
+                    SELECT §frob(id) FROM m | unknown function 'frob'
+                    SET §'tidemark.kafak' = 'x' | Did you mean 'tidemark.kafka'?
+                    SET §'tidemark.end-of-input' = 'x' | close, keep-open
+                    SET §'parallelism.default' = 'many' | parallelism.default
+                    SET §'execution.checkpointing.unaligned.enabled' = 'true' | two halves of an update
+                    SET §'execution.checkpointing.mode' = 'AT_LEAST_ONCE' | two halves of an update
+                    CREATE TABLE x (a §INTT) WITH ('connector' = 'changelog') | INTT
+                    CREATE TABLE x (a INT) WITH (§'connector' = 'chanelog') | Did you mean 'changelog'?
+                    CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'topik' = 'x') | Did you mean 'topic'?
+                    CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'envelope' = 'x') | auto, debezium, plain
+                    §CREATE TABLE x (a INT) WITH ('connector' = 'changelog'); SELECT * FROM x | either 'topic'
+                    CREATE TABLE x (a INT) WITH ('connector' = 'datagen', §'rows-per-secnd' = '1'); SELECT * FROM x | Did you mean 'rows-per-second'?
+                    CREATE TABLE x (a INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'capture', §'url' = 'jdbc:x'); SELECT * FROM x | jdbc:postgresql://host:port/database
+                    CREATE TABLE x (a INT) WITH (§'connector' = 'merge'); SELECT * FROM x | can only be written
+                    §INSERT INTO t SELECT ts, city, city FROM m | column 'n' of table 't' is BIGINT
+                    CREATE STREAM s §TRIGER AT_ONCE INTO a AS SELECT count(*) FROM m INTERVAL(1m) | expected TRIGGER
+                    CREATE STREAM s INTO a §SUBTABLE(x) AS SELECT count(*) FROM m INTERVAL(1m) | PARTITION BY
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m PARTITION BY city §INTERVL(1m) | INTERVAL(size)
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(§0s) | above zero
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(§10min) | one of the units
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM §mm INTERVAL(1m) | unknown table 'mm'
+                    CREATE STREAM s INTO a AS SELECT avg(§voltag) FROM m INTERVAL(1m) | Did you mean 'voltage'?
+                    CREATE STREAM s INTO a AS SELECT count(*), §citi FROM m PARTITION BY city INTERVAL(1m) | Did you mean 'city'?
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE §cty = 'a' INTERVAL(1m) | Did you mean 'city'?
+                    CREATE STREAM s INTO a AS SELECT §avgg(voltage) FROM m INTERVAL(1m) | Did you mean 'avg'?
+                    CREATE STREAM s INTO a AS SELECT §sum(city) FROM m INTERVAL(1m) | takes a number
+                    CREATE STREAM s INTO a AS SELECT count(*), §voltage FROM m INTERVAL(1m) | Add it to PARTITION BY
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE §max(id) > 1 INTERVAL(1m) | cannot stand in WHERE
+                    §CREATE STREAM s INTO a AS SELECT sum(RAND()) FROM m INTERVAL(1m) | depends on RAND
+                    §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < NOW() INTERVAL(1m) | depends on NOW
+                    §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < LOCALTIMESTAMP INTERVAL(1m) | depends on LOCALTIMESTAMP
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m §SESSION(ts, 1m) | not supported
+                    CREATE STREAM s INTO §t AS SELECT count(*) FROM m INTERVAL(1m) | takes 3 columns
+                    CREATE STREAM s INTO §t AS SELECT count(*) FROM m PARTITION BY city INTERVAL(1m) | Declare PRIMARY KEY (city, ws)
+                    CREATE STREAM §m INTO a AS SELECT count(*) FROM m INTERVAL(1m) | is taken
+                    CREATE TOPIC §`a b` AS SELECT * FROM m | does not allow the topic name
+                    CREATE TOPIC a AS SELECT §nope FROM m | unknown column 'nope'
+                    SET §'tidemark.rejects.path' = '' | is empty
+                    SET §'table.exec.sink.upsert-materialize' = 'NONE' | a result's key
+                    CREATE VIEW j AS SELECT m.ts, RAND() r FROM m JOIN t ON m.city = t.city; §CREATE STREAM s INTO a AS SELECT sum(r) FROM j INTERVAL(1m) | depends on RAND
+                    CREATE TABLE x (w TIMESTAMP(0) PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'print'); CREATE STREAM s INTO §x AS SELECT _wstart FROM m INTERVAL(500a) | two windows one key
+                    """)
     void checkPointsAtTheMistake(String marked, String explanation) throws IOException {
-        Path script = Files.writeString(folder.resolve("a.sql"), TABLES + marked.replaceFirst("§", "") + ";");
+        Path script =
+                Files.writeString(
+                        folder.resolve("a.sql"), TABLES + marked.replaceFirst("§", "") + ";");
 
-        assertThat(Cli.call("check", script.toString()).error(2)).startsWith("error: " + script + ":3:" + (marked.indexOf('§') + 1) + ": ").contains(explanation).hasSizeLessThan(script.toString().length() + 260);
+        assertThat(Cli.call("check", script.toString()).error(2))
+                .startsWith("error: " + script + ":3:" + (marked.indexOf('§') + 1) + ": ")
+                .contains(explanation)
+                .hasSizeLessThan(script.toString().length() + 260);
     }
 
     @Test
     void checkConnectsToNothingAndSaysWhatStoresNothing() throws IOException {
-        Path script = Files.writeString(folder.resolve("a.sql"), TABLES + "CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m); CREATE TOPIC x AS SELECT * FROM a;");
+        Path script =
+                Files.writeString(
+                        folder.resolve("a.sql"),
+                        TABLES
+                                + "CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m);"
+                                + " CREATE TOPIC x AS SELECT * FROM a;");
         String nowhere = "127.0.0.1:" + Ports.free();
 
-        Outcome checked = Cli.call("check", script.toString(), Project.script("ingest"), Project.script("merge"), "-D", "tidemark.kafka=" + nowhere, "-D", "DB_URL=jdbc:postgresql://" + nowhere + "/db");
+        Outcome checked =
+                Cli.call(
+                        "check",
+                        script.toString(),
+                        Project.script("ingest"),
+                        Project.script("merge"),
+                        "-D",
+                        "tidemark.kafka=" + nowhere,
+                        "-D",
+                        "DB_URL=jdbc:postgresql://" + nowhere + "/db");
 
         assertThat(checked.lines()).hasSize(3).allMatch(line -> line.endsWith(": ok"));
-        assertThat(checked.err()).contains("'a' is not a declared table, so stream 's' stores nothing");
+        assertThat(checked.err())
+                .contains("'a' is not a declared table, so stream 's' stores nothing");
     }
 
     @Test
     void aSecretNextToAMistakeIsNotShown() throws IOException {
-        Path script = Files.writeString(folder.resolve("a.sql"), "CREATE TABLE x (a INT) WITH ('connector' = 'jdbc', 'password' '${DB_PASSWORD}');");
+        Path script =
+                Files.writeString(
+                        folder.resolve("a.sql"),
+                        "CREATE TABLE x (a INT) WITH ('connector' = 'jdbc', 'password'"
+                                + " '${DB_PASSWORD}');");
 
-        assertThat(Cli.call("check", script.toString(), "-D", "DB_PASSWORD=" + Servers.PASSWORD).error(2)).contains("a.sql:1:").doesNotContain(Servers.PASSWORD);
+        assertThat(
+                        Cli.call(
+                                        "check",
+                                        script.toString(),
+                                        "-D",
+                                        "DB_PASSWORD=" + Servers.PASSWORD)
+                                .error(2))
+                .contains("a.sql:1:")
+                .doesNotContain(Servers.PASSWORD);
     }
 
     @Test
     void aWrongCallExitsWithTwo() {
         assertThat(Cli.call("run").error(2)).contains("tidemark run --help");
         assertThat(Cli.call("run", "--output", "xml", "a.sql").error(2)).contains("--output");
-        assertThat(Cli.call("run", folder.resolve("none.sql").toString()).error(2)).contains("no such file");
+        assertThat(Cli.call("run", folder.resolve("none.sql").toString()).error(2))
+                .contains("no such file");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"run", "check", "sandbox", "demo"})
     void everyCommandHasHelp(String command) {
-        assertThat(Cli.call(command, "--help").lines().get(0)).startsWith("Usage: tidemark " + command);
+        assertThat(Cli.call(command, "--help").lines().get(0))
+                .startsWith("Usage: tidemark " + command);
     }
 }

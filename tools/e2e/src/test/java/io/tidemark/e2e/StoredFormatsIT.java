@@ -1,42 +1,44 @@
 package io.tidemark.e2e;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.change.Change;
-import io.tidemark.e2e.support.Cli;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.tidemark.common.runtime.Identity;
-import java.util.List;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.json.MessageWriter;
-import io.tidemark.common.change.Origin;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Project;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
 import io.tidemark.e2e.support.Servers;
-import java.util.stream.Stream;
-import io.tidemark.common.change.TableShape;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a release has stored opens in this one. Each folder under {@code stored} is a version. */
 class StoredFormatsIT {
     private static final Path SAMPLES = Project.HOME.resolve("tools/e2e/src/test/resources/stored");
-    private static final String WINDOWS = "SELECT ws, row_count, mean, total, high, earliest FROM windows";
+    private static final String WINDOWS =
+            "SELECT ws, row_count, mean, total, high, earliest FROM windows";
 
     /** The statements that make a table again, with its rows. */
-    private static final String DUMP = """
+    private static final String DUMP =
+            """
             SELECT format('CREATE TABLE %%I (%%s);', relname, concat_ws(', ',
                      (SELECT string_agg(format('%%I %%s', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
                       FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
@@ -44,35 +46,68 @@ class StoredFormatsIT {
                 || format(E'\\nCOMMENT ON TABLE %%I IS %%L;', relname, obj_description(c.oid))
                 || format(E'\\nINSERT INTO %%1$I SELECT * FROM json_populate_recordset(null::%%1$I, %%2$L);', relname,
                      (SELECT json_agg(t) FROM %1$s t))
-            FROM pg_class c WHERE relname = '%1$s'""";
+            FROM pg_class c WHERE relname = '%1$s'\
+            """;
 
     @TempDir Path folder;
 
-    private static Cli start(Path folder, String version, TestDatabase database) throws IOException {
-        return Cli.start(folder, Files.readString(SAMPLES.resolve(version + "/job.sql")), "--state", folder.resolve("state").toString(), "-D", "VERSION=" + version, "-D", "URL=" + database.url(), "-D", "tidemark.kafka=" + Servers.kafka());
+    private static Cli start(Path folder, String version, TestDatabase database)
+            throws IOException {
+        return Cli.start(
+                folder,
+                Files.readString(SAMPLES.resolve(version + "/job.sql")),
+                "--state",
+                folder.resolve("state").toString(),
+                "-D",
+                "VERSION=" + version,
+                "-D",
+                "URL=" + database.url(),
+                "-D",
+                "tidemark.kafka=" + Servers.kafka());
     }
 
     @ParameterizedTest
     @ValueSource(strings = "v1")
     void aSavepointResumesOnItsTablesAndMessages(String version) throws Exception {
         Path sample = SAMPLES.resolve(version);
-        TestTopic readings = new TestTopic(Servers.kafka(), "stored_" + version + "_readings").create(1);
+        TestTopic readings =
+                new TestTopic(Servers.kafka(), "stored_" + version + "_readings").create(1);
         TestTopic copy = new TestTopic(Servers.kafka(), "stored_" + version + "_copy");
-        readings.send(0, Files.readAllLines(sample.resolve("messages.jsonl")).toArray(String[]::new));
+        readings.send(
+                0, Files.readAllLines(sample.resolve("messages.jsonl")).toArray(String[]::new));
         try (TestDatabase database = TestDatabase.create()) {
             if (!Files.exists(sample.resolve("savepoint"))) {
                 record(version, database, copy);
             }
             database.execute(Files.readString(sample.resolve("tables.sql")));
             recreateSlot(Identity.of("stored-" + version, "captured"), database);
-            FileUtils.copyDirectory(sample.resolve("savepoint").toFile(), folder.resolve("state/stored-" + version + "/savepoints/sample").toFile());
+            FileUtils.copyDirectory(
+                    sample.resolve("savepoint").toFile(),
+                    folder.resolve("state/stored-" + version + "/savepoints/sample").toFile());
 
             try (Cli job = start(folder, version, database)) {
                 database.execute("UPDATE captured SET v = 'new'");
-                readings.send(0, "{'op':'d','before':{'id':1}}", "{'id':5,'ts':'2025-01-01 00:00:20','city':'x'}");
+                readings.send(
+                        0,
+                        "{'op':'d','before':{'id':1}}",
+                        "{'id':5,'ts':'2025-01-01 00:00:20','city':'x'}");
 
-                job.until(() -> assertThat(database.rows(WINDOWS)).containsExactly("2025-01-01 00:00:00,2,3,2,3.5,2.5", "2025-01-01 00:00:10,1,4.5,4,4.5,4.5"));
-                job.until(() -> assertThat(copy.read()).filteredOn(message -> message.value() != null).singleElement().satisfies(message -> assertThat(message.value()).startsWith("{\"before\":{\"id\":1,\"v\":\"old\"},\"after\":{\"id\":1,\"v\":\"new\"}")));
+                job.until(
+                        () ->
+                                assertThat(database.rows(WINDOWS))
+                                        .containsExactly(
+                                                "2025-01-01 00:00:00,2,3,2,3.5,2.5",
+                                                "2025-01-01 00:00:10,1,4.5,4,4.5,4.5"));
+                job.until(
+                        () ->
+                                assertThat(copy.read())
+                                        .filteredOn(message -> message.value() != null)
+                                        .singleElement()
+                                        .satisfies(
+                                                message ->
+                                                        assertThat(message.value())
+                                                                .startsWith(
+                                                                        "{\"before\":{\"id\":1,\"v\":\"old\"},\"after\":{\"id\":1,\"v\":\"new\"}")));
                 assertThat(job.stop().err()).contains("resuming from");
             }
         }
@@ -83,37 +118,78 @@ class StoredFormatsIT {
         while (database.number("SELECT pg_current_wal_lsn() - '0/8000000'") < 0) {
             database.execute("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()");
         }
-        database.execute("ALTER TABLE captured REPLICA IDENTITY FULL; CREATE PUBLICATION " + name + " FOR TABLE captured");
+        database.execute(
+                "ALTER TABLE captured REPLICA IDENTITY FULL; CREATE PUBLICATION "
+                        + name
+                        + " FOR TABLE captured");
         database.execute("SELECT pg_create_logical_replication_slot('" + name + "', 'pgoutput')");
     }
 
     /** Writes the sample of a new version, which has only its script and its messages so far. */
     private void record(String version, TestDatabase database, TestTopic copy) throws Exception {
-        database.execute("CREATE TABLE captured (id int PRIMARY KEY, v text); ALTER TABLE captured REPLICA IDENTITY FULL; INSERT INTO captured VALUES (1, 'old')");
+        database.execute(
+                "CREATE TABLE captured (id int PRIMARY KEY, v text); ALTER TABLE captured REPLICA"
+                        + " IDENTITY FULL; INSERT INTO captured VALUES (1, 'old')");
         try (Cli job = start(folder, version, database)) {
             job.until(() -> assertThat(database.rows(WINDOWS)).hasSize(1));
             job.until(() -> assertThat(copy.read()).as("a row between two markers").hasSize(3));
         }
-        try (Stream<Path> savepoints = Files.list(folder.resolve("state/stored-" + version + "/savepoints"))) {
-            FileUtils.copyDirectory(savepoints.findFirst().orElseThrow().toFile(), SAMPLES.resolve(version + "/savepoint").toFile());
+        try (Stream<Path> savepoints =
+                Files.list(folder.resolve("state/stored-" + version + "/savepoints"))) {
+            FileUtils.copyDirectory(
+                    savepoints.findFirst().orElseThrow().toFile(),
+                    SAMPLES.resolve(version + "/savepoint").toFile());
         }
-        // Flink labels inlined state with its path. A label of the same length keeps the file valid.
-Path metadata = SAMPLES.resolve(version + "/savepoint/_metadata");
-Files.writeString(metadata, Files.readString(metadata, ISO_8859_1).replace(folder.toString(), "/" + "x".repeat(folder.toString().length() - 1)), ISO_8859_1);
-List<String> dump = new ArrayList<>();
-        for (String table : database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
+        // Flink labels inlined state with its path. A label of the same length keeps the file
+        // valid.
+        Path metadata = SAMPLES.resolve(version + "/savepoint/_metadata");
+        Files.writeString(
+                metadata,
+                Files.readString(metadata, ISO_8859_1)
+                        .replace(
+                                folder.toString(),
+                                "/" + "x".repeat(folder.toString().length() - 1)),
+                ISO_8859_1);
+        List<String> dump = new ArrayList<>();
+        for (String table :
+                database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
             dump.addAll(database.rows(DUMP.formatted(table)));
         }
         Files.write(SAMPLES.resolve(version + "/tables.sql"), dump);
-        throw new AssertionError("The sample " + version + " was missing and has been written. Commit it, and run again.");
+        throw new AssertionError(
+                "The sample "
+                        + version
+                        + " was missing and has been written. Commit it, and run again.");
     }
 
     @Test
     void todaysWriterGivesTheNewestMessagesByteForByte() throws IOException {
-        TableShape table = new TableShape("readings", (RowType) LogicalTypeParser.parse("ROW<id INT, ts TIMESTAMP(3), v DOUBLE, n BIGINT, city STRING>", getClass().getClassLoader()), List.of(0));
-        MessageReader reader = new MessageReader(new MessageReader.Format(table, MessageReader.Envelope.AUTO, true, null));
+        TableShape table =
+                new TableShape(
+                        "readings",
+                        (RowType)
+                                LogicalTypeParser.parse(
+                                        "ROW<id INT, ts TIMESTAMP(3), v DOUBLE, n BIGINT, city"
+                                                + " STRING>",
+                                        getClass().getClassLoader()),
+                        List.of(0));
+        MessageReader reader =
+                new MessageReader(
+                        new MessageReader.Format(table, MessageReader.Envelope.AUTO, true, null));
 
-        assertThat(Files.readAllLines(SAMPLES.resolve("v1/messages.jsonl"))).hasSize(4).allSatisfy(message ->
-                assertThat(new MessageWriter(table).toText((Change) reader.read(message.getBytes(UTF_8), null, Origin.computed()))).isEqualTo(message));
+        assertThat(Files.readAllLines(SAMPLES.resolve("v1/messages.jsonl")))
+                .hasSize(4)
+                .allSatisfy(
+                        message ->
+                                assertThat(
+                                                new MessageWriter(table)
+                                                        .toText(
+                                                                (Change)
+                                                                        reader.read(
+                                                                                message.getBytes(
+                                                                                        UTF_8),
+                                                                                null,
+                                                                                Origin.computed())))
+                                        .isEqualTo(message));
     }
 }

@@ -22,13 +22,15 @@ final class CaptureChecks {
         this.connection = connection;
     }
 
-    void run() throws SQLException {
+    /** Gives the table's name with its schema. */
+    TableName run() throws SQLException {
         TableName table = resolveTable();
-        // Flink CDC stores a table's name unquoted, and uses it as a regular expression.
-if (!(table.schema() + table.table()).matches("[\\p{L}\\p{N}_-]+")) {
-    throw capture.database().refusal("log capture needs schema and table names made of letters, digits, _ and -. Rename " + table.sql() + ".");
+        // Flink CDC stores a table's name unquoted, and uses it as a regular expression. Debezium
+// misreads non-ASCII names in the log, and then drops the table's changes without a word.
+if (!(table.schema() + table.table()).matches("[\\w-]+")) {
+    throw capture.database().refusal("log capture needs schema and table names made of ASCII letters, digits, _ and -. Rename " + table.sql() + ".");
 }
-String user = Sql.quote(connection.getMetaData().getUserName());
+        String user = Sql.quote(connection.getMetaData().getUserName());
         demand(
                 "the server does not log changes for capture. Run ALTER SYSTEM SET wal_level ="
                         + " logical; and restart it.",
@@ -74,9 +76,7 @@ String user = Sql.quote(connection.getMetaData().getUserName());
                     + " (pg_has_role(relowner, 'usage') AND"
                     + " has_database_privilege(current_database(), 'CREATE')) FROM pg_class WHERE"
                     + " oid = to_regclass(?)",
-                capture.slot(),
-                table.sql());
-    }
+                capture.slot(), table.sql()); return table; }
 
     TableName resolveTable() throws SQLException {
         return capture.table()
@@ -96,6 +96,9 @@ String user = Sql.quote(connection.getMetaData().getUserName());
     private void checkColumns(TableName table) throws SQLException {
         Map<String, String> columns = TableLayout.columnTypes(connection, table);
         for (String declared : capture.shape().rowType().getFieldNames()) {
+    if (!declared.matches("\\p{ASCII}+")) {
+        throw capture.database().refusal("log capture needs column names in ASCII. Rename '" + declared + "' in table " + table + ", or leave it out.");
+    }
             if (TableLayout.match(declared, columns.keySet()).isEmpty()) {
                 throw capture.database()
                         .refusal(

@@ -20,7 +20,7 @@ record Slot(WalCapture capture) {
     void create() throws SQLException {
         String name = capture.slot();
         try (Connection connection = capture.database().connect()) {
-            TableName table = new CaptureChecks(capture, connection).resolveTable();
+            TableName table = new CaptureChecks(capture, connection).run();
             if (Sql.holds(
                     connection,
                     "SELECT active OR database <> current_database() FROM pg_replication_slots"

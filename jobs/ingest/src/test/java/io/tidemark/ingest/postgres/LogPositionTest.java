@@ -1,12 +1,14 @@
 package io.tidemark.ingest.postgres;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class LogPositionTest {
     /** As format version 1 stored it: two changes into the transaction behind the commit at 100. */
-    private static final Map<String, String> STORED_V1 = Map.of("tidemark_version", "1", "lsn", "100", "tidemark_sent", "2", "ts_usec", "0");
+    private static final Map<String, String> STORED_V1 =
+            Map.of("tidemark_version", "1", "lsn", "100", "tidemark_sent", "2", "ts_usec", "0");
 
     private final LogPosition position = new LogPosition();
 
@@ -15,7 +17,9 @@ class LogPositionTest {
         position.resume(STORED_V1);
 
         assertThat(position.isNew(Map.of("lsn", 90L))).isFalse();
-        assertThat(position.toStore(Map.of("lsn", "90"))).as("a checkpoint during the replay forgets nothing").isEqualTo(STORED_V1);
+        assertThat(position.toStore(Map.of("lsn", "90")))
+                .as("a checkpoint during the replay forgets nothing")
+                .isEqualTo(STORED_V1);
         assertThat(position.isNew(Map.of("lsn", 100L))).isFalse();
         assertThat(position.isNew(Map.of("lsn", 110L))).isTrue();
         assertThat(position.toStore(Map.of("lsn", "110"))).isEqualTo(LogPosition.offset(100, 3));
@@ -26,7 +30,9 @@ class LogPositionTest {
         position.resume(STORED_V1);
 
         assertThat(position.isNew(Map.of("lsn", 95L, "lsn_commit", 120L))).isTrue();
-        assertThat(position.toStore(Map.of("lsn", "95", "lsn_commit", "120"))).isEqualTo(LogPosition.offset(120, 1));
-        assertThat(position.toStore(Map.of("lsn", "95", "lsn_commit", "130"))).isEqualTo(LogPosition.offset(130, 0));
+        assertThat(position.toStore(Map.of("lsn", "95", "lsn_commit", "120")))
+                .isEqualTo(LogPosition.offset(120, 1));
+        assertThat(position.toStore(Map.of("lsn", "95", "lsn_commit", "130")))
+                .isEqualTo(LogPosition.offset(130, 0));
     }
 }

@@ -2,6 +2,7 @@ package io.tidemark.merge.commit;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.SharedState;
@@ -104,6 +105,9 @@ final class CommitStep extends Step<Batch, Batch> {
         while (!pending.isEmpty() && pending.firstKey() <= checkpointId) {
             committer.commit(pending.pollFirstEntry().getValue());
         }
+        getRuntimeContext()
+                .getLongCounter(Rejects.COUNT_IN_DATABASES)
+                .add(committer.takeRejectedRows());
         // By now every writer of this run has reported, so any other attempt's rows are orphans.
         if (!sweptStage && firstCheckpoint != null && checkpointId >= firstCheckpoint) {
             committer.dropOrphans(liveAttempts);
@@ -114,7 +118,7 @@ final class CommitStep extends Step<Batch, Batch> {
     @Override
     public void close() throws Exception {
         // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
-IOUtils.closeQuietly(committer);
-super.close();
+        IOUtils.closeQuietly(committer);
+        super.close();
     }
 }

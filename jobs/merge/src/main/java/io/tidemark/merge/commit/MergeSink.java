@@ -30,6 +30,9 @@ public record MergeSink(MergeTarget target, boolean replaysIfBehind) implements 
                                 Batch.TYPE);
         new CommitStep(target, replaysIfBehind)
                 .after(batches, uid + "/commit", Batch.TYPE)
-                .forceNonParallel();
+                .forceNonParallel()
+                // Chained, as at parallelism 1, its state would take on the writers' maximum
+                // parallelism, and no longer fit after a rescale.
+                .startNewChain();
     }
 }

@@ -50,7 +50,7 @@ final class StageStep extends Step<Routed<Change>, Batch> {
     @Override
     public void close() throws Exception {
         // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
-IOUtils.closeQuietly(loader);
-super.close();
+        IOUtils.closeQuietly(loader);
+        super.close();
     }
 }

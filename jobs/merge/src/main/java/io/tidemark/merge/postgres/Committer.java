@@ -25,6 +25,7 @@ public final class Committer implements AutoCloseable {
     private final Upsert upsert;
     private final String target;
     private long epoch;
+    private long rejectedRows;
     private @Nullable UUID lastCommitted;
 
     public Committer(MergeTarget merge) throws SQLException {
@@ -42,6 +43,13 @@ public final class Committer implements AutoCloseable {
     /** This writer's newest commit in the ledger. */
     public Optional<UUID> lastCommitted() {
         return Optional.ofNullable(lastCommitted);
+    }
+
+    /** How many rows have gone to the database's rejects since the last call. */
+    public long takeRejectedRows() {
+        long taken = rejectedRows;
+        rejectedRows = 0;
+        return taken;
     }
 
     /** Takes over from any earlier instance of the job, with no state of its own. */
@@ -172,6 +180,7 @@ public final class Committer implements AutoCloseable {
                 commit.id(),
                 commit.rows(),
                 rejected);
+        rejectedRows += rejected;
     }
 
     /** Deletes what other attempts staged and no checkpoint holds. */

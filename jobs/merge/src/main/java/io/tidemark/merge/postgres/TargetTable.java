@@ -7,6 +7,7 @@ import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -152,6 +153,22 @@ public final class TargetTable {
                                         + " "
                                         + ColumnTypes.sql(field.getType()).orElseThrow()
                                         + ";");
+            }
+        }
+        List<String> filled = new ArrayList<>(merge.columns());
+        if (merge.auditColumns()) {
+            filled.addAll(auditColumns(merge).keySet());
+        }
+        for (String required : TableLayout.requiredColumns(connection, table)) {
+            if (TableLayout.match(required, filled).isEmpty()) {
+                throw merge.database()
+                        .refusal(
+                                "column '"
+                                        + required
+                                        + "' of table "
+                                        + table
+                                        + " is NOT NULL and has no default, so every row would be"
+                                        + " refused. Declare and fill it, or give it a default.");
             }
         }
         List<String> key =

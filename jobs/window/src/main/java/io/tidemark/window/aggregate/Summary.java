@@ -20,6 +20,10 @@ public final class Summary {
         return stale;
     }
 
+    public void markStale() {
+        stale = true;
+    }
+
     public void add(Entry row) {
         for (Accumulator accumulator : accumulators) {
             accumulator.add(row);

@@ -55,11 +55,16 @@ public final class IntervalEngine {
         return markMs;
     }
 
-    /** Takes one row back and adds another, as one step. Neither may be in a freed window. */
-    public void apply(Bytes partition, byte @Nullable [] removed, byte @Nullable [] added)
+    /**
+     * Takes one row back and adds another, as one step. Neither may be in a freed window.
+     *
+     * @param doubtful whether the removed row may never have been added, which costs a read
+     */
+    public void apply(
+            Bytes partition, byte @Nullable [] removed, byte @Nullable [] added, boolean doubtful)
             throws Exception {
         if (removed != null) {
-            touch(partition, removed).remove(removed);
+            touch(partition, removed).remove(removed, doubtful);
         }
         if (added != null) {
             Pane pane = touch(partition, added);

@@ -105,10 +105,13 @@ final class Pane {
         compactIfLong(index);
     }
 
-    void remove(byte[] entry) throws Exception {
+    void remove(byte[] entry, boolean doubtful) throws Exception {
         if (!isEmpty()) {
             int index = indexOf(entry);
             segments.get(index).remove(context.entry.of(entry));
+            if (doubtful) {
+                segments.get(index).summary.markStale();
+            }
             context.countRecord(entry);
             compactIfLong(index);
         }

@@ -14,6 +14,7 @@ import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.window.aggregate.Entry;
 import java.util.List;
@@ -45,10 +46,9 @@ final class AdmitStep extends Step<Event, Routed<EntryChange>> {
     private transient RowCodec partition;
     private transient RowCodec arguments;
     private transient ByteWriter scratch;
-    private transient StoredMark storedMark;
-
-    /** Windows that end by now are final. It outlives an edit to IGNORE EXPIRED 0, as they do. */
+    private transient SharedState state;
     private transient long freedMs;
+    private transient boolean joinedLate;
 
     AdmitStep(WindowStream stream) {
         this.stream = stream;
@@ -57,8 +57,10 @@ final class AdmitStep extends Step<Event, Routed<EntryChange>> {
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        storedMark = new StoredMark(context);
-        freedMs = storedMark.restored();
+        state = new SharedState(context, AdmitState.FORMAT);
+        AdmitState restored = AdmitState.restore(state, context.isRestored());
+        freedMs = restored.freedMs();
+        joinedLate = restored.joinedLate();
     }
 
     @Initializer
@@ -130,16 +132,20 @@ final class AdmitStep extends Step<Event, Routed<EntryChange>> {
             emit(
                     Routed.value(
                             added.partition(),
-                            new EntryChange(removed.entry().array(), added.entry().array())));
+                            new EntryChange(
+                                    removed.entry().array(), added.entry().array(), joinedLate)));
         } else {
             if (removed != null) {
                 emit(
                         Routed.value(
                                 removed.partition(),
-                                new EntryChange(removed.entry().array(), null)));
+                                new EntryChange(removed.entry().array(), null, joinedLate)));
             }
             if (added != null) {
-                emit(Routed.value(added.partition(), new EntryChange(null, added.entry().array())));
+                emit(
+                        Routed.value(
+                                added.partition(),
+                                new EntryChange(null, added.entry().array(), false)));
             }
         }
     }
@@ -177,7 +183,7 @@ final class AdmitStep extends Step<Event, Routed<EntryChange>> {
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        storedMark.store(freedMs);
+        state.store(new AdmitState(freedMs, joinedLate)::write);
     }
 
     @Override

@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.clock.ProgressValve;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.window.engine.IntervalEngine;
 import io.tidemark.window.engine.PaneId;
@@ -36,8 +39,10 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
     /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
     private static final Duration SHOW_PERIOD = Duration.ofMillis(400);
 
+    private static final StoredFormat MARK = new StoredFormat("mark", 1);
+
     private final WindowStream stream;
-    private transient StoredMark storedMark;
+    private transient SharedState storedMark;
     private transient ProgressValve valve;
     private transient IntervalEngine engine;
     private transient RowCodec partitionKeys;
@@ -52,7 +57,7 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         stream.definition().guard(context);
-        storedMark = new StoredMark(context);
+        storedMark = new SharedState(context, MARK);
     }
 
     @Initializer
@@ -68,7 +73,10 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
                         IntervalEngine.Limits.DEFAULT,
                         store,
                         this::send,
-                        storedMark.restored());
+                        storedMark.restored().stream()
+                                .mapToLong(ByteReader::readLong)
+                                .max()
+                                .orElse(Clocks.UNSET));
         valve = new ProgressValve();
         partitionKeys = RowCodec.ofRange(stream.resultType(), 0, stream.partitionKeys());
         aggregates =
@@ -84,7 +92,7 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
     protected void process(Routed<EntryChange> routed) throws Exception {
         EntryChange change = routed.value();
         if (change != null) {
-            engine.apply(routed.key(), change.removed(), change.added());
+            engine.apply(routed.key(), change.removed(), change.added(), change.doubtful());
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             advance(stream.markOf(valve.clocks()));
         }
@@ -128,7 +136,7 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        storedMark.store(engine.markMs());
+        storedMark.store(out -> out.writeLong(engine.markMs()));
     }
 
     private void send(PaneId window, byte @Nullable [] before, byte @Nullable [] after) {

@@ -1,5 +1,7 @@
 package io.tidemark.window.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
@@ -10,8 +12,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A stream's select list, rewritten over the window operator's rows: {@code max(v) - min(v)}
@@ -22,6 +26,13 @@ final class SelectList {
     static final String START = "_wstart";
     static final String END = "_wend";
     static final String DURATION = "_wduration";
+
+    private static final Set<String> BOUNDS =
+            Set.of("(", ")", ",", "AS", "CASE", "WHEN", "THEN", "ELSE", "END");
+
+    /** These bind less tightly than any arithmetic. */
+    private static final Set<String> CONDITION_WORDS =
+            Set.of("=", "<", ">", "AND", "OR", "NOT", "IS", "IN", "LIKE", "SIMILAR", "BETWEEN");
 
     /** A column of the result. */
     record Item(String name, List<Token> tokens) {
@@ -93,9 +104,13 @@ final class SelectList {
     List<StreamPlanner.KeyPart> key() {
         List<StreamPlanner.KeyPart> parts = new ArrayList<>();
         for (int i = 0; i < partitionKeys.size(); i++) {
-            parts.add(new StreamPlanner.KeyPart(positionsOf(partitionColumn(i))));
+            parts.add(new StreamPlanner.KeyPart(positionsOf(partitionColumn(i)), false));
         }
-        parts.add(new StreamPlanner.KeyPart(positionsOf(START, END)));
+        StreamStatement.Interval window = requireNonNull(stream.window());
+        parts.add(
+                new StreamPlanner.KeyPart(
+                        positionsOf(START, END),
+                        window.sizeMs() % 1000 == 0 && window.offsetMs() % 1000 == 0));
         return parts;
     }
 
@@ -166,10 +181,19 @@ final class SelectList {
                         && key.get(1).is("(")
                         && new TokenCursor(key.subList(2, length)).until(at -> at.sees(")")).size()
                                 == length - 3;
-        return name
-                || call
-                || ((left == null || left.is("(") || left.is(","))
-                        && (right == null || right.is(")") || right.is(",") || right.is("AS")));
+        boolean arithmetic =
+                key.stream()
+                        .noneMatch(
+                                token ->
+                                        CONDITION_WORDS.contains(token.upperCase())
+                                                && token.kind() != Token.Kind.STRING);
+        return name || call || (bounds(left, arithmetic) && bounds(right, arithmetic));
+    }
+
+    private static boolean bounds(@Nullable Token neighbour, boolean arithmetic) {
+        return neighbour == null
+                || BOUNDS.stream().anyMatch(neighbour::is)
+                || (arithmetic && CONDITION_WORDS.stream().anyMatch(neighbour::is));
     }
 
     private Token readOther(TokenCursor cursor) {

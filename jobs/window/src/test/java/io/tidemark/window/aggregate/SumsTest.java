@@ -1,30 +1,39 @@
 package io.tidemark.window.aggregate;
 
-import java.math.BigDecimal;
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import java.util.Collections;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import io.tidemark.window.aggregate.Aggregate.Numbers;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SumsTest {
     private static Entry row(Number value) {
         ByteWriter out = new ByteWriter();
-        return new Entry(1).of((value instanceof Double real ? out.writeDouble(real) : out.writeLong(value.longValue())).toArray());
+        return new Entry(1)
+                .of(
+                        (value instanceof Double real
+                                        ? out.writeDouble(real)
+                                        : out.writeLong(value.longValue()))
+                                .toArray());
     }
 
     /** Adds all, takes some back, and passes the rest through its stored form and a merge. */
-    private static ByteReader result(Kind kind, Numbers numbers, List<? extends Number> kept, List<? extends Number> removed) {
+    private static ByteReader result(
+            Kind kind,
+            Numbers numbers,
+            List<? extends Number> kept,
+            List<? extends Number> removed) {
         List<Aggregate> aggregate = List.of(new Aggregate(kind, 0, numbers, 2, "sum in 's'"));
         Summary summary = new Summary(aggregate);
         removed.forEach(value -> summary.add(row(value)));
@@ -40,40 +49,113 @@ class SumsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(doubles = {1e20, Double.MAX_VALUE, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY})
+    @ValueSource(
+            doubles = {
+                1e20,
+                Double.MAX_VALUE,
+                Double.NaN,
+                Double.POSITIVE_INFINITY,
+                Double.NEGATIVE_INFINITY
+            })
     void aRemovedValueLeavesNoResidue(double intruder) {
-        assertThat(result(Kind.AVG, Numbers.FLOATING, List.of(1.0, 2.0), List.of(intruder, intruder)).readDouble()).isEqualTo(1.5);
+        assertThat(
+                        result(
+                                        Kind.AVG,
+                                        Numbers.FLOATING,
+                                        List.of(1.0, 2.0),
+                                        List.of(intruder, intruder))
+                                .readDouble())
+                .isEqualTo(1.5);
     }
 
     @Test
     void aSumOfDoublesIsTheExactSumRoundedOnce() {
         Random random = new Random(11);
         // Few mantissa bits make exact ties, where the rounding is hardest.
-        Supplier<List<Double>> values = () -> Stream.generate(() -> Math.scalb(random.nextBoolean() ? random.nextInt(7) - 3.0 : random.nextGaussian(), 53 * random.nextInt(4) - random.nextInt(3))).limit(1 + random.nextInt(5)).toList();
+        Supplier<List<Double>> values =
+                () ->
+                        Stream.generate(
+                                        () ->
+                                                Math.scalb(
+                                                        random.nextBoolean()
+                                                                ? random.nextInt(7) - 3.0
+                                                                : random.nextGaussian(),
+                                                        53 * random.nextInt(4) - random.nextInt(3)))
+                                .limit(1 + random.nextInt(5))
+                                .toList();
         for (int i = 0; i < 30_000; i++) {
             List<Double> kept = values.get();
-            double exact = kept.stream().map(BigDecimal::new).reduce(BigDecimal.ZERO, BigDecimal::add).doubleValue();
+            double exact =
+                    kept.stream()
+                            .map(BigDecimal::new)
+                            .reduce(BigDecimal.ZERO, BigDecimal::add)
+                            .doubleValue();
 
-            assertThat(result(Kind.SUM, Numbers.FLOATING, kept, values.get()).readDouble()).as("%s", kept).isEqualTo(exact);
+            assertThat(result(Kind.SUM, Numbers.FLOATING, kept, values.get()).readDouble())
+                    .as("%s", kept)
+                    .isEqualTo(exact);
         }
     }
 
     @Test
     void infinitiesAndNanFollowTheUsualRules() {
-        assertThat(result(Kind.SUM, Numbers.FLOATING, List.of(1.0, Double.NEGATIVE_INFINITY), List.of()).readDouble()).isEqualTo(Double.NEGATIVE_INFINITY);
-        assertThat(result(Kind.SUM, Numbers.FLOATING, List.of(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY), List.of()).readDouble()).isNaN();
+        assertThat(
+                        result(
+                                        Kind.SUM,
+                                        Numbers.FLOATING,
+                                        List.of(1.0, Double.NEGATIVE_INFINITY),
+                                        List.of())
+                                .readDouble())
+                .isEqualTo(Double.NEGATIVE_INFINITY);
+        assertThat(
+                        result(
+                                        Kind.SUM,
+                                        Numbers.FLOATING,
+                                        List.of(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY),
+                                        List.of())
+                                .readDouble())
+                .isNaN();
     }
 
     @Test
     void onlyTheResultCanOverflowAndThatIsAnError() {
-        assertThat(result(Kind.SUM, Numbers.INTEGER, List.of(Long.MAX_VALUE, Long.MAX_VALUE, Long.MIN_VALUE), List.of(Long.MIN_VALUE)).readLong()).isEqualTo(Long.MAX_VALUE - 1);
-        assertThat(result(Kind.AVG, Numbers.INTEGER, Collections.nCopies(1_000, 1L << 55), List.of()).readDouble()).isEqualTo(0x1p55);
-        assertThatThrownBy(() -> result(Kind.SUM, Numbers.INTEGER, List.of(Long.MAX_VALUE, 1L), List.of())).hasMessageStartingWith("sum in 's' does not fit BIGINT");
-        assertThatThrownBy(() -> result(Kind.SUM, Numbers.FLOATING, List.of(Double.MAX_VALUE, Double.MAX_VALUE), List.of())).hasMessageContaining("does not fit DOUBLE");
+        assertThat(
+                        result(
+                                        Kind.SUM,
+                                        Numbers.INTEGER,
+                                        List.of(Long.MAX_VALUE, Long.MAX_VALUE, Long.MIN_VALUE),
+                                        List.of(Long.MIN_VALUE))
+                                .readLong())
+                .isEqualTo(Long.MAX_VALUE - 1);
+        assertThat(
+                        result(
+                                        Kind.AVG,
+                                        Numbers.INTEGER,
+                                        Collections.nCopies(1_000, 1L << 55),
+                                        List.of())
+                                .readDouble())
+                .isEqualTo(0x1p55);
+        assertThatThrownBy(
+                        () ->
+                                result(
+                                        Kind.SUM,
+                                        Numbers.INTEGER,
+                                        List.of(Long.MAX_VALUE, 1L),
+                                        List.of()))
+                .hasMessageStartingWith("sum in 's' does not fit BIGINT");
+        assertThatThrownBy(
+                        () ->
+                                result(
+                                        Kind.SUM,
+                                        Numbers.FLOATING,
+                                        List.of(Double.MAX_VALUE, Double.MAX_VALUE),
+                                        List.of()))
+                .hasMessageContaining("does not fit DOUBLE");
     }
 
     @Test
     void theAverageOfDecimalsHasSixPlacesAndRoundsHalfUp() {
-        assertThat(result(Kind.AVG, Numbers.DECIMAL, List.of(100L, 100L, 0L), List.of()).readLong()).isEqualTo(666_667);
+        assertThat(result(Kind.AVG, Numbers.DECIMAL, List.of(100L, 100L, 0L), List.of()).readLong())
+                .isEqualTo(666_667);
     }
 }

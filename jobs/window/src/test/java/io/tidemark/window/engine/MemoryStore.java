@@ -25,9 +25,15 @@ final class MemoryStore implements PaneStore {
         }
     }
 
-    @Override public byte @Nullable [] header(PaneId pane) { return headers.get(pane); }
+    @Override
+    public byte @Nullable [] header(PaneId pane) {
+        return headers.get(pane);
+    }
 
-    @Override public void putHeader(PaneId pane, byte @Nullable [] header) { headers.compute(pane, (same, old) -> header); }
+    @Override
+    public void putHeader(PaneId pane, byte @Nullable [] header) {
+        headers.compute(pane, (same, old) -> header);
+    }
 
     @Override
     public Iterable<byte[]> log(PaneId pane, int segment) {
@@ -36,9 +42,18 @@ final class MemoryStore implements PaneStore {
         return chunks;
     }
 
-    @Override public void appendToLog(PaneId pane, int segment, byte[] chunk) { logs.computeIfAbsent(List.of(pane, segment), key -> new ArrayList<>()).add(chunk); }
+    @Override
+    public void appendToLog(PaneId pane, int segment, byte[] chunk) {
+        logs.computeIfAbsent(List.of(pane, segment), key -> new ArrayList<>()).add(chunk);
+    }
 
-    @Override public void deleteLog(PaneId pane, int segment) { logs.remove(List.of(pane, segment)); }
+    @Override
+    public void deleteLog(PaneId pane, int segment) {
+        logs.remove(List.of(pane, segment));
+    }
 
-    @Override public void closeAt(PaneId pane, long endMs) { closings.put(pane, endMs); }
+    @Override
+    public void closeAt(PaneId pane, long endMs) {
+        closings.put(pane, endMs);
+    }
 }

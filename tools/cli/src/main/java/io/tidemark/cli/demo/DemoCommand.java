@@ -118,7 +118,10 @@ public final class DemoCommand implements Callable<Integer> {
         terminal.progress("Waiting for the last changes to commit ...");
         await(jobs, () -> results.compare().allMatch() && results.alertsAreComplete());
         jobs.stop();
-terminal.progress(jobs.rejects() + " changes came too late for the final averages, and went to the rejects. The corrected table took them all.");
+        terminal.progress(
+                jobs.rejects()
+                        + " changes came too late for the final averages, and went to the rejects."
+                        + " The corrected table took them all.");
         return results.print(terminal.out()) ? 0 : 1;
     }
 

@@ -148,21 +148,31 @@ final class LocalJob implements AutoCloseable {
     }
 
     void warnOfRejects() {
-        long rejects = rejects();
+        warnOf(count(Rejects.COUNT), script.plan().rejectsFolder());
+        warnOf(count(Rejects.COUNT_IN_DATABASES), "the table tidemark_rejects");
+    }
+
+    private void warnOf(long rejects, String place) {
         if (rejects > 0) {
-            terminal.warn(script.name() + " rejected " + rejects + (rejects == 1 ? " record" : " records") + ". See " + script.plan().rejectsFolder());
+            terminal.warn(
+                    script.name()
+                            + " rejected "
+                            + rejects
+                            + (rejects == 1 ? " record" : " records")
+                            + ". See "
+                            + place);
         }
     }
 
-    /** How many records this run rejected; known once it has ended well. */
-    long rejects() {
+    /** One of the job's accumulators; known once it has ended well. */
+    long count(String accumulator) {
         JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
         try {
             Long count =
                     ended == null || !ended.isSuccess()
                             ? null
                             : ended.toJobExecutionResult(getClass().getClassLoader())
-                                    .getAccumulatorResult(Rejects.COUNT);
+                                    .getAccumulatorResult(accumulator);
             return count == null ? 0 : count;
         } catch (JobExecutionException | IOException | ClassNotFoundException e) {
             throw new IllegalStateException(e);

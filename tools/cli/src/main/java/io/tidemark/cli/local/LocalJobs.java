@@ -2,6 +2,7 @@ package io.tidemark.cli.local;
 
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.rejects.Rejects;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -69,7 +70,7 @@ public final class LocalJobs implements AutoCloseable {
     }
 
     public long rejects() {
-        return jobs.stream().mapToLong(LocalJob::rejects).sum();
+        return jobs.stream().mapToLong(job -> job.count(Rejects.COUNT)).sum();
     }
 
     public void warnOfRejects() {

@@ -73,6 +73,10 @@ public final class LocalScript {
         return plan;
     }
 
+    public boolean isResumable() {
+        return state != null;
+    }
+
     Optional<SavedState> state() {
         return Optional.ofNullable(state);
     }

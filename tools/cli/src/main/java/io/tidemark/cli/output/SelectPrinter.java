@@ -1,13 +1,16 @@
 package io.tidemark.cli.output;
 
 import io.tidemark.cli.Terminal;
+import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
 import io.tidemark.common.plan.ScriptPlan;
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -16,26 +19,33 @@ public final class SelectPrinter {
     private final ScriptPlan.Selection selection;
     private final OutputFormat format;
     private final Terminal terminal;
-    private final Map<BinaryRowData, Integer> table = new LinkedHashMap<>();
+    private final List<BinaryRowData> table = new ArrayList<>();
     private final LocalSink sink;
     private @Nullable Consumer<Change> changes;
 
-    private SelectPrinter(ScriptPlan.Selection selection, OutputFormat format, Terminal terminal) {
+    public SelectPrinter(
+            LocalScript script,
+            ScriptPlan.Selection selection,
+            OutputFormat format,
+            Terminal terminal) {
         this.selection = selection;
         this.format = format;
         this.terminal = terminal;
-        this.sink = LocalSink.attach(selection.changes(), this::accept);
-    }
-
-    public static SelectPrinter attach(
-            ScriptPlan.Selection selection, OutputFormat format, Terminal terminal) {
-        return new SelectPrinter(selection, format, terminal);
+        DataStream<Event> toPrint =
+                selection.bounded()
+                        ? new FinalTableStep(selection.shape(), script.name(), script.isResumable())
+                                .after(
+                                        selection.changes(),
+                                        selection.uid() + "/table",
+                                        EventWire.TYPE)
+                                .setParallelism(1)
+                        : selection.changes();
+        this.sink = LocalSink.attach(toPrint, this::accept);
     }
 
     private synchronized void accept(Change change) {
         if (selection.bounded()) {
-            count(change.before(), -1);
-            count(change.after(), 1);
+            table.add(change.row());
             return;
         }
         if (changes == null) {
@@ -48,28 +58,13 @@ public final class SelectPrinter {
         }
     }
 
-    private void count(@Nullable BinaryRowData row, int copies) {
-        if (row != null) {
-            table.merge(row, copies, (held, more) -> held + more == 0 ? null : held + more);
-        }
-    }
-
     public boolean awaitsEnd() {
         return selection.bounded();
     }
 
     public synchronized void finish() {
         if (selection.bounded()) {
-            format.printTable(
-                    selection.shape(),
-                    table.entrySet().stream()
-                            .flatMap(
-                                    row ->
-                                            Collections.nCopies(
-                                                    Math.max(0, row.getValue()), row.getKey())
-                                                    .stream())
-                            .toList(),
-                    terminal.out());
+            format.printTable(selection.shape(), table, terminal.out());
         }
     }
 

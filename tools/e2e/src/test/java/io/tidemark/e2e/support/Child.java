@@ -1,14 +1,15 @@
 package io.tidemark.e2e.support;
 
-import java.nio.file.Files;
-import java.util.HashMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.stream.Stream;
 
 /** A process that a test has started. Closing it ends it. */
 public final class Child implements AutoCloseable {
@@ -17,19 +18,34 @@ public final class Child implements AutoCloseable {
     private final Path err;
 
     /** Runs in the folder, where its output is kept too. */
-    public Child(Path folder, Map<String, String> environment, List<String> command) throws IOException {
+    public Child(Path folder, Map<String, String> environment, List<String> command)
+            throws IOException {
         out = Files.createTempFile(folder, "out", ".txt");
         err = Files.createTempFile(folder, "err", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectOutput(out.toFile()).redirectError(err.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command)
+                        .directory(folder.toFile())
+                        .redirectOutput(out.toFile())
+                        .redirectError(err.toFile());
         builder.environment().putAll(environment);
         process = builder.start();
     }
 
     /** Starts {@code bin/tidemark}, with the folder's {@code tmp} for its temporary files. */
-    public static Child tidemark(Path folder, Map<String, String> environment, String... args) throws IOException {
+    public static Child tidemark(Path folder, Map<String, String> environment, String... args)
+            throws IOException {
         Map<String, String> all = new HashMap<>(environment);
-        all.put("JAVA_OPTS", "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp")));
-        return new Child(folder, all, Stream.concat(Stream.of(Project.HOME.resolve("bin/tidemark").toString()), Stream.of(args)).toList());
+        all.put(
+                "JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir="
+                        + Files.createDirectories(folder.resolve("tmp")));
+        return new Child(
+                folder,
+                all,
+                Stream.concat(
+                                Stream.of(Project.HOME.resolve("bin/tidemark").toString()),
+                                Stream.of(args))
+                        .toList());
     }
 
     public String out() throws IOException {

@@ -1,31 +1,36 @@
 package io.tidemark.e2e.support;
 
-import java.util.ArrayList;
-import java.io.ByteArrayOutputStream;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import java.io.IOException;
-import io.tidemark.common.json.Json;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.tidemark.common.json.MalformedException;
-import java.nio.file.Path;
-import java.io.PrintStream;
-import java.util.stream.Stream;
 import io.tidemark.cli.Terminal;
 import io.tidemark.cli.Tidemark;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
 
 /** The tidemark command, running in a thread of the test's own JVM, which starts much sooner. */
 public final class Cli implements AutoCloseable {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
-    private final Terminal terminal = new Terminal(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
+    private final Terminal terminal =
+            new Terminal(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8));
     private final CompletableFuture<Integer> status;
 
     private Cli(String... args) {
-        status = CompletableFuture.supplyAsync(() -> Tidemark.execute(terminal, args), command -> new Thread(command).start());
+        status =
+                CompletableFuture.supplyAsync(
+                        () -> Tidemark.execute(terminal, args),
+                        command -> new Thread(command).start());
     }
 
     public static Outcome call(String... args) {
@@ -37,7 +42,19 @@ public final class Cli implements AutoCloseable {
     /** Saves a script as job.sql in a folder, and starts it with that folder for its rejects. */
     public static Cli start(Path folder, String script, String... more) throws IOException {
         Path file = Files.writeString(Files.createDirectories(folder).resolve("job.sql"), script);
-        return new Cli(Stream.concat(Stream.of("run", file.toString(), "-D", "tidemark.rejects.path=" + folder.resolve("rejects"), "-D", "execution.checkpointing.interval=300ms", "-D", "DIR=" + folder), Stream.of(more)).toArray(String[]::new));
+        return new Cli(
+                Stream.concat(
+                                Stream.of(
+                                        "run",
+                                        file.toString(),
+                                        "-D",
+                                        "tidemark.rejects.path=" + folder.resolve("rejects"),
+                                        "-D",
+                                        "execution.checkpointing.interval=300ms",
+                                        "-D",
+                                        "DIR=" + folder),
+                                Stream.of(more))
+                        .toArray(String[]::new));
     }
 
     public static Outcome run(Path folder, String script, String... more) throws IOException {
@@ -48,7 +65,13 @@ public final class Cli implements AutoCloseable {
 
     public static List<JsonNode> rejects(Path folder) throws IOException, MalformedException {
         List<JsonNode> rejects = new ArrayList<>();
-        try (Stream<Path> files = Files.find(folder, 4, (file, attributes) -> file.getParent().endsWith("rejects") && file.getFileName().toString().startsWith("part-"))) {
+        try (Stream<Path> files =
+                Files.find(
+                        folder,
+                        4,
+                        (file, attributes) ->
+                                file.getParent().endsWith("rejects")
+                                        && file.getFileName().toString().startsWith("part-"))) {
             for (Path file : files.sorted().toList()) {
                 for (String line : Files.readAllLines(file)) {
                     rejects.add(Json.parse(line.getBytes(UTF_8)));
@@ -64,20 +87,22 @@ public final class Cli implements AutoCloseable {
 
     /** Waits for an assertion, and gives up at once if the command has ended. */
     public void until(org.awaitility.core.ThrowingRunnable assertion) {
-        Eventually.holds(() -> {
-            if (status.isDone()) {
-                throw new IllegalStateException("The command ended: " + outcome());
-            }
-            try {
-                assertion.run();
-            } catch (AssertionError e) {
-                throw new AssertionError(e.getMessage() + "\n" + err.toString(UTF_8), e);
-            }
-        });
+        Eventually.holds(
+                () -> {
+                    if (status.isDone()) {
+                        throw new IllegalStateException("The command ended: " + outcome());
+                    }
+                    try {
+                        assertion.run();
+                    } catch (AssertionError e) {
+                        throw new AssertionError(e.getMessage() + "\n" + err.toString(UTF_8), e);
+                    }
+                });
     }
 
     public Outcome outcome() {
-        return new Outcome(status.orTimeout(150, TimeUnit.SECONDS).join(), out(), err.toString(UTF_8));
+        return new Outcome(
+                status.orTimeout(150, TimeUnit.SECONDS).join(), out(), err.toString(UTF_8));
     }
 
     /** As Ctrl-C does. */

@@ -1,8 +1,7 @@
 package io.tidemark.e2e.support;
 
-import java.time.Duration;
 import java.sql.SQLException;
-
+import java.time.Duration;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -12,6 +11,11 @@ public final class Eventually {
 
     /** A table that does not exist yet counts as "not yet". */
     public static void holds(ThrowingRunnable assertion) {
-        Awaitility.await().atMost(Duration.ofSeconds(Long.getLong("tidemark.patience", 120))).pollInterval(Duration.ofMillis(100)).pollInSameThread().ignoreExceptionsInstanceOf(SQLException.class).untilAsserted(assertion);
+        Awaitility.await()
+                .atMost(Duration.ofSeconds(Long.getLong("tidemark.patience", 120)))
+                .pollInterval(Duration.ofMillis(100))
+                .pollInSameThread()
+                .ignoreExceptionsInstanceOf(SQLException.class)
+                .untilAsserted(assertion);
     }
 }

@@ -1,19 +1,22 @@
 package io.tidemark.e2e.support;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
-import java.util.Map;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import io.tidemark.sandbox.Sandbox;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Servers of its own for the scripts in sql/, whose topic names are fixed. */
 public final class MeterPipeline implements AutoCloseable {
-    private static final String BATCH = """
+    private static final String BATCH =
+            """
             SELECT date_bin('10 minutes', ts, '1970-01-01'), location, count(*), round(avg(voltage)::numeric, 9), min(voltage), max(voltage)
-            FROM meters WHERE ts < '2025-01-02' GROUP BY 1, 2""";
+            FROM meters WHERE ts < '2025-01-02' GROUP BY 1, 2\
+            """;
 
     private final Sandbox sandbox;
     private final TestDatabase database;
@@ -24,36 +27,68 @@ public final class MeterPipeline implements AutoCloseable {
         database = new TestDatabase(sandbox, "plant");
         database.execute(Files.readString(Project.SQL.resolve("postgres/meters.sql")));
         // Whole volts, so that PostgreSQL's own sum is exact too.
-        database.execute("INSERT INTO meters SELECT m, timestamp '2025-01-01' + s * interval '10 s', 210 + (m * s) % 21, (ARRAY['北京', '天津', '上海'])[1 + m % 3] FROM generate_series(0, 29) m, generate_series(0, 719) s; ANALYZE meters");
+        database.execute(
+                "INSERT INTO meters SELECT m, timestamp '2025-01-01' + s * interval '10 s', 210 +"
+                    + " (m * s) % 21, (ARRAY['北京', '天津', '上海'])[1 + m % 3] FROM generate_series(0,"
+                    + " 29) m, generate_series(0, 719) s; ANALYZE meters");
     }
 
-    public TestDatabase database() { return database; }
+    public TestDatabase database() {
+        return database;
+    }
 
-    public TestTopic topic(String name) { return new TestTopic(sandbox.kafkaAddress(), name); }
+    public TestTopic topic(String name) {
+        return new TestTopic(sandbox.kafkaAddress(), name);
+    }
 
-    public String kafkaSetting() { return "tidemark.kafka=" + sandbox.kafkaAddress(); }
+    public String kafkaSetting() {
+        return "tidemark.kafka=" + sandbox.kafkaAddress();
+    }
 
     /** The scripts' variables. */
     public Map<String, String> environment() {
-        return Map.of("DB_URL", database.url(), "DW_URL", database.url(), "DB_PASSWORD", Servers.PASSWORD, "DW_PASSWORD", Servers.PASSWORD);
+        return Map.of(
+                "DB_URL",
+                database.url(),
+                "DW_URL",
+                database.url(),
+                "DB_PASSWORD",
+                Servers.PASSWORD,
+                "DW_PASSWORD",
+                Servers.PASSWORD);
     }
 
     /** New and late readings, corrections, moves to other windows and cities, and deletes. */
     public SlowWriters startLoad() {
-        return new SlowWriters(database, 2, (random, writer) -> {
-            int meter = 2 * random.nextInt(15) + writer;
-            int now = clockSeconds.updateAndGet(seconds -> Math.min(seconds + 2, 80_000));
-            String past = "timestamp '2025-01-01' + interval '" + random.nextInt(now / 10) * 10 + " s'";
-            String row = " WHERE meter_id = " + meter + " AND ts = " + past;
-            String insert = "INSERT INTO meters VALUES (%d, %%s, %d, '北京') ON CONFLICT DO NOTHING".formatted(meter, 200 + random.nextInt(40));
-            return switch (random.nextInt(8)) {
-                case 0, 1 -> "UPDATE meters SET voltage = " + (190 + random.nextInt(60)) + row;
-                case 2 -> "UPDATE meters m SET location = '天津', ts = ts + interval '601.5 s'" + row + " AND NOT EXISTS (SELECT FROM meters WHERE (meter_id, ts) = (m.meter_id, m.ts + interval '601.5 s'))";
-case 3 -> "DELETE FROM meters" + row;
-                case 4 -> insert.formatted(past);
-                default -> insert.formatted("timestamp '2025-01-01' + interval '" + now + " s'");
-            };
-        });
+        return new SlowWriters(
+                database,
+                2,
+                (random, writer) -> {
+                    int meter = 2 * random.nextInt(15) + writer;
+                    int now = clockSeconds.updateAndGet(seconds -> Math.min(seconds + 2, 80_000));
+                    String past =
+                            "timestamp '2025-01-01' + interval '"
+                                    + random.nextInt(now / 10) * 10
+                                    + " s'";
+                    String row = " WHERE meter_id = " + meter + " AND ts = " + past;
+                    String insert =
+                            "INSERT INTO meters VALUES (%d, %%s, %d, '北京') ON CONFLICT DO NOTHING"
+                                    .formatted(meter, 200 + random.nextInt(40));
+                    return switch (random.nextInt(8)) {
+                        case 0, 1 ->
+                                "UPDATE meters SET voltage = " + (190 + random.nextInt(60)) + row;
+                        case 2 ->
+                                "UPDATE meters m SET location = '天津', ts = ts + interval '601.5 s'"
+                                        + row
+                                        + " AND NOT EXISTS (SELECT FROM meters WHERE (meter_id, ts)"
+                                        + " = (m.meter_id, m.ts + interval '601.5 s'))";
+                        case 3 -> "DELETE FROM meters" + row;
+                        case 4 -> insert.formatted(past);
+                        default ->
+                                insert.formatted(
+                                        "timestamp '2025-01-01' + interval '" + now + " s'");
+                    };
+                });
     }
 
     /** Closes every window of the load. */
@@ -66,7 +101,13 @@ case 3 -> "DELETE FROM meters" + row;
     }
 
     public void assertTargetEqualsBatchAnswer() throws SQLException {
-        assertThat(database.rows("SELECT window_start, location, readings, round(avg_voltage::numeric, 9), min_voltage, max_voltage FROM voltage_10m")).hasSizeGreaterThan(30).isEqualTo(database.rows(BATCH));
+        assertThat(
+                        database.rows(
+                                "SELECT window_start, location, readings,"
+                                    + " round(avg_voltage::numeric, 9), min_voltage, max_voltage"
+                                    + " FROM voltage_10m"))
+                .hasSizeGreaterThan(30)
+                .isEqualTo(database.rows(BATCH));
     }
 
     @Override

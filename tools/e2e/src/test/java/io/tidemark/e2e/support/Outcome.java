@@ -1,7 +1,8 @@
 package io.tidemark.e2e.support;
 
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
 
 /** What a command printed, and its exit status. */
 public record Outcome(int status, String out, String err) {

@@ -1,15 +1,15 @@
 package io.tidemark.e2e.support;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.io.IOException;
-import org.apache.flink.util.IOUtils;
-import java.nio.file.Path;
-import java.sql.SQLException;
-import io.tidemark.sandbox.Sandbox;
-import io.tidemark.common.postgres.Sql;
 import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.postgres.Sql;
+import io.tidemark.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.util.IOUtils;
 
 /** One sandbox for all tests. Each test takes databases and topics of its own. */
 public final class Servers {
@@ -27,11 +27,23 @@ public final class Servers {
         try {
             WorkFolder folder = WorkFolder.temporary();
             Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(sandbox, folder)));
+            Runtime.getRuntime()
+                    .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(sandbox, folder)));
             Path access = folder.path().resolve("postgres/pg_hba.conf");
-            Files.writeString(access, "host all " + GUARDED_USER + " 127.0.0.1/32 scram-sha-256\n" + Files.readString(access));
+            Files.writeString(
+                    access,
+                    "host all "
+                            + GUARDED_USER
+                            + " 127.0.0.1/32 scram-sha-256\n"
+                            + Files.readString(access));
             try (Connection admin = sandbox.connect("postgres")) {
-                Sql.execute(admin, "CREATE ROLE " + GUARDED_USER + " LOGIN SUPERUSER PASSWORD '" + PASSWORD + "'");
+                Sql.execute(
+                        admin,
+                        "CREATE ROLE "
+                                + GUARDED_USER
+                                + " LOGIN SUPERUSER PASSWORD '"
+                                + PASSWORD
+                                + "'");
                 Sql.execute(admin, "SELECT pg_reload_conf()");
             }
             return sandbox;

@@ -1,10 +1,10 @@
 package io.tidemark.e2e.support;
 
-import java.sql.Connection;
-import java.util.List;
-import java.sql.SQLException;
-import io.tidemark.sandbox.Sandbox;
 import io.tidemark.common.postgres.Sql;
+import io.tidemark.sandbox.Sandbox;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.StringJoiner;
 
 /** A new, empty database. */
@@ -26,16 +26,23 @@ public final class TestDatabase implements AutoCloseable {
         return new TestDatabase(Servers.sandbox(), Servers.freshName("db"));
     }
 
-    public String name() { return name; }
+    public String name() {
+        return name;
+    }
 
-    public String url() { return sandbox.jdbcUrl(name); }
+    public String url() {
+        return sandbox.jdbcUrl(name);
+    }
 
     /** The options of a table in this database. */
     public String options(String connector, String table) {
-        return "'connector' = '%s', 'url' = '%s', 'table-name' = '%s', 'username' = 'postgres', 'password' = 'unused'".formatted(connector, url(), table.replace("'", "''"));
+        return "'connector' = '%s', 'url' = '%s', 'table-name' = '%s', 'username' = 'postgres', 'password' = 'unused'"
+                .formatted(connector, url(), table.replace("'", "''"));
     }
 
-    public Connection connect() throws SQLException { return sandbox.connect(name); }
+    public Connection connect() throws SQLException {
+        return sandbox.connect(name);
+    }
 
     public void execute(String sql) throws SQLException {
         try (java.sql.Statement statement = connection.createStatement()) {
@@ -45,13 +52,19 @@ public final class TestDatabase implements AutoCloseable {
 
     /** Each row as its columns joined by commas, sorted. */
     public List<String> rows(String query) throws SQLException {
-        return Sql.list(connection, query, row -> {
-            StringJoiner columns = new StringJoiner(",");
-            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
-                columns.add(row.getString(i));
-            }
-            return columns.toString();
-        }).stream().sorted().toList();
+        return Sql.list(
+                        connection,
+                        query,
+                        row -> {
+                            StringJoiner columns = new StringJoiner(",");
+                            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                                columns.add(row.getString(i));
+                            }
+                            return columns.toString();
+                        })
+                .stream()
+                .sorted()
+                .toList();
     }
 
     public long number(String query) throws SQLException {
@@ -59,5 +72,7 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     @Override
-    public void close() throws SQLException { connection.close(); }
+    public void close() throws SQLException {
+        connection.close();
+    }
 }

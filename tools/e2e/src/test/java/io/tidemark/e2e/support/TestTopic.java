@@ -1,27 +1,28 @@
 package io.tidemark.e2e.support;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
-import java.util.Comparator;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.HashMap;
-import io.tidemark.common.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import java.util.List;
-import io.tidemark.common.json.MalformedException;
-import java.util.Map;
-import org.apache.kafka.clients.admin.NewTopic;
-import com.fasterxml.jackson.databind.node.NullNode;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.StringDeserializer;
-import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.common.TopicPartition;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A topic, written and read with the plain Kafka clients. */
 public record TestTopic(String brokers, String name) {
@@ -42,27 +43,54 @@ public record TestTopic(String brokers, String name) {
     }
 
     public String options() {
-        return "'connector' = 'changelog', 'topic' = '%s', 'properties.bootstrap.servers' = '%s'".formatted(name, brokers);
+        return "'connector' = 'changelog', 'topic' = '%s', 'properties.bootstrap.servers' = '%s'"
+                .formatted(name, brokers);
     }
 
     /** Sends messages, in which single quotes stand for double ones. Null is a tombstone. */
     public void send(int partition, String... messages) {
-        try (KafkaProducer<String, String> producer = new KafkaProducer<>(Map.<String, Object>of("bootstrap.servers", brokers), new StringSerializer(), new StringSerializer())) {
+        try (KafkaProducer<String, String> producer =
+                new KafkaProducer<>(
+                        Map.<String, Object>of("bootstrap.servers", brokers),
+                        new StringSerializer(),
+                        new StringSerializer())) {
             for (String message : messages) {
-                var unused = producer.send(new ProducerRecord<>(name, partition, null, message == null ? null : message.replace('\'', '"')));
+                var unused =
+                        producer.send(
+                                new ProducerRecord<>(
+                                        name,
+                                        partition,
+                                        null,
+                                        message == null ? null : message.replace('\'', '"')));
             }
         }
     }
 
     /** What has been committed, partition by partition. */
     public List<ConsumerRecord<String, String>> read() {
-        Map<String, Object> config = Map.of("bootstrap.servers", brokers, "isolation.level", "read_committed", "allow.auto.create.topics", false, "fetch.max.wait.ms", 20, "auto.offset.reset", "earliest");
+        Map<String, Object> config =
+                Map.of(
+                        "bootstrap.servers",
+                        brokers,
+                        "isolation.level",
+                        "read_committed",
+                        "allow.auto.create.topics",
+                        false,
+                        "fetch.max.wait.ms",
+                        20,
+                        "auto.offset.reset",
+                        "earliest");
         List<ConsumerRecord<String, String>> records = new ArrayList<>();
-        try (KafkaConsumer<String, String> consumer = new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
-            List<TopicPartition> partitions = consumer.partitionsFor(name).stream().map(info -> new TopicPartition(name, info.partition())).toList();
+        try (KafkaConsumer<String, String> consumer =
+                new KafkaConsumer<>(config, new StringDeserializer(), new StringDeserializer())) {
+            List<TopicPartition> partitions =
+                    consumer.partitionsFor(name).stream()
+                            .map(info -> new TopicPartition(name, info.partition()))
+                            .toList();
             consumer.assign(partitions);
             Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
-            while (partitions.stream().anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
+            while (partitions.stream()
+                    .anyMatch(partition -> consumer.position(partition) < ends.get(partition))) {
                 consumer.poll(Duration.ofMillis(50)).forEach(records::add);
             }
         }
@@ -78,11 +106,21 @@ public record TestTopic(String brokers, String name) {
                 JsonNode message = Json.parse(record.value().getBytes(UTF_8));
                 JsonNode held = rows.getOrDefault(record.key(), NullNode.getInstance());
                 if (!message.get("before").equals(held) || message.get("after").equals(held)) {
-                    throw new IllegalStateException("At offset " + record.offset() + ", " + message + " does not follow from " + held);
+                    throw new IllegalStateException(
+                            "At offset "
+                                    + record.offset()
+                                    + ", "
+                                    + message
+                                    + " does not follow from "
+                                    + held);
                 }
                 rows.put(record.key(), message.get("after"));
             }
         }
-        return rows.values().stream().filter(row -> !row.isNull()).map(row -> row.valueStream().map(JsonNode::asText).collect(joining(","))).sorted().toList();
+        return rows.values().stream()
+                .filter(row -> !row.isNull())
+                .map(row -> row.valueStream().map(JsonNode::asText).collect(joining(",")))
+                .sorted()
+                .toList();
     }
 }
