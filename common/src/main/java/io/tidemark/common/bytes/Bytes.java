@@ -12,17 +12,11 @@ public final class Bytes {
     public static final Bytes EMPTY = new Bytes(new byte[0]);
 
     private final byte[] array;
-    private final int hash;
+    private int hash;
 
     /** Takes the array over; nobody may change it afterwards. */
     public Bytes(byte[] array) {
         this.array = array;
-        // FNV-1a. Arrays.hashCode collides heavily on the small numbers that keys are made of.
-        int fnv = 0x811c9dc5;
-        for (byte b : array) {
-            fnv = (fnv ^ (b & 0xff)) * 0x01000193;
-        }
-        this.hash = fnv;
     }
 
     public byte[] array() {
@@ -36,6 +30,14 @@ public final class Bytes {
 
     @Override
     public int hashCode() {
+        if (hash == 0) {
+            // FNV-1a. Arrays.hashCode collides heavily on the small numbers that keys are made of.
+            int fnv = 0x811c9dc5;
+            for (byte b : array) {
+                fnv = (fnv ^ (b & 0xff)) * 0x01000193;
+            }
+            hash = fnv;
+        }
         return hash;
     }
 

@@ -18,8 +18,8 @@ final class StockContestant implements Contestant {
             Map.of(
                     "table.exec.mini-batch.enabled", "true",
                     "table.exec.mini-batch.allow-latency", "1 s",
-                    "table.exec.mini-batch.size", System.getProperty("mb", "100000"),
-                    "table.optimizer.agg-phase-strategy", System.getProperty("ph", "TWO_PHASE"),
+                    "table.exec.mini-batch.size", "1000000",
+                    "table.optimizer.agg-phase-strategy", "ONE_PHASE",
                     "pipeline.object-reuse", "true");
 
     @Override

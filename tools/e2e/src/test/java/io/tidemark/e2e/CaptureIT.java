@@ -1,10 +1,8 @@
 package io.tidemark.e2e;
 
-import io.tidemark.common.postgres.Sql;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.common.postgres.Sql;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Servers;
@@ -23,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Log capture on a real PostgreSQL. */
 class CaptureIT {
@@ -180,12 +179,16 @@ class CaptureIT {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"my table", "m$", "电表"})
-void aNameThatTheLogReaderWouldMisreadIsRefusedEvenWithoutThePreflight(String name) throws Exception {
-    database.execute(CREATE + "ALTER TABLE m RENAME TO " + Sql.quote(name));
+    @ValueSource(strings = {"my table", "m$", "电表"})
+    void aNameThatTheLogReaderWouldMisreadIsRefusedEvenWithoutThePreflight(String name)
+            throws Exception {
+        database.execute(CREATE + "ALTER TABLE m RENAME TO " + Sql.quote(name));
 
-    assertThat(Cli.run(folder, script(name, COLUMNS), "-D", "tidemark.preflight=false").error(1)).contains("Rename \"public\"." + Sql.quote(name));
-}
+        assertThat(
+                        Cli.run(folder, script(name, COLUMNS), "-D", "tidemark.preflight=false")
+                                .error(1))
+                .contains("Rename \"public\"." + Sql.quote(name));
+    }
 
     @Test
     void aTruncateStopsTheJob() throws Exception {

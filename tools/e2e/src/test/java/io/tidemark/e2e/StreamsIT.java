@@ -405,9 +405,9 @@ class StreamsIT {
     @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
-                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20', 'number-of-rows' = '100',"
-                        + " 'fields.n.kind' = 'sequence', 'fields.n.start' = '1', 'fields.n.end' ="
-                        + " '100'); SELECT n FROM g;";
+                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20',"
+                    + " 'number-of-rows' = '100', 'fields.n.kind' = 'sequence', 'fields.n.start' ="
+                    + " '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
         try (Cli job = Cli.start(folder, script, "--state", state.toString())) {
             job.until(

@@ -26,10 +26,15 @@ final class CaptureChecks {
     TableName run() throws SQLException {
         TableName table = resolveTable();
         // Flink CDC stores a table's name unquoted, and uses it as a regular expression. Debezium
-// misreads non-ASCII names in the log, and then drops the table's changes without a word.
-if (!(table.schema() + table.table()).matches("[\\w-]+")) {
-    throw capture.database().refusal("log capture needs schema and table names made of ASCII letters, digits, _ and -. Rename " + table.sql() + ".");
-}
+        // misreads non-ASCII names in the log, and then drops the table's changes without a word.
+        if (!(table.schema() + table.table()).matches("[\\w-]+")) {
+            throw capture.database()
+                    .refusal(
+                            "log capture needs schema and table names made of ASCII letters,"
+                                    + " digits, _ and -. Rename "
+                                    + table.sql()
+                                    + ".");
+        }
         String user = Sql.quote(connection.getMetaData().getUserName());
         demand(
                 "the server does not log changes for capture. Run ALTER SYSTEM SET wal_level ="
@@ -76,7 +81,10 @@ if (!(table.schema() + table.table()).matches("[\\w-]+")) {
                     + " (pg_has_role(relowner, 'usage') AND"
                     + " has_database_privilege(current_database(), 'CREATE')) FROM pg_class WHERE"
                     + " oid = to_regclass(?)",
-                capture.slot(), table.sql()); return table; }
+                capture.slot(),
+                table.sql());
+        return table;
+    }
 
     TableName resolveTable() throws SQLException {
         return capture.table()
@@ -96,9 +104,15 @@ if (!(table.schema() + table.table()).matches("[\\w-]+")) {
     private void checkColumns(TableName table) throws SQLException {
         Map<String, String> columns = TableLayout.columnTypes(connection, table);
         for (String declared : capture.shape().rowType().getFieldNames()) {
-    if (!declared.matches("\\p{ASCII}+")) {
-        throw capture.database().refusal("log capture needs column names in ASCII. Rename '" + declared + "' in table " + table + ", or leave it out.");
-    }
+            if (!declared.matches("\\p{ASCII}+")) {
+                throw capture.database()
+                        .refusal(
+                                "log capture needs column names in ASCII. Rename '"
+                                        + declared
+                                        + "' in table "
+                                        + table
+                                        + ", or leave it out.");
+            }
             if (TableLayout.match(declared, columns.keySet()).isEmpty()) {
                 throw capture.database()
                         .refusal(

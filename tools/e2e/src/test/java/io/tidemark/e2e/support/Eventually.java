@@ -12,7 +12,7 @@ public final class Eventually {
     /** A table that does not exist yet counts as "not yet". */
     public static void holds(ThrowingRunnable assertion) {
         Awaitility.await()
-                .atMost(Duration.ofSeconds(Long.getLong("tidemark.patience", 120)))
+                .atMost(Duration.ofSeconds(120))
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()
                 .ignoreExceptionsInstanceOf(SQLException.class)
