@@ -2,6 +2,7 @@
 # Sourced by the scripts beside it, which set $home to the project's root.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
+jvm=(-XX:+UseParallelGC)
 
 # The JVM reads arguments, paths and the environment by the locale, and in ASCII it would turn
 # every other character into '?' without a word.
@@ -35,6 +36,6 @@ launch() {
   local module="tools/$1" extra
   (build "$module" "$2") || exit 1
   read -ra extra <<<"${JAVA_OPTS:-}"
-  exec "$java" "@$home/bin/jvm.options" ${jvm[@]+"${jvm[@]}"} ${extra[@]+"${extra[@]}"} "-Dtidemark.home=$home" \
+  exec "$java" "@$home/bin/jvm.options" "${jvm[@]}" ${extra[@]+"${extra[@]}"} "-Dtidemark.home=$home" \
     -cp "$home/$module/target/classes:$(<"$home/$module/target/classpath")" "${@:3}"
 }

@@ -27,10 +27,6 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
         available.complete(null);
     }
 
-    protected final boolean hasSignals() {
-        return !signals.isEmpty();
-    }
-
     @Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
         while (!signals.isEmpty()) {

@@ -56,10 +56,4 @@ public final class SqlText {
         return Optional.ofNullable(tokensByOffset.floorEntry(lineStart + column - 1))
                 .map(Map.Entry::getValue);
     }
-
-    public Optional<Token> firstIdentifier(String name) {
-        return tokensByOffset.values().stream()
-                .filter(token -> token.isIdentifier() && token.value().equals(name))
-                .findFirst();
-    }
 }

@@ -79,6 +79,16 @@ class CommandsIT {
                                         .contains("ready", "127.0.0.1:" + kafka, url));
                 assertThat(Cli.call("sandbox", "--kafka-port", kafka).error(1))
                         .contains("in use", "--kafka-port");
+                if (start == 1) {
+                    try (Connection database = DriverManager.getConnection(url, "postgres", "")) {
+                        Sql.execute(
+                                database,
+                                Files.readString(Project.SQL.resolve("postgres/meters.sql")));
+                        Sql.execute(
+                                database,
+                                "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0, 'x')");
+                    }
+                }
                 try (Connection database = DriverManager.getConnection(url, "postgres", "");
                         Child jobs =
                                 Child.tidemark(
@@ -92,13 +102,6 @@ class CommandsIT {
                                         "state",
                                         "-D",
                                         "tidemark.kafka=127.0.0.1:" + kafka)) {
-                    if (start == 1) {
-                        Sql.execute(
-                                database,
-                                Files.readString(Project.SQL.resolve("postgres/meters.sql"))
-                                        + "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0,"
-                                        + " 'x')");
-                    }
                     long readings = start;
                     Sql.execute(
                             database,

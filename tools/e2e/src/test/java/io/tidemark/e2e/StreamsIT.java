@@ -405,13 +405,16 @@ class StreamsIT {
     @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
-                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '20',"
+                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10',"
                     + " 'number-of-rows' = '100', 'fields.n.kind' = 'sequence', 'fields.n.start' ="
                     + " '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
         try (Cli job = Cli.start(folder, script, "--state", state.toString())) {
             job.until(
-                    () -> assertThat(state).isDirectoryRecursivelyContaining("glob:**/chk-[2-9]"));
+                    () ->
+                            assertThat(state)
+                                    .isDirectoryRecursivelyContaining(
+                                            "regex:.*/chk-([2-9]|\\d\\d+)"));
             assertThat(job.stop().err()).contains("stopped with savepoint");
         }
 

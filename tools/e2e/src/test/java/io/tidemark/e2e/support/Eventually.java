@@ -9,13 +9,16 @@ import org.awaitility.core.ThrowingRunnable;
 public final class Eventually {
     private Eventually() {}
 
-    /** A table that does not exist yet counts as "not yet". */
+    /**
+     * A table that does not exist yet, or a file that goes while it is listed, counts as "not yet".
+     */
     public static void holds(ThrowingRunnable assertion) {
         Awaitility.await()
                 .atMost(Duration.ofSeconds(120))
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()
-                .ignoreExceptionsInstanceOf(SQLException.class)
+                .ignoreExceptionsMatching(
+                        e -> e instanceof SQLException || e instanceof java.io.UncheckedIOException)
                 .untilAsserted(assertion);
     }
 }
