@@ -14,6 +14,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableResult;
@@ -21,6 +23,8 @@ import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.api.internal.TableResultImpl;
+import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.catalog.CatalogManager;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -28,6 +32,7 @@ import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.operations.ExecutableOperation;
 import org.apache.flink.table.operations.ModifyOperation;
 import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
@@ -143,7 +148,8 @@ public final class SqlSession {
 
     /** Lets SQL read a feed under a name of our own, which is returned. */
     public String exposeHidden(ChangeFeed feed) {
-        String name = Token.quote("tidemark$" + ++hiddenViews);
+        // In a database that does not exist, so that SHOW TABLES never lists it.
+        String name = "`tidemark$hidden`." + Token.quote(String.valueOf(++hiddenViews));
         tables.createTemporaryView(name, table(factories.tableOf(feed)));
         return name;
     }
@@ -157,7 +163,28 @@ public final class SqlSession {
 
     /** Passes the jars that the script added on to the job. */
     public void finish() {
-        tables.createStatementSet().attachAsDataStream();
+        // Only an operation is shown the session's resources.
+        internals.executeInternal(
+                new ExecutableOperation() {
+                    @Override
+                    public TableResultInternal execute(Context context) {
+                        context.getResourceManager().addJarConfiguration(tables.getConfig());
+                        return TableResultImpl.TABLE_RESULT_OK;
+                    }
+
+                    @Override
+                    public String asSummaryString() {
+                        return "list the added jars";
+                    }
+                });
+        tables.getConfig()
+                .getOptional(PipelineOptions.JARS)
+                .ifPresent(
+                        jars ->
+                                job.environment()
+                                        .configure(
+                                                new Configuration()
+                                                        .set(PipelineOptions.JARS, jars)));
     }
 
     Table table(ResolvedCatalogTable definition) {

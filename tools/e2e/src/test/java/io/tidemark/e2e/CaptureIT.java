@@ -3,6 +3,7 @@ package io.tidemark.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.postgres.Sql;
+import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Servers;
@@ -11,9 +12,11 @@ import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -188,6 +191,26 @@ class CaptureIT {
                         Cli.run(folder, script(name, COLUMNS), "-D", "tidemark.preflight=false")
                                 .error(1))
                 .contains("Rename \"public\"." + Sql.quote(name));
+    }
+
+    @Test
+    void aJvmZoneWithDaylightSavingIsWarnedOf() throws Exception {
+        database.execute(CREATE);
+        Path script =
+                Files.writeString(
+                        folder.resolve("zoned.sql"),
+                        script("m", COLUMNS.replace("STRING", "TIMESTAMP(3)")));
+
+        try (Child job =
+                Child.tidemark(
+                        folder, Map.of("TZ", "America/New_York"), "run", script.toString())) {
+            Eventually.holds(
+                    () ->
+                            assertThat(job.err())
+                                    .contains(
+                                            "daylight saving skips in America/New_York",
+                                            "-Duser.timezone=UTC"));
+        }
     }
 
     @Test

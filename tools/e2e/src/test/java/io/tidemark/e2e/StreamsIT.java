@@ -403,6 +403,44 @@ class StreamsIT {
     }
 
     @Test
+    void aFunctionFromAJarWorksInsideAndAroundAggregates() throws Exception {
+        write(put("c", 1, 1, 3), put("c", 2, 2, 4));
+        Path source =
+                Files.writeString(
+                        folder.resolve("Twice.java"),
+                        "public class Twice extends org.apache.flink.table.functions.ScalarFunction"
+                                + " { public Long eval(Long x) { return 2 * x; } }");
+        assertThat(
+                        java.util.spi.ToolProvider.findFirst("javac")
+                                .orElseThrow()
+                                .run(System.out, System.err, "-proc:none", source.toString()))
+                .isZero();
+        assertThat(
+                        java.util.spi.ToolProvider.findFirst("jar")
+                                .orElseThrow()
+                                .run(
+                                        System.out,
+                                        System.err,
+                                        "cf",
+                                        folder.resolve("f.jar").toString(),
+                                        "-C",
+                                        folder.toString(),
+                                        "Twice.class"))
+                .isZero();
+
+        assertThat(
+                        select(
+                                METERS
+                                        + """
+                                        CREATE FUNCTION twice AS 'Twice' USING JAR '${DIR}/f.jar';
+                                        CREATE STREAM s INTO a AS SELECT twice(sum(twice(v))) AS n FROM m INTERVAL(10s);
+                                        SHOW TABLES;
+                                        SELECT n FROM a;\
+                                        """))
+                .containsExactly("----------", "a", "m", "s", "n", "28");
+    }
+
+    @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
                 "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10',"

@@ -6,8 +6,10 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.postgres.Database;
 import io.tidemark.common.postgres.TableName;
 import java.io.Serializable;
+import java.time.ZoneId;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * A PostgreSQL table, read as a snapshot and then from the write-ahead log.
@@ -39,5 +41,17 @@ public record WalCapture(Database database, TableName table, TableShape shape, S
     @Override
     public void preflight(Consumer<String> warnings) {
         database.preflight(connection -> new CaptureChecks(this, connection).run());
+        // Flink CDC's snapshot reads a timestamp through java.sql.Timestamp, in the JVM's zone.
+        ZoneId zone = ZoneId.systemDefault();
+        if (!zone.getRules().getTransitionRules().isEmpty()
+                && shape.rowType().getChildren().stream()
+                        .anyMatch(type -> type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE))) {
+            warnings.accept(
+                    database.declaredAt()
+                            + ": the snapshot shifts a TIMESTAMP that lies in an hour which"
+                            + " daylight saving skips in "
+                            + zone
+                            + ". Run this job's JVMs with -Duser.timezone=UTC.");
+        }
     }
 }

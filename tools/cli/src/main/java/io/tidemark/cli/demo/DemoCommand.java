@@ -6,6 +6,7 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.postgres.Sql;
 import io.tidemark.sandbox.Sandbox;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -54,7 +55,11 @@ public final class DemoCommand implements Callable<Integer> {
             try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal)) {
                 return run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
             }
-        } catch (CancellationException e) {
+        } catch (CancellationException | IOException e) {
+            // Ctrl-C also hits the programs that are starting PostgreSQL, which then fails.
+            if (!terminal.awaitStop(Duration.ZERO)) {
+                throw e;
+            }
             terminal.progress("Stopped.");
             return Terminal.INTERRUPTED;
         }
