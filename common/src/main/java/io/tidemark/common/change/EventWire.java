@@ -107,6 +107,7 @@ public final class EventWire implements Wire<Event> {
         out.writeBoolean(progress.wholeTable());
         StringValue.writeString(progress.snapshot().name(), out);
         writeClocks(progress.clocks(), out);
+        out.writeBoolean(progress.isMark());
     }
 
     public static Progress readProgress(DataInputView in) throws IOException {
@@ -116,7 +117,8 @@ public final class EventWire implements Wire<Event> {
                 in.readInt(),
                 in.readBoolean(),
                 SnapshotPhase.valueOf(StringValue.readString(in)),
-                readClocks(in));
+                readClocks(in),
+                in.readBoolean());
     }
 
     private static void writeRow(@Nullable BinaryRowData row, DataOutputView out)

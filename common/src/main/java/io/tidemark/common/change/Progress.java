@@ -9,6 +9,7 @@ package io.tidemark.common.change;
  * @param shares how many parts of the input it speaks for: input partitions, or its one subtask
  * @param totalShares how many such parts there are
  * @param wholeTable whether {@code clocks} already accounts for every input partition
+ * @param isMark whether it holds a stream's published mark, in slot 0, in place of clocks
  */
 public record Progress(
         int sender,
@@ -16,5 +17,12 @@ public record Progress(
         int totalShares,
         boolean wholeTable,
         SnapshotPhase snapshot,
-        Clocks clocks)
-        implements Event {}
+        Clocks clocks,
+        boolean isMark)
+        implements Event {
+    /** The mark of a stream's result. It follows the result rows that it speaks of. */
+    public static Progress ofMark(int sender, int senders, long markMs, SnapshotPhase snapshot) {
+        return new Progress(
+                sender, 1, senders, true, snapshot, Clocks.NONE.advance(0, markMs), true);
+    }
+}

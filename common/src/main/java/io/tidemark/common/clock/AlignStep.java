@@ -50,7 +50,14 @@ public class AlignStep extends Step<Routed<Change>, Event> {
     @Override
     protected final void flush() {
         Progress progress =
-                new Progress(subtask(), 1, parallelism(), true, valve.snapshot(), valve.clocks());
+                new Progress(
+                        subtask(),
+                        1,
+                        parallelism(),
+                        true,
+                        valve.snapshot(),
+                        valve.clocks(),
+                        valve.isMark());
         if (!progress.equals(sent)) {
             sent = progress;
             emit(progress);

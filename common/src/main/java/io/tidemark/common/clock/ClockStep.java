@@ -147,7 +147,8 @@ public final class ClockStep extends Step<Event, Event> {
                         open.values().stream()
                                 .map(Lane::phase)
                                 .reduce(SnapshotPhase.NONE, SnapshotPhase::and),
-                        open.values().stream().map(Lane::clocks).reduce(Clocks::min).orElseThrow());
+                        open.values().stream().map(Lane::clocks).reduce(Clocks::min).orElseThrow(),
+                        false);
         if (!progress.equals(sent)) {
             sent = progress;
             emit(progress);

@@ -14,12 +14,14 @@ public final class ProgressValve {
     private final Map<Integer, Progress> bySender = new HashMap<>();
     private SnapshotPhase snapshot = SnapshotPhase.NONE;
     private Clocks clocks = Clocks.NONE;
+    private boolean isMark;
 
     /** Takes one report, and says whether it was news. */
     public boolean accept(Progress progress) {
         if (progress.equals(bySender.put(progress.sender(), progress))) {
             return false;
         }
+        isMark = progress.isMark();
         int shares = 0;
         int totalShares = 0;
         SnapshotPhase joined = SnapshotPhase.NONE;
@@ -45,5 +47,10 @@ public final class ProgressValve {
 
     public Clocks clocks() {
         return clocks;
+    }
+
+    /** Whether {@link #clocks()} holds a stream's published mark. */
+    public boolean isMark() {
+        return isMark;
     }
 }

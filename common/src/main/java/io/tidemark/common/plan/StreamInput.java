@@ -156,7 +156,8 @@ public final class StreamInput {
                         name,
                         time,
                         instant ? ZoneOffset.UTC : localZone(),
-                        job().settings().get(Settings.MAX_FUTURE)),
+                        job().settings().get(Settings.MAX_FUTURE),
+                        false),
                 stream.ignoreExpired());
     }
 

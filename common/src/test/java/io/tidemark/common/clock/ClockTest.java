@@ -12,7 +12,8 @@ import org.junit.jupiter.api.Test;
 
 class ClockTest {
     private static Progress report(int sender, int shares, SnapshotPhase snapshot, long time) {
-        return new Progress(sender, shares, 3, false, snapshot, Clocks.NONE.advance(0, time));
+        return new Progress(
+                sender, shares, 3, false, snapshot, Clocks.NONE.advance(0, time), false);
     }
 
     @Test
