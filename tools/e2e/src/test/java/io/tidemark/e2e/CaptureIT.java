@@ -2,7 +2,13 @@ package io.tidemark.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.postgres.Database;
 import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.postgres.TableName;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
@@ -10,14 +16,35 @@ import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.ingest.postgres.WalCapture;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.eventtime.Watermark;
+import org.apache.flink.api.connector.source.ReaderOutput;
+import org.apache.flink.api.connector.source.SourceEvent;
+import org.apache.flink.api.connector.source.SourceOutput;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.groups.SourceReaderMetricGroup;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.SimpleUserCodeClassLoader;
+import org.apache.flink.util.UserCodeClassLoader;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -62,7 +89,7 @@ class CaptureIT {
     }
 
     private void awaitEqual(Cli job) {
-        job.until(() -> assertThat(topic.table()).isEqualTo(database.rows("SELECT id, v FROM m")));
+        job.until(() -> topic.assertTable(database.rows("SELECT id, v FROM m")));
     }
 
     @Test
@@ -151,6 +178,68 @@ class CaptureIT {
                         record ->
                                 record.value() != null && !record.value().contains("\"op\":\"r\""))
                 .count();
+    }
+
+    /** The log reaches a reader that has been through some checkpoints of the snapshot. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3, 4})
+    void aCrashSoonAfterTheSnapshotLosesNothing(int checkpointsWithLog) throws Exception {
+        createTableAndSlot();
+        List<SourceSplitBase> saved = List.of();
+        try (SteppedReader reader = new SteppedReader(database)) {
+            for (int i = 0; i < 5; i++) {
+                reader.checkpoint();
+                reader.completeCheckpoint();
+            }
+            reader.add(List.of(SteppedReader.newLog()));
+            for (int id = 1; id <= checkpointsWithLog; id++) {
+                saved = reader.checkpoint();
+                database.execute("INSERT INTO m VALUES (" + id + ")");
+                database.execute("INSERT INTO m VALUES (" + -id + ")");
+                assertThat(reader.readThrough(-id)).containsExactly(id, -id);
+                reader.completeCheckpoint();
+            }
+        }
+        awaitSlot("NOT active");
+
+        try (SteppedReader reader = new SteppedReader(database)) {
+            reader.add(saved);
+            database.execute("INSERT INTO m VALUES (100), (0)");
+            assertThat(reader.readThrough(0))
+                    .containsExactly(checkpointsWithLog, -checkpointsWithLog, 100, 0);
+        }
+    }
+
+    @Test
+    void theSlotTrailsThreeCheckpointsBehind() throws Exception {
+        createTableAndSlot();
+        List<String> logEnds = new ArrayList<>();
+        try (SteppedReader reader = new SteppedReader(database)) {
+            reader.add(List.of(SteppedReader.newLog()));
+            for (int id = 0; id < 6; id++) {
+                logEnds.addAll(database.rows("SELECT pg_current_wal_insert_lsn()"));
+                database.execute("INSERT INTO m VALUES (" + id + ")");
+                reader.readThrough(id);
+                reader.checkpoint();
+                reader.completeCheckpoint();
+            }
+            awaitSlot(
+                    "confirmed_flush_lsn BETWEEN '%s' AND '%s'"
+                            .formatted(logEnds.get(2), logEnds.get(3)));
+        }
+    }
+
+    private void createTableAndSlot() throws SQLException {
+        database.execute(CREATE + "CREATE PUBLICATION " + database.name() + " FOR TABLE m");
+        database.execute(
+                "SELECT pg_create_logical_replication_slot(current_database(), 'pgoutput')");
+    }
+
+    private void awaitSlot(String condition) {
+        String query =
+                "SELECT count(*) FROM pg_replication_slots WHERE database = current_database() AND "
+                        + condition;
+        Eventually.holds(() -> assertThat(database.number(query)).as(condition).isOne());
     }
 
     @Test
@@ -267,5 +356,130 @@ class CaptureIT {
                                 .error(1))
                 .contains("cannot use PostgreSQL at " + nowhere)
                 .doesNotContain("5ecret");
+    }
+
+    /**
+     * The source's reader of table m, taken through the steps whose order Flink leaves to chance.
+     */
+    private static final class SteppedReader
+            implements SourceReaderContext, ReaderOutput<Event>, AutoCloseable {
+        private final SourceReader<Event, SourceSplitBase> reader;
+        private final List<Integer> ids = new ArrayList<>();
+        private long checkpointId;
+
+        @SuppressWarnings("unchecked")
+        SteppedReader(TestDatabase database) throws Exception {
+            RowType columns = RowType.of(new LogicalType[] {new IntType()}, new String[] {"id"});
+            WalCapture capture =
+                    new WalCapture(
+                            new Database(
+                                    database.url(),
+                                    "postgres",
+                                    "unused",
+                                    new Position("job.sql", 1, 1)),
+                            new TableName(null, "m"),
+                            new TableShape("m", columns, List.of(0)),
+                            database.name());
+            reader = (SourceReader<Event, SourceSplitBase>) capture.source().createReader(this);
+            reader.start();
+        }
+
+        static StreamSplit newLog() {
+            return new StreamSplit(
+                    StreamSplit.STREAM_SPLIT_ID,
+                    PostgresOffset.INITIAL_OFFSET,
+                    PostgresOffset.NO_STOPPING_OFFSET,
+                    new ArrayList<>(),
+                    new HashMap<>(),
+                    0);
+        }
+
+        void add(List<SourceSplitBase> splits) {
+            reader.addSplits(splits);
+        }
+
+        List<SourceSplitBase> checkpoint() {
+            return reader.snapshotState(++checkpointId);
+        }
+
+        void completeCheckpoint() throws Exception {
+            reader.notifyCheckpointComplete(checkpointId);
+        }
+
+        /** The ids of the next changes, up to the given one. */
+        List<Integer> readThrough(int id) {
+            ids.clear();
+            Eventually.holds(
+                    () -> {
+                        while (reader.pollNext(this) == InputStatus.MORE_AVAILABLE) {}
+                        assertThat(ids).contains(id);
+                    });
+            return List.copyOf(ids);
+        }
+
+        @Override
+        public void close() throws Exception {
+            reader.close();
+        }
+
+        @Override
+        public void collect(Event event) {
+            if (event instanceof Change change) {
+                ids.add(change.row().getInt(0));
+            }
+        }
+
+        @Override
+        public void collect(Event event, long timestamp) {
+            collect(event);
+        }
+
+        @Override
+        public SourceOutput<Event> createOutputForSplit(String splitId) {
+            return this;
+        }
+
+        @Override
+        public void releaseOutputForSplit(String splitId) {}
+
+        @Override
+        public void emitWatermark(Watermark watermark) {}
+
+        @Override
+        public void markIdle() {}
+
+        @Override
+        public void markActive() {}
+
+        @Override
+        public SourceReaderMetricGroup metricGroup() {
+            return UnregisteredMetricsGroup.createSourceReaderMetricGroup();
+        }
+
+        @Override
+        public Configuration getConfiguration() {
+            return new Configuration();
+        }
+
+        @Override
+        public String getLocalHostName() {
+            return "localhost";
+        }
+
+        @Override
+        public int getIndexOfSubtask() {
+            return 0;
+        }
+
+        @Override
+        public void sendSplitRequest() {}
+
+        @Override
+        public void sendSourceEventToCoordinator(SourceEvent event) {}
+
+        @Override
+        public UserCodeClassLoader getUserCodeClassLoader() {
+            return SimpleUserCodeClassLoader.create(getClass().getClassLoader());
+        }
     }
 }

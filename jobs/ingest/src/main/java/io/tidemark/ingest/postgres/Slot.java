@@ -16,8 +16,10 @@ record Slot(WalCapture capture) {
     /**
      * Makes both anew, for a start without state. Every transaction is then either visible to the
      * snapshot, which comes later, or in the slot.
+     *
+     * @return the table's name with its schema
      */
-    void create() throws SQLException {
+    TableName create() throws SQLException {
         String name = capture.slot();
         try (Connection connection = capture.database().connect()) {
             TableName table = new CaptureChecks(capture, connection).run();
@@ -49,6 +51,7 @@ record Slot(WalCapture capture) {
             }
             Sql.execute(
                     connection, "SELECT pg_create_logical_replication_slot(?, 'pgoutput')", name);
+            return table;
         }
     }
 

@@ -21,6 +21,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
     private final Slot slot;
     private final LogPosition position;
     private boolean announcedSnapshot;
+    private long firstCheckpointWithLog = Long.MAX_VALUE;
 
     WalReader(SourceReader<Event, SourceSplitBase> reader, Slot slot, LogPosition position) {
         super(reader);
@@ -63,7 +64,11 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
 
     @Override
     public List<SourceSplitBase> snapshotState(long checkpointId) {
-        return super.snapshotState(checkpointId).stream()
+        List<SourceSplitBase> splits = super.snapshotState(checkpointId);
+        if (splits.stream().anyMatch(SourceSplitBase::isStreamSplit)) {
+            firstCheckpointWithLog = Math.min(firstCheckpointWithLog, checkpointId);
+        }
+        return splits.stream()
                 .map(
                         split ->
                                 split instanceof StreamSplit log
@@ -73,6 +78,17 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
                                                         log.getStartingOffset().getOffset()))
                                         : split)
                 .toList();
+    }
+
+    /**
+     * Flink CDC moves the slot to a completed checkpoint's position in the log. For a checkpoint
+     * that has none, it takes the last commit it has fetched, which no checkpoint may hold yet.
+     */
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        if (checkpointId >= firstCheckpointWithLog) {
+            super.notifyCheckpointComplete(checkpointId);
+        }
     }
 
     private static SourceSplitBase startingAt(StreamSplit log, Map<String, String> offset) {

@@ -51,8 +51,8 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
     @Override
     public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context) throws Exception {
-        new Slot(capture).create();
-        return cdc(resolveTable(), new LogPosition()).createEnumerator(context);
+        TableName table = new Slot(capture).create();
+        return cdc(table, new LogPosition()).createEnumerator(context);
     }
 
     @Override

@@ -11,8 +11,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -122,5 +124,25 @@ public record TestTopic(String brokers, String name) {
                 .map(row -> row.valueStream().map(JsonNode::asText).collect(joining(",")))
                 .sorted()
                 .toList();
+    }
+
+    /** Asserts that the table has exactly these sorted rows, and names only those that differ. */
+    public void assertTable(List<String> expected) throws MalformedException {
+        List<String> actual = table();
+        if (!actual.equals(expected)) {
+            throw new AssertionError(
+                    "The topic has %d rows, and should have %d.%nMissing: %s%nExtra: %s"
+                            .formatted(
+                                    actual.size(),
+                                    expected.size(),
+                                    firstNotIn(expected, actual),
+                                    firstNotIn(actual, expected)));
+        }
+    }
+
+    private static String firstNotIn(List<String> rows, List<String> others) {
+        Set<String> known = new HashSet<>(others);
+        List<String> rest = rows.stream().filter(row -> !known.contains(row)).toList();
+        return rest.size() + rest.stream().limit(20).map(row -> "\n  " + row).collect(joining());
     }
 }
