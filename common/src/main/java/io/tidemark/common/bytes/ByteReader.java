@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what {@link ByteWriter} wrote. */
 public final class ByteReader {
@@ -89,6 +90,10 @@ public final class ByteReader {
         int length = readInt();
         at += length;
         return Arrays.copyOfRange(bytes, at - length, at);
+    }
+
+    public byte @Nullable [] readOptional() {
+        return readNull() ? null : readBlock();
     }
 
     /** Passes one value of any type. A block is not a value. */

@@ -7,6 +7,7 @@ import java.lang.invoke.VarHandle;
 import java.math.BigInteger;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes values so that comparing the bytes, unsigned, compares the values, with NULL lowest. Each
@@ -69,6 +70,15 @@ public final class ByteWriter {
     /** Bytes with their length in front: quicker than a string, but not ordered. */
     public ByteWriter writeBlock(byte[] block) {
         return writeLong(block.length).append(block, 0, block.length);
+    }
+
+    /** A block, or NULL. */
+    public ByteWriter writeOptional(byte @Nullable [] block) {
+        return block == null ? writeNull() : writeBlock(block);
+    }
+
+    public ByteWriter append(byte[] source) {
+        return append(source, 0, source.length);
     }
 
     /** Copies bytes as they are. */

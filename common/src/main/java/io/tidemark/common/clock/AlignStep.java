@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
@@ -33,6 +34,9 @@ public class AlignStep extends Step<Routed<Change>, Event> {
         emit(change);
     }
 
+    /** Called each time the readers have been told the clocks, also if those have not moved. */
+    protected void announced(Clocks clocks) throws Exception {}
+
     @Override
     protected final void process(Routed<Change> routed) throws Exception {
         Progress progress = routed.progress();
@@ -48,7 +52,7 @@ public class AlignStep extends Step<Routed<Change>, Event> {
     }
 
     @Override
-    protected final void flush() {
+    protected final void flush() throws Exception {
         Progress progress =
                 new Progress(
                         subtask(),
@@ -62,5 +66,6 @@ public class AlignStep extends Step<Routed<Change>, Event> {
             sent = progress;
             emit(progress);
         }
+        announced(valve.clocks());
     }
 }

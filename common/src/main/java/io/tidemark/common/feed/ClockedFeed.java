@@ -1,36 +1,46 @@
 package io.tidemark.common.feed;
 
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.index.Retention;
+import io.tidemark.common.stream.Lateness;
 import java.util.ArrayList;
 import java.util.List;
 
 /** A feed that streams can read, because it keeps a clock for each of them. */
 public abstract class ClockedFeed extends ChangeFeed {
     private final List<StreamClock> clocks = new ArrayList<>();
-    private boolean expiresRows;
+    private final List<Retention> retentions = new ArrayList<>();
+    private boolean judgesRows;
 
     protected ClockedFeed(TableShape shape) {
         super(shape);
     }
 
-    /**
-     * Adds a stream's clock, before the feed is wired, and gives its slot in {@link Clocks}.
-     *
-     * @param expires whether the stream rejects rows by this clock
-     */
-    public final int addClock(StreamClock clock, boolean expires) {
-        demandBeforeImages();
-        expiresRows |= expires;
+    /** Adds a stream's clock, before the feed is wired, and gives its slot in {@link Clocks}. */
+    public final int addClock(StreamClock clock, Lateness lateness) {
+        int slot = clocks.size();
         clocks.add(clock);
-        return clocks.size() - 1;
+        if (lateness.options().freesState()) {
+            retentions.add(new Retention(clock.stream(), slot, clock.eventTime(), lateness));
+        }
+        judgesRows |=
+                lateness.options().freesState() || lateness.options().ignoreDeleteAfterMs() != null;
+        return slot;
     }
 
     protected final List<StreamClock> clocks() {
         return clocks;
     }
 
-    protected final boolean expiresRows() {
-        return expiresRows;
+    /** One for each stream that frees its state. */
+    public final List<Retention> retentions() {
+        return retentions;
+    }
+
+    /** Whether some stream skips or rejects changes by its clock. */
+    protected final boolean judgesRows() {
+        return judgesRows;
     }
 }

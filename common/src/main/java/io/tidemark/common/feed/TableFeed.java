@@ -46,9 +46,17 @@ public final class TableFeed extends ClockedFeed {
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
-            return KeyIndexStep.index(clocked, shape(), job.name(), uid);
+            boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
+            return job.rejects()
+                    .of(
+                            KeyIndexStep.index(
+                                    clocked,
+                                    shape(),
+                                    allFree ? retentions() : List.of(),
+                                    job.name(),
+                                    uid));
         }
-        if (expiresRows() && source.lanes() == ChangeSource.Lanes.PARTITIONS) {
+        if (judgesRows() && source.lanes() == ChangeSource.Lanes.PARTITIONS) {
             // A row is expired by the clock of the whole table, which no single reader knows.
             return new AlignStep()
                     .after(
@@ -60,7 +68,7 @@ public final class TableFeed extends ClockedFeed {
     }
 
     private boolean hasKeyIndex() {
-        return source.matchedByKey() && beforeImagesDemanded;
+        return source.matchedByKey() && (beforeImagesDemanded || !clocks().isEmpty());
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {

@@ -7,119 +7,168 @@ import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.clock.AlignStep;
+import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.script.Token;
-import java.io.IOException;
+import io.tidemark.common.syntax.StreamOptions;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Objects;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds the current row of each key, and gives every change its true before-image. So a repeated
  * change, a missing before-image and a delete that carries only the key all leave the right table.
  * A change that alters nothing is skipped.
+ *
+ * <p>If all readers are streams that free their state, a row is freed when they all have. The
+ * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
+ * own time rules that out.
  */
-public final class KeyIndexStep extends AlignStep {
-    private static final long serialVersionUID = 1L;
-
+public final class KeyIndexStep extends ExpiringStep {
     /** A block in Flink's binary row format, laid out as the stored definition's columns. */
     private static final StoredFormat FORMAT = new StoredFormat("key index", 1);
 
-    private static final StoredFormat BOUND = new StoredFormat("highest key", 1);
+    private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
-    private final Definition definition;
-    private final int arity;
-    private transient ValueState<byte[]> rows;
+    private final TableShape table;
+
     private transient Counter skipped;
-    private transient SharedState storedHighest;
+    private transient SharedState extent;
+    private transient boolean freedAny;
 
     /**
      * No stored key is higher. So snapshots and rising ids, which come in key order, need no read.
      */
     private transient byte[] highest;
 
-    private KeyIndexStep(TableShape table, String jobName) {
-        this.arity = table.rowType().getFieldCount();
-        this.definition =
-                new Definition("table '" + table.name() + "'", jobName)
-                        .with(
-                                "the column list",
-                                table.rowType().getFields().stream()
-                                        .map(
-                                                field ->
-                                                        Token.quote(field.getName())
-                                                                + " "
-                                                                + field.getType()
-                                                                        .copy(true)
-                                                                        .asSerializableString())
-                                        .collect(joining(", ")))
-                        .with("PRIMARY KEY", String.join(", ", table.keyNames()));
+    private KeyIndexStep(TableShape table, List<Retention> readers, String jobName) {
+        super(definitionOf(table, jobName), readers);
+        this.table = table;
     }
 
-    public static DataStream<Event> index(
-            DataStream<Event> changes, TableShape table, String jobName, String uid) {
-        return new KeyIndexStep(table, jobName)
+    private static Definition definitionOf(TableShape table, String jobName) {
+        String columns =
+                table.rowType().getFields().stream()
+                        .map(
+                                field ->
+                                        Token.quote(field.getName())
+                                                + " "
+                                                + field.getType().copy(true).asSerializableString())
+                        .collect(joining(", "));
+        return new Definition("table '" + table.name() + "'", jobName)
+                .with("the column list", columns)
+                .with("PRIMARY KEY", String.join(", ", table.keyNames()));
+    }
+
+    /** {@code readers} is empty if any reader needs the rows for ever. */
+    public static SingleOutputStreamOperator<Event> index(
+            DataStream<Event> changes,
+            TableShape table,
+            List<Retention> readers,
+            String jobName,
+            String uid) {
+        return new KeyIndexStep(table, readers, jobName)
                 .after(KeyRouter.shuffle(changes, table, uid), uid + "/key-index", EventWire.TYPE);
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        definition.guard(context);
-        rows =
-                context.getKeyedStateStore()
-                        .getState(
-                                new ValueStateDescriptor<>(
-                                        "rows", BytePrimitiveArraySerializer.INSTANCE));
+        super.initializeState(context);
         skipped = getMetricGroup().counter("repeatsSkipped");
-        storedHighest = new SharedState(context, BOUND);
-        highest =
-                storedHighest.restored().stream()
-                        .map(ByteReader::readBlock)
-                        .max(Arrays::compareUnsigned)
-                        .orElse(new byte[0]);
+        extent = new SharedState(context, EXTENT);
+        highest = new byte[0];
+        for (ByteReader stored : extent.restored()) {
+            byte[] key = stored.readBlock();
+            highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
+            freedAny |= stored.readLong() == 1;
+        }
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        storedHighest.store(out -> out.writeBlock(highest));
+        extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
     }
 
     @Override
-    protected void pass(Bytes key, Change change) throws IOException {
+    protected void pass(Bytes key, Change change) throws Exception {
         setCurrentKey(key);
         boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
         if (surelyNew) {
             highest = key.array();
         }
-        byte[] stored = surelyNew ? null : rows.value();
-        BinaryRowData before =
-                stored == null
-                        ? null
-                        : BinaryRows.fromBytes(FORMAT.reader(stored).readBlock(), arity);
+        byte[] stored = surelyNew ? null : values.value();
+        BinaryRowData before = stored == null ? null : rowOf(stored);
         BinaryRowData after = change.after();
-        if (Objects.equals(before, after)) {
+        if (before == null && after == null && mayHaveBeenFreed(change)) {
+            rejectAsExpired(change);
+        } else if (Objects.equals(before, after)) {
             skipped.inc();
+        } else {
+            emit(change.withRows(before, after));
+            store(key, after, before == null);
+        }
+    }
+
+    private void store(Bytes key, @Nullable BinaryRowData row, boolean isNew) throws Exception {
+        if (row == null) {
+            values.clear();
             return;
         }
-        if (after == null) {
-            rows.clear();
-        } else {
-            rows.update(FORMAT.writer().writeBlock(BinaryRows.toBytes(after)).toArray());
+        values.update(FORMAT.writer().writeBlock(BinaryRows.toBytes(row)).toArray());
+        if (isNew) {
+            expiry.watch(key, expiry.dueMs(row));
         }
-        emit(change.withRows(before, after));
+    }
+
+    private boolean mayHaveBeenFreed(Change delete) throws Exception {
+        long dueMs = expiry.dueMs(delete.row());
+        return dueMs == Clocks.UNSET ? freedAny : expiry.isDueBy(dueMs, delete.clocks());
+    }
+
+    private void rejectAsExpired(Change delete) {
+        for (Retention reader : readers()) {
+            StreamOptions options = reader.lateness().options();
+            if (options.ignoreDeleteAfterMs() == null && !options.ignoreUpdate()) {
+                reject(
+                        new Reject(
+                                Reject.Reason.EXPIRED,
+                                table.name(),
+                                reader.stream(),
+                                delete.origin().position(),
+                                "it deletes a row that is not held, and the windows of such rows"
+                                        + " are final",
+                                new MessageWriter(table).toText(delete)));
+            }
+        }
+    }
+
+    private BinaryRowData rowOf(byte[] stored) {
+        return BinaryRows.fromBytes(
+                FORMAT.reader(stored).readBlock(), table.rowType().getFieldCount());
+    }
+
+    @Override
+    protected long dueMs(byte[] value) throws Exception {
+        return expiry.dueMs(rowOf(value));
+    }
+
+    @Override
+    protected void onFreed() {
+        freedAny = true;
     }
 }

@@ -55,7 +55,7 @@ record EventTime(String column, long watermarkMs) {
                                                                 + " has no TIMESTAMP column. Add"
                                                                 + " one, or compute one: ts AS"
                                                                 + " TO_TIMESTAMP(...)."));
-        Long stated = stream.watermarkMs();
+        Long stated = stream.options().watermarkMs();
         if (stated != null) {
             return new EventTime(column, stated);
         }

@@ -4,22 +4,26 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.feed.ChangeFeed;
-import io.tidemark.common.feed.ClockedFeed;
 import io.tidemark.common.feed.JobParts;
-import io.tidemark.common.feed.QueryFeed;
+import io.tidemark.common.index.FirstInsertStep;
+import io.tidemark.common.index.Retention;
+import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.stream.Admission;
+import io.tidemark.common.stream.AdmitStep;
+import io.tidemark.common.stream.Closing;
+import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -29,77 +33,14 @@ public final class StreamInput {
     private final String name;
     private final String uid;
     private final SqlSession session;
-    private final ClockedFeed feed;
-    private final List<Token> from;
-    private final RowType columns;
-    private final EventTime eventTime;
-    private final String definition;
+    private final StreamSource source;
 
     StreamInput(StreamStatement stream, String name, SqlSession session, Tables tables) {
         this.stream = stream;
         this.name = name;
         this.session = session;
         this.uid = session.job().uid("stream", name);
-        Query all =
-                session.query(
-                        new SqlText(stream.position()).add("SELECT * FROM ").add(stream.from()));
-        ContextResolvedTable table =
-                session.catalog().getTableOrError(session.qualify(stream.from()));
-        String tableName = SqlSession.shortName(table.getIdentifier());
-        this.columns = all.rowType();
-        this.eventTime =
-                EventTime.of(
-                        stream,
-                        table.getResolvedSchema(),
-                        all.schema(),
-                        session.watermarksBehind(all));
-        this.definition =
-                (tableName + " " + tables.viewText(table.getIdentifier().getObjectName())).strip();
-
-        Token place = stream.from().get(0);
-        Optional<ChangeFeed> direct = all.rowWise().map(Query.RowWise::feed);
-        if (direct.isPresent() && direct.get() instanceof ClockedFeed clocked) {
-            this.feed = clocked;
-            this.from = stream.from();
-            return;
-        }
-        if (direct.isPresent()) {
-            throw place.error(
-                    "a stream that reads a stream is not supported in this version. Read the same"
-                            + " table with a larger INTERVAL.");
-        }
-        if (stream.ignoreExpired()) {
-            job().warn(
-                            place.position(),
-                            "'"
-                                    + tableName
-                                    + "' is behind a join, an aggregate or a stock connector, so"
-                                    + " its rows have one clock and no snapshot. IGNORE EXPIRED 1"
-                                    + " will reject those that come out of order; allow for them"
-                                    + " with WATERMARK.");
-        }
-        if (!all.insertOnly()) {
-            refuseChangingFunctions(all);
-        }
-        all.demandBeforeImages();
-        List<Integer> key =
-                TableShape.of(tableName, table.getResolvedSchema()).keyNames().stream()
-                        .map(columns::getFieldIndex)
-                        .toList();
-        TableShape unkeyed = new TableShape(tableName, columns, List.of());
-        this.feed =
-                new QueryFeed(
-                        unkeyed.withKey(key),
-                        () -> all.changes(unkeyed, uid + "/input"),
-                        job().name(),
-                        uid + "/input");
-        this.from =
-                List.of(
-                        new Token(
-                                Token.Kind.WORD,
-                                session.exposeHidden(feed),
-                                place.position(),
-                                true));
+        this.source = StreamSource.of(stream, session, tables, uid);
     }
 
     public String name() {
@@ -117,48 +58,108 @@ public final class StreamInput {
 
     /** The columns that the statement's expressions can name. */
     public RowType columns() {
-        return columns;
+        return source.columns();
     }
 
+    /** The event time's name, which is not among {@link #columns} if a stream left it out. */
     public String eventTimeColumn() {
-        return eventTime.column();
+        return source.eventTime().column();
     }
 
-    public long watermarkMs() {
-        return eventTime.watermarkMs();
+    /** Whether it reads a stream, whose event time may go by other names. */
+    public boolean readsStream() {
+        return source.sourceTime() >= 0;
     }
 
     public ZoneId localZone() {
         return session.localZone();
     }
 
-    /** The rows of {@link #changes()}: those of the table behind any view. */
+    /** The rows of {@link #changes}: those of the table behind any view. */
     public TableShape source() {
-        return feed.shape();
+        return source.feed().shape();
     }
 
-    /** The name after FROM and the text of its views, for the stream's {@link Definition}. */
-    public String definition() {
-        return definition;
+    public boolean closesAtEnd() {
+        return job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.CLOSE;
     }
 
-    public DataStream<Event> changes() {
-        return feed.changes();
+    /** The clauses that decide which rows any stream holds. The planner adds its own. */
+    public Definition definition() {
+        return new Definition("stream '" + name + "'", job().name())
+                .with("FROM", source.definition())
+                .with("the source's key", String.join(", ", source().keyNames()))
+                .with("the event time", eventTimeColumn())
+                .with("IGNORE UPDATE", stream.options().ignoreUpdate() ? "1" : "0");
     }
 
-    /** Starts the stream's clock, and gives its slot in {@link Clocks}. */
-    public int startClock() {
-        RowProgram time = selectWhere(selectList().add(Token.quote(eventTime.column())), List.of());
+    /**
+     * Compiles the stream's WHERE and a select list: the event time, then some expressions.
+     *
+     * @param required if not empty, an expression that also filters out the rows in which it is
+     *     NULL
+     */
+    public RowProgram project(List<List<Token>> expressions, List<Token> required) {
+        String time =
+                source.sourceTime() < 0
+                        ? Token.quote(eventTimeColumn())
+                        : "CAST(NULL AS "
+                                + source().rowType()
+                                        .getTypeAt(source.sourceTime())
+                                        .copy(true)
+                                        .asSerializableString()
+                                + ")";
+        SqlText list = selectList().add(time + " AS `$time`");
+        for (int i = 0; i < expressions.size(); i++) {
+            list.add(", ").add(expressions.get(i)).add(" AS `$" + i + "`");
+        }
+        addFrom(list);
+        if (!stream.where().isEmpty()) {
+            list.add(" WHERE (").add(stream.where()).add(")");
+        }
+        if (!required.isEmpty()) {
+            list.add(stream.where().isEmpty() ? " WHERE (" : " AND (")
+                    .add(required)
+                    .add(") IS NOT NULL");
+        }
+        return compile(list);
+    }
+
+    /** Starts the stream's clock. {@code projection} is what {@link #project} gave. */
+    public Admission admit(RowProgram projection, Closing closing) {
+        SqlText list = selectList().add(Token.quote(eventTimeColumn()));
+        RowProgram time = source.sourceTime() < 0 ? compile(addFrom(list)) : select(list, source());
         boolean instant =
                 time.resultType().getTypeAt(0).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
-        return feed.addClock(
+        StreamClock clock =
                 new StreamClock(
                         name,
                         time,
                         instant ? ZoneOffset.UTC : localZone(),
                         job().settings().get(Settings.MAX_FUTURE),
-                        false),
-                stream.ignoreExpired());
+                        stream.options().trigger() == StreamOptions.Trigger.FORCE_WINDOW_CLOSE);
+        Lateness lateness =
+                new Lateness(stream.options(), source.eventTime().watermarkMs(), closing);
+        return new Admission(
+                name,
+                source(),
+                projection,
+                source.sourceTime(),
+                source.feed().addClock(clock, lateness),
+                lateness);
+    }
+
+    /** The input of the stream's {@link AdmitStep}. Adds operators, so it is called once. */
+    public DataStream<Event> changes() {
+        DataStream<Event> all = source.feed().changes();
+        if (!stream.options().ignoreUpdate()) {
+            return all;
+        }
+        List<Retention> own =
+                source.feed().retentions().stream()
+                        .filter(reader -> reader.stream().equals(name))
+                        .toList();
+        return FirstInsertStep.filter(all, source(), own, definition(), uid + "/ignore-update");
     }
 
     /** The start of a query, to which the caller adds a select list. */
@@ -166,30 +167,25 @@ public final class StreamInput {
         return new SqlText(stream.position()).add("SELECT ");
     }
 
-    /** Compiles a select list over {@link #columns()}, as a program on the rows of the source. */
-    public RowProgram selectWhere(SqlText list, List<Token> condition) {
-        list.add(" FROM ").add(from).add(" AS " + stream.fromAlias().sql());
-        return compile(condition.isEmpty() ? list : list.add(" WHERE ").add(condition));
-    }
-
     /** Compiles a select list over other rows. */
     public RowProgram select(SqlText list, TableShape rows) {
-        return compile(
-                list.add(
-                        " FROM "
-                                + session.exposeHidden(
-                                        ChangeFeed.of(
-                                                rows,
-                                                () -> {
-                                                    throw new IllegalStateException(
-                                                            "These rows are only planned against,"
-                                                                    + " never read.");
-                                                }))));
+        ChangeFeed planned =
+                ChangeFeed.of(
+                        rows,
+                        () -> {
+                            throw new IllegalStateException(
+                                    "These rows are only planned against, never read.");
+                        });
+        return compile(list.add(" FROM " + session.exposeHidden(planned)));
+    }
+
+    private SqlText addFrom(SqlText list) {
+        return list.add(" FROM ").add(source.from()).add(" AS " + stream.fromAlias().sql());
     }
 
     private RowProgram compile(SqlText text) {
         Query query = session.query(text);
-        refuseChangingFunctions(query);
+        StreamSource.refuseChangingFunctions(query, stream);
         return query.rowWise()
                 .orElseThrow(
                         () ->
@@ -201,19 +197,5 @@ public final class StreamInput {
                                                     + " is never true. Move that part into a"
                                                     + " view."))
                 .program();
-    }
-
-    private void refuseChangingFunctions(Query query) {
-        query.changingFunction()
-                .ifPresent(
-                        function -> {
-                            throw stream.position()
-                                    .error(
-                                            "the stream depends on "
-                                                    + function
-                                                    + ", whose value would differ when a row is"
-                                                    + " taken back. Store that value in a column of"
-                                                    + " the source.");
-                        });
     }
 }

@@ -9,6 +9,7 @@ import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.StreamStatement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -22,17 +23,23 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Checks that a declared table can hold a stream's result. */
+/** A declared table as the target of a stream, checked to hold the stream's result. */
 final class StreamTarget {
     private static final Set<String> STORE_NOTHING = Set.of("print", "blackhole");
 
-    private StreamTarget() {}
+    private final StreamPlanner.Result result;
+    private final Token place;
+    private final String name;
 
-    /** The columns of the result that land in the table's primary key. */
-    static List<Integer> keyFor(
-            StreamStatement stream, StreamPlanner.Result result, ContextResolvedTable target) {
-        Token place = stream.target().get(0);
-        String name = SqlSession.shortName(target.getIdentifier());
+    /** The table's columns, in the order of the result's. */
+    private final List<RowType.RowField> columns;
+
+    private final List<Integer> key;
+
+    StreamTarget(StreamStatement stream, StreamPlanner.Result result, ContextResolvedTable target) {
+        this.result = result;
+        this.place = stream.target().get(0);
+        this.name = SqlSession.shortName(target.getIdentifier());
         if (!(target.getResolvedTable() instanceof ResolvedCatalogTable table)) {
             throw place.error(
                     "'"
@@ -40,12 +47,52 @@ final class StreamTarget {
                             + "' is a view or another stream's result. Write INTO a table of its"
                             + " own, or a new name.");
         }
-        List<RowType.RowField> columns =
+        this.columns =
                 mappedColumns(
                         stream,
                         (RowType) table.getResolvedSchema().toSinkRowDataType().getLogicalType());
+        checkColumns();
+        List<Integer> declared =
+                TableShape.of(name, table.getResolvedSchema()).keyNames().stream()
+                        .map(columnNames()::indexOf)
+                        .toList();
+        if (declared.isEmpty()
+                && STORE_NOTHING.contains(String.valueOf(table.getOptions().get("connector")))) {
+            this.key = ownKey(result).stream().filter(column -> column < columns.size()).toList();
+        } else {
+            this.key = declared;
+            checkKeyColumns();
+            checkKeyTypes();
+        }
+    }
+
+    /** The key of a result that no table stores: the first column that stands for each part. */
+    static List<Integer> ownKey(StreamPlanner.Result result) {
+        return Stream.concat(
+                        result.key().stream().map(part -> part.columns().get(0)),
+                        Stream.ofNullable(result.sequence()).map(StreamPlanner.Sequence::column))
+                .distinct()
+                .toList();
+    }
+
+    /** The columns of the result that land in the table's primary key. */
+    List<Integer> key() {
+        return key;
+    }
+
+    /** How many of the result's columns the table takes. */
+    int width() {
+        return columns.size();
+    }
+
+    private void checkColumns() {
+        StreamPlanner.Sequence sequence = result.sequence();
+        int visible = result.visibleColumns();
+        boolean leavesSequenceOut =
+                sequence != null && sequence.appended() && columns.size() < visible;
         ColumnFit.check(
                 result.rowType().getFields().stream()
+                        .limit(leavesSequenceOut ? visible - 1 : visible)
                         .<Column>map(
                                 field ->
                                         Column.physical(
@@ -54,36 +101,29 @@ final class StreamTarget {
                 columns,
                 name,
                 place.position());
+    }
 
-        List<String> columnNames = columns.stream().map(RowType.RowField::getName).toList();
-        List<Integer> wanted = result.key().stream().map(part -> part.columns().get(0)).toList();
-        List<Integer> key =
-                TableShape.of(name, table.getResolvedSchema()).keyNames().stream()
-                        .map(columnNames::indexOf)
-                        .toList();
-        if (key.isEmpty()
-                && STORE_NOTHING.contains(String.valueOf(table.getOptions().get("connector")))) {
-            return wanted;
-        }
-        boolean coversEveryPart =
-                result.key().stream().allMatch(part -> !Collections.disjoint(part.columns(), key));
-        boolean holdsNothingElse =
-                key.stream()
-                        .allMatch(
-                                column ->
-                                        result.key().stream()
-                                                .anyMatch(part -> part.columns().contains(column)));
-        if (!coversEveryPart || !holdsNothingElse) {
+    private void checkKeyColumns() {
+        Set<Integer> allowed = new HashSet<>(ownKey(result));
+        result.key().forEach(part -> allowed.addAll(part.columns()));
+        if (!allowed.containsAll(key)
+                || result.key().stream()
+                        .anyMatch(part -> Collections.disjoint(part.columns(), key))) {
+            String wanted =
+                    ownKey(result).stream()
+                            .filter(column -> column < columns.size())
+                            .map(columnNames()::get)
+                            .collect(joining(", "));
             throw place.error(
                     "the key of table '"
                             + name
                             + "' must be the stream's partition and window. Declare PRIMARY KEY ("
-                            + wanted.stream()
-                                    .distinct()
-                                    .map(columnNames::get)
-                                    .collect(joining(", "))
+                            + wanted
                             + ") NOT ENFORCED.");
         }
+    }
+
+    private void checkKeyTypes() {
         for (StreamPlanner.KeyPart part : result.key()) {
             for (int column : part.columns()) {
                 LogicalType given = result.rowType().getTypeAt(column);
@@ -94,7 +134,7 @@ final class StreamTarget {
                                 part.wholeSeconds())) {
                     throw place.error(
                             "key column '"
-                                    + columnNames.get(column)
+                                    + columnNames().get(column)
                                     + "' of table '"
                                     + name
                                     + "' could give two windows one key. Declare it as "
@@ -103,7 +143,10 @@ final class StreamTarget {
                 }
             }
         }
-        return key;
+    }
+
+    private List<String> columnNames() {
+        return columns.stream().map(RowType.RowField::getName).toList();
     }
 
     /** Whether an implicit cast leaves different values different. */

@@ -1,8 +1,13 @@
 package io.tidemark.common.plan;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.feed.ChangeFeed;
+import io.tidemark.common.feed.ResultFeed;
 import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.StreamStatement;
 import java.util.ArrayList;
@@ -11,9 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
-import org.apache.flink.table.catalog.ContextResolvedTable;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.SinkModifyOperation;
+import org.jspecify.annotations.Nullable;
 
 /** The streams of a script: what each reads, where its result goes, and under which names. */
 final class Streams {
@@ -51,25 +57,27 @@ final class Streams {
                                     + " is taken. Give the stream another name.");
         }
         String shortName = SqlSession.shortName(name);
-        StreamPlanner.Result result =
-                plannerOf(stream).plan(stream, new StreamInput(stream, shortName, session, tables));
-        Optional<ContextResolvedTable> declared = session.catalog().getTable(into);
-        List<Integer> key =
-                declared.map(target -> StreamTarget.keyFor(stream, result, target))
-                        .orElseGet(
-                                () ->
-                                        result.key().stream()
-                                                .map(part -> part.columns().get(0))
-                                                .toList());
-        ChangeFeed feed =
-                ChangeFeed.of(
-                        new TableShape(
-                                shortName,
-                                result.rowType(),
-                                key.stream().distinct().sorted().toList()),
-                        result.changes());
+        StreamInput input = new StreamInput(stream, shortName, session, tables);
+        StreamPlanner.Result result = plannerOf(stream).plan(stream, input);
+        Optional<StreamTarget> declared =
+                session.catalog()
+                        .getTable(into)
+                        .map(table -> new StreamTarget(stream, result, table));
+        ResultFeed feed =
+                feedOf(
+                        result,
+                        input,
+                        declared.map(StreamTarget::key).orElse(StreamTarget.ownKey(result)));
         if (declared.isPresent()) {
-            insert(stream, feed);
+            insert(
+                    stream,
+                    fitted(
+                            feed,
+                            result.sequence(),
+                            declared.get(),
+                            SqlSession.shortName(into),
+                            input.uid()),
+                    declared.get().width());
         } else if (stream.targetColumns().isEmpty()) {
             notes.add(
                     stream.target().get(0).position()
@@ -93,6 +101,49 @@ final class Streams {
         }
     }
 
+    private static ResultFeed feedOf(
+            StreamPlanner.Result result, StreamInput input, List<Integer> storedKey) {
+        List<Integer> key =
+                Stream.concat(
+                                storedKey.stream(),
+                                Stream.ofNullable(result.sequence())
+                                        .map(StreamPlanner.Sequence::column))
+                        .distinct()
+                        .sorted()
+                        .toList();
+        return new ResultFeed(
+                ChangeFeed.of(
+                        new TableShape(input.name(), result.rowType(), key),
+                        () -> result.changes().apply(key)),
+                result.visibleColumns(),
+                result.timeColumn(),
+                input.uid());
+    }
+
+    /** The rows of a result that the target's key can tell apart. */
+    private ChangeFeed fitted(
+            ChangeFeed result,
+            StreamPlanner.@Nullable Sequence sequence,
+            StreamTarget target,
+            String targetName,
+            String uid) {
+        if (sequence == null || target.key().contains(sequence.column())) {
+            return result;
+        }
+        FirstOfEachTimeStep guard =
+                new FirstOfEachTimeStep(result.shape(), sequence.column(), targetName);
+        return ChangeFeed.of(
+                result.shape().withKey(target.key().stream().sorted().toList()),
+                () ->
+                        session.job()
+                                .rejects()
+                                .of(
+                                        guard.chainedTo(
+                                                result.changes(),
+                                                uid + "/first-of-each-time",
+                                                EventWire.TYPE)));
+    }
+
     private StreamPlanner plannerOf(StreamStatement stream) {
         return planners.stream()
                 .filter(planner -> planner.accepts(stream))
@@ -102,16 +153,16 @@ final class Streams {
                                 stream.position()
                                         .error(
                                                 stream.window() == null
-                                                        ? "a stream without a window is not"
-                                                              + " supported in this version. Add"
-                                                              + " INTERVAL(size), or copy rows with"
-                                                              + " INSERT INTO."
+                                                        ? "this jar has no streams without a"
+                                                                + " window. Run the script with"
+                                                                + " tidemark-watermark.jar or"
+                                                                + " tidemark-all.jar."
                                                         : "this jar has no windows. Run the script"
                                                                 + " with tidemark-window.jar or"
                                                                 + " tidemark-all.jar."));
     }
 
-    private void insert(StreamStatement stream, ChangeFeed result) {
+    private void insert(StreamStatement stream, ChangeFeed result, int width) {
         SqlText insert =
                 new SqlText(stream.target().get(0).position())
                         .add("INSERT INTO ")
@@ -121,7 +172,10 @@ final class Streams {
         }
         insert.add(
                 (stream.targetColumns().isEmpty() ? "" : ")")
-                        + " SELECT * FROM "
+                        + result.shape().rowType().getFieldNames().stream()
+                                .limit(width)
+                                .map(Token::quote)
+                                .collect(joining(", ", " SELECT ", " FROM "))
                         + session.exposeHidden(result));
         writes.addInsert((SinkModifyOperation) session.parse(insert), insert, true);
     }

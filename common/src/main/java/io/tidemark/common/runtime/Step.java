@@ -9,6 +9,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
@@ -61,6 +62,17 @@ public abstract class Step<I, O> extends AbstractStreamOperator<O>
     @Override
     public final boolean hasKeyContext1() {
         return false;
+    }
+
+    /** Fires a keyed step's event-time timers by a clock of ours. */
+    public final void fireTimers(long upToMs) throws Exception {
+        timeServiceManager.advanceWatermark(new Watermark(upToMs));
+    }
+
+    /** Flink's watermark knows nothing of snapshots, so it passes by and fires no timer. */
+    @Override
+    public void processWatermark(Watermark watermark) {
+        output.emitWatermark(watermark);
     }
 
     protected final void emit(O value) {

@@ -1,7 +1,11 @@
 package io.tidemark.common.script;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidemark.common.error.ScriptException;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -12,10 +16,22 @@ import java.util.Map;
 
 /** A script's statements, with variables filled in. */
 public record Script(String file, List<SqlStatement> statements) {
+    private static final int MAX_BYTES = 1 << 20;
+
+    /** Flink's parser recurses on brackets and CASE. */
+    private static final int MAX_DEPTH = 100;
+
     public static Script read(Path file, Map<String, String> definitions, Secrets secrets) {
         String text;
-        try {
-            text = Files.readString(file);
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw new ScriptException(
+                        file
+                                + ": a script may have at most 1 MiB. Split it into several jobs,"
+                                + " and keep data in tables.");
+            }
+            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (NoSuchFileException e) {
             throw new ScriptException(file + ": no such file. Check the path.");
         } catch (CharacterCodingException e) {
@@ -55,6 +71,7 @@ public record Script(String file, List<SqlStatement> statements) {
         if (tokens.isEmpty()) {
             return;
         }
+        checkDepth(tokens);
         TokenCursor cursor = new TokenCursor(List.copyOf(tokens));
         tokens.clear();
         boolean bracket =
@@ -63,6 +80,23 @@ public record Script(String file, List<SqlStatement> statements) {
                         || cursor.accept("END");
         if (!bracket || !cursor.atEnd()) {
             statements.add(new SqlStatement(cursor.rest()));
+        }
+    }
+
+    private static void checkDepth(List<Token> tokens) {
+        int depth = 0;
+        for (Token token : tokens) {
+            if (token.is("(") || token.is("[") || token.is("CASE")) {
+                depth++;
+            } else if (token.is(")") || token.is("]") || token.is("END")) {
+                depth--;
+            }
+            if (depth > MAX_DEPTH) {
+                throw token.error(
+                        "this expression is nested more than "
+                                + MAX_DEPTH
+                                + " deep. Move a part of it into a view.");
+            }
         }
     }
 

@@ -104,6 +104,15 @@ public final class TokenCursor {
         return tokens.subList(start, at);
     }
 
+    /** As {@link #until}, but never empty. */
+    public List<Token> expression(Predicate<TokenCursor> stop) {
+        List<Token> expression = until(stop);
+        if (expression.isEmpty()) {
+            throw expected("an expression");
+        }
+        return expression;
+    }
+
     public List<Token> rest() {
         List<Token> rest = tokens.subList(at, tokens.size());
         at = tokens.size();

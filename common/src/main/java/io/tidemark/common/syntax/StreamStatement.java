@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 /**
  * A parsed {@code CREATE STREAM}.
  *
- * @param watermarkMs null if the statement leaves it to the table
  * @param from the table's path, with its dots
  * @param where empty if there is none
  */
@@ -16,9 +15,7 @@ public record StreamStatement(
         Position position,
         Token name,
         boolean ifNotExists,
-        Trigger trigger,
-        @Nullable Long watermarkMs,
-        boolean ignoreExpired,
+        StreamOptions options,
         List<Token> target,
         List<Token> targetColumns,
         List<SelectItem> items,
@@ -26,17 +23,8 @@ public record StreamStatement(
         Token fromAlias,
         List<Token> where,
         List<List<Token>> partitionBy,
-        @Nullable Interval window) {
-
-    /** Which windows are shown. */
-    public enum Trigger {
-        AT_ONCE,
-        WINDOW_CLOSE
-    }
+        @Nullable WindowClause window) {
 
     /** An expression of the select list, and the name that it was given, if any. */
     public record SelectItem(List<Token> expression, @Nullable Token alias) {}
-
-    /** {@code INTERVAL(size, offset)}. */
-    public record Interval(Position position, long sizeMs, long offsetMs) {}
 }

@@ -16,8 +16,10 @@ public record TopicStatement(Token name, boolean ifNotExists, List<Token> query)
         if (cursor.sees("WITH", "META")
                 || cursor.sees("AS", "STABLE")
                 || cursor.sees("AS", "DATABASE")) {
-            throw StreamParser.unsupported(
-                    cursor.peek(), "this form of CREATE TOPIC", "Write AS SELECT * FROM table.");
+            throw cursor.peek()
+                    .error(
+                            "this form of CREATE TOPIC is not supported in this version. Write AS"
+                                    + " SELECT * FROM table.");
         }
         cursor.expect("AS");
         if (!cursor.sees("SELECT") && !cursor.sees("WITH") && !cursor.sees("(")) {

@@ -24,24 +24,46 @@ class StreamParserTest {
         StreamStatement stream =
                 parse("CREATE STREAM s INTO t AS SELECT count(*) FROM m INTERVAL(1h)");
 
-        assertThat(stream.trigger()).isEqualTo(StreamStatement.Trigger.WINDOW_CLOSE);
-        assertThat(stream.ignoreExpired()).isFalse();
-        assertThat(stream.watermarkMs()).isNull();
+        assertThat(stream.options())
+                .isEqualTo(
+                        new StreamOptions(
+                                StreamOptions.Trigger.WINDOW_CLOSE,
+                                0,
+                                null,
+                                false,
+                                false,
+                                true,
+                                null,
+                                null));
     }
 
     @Test
     void optionsComeInAnyOrderAndLetterCase() {
         StreamStatement stream =
                 parse(
-                        "create stream if not exists s ignore expired 1 watermark 2M trigger"
-                                + " at_once into db.t (a, b) as select count(*) from db.m x"
-                                + " interval(1w, 500a)");
+                        "create stream if not exists s ignore expired 1 watermark 2M delete_mark 1h"
+                            + " trigger max_delay 5s fill_history 0 ignore delete after 1d ignore"
+                            + " update 1 into db.t (a, b) as select count(*) from db.m x"
+                            + " interval(1w, 500a) sliding(1d)");
 
-        assertThat(stream.trigger()).isEqualTo(StreamStatement.Trigger.AT_ONCE);
-        assertThat(stream.ignoreExpired()).isTrue();
-        assertThat(stream.watermarkMs()).isEqualTo(120_000);
-        assertThat(stream.window().sizeMs()).isEqualTo(604_800_000);
-        assertThat(stream.window().offsetMs()).isEqualTo(500);
+        assertThat(stream.options())
+                .isEqualTo(
+                        new StreamOptions(
+                                StreamOptions.Trigger.MAX_DELAY,
+                                5_000,
+                                120_000L,
+                                true,
+                                true,
+                                false,
+                                3_600_000L,
+                                86_400_000L));
+        assertThat(stream.window())
+                .isEqualTo(
+                        new WindowClause.Interval(
+                                new Length(7, Length.Unit.DAY),
+                                new Length(500, Length.Unit.MILLISECOND),
+                                new Length(1, Length.Unit.DAY),
+                                null));
         assertThat(Token.sql(stream.target())).isEqualTo("`db`.`t`");
         assertThat(stream.fromAlias().value()).isEqualTo("x");
     }

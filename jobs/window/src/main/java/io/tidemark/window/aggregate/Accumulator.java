@@ -3,15 +3,17 @@ package io.tidemark.window.aggregate;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 
-/** The running value of one aggregate. It depends on which rows it holds, never on their order. */
+/**
+ * The running value of one aggregate. It depends on which rows it holds, never on when they came.
+ * If a step returns false, the value can now only be had by reading the rows again, in order.
+ */
 interface Accumulator {
-    void add(Entry row);
+    boolean add(Entry row);
 
-    /** Takes a row back. Returns false if the value can now only be had from the other rows. */
     boolean remove(Entry row);
 
-    /** Adds the rows of another accumulator of the same aggregate. */
-    void merge(Accumulator other);
+    /** Adds the rows of another accumulator of the same aggregate. None is earlier than ours. */
+    void append(Accumulator later);
 
     /** Writes the function's result as one value. */
     void result(ByteWriter out);

@@ -1,49 +1,100 @@
 package io.tidemark.window.aggregate;
 
+import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.error.Refusal;
 import java.io.Serializable;
 
 /**
- * One call of an aggregate function.
+ * One call of an aggregate function. Columns are places in an {@link Entry}.
  *
- * @param column where its argument stands in an {@link Entry}
+ * @param output the column whose value a selector gives; its own argument, or a bare column
+ * @param filter the column that is 1 in the rows that count, or {@link #NO_FILTER}
+ * @param parameter the percentage of a percentile, or the unit of a spread
  * @param label names it in errors
  */
-public record Aggregate(Kind kind, int column, Numbers numbers, int scale, String label)
+public record Aggregate(
+        Kind kind, Argument argument, int output, int filter, double parameter, String label)
         implements Serializable {
+    public static final int NO_FILTER = -1;
+    public static final int DECIMAL_PRECISION = 38;
+
     /** The functions. {@code count(*)} counts the event time, which is never NULL. */
     public enum Kind {
         COUNT,
         SUM,
         AVG,
+        SPREAD,
+        STDDEV_POP,
+        STDDEV_SAMP,
+        VAR_POP,
+        VAR_SAMP,
+        TWA,
+        IRATE,
         MIN,
         MAX,
         FIRST,
         LAST,
-        LAST_ROW
+        LAST_ROW,
+        COUNT_DISTINCT,
+        PERCENTILE,
+        MODE;
+
+        /** Whether its result needs all of a window's values in order, not a summary of them. */
+        public boolean needsValues() {
+            return this == COUNT_DISTINCT || this == PERCENTILE || this == MODE;
+        }
+
+        /** Whether its result is the value of one row. */
+        public boolean selects() {
+            return this == MIN
+                    || this == MAX
+                    || this == FIRST
+                    || this == LAST
+                    || this == LAST_ROW
+                    || this == MODE;
+        }
     }
 
-    /** What kind of number the argument of a sum or an average is. */
-    public enum Numbers {
-        NONE,
-        INTEGER,
-        DECIMAL,
-        FLOATING
+    /** The column that a function reads, and for decimals their scale. */
+    public record Argument(int column, Numbers numbers, int scale) implements Serializable {
+        public double readDouble(ByteReader value) {
+            return numbers.readDouble(value, scale);
+        }
     }
 
-    public static final int DECIMAL_PRECISION = 38;
+    public static Aggregate of(Kind kind, Argument argument, String label) {
+        return new Aggregate(kind, argument, argument.column(), NO_FILTER, 1, label);
+    }
 
     /** The scale of the average of decimals of a given scale. */
     public static int averageScale(int scale) {
         return Math.max(6, scale);
     }
 
+    public int column() {
+        return argument.column();
+    }
+
+    /** Whether the function looks at a row at all. */
+    public boolean takes(Entry row) {
+        return (filter == NO_FILTER || row.isTrue(filter))
+                && (kind == Kind.LAST_ROW || !row.isNull(column()));
+    }
+
     Accumulator newAccumulator() {
         return switch (kind) {
-            case COUNT -> new Count(column);
+            case COUNT -> new Count();
             case SUM, AVG ->
-                    numbers == Numbers.FLOATING ? new FloatingSum(this) : new IntegerSum(this);
-            case MIN, MAX, FIRST, LAST, LAST_ROW -> new Selector(this);
+                    argument.numbers() == Numbers.FLOATING
+                            ? new FloatingSum(this)
+                            : new IntegerSum(this);
+            case SPREAD -> new Spread(this);
+            case STDDEV_POP, STDDEV_SAMP, VAR_POP, VAR_SAMP -> new Variance(this);
+            case TWA -> new TimeWeightedAverage(argument);
+            case IRATE -> new InstantRate(argument);
+            case MIN, MAX, FIRST, LAST, LAST_ROW -> new Selector(kind, column(), output);
+            case COUNT_DISTINCT, MODE -> new EqualRuns(kind);
+            case PERCENTILE -> throw new IllegalStateException("A percentile has no summary.");
         };
     }
 

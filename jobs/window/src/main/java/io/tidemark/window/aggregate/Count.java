@@ -3,29 +3,25 @@ package io.tidemark.window.aggregate;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 
-/** Counts the values that are not NULL. */
+/** Counts rows. */
 final class Count implements Accumulator {
-    private final int column;
     private long count;
 
-    Count(int column) {
-        this.column = column;
-    }
-
     @Override
-    public void add(Entry row) {
-        count += row.isNull(column) ? 0 : 1;
-    }
-
-    @Override
-    public boolean remove(Entry row) {
-        count -= row.isNull(column) ? 0 : 1;
+    public boolean add(Entry row) {
+        count++;
         return true;
     }
 
     @Override
-    public void merge(Accumulator other) {
-        count += ((Count) other).count;
+    public boolean remove(Entry row) {
+        count--;
+        return true;
+    }
+
+    @Override
+    public void append(Accumulator later) {
+        count += ((Count) later).count;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.tidemark.window.aggregate;
 
 import io.tidemark.common.bytes.ByteReader;
+import java.util.Arrays;
 
 /**
  * A view of one row as a window holds it: its event time, its primary key and the aggregates'
@@ -19,6 +20,32 @@ public final class Entry {
         return new ByteReader(entry).readEpochMs();
     }
 
+    public static Moment time(byte[] entry) {
+        return Moment.read(new ByteReader(entry));
+    }
+
+    /** A reader at one column of an entry. */
+    public static ByteReader value(byte[] entry, int column) {
+        ByteReader reader = new ByteReader(entry);
+        for (int passed = 0; passed < column; passed++) {
+            reader.skip();
+        }
+        return reader;
+    }
+
+    /** One column of an entry, as bytes of its own. */
+    public static byte[] copyOfValue(byte[] entry, int column) {
+        ByteReader reader = value(entry, column);
+        int start = reader.offset();
+        reader.skip();
+        return Arrays.copyOfRange(entry, start, reader.offset());
+    }
+
+    /** Whether a reader stands at a condition that holds. NULL does not. */
+    public static boolean isTrue(ByteReader condition) {
+        return !condition.readNull() && condition.readLong() == 1;
+    }
+
     public Entry of(byte[] entry) {
         bytes = entry;
         ByteReader reader = new ByteReader(entry);
@@ -31,6 +58,10 @@ public final class Entry {
 
     public byte[] bytes() {
         return bytes;
+    }
+
+    boolean isTrue(int column) {
+        return isTrue(value(column));
     }
 
     boolean isNull(int column) {

@@ -26,8 +26,9 @@ final class IntegerSum implements Accumulator {
     }
 
     @Override
-    public void add(Entry row) {
+    public boolean add(Entry row) {
         apply(row.value(aggregate.column()), 1);
+        return true;
     }
 
     @Override
@@ -37,9 +38,7 @@ final class IntegerSum implements Accumulator {
     }
 
     private void apply(ByteReader value, int sign) {
-        if (value.readNull()) {
-            return;
-        }
+
         count += sign;
         if (value.seesLong()) {
             addSmall(sign * value.readLong());
@@ -58,8 +57,8 @@ final class IntegerSum implements Accumulator {
     }
 
     @Override
-    public void merge(Accumulator other) {
-        IntegerSum that = (IntegerSum) other;
+    public void append(Accumulator later) {
+        IntegerSum that = (IntegerSum) later;
         count += that.count;
         large = large.add(that.large);
         addSmall(that.small);
@@ -75,13 +74,14 @@ final class IntegerSum implements Accumulator {
         BigInteger sum = sum();
         if (count <= 0) {
             out.writeNull();
-        } else if (aggregate.numbers() == Aggregate.Numbers.DECIMAL) {
+        } else if (aggregate.argument().numbers() == Numbers.DECIMAL) {
+            int scale = aggregate.argument().scale();
             BigInteger digits =
                     average
-                            ? new BigDecimal(sum, aggregate.scale())
+                            ? new BigDecimal(sum, scale)
                                     .divide(
                                             BigDecimal.valueOf(count),
-                                            Aggregate.averageScale(aggregate.scale()),
+                                            Aggregate.averageScale(scale),
                                             RoundingMode.HALF_UP)
                                     .unscaledValue()
                             : sum;

@@ -6,32 +6,36 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks one row and gives its value: min, max, first, last and last_row. It keeps only the winner,
- * so when that row is removed the others must be read again. Of n rows, one removal in n does that.
+ * Picks one row and gives one of its values: min, max, first, last and last_row. It keeps only the
+ * winner, so when that row is removed the others must be read again. Among equal values, min takes
+ * the earliest row and max the latest.
  */
 final class Selector implements Accumulator {
     private final int column;
+    private final int output;
     private final boolean byValue;
     private final boolean lowestWins;
-    private final boolean takesNull;
 
     private byte @Nullable [] winner;
     private int valueStart;
     private int valueEnd;
 
-    Selector(Aggregate aggregate) {
-        Aggregate.Kind kind = aggregate.kind();
-        this.column = aggregate.column();
+    Selector(Aggregate.Kind kind, int column, int output) {
+        this.column = column;
+        this.output = output;
         this.byValue = kind == Aggregate.Kind.MIN || kind == Aggregate.Kind.MAX;
         this.lowestWins = kind == Aggregate.Kind.MIN || kind == Aggregate.Kind.FIRST;
-        this.takesNull = kind == Aggregate.Kind.LAST_ROW;
+    }
+
+    /** A reader at the winner's argument, or null if there is no row. */
+    @Nullable ByteReader value() {
+        return winner == null ? null : new ByteReader(winner, valueStart);
     }
 
     @Override
-    public void add(Entry row) {
-        if (takesNull || !row.isNull(column)) {
-            offer(row.bytes(), row.start(column), row.end(column));
-        }
+    public boolean add(Entry row) {
+        offer(row.bytes(), row.start(column), row.end(column));
+        return true;
     }
 
     private void offer(byte[] entry, int start, int end) {
@@ -59,8 +63,8 @@ final class Selector implements Accumulator {
     }
 
     @Override
-    public void merge(Accumulator other) {
-        Selector that = (Selector) other;
+    public void append(Accumulator later) {
+        Selector that = (Selector) later;
         if (that.winner != null) {
             offer(that.winner, that.valueStart, that.valueEnd);
         }
@@ -70,26 +74,22 @@ final class Selector implements Accumulator {
     public void result(ByteWriter out) {
         if (winner == null) {
             out.writeNull();
-        } else {
+        } else if (output == column) {
             out.append(winner, valueStart, valueEnd);
+        } else {
+            out.append(Entry.copyOfValue(winner, output));
         }
     }
 
     @Override
     public void write(ByteWriter out) {
-        if (winner == null) {
-            out.writeNull();
-        } else {
-            out.writeBlock(winner).writeLong(valueStart).writeLong(valueEnd);
-        }
+        out.writeOptional(winner).writeLong(valueStart).writeLong(valueEnd);
     }
 
     @Override
     public void read(ByteReader in) {
-        if (!in.readNull()) {
-            winner = in.readBlock();
-            valueStart = in.readInt();
-            valueEnd = in.readInt();
-        }
+        winner = in.readOptional();
+        valueStart = in.readInt();
+        valueEnd = in.readInt();
     }
 }

@@ -3,65 +3,78 @@ package io.tidemark.window.aggregate;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import java.util.Arrays;
-import java.util.List;
 
-/** All aggregates of a stream over one set of rows. */
+/**
+ * Some aggregates over one set of rows. Once {@link #add} or {@link #remove} has returned false it
+ * is worthless, and a new one must be made from the rows, in their order.
+ */
 public final class Summary {
+    private final Aggregate[] aggregates;
     private final Accumulator[] accumulators;
-    private boolean stale;
 
-    public Summary(List<Aggregate> aggregates) {
-        accumulators = new Accumulator[aggregates.size()];
-        Arrays.setAll(accumulators, i -> aggregates.get(i).newAccumulator());
+    /** Takes the array over; nobody may change it afterwards. */
+    public Summary(Aggregate[] aggregates) {
+        this.aggregates = aggregates;
+        this.accumulators = new Accumulator[aggregates.length];
+        Arrays.setAll(accumulators, i -> aggregates[i].newAccumulator());
     }
 
-    /** Whether a removal took a selected row, so that a new summary must be made from the rows. */
-    public boolean isStale() {
-        return stale;
+    public boolean add(Entry row) {
+        for (int i = 0; i < aggregates.length; i++) {
+            if (aggregates[i].takes(row) && !accumulators[i].add(row)) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    public void markStale() {
-        stale = true;
+    public boolean remove(Entry row) {
+        for (int i = 0; i < aggregates.length; i++) {
+            if (aggregates[i].takes(row) && !accumulators[i].remove(row)) {
+                return false;
+            }
+        }
+        return true;
     }
 
-    public void add(Entry row) {
-        for (Accumulator accumulator : accumulators) {
-            accumulator.add(row);
+    /** Adds copies of a row that is not earlier than any here. Doubling keeps a million cheap. */
+    public void append(Entry row, long copies) {
+        if (copies > 1) {
+            Summary half = new Summary(aggregates);
+            half.append(row, copies / 2);
+            append(half);
+            append(half);
+        }
+        if (copies % 2 == 1) {
+            add(row);
         }
     }
 
-    public void remove(Entry row) {
-        for (Accumulator accumulator : accumulators) {
-            stale |= !accumulator.remove(row);
-        }
-    }
-
-    public void merge(Summary other) {
+    /** Adds the rows of another summary, none of which is earlier than any here. */
+    public void append(Summary later) {
         for (int i = 0; i < accumulators.length; i++) {
-            accumulators[i].merge(other.accumulators[i]);
+            accumulators[i].append(later.accumulators[i]);
         }
     }
 
-    /** One value for each aggregate. */
-    public byte[] results() {
-        ByteWriter out = new ByteWriter();
+    /** Writes one value for each aggregate. */
+    public ByteWriter results(ByteWriter out) {
         for (Accumulator accumulator : accumulators) {
             accumulator.result(out);
         }
-        return out.toArray();
+        return out;
     }
 
     public void write(ByteWriter out) {
-        out.writeLong(stale ? 1 : 0);
         for (Accumulator accumulator : accumulators) {
             accumulator.write(out);
         }
     }
 
-    public void read(ByteReader in) {
-        stale = in.readLong() == 1;
+    public Summary read(ByteReader in) {
         for (Accumulator accumulator : accumulators) {
             accumulator.read(in);
         }
+        return this;
     }
 }

@@ -1,20 +1,26 @@
 package io.tidemark.window.engine;
 
+import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.kind.WindowKind;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the engine needs to know of a stream.
  *
+ * @param aggregates those that {@linkplain Aggregate.Kind#needsValues need values} come last
  * @param entryColumns how many values an entry has
- * @param showsOpen whether windows are shown before they close
- * @param freesClosed whether a closed window is final, so that its state can go
+ * @param keyedByEnd whether results tell windows apart by their end rather than by their start
+ * @param fill null if gaps are not filled
  */
 public record WindowSpec(
-        Tumbling windows,
+        WindowKind kind,
         List<Aggregate> aggregates,
         int entryColumns,
-        boolean showsOpen,
-        boolean freesClosed)
+        Lateness lateness,
+        boolean keyedByEnd,
+        WindowClause.Fill.@Nullable Mode fill)
         implements Serializable {}

@@ -5,49 +5,52 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
-import io.tidemark.window.engine.IntervalEngine;
-import io.tidemark.window.engine.PaneId;
-import io.tidemark.window.engine.PaneStore;
+import io.tidemark.window.engine.ResultRow;
+import io.tidemark.window.engine.Results;
+import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.WindowEngine;
+import io.tidemark.window.tree.Heap;
 import java.time.Duration;
-import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import java.util.List;
+import java.util.Objects;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.Triggerable;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Runs the engine in Flink: gives it state, timers and the mark, and sends its results on. */
-final class WindowStep extends Step<Routed<EntryChange>, Event>
-        implements Triggerable<Bytes, Long> {
-    private static final long serialVersionUID = 1L;
-
+final class WindowStep extends Step<Routed<RowChange>, Event> implements Results {
     /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
-    private static final Duration SHOW_PERIOD = Duration.ofMillis(400);
+    static final Duration SHOW_PERIOD = Duration.ofMillis(400);
 
-    private static final StoredFormat MARK = new StoredFormat("mark", 1);
+    private static final Logger LOG = LoggerFactory.getLogger(WindowStep.class);
+    private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
+    private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
 
     private final WindowStream stream;
-    private transient SharedState storedMark;
+
+    private transient SharedState marks;
+    private transient SharedState tally;
     private transient ProgressValve valve;
-    private transient IntervalEngine engine;
-    private transient RowCodec partitionKeys;
-    private transient RowCodec aggregates;
-    private transient BinaryRows rows;
+    private transient FlinkShardStore store;
+    private transient WindowEngine engine;
+    private transient ResultRows rows;
+    private transient @Nullable Long sentMarkMs;
+    private transient boolean warnedOfGap;
 
     WindowStep(WindowStream stream) {
         this.stream = stream;
@@ -57,103 +60,104 @@ final class WindowStep extends Step<Routed<EntryChange>, Event>
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         stream.definition().guard(context);
-        storedMark = new SharedState(context, MARK);
+        marks = new SharedState(context, MARKS);
+        tally = new SharedState(context, TALLY);
     }
 
     @Initializer
     @Override
     public void open() throws Exception {
-        PaneStore store =
-                new FlinkPaneStore(
-                        getKeyedStateBackend(),
-                        getInternalTimerService("closings", LongSerializer.INSTANCE, this));
-        engine =
-                new IntervalEngine(
-                        stream.spec(),
-                        IntervalEngine.Limits.DEFAULT,
-                        store,
-                        this::send,
-                        storedMark.restored().stream()
-                                .mapToLong(ByteReader::readLong)
-                                .max()
-                                .orElse(Clocks.UNSET));
         valve = new ProgressValve();
-        partitionKeys = RowCodec.ofRange(stream.resultType(), 0, stream.partitionKeys());
-        aggregates =
-                RowCodec.ofRange(
-                        stream.resultType(),
-                        stream.partitionKeys(),
-                        stream.partitionKeys() + stream.spec().aggregates().size());
-        rows = new BinaryRows(stream.resultType());
-        every(SHOW_PERIOD, engine::show);
+        rows = new ResultRows(stream, this);
+        store = new FlinkShardStore(this, shard -> engine.showDelayed(shard));
+        engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this);
+        engine.restore(marks.restored());
+        // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
+        List<ByteReader> tallies = tally.restored();
+        for (int i = subtask(); i < tallies.size(); i += parallelism()) {
+            engine.tally().add(tallies.get(i).readLong(), tallies.get(i).readLong());
+        }
+        every(SHOW_PERIOD, this::show);
     }
 
     @Override
-    protected void process(Routed<EntryChange> routed) throws Exception {
-        EntryChange change = routed.value();
+    protected void process(Routed<RowChange> routed) {
+        RowChange change = routed.value();
         if (change != null) {
-            engine.apply(routed.key(), change.removed(), change.added(), change.doubtful());
+            engine.apply(routed.key(), change);
         } else if (valve.accept(requireNonNull(routed.progress()))) {
-            advance(stream.markOf(valve.clocks()));
+            engine.advance(stream.admission().markOf(valve.clocks()));
         }
     }
 
-    private void advance(long markMs) throws Exception {
-        if (markMs > engine.markMs()) {
-            engine.advance(markMs);
-            timeServiceManager.advanceWatermark(new Watermark(markMs));
+    private void show() {
+        engine.show();
+        sendMark();
+    }
+
+    private void sendMark() {
+        long markMs = engine.resultMarkMs();
+        if (sentMarkMs == null || markMs > sentMarkMs) {
+            sentMarkMs = markMs;
+            emit(Progress.ofMark(subtask(), parallelism(), markMs, SnapshotPhase.NONE));
         }
     }
 
-    /** The stream's own mark drives the timers. Flink's watermark knows nothing of snapshots. */
     @Override
-    public void processWatermark(Watermark watermark) {
-        output.emitWatermark(watermark);
-    }
-
-    @Override
-    public void onEventTime(InternalTimer<Bytes, Long> closing) throws Exception {
-        engine.close(new PaneId(closing.getKey(), closing.getNamespace()));
-    }
-
-    @Override
-    public void onProcessingTime(InternalTimer<Bytes, Long> timer) {
-        throw new IllegalStateException("No processing-time timer is ever registered.");
-    }
-
-    @Override
-    protected void flush() throws Exception {
+    protected void flush() {
         engine.save();
+        sendMark();
     }
 
     @Override
-    public void finish() throws Exception {
+    public void finish() {
+        flush();
         if (stream.closesAtEnd()) {
-            advance(Long.MAX_VALUE);
+            engine.closeAll();
         }
+        store.endDelays();
         flush();
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        storedMark.store(out -> out.writeLong(engine.markMs()));
+        marks.store(engine::describe);
+        tally.store(
+                out ->
+                        out.writeLong(engine.tally().rows())
+                                .writeLong(engine.tally().openWindows()));
     }
 
-    private void send(PaneId window, byte @Nullable [] before, byte @Nullable [] after) {
-        emit(Change.of(row(window, before), row(window, after), Origin.computed()));
+    @Override
+    public void change(Bytes partition, @Nullable ResultRow before, @Nullable ResultRow after) {
+        ThrowingRunnable.unchecked(
+                        () -> {
+                            BinaryRowData old = rows.of(partition, before, reportedWhenNew -> {});
+                            BinaryRowData now = rows.of(partition, after, this::reject);
+                            if (!Objects.equals(old, now)) {
+                                emit(Change.of(old, now, Origin.computed()));
+                            }
+                        })
+                .run();
     }
 
-    private @Nullable BinaryRowData row(PaneId window, byte @Nullable [] results) {
-        if (results == null) {
-            return null;
+    @Override
+    public void leftUnfilled(ResultRow.Window next) {
+        if (!warnedOfGap) {
+            warnedOfGap = true;
+            LOG.warn(
+                    "Stream '{}' leaves the gap before {} unfilled, as it has more than 100,000"
+                            + " windows. Check the times of the rows on both sides.",
+                    stream.admission().stream(),
+                    TimestampData.fromEpochMillis(next.start().ms()));
         }
-        GenericRowData row = new GenericRowData(stream.resultType().getFieldCount());
-        partitionKeys.read(new ByteReader(window.partition().array()), row);
-        aggregates.read(new ByteReader(results), row);
-        long endMs = stream.spec().windows().endOf(window.startMs());
-        row.setField(row.getArity() - 3, TimestampData.fromEpochMillis(window.startMs()));
-        row.setField(row.getArity() - 2, TimestampData.fromEpochMillis(endMs));
-        row.setField(row.getArity() - 1, endMs - window.startMs());
-        return rows.copyOf(row);
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (rows != null) {
+            rows.close();
+        }
+        super.close();
     }
 }

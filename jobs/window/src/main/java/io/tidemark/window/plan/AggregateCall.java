@@ -1,16 +1,20 @@
 package io.tidemark.window.plan;
 
 import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.syntax.Times;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
-import io.tidemark.window.aggregate.Aggregate.Numbers;
+import io.tidemark.window.aggregate.Numbers;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -21,23 +25,25 @@ import org.jspecify.annotations.Nullable;
  * An aggregate as it is written.
  *
  * @param argument null for {@code count(*)}
+ * @param output the bare column that it gives, if it stands for one beside a selector
  */
-record AggregateCall(Token name, Kind kind, @Nullable Expression argument) {
-    private static final Set<String> NOT_BUILT =
-            Set.of(
+record AggregateCall(
+        Token name,
+        Kind kind,
+        @Nullable Expression argument,
+        double parameter,
+        @Nullable Expression filter,
+        @Nullable Expression output) {
+    private static final Map<String, Kind> SYNONYMS =
+            Map.of(
                     "HYPERLOGLOG",
-                    "SPREAD",
+                    Kind.COUNT_DISTINCT,
                     "STDDEV",
-                    "STDDEV_POP",
-                    "STDDEV_SAMP",
-                    "VAR_POP",
-                    "VAR_SAMP",
-                    "PERCENTILE",
+                    Kind.STDDEV_POP,
                     "APERCENTILE",
-                    "TWA",
-                    "IRATE",
+                    Kind.PERCENTILE,
                     "ELAPSED",
-                    "MODE");
+                    Kind.SPREAD);
 
     /** The aggregate whose call starts at the cursor, if any. */
     static Optional<Kind> kindAt(TokenCursor cursor) {
@@ -45,13 +51,10 @@ record AggregateCall(Token name, Kind kind, @Nullable Expression argument) {
         if (name.kind() != Token.Kind.WORD || !cursor.sees(name.value(), "(")) {
             return Optional.empty();
         }
-        if (NOT_BUILT.contains(name.upperCase())) {
-            throw name.error(
-                    name.value()
-                            + " is not supported in this version. Use count, sum, avg, min, max,"
-                            + " first, last or last_row.");
-        }
-        return Arrays.stream(Kind.values()).filter(kind -> name.is(kind.name())).findFirst();
+        return Arrays.stream(Kind.values())
+                .filter(kind -> kind != Kind.COUNT_DISTINCT && name.is(kind.name()))
+                .findFirst()
+                .or(() -> Optional.ofNullable(SYNONYMS.get(name.upperCase())));
     }
 
     static void refuseIn(List<Token> tokens, String place) {
@@ -71,78 +74,160 @@ record AggregateCall(Token name, Kind kind, @Nullable Expression argument) {
             TokenCursor cursor, Kind kind, Function<List<Token>, Expression> expressions) {
         Token name = cursor.next();
         cursor.expect("(");
-        if (cursor.sees("DISTINCT")) {
+        if (cursor.sees("DISTINCT") && kind != Kind.COUNT) {
             throw cursor.peek()
-                    .error(
-                            "DISTINCT is not supported in this version. Count with a GROUP BY query"
-                                    + " instead.");
+                    .error("only count takes DISTINCT. Remove it, or drop the repeats in a view.");
         }
+        boolean distinct = cursor.accept("DISTINCT");
         List<Token> argument = cursor.until(at -> at.sees(")") || at.sees(","));
         boolean star = argument.size() == 1 && argument.get(0).is("*");
-        if (argument.isEmpty() || !cursor.accept(")") || (star && kind != Kind.COUNT)) {
+        double parameter = readParameter(cursor, name, kind);
+        if (argument.isEmpty()
+                || !cursor.accept(")")
+                || (star && (kind != Kind.COUNT || distinct))) {
             throw name.error(
                     name.value()
                             + " takes one column or expression, as in "
                             + name.value()
                             + "(voltage).");
         }
-        if (cursor.sees("FILTER") || cursor.sees("OVER")) {
+        refuseIn(argument, "another aggregate");
+        Expression filter = cursor.accept("FILTER") ? expressions.apply(readFilter(cursor)) : null;
+        if (cursor.sees("OVER")) {
             throw cursor.peek()
                     .error(
-                            cursor.peek().upperCase()
-                                    + " is not supported in a stream in this version. Put a"
-                                    + " condition inside: sum(CASE WHEN ... THEN x END).");
+                            "a stream's aggregates work on its window. Put OVER in a query after"
+                                    + " the stream.");
         }
-        refuseIn(argument, "another aggregate");
-        return new AggregateCall(name, kind, star ? null : expressions.apply(argument));
+        return new AggregateCall(
+                name,
+                distinct ? Kind.COUNT_DISTINCT : kind,
+                star ? null : expressions.apply(argument),
+                parameter,
+                filter,
+                null);
+    }
+
+    private static double readParameter(TokenCursor cursor, Token name, Kind kind) {
+        if (name.is("ELAPSED") && cursor.accept(",")) {
+            Token unit = cursor.peek();
+            long unitMs = Times.readMs(cursor);
+            if (unitMs == 0) {
+                throw unit.error("the unit must be above zero. Write, say, elapsed(ts, 1s).");
+            }
+            return (double) unitMs;
+        }
+        if (kind != Kind.PERCENTILE) {
+            return 1;
+        }
+        if (!cursor.accept(",")
+                || cursor.peek().kind() != Token.Kind.NUMBER
+                || Double.parseDouble(cursor.peek().value()) > 100) {
+            throw cursor.peek()
+                    .error(
+                            name.value()
+                                    + " takes a value and a number from 0 to 100, as in "
+                                    + name.value()
+                                    + "(voltage, 95).");
+        }
+        double percent = Double.parseDouble(cursor.next().value());
+        if (name.is("APERCENTILE") && cursor.accept(",")) {
+            // TDengine's choice of estimator. Ours is exact.
+            cursor.expect(Token.Kind.STRING, "'default' or 't-digest'");
+        }
+        return percent;
+    }
+
+    private static List<Token> readFilter(TokenCursor cursor) {
+        cursor.expect("(");
+        cursor.expect("WHERE");
+        List<Token> condition = cursor.expression(at -> at.sees(")"));
+        cursor.expect(")");
+        refuseIn(condition, "FILTER");
+        return condition;
+    }
+
+    /** The value that a column has in the row that this selector picks. */
+    AggregateCall giving(Expression column) {
+        return new AggregateCall(name, kind, argument, parameter, filter, column);
     }
 
     String text() {
-        return kind + "(" + (argument == null ? "*" : argument.text()) + ")";
+        return (output == null ? "" : output.text() + " AT ")
+                + kind
+                + "("
+                + (argument == null ? "*" : argument.text())
+                + (parameter == 1 ? "" : ", " + parameter)
+                + ")"
+                + (filter == null ? "" : " FILTER (" + filter.text() + ")");
     }
 
-    /** Binds the call to its argument's place in an entry, and checks the argument's type. */
-    Aggregate bind(int column, LogicalType type, String stream) {
+    Stream<Expression> inputs() {
+        return Stream.of(argument, filter, output).filter(Objects::nonNull);
+    }
+
+    /** Binds the call to the places of its inputs in an entry, and checks their types. */
+    Aggregate bind(EntryColumns entry, String stream) {
+        LogicalType type = entry.typeOf(argument);
+        checkArgument(type);
+        int column = entry.columnOf(argument);
+        return new Aggregate(
+                kind,
+                new Aggregate.Argument(
+                        column,
+                        numbersOf(type),
+                        type instanceof DecimalType decimal ? decimal.getScale() : 0),
+                output == null ? column : entry.columnOf(output),
+                filter == null ? Aggregate.NO_FILTER : entry.conditionOf(filter),
+                parameter,
+                name.position() + ": " + name.value() + " in stream '" + stream + "'");
+    }
+
+    private void checkArgument(LogicalType type) {
         Numbers numbers = numbersOf(type);
-        if ((kind == Kind.SUM || kind == Kind.AVG) && numbers == Numbers.NONE) {
+        if (name.is("ELAPSED") && numbers != Numbers.TIME) {
+            throw name.error(
+                    name.value()
+                            + " takes a timestamp, but its argument is "
+                            + type.asSummaryString()
+                            + ". Use spread for numbers.");
+        }
+        boolean anyType = kind.selects() || kind == Kind.COUNT || kind == Kind.COUNT_DISTINCT;
+        if (!anyType
+                && (numbers == Numbers.NONE || (numbers == Numbers.TIME && kind != Kind.SPREAD))) {
             throw name.error(
                     name.value()
                             + " takes a number, but its argument is "
                             + type.asSummaryString()
                             + ". Add a CAST.");
         }
-        if ((kind == Kind.MIN || kind == Kind.MAX) && !RowCodec.isOrdered(type)) {
+        if ((kind == Kind.MIN || kind == Kind.MAX || kind.needsValues())
+                && !RowCodec.isOrdered(type)) {
             throw name.error(
                     name.value()
                             + " cannot compare values of type "
                             + type.asSummaryString()
                             + ". Use first or last, or one of its fields.");
         }
-        return new Aggregate(
-                kind,
-                column,
-                numbers,
-                type instanceof DecimalType decimal ? decimal.getScale() : 0,
-                name.position() + ": " + name.value() + " in stream '" + stream + "'");
     }
 
-    LogicalType resultType(LogicalType type) {
-        return switch (kind) {
-            case COUNT -> new BigIntType();
-            case SUM, AVG -> {
-                if (type instanceof DecimalType decimal) {
-                    yield new DecimalType(
-                            Aggregate.DECIMAL_PRECISION,
-                            kind == Kind.SUM
-                                    ? decimal.getScale()
-                                    : Aggregate.averageScale(decimal.getScale()));
-                }
-                yield kind == Kind.SUM && numbersOf(type) == Numbers.INTEGER
-                        ? new BigIntType()
-                        : new DoubleType();
-            }
-            case MIN, MAX, FIRST, LAST, LAST_ROW -> type;
-        };
+    LogicalType resultType(EntryColumns entry) {
+        LogicalType type = entry.typeOf(output != null ? output : argument);
+        if (kind.selects()) {
+            return type;
+        }
+        if ((kind == Kind.SUM || kind == Kind.AVG) && type instanceof DecimalType decimal) {
+            return new DecimalType(
+                    Aggregate.DECIMAL_PRECISION,
+                    kind == Kind.SUM
+                            ? decimal.getScale()
+                            : Aggregate.averageScale(decimal.getScale()));
+        }
+        boolean whole =
+                kind == Kind.COUNT
+                        || kind == Kind.COUNT_DISTINCT
+                        || (kind == Kind.SUM && numbersOf(type) == Numbers.INTEGER);
+        return whole ? new BigIntType() : new DoubleType();
     }
 
     private static Numbers numbersOf(LogicalType type) {
@@ -150,7 +235,7 @@ record AggregateCall(Token name, Kind kind, @Nullable Expression argument) {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> Numbers.INTEGER;
             case DECIMAL -> Numbers.DECIMAL;
             case FLOAT, DOUBLE -> Numbers.FLOATING;
-            default -> Numbers.NONE;
+            default -> TableShape.isTimestamp(type) ? Numbers.TIME : Numbers.NONE;
         };
     }
 }

@@ -1,7 +1,5 @@
 package io.tidemark.window.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
@@ -9,69 +7,90 @@ import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.window.aggregate.Aggregate;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A stream's select list, rewritten over the window operator's rows: {@code max(v) - min(v)}
- * becomes {@code $a0 - $a1}, and the first partition key {@code $p0}. A missing window is put
- * first, and missing partition keys are appended.
+ * A stream's select list, rewritten over the engine's windows: {@code max(v) - min(v)} becomes
+ * {@code $a0 - $a1}, and the first partition key {@code $p0}. A missing window is put first, and
+ * missing partition keys are appended.
  */
 final class SelectList {
     static final String START = "_wstart";
     static final String END = "_wend";
     static final String DURATION = "_wduration";
+    static final String SEQUENCE = "_wseq";
 
-    private static final Set<String> BOUNDS =
-            Set.of("(", ")", ",", "AS", "CASE", "WHEN", "THEN", "ELSE", "END");
-
-    /** These bind less tightly than any arithmetic. */
-    private static final Set<String> CONDITION_WORDS =
-            Set.of("=", "<", ">", "AND", "OR", "NOT", "IS", "IN", "LIKE", "SIMILAR", "BETWEEN");
+    private static final List<String> WINDOW_COLUMNS = List.of(START, END, DURATION, SEQUENCE);
 
     /** A column of the result. */
     record Item(String name, List<Token> tokens) {
         boolean is(String column) {
             return tokens.size() == 1 && tokens.get(0).value().equals(column);
         }
+
+        /**
+         * Whether the partition and the window alone give it, so that an empty window has it too.
+         */
+        boolean isKnownWithoutRows() {
+            List<String> names =
+                    tokens.stream()
+                            .filter(token -> token.kind() == Token.Kind.NAME)
+                            .map(Token::value)
+                            .toList();
+            return names.stream().noneMatch(name -> name.startsWith("$a"))
+                    && names.stream()
+                            .anyMatch(
+                                    name -> name.startsWith("$p") || WINDOW_COLUMNS.contains(name));
+        }
     }
 
     private final StreamStatement stream;
     private final RowType columns;
+    private final Windowing window;
     private final List<Expression> partitionKeys;
+    private final List<AggregateCall> selectors;
     private final List<AggregateCall> aggregates = new ArrayList<>();
     private final List<Item> items = new ArrayList<>();
     private final List<Token> bareColumns = new ArrayList<>();
+    private final int visibleColumns;
+    private final StreamPlanner.@Nullable Sequence sequence;
 
-    SelectList(StreamStatement stream, RowType columns) {
+    SelectList(StreamStatement stream, RowType columns, Windowing window) {
         this.stream = stream;
         this.columns = columns;
+        this.window = window;
         this.partitionKeys = stream.partitionBy().stream().map(this::expression).toList();
-        for (StreamStatement.SelectItem item : stream.items()) {
-            Token alias = item.alias();
-            Token place = alias != null ? alias : item.expression().get(0);
-            String name = alias != null ? alias.value() : Expression.columnName(item.expression());
-            if (hasItemNamed(name)) {
-                throw place.error("two columns are called '" + name + "'. Rename one with AS.");
-            }
-            items.add(new Item(name, rewrite(item.expression())));
-        }
-        if (items.stream().noneMatch(item -> item.is(START) || item.is(END))) {
-            items.add(0, new Item(freeName(START), List.of(reference(START, stream.name()))));
+        this.selectors = findSelectors();
+        stream.items().forEach(this::addSelected);
+        if (positionsOf(START, END).isEmpty()) {
+            items.add(0, added(START, START));
         }
         for (int i = 0; i < partitionKeys.size(); i++) {
             if (positionsOf(partitionColumn(i)).isEmpty()) {
-                List<Token> key = partitionKeys.get(i).tokens();
                 items.add(
-                        new Item(
-                                freeName(Expression.columnName(key)),
-                                List.of(reference(partitionColumn(i), key.get(0)))));
+                        added(
+                                Expression.columnName(partitionKeys.get(i).tokens()),
+                                partitionColumn(i)));
             }
+        }
+        boolean appendsSequence = window.sharesTimes() && positionsOf(SEQUENCE).isEmpty();
+        if (appendsSequence) {
+            items.add(added(SEQUENCE, SEQUENCE));
+        }
+        this.sequence =
+                window.sharesTimes()
+                        ? new StreamPlanner.Sequence(positionsOf(SEQUENCE).get(0), appendsSequence)
+                        : null;
+        this.visibleColumns = items.size();
+        if (positionsOf(START).isEmpty()) {
+            items.add(added(START, START));
         }
     }
 
@@ -83,8 +102,21 @@ final class SelectList {
         return "$a" + index;
     }
 
+    /** The visible columns, and after them the start if it is not one of them. */
     List<Item> items() {
         return items;
+    }
+
+    int visibleColumns() {
+        return visibleColumns;
+    }
+
+    List<Integer> startColumns() {
+        return positionsOf(START);
+    }
+
+    StreamPlanner.@Nullable Sequence sequence() {
+        return sequence;
     }
 
     List<Expression> partitionKeys() {
@@ -95,22 +127,22 @@ final class SelectList {
         return aggregates;
     }
 
-    /** Source columns that are neither aggregated nor partition keys. */
+    /** Source columns that have no one value in a window. */
     List<Token> bareColumns() {
         return bareColumns;
     }
 
-    /** The window and each partition key, with the items that stand for them. */
+    /** Each partition key and the window, with the items that stand for them. */
     List<StreamPlanner.KeyPart> key() {
         List<StreamPlanner.KeyPart> parts = new ArrayList<>();
         for (int i = 0; i < partitionKeys.size(); i++) {
             parts.add(new StreamPlanner.KeyPart(positionsOf(partitionColumn(i)), false));
         }
-        StreamStatement.Interval window = requireNonNull(stream.window());
-        parts.add(
-                new StreamPlanner.KeyPart(
-                        positionsOf(START, END),
-                        window.sizeMs() % 1000 == 0 && window.offsetMs() % 1000 == 0));
+        List<Integer> bounds =
+                Stream.concat(positionsOf(START).stream(), positionsOf(END).stream())
+                        .filter(column -> column < visibleColumns)
+                        .toList();
+        parts.add(new StreamPlanner.KeyPart(bounds, window.hasWholeSeconds()));
         return parts;
     }
 
@@ -118,34 +150,59 @@ final class SelectList {
         return Expression.of(tokens, stream, columns);
     }
 
+    /** The distinct calls that pick one row. */
+    private List<AggregateCall> findSelectors() {
+        Map<String, AggregateCall> found = new LinkedHashMap<>();
+        for (StreamStatement.SelectItem item : stream.items()) {
+            for (TokenCursor cursor = new TokenCursor(item.expression()); !cursor.atEnd(); ) {
+                AggregateCall call = readCall(cursor);
+                if (call == null) {
+                    cursor.next();
+                } else if (call.kind().selects() && keyThatIs(call) < 0) {
+                    found.putIfAbsent(call.text(), call);
+                }
+            }
+        }
+        return List.copyOf(found.values());
+    }
+
+    private void addSelected(StreamStatement.SelectItem item) {
+        Token alias = item.alias();
+        Token place = alias != null ? alias : item.expression().get(0);
+        String name = alias != null ? alias.value() : Expression.columnName(item.expression());
+        if (hasItemNamed(name)) {
+            throw place.error("two columns are called '" + name + "'. Rename one with AS.");
+        }
+        items.add(new Item(name, rewrite(item.expression())));
+    }
+
     private List<Token> rewrite(List<Token> tokens) {
-        if (tokens.get(tokens.size() - 1).is("*")) {
-            throw tokens.get(tokens.size() - 1)
-                    .error(
-                            "a stream with a window cannot select *. List its aggregates and"
-                                    + " partition keys.");
+        Token last = tokens.get(tokens.size() - 1);
+        if (last.is("*")) {
+            throw last.error(
+                    "a stream with a window cannot select *. List its aggregates and partition"
+                            + " keys.");
         }
         List<Token> rewritten = new ArrayList<>();
         TokenCursor cursor = new TokenCursor(tokens);
         while (!cursor.atEnd()) {
             Token token = cursor.peek();
-            Optional<Aggregate.Kind> kind = AggregateCall.kindAt(cursor);
-            Optional<String> column =
-                    kind.isPresent()
-                            ? Optional.of(
-                                    columnOf(
-                                            AggregateCall.read(
-                                                    cursor, kind.get(), this::expression)))
-                            : readPartitionKey(cursor, rewritten);
-            rewritten.add(column.isPresent() ? reference(column.get(), token) : readOther(cursor));
+            AggregateCall call = readCall(cursor);
+            String column = call != null ? columnOf(call) : readConstant(cursor, rewritten);
+            rewritten.add(column != null ? reference(column, token) : readOther(cursor));
         }
         return rewritten;
     }
 
+    private @Nullable AggregateCall readCall(TokenCursor cursor) {
+        return AggregateCall.kindAt(cursor)
+                .map(kind -> AggregateCall.read(cursor, kind, this::expression))
+                .orElse(null);
+    }
+
     private String columnOf(AggregateCall call) {
-        int key = call.argument() == null ? -1 : indexOfKey(call.argument());
-        if (call.kind() == Aggregate.Kind.LAST_ROW && key >= 0) {
-            return partitionColumn(key);
+        if (keyThatIs(call) >= 0) {
+            return partitionColumn(keyThatIs(call));
         }
         int index = aggregates.stream().map(AggregateCall::text).toList().indexOf(call.text());
         if (index < 0) {
@@ -154,52 +211,52 @@ final class SelectList {
         return aggregateColumn(index < 0 ? aggregates.size() - 1 : index);
     }
 
-    /** Passes the longest run of tokens that is a partition key, and gives the key's column. */
-    private Optional<String> readPartitionKey(TokenCursor cursor, List<Token> before) {
+    /** Which partition key a call stands for, as {@code last_row(key)} does; or else -1. */
+    private int keyThatIs(AggregateCall call) {
+        Expression argument = call.argument();
+        return call.kind() == Aggregate.Kind.LAST_ROW && argument != null && call.filter() == null
+                ? partitionKeys.stream().map(Expression::text).toList().indexOf(argument.text())
+                : -1;
+    }
+
+    /**
+     * Passes the longest expression that is the same in all rows of a window, and gives its column.
+     */
+    private @Nullable String readConstant(TokenCursor cursor, List<Token> before) {
+        List<Expression> constants =
+                Stream.concat(partitionKeys.stream(), Stream.ofNullable(window.state())).toList();
+        List<String> texts = constants.stream().map(Expression::text).toList();
         List<Token> rest = cursor.copy().rest();
-        for (int length = rest.size(); length > 0; length--) {
-            int key = indexOfKey(expression(rest.subList(0, length)));
-            if (key >= 0 && standsAlone(before, rest, length)) {
+        // With its table's name, a column takes three tokens.
+        int longest =
+                3
+                        * constants.stream()
+                                .mapToInt(constant -> constant.tokens().size())
+                                .max()
+                                .orElse(0);
+        for (int length = Math.min(longest, rest.size()); length > 0; length--) {
+            int index = texts.indexOf(expression(rest.subList(0, length)).text());
+            if (index >= 0 && Precedence.standsAlone(before, rest, length)) {
                 rest.subList(0, length).forEach(passed -> cursor.next());
-                return Optional.of(partitionColumn(key));
+                return index < partitionKeys.size()
+                        ? partitionColumn(index)
+                        : columnOf(
+                                new AggregateCall(
+                                        rest.get(0),
+                                        Aggregate.Kind.FIRST,
+                                        constants.get(index),
+                                        1,
+                                        null,
+                                        null));
             }
         }
-        return Optional.empty();
-    }
-
-    /** {@code a + b} is not a part of {@code a + b * 2}, but a name or a call binds tightest. */
-    private static boolean standsAlone(List<Token> before, List<Token> rest, int length) {
-        Token left = before.isEmpty() ? null : before.get(before.size() - 1);
-        Token right = length < rest.size() ? rest.get(length) : null;
-        if ((left != null && left.is(".")) || (right != null && right.is("("))) {
-            return false;
-        }
-        List<Token> key = rest.subList(0, length);
-        boolean name = length == 1 || (length == 3 && key.get(1).is("."));
-        boolean call =
-                length > 2
-                        && key.get(1).is("(")
-                        && new TokenCursor(key.subList(2, length)).until(at -> at.sees(")")).size()
-                                == length - 3;
-        boolean arithmetic =
-                key.stream()
-                        .noneMatch(
-                                token ->
-                                        CONDITION_WORDS.contains(token.upperCase())
-                                                && token.kind() != Token.Kind.STRING);
-        return name || call || (bounds(left, arithmetic) && bounds(right, arithmetic));
-    }
-
-    private static boolean bounds(@Nullable Token neighbour, boolean arithmetic) {
-        return neighbour == null
-                || BOUNDS.stream().anyMatch(neighbour::is)
-                || (arithmetic && CONDITION_WORDS.stream().anyMatch(neighbour::is));
+        return null;
     }
 
     private Token readOther(TokenCursor cursor) {
         boolean isField = cursor.previous().is(".");
         Token token = cursor.next();
-        if (token.is(START) || token.is(END) || token.is(DURATION)) {
+        if (WINDOW_COLUMNS.stream().anyMatch(token::is)) {
             return reference(token.value().toLowerCase(Locale.ROOT), token);
         }
         if (token.isIdentifier()
@@ -208,17 +265,17 @@ final class SelectList {
                 && !cursor.atEnd()) {
             token = cursor.next();
         }
-        if (token.isIdentifier()
-                && !isField
-                && !cursor.sees("(")
-                && columns.getFieldIndex(token.value()) >= 0) {
-            bareColumns.add(token);
+        if (!token.isIdentifier()
+                || isField
+                || cursor.sees("(")
+                || columns.getFieldIndex(token.value()) < 0) {
+            return token;
         }
+        if (selectors.size() == 1) {
+            return reference(columnOf(selectors.get(0).giving(expression(List.of(token)))), token);
+        }
+        bareColumns.add(token);
         return token;
-    }
-
-    private int indexOfKey(Expression expression) {
-        return partitionKeys.stream().map(Expression::text).toList().indexOf(expression.text());
     }
 
     private List<Integer> positionsOf(String... names) {
@@ -232,8 +289,10 @@ final class SelectList {
         return items.stream().anyMatch(item -> item.name().equals(name));
     }
 
-    private String freeName(String wanted) {
-        return hasItemNamed(wanted) ? freeName(wanted + "_") : wanted;
+    private Item added(String name, String column) {
+        return hasItemNamed(name)
+                ? added(name + "_", column)
+                : new Item(name, List.of(reference(column, stream.name())));
     }
 
     private static Token reference(String column, Token place) {

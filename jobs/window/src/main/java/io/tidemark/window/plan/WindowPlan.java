@@ -1,219 +1,171 @@
 package io.tidemark.window.plan;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.feed.ProjectStep;
 import io.tidemark.common.plan.StreamInput;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.runtime.Definition;
-import io.tidemark.common.runtime.RowProgram;
-import io.tidemark.common.script.SqlText;
-import io.tidemark.common.script.Token;
-import io.tidemark.common.settings.Settings;
+import io.tidemark.common.stream.Admission;
 import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
-import io.tidemark.window.engine.Tumbling;
 import io.tidemark.window.engine.WindowSpec;
+import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.operator.ResultShape;
 import io.tidemark.window.operator.WindowStream;
-import java.time.Duration;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** The plan of one stream with a window. */
 final class WindowPlan {
     private final StreamStatement stream;
     private final StreamInput input;
+    private final Windowing window;
     private final SelectList select;
+    private final EntryColumns entry;
 
-    /** The distinct arguments of the aggregates, by their text. */
-    private final Map<String, Expression> arguments = new LinkedHashMap<>();
-
-    private final RowProgram projection;
-    private final List<Aggregate> aggregates = new ArrayList<>();
-    private final List<RowType.RowField> windowColumns = new ArrayList<>();
+    /** In the engine's order. */
+    private final List<AggregateCall> calls;
 
     WindowPlan(StreamStatement stream, StreamInput input) {
         this.stream = stream;
         this.input = input;
         AggregateCall.refuseIn(stream.where(), "WHERE");
         stream.partitionBy().forEach(key -> AggregateCall.refuseIn(key, "PARTITION BY"));
-        this.select = new SelectList(stream, input.columns());
-        select.aggregates().stream()
-                .map(AggregateCall::argument)
-                .filter(Objects::nonNull)
-                .forEach(argument -> arguments.putIfAbsent(argument.text(), argument));
-        this.projection = compileProjection();
-        describeWindowRows();
+        this.window = new Windowing(stream, input);
+        this.select = new SelectList(stream, input.columns(), window);
+        this.calls =
+                select.aggregates().stream()
+                        .sorted(Comparator.comparing(call -> call.kind().needsValues()))
+                        .toList();
+        Expression state = window.state();
+        this.entry =
+                new EntryColumns(
+                        input,
+                        select.partitionKeys(),
+                        Stream.concat(
+                                        window.inputs().stream(),
+                                        calls.stream().flatMap(AggregateCall::inputs))
+                                .toList(),
+                        state == null ? List.of() : state.tokens());
     }
 
     StreamPlanner.Result result() {
-        TableShape windowRows = new TableShape(input.name(), new RowType(windowColumns), List.of());
-        RowProgram output = compileOutput(windowRows);
-        Tumbling windows = windows();
-        WindowSpec spec =
-                new WindowSpec(
-                        windows,
-                        List.copyOf(aggregates),
-                        firstArgumentInEntry() + arguments.size(),
-                        stream.trigger() == StreamStatement.Trigger.AT_ONCE,
-                        stream.ignoreExpired());
-        boolean closesAtEnd =
-                input.job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.CLOSE;
-        WindowStream planned =
-                new WindowStream(
-                        input.name(),
-                        input.source(),
-                        projection,
-                        select.partitionKeys().size(),
-                        input.startClock(),
-                        input.watermarkMs(),
-                        spec,
-                        windowRows.rowType(),
-                        definition(windows),
-                        closesAtEnd);
+        WindowKind kind = window.kind(entry, zone());
+        List<Aggregate> aggregates =
+                calls.stream().map(call -> call.bind(entry, input.name())).toList();
+        WindowClause.Fill fill = window.fill();
+        ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
+        Admission admission = input.admit(entry.projection(), kind.closing());
         return new StreamPlanner.Result(
-                output.resultType(),
+                shape.select().resultType(),
+                select.visibleColumns(),
+                select.startColumns().get(0),
                 select.key(),
-                () ->
-                        ProjectStep.apply(
-                                planned.addTo(input.changes(), input.job(), input.uid()),
-                                windowRows,
-                                output,
-                                input.job(),
-                                input.uid() + "/result"));
+                select.sequence(),
+                key -> {
+                    boolean byEnd =
+                            window.isCutByRows()
+                                    && Collections.disjoint(key, select.startColumns());
+                    WindowSpec spec =
+                            new WindowSpec(
+                                    kind,
+                                    aggregates,
+                                    entry.count(),
+                                    admission.lateness(),
+                                    byEnd,
+                                    fill == null ? null : fill.mode());
+                    return new WindowStream(
+                                    admission,
+                                    select.partitionKeys().size(),
+                                    spec,
+                                    shape,
+                                    definition(byEnd),
+                                    input.closesAtEnd())
+                            .addTo(input.changes(), input.job(), input.uid());
+                });
     }
 
-    private RowProgram compileProjection() {
-        SqlText list = input.selectList().add(Token.quote(input.eventTimeColumn()) + " AS `$time`");
-        int column = 0;
-        for (Expression expression :
-                Stream.concat(select.partitionKeys().stream(), arguments.values().stream())
-                        .toList()) {
-            list.add(", ").add(expression.tokens()).add(" AS `$" + column++ + "`");
+    private TableShape windowRows() {
+        List<RowType.RowField> columns = new ArrayList<>();
+        for (int i = 0; i < select.partitionKeys().size(); i++) {
+            columns.add(
+                    new RowType.RowField(SelectList.partitionColumn(i), entry.partitionType(i)));
         }
-        return input.selectWhere(list, stream.where());
-    }
-
-    private void describeWindowRows() {
-        RowType projected = projection.resultType();
-        int keys = select.partitionKeys().size();
-        for (int i = 0; i < keys; i++) {
-            windowColumns.add(
+        for (AggregateCall call : calls) {
+            columns.add(
                     new RowType.RowField(
-                            SelectList.partitionColumn(i), projected.getTypeAt(1 + i)));
+                            SelectList.aggregateColumn(select.aggregates().indexOf(call)),
+                            call.resultType(entry)));
         }
-        for (AggregateCall call : select.aggregates()) {
-            Expression argument = call.argument();
-            int index =
-                    argument == null
-                            ? -1
-                            : List.copyOf(arguments.keySet()).indexOf(argument.text());
-            LogicalType type = projected.getTypeAt(index < 0 ? 0 : 1 + keys + index);
-            windowColumns.add(
-                    new RowType.RowField(
-                            SelectList.aggregateColumn(aggregates.size()), call.resultType(type)));
-            aggregates.add(
-                    call.bind(index < 0 ? 0 : firstArgumentInEntry() + index, type, input.name()));
-        }
-        LogicalType bound = isInstant() ? new LocalZonedTimestampType(3) : new TimestampType(3);
-        windowColumns.add(new RowType.RowField(SelectList.START, bound));
-        windowColumns.add(new RowType.RowField(SelectList.END, bound));
-        windowColumns.add(new RowType.RowField(SelectList.DURATION, new BigIntType()));
+        int precision =
+                window.isCutByRows()
+                        ? Math.max(3, LogicalTypeChecks.getPrecision(entry.typeOf(null)))
+                        : 3;
+        LogicalType bound =
+                isInstant() ? new LocalZonedTimestampType(precision) : new TimestampType(precision);
+        columns.add(new RowType.RowField(SelectList.START, bound));
+        columns.add(new RowType.RowField(SelectList.END, bound));
+        columns.add(new RowType.RowField(SelectList.DURATION, new BigIntType()));
+        columns.add(new RowType.RowField(SelectList.SEQUENCE, new IntType()));
+        return new TableShape(input.name(), new RowType(columns), List.of());
     }
 
-    private RowProgram compileOutput(TableShape windowRows) {
-        SqlText list = input.selectList();
-        String separator = "";
-        for (SelectList.Item item : select.items()) {
-            list.add(separator).add(item.tokens()).add(" AS " + Token.quote(item.name()));
-            separator = ", ";
-        }
-        if (select.bareColumns().isEmpty()) {
-            return input.select(list, windowRows);
-        }
-        // A misspelt aggregate also leaves its column bare. Let Flink find that mistake first.
-        List<RowType.RowField> withSource = new ArrayList<>(windowColumns);
-        input.columns().getFields().stream()
-                .filter(field -> windowRows.rowType().getFieldIndex(field.getName()) < 0)
-                .forEach(withSource::add);
-        input.select(list, new TableShape(input.name(), new RowType(withSource), List.of()));
-        Token bare = select.bareColumns().get(0);
-        throw bare.error(
-                "column "
-                        + bare
-                        + " has many values in a window. Add it to PARTITION BY, or pick one, as in"
-                        + " last("
-                        + bare.value()
-                        + ").");
-    }
-
-    private Tumbling windows() {
-        StreamStatement.Interval interval = requireNonNull(stream.window());
-        if (isInstant()
-                && interval.sizeMs() % Duration.ofDays(1).toMillis() == 0
-                && !input.localZone().normalized().equals(ZoneOffset.UTC)) {
-            throw interval.position()
-                    .error(
-                            "days of a TIMESTAMP_LTZ in a zone other than UTC are not supported in"
-                                + " this version. Cast the time to TIMESTAMP in a view, which gives"
-                                + " local time.");
-        }
-        return new Tumbling(interval.sizeMs(), interval.offsetMs());
-    }
-
-    /** Aliases, layout, the trigger, the watermark and IGNORE EXPIRED are free to change. */
-    private Definition definition(Tumbling windows) {
-        return new Definition("stream '" + input.name() + "'", input.job().name())
-                .with("FROM", input.definition())
-                .with("the source's key", String.join(", ", input.source().keyNames()))
-                .with("the event time", input.eventTimeColumn())
+    /**
+     * Aliases, layout, the trigger, the watermark and how long state is kept are free to change.
+     */
+    private Definition definition(boolean keyedByEnd) {
+        WindowClause.Fill fill = window.fill();
+        return input.definition()
                 .with("WHERE", select.expression(stream.where()).text())
+                .with("PARTITION BY", list(select.partitionKeys(), Expression::text))
+                .with("the window", window.text(zone()))
                 .with(
-                        "PARTITION BY",
-                        select.partitionKeys().stream()
-                                .map(Expression::text)
-                                .collect(joining(", ")))
-                .with(
-                        "the window",
-                        "INTERVAL(" + windows.sizeMs() + "a, " + windows.offsetMs() + "a)")
-                .with(
-                        "the list of aggregates",
-                        select.aggregates().stream()
-                                .map(AggregateCall::text)
-                                .collect(joining(", ")))
+                        "FILL",
+                        fill == null
+                                ? "NONE"
+                                : fill.mode()
+                                        + " "
+                                        + list(
+                                                fill.values(),
+                                                value -> select.expression(value).text()))
+                .with("the window's key", keyedByEnd ? SelectList.END : SelectList.START)
+                .with("the list of aggregates", list(select.aggregates(), AggregateCall::text))
                 .with(
                         "the select list",
-                        select.items().stream()
-                                .map(item -> select.expression(item.tokens()).text())
-                                .collect(joining(", ")))
+                        list(select.items(), item -> select.expression(item.tokens()).text()))
                 .with(
                         "the list of input types",
-                        projection.resultType().getChildren().stream()
-                                .map(LogicalType::asSerializableString)
-                                .collect(joining(", ")));
+                        list(
+                                entry.projection().resultType().getChildren(),
+                                LogicalType::asSerializableString));
     }
 
-    private int firstArgumentInEntry() {
-        return 1 + input.source().key().size();
+    private static <T> String list(List<T> parts, Function<T, String> text) {
+        return parts.stream().map(text).collect(joining(", "));
+    }
+
+    /** A TIMESTAMP has no zone, and is cut as it stands. */
+    private ZoneId zone() {
+        return isInstant() ? input.localZone() : ZoneOffset.UTC;
     }
 
     private boolean isInstant() {
-        return projection
-                .resultType()
-                .getTypeAt(0)
-                .is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+        return entry.typeOf(null).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
     }
 }

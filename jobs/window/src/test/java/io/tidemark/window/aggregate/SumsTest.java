@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.window.aggregate.Aggregate.Kind;
-import io.tidemark.window.aggregate.Aggregate.Numbers;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.List;
@@ -34,7 +33,9 @@ class SumsTest {
             Numbers numbers,
             List<? extends Number> kept,
             List<? extends Number> removed) {
-        List<Aggregate> aggregate = List.of(new Aggregate(kind, 0, numbers, 2, "sum in 's'"));
+        Aggregate[] aggregate = {
+            Aggregate.of(kind, new Aggregate.Argument(0, numbers, 2), "sum in 's'")
+        };
         Summary summary = new Summary(aggregate);
         removed.forEach(value -> summary.add(row(value)));
         kept.forEach(value -> summary.add(row(value)));
@@ -44,8 +45,8 @@ class SumsTest {
         restored.read(new ByteReader(stored.toArray()));
         removed.forEach(value -> restored.remove(row(value)));
         Summary merged = new Summary(aggregate);
-        merged.merge(restored);
-        return new ByteReader(merged.results());
+        merged.append(restored);
+        return new ByteReader(merged.results(new ByteWriter()).toArray());
     }
 
     @ParameterizedTest

@@ -1,0 +1,52 @@
+package io.tidemark.common.feed;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.clock.ClockStep;
+import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.runtime.Step;
+import java.util.List;
+
+/** Makes a stream's mark the clock of each stream that reads its result. */
+final class MarkClockStep extends Step<Event, Event> {
+    private final List<StreamClock> readers;
+    private transient long markMs;
+
+    MarkClockStep(List<StreamClock> readers) {
+        this.readers = List.copyOf(readers);
+    }
+
+    @Override
+    public void open() {
+        markMs = Clocks.UNSET;
+        if (readers.stream().anyMatch(StreamClock::followsWall)) {
+            every(ClockStep.PROGRESS_PERIOD, this::announce);
+        }
+    }
+
+    @Override
+    protected void process(Event event) {
+        if (event instanceof Progress mark) {
+            markMs = mark.clocks().get(0);
+            announce();
+        } else {
+            emit(event);
+        }
+    }
+
+    private void announce() {
+        Clocks clocks = Clocks.NONE;
+        // While the mark is unset, a snapshot may be running, which the wall clock must not
+        // overtake.
+        for (int slot = 0; markMs != Clocks.UNSET && slot < readers.size(); slot++) {
+            StreamClock reader = readers.get(slot);
+            clocks =
+                    clocks.advance(
+                            slot,
+                            reader.followsWall() ? Math.max(markMs, reader.wallMs()) : markMs);
+        }
+        emit(new Progress(subtask(), 1, parallelism(), true, SnapshotPhase.NONE, clocks, false));
+    }
+}

@@ -1,0 +1,97 @@
+package io.tidemark.common.feed;
+
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Step;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.utils.ProjectedRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream's result. SQL reads its visible columns. Other streams read {@link #clocked}, whose rows
+ * also hold the event time if that was not selected, and whose clock is the stream's mark.
+ */
+public final class ResultFeed extends ChangeFeed {
+    private final ClockedFeed clocked;
+    private final ChangeFeed whole;
+    private final int timeColumn;
+    private final String uid;
+
+    /** The columns of {@code whole} are the visible ones, and perhaps the event time after them. */
+    public ResultFeed(ChangeFeed whole, int visibleColumns, int timeColumn, String uid) {
+        super(
+                new TableShape(
+                        whole.shape().name(),
+                        new RowType(whole.shape().rowType().getFields().subList(0, visibleColumns)),
+                        whole.shape().key()));
+        this.whole = whole;
+        this.timeColumn = timeColumn;
+        this.uid = uid;
+        this.clocked =
+                new ClockedFeed(whole.shape()) {
+                    @Override
+                    protected DataStream<Event> build() {
+                        return new MarkClockStep(clocks())
+                                .chainedTo(whole.changes(), uid + "/mark-clock", EventWire.TYPE);
+                    }
+                };
+    }
+
+    public ClockedFeed clocked() {
+        return clocked;
+    }
+
+    /** Where the event time stands in the rows of {@link #clocked}. */
+    public int timeColumn() {
+        return timeColumn;
+    }
+
+    @Override
+    protected DataStream<Event> build() {
+        return shape().rowType().getFieldCount() == whole.shape().rowType().getFieldCount()
+                ? whole.changes()
+                : new LeadingColumnsStep(shape().rowType())
+                        .chainedTo(whole.changes(), uid + "/visible", EventWire.TYPE);
+    }
+
+    private static final class LeadingColumnsStep extends Step<Event, Event> {
+        private final RowType kept;
+        private transient BinaryRows rows;
+        private transient ProjectedRowData leading;
+
+        LeadingColumnsStep(RowType kept) {
+            this.kept = kept;
+        }
+
+        @Initializer
+        @Override
+        public void open() {
+            rows = new BinaryRows(kept);
+            leading = ProjectedRowData.from(IntStream.range(0, kept.getFieldCount()).toArray());
+        }
+
+        @Override
+        protected void process(Event event) {
+            if (!(event instanceof Change change)) {
+                emit(event);
+                return;
+            }
+            Change narrow = change.withRows(narrow(change.before()), narrow(change.after()));
+            if (!Objects.equals(narrow.before(), narrow.after())) {
+                emit(narrow);
+            }
+        }
+
+        private @Nullable BinaryRowData narrow(@Nullable BinaryRowData row) {
+            return row == null ? null : rows.copyOf(leading.replaceRow(row));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.tidemark.common.index;
+
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.clock.AlignStep;
+import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.runtime.Initializer;
+import java.util.List;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+
+/** The base of the operators that keep a value for each key of a table, until its row expires. */
+abstract class ExpiringStep extends AlignStep {
+    private final Definition definition;
+    private final List<Retention> readers;
+
+    protected transient ValueState<byte[]> values;
+    protected transient Expiry expiry;
+
+    /** With no readers, values are kept for ever. */
+    ExpiringStep(Definition definition, List<Retention> readers) {
+        this.definition = definition;
+        this.readers = List.copyOf(readers);
+    }
+
+    /** The clock at which a stored value may go. */
+    protected abstract long dueMs(byte[] value) throws Exception;
+
+    protected void onFreed() {}
+
+    protected final List<Retention> readers() {
+        return readers;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        definition.guard(context);
+        values =
+                context.getKeyedStateStore()
+                        .getState(
+                                new ValueStateDescriptor<>(
+                                        "rows", BytePrimitiveArraySerializer.INSTANCE));
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        super.open();
+        expiry = new Expiry(readers, this, this::freeIfDue);
+    }
+
+    private void freeIfDue(Bytes key) throws Exception {
+        byte[] value = values.value();
+        if (value == null) {
+            return;
+        }
+        long dueMs = dueMs(value);
+        if (expiry.isDue(dueMs)) {
+            values.clear();
+            onFreed();
+        } else {
+            expiry.watch(key, dueMs);
+        }
+    }
+
+    @Override
+    protected final void announced(Clocks clocks) throws Exception {
+        expiry.advance(clocks);
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (expiry != null) {
+            expiry.close();
+        }
+        super.close();
+    }
+}

@@ -1,0 +1,132 @@
+package io.tidemark.common.plan;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.feed.ChangeFeed;
+import io.tidemark.common.feed.ClockedFeed;
+import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.QueryFeed;
+import io.tidemark.common.feed.ResultFeed;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.syntax.StreamStatement;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What stands after a stream's FROM: a table, another stream's result, or a query of Flink's.
+ *
+ * @param feed its rows, ahead of any view that only projects and filters
+ * @param from the name under which expressions over {@code columns} are compiled
+ * @param sourceTime the feed's column that is the event time, if it is a stream's result; or else
+ *     -1
+ * @param definition its name and the text of its views
+ */
+record StreamSource(
+        ClockedFeed feed,
+        List<Token> from,
+        RowType columns,
+        EventTime eventTime,
+        int sourceTime,
+        String definition) {
+
+    static StreamSource of(StreamStatement stream, SqlSession session, Tables tables, String uid) {
+        Query all =
+                session.query(
+                        new SqlText(stream.position()).add("SELECT * FROM ").add(stream.from()));
+        ContextResolvedTable table =
+                session.catalog().getTableOrError(session.qualify(stream.from()));
+        String name = SqlSession.shortName(table.getIdentifier());
+        String definition =
+                (name + " " + tables.viewText(table.getIdentifier().getObjectName())).strip();
+        ChangeFeed direct = all.rowWise().map(Query.RowWise::feed).orElse(null);
+        if (direct instanceof ResultFeed result) {
+            EventTime time =
+                    new EventTime(
+                            result.clocked()
+                                    .shape()
+                                    .rowType()
+                                    .getFieldNames()
+                                    .get(result.timeColumn()),
+                            Objects.requireNonNullElse(stream.options().watermarkMs(), 0L));
+            return new StreamSource(
+                    result.clocked(),
+                    stream.from(),
+                    all.rowType(),
+                    time,
+                    result.timeColumn(),
+                    definition);
+        }
+        EventTime time =
+                EventTime.of(
+                        stream,
+                        table.getResolvedSchema(),
+                        all.schema(),
+                        session.watermarksBehind(all));
+        if (direct instanceof ClockedFeed clocked) {
+            return new StreamSource(clocked, stream.from(), all.rowType(), time, -1, definition);
+        }
+        warnOfLostSnapshot(stream, name, session.job());
+        if (!all.insertOnly()) {
+            refuseChangingFunctions(all, stream);
+        }
+        all.demandBeforeImages();
+        List<Integer> key =
+                TableShape.of(name, table.getResolvedSchema()).keyNames().stream()
+                        .map(all.rowType()::getFieldIndex)
+                        .toList();
+        TableShape unkeyed = new TableShape(name, all.rowType(), List.of());
+        ClockedFeed feed =
+                new QueryFeed(
+                        unkeyed.withKey(key),
+                        () -> all.changes(unkeyed, uid + "/input"),
+                        session.job().name(),
+                        uid + "/input");
+        Token hidden =
+                new Token(
+                        Token.Kind.WORD,
+                        session.exposeHidden(feed),
+                        stream.from().get(0).position(),
+                        true);
+        return new StreamSource(feed, List.of(hidden), all.rowType(), time, -1, definition);
+    }
+
+    private static void warnOfLostSnapshot(StreamStatement stream, String name, JobParts job) {
+        String cause =
+                "'"
+                        + name
+                        + "' is behind a join, an aggregate or a stock connector, so its rows have"
+                        + " one clock and no snapshot. ";
+        Position place = stream.from().get(0).position();
+        if (stream.options().freesState()) {
+            job.warn(
+                    place,
+                    cause
+                            + (stream.options().ignoreExpired()
+                                    ? "IGNORE EXPIRED 1"
+                                    : "DELETE_MARK")
+                            + " will reject those that come out of order; allow for them with"
+                            + " WATERMARK.");
+        }
+        if (!stream.options().fillHistory()) {
+            job.warn(place, cause + "FILL_HISTORY 0 will leave none out; use WHERE.");
+        }
+    }
+
+    static void refuseChangingFunctions(Query query, StreamStatement stream) {
+        Optional<String> function = query.changingFunction();
+        if (function.isPresent()) {
+            throw stream.position()
+                    .error(
+                            "the stream depends on "
+                                    + function.get()
+                                    + ", whose value would differ when a row is taken back. Store"
+                                    + " that value in a column of the source.");
+        }
+    }
+}

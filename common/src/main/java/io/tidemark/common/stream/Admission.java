@@ -1,0 +1,29 @@
+package io.tidemark.common.stream;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.runtime.RowProgram;
+import java.io.Serializable;
+
+/**
+ * What an {@link AdmitStep} knows of its stream.
+ *
+ * @param source the rows that it gets
+ * @param projection filters them, and gives the event time and then what the stream's kind needs
+ * @param sourceTime the column of the source that holds the event time instead, if it is the result
+ *     of another stream; or else -1
+ * @param clockSlot where its clock stands in {@link Clocks}
+ */
+public record Admission(
+        String stream,
+        TableShape source,
+        RowProgram projection,
+        int sourceTime,
+        int clockSlot,
+        Lateness lateness)
+        implements Serializable {
+
+    public long markOf(Clocks clocks) {
+        return lateness.markOf(clocks.get(clockSlot));
+    }
+}

@@ -1,0 +1,183 @@
+package io.tidemark.common.stream;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entrance of a stream. It filters and projects each change, and then skips it, rejects it or
+ * passes it on.
+ *
+ * <p>Expiry is judged here, ahead of the shuffle, where the whole record is still at hand for the
+ * rejects. That is safe: state is freed by the lowest clock that any subtask of this step has
+ * passed on, so a row that is admitted always finds its windows.
+ *
+ * @param <R> a row as the stream holds it; an update between two equal ones is skipped
+ */
+public abstract class AdmitStep<R, O> extends Step<Event, O> {
+    private static final StoredFormat FORMAT = new StoredFormat("admission", 1);
+
+    private record Timed<R>(long timeMs, R row) {}
+
+    private final Admission admission;
+    private final int timePrecision;
+
+    private transient RowProgram.Running projection;
+    private transient SharedState state;
+    private transient Gate gate;
+    private transient boolean missedRows;
+
+    protected AdmitStep(Admission admission) {
+        this.admission = admission;
+        this.timePrecision =
+                LogicalTypeChecks.getPrecision(admission.projection().resultType().getTypeAt(0));
+    }
+
+    /** Copies what the stream needs of a row. {@code projected} is valid only during the call. */
+    protected abstract R hold(TimestampData time, RowData projected, RowData source);
+
+    /** Sends on the halves of a change that count, of which at least one is there. */
+    protected abstract void pass(@Nullable R removed, @Nullable R added, Change change);
+
+    protected abstract void pass(Progress progress);
+
+    protected final Gate gate() {
+        return gate;
+    }
+
+    /** Whether the table may have rows that the stream never took, and so cannot take back. */
+    protected final boolean missedRows() {
+        return missedRows;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        state = new SharedState(context, FORMAT);
+        gate = new Gate(admission.lateness());
+        List<ByteReader> restored = state.restored();
+        boolean addedByAnEdit = context.isRestored() && restored.isEmpty();
+        missedRows = addedByAnEdit || !admission.lateness().options().fillHistory();
+        for (ByteReader stored : restored) {
+            gate.restore(stored);
+            missedRows |= stored.readLong() == 1;
+        }
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        projection = admission.projection().start(this);
+    }
+
+    @Override
+    protected final void process(Event event) throws Exception {
+        if (event instanceof Change change) {
+            gate.advance(change.clocks().get(admission.clockSlot()));
+            admit(change);
+        } else if (event instanceof Progress progress) {
+            if (progress.wholeTable()) {
+                gate.advance(progress.clocks().get(admission.clockSlot()));
+            }
+            pass(progress);
+        }
+    }
+
+    private void admit(Change change) throws Exception {
+        if (change.snapshot()
+                && change.before() == null
+                && !admission.lateness().options().fillHistory()) {
+            return;
+        }
+        Timed<R> before = timed(projection.applyOrSkip(change.before()), change.before());
+        RowData projected =
+                projection.applyOrReport(
+                        change.after(),
+                        failure -> reject(Reject.Reason.MALFORMED, failure, change));
+        Timed<R> after = timed(projected, change.after());
+        if (projected != null && after == null) {
+            reject(Reject.Reason.MALFORMED, "its event time is NULL", change);
+        }
+        boolean purges =
+                change.after() == null && before != null && gate.ignoresDeleteOf(before.timeMs());
+        if (purges || Objects.equals(before, after)) {
+            return;
+        }
+        R removed = unlessExpired(before);
+        R added = unlessExpired(after);
+        if (removed == null && added == null) {
+            long timeMs = requireNonNull(after != null ? after : before).timeMs();
+            reject(
+                    Reject.Reason.EXPIRED,
+                    "its time, "
+                            + TimestampData.fromEpochMillis(timeMs)
+                            + ", is behind "
+                            + TimestampData.fromEpochMillis(gate.horizonMs())
+                            + ", up to which results are final",
+                    change);
+        } else {
+            pass(removed, added, change);
+        }
+    }
+
+    private @Nullable Timed<R> timed(@Nullable RowData projected, @Nullable RowData source) {
+        if (projected == null || source == null) {
+            return null;
+        }
+        RowData holder = admission.sourceTime() < 0 ? projected : source;
+        int column = Math.max(admission.sourceTime(), 0);
+        if (holder.isNullAt(column)) {
+            return null;
+        }
+        TimestampData time = holder.getTimestamp(column, timePrecision);
+        return new Timed<>(time.getMillisecond(), hold(time, projected, source));
+    }
+
+    private @Nullable R unlessExpired(@Nullable Timed<R> timed) {
+        return timed == null || gate.isExpired(timed.timeMs()) ? null : timed.row();
+    }
+
+    private void reject(Reject.Reason reason, String detail, Change change) {
+        reject(
+                new Reject(
+                        reason,
+                        admission.source().name(),
+                        admission.stream(),
+                        change.origin().position(),
+                        detail,
+                        new MessageWriter(admission.source()).toText(change)));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        state.store(
+                out -> {
+                    gate.write(out);
+                    out.writeLong(missedRows ? 1 : 0);
+                });
+    }
+
+    @Override
+    public void close() throws Exception {
+        RowProgram.Running.close(projection);
+        super.close();
+    }
+}

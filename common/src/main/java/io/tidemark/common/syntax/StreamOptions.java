@@ -1,0 +1,39 @@
+package io.tidemark.common.syntax;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clauses between a stream's name and {@code INTO}. A null time was not given.
+ *
+ * @param maxDelayMs counts only with {@link Trigger#MAX_DELAY}
+ * @param watermarkMs null if the statement leaves it to the table
+ */
+public record StreamOptions(
+        Trigger trigger,
+        long maxDelayMs,
+        @Nullable Long watermarkMs,
+        boolean ignoreExpired,
+        boolean ignoreUpdate,
+        boolean fillHistory,
+        @Nullable Long deleteMarkMs,
+        @Nullable Long ignoreDeleteAfterMs)
+        implements Serializable {
+
+    /** Which windows are shown, and when. */
+    public enum Trigger {
+        AT_ONCE,
+        WINDOW_CLOSE,
+        MAX_DELAY,
+        FORCE_WINDOW_CLOSE
+    }
+
+    /** How long the state of a closed window is kept, or null if it is kept for ever. */
+    public @Nullable Long keepMs() {
+        return ignoreExpired ? Long.valueOf(0) : deleteMarkMs;
+    }
+
+    public boolean freesState() {
+        return keepMs() != null;
+    }
+}

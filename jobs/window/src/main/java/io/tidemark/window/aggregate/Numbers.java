@@ -1,0 +1,27 @@
+package io.tidemark.window.aggregate;
+
+import io.tidemark.common.bytes.ByteReader;
+import java.math.BigDecimal;
+
+/** What kind of number the argument of a function is. A time counts as its milliseconds. */
+public enum Numbers {
+    NONE,
+    INTEGER,
+    DECIMAL,
+    FLOATING,
+    TIME;
+
+    /** Reads a value of any kind but FLOATING. */
+    BigDecimal readExact(ByteReader in, int scale) {
+        return this == TIME
+                ? BigDecimal.valueOf(in.readEpochMs()).add(BigDecimal.valueOf(in.readLong(), 6))
+                : new BigDecimal(in.readBigInteger(), scale);
+    }
+
+    double readDouble(ByteReader in, int scale) {
+        if (this == FLOATING) {
+            return in.readDouble();
+        }
+        return this == INTEGER ? (double) in.readLong() : readExact(in, scale).doubleValue();
+    }
+}

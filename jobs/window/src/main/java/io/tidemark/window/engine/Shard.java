@@ -1,0 +1,320 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.syntax.StreamOptions.Trigger;
+import io.tidemark.window.aggregate.Moment;
+import io.tidemark.window.kind.ChangedTimes;
+import io.tidemark.window.kind.Span;
+import io.tidemark.window.kind.TimeRange;
+import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.tree.Layout;
+import io.tidemark.window.tree.Tree;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One timeline of one partition: its rows, and the results that were sent for them. Changes only
+ * note their times. {@link #settle} then cuts the windows around those times anew and sends what
+ * differs, so a run of changes costs in proportion to the windows that it touches.
+ */
+final class Shard {
+    private static final StoredFormat FORMAT = new StoredFormat("window shard", 1);
+
+    /** What all shards of an engine share. */
+    record Context(
+            WindowSpec spec,
+            ShardStore store,
+            HeldRows.Layouts layouts,
+            Layout shownLayout,
+            ShownWindows.WindowChanges changes,
+            Tally tally) {}
+
+    final ShardId id;
+    boolean awaitsSettling;
+    boolean awaitsSaving;
+
+    private final Context context;
+    private final WindowKind kind;
+    private final ShardPages pages;
+    private final HeldRows rows;
+    private final ShownWindows shown;
+    private @Nullable ChangedTimes changed;
+
+    /** The mark by which the results were last sent. */
+    private long settledMs = TimeRange.BEGINNING;
+
+    /** The last window that was freed, after which the sequence numbers go on. */
+    private Place lastFreed = Place.NONE;
+
+    /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
+    private @Nullable TimeRange delayed;
+
+    private @Nullable Long alarmMs;
+    private Tally.Open open = Tally.Open.NONE;
+
+    /** The stored shard, or an empty one. */
+    Shard(ShardId id, Context context) {
+        this.id = id;
+        this.context = context;
+        this.kind = context.spec().kind();
+        this.pages = new ShardPages(context.store(), id, FORMAT);
+        this.rows = new HeldRows(id.number(), context.layouts(), pages);
+        this.shown =
+                new ShownWindows(
+                        id.partition(), new Tree(context.shownLayout(), pages), context.changes());
+        ByteReader header = pages.readHeader();
+        if (header != null) {
+            read(header);
+        }
+    }
+
+    Tally.Open open() {
+        return open;
+    }
+
+    long freedMs() {
+        return rows.freedMs();
+    }
+
+    void add(byte[] entry, long timeMs) {
+        change(entry, timeMs, true);
+    }
+
+    /** If {@code doubtful}, the row may never have been added. */
+    void remove(byte[] entry, long timeMs, boolean doubtful) {
+        // Where ranks matter, a wrong count would corrupt other windows, and the leaf is read
+        // anyway.
+        boolean onTrust = !doubtful && kind.isOneWindowEach() && rows.isSummarized();
+        if (onTrust || rows.rows().contains(entry)) {
+            change(entry, timeMs, false);
+        }
+    }
+
+    private void change(byte[] entry, long timeMs, boolean added) {
+        long before = rows.size();
+        rows.change(entry, added);
+        context.tally().addRows(rows.size() - before);
+        if (changed == null) {
+            changed = new ChangedTimes();
+        }
+        if (!kind.isOneWindowEach()) {
+            changed.add(timeMs, added);
+        }
+    }
+
+    /**
+     * Sends what the changes and the mark have done to the results, frees what the horizon has
+     * passed, and asks to be called again when the mark next matters.
+     *
+     * @param delayIsOver whether to send what {@code MAX_DELAY} holds back
+     */
+    void settle(long markMs, long horizonMs, boolean delayIsOver) {
+        Span firstOpen = firstOpen(markMs);
+        List<TimeRange> ranges = new ArrayList<>();
+        if (changed != null) {
+            ranges.addAll(kind.affected(rows, changed.sorted()));
+            changed = null;
+        }
+        Span wasOpen = markMs > settledMs ? firstOpen(settledMs) : null;
+        if (wasOpen != null && wasOpen.isClosed(markMs)) {
+            ranges.add(
+                    new TimeRange(
+                            timeOf(wasOpen).ms(),
+                            firstOpen == null ? TimeRange.NEVER : timeOf(firstOpen).ms()));
+        }
+        if (delayed != null) {
+            ranges.add(delayed);
+        }
+        Trigger trigger =
+                delayIsOver ? Trigger.AT_ONCE : context.spec().lateness().options().trigger();
+        delayed = delayIsOver ? null : delayed;
+        for (TimeRange range : TimeRange.joined(ranges)) {
+            show(range, markMs, trigger);
+        }
+        settledMs = markMs;
+        Tally.Open nowOpen =
+                firstOpen == null
+                        ? Tally.Open.NONE
+                        : new Tally.Open(kind.countFrom(rows, firstOpen), firstOpen.start().ms());
+        context.tally().replace(open, nowOpen);
+        open = nowOpen;
+        long closingMs = firstOpen == null ? Long.MAX_VALUE : firstOpen.closesAtMs();
+        setAlarm(Math.min(closingMs, free(horizonMs)), markMs);
+    }
+
+    private @Nullable Span firstOpen(long markMs) {
+        Span window = kind.near(rows, markMs);
+        while (window != null && window.isClosed(markMs)) {
+            window = kind.next(rows, window);
+        }
+        return window;
+    }
+
+    /** Makes the results in a range those of the windows that the trigger shows. */
+    private void show(TimeRange range, long markMs, Trigger trigger) {
+        shown.skipTo(range.fromMs());
+        byte[] endKey = Place.keyOf(range.toMs() + 1);
+        List<Span> overlapping = new ArrayList<>();
+        List<Place> places = new ArrayList<>();
+        Place place = lastFreed;
+        for (Span window = kind.near(rows, range.fromMs());
+                window != null && window.hasEnd() && timeOf(window).ms() <= range.toMs();
+                window = kind.next(rows, window)) {
+            if (timeOf(window).ms() < range.fromMs()) {
+                continue;
+            }
+            place = place.following(timeOf(window));
+            if (!window.isClosed(markMs) && trigger != Trigger.AT_ONCE) {
+                if (trigger == Trigger.MAX_DELAY) {
+                    endKey = place.key();
+                    delay(new TimeRange(place.time().ms(), range.toMs()));
+                }
+                break;
+            }
+            if (!overlapping.isEmpty() && window.from() >= overlapping.get(0).to()) {
+                put(overlapping, places);
+            }
+            overlapping.add(window);
+            places.add(place);
+        }
+        put(overlapping, places);
+        shown.withdrawUpTo(endKey);
+    }
+
+    private void put(List<Span> overlapping, List<Place> places) {
+        List<Bytes> values = overlapping.isEmpty() ? List.of() : rows.aggregate(overlapping);
+        for (int i = 0; i < values.size(); i++) {
+            Span window = overlapping.get(i);
+            shown.put(
+                    places.get(i),
+                    new ResultRow.Window(
+                            window.start(), window.end(), places.get(i).sequence(), values.get(i)));
+        }
+        overlapping.clear();
+        places.clear();
+    }
+
+    private void delay(TimeRange range) {
+        if (delayed == null) {
+            context.store().delay(id, context.spec().lateness().options().maxDelayMs());
+        }
+        delayed = delayed == null ? range : delayed.spanning(range);
+    }
+
+    /** Gives the mark at which there is more to free, or {@code Long.MAX_VALUE}. */
+    private long free(long horizonMs) {
+        Long keepMs = context.spec().lateness().options().keepMs();
+        if (keepMs == null && horizonMs == rows.freedMs()) {
+            return Long.MAX_VALUE;
+        }
+        long held = rows.size();
+        long finalRows = 0;
+        Span window = kind.near(rows, TimeRange.BEGINNING);
+        for (; window != null && window.isClosed(horizonMs); window = kind.next(rows, window)) {
+            lastFreed = lastFreed.following(timeOf(window));
+            finalRows = window.to();
+        }
+        if (finalRows > 0) {
+            shown.forgetThrough(lastFreed);
+        }
+        // A row that is in no window yet may still join one, unless it is behind the horizon.
+        long unneeded = window == null ? held : window.from();
+        long dropped =
+                finalRows >= unneeded
+                        ? unneeded
+                        : Math.max(finalRows, Math.min(unneeded, rows.rankOf(horizonMs)));
+        rows.free(dropped, horizonMs);
+        if (window != null && window.from() == dropped && kind.isEndless() && rows.isSummarized()) {
+            // The last row behind the horizon stays, as the neighbour of those that may still
+            // change.
+            long carried = Math.min(rows.rankOf(horizonMs), window.to() - dropped) - 1;
+            if (carried > 0) {
+                rows.carry(carried);
+            }
+        }
+        context.tally().addRows(rows.size() - held);
+        if (keepMs == null || isEmpty()) {
+            return Long.MAX_VALUE;
+        }
+        long lastMs =
+                rows.size() == 0
+                        ? lastFreed.time().ms()
+                        : window == null
+                                ? rows.timeAt(rows.size() - 1).ms()
+                                : window.closesAtMs() - 1;
+        return Math.min(lastMs + 1 + keepMs, TimeRange.NEVER);
+    }
+
+    /** An earlier alarm is left to ring in vain, since a session's end moves with every row. */
+    private void setAlarm(long wantedMs, long markMs) {
+        boolean needed = wantedMs != Long.MAX_VALUE && markMs < TimeRange.NEVER;
+        if (alarmMs != null && (!needed || alarmMs <= markMs || alarmMs > wantedMs)) {
+            context.store().cancelAlarm(id, alarmMs);
+            alarmMs = null;
+        }
+        if (alarmMs == null && needed) {
+            alarmMs = Math.max(wantedMs, markMs + 1);
+            context.store().setAlarm(id, alarmMs);
+        }
+    }
+
+    /** Says that the store has dropped the alarm. */
+    void alarmRang() {
+        alarmMs = null;
+    }
+
+    /**
+     * On a grid, ends tell windows apart as well as starts do, and windows close in their order.
+     */
+    private Moment timeOf(Span window) {
+        return context.spec().keyedByEnd() || kind.grid() != null ? window.end() : window.start();
+    }
+
+    boolean isEmpty() {
+        boolean sequenceGoesOn =
+                kind.grid() == null
+                        && !lastFreed.equals(Place.NONE)
+                        && lastFreed.time().ms() >= rows.freedMs();
+        return rows.size() == 0 && shown.isEmpty() && !sequenceGoesOn;
+    }
+
+    /** It must have been settled. */
+    void save() {
+        if (isEmpty()) {
+            pages.deleteHeader();
+        } else {
+            pages.writeHeader(this::write);
+        }
+    }
+
+    private void write(ByteWriter out) {
+        out.writeLong(settledMs).writeLong(open.windows()).writeLong(open.startMs());
+        if (alarmMs == null) {
+            out.writeNull();
+        } else {
+            out.writeLong(alarmMs);
+        }
+        if (delayed == null) {
+            out.writeNull();
+        } else {
+            out.writeLong(delayed.fromMs()).writeLong(delayed.toMs());
+        }
+        lastFreed.time().write(out).writeLong(lastFreed.sequence());
+        rows.save(out);
+        shown.save(out);
+    }
+
+    private void read(ByteReader in) {
+        settledMs = in.readLong();
+        open = new Tally.Open(in.readLong(), in.readLong());
+        alarmMs = in.readNull() ? null : in.readLong();
+        delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
+        lastFreed = new Place(Moment.read(in), in.readInt());
+        rows.read(in);
+        shown.read(in);
+    }
+}

@@ -1,0 +1,6 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.bytes.Bytes;
+
+/** One timeline of one partition. */
+public record ShardId(Bytes partition, long number) {}

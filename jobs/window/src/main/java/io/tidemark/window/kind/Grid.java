@@ -1,0 +1,35 @@
+package io.tidemark.window.kind;
+
+import io.tidemark.common.stream.Closing;
+import io.tidemark.common.syntax.Length;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+/** The windows of an {@code INTERVAL}, numbered in order. Each holds start ≤ time < end. */
+public interface Grid extends Closing {
+    long startMs(long window);
+
+    long endMs(long window);
+
+    long lastStartingBy(long timeMs);
+
+    long firstEndingAfter(long timeMs);
+
+    /** Days, weeks and months are those of the zone. */
+    static Grid of(Length size, Length offset, Length step, ZoneId zone) {
+        boolean local = step.unit() == Length.Unit.DAY && !zone.normalized().equals(ZoneOffset.UTC);
+        return local || step.months() > 0
+                ? new CalendarGrid(size, offset, step, zone)
+                : new FixedGrid(size.fixedMs(), offset.fixedMs(), step.fixedMs());
+    }
+
+    @Override
+    default long firstMs(long timeMs) {
+        return endMs(firstEndingAfter(timeMs));
+    }
+
+    @Override
+    default long lastMs(long timeMs) {
+        return endMs(lastStartingBy(timeMs));
+    }
+}

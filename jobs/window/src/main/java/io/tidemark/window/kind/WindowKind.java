@@ -1,0 +1,78 @@
+package io.tidemark.window.kind;
+
+import io.tidemark.common.stream.Closing;
+import io.tidemark.window.tree.Seams;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts a timeline into windows. A kind has no state: windows follow from which rows there are,
+ * never from the order in which they came. In the order of the windows, no start, end or closing
+ * goes back.
+ */
+public interface WindowKind extends Serializable {
+    /** How many open windows of one timeline are counted one by one, for the metric. */
+    int MOST_COUNTED = 1_000;
+
+    /**
+     * A window such that all before it end before a time and are closed by it. It should be the
+     * last such, or nearly, since the caller walks on from there.
+     */
+    @Nullable Span near(Timeline timeline, long timeMs);
+
+    @Nullable Span next(Timeline timeline, Span window);
+
+    /**
+     * Ranges that hold each window that the changes, in time order, made, altered or undid. They
+     * hold its end, and its start too unless this kind has a {@link #grid}.
+     */
+    List<TimeRange> affected(Timeline timeline, ChangedTimes changes);
+
+    /** Where the windows lie, if the clock alone decides that. */
+    default @Nullable Grid grid() {
+        return null;
+    }
+
+    default Closing closing() {
+        return Objects.requireNonNullElse(grid(), Closing.BY_OWN_TIME);
+    }
+
+    /** Rows with different numbers never share a window, and can be stored apart. */
+    default long timelineOf(long timeMs) {
+        return 0;
+    }
+
+    /**
+     * Whether each timeline is one window, so that the ranks and times of its rows do not matter.
+     */
+    default boolean isOneWindowEach() {
+        return false;
+    }
+
+    default @Nullable Seams seams() {
+        return null;
+    }
+
+    /** Whether a change that is not expired could still alter a window that is final. */
+    default boolean reachesFinalWindows() {
+        return false;
+    }
+
+    /**
+     * Whether a window can go on for ever, and needs of its old rows no more than their summary.
+     */
+    default boolean isEndless() {
+        return false;
+    }
+
+    /** How many windows there are from one on. */
+    default long countFrom(Timeline timeline, Span window) {
+        int count = 0;
+        for (Span at = window; at != null && count < MOST_COUNTED; at = next(timeline, at)) {
+            count++;
+        }
+        return count;
+    }
+}

@@ -1,0 +1,147 @@
+package io.tidemark.window.operator;
+
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.window.engine.ShardId;
+import io.tidemark.window.engine.ShardStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.State;
+import org.apache.flink.api.common.state.StateDescriptor;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.LongSerializer;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.streaming.api.operators.InternalTimer;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
+import org.apache.flink.streaming.api.operators.Triggerable;
+import org.apache.flink.util.function.FunctionUtils;
+import org.apache.flink.util.function.SupplierWithException;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and
+ * node. On RocksDB, appending to a list is one merge, with no read. Alarms are event-time timers,
+ * driven by the stream's own mark, and delays are processing-time timers.
+ */
+final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
+    private final ValueStateDescriptor<byte[]> pages =
+            new ValueStateDescriptor<>("pages", BytePrimitiveArraySerializer.INSTANCE);
+    private final ListStateDescriptor<byte[]> logs =
+            new ListStateDescriptor<>("logs", BytePrimitiveArraySerializer.INSTANCE);
+    private final KeyedStateBackend<Bytes> backend;
+    private final Step<?, ?> host;
+    private final InternalTimerService<Long> timers;
+    private final Consumer<ShardId> delayOver;
+    private Consumer<ShardId> ringing = shard -> {};
+
+    FlinkShardStore(Step<?, ?> host, Consumer<ShardId> delayOver) {
+        this.backend = host.getKeyedStateBackend();
+        this.host = host;
+        this.delayOver = delayOver;
+        this.timers = host.getInternalTimerService("shards", LongSerializer.INSTANCE, this);
+    }
+
+    @Override
+    public byte @Nullable [] page(ShardId shard, long id) {
+        return get(() -> stateOf(shard, id, pages).value());
+    }
+
+    @Override
+    public void putPage(ShardId shard, long id, byte @Nullable [] page) {
+        // Flink takes null to mean clear.
+        run(() -> stateOf(shard, id, pages).update(page));
+    }
+
+    @Override
+    public Iterable<byte[]> log(ShardId shard, long id) {
+        return get(() -> stateOf(shard, id, logs).get());
+    }
+
+    @Override
+    public void appendToLog(ShardId shard, long id, byte[] chunk) {
+        run(() -> stateOf(shard, id, logs).add(chunk));
+    }
+
+    @Override
+    public void deleteLog(ShardId shard, long id) {
+        run(() -> stateOf(shard, id, logs).clear());
+    }
+
+    private <S extends State> S stateOf(ShardId shard, long id, StateDescriptor<S, ?> state)
+            throws Exception {
+        backend.setCurrentKey(shard.partition());
+        Bytes namespace =
+                new Bytes(new ByteWriter().writeLong(shard.number()).writeLong(id).toArray());
+        return backend.getPartitionedState(namespace, BytesSerializer.INSTANCE, state);
+    }
+
+    @Override
+    public void setAlarm(ShardId shard, long markMs) {
+        backend.setCurrentKey(shard.partition());
+        timers.registerEventTimeTimer(shard.number(), markMs);
+    }
+
+    @Override
+    public void cancelAlarm(ShardId shard, long markMs) {
+        backend.setCurrentKey(shard.partition());
+        timers.deleteEventTimeTimer(shard.number(), markMs);
+    }
+
+    @Override
+    public void ringAlarms(long markMs, Consumer<ShardId> shards) {
+        ringing = shards;
+        run(() -> host.fireTimers(markMs));
+    }
+
+    @Override
+    public void listAlarms(Consumer<ShardId> shards) {
+        run(() -> timers.forEachEventTimeTimer((number, markMs) -> shards.accept(current(number))));
+    }
+
+    @Override
+    public void delay(ShardId shard, long delayMs) {
+        backend.setCurrentKey(shard.partition());
+        // A change may have waited one period to be seen here, and waits another for its gaps'
+        // fill.
+        long leftMs = Math.max(delayMs - 2 * WindowStep.SHOW_PERIOD.toMillis(), 0);
+        timers.registerProcessingTimeTimer(shard.number(), timers.currentProcessingTime() + leftMs);
+    }
+
+    /** Ends every delay now. */
+    void endDelays() {
+        List<ShardId> delayed = new ArrayList<>();
+        run(
+                () ->
+                        timers.forEachProcessingTimeTimer(
+                                (number, wallMs) -> delayed.add(current(number))));
+        delayed.forEach(delayOver);
+    }
+
+    private ShardId current(long number) {
+        return new ShardId(backend.getCurrentKey(), number);
+    }
+
+    @Override
+    public void onEventTime(InternalTimer<Bytes, Long> alarm) {
+        ringing.accept(new ShardId(alarm.getKey(), alarm.getNamespace()));
+    }
+
+    @Override
+    public void onProcessingTime(InternalTimer<Bytes, Long> delay) {
+        delayOver.accept(new ShardId(delay.getKey(), delay.getNamespace()));
+    }
+
+    private static <T> T get(SupplierWithException<T, Exception> access) {
+        return FunctionUtils.uncheckedSupplier(access).get();
+    }
+
+    private static void run(ThrowingRunnable<Exception> access) {
+        ThrowingRunnable.unchecked(access).run();
+    }
+}

@@ -1,0 +1,144 @@
+package io.tidemark.window.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.window.engine.ResultRow;
+import io.tidemark.window.engine.ResultRow.Gap;
+import io.tidemark.window.engine.ResultRow.Window;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the engine's windows through the select list, and gives the empty ones their values. */
+final class ResultRows {
+    private static final int WINDOW_COLUMNS = 4;
+
+    private final ResultShape shape;
+    private final RowProgram.Running select;
+    private final RowProgram.@Nullable Running emptySelect;
+    private final RowCodec partitionKeys;
+    private final RowCodec aggregates;
+    private final BinaryRows rows;
+    private final RowData.FieldGetter[] getters;
+
+    ResultRows(WindowStream stream, AbstractStreamOperator<?> host) throws Exception {
+        this.shape = stream.result();
+        RowType windows = shape.windows().rowType();
+        RowType result = shape.select().resultType();
+        this.select = shape.select().start(host);
+        this.emptySelect = shape.emptySelect() == null ? null : shape.emptySelect().start(host);
+        this.partitionKeys = RowCodec.ofRange(windows, 0, stream.partitionKeys());
+        this.aggregates =
+                RowCodec.ofRange(
+                        windows, stream.partitionKeys(), windows.getFieldCount() - WINDOW_COLUMNS);
+        this.rows = new BinaryRows(result);
+        this.getters = new RowData.FieldGetter[result.getFieldCount()];
+        Arrays.setAll(
+                getters, column -> RowData.createFieldGetter(result.getTypeAt(column), column));
+    }
+
+    /** Null if there is no window, or if an expression fails on it, which is reported. */
+    @Nullable BinaryRowData of(
+            Bytes partition, @Nullable ResultRow window, Consumer<Reject> failures)
+            throws Exception {
+        if (window == null) {
+            return null;
+        }
+        GenericRowData input = input(partition, window);
+        RowData selected =
+                (window instanceof Gap ? requireNonNull(emptySelect) : select)
+                        .applyOrReport(input, detail -> failures.accept(rejectOf(input, detail)));
+        if (selected == null) {
+            return null;
+        }
+        BinaryRowData row = rows.copyOf(selected);
+        return window instanceof Gap gap && (gap.previous() != null || gap.next() != null)
+                ? filled(row, partition, gap)
+                : row;
+    }
+
+    private GenericRowData input(Bytes partition, ResultRow window) {
+        GenericRowData row = new GenericRowData(shape.windows().rowType().getFieldCount());
+        partitionKeys.read(new ByteReader(partition.array()), row);
+        int column = row.getArity() - WINDOW_COLUMNS;
+        row.setField(
+                column,
+                TimestampData.fromEpochMillis(window.start().ms(), window.start().nanoOfMs()));
+        row.setField(
+                column + 1,
+                TimestampData.fromEpochMillis(window.end().ms(), window.end().nanoOfMs()));
+        row.setField(
+                column + 2,
+                window.end().ms()
+                        - window.start().ms()
+                        - (window.end().nanoOfMs() < window.start().nanoOfMs() ? 1 : 0));
+        row.setField(column + 3, 0);
+        if (window instanceof Window shown) {
+            aggregates.read(new ByteReader(shown.values().array()), row);
+            row.setField(column + 3, shown.sequence());
+        }
+        return row;
+    }
+
+    private BinaryRowData filled(BinaryRowData empty, Bytes partition, Gap gap) throws Exception {
+        RowData previous = of(partition, gap.previous(), alreadyReported -> {});
+        RowData next = of(partition, gap.next(), alreadyReported -> {});
+        GenericRowData row = new GenericRowData(getters.length);
+        for (int column = 0; column < getters.length; column++) {
+            row.setField(column, valueOf(empty, column));
+        }
+        for (int column : shape.filled()) {
+            Window from = gap.previous();
+            Window to = gap.next();
+            row.setField(
+                    column,
+                    from == null || to == null
+                            ? valueOf(from == null ? next : previous, column)
+                            : Interpolation.between(
+                                    valueOf(previous, column),
+                                    valueOf(next, column),
+                                    gap.start().ms() - from.start().ms(),
+                                    to.start().ms() - from.start().ms(),
+                                    shape.select().resultType().getTypeAt(column)));
+        }
+        return rows.copyOf(row);
+    }
+
+    private @Nullable Object valueOf(@Nullable RowData row, int column) {
+        return row == null ? null : getters[column].getFieldOrNull(row);
+    }
+
+    private Reject rejectOf(RowData input, String detail) {
+        TableShape windows = shape.windows();
+        Change change =
+                Change.of(null, new BinaryRows(windows.rowType()).copyOf(input), Origin.computed());
+        return new Reject(
+                Reject.Reason.MALFORMED,
+                windows.name(),
+                windows.name(),
+                null,
+                detail,
+                new MessageWriter(windows).toText(change));
+    }
+
+    void close() throws Exception {
+        RowProgram.Running.close(select);
+        RowProgram.Running.close(emptySelect);
+    }
+}

@@ -1,0 +1,80 @@
+package io.tidemark.window.plan;
+
+import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.script.Token;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a stream keeps of each row: the event time, the source's key, and each distinct input once.
+ */
+final class EntryColumns {
+    private final List<String> inputs;
+    private final int partitionKeys;
+    private final int sourceKeys;
+    private final RowProgram projection;
+
+    /** Rows in which {@code required} is NULL are left out. */
+    EntryColumns(
+            StreamInput input,
+            List<Expression> partitionKeys,
+            List<Expression> inputs,
+            List<Token> required) {
+        Map<String, Expression> distinct = new LinkedHashMap<>();
+        inputs.forEach(expression -> distinct.putIfAbsent(expression.text(), expression));
+        this.inputs = List.copyOf(distinct.keySet());
+        this.partitionKeys = partitionKeys.size();
+        this.sourceKeys = input.source().key().size();
+        this.projection =
+                input.project(
+                        Stream.concat(partitionKeys.stream(), distinct.values().stream())
+                                .map(Expression::tokens)
+                                .toList(),
+                        required);
+    }
+
+    /** Gives the event time, then the partition keys, then the inputs. */
+    RowProgram projection() {
+        return projection;
+    }
+
+    int count() {
+        return 1 + sourceKeys + inputs.size();
+    }
+
+    LogicalType partitionType(int key) {
+        return projection.resultType().getTypeAt(1 + key);
+    }
+
+    /** Null stands for the event time. */
+    int columnOf(@Nullable Expression input) {
+        return input == null ? 0 : 1 + sourceKeys + inputs.indexOf(input.text());
+    }
+
+    /** Null stands for the event time. */
+    LogicalType typeOf(@Nullable Expression input) {
+        return projection
+                .resultType()
+                .getTypeAt(input == null ? 0 : 1 + partitionKeys + inputs.indexOf(input.text()));
+    }
+
+    int conditionOf(Expression condition) {
+        LogicalType type = typeOf(condition);
+        if (!type.is(LogicalTypeRoot.BOOLEAN)) {
+            throw condition
+                    .tokens()
+                    .get(0)
+                    .error(
+                            "expected a condition, but this is "
+                                    + type.asSummaryString()
+                                    + ". Compare it, as in x > 0.");
+        }
+        return columnOf(condition);
+    }
+}

@@ -1,0 +1,115 @@
+package io.tidemark.window.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.syntax.WindowClause;
+import io.tidemark.window.operator.ResultShape;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles a stream's select list, and what its {@code FILL} puts in an empty window. */
+final class ResultPlan {
+    private final StreamInput input;
+    private final SelectList select;
+    private final TableShape windows;
+
+    ResultPlan(StreamInput input, SelectList select, TableShape windows) {
+        this.input = input;
+        this.select = select;
+        this.windows = windows;
+    }
+
+    ResultShape compile(WindowClause.@Nullable Fill fill) {
+        SqlText list = list((text, column) -> text.add(select.items().get(column).tokens()));
+        refuseBareColumns(list);
+        RowProgram program = input.select(list, windows);
+        if (fill == null) {
+            return new ResultShape(windows, program, List.of(), null);
+        }
+        List<Integer> filled =
+                IntStream.range(0, select.items().size())
+                        .filter(column -> !select.items().get(column).isKnownWithoutRows())
+                        .boxed()
+                        .toList();
+        return new ResultShape(
+                windows, program, filled, compileEmpty(fill, filled, program.resultType()));
+    }
+
+    private void refuseBareColumns(SqlText list) {
+        if (select.bareColumns().isEmpty()) {
+            return;
+        }
+        // A misspelt aggregate also leaves its column bare. Let Flink find that mistake first.
+        List<RowType.RowField> withSource = new ArrayList<>(windows.rowType().getFields());
+        input.columns().getFields().stream()
+                .filter(field -> windows.rowType().getFieldIndex(field.getName()) < 0)
+                .forEach(withSource::add);
+        input.select(list, new TableShape(input.name(), new RowType(withSource), List.of()));
+        Token bare = select.bareColumns().get(0);
+        throw bare.error(
+                "column "
+                        + bare
+                        + " has many values in a window. Add it to PARTITION BY, or pick one, as in"
+                        + " last("
+                        + bare.value()
+                        + ").");
+    }
+
+    private RowProgram compileEmpty(WindowClause.Fill fill, List<Integer> filled, RowType result) {
+        if (fill.mode() == WindowClause.Fill.Mode.VALUE && fill.values().size() != filled.size()) {
+            String names = filled.stream().map(result.getFieldNames()::get).collect(joining(", "));
+            throw fill.keyword()
+                    .error(
+                            "FILL has "
+                                    + fill.values().size()
+                                    + " values, but needs "
+                                    + filled.size()
+                                    + ". Give one for each of these columns: "
+                                    + names
+                                    + ".");
+        }
+        for (int i = 0; i < fill.values().size(); i++) {
+            FillValues.check(fill.values().get(i), result.getFields().get(filled.get(i)));
+        }
+        return input.select(
+                list(
+                        (text, column) -> {
+                            int index = filled.indexOf(column);
+                            if (index < 0) {
+                                text.add(select.items().get(column).tokens());
+                                return;
+                            }
+                            text.add("CAST(");
+                            (fill.values().isEmpty()
+                                            ? text.add("NULL")
+                                            : text.add(fill.values().get(index)))
+                                    .add(" AS " + typeToFill(result.getTypeAt(column)) + ")");
+                        }),
+                windows);
+    }
+
+    /** A string constant has the length of its text, to which no other value should be cut. */
+    private static String typeToFill(LogicalType type) {
+        return type.is(LogicalTypeFamily.CHARACTER_STRING) ? "STRING" : type.asSerializableString();
+    }
+
+    private SqlText list(BiConsumer<SqlText, Integer> expressions) {
+        SqlText list = input.selectList();
+        for (int column = 0; column < select.items().size(); column++) {
+            expressions.accept(list.add(column == 0 ? "" : ", "), column);
+            list.add(" AS " + Token.quote(select.items().get(column).name()));
+        }
+        return list;
+    }
+}

@@ -1,0 +1,155 @@
+package io.tidemark.window.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.syntax.Length;
+import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.common.syntax.WindowClause;
+import io.tidemark.window.kind.Counts;
+import io.tidemark.window.kind.Events;
+import io.tidemark.window.kind.Grid;
+import io.tidemark.window.kind.Sessions;
+import io.tidemark.window.kind.Sliding;
+import io.tidemark.window.kind.States;
+import io.tidemark.window.kind.Tumbling;
+import io.tidemark.window.kind.WindowKind;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** A stream's window clause, bound to its columns. */
+final class Windowing {
+    private final WindowClause clause;
+
+    /** What the kind reads of each row: a state, or the two conditions of an event window. */
+    private final List<Expression> inputs;
+
+    Windowing(StreamStatement stream, StreamInput input) {
+        this.clause = requireNonNull(stream.window());
+        List<List<Token>> written = List.of();
+        if (clause instanceof WindowClause.State state) {
+            written = List.of(state.value());
+        } else if (clause instanceof WindowClause.Conditions conditions) {
+            written = List.of(conditions.start(), conditions.end());
+        } else if (clause instanceof WindowClause.Session session) {
+            checkIsEventTime(session.time(), input);
+        }
+        written.forEach(tokens -> AggregateCall.refuseIn(tokens, "a window"));
+        this.inputs =
+                written.stream()
+                        .map(tokens -> Expression.of(tokens, stream, input.columns()))
+                        .toList();
+    }
+
+    private static void checkIsEventTime(Token time, StreamInput input) {
+        int column = input.columns().getFieldIndex(time.value());
+        boolean standsForWindow =
+                input.readsStream()
+                        && column >= 0
+                        && TableShape.isTimestamp(input.columns().getTypeAt(column));
+        if (!standsForWindow && !time.value().equals(input.eventTimeColumn())) {
+            throw time.error(
+                    "a session goes by the event time, which is '"
+                            + input.eventTimeColumn()
+                            + "'. Name that column, or declare WATERMARK FOR another one in the"
+                            + " table.");
+        }
+    }
+
+    List<Expression> inputs() {
+        return inputs;
+    }
+
+    /** The expression that is the same in all rows of a state window. */
+    @Nullable Expression state() {
+        return clause instanceof WindowClause.State ? inputs.get(0) : null;
+    }
+
+    WindowClause.@Nullable Fill fill() {
+        return clause instanceof WindowClause.Interval interval ? interval.fill() : null;
+    }
+
+    /** Whether its bounds are the times of rows. */
+    boolean isCutByRows() {
+        return !(clause instanceof WindowClause.Interval);
+    }
+
+    /** Whether two windows of a partition can have one start, or one end. */
+    boolean sharesTimes() {
+        return isCutByRows() && !(clause instanceof WindowClause.Session);
+    }
+
+    boolean hasWholeSeconds() {
+        return clause instanceof WindowClause.Interval interval
+                && Stream.of(interval.size(), interval.offset(), interval.step())
+                        .allMatch(length -> length.fixedMs() % 1000 == 0);
+    }
+
+    /** Days and months are cut in the zone. */
+    WindowKind kind(EntryColumns entry, ZoneId zone) {
+        if (clause instanceof WindowClause.Interval interval) {
+            Grid grid = Grid.of(interval.size(), interval.offset(), interval.step(), zone);
+            return interval.size().shortestMs() == interval.step().shortestMs()
+                    ? new Tumbling(grid)
+                    : new Sliding(grid);
+        } else if (clause instanceof WindowClause.Session session) {
+            return new Sessions(session.gapMs());
+        } else if (clause instanceof WindowClause.Count count) {
+            return new Counts(count.rows(), count.step());
+        } else if (clause instanceof WindowClause.Conditions) {
+            return new Events(entry.conditionOf(inputs.get(0)), entry.conditionOf(inputs.get(1)));
+        }
+        LogicalType type = entry.typeOf(inputs.get(0));
+        if (!RowCodec.isOrdered(type)) {
+            throw inputs.get(0)
+                    .tokens()
+                    .get(0)
+                    .error(
+                            "STATE_WINDOW cannot compare values of type "
+                                    + type.asSummaryString()
+                                    + ". Use one of its fields.");
+        }
+        return new States(entry.columnOf(inputs.get(0)));
+    }
+
+    /**
+     * The clause without layout, and with all that decides its meaning. It is stored with the
+     * state.
+     */
+    String text(ZoneId zone) {
+        if (clause instanceof WindowClause.Interval interval) {
+            boolean local =
+                    interval.step().unit() != Length.Unit.MILLISECOND
+                            && !zone.normalized().equals(ZoneOffset.UTC);
+            return "INTERVAL("
+                    + text(interval.size())
+                    + ", "
+                    + text(interval.offset())
+                    + ") SLIDING("
+                    + text(interval.step())
+                    + ")"
+                    + (local ? " IN " + zone.normalized() : "");
+        } else if (clause instanceof WindowClause.Session session) {
+            return "SESSION(" + session.gapMs() + "a)";
+        } else if (clause instanceof WindowClause.Count count) {
+            return "COUNT_WINDOW(" + count.rows() + ", " + count.step() + ")";
+        } else if (clause instanceof WindowClause.Conditions) {
+            return "EVENT_WINDOW START WITH "
+                    + inputs.get(0).text()
+                    + " END WITH "
+                    + inputs.get(1).text();
+        }
+        return "STATE_WINDOW(" + inputs.get(0).text() + ")";
+    }
+
+    private static String text(Length length) {
+        return length.months() > 0 ? length.months() + "n" : length.fixedMs() + "a";
+    }
+}

@@ -1,0 +1,46 @@
+package io.tidemark.window.tree;
+
+import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Entry;
+import io.tidemark.window.aggregate.Summary;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What the trees of one use have in common. Not thread-safe. */
+public final class Layout {
+    final Heap heap;
+    final @Nullable Seams seams;
+    private final Aggregate[] aggregates;
+    private final Entry view;
+
+    /** The aggregates read no more than the first {@code columns} values of an entry. */
+    public Layout(Heap heap, List<Aggregate> aggregates, int columns, @Nullable Seams seams) {
+        this.heap = heap;
+        this.aggregates = aggregates.toArray(Aggregate[]::new);
+        this.view = new Entry(columns);
+        this.seams = seams;
+    }
+
+    /** For trees that only keep entries in order. */
+    public static Layout plain(Heap heap) {
+        return new Layout(heap, List.of(), 0, null);
+    }
+
+    public Summary newSummary() {
+        return new Summary(aggregates);
+    }
+
+    /** Valid until the next call. */
+    public Entry view(byte[] entry) {
+        return view.of(entry);
+    }
+
+    int seamBetween(byte[] earlier, byte[] later) {
+        return seams == null ? 0 : seams.between(earlier, later);
+    }
+
+    /** Counts a node that has come onto the heap. */
+    void hold(byte[] typicalEntry) {
+        heap.hold(200 + (2L + aggregates.length) * (80 + typicalEntry.length));
+    }
+}
