@@ -21,6 +21,7 @@ import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -229,6 +230,74 @@ class CaptureIT {
         }
     }
 
+    @Test
+    void aKeepAliveInsideALongTransactionDoesNotMoveTheSlot() throws Exception {
+        createTableAndSlot();
+        List<SourceSplitBase> saved;
+        try (SteppedReader reader = new SteppedReader(database);
+                Connection slow = database.connect()) {
+            reader.add(List.of(SteppedReader.newLog()));
+            slow.setAutoCommit(false);
+            // More than the reader's queues and the socket hold, so the server has to wait in it.
+            Sql.execute(
+                    slow,
+                    "INSERT INTO m SELECT i, repeat('x', 1000) FROM generate_series(1001, 60000)"
+                            + " i");
+            database.execute("INSERT INTO m VALUES (1)");
+            reader.readThrough(1);
+            for (int i = 0; i < 3; i++) {
+                reader.checkpoint();
+                reader.completeCheckpoint();
+            }
+            database.execute("INSERT INTO m VALUES (2)");
+            slow.commit();
+            awaitSlot(
+                    "active_pid IN (SELECT pid FROM pg_stat_activity WHERE wait_event ="
+                            + " 'WalSenderWriteData')");
+            // This confirms row 1, and the server answers with a keep-alive.
+            saved = reader.checkpoint();
+            reader.completeCheckpoint();
+            reader.readThrough(60_000);
+            awaitNextReportToServer();
+        }
+        awaitSlot("NOT active");
+
+        try (SteppedReader reader = new SteppedReader(database)) {
+            reader.add(saved);
+            assertThat(reader.readThrough(1002).subList(0, 2)).containsExactly(2, 1001);
+        }
+    }
+
+    private void awaitNextReportToServer() throws SQLException {
+        String query =
+                "SELECT reply_time FROM pg_stat_replication JOIN pg_replication_slots ON pid ="
+                        + " active_pid WHERE database = current_database()";
+        List<String> last = database.rows(query);
+        Eventually.holds(() -> assertThat(database.rows(query)).isNotEqualTo(last));
+    }
+
+    @Test
+    void theSlotOfAQuietTableFollowsTheLog() throws Exception {
+        createTableAndSlot();
+        try (SteppedReader reader = new SteppedReader(database)) {
+            reader.add(List.of(SteppedReader.newLog()));
+            database.execute("INSERT INTO m VALUES (1)");
+            reader.readThrough(1);
+            database.execute("CREATE TABLE busy AS SELECT generate_series(1, 1000)");
+            long end = database.number("SELECT pg_current_wal_lsn() - '0/0'");
+            String query =
+                    "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE database ="
+                            + " current_database()";
+            Eventually.holds(
+                    () -> {
+                        reader.poll();
+                        reader.checkpoint();
+                        reader.completeCheckpoint();
+                        assertThat(database.number(query)).isGreaterThanOrEqualTo(end);
+                    });
+        }
+    }
+
     private void createTableAndSlot() throws SQLException {
         database.execute(CREATE + "CREATE PUBLICATION " + database.name() + " FOR TABLE m");
         database.execute(
@@ -406,13 +475,17 @@ class CaptureIT {
             reader.notifyCheckpointComplete(checkpointId);
         }
 
+        void poll() throws Exception {
+            while (reader.pollNext(this) == InputStatus.MORE_AVAILABLE) {}
+        }
+
         /** The ids of the next changes, up to the given one. */
         List<Integer> readThrough(int id) {
             ids.clear();
             Eventually.holds(
                     () -> {
-                        while (reader.pollNext(this) == InputStatus.MORE_AVAILABLE) {}
-                        assertThat(ids).contains(id);
+                        poll();
+                        assertThat(ids.contains(id)).as("row %d was read", id).isTrue();
                     });
             return List.copyOf(ids);
         }

@@ -19,7 +19,9 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.base.options.StartupOptions;
 import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
-import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
 
 /**
  * Flink CDC's parallel, resumable source, set up so that it misses nothing.
@@ -81,24 +83,29 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
             TableName table, LogPosition position) {
         Properties server = capture.database().properties();
         String schema = requireNonNull(table.schema());
-        return PostgresSourceBuilder.PostgresIncrementalSource.<Event>builder()
-                .hostname(server.getProperty("PGHOST"))
-                .port(Integer.parseInt(server.getProperty("PGPORT")))
-                .database(server.getProperty("PGDBNAME"))
-                .username(server.getProperty("user"))
-                .password(server.getProperty("password", ""))
-                .schemaList(literal(schema))
-                .tableList(literal(schema + "." + table.table()))
-                .slotName(capture.slot())
-                .decodingPluginName("pgoutput")
-                .startupOptions(StartupOptions.initial())
-                .skipSnapshotBackfill(true)
-                // The slot trails the checkpoints, so that the last few can all be restored.
-                .lsnCommitCheckpointsDelay(3)
-                .heartbeatInterval(Duration.ofSeconds(1))
-                .debeziumProperties(debezium(server))
-                .deserializer(new RecordDeserializer(capture, position))
-                .build();
+        PostgresSourceConfigFactory config =
+                PostgresIncrementalSource.builder()
+                        .hostname(server.getProperty("PGHOST"))
+                        .port(Integer.parseInt(server.getProperty("PGPORT")))
+                        .database(server.getProperty("PGDBNAME"))
+                        .username(server.getProperty("user"))
+                        .password(server.getProperty("password", ""))
+                        .schemaList(literal(schema))
+                        .tableList(literal(schema + "." + table.table()))
+                        .slotName(capture.slot())
+                        .decodingPluginName("pgoutput")
+                        .startupOptions(StartupOptions.initial())
+                        .skipSnapshotBackfill(true)
+                        // The slot trails, so that the last few checkpoints can all be restored.
+                        .lsnCommitCheckpointsDelay(3)
+                        .heartbeatInterval(Duration.ofSeconds(1))
+                        .debeziumProperties(debezium(server))
+                        .getConfigFactory();
+        return new PostgresIncrementalSource<>(
+                config,
+                new RecordDeserializer(capture, position),
+                new PostgresOffsetFactory(),
+                new WalDialect(config.create(0)));
     }
 
     private Properties debezium(Properties server) {
