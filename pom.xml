@@ -18,6 +18,7 @@
   <modules>
     <module>common</module>
     <module>jobs/ingest</module>
+    <module>jobs/watermark</module>
     <module>jobs/window</module>
     <module>jobs/merge</module>
     <module>jobs/all</module>

@@ -22,6 +22,11 @@
     </dependency>
     <dependency>
       <groupId>io.tidemark</groupId>
+      <artifactId>tidemark-watermark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.tidemark</groupId>
       <artifactId>tidemark-window</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -61,6 +61,11 @@ public final class StreamInput {
         return source.columns();
     }
 
+    /** Those of {@link #columns} that identify a row; none if a view left the key out. */
+    public List<String> key() {
+        return source.key().get();
+    }
+
     /** The event time's name, which is not among {@link #columns} if a stream left it out. */
     public String eventTimeColumn() {
         return source.eventTime().column();

@@ -15,7 +15,9 @@ import io.tidemark.common.syntax.StreamStatement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -26,6 +28,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param sourceTime the feed's column that is the event time, if it is a stream's result; or else
  *     -1
  * @param definition its name and the text of its views
+ * @param key the names of its key among {@code columns}; on demand, as a view's takes some planning
  */
 record StreamSource(
         ClockedFeed feed,
@@ -33,7 +36,8 @@ record StreamSource(
         RowType columns,
         EventTime eventTime,
         int sourceTime,
-        String definition) {
+        String definition,
+        Supplier<List<String>> key) {
 
     static StreamSource of(StreamStatement stream, SqlSession session, Tables tables, String uid) {
         Query all =
@@ -44,6 +48,7 @@ record StreamSource(
         String name = SqlSession.shortName(table.getIdentifier());
         String definition =
                 (name + " " + tables.viewText(table.getIdentifier().getObjectName())).strip();
+        Supplier<List<String>> keyNames = () -> keyOf(table, all);
         ChangeFeed direct = all.rowWise().map(Query.RowWise::feed).orElse(null);
         if (direct instanceof ResultFeed result) {
             EventTime time =
@@ -60,7 +65,8 @@ record StreamSource(
                     all.rowType(),
                     time,
                     result.timeColumn(),
-                    definition);
+                    definition,
+                    keyNames);
         }
         EventTime time =
                 EventTime.of(
@@ -69,7 +75,8 @@ record StreamSource(
                         all.schema(),
                         session.watermarksBehind(all));
         if (direct instanceof ClockedFeed clocked) {
-            return new StreamSource(clocked, stream.from(), all.rowType(), time, -1, definition);
+            return new StreamSource(
+                    clocked, stream.from(), all.rowType(), time, -1, definition, keyNames);
         }
         warnOfLostSnapshot(stream, name, session.job());
         if (!all.insertOnly()) {
@@ -93,7 +100,14 @@ record StreamSource(
                         session.exposeHidden(feed),
                         stream.from().get(0).position(),
                         true);
-        return new StreamSource(feed, List.of(hidden), all.rowType(), time, -1, definition);
+        return new StreamSource(
+                feed, List.of(hidden), all.rowType(), time, -1, definition, keyNames);
+    }
+
+    private static List<String> keyOf(ContextResolvedTable table, Query all) {
+        return table.getResolvedTable() instanceof ResolvedCatalogTable
+                ? TableShape.of("", table.getResolvedSchema()).keyNames()
+                : all.findKey().stream().map(all.rowType().getFieldNames()::get).toList();
     }
 
     private static void warnOfLostSnapshot(StreamStatement stream, String name, JobParts job) {

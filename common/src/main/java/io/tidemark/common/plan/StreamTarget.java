@@ -30,6 +30,7 @@ final class StreamTarget {
     private final StreamPlanner.Result result;
     private final Token place;
     private final String name;
+    private final boolean windowed;
 
     /** The table's columns, in the order of the result's. */
     private final List<RowType.RowField> columns;
@@ -38,6 +39,7 @@ final class StreamTarget {
 
     StreamTarget(StreamStatement stream, StreamPlanner.Result result, ContextResolvedTable target) {
         this.result = result;
+        this.windowed = stream.window() != null;
         this.place = stream.target().get(0);
         this.name = SqlSession.shortName(target.getIdentifier());
         if (!(target.getResolvedTable() instanceof ResolvedCatalogTable table)) {
@@ -117,9 +119,13 @@ final class StreamTarget {
             throw place.error(
                     "the key of table '"
                             + name
-                            + "' must be the stream's partition and window. Declare PRIMARY KEY ("
-                            + wanted
-                            + ") NOT ENFORCED.");
+                            + "' must be "
+                            + (windowed
+                                    ? "the stream's partition and window. "
+                                    : "that of the stream's source. ")
+                            + (wanted.isEmpty()
+                                    ? "That has none, so remove the PRIMARY KEY."
+                                    : "Declare PRIMARY KEY (" + wanted + ") NOT ENFORCED."));
         }
     }
 
@@ -137,7 +143,9 @@ final class StreamTarget {
                                     + columnNames().get(column)
                                     + "' of table '"
                                     + name
-                                    + "' could give two windows one key. Declare it as "
+                                    + "' could give two "
+                                    + (windowed ? "windows" : "rows")
+                                    + " one key. Declare it as "
                                     + given.asSummaryString()
                                     + ".");
                 }

@@ -17,10 +17,10 @@ class ArchitectureIT {
                     .importPackages("io.tidemark");
 
     @ParameterizedTest
-    @ValueSource(strings = {"common", "ingest", "window", "merge"})
+    @ValueSource(strings = {"common", "ingest", "watermark", "window", "merge"})
     void aJobKnowsOnlyCommonAndCommonKnowsNoJob(String module) {
         String[] others =
-                Stream.of("ingest", "window", "merge", "cli", "sandbox", "bench")
+                Stream.of("ingest", "watermark", "window", "merge", "cli", "sandbox", "bench")
                         .filter(other -> !other.equals(module))
                         .map(other -> "io.tidemark." + other + "..")
                         .toArray(String[]::new);
@@ -42,6 +42,20 @@ class ArchitectureIT {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.flink..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theWatermarkJobSortsWithoutFlinksRuntime() {
+        noClasses()
+                .that()
+                .resideInAPackage("..watermark.order..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.runtime..",
+                        "org.apache.flink.streaming..",
+                        "org.apache.flink.api..")
                 .check(PRODUCT);
     }
 

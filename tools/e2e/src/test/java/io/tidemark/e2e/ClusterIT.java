@@ -98,9 +98,10 @@ class ClusterIT {
     @ParameterizedTest
     @CsvSource({
         "ingest, ingest.IngestJob, 1",
+        "watermark, watermark.WatermarkJob, 1",
         "window, window.WindowJob, 1",
         "merge, merge.MergeJob, 1",
-        "all, common.launch.ClusterJob, 3"
+        "all, common.launch.ClusterJob, 4"
     })
     void eachJarHasItsMainClassAndNeitherFlinkNorAServer(String job, String main, int jobs)
             throws IOException {
@@ -111,7 +112,9 @@ class ClusterIT {
                     .isEqualTo("io.tidemark." + main);
             assertThat(entries)
                     .filteredOn(
-                            name -> name.matches("io/tidemark/(ingest|window|merge)/\\w+Job.class"))
+                            name ->
+                                    name.matches(
+                                            "io/tidemark/(ingest|watermark|window|merge)/\\w+Job.class"))
                     .hasSize(jobs);
             assertThat(entries)
                     .noneMatch(

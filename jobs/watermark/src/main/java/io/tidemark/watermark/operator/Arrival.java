@@ -1,0 +1,62 @@
+package io.tidemark.watermark.operator;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.Wire;
+import io.tidemark.watermark.order.PlacedChange;
+import io.tidemark.watermark.order.PlacedRow;
+import java.io.IOException;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change on its way to the one subtask that sorts.
+ *
+ * @param markMs the mark that it met, if that speaks for the whole stream; or else {@link
+ *     Clocks#UNSET}
+ */
+record Arrival(PlacedChange change, long markMs) {
+    static final TypeInformation<Routed<Arrival>> ROUTED = Routed.type(new ArrivalWire());
+
+    private record ArrivalWire() implements Wire<Arrival> {
+        @Override
+        public void write(Arrival arrival, DataOutputView out) throws IOException {
+            PlacedChange change = arrival.change();
+            EventWire.writeChange(change.showing(change.removed(), change.added()), out);
+            writePlace(change.removed(), out);
+            writePlace(change.added(), out);
+            out.writeLong(arrival.markMs());
+        }
+
+        @Override
+        public Arrival read(DataInputView in) throws IOException {
+            Change change = EventWire.readChange(in);
+            return new Arrival(
+                    new PlacedChange(
+                            readPlace(change.before(), in),
+                            readPlace(change.after(), in),
+                            change.snapshot(),
+                            change.origin()),
+                    in.readLong());
+        }
+
+        private static void writePlace(@Nullable PlacedRow row, DataOutputView out)
+                throws IOException {
+            if (row != null) {
+                BytesSerializer.INSTANCE.serialize(row.place(), out);
+            }
+        }
+
+        private static @Nullable PlacedRow readPlace(
+                @Nullable BinaryRowData image, DataInputView in) throws IOException {
+            return image == null
+                    ? null
+                    : new PlacedRow(BytesSerializer.INSTANCE.deserialize(in), image);
+        }
+    }
+}

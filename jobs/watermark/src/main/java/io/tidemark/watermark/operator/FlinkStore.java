@@ -1,0 +1,39 @@
+package io.tidemark.watermark.operator;
+
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.watermark.order.Store;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.util.function.FunctionUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/** A store in Flink's keyed state, under the current key. */
+final class FlinkStore implements Store {
+    private final MapState<Bytes, byte[]> state;
+
+    FlinkStore(StateInitializationContext context, String name) {
+        this.state =
+                context.getKeyedStateStore()
+                        .getMapState(
+                                new MapStateDescriptor<>(
+                                        name,
+                                        BytesSerializer.INSTANCE,
+                                        BytePrimitiveArraySerializer.INSTANCE));
+    }
+
+    @Override
+    public byte @Nullable [] get(Bytes key) {
+        return FunctionUtils.uncheckedSupplier(() -> state.get(key)).get();
+    }
+
+    @Override
+    public void put(Bytes key, byte @Nullable [] value) {
+        ThrowingRunnable<Exception> write =
+                value == null ? () -> state.remove(key) : () -> state.put(key, value);
+        ThrowingRunnable.unchecked(write).run();
+    }
+}

@@ -1,0 +1,144 @@
+package io.tidemark.watermark.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.clock.ClockStep;
+import io.tidemark.common.clock.ProgressValve;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.common.syntax.StreamOptions;
+import io.tidemark.watermark.order.HeldRows;
+import io.tidemark.watermark.order.SentRows;
+import io.tidemark.watermark.order.Sorter;
+import io.tidemark.watermark.order.SpillingQueue;
+import java.util.function.Consumer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a {@link Sorter} in Flink, and publishes its mark. It has one subtask whatever the job's
+ * parallelism, since a sink keeps the order of one sender but not that between two.
+ */
+final class SortStep extends Step<Routed<Arrival>, Event> {
+    /** All state is under this one key, because only keyed state lives on disk. */
+    static final Bytes KEY = Bytes.EMPTY;
+
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat FORMAT = new StoredFormat("sorter", 1);
+
+    private final OrderedStream stream;
+
+    private transient SharedState state;
+    private transient boolean addedByAnEdit;
+    private transient HeldRows held;
+    private transient Sorter sorter;
+    private transient ProgressValve valve;
+    private transient @Nullable Progress sent;
+
+    SortStep(OrderedStream stream) {
+        this.stream = stream;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        stream.definition().guard(context);
+        setCurrentKey(KEY);
+        state = new SharedState(context, FORMAT);
+        ByteReader restored = state.restored().stream().findFirst().orElse(null);
+        addedByAnEdit = restored == null ? context.isRestored() : restored.readLong() == 1;
+        Consumer<Change> out = this::send;
+        if (stream.remembersSentRows() || addedByAnEdit) {
+            out = new SentRows(stream.result(), new FlinkStore(context, "sent"), out);
+        }
+        held =
+                new HeldRows(
+                        new SpillingQueue(
+                                new FlinkStore(context, "held"), SpillingQueue.Limits.DEFAULT),
+                        stream.result().rowType().getFieldCount(),
+                        stream.admission().source().key().size());
+        sorter = new Sorter(held, delayMs(), out);
+        if (restored != null) {
+            sorter.restore(restored);
+        }
+        valve = new ProgressValve();
+    }
+
+    private long delayMs() {
+        StreamOptions options = stream.admission().lateness().options();
+        return switch (options.trigger()) {
+            case AT_ONCE -> 0;
+            // A row waits up to one period for the tick that sees it, and one for that which sends
+            // it.
+            case MAX_DELAY ->
+                    Math.max(options.maxDelayMs() - 2 * ClockStep.PROGRESS_PERIOD.toMillis(), 0);
+            case WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> Sorter.UNTIL_CLOSED;
+        };
+    }
+
+    @Override
+    public void open() {
+        every(
+                ClockStep.PROGRESS_PERIOD,
+                () -> {
+                    flush();
+                    sorter.tick(getProcessingTimeService().getCurrentProcessingTime());
+                });
+    }
+
+    @Override
+    protected void process(Routed<Arrival> routed) {
+        Arrival arrival = routed.value();
+        if (arrival != null) {
+            sorter.advance(arrival.markMs());
+            sorter.apply(arrival.change());
+        } else if (valve.accept(requireNonNull(routed.progress()))) {
+            sorter.advance(stream.admission().markOf(valve.clocks()));
+            flush();
+        }
+    }
+
+    private void send(Change change) {
+        if (sent == null) {
+            // Ahead of the first row, so that no reader takes a row's time for its clock. The mark
+            // itself may already be past this row.
+            publish(Clocks.UNSET);
+        }
+        emit(change);
+    }
+
+    @Override
+    protected void flush() {
+        publish(sorter.markMs());
+    }
+
+    private void publish(long markMs) {
+        Progress mark = Progress.ofMark(0, 1, markMs, valve.snapshot());
+        if (!mark.equals(sent)) {
+            sent = mark;
+            emit(mark);
+        }
+    }
+
+    @Override
+    public void finish() {
+        sorter.finish(stream.closesAtEnd());
+        flush();
+    }
+
+    /** Flink snapshots the keyed state after this, so the pages that it writes are included. */
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        state.store(out -> sorter.save(out.writeLong(addedByAnEdit ? 1 : 0)));
+    }
+}

@@ -1,0 +1,21 @@
+package io.tidemark.watermark.order;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Origin;
+import org.jspecify.annotations.Nullable;
+
+/** The halves of a change that its stream admitted, of which at least one is there. */
+public record PlacedChange(
+        @Nullable PlacedRow removed, @Nullable PlacedRow added, boolean snapshot, Origin origin) {
+
+    /** The same change of the result, if only these halves are shown. */
+    public Change showing(@Nullable PlacedRow before, @Nullable PlacedRow after) {
+        return new Change(
+                before == null ? null : before.image(),
+                after == null ? null : after.image(),
+                snapshot,
+                origin,
+                Clocks.NONE);
+    }
+}

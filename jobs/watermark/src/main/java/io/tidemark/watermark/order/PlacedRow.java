@@ -1,0 +1,16 @@
+package io.tidemark.watermark.order;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.Bytes;
+import org.apache.flink.table.data.binary.BinaryRowData;
+
+/**
+ * A row of the result, and where it stands in the order.
+ *
+ * @param place its event time and then its source's key, as ordered bytes
+ */
+public record PlacedRow(Bytes place, BinaryRowData image) {
+    long timeMs() {
+        return new ByteReader(place.array()).readEpochMs();
+    }
+}

@@ -1,0 +1,114 @@
+package io.tidemark.watermark.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamPlanner;
+import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.stream.Admission;
+import io.tidemark.common.stream.Closing;
+import io.tidemark.common.syntax.StreamOptions;
+import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.watermark.operator.OrderedStream;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.runtime.topology.Result;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Plans the streams that have no window. */
+public final class WatermarkPlanner implements StreamPlanner {
+    @Override
+    public boolean accepts(StreamStatement stream) {
+        return stream.window() == null;
+    }
+
+    @Override
+    public Result plan(StreamStatement stream, StreamInput input) {
+        WindowParts.refuseIn(stream, input.columns());
+        List<String> key = input.key();
+        Columns columns = new Columns(stream, input.columns(), key);
+        RowProgram projection = input.project(columns.expressions(), List.of());
+        Admission admission = input.admit(projection, Closing.BY_OWN_TIME);
+
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (String name : columns.names()) {
+            fields.add(
+                    new RowType.RowField(
+                            name, projection.resultType().getTypeAt(1 + fields.size())));
+        }
+        int visible = fields.size();
+        // Behind a view of a stream, the event time's name may be that of another column.
+        List<Integer> times =
+                input.readsStream() ? List.of() : columns.positionsOf(input.eventTimeColumn());
+        if (times.isEmpty()) {
+            fields.add(
+                    new RowType.RowField(
+                            columns.freeName("$time"), projection.resultType().getTypeAt(0)));
+        }
+        RowType rowType = new RowType(fields);
+
+        boolean remembers = remembersSentRows(stream, input, key);
+        Definition definition =
+                input.definition()
+                        .with("WHERE", columns.spelling(stream.where()))
+                        .with(
+                                "the select list",
+                                columns.expressions().stream()
+                                        .map(columns::spelling)
+                                        .collect(joining(", ")))
+                        .with(
+                                "the list of types",
+                                rowType.getChildren().stream()
+                                        .map(LogicalType::asSerializableString)
+                                        .collect(joining(", ")))
+                        .with(
+                                "its memory of sent rows, which follows from its options,",
+                                remembers ? "on" : "off");
+        return new Result(
+                rowType,
+                visible,
+                times.isEmpty() ? visible : times.get(0),
+                key.stream()
+                        .map(column -> new KeyPart(columns.positionsOf(column), false))
+                        .toList(),
+                null,
+                chosenKey ->
+                        new OrderedStream(
+                                        admission,
+                                        new TableShape(input.name(), rowType, chosenKey),
+                                        remembers,
+                                        definition,
+                                        input.closesAtEnd())
+                                .addTo(input.changes(), input.job(), input.uid()));
+    }
+
+    /** Whether the source's before-images can differ from what the stream has sent. */
+    private static boolean remembersSentRows(
+            StreamStatement stream, StreamInput input, List<String> key) {
+        StreamOptions options = stream.options();
+        boolean keyed = !key.isEmpty() && !options.ignoreUpdate();
+        if (keyed && options.freesState() && !key.contains(input.eventTimeColumn())) {
+            input.job()
+                    .warn(
+                            stream.position(),
+                            "stream '"
+                                    + input.name()
+                                    + "' keeps the last row of each key, since a key can come back"
+                                    + " with a later time after its row is final. To keep nothing,"
+                                    + " make '"
+                                    + input.eventTimeColumn()
+                                    + "' a part of the source's key, or write IGNORE UPDATE 1.");
+            return true;
+        }
+        boolean sendsOnlyOnce =
+                options.ignoreUpdate()
+                        || (options.ignoreExpired()
+                                && options.trigger() != StreamOptions.Trigger.AT_ONCE
+                                && options.trigger() != StreamOptions.Trigger.MAX_DELAY);
+        return !sendsOnlyOnce
+                && (!options.fillHistory() || (keyed && options.ignoreDeleteAfterMs() != null));
+    }
+}
