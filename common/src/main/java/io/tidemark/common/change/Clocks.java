@@ -20,7 +20,7 @@ public final class Clocks {
         return slot < times.length ? times[slot] : UNSET;
     }
 
-    int size() {
+    public int size() {
         return times.length;
     }
 

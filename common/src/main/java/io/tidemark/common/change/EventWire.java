@@ -23,6 +23,7 @@ public final class EventWire implements Wire<Event> {
     private static final int PROGRESS = 1;
     private static final int LANE_SIGNAL = 2;
     private static final int REJECT = 3;
+    private static final int LANE_CONTROL = 4;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -36,7 +37,9 @@ public final class EventWire implements Wire<Event> {
             out.writeByte(LANE_SIGNAL);
             StringValue.writeString(signal.kind().name(), out);
             out.writeInt(signal.lane());
-            out.writeInt(signal.laneCount());
+            out.writeLong(signal.value());
+        } else if (event instanceof LaneControl) {
+            out.writeByte(LANE_CONTROL);
         } else if (event instanceof Reject reject) {
             out.writeByte(REJECT);
             for (String text :
@@ -61,7 +64,8 @@ public final class EventWire implements Wire<Event> {
                     new LaneSignal(
                             LaneSignal.Kind.valueOf(StringValue.readString(in)),
                             in.readInt(),
-                            in.readInt());
+                            in.readLong());
+            case LANE_CONTROL -> LaneControl.NONE;
             default ->
                     new Reject(
                             Reject.Reason.valueOf(StringValue.readString(in)),

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import java.util.Arrays;
@@ -12,35 +14,76 @@ import java.util.Optional;
 /**
  * A message that is not a row. It has a reserved key and no value, so that other readers skip it as
  * a tombstone, and says what it means in a header.
+ *
+ * @param table the table that it speaks of, as the topic's rows name it
+ * @param timeMs the mark, for {@link Type#MARK}
  */
-enum Marker {
-    SNAPSHOT_START("snapshot-start"),
-    SNAPSHOT_END("snapshot-end");
+record Marker(Type type, String table, long timeMs) {
+    enum Type {
+        SNAPSHOT_START("snapshot-start"),
+        SNAPSHOT_END("snapshot-end"),
+        MARK("mark");
+
+        private final String text;
+
+        Type(String text) {
+            this.text = text;
+        }
+    }
 
     static final String HEADER = "tidemark.marker";
 
+    /**
+     * An empty header on each row of a writer that publishes marks. A marker could not say so,
+     * since a reader may start behind it, or after compaction has removed it.
+     */
+    static final String MARKED_HEADER = "tidemark.marked";
+
     private static final StoredFormat FORMAT = new StoredFormat("marker", 1);
 
-    private final String type;
-
-    Marker(String type) {
-        this.type = type;
+    static Marker snapshot(String table, boolean started) {
+        return new Marker(started ? Type.SNAPSHOT_START : Type.SNAPSHOT_END, table, Clocks.UNSET);
     }
 
-    byte[] key() {
-        return ("{\"__tidemark\":\"" + type + "\"}").getBytes(UTF_8);
+    Message toMessage(int partition) {
+        byte[] header =
+                Json.toBytes(
+                        out -> {
+                            out.writeStartObject();
+                            out.writeNumberField("version", FORMAT.version());
+                            out.writeStringField("type", type.text);
+                            out.writeStringField("table", table);
+                            if (type == Type.MARK) {
+                                out.writeNumberField("time", timeMs);
+                            }
+                            out.writeEndObject();
+                        });
+        byte[] key = ("{\"__tidemark\":\"" + type.text + "\"}").getBytes(UTF_8);
+        return new Message(partition, key, null, header, false);
     }
 
-    byte[] header() {
-        return ("{\"version\":" + FORMAT.version() + ",\"type\":\"" + type + "\"}").getBytes(UTF_8);
+    LaneSignal toSignal(int lane) {
+        return type == Type.MARK
+                ? LaneSignal.mark(lane, timeMs)
+                : LaneSignal.snapshot(lane, type == Type.SNAPSHOT_START);
     }
 
     /** Empty for a type that a later release added, which this one can do without. */
     static Optional<Marker> parse(byte[] header) throws MalformedException {
         JsonNode fields = Json.parse(header);
         FORMAT.check(fields.path("version").asLong());
-        return Arrays.stream(values())
-                .filter(marker -> marker.type.equals(fields.path("type").asText()))
-                .findFirst();
+        Optional<Type> type =
+                Arrays.stream(Type.values())
+                        .filter(known -> known.text.equals(fields.path("type").asText()))
+                        .findFirst();
+        JsonNode time = fields.path("time");
+        if (type.equals(Optional.of(Type.MARK))
+                && !(time.isIntegralNumber() && time.canConvertToLong())) {
+            throw new MalformedException("a mark without a 'time' in milliseconds");
+        }
+        return type.map(
+                known ->
+                        new Marker(
+                                known, fields.path("table").asText(), time.asLong(Clocks.UNSET)));
     }
 }

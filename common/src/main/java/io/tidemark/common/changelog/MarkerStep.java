@@ -2,7 +2,7 @@ package io.tidemark.common.changelog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
@@ -15,17 +15,24 @@ import java.util.Map;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
- * Puts the snapshot's markers into each partition that this subtask writes. After a restore it
- * repeats the last one, which changes nothing for a reader.
+ * Puts markers into each partition that this subtask writes. After a restore it repeats the last
+ * ones, which changes nothing for a reader.
+ *
+ * <p>A mark is written only as the last message of a checkpoint, and only if it has moved. Readers
+ * could not see it any sooner, since the checkpoint is one transaction.
  */
 final class MarkerStep extends Step<Routed<Message>, Message> {
     private static final long serialVersionUID = 1L;
 
     private final Definition definition;
-    private transient Map<Bytes, ProgressValve> valves;
+    private final String table;
+    private transient Map<Integer, ProgressValve> valves;
+    private transient Map<Integer, Long> published;
+    private transient boolean marked;
 
-    MarkerStep(Definition definition) {
+    MarkerStep(Definition definition, String table) {
         this.definition = definition;
+        this.table = table;
     }
 
     @Initializer
@@ -33,29 +40,37 @@ final class MarkerStep extends Step<Routed<Message>, Message> {
     public void initializeState(StateInitializationContext context) throws Exception {
         definition.guard(context);
         valves = new HashMap<>();
+        published = new HashMap<>();
     }
 
     @Override
     protected void process(Routed<Message> routed) {
         Progress progress = routed.progress();
         if (progress == null) {
-            emit(requireNonNull(routed.value()));
+            Message row = requireNonNull(routed.value());
+            emit(marked ? row.asMarked() : row);
             return;
         }
-        ProgressValve valve =
-                valves.computeIfAbsent(routed.key(), partition -> new ProgressValve());
+        marked = progress.isMark();
+        int partition = Message.partitionOf(routed.key());
+        ProgressValve valve = valves.computeIfAbsent(partition, unused -> new ProgressValve());
         SnapshotPhase before = valve.snapshot();
         if (valve.accept(progress) && valve.snapshot() != before) {
-            Marker marker =
-                    valve.snapshot() == SnapshotPhase.RUNNING
-                            ? Marker.SNAPSHOT_START
-                            : Marker.SNAPSHOT_END;
             emit(
-                    new Message(
-                            Message.partitionOf(routed.key()),
-                            marker.key(),
-                            null,
-                            marker.header()));
+                    Marker.snapshot(table, valve.snapshot() == SnapshotPhase.RUNNING)
+                            .toMessage(partition));
         }
+    }
+
+    @Override
+    protected void flush() {
+        valves.forEach(
+                (partition, valve) -> {
+                    long markMs = valve.clocks().get(0);
+                    if (marked && markMs > published.getOrDefault(partition, Clocks.UNSET)) {
+                        published.put(partition, markMs);
+                        emit(new Marker(Marker.Type.MARK, table, markMs).toMessage(partition));
+                    }
+                });
     }
 }

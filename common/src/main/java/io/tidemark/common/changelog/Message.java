@@ -9,14 +9,23 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/** A Kafka record on its way to the producer. */
+/**
+ * A Kafka record on its way to the producer.
+ *
+ * @param marked whether it is a row of a writer that publishes marks
+ */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
 record Message(
         int partition,
         byte @Nullable [] key,
         byte @Nullable [] value,
-        byte @Nullable [] markerHeader) {
+        byte @Nullable [] markerHeader,
+        boolean marked) {
     static final Wire<Message> WIRE = new MessageWire();
+
+    Message asMarked() {
+        return new Message(partition, key, value, markerHeader, value != null);
+    }
 
     /** The key that steers a partition's messages and progress to the subtask that writes it. */
     static Bytes routeTo(int partition) {
@@ -34,12 +43,17 @@ record Message(
             Wire.writeBytes(message.key, out);
             Wire.writeBytes(message.value, out);
             Wire.writeBytes(message.markerHeader, out);
+            out.writeBoolean(message.marked);
         }
 
         @Override
         public Message read(DataInputView in) throws IOException {
             return new Message(
-                    in.readInt(), Wire.readBytes(in), Wire.readBytes(in), Wire.readBytes(in));
+                    in.readInt(),
+                    Wire.readBytes(in),
+                    Wire.readBytes(in),
+                    Wire.readBytes(in),
+                    in.readBoolean());
         }
     }
 }

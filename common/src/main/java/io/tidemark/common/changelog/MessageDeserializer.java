@@ -2,6 +2,8 @@ package io.tidemark.common.changelog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.LaneSignal;
@@ -9,8 +11,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.json.MalformedException;
 import io.tidemark.common.json.MessageReader;
-import io.tidemark.common.runtime.Initializer;
-import org.apache.flink.api.common.serialization.DeserializationSchema;
+import java.util.BitSet;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.util.Collector;
@@ -23,20 +24,18 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
     private static final long serialVersionUID = 1L;
 
     private final MessageReader.Format format;
-    private transient MessageReader messages;
+    private final BitSet markedLanes = new BitSet();
+    private transient @Nullable MessageReader messages;
 
     MessageDeserializer(MessageReader.Format format) {
         this.format = format;
     }
 
-    @Initializer
-    @Override
-    public void open(DeserializationSchema.InitializationContext context) {
-        messages = new MessageReader(format);
-    }
-
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Event> out) {
+        if (messages == null) {
+            messages = new MessageReader(format);
+        }
         Origin origin =
                 new Origin(
                         record.partition(),
@@ -48,6 +47,12 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                 record.value() != null
                         ? messages.read(record.value(), record.key(), origin)
                         : marker(record.headers().lastHeader(Marker.HEADER), origin);
+        if (event instanceof Change
+                && !markedLanes.get(origin.lane())
+                && record.headers().lastHeader(Marker.MARKED_HEADER) != null) {
+            markedLanes.set(origin.lane());
+            out.collect(LaneSignal.mark(origin.lane(), Clocks.UNSET));
+        }
         if (event != null) {
             out.collect(event);
         }
@@ -59,10 +64,11 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
         }
         try {
             return Marker.parse(header.value())
-                    .map(
+                    .filter(
                             marker ->
-                                    LaneSignal.snapshot(
-                                            origin.lane(), marker == Marker.SNAPSHOT_START))
+                                    format.onlyTable() == null
+                                            || format.onlyTable().equals(marker.table()))
+                    .map(marker -> marker.toSignal(origin.lane()))
                     .orElse(null);
         } catch (MalformedException e) {
             return Reject.malformed(

@@ -72,6 +72,9 @@ final class MessageStep extends Step<Event, Routed<Message>> {
     }
 
     private void send(int partition, byte @Nullable [] key, byte @Nullable [] value) {
-        emit(Routed.value(partitions.get(partition), new Message(partition, key, value, null)));
+        emit(
+                Routed.value(
+                        partitions.get(partition),
+                        new Message(partition, key, value, null, false)));
     }
 }

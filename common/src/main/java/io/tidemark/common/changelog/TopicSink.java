@@ -73,7 +73,7 @@ record TopicSink(Topic topic, TableShape table, String jobName) implements Chang
         Definition definition =
                 new Definition("the writer of '" + table.name() + "'", jobName)
                         .with("the topic", topic.name());
-        new MarkerStep(definition)
+        new MarkerStep(definition, table.name())
                 .after(byPartition, uid + "/markers", new WireType<>(Message.class, Message.WIRE))
                 .sinkTo(sink)
                 .name(uid + "/write")
@@ -103,6 +103,8 @@ record TopicSink(Topic topic, TableShape table, String jobName) implements Chang
                             topic.name(), message.partition(), message.key(), message.value());
             if (message.markerHeader() != null) {
                 record.headers().add(Marker.HEADER, message.markerHeader());
+            } else if (message.marked()) {
+                record.headers().add(Marker.MARKED_HEADER, new byte[0]);
             }
             return record;
         }

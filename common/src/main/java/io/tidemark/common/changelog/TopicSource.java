@@ -1,25 +1,23 @@
 package io.tidemark.common.changelog;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.LaneSignal;
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.runtime.Identity;
-import io.tidemark.common.runtime.SignallingReader;
 import io.tidemark.common.runtime.WrappedSource;
+import java.io.Serializable;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
@@ -27,37 +25,54 @@ import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
-import org.apache.flink.core.io.InputStatus;
 import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads the committed messages of a topic from its start. It waits for a topic that is missing. */
 record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName)
-        implements MessageSource {
+        implements MessageSource, Serializable {
     @Override
     public Source<Event, ?, ?> source() {
-        Properties properties =
-                topic.properties(
-                        Map.of(
-                                ConsumerConfig.GROUP_ID_CONFIG,
-                                Identity.of(jobName, format.table().name()),
-                                KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(),
-                                "2000"));
-        properties.setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-        properties.setProperty(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
         KafkaSourceBuilder<Event> builder =
                 KafkaSource.<Event>builder()
                         .setKafkaSubscriber(new AllPartitions(topic))
-                        .setProperties(properties)
+                        .setProperties(consumerProperties())
                         .setStartingOffsets(new StartAndNeverSkip())
                         .setDeserializer(new MessageDeserializer(format));
         if (bounded) {
             builder.setBounded(OffsetsInitializer.latest());
         }
-        return new WithLanes(builder.build(), topic);
+        return new WithLanes(builder.build(), this);
+    }
+
+    private Properties consumerProperties() {
+        String group = Identity.of(jobName, format.table().name());
+        Properties properties =
+                topic.properties(
+                        Map.of(
+                                ConsumerConfig.GROUP_ID_CONFIG,
+                                group,
+                                ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG,
+                                "false",
+                                KafkaSourceOptions.CLIENT_ID_PREFIX.key(),
+                                group,
+                                KafkaSourceOptions.PARTITION_DISCOVERY_INTERVAL_MS.key(),
+                                bounded ? "-1" : "2000"));
+        String bytes = ByteArrayDeserializer.class.getName();
+        properties.putAll(
+                Map.of(
+                        ConsumerConfig.KEY_DESERIALIZER_CLASS_CONFIG,
+                        bytes,
+                        ConsumerConfig.VALUE_DESERIALIZER_CLASS_CONFIG,
+                        bytes,
+                        ConsumerConfig.ISOLATION_LEVEL_CONFIG,
+                        "read_committed",
+                        ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG,
+                        "false"));
+        return properties;
     }
 
     @Override
@@ -108,17 +123,17 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
         }
     }
 
-    /** Tells the clock which partitions a subtask reads, and how many there are in all. */
+    /** Flink's source, with a reader of ours. */
     private static final class WithLanes
             extends WrappedSource<KafkaPartitionSplit, KafkaSourceEnumState> {
         private static final long serialVersionUID = 1L;
 
         private final KafkaSource<Event> kafka;
-        private final Topic topic;
+        private final TopicSource table;
 
-        WithLanes(KafkaSource<Event> kafka, Topic topic) {
+        WithLanes(KafkaSource<Event> kafka, TopicSource table) {
             this.kafka = kafka;
-            this.topic = topic;
+            this.table = table;
         }
 
         @Override
@@ -127,41 +142,23 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
         }
 
         @Override
-        public SourceReader<Event, KafkaPartitionSplit> createReader(SourceReaderContext context)
+        public SplitEnumerator<KafkaPartitionSplit, KafkaSourceEnumState> restoreEnumerator(
+                SplitEnumeratorContext<KafkaPartitionSplit> context, KafkaSourceEnumState state)
                 throws Exception {
-            return new SignallingReader<>(kafka.createReader(context)) {
-                @Override
-                public void addSplits(List<KafkaPartitionSplit> splits) {
-                    int partitions = topic.partitionCount();
-                    splits.forEach(
-                            split ->
-                                    signal(
-                                            LaneSignal.opened(
-                                                    split.getPartition(),
-                                                    Math.max(
-                                                            partitions,
-                                                            split.getPartition() + 1))));
-                    super.addSplits(splits);
-                }
+            return table.bounded() && state.initialDiscoveryFinished()
+                    ? new ResumedBoundedEnumerator(table.consumerProperties(), context, state)
+                    : super.restoreEnumerator(context, state);
+        }
 
-                @Override
-                public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
-                    try {
-                        return super.pollNext(output);
-                    } catch (RuntimeException e) {
-                        if (Causes.find(e, OffsetOutOfRangeException.class).isPresent()) {
-                            throw new Refusal(
-                                    topic.declaredAt()
-                                            + ": topic '"
-                                            + topic.name()
-                                            + "' no longer holds the offsets at which this job"
-                                            + " stopped, so changes would be missed. Start without"
-                                            + " the saved state, to read what it holds now.");
-                        }
-                        throw e;
-                    }
-                }
-            };
+        @Override
+        public SourceReader<Event, KafkaPartitionSplit> createReader(SourceReaderContext context) {
+            Properties properties = table.consumerProperties();
+            properties.setProperty(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
+            return new TopicReader(
+                    PartitionReader.create(
+                            properties, new MessageDeserializer(table.format()), context),
+                    table.topic(),
+                    table.bounded());
         }
     }
 }

@@ -45,8 +45,9 @@ public class AlignStep extends Step<Routed<Change>, Event> {
             return;
         }
         SnapshotPhase before = valve.snapshot();
-        if (valve.accept(progress) && valve.snapshot() != before) {
-            // At once, so that the start of a snapshot stays ahead of its rows.
+        boolean wasMark = valve.isMark();
+        if (valve.accept(progress) && (valve.snapshot() != before || valve.isMark() != wasMark)) {
+            // At once, so that news of a snapshot or of marks stays ahead of the rows.
             flush();
         }
     }

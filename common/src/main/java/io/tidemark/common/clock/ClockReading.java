@@ -5,18 +5,13 @@ import io.tidemark.common.runtime.RowProgram;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Reads the time by which a row moves one stream's clock. */
 final class ClockReading {
-    private static final Logger LOG = LoggerFactory.getLogger(ClockReading.class);
-
     private final StreamClock clock;
     private final RowProgram.Running eventTime;
     private final int precision;
     private long horizonMs = Long.MIN_VALUE;
-    private boolean warned;
 
     ClockReading(StreamClock clock, AbstractStreamOperator<?> host) throws Exception {
         this.clock = clock;
@@ -25,7 +20,10 @@ final class ClockReading {
                 LogicalTypeChecks.getPrecision(clock.eventTime().resultType().getTypeAt(0));
     }
 
-    /** {@link Clocks#UNSET} if the row has no time, or one too far ahead to be believed. */
+    /**
+     * {@link Clocks#UNSET} if the row has no time, and {@link TableClock#FUTURE} if that is too far
+     * ahead.
+     */
     long timeOf(RowData row) throws Exception {
         RowData result = eventTime.applyOrSkip(row);
         if (result == null || result.isNullAt(0)) {
@@ -35,18 +33,7 @@ final class ClockReading {
         if (timeMs > horizonMs) {
             horizonMs = clock.horizonMs();
         }
-        if (timeMs <= horizonMs) {
-            return timeMs;
-        }
-        if (!warned) {
-            warned = true;
-            LOG.warn(
-                    "Stream '{}' met a row from the future, which counts but does not move the"
-                            + " clock. If many are, check 'table.local-time-zone' and"
-                            + " 'tidemark.max-future'.",
-                    clock.stream());
-        }
-        return Clocks.UNSET;
+        return timeMs <= horizonMs ? timeMs : TableClock.FUTURE;
     }
 
     void close() throws Exception {

@@ -5,6 +5,7 @@ import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
@@ -12,15 +13,18 @@ import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
+import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -28,7 +32,8 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands right behind a source, where each input partition is still in order, and keeps the clocks.
+ * Stands right behind a source, where each input partition is still in order, and runs a {@link
+ * TableClock} there.
  *
  * <p>With one input partition it stamps each change with the clocks that the change before it left.
  * So a row is late or not whatever the parallelism, and a replay gives the same result.
@@ -38,40 +43,70 @@ public final class ClockStep extends Step<Event, Event> {
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
     private static final long serialVersionUID = 1L;
+
+    /** So that the rows by which a lane overruns its lead do not depend on the machine's speed. */
+    private static final int REVIEW_ROWS = 10_000;
+
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
 
     private final Definition definition;
     private final List<StreamClock> streams;
     private final boolean singleLane;
+    private final Duration idleTimeout;
 
     private transient SharedState state;
-    private transient Map<Integer, Lane> restored;
-    private transient Map<Integer, Lane> open;
+    private transient TableClock clock;
     private transient List<ClockReading> readings;
-    private transient int laneCount;
+    private transient List<FutureWatch> futureWatches;
+    private transient LaneControl reader;
+    private transient @Nullable SurveyExchange exchange;
     private transient boolean sawRow;
+    private transient int unreviewedRows;
     private transient @Nullable Progress sent;
 
-    /** Unless {@code singleLane}, the source announces its lanes by {@link LaneSignal}. */
-    public ClockStep(Definition definition, List<StreamClock> streams, boolean singleLane) {
+    /** Unless {@code singleLane}, the source reports on its lanes by {@link LaneSignal}. */
+    public ClockStep(
+            Definition definition,
+            List<StreamClock> streams,
+            boolean singleLane,
+            Duration idleTimeout) {
         this.definition = definition;
         this.streams = List.copyOf(streams);
         this.singleLane = singleLane;
+        this.idleTimeout = idleTimeout;
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         readings = new ArrayList<>();
-        open = new HashMap<>();
-        restored = new HashMap<>();
+        futureWatches = streams.stream().map(stream -> new FutureWatch()).toList();
+        reader = LaneControl.NONE;
         definition.guard(context);
         state = new SharedState(context, FORMAT);
+        Map<Integer, Lane> restored = new HashMap<>();
         for (ByteReader stored : state.restored()) {
             while (stored.hasMore()) {
                 restored.merge(stored.readInt(), Lane.read(stored, streamNames()), Lane::newer);
             }
         }
+        clock =
+                new TableClock(
+                        streams.size(),
+                        this::wallClocks,
+                        idleTimeout,
+                        restored,
+                        InstantSource.system());
+    }
+
+    private Clocks wallClocks(long epochMs) {
+        Clocks clocks = Clocks.NONE;
+        for (int slot = 0; slot < streams.size(); slot++) {
+            if (streams.get(slot).followsWall()) {
+                clocks = clocks.advance(slot, streams.get(slot).wallMsAt(epochMs));
+            }
+        }
+        return clocks;
     }
 
     @Override
@@ -80,9 +115,17 @@ public final class ClockStep extends Step<Event, Event> {
             readings.add(new ClockReading(stream, this));
         }
         if (singleLane) {
-            apply(LaneSignal.opened(0, 1));
+            clock.apply(LaneSignal.opened(0, 1));
         }
-        every(PROGRESS_PERIOD, this::flush);
+        if (parallelism() > 1) {
+            exchange =
+                    new SurveyExchange(
+                            getRuntimeContext().getGlobalAggregateManager(),
+                            getOperatorID().toHexString(),
+                            subtask(),
+                            parallelism());
+        }
+        every(PROGRESS_PERIOD, this::tick);
     }
 
     @Override
@@ -90,15 +133,23 @@ public final class ClockStep extends Step<Event, Event> {
         if (event instanceof Change change) {
             pass(change);
         } else if (event instanceof LaneSignal signal) {
-            apply(signal);
-            flush();
+            clock.apply(signal);
+            if (signal.kind() == LaneSignal.Kind.SNAPSHOT_STARTED
+                    || signal.kind() == LaneSignal.Kind.SNAPSHOT_ENDED) {
+                flush();
+            }
+        } else if (event instanceof LaneControl control) {
+            reader = control;
+            // A task that has ended could not move its lanes' clocks when they fall idle, and
+            // Flink completes no checkpoint while only some subtasks of this step have ended.
+            reader.setKeptOpen(exchange != null);
         } else if (event instanceof Reject reject) {
             reject(reject);
         }
     }
 
     private void pass(Change change) throws Exception {
-        Lane lane = lane(singleLane ? 0 : change.origin().lane());
+        Lane lane = clock.deliver(singleLane ? 0 : change.origin().lane(), change.snapshot());
         SnapshotPhase before = lane.phase();
         lane.meet(change.snapshot());
         if (lane.phase() != before) {
@@ -108,48 +159,54 @@ public final class ClockStep extends Step<Event, Event> {
             sawRow = true;
             output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
         }
-        emit(laneCount == 1 ? change.withClocks(lane.clocks()) : change);
+        emit(clock.hasOneLane() ? change.withClocks(lane.clocks()) : change);
         BinaryRowData after = change.after();
         for (int slot = 0; after != null && slot < readings.size(); slot++) {
-            lane.observe(slot, readings.get(slot).timeOf(after), change.snapshot());
+            clock.observe(lane, slot, readings.get(slot).timeOf(after));
+        }
+        if (++unreviewedRows == REVIEW_ROWS) {
+            review(false);
         }
     }
 
-    private void apply(LaneSignal signal) {
-        Lane lane = lane(signal.lane());
-        switch (signal.kind()) {
-            case OPENED -> laneCount = Math.max(laneCount, signal.laneCount());
-            case SNAPSHOT_STARTED -> lane.startSnapshot();
-            case SNAPSHOT_ENDED -> lane.endSnapshot();
+    private void tick() {
+        if (singleLane) {
+            clock.inferFromSilence(isBackPressured() ? Duration.ZERO : PROGRESS_PERIOD);
         }
+        review(false);
+        if (exchange != null && exchange.endedReaders() == parallelism()) {
+            reader.setKeptOpen(false);
+        }
+        flush();
     }
 
-    private Lane lane(int id) {
-        Lane lane = open.get(id);
-        if (lane == null) {
-            lane = Objects.requireNonNullElseGet(restored.remove(id), Lane::new);
-            open.put(id, lane);
+    private boolean isBackPressured() {
+        return !Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
+                .allMatch(AvailabilityProvider::isAvailable);
+    }
+
+    private void review(boolean inputEnded) {
+        unreviewedRows = 0;
+        Survey own = clock.review(exchange == null ? Survey.EMPTY : exchange.others(), reader);
+        if (exchange != null) {
+            exchange.publish(own);
         }
-        return lane;
+        long nowMs = System.currentTimeMillis();
+        for (int slot = 0; subtask() == 0 && slot < streams.size(); slot++) {
+            FutureWatch watch = futureWatches.get(slot);
+            watch.note(clock.table().rows(), clock.table().futureRows(slot), nowMs);
+            if (watch.shouldWarn(nowMs, inputEnded)) {
+                JobWarnings.raise(
+                        getRuntimeContext().getJobInfo().getJobId(),
+                        streams.get(slot).futureWarning());
+            }
+        }
     }
 
     @Override
     protected void flush() {
-        if (open.isEmpty()) {
-            return;
-        }
-        Progress progress =
-                new Progress(
-                        subtask(),
-                        open.size(),
-                        laneCount,
-                        open.size() >= laneCount,
-                        open.values().stream()
-                                .map(Lane::phase)
-                                .reduce(SnapshotPhase.NONE, SnapshotPhase::and),
-                        open.values().stream().map(Lane::clocks).reduce(Clocks::min).orElseThrow(),
-                        false);
-        if (!progress.equals(sent)) {
+        Progress progress = clock.progress(subtask());
+        if (progress != null && !progress.equals(sent)) {
             sent = progress;
             emit(progress);
         }
@@ -157,19 +214,15 @@ public final class ClockStep extends Step<Event, Event> {
 
     @Override
     public void finish() {
-        open.values().stream()
-                .filter(lane -> lane.phase() == SnapshotPhase.RUNNING)
-                .forEach(Lane::endSnapshot);
+        clock.finish();
+        review(true);
         flush();
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        Map<Integer, Lane> lanes = new TreeMap<>(open);
-        if (subtask() == 0) {
-            // A checkpoint may come before the source has handed these to their new readers.
-            lanes.putAll(restored);
-        }
+        // A checkpoint may come before the source has handed all lanes to their new readers.
+        Map<Integer, Lane> lanes = clock.toStore(subtask() == 0);
         state.store(
                 out -> lanes.forEach((id, lane) -> lane.write(out.writeLong(id), streamNames())));
     }
@@ -180,6 +233,9 @@ public final class ClockStep extends Step<Event, Event> {
 
     @Override
     public void close() throws Exception {
+        if (exchange != null) {
+            exchange.close();
+        }
         for (ClockReading reading : Objects.requireNonNullElse(readings, List.<ClockReading>of())) {
             reading.close();
         }

@@ -11,7 +11,8 @@ import java.util.List;
  *
  * <p>Snapshot rows come in key order, so their times are held back until the snapshot ends. A
  * snapshot that a signal started ends with a signal. One that just began with a snapshot row, as
- * other tools' do, ends with the first other row.
+ * other tools' do, ends with the first other row, or when nothing is left to read. Once the lane
+ * has shown that it carries marks, they alone stand for its rows.
  */
 final class Lane {
     private enum Snapshot {
@@ -24,6 +25,8 @@ final class Lane {
     private Snapshot snapshot = Snapshot.NONE;
     private Clocks clocks = Clocks.NONE;
     private Clocks heldBack = Clocks.NONE;
+    private boolean marked;
+    private boolean hasHistory;
 
     /** Tells the newest copy from stale ones, after the lane has moved between subtasks. */
     private long revision;
@@ -40,6 +43,11 @@ final class Lane {
         };
     }
 
+    /** Whether it has ever delivered a change or a mark, or ended a snapshot. */
+    boolean hasHistory() {
+        return hasHistory;
+    }
+
     void startSnapshot() {
         revision++;
         snapshot = Snapshot.ANNOUNCED;
@@ -48,12 +56,20 @@ final class Lane {
     void endSnapshot() {
         revision++;
         snapshot = Snapshot.ENDED;
+        hasHistory = true;
         clocks = clocks.max(heldBack);
+    }
+
+    void endUnannouncedSnapshot() {
+        if (snapshot == Snapshot.UNANNOUNCED) {
+            endSnapshot();
+        }
     }
 
     /** Called for each change, before its times. */
     void meet(boolean snapshotRow) {
         revision++;
+        hasHistory = true;
         if (snapshotRow && snapshot != Snapshot.ANNOUNCED) {
             snapshot = Snapshot.UNANNOUNCED;
         } else if (!snapshotRow && snapshot == Snapshot.UNANNOUNCED) {
@@ -61,17 +77,43 @@ final class Lane {
         }
     }
 
-    void observe(int slot, long timeMs, boolean snapshotRow) {
-        if (snapshotRow) {
+    void observe(int slot, long timeMs) {
+        if (marked) {
+            return;
+        }
+        if (phase() == SnapshotPhase.RUNNING) {
             heldBack = heldBack.advance(slot, timeMs);
         } else {
             clocks = clocks.advance(slot, timeMs);
         }
     }
 
+    /** Takes a mark of the lane's writer, which has allowed for its own snapshot. */
+    void follow(long markMs, int slots) {
+        revision++;
+        marked = true;
+        hasHistory = true;
+        heldBack = Clocks.NONE;
+        for (int slot = 0; slot < slots; slot++) {
+            clocks = clocks.advance(slot, markMs);
+        }
+    }
+
+    /** Moves the clocks without a row, unless a snapshot is running. */
+    void advance(Clocks to) {
+        if (phase() != SnapshotPhase.RUNNING) {
+            revision++;
+            clocks = clocks.max(to);
+        }
+    }
+
     /** Clocks are stored under their streams' names, since an edit may reorder the slots. */
     void write(ByteWriter out, List<String> streams) {
-        out.writeLong(revision).writeText(snapshot.name()).writeLong(streams.size());
+        out.writeLong(revision)
+                .writeText(snapshot.name())
+                .writeLong(marked ? 1 : 0)
+                .writeLong(hasHistory ? 1 : 0)
+                .writeLong(streams.size());
         for (int slot = 0; slot < streams.size(); slot++) {
             out.writeText(streams.get(slot))
                     .writeLong(clocks.get(slot))
@@ -83,6 +125,8 @@ final class Lane {
         Lane lane = new Lane();
         lane.revision = in.readLong();
         lane.snapshot = Snapshot.valueOf(in.readText());
+        lane.marked = in.readLong() == 1;
+        lane.hasHistory = in.readLong() == 1;
         for (int left = in.readInt(); left > 0; left--) {
             int slot = streams.indexOf(in.readText());
             long clock = in.readLong();

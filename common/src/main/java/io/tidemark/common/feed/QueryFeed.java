@@ -5,6 +5,7 @@ import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.settings.Settings;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -14,20 +15,24 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  */
 public final class QueryFeed extends ClockedFeed {
     private final Supplier<DataStream<Event>> query;
-    private final String jobName;
+    private final JobParts job;
     private final String uid;
 
     public QueryFeed(
-            TableShape shape, Supplier<DataStream<Event>> query, String jobName, String uid) {
+            TableShape shape, Supplier<DataStream<Event>> query, JobParts job, String uid) {
         super(shape);
         this.query = query;
-        this.jobName = jobName;
+        this.job = job;
         this.uid = uid;
     }
 
     @Override
     protected DataStream<Event> build() {
-        return new ClockStep(new Definition("'" + shape().name() + "'", jobName), clocks(), true)
+        return new ClockStep(
+                        new Definition("'" + shape().name() + "'", job.name()),
+                        clocks(),
+                        true,
+                        job.settings().get(Settings.IDLE_TIMEOUT))
                 .after(query.get(), uid + "/clock", EventWire.TYPE)
                 .setParallelism(1);
     }

@@ -10,6 +10,7 @@ import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.settings.Settings;
 import java.util.List;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -92,7 +93,11 @@ public final class TableFeed extends ClockedFeed {
                                 "its key index, which a plain copy into 'merge' does without,",
                                 hasKeyIndex() ? "on" : "off");
         SingleOutputStreamOperator<Event> clocked =
-                new ClockStep(definition, clocks(), singleLane)
+                new ClockStep(
+                                definition,
+                                clocks(),
+                                singleLane,
+                                job.settings().get(Settings.IDLE_TIMEOUT))
                         .chainedTo(read, uid + "/clock", EventWire.TYPE);
         if (singleLane) {
             clocked.setParallelism(1);

@@ -92,7 +92,7 @@ record StreamSource(
                 new QueryFeed(
                         unkeyed.withKey(key),
                         () -> all.changes(unkeyed, uid + "/input"),
-                        session.job().name(),
+                        session.job(),
                         uid + "/input");
         Token hidden =
                 new Token(

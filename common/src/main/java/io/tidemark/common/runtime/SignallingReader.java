@@ -2,50 +2,67 @@ package io.tidemark.common.runtime;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
-import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
+import org.jspecify.annotations.Nullable;
 
 /** Wraps another connector's reader, to put {@link LaneSignal}s in front of its records. */
 public abstract class SignallingReader<S extends SourceSplit> implements SourceReader<Event, S> {
     private final SourceReader<Event, S> reader;
-    private final Queue<LaneSignal> signals = new ArrayDeque<>();
-    private CompletableFuture<Void> available = new CompletableFuture<>();
+    private final Queue<Consumer<ReaderOutput<Event>>> turns = new ConcurrentLinkedQueue<>();
+    private volatile CompletableFuture<Void> available = new CompletableFuture<>();
+    private @Nullable CompletableFuture<Void> watched;
 
     protected SignallingReader(SourceReader<Event, S> reader) {
         this.reader = reader;
     }
 
     protected final void signal(LaneSignal signal) {
-        signals.add(signal);
+        inTurn(output -> output.collect(signal));
+    }
+
+    /** Runs an action in the task's thread, before the next record. Any thread may call this. */
+    protected final void inTurn(Consumer<ReaderOutput<Event>> action) {
+        turns.add(action);
         available.complete(null);
+    }
+
+    /** Has {@link #pollNext} called, even if there is no record. */
+    protected final void wake() {
+        inTurn(output -> {});
     }
 
     @Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
-        while (!signals.isEmpty()) {
-            output.collect(signals.remove());
+        for (var turn = turns.poll(); turn != null; turn = turns.poll()) {
+            turn.accept(output);
         }
         return reader.pollNext(output);
     }
 
     @Override
     public CompletableFuture<Void> isAvailable() {
-        CompletableFuture<Void> either = new CompletableFuture<>();
-        available = either;
-        if (signals.isEmpty()) {
-            var unused =
-                    reader.isAvailable().whenComplete((nothing, failure) -> either.complete(null));
-        } else {
-            either.complete(null);
+        // Flink waits on the first future that it was given, until that one completes.
+        if (available.isDone()) {
+            available = new CompletableFuture<>();
         }
-        return either;
+        CompletableFuture<Void> records = reader.isAvailable();
+        if (records.isDone() || !turns.isEmpty()) {
+            available.complete(null);
+        } else if (!records.equals(watched)) {
+            // Once for each future, or the callbacks of a silent source would pile up.
+            watched = records;
+            var unused = records.whenComplete((nothing, failure) -> available.complete(null));
+        }
+        return available;
     }
 
     @Override

@@ -43,6 +43,10 @@ public final class Settings {
             ConfigOptions.key("tidemark.name").stringType().noDefaultValue();
     public static final ConfigOption<String> KAFKA =
             ConfigOptions.key("tidemark.kafka").stringType().defaultValue("localhost:9092");
+    public static final ConfigOption<Duration> IDLE_TIMEOUT =
+            ConfigOptions.key("tidemark.idle-timeout")
+                    .durationType()
+                    .defaultValue(Duration.ofMinutes(1));
     public static final ConfigOption<Duration> MAX_FUTURE =
             ConfigOptions.key("tidemark.max-future")
                     .durationType()
@@ -61,7 +65,15 @@ public final class Settings {
             ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true);
 
     public static final List<ConfigOption<?>> ALL =
-            List.of(NAME, KAFKA, MAX_FUTURE, END_OF_INPUT, REJECTS_PATH, RESTORE_BEHIND, PREFLIGHT);
+            List.of(
+                    NAME,
+                    KAFKA,
+                    IDLE_TIMEOUT,
+                    MAX_FUTURE,
+                    END_OF_INPUT,
+                    REJECTS_PATH,
+                    RESTORE_BEHIND,
+                    PREFLIGHT);
 
     private static final String PREFIX = "tidemark.";
     private static final String KAFKA_PROPERTIES = "tidemark.kafka.properties.";
@@ -97,6 +109,15 @@ public final class Settings {
                         settings.put(key, value, "-D " + key);
                     }
                 });
+        if (settings.get(IDLE_TIMEOUT).toMillis() == 0) {
+            throw settings.error(
+                    IDLE_TIMEOUT.key(),
+                    "'"
+                            + IDLE_TIMEOUT.key()
+                            + "' is zero, so a partition would be idle between any two rows. Give"
+                            + " it a time such as '1 min', or '365 d' to wait for every"
+                            + " partition.");
+        }
         return settings;
     }
 

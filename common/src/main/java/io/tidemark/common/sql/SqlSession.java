@@ -61,6 +61,11 @@ public final class SqlSession {
         this.internals = (TableEnvironmentImpl) tables;
         this.factories = new Factories(this, ownTables);
         tables.loadModule("tidemark", factories);
+        // Flink's getLocalTimeZone() reads only what is set here, and not the job's configuration.
+        tables.getConfig()
+                .set(
+                        TableConfigOptions.LOCAL_TIME_ZONE,
+                        tables.getConfig().get(TableConfigOptions.LOCAL_TIME_ZONE));
         tables.getConfig()
                 .set(
                         ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION,

@@ -86,7 +86,9 @@ class KafkaIT {
                 .isEqualTo("39,43.0,1970-01-01 00:00:39");
     }
 
-    /** The op, a bracket for a marker, or a tilde for a tombstone. */
+    /**
+     * The op, a bracket for a snapshot's marker, a tilde for a tombstone, or nothing for a mark.
+     */
     private static String kind(ConsumerRecord<String, String> record) {
         if (record.value() != null) {
             return record.value().replaceAll(".*\"op\":\"(.)\".*", "$1");
@@ -95,11 +97,48 @@ class KafkaIT {
         return marker == null
                 ? "~"
                 : Map.of(
-                                "{\"version\":1,\"type\":\"snapshot-start\"}",
+                                "{\"version\":1,\"type\":\"snapshot-start\",\"table\":\"t\"}",
                                 "<",
-                                "{\"version\":1,\"type\":\"snapshot-end\"}",
+                                "{\"version\":1,\"type\":\"snapshot-end\",\"table\":\"t\"}",
                                 ">")
-                        .get(new String(marker.value(), UTF_8));
+                        .getOrDefault(new String(marker.value(), UTF_8), "");
+    }
+
+    @Test
+    void oneSendersOrderIsKeptInEachPartitionBehindSeveralWriters() throws Exception {
+        TestTopic topic = TestTopic.unborn().create(4);
+        Files.write(
+                folder.resolve("m.jsonl"),
+                IntStream.range(0, 5_000)
+                        .mapToObj(id -> row(id, id, 1).replace('\'', '"'))
+                        .toList());
+
+        Cli.run(
+                        folder,
+"""
+CREATE TABLE m %1$s WITH ('connector' = 'changelog', 'path' = '${DIR}/m.jsonl', 'deduplicate' = 'false');
+CREATE TABLE t %1$s WITH (%2$s);
+INSERT INTO t SELECT * FROM m;
+"""
+                                .formatted(COLUMNS, topic.options()),
+                        "-D",
+                        "parallelism.default=3")
+                .lines();
+
+        List<ConsumerRecord<String, String>> records = topic.read();
+        assertThat(records).hasSize(5_000);
+        for (int partition : List.of(0, 1, 2, 3)) {
+            assertThat(
+                            records.stream()
+                                    .filter(record -> record.partition() == partition)
+                                    .map(
+                                            record ->
+                                                    Integer.parseInt(
+                                                            record.key().replaceAll("\\D", "")))
+                                    .toList())
+                    .isNotEmpty()
+                    .isSorted();
+        }
     }
 
     @Test
@@ -123,6 +162,7 @@ class KafkaIT {
             job.until(() -> assertThat(alerts.table()).isEmpty());
 
             assertThat(alerts.read())
+                    .filteredOn(record -> !kind(record).isEmpty())
                     .extracting(ConsumerRecord::key)
                     .containsOnly("{\"ts\":\"1970-01-01 00:00:10\"}");
             assertThat(alerts.read().stream().map(KafkaIT::kind).collect(joining())).endsWith("d~");

@@ -82,6 +82,10 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
 
     @Override
     protected void process(Routed<RowChange> routed) {
+        if (sentMarkMs == null) {
+            // Ahead of the first result, so that no reader takes a row's time for the clock.
+            sendMark();
+        }
         RowChange change = routed.value();
         if (change != null) {
             engine.apply(routed.key(), change);

@@ -5,6 +5,7 @@ import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.JobWarnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,6 +63,8 @@ final class LocalJob implements AutoCloseable {
                             "file://" + saved.get(), false, RecoveryClaimMode.CLAIM));
         }
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
+        JobWarnings.listen(
+                graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
         try {
             return new LocalJob(
                     script,
@@ -70,6 +73,7 @@ final class LocalJob implements AutoCloseable {
                     cluster.submitJob(graph).get().getJobID(),
                     script.state().orElse(new SavedState(scratch)));
         } catch (Exception e) {
+            JobWarnings.stopListening(graph.getJobID());
             cluster.close();
             throw e;
         }
@@ -181,6 +185,7 @@ final class LocalJob implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
+        JobWarnings.stopListening(id);
         cluster.close();
     }
 }

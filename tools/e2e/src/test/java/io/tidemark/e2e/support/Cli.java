@@ -85,6 +85,10 @@ public final class Cli implements AutoCloseable {
         return out.toString(UTF_8);
     }
 
+    public String err() {
+        return err.toString(UTF_8);
+    }
+
     /** Waits for an assertion, and gives up at once if the command has ended. */
     public void until(org.awaitility.core.ThrowingRunnable assertion) {
         Eventually.holds(

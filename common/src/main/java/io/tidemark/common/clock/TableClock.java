@@ -1,0 +1,263 @@
+package io.tidemark.common.clock;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.LaneControl;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules of the clock, for the lanes of a table that one subtask reads.
+ *
+ * <p>The table's clock is always the lowest of all its lanes' clocks. Rows move a lane's clock, or
+ * marks if it has them; so do the other lanes while it is idle, and the wall clock for the streams
+ * that follow it. What needs the whole table is decided from the other subtasks' {@link Survey}.
+ */
+final class TableClock {
+    /** A pause in a table's rows after which their writer counts as having stopped. */
+    static final Duration LULL = Duration.ofSeconds(5);
+
+    /** How long lanes are paused for one that no subtask reads yet, and perhaps never will. */
+    private static final Duration OPENING = Duration.ofSeconds(30);
+
+    /** The time of a row that is stamped too far ahead to be believed. */
+    static final long FUTURE = Long.MAX_VALUE;
+
+    private final int slots;
+    private final LongFunction<Clocks> wallClocks;
+    private final Map<Integer, Lane> restored;
+    private final Map<Integer, OpenLane> open = new HashMap<>();
+    private final InstantSource time;
+    private final long startedMs;
+    private final long idleTimeoutMs;
+    private final long lullMs;
+    private final Idleness idleness;
+    private final long[] futureRows;
+
+    private int laneCount;
+    private long rows;
+    private long snapshotRows;
+    private boolean inputEnded;
+    private Survey table = Survey.EMPTY;
+    private long snapshotRowMs;
+    private long silenceMs;
+
+    /** Rows come in runs from one lane. */
+    private @Nullable OpenLane current;
+
+    private int currentId;
+
+    /**
+     * @param slots the number of streams
+     * @param wallClocks for a wall-clock time, the clocks of the streams that follow it
+     */
+    TableClock(
+            int slots,
+            LongFunction<Clocks> wallClocks,
+            Duration idleTimeout,
+            Map<Integer, Lane> restored,
+            InstantSource time) {
+        this.slots = slots;
+        this.wallClocks = wallClocks;
+        this.restored = new HashMap<>(restored);
+        this.time = time;
+        this.startedMs = time.millis();
+        this.snapshotRowMs = startedMs;
+        this.idleTimeoutMs = idleTimeout.toMillis();
+        this.lullMs = Math.min(LULL.toMillis(), idleTimeoutMs);
+        this.idleness = new Idleness(idleTimeout);
+        this.futureRows = new long[slots];
+    }
+
+    /** Counts a change, and gives its lane, which has not met it yet. */
+    Lane deliver(int id, boolean snapshotRow) {
+        if (current == null || currentId != id) {
+            current = lane(id);
+            currentId = id;
+        }
+        current.delivered();
+        snapshotRows += snapshotRow ? 1 : 0;
+        return current.lane();
+    }
+
+    /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
+    void observe(Lane lane, int slot, long timeMs) {
+        rows += slot == 0 ? 1 : 0;
+        if (timeMs == FUTURE) {
+            futureRows[slot]++;
+        } else {
+            lane.observe(slot, timeMs);
+        }
+    }
+
+    void apply(LaneSignal signal) {
+        int id = signal.lane();
+        switch (signal.kind()) {
+            case OPENED -> {
+                lane(id);
+                laneCount = Math.max(laneCount, (int) signal.value());
+            }
+            case SNAPSHOT_STARTED -> lane(id).lane().startSnapshot();
+            case SNAPSHOT_ENDED -> endSnapshot(lane(id));
+            case MARK -> deliver(id, false).follow(signal.value(), slots);
+            case CAUGHT_UP -> followWall(lane(id).lane(), signal.value());
+            case BACKLOG -> lane(id).foundUnread(true);
+            case PENDING -> lane(id).foundUnread(false);
+            case DRAINED -> drained(lane(id));
+            case INPUT_ENDED -> inputEnded = true;
+        }
+    }
+
+    private OpenLane lane(int id) {
+        return open.computeIfAbsent(
+                id,
+                unused ->
+                        new OpenLane(
+                                Objects.requireNonNullElseGet(restored.remove(id), Lane::new)));
+    }
+
+    /** The changes that were made during the snapshot are still to come. */
+    private void endSnapshot(OpenLane lane) {
+        lane.lane().endSnapshot();
+        lane.restartWait();
+        silenceMs = 0;
+    }
+
+    private void drained(OpenLane lane) {
+        long nowMs = time.millis();
+        // A reader that keeps up with a snapshot's writer runs dry again and again.
+        if (lane.isDry() && table.isComplete() && nowMs - snapshotRowMs >= lullMs) {
+            lane.lane().endUnannouncedSnapshot();
+        }
+        lane.foundDrained(idleness, table.isComplete() ? table.activeClocks() : Clocks.NONE, nowMs);
+    }
+
+    private void followWall(Lane lane, long epochMs) {
+        // A table that has never delivered has no window to close, and may be about to get its
+        // snapshot.
+        boolean begun = table.hasHistory() || time.millis() - startedMs >= idleTimeoutMs;
+        if (begun && table.isComplete() && !table.inSnapshot()) {
+            lane.advance(wallClocks.apply(epochMs));
+        }
+    }
+
+    /**
+     * For the one lane of a source that does not report what is unread. It counts as caught up
+     * after a lull, or after the idle timeout if it has not delivered yet and may still be
+     * connecting.
+     *
+     * @param waited how long it has been free to deliver since the last call, or zero if it was not
+     */
+    void inferFromSilence(Duration waited) {
+        OpenLane lane = lane(0);
+        boolean silent = !waited.isZero() && lane.deliveries() == table.deliveries();
+        silenceMs = silent ? silenceMs + waited.toMillis() : 0;
+        if (silenceMs >= (lane.deliveries() > 0 ? lullMs : idleTimeoutMs)) {
+            followWall(lane.lane(), time.millis());
+        }
+    }
+
+    /** Looks at the whole table, pauses and resumes lanes, and gives this subtask's own survey. */
+    Survey review(Survey others, LaneControl reader) {
+        long nowMs = time.millis();
+        laneCount = Math.max(laneCount, others.laneCount());
+        Survey own = survey(nowMs);
+        Survey before = table;
+        table = own.and(others);
+        if (table.deliveries() != before.deliveries()) {
+            idleness.delivered(nowMs);
+        }
+        if (table.snapshotRows() != before.snapshotRows()) {
+            snapshotRowMs = nowMs;
+        }
+        boolean opening = !table.isComplete() && nowMs - startedMs < OPENING.toMillis();
+        long slowestMs = opening ? Clocks.UNSET : table.slowestMs();
+        open.forEach(
+                (id, lane) -> {
+                    if (lane.keepPaceWith(slowestMs)) {
+                        reader.setPaused(id, lane.isPaused());
+                    }
+                });
+        return own;
+    }
+
+    private Survey survey(long nowMs) {
+        open.values().forEach(lane -> lane.notePace(nowMs));
+        List<Clocks> active =
+                open.values().stream()
+                        .filter(lane -> !lane.isIdle(idleness, nowMs))
+                        .map(lane -> lane.lane().clocks())
+                        .toList();
+        return new Survey(
+                inputEnded ? 1 : 0,
+                open.size(),
+                laneCount,
+                active.size(),
+                active.stream().reduce(Clocks::min).orElse(Clocks.NONE),
+                open.values().stream().mapToLong(OpenLane::awaitedMs).min().orElse(Long.MAX_VALUE),
+                lanes().anyMatch(Lane::hasHistory),
+                phase() == SnapshotPhase.RUNNING,
+                open.values().stream().mapToLong(OpenLane::deliveries).sum(),
+                snapshotRows,
+                rows,
+                Arrays.stream(futureRows).boxed().toList());
+    }
+
+    /** The whole table, as of the last review. */
+    Survey table() {
+        return table;
+    }
+
+    boolean hasOneLane() {
+        return laneCount == 1;
+    }
+
+    /** Null while this subtask has no lane to speak for. */
+    @Nullable Progress progress(int subtask) {
+        if (open.isEmpty()) {
+            return null;
+        }
+        return new Progress(
+                subtask,
+                open.size(),
+                laneCount,
+                open.size() >= laneCount,
+                phase(),
+                lanes().map(Lane::clocks).reduce(Clocks::min).orElseThrow(),
+                false);
+    }
+
+    /** When input ends, no snapshot goes on and nothing is unread. */
+    void finish() {
+        lanes().filter(lane -> lane.phase() == SnapshotPhase.RUNNING).forEach(Lane::endSnapshot);
+        lanes().forEach(lane -> lane.advance(wallClocks.apply(time.millis())));
+    }
+
+    /**
+     * @param withUnclaimed whether to add the restored lanes that this subtask does not read
+     */
+    Map<Integer, Lane> toStore(boolean withUnclaimed) {
+        Map<Integer, Lane> lanes = new TreeMap<>(withUnclaimed ? restored : Map.of());
+        open.forEach((id, lane) -> lanes.put(id, lane.lane()));
+        return lanes;
+    }
+
+    private SnapshotPhase phase() {
+        return lanes().map(Lane::phase).reduce(SnapshotPhase.NONE, SnapshotPhase::and);
+    }
+
+    private Stream<Lane> lanes() {
+        return open.values().stream().map(OpenLane::lane);
+    }
+}
