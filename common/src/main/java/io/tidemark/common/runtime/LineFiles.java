@@ -1,7 +1,10 @@
 package io.tidemark.common.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
-import java.time.LocalDateTime;
+import java.io.IOException;
+import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -9,10 +12,11 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.file.sink.FileSink;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.filesystem.BucketAssigner;
 import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
-import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.BasePathBucketAssigner;
 import org.apache.flink.streaming.api.functions.sink.filesystem.bucketassigners.SimpleVersionedStringSerializer;
 import org.apache.flink.streaming.api.functions.sink.filesystem.rollingpolicies.OnCheckpointRollingPolicy;
 import org.jspecify.annotations.Nullable;
@@ -26,20 +30,25 @@ public final class LineFiles {
 
     /** With {@code ordered}, the files' paths sort in the order of their lines, across restarts. */
     public static void write(DataStream<byte[]> lines, String folder, boolean ordered, String uid) {
-        FileSink<byte[]> sink =
-                FileSink.<byte[]>forRowFormat(
+        FileSink<Line> sink =
+                FileSink.<Line>forRowFormat(
                                 absolute(folder),
                                 (line, file) -> {
-                                    file.write(line);
+                                    file.write(line.text());
                                     file.write('\n');
                                 })
-                        .withBucketAssigner(
-                                ordered ? new FolderPerStart() : new BasePathBucketAssigner<>())
+                        .withBucketAssigner(new Subfolders())
                         .withRollingPolicy(OnCheckpointRollingPolicy.build())
                         .withOutputFileConfig(
                                 OutputFileConfig.builder().withPartSuffix(".jsonl").build())
                         .build();
-        lines.sinkTo(sink).name(uid).uid(uid).setParallelism(1);
+        new SubfolderStep(ordered)
+                .after(lines, uid + "/subfolders", new WireType<>(Line.class, new LineWire()))
+                .setParallelism(1)
+                .sinkTo(sink)
+                .name(uid)
+                .uid(uid)
+                .setParallelism(1);
     }
 
     /** Fixes a relative path now, since the tasks may have another working folder. */
@@ -50,26 +59,65 @@ public final class LineFiles {
                 : path;
     }
 
+    @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
+    private record Line(String subfolder, byte[] text) {}
+
     /**
-     * Flink numbers its files afresh at each start, so each start gets a folder named by its time.
+     * Flink numbers its files afresh, under a random name, at each start and after each checkpoint
+     * that had no line. So each such run of files gets a subfolder named by its time.
      */
-    private static final class FolderPerStart implements BucketAssigner<byte[], String> {
-        private static final long serialVersionUID = 1L;
-        private transient @Nullable String folder;
+    private static final class SubfolderStep extends Step<byte[], Line> {
+        private static final DateTimeFormatter NAME =
+                DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+
+        private final boolean ordered;
+        private transient @Nullable String subfolder;
+        private transient long namedMs;
+        private transient boolean sawLine;
+
+        SubfolderStep(boolean ordered) {
+            this.ordered = ordered;
+        }
 
         @Override
-        public String getBucketId(byte[] line, BucketAssigner.Context context) {
-            if (folder == null) {
-                folder =
-                        DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS")
-                                .format(LocalDateTime.now(ZoneOffset.UTC));
+        protected void process(byte[] text) {
+            if (subfolder == null) {
+                namedMs = Math.max(namedMs + 1, System.currentTimeMillis());
+                subfolder = ordered ? NAME.format(Instant.ofEpochMilli(namedMs)) : "";
             }
-            return folder;
+            sawLine = true;
+            emit(new Line(subfolder, text));
+        }
+
+        @Override
+        protected void flush() {
+            subfolder = sawLine ? subfolder : null;
+            sawLine = false;
+        }
+    }
+
+    private static final class Subfolders implements BucketAssigner<Line, String> {
+        @Override
+        public String getBucketId(Line line, BucketAssigner.Context context) {
+            return line.subfolder();
         }
 
         @Override
         public SimpleVersionedSerializer<String> getSerializer() {
             return SimpleVersionedStringSerializer.INSTANCE;
+        }
+    }
+
+    private record LineWire() implements Wire<Line> {
+        @Override
+        public void write(Line line, DataOutputView out) throws IOException {
+            out.writeUTF(line.subfolder());
+            Wire.writeBytes(line.text(), out);
+        }
+
+        @Override
+        public Line read(DataInputView in) throws IOException {
+            return new Line(in.readUTF(), requireNonNull(Wire.readBytes(in)));
         }
     }
 }
