@@ -30,6 +30,13 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.tidemark</groupId>
+      <artifactId>tidemark-window</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>1.5.0</version>

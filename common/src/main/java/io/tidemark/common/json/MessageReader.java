@@ -162,7 +162,7 @@ public final class MessageReader {
             throws MalformedException {
         BinaryRowData row = oldImage(image, schema);
         if (row != null) {
-            return row;
+            return format.matchedByKey() ? wholeRowOr(row, image, schema) : row;
         }
         if (key == null) {
             throw new MalformedException(
@@ -172,6 +172,15 @@ public final class MessageReader {
         return root.has("schema") && root.has("payload")
                 ? keyOnly(root.get("payload"), root.get("schema"))
                 : keyOnly(root, schema);
+    }
+
+    /** If the key index has freed the row, its time tells whether the delete has expired. */
+    private BinaryRowData wholeRowOr(BinaryRowData key, JsonNode image, JsonNode schema) {
+        try {
+            return wholeRow(image, schema);
+        } catch (MalformedException partial) {
+            return key;
+        }
     }
 
     /** Reads the key alone, so that a value which spoils an old image cannot block its repair. */

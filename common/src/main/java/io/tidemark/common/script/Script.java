@@ -18,8 +18,11 @@ import java.util.Map;
 public record Script(String file, List<SqlStatement> statements) {
     private static final int MAX_BYTES = 1 << 20;
 
-    /** Flink's parser recurses on brackets and CASE. */
+    // Flink recurses on brackets, on CASE and on each operator of a chain.
     private static final int MAX_DEPTH = 100;
+    private static final int MAX_OPERATORS = 1_000;
+    private static final List<String> OPERATORS =
+            List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
     public static Script read(Path file, Map<String, String> definitions, Secrets secrets) {
         String text;
@@ -85,7 +88,18 @@ public record Script(String file, List<SqlStatement> statements) {
 
     private static void checkDepth(List<Token> tokens) {
         int depth = 0;
+        int operators = 0;
         for (Token token : tokens) {
+            operators =
+                    token.is(",")
+                            ? 0
+                            : operators + (OPERATORS.stream().anyMatch(token::is) ? 1 : 0);
+            if (operators > MAX_OPERATORS) {
+                throw token.error(
+                        "this expression has more than "
+                                + MAX_OPERATORS
+                                + " operators. Use IN, or move a part of it into a view.");
+            }
             if (token.is("(") || token.is("[") || token.is("CASE")) {
                 depth++;
             } else if (token.is(")") || token.is("]") || token.is("END")) {

@@ -72,7 +72,36 @@ class ScriptErrorsIT {
                     §CREATE STREAM s INTO a AS SELECT sum(RAND()) FROM m INTERVAL(1m) | depends on RAND
                     §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < NOW() INTERVAL(1m) | depends on NOW
                     §CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts < LOCALTIMESTAMP INTERVAL(1m) | depends on LOCALTIMESTAMP
-                    CREATE STREAM s INTO a AS SELECT count(*) FROM m §SESSION(ts, 1m) | not supported
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(§-1m) | cannot be negative
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m, §1m) | less than the window's size
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1h) SLIDING(§2h) | Shorten the step
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1h) SLIDING(§0s) | above zero
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1w) SLIDING(§1s) | more than 100000 windows
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1n) SLIDING(§1d) | INTERVAL(3n) SLIDING(1n)
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(90d, §1n) | Write days
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, §0s) | above zero
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, §1n) | only an INTERVAL
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(§id, 1s) | the event time, which is 'ts'
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, 1s) §FILL(PREV) | belongs to an INTERVAL
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m COUNT_WINDOW(§0) | above zero
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m COUNT_WINDOW(§-3) | above zero
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m COUNT_WINDOW(3, §4) | Shorten the step
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m STATE_WINDOW(§max(id)) | cannot stand in a window
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m STATE_WINDOW(§citi) | Did you mean 'city'?
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m EVENT_WINDOW START WITH §id END WITH id > 1 | expected a condition
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m EVENT_WINDOW START WITH id > §1 | Add END WITH
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) FILL(§LAST) | PREV, NEXT, LINEAR
+                    CREATE STREAM s INTO a AS SELECT count(*) n, max(id) x FROM m INTERVAL(1m) §FILL(VALUE, 0) | one for each of these columns: n, x
+                    CREATE STREAM s INTO a AS SELECT count(*) n FROM m INTERVAL(1m) FILL(VALUE, §'none') | does not fit column 'n'
+                    CREATE STREAM s INTO a AS SELECT max(id) n FROM m INTERVAL(1m) FILL(VALUE, §3000000000) | does not fit column 'n'
+                    CREATE STREAM s INTO a AS SELECT max(id), min(id), §city FROM m INTERVAL(1m) | as in last(city)
+                    CREATE STREAM s INTO a AS SELECT percentile(id, §101) FROM m INTERVAL(1m) | from 0 to 100
+                    CREATE STREAM s INTO a AS SELECT sum(§DISTINCT id) FROM m INTERVAL(1m) | only count takes DISTINCT
+                    CREATE STREAM s INTO a AS SELECT §elapsed(id) FROM m INTERVAL(1m) | takes a timestamp
+                    CREATE STREAM s INTO a AS SELECT count(*) FILTER (WHERE §id) FROM m INTERVAL(1m) | expected a condition
+                    CREATE STREAM s TRIGGER MAX_DELAY §INTO a AS SELECT count(*) FROM m INTERVAL(1m) | expected a time
+                    CREATE STREAM s DELETE_MARK 1d §DELETE_MARK 2d INTO a AS SELECT count(*) FROM m INTERVAL(1m) | given twice
+                    CREATE STREAM s INTO §t AS SELECT _wstart, max(city), min(city) FROM m COUNT_WINDOW(2) | column 'n' of table 't' is BIGINT
                     CREATE STREAM s INTO §t AS SELECT count(*) FROM m INTERVAL(1m) | takes 3 columns
                     CREATE STREAM s INTO §t AS SELECT count(*) FROM m PARTITION BY city INTERVAL(1m) | Declare PRIMARY KEY (city, ws)
                     CREATE STREAM §m INTO a AS SELECT count(*) FROM m INTERVAL(1m) | is taken
@@ -137,6 +166,26 @@ class ScriptErrorsIT {
                                 .error(2))
                 .contains("a.sql:1:")
                 .doesNotContain(Servers.PASSWORD);
+    }
+
+    @Test
+    void theLimitsOfAScriptAreRefusedBeforeItIsPlanned() throws IOException {
+        Path script = folder.resolve("a.sql");
+        Files.writeString(script, "SELECT " + "(".repeat(50_000) + "1" + ")".repeat(50_000));
+        assertThat(Cli.call("check", script.toString()).error(2))
+                .contains("a.sql:1:108: ", "more than 100 deep");
+
+        Files.writeString(script, "SELECT 1;".repeat(120_000));
+        assertThat(Cli.call("check", script.toString()).error(2)).contains("at most 1 MiB");
+
+        Files.writeString(
+                script,
+                TABLES
+                        + "CREATE STREAM s INTO a AS SELECT sum(id)"
+                        + " + 1".repeat(100_000)
+                        + " FROM m PARTITION BY city INTERVAL(1m);");
+        assertThat(Cli.call("check", script.toString()).error(2))
+                .contains("a.sql:3:", "more than 1000 operators");
     }
 
     @Test

@@ -62,7 +62,11 @@ final class RecordDeserializer implements DebeziumDeserializationSchema<Event> {
             if (before != null || after != null) {
                 out.collect(
                         new Change(
-                                before == null ? null : rows.key(before),
+                                before == null
+                                        ? null
+                                        : after == null
+                                                ? rows.wholeRowOrKey(before)
+                                                : rows.key(before),
                                 after == null ? null : rows.wholeRow(after),
                                 snapshot,
                                 origin,

@@ -40,6 +40,15 @@ final class StructReader {
         return binary.copyOf(reader.read(toJson(row), describe(row.schema()), column -> true));
     }
 
+    /** If the key index has freed a deleted row, its time tells whether the delete has expired. */
+    BinaryRowData wholeRowOrKey(Struct row) throws MalformedException {
+        try {
+            return wholeRow(row);
+        } catch (MalformedException spoilt) {
+            return key(row);
+        }
+    }
+
     /** The key index knows the rest of an old row. */
     BinaryRowData key(Struct row) throws MalformedException {
         return binary.copyOf(

@@ -104,9 +104,11 @@ public final class WindowEngine {
         byte[] added = change.added();
         long removedMs = removed == null ? TimeRange.NEVER : Entry.timeMs(removed);
         long addedMs = added == null ? TimeRange.NEVER : Entry.timeMs(added);
-        if (sequenced && Math.min(removedMs, addedMs) <= horizonMs) {
-            Shard shard = shardAt(partition, horizonMs);
-            if (shard.freedMs() < horizonMs) {
+        long earliestMs = Math.min(removedMs, addedMs);
+        if (sequenced && earliestMs <= horizonMs) {
+            Shard shard = shardAt(partition, earliestMs);
+            // A change right on the horizon may itself have made a window final.
+            if (shard.freedMs() < horizonMs || (earliestMs == horizonMs && shard.awaitsSettling)) {
                 settle(shard, false);
             }
         }

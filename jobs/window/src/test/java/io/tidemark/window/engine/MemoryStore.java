@@ -1,0 +1,96 @@
+package io.tidemark.window.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A store on the heap that counts what is read from it. */
+final class MemoryStore implements ShardStore {
+    private record Key(ShardId shard, long id) {}
+
+    private final Map<Key, byte[]> pages = new HashMap<>();
+    private final Map<Key, List<byte[]>> logs = new HashMap<>();
+    private final NavigableMap<Long, Set<ShardId>> alarms = new TreeMap<>();
+    final Set<ShardId> delays = new LinkedHashSet<>();
+    long bytesRead;
+
+    long bytesStored() {
+        return Stream.concat(pages.values().stream(), logs.values().stream().flatMap(List::stream))
+                        .mapToLong(bytes -> bytes.length)
+                        .sum()
+                + alarms.values().stream().mapToLong(Set::size).sum();
+    }
+
+    @Override
+    public byte @Nullable [] page(ShardId shard, long id) {
+        byte[] page = pages.get(new Key(shard, id));
+        bytesRead += page == null ? 0 : page.length;
+        return page;
+    }
+
+    @Override
+    public void putPage(ShardId shard, long id, byte @Nullable [] page) {
+        pages.compute(new Key(shard, id), (key, old) -> page);
+    }
+
+    @Override
+    public Iterable<byte[]> log(ShardId shard, long id) {
+        List<byte[]> log = logs.get(new Key(shard, id));
+        bytesRead += log.stream().mapToLong(chunk -> chunk.length).sum();
+        return log;
+    }
+
+    @Override
+    public void appendToLog(ShardId shard, long id, byte[] chunk) {
+        logs.computeIfAbsent(new Key(shard, id), key -> new ArrayList<>()).add(chunk);
+    }
+
+    @Override
+    public void deleteLog(ShardId shard, long id) {
+        logs.remove(new Key(shard, id));
+    }
+
+    @Override
+    public void setAlarm(ShardId shard, long markMs) {
+        alarms.computeIfAbsent(markMs, time -> new LinkedHashSet<>()).add(shard);
+    }
+
+    @Override
+    public void cancelAlarm(ShardId shard, long markMs) {
+        assertThat(alarms.get(markMs).remove(shard)).isTrue();
+    }
+
+    @Override
+    public void ringAlarms(long markMs, Consumer<ShardId> shards) {
+        while (!alarms.isEmpty() && alarms.firstKey() <= markMs) {
+            Set<ShardId> due = alarms.firstEntry().getValue();
+            if (due.isEmpty()) {
+                alarms.pollFirstEntry();
+            } else {
+                ShardId shard = due.iterator().next();
+                due.remove(shard);
+                shards.accept(shard);
+            }
+        }
+    }
+
+    @Override
+    public void listAlarms(Consumer<ShardId> shards) {
+        alarms.values().forEach(due -> due.forEach(shards));
+    }
+
+    @Override
+    public void delay(ShardId shard, long delayMs) {
+        delays.add(shard);
+    }
+}

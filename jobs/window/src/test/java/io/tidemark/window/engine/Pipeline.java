@@ -1,0 +1,162 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.stream.Gate;
+import io.tidemark.window.oracle.Reading;
+import io.tidemark.window.oracle.Statement;
+import io.tidemark.window.oracle.Write;
+import io.tidemark.window.tree.Heap;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The engine as a job drives it, with no Flink: a clock and a key index, two gates that each have a
+ * slow channel to the engine, and a mark that trails the rows.
+ */
+final class Pipeline {
+    private static final int SENDERS = 2;
+
+    final MemoryStore store = new MemoryStore();
+    final CheckedResults results;
+    WindowEngine engine;
+    int expired;
+
+    private final Statement statement;
+    private final WindowSpec spec;
+    private final Heap.Limits limits;
+    private final boolean keyed;
+    private final Map<Integer, Reading> index = new HashMap<>();
+    private final Set<Integer> inserted = new HashSet<>();
+    private final List<Deque<Runnable>> channels = List.of(new ArrayDeque<>(), new ArrayDeque<>());
+    private final Gate[] gates = new Gate[SENDERS];
+    private final long[] heardMs = {Clocks.UNSET, Clocks.UNSET};
+    private long clockMs = Clocks.UNSET;
+    private long snapshotMs = Clocks.UNSET;
+
+    Pipeline(Statement statement, Heap.Limits limits, boolean keyed) {
+        this.statement = statement;
+        this.spec = Specs.of(statement);
+        this.limits = limits;
+        this.keyed = keyed;
+        this.results = new CheckedResults(statement, spec.aggregates());
+        this.engine = new WindowEngine(spec, limits, store, results);
+        Arrays.setAll(gates, sender -> new Gate(spec.lateness()));
+    }
+
+    void write(Write write) {
+        tick(write.snapshot() ? clockMs : snapshotMs);
+        Reading after = write.row();
+        Reading before = after == null ? index.remove(write.id()) : index.put(write.id(), after);
+        boolean ignored =
+                statement.options().ignoreUpdate() && (after == null || !inserted.add(write.id()));
+        if (!ignored && (!write.snapshot() || statement.options().fillHistory())) {
+            admit(statement.dependsOnOrderOfKeys() ? 0 : write.id() % SENDERS, before, after);
+        }
+        if (after != null && write.snapshot()) {
+            snapshotMs = Math.max(snapshotMs, after.timeMs());
+        } else if (after != null) {
+            tick(after.timeMs());
+        }
+    }
+
+    void tick(long timeMs) {
+        clockMs = Math.max(clockMs, timeMs);
+    }
+
+    long markMs() {
+        return spec.lateness().markOf(clockMs);
+    }
+
+    private void admit(int sender, @Nullable Reading oldImage, @Nullable Reading newImage) {
+        Gate gate = gates[sender];
+        gate.advance(clockMs);
+        Reading before = filtered(oldImage);
+        Reading after = filtered(newImage);
+        if (Objects.equals(before, after)
+                || (newImage == null && gate.ignoresDeleteOf(before.timeMs()))) {
+            return;
+        }
+        Reading removed = before == null || gate.isExpired(before.timeMs()) ? null : before;
+        Reading added = after == null || gate.isExpired(after.timeMs()) ? null : after;
+        if (removed == null && added == null) {
+            expired++;
+        } else if (removed != null && added != null && removed.place() != added.place()) {
+            send(sender, removed, null);
+            send(sender, null, added);
+        } else {
+            send(sender, removed, added);
+        }
+    }
+
+    private @Nullable Reading filtered(@Nullable Reading row) {
+        return row != null
+                        && row.passesWhere()
+                        && (statement.cut() != Statement.Cut.STATE || row.state() != null)
+                ? row
+                : null;
+    }
+
+    private void send(int sender, @Nullable Reading removed, @Nullable Reading added) {
+        Bytes partition =
+                new Bytes(
+                        new ByteWriter()
+                                .writeLong((added != null ? added : removed).place())
+                                .toArray());
+        RowChange change =
+                new RowChange(
+                        removed == null ? null : Specs.entry(removed, keyed),
+                        added == null ? null : Specs.entry(added, keyed),
+                        !statement.options().fillHistory(),
+                        markMs());
+        channels.get(sender).add(() -> engine.apply(partition, change));
+    }
+
+    /** Sends the mark after the rows, and lets the engine hear all that one sender has said. */
+    void deliver(int sender) {
+        while (!channels.get(sender).isEmpty()) {
+            channels.get(sender).remove().run();
+        }
+        heardMs[sender] = markMs();
+        engine.advance(Math.min(heardMs[0], heardMs[1]));
+    }
+
+    void deliverAll() {
+        deliver(0);
+        deliver(1);
+    }
+
+    void endDelays() {
+        List<ShardId> delayed = List.copyOf(store.delays);
+        store.delays.clear();
+        delayed.forEach(engine::showDelayed);
+        engine.show();
+    }
+
+    /** A checkpoint, and a restore from nothing but what it stored. */
+    void restart() {
+        deliverAll();
+        engine.save();
+        ByteWriter saved = new ByteWriter();
+        engine.describe(saved);
+        Tally tally = engine.tally();
+        engine = new WindowEngine(spec, limits, store, results);
+        engine.restore(List.of(new ByteReader(saved.toArray())));
+        engine.tally().add(tally.rows(), tally.openWindows());
+        for (int sender = 0; sender < SENDERS; sender++) {
+            gates[sender].write(saved.clear());
+            gates[sender] = new Gate(spec.lateness());
+            gates[sender].restore(new ByteReader(saved.toArray()));
+        }
+    }
+}
