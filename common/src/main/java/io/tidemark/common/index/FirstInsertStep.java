@@ -6,8 +6,13 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.metrics.Count;
+import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.runtime.Initializer;
 import java.util.List;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
@@ -17,10 +22,15 @@ public final class FirstInsertStep extends ExpiringStep {
     /** The clock at which the key may be forgotten. */
     private static final StoredFormat FORMAT = new StoredFormat("first insert", 1);
 
+    private final String stream;
     private final boolean keyed;
 
-    private FirstInsertStep(Definition definition, List<Retention> reader, boolean keyed) {
+    private transient StreamMeter meter;
+
+    private FirstInsertStep(
+            Definition definition, String stream, List<Retention> reader, boolean keyed) {
         super(definition, reader);
+        this.stream = stream;
         this.keyed = keyed;
     }
 
@@ -28,31 +38,48 @@ public final class FirstInsertStep extends ExpiringStep {
     public static DataStream<Event> filter(
             DataStream<Event> changes,
             TableShape table,
+            String stream,
             List<Retention> reader,
             Definition definition,
             String uid) {
-        return new FirstInsertStep(definition, reader, table.hasKey())
+        return new FirstInsertStep(definition, stream, reader, table.hasKey())
                 .after(
                         KeyRouter.shuffle(changes, table, uid),
                         uid + "/first-insert",
                         EventWire.TYPE);
     }
 
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        meter = new StreamMeter(this, context, stream);
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        meter.save();
+    }
+
     @Override
     protected void pass(Bytes key, Change change) throws Exception {
-        if (change.before() != null) {
-            return;
+        if (change.before() == null && (!keyed || claim(key, change))) {
+            emit(change);
+        } else {
+            meter.figures().countIn(Count.SKIPPED);
         }
-        if (keyed) {
-            setCurrentKey(key);
-            if (values.value() != null) {
-                return;
-            }
-            long dueMs = expiry.dueMs(change.row());
-            values.update(FORMAT.writer().writeLong(dueMs).toArray());
-            expiry.watch(key, dueMs);
+    }
+
+    /** Notes a key, and says whether it is new. */
+    private boolean claim(Bytes key, Change insert) throws Exception {
+        setCurrentKey(key);
+        if (values.value() != null) {
+            return false;
         }
-        emit(change);
+        long dueMs = expiry.dueMs(insert.row());
+        values.update(FORMAT.writer().writeLong(dueMs).toArray());
+        expiry.watch(key, dueMs);
+        return true;
     }
 
     @Override

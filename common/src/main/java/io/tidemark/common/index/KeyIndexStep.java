@@ -1,5 +1,6 @@
 package io.tidemark.common.index;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -13,13 +14,18 @@ import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.metrics.Count;
+import io.tidemark.common.metrics.StreamFigures;
+import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.syntax.StreamOptions;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -45,8 +51,10 @@ public final class KeyIndexStep extends ExpiringStep {
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
     private final TableShape table;
+    private final List<String> streams;
 
     private transient Counter skipped;
+    private transient Map<String, StreamMeter> meters;
     private transient SharedState extent;
     private transient boolean freedAny;
 
@@ -55,9 +63,11 @@ public final class KeyIndexStep extends ExpiringStep {
      */
     private transient byte[] highest;
 
-    private KeyIndexStep(TableShape table, List<Retention> readers, String jobName) {
+    private KeyIndexStep(
+            TableShape table, List<String> streams, List<Retention> readers, String jobName) {
         super(definitionOf(table, jobName), readers);
         this.table = table;
+        this.streams = List.copyOf(streams);
     }
 
     private static Definition definitionOf(TableShape table, String jobName) {
@@ -74,14 +84,20 @@ public final class KeyIndexStep extends ExpiringStep {
                 .with("PRIMARY KEY", String.join(", ", table.keyNames()));
     }
 
-    /** {@code readers} is empty if any reader needs the rows for ever. */
+    /**
+     * Adds the index behind a shuffle by key.
+     *
+     * @param streams all that read the table; what ends here counts as their input
+     * @param readers the same streams, or none if any reader needs the rows for ever
+     */
     public static SingleOutputStreamOperator<Event> index(
             DataStream<Event> changes,
             TableShape table,
+            List<String> streams,
             List<Retention> readers,
             String jobName,
             String uid) {
-        return new KeyIndexStep(table, readers, jobName)
+        return new KeyIndexStep(table, streams, readers, jobName)
                 .after(KeyRouter.shuffle(changes, table, uid), uid + "/key-index", EventWire.TYPE);
     }
 
@@ -90,6 +106,10 @@ public final class KeyIndexStep extends ExpiringStep {
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         skipped = getMetricGroup().counter("repeatsSkipped");
+        meters = new HashMap<>();
+        for (String stream : streams) {
+            meters.put(stream, new StreamMeter(this, context, stream));
+        }
         extent = new SharedState(context, EXTENT);
         highest = new byte[0];
         for (ByteReader stored : extent.restored()) {
@@ -101,6 +121,9 @@ public final class KeyIndexStep extends ExpiringStep {
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        for (StreamMeter meter : meters.values()) {
+            meter.save();
+        }
         extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
     }
 
@@ -118,6 +141,7 @@ public final class KeyIndexStep extends ExpiringStep {
             rejectAsExpired(change);
         } else if (Objects.equals(before, after)) {
             skipped.inc();
+            meters.values().forEach(meter -> meter.figures().countIn(Count.SKIPPED));
         } else {
             emit(change.withRows(before, after));
             store(key, after, before == null);
@@ -143,7 +167,12 @@ public final class KeyIndexStep extends ExpiringStep {
     private void rejectAsExpired(Change delete) {
         for (Retention reader : readers()) {
             StreamOptions options = reader.lateness().options();
-            if (options.ignoreDeleteAfterMs() == null && !options.ignoreUpdate()) {
+            StreamFigures figures = requireNonNull(meters.get(reader.stream())).figures();
+            if (options.ignoreDeleteAfterMs() != null || options.ignoreUpdate()) {
+                figures.countIn(Count.SKIPPED);
+            } else {
+                figures.countIn(Count.EXPIRED);
+                figures.add(Count.LATE, 1);
                 reject(
                         new Reject(
                                 Reject.Reason.EXPIRED,

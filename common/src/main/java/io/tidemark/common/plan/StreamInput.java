@@ -150,6 +150,7 @@ public final class StreamInput {
                 source(),
                 projection,
                 source.sourceTime(),
+                clock,
                 source.feed().addClock(clock, lateness),
                 lateness);
     }
@@ -164,7 +165,8 @@ public final class StreamInput {
                 source.feed().retentions().stream()
                         .filter(reader -> reader.stream().equals(name))
                         .toList();
-        return FirstInsertStep.filter(all, source(), own, definition(), uid + "/ignore-update");
+        return FirstInsertStep.filter(
+                all, source(), name, own, definition(), uid + "/ignore-update");
     }
 
     /** The start of a query, to which the caller adds a select list. */

@@ -2,6 +2,7 @@ package io.tidemark.common.stream;
 
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.runtime.RowProgram;
 import java.io.Serializable;
 
@@ -19,6 +20,7 @@ public record Admission(
         TableShape source,
         RowProgram projection,
         int sourceTime,
+        StreamClock clock,
         int clockSlot,
         Lateness lateness)
         implements Serializable {

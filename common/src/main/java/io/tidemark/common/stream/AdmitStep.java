@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.metrics.Count;
+import io.tidemark.common.metrics.StreamFigures;
+import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.runtime.SharedState;
@@ -44,6 +48,10 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     private transient SharedState state;
     private transient Gate gate;
     private transient boolean missedRows;
+    private transient StreamMeter meter;
+
+    /** Why the change in hand is malformed, if it is. */
+    private transient @Nullable String fault;
 
     protected AdmitStep(Admission admission) {
         this.admission = admission;
@@ -80,6 +88,15 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
             gate.restore(stored);
             missedRows |= stored.readLong() == 1;
         }
+        meter = new StreamMeter(this, context, admission.stream());
+        meter.reportTimes(this::clockLagMs);
+    }
+
+    private double clockLagMs() {
+        long clockMs = gate.clockMs();
+        return clockMs == Clocks.UNSET
+                ? Double.NaN
+                : (double) (admission.clock().wallMs() - clockMs);
     }
 
     @Initializer
@@ -92,7 +109,7 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     protected final void process(Event event) throws Exception {
         if (event instanceof Change change) {
             gate.advance(change.clocks().get(admission.clockSlot()));
-            admit(change);
+            meter.figures().countIn(admit(change));
         } else if (event instanceof Progress progress) {
             if (progress.wholeTable()) {
                 gate.advance(progress.clocks().get(admission.clockSlot()));
@@ -101,28 +118,33 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
         }
     }
 
-    private void admit(Change change) throws Exception {
+    /** Gives the change's outcome. The old image of a malformed row is still taken back. */
+    private Count admit(Change change) throws Exception {
         if (change.snapshot()
                 && change.before() == null
                 && !admission.lateness().options().fillHistory()) {
-            return;
+            return Count.SKIPPED;
         }
         Timed<R> before = timed(projection.applyOrSkip(change.before()), change.before());
-        RowData projected =
-                projection.applyOrReport(
-                        change.after(),
-                        failure -> reject(Reject.Reason.MALFORMED, failure, change));
+        fault = null;
+        RowData projected = projection.applyOrReport(change.after(), failure -> fault = failure);
         Timed<R> after = timed(projected, change.after());
-        if (projected != null && after == null) {
-            reject(Reject.Reason.MALFORMED, "its event time is NULL", change);
-        }
+        String malformed = projected != null && after == null ? "its event time is NULL" : fault;
         boolean purges =
                 change.after() == null && before != null && gate.ignoresDeleteOf(before.timeMs());
-        if (purges || Objects.equals(before, after)) {
-            return;
-        }
         R removed = unlessExpired(before);
         R added = unlessExpired(after);
+        if (malformed != null) {
+            reject(Reject.Reason.MALFORMED, malformed, change);
+            if (removed != null) {
+                pass(removed, null, change);
+            }
+            return Count.MALFORMED;
+        }
+        if (purges || Objects.equals(before, after)) {
+            return Count.SKIPPED;
+        }
+        measure(before, after, change.snapshot());
         if (removed == null && added == null) {
             long timeMs = requireNonNull(after != null ? after : before).timeMs();
             reject(
@@ -133,9 +155,29 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
                             + TimestampData.fromEpochMillis(gate.horizonMs())
                             + ", up to which results are final",
                     change);
-        } else {
-            pass(removed, added, change);
+            return Count.EXPIRED;
         }
+        pass(removed, added, change);
+        return Count.APPLIED;
+    }
+
+    private void measure(@Nullable Timed<R> before, @Nullable Timed<R> after, boolean snapshot) {
+        StreamFigures figures = meter.figures();
+        if (after != null && !snapshot) {
+            figures.addLateness(Math.max(gate.clockMs(), after.timeMs()) - after.timeMs());
+        }
+        if (isLate(before) || isLate(after)) {
+            figures.add(Count.LATE, 1);
+            figures.add(Count.CORRECTED, corrects(before) || corrects(after) ? 1 : 0);
+        }
+    }
+
+    private boolean isLate(@Nullable Timed<R> row) {
+        return row != null && row.timeMs() < gate.markMs();
+    }
+
+    private boolean corrects(@Nullable Timed<R> row) {
+        return row != null && gate.isCorrection(row.timeMs()) && !gate.isExpired(row.timeMs());
     }
 
     private @Nullable Timed<R> timed(@Nullable RowData projected, @Nullable RowData source) {
@@ -168,6 +210,7 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        meter.save();
         state.store(
                 out -> {
                     gate.write(out);

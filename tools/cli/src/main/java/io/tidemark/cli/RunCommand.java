@@ -71,20 +71,27 @@ final class RunCommand implements Callable<Integer> {
                                                     script, selection, output, terminal)));
         }
         try (LocalJobs jobs = LocalJobs.start(planned, terminal)) {
-            while (jobs.stillRun()) {
-                if (terminal.awaitStop(POLL)) {
-                    jobs.stop();
-                    jobs.warnOfRejects();
-                    return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
-                            ? Terminal.INTERRUPTED
-                            : 0;
-                }
+            try {
+                return await(jobs, printers);
+            } finally {
+                jobs.summarize();
             }
-            printers.forEach(SelectPrinter::finish);
-            jobs.warnOfRejects();
-            return 0;
         } finally {
             printers.forEach(SelectPrinter::detach);
         }
+    }
+
+    /** Gives the exit status, once the jobs have ended or been stopped. */
+    private int await(LocalJobs jobs, List<SelectPrinter> printers) throws Exception {
+        while (jobs.stillRun()) {
+            if (terminal.awaitStop(POLL)) {
+                jobs.stop();
+                return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
+                        ? Terminal.INTERRUPTED
+                        : 0;
+            }
+        }
+        printers.forEach(SelectPrinter::finish);
+        return 0;
     }
 }

@@ -11,6 +11,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.clock.ProgressValve;
+import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
@@ -88,6 +89,7 @@ final class SortStep extends Step<Routed<Arrival>, Event> {
 
     @Override
     public void open() {
+        StreamMeter.reportHeld(this, stream.admission().stream(), held::count, held::count);
         every(
                 ClockStep.PROGRESS_PERIOD,
                 () -> {

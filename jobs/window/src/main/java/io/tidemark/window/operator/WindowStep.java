@@ -11,6 +11,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
+import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
@@ -77,6 +78,11 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
         for (int i = subtask(); i < tallies.size(); i += parallelism()) {
             engine.tally().add(tallies.get(i).readLong(), tallies.get(i).readLong());
         }
+        StreamMeter.reportHeld(
+                this,
+                stream.admission().stream(),
+                engine.tally()::openWindows,
+                engine.tally()::rows);
         every(SHOW_PERIOD, this::show);
     }
 

@@ -4,11 +4,13 @@ import io.tidemark.cli.LogFile;
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.JobWarnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -151,7 +153,10 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
-    void warnOfRejects() {
+    /** Says nothing of a job that failed or still runs. */
+    void summarize() {
+        StreamFigures.among(accumulators().values())
+                .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
         warnOf(count(Rejects.COUNT), script.plan().rejectsFolder());
         warnOf(count(Rejects.COUNT_IN_DATABASES), "the table tidemark_rejects");
     }
@@ -168,16 +173,18 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
-    /** One of the job's accumulators; known once it has ended well. */
     long count(String accumulator) {
+        return accumulators().get(accumulator) instanceof Long count ? count : 0;
+    }
+
+    /** Known once the job has ended well. */
+    private Map<String, Object> accumulators() {
         JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
         try {
-            Long count =
-                    ended == null || !ended.isSuccess()
-                            ? null
-                            : ended.toJobExecutionResult(getClass().getClassLoader())
-                                    .getAccumulatorResult(accumulator);
-            return count == null ? 0 : count;
+            return ended == null || !ended.isSuccess()
+                    ? Map.of()
+                    : ended.toJobExecutionResult(getClass().getClassLoader())
+                            .getAllAccumulatorResults();
         } catch (JobExecutionException | IOException | ClassNotFoundException e) {
             throw new IllegalStateException(e);
         }

@@ -73,8 +73,9 @@ public final class LocalJobs implements AutoCloseable {
         return jobs.stream().mapToLong(job -> job.count(Rejects.COUNT)).sum();
     }
 
-    public void warnOfRejects() {
-        jobs.forEach(LocalJob::warnOfRejects);
+    /** Prints the streams' figures, and warns of rejects. */
+    public void summarize() {
+        jobs.forEach(LocalJob::summarize);
     }
 
     public void stop() throws InterruptedException {
