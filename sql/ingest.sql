@@ -1,4 +1,4 @@
--- Job 1 of 3: copy a PostgreSQL table, and then every change to it, into a Kafka topic.
+-- Job 1 of 4: copy a PostgreSQL table, and then every change to it, into a Kafka topic.
 --
 -- ${NAME:-default} comes from -D NAME=... or the environment. The defaults fit `tidemark sandbox`.
 -- The brokers are the setting 'tidemark.kafka', by default localhost:9092.

@@ -1,4 +1,4 @@
--- Job 3 of 3: keep two PostgreSQL tables equal to the two result topics of window.sql.
+-- Job 4 of 4: keep two PostgreSQL tables equal to the two result topics of window.sql.
 --
 -- A 'merge' table is created if it is missing. Each checkpoint's changes are committed in one
 -- transaction, exactly once, and recorded in the table tidemark_commits.

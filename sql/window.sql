@@ -1,9 +1,10 @@
--- Job 2 of 3: turn the readings into 10-minute windows, in two ways.
+-- Job 3 of 4: turn the readings into 10-minute windows, in two ways.
 
 SET 'tidemark.name' = 'meters-window';
 
--- The topic that ingest.sql writes. Its first timestamp column, ts, is the event time. With a
--- primary key, changes are matched by key, so a repeated message does no harm.
+-- The topic that watermark.sql writes. Its first timestamp column, ts, is the event time, and its
+-- mark closes the windows. To do without that job, read the topic 'meters' and give each stream a
+-- WATERMARK of its own.
 CREATE DATABASE testdb;
 CREATE TABLE testdb.meters (
   meter_id INT,
@@ -11,12 +12,12 @@ CREATE TABLE testdb.meters (
   voltage  DOUBLE,
   location STRING,
   PRIMARY KEY (meter_id, ts) NOT ENFORCED
-) WITH ('connector' = 'changelog', 'topic' = 'meters');
+) WITH ('connector' = 'changelog', 'topic' = 'meters_ordered');
 
 -- 1. Final averages, and alerts.
 --
--- A window is sent once, when a reading from after its end arrives (WINDOW_CLOSE). It never changes
--- again (IGNORE EXPIRED 1): what comes later goes to the rejects, and its state is freed.
+-- A window is sent once, when the mark reaches its end (WINDOW_CLOSE). It never changes again
+-- (IGNORE EXPIRED 1): what comes later goes to the rejects, and its state is freed.
 -- A stream's target has the stream's key, which is the partition and the window.
 CREATE TABLE stb_name (
   ts       TIMESTAMP(3),

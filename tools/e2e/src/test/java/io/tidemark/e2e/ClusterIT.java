@@ -52,6 +52,7 @@ class ClusterIT {
         try (FlinkCluster cluster = new FlinkCluster(folder.resolve("flink"));
                 MeterPipeline pipeline = new MeterPipeline(folder)) {
             submit(cluster, pipeline, "ingest");
+            submit(cluster, pipeline, "watermark");
             submit(cluster, pipeline, "merge");
             String window = submit(cluster, pipeline, "window");
             // The snapshot fills twelve windows in each of three cities, and the last stay open.

@@ -96,6 +96,7 @@ class CommandsIT {
                                         Map.of("DB_URL", url, "DW_URL", url),
                                         "run",
                                         Project.script("ingest"),
+                                        Project.script("watermark"),
                                         Project.script("window"),
                                         Project.script("merge"),
                                         "--state",

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.changelog.ChangelogConnector;
 import io.tidemark.common.connector.Connector;
+import io.tidemark.common.metrics.Count;
 import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.support.Child;
@@ -31,7 +32,8 @@ class DocsIT {
                     CommandsIT.class,
                     "bin/tidemark sandbox --state sandbox",
                     CommandsIT.class,
-                    "bin/tidemark run sql/ingest.sql sql/window.sql sql/merge.sql --state state",
+                    "bin/tidemark run sql/ingest.sql sql/watermark.sql sql/window.sql sql/merge.sql"
+                            + " --state state",
                     CommandsIT.class,
                     "bin/bench",
                     CommandsIT.class,
@@ -117,7 +119,9 @@ class DocsIT {
 
     @Test
     void everyStatementShownIsOneThatTheDemoRuns() throws IOException {
-        assertThat(Files.readString(Path.of(Project.script("window"))))
+        assertThat(
+                        Files.readString(Path.of(Project.script("watermark")))
+                                + Files.readString(Path.of(Project.script("window"))))
                 .contains(
                         blocks("sql").stream()
                                 .flatMap(block -> Stream.of(block.strip().split("\n\n")))
@@ -144,6 +148,15 @@ class DocsIT {
                                 "(?m)^\\| `(tidemark\\.[a-z.-]+)`",
                                 Files.readString(Project.HOME.resolve("docs/scripts.md"))))
                 .containsExactlyInAnyOrderElementsOf(OptionValues.keys(Settings.ALL));
+    }
+
+    @Test
+    void theTableOfMetricsHasEveryCount() throws IOException {
+        assertThat(
+                        matches(
+                                "(?m)^\\| `(\\w+)`",
+                                Files.readString(Project.HOME.resolve("docs/metrics.md"))))
+                .containsAll(Stream.of(Count.values()).map(Count::metric).toList());
     }
 
     @Test

@@ -15,14 +15,15 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The scripts in sql/ as three processes, each killed in mid-flow. */
+/** The scripts in sql/ as four processes, each killed in mid-flow. */
 class KillIT {
-    private static final List<String> JOBS = List.of("ingest", "window", "merge");
+    private static final List<String> JOBS = List.of("ingest", "watermark", "window", "merge");
 
     @TempDir Path folder;
     private final Map<String, Child> running = new HashMap<>();
@@ -73,7 +74,15 @@ class KillIT {
                 }
                 until(() -> assertThat(pipeline.commits()).isPositive());
                 for (String job :
-                        List.of("ingest", "window", "merge", "window", "ingest", "merge")) {
+                        List.of(
+                                "ingest",
+                                "watermark",
+                                "window",
+                                "merge",
+                                "window",
+                                "ingest",
+                                "merge",
+                                "watermark")) {
                     running.get(job).kill();
                     start(job, pipeline);
                     awaitFlow(pipeline);
@@ -86,6 +95,12 @@ class KillIT {
             // Each of these fails on a message that is repeated, or that follows a lost one.
             assertThat(pipeline.topic("meters").table())
                     .hasSize((int) pipeline.database().number("SELECT count(*) FROM meters"));
+            assertThat(pipeline.topic("meters_ordered").table())
+                    .as("all but the row that closed the last window")
+                    .isEqualTo(
+                            pipeline.topic("meters").table().stream()
+                                    .filter(row -> !row.contains("2025-01-02"))
+                                    .toList());
             assertThat(pipeline.topic("voltage_10m").table())
                     .hasSize((int) pipeline.database().number("SELECT count(*) FROM voltage_10m"));
             until(
@@ -96,12 +111,19 @@ class KillIT {
                                                             "SELECT sum(changes) FROM"
                                                                 + " tidemark_commits WHERE target ="
                                                                 + " 'voltage_10m'"))
-                                    .isEqualTo(
-                                            pipeline.topic("voltage_10m").read().stream()
-                                                    .filter(message -> message.value() != null)
-                                                    .count()));
+                                    .isEqualTo(changesIn(pipeline, "voltage_10m")));
+            Map<String, String> inputs = Map.of("watermark", "meters", "window", "meters_ordered");
             for (String job : JOBS) {
                 Outcome stopped = running.remove(job).interrupt();
+                if (inputs.containsKey(job)) {
+                    assertThat(stopped.err())
+                            .as("the counts survived the kills")
+                            .contains(
+                                    String.format(
+                                            Locale.ROOT,
+                                            "': %,d in",
+                                            changesIn(pipeline, inputs.get(job))));
+                }
                 assertThat(stopped.status()).isZero();
                 assertThat(stopped.err()).contains("stopped with savepoint");
                 assertThat(Files.readString(folder.resolve(job + ".log")))
@@ -111,7 +133,13 @@ class KillIT {
         }
     }
 
-    /** Waits until a change that is made now has gone through all three jobs. */
+    private static long changesIn(MeterPipeline pipeline, String topic) {
+        return pipeline.topic(topic).read().stream()
+                .filter(message -> message.value() != null)
+                .count();
+    }
+
+    /** Waits until a change that is made now has gone through all four jobs. */
     private void awaitFlow(MeterPipeline pipeline) throws SQLException {
         String city = Servers.freshName("probe");
         pipeline.database()

@@ -28,7 +28,7 @@ import picocli.CommandLine.Command;
             "Exits 0 only if every window equals PostgreSQL's own GROUP BY."
         })
 public final class DemoCommand implements Callable<Integer> {
-    private static final List<String> JOBS = List.of("ingest", "window", "merge");
+    private static final List<String> JOBS = List.of("ingest", "watermark", "window", "merge");
     private static final int HISTORY_MINUTES = 60;
     private static final int LIVE_MINUTES = 120;
     private static final Duration MINUTE = Duration.ofMillis(80);
@@ -51,7 +51,7 @@ public final class DemoCommand implements Callable<Integer> {
             for (int minute = 0; minute < HISTORY_MINUTES; minute++) {
                 readings.writeMinute();
             }
-            terminal.progress("Starting the ingest, window and merge jobs ...");
+            terminal.progress("Starting the ingest, watermark, window and merge jobs ...");
             try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal)) {
                 return run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
             }
@@ -126,7 +126,9 @@ public final class DemoCommand implements Callable<Integer> {
         terminal.progress(
                 jobs.rejects()
                         + " changes came too late for the final averages, and went to the rejects."
-                        + " The corrected table took them all.");
+                        + (results.compare().allMatch()
+                                ? " The corrected table took them all."
+                                : ""));
         return results.print(terminal.out()) ? 0 : 1;
     }
 

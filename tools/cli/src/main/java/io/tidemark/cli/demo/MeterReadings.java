@@ -17,6 +17,9 @@ final class MeterReadings {
     private static final int METERS = 12;
     private static final int MAX_DELAY_MINUTES = 45;
 
+    /** As in sql/watermark.sql. */
+    private static final int WATERMARK_MINUTES = 5;
+
     private record Reading(int meter, LocalDateTime time) {}
 
     private final Connection database;
@@ -70,9 +73,9 @@ final class MeterReadings {
         now = now.plusMinutes(1);
     }
 
-    /** A window closes when a later row arrives. This one's own window stays open. */
+    /** Moves the mark to the end of the last window. This row's own window stays open. */
     void closeLastWindow() throws SQLException {
-        insert(new Reading(0, now));
+        insert(new Reading(0, now.plusMinutes(WATERMARK_MINUTES)));
     }
 
     private void insert(Reading reading) throws SQLException {

@@ -35,7 +35,7 @@ public final class FlinkCluster implements AutoCloseable {
                 rest.port: %d
                 taskmanager.host: 127.0.0.1
                 taskmanager.bind-host: 127.0.0.1
-                taskmanager.numberOfTaskSlots: 4
+                taskmanager.numberOfTaskSlots: 5
                 taskmanager.cpu.cores: 2
                 taskmanager.memory.task.heap.size: 512m
                 taskmanager.memory.task.off-heap.size: 0m

@@ -1,0 +1,28 @@
+-- Job 2 of 4: put the readings in time order, and tell the jobs behind it how far time has come.
+
+SET 'tidemark.name' = 'meters-watermark';
+
+-- The topic that ingest.sql writes, in the order in which the database took the changes. Its first
+-- timestamp column, ts, is the event time. With a primary key, changes are matched by key, so a
+-- repeated message does no harm.
+CREATE TABLE meters (
+  meter_id INT,
+  ts       TIMESTAMP(3),
+  voltage  DOUBLE,
+  location STRING,
+  PRIMARY KEY (meter_id, ts) NOT ENFORCED
+) WITH ('connector' = 'changelog', 'topic' = 'meters');
+
+-- The same table in another topic. LIKE takes the columns and the key from the table above.
+CREATE TABLE meters_ordered
+WITH ('connector' = 'changelog', 'topic' = 'meters_ordered')
+LIKE meters (EXCLUDING OPTIONS);
+
+-- A stream without a window holds each reading until one that is over 5 minutes newer has arrived,
+-- and releases them by time. The newest time minus those 5 minutes is the mark. It goes into the
+-- topic too, and closes the windows of window.sql.
+--
+-- A change behind the mark is late, and passes straight through. With IGNORE EXPIRED 1 it would go
+-- to the rejects. When `tidemark run` ends, it says which WATERMARK would suit your data.
+CREATE STREAM ordered WATERMARK 5m INTO meters_ordered
+AS SELECT * FROM meters;
