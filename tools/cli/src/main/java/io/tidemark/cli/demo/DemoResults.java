@@ -152,6 +152,9 @@ final class DemoResults {
             while (consumer.position(topic) < end) {
                 for (ConsumerRecord<byte[], byte[]> message :
                         consumer.poll(Duration.ofMillis(100))) {
+                    if (message.value() == null) {
+                        continue; // A marker, such as the stream's mark.
+                    }
                     JsonNode row = Json.parse(message.value()).path("after");
                     alerts.add(
                             List.of(
