@@ -29,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Streams without a window, on a running Flink job. */
 class WatermarkIT {
@@ -171,6 +172,20 @@ class WatermarkIT {
     }
 
     @Test
+    void deleteMarkLetsOnlyRecentChangesPass() throws Exception {
+        write(
+                put("c", 1, 10, 0),
+                put("c", 2, 30, 0),
+                put("c", 3, 35, 0),
+                put("u", 1, 10, 1),
+                put("u", 2, 30, 1));
+
+        assertThat(output("CREATE STREAM s DELETE_MARK 10s INTO o AS SELECT * FROM m;"))
+                .containsExactly("c 1@10=0", "c 2@30=0", "u 2@30=0 2@30=1", "c 3@35=0");
+        assertThat(Cli.rejects(folder)).hasSize(1);
+    }
+
+    @Test
     void theKeyIsAppendedAlsoBehindAViewAndAWindowFollowsTheMark() throws Exception {
         write(
                 put("c", 1, 8, 1),
@@ -219,18 +234,43 @@ class WatermarkIT {
                 .containsExactly("c 2@8=0", "c 1@9=0", "c 1@9=0");
     }
 
-    @Test
-    void maxDelayShowsARowThatNoMarkWillClose() throws Exception {
+    @ParameterizedTest
+    @ValueSource(strings = {"MAX_DELAY 1s", "FORCE_WINDOW_CLOSE"})
+    void theWallClockShowsARowThatNoOtherRowWillClose(String trigger) throws Exception {
         TestTopic in = TestTopic.unborn().create(1);
         in.send(0, put("c", 1, 9, 7));
         String script =
                 "CREATE TABLE m %s WITH (%s);".formatted(COLUMNS, in.options())
-                        + "CREATE STREAM s TRIGGER MAX_DELAY 1s INTO a AS SELECT id, v FROM m;"
-                        + " SELECT * FROM a;";
+                        + "CREATE STREAM s TRIGGER "
+                        + trigger
+                        + " INTO a AS SELECT id, v FROM m; SELECT * FROM a;";
 
         try (Cli job = Cli.start(folder, script, "--output", "csv")) {
             job.until(() -> assertThat(job.out()).contains("+I,1,7"));
         }
+    }
+
+    @Test
+    void aStreamThatWasAddedLaterTakesBackOnlyWhatItSent() throws Exception {
+        TestTopic in = TestTopic.unborn().create(1);
+        TestTopic out = TestTopic.unborn().create(1);
+        String first =
+                "CREATE TABLE m %s WITH (%s);".formatted(COLUMNS, in.options())
+                        + "CREATE STREAM s INTO a AS SELECT id, v FROM m; SELECT * FROM a;";
+        String added =
+                "CREATE TABLE o %s WITH (%s);".formatted(COLUMNS, out.options())
+                        + "CREATE STREAM t INTO o AS SELECT * FROM m;";
+        String[] options = {"--output", "csv", "--state", folder.resolve("state").toString()};
+        in.send(0, put("c", 1, 1, 0), put("c", 2, 2, 0), put("c", 3, 3, 0));
+        try (Cli job = Cli.start(folder, first, options)) {
+            job.until(() -> assertThat(job.out()).contains("+I,2,0"));
+        }
+
+        in.send(0, put("c", 4, 10, 0), put("d", 1, 1, 0), put("u", 2, 2, 5), put("c", 5, 11, 0));
+        try (Cli job = Cli.start(folder, first + added, options)) {
+            job.until(() -> assertThat(out.table()).hasSize(2));
+        }
+        assertThat(inserts(out).get(0)).containsExactly(new Row(2, 2, 5), new Row(4, 10, 0));
     }
 
     /** No change is late, so that nothing may be out of order. */

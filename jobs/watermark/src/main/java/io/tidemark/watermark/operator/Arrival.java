@@ -19,8 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param markMs the mark that it met, if that speaks for the whole stream; or else {@link
  *     Clocks#UNSET}
+ * @param addedByAnEdit whether the stream started after its table. Flink does not tell a task that
+ *     is all new that its job was restored
  */
-record Arrival(PlacedChange change, long markMs) {
+record Arrival(PlacedChange change, long markMs, boolean addedByAnEdit) {
     static final TypeInformation<Routed<Arrival>> ROUTED = Routed.type(new ArrivalWire());
 
     private record ArrivalWire() implements Wire<Arrival> {
@@ -31,6 +33,7 @@ record Arrival(PlacedChange change, long markMs) {
             writePlace(change.removed(), out);
             writePlace(change.added(), out);
             out.writeLong(arrival.markMs());
+            out.writeBoolean(arrival.addedByAnEdit());
         }
 
         @Override
@@ -42,7 +45,8 @@ record Arrival(PlacedChange change, long markMs) {
                             readPlace(change.after(), in),
                             change.snapshot(),
                             change.origin()),
-                    in.readLong());
+                    in.readLong(),
+                    in.readBoolean());
         }
 
         private static void writePlace(@Nullable PlacedRow row, DataOutputView out)

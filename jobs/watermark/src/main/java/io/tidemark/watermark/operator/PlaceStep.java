@@ -67,13 +67,16 @@ final class PlaceStep extends AdmitStep<PlacedRow, Routed<Arrival>> {
     protected void pass(@Nullable PlacedRow removed, @Nullable PlacedRow added, Change change) {
         // Beside other subtasks, this one's mark may be ahead of rows that they have yet to send.
         long markMs = parallelism() == 1 ? gate().markMs() : Clocks.UNSET;
+        boolean addedByAnEdit =
+                missedRows() && stream.admission().lateness().options().fillHistory();
         emit(
                 Routed.value(
                         SortStep.KEY,
                         new Arrival(
                                 new PlacedChange(
                                         removed, added, change.snapshot(), change.origin()),
-                                markMs)));
+                                markMs,
+                                addedByAnEdit)));
     }
 
     @Override

@@ -21,7 +21,6 @@ import io.tidemark.watermark.order.HeldRows;
 import io.tidemark.watermark.order.SentRows;
 import io.tidemark.watermark.order.Sorter;
 import io.tidemark.watermark.order.SpillingQueue;
-import java.util.function.Consumer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +40,7 @@ final class SortStep extends Step<Routed<Arrival>, Event> {
 
     private transient SharedState state;
     private transient boolean addedByAnEdit;
+    private transient SentRows sentRows;
     private transient HeldRows held;
     private transient Sorter sorter;
     private transient ProgressValve valve;
@@ -57,18 +57,15 @@ final class SortStep extends Step<Routed<Arrival>, Event> {
         setCurrentKey(KEY);
         state = new SharedState(context, FORMAT);
         ByteReader restored = state.restored().stream().findFirst().orElse(null);
-        addedByAnEdit = restored == null ? context.isRestored() : restored.readLong() == 1;
-        Consumer<Change> out = this::send;
-        if (stream.remembersSentRows() || addedByAnEdit) {
-            out = new SentRows(stream.result(), new FlinkStore(context, "sent"), out);
-        }
+        addedByAnEdit = restored != null && restored.readLong() == 1;
+        sentRows = new SentRows(stream.result(), new FlinkStore(context, "sent"), this::send);
         held =
                 new HeldRows(
                         new SpillingQueue(
                                 new FlinkStore(context, "held"), SpillingQueue.Limits.DEFAULT),
                         stream.result().rowType().getFieldCount(),
                         stream.admission().source().key().size());
-        sorter = new Sorter(held, delayMs(), out);
+        sorter = new Sorter(held, delayMs(), this::show);
         if (restored != null) {
             sorter.restore(restored);
         }
@@ -102,11 +99,20 @@ final class SortStep extends Step<Routed<Arrival>, Event> {
     protected void process(Routed<Arrival> routed) {
         Arrival arrival = routed.value();
         if (arrival != null) {
+            addedByAnEdit |= arrival.addedByAnEdit();
             sorter.advance(arrival.markMs());
             sorter.apply(arrival.change());
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             sorter.advance(stream.admission().markOf(valve.clocks()));
             flush();
+        }
+    }
+
+    private void show(Change change) {
+        if (stream.remembersSentRows() || addedByAnEdit) {
+            sentRows.accept(change);
+        } else {
+            send(change);
         }
     }
 
