@@ -160,6 +160,19 @@ class DocsIT {
     }
 
     @Test
+    void theSummaryShownIsThatOfTheExample() throws Exception {
+        assertThat(blocks("text"))
+                .contains(
+                        Cli.call(
+                                        "run",
+                                        Project.script("examples/from-file"),
+                                        "-D",
+                                        "READINGS="
+                                                + Project.SQL.resolve("examples/readings.jsonl"))
+                                .err());
+    }
+
+    @Test
     void everyLinkLeadsToAFile() throws IOException {
         for (Path page : pages()) {
             assertThat(matches("]\\(([^)#]+)", Files.readString(page)))
