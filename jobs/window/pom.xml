@@ -41,6 +41,10 @@
             <goals>
               <goal>test-jar</goal>
             </goals>
+            <configuration>
+              <!-- Or a build with maven.test.skip could not resolve it. -->
+              <skip>false</skip>
+            </configuration>
           </execution>
         </executions>
       </plugin>

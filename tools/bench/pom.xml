@@ -51,6 +51,11 @@
       <artifactId>tidemark-cli</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <dependency>
+      <groupId>io.tidemark</groupId>
+      <artifactId>tidemark-window</artifactId>
+      <version>${project.version}</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,5 +1,6 @@
 package io.tidemark.bench;
 
+import io.tidemark.bench.scale.ScaleBench;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -18,8 +20,8 @@ import picocli.CommandLine.Option;
         name = "bench",
         mixinStandardHelpOptions = true,
         description =
-                "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, and"
-                        + " checks both results.")
+                "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, then"
+                        + " shows how Tidemark's costs grow. Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final long SEED = 1;
 
@@ -35,6 +37,22 @@ public final class Bench implements Callable<Integer> {
             description = "How often each contestant is timed. Default 3.")
     private int rounds = 3;
 
+    @Option(
+            names = "--rows",
+            paramLabel = "N",
+            description =
+                    "The size of the largest window in the scale part. Default: 5 times the"
+                            + " changes, up to 10,000,000.")
+    private @Nullable Integer rows;
+
+    @Option(names = "--only", paramLabel = "PART", description = "Runs one part: speed or scale.")
+    private @Nullable Part only;
+
+    private enum Part {
+        SPEED,
+        SCALE
+    }
+
     private final List<Contestant> contestants =
             List.of(new TidemarkContestant(), new StockContestant());
     private final List<List<String>> report = new ArrayList<>();
@@ -45,15 +63,32 @@ public final class Bench implements Callable<Integer> {
 
     public static void main(String[] args) {
         LogFile.choose();
-        System.exit(new CommandLine(new Bench()).execute(args));
+        System.exit(
+                new CommandLine(new Bench())
+                        .setCaseInsensitiveEnumValuesAllowed(true)
+                        .execute(args));
     }
 
     @Override
     public Integer call() throws Exception {
-        if (changes < 10 || rounds < 1) {
-            System.err.println("error: give at least 10 changes and 1 round.");
+        int largest =
+                rows != null ? rows : (int) Math.min(Math.max(5L * changes, 1_000), 10_000_000);
+        if (changes < 10 || rounds < 1 || largest < 1_000 || largest > 80_000_000) {
+            System.err.println(
+                    "error: give at least 10 changes, 1 round, and from 1,000 to 80,000,000 rows.");
             return CommandLine.ExitCode.USAGE;
         }
+        if (only != Part.SCALE) {
+            race();
+            Workload.current = new Workload(0, 0);
+        }
+        if (only != Part.SPEED) {
+            anyWrong |= !new ScaleBench(largest, Contestant.SETTINGS).run();
+        }
+        return anyWrong ? 1 : 0;
+    }
+
+    private void race() throws Exception {
         System.err.println("Warming up ...");
         Workload.current = new Workload(changes / 5, SEED + 1);
         for (Contestant contestant : contestants) {
@@ -82,7 +117,6 @@ public final class Bench implements Callable<Integer> {
                         "times stock"),
                 report,
                 System.out);
-        return anyWrong ? 1 : 0;
     }
 
     /** The contestants take turns, so that a slow spell of the machine hits both. */

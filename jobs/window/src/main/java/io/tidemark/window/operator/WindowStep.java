@@ -13,6 +13,7 @@ import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
 import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
@@ -30,15 +31,12 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Runs the engine in Flink: gives it state, timers and the mark, and sends its results on. */
 final class WindowStep extends Step<Routed<RowChange>, Event> implements Results {
     /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
     static final Duration SHOW_PERIOD = Duration.ofMillis(400);
 
-    private static final Logger LOG = LoggerFactory.getLogger(WindowStep.class);
     private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
 
@@ -155,11 +153,14 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
     public void leftUnfilled(ResultRow.Window next) {
         if (!warnedOfGap) {
             warnedOfGap = true;
-            LOG.warn(
-                    "Stream '{}' leaves the gap before {} unfilled, as it has more than 100,000"
-                            + " windows. Check the times of the rows on both sides.",
-                    stream.admission().stream(),
-                    TimestampData.fromEpochMillis(next.start().ms()));
+            JobWarnings.raise(
+                    getRuntimeContext().getJobInfo().getJobId(),
+                    "stream '"
+                            + stream.admission().stream()
+                            + "' leaves the gap before "
+                            + TimestampData.fromEpochMillis(next.start().ms())
+                            + " unfilled, as it has more than 100,000 windows. Check the times of"
+                            + " the rows on both sides.");
         }
     }
 

@@ -1,0 +1,143 @@
+package io.tidemark.bench.scale;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.syntax.StreamOptions;
+import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Aggregate.Kind;
+import io.tidemark.window.aggregate.Numbers;
+import io.tidemark.window.engine.ResultRow;
+import io.tidemark.window.engine.Results;
+import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.ShardId;
+import io.tidemark.window.engine.ShardStore;
+import io.tidemark.window.engine.WindowEngine;
+import io.tidemark.window.engine.WindowSpec;
+import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.tree.Heap;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Removes the maximum of one window again and again. A job would gather the removals and show one
+ * result for thousands, so this drives the engine itself, and has it show a result after each.
+ */
+final class MaximumRemoval implements Results {
+    private static final Bytes PARTITION = Bytes.EMPTY;
+    private static final int VALUE = 2;
+
+    /** The mean time of a removal, and whether each revealed the next maximum. */
+    record Cost(double microseconds, boolean right) {}
+
+    private final Series series;
+    private long maximum;
+
+    MaximumRemoval(int rows) {
+        this.series = new Series(rows, 1, 1);
+    }
+
+    Cost run(WindowKind kind, int removals) {
+        StreamOptions options =
+                new StreamOptions(
+                        StreamOptions.Trigger.AT_ONCE, 0, null, false, false, true, null, null);
+        Aggregate max =
+                Aggregate.of(Kind.MAX, new Aggregate.Argument(VALUE, Numbers.INTEGER, 0), "max");
+        WindowEngine engine =
+                new WindowEngine(
+                        new WindowSpec(
+                                kind,
+                                List.of(max),
+                                VALUE + 1,
+                                new Lateness(options, 0, kind.closing()),
+                                false,
+                                null),
+                        Heap.Limits.DEFAULT,
+                        new HeapStore(),
+                        this);
+        long[] byValue = new long[series.rows()];
+        for (int row = 0; row < series.rows(); row++) {
+            engine.apply(PARTITION, new RowChange(null, entry(row), false, Clocks.UNSET));
+            byValue[row] = (long) series.value(row) << 32 | row;
+        }
+        engine.save();
+        Arrays.sort(byValue);
+        boolean right = true;
+        long startNs = System.nanoTime();
+        for (int top = series.rows() - 1; top >= series.rows() - removals; top--) {
+            engine.apply(
+                    PARTITION, new RowChange(entry((int) byValue[top]), null, false, Clocks.UNSET));
+            engine.show();
+            right &= maximum == byValue[top - 1] >> 32;
+        }
+        return new Cost((double) (System.nanoTime() - startNs) / 1e3 / removals, right);
+    }
+
+    private byte[] entry(int row) {
+        return new ByteWriter()
+                .writeTimestamp(series.timeMs(row), 0)
+                .writeLong(row)
+                .writeLong(series.value(row))
+                .toArray();
+    }
+
+    @Override
+    public void change(Bytes partition, @Nullable ResultRow before, @Nullable ResultRow after) {
+        if (after instanceof ResultRow.Window window) {
+            maximum = new ByteReader(window.values().array()).readLong();
+        }
+    }
+
+    /** The pages of one shard, whose mark never moves. */
+    private static final class HeapStore implements ShardStore {
+        private final Map<Long, byte[]> pages = new HashMap<>();
+        private final Map<Long, List<byte[]>> logs = new HashMap<>();
+
+        @Override
+        public byte @Nullable [] page(ShardId shard, long id) {
+            return pages.get(id);
+        }
+
+        @Override
+        public void putPage(ShardId shard, long id, byte @Nullable [] page) {
+            pages.compute(id, (same, old) -> page);
+        }
+
+        @Override
+        public Iterable<byte[]> log(ShardId shard, long id) {
+            return logs.getOrDefault(id, List.of());
+        }
+
+        @Override
+        public void appendToLog(ShardId shard, long id, byte[] chunk) {
+            logs.computeIfAbsent(id, unused -> new ArrayList<>()).add(chunk);
+        }
+
+        @Override
+        public void deleteLog(ShardId shard, long id) {
+            logs.remove(id);
+        }
+
+        @Override
+        public void setAlarm(ShardId shard, long markMs) {}
+
+        @Override
+        public void cancelAlarm(ShardId shard, long markMs) {}
+
+        @Override
+        public void ringAlarms(long markMs, Consumer<ShardId> shards) {}
+
+        @Override
+        public void listAlarms(Consumer<ShardId> shards) {}
+
+        @Override
+        public void delay(ShardId shard, long delayMs) {}
+    }
+}

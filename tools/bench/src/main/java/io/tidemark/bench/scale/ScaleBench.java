@@ -1,0 +1,163 @@
+package io.tidemark.bench.scale;
+
+import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.syntax.Length;
+import io.tidemark.window.kind.Grid;
+import io.tidemark.window.kind.Sessions;
+import io.tidemark.window.kind.Tumbling;
+import io.tidemark.window.kind.WindowKind;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Runs each scenario beside a smaller or plainer one, and prints how their costs compare. */
+public final class ScaleBench {
+    private static final long MINUTE_MS = Duration.ofMinutes(1).toMillis();
+    private static final long DAY_MS = Duration.ofDays(1).toMillis();
+
+    private final int rows;
+    private final Map<String, String> settings;
+    private final List<List<String>> jobs = new ArrayList<>();
+    private final List<List<String>> removals = new ArrayList<>();
+    private boolean allRight = true;
+
+    /** {@code rows} is the size of the largest window. The other scenarios are a share of that. */
+    public ScaleBench(int rows, Map<String, String> settings) {
+        this.rows = rows;
+        this.settings = settings;
+    }
+
+    /** Gives whether every result was right. */
+    public boolean run() throws Exception {
+        oneWindow(rows / 10, "INTERVAL(1d)").run(settings);
+        grow("one window", size -> oneWindow(size, "INTERVAL(1d)"), rows);
+        grow("one session", size -> oneWindow(size, "SESSION(ts, 1s)"), rows);
+        grow(
+                "2 rows in each partition",
+                size ->
+                        new Scenario(
+                                new Series(size, size / 2, 1),
+                                "",
+                                "SESSION(ts, 1s)",
+                                DAY_MS,
+                                DAY_MS),
+                rows / 5);
+        Series days = new Series(rows / 10, 4, 1_000);
+        compare(
+                "INTERVAL(1d)", new Scenario(days, "", "INTERVAL(1d)", DAY_MS, DAY_MS),
+                "INTERVAL(1d) SLIDING(1m)",
+                        new Scenario(days, "", "INTERVAL(1d) SLIDING(1m)", DAY_MS, MINUTE_MS));
+        for (String options : List.of("IGNORE EXPIRED 0", "IGNORE EXPIRED 1", "DELETE_MARK 10m")) {
+            grow(
+                    options,
+                    size ->
+                            new Scenario(
+                                    new Series(size, 100, 1_000),
+                                    options,
+                                    "INTERVAL(1m)",
+                                    MINUTE_MS,
+                                    MINUTE_MS),
+                    rows * 3 / 10);
+        }
+        Length day = new Length(1, Length.Unit.DAY);
+        removeMaxima("window", new Tumbling(Grid.of(day, Length.ZERO, day, ZoneOffset.UTC)));
+        removeMaxima("session", new Sessions(DAY_MS));
+
+        System.out.printf(
+                Locale.ROOT,
+                "%nEach job beside the one above it, in a heap of at most %,d MiB%n%n",
+                Runtime.getRuntime().maxMemory() >> 20);
+        TextTable.print(
+                List.of(
+                        "job",
+                        "rows",
+                        "windows",
+                        "rows/s",
+                        "live heap, MiB",
+                        "state, MB",
+                        "rate ratio",
+                        "state ratio",
+                        "result"),
+                jobs,
+                System.out);
+        System.out.println();
+        TextTable.print(
+                List.of("removing the maximum of one", "rows", "µs each", "ratio", "result"),
+                removals,
+                System.out);
+        return allRight;
+    }
+
+    private static Scenario oneWindow(int size, String window) {
+        return new Scenario(new Series(size, 1, 1), "", window, DAY_MS, DAY_MS);
+    }
+
+    private void grow(String name, IntFunction<Scenario> ofSize, int size) throws Exception {
+        compare(name, ofSize.apply(size / 10), name, ofSize.apply(size));
+    }
+
+    private void compare(String peerName, Scenario peer, String name, Scenario scenario)
+            throws Exception {
+        System.err.println("scale: " + name + " ...");
+        Scenario.Cost peerCost = peer.run(settings);
+        report(peerName, peer, peerCost, null);
+        report(name, scenario, scenario.run(settings), peerCost);
+    }
+
+    private void report(
+            String name, Scenario scenario, Scenario.Cost cost, Scenario.@Nullable Cost peer) {
+        jobs.add(
+                List.of(
+                        name,
+                        format("%,.0f", scenario.series().rows()),
+                        format("%,.0f", (double) cost.windows()),
+                        format("%,.0f", cost.rowsPerSecond()),
+                        String.valueOf(cost.heapBytes() >> 20),
+                        format("%,.1f", (double) cost.stateBytes() / 1e6),
+                        peer == null
+                                ? ""
+                                : format("%.1f", cost.rowsPerSecond() / peer.rowsPerSecond()),
+                        peer == null
+                                ? ""
+                                : format(
+                                        "%.1f",
+                                        (double) cost.stateBytes() / (double) peer.stateBytes()),
+                        verdict(cost.right())));
+    }
+
+    private void removeMaxima(String name, WindowKind kind) {
+        System.err.println("scale: removing the maximum of a " + name + " ...");
+        int count = Math.max(rows / 200, 1);
+        new MaximumRemoval(rows / 100).run(kind, count);
+        MaximumRemoval.Cost small = new MaximumRemoval(rows / 100).run(kind, count);
+        MaximumRemoval.Cost large = new MaximumRemoval(rows).run(kind, count);
+        removals.add(
+                List.of(
+                        name,
+                        format("%,.0f", rows / 100.0),
+                        format("%.1f", small.microseconds()),
+                        "",
+                        verdict(small.right())));
+        removals.add(
+                List.of(
+                        name,
+                        format("%,.0f", rows),
+                        format("%.1f", large.microseconds()),
+                        format("%.1f", large.microseconds() / small.microseconds()),
+                        verdict(large.right())));
+    }
+
+    private String verdict(boolean right) {
+        allRight &= right;
+        return right ? "right" : "WRONG";
+    }
+
+    private static String format(String pattern, double number) {
+        return String.format(Locale.ROOT, pattern, number);
+    }
+}
