@@ -208,7 +208,7 @@ final class Shard {
     /** Gives the mark at which there is more to free, or {@code Long.MAX_VALUE}. */
     private long free(long horizonMs) {
         Long keepMs = context.spec().lateness().options().keepMs();
-        if (keepMs == null && horizonMs == rows.freedMs()) {
+        if (keepMs == null && horizonMs == TimeRange.BEGINNING) {
             return Long.MAX_VALUE;
         }
         long held = rows.size();

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
-import net.jqwik.api.constraints.IntRange;
 
 /**
  * Random statements and histories against the brute force. {@code -Djqwik.tries.default} sets how
@@ -34,12 +33,10 @@ class EnginePropertiesTest {
     }
 
     @Property(seed = "1")
-    void theResultIsAlwaysThatOfTheBruteForce(
-            @ForAll Statement.Cut cut,
-            @ForAll @IntRange(min = 1, max = 150) int length,
-            @ForAll Random random) {
+    void theResultIsAlwaysThatOfTheBruteForce(@ForAll Statement.Cut cut, @ForAll Random random) {
+
         Statement statement = Statement.random(cut, random);
-        List<Write> history = Histories.random(cut, length, random);
+        List<Write> history = Histories.random(cut, 1 + random.nextInt(150), random);
         // Without a key, a row that the stream never took cannot be told from its twin.
         boolean keyed = random.nextInt(4) > 0 || !statement.options().fillHistory();
         BruteForce truth = new BruteForce(statement, history, keyed);
@@ -60,7 +57,13 @@ class EnginePropertiesTest {
                 switch (random.nextInt(calm)) {
                     case 0, 1, 2 -> pipeline.deliver(random.nextInt(2));
                     case 3, 4 -> pipeline.engine.show();
-                    case 5 -> pipeline.restart();
+                    case 5 -> {
+                        boolean edited = random.nextInt(20) == 0;
+                        pipeline.restart(edited);
+                        if (edited) {
+                            truth.freeNoMore();
+                        }
+                    }
                     case 6, 7 -> compare(statement, pipeline, truth, random.nextBoolean());
                     default -> {}
                 }
@@ -108,17 +111,9 @@ class EnginePropertiesTest {
             @ForAll Statement.Cut cut, @ForAll Random random) {
         Statement drawn = Statement.random(cut, random);
         Statement statement =
-                new Statement(
-                        cut,
-                        drawn.size(),
-                        drawn.step(),
-                        drawn.offset(),
-                        drawn.fill(),
-                        drawn.trigger(),
+                drawn.with(
                         new Statement.Options(
-                                drawn.options().watermarkMs(), false, null, null, false, true),
-                        drawn.keyedByEnd(),
-                        drawn.byValues());
+                                drawn.options().watermarkMs(), false, null, null, false, true));
         Pipeline pipeline = new Pipeline(statement, limits(random), true);
         List<Write> history = Histories.random(cut, 100, random);
         history.forEach(pipeline::write);

@@ -33,7 +33,7 @@ final class Pipeline {
     int expired;
 
     private final Statement statement;
-    private final WindowSpec spec;
+    private WindowSpec spec;
     private final Heap.Limits limits;
     private final boolean keyed;
     private final Map<Integer, Reading> index = new HashMap<>();
@@ -143,10 +143,17 @@ final class Pipeline {
         engine.show();
     }
 
-    /** A checkpoint, and a restore from nothing but what it stored. */
     void restart() {
+        restart(false);
+    }
+
+    /**
+     * A checkpoint, and a restore from nothing but what it stored, perhaps under an edited script.
+     */
+    void restart(boolean freeNoMore) {
         deliverAll();
         engine.save();
+        spec = freeNoMore ? Specs.of(statement.keepingState()) : spec;
         ByteWriter saved = new ByteWriter();
         engine.describe(saved);
         Tally tally = engine.tally();
@@ -154,6 +161,7 @@ final class Pipeline {
         engine.restore(List.of(new ByteReader(saved.toArray())));
         engine.tally().add(tally.rows(), tally.openWindows());
         for (int sender = 0; sender < SENDERS; sender++) {
+            gates[sender].advance(clockMs);
             gates[sender].write(saved.clear());
             gates[sender] = new Gate(spec.lateness());
             gates[sender].restore(new ByteReader(saved.toArray()));

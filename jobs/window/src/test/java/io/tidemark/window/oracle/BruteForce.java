@@ -44,6 +44,7 @@ public final class BruteForce {
     private final long lastMs;
     private long clockMs = UNSET;
     private long snapshotMs = UNSET;
+    private @Nullable Long stoppedHorizonMs;
     private int expired;
 
     /** Without {@code keyed}, the stream does not see the ids, and rows can be equal. */
@@ -245,7 +246,15 @@ public final class BruteForce {
         return clockMs - options.watermarkMs();
     }
 
+    /** An edit that drops IGNORE EXPIRED 1 and DELETE_MARK. What is final stays so. */
+    public void freeNoMore() {
+        stoppedHorizonMs = horizonMs();
+    }
+
     private long horizonMs() {
+        if (stoppedHorizonMs != null) {
+            return stoppedHorizonMs;
+        }
         return options.ignoreExpired()
                 ? markMs()
                 : options.deleteMarkMs() != null ? markMs() - options.deleteMarkMs() : UNSET;

@@ -68,6 +68,22 @@ public record Statement(
         return cut == Cut.STATE && (options.ignoreExpired() || options.deleteMarkMs() != null);
     }
 
+    /** The same with neither IGNORE EXPIRED 1 nor DELETE_MARK. */
+    public Statement keepingState() {
+        return with(
+                new Options(
+                        options.watermarkMs(),
+                        false,
+                        null,
+                        options.ignoreDeleteAfterMs(),
+                        options.ignoreUpdate(),
+                        options.fillHistory()));
+    }
+
+    public Statement with(Options other) {
+        return new Statement(cut, size, step, offset, fill, trigger, other, keyedByEnd, byValues);
+    }
+
     public static Statement random(Cut cut, Random random) {
         int size = 1 + random.nextInt(cut == Cut.SESSION ? 3 : 7);
         long tickMs = cut.tickMs();
