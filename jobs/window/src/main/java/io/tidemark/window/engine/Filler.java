@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * the latter. Changes are gathered, so that a gap whose two neighbours both change is corrected
  * once.
  */
-final class Filler implements ShownWindows.WindowChanges {
+final class Filler implements WindowChanges {
     static final long LONGEST_GAP = 100_000;
 
     private static final StoredFormat FORMAT = new StoredFormat("fill", 1);
@@ -100,16 +100,16 @@ final class Filler implements ShownWindows.WindowChanges {
         Set<Run> before = runsAround(changed.keySet(), windows);
         changed.forEach(
                 (endMs, window) -> {
-                    long rank = windows.rank(Place.keyOf(endMs));
-                    if (windows.rank(Place.keyOf(endMs + 1)) > rank) {
+                    long rank = windows.rank(Place.firstAt(endMs).key());
+                    if (windows.rank(Place.firstAt(endMs + 1).key()) > rank) {
                         windows.remove(windows.get(rank));
                     }
-                    window.ifPresent(now -> windows.add(now.toEntry(now.end())));
+                    window.ifPresent(now -> windows.add(Place.firstAt(endMs).entryOf(now)));
                 });
         Set<Run> after = runsAround(changed.keySet(), windows);
         sendDifference(partition, new Walk(before, after), new Walk(after, before));
         // The last final window stays, as the neighbour of the next one.
-        windows.removeFirst(windows.rank(Place.keyOf(finalMs + 1)) - 1);
+        windows.removeFirst(windows.rank(Place.firstAt(finalMs + 1).key()) - 1);
         if (windows.size() == 0) {
             pages.deleteHeader();
         } else {
@@ -122,10 +122,10 @@ final class Filler implements ShownWindows.WindowChanges {
     private Set<Run> runsAround(Set<Long> endsMs, Tree windows) {
         Set<Run> runs = new LinkedHashSet<>();
         for (long endMs : endsMs) {
-            long rank = windows.rank(Place.keyOf(endMs));
+            long rank = windows.rank(Place.firstAt(endMs).key());
             addGapBefore(rank, windows, runs);
-            if (windows.rank(Place.keyOf(endMs + 1)) > rank) {
-                Window window = Window.ofEntry(windows.get(rank));
+            if (windows.rank(Place.firstAt(endMs + 1).key()) > rank) {
+                Window window = Place.windowOf(windows.get(rank));
                 runs.add(new Run(numberOf(window), numberOf(window), window, null, null));
                 addGapBefore(rank + 1, windows, runs);
             }
@@ -137,8 +137,8 @@ final class Filler implements ShownWindows.WindowChanges {
         if (rank == 0 || rank == windows.size()) {
             return;
         }
-        Window previous = Window.ofEntry(windows.get(rank - 1));
-        Window next = Window.ofEntry(windows.get(rank));
+        Window previous = Place.windowOf(windows.get(rank - 1));
+        Window next = Place.windowOf(windows.get(rank));
         long first = numberOf(previous) + 1;
         long last = numberOf(next) - 1;
         if (last - first >= LONGEST_GAP) {

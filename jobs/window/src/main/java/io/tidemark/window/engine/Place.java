@@ -1,30 +1,56 @@
 package io.tidemark.window.engine;
 
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
 import io.tidemark.window.aggregate.Moment;
+import io.tidemark.window.engine.ResultRow.Window;
 import io.tidemark.window.kind.TimeRange;
 
 /**
  * What tells a window from the others of its partition: its start or its end, and then a number.
  */
 record Place(Moment time, int sequence) {
-    static final Place NONE = new Place(Moment.of(TimeRange.BEGINNING), 0);
+    static final Place NONE = firstAt(TimeRange.BEGINNING);
+
+    static Place firstAt(long timeMs) {
+        return new Place(Moment.of(timeMs), 0);
+    }
 
     /** The place of the window after this one. */
     Place following(Moment nextTime) {
-        return new Place(nextTime, nextTime.equals(time) ? sequence + 1 : 0);
+        return nextTime.equals(time) ? next() : new Place(nextTime, 0);
+    }
+
+    /** The nearest place after this one. */
+    Place next() {
+        return new Place(time, sequence + 1);
     }
 
     /** Sorts right before the entry of the window at this place. */
     byte[] key() {
-        return ResultRow.Window.key(time, sequence).toArray();
+        return write(new ByteWriter()).toArray();
     }
 
-    /** Sorts right after it. */
-    byte[] keyAfter() {
-        return ResultRow.Window.key(time, sequence + 1).toArray();
+    /** A window as an entry of a tree that is ordered by place. */
+    byte[] entryOf(Window window) {
+        return window.end()
+                .write(window.start().write(write(new ByteWriter())))
+                .writeBlock(window.values().array())
+                .toArray();
     }
 
-    static byte[] keyOf(long timeMs) {
-        return new Place(Moment.of(timeMs), 0).key();
+    static Window windowOf(byte[] entry) {
+        ByteReader in = new ByteReader(entry);
+        int sequence = read(in).sequence;
+        return new Window(Moment.read(in), Moment.read(in), sequence, new Bytes(in.readBlock()));
+    }
+
+    ByteWriter write(ByteWriter out) {
+        return time.write(out).writeLong(sequence);
+    }
+
+    static Place read(ByteReader in) {
+        return new Place(Moment.read(in), in.readInt());
     }
 }

@@ -9,6 +9,7 @@ import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.kind.ChangedTimes;
 import io.tidemark.window.kind.Span;
 import io.tidemark.window.kind.TimeRange;
+import io.tidemark.window.kind.Tumbling;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.tree.Layout;
 import io.tidemark.window.tree.Tree;
@@ -30,7 +31,7 @@ final class Shard {
             ShardStore store,
             HeldRows.Layouts layouts,
             Layout shownLayout,
-            ShownWindows.WindowChanges changes,
+            WindowChanges changes,
             Tally tally) {}
 
     final ShardId id;
@@ -64,8 +65,12 @@ final class Shard {
         this.pages = new ShardPages(context.store(), id, FORMAT);
         this.rows = new HeldRows(id.number(), context.layouts(), pages);
         this.shown =
-                new ShownWindows(
-                        id.partition(), new Tree(context.shownLayout(), pages), context.changes());
+                kind instanceof Tumbling tumbling
+                        ? new ShownAlone(id, tumbling.grid(), context.changes())
+                        : new ShownInTree(
+                                id.partition(),
+                                new Tree(context.shownLayout(), pages),
+                                context.changes());
         ByteReader header = pages.readHeader();
         if (header != null) {
             read(header);
@@ -157,7 +162,7 @@ final class Shard {
     /** Makes the results in a range those of the windows that the trigger shows. */
     private void show(TimeRange range, long markMs, Trigger trigger) {
         shown.skipTo(range.fromMs());
-        byte[] endKey = Place.keyOf(range.toMs() + 1);
+        Place end = Place.firstAt(range.toMs() + 1);
         List<Span> overlapping = new ArrayList<>();
         List<Place> places = new ArrayList<>();
         Place place = lastFreed;
@@ -170,7 +175,7 @@ final class Shard {
             place = place.following(timeOf(window));
             if (!window.isClosed(markMs) && trigger != Trigger.AT_ONCE) {
                 if (trigger == Trigger.MAX_DELAY) {
-                    endKey = place.key();
+                    end = place;
                     delay(new TimeRange(place.time().ms(), range.toMs()));
                 }
                 break;
@@ -182,7 +187,7 @@ final class Shard {
             places.add(place);
         }
         put(overlapping, places);
-        shown.withdrawUpTo(endKey);
+        shown.withdrawUpTo(end);
     }
 
     private void put(List<Span> overlapping, List<Place> places) {
@@ -303,7 +308,11 @@ final class Shard {
         } else {
             out.writeLong(delayed.fromMs()).writeLong(delayed.toMs());
         }
-        lastFreed.time().write(out).writeLong(lastFreed.sequence());
+        if (lastFreed.equals(Place.NONE)) {
+            out.writeNull();
+        } else {
+            lastFreed.write(out);
+        }
         rows.save(out);
         shown.save(out);
     }
@@ -313,7 +322,7 @@ final class Shard {
         open = new Tally.Open(in.readLong(), in.readLong());
         alarmMs = in.readNull() ? null : in.readLong();
         delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
-        lastFreed = new Place(Moment.read(in), in.readInt());
+        lastFreed = in.readNull() ? Place.NONE : Place.read(in);
         rows.read(in);
         shown.read(in);
     }
