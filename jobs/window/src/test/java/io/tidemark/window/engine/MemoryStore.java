@@ -2,6 +2,9 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -23,6 +26,42 @@ final class MemoryStore implements ShardStore {
     private final NavigableMap<Long, Set<ShardId>> alarms = new TreeMap<>();
     final Set<ShardId> delays = new LinkedHashSet<>();
     long bytesRead;
+
+    /** Everything but the delays, as one value. */
+    void write(ByteWriter out) {
+        pages.forEach((key, page) -> write(out.writeLong(0), key).writeBlock(page));
+        logs.forEach(
+                (key, log) -> log.forEach(chunk -> write(out.writeLong(1), key).writeBlock(chunk)));
+        alarms.forEach(
+                (markMs, due) ->
+                        due.forEach(
+                                shard ->
+                                        write(out.writeLong(2), new Key(shard, markMs))
+                                                .writeBlock(new byte[0])));
+    }
+
+    private static ByteWriter write(ByteWriter out, Key key) {
+        return out.writeBlock(key.shard().partition().array())
+                .writeLong(key.shard().number())
+                .writeLong(key.id());
+    }
+
+    void replaceBy(ByteReader in) {
+        pages.clear();
+        logs.clear();
+        alarms.clear();
+        while (in.hasMore()) {
+            int kind = in.readInt();
+            ShardId shard = new ShardId(new Bytes(in.readBlock()), in.readLong());
+            long id = in.readLong();
+            byte[] bytes = in.readBlock();
+            switch (kind) {
+                case 0 -> putPage(shard, id, bytes);
+                case 1 -> appendToLog(shard, id, bytes);
+                default -> setAlarm(shard, id);
+            }
+        }
+    }
 
     long bytesStored() {
         return Stream.concat(pages.values().stream(), logs.values().stream().flatMap(List::stream))

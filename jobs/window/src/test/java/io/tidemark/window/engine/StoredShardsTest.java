@@ -1,0 +1,89 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.window.oracle.BruteForce;
+import io.tidemark.window.oracle.Line;
+import io.tidemark.window.oracle.Reading;
+import io.tidemark.window.oracle.Statement;
+import io.tidemark.window.oracle.Statement.Cut;
+import io.tidemark.window.oracle.Write;
+import io.tidemark.window.tree.Heap;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/**
+ * The shards that each format version stored, of every kind and with every function, still open.
+ */
+class StoredShardsTest {
+    private static final Path SAMPLES = Path.of("src/test/resources/stored");
+    private static final Heap.Limits DEEP_TREES = new Heap.Limits(1 << 20, 3, 3, 40);
+    private static final int STORED_WRITES = 45;
+
+    /** The samples were made from this history, so it must never change. */
+    private static Write write(int number) {
+        int id = number % 4 == 3 ? number - 1 - number % 9 : number;
+        long timeMs = number / 2 + (number > 20 ? 12 : 0) - number * 7 % 5;
+        return new Write(
+                id,
+                number % 11 == 10
+                        ? null
+                        : new Reading(id, timeMs, 0, number * 5 % 8, number / 14 % 4),
+                false);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "v1, INTERVAL, 6, LINEAR, true", "v1, INTERVAL, 2, NONE, false",
+                "v1, SESSION, 6, NONE, false",
+        "v1, STATE, 6, NONE, true", "v1, EVENT, 6, NONE, false", "v1, COUNT, 4, NONE, true"
+    })
+    void aSampleResumes(String version, Cut cut, int step, String fill, boolean byValues)
+            throws IOException {
+        Statement statement =
+                new Statement(
+                        cut,
+                        6,
+                        step,
+                        0,
+                        fill,
+                        "MAX_DELAY",
+                        new Statement.Options(1, false, 8L, null, false, true),
+                        false,
+                        byValues);
+        List<Write> history =
+                IntStream.range(0, 2 * STORED_WRITES).mapToObj(StoredShardsTest::write).toList();
+        Pipeline pipeline = new Pipeline(statement, DEEP_TREES, true);
+        history.subList(0, STORED_WRITES).forEach(pipeline::write);
+        pipeline.restart();
+        pipeline.endDelays();
+        pipeline.restart();
+        Path sample =
+                SAMPLES.resolve(version)
+                        .resolve((cut + "-" + step).toLowerCase(Locale.ROOT) + ".bin");
+        if (!Files.exists(sample)) {
+            ByteWriter stored = new ByteWriter();
+            pipeline.store.write(stored);
+            Files.createDirectories(sample.getParent());
+            Files.write(sample, stored.toArray());
+            throw new AssertionError(
+                    sample + " was missing and has been written. Commit it, and run again.");
+        }
+
+        pipeline.store.replaceBy(new ByteReader(Files.readAllBytes(sample)));
+        pipeline.restart();
+        history.subList(STORED_WRITES, history.size()).forEach(pipeline::write);
+        pipeline.restart();
+        pipeline.endDelays();
+
+        BruteForce truth = new BruteForce(statement, history, true);
+        history.forEach(truth::write);
+        Line.assertSame(pipeline.results.table(), truth.table(true));
+    }
+}
