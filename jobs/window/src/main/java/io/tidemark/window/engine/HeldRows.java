@@ -111,8 +111,11 @@ final class HeldRows implements Timeline {
         }
     }
 
-    /** Keeps only a summary of the first rows, which are some but not all of the first window's. */
+    /** Keeps only a summary of some first rows, which leave at least one of their window. */
     void carry(long count) {
+        if (count <= 0) {
+            return;
+        }
         if (carried == null) {
             carried = new Carried(timeAt(0), layout.newSummary());
         }

@@ -15,6 +15,7 @@ import io.tidemark.window.tree.Layout;
 import io.tidemark.window.tree.Tree;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,13 +44,11 @@ final class Shard {
     private final ShardPages pages;
     private final HeldRows rows;
     private final ShownWindows shown;
+    private final Freeing freeing;
     private @Nullable ChangedTimes changed;
 
     /** The mark by which the results were last sent. */
     private long settledMs = TimeRange.BEGINNING;
-
-    /** The last window that was freed, after which the sequence numbers go on. */
-    private Place lastFreed = Place.NONE;
 
     /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
     private @Nullable TimeRange delayed;
@@ -71,6 +70,7 @@ final class Shard {
                                 id.partition(),
                                 new Tree(context.shownLayout(), pages),
                                 context.changes());
+        this.freeing = new Freeing(context.spec(), rows, shown);
         ByteReader header = pages.readHeader();
         if (header != null) {
             read(header);
@@ -165,7 +165,7 @@ final class Shard {
         Place end = Place.firstAt(range.toMs() + 1);
         List<Span> overlapping = new ArrayList<>();
         List<Place> places = new ArrayList<>();
-        Place place = lastFreed;
+        Place place = freeing.lastFreed();
         for (Span window = kind.near(rows, range.fromMs());
                 window != null && window.hasEnd() && timeOf(window).ms() <= range.toMs();
                 window = kind.next(rows, window)) {
@@ -217,41 +217,11 @@ final class Shard {
             return Long.MAX_VALUE;
         }
         long held = rows.size();
-        long finalRows = 0;
-        Span window = kind.near(rows, TimeRange.BEGINNING);
-        for (; window != null && window.isClosed(horizonMs); window = kind.next(rows, window)) {
-            lastFreed = lastFreed.following(timeOf(window));
-            finalRows = window.to();
-        }
-        if (finalRows > 0) {
-            shown.forgetThrough(lastFreed);
-        }
-        // A row that is in no window yet may still join one, unless it is behind the horizon.
-        long unneeded = window == null ? held : window.from();
-        long dropped =
-                finalRows >= unneeded
-                        ? unneeded
-                        : Math.max(finalRows, Math.min(unneeded, rows.rankOf(horizonMs)));
-        rows.free(dropped, horizonMs);
-        if (window != null && window.from() == dropped && kind.isEndless() && rows.isSummarized()) {
-            // The last row behind the horizon stays, as the neighbour of those that may still
-            // change.
-            long carried = Math.min(rows.rankOf(horizonMs), window.to() - dropped) - 1;
-            if (carried > 0) {
-                rows.carry(carried);
-            }
-        }
+        OptionalLong nextMs = freeing.upTo(horizonMs);
         context.tally().addRows(rows.size() - held);
-        if (keepMs == null || isEmpty()) {
-            return Long.MAX_VALUE;
-        }
-        long lastMs =
-                rows.size() == 0
-                        ? lastFreed.time().ms()
-                        : window == null
-                                ? rows.timeAt(rows.size() - 1).ms()
-                                : window.closesAtMs() - 1;
-        return Math.min(lastMs + 1 + keepMs, TimeRange.NEVER);
+        return keepMs == null || nextMs.isEmpty()
+                ? Long.MAX_VALUE
+                : Math.min(nextMs.getAsLong() + keepMs, TimeRange.NEVER);
     }
 
     /** An earlier alarm is left to ring in vain, since a session's end moves with every row. */
@@ -272,24 +242,13 @@ final class Shard {
         alarmMs = null;
     }
 
-    /**
-     * On a grid, ends tell windows apart as well as starts do, and windows close in their order.
-     */
     private Moment timeOf(Span window) {
-        return context.spec().keyedByEnd() || kind.grid() != null ? window.end() : window.start();
-    }
-
-    boolean isEmpty() {
-        boolean sequenceGoesOn =
-                kind.grid() == null
-                        && !lastFreed.equals(Place.NONE)
-                        && lastFreed.time().ms() >= rows.freedMs();
-        return rows.size() == 0 && shown.isEmpty() && !sequenceGoesOn;
+        return context.spec().timeOf(window);
     }
 
     /** It must have been settled. */
     void save() {
-        if (isEmpty()) {
+        if (rows.size() == 0 && shown.isEmpty() && !freeing.sequenceGoesOn()) {
             pages.deleteHeader();
         } else {
             pages.writeHeader(this::write);
@@ -308,11 +267,7 @@ final class Shard {
         } else {
             out.writeLong(delayed.fromMs()).writeLong(delayed.toMs());
         }
-        if (lastFreed.equals(Place.NONE)) {
-            out.writeNull();
-        } else {
-            lastFreed.write(out);
-        }
+        freeing.save(out);
         rows.save(out);
         shown.save(out);
     }
@@ -322,7 +277,7 @@ final class Shard {
         open = new Tally.Open(in.readLong(), in.readLong());
         alarmMs = in.readNull() ? null : in.readLong();
         delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
-        lastFreed = in.readNull() ? Place.NONE : Place.read(in);
+        freeing.read(in);
         rows.read(in);
         shown.read(in);
     }

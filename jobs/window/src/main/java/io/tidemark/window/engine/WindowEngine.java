@@ -134,8 +134,11 @@ public final class WindowEngine {
     }
 
     private void moveTo(long newMarkMs) {
-        markMs = Math.max(markMs, newMarkMs);
-        horizonMs = Math.max(horizonMs, spec.lateness().horizonOf(newMarkMs));
+        // A job whose input has ended publishes the highest mark there is.
+        markMs = Math.max(markMs, Math.min(newMarkMs, TimeRange.NEVER));
+        if (markMs < TimeRange.NEVER) {
+            horizonMs = Math.max(horizonMs, spec.lateness().horizonOf(newMarkMs));
+        }
     }
 
     /** Closes every window, at the end of input. */

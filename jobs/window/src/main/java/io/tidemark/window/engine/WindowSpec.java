@@ -3,6 +3,8 @@ package io.tidemark.window.engine;
 import io.tidemark.common.stream.Lateness;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Moment;
+import io.tidemark.window.kind.Span;
 import io.tidemark.window.kind.WindowKind;
 import java.io.Serializable;
 import java.util.List;
@@ -23,4 +25,13 @@ public record WindowSpec(
         Lateness lateness,
         boolean keyedByEnd,
         WindowClause.Fill.@Nullable Mode fill)
-        implements Serializable {}
+        implements Serializable {
+
+    /**
+     * The time of a window's {@link Place}. On a grid either bound will do, and windows close by
+     * their ends.
+     */
+    Moment timeOf(Span window) {
+        return keyedByEnd || kind.grid() != null ? window.end() : window.start();
+    }
+}

@@ -13,8 +13,11 @@ import org.jspecify.annotations.Nullable;
  * goes back.
  */
 public interface WindowKind extends Serializable {
-    /** How many open windows of one timeline are counted one by one, for the metric. */
-    int MOST_COUNTED = 1_000;
+    /**
+     * The metric of open windows walks them at each change, so it stops at this many for a
+     * timeline.
+     */
+    int MOST_COUNTED = 32;
 
     /**
      * A window such that all before it end before a time and are closed by it. It should be the

@@ -2,6 +2,7 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Histories;
 import io.tidemark.window.oracle.Line;
@@ -70,7 +71,11 @@ class EnginePropertiesTest {
             }
             compare(statement, pipeline, truth, true);
             assertThat(pipeline.expired).isEqualTo(truth.expired());
-            pipeline.engine.closeAll();
+            if (random.nextBoolean()) {
+                pipeline.engine.closeAll();
+            } else {
+                pipeline.engine.advance(Long.MAX_VALUE - statement.options().watermarkMs());
+            }
             pipeline.engine.save();
             Line.assertSame(pipeline.results.table(), truth.table(true));
         } catch (AssertionError | RuntimeException e) {
@@ -96,7 +101,10 @@ class EnginePropertiesTest {
         }
         List<Long> open = truth.openStartsMs();
         if (!statement.cut().isInterval() || statement.size() == statement.step()) {
-            assertThat(pipeline.engine.tally().openWindows()).isEqualTo(open.size());
+            assertThat(pipeline.engine.tally().openWindows())
+                    .isBetween(
+                            (long) Math.min(open.size(), WindowKind.MOST_COUNTED),
+                            (long) open.size());
         }
         if (!statement.cut().isInterval()) {
             assertThat(pipeline.engine.resultMarkMs())
