@@ -36,7 +36,9 @@ final class Pace {
         gainMs = Math.max(0, gainMs - REPLAY_SPEED * Math.max(0, nowMs - notedMs));
         if (newRows > rows && clockMs != Clocks.UNSET) {
             // In floating point, since a mark may be the highest long.
-            gainMs = (long) Math.min(MAX_GAIN_MS, gainMs + ((double) newClockMs - clockMs));
+            long stepMs =
+                    (long) Math.min((double) MAX_GAIN_MS, (double) newClockMs - (double) clockMs);
+            gainMs = Math.min(MAX_GAIN_MS, gainMs + stepMs);
         }
         rows = newRows;
         clockMs = newClockMs;

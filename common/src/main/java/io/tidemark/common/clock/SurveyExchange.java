@@ -29,6 +29,7 @@ final class SurveyExchange implements AutoCloseable {
     private CompletableFuture<Void> call = CompletableFuture.completedFuture(null);
     private volatile Survey others = Survey.EMPTY;
     private volatile int endedReaders;
+    private boolean failing;
 
     SurveyExchange(GlobalAggregateManager jobManager, String name, int subtask, int subtasks) {
         this.jobManager = jobManager;
@@ -57,8 +58,12 @@ final class SurveyExchange implements AutoCloseable {
         try {
             others = Survey.fromBytes(jobManager.updateGlobalAggregate(name, own.toBytes(), board));
             endedReaders = own.endedReaders() + others.endedReaders();
-        } catch (IOException e) {
-            LOG.debug("The job manager did not answer. The next call may get through.", e);
+            failing = false;
+        } catch (IOException | RuntimeException e) {
+            if (!failing && !caller.isShutdown()) {
+                LOG.warn("Cannot hear of the other subtasks' partitions. Still trying.", e);
+            }
+            failing = true;
         }
     }
 

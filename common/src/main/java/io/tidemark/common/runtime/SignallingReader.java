@@ -57,7 +57,7 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
         CompletableFuture<Void> records = reader.isAvailable();
         if (records.isDone() || !turns.isEmpty()) {
             available.complete(null);
-        } else if (!records.equals(watched)) {
+        } else if (records != watched) {
             // Once for each future, or the callbacks of a silent source would pile up.
             watched = records;
             var unused = records.whenComplete((nothing, failure) -> available.complete(null));

@@ -246,6 +246,28 @@ class ClockIT {
     }
 
     @Test
+    void theWallClockClosesTheLastWindowOfAStockConnectorOnceItFallsSilent() throws Exception {
+        readings.send(0, "{'ts':'1970-01-01 00:00:01'}", "{'ts':'1970-01-01 00:00:12'}");
+        String script =
+"""
+%s SET 'tidemark.kafka' = '%s'; SET 'parallelism.default' = '%d';
+CREATE TABLE m (ts TIMESTAMP(3)) WITH ('connector' = 'kafka', 'topic' = '%s', 'format' = 'json',
+  'properties.bootstrap.servers' = '%2$s', 'scan.startup.mode' = 'earliest-offset');
+CREATE STREAM s TRIGGER FORCE_WINDOW_CLOSE INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
+CREATE TOPIC %s AS SELECT * FROM c;
+"""
+                        .formatted(
+                                SHORT_TIMEOUT,
+                                readings.brokers(),
+                                parallelism,
+                                readings.name(),
+                                counts.name());
+        try (Cli job = Cli.start(folder, script)) {
+            awaitClosed(job, "10:1", "20:1");
+        }
+    }
+
+    @Test
     void aBoundedReadResumesWithOnePartitionFinishedAndOneUnread() throws Exception {
         int rows = 200_000;
         try (TopicWriter writer = TopicWriter.to(readings)) {
