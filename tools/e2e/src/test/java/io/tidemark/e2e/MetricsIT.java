@@ -306,6 +306,35 @@ class MetricsIT {
                         "rejected 2 records");
     }
 
+    @Test
+    void aJobThatIsStoppedByAnothersFailureStillReports() throws Exception {
+        TestTopic late = TestTopic.unborn().create(1);
+        TestTopic huge = TestTopic.unborn().create(1);
+        late.send(0, new Row(1, 9_000, 1).message("c"), new Row(2, 0, 1).message("c"));
+        Path failing =
+                Files.writeString(
+                        folder.resolve("failing.sql"),
+                        TABLE.formatted(huge.options())
+                                + "SET 'restart-strategy.type' = 'none'; CREATE STREAM s TRIGGER"
+                                + " AT_ONCE INTO a AS SELECT sum(v * 9000000000000000000) FROM m"
+                                + " INTERVAL(1s); SELECT * FROM a;");
+
+        try (Cli jobs =
+                Cli.start(
+                        folder,
+                        TABLE.formatted(late.options())
+                                + "CREATE STREAM s IGNORE EXPIRED 1 INTO a AS SELECT * FROM m;"
+                                + " SELECT * FROM a;",
+                        failing.toString())) {
+            jobs.until(() -> assertThat(Cli.rejects(folder)).hasSize(1));
+            huge.send(0, new Row(1, 0, 1).message("c"), new Row(2, 0, 1).message("c"));
+
+            assertThat(jobs.outcome().error(1)).contains("does not fit BIGINT");
+            assertThat(jobs.outcome().err())
+                    .contains("job, stream 's': 2 in", "job rejected 1 record");
+        }
+    }
+
     /** A thousand rows of which two are that late, so that the one left over does not hide them. */
     @ParameterizedTest
     @CsvSource({"200, 200a", "60001, 2m", "3600000, 1h", "86400001, 2d"})
