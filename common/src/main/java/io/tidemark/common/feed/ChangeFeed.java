@@ -56,7 +56,7 @@ public abstract class ChangeFeed implements Feed {
 
     @Override
     public final DataStream<RowData> rows() {
-        return new ChangesToRows()
+        return new ChangesToRows(shape)
                 .chainedTo(changes(), "scan", InternalTypeInfo.of(shape.rowType()));
     }
 }

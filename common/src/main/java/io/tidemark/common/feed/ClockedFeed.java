@@ -5,14 +5,17 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.index.Retention;
 import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.syntax.StreamOptions;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** A feed that streams can read, because it keeps a clock for each of them. */
 public abstract class ClockedFeed extends ChangeFeed {
     private final List<StreamClock> clocks = new ArrayList<>();
     private final List<Retention> retentions = new ArrayList<>();
-    private boolean judgesRows;
+    private final Map<String, StreamOptions> streams = new HashMap<>();
 
     protected ClockedFeed(TableShape shape) {
         super(shape);
@@ -25,8 +28,7 @@ public abstract class ClockedFeed extends ChangeFeed {
         if (lateness.options().freesState()) {
             retentions.add(new Retention(clock.stream(), slot, clock.eventTime(), lateness));
         }
-        judgesRows |=
-                lateness.options().freesState() || lateness.options().ignoreDeleteAfterMs() != null;
+        streams.put(clock.stream(), lateness.options());
         return slot;
     }
 
@@ -39,8 +41,14 @@ public abstract class ClockedFeed extends ChangeFeed {
         return retentions;
     }
 
+    /** The options of the streams that read it, by their names. */
+    protected final Map<String, StreamOptions> streams() {
+        return streams;
+    }
+
     /** Whether some stream skips or rejects changes by its clock. */
     protected final boolean judgesRows() {
-        return judgesRows;
+        return streams.values().stream()
+                .anyMatch(options -> options.freesState() || options.ignoreDeleteAfterMs() != null);
     }
 }

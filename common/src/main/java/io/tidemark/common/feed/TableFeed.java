@@ -4,7 +4,6 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.clock.ClockStep;
-import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.index.KeyIndexStep;
@@ -54,7 +53,7 @@ public final class TableFeed extends ClockedFeed {
                             KeyIndexStep.index(
                                     clocked,
                                     shape(),
-                                    clocks().stream().map(StreamClock::stream).toList(),
+                                    streams(),
                                     allFree ? retentions() : List.of(),
                                     job.name(),
                                     uid));

@@ -30,10 +30,6 @@ abstract class ExpiringStep extends AlignStep {
 
     protected void onFreed() {}
 
-    protected final List<Retention> readers() {
-        return readers;
-    }
-
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -51,7 +52,7 @@ public final class KeyIndexStep extends ExpiringStep {
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
     private final TableShape table;
-    private final List<String> streams;
+    private final TreeMap<String, StreamOptions> streams;
 
     private transient Counter skipped;
     private transient Map<String, StreamMeter> meters;
@@ -64,10 +65,13 @@ public final class KeyIndexStep extends ExpiringStep {
     private transient byte[] highest;
 
     private KeyIndexStep(
-            TableShape table, List<String> streams, List<Retention> readers, String jobName) {
+            TableShape table,
+            Map<String, StreamOptions> streams,
+            List<Retention> readers,
+            String jobName) {
         super(definitionOf(table, jobName), readers);
         this.table = table;
-        this.streams = List.copyOf(streams);
+        this.streams = new TreeMap<>(streams);
     }
 
     private static Definition definitionOf(TableShape table, String jobName) {
@@ -93,7 +97,7 @@ public final class KeyIndexStep extends ExpiringStep {
     public static SingleOutputStreamOperator<Event> index(
             DataStream<Event> changes,
             TableShape table,
-            List<String> streams,
+            Map<String, StreamOptions> streams,
             List<Retention> readers,
             String jobName,
             String uid) {
@@ -107,7 +111,7 @@ public final class KeyIndexStep extends ExpiringStep {
         super.initializeState(context);
         skipped = getMetricGroup().counter("repeatsSkipped");
         meters = new HashMap<>();
-        for (String stream : streams) {
+        for (String stream : streams.keySet()) {
             meters.put(stream, new StreamMeter(this, context, stream));
         }
         extent = new SharedState(context, EXTENT);
@@ -161,13 +165,14 @@ public final class KeyIndexStep extends ExpiringStep {
 
     private boolean mayHaveBeenFreed(Change delete) throws Exception {
         long dueMs = expiry.dueMs(delete.row());
+        // An edit may have left no reader that could tell the row's time.
         return dueMs == Clocks.UNSET ? freedAny : expiry.isDueBy(dueMs, delete.clocks());
     }
 
     private void rejectAsExpired(Change delete) {
-        for (Retention reader : readers()) {
-            StreamOptions options = reader.lateness().options();
-            StreamFigures figures = requireNonNull(meters.get(reader.stream())).figures();
+        for (Map.Entry<String, StreamOptions> stream : streams.entrySet()) {
+            StreamOptions options = stream.getValue();
+            StreamFigures figures = requireNonNull(meters.get(stream.getKey())).figures();
             if (options.ignoreDeleteAfterMs() != null || options.ignoreUpdate()) {
                 figures.countIn(Count.SKIPPED);
             } else {
@@ -177,7 +182,7 @@ public final class KeyIndexStep extends ExpiringStep {
                         new Reject(
                                 Reject.Reason.EXPIRED,
                                 table.name(),
-                                reader.stream(),
+                                stream.getKey(),
                                 delete.origin().position(),
                                 "it deletes a row that is not held, and the windows of such rows"
                                         + " are final",

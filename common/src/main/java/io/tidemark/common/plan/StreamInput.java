@@ -3,8 +3,10 @@ package io.tidemark.common.plan;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.index.FirstInsertStep;
 import io.tidemark.common.index.Retention;
 import io.tidemark.common.runtime.Definition;
@@ -22,10 +24,17 @@ import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** What a stream reads, and the services that its planner needs. */
 public final class StreamInput {
@@ -33,12 +42,14 @@ public final class StreamInput {
     private final String name;
     private final String uid;
     private final SqlSession session;
+    private final Derivations derivations;
     private final StreamSource source;
 
     StreamInput(StreamStatement stream, String name, SqlSession session, Tables tables) {
         this.stream = stream;
         this.name = name;
         this.session = session;
+        this.derivations = tables.derivations();
         this.uid = session.job().uid("stream", name);
         this.source = StreamSource.of(stream, session, tables, uid);
     }
@@ -93,9 +104,43 @@ public final class StreamInput {
     public Definition definition() {
         return new Definition("stream '" + name + "'", job().name())
                 .with("FROM", source.definition())
+                .with("the computed columns", derivations.computedText(fromName(), words()))
                 .with("the source's key", String.join(", ", source().keyNames()))
                 .with("the event time", eventTimeColumn())
                 .with("IGNORE UPDATE", stream.options().ignoreUpdate() ? "1" : "0");
+    }
+
+    private String fromName() {
+        return stream.from().get(stream.from().size() - 1).value();
+    }
+
+    /** All that its expressions could mean as a column, with {@code *} if it selects every one. */
+    private Set<String> words() {
+        Set<String> words = new HashSet<>(Set.of(eventTimeColumn()));
+        Stream.of(
+                        stream.items().stream().map(StreamStatement.SelectItem::expression),
+                        Stream.of(stream.where()),
+                        stream.partitionBy().stream(),
+                        Stream.ofNullable(stream.window())
+                                .flatMap(window -> window.expressions().stream()))
+                .flatMap(expressions -> expressions)
+                .filter(tokens -> !tokens.isEmpty())
+                .forEach(
+                        tokens ->
+                                tokens.stream()
+                                        .filter(
+                                                token ->
+                                                        token.isIdentifier()
+                                                                || token.equals(
+                                                                        tokens.get(
+                                                                                tokens.size() - 1)))
+                                        .forEach(token -> words.add(token.value())));
+        return words;
+    }
+
+    /** Whether each row that its changes take back is one that they have added. */
+    public boolean hasTrueBeforeImages() {
+        return readsStream() || (source.feed() instanceof TableFeed && source().hasKey());
     }
 
     /**
@@ -114,11 +159,13 @@ public final class StreamInput {
                                         .copy(true)
                                         .asSerializableString()
                                 + ")";
-        SqlText list = selectList().add(time + " AS `$time`");
-        for (int i = 0; i < expressions.size(); i++) {
-            list.add(", ").add(expressions.get(i)).add(" AS `$" + i + "`");
-        }
-        addFrom(list);
+        SqlText list = projection(time, expressions, List.of());
+        List<LogicalType> types =
+                session.query(list).schema().getColumnDataTypes().stream()
+                        .skip(1)
+                        .map(DataType::getLogicalType)
+                        .toList();
+        list = projection(time, expressions, types);
         if (!stream.where().isEmpty()) {
             list.add(" WHERE (").add(stream.where()).add(")");
         }
@@ -130,10 +177,55 @@ public final class StreamInput {
         return compile(list);
     }
 
+    /** Flink allows one time attribute in a result, so the expressions of such a type are cast. */
+    private SqlText projection(
+            String time, List<List<Token>> expressions, List<LogicalType> types) {
+        SqlText list = selectList().add(time + " AS `$time`");
+        for (int i = 0; i < expressions.size(); i++) {
+            if (i < types.size()
+                    && TableShape.isTimestamp(types.get(i))
+                    && LogicalTypeChecks.isRowtimeAttribute(types.get(i))) {
+                list.add(", CAST(")
+                        .add(expressions.get(i))
+                        .add(" AS " + types.get(i).copy(true).asSerializableString() + ")");
+            } else {
+                list.add(", ").add(expressions.get(i));
+            }
+            list.add(" AS `$" + i + "`");
+        }
+        return addFrom(list);
+    }
+
+    /** Gives the event time of each row of the source, also of those that a view drops. */
+    private RowProgram eventTime() {
+        Supplier<SqlText> list = () -> selectList().add(Token.quote(eventTimeColumn()));
+        if (readsStream()) {
+            return select(list.get(), source());
+        }
+        RowProgram filtered = compile(addFrom(list.get()));
+        if (!(source.feed() instanceof TableFeed) || !derivations.isFiltered(fromName())) {
+            return filtered;
+        }
+        try {
+            return session.query(derivations.addUnfiltered(fromName(), list.get().add(" FROM")))
+                    .rowWise()
+                    .filter(query -> query.feed().equals(source.feed()))
+                    .orElseThrow(
+                            () -> stream.position().error("the view reads another table here."))
+                    .program();
+        } catch (ScriptException e) {
+            job().warn(
+                            stream.from().get(0).position(),
+                            "the rows that this view drops will not move the stream's clock, so a"
+                                    + " partition of only such rows stops it. Move the view's WHERE"
+                                    + " into the stream.");
+            return filtered;
+        }
+    }
+
     /** Starts the stream's clock. {@code projection} is what {@link #project} gave. */
     public Admission admit(RowProgram projection, Closing closing) {
-        SqlText list = selectList().add(Token.quote(eventTimeColumn()));
-        RowProgram time = source.sourceTime() < 0 ? compile(addFrom(list)) : select(list, source());
+        RowProgram time = eventTime();
         boolean instant =
                 time.resultType().getTypeAt(0).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         StreamClock clock =

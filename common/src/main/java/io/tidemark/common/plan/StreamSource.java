@@ -19,6 +19,7 @@ import java.util.function.Supplier;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * What stands after a stream's FROM: a table, another stream's result, or a query of Flink's.
@@ -47,7 +48,8 @@ record StreamSource(
                 session.catalog().getTableOrError(session.qualify(stream.from()));
         String name = SqlSession.shortName(table.getIdentifier());
         String definition =
-                (name + " " + tables.viewText(table.getIdentifier().getObjectName())).strip();
+                (name + " " + tables.derivations().viewText(table.getIdentifier().getObjectName()))
+                        .strip();
         Supplier<List<String>> keyNames = () -> keyOf(table, all);
         ChangeFeed direct = all.rowWise().map(Query.RowWise::feed).orElse(null);
         if (direct instanceof ResultFeed result) {
@@ -79,21 +81,8 @@ record StreamSource(
                     clocked, stream.from(), all.rowType(), time, -1, definition, keyNames);
         }
         warnOfLostSnapshot(stream, name, session.job());
-        if (!all.insertOnly()) {
-            refuseChangingFunctions(all, stream);
-        }
-        all.demandBeforeImages();
-        List<Integer> key =
-                TableShape.of(name, table.getResolvedSchema()).keyNames().stream()
-                        .map(all.rowType()::getFieldIndex)
-                        .toList();
-        TableShape unkeyed = new TableShape(name, all.rowType(), List.of());
-        ClockedFeed feed =
-                new QueryFeed(
-                        unkeyed.withKey(key),
-                        () -> all.changes(unkeyed, uid + "/input"),
-                        session.job(),
-                        uid + "/input");
+        Query stored = withoutProcessingTime(all, stream, session);
+        ClockedFeed feed = feedOf(stored, table, stream, session.job(), uid + "/input");
         Token hidden =
                 new Token(
                         Token.Kind.WORD,
@@ -101,7 +90,74 @@ record StreamSource(
                         stream.from().get(0).position(),
                         true);
         return new StreamSource(
-                feed, List.of(hidden), all.rowType(), time, -1, definition, keyNames);
+                feed, List.of(hidden), stored.rowType(), time, -1, definition, keyNames);
+    }
+
+    /** Such a column marks a lookup, and has no value that a stream could take back. */
+    private static Query withoutProcessingTime(
+            Query all, StreamStatement stream, SqlSession session) {
+        List<String> kept =
+                all.schema().getColumns().stream()
+                        .filter(
+                                column ->
+                                        all.insertOnly()
+                                                || !LogicalTypeChecks.canBeTimeAttributeType(
+                                                        column.getDataType().getLogicalType())
+                                                || !LogicalTypeChecks.isProctimeAttribute(
+                                                        column.getDataType().getLogicalType()))
+                        .map(column -> Token.quote(column.getName()))
+                        .toList();
+        return kept.size() == all.rowType().getFieldCount()
+                ? all
+                : session.query(
+                        new SqlText(stream.position())
+                                .add("SELECT " + String.join(", ", kept) + " FROM ")
+                                .add(stream.from()));
+    }
+
+    private static ClockedFeed feedOf(
+            Query query,
+            ContextResolvedTable table,
+            StreamStatement stream,
+            JobParts job,
+            String uid) {
+        boolean changes = !query.insertOnly();
+        if (changes) {
+            refuseChangingFunctions(query, stream);
+        }
+        query.demandBeforeImages();
+        String name = SqlSession.shortName(table.getIdentifier());
+        // SQL may send an update as a delete and an insert, which these options would take at their
+        // word.
+        boolean pairs =
+                changes
+                        && (stream.options().ignoreUpdate()
+                                || stream.options().ignoreDeleteAfterMs() != null);
+        List<String> keyNames =
+                pairs
+                        ? keyOf(table, query)
+                        : TableShape.of(name, table.getResolvedSchema()).keyNames();
+        if (pairs && keyNames.isEmpty()) {
+            throw stream.from()
+                    .get(0)
+                    .error(
+                            "the rows of '"
+                                    + name
+                                    + "' change and have no key, so an update cannot be told from a"
+                                    + " delete and an insert. Remove IGNORE UPDATE 1 and IGNORE"
+                                    + " DELETE AFTER, or copy the rows to a keyed changelog table"
+                                    + " first.");
+        }
+        TableShape shape =
+                new TableShape(
+                        name,
+                        query.rowType(),
+                        keyNames.stream().map(query.rowType()::getFieldIndex).toList());
+        return new QueryFeed(
+                shape,
+                () -> query.changes(pairs ? shape : shape.withKey(List.of()), uid),
+                job,
+                uid);
     }
 
     private static List<String> keyOf(ContextResolvedTable table, Query all) {

@@ -1,17 +1,23 @@
 package io.tidemark.common.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.feed.ChangeFeed;
+import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.StreamStatement;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.Column;
@@ -30,6 +36,7 @@ final class StreamTarget {
     private final StreamPlanner.Result result;
     private final Token place;
     private final String name;
+    private final ZoneId zone;
     private final boolean windowed;
 
     /** The table's columns, in the order of the result's. */
@@ -37,8 +44,13 @@ final class StreamTarget {
 
     private final List<Integer> key;
 
-    StreamTarget(StreamStatement stream, StreamPlanner.Result result, ContextResolvedTable target) {
+    StreamTarget(
+            StreamStatement stream,
+            StreamPlanner.Result result,
+            ContextResolvedTable target,
+            ZoneId zone) {
         this.result = result;
+        this.zone = zone;
         this.windowed = stream.window() != null;
         this.place = stream.target().get(0);
         this.name = SqlSession.shortName(target.getIdentifier());
@@ -85,6 +97,41 @@ final class StreamTarget {
     /** How many of the result's columns the table takes. */
     int width() {
         return columns.size();
+    }
+
+    /** The rows of the result that the table can hold as they are. */
+    ChangeFeed guard(ChangeFeed rows, JobParts job, String uid) {
+        StreamPlanner.Sequence sequence = result.sequence();
+        boolean keyLacksSequence = sequence != null && !key.contains(sequence.column());
+        List<TargetGuardStep.Narrowing> narrowings =
+                IntStream.range(0, columns.size())
+                        .filter(
+                                column ->
+                                        TargetGuardStep.Narrowing.isPossible(
+                                                result.rowType().getTypeAt(column),
+                                                columns.get(column).getType()))
+                        .mapToObj(
+                                column ->
+                                        new TargetGuardStep.Narrowing(column, columns.get(column)))
+                        .toList();
+        if (!keyLacksSequence && narrowings.isEmpty()) {
+            return rows;
+        }
+        TargetGuardStep step =
+                new TargetGuardStep(
+                        rows.shape(),
+                        name,
+                        keyLacksSequence
+                                ? requireNonNull(sequence).column()
+                                : TargetGuardStep.NO_SEQUENCE,
+                        narrowings);
+        return ChangeFeed.of(
+                rows.shape().withKey(key.stream().sorted().toList()),
+                () ->
+                        job.rejects()
+                                .of(
+                                        step.chainedTo(
+                                                rows.changes(), uid + "/guard", EventWire.TYPE)));
     }
 
     private void checkColumns() {
@@ -158,8 +205,13 @@ final class StreamTarget {
     }
 
     /** Whether an implicit cast leaves different values different. */
-    private static boolean keepsApart(LogicalType from, LogicalType to, boolean wholeSeconds) {
+    private boolean keepsApart(LogicalType from, LogicalType to, boolean wholeSeconds) {
         if (TableShape.isTimestamp(from) && TableShape.isTimestamp(to)) {
+            // Daylight saving repeats and skips hours of the wall clock.
+            if (from.getTypeRoot() != to.getTypeRoot()
+                    && !zone.getRules().getTransitionRules().isEmpty()) {
+                return false;
+            }
             return wholeSeconds
                     || LogicalTypeChecks.getPrecision(to) >= LogicalTypeChecks.getPrecision(from);
         }

@@ -2,7 +2,6 @@ package io.tidemark.common.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.ResultFeed;
@@ -19,7 +18,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.SinkModifyOperation;
-import org.jspecify.annotations.Nullable;
 
 /** The streams of a script: what each reads, where its result goes, and under which names. */
 final class Streams {
@@ -62,7 +60,7 @@ final class Streams {
         Optional<StreamTarget> declared =
                 session.catalog()
                         .getTable(into)
-                        .map(table -> new StreamTarget(stream, result, table));
+                        .map(table -> new StreamTarget(stream, result, table, session.localZone()));
         ResultFeed feed =
                 feedOf(
                         result,
@@ -71,12 +69,7 @@ final class Streams {
         if (declared.isPresent()) {
             insert(
                     stream,
-                    fitted(
-                            feed,
-                            result.sequence(),
-                            declared.get(),
-                            SqlSession.shortName(into),
-                            input.uid()),
+                    declared.get().guard(feed, session.job(), input.uid()),
                     declared.get().width());
         } else if (stream.targetColumns().isEmpty()) {
             notes.add(
@@ -118,30 +111,6 @@ final class Streams {
                 result.visibleColumns(),
                 result.timeColumn(),
                 input.uid());
-    }
-
-    /** The rows of a result that the target's key can tell apart. */
-    private ChangeFeed fitted(
-            ChangeFeed result,
-            StreamPlanner.@Nullable Sequence sequence,
-            StreamTarget target,
-            String targetName,
-            String uid) {
-        if (sequence == null || target.key().contains(sequence.column())) {
-            return result;
-        }
-        FirstOfEachTimeStep guard =
-                new FirstOfEachTimeStep(result.shape(), sequence.column(), targetName);
-        return ChangeFeed.of(
-                result.shape().withKey(target.key().stream().sorted().toList()),
-                () ->
-                        session.job()
-                                .rejects()
-                                .of(
-                                        guard.chainedTo(
-                                                result.changes(),
-                                                uid + "/first-of-each-time",
-                                                EventWire.TYPE)));
     }
 
     private StreamPlanner plannerOf(StreamStatement stream) {

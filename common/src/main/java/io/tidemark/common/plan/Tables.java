@@ -1,7 +1,6 @@
 package io.tidemark.common.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.Connector;
@@ -11,7 +10,6 @@ import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.script.SqlStatement;
-import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.Factories;
 import io.tidemark.common.sql.SqlSession;
 import java.util.HashMap;
@@ -20,8 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
@@ -43,7 +39,7 @@ final class Tables implements Factories.OwnTables {
     private final JobParts job;
     private final Map<String, Connector> connectors = new HashMap<>();
     private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
-    private final Map<String, SqlStatement> views = new HashMap<>();
+    private final Derivations derivations = new Derivations();
 
     private boolean foreignConnectors;
 
@@ -61,8 +57,8 @@ final class Tables implements Factories.OwnTables {
     void declare(ContextResolvedTable table, SqlStatement statement) {
         ObjectIdentifier id = table.getIdentifier();
         declarations.put(id, statement);
+        derivations.declare(table, statement);
         if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
-            views.put(id.getObjectName(), statement);
             return;
         }
         String name = stored.getOptions().get("connector");
@@ -139,23 +135,7 @@ final class Tables implements Factories.OwnTables {
         return Optional.ofNullable(declarations.get(id));
     }
 
-    /** The text of a view and of the views that it names, without layout; empty for a table. */
-    String viewText(String name) {
-        Set<String> reached = new TreeSet<>();
-        reach(name, reached);
-        return reached.stream()
-                .map(views::get)
-                .flatMap(view -> view.tokens().stream())
-                .map(Token::sql)
-                .collect(joining(" "));
-    }
-
-    private void reach(String name, Set<String> reached) {
-        SqlStatement view = views.get(name);
-        if (view != null && reached.add(name)) {
-            view.tokens().stream()
-                    .filter(Token::isIdentifier)
-                    .forEach(token -> reach(token.value(), reached));
-        }
+    Derivations derivations() {
+        return derivations;
     }
 }

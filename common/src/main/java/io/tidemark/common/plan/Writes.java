@@ -190,7 +190,7 @@ final class Writes {
         DataStream<Event> upserts = input.query().upserts(shape, input.uid());
         return target.sink().needsBeforeImages()
                 ? KeyIndexStep.index(
-                        upserts, shape, List.of(), List.of(), job.name(), input.uid() + "/result")
+                        upserts, shape, Map.of(), List.of(), job.name(), input.uid() + "/result")
                 : upserts;
     }
 

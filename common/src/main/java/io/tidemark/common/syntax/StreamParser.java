@@ -159,6 +159,9 @@ public final class StreamParser {
     private static SelectItem selectItem(List<Token> tokens) {
         int last = tokens.size() - 1;
         Token alias = tokens.get(last);
+        if (alias.is("AS")) {
+            throw alias.error("AS has no name after it. Add one, or remove it.");
+        }
         if (last >= 2 && tokens.get(last - 1).is("AS") && alias.isIdentifier()) {
             return new SelectItem(tokens.subList(0, last - 1), alias);
         }

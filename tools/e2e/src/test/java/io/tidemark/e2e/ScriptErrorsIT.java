@@ -98,6 +98,13 @@ class ScriptErrorsIT {
                     CREATE STREAM s INTO a AS SELECT percentile(id, §101) FROM m INTERVAL(1m) | from 0 to 100
                     CREATE STREAM s INTO a AS SELECT sum(§DISTINCT id) FROM m INTERVAL(1m) | only count takes DISTINCT
                     CREATE STREAM s INTO a AS SELECT §elapsed(id) FROM m INTERVAL(1m) | takes a timestamp
+                    CREATE STREAM s INTO a AS SELECT last(id > 1) n FROM m INTERVAL(1m) FILL(VALUE, §'abc') | does not fit column 'n'
+                    CREATE STREAM s INTO a AS SELECT last(ts) n FROM m INTERVAL(1m) FILL(VALUE, §'noon') | does not fit column 'n'
+                    CREATE STREAM s INTO a AS SELECT last(CAST(id AS DECIMAL(5, 2))) n FROM m INTERVAL(1m) FILL(VALUE, §1000) | does not fit column 'n'
+                    CREATE STREAM s INTO a AS SELECT count(*) §AS FROM m INTERVAL(1m) | no name after it
+                    CREATE STREAM s INTO a AS SELECT last(ts) lt FROM m INTERVAL(1m); CREATE STREAM r INTO b AS SELECT count(*) FROM a SESSION(§lt, 5m) | goes by the event time
+                    CREATE VIEW j AS SELECT m.ts FROM m JOIN t ON m.city = t.city; CREATE STREAM s IGNORE UPDATE 1 INTO a AS SELECT count(*) FROM §j INTERVAL(1m) | have no key
+                    SET 'table.local-time-zone' = 'Europe/Berlin'; CREATE VIEW z AS SELECT CAST(ts AS TIMESTAMP_LTZ(3)) ts, city FROM m; CREATE STREAM s INTO §t AS SELECT count(*), max(city) FROM z INTERVAL(1h) | two windows one key
                     CREATE STREAM s INTO a AS SELECT count(*) FILTER (WHERE §id) FROM m INTERVAL(1m) | expected a condition
                     CREATE STREAM s TRIGGER MAX_DELAY §INTO a AS SELECT count(*) FROM m INTERVAL(1m) | expected a time
                     CREATE STREAM s DELETE_MARK 1d §DELETE_MARK 2d INTO a AS SELECT count(*) FROM m INTERVAL(1m) | given twice

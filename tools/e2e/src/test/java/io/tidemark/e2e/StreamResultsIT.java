@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.ChangeFiles;
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -197,6 +198,116 @@ class StreamResultsIT {
                         "00:00:00.000,24",
                         "2025-03-03 00:00:00.000,743",
                         "2024-04-01 00:00:00.000,8760");
+    }
+
+    @Test
+    void aDeclaredEventTimeCanBeReadLikeAnyColumn() throws Exception {
+        write("00:00:01 5 a", "00:00:04 9 a", "00:00:06 1 a");
+
+        assertThat(
+                        select(
+                                """
+                                CREATE TABLE w (id INT, ts TIMESTAMP(3), v INT, tag STRING, `hour` INT, WATERMARK FOR ts AS ts, PRIMARY KEY (id) NOT ENFORCED)
+                                WITH ('connector' = 'changelog', 'path' = '${DIR}/m.jsonl');
+                                CREATE STREAM copied INTO copied AS SELECT ts, ts AS again, v, tag, `hour` FROM w;
+                                CREATE STREAM a INTO a AS SELECT max(v) AS v, ts, elapsed(ts) AS n FROM w INTERVAL(1m);
+                                CREATE STREAM b INTO b AS SELECT last_row(tag), v, again, extract(hour from _wstart) AS n FROM copied PARTITION BY (tag), `hour` INTERVAL(1m);
+                                SELECT v, ts, n FROM a UNION ALL SELECT v, again, n FROM b;
+                                """))
+                .containsExactlyInAnyOrder("v,ts,n", "9,00:00:04,5000.0", "1,00:00:06,0.0");
+    }
+
+    @Test
+    void rowsThatViewsDropStillMoveTheClock() throws Exception {
+        write("00:00:01 5 a", "00:01:00 -1 a", "00:01:01 7 a", "00:02:00 1 b");
+
+        assertThat(
+                        select(
+                                """
+                                CREATE VIEW positive (seen, v, tag) AS SELECT ts, v, tag FROM (SELECT * FROM m WHERE (v > 0)) AS x;
+                                CREATE VIEW ours AS SELECT positive.seen + INTERVAL '1' HOUR AS t, v FROM positive WHERE tag = 'a';
+                                CREATE STREAM s INTO s AS SELECT sum(v) AS v FROM ours INTERVAL(1m);
+                                SELECT * FROM s ORDER BY v;
+                                """,
+                                "-D",
+                                "tidemark.end-of-input=keep-open"))
+                .containsExactly("_wstart,v", "01:00:00,5", "01:01:00,7");
+    }
+
+    @Test
+    void aValueThatItsTargetWouldCutOrTurnIntoNullIsRefused() throws Exception {
+        write("00:00:01 900 a", "00:00:02 900 a", "00:00:03 1 abc", "00:00:04 999 北京");
+
+        select(
+                """
+                CREATE TABLE t (ws TIMESTAMP(3), v DECIMAL(5, 2), tag VARCHAR(2), PRIMARY KEY (tag, ws) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = '${DIR}/t');
+                CREATE STREAM s INTO t AS SELECT sum(v) FROM m PARTITION BY tag INTERVAL(1m);
+                """);
+
+        assertThat(ChangeFiles.table(folder.resolve("t"), "tag"))
+                .extracting(row -> row.get("tag").asText())
+                .containsExactly("北京");
+        assertThat(Cli.rejects(folder))
+                .extracting(
+                        reject ->
+                                reject.get("reason").asText()
+                                        + ": "
+                                        + reject.get("detail").asText())
+                .containsExactlyInAnyOrder(
+                        "refused: its value does not fit column 'v', which is DECIMAL(5, 2). Widen"
+                                + " the column",
+                        "refused: its value does not fit column 'tag', which is VARCHAR(2) NOT"
+                                + " NULL. Widen the column");
+    }
+
+    @Test
+    void aStockSourceMayRemoveARowThatItNeverAddedAndSendAnUpdateInHalves() throws Exception {
+        Files.writeString(
+                folder.resolve("stock.json"),
+                """
+                {"op":"c","after":{"id":1,"ts":"2025-03-30 00:00:01","v":1}}
+                {"op":"c","after":{"id":2,"ts":"2025-03-30 00:00:02","v":2}}
+                {"op":"c","after":{"id":3,"ts":"2025-03-30 05:00:00","v":4}}
+                {"op":"d","before":{"id":9,"ts":"2025-03-30 00:00:03","v":100}}
+                {"op":"d","before":{"id":1,"ts":"2025-03-30 00:00:01","v":1}}
+                {"op":"c","after":{"id":1,"ts":"2025-03-30 00:00:01","v":8}}
+                """);
+
+        assertThat(
+                        select(
+                                """
+                                CREATE TABLE d (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), v INT, pt AS PROCTIME())
+                                WITH ('connector' = 'filesystem', 'path' = '${DIR}/stock.json', 'format' = 'debezium-json');
+                                CREATE STREAM a INTO a AS SELECT sum(v) AS v FROM d INTERVAL(1d);
+                                CREATE STREAM b IGNORE DELETE AFTER 1h INTO b AS SELECT sum(v) AS v FROM d INTERVAL(1d);
+                                SELECT v FROM a UNION ALL SELECT v FROM b;
+                                """,
+                                "-D",
+                                "execution.checkpointing.interval=1h"))
+                .containsExactly("v", "14", "14");
+    }
+
+    @Test
+    void aSessionKeyedByBothBoundsLeavesNoStaleRowInAStockSink() throws Exception {
+        TestTopic topic = TestTopic.unborn().create(1);
+        topic.send(0, "{'ts':1000}");
+        try (TestDatabase database = TestDatabase.create()) {
+            database.execute(
+                    "CREATE TABLE t (ws timestamp, we timestamp, n bigint, PRIMARY KEY (ws, we))");
+            try (Cli job =
+                    Cli.start(
+                            folder,
+                            """
+                            CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s);
+                            CREATE TABLE t (ws TIMESTAMP(3), we TIMESTAMP(3), n BIGINT, PRIMARY KEY (ws, we) NOT ENFORCED) WITH (%s);
+                            CREATE STREAM s TRIGGER AT_ONCE INTO t AS SELECT _wstart, _wend, count(*) FROM m SESSION(ts, 1m);
+                            """
+                                    .formatted(topic.options(), database.options("jdbc", "t")))) {
+                job.until(() -> assertThat(database.rows("SELECT n FROM t")).containsExactly("1"));
+                topic.send(0, "{'ts':2000}");
+                job.until(() -> assertThat(database.rows("SELECT n FROM t")).containsExactly("2"));
+            }
+        }
     }
 
     @Test

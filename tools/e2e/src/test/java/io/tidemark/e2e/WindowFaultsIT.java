@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Function;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -192,6 +193,36 @@ class WindowFaultsIT {
         try (Cli job = start(topic, parallelism, streams)) {
             await(job, "tens", "a,0,3", "a,600,1");
             awaitExpired(job, "tens 1", "tens 2", "tens 3");
+        }
+
+        topic.send(0, delete(4));
+        try (Cli job = start(topic, parallelism, streams.replace("IGNORE EXPIRED 1", ""))) {
+            awaitExpired(job, "tens 1", "tens 2", "tens 3", "tens 4");
+        }
+    }
+
+    @Test
+    void anEditOfAComputedColumnIsRefusedIfTheStreamReadsIt() throws Exception {
+        TestTopic topic = TestTopic.unborn().create(1);
+        topic.send(0, put(1, 1, 1, "a"));
+        String streams =
+                "CREATE TABLE c (x AS v * 2, unread AS v * 3) LIKE m;"
+                        + stream(
+                                        "tens",
+                                        "TRIGGER AT_ONCE",
+                                        "sum(x)",
+                                        "PARTITION BY city INTERVAL(10s)")
+                                .replace("FROM m", "FROM c");
+        try (Cli job = start(topic, 1, streams)) {
+            await(job, "tens", "a,0,2");
+        }
+
+        try (Cli job = start(topic, 1, streams.replace("v * 2", "v * 2000"))) {
+            assertThat(job.outcome().error(1)).contains("stream 'tens'", "the computed columns");
+        }
+        topic.send(0, put(2, 2, 2, "a"));
+        try (Cli job = start(topic, 1, streams.replace("v * 3", "v * 3000"))) {
+            await(job, "tens", "a,0,6");
         }
     }
 

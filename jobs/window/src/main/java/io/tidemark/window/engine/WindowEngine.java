@@ -90,6 +90,11 @@ public final class WindowEngine {
         return tally;
     }
 
+    /** Caches no more than this from now on, and half as much again of sorted rows. */
+    public void fitInto(long heapBytes) {
+        heap.fitInto(heapBytes);
+    }
+
     /** Takes one row back and adds another, as one step. Neither may be expired. */
     public void apply(Bytes partition, RowChange change) {
         if (sequenced && spec.lateness().horizonOf(change.markMs()) > horizonMs) {

@@ -75,7 +75,7 @@ final class EntryStep extends AdmitStep<EntryStep.Placed, Routed<RowChange>> {
                         new RowChange(
                                 entryOf(removed),
                                 entryOf(added),
-                                missedRows(),
+                                missedRows() || !stream.trustsRemovals(),
                                 stream.admission().markOf(change.clocks()))));
     }
 

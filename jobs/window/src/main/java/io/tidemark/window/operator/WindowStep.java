@@ -25,6 +25,8 @@ import io.tidemark.window.tree.Heap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.TimestampData;
@@ -39,6 +41,9 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
 
     private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
+
+    /** The engines of this job in this process. They share a quarter of the heap. */
+    private static final Set<WindowEngine> ENGINES = ConcurrentHashMap.newKeySet();
 
     private final WindowStream stream;
 
@@ -70,6 +75,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
         rows = new ResultRows(stream, this);
         store = new FlinkShardStore(this, shard -> engine.showDelayed(shard));
         engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this);
+        ENGINES.add(engine);
         engine.restore(marks.restored());
         // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
         List<ByteReader> tallies = tally.restored();
@@ -99,6 +105,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
     }
 
     private void show() {
+        engine.fitInto(Runtime.getRuntime().maxMemory() / 4 / Math.max(ENGINES.size(), 1));
         engine.show();
         sendMark();
     }
@@ -166,6 +173,9 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
 
     @Override
     public void close() throws Exception {
+        if (engine != null) {
+            ENGINES.remove(engine);
+        }
         if (rows != null) {
             rows.close();
         }

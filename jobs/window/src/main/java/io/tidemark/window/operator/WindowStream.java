@@ -15,9 +15,12 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * A planned stream with a window.
  *
  * @param admission its projection gives the event time, the partition keys and then the arguments
+ * @param trustsRemovals whether a row that is taken back has surely been added, if the stream saw
+ *     it all
  */
 public record WindowStream(
         Admission admission,
+        boolean trustsRemovals,
         int partitionKeys,
         WindowSpec spec,
         ResultShape result,

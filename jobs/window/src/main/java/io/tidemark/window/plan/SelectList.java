@@ -66,7 +66,11 @@ final class SelectList {
         this.stream = stream;
         this.columns = columns;
         this.window = window;
-        this.partitionKeys = stream.partitionBy().stream().map(this::expression).toList();
+        this.partitionKeys =
+                stream.partitionBy().stream()
+                        .map(Expression::unwrapped)
+                        .map(this::expression)
+                        .toList();
         this.selectors = findSelectors();
         stream.items().forEach(this::addSelected);
         if (positionsOf(START, END).isEmpty()) {
@@ -150,7 +154,10 @@ final class SelectList {
         return Expression.of(tokens, stream, columns);
     }
 
-    /** The distinct calls that pick one row. */
+    /**
+     * The distinct calls that pick one row. One that stands for a key counts only if there is no
+     * other.
+     */
     private List<AggregateCall> findSelectors() {
         Map<String, AggregateCall> found = new LinkedHashMap<>();
         for (StreamStatement.SelectItem item : stream.items()) {
@@ -158,12 +165,14 @@ final class SelectList {
                 AggregateCall call = readCall(cursor);
                 if (call == null) {
                     cursor.next();
-                } else if (call.kind().selects() && keyThatIs(call) < 0) {
+                } else if (call.kind().selects()) {
                     found.putIfAbsent(call.text(), call);
                 }
             }
         }
-        return List.copyOf(found.values());
+        List<AggregateCall> ofValues =
+                found.values().stream().filter(call -> keyThatIs(call) < 0).toList();
+        return ofValues.isEmpty() ? List.copyOf(found.values()) : ofValues;
     }
 
     private void addSelected(StreamStatement.SelectItem item) {
@@ -214,7 +223,10 @@ final class SelectList {
     /** Which partition key a call stands for, as {@code last_row(key)} does; or else -1. */
     private int keyThatIs(AggregateCall call) {
         Expression argument = call.argument();
-        return call.kind() == Aggregate.Kind.LAST_ROW && argument != null && call.filter() == null
+        return call.kind() == Aggregate.Kind.LAST_ROW
+                        && argument != null
+                        && call.filter() == null
+                        && call.output() == null
                 ? partitionKeys.stream().map(Expression::text).toList().indexOf(argument.text())
                 : -1;
     }
@@ -265,10 +277,7 @@ final class SelectList {
                 && !cursor.atEnd()) {
             token = cursor.next();
         }
-        if (!token.isIdentifier()
-                || isField
-                || cursor.sees("(")
-                || columns.getFieldIndex(token.value()) < 0) {
+        if (isField || cursor.sees("(") || !Expression.namesColumn(token, columns)) {
             return token;
         }
         if (selectors.size() == 1) {

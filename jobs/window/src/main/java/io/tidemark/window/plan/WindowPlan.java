@@ -92,6 +92,7 @@ final class WindowPlan {
                                     fill == null ? null : fill.mode());
                     return new WindowStream(
                                     admission,
+                                    input.hasTrueBeforeImages(),
                                     select.partitionKeys().size(),
                                     spec,
                                     shape,

@@ -33,12 +33,8 @@ final class Windowing {
 
     Windowing(StreamStatement stream, StreamInput input) {
         this.clause = requireNonNull(stream.window());
-        List<List<Token>> written = List.of();
-        if (clause instanceof WindowClause.State state) {
-            written = List.of(state.value());
-        } else if (clause instanceof WindowClause.Conditions conditions) {
-            written = List.of(conditions.start(), conditions.end());
-        } else if (clause instanceof WindowClause.Session session) {
+        List<List<Token>> written = clause.expressions();
+        if (clause instanceof WindowClause.Session session) {
             checkIsEventTime(session.time(), input);
         }
         written.forEach(tokens -> AggregateCall.refuseIn(tokens, "a window"));
@@ -53,6 +49,7 @@ final class Windowing {
         boolean standsForWindow =
                 input.readsStream()
                         && column >= 0
+                        && input.source().keyNames().contains(time.value())
                         && TableShape.isTimestamp(input.columns().getTypeAt(column));
         if (!standsForWindow && !time.value().equals(input.eventTimeColumn())) {
             throw time.error(

@@ -21,9 +21,16 @@ public final class Heap {
     private long nodeBytes;
     private long unsavedBytes;
     private long sortedBytes;
+    private long roomBytes;
 
     public Heap(Limits limits) {
         this.limits = limits;
+        this.roomBytes = limits.bytes();
+    }
+
+    /** Makes do with less than its limit, if that is all there is. */
+    public void fitInto(long bytes) {
+        roomBytes = Math.min(bytes, limits.bytes());
     }
 
     /** Counts what stays on the heap until the owner lets go of it. */
@@ -37,7 +44,7 @@ public final class Heap {
     }
 
     public boolean isFull() {
-        return nodeBytes + unsavedBytes > limits.bytes();
+        return nodeBytes + unsavedBytes > roomBytes;
     }
 
     public void saved() {
@@ -54,7 +61,7 @@ public final class Heap {
 
     /** Whether saving alone would leave too little room. */
     public boolean isMostlyHeld() {
-        return nodeBytes > limits.bytes() / 2;
+        return nodeBytes > roomBytes / 2;
     }
 
     void addSorted(Leaf leaf) {
@@ -63,7 +70,7 @@ public final class Heap {
 
     void growSorted(long bytes) {
         sortedBytes += bytes;
-        while (sortedBytes > limits.bytes() / 2 && sortedLeaves.size() > 1) {
+        while (sortedBytes > roomBytes / 2 && sortedLeaves.size() > 1) {
             sortedBytes -= sortedLeaves.remove().forgetSorted();
         }
     }

@@ -1,0 +1,123 @@
+package io.tidemark.common.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.script.TokenCursor;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+
+/** The views and computed columns of a script: what stands between stored rows and a stream. */
+final class Derivations {
+    private record View(SqlStatement statement, List<String> columns) {}
+
+    private final Map<String, View> views = new HashMap<>();
+
+    /** For each table, its computed columns and their expressions. */
+    private final Map<String, Map<String, String>> computed = new HashMap<>();
+
+    void declare(ContextResolvedTable table, SqlStatement statement) {
+        String name = table.getIdentifier().getObjectName();
+        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable)) {
+            views.put(name, new View(statement, table.getResolvedSchema().getColumnNames()));
+            return;
+        }
+        for (Column column : table.getResolvedSchema().getColumns()) {
+            if (column instanceof Column.ComputedColumn derived) {
+                computed.computeIfAbsent(name, unused -> new TreeMap<>())
+                        .put(column.getName(), derived.getExpression().asSerializableString());
+            }
+        }
+    }
+
+    /** The text of a view and of the views that it names, without layout; empty for a table. */
+    String viewText(String name) {
+        return viewTokens(name).map(Token::sql).collect(joining(" "));
+    }
+
+    /**
+     * The computed columns behind a table or view that its views, or a stream's own words, name.
+     */
+    String computedText(String name, Set<String> words) {
+        Set<String> named = new TreeSet<>(words);
+        named.add(name);
+        viewTokens(name).filter(Token::isIdentifier).map(Token::value).forEach(named::add);
+        return named.stream()
+                .flatMap(table -> computed.getOrDefault(table, Map.of()).entrySet().stream())
+                .filter(column -> named.contains(column.getKey()) || words.contains("*"))
+                .map(column -> column.getKey() + " AS " + column.getValue())
+                .collect(joining(", "));
+    }
+
+    private Stream<Token> viewTokens(String name) {
+        Set<String> reached = new TreeSet<>();
+        reach(name, reached);
+        return reached.stream().map(views::get).flatMap(view -> view.statement().tokens().stream());
+    }
+
+    private void reach(String name, Set<String> reached) {
+        View view = views.get(name);
+        if (view != null && reached.add(name)) {
+            view.statement().tokens().stream()
+                    .filter(Token::isIdentifier)
+                    .forEach(token -> reach(token.value(), reached));
+        }
+    }
+
+    boolean isFiltered(String name) {
+        return viewTokens(name).anyMatch(token -> token.is("WHERE"));
+    }
+
+    /** Adds a view that only projects and filters as a subquery, with every WHERE left out. */
+    SqlText addUnfiltered(String name, SqlText text) {
+        return addUnfiltered(name, text, new HashSet<>());
+    }
+
+    private SqlText addUnfiltered(String name, SqlText text, Set<String> entered) {
+        View view = requireNonNull(views.get(name));
+        entered.add(name);
+        TokenCursor cursor = view.statement().cursor();
+        cursor.until(at -> at.sees("AS"));
+        cursor.next();
+        text.add(" (SELECT * FROM (");
+        while (!cursor.atEnd()) {
+            if (cursor.accept("WHERE")) {
+                cursor.until(at -> at.sees(")"));
+                continue;
+            }
+            Token token = cursor.next();
+            text.add(List.of(token));
+            if (token.is("FROM") && !cursor.atEnd() && cursor.peek().isIdentifier()) {
+                addIfView(cursor, text, entered);
+            }
+        }
+        return text.add(
+                view.columns().stream()
+                        .map(Token::quote)
+                        .collect(joining(", ", ") AS `$view` (", ")) ")));
+    }
+
+    private void addIfView(TokenCursor cursor, SqlText text, Set<String> entered) {
+        List<Token> path = cursor.copy().path("a name");
+        Token name = path.get(path.size() - 1);
+        if (views.containsKey(name.value()) && !entered.contains(name.value())) {
+            cursor.path("a name");
+            addUnfiltered(name.value(), text, entered);
+            boolean hasAlias =
+                    !cursor.atEnd() && cursor.peek().isIdentifier() && !cursor.sees("WHERE");
+            text.add(hasAlias ? "" : "AS " + name.sql() + " ");
+        }
+    }
+}
