@@ -108,7 +108,15 @@ class StoredFormatsIT {
                                                         assertThat(message.value())
                                                                 .startsWith(
                                                                         "{\"before\":{\"id\":1,\"v\":\"old\"},\"after\":{\"id\":1,\"v\":\"new\"}")));
-                assertThat(job.stop().err()).contains("resuming from");
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT ws, row_count FROM visits"))
+                                        .containsExactly("2025-01-01 00:00:01,5"));
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id FROM ordered"))
+                                        .containsExactly("2", "3", "4"));
+                assertThat(job.stop().err()).contains("resuming from", "stream 's': 6 in");
             }
         }
     }
@@ -132,6 +140,10 @@ class StoredFormatsIT {
                         + " IDENTITY FULL; INSERT INTO captured VALUES (1, 'old')");
         try (Cli job = start(folder, version, database)) {
             job.until(() -> assertThat(database.rows(WINDOWS)).hasSize(1));
+            job.until(
+                    () ->
+                            assertThat(database.rows("SELECT row_count FROM visits"))
+                                    .containsExactly("4"));
             job.until(() -> assertThat(copy.read()).as("a row between two markers").hasSize(3));
         }
         try (Stream<Path> savepoints =
