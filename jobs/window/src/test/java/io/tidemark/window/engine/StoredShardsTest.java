@@ -29,7 +29,7 @@ class StoredShardsTest {
     /** The samples were made from this history, so it must never change. */
     private static Write write(int number) {
         int id = number % 4 == 3 ? Math.max(number - 1 - number % 9, 0) : number;
-        long timeMs = number / 2 + (number > 20 ? 12 : 0) - number * 7 % 5;
+        long timeMs = number / 2L + (number > 20 ? 12 : 0) - number * 7 % 5;
         return new Write(
                 id,
                 number % 11 == 10
