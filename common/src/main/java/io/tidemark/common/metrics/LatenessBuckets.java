@@ -31,8 +31,8 @@ final class LatenessBuckets implements Serializable {
                             ends(MINUTES, 1, 2, 3, 5, 10, 15, 20, 30, 45),
                             ends(HOURS, 1, 2, 3, 4, 6, 8, 12, 18),
                             ends(
-                                    DAYS, 1, 2, 3, 5, 7, 14, 30, 60, 90, 180, 365, 1_000, 10_000,
-                                    100_000, 4_000_000))
+                                    DAYS, 1, 2, 3, 5, 7, 10, 14, 21, 30, 45, 60, 90, 180, 365,
+                                    1_000, 10_000, 100_000, 4_000_000))
                     .flatMapToLong(ends -> ends)
                     .toArray();
 

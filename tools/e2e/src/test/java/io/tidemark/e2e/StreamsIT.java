@@ -127,6 +127,9 @@ class StreamsIT {
                                 CREATE STREAM s TRIGGER %s WATERMARK 3s IGNORE EXPIRED %d INTO a AS
                                 SELECT city, TIMESTAMPDIFF(SECOND, TIMESTAMP '1970-01-01 00:00:00', _wstart) AS at_second, count(*) AS n, sum(v) AS total, max(v) - min(v) AS spread, first(v) AS f, last(v) AS l
                                 FROM m WHERE v >= 10 PARTITION BY city INTERVAL(10s);
+                                -- A second reader keeps the key index whole, so that no reject depends on when it frees a row.
+                                CREATE TABLE nowhere WITH ('connector' = 'blackhole') LIKE m (EXCLUDING OPTIONS);
+                                INSERT INTO nowhere SELECT * FROM m;
                                 SELECT city, at_second, n, total, spread, f, l FROM a;\
                                 """
                                         .formatted(trigger, ignoreExpired),

@@ -132,7 +132,7 @@ class WatermarkIT {
     }
 
     @Test
-    void expiredChangesAreRejectedAndAKeyThatComesBackIsAnUpdate() throws Exception {
+    void expiredChangesAreRejectedAndAKeyThatComesBackIsSentAnew() throws Exception {
         write(
                 put("c", 1, 10, 0),
                 put("c", 2, 200, 0),
@@ -142,7 +142,7 @@ class WatermarkIT {
                 put("u", 3, 202, 3));
 
         assertThat(output("CREATE STREAM s IGNORE EXPIRED 1 INTO o AS SELECT * FROM m;"))
-                .containsExactly("c 1@10=0", "c 2@200=0", "u 1@10=0 1@201=2", "c 3@202=3");
+                .containsExactly("c 1@10=0", "c 2@200=0", "c 1@201=2", "c 3@202=3");
         assertThat(Cli.rejects(folder))
                 .extracting(
                         reject ->

@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Remembers what a stream has sent, and fits each further change to that.
  *
- * <p>Only a stream whose result can differ from its source needs it. If it left a row out, that
- * row's delete must not be sent. If it kept a row that the source has since changed, the next row
- * of that key must be sent as an update of the kept one.
+ * <p>Only a stream that left rows out needs it: their deletes must not be sent, and their updates
+ * must be sent as inserts.
  */
 public final class SentRows implements Consumer<Change> {
     /** With a key, the row under its key; without, how many there are under the row. */

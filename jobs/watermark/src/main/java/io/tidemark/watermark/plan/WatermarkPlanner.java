@@ -50,7 +50,7 @@ public final class WatermarkPlanner implements StreamPlanner {
         }
         RowType rowType = new RowType(fields);
 
-        boolean remembers = remembersSentRows(stream, input, key);
+        boolean remembers = remembersSentRows(stream.options());
         Definition definition =
                 input.definition()
                         .with("WHERE", columns.spelling(stream.where()))
@@ -85,30 +85,13 @@ public final class WatermarkPlanner implements StreamPlanner {
                                 .addTo(input.changes(), input.job(), input.uid()));
     }
 
-    /** Whether the source's before-images can differ from what the stream has sent. */
-    private static boolean remembersSentRows(
-            StreamStatement stream, StreamInput input, List<String> key) {
-        StreamOptions options = stream.options();
-        boolean keyed = !key.isEmpty() && !options.ignoreUpdate();
-        if (keyed && options.freesState() && !key.contains(input.eventTimeColumn())) {
-            input.job()
-                    .warn(
-                            stream.position(),
-                            "stream '"
-                                    + input.name()
-                                    + "' keeps the last row of each key, since a key can come back"
-                                    + " with a later time after its row is final. To keep nothing,"
-                                    + " make '"
-                                    + input.eventTimeColumn()
-                                    + "' a part of the source's key, or write IGNORE UPDATE 1.");
-            return true;
-        }
+    /** Whether the source can take back a row that the stream left out. */
+    private static boolean remembersSentRows(StreamOptions options) {
         boolean sendsOnlyOnce =
                 options.ignoreUpdate()
                         || (options.ignoreExpired()
                                 && options.trigger() != StreamOptions.Trigger.AT_ONCE
                                 && options.trigger() != StreamOptions.Trigger.MAX_DELAY);
-        return !sendsOnlyOnce
-                && (!options.fillHistory() || (keyed && options.ignoreDeleteAfterMs() != null));
+        return !sendsOnlyOnce && !options.fillHistory();
     }
 }
