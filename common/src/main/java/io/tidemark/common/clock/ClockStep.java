@@ -44,6 +44,9 @@ public final class ClockStep extends Step<Event, Event> {
 
     private static final long serialVersionUID = 1L;
 
+    /** A pause in a table's rows after which their writer counts as having stopped. */
+    public static final Duration LULL = TableClock.LULL;
+
     /** So that the rows by which a lane overruns its lead do not depend on the machine's speed. */
     private static final int REVIEW_ROWS = 10_000;
 

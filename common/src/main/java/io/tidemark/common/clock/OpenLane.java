@@ -9,6 +9,7 @@ final class OpenLane {
     private final Lane lane;
     private final Pace pace = new Pace();
     private long deliveries;
+    private long reviewedDeliveries;
     private long deliveriesWhenDry;
     private Idleness.@Nullable Since dry;
     private boolean backlog = true;
@@ -28,6 +29,11 @@ final class OpenLane {
     /** Counts a change or a mark. */
     void delivered() {
         deliveries++;
+    }
+
+    /** Takes the last delivery back as far as idleness goes, since it could not move the clock. */
+    void deliveredInVain() {
+        deliveriesWhenDry++;
     }
 
     long deliveries() {
@@ -52,7 +58,8 @@ final class OpenLane {
         backlog = false;
         if (isDry()) {
             lane.advance(othersClocks);
-        } else {
+        } else if (deliveries == reviewedDeliveries) {
+            // Not sooner, or its own last rows could count as a return of the table that it missed.
             dry = idleness.since(nowMs);
             deliveriesWhenDry = deliveries;
         }
@@ -73,6 +80,7 @@ final class OpenLane {
 
     /** Lanes are paced by the first stream's clock alone, or two could wait for each other. */
     void notePace(long nowMs) {
+        reviewedDeliveries = deliveries;
         pace.note(deliveries, lane.clocks().get(0), nowMs);
     }
 

@@ -1,5 +1,7 @@
 package io.tidemark.common.clock;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
@@ -48,6 +50,10 @@ final class TableClock {
     private int laneCount;
     private long rows;
     private long snapshotRows;
+
+    /** Whether the row in hand is too far ahead for every stream that has seen it. */
+    private boolean allFuture;
+
     private boolean inputEnded;
     private Survey table = Survey.EMPTY;
     private long snapshotRowMs;
@@ -94,10 +100,15 @@ final class TableClock {
     /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
     void observe(Lane lane, int slot, long timeMs) {
         rows += slot == 0 ? 1 : 0;
+        allFuture = timeMs == FUTURE && (slot == 0 || allFuture);
         if (timeMs == FUTURE) {
             futureRows[slot]++;
         } else {
             lane.observe(slot, timeMs);
+        }
+        // A device with a wrong clock may be alone on its lane, which would then hold all others.
+        if (allFuture && slot == slots - 1) {
+            requireNonNull(current).deliveredInVain();
         }
     }
 

@@ -9,9 +9,16 @@ import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.runtime.Step;
 import java.util.List;
 
-/** Makes a stream's mark the clock of each stream that reads its result. */
+/**
+ * Makes a stream's mark the clock of each stream that reads its result. The wall clock moves those
+ * that follow it only while the result is quiet, since until then a backlog may be on its way.
+ */
 final class MarkClockStep extends Step<Event, Event> {
+    /** Counted in ticks, which a task that is held up does not get. */
+    private static final long LULL_TICKS = ClockStep.LULL.dividedBy(ClockStep.PROGRESS_PERIOD);
+
     private final List<StreamClock> readers;
+    private transient long quietTicks;
     private transient long markMs;
 
     MarkClockStep(List<StreamClock> readers) {
@@ -22,12 +29,19 @@ final class MarkClockStep extends Step<Event, Event> {
     public void open() {
         markMs = Clocks.UNSET;
         if (readers.stream().anyMatch(StreamClock::followsWall)) {
-            every(ClockStep.PROGRESS_PERIOD, this::announce);
+            every(
+                    ClockStep.PROGRESS_PERIOD,
+                    () -> {
+                        if (++quietTicks >= LULL_TICKS) {
+                            announce();
+                        }
+                    });
         }
     }
 
     @Override
     protected void process(Event event) {
+        quietTicks = 0;
         if (event instanceof Progress mark) {
             markMs = mark.clocks().get(0);
             announce();
@@ -42,10 +56,8 @@ final class MarkClockStep extends Step<Event, Event> {
         // overtake.
         for (int slot = 0; markMs != Clocks.UNSET && slot < readers.size(); slot++) {
             StreamClock reader = readers.get(slot);
-            clocks =
-                    clocks.advance(
-                            slot,
-                            reader.followsWall() ? Math.max(markMs, reader.wallMs()) : markMs);
+            boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;
+            clocks = clocks.advance(slot, byWall ? Math.max(markMs, reader.wallMs()) : markMs);
         }
         emit(new Progress(subtask(), 1, parallelism(), true, SnapshotPhase.NONE, clocks, false));
     }

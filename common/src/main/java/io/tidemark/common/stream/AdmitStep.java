@@ -47,6 +47,13 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     private transient RowProgram.Running projection;
     private transient SharedState state;
     private transient Gate gate;
+
+    /**
+     * For the metrics: the gate, or one that goes by this subtask's partitions if it hears of no
+     * others.
+     */
+    private transient Gate measured;
+
     private transient boolean missedRows;
     private transient StreamMeter meter;
 
@@ -81,6 +88,7 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     public void initializeState(StateInitializationContext context) throws Exception {
         state = new SharedState(context, FORMAT);
         gate = new Gate(admission.lateness());
+        measured = gate;
         List<ByteReader> restored = state.restored();
         boolean addedByAnEdit = context.isRestored() && restored.isEmpty();
         missedRows = addedByAnEdit || !admission.lateness().options().fillHistory();
@@ -93,7 +101,7 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     }
 
     private double clockLagMs() {
-        long clockMs = gate.clockMs();
+        long clockMs = measured.clockMs();
         return clockMs == Clocks.UNSET
                 ? Double.NaN
                 : (double) (admission.clock().wallMs() - clockMs);
@@ -112,7 +120,12 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
             meter.figures().countIn(admit(change));
         } else if (event instanceof Progress progress) {
             if (progress.wholeTable()) {
-                gate.advance(progress.clocks().get(admission.clockSlot()));
+                measured = gate;
+            } else if (measured == gate && parallelism() > 1) {
+                measured = new Gate(admission.lateness());
+            }
+            if (progress.wholeTable() || parallelism() > 1) {
+                measured.advance(progress.clocks().get(admission.clockSlot()));
             }
             pass(progress);
         }
@@ -164,7 +177,7 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     private void measure(@Nullable Timed<R> before, @Nullable Timed<R> after, boolean snapshot) {
         StreamFigures figures = meter.figures();
         if (after != null && !snapshot) {
-            figures.addLateness(Math.max(gate.clockMs(), after.timeMs()) - after.timeMs());
+            figures.addLateness(Math.max(measured.clockMs(), after.timeMs()) - after.timeMs());
         }
         if (isLate(before) || isLate(after)) {
             figures.add(Count.LATE, 1);
@@ -173,11 +186,11 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
     }
 
     private boolean isLate(@Nullable Timed<R> row) {
-        return row != null && row.timeMs() < gate.markMs();
+        return row != null && row.timeMs() < measured.markMs();
     }
 
     private boolean corrects(@Nullable Timed<R> row) {
-        return row != null && gate.isCorrection(row.timeMs()) && !gate.isExpired(row.timeMs());
+        return row != null && measured.isCorrection(row.timeMs()) && !gate.isExpired(row.timeMs());
     }
 
     private @Nullable Timed<R> timed(@Nullable RowData projected, @Nullable RowData source) {

@@ -70,6 +70,19 @@ class TableClockTest {
     }
 
     @Test
+    void aLaneThatDeliversOnlyRowsFromTheFutureFallsIdle() {
+        table.pass(MOMENT);
+        table.pass(
+                TIMEOUT.plus(MOMENT),
+                () -> {
+                    table.row(0, 500);
+                    table.row(1, TableClock.FUTURE);
+                });
+
+        assertThat(table.clock()).isEqualTo(500);
+    }
+
+    @Test
     void whenAllAreSilentTheClockStandsStill() {
         table.row(1, 10);
         keepDelivering(ofSeconds(30), 500);

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.json.Json;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.support.TopicWriter;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -269,11 +269,7 @@ CREATE TOPIC %s AS SELECT * FROM c;
 
     @Test
     void aBoundedReadResumesWithOnePartitionFinishedAndOneUnread() throws Exception {
-        int rows = 200_000;
-        try (TopicWriter writer = TopicWriter.to(readings)) {
-            writer.add(0, row(1));
-            IntStream.range(0, rows).forEach(i -> writer.add(1, row(11)));
-        }
+        readings.send(0, row(1));
         String script =
                 table(", 'bounded' = 'true'")
                         +
@@ -283,13 +279,20 @@ CREATE TOPIC %s AS SELECT * FROM c;
 """
                                 .formatted(counts.name());
         String[] state = {"--state", folder.resolve("state").toString()};
-        try (Cli job = Cli.start(folder, script, state)) {
-            Eventually.holds(() -> assertThat(closed()).contains("10:1"));
-            assertThat(job.stop().status()).isZero();
+        // The open transaction keeps the first run from ending.
+        try (TopicWriter slow = TopicWriter.inTransaction(readings)) {
+            slow.send(1, row(11), row(12));
+            try (Cli job = Cli.start(folder, script, state)) {
+                awaitClosed(job, "10:1");
+                assertThat(job.stop().err()).contains("stopped with savepoint");
+            }
+            slow.commit();
         }
-        assertThat(Cli.run(folder, script, state).lines()).isEmpty();
+        Outcome resumed = Cli.run(folder, script, state);
 
-        assertThat(closed()).containsExactly("10:1", "20:" + rows);
+        assertThat(resumed.lines()).isEmpty();
+        assertThat(resumed.err()).contains("resuming from");
+        assertThat(closed()).containsExactly("10:1", "20:2");
     }
 
     @Test

@@ -135,9 +135,13 @@ class CommandsIT {
                                 Project.HOME.resolve("bin/bench").toString(),
                                 "--changes",
                                 "50000",
+                                "--rows",
+                                "20000",
                                 "--rounds",
                                 "1"))) {
-            assertThat(bench.outcome().lines())
+            List<String> report = bench.outcome().lines();
+            assertThat(report).filteredOn(line -> line.endsWith(" right")).hasSize(18);
+            assertThat(report)
                     .filteredOn(line -> line.matches("(on|off) .*"))
                     .hasSize(4)
                     .allMatch(line -> line.matches(".* 0 +[\\d.]+"));

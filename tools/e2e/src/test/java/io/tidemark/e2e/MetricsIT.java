@@ -56,6 +56,24 @@ class MetricsIT {
 
     @TempDir Path folder;
 
+    @Test
+    void aLateRowIsCountedWhenNoSubtaskHearsTheWholeTablesClock() throws Exception {
+        TestTopic topic = TestTopic.unborn().create(2);
+        topic.send(0, "{'ts':1000}", "{'ts':120000}");
+        topic.send(1, "{'ts':120000}");
+        String script =
+                "CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s); CREATE STREAM s INTO a AS SELECT count(*) AS n FROM m INTERVAL(10s); SELECT n FROM a;"
+                        .formatted(topic.options());
+        try (Cli job =
+                Cli.start(folder, script, "--output", "csv", "-D", "parallelism.default=2")) {
+            job.until(() -> assertThat(job.out()).contains("+I,1"));
+            topic.send(0, "{'ts':2000}");
+            job.until(() -> assertThat(job.out()).contains(",2"));
+
+            assertThat(job.stop().err()).contains("1 late, 1 corrected; WATERMARK 2m");
+        }
+    }
+
     private record Row(int id, long timeMs, int v) {
         String message(String op) {
             return "{\"op\":\"%s\",\"%s\":{\"id\":%d,\"ts\":%d,\"v\":%d}}"

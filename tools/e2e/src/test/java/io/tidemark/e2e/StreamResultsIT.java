@@ -311,6 +311,27 @@ class StreamResultsIT {
     }
 
     @Test
+    void theWallClockClosesAWindowOverAStreamThatHasFallenQuiet() throws Exception {
+        TestTopic topic = TestTopic.unborn().create(1);
+        topic.send(0, "{'ts':1000}", "{'ts':2000}");
+        try (Cli job =
+                Cli.start(
+                        folder,
+                        """
+                        CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s);
+                        CREATE STREAM seconds INTO seconds AS SELECT count(*) AS n FROM m INTERVAL(1s);
+                        CREATE STREAM hours TRIGGER FORCE_WINDOW_CLOSE INTO hours AS SELECT sum(n) + 100 AS n FROM seconds INTERVAL(1h);
+                        SELECT n FROM seconds UNION ALL SELECT n FROM hours;
+                        """
+                                .formatted(topic.options()),
+                        "--output",
+                        "csv")) {
+            job.until(() -> assertThat(job.out()).contains("+I,1\n"));
+            job.until(() -> assertThat(job.out()).contains("+I,101\n"));
+        }
+    }
+
+    @Test
     void maxDelayShowsAnOpenWindowOfAnEndlessInput() throws Exception {
         TestTopic topic = TestTopic.unborn().create(1);
         topic.send(0, "{'ts':1000}", "{'ts':2000}");

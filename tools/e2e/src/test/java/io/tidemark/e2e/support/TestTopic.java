@@ -2,6 +2,7 @@ package io.tidemark.e2e.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
@@ -16,8 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -36,6 +40,19 @@ public record TestTopic(String brokers, String name) {
     public TestTopic create(int partitions) throws InterruptedException, ExecutionException {
         try (Admin admin = admin()) {
             admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get();
+            // A producer that starts before the partitions have their leaders can lose its first
+            // batch.
+            Map<TopicPartition, OffsetSpec> all =
+                    IntStream.range(0, partitions)
+                            .boxed()
+                            .collect(
+                                    Collectors.toMap(
+                                            partition -> new TopicPartition(name, partition),
+                                            partition -> OffsetSpec.latest()));
+            Eventually.holds(
+                    () ->
+                            assertThat(admin.listOffsets(all).all())
+                                    .succeedsWithin(Duration.ofSeconds(30)));
         }
         return this;
     }
