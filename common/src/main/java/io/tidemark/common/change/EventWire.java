@@ -87,6 +87,7 @@ public final class EventWire implements Wire<Event> {
         out.writeLong(origin.offset());
         out.writeLong(origin.commitMs());
         out.writeLong(origin.processMs());
+        writeShard(origin.shard(), out);
         writeClocks(change.clocks(), out);
     }
 
@@ -100,8 +101,30 @@ public final class EventWire implements Wire<Event> {
                         StringValue.readString(in),
                         in.readLong(),
                         in.readLong(),
-                        in.readLong()),
+                        in.readLong(),
+                        readShard(in)),
                 readClocks(in));
+    }
+
+    public static void writeShard(Shard shard, DataOutputView out) throws IOException {
+        boolean known = !shard.equals(Shard.UNKNOWN);
+        out.writeBoolean(known);
+        if (known) {
+            StringValue.writeString(shard.server(), out);
+            StringValue.writeString(shard.database(), out);
+            StringValue.writeString(shard.schema(), out);
+            StringValue.writeString(shard.table(), out);
+        }
+    }
+
+    public static Shard readShard(DataInputView in) throws IOException {
+        return in.readBoolean()
+                ? new Shard(
+                        StringValue.readString(in),
+                        StringValue.readString(in),
+                        StringValue.readString(in),
+                        StringValue.readString(in))
+                : Shard.UNKNOWN;
     }
 
     public static void writeProgress(Progress progress, DataOutputView out) throws IOException {

@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param commitMs when the source committed it, or 0 if that is not known
  * @param processMs when the first job of the pipeline read or computed it
  */
-public record Origin(int lane, String place, long offset, long commitMs, long processMs) {
+public record Origin(
+        int lane, String place, long offset, long commitMs, long processMs, Shard shard) {
+    public Origin(int lane, String place, long offset, long commitMs, long processMs) {
+        this(lane, place, offset, commitMs, processMs, Shard.UNKNOWN);
+    }
+
     public static Origin computed() {
         return new Origin(0, "", 0, 0, System.currentTimeMillis());
     }

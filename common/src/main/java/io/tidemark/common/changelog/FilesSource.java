@@ -1,6 +1,7 @@
 package io.tidemark.common.changelog;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
@@ -21,13 +22,19 @@ import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
 import org.apache.flink.connector.file.src.enumerate.DefaultFileFilter;
 import org.apache.flink.connector.file.src.enumerate.NonSplittingRecursiveEnumerator;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a file of JSON lines, or the files under a folder in the order of their paths. */
 record FilesSource(String location, MessageReader.Format format, Position declaredAt)
         implements MessageSource {
     @Override
-    public Source<Event, ?, ?> source() {
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        return ChangeSource.add(source(), environment, uid).setParallelism(1);
+    }
+
+    private Source<Event, ?, ?> source() {
         Path root = LineFiles.absolute(location);
         String named = root.getPath();
         // Hidden files are passed over, as they may be half written, unless one is asked for by

@@ -1,6 +1,7 @@
 package io.tidemark.common.changelog;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.runtime.Identity;
@@ -25,6 +26,8 @@ import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.OffsetResetStrategy;
@@ -35,7 +38,11 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName)
         implements MessageSource, Serializable {
     @Override
-    public Source<Event, ?, ?> source() {
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        return ChangeSource.add(source(), environment, uid);
+    }
+
+    private Source<Event, ?, ?> source() {
         KafkaSourceBuilder<Event> builder =
                 KafkaSource.<Event>builder()
                         .setKafkaSubscriber(new AllPartitions(topic))

@@ -1,7 +1,12 @@
 package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A table that is read as changes. */
 public interface ChangeSource extends Preflight {
@@ -15,8 +20,21 @@ public interface ChangeSource extends Preflight {
         PARTITIONS
     }
 
-    /** Gives changes, rejects and lane signals. */
-    Source<Event, ?, ?> source();
+    /**
+     * Adds the operators that read. They give rejects, lane signals, and changes in the table's
+     * {@link DeclaredTable#dataShape}.
+     *
+     * @param uid the prefix of the operators' uids
+     */
+    DataStream<Event> read(StreamExecutionEnvironment environment, String uid);
+
+    /** Adds a Flink source, as the first operator of {@link #read}. */
+    static SingleOutputStreamOperator<Event> add(
+            Source<Event, ?, ?> source, StreamExecutionEnvironment environment, String uid) {
+        return environment
+                .fromSource(source, WatermarkStrategy.noWatermarks(), uid, EventWire.TYPE)
+                .uid(uid + "/source");
+    }
 
     Lanes lanes();
 

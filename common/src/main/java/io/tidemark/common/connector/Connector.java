@@ -2,12 +2,17 @@ package io.tidemark.common.connector;
 
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 
 /**
  * A value of the {@code 'connector'} option, found through {@link java.util.ServiceLoader}. Unlike
  * a Flink connector it reads or writes whole {@link Change}s. Nothing here may connect to a server.
  */
 public interface Connector {
+    /** A change with a lower value of this column than the row's is skipped. */
+    ConfigOption<String> VERSION_COLUMN =
+            ConfigOptions.key("version-column").stringType().noDefaultValue();
+
     String name();
 
     List<ConfigOption<?>> options();

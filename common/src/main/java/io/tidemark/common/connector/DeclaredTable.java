@@ -6,15 +6,23 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.types.logical.RowType;
 
 /** A table as a script declares it, with errors that point at its options. */
 public record DeclaredTable(
         TableShape shape, Map<String, String> options, SqlStatement statement, Settings settings) {
+    /** With a column's name, the option that says which {@link Metadata} the column holds. */
+    public static final String METADATA = "tidemark.metadata.";
+
     private static final String PROPERTIES = "properties.";
 
     /** Refuses an option that the connector does not know, or a value that it cannot read. */
@@ -30,6 +38,37 @@ public record DeclaredTable(
                                 });
             }
         }
+    }
+
+    /** What each {@code METADATA} column holds, by the column's name. */
+    public Map<String, Metadata> metadata() {
+        Map<String, Metadata> columns = new HashMap<>();
+        OptionValues.withPrefix(METADATA, options)
+                .forEach((column, kind) -> columns.put(column, Metadata.valueOf(kind)));
+        return columns;
+    }
+
+    /** The table without its {@code METADATA} columns, in the key too. */
+    public TableShape dataShape() {
+        Set<String> metadata = metadata().keySet();
+        RowType data =
+                new RowType(
+                        shape.rowType().isNullable(),
+                        shape.rowType().getFields().stream()
+                                .filter(column -> !metadata.contains(column.getName()))
+                                .toList());
+        return new TableShape(
+                shape.name(),
+                data,
+                shape.keyNames().stream()
+                        .filter(column -> !metadata.contains(column))
+                        .map(data::getFieldIndex)
+                        .toList());
+    }
+
+    /** The parts of the shard's name that the key holds. */
+    public List<Metadata> keyMetadata() {
+        return shape.keyNames().stream().map(metadata()::get).filter(Objects::nonNull).toList();
     }
 
     public <T> T get(ConfigOption<T> option) {

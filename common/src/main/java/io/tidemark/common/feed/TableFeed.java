@@ -12,7 +12,6 @@ import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.settings.Settings;
 import java.util.List;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
@@ -74,17 +73,7 @@ public final class TableFeed extends ClockedFeed {
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
-        SingleOutputStreamOperator<Event> read =
-                job.environment()
-                        .fromSource(
-                                source.source(),
-                                WatermarkStrategy.noWatermarks(),
-                                uid,
-                                EventWire.TYPE)
-                        .uid(uid + "/source");
-        if (source.lanes() == ChangeSource.Lanes.ONE_READER) {
-            read.setParallelism(1);
-        }
+        DataStream<Event> read = source.read(job.environment(), uid);
         boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
         Definition definition =
                 new Definition("table '" + shape().name() + "'", job.name())

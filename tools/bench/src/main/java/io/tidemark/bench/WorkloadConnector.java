@@ -16,6 +16,8 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.datagen.source.GeneratorFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 
 /** The workload as a Tidemark table. */
@@ -40,7 +42,11 @@ public final class WorkloadConnector implements Connector {
 
     private record Changes(boolean matchedByKey) implements ChangeSource {
         @Override
-        public Source<Event, ?, ?> source() {
+        public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+            return ChangeSource.add(source(), environment, uid).setParallelism(1);
+        }
+
+        private Source<Event, ?, ?> source() {
             return new DataGeneratorSource<>(
                     new ChangeAt(), Workload.current.size(), EventWire.TYPE);
         }

@@ -9,6 +9,8 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
@@ -19,6 +21,10 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 public record WalCapture(Database database, TableName table, TableShape shape, String slot)
         implements ChangeSource, Serializable {
     @Override
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        return ChangeSource.add(source(), environment, uid);
+    }
+
     public Source<Event, ?, ?> source() {
         return new WalSource(this);
     }

@@ -20,6 +20,8 @@ import org.apache.flink.api.connector.source.util.ratelimit.RateLimiterStrategy;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.connector.datagen.source.DataGeneratorSource;
 import org.apache.flink.connector.datagen.source.GeneratorFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
@@ -50,7 +52,11 @@ public final class SeriesConnector implements Connector {
 
     private record Inserts(Series series, RowType rowType) implements ChangeSource {
         @Override
-        public Source<Event, ?, ?> source() {
+        public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+            return ChangeSource.add(source(), environment, uid).setParallelism(1);
+        }
+
+        private Source<Event, ?, ?> source() {
             return new DataGeneratorSource<>(
                     new InsertAt(series, rowType),
                     Long.MAX_VALUE,
