@@ -2,7 +2,9 @@ package io.tidemark.common.plan;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.Position;
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.feed.JobParts;
@@ -189,6 +191,14 @@ public final class ScriptPlan {
         if (job.settings().get(Settings.PREFLIGHT)) {
             job.preflights().forEach(check -> check.preflight(warnings));
         }
+    }
+
+    /** What the job's tables keep in their databases. */
+    public List<Footprint> footprints() {
+        return job.preflights().stream()
+                .filter(Footprint.class::isInstance)
+                .map(Footprint.class::cast)
+                .toList();
     }
 
     /** Refuses a script that would start no job. */

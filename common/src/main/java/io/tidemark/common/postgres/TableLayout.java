@@ -1,5 +1,6 @@
 package io.tidemark.common.postgres;
 
+import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;

@@ -1,6 +1,7 @@
 package io.tidemark.common.postgres;
 
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.jdbc.Sql;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -3,33 +3,24 @@ package io.tidemark.ingest;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.postgres.Database;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.runtime.Identity;
-import io.tidemark.ingest.postgres.WalCapture;
+import io.tidemark.ingest.binlog.BinlogCapture;
+import io.tidemark.ingest.mysql.MySqlDialect;
+import io.tidemark.ingest.poll.PolledCapture;
+import io.tidemark.ingest.poll.Polling;
+import io.tidemark.ingest.postgres.PostgresDialect;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.ServerCapture;
+import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.wal.WalCapture;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 
 /** {@code 'connector' = 'capture'}: a database table as a changelog. */
 public final class CaptureConnector implements Connector {
-    /** How changes are found. */
-    public enum Method {
-        LOG
-    }
-
-    /** Where reading begins. */
-    public enum Startup {
-        INITIAL
-    }
-
-    private static final ConfigOption<Method> METHOD =
-            ConfigOptions.key("method").enumType(Method.class).defaultValue(Method.LOG);
-    private static final ConfigOption<Startup> STARTUP =
-            ConfigOptions.key("startup").enumType(Startup.class).defaultValue(Startup.INITIAL);
-    private static final ConfigOption<Boolean> DEDUPLICATE =
-            ConfigOptions.key("deduplicate").booleanType().defaultValue(true);
-
     @Override
     public String name() {
         return "capture";
@@ -37,38 +28,58 @@ public final class CaptureConnector implements Connector {
 
     @Override
     public List<ConfigOption<?>> options() {
-        return List.of(
-                Database.URL,
-                Database.USERNAME,
-                Database.PASSWORD,
-                TableName.OPTION,
-                METHOD,
-                STARTUP,
-                DEDUPLICATE);
+        return CaptureOptions.ALL;
     }
 
     @Override
     public ChangeSource source(DeclaredTable table) {
-        if (!table.shape().hasKey()) {
+        if (!table.dataShape().hasKey()) {
             throw table.error(
                     "connector",
                     "a captured table needs its key. Declare PRIMARY KEY (...) NOT ENFORCED as the"
                             + " database has it.");
         }
-        if (!table.get(DEDUPLICATE)) {
+        if (!table.get(CaptureOptions.DEDUPLICATE)
+                && table.get(CaptureOptions.STARTUP) != Startup.SNAPSHOT) {
             throw table.error(
-                    DEDUPLICATE.key(),
-                    "the log repeats changes that the snapshot has seen, and only matching by key"
-                            + " removes them. Remove 'deduplicate'.");
+                    CaptureOptions.DEDUPLICATE.key(),
+                    "a captured change may repeat what the snapshot has seen, or lack its old row,"
+                            + " and only matching by key mends that. Remove 'deduplicate'.");
         }
-        Database database = Database.of(table);
+        List<Database> databases = Database.allOf(table, Product.POSTGRESQL, Product.MYSQL);
+        if (databases.stream().map(Database::address).distinct().count() < databases.size()) {
+            throw table.error(
+                    Database.URL.key(), "'url' names one database twice. Remove the repeat.");
+        }
+        return new CapturedTable(
+                table,
+                databases.stream()
+                        .map(database -> on(database, databases.size() > 1, table))
+                        .toList());
+    }
+
+    private static ServerCapture on(Database database, boolean oneOfSeveral, DeclaredTable table) {
         if (database.properties().getProperty("user") == null) {
             table.require(Database.USERNAME);
         }
-        return new WalCapture(
-                database,
-                TableName.of(table),
-                table.shape(),
-                Identity.of(table.settings().name(), table.shape().name()));
+        boolean mysql = database.product() == Product.MYSQL;
+        String job = table.settings().name();
+        Capture capture =
+                new Capture(
+                        database,
+                        mysql ? new MySqlDialect() : new PostgresDialect(),
+                        CaptureOptions.tables(table),
+                        table.dataShape(),
+                        table.get(CaptureOptions.STARTUP),
+                        table.find(CaptureOptions.SOFT_DELETE_COLUMN).orElse(null),
+                        // The databases of one PostgreSQL server share the names of their slots.
+                        oneOfSeveral
+                                ? Identity.of(job, table.shape().name(), database.name())
+                                : Identity.of(job, table.shape().name()));
+        Polling polling = CaptureOptions.polling(table);
+        if (polling.method() != Method.LOG || capture.startup() == Startup.SNAPSHOT) {
+            return new PolledCapture(capture, polling);
+        }
+        return mysql ? new BinlogCapture(capture) : new WalCapture(capture);
     }
 }

@@ -4,7 +4,8 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.postgres.Database;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.commit.MergeSink;
@@ -69,7 +70,7 @@ public final class MergeConnector implements Connector {
         }
         MergeTarget target =
                 new MergeTarget(
-                        Database.of(table),
+                        Database.of(table, Product.POSTGRESQL),
                         TableName.of(table),
                         shape,
                         table.settings().name(),

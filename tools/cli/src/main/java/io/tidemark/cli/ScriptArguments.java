@@ -11,6 +11,7 @@ import picocli.CommandLine.Parameters;
 /** The arguments of the commands that take scripts. */
 final class ScriptArguments {
     @Parameters(
+            index = "+",
             arity = "1..*",
             paramLabel = "SCRIPT",
             description = "Flink SQL with CREATE STREAM and CREATE TOPIC. Each script is one job.")

@@ -6,9 +6,8 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
-import io.tidemark.common.postgres.Database;
-import io.tidemark.common.postgres.Sql;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
@@ -16,7 +15,10 @@ import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
-import io.tidemark.ingest.postgres.WalCapture;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.wal.WalCapture;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -441,14 +443,18 @@ class CaptureIT {
             RowType columns = RowType.of(new LogicalType[] {new IntType()}, new String[] {"id"});
             WalCapture capture =
                     new WalCapture(
-                            new Database(
-                                    database.url(),
-                                    "postgres",
-                                    "unused",
-                                    new Position("job.sql", 1, 1)),
-                            new TableName(null, "m"),
-                            new TableShape("m", columns, List.of(0)),
-                            database.name());
+                            new Capture(
+                                    new Database(
+                                            database.url(),
+                                            "postgres",
+                                            "unused",
+                                            new Position("job.sql", 1, 1)),
+                                    new io.tidemark.ingest.postgres.PostgresDialect(),
+                                    new TableChoice("m", false),
+                                    new TableShape("m", columns, List.of(0)),
+                                    Startup.INITIAL,
+                                    null,
+                                    database.name()));
             reader = (SourceReader<Event, SourceSplitBase>) capture.source().createReader(this);
             reader.start();
         }

@@ -9,7 +9,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
-import io.tidemark.common.postgres.Database;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.e2e.support.TestDatabase;

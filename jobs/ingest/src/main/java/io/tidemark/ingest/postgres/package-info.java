@@ -1,4 +1,4 @@
-/** Log capture on PostgreSQL, through Flink CDC. Internal. */
+/** PostgreSQL's catalog, types and triggers. Internal. */
 @NullMarked
 package io.tidemark.ingest.postgres;
 

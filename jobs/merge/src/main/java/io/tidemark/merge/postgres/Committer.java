@@ -1,6 +1,6 @@
 package io.tidemark.merge.postgres;
 
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.commit.Batch;

@@ -1,7 +1,7 @@
 package io.tidemark.merge.postgres;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.postgres.Database;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.postgres.TableName;
 import java.io.Serializable;
 import java.util.List;

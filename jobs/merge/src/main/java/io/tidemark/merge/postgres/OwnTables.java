@@ -1,7 +1,7 @@
 package io.tidemark.merge.postgres;
 
 import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.runtime.Identity;

@@ -1,6 +1,6 @@
 package io.tidemark.merge.postgres;
 
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.json.RowWriter;
-import io.tidemark.common.postgres.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -2,7 +2,7 @@ package io.tidemark.merge.postgres;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
 import java.sql.Connection;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.merge.commit.Batch;
 import java.sql.Connection;

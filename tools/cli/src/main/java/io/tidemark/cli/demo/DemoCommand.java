@@ -4,7 +4,7 @@ import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
-import io.tidemark.common.postgres.Sql;
 import io.tidemark.common.postgres.TableName;
 import java.io.PrintStream;
 import java.sql.Connection;

@@ -1,6 +1,6 @@
 package io.tidemark.cli.demo;
 
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDateTime;

@@ -1,7 +1,10 @@
 package io.tidemark.e2e.support;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -20,6 +23,8 @@ public final class Servers {
 
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static final Sandbox SANDBOX = start();
+
+    private static MySqlServer mysql;
 
     private Servers() {}
 
@@ -54,6 +59,32 @@ public final class Servers {
 
     public static Sandbox sandbox() {
         return SANDBOX;
+    }
+
+    /** Started when it is first needed. Its time zone is that of Shanghai, and GTIDs are on. */
+    public static synchronized MySqlServer mysql() {
+        assumeTrue(MySqlServer.isInstalled(), MySqlServer.HOW_TO_GET);
+        if (mysql == null) {
+            try {
+                WorkFolder folder = WorkFolder.temporary();
+                MySqlServer server =
+                        MySqlServer.start(
+                                folder.path(),
+                                "--default-time-zone=+08:00",
+                                "--gtid-mode=ON",
+                                "--enforce-gtid-consistency=ON",
+                                "--max-connections=500",
+                                "--innodb-flush-log-at-trx-commit=0",
+                                "--sync-binlog=0",
+                                "--performance-schema=OFF");
+                Runtime.getRuntime()
+                        .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
+                mysql = server;
+            } catch (IOException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return mysql;
     }
 
     public static String kafka() {

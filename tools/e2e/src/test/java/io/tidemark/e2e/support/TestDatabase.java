@@ -1,29 +1,65 @@
 package io.tidemark.e2e.support;
 
-import io.tidemark.common.postgres.Sql;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Sandbox;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.StringJoiner;
+import org.apache.flink.util.function.SupplierWithException;
 
 /** A new, empty database. */
 public final class TestDatabase implements AutoCloseable {
-    private final Sandbox sandbox;
+    private final Product product;
     private final String name;
+    private final String url;
+    private final SupplierWithException<Connection, SQLException> connector;
     private final Connection connection;
 
     public TestDatabase(Sandbox sandbox, String name) throws SQLException {
-        this.sandbox = sandbox;
+        this(
+                Product.POSTGRESQL,
+                name,
+                sandbox.jdbcUrl(name),
+                sandbox.connect("postgres"),
+                () -> sandbox.connect(name));
+    }
+
+    private TestDatabase(
+            Product product,
+            String name,
+            String url,
+            Connection admin,
+            SupplierWithException<Connection, SQLException> connector)
+            throws SQLException {
+        this.product = product;
         this.name = name;
-        try (Connection admin = sandbox.connect("postgres")) {
+        this.url = url;
+        this.connector = connector;
+        try (admin) {
             Sql.execute(admin, "CREATE DATABASE " + name);
         }
         this.connection = connect();
     }
 
     public static TestDatabase create() throws SQLException {
-        return new TestDatabase(Servers.sandbox(), Servers.freshName("db"));
+        return create(Product.POSTGRESQL);
+    }
+
+    public static TestDatabase create(Product product) throws SQLException {
+        String name = Servers.freshName("db");
+        if (product == Product.POSTGRESQL) {
+            return new TestDatabase(Servers.sandbox(), name);
+        }
+        MySqlServer server = Servers.mysql();
+        return new TestDatabase(
+                product,
+                name,
+                server.jdbcUrl(name),
+                server.connect("mysql"),
+                () -> server.connect(name));
     }
 
     public String name() {
@@ -31,17 +67,73 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     public String url() {
-        return sandbox.jdbcUrl(name);
+        return url;
+    }
+
+    /** The one of two texts that is for this kind of database. */
+    public String pick(String forPostgres, String forMySql) {
+        return product == Product.POSTGRESQL ? forPostgres : forMySql;
+    }
+
+    /** The options that log in as the administrator. */
+    public String login() {
+        return pick("'username' = 'postgres', 'password' = 'unused'", "'username' = 'root'");
     }
 
     /** The options of a table in this database. */
     public String options(String connector, String table) {
-        return "'connector' = '%s', 'url' = '%s', 'table-name' = '%s', 'username' = 'postgres', 'password' = 'unused'"
-                .formatted(connector, url(), table.replace("'", "''"));
+        return "'connector' = '%s', 'url' = '%s', 'table-name' = '%s', %s"
+                .formatted(connector, url(), table.replace("'", "''"), login());
     }
 
     public Connection connect() throws SQLException {
-        return sandbox.connect(name);
+        return connector.get();
+    }
+
+    /** A new user with a password, who may do nothing but connect to this database. */
+    public String createUser() throws SQLException {
+        String user = Servers.freshName("user");
+        execute(
+                pick(
+                                "CREATE USER %s PASSWORD '%s'",
+                                "CREATE USER %s IDENTIFIED BY '%s'; GRANT SHOW VIEW ON %s.* TO"
+                                        + " %1$s")
+                        .formatted(user, Servers.PASSWORD, name));
+        return user;
+    }
+
+    public static String loginAs(String user) {
+        return "'username' = '%s', 'password' = '%s'".formatted(user, Servers.PASSWORD);
+    }
+
+    /** Ends the other sessions in this database, and on MySQL those that read the binary log. */
+    public void cutOtherConnections() throws SQLException {
+        for (String statement :
+                rows(
+                        pick(
+                                "SELECT 'SELECT pg_terminate_backend(' || pid || ')' FROM"
+                                    + " pg_stat_activity WHERE datname = current_database() AND pid"
+                                    + " <> pg_backend_pid()",
+                                "SELECT concat('KILL ', id) FROM information_schema.processlist"
+                                    + " WHERE (db = database() OR command LIKE 'Binlog%') AND id <>"
+                                    + " connection_id()"))) {
+            try {
+                execute(statement);
+            } catch (SQLException e) {
+                // MySQL's error for a session that has ended by itself.
+                if (e.getErrorCode() != 1094) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** A transaction that has run a statement and is still open. */
+    public Connection begin(String sql) throws SQLException {
+        Connection open = connect();
+        open.setAutoCommit(false);
+        Sql.execute(open, sql);
+        return open;
     }
 
     public void execute(String sql) throws SQLException {

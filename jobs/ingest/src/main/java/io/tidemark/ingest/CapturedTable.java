@@ -1,0 +1,137 @@
+package io.tidemark.ingest;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Position;
+import io.tidemark.ingest.shard.ServersStep;
+import io.tidemark.ingest.shard.ShardKeyStep;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.ServerCapture;
+import io.tidemark.ingest.table.Startup;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.ThrowingConsumer;
+
+/** One declared table, read from each of its servers. */
+record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
+        implements ChangeSource, Footprint {
+    @Override
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        boolean several = servers.size() > 1;
+        DataStream<Event> changes =
+                several
+                        ? ServersStep.join(
+                                servers.stream()
+                                        .map(
+                                                server ->
+                                                        server.read(
+                                                                environment,
+                                                                uid
+                                                                        + "@"
+                                                                        + server.capture()
+                                                                                .database()))
+                                        .toList(),
+                                uid)
+                        : servers.get(0).read(environment, uid);
+        return several || first().tables().isPattern()
+                ? ShardKeyStep.guard(changes, table, several, uid)
+                : changes;
+    }
+
+    private Capture first() {
+        return servers.get(0).capture();
+    }
+
+    @Override
+    public Lanes lanes() {
+        return Lanes.ONE_LOG;
+    }
+
+    /** Saved cursors mean nothing to another method or column. */
+    @Override
+    public String location() {
+        Method method = table.get(CaptureOptions.METHOD);
+        return first().tables()
+                + (method == Method.LOG ? "" : " by " + method)
+                + (method.watchesColumn() ? " in " + table.get(CaptureOptions.CURSOR_COLUMN) : "")
+                + (first().startup() == Startup.INITIAL
+                        ? ""
+                        : ", startup " + first().startup().name().toLowerCase(Locale.ROOT));
+    }
+
+    /** A bare snapshot has each key once. */
+    @Override
+    public boolean insertOnly() {
+        return first().startup() == Startup.SNAPSHOT
+                && table.find(Connector.VERSION_COLUMN).isEmpty();
+    }
+
+    @Override
+    public boolean matchedByKey() {
+        return !insertOnly();
+    }
+
+    @Override
+    public void preflight(Consumer<String> warnings) {
+        for (ServerCapture server : servers) {
+            Position place = server.capture().database().declaredAt();
+            connected(
+                    server,
+                    connection ->
+                            server.check(
+                                    connection,
+                                    warning -> warnings.accept(place + ": " + warning)));
+        }
+    }
+
+    @Override
+    public void apply(Action action, boolean execute, Consumer<String> script) {
+        for (ServerCapture server : servers) {
+            Capture capture = server.capture();
+            connected(
+                    server,
+                    connection -> {
+                        List<String> statements = server.statements(action, !execute, connection);
+                        script.accept(
+                                "-- "
+                                        + capture.database()
+                                        + (statements.isEmpty() ? ": nothing to do" : ""));
+                        statements.forEach(statement -> script.accept(statement + ";"));
+                        if (execute) {
+                            run(statements, capture, connection);
+                        }
+                    });
+        }
+    }
+
+    private static void run(List<String> statements, Capture capture, Connection connection) {
+        try {
+            capture.dialect().run(connection, statements);
+        } catch (SQLException e) {
+            throw capture.refusal(
+                    "%s did not take these statements: %s. Stop the job if it runs; or add --print, and give them to an administrator."
+                            .formatted(
+                                    capture.database(),
+                                    Causes.describe(e).replaceFirst("^ERROR: ", "")));
+        }
+    }
+
+    private static void connected(
+            ServerCapture server, ThrowingConsumer<Connection, SQLException> work) {
+        try (Connection connection = server.capture().connect()) {
+            work.accept(connection);
+        } catch (SQLException e) {
+            throw server.capture().database().refusal(e);
+        }
+    }
+}

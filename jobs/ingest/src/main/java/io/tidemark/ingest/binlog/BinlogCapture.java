@@ -1,0 +1,82 @@
+package io.tidemark.ingest.binlog;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.log.LogChecks;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.ServerCapture;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+/** MySQL tables, read as a snapshot and then from the binary log. */
+public record BinlogCapture(Capture capture) implements ServerCapture {
+    /** The server's settings, each with the value that capture needs. */
+    private static final List<List<String>> SETTINGS =
+            List.of(
+                    List.of("binlog_format", "ROW"),
+                    List.of("binlog_row_image", "FULL"),
+                    List.of("binlog_row_value_options", ""),
+                    List.of("binlog_transaction_compression", "OFF"));
+
+    @Override
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        return ChangeSource.add(new BinlogSource(this), environment, uid + "/binlog");
+    }
+
+    @Override
+    public void check(Connection connection, Consumer<String> warnings) throws SQLException {
+        TableChecks checks = new TableChecks(capture, connection);
+        checks.find().forEach(table -> LogChecks.demandPlainName(capture, table));
+        checks.demand(
+                "the server keeps no binary log. Restart it with --log-bin, and without"
+                        + " --skip-log-bin.",
+                "SELECT @@log_bin");
+        for (List<String> setting : SETTINGS) {
+            demandSetting(connection, setting.get(0), setting.get(1));
+        }
+        checks.demandGrant("SHOW BINARY LOGS", "list the binary logs", "REPLICATION CLIENT ON *.*");
+        checks.demandGrant("SHOW REPLICAS", "read the binary log", "REPLICATION SLAVE ON *.*");
+        checks.demandMonitoring();
+        List<SourceTable> tables = checks.checkAll();
+        BinlogStatus status = BinlogStatus.of(connection);
+        for (SourceTable table : tables) {
+            if (!status.logs(table.ref().namespace())) {
+                throw capture.refusal(
+                        "the binary log leaves out database %s. Restart the server without that --binlog-do-db or --binlog-ignore-db."
+                                .formatted(table.ref().namespace()));
+            }
+            checks.advise(table, warnings);
+            if (capture.dialect().hasHiddenCascade(connection, table.ref())) {
+                warnings.accept(
+                        "a foreign key changes rows of table %s by cascade, which the binary log leaves out. Change those rows by statements of their own, or use another 'method' with 'compare-interval'."
+                                .formatted(table.ref()));
+            }
+        }
+        LogChecks.adviseOnTimeZone(
+                tables, column -> column.is(LogicalTypeFamily.TIMESTAMP), warnings);
+    }
+
+    private void demandSetting(Connection connection, String name, String needed)
+            throws SQLException {
+        String value =
+                Sql.first(
+                                connection,
+                                "SHOW GLOBAL VARIABLES WHERE variable_name = ?",
+                                row -> row.getString(2),
+                                name)
+                        .orElse(needed);
+        if (!value.equals(needed)) {
+            throw capture.refusal(
+                    "the server's %s is %s, so its log does not hold whole rows. Run SET PERSIST %1$s = '%s'; and have its writers connect again."
+                            .formatted(name, value, needed));
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package io.tidemark.ingest.binlog;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.ingest.log.RecordDeserializer;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Startup;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.mysql.source.MySqlSource;
+import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsStateSerializer;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.metrics.MySqlSourceReaderMetrics;
+import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlRecordEmitter;
+import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSourceReader;
+import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSourceReaderContext;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
+import org.apache.flink.cdc.connectors.mysql.table.StartupOptions;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/**
+ * Flink CDC's parallel, resumable source, set up as it is for PostgreSQL: chunks are not merged
+ * with the log, which is read from before the snapshot, and the key index drops the repeats.
+ */
+record BinlogSource(BinlogCapture binlog)
+        implements Source<Event, MySqlSplit, BinlogEnumerator.State> {
+    private static final int LOWEST_SERVER_ID = 1 << 28;
+
+    @Override
+    public Boundedness getBoundedness() {
+        return Boundedness.CONTINUOUS_UNBOUNDED;
+    }
+
+    @Override
+    public SplitEnumerator<MySqlSplit, BinlogEnumerator.State> createEnumerator(
+            SplitEnumeratorContext<MySqlSplit> context) throws SQLException {
+        try (Connection connection = binlog.capture().connect()) {
+            binlog.check(connection, saidByThePreflight -> {});
+        }
+        return new BinlogEnumerator(
+                cdc(tables(), new BinlogPosition()).createEnumerator(context),
+                context,
+                binlog.capture(),
+                null);
+    }
+
+    @Override
+    public SplitEnumerator<MySqlSplit, BinlogEnumerator.State> restoreEnumerator(
+            SplitEnumeratorContext<MySqlSplit> context, BinlogEnumerator.State state)
+            throws SQLException {
+        return new BinlogEnumerator(
+                cdc(tables(), new BinlogPosition()).restoreEnumerator(context, state.splits()),
+                context,
+                binlog.capture(),
+                state.start());
+    }
+
+    /** As Flink CDC makes it, but with a {@link GuardedSplitReader}. */
+    @Override
+    public SourceReader<Event, MySqlSplit> createReader(SourceReaderContext context)
+            throws SQLException {
+        Capture capture = binlog.capture();
+        BinlogPosition position = new BinlogPosition();
+        BinlogTables tables = tables();
+        MySqlSourceConfig config = cdc(tables, position).getConfigFactory().createConfig(0);
+        MySqlSourceReaderMetrics metrics = new MySqlSourceReaderMetrics(context.metricGroup());
+        metrics.registerMetrics();
+        MySqlSourceReaderContext cdcContext = new MySqlSourceReaderContext(context);
+        return new BinlogReader(
+                new MySqlSourceReader<>(
+                        () ->
+                                new GuardedSplitReader(
+                                        config,
+                                        cdcContext,
+                                        new BinlogGuard(capture, tables, position)),
+                        new MySqlRecordEmitter<>(
+                                new RecordDeserializer(capture, position),
+                                metrics,
+                                true,
+                                false,
+                                false),
+                        context.getConfiguration(),
+                        cdcContext,
+                        config),
+                capture,
+                position);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<MySqlSplit> getSplitSerializer() {
+        return MySqlSplitSerializer.INSTANCE;
+    }
+
+    @Override
+    public SimpleVersionedSerializer<BinlogEnumerator.State> getEnumeratorCheckpointSerializer() {
+        return new BinlogEnumerator.Serializer(
+                new PendingSplitsStateSerializer(getSplitSerializer()));
+    }
+
+    private BinlogTables tables() throws SQLException {
+        try (Connection connection = binlog.capture().connect()) {
+            return BinlogTables.of(binlog.capture(), connection);
+        }
+    }
+
+    private MySqlSource<Event> cdc(BinlogTables tables, BinlogPosition position) {
+        Capture capture = binlog.capture();
+        Database database = capture.database();
+        Properties driver = database.properties();
+        String user = (String) driver.remove("user");
+        String password = requireNonNullElse((String) driver.remove("password"), "");
+        driver.putIfAbsent("sslMode", "PREFERRED");
+        driver.putAll(
+                Map.of(
+                        "forceConnectionTimeZoneToSession",
+                        "true",
+                        "connectionTimeZone",
+                        "UTC",
+                        "yearIsDateType",
+                        "false",
+                        "tinyInt1isBit",
+                        "false"));
+        return MySqlSource.<Event>builder()
+                .hostname(database.host())
+                .port(database.port())
+                .username(user)
+                .password(password)
+                .databaseList(".*")
+                .tableList(tables.forDebezium())
+                // The server drops a reader when another has its id. Nothing stores the id.
+                .serverId(
+                        String.valueOf(
+                                ThreadLocalRandom.current()
+                                        .nextInt(LOWEST_SERVER_ID, Integer.MAX_VALUE - 1)))
+                .serverTimeZone("UTC")
+                .startupOptions(
+                        capture.startup() == Startup.LATEST
+                                ? StartupOptions.latest()
+                                : StartupOptions.initial())
+                .skipSnapshotBackfill(true)
+                .useLegacyJsonFormat(false)
+                .heartbeatInterval(Duration.ofSeconds(1))
+                .jdbcProperties(driver)
+                .debeziumProperties(debezium(driver))
+                .deserializer(new RecordDeserializer(capture, position))
+                .build();
+    }
+
+    private static Properties debezium(Properties driver) {
+        Properties debezium = new Properties();
+        debezium.setProperty(
+                "database.ssl.mode", driver.getProperty("sslMode").toLowerCase(Locale.ROOT));
+        debezium.setProperty("decimal.handling.mode", "string");
+        debezium.setProperty("converters", "exact");
+        debezium.setProperty("exact.type", ExactValues.class.getName());
+        debezium.setProperty("poll.interval.ms", "50");
+        // The client would reconnect inside a transaction, and repeat a part of it.
+        debezium.setProperty("connect.keep.alive", "false");
+        debezium.setProperty("connect.keep.alive.interval.ms", "2000");
+        return debezium;
+    }
+}

@@ -1,0 +1,70 @@
+package io.tidemark.ingest.mysql;
+
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.table.AwaitedTransactions;
+import io.tidemark.ingest.table.TableRef;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+
+/** Asks InnoDB about its transactions and files, which takes the PROCESS privilege. */
+public final class InnoDb {
+    private InnoDb() {}
+
+    /**
+     * The other sessions' transactions, or empty if the answer was stale.
+     *
+     * <p>The server renews its list only after nobody has read it for 100 ms. So we open a
+     * transaction too, and trust the list only if it shows this very query.
+     */
+    public static Optional<Set<String>> transactions(Connection connection, boolean onlyWriters)
+            throws SQLException {
+        String nonce = UUID.randomUUID().toString();
+        Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        Sql.execute(connection, "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT");
+        Set<String> open =
+                new TreeSet<>(
+                        Sql.list(
+                                connection,
+                                """
+                                SELECT CASE WHEN locate('%s', trx_query) > 0 THEN 'ours'
+                                  WHEN trx_mysql_thread_id = 0 THEN concat('%s', trx_id)
+                                  ELSE concat('session ', trx_mysql_thread_id, ' (', trx_started, ')') END
+                                FROM information_schema.innodb_trx
+                                WHERE trx_mysql_thread_id = connection_id() OR trx_rows_modified >= ?
+                                """
+                                        .formatted(nonce, AwaitedTransactions.PREPARED),
+                                row -> row.getString(1),
+                                onlyWriters ? 1 : 0));
+        Sql.execute(connection, "COMMIT");
+        return open.remove("ours") ? Optional.of(open) : Optional.empty();
+    }
+
+    /** Statements that have been running for a second, and so have read the clock long since. */
+    static List<String> waitingStatements(Connection connection) throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT concat('session ', id) FROM information_schema.processlist WHERE command IN"
+                        + " ('Query', 'Execute') AND time >= 1",
+                row -> row.getString(1));
+    }
+
+    /** TRUNCATE gives a table, or a partition, a new id. */
+    static String storage(Connection connection, TableRef table) throws SQLException {
+        return Sql.first(
+                        connection,
+                        """
+                        SELECT concat(count(*), ':', coalesce(max(table_id), 0)) FROM information_schema.innodb_tables
+                        WHERE substring_index(lower(name), '#p#', 1) =
+                          lower(convert(concat(cast(convert(? USING filename) AS BINARY), '/', cast(convert(? USING filename) AS BINARY)) USING utf8mb3))
+                        """,
+                        row -> row.getString(1),
+                        table.namespace(),
+                        table.name())
+                .orElseThrow();
+    }
+}

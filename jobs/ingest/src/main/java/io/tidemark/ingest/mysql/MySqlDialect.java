@@ -1,0 +1,223 @@
+package io.tidemark.ingest.mysql;
+
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.table.TableRef;
+import io.tidemark.ingest.table.Triggers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** MySQL 8 with InnoDB. */
+public record MySqlDialect() implements Dialect {
+    /** The errors for a database, a table, a column, a global privilege and a binlogged trigger. */
+    private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1419);
+
+    private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
+
+    @Override
+    public Connection connect(Database database) throws SQLException {
+        Connection connection =
+                database.connect(
+                        Map.of(
+                                "characterEncoding",
+                                "UTF-8",
+                                "tinyInt1isBit",
+                                "false",
+                                "useServerPrepStmts",
+                                "false"));
+        try {
+            // An empty mode lets a zero date be a cursor or a key, and keeps backslashes as the
+            // driver expects.
+            Sql.execute(
+                    connection,
+                    "SET time_zone = '+00:00', transaction_isolation = 'READ-COMMITTED', sql_mode ="
+                            + " '', autocommit = 1");
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public String quote(String identifier) {
+        return '`' + identifier.replace("`", "``") + '`';
+    }
+
+    @Override
+    public String user(Connection connection) throws SQLException {
+        String account =
+                Sql.first(connection, "SELECT current_user()", row -> row.getString(1))
+                        .orElseThrow();
+        int at = account.lastIndexOf('@');
+        return quote(account.substring(0, at)) + "@" + quote(account.substring(at + 1));
+    }
+
+    @Override
+    public boolean isDenied(SQLException failure) {
+        return DENIED.contains(failure.getErrorCode());
+    }
+
+    @Override
+    public String defaultNamespace(Connection connection) throws SQLException {
+        return connection.getCatalog();
+    }
+
+    @Override
+    public List<TableRef> tables(Connection connection, TableChoice choice) throws SQLException {
+        String all = "SELECT table_schema, table_name FROM information_schema.tables";
+        Sql.RowMapper<TableRef> table = row -> new TableRef(row.getString(1), row.getString(2));
+        if (!choice.isPattern()) {
+            String name =
+                    choice.text().contains(".")
+                            ? choice.text()
+                            : defaultNamespace(connection) + "." + choice.text();
+            return Sql.list(
+                    connection,
+                    all + OF_TABLE + " AND table_type = 'BASE TABLE'",
+                    table,
+                    (Object[]) name.split("\\.", 2));
+        }
+        return Sql.list(
+                        connection,
+                        all
+                                + " WHERE table_type = 'BASE TABLE' AND table_schema NOT IN"
+                                + " ('mysql', 'sys', 'performance_schema') ORDER BY 1, 2",
+                        table)
+                .stream()
+                .filter(choice.matcher(defaultNamespace(connection)))
+                .toList();
+    }
+
+    @Override
+    public List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException {
+        return MySqlColumns.of(connection, table);
+    }
+
+    @Override
+    public List<String> primaryKey(Connection connection, TableRef table) throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT column_name FROM information_schema.statistics"
+                        + OF_TABLE
+                        + " AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+                row -> row.getString(1),
+                table.namespace(),
+                table.name());
+    }
+
+    @Override
+    public boolean isIndexed(Connection connection, TableRef table, String column)
+            throws SQLException {
+        return Sql.holds(
+                connection,
+                "SELECT true FROM information_schema.statistics"
+                        + OF_TABLE
+                        + " AND seq_in_index = 1 AND column_name = ?",
+                table.namespace(),
+                table.name(),
+                column);
+    }
+
+    @Override
+    public boolean hasHiddenCascade(Connection connection, TableRef table) throws SQLException {
+        // information_schema hides foreign keys from a user who may only read.
+        return Sql.first(connection, "SHOW CREATE TABLE " + sql(table), row -> row.getString(2))
+                .orElseThrow()
+                .matches("(?s).*\\n *CONSTRAINT [^\\n]* ON (DELETE|UPDATE) (CASCADE|SET NULL).*");
+    }
+
+    @Override
+    public String storage(Connection connection, TableRef table) throws SQLException {
+        return InnoDb.storage(connection, table);
+    }
+
+    @Override
+    public Optional<String> missingMonitorGrant(Connection connection) throws SQLException {
+        try {
+            Sql.execute(connection, "SELECT 1 FROM information_schema.innodb_metrics LIMIT 1");
+            return Optional.empty();
+        } catch (SQLException e) {
+            if (!isDenied(e)) {
+                throw e;
+            }
+            return Optional.of("PROCESS ON *.*");
+        }
+    }
+
+    @Override
+    public Optional<Set<String>> openTransactions(Connection connection) throws SQLException {
+        // In this order, since a statement that waits for a table's lock has no transaction yet.
+        Set<String> open = new TreeSet<>(InnoDb.waitingStatements(connection));
+        return InnoDb.transactions(connection, false)
+                .map(
+                        transactions -> {
+                            open.addAll(transactions);
+                            return open;
+                        });
+    }
+
+    @Override
+    public boolean isReplica(Connection connection) throws SQLException {
+        return Sql.holds(connection, "SELECT @@global.read_only");
+    }
+
+    @Override
+    public Instant now(Connection connection) throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT unix_timestamp()",
+                        row -> Instant.ofEpochSecond(row.getLong(1)))
+                .orElseThrow();
+    }
+
+    @Override
+    public ZoneOffset serverOffset(Connection connection, Instant at) throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT timestampdiff(SECOND, at, convert_tz(at, '+00:00',"
+                            + " @@global.time_zone)) FROM (SELECT from_unixtime(?) AS at) moment",
+                        row -> ZoneOffset.ofTotalSeconds(row.getInt(1)),
+                        at.getEpochSecond())
+                .orElseThrow();
+    }
+
+    /** MySQL would scan the whole index to compare rows. */
+    @Override
+    public Condition after(List<String> columns, List<String> binds, List<String> values) {
+        int last = columns.size() - 1;
+        Condition after =
+                Condition.of(columns.get(last) + " > " + binds.get(last), values.get(last));
+        for (int i = last - 1; i >= 0; i--) {
+            after =
+                    Condition.of(columns.get(i) + " > " + binds.get(i), values.get(i))
+                            .or(
+                                    Condition.of(
+                                                    columns.get(i) + " = " + binds.get(i),
+                                                    values.get(i))
+                                            .and(after));
+        }
+        return after;
+    }
+
+    @Override
+    public String limitLockWait() {
+        return "SET lock_wait_timeout = 5";
+    }
+
+    @Override
+    public Triggers triggers() {
+        return new MySqlTriggers(this);
+    }
+}

@@ -1,0 +1,76 @@
+package io.tidemark.ingest.poll;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.TableRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far one table has been read.
+ *
+ * @param scanned the key up to which the snapshot or the comparison has come
+ * @param storage as {@link Dialect#storage} last gave it
+ */
+record Bookmark(
+        TableRef table,
+        Phase phase,
+        List<String> scanned,
+        Cursor cursor,
+        long nextComparisonMs,
+        String storage) {
+    enum Phase {
+        NEW,
+        SNAPSHOT,
+        POLLING,
+        COMPARING
+    }
+
+    /**
+     * Two places in the order of the cursor column.
+     *
+     * @param settled up to this value, every row that will ever commit has been read
+     * @param seen the highest value read; inside a run of equal values, with the key of its row
+     */
+    record Cursor(@Nullable String settled, List<String> seen) {
+        static final Cursor START = new Cursor(null, List.of());
+    }
+
+    static Bookmark of(TableRef table) {
+        return new Bookmark(table, Phase.NEW, List.of(), Cursor.START, Long.MAX_VALUE, "");
+    }
+
+    void write(ByteWriter out) {
+        out.writeText(table.namespace()).writeText(table.name()).writeText(phase.name());
+        write(scanned, out);
+        write(Stream.ofNullable(cursor.settled).toList(), out);
+        write(cursor.seen, out);
+        out.writeLong(nextComparisonMs).writeText(storage);
+    }
+
+    static Bookmark read(ByteReader in) {
+        return new Bookmark(
+                new TableRef(in.readText(), in.readText()),
+                Phase.valueOf(in.readText()),
+                readTexts(in),
+                new Cursor(readTexts(in).stream().findFirst().orElse(null), readTexts(in)),
+                in.readLong(),
+                in.readText());
+    }
+
+    private static void write(List<String> texts, ByteWriter out) {
+        out.writeLong(texts.size());
+        texts.forEach(out::writeText);
+    }
+
+    private static List<String> readTexts(ByteReader in) {
+        List<String> texts = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            texts.add(in.readText());
+        }
+        return texts;
+    }
+}

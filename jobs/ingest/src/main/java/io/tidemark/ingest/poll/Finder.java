@@ -1,0 +1,29 @@
+package io.tidemark.ingest.poll;
+
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One method's way to the changed rows of one table. It may find a row more than once. */
+interface Finder {
+    /** Gets ready for a first start, and says whether the snapshot may begin. */
+    boolean start() throws SQLException;
+
+    /** Passes on one page of rows, and says whether there are more. */
+    boolean poll(Consumer<List<Sighting>> found) throws SQLException;
+
+    default Bookmark.Cursor cursor() {
+        return Bookmark.Cursor.START;
+    }
+
+    /** Called every few seconds, and after a restore. Refuses if it can no longer work. */
+    default void review() throws SQLException {}
+
+    /** Called when the table may have been truncated, so that its numbers begin again. */
+    default void forget() {}
+
+    /** Whether changes may have passed unseen since the last call. */
+    default boolean lostTrack() {
+        return false;
+    }
+}

@@ -1,0 +1,136 @@
+package io.tidemark.ingest.poll;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.SourceTable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/**
+ * Finds rows by a flag that their writers set. It resets a flag only when the row still is as it
+ * was last sent, and when no restore can take that back. A restored job simply reads the flags
+ * again.
+ */
+final class FlagFinder implements Finder {
+    /** Further rows are sent too, but their flags wait for a later pass. */
+    private static final int MOST_REMEMBERED = 300_000;
+
+    private static final int KEYS_PER_UPDATE = 500;
+
+    /** An image of a row, the turn that first sent it, and the pass that last met it. */
+    private record Sent(long digest, long turn, long pass) {}
+
+    private final Session session;
+    private final SourceTable table;
+    private final SourceColumn flag;
+    private final Scan scan;
+    private final Condition pending;
+    private final Map<Bytes, Sent> sent = new HashMap<>();
+    private List<String> scanned = List.of();
+    private long pass;
+
+    FlagFinder(Session session, SourceTable table, SourceColumn flag) {
+        this.session = session;
+        this.table = table;
+        this.flag = flag;
+        this.scan = Scan.of(session, table, table.key());
+        this.pending =
+                Scan.Term.of("t", flag, session.dialect()).is("=", session.polling().flagPending());
+    }
+
+    @Override
+    public boolean start() {
+        return true;
+    }
+
+    @Override
+    public boolean poll(Consumer<List<Sighting>> found) throws SQLException {
+        Scan.Result page = scan.page(pending, scanned);
+        found.accept(page.sightings());
+        page.sightings().forEach(this::remember);
+        if (page.sightings().stream().anyMatch(this::isStored)) {
+            reset(pending.and(Condition.not(scan.after(page.end()))));
+        }
+        if (page.more()) {
+            scanned = page.end();
+        } else {
+            scanned = List.of();
+            sent.values().removeIf(row -> row.pass() < pass);
+            pass++;
+        }
+        return page.more();
+    }
+
+    private void remember(Sighting row) {
+        Bytes key = keyOf(row);
+        long digest = row.digest();
+        Sent before = sent.get(key);
+        if (before != null || sent.size() < MOST_REMEMBERED) {
+            sent.put(
+                    key,
+                    new Sent(
+                            digest,
+                            before != null && before.digest() == digest
+                                    ? before.turn()
+                                    : session.turn(),
+                            pass));
+        }
+    }
+
+    private boolean isStored(Sighting row) {
+        Sent last = sent.get(keyOf(row));
+        return last != null
+                && last.turn() <= session.stored().number()
+                && last.digest() == row.digest();
+    }
+
+    private Bytes keyOf(Sighting row) {
+        return row.key(session.capture().shape().key());
+    }
+
+    /**
+     * Reads the page again under locks. If this fails, its connection is closed, which rolls back.
+     */
+    private void reset(Condition page) throws SQLException {
+        Connection connection = session.connection();
+        connection.setAutoCommit(false);
+        List<Scan.Line> unchanged =
+                scan.lockedPage(page, scanned).lines().stream()
+                        .filter(line -> isStored(line.sighting()))
+                        .toList();
+        for (int from = 0; from < unchanged.size(); from += KEYS_PER_UPDATE) {
+            update(unchanged.subList(from, Math.min(from + KEYS_PER_UPDATE, unchanged.size())));
+        }
+        connection.setAutoCommit(true);
+        unchanged.forEach(line -> sent.remove(keyOf(line.sighting())));
+    }
+
+    private void update(List<Scan.Line> rows) throws SQLException {
+        Dialect dialect = session.dialect();
+        String key = table.key().stream().map(SourceColumn::bind).collect(joining(", ", "(", ")"));
+        Sql.execute(
+                session.connection(),
+                "UPDATE %s SET %s = %s WHERE (%s) IN (%s)"
+                        .formatted(
+                                dialect.sql(table.ref()),
+                                dialect.quote(flag.name()),
+                                flag.bind(),
+                                dialect.list(table.key()),
+                                String.join(", ", Collections.nCopies(rows.size(), key))),
+                Stream.concat(
+                                Stream.of(session.polling().flagDone()),
+                                rows.stream().flatMap(row -> row.position().stream()))
+                        .toArray());
+    }
+}

@@ -1,0 +1,86 @@
+package io.tidemark.ingest.poll;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Shard;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CapturedRows;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Reads the text of each row by the rules of change messages, and gives changes and rejects. */
+final class PageReadStep extends Step<Page, Event> {
+    private static final long serialVersionUID = 1L;
+
+    private final Capture capture;
+    private transient CapturedRows rows;
+
+    PageReadStep(Capture capture) {
+        this.capture = capture;
+    }
+
+    @Initializer
+    @Override
+    public void open() {
+        rows = new CapturedRows(capture.shape());
+    }
+
+    @Override
+    protected void process(Page page) {
+        if (page.kind() == Page.Kind.SNAPSHOT_STARTED || page.kind() == Page.Kind.SNAPSHOT_ENDED) {
+            emit(LaneSignal.snapshot(0, page.kind() == Page.Kind.SNAPSHOT_STARTED));
+        }
+        Shard shard = capture.shardOf(page.table());
+        boolean snapshot = page.kind() == Page.Kind.SNAPSHOT;
+        for (Sighting row : page.rows()) {
+            boolean gone = row.kind() == Sighting.Kind.GONE;
+            if (!(gone && snapshot)) {
+                JsonNode image = toJson(row);
+                emit(
+                        rows.change(
+                                row.kind() == Sighting.Kind.PRESENT ? null : image,
+                                gone ? null : image,
+                                MissingNode.getInstance(),
+                                snapshot,
+                                new Origin(0, "", 0, row.commitMs(), page.readMs(), shard)));
+            }
+        }
+    }
+
+    private JsonNode toJson(Sighting row) {
+        ObjectNode image = JsonNodeFactory.instance.objectNode();
+        List<RowType.RowField> columns = capture.shape().rowType().getFields();
+        for (int i = 0; i < columns.size(); i++) {
+            String cell = row.cells().get(i);
+            RowType.RowField column = columns.get(i);
+            if (cell != null && column.getType().is(LogicalTypeRoot.ARRAY)) {
+                image.set(column.getName(), array(cell));
+            } else {
+                image.put(column.getName(), cell);
+            }
+        }
+        return image;
+    }
+
+    private static JsonNode array(String json) {
+        try {
+            return Json.parse(json.getBytes(UTF_8));
+        } catch (MalformedException pastALimit) {
+            // As text, it is rejected under its column's name.
+            return TextNode.valueOf(json);
+        }
+    }
+}

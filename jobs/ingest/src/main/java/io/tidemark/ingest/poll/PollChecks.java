@@ -1,0 +1,141 @@
+package io.tidemark.ingest.poll;
+
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.Triggers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/** Checks what a polling method or a trigger needs, beside the {@link TableChecks}. */
+final class PollChecks {
+    private final Capture capture;
+    private final Polling polling;
+    private final Dialect dialect;
+    private final Connection connection;
+    private final TableChecks checks;
+
+    PollChecks(Capture capture, Polling polling, Connection connection) {
+        this.capture = capture;
+        this.polling = polling;
+        this.dialect = capture.dialect();
+        this.connection = connection;
+        this.checks = new TableChecks(capture, connection);
+    }
+
+    List<SourceTable> checkAll() throws SQLException {
+        List<SourceTable> tables = checks.checkAll();
+        if (capture.startup() == Startup.SNAPSHOT) {
+            return tables;
+        }
+        checks.demandMonitoring();
+        for (SourceTable table : tables) {
+            if (polling.column() != null) {
+                checkWatched(table, checks.column(table, polling.column()));
+            } else {
+                checkLog(new TriggerLog(capture, table));
+            }
+        }
+        return tables;
+    }
+
+    private void checkWatched(SourceTable table, SourceColumn column) throws SQLException {
+        boolean time = column.is(LogicalTypeFamily.TIMESTAMP);
+        String needed =
+                switch (polling.method()) {
+                    case TIMESTAMP ->
+                            time || column.isWholeNumber()
+                                    ? null
+                                    : "a timestamp, or a whole number that counts time";
+                    case FLAG ->
+                            column.isWholeNumber()
+                                            || column.is(LogicalTypeRoot.BOOLEAN)
+                                            || column.is(LogicalTypeRoot.VARCHAR)
+                                    ? null
+                                    : "a boolean, a whole number or text";
+                    default -> column.isWholeNumber() ? null : "a whole number";
+                };
+        if (needed != null) {
+            throw capture.refusal(
+                    "column '%s' of table %s is %s, but method '%s' needs %s. Name another 'cursor-column'."
+                            .formatted(
+                                    column.name(),
+                                    table.ref(),
+                                    column.sqlType(),
+                                    polling.method(),
+                                    needed));
+        }
+        String sql = dialect.sql(table.ref());
+        String name = dialect.quote(column.name());
+        checks.demandGrant(
+                "SELECT " + name + " FROM " + sql + " LIMIT 0",
+                "read table " + table.ref(),
+                "SELECT ON " + sql);
+        if (polling.method() == Method.FLAG) {
+            checks.demandGrant(
+                    "EXPLAIN UPDATE " + sql + " SET " + name + " = " + name + " WHERE 1 = 0",
+                    "reset the flags of table " + table.ref(),
+                    "UPDATE ON " + sql);
+        }
+    }
+
+    private void checkLog(TriggerLog log) throws SQLException {
+        if (dialect.triggers().comment(connection, log.ref()).isPresent()) {
+            checks.demandGrant(
+                    "EXPLAIN DELETE FROM " + log.sql() + " WHERE " + Triggers.ID + " < 0",
+                    "read and prune the trigger log " + log.ref(),
+                    log.privileges());
+        }
+    }
+
+    void advise(SourceTable table, Consumer<String> warnings) throws SQLException {
+        checks.advise(table, warnings);
+        if (capture.startup() == Startup.SNAPSHOT) {
+            return;
+        }
+        boolean compares = polling.nextComparisonMs(0, 0) != Long.MAX_VALUE;
+        if (polling.column() != null) {
+            adviseIndex(table, checks.column(table, polling.column()), warnings);
+        } else if (!compares && dialect.hasHiddenCascade(connection, table.ref())) {
+            warnings.accept(
+                    "a foreign key changes rows of table %s without firing its triggers. Set 'compare-interval' to find those changes."
+                            .formatted(table.ref()));
+        }
+        if (!compares && polling.method() == Method.ID) {
+            warnings.accept(
+                    "method 'id' sees only the inserts into table %s. Set 'compare-interval' to find updates and deletes too."
+                            .formatted(table.ref()));
+        }
+        if (dialect.isReplica(connection)) {
+            warnings.accept(
+                    "%s is a replica, which does not know of the writers' open transactions. Poll their server, or set 'overlap' above their longest transaction plus the replica's lag."
+                            .formatted(capture.database()));
+        }
+    }
+
+    private void adviseIndex(SourceTable table, SourceColumn column, Consumer<String> warnings)
+            throws SQLException {
+        if (!dialect.isIndexed(connection, table.ref(), column.name())) {
+            warnings.accept(
+                    "column '%s' has no index, so each poll reads all of table %s. Run CREATE INDEX %s ON %s (%s);"
+                            .formatted(
+                                    column.name(),
+                                    table.ref(),
+                                    dialect.quote(table.ref().name() + "_" + column.name()),
+                                    dialect.sql(table.ref()),
+                                    dialect.list(
+                                            Stream.concat(Stream.of(column), table.key().stream())
+                                                    .distinct()
+                                                    .toList())));
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package io.tidemark.ingest.poll;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.SourceTable;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads rows page by page in the order of some columns, each page from where the last one ended. No
+ * transaction stays open in between. The captured table is {@code t} in its queries.
+ */
+final class Scan {
+    private static final int MOST_ROWS = 10_000;
+    private static final int FIRST_ROWS = 64;
+
+    /** Pages are sized by the rows before them, to hold about this many characters. */
+    private static final int PAGE_CHARS = 2 << 20;
+
+    /** A column under the alias of its table. */
+    record Term(String sql, SourceColumn column) {
+        static Term of(String alias, SourceColumn column, Dialect dialect) {
+            return new Term(alias + "." + dialect.quote(column.name()), column);
+        }
+
+        Condition is(String operator, String value) {
+            return Condition.of(sql + " " + operator + " " + column.bind(), value);
+        }
+
+        String select() {
+            return column.select().apply(sql);
+        }
+    }
+
+    /** A row, with the values of the order's columns and of the extra ones. */
+    record Line(Sighting sighting, List<String> position, List<@Nullable String> extras) {}
+
+    record Result(List<Line> lines, boolean more) {
+        List<Sighting> sightings() {
+            return lines.stream().map(Line::sighting).toList();
+        }
+
+        List<String> end() {
+            return lines.get(lines.size() - 1).position();
+        }
+    }
+
+    private final Session session;
+    private final List<Term> order;
+    private final int cellCount;
+    private final boolean softDeletes;
+    private final String select;
+    private final String orderBy;
+    private int pageRows = FIRST_ROWS;
+
+    Scan(Session session, SourceTable table, String from, List<Term> order, List<Term> extras) {
+        Optional<SourceColumn> softDelete =
+                Optional.ofNullable(session.capture().softDeleteColumn()).flatMap(table::column);
+        this.session = session;
+        this.order = order;
+        this.cellCount = table.declared().size();
+        this.softDeletes = softDelete.isPresent();
+        this.select =
+                Stream.of(
+                                terms(session, table.declared()),
+                                order,
+                                terms(session, softDelete.stream().toList()),
+                                extras)
+                        .flatMap(List::stream)
+                        .map(Term::select)
+                        .collect(joining(", ", "SELECT ", " FROM " + from));
+        this.orderBy = order.stream().map(Term::sql).collect(joining(", ", " ORDER BY ", ""));
+    }
+
+    /** A scan of the captured table alone. */
+    static Scan of(Session session, SourceTable table, List<SourceColumn> order) {
+        return new Scan(
+                session,
+                table,
+                session.dialect().sql(table.ref()) + " t",
+                terms(session, order),
+                List.of());
+    }
+
+    static List<Term> terms(Session session, List<SourceColumn> columns) {
+        return columns.stream().map(column -> Term.of("t", column, session.dialect())).toList();
+    }
+
+    List<Term> order() {
+        return order;
+    }
+
+    /** The rows behind a position, which may name only the first columns of the order, or none. */
+    Result page(Condition where, List<String> after) throws SQLException {
+        return page(where, after, "");
+    }
+
+    /** As {@link #page}, but it locks the rows, and leaves out those that others have locked. */
+    Result lockedPage(Condition where, List<String> after) throws SQLException {
+        return page(where, after, " FOR UPDATE SKIP LOCKED");
+    }
+
+    Condition after(List<String> position) {
+        List<Term> terms = order.subList(0, position.size());
+        return position.isEmpty()
+                ? Condition.ALWAYS
+                : session.dialect()
+                        .after(
+                                terms.stream().map(Term::sql).toList(),
+                                terms.stream().map(term -> term.column().bind()).toList(),
+                                position);
+    }
+
+    private Result page(Condition where, List<String> after, String locking) throws SQLException {
+        Condition all = where.and(after(after));
+        List<Line> lines =
+                Sql.list(
+                        session.connection(),
+                        select + " WHERE " + all.sql() + orderBy + " LIMIT " + pageRows + locking,
+                        this::line,
+                        all.values().toArray());
+        boolean more = lines.size() == pageRows;
+        if (!lines.isEmpty()) {
+            long chars =
+                    lines.stream()
+                            .flatMap(line -> line.sighting().cells().stream())
+                            .mapToLong(cell -> cell == null ? 1 : cell.length() + 8)
+                            .sum();
+            long fitting = Math.max(1, PAGE_CHARS * (long) lines.size() / chars);
+            pageRows = (int) Math.min(fitting, more ? Math.min(4 * pageRows, MOST_ROWS) : pageRows);
+        }
+        return new Result(lines, more);
+    }
+
+    private Line line(ResultSet row) throws SQLException {
+        @Nullable String[] texts = new String[row.getMetaData().getColumnCount()];
+        for (int i = 0; i < texts.length; i++) {
+            texts[i] = row.getString(i + 1);
+        }
+        List<@Nullable String> all = Arrays.asList(texts);
+        int orderEnd = cellCount + order.size();
+        boolean deleted = softDeletes && Capture.marksDeleted(texts[orderEnd]);
+        return new Line(
+                new Sighting(
+                        deleted ? Sighting.Kind.GONE : Sighting.Kind.PRESENT,
+                        all.subList(0, cellCount),
+                        0),
+                all.subList(cellCount, orderEnd),
+                all.subList(orderEnd + (softDeletes ? 1 : 0), texts.length));
+    }
+}

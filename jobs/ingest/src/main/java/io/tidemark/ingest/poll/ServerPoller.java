@@ -1,0 +1,176 @@
+package io.tidemark.ingest.poll;
+
+import static java.util.stream.Collectors.toSet;
+
+import io.tidemark.common.error.Causes;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableRef;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.apache.flink.connector.base.source.reader.RecordsBySplits;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+
+/** Gives the tables of one server their turns, in the source's fetcher thread. */
+final class ServerPoller implements SplitReader<Turn, PollSplit> {
+    private static final long REVIEW_PERIOD_MS = 5_000;
+    private static final long LONGEST_RETRY_PAUSE_MS = 10_000;
+
+    /** The classes of SQL state for connections, deadlocks, resources, locks and shutdowns. */
+    private static final Pattern PASSING = Pattern.compile("(08|40|53|55P03|57|70100).*");
+
+    private static final int MYSQL_LOCK_TIMEOUT = 1205;
+
+    private final Session session;
+    private final Capture capture;
+    private final Semaphore wakeUps = new Semaphore(0);
+    private final Map<TableRef, Bookmark> bookmarks = new LinkedHashMap<>();
+    private final Map<TableRef, TablePoller> pollers = new HashMap<>();
+    private boolean snapshotEnded;
+    private boolean announced;
+    private long nextReviewMs;
+    private long retryPauseMs;
+
+    ServerPoller(Session session) {
+        this.session = session;
+        this.capture = session.capture();
+    }
+
+    @Override
+    public void handleSplitsChanges(SplitsChange<PollSplit> added) {
+        PollSplit split = added.splits().get(0);
+        snapshotEnded = split.snapshotEnded();
+        split.bookmarks().forEach(bookmark -> bookmarks.put(bookmark.table(), bookmark));
+    }
+
+    @Override
+    public RecordsWithSplitIds<Turn> fetch() throws IOException {
+        List<Page> pages = new ArrayList<>();
+        if (!announced && (snapshotEnded || capture.startup() != Startup.LATEST)) {
+            announced = true;
+            pages.add(
+                    Page.news(
+                            snapshotEnded ? Page.Kind.SNAPSHOT_ENDED : Page.Kind.SNAPSHOT_STARTED,
+                            Page.EVERY_TABLE));
+        }
+        try {
+            pause(retryPauseMs);
+            takeTurn(pages);
+            retryPauseMs = 0;
+        } catch (SQLException e) {
+            recoverFrom(e);
+        }
+        RecordsBySplits.Builder<Turn> records = new RecordsBySplits.Builder<>();
+        records.add(
+                PollSplit.ID,
+                session.endTurn(
+                        pages, new PollSplit(snapshotEnded, List.copyOf(bookmarks.values()))));
+        if (snapshotEnded && capture.startup() == Startup.SNAPSHOT) {
+            records.addFinishedSplit(PollSplit.ID);
+        }
+        return records.build();
+    }
+
+    private void takeTurn(List<Page> pages) throws SQLException {
+        if (System.currentTimeMillis() >= nextReviewMs) {
+            review();
+        }
+        TablePoller next =
+                Collections.min(pollers.values(), Comparator.comparingLong(TablePoller::dueMs));
+        long waitMs = next.dueMs() - System.currentTimeMillis();
+        if (waitMs > 0) {
+            pause(pages.isEmpty() ? Math.min(waitMs, REVIEW_PERIOD_MS) : 0);
+            return;
+        }
+        try {
+            next.step(snapshotEnded, pages::add);
+        } finally {
+            bookmarks.put(next.table().ref(), next.bookmark());
+        }
+        if (!snapshotEnded && pollers.values().stream().allMatch(TablePoller::hasEndedSnapshot)) {
+            snapshotEnded = true;
+            announced = true;
+            pages.add(Page.news(Page.Kind.SNAPSHOT_ENDED, Page.EVERY_TABLE));
+        }
+    }
+
+    /** Looks for new shards, and for what was done to the tables other than to their rows. */
+    private void review() throws SQLException {
+        long startMs = System.currentTimeMillis();
+        List<SourceTable> tables =
+                new PollChecks(capture, session.polling(), session.connection()).checkAll();
+        for (SourceTable table : tables) {
+            TablePoller poller = pollers.get(table.ref());
+            if (poller == null || !poller.table().hasColumnsOf(table)) {
+                poller =
+                        new TablePoller(
+                                session,
+                                table,
+                                bookmarks.computeIfAbsent(table.ref(), Bookmark::of));
+                pollers.put(table.ref(), poller);
+            }
+            poller.review();
+            bookmarks.put(table.ref(), poller.bookmark());
+        }
+        // The rows of a shard that was dropped stay.
+        Set<TableRef> existing = tables.stream().map(SourceTable::ref).collect(toSet());
+        pollers.keySet().retainAll(existing);
+        bookmarks.keySet().retainAll(existing);
+        long nowMs = System.currentTimeMillis();
+        nextReviewMs = nowMs + Math.max(REVIEW_PERIOD_MS, Polling.REST_FACTOR * (nowMs - startMs));
+    }
+
+    /** Each query's rows are passed on before the next one runs, so any query can be repeated. */
+    private void recoverFrom(SQLException failure) throws IOException {
+        session.close();
+        boolean passing =
+                PASSING.matcher(String.valueOf(failure.getSQLState())).matches()
+                        || failure.getErrorCode() == MYSQL_LOCK_TIMEOUT;
+        // A review may find the cause and its remedy. If the failure comes again, it has not.
+        if (!passing && retryPauseMs > 0) {
+            throw new IOException(failure);
+        }
+        if (passing && retryPauseMs == 0) {
+            session.warnings()
+                    .accept(
+                            "cannot read "
+                                    + capture.database()
+                                    + " just now, and will try again: "
+                                    + Causes.describe(failure));
+        }
+        retryPauseMs = Math.min(2 * retryPauseMs + 100, LONGEST_RETRY_PAUSE_MS);
+        nextReviewMs = 0;
+    }
+
+    private void pause(long durationMs) {
+        try {
+            var unused = wakeUps.tryAcquire(durationMs, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        wakeUps.release();
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}

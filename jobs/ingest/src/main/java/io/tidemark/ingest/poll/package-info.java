@@ -1,0 +1,7 @@
+/**
+ * Capture by queries: the four polling methods, the trigger's log, and the bare snapshot. Internal.
+ */
+@NullMarked
+package io.tidemark.ingest.poll;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,212 @@
+package io.tidemark.ingest.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.ingest.table.AwaitedTransactions;
+import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.table.TableRef;
+import io.tidemark.ingest.table.Triggers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** PostgreSQL 13 and later. */
+public record PostgresDialect() implements Dialect {
+    private static final String TABLES =
+            "SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
+                    + " WHERE relkind IN ('r', 'p') AND ";
+
+    /**
+     * A transaction holds a lock on its virtual id from its first statement, which is also when
+     * now() is fixed. Anyone may read pg_locks, unlike the times in pg_stat_activity.
+     */
+    private static final String OPEN_TRANSACTIONS =
+            """
+            SELECT 'process ' || pid || ' (' || virtualxid || ')' FROM pg_locks JOIN pg_stat_activity USING (pid)
+            WHERE locktype = 'virtualxid' AND mode = 'ExclusiveLock' AND pid <> pg_backend_pid()
+              AND datname = current_database() AND usesysid IS NOT NULL
+            """;
+
+    /** The driver hides the default zone behind the JVM's. initdb gives the log the same one. */
+    private static final String SERVER_OFFSET =
+            """
+            SELECT extract(epoch FROM (at AT TIME ZONE zone) - (at AT TIME ZONE 'UTC'))::int
+            FROM to_timestamp(?) at, coalesce(
+              (SELECT substr(setting, 10) FROM pg_db_role_setting JOIN pg_database d ON d.oid = setdatabase, unnest(setconfig) setting
+               WHERE datname = current_database() AND setrole = 0 AND setting ILIKE 'timezone=%'),
+              current_setting('log_timezone')) zone
+            """;
+
+    @Override
+    public Connection connect(Database database) throws SQLException {
+        // Values then come as the server spells them, and each page is planned for its own bounds.
+        Connection connection =
+                database.connect(Map.of("prepareThreshold", "0", "binaryTransfer", "false"));
+        try {
+            Sql.execute(
+                    connection,
+                    "SET TimeZone = 'UTC'; SET default_transaction_isolation = 'read committed';"
+                            + " SET extra_float_digits = 3");
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public String quote(String identifier) {
+        return Sql.quote(identifier);
+    }
+
+    @Override
+    public String user(Connection connection) throws SQLException {
+        return quote(connection.getMetaData().getUserName());
+    }
+
+    @Override
+    public boolean isDenied(SQLException failure) {
+        return "42501".equals(failure.getSQLState());
+    }
+
+    @Override
+    public String defaultNamespace(Connection connection) throws SQLException {
+        return requireNonNullElse(connection.getSchema(), "");
+    }
+
+    @Override
+    public List<TableRef> tables(Connection connection, TableChoice choice) throws SQLException {
+        Sql.RowMapper<TableRef> table = row -> new TableRef(row.getString(1), row.getString(2));
+        if (!choice.isPattern()) {
+            String name =
+                    Stream.of(choice.text().split("\\.", 2)).map(this::quote).collect(joining("."));
+            return Sql.list(connection, TABLES + "c.oid = to_regclass(?)", table, name);
+        }
+        return Sql.list(
+                        connection,
+                        TABLES
+                                + "NOT relispartition AND nspname !~ '^(pg_|information_schema$)'"
+                                + " ORDER BY 1, 2",
+                        table)
+                .stream()
+                .filter(choice.matcher(defaultNamespace(connection)))
+                .toList();
+    }
+
+    @Override
+    public List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException {
+        return PostgresColumns.of(connection, sql(table));
+    }
+
+    @Override
+    public List<String> primaryKey(Connection connection, TableRef table) throws SQLException {
+        return TableLayout.primaryKey(connection, new TableName(table.namespace(), table.name()));
+    }
+
+    @Override
+    public boolean isIndexed(Connection connection, TableRef table, String column)
+            throws SQLException {
+        // A partial index counts by its condition too, which is how flags are best indexed.
+        return Sql.holds(
+                connection,
+                """
+                SELECT true FROM pg_index JOIN pg_attribute ON attrelid = indrelid
+                WHERE indrelid = to_regclass(?) AND attname = ? AND indisvalid
+                  AND (attnum = indkey[0] OR strpos(pg_get_expr(indpred, indrelid), attname) > 0)
+                """,
+                sql(table),
+                column);
+    }
+
+    @Override
+    public boolean hasHiddenCascade(Connection connection, TableRef table) {
+        return false;
+    }
+
+    @Override
+    public String storage(Connection connection, TableRef table) throws SQLException {
+        return Sql.first(
+                        connection,
+                        """
+                        SELECT md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), '')) FROM pg_class, to_regclass(?) root
+                        WHERE oid IN (SELECT root UNION SELECT relid FROM pg_partition_tree(root))
+                        """,
+                        row -> row.getString(1),
+                        sql(table))
+                .orElseThrow();
+    }
+
+    @Override
+    public Optional<String> missingMonitorGrant(Connection connection) {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Set<String>> openTransactions(Connection connection) throws SQLException {
+        Set<String> open =
+                new TreeSet<>(Sql.list(connection, OPEN_TRANSACTIONS, row -> row.getString(1)));
+        open.addAll(
+                Sql.list(
+                        connection,
+                        "SELECT transaction FROM pg_prepared_xacts WHERE database ="
+                                + " current_database()",
+                        row -> AwaitedTransactions.PREPARED + row.getString(1)));
+        return Optional.of(open);
+    }
+
+    @Override
+    public boolean isReplica(Connection connection) throws SQLException {
+        return Sql.holds(connection, "SELECT pg_is_in_recovery()");
+    }
+
+    @Override
+    public Instant now(Connection connection) throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT floor(extract(epoch FROM now()))::bigint",
+                        row -> Instant.ofEpochSecond(row.getLong(1)))
+                .orElseThrow();
+    }
+
+    @Override
+    public ZoneOffset serverOffset(Connection connection, Instant at) throws SQLException {
+        return Sql.first(
+                        connection,
+                        SERVER_OFFSET,
+                        row -> ZoneOffset.ofTotalSeconds(row.getInt(1)),
+                        at.getEpochSecond())
+                .orElseThrow();
+    }
+
+    @Override
+    public Condition after(List<String> columns, List<String> binds, List<String> values) {
+        return new Condition(
+                "(" + String.join(", ", columns) + ") > (" + String.join(", ", binds) + ")",
+                values);
+    }
+
+    @Override
+    public String limitLockWait() {
+        return "SET LOCAL lock_timeout = '5s'";
+    }
+
+    @Override
+    public Triggers triggers() {
+        return new PostgresTriggers(this);
+    }
+}

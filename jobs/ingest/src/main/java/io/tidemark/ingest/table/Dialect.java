@@ -1,0 +1,99 @@
+package io.tidemark.ingest.table;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Database;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What differs between the databases that are captured. */
+public interface Dialect extends Serializable {
+    /** A session in UTC, in which each statement sees all that was committed before it. */
+    Connection connect(Database database) throws SQLException;
+
+    String quote(String identifier);
+
+    default String sql(TableRef table) {
+        return quote(table.namespace()) + "." + quote(table.name());
+    }
+
+    default String list(List<SourceColumn> columns) {
+        return columns.stream().map(column -> quote(column.name())).collect(joining(", "));
+    }
+
+    /** The session's user, as a GRANT names it. */
+    String user(Connection connection) throws SQLException;
+
+    /** Whether a statement failed for want of a privilege. */
+    boolean isDenied(SQLException failure);
+
+    String defaultNamespace(Connection connection) throws SQLException;
+
+    /** The stored tables that are chosen, without views and without the partitions of another. */
+    List<TableRef> tables(Connection connection, TableChoice choice) throws SQLException;
+
+    /** Empty if there is no such table. */
+    List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException;
+
+    List<String> primaryKey(Connection connection, TableRef table) throws SQLException;
+
+    /** Whether an index starts with this column. */
+    boolean isIndexed(Connection connection, TableRef table, String column) throws SQLException;
+
+    /** Whether a foreign key can change the table's rows unseen by its triggers and its log. */
+    boolean hasHiddenCascade(Connection connection, TableRef table) throws SQLException;
+
+    /** A text that changes when the table is truncated or replaced, or loses a partition. */
+    String storage(Connection connection, TableRef table) throws SQLException;
+
+    /** The privilege that {@link #openTransactions} and {@link #storage} need, if it is missing. */
+    Optional<String> missingMonitorGrant(Connection connection) throws SQLException;
+
+    /**
+     * Names the other sessions' open transactions. A name stays the same while its transaction
+     * lasts. Empty if the database cannot tell right now.
+     */
+    Optional<Set<String>> openTransactions(Connection connection) throws SQLException;
+
+    /** Whether its rows come from another server, whose open transactions it cannot see. */
+    boolean isReplica(Connection connection) throws SQLException;
+
+    Instant now(Connection connection) throws SQLException;
+
+    /** The offset at some moment of the time zone that the server gives to new sessions. */
+    ZoneOffset serverOffset(Connection connection, Instant at) throws SQLException;
+
+    /**
+     * The condition that some columns come after some values, in a form that uses their index.
+     *
+     * @param columns as SQL, each with its {@link SourceColumn#bind} in {@code binds}
+     */
+    Condition after(List<String> columns, List<String> binds, List<String> values);
+
+    Triggers triggers();
+
+    /**
+     * Runs statements that change tables, as one transaction where the database can. They wait only
+     * briefly for a table's lock, since its writers queue up behind them.
+     */
+    default void run(Connection connection, List<String> statements) throws SQLException {
+        connection.setAutoCommit(false);
+        try (Statement plain = connection.createStatement()) {
+            plain.setEscapeProcessing(false);
+            plain.execute(limitLockWait());
+            for (String statement : statements) {
+                plain.execute(statement);
+            }
+        }
+        connection.setAutoCommit(true);
+    }
+
+    String limitLockWait();
+}

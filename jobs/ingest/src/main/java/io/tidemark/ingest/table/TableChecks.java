@@ -1,0 +1,173 @@
+package io.tidemark.ingest.table;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.jdbc.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Checks what every method needs of the captured tables, and names the remedy for each fault. */
+public final class TableChecks {
+    private final Capture capture;
+    private final Dialect dialect;
+    private final Connection connection;
+
+    public TableChecks(Capture capture, Connection connection) {
+        this.capture = capture;
+        this.dialect = capture.dialect();
+        this.connection = connection;
+    }
+
+    /** The chosen tables, of which there is at least one. */
+    public List<TableRef> find() throws SQLException {
+        List<TableRef> found = dialect.tables(connection, capture.tables());
+        if (found.isEmpty()) {
+            TableChoice choice = capture.tables();
+            throw capture.refusal(
+                    "there %s no %s at %s that the user %s can see. Check '%s' and the user's grants; letter case counts, and a view cannot be captured."
+                            .formatted(
+                                    choice.isPattern() ? "are" : "is",
+                                    choice,
+                                    capture.database(),
+                                    dialect.user(connection),
+                                    choice.isPattern() ? "table-pattern" : "table-name"));
+        }
+        return found;
+    }
+
+    public List<SourceTable> checkAll() throws SQLException {
+        List<SourceTable> tables = new ArrayList<>();
+        for (TableRef table : find()) {
+            tables.add(check(table));
+        }
+        return tables;
+    }
+
+    public SourceTable check(TableRef ref) throws SQLException {
+        SourceTable found =
+                new SourceTable(ref, dialect.columns(connection, ref), List.of(), List.of());
+        List<SourceColumn> declared =
+                capture.shape().rowType().getFields().stream()
+                        .map(field -> fitting(found, field))
+                        .toList();
+        SourceTable table = new SourceTable(ref, found.all(), declared, key(found));
+        if (capture.softDeleteColumn() != null) {
+            column(table, capture.softDeleteColumn());
+        }
+        demandGrant(
+                "SELECT " + dialect.list(declared) + " FROM " + dialect.sql(ref) + " LIMIT 0",
+                "read table " + ref,
+                "SELECT ON " + dialect.sql(ref));
+        return table;
+    }
+
+    public SourceColumn column(SourceTable table, String name) {
+        return table.column(name)
+                .orElseThrow(
+                        () ->
+                                capture.refusal(
+                                        "table %s has no column '%s'. %s"
+                                                .formatted(
+                                                        table.ref(),
+                                                        name,
+                                                        Suggestion.forName(
+                                                                name,
+                                                                SourceTable.names(table.all())))));
+    }
+
+    private SourceColumn fitting(SourceTable table, RowType.RowField field) {
+        SourceColumn column = column(table, field.getName());
+        if (TypeFit.holds(field.getType(), column)) {
+            return column;
+        }
+        LogicalType fit = column.type();
+        throw capture.refusal(
+                "column '%s' of table %s is %s, which %s"
+                        .formatted(
+                                column.name(),
+                                table.ref(),
+                                column.sqlType(),
+                                fit == null
+                                        ? "cannot be captured. Remove it from the declaration."
+                                        : field.getType().copy(true).asSummaryString()
+                                                + " cannot hold. Declare it as "
+                                                + fit.asSummaryString()
+                                                + "."));
+    }
+
+    private List<SourceColumn> key(SourceTable table) throws SQLException {
+        List<SourceColumn> declared =
+                capture.shape().keyNames().stream().map(name -> column(table, name)).toList();
+        List<String> key = dialect.primaryKey(connection, table.ref());
+        if (key.isEmpty()) {
+            throw capture.refusal(
+                    "table %s has no primary key. Run ALTER TABLE %s ADD PRIMARY KEY (%s);"
+                            .formatted(
+                                    table.ref(), dialect.sql(table.ref()), dialect.list(declared)));
+        }
+        if (!Set.copyOf(SourceTable.names(declared)).equals(Set.copyOf(key))) {
+            throw capture.refusal(
+                    "table %s has another key than the script declares. Declare PRIMARY KEY (%s) NOT ENFORCED."
+                            .formatted(table.ref(), String.join(", ", key)));
+        }
+        return key.stream().map(name -> column(table, name)).toList();
+    }
+
+    /** Warns of what may be meant, but can make the captured table differ from its source. */
+    public void advise(SourceTable table, Consumer<String> warnings) {
+        for (int position : capture.shape().key()) {
+            LogicalType declared = capture.shape().rowType().getTypeAt(position);
+            SourceColumn column = table.declared().get(position);
+            if (TypeFit.blurs(declared, column)) {
+                warnings.accept(
+                        "key column '%s' of table %s is finer than %s, so two rows may count as one. Declare it as %s."
+                                .formatted(
+                                        column.name(),
+                                        table.ref(),
+                                        declared.copy(true).asSummaryString(),
+                                        requireNonNull(column.type()).asSummaryString()));
+            }
+        }
+    }
+
+    /** Tries a statement that changes nothing, and refuses with the grant if it is denied. */
+    public void demandGrant(String probe, String toDo, String privilege) throws SQLException {
+        try {
+            Sql.execute(connection, probe);
+        } catch (SQLException e) {
+            if (!dialect.isDenied(e)) {
+                throw e;
+            }
+            throw missingGrant(toDo, privilege);
+        }
+    }
+
+    public void demandMonitoring() throws SQLException {
+        Optional<String> privilege = dialect.missingMonitorGrant(connection);
+        if (privilege.isPresent()) {
+            throw missingGrant("see which transactions are open", privilege.get());
+        }
+    }
+
+    private Refusal missingGrant(String toDo, String privilege) throws SQLException {
+        return capture.refusal(
+                "the user may not %s. Run GRANT %s TO %s;"
+                        .formatted(toDo, privilege, dialect.user(connection)));
+    }
+
+    /** Refuses unless a query gives true. */
+    public void demand(String otherwise, String query, Object... values) throws SQLException {
+        if (!Sql.holds(connection, query, values)) {
+            throw capture.refusal(otherwise);
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package io.tidemark.ingest.table;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Serializable;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+
+/**
+ * The tables that {@code table-name} or {@code table-pattern} means. A pattern with {@code \.} in
+ * it is matched against {@code namespace.table}, and any other against the tables of the
+ * connection's own namespace.
+ */
+public record TableChoice(String text, boolean isPattern) implements Serializable {
+    /** No pattern matches our own tables, such as a trigger's log. */
+    private static final String NOT_OURS = "(?![^.]*\\.tidemark_)";
+
+    /** A regular expression over {@code namespace.table}. */
+    public String regex(String defaultNamespace) {
+        if (!isPattern) {
+            return literal(text.contains(".") ? text : defaultNamespace + "." + text);
+        }
+        return NOT_OURS
+                + (text.contains("\\.") ? "" : literal(defaultNamespace + "."))
+                + "(?:"
+                + text
+                + ")";
+    }
+
+    public Predicate<TableRef> matcher(String defaultNamespace) {
+        Predicate<String> matches = Pattern.compile(regex(defaultNamespace)).asMatchPredicate();
+        return table -> matches.test(table.toString());
+    }
+
+    /** Quotes a name without the commas and backslash pairs at which Debezium splits its lists. */
+    public static String literal(String name) {
+        return name.codePoints()
+                .mapToObj(
+                        c ->
+                                Character.isLetterOrDigit(c)
+                                        ? Character.toString(c)
+                                        : "\\x{" + Integer.toHexString(c) + "}")
+                .collect(joining());
+    }
+
+    @Override
+    public String toString() {
+        return isPattern ? "tables like " + text : "table " + text;
+    }
+}

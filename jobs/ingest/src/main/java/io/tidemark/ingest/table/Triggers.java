@@ -1,0 +1,37 @@
+package io.tidemark.ingest.table;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The triggers that note the key of each changed row in a log table, and that table.
+ *
+ * <p>They name only key columns, so no other edit of the table can make its users' writes fail. An
+ * entry without a key says that the triggers were installed, and may have been missing before.
+ */
+public interface Triggers {
+    String ID = "tidemark_id";
+
+    /** When the row was changed, in UTC. */
+    String TIME = "tidemark_time";
+
+    String COMMENT = "Tidemark trigger log, format 1";
+
+    /** The log's column {@link #ID}. */
+    SourceColumn id();
+
+    /** The log's column {@link #TIME}. */
+    SourceColumn time();
+
+    /** Statements that may be run again, and then keep the log's entries. */
+    List<String> install(SourceTable table, TableRef log);
+
+    List<String> remove(TableRef log);
+
+    boolean areInPlace(Connection connection, TableRef table, TableRef log) throws SQLException;
+
+    /** The comment on the log table, which holds its format. Empty if there is no such table. */
+    Optional<String> comment(Connection connection, TableRef log) throws SQLException;
+}

@@ -1,0 +1,49 @@
+package io.tidemark.ingest.wal;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Footprint;
+import io.tidemark.ingest.log.LogChecks;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.ServerCapture;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
+/** PostgreSQL tables, read as a snapshot and then from the write-ahead log. */
+public record WalCapture(Capture capture) implements ServerCapture {
+    public Source<Event, ?, ?> source() {
+        return new WalSource(capture);
+    }
+
+    @Override
+    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        return ChangeSource.add(source(), environment, uid);
+    }
+
+    @Override
+    public void check(Connection connection, Consumer<String> warnings) throws SQLException {
+        List<SourceTable> tables = new WalChecks(capture, connection).run();
+        TableChecks checks = new TableChecks(capture, connection);
+        tables.forEach(table -> checks.advise(table, warnings));
+        LogChecks.adviseOnTimeZone(
+                tables, column -> column.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE), warnings);
+    }
+
+    @Override
+    public List<String> statements(
+            Footprint.Action action, boolean forAnotherUser, Connection connection)
+            throws SQLException {
+        Slot slot = new Slot(capture);
+        return action == Footprint.Action.REMOVE
+                ? slot.removal()
+                : slot.publishing(connection, new TableChecks(capture, connection).find());
+    }
+}

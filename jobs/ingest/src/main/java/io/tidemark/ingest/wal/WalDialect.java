@@ -1,0 +1,120 @@
+package io.tidemark.ingest.wal;
+
+import io.debezium.jdbc.JdbcConnection;
+import io.debezium.jdbc.JdbcConnection.ConnectionFactory;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.reader.external.JdbcSourceFetchTaskContext;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
+import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresSourceFetchTaskContext;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
+import org.postgresql.copy.CopyDual;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.v3.replication.V3ReplicationProtocol;
+
+/**
+ * Flink CDC's dialect, with a {@link KeepAliveFilter} on the log's connection. Neither Debezium nor
+ * the driver has a hook for that, so this replaces one private field of each.
+ */
+final class WalDialect extends PostgresDialect {
+    private static final long serialVersionUID = 1L;
+
+    private final LogPosition position;
+
+    WalDialect(PostgresSourceConfig config, LogPosition position) {
+        super(config);
+        this.position = position;
+    }
+
+    /** Only {@link #moveSlot} lets the server free its log. */
+    @Override
+    public void notifyCheckpointComplete(long checkpointId, Offset offset) {}
+
+    void moveSlot(Map<String, String> offset) throws Exception {
+        super.notifyCheckpointComplete(0, PostgresOffset.of(offset));
+    }
+
+    @Override
+    public JdbcSourceFetchTaskContext createFetchTaskContext(JdbcSourceConfig config) {
+        return new PostgresSourceFetchTaskContext(config, this) {
+            @Override
+            public void configure(SourceSplitBase split) {
+                super.configure(split);
+                if (split.isStreamSplit()) {
+                    replace(
+                            JdbcConnection.class,
+                            "factory",
+                            getReplicationConnection(),
+                            factory -> filtered((ConnectionFactory) factory));
+                }
+            }
+        };
+    }
+
+    private ConnectionFactory filtered(ConnectionFactory factory) {
+        return config -> {
+            Connection connection = factory.connect(config);
+            replace(
+                    V3ReplicationProtocol.class,
+                    "queryExecutor",
+                    connection.unwrap(BaseConnection.class).getReplicationProtocol(),
+                    executor -> filtered((QueryExecutor) executor));
+            return connection;
+        };
+    }
+
+    private QueryExecutor filtered(QueryExecutor executor) {
+        return mapResults(QueryExecutor.class, executor, CopyDual.class, this::filtered);
+    }
+
+    private CopyDual filtered(CopyDual stream) {
+        KeepAliveFilter filter = new KeepAliveFilter(position);
+        return mapResults(
+                CopyDual.class,
+                stream,
+                byte[].class,
+                message -> {
+                    filter.edit(message);
+                    return message;
+                });
+    }
+
+    /** The target, except that whatever its methods return of one type goes through a function. */
+    private static <T, R> T mapResults(
+            Class<T> type, T target, Class<R> resultType, UnaryOperator<R> function) {
+        InvocationHandler handler =
+                (proxy, method, arguments) -> {
+                    try {
+                        Object result = method.invoke(target, arguments);
+                        return resultType.isInstance(result)
+                                ? function.apply(resultType.cast(result))
+                                : result;
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                };
+        return type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    private static void replace(
+            Class<?> type, String name, Object owner, UnaryOperator<Object> function) {
+        try {
+            Field field = type.getDeclaredField(name);
+            field.setAccessible(true);
+            field.set(owner, function.apply(field.get(owner)));
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError("Capture does not fit this version of " + type.getName(), e);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.tidemark.ingest.wal;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.runtime.WrappedSource;
+import io.tidemark.ingest.log.RecordDeserializer;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.table.TableRef;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.cdc.connectors.base.options.StartupOptions;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
+import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
+
+/**
+ * Flink CDC's parallel, resumable source, set up so that it misses nothing.
+ *
+ * <p>Flink CDC can merge the log into each chunk of the snapshot and then pass over what lies
+ * before the chunk's position. But it compares a change's own position, and a transaction may write
+ * before that position and commit after it. So we turn the merging off, read the log from the
+ * slot's start, and let the key index drop what the snapshot has already seen.
+ */
+final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState> {
+    private static final long serialVersionUID = 1L;
+
+    /** The driver's properties that Flink CDC takes by setters of their own. */
+    private static final Set<String> LOGIN = Set.of("user", "password");
+
+    private final Capture capture;
+
+    WalSource(Capture capture) {
+        this.capture = capture;
+    }
+
+    /** Good for serializers and boundedness only, since finding the tables takes a connection. */
+    @Override
+    protected Source<Event, SourceSplitBase, PendingSplitsState> wrapped() {
+        return forEnumerator(List.of(new TableRef("public", "unknown")));
+    }
+
+    @Override
+    public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(
+            SplitEnumeratorContext<SourceSplitBase> context) throws Exception {
+        Slot slot = new Slot(capture);
+        slot.create();
+        return forEnumerator(slot.publishedTables()).createEnumerator(context);
+    }
+
+    @Override
+    public SplitEnumerator<SourceSplitBase, PendingSplitsState> restoreEnumerator(
+            SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState checkpoint)
+            throws Exception {
+        Slot slot = new Slot(capture);
+        slot.confirmedLsn();
+        return forEnumerator(slot.publishedTables()).restoreEnumerator(context, checkpoint);
+    }
+
+    /**
+     * Without a snapshot, Flink CDC's reader would pass over changes by their own positions too.
+     */
+    @Override
+    public SourceReader<Event, SourceSplitBase> createReader(SourceReaderContext context)
+            throws Exception {
+        PostgresSourceConfigFactory config;
+        try (Connection connection = capture.connect()) {
+            config = config(new TableChecks(capture, connection).find(), StartupOptions.initial());
+        }
+        LogPosition position = new LogPosition();
+        WalDialect dialect = new WalDialect(config.create(0), position);
+        return new WalReader(
+                cdc(config, position, dialect).createReader(context),
+                new Slot(capture),
+                position,
+                dialect);
+    }
+
+    private Source<Event, SourceSplitBase, PendingSplitsState> forEnumerator(
+            List<TableRef> tables) {
+        PostgresSourceConfigFactory config =
+                config(
+                        tables,
+                        capture.startup() == Startup.LATEST
+                                ? StartupOptions.latest()
+                                : StartupOptions.initial());
+        LogPosition unused = new LogPosition();
+        return cdc(config, unused, new WalDialect(config.create(0), unused));
+    }
+
+    private Source<Event, SourceSplitBase, PendingSplitsState> cdc(
+            PostgresSourceConfigFactory config, LogPosition position, WalDialect dialect) {
+        return new PostgresIncrementalSource<>(
+                config,
+                new RecordDeserializer(capture, position),
+                new PostgresOffsetFactory(),
+                dialect);
+    }
+
+    private PostgresSourceConfigFactory config(List<TableRef> tables, StartupOptions startup) {
+        Database database = capture.database();
+        Properties driver = database.properties();
+        return PostgresIncrementalSource.builder()
+                .hostname(database.host())
+                .port(database.port())
+                .database(database.name())
+                .username(driver.getProperty("user"))
+                .password(driver.getProperty("password", ""))
+                .schemaList(literals(tables.stream().map(TableRef::namespace)))
+                .tableList(literals(tables.stream().map(TableRef::toString)))
+                .includePartitionedTables(true)
+                .slotName(capture.name())
+                .decodingPluginName("pgoutput")
+                .startupOptions(startup)
+                .skipSnapshotBackfill(true)
+                .heartbeatInterval(Duration.ofSeconds(1))
+                .debeziumProperties(debezium(driver))
+                .getConfigFactory();
+    }
+
+    private Properties debezium(Properties driver) {
+        Properties debezium = new Properties();
+        driver.stringPropertyNames().stream()
+                .filter(key -> !LOGIN.contains(key))
+                .forEach(key -> debezium.setProperty("database." + key, driver.getProperty(key)));
+        debezium.setProperty("publication.name", capture.name());
+        debezium.setProperty("publication.autocreate.mode", "disabled");
+        debezium.setProperty("decimal.handling.mode", "string");
+        debezium.setProperty("truncate.handling.mode", "include");
+        debezium.setProperty("tombstones.on.delete", "false");
+        debezium.setProperty("poll.interval.ms", "50");
+        return debezium;
+    }
+
+    /** Debezium takes names as regular expressions that ignore letter case. */
+    private static String[] literals(Stream<String> names) {
+        return names.distinct()
+                .map(name -> "(?-i)" + TableChoice.literal(name))
+                .toArray(String[]::new);
+    }
+}

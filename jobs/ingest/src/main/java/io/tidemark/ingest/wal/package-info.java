@@ -1,0 +1,5 @@
+/** Log capture on PostgreSQL, through Flink CDC. Internal. */
+@NullMarked
+package io.tidemark.ingest.wal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,53 @@
+package io.tidemark.cli;
+
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.error.ScriptException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tidemark capture}. */
+@Command(
+        name = "capture",
+        description = {
+            "Installs or removes what the scripts' capture tables keep in their databases: triggers"
+                    + " and their log tables, publications and replication slots.",
+            "A job installs them by itself if its user may. Stop the job before you remove them."
+        })
+final class CaptureCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Parameters(index = "0", paramLabel = "ACTION", description = "install or remove.")
+    private Footprint.Action action = Footprint.Action.INSTALL;
+
+    @Mixin private final ScriptArguments scripts = new ScriptArguments();
+
+    @Option(names = "--print", description = "Only prints the statements, for an administrator.")
+    private boolean print;
+
+    CaptureCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        for (Path file : scripts.files) {
+            List<Footprint> footprints =
+                    LocalScript.plan(file, scripts.definitions, null, terminal.secrets())
+                            .plan()
+                            .footprints();
+            if (footprints.isEmpty()) {
+                throw new ScriptException(
+                        file + ": it reads no 'capture' table. Name the ingest job's script.");
+            }
+            footprints.forEach(
+                    footprint -> footprint.apply(action, !print, terminal.out()::println));
+        }
+        return 0;
+    }
+}

@@ -1,0 +1,192 @@
+package io.tidemark.e2e;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.SlowWriters;
+import io.tidemark.e2e.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Every method on both databases, under one workload, in a job that is killed at random. */
+class CaptureKillIT {
+    private static final long SEED = Long.getLong("capture.seed", 1);
+    private static final int KILLS = Integer.getInteger("capture.kills", 3);
+    private static final int WRITERS = 3;
+    private static final int ROWS = 9_000;
+
+    @TempDir Path folder;
+
+    @ParameterizedTest
+    @EnumSource
+    void eachCopyEqualsItsSource(Product product) throws Exception {
+        try (TestDatabase database = TestDatabase.create(product)) {
+            createTables(database);
+            CaptureJob job = new CaptureJob(folder);
+            // Without comparisons, which would mend whatever a method has missed.
+            for (List<String> method :
+                    List.of(
+                            List.of("log", ""),
+                            List.of("trigger", ""),
+                            List.of("timestamp", "changed"),
+                            List.of("version", "version"),
+                            List.of("flag", "flag"))) {
+                job.copy(
+                        database,
+                        "soft",
+                        CaptureJob.ID_AND_V,
+                        "SELECT id, v FROM soft WHERE deleted = 0",
+                        new String[] {
+                            "method=" + method.get(0),
+                            "cursor-column=" + method.get(1),
+                            "soft-delete-column=deleted",
+                            "compare-interval=0 s"
+                        });
+            }
+            job.copy(database, "events", "method=id", "cursor-column=id");
+            job.copy(database, "hard", "method=trigger");
+            job.copy(
+                    database,
+                    "hard",
+                    "method=timestamp",
+                    "cursor-column=changed",
+                    "compare-interval=3 s");
+            job.copy(database, "hard", "method=log");
+
+            Random kills = new Random(SEED);
+            Child running = start(job, 0);
+            try {
+                try (SlowWriters unused =
+                        new SlowWriters(
+                                database,
+                                WRITERS,
+                                (random, writer) -> write(database, random, writer))) {
+                    for (int life = 0; life < KILLS; life++) {
+                        // The first kill comes in the snapshots, and the others once changes flow.
+                        awaitCheckpoints(running, life, 1 + kills.nextInt(life == 0 ? 3 : 12));
+                        running.kill();
+                        running = start(job, life + 1);
+                    }
+                    awaitCheckpoints(running, KILLS, 3);
+                }
+                Child last = running;
+                Eventually.holds(
+                        () -> {
+                            demandAlive(last);
+                            job.assertCopies();
+                        });
+                assertThat(last.err())
+                        .contains("resuming from", "method 'id' sees only the inserts");
+            } finally {
+                running.kill();
+            }
+        }
+    }
+
+    private static void createTables(TestDatabase database) throws SQLException {
+        String rows =
+                database.pick(
+                        "generate_series(1, " + ROWS + ") i",
+                        "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < "
+                                + ROWS
+                                + ") SELECT i FROM n) n");
+        database.execute(
+                database.pick("CREATE SEQUENCE versions", "SET cte_max_recursion_depth = " + ROWS));
+        for (String table : List.of("soft", "hard")) {
+            database.execute(
+                    """
+                    CREATE TABLE %1$s (id int PRIMARY KEY, v text, changed %2$s, version decimal(20), flag int, deleted int);
+                    CREATE INDEX %1$s_changed ON %1$s (changed); CREATE INDEX %1$s_version ON %1$s (version); CREATE INDEX %1$s_flag ON %1$s (flag);
+                    INSERT INTO %1$s SELECT i, 'old', now(), 0, 0, 0 FROM %3$s; %4$s
+                    """
+                            .formatted(
+                                    table,
+                                    database.pick("timestamptz", "datetime"),
+                                    rows,
+                                    database.pick(
+                                            "ALTER TABLE " + table + " REPLICA IDENTITY FULL",
+                                            "DO 0")));
+        }
+        database.execute(
+                "CREATE TABLE events (id %s PRIMARY KEY, v text); INSERT INTO events (v) SELECT 'old' FROM %s"
+                        .formatted(database.pick("serial", "int AUTO_INCREMENT"), rows));
+    }
+
+    /**
+     * Most rows are written once or never, so that a missed change is not mended by a later one.
+     */
+    private static String write(TestDatabase database, Random random, int writer) {
+        int id = WRITERS * random.nextInt(ROWS / 2) + writer;
+        int value = random.nextInt();
+        if (random.nextInt(150) == 0) {
+            // Longer than the overlap and several polls.
+            return database.pick("SELECT pg_sleep(3)", "DO sleep(3)");
+        }
+        return switch (random.nextInt(7)) {
+            case 0, 1 -> "INSERT INTO events (v) VALUES ('" + value + "')";
+            case 2 -> "DELETE FROM hard WHERE id = " + id;
+            case 3 -> upsert(database, "hard", id, value, 0);
+            case 4 -> upsert(database, "soft", id, value, 1);
+            default -> upsert(database, "soft", id, value, 0);
+        };
+    }
+
+    private static String upsert(
+            TestDatabase database, String table, int id, int value, int deleted) {
+        return "INSERT INTO %s VALUES (%d, '%d', now(), %s, 1, %d) %s v = excluded.v, changed = excluded.changed, version = excluded.version, flag = 1, deleted = excluded.deleted"
+                .formatted(
+                        table,
+                        id,
+                        value,
+                        database.pick("nextval('versions')", "uuid_short()"),
+                        deleted,
+                        database.pick(
+                                "ON CONFLICT (id) DO UPDATE SET",
+                                "AS excluded ON DUPLICATE KEY UPDATE"));
+    }
+
+    private Child start(CaptureJob job, int life) throws IOException {
+        return Child.tidemark(
+                folder,
+                Map.of("TIDEMARK_LOG", folder.resolve(life + ".log").toString()),
+                "run",
+                job.save().toString(),
+                "--state",
+                job.state().toString(),
+                "-D",
+                "execution.checkpointing.interval=300ms");
+    }
+
+    private void awaitCheckpoints(Child job, int life, int count) {
+        Path log = folder.resolve(life + ".log");
+        Eventually.holds(
+                () -> {
+                    demandAlive(job);
+                    assertThat(log).exists();
+                    assertThat(
+                                    Files.readString(log, ISO_8859_1)
+                                            .lines()
+                                            .filter(line -> line.contains("Completed checkpoint"))
+                                            .count())
+                            .as(job.err())
+                            .isGreaterThanOrEqualTo(count);
+                });
+    }
+
+    private static void demandAlive(Child job) throws IOException {
+        if (!job.isAlive()) {
+            throw new IllegalStateException("The job ended: " + job.err());
+        }
+    }
+}

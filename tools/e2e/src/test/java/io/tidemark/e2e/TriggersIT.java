@@ -1,0 +1,158 @@
+package io.tidemark.e2e;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Installing, pruning and removing the triggers, on both databases. */
+@ParameterizedClass
+@EnumSource
+class TriggersIT {
+    @Parameter Product product;
+    @TempDir Path folder;
+    @AutoClose TestDatabase database;
+    private CaptureJob capture;
+
+    @BeforeEach
+    void createTable() throws SQLException {
+        database = TestDatabase.create(product);
+        capture = new CaptureJob(folder);
+        database.execute(
+                "CREATE TABLE m (id int PRIMARY KEY, v text, other int); INSERT INTO m VALUES (1,"
+                        + " 'a', 0), (2, 'b', 0)");
+    }
+
+    private List<String> ours(String view, String name, String schema) throws SQLException {
+        return database.rows(
+                "SELECT %s FROM information_schema.%s WHERE %s = '%s' AND %1$s LIKE 'tidemark%%'"
+                        .formatted(name, view, schema, database.pick("public", database.name())));
+    }
+
+    private List<String> logs() throws SQLException {
+        return ours("tables", "table_name", "table_schema");
+    }
+
+    private List<String> command(String... args) throws IOException {
+        return Cli.call(
+                        Stream.of(
+                                        List.of("capture"),
+                                        List.of(args),
+                                        List.of(capture.save().toString()))
+                                .flatMap(List::stream)
+                                .toArray(String[]::new))
+                .lines();
+    }
+
+    /** P9, L3, L7, and a restore behind what was pruned. */
+    @Test
+    void theLogIsPrunedAndAnOlderStateStillGivesTheTable() throws Exception {
+        capture.add(
+                CaptureJob.ID_AND_V,
+                database.options("capture", "m") + CaptureJob.options("method=trigger"),
+                () -> database.rows("SELECT id, v FROM m"));
+        capture.catchUp();
+        FileUtils.copyDirectory(capture.state().toFile(), folder.resolve("older").toFile());
+        try (Cli job = capture.start()) {
+            database.execute(
+                    "ALTER TABLE m DROP COLUMN other; UPDATE m SET id = 9 WHERE id = 1; DELETE FROM"
+                            + " m WHERE id = 2; INSERT INTO m VALUES (3, 'c'), (4, 'd')");
+            job.until(capture::assertCopies);
+            job.until(
+                    () ->
+                            assertThat(database.number("SELECT count(*) FROM " + logs().get(0)))
+                                    .isOne());
+        }
+
+        FileUtils.deleteDirectory(capture.state().toFile());
+        FileUtils.copyDirectory(folder.resolve("older").toFile(), capture.state().toFile());
+        capture.append("SELECT * FROM t0;");
+        try (Cli job = capture.start("--output", "csv")) {
+            job.until(
+                    () ->
+                            assertThat(
+                                            job.out()
+                                                    .lines()
+                                                    .map(line -> line.replace("'", ""))
+                                                    .toList())
+                                    .hasSize(6));
+            assertThat(job.out()).contains("9,a", "3,c", "4,d", "1,a", "2,b");
+        }
+    }
+
+    @Test
+    void anAdministratorCanInstallThemForAUserWhoMayOnlyRead() throws Exception {
+        String user = database.createUser();
+        database.execute(
+                "GRANT SELECT ON m TO "
+                        + user
+                        + database.pick("", "; GRANT PROCESS ON *.* TO " + user));
+        capture.copy(database, "m", "method=trigger");
+        capture.replace(database.login(), TestDatabase.loginAs(user));
+
+        assertThat(capture.refusal())
+                .contains("may not install the triggers", "tidemark capture install --print");
+        String statements = String.join("\n", command("install", "--print"));
+        assertThat(logs()).isEmpty();
+        database.execute(statements);
+        try (Cli job = capture.start()) {
+            job.until(capture::assertCopies);
+            database.execute("UPDATE m SET v = 'new'");
+            job.until(capture::assertCopies);
+
+            database.execute(
+                    statements
+                                    .lines()
+                                    .filter(line -> line.startsWith("DROP TRIGGER"))
+                                    .collect(joining())
+                            + "UPDATE m SET v = 'unseen'");
+            assertThat(job.outcome().error(1))
+                    .contains("are gone or disabled", "tidemark capture install");
+        }
+        database.execute(statements);
+        capture.catchUp();
+    }
+
+    @Test
+    void removeLeavesNothingBehind() throws Exception {
+        database.execute(database.pick("ALTER TABLE m REPLICA IDENTITY FULL", "DO 0"));
+        capture.copy(database, "m", "method=trigger");
+        capture.copy(database, "m", "method=log");
+        command("install");
+        assertThat(logs()).hasSize(1);
+        capture.catchUp();
+
+        assertThat(command("remove", "--print")).anyMatch(line -> line.startsWith("DROP TABLE"));
+        assertThat(ours("triggers", "trigger_name", "trigger_schema")).isNotEmpty();
+        Eventually.holds(() -> command("remove"));
+
+        database.execute("UPDATE m SET v = 'still writable'");
+        assertThat(logs()).isEmpty();
+        assertThat(ours("triggers", "trigger_name", "trigger_schema")).isEmpty();
+        assertThat(ours("routines", "routine_name", "routine_schema")).isEmpty();
+        if (product == Product.POSTGRESQL) {
+            assertThat(
+                            database.rows(
+                                    "SELECT pubname FROM pg_publication UNION SELECT slot_name FROM"
+                                            + " pg_replication_slots WHERE database ="
+                                            + " current_database()"))
+                    .isEmpty();
+        }
+    }
+}
