@@ -34,6 +34,14 @@ public record Change(
         return new Change(before, after, snapshot, origin, newClocks);
     }
 
+    /** As Debezium spells it: r (snapshot), c, u or d. */
+    public String operation() {
+        if (before == null) {
+            return snapshot ? "r" : "c";
+        }
+        return after == null ? "d" : "u";
+    }
+
     /** The newest image of the row. */
     public BinaryRowData row() {
         return requireNonNull(after != null ? after : before);

@@ -21,6 +21,11 @@ public record Origin(
         return new Origin(0, "", 0, 0, System.currentTimeMillis());
     }
 
+    /** The same place, with what a message says of its change. */
+    public Origin stamped(long newCommitMs, long newProcessMs, Shard newShard) {
+        return new Origin(lane, place, offset, newCommitMs, newProcessMs, newShard);
+    }
+
     public @Nullable String position() {
         return place.isEmpty() ? null : place + ":" + offset;
     }

@@ -35,7 +35,7 @@ public final class ChangelogConnector implements Connector {
 
     @Override
     public List<ConfigOption<?>> options() {
-        return List.of(TOPIC, PATH, ENVELOPE, DEDUPLICATE, TABLE_NAME, BOUNDED);
+        return List.of(TOPIC, PATH, ENVELOPE, DEDUPLICATE, VERSION_COLUMN, TABLE_NAME, BOUNDED);
     }
 
     @Override
@@ -51,9 +51,15 @@ public final class ChangelogConnector implements Connector {
                     "changes can only be matched by a key. Declare a PRIMARY KEY, or remove"
                             + " 'deduplicate'.");
         }
+        if (!table.get(DEDUPLICATE) && table.find(VERSION_COLUMN).isPresent()) {
+            throw table.error(
+                    DEDUPLICATE.key(),
+                    "versions are compared by the key index, which this turns off. Remove"
+                            + " 'deduplicate' or 'version-column'.");
+        }
         MessageReader.Format format =
                 new MessageReader.Format(
-                        table.shape(),
+                        table.dataShape(),
                         table.get(ENVELOPE),
                         table.shape().hasKey() && table.get(DEDUPLICATE),
                         table.find(TABLE_NAME).orElse(null));
@@ -65,11 +71,10 @@ public final class ChangelogConnector implements Connector {
 
     @Override
     public ChangeSink sink(DeclaredTable table) {
-        if (table.get(ENVELOPE) == Envelope.PLAIN) {
+        if (table.get(ENVELOPE) != Envelope.AUTO && table.get(ENVELOPE) != Envelope.DEBEZIUM) {
             throw table.error(
                     ENVELOPE.key(),
-                    "changes are written as Debezium messages, since a bare row cannot say"
-                            + " 'deleted'. Remove 'envelope'.");
+                    "changes are written only as Debezium messages. Remove 'envelope'.");
         }
         TableShape named =
                 new TableShape(

@@ -19,7 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a Kafka record into a change, a reject, a lane signal, or nothing for a tombstone. */
+/** Turns a Kafka record into changes, rejects, a lane signal, or nothing for a tombstone. */
 final class MessageDeserializer implements KafkaRecordDeserializationSchema<Event> {
     private static final long serialVersionUID = 1L;
 
@@ -43,17 +43,20 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                         record.offset(),
                         0,
                         System.currentTimeMillis());
-        Event event =
-                record.value() != null
-                        ? messages.read(record.value(), record.key(), origin)
-                        : marker(record.headers().lastHeader(Marker.HEADER), origin);
-        if (event instanceof Change
-                && !markedLanes.get(origin.lane())
-                && record.headers().lastHeader(Marker.MARKED_HEADER) != null) {
-            markedLanes.set(origin.lane());
-            out.collect(LaneSignal.mark(origin.lane(), Clocks.UNSET));
+        if (record.value() == null) {
+            Event marker = marker(record.headers().lastHeader(Marker.HEADER), origin);
+            if (marker != null) {
+                out.collect(marker);
+            }
+            return;
         }
-        if (event != null) {
+        for (Event event : messages.read(record.value(), record.key(), origin)) {
+            if (event instanceof Change
+                    && !markedLanes.get(origin.lane())
+                    && record.headers().lastHeader(Marker.MARKED_HEADER) != null) {
+                markedLanes.set(origin.lane());
+                out.collect(LaneSignal.mark(origin.lane(), Clocks.UNSET));
+            }
             out.collect(event);
         }
     }

@@ -1,14 +1,10 @@
 package io.tidemark.common.changelog;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.json.MessageReader;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -19,9 +15,13 @@ import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.IteratorResultIterator;
 import org.jspecify.annotations.Nullable;
 
-/** A file with one message on each line. A checkpoint stores how many events it has given. */
+/**
+ * A file with one message on each line. A line may give many events, and a checkpoint may fall
+ * between two of them. So a position is a number of lines, and a number of events after those.
+ */
 record MessageLines(MessageReader.Format format) implements BulkFormat<Event, FileSourceSplit> {
-    private static final int BATCH_SIZE = 1024;
+    private static final int BATCH_EVENTS = 1024;
+    private static final int BATCH_BYTES = 1 << 20;
 
     @Override
     public Reader<Event> createReader(Configuration config, FileSourceSplit file)
@@ -33,10 +33,11 @@ record MessageLines(MessageReader.Format format) implements BulkFormat<Event, Fi
     public Reader<Event> restoreReader(Configuration config, FileSourceSplit file)
             throws IOException {
         LineReader reader = new LineReader(file, new MessageReader(format));
-        reader.skip(
-                file.getReaderPosition()
-                        .map(CheckpointedPosition::getRecordsAfterOffset)
-                        .orElse(0L));
+        CheckpointedPosition position = file.getReaderPosition().orElse(null);
+        if (position != null) {
+            // NO_OFFSET, which is negative, counts the events from the file's start.
+            reader.skip(position.getOffset(), position.getRecordsAfterOffset());
+        }
         return reader;
     }
 
@@ -53,56 +54,55 @@ record MessageLines(MessageReader.Format format) implements BulkFormat<Event, Fi
     private static final class LineReader implements Reader<Event> {
         private final String name;
         private final MessageReader messages;
-        private final BufferedReader lines;
+        private final ByteLines lines;
         private long lineNumber;
-        private long events;
+        private long eventsToSkip;
 
         LineReader(FileSourceSplit file, MessageReader messages) throws IOException {
             this.name = file.path().getName();
             this.messages = messages;
-            // One character for each byte, so that the JSON parser sees the bytes as they are.
+            // One byte more than a message may have, by which a longer line shows.
             this.lines =
-                    new BufferedReader(
-                            new InputStreamReader(
-                                    file.path().getFileSystem().open(file.path()), ISO_8859_1));
+                    new ByteLines(
+                            file.path().getFileSystem().open(file.path()),
+                            MessageReader.MAX_BYTES + 1);
         }
 
-        void skip(long count) throws IOException {
-            for (boolean more = true; more && events < count; ) {
-                more = next() != null;
+        void skip(long lineCount, long events) throws IOException {
+            while (lineNumber < lineCount && lines.next() != null) {
+                lineNumber++;
             }
-        }
-
-        private @Nullable Event next() throws IOException {
-            for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-                Event event =
-                        messages.read(
-                                line.getBytes(ISO_8859_1),
-                                null,
-                                new Origin(0, name, ++lineNumber, 0, System.currentTimeMillis()));
-                if (event != null) {
-                    events++;
-                    return event;
-                }
-            }
-            return null;
+            eventsToSkip = events;
         }
 
         @Override
         public @Nullable RecordIterator<Event> readBatch() throws IOException {
-            long before = events;
+            long linesBefore = lineNumber;
+            long skipped = 0;
+            long bytes = 0;
             List<Event> batch = new ArrayList<>();
-            while (batch.size() < BATCH_SIZE) {
-                Event event = next();
-                if (event == null) {
+            while (batch.size() < BATCH_EVENTS && bytes < BATCH_BYTES) {
+                byte[] line = lines.next();
+                if (line == null) {
                     break;
                 }
-                batch.add(event);
+                for (Event event :
+                        messages.read(
+                                line,
+                                null,
+                                new Origin(0, name, ++lineNumber, 0, System.currentTimeMillis()))) {
+                    if (eventsToSkip > 0) {
+                        eventsToSkip--;
+                        skipped++;
+                    } else {
+                        batch.add(event);
+                    }
+                }
+                bytes += batch.isEmpty() ? 0 : line.length;
             }
             return batch.isEmpty()
                     ? null
-                    : new IteratorResultIterator<>(
-                            batch.iterator(), CheckpointedPosition.NO_OFFSET, before);
+                    : new IteratorResultIterator<>(batch.iterator(), linesBefore, skipped);
         }
 
         @Override

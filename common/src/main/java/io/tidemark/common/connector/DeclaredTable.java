@@ -4,6 +4,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
 import java.util.HashMap;
@@ -13,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.types.logical.RowType;
@@ -29,6 +31,7 @@ public record DeclaredTable(
     public void checkOptions(Connector connector) {
         for (String key : new TreeSet<>(options.keySet())) {
             if (!key.equals("connector")
+                    && !namesMetadata(key)
                     && !(connector.takesProperties() && key.startsWith(PROPERTIES))) {
                 OptionValues.fault(
                                 "option", key, connector.options(), Configuration.fromMap(options))
@@ -38,6 +41,12 @@ public record DeclaredTable(
                                 });
             }
         }
+    }
+
+    private boolean namesMetadata(String option) {
+        return option.startsWith(METADATA)
+                && Stream.of(Metadata.values())
+                        .anyMatch(kind -> kind.name().equals(options.get(option)));
     }
 
     /** What each {@code METADATA} column holds, by the column's name. */
@@ -101,6 +110,17 @@ public record DeclaredTable(
 
     public ScriptException error(String option, String message) {
         return statement.positionOf(option).error("table '" + shape.name() + "': " + message);
+    }
+
+    /** Points at the column's first mention, or at the statement if LIKE brought the column. */
+    public ScriptException columnError(String column, String message) {
+        return statement.tokens().stream()
+                .dropWhile(token -> !token.is("("))
+                .filter(token -> token.isIdentifier() && token.value().equals(column))
+                .map(Token::position)
+                .findFirst()
+                .orElse(statement.position())
+                .error("table '" + shape.name() + "': column '" + column + "' " + message);
     }
 
     /** Leaves out the options, which may hold secrets. */

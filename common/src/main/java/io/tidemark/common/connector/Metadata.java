@@ -1,6 +1,10 @@
 package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Shard;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a {@code METADATA} column can hold. */
 public enum Metadata {
@@ -11,6 +15,35 @@ public enum Metadata {
     OPERATION,
     COMMIT_TIME,
     PROCESS_TIME;
+
+    private static final Map<String, Metadata> FLINK_CDC_KEYS =
+            Map.of(
+                    "database_name",
+                    DATABASE,
+                    "schema_name",
+                    SCHEMA,
+                    "table_name",
+                    TABLE,
+                    "op_ts",
+                    COMMIT_TIME);
+
+    /** Takes our keys and Flink CDC's, in any letter case. */
+    public static Optional<Metadata> forKey(String key) {
+        String lower = key.toLowerCase(Locale.ROOT);
+        return Stream.of(values())
+                .filter(kind -> kind.key().equals(lower))
+                .findFirst()
+                .or(() -> Optional.ofNullable(FLINK_CDC_KEYS.get(lower)));
+    }
+
+    /** As a script writes it after {@code METADATA FROM}. */
+    public String key() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    public boolean isTime() {
+        return this == COMMIT_TIME || this == PROCESS_TIME;
+    }
 
     /** Whether it is the same in every change of a row, so that it may be part of the key. */
     public boolean namesShard() {

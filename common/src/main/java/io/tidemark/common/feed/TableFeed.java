@@ -1,17 +1,23 @@
 package io.tidemark.common.feed;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.index.Versions;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.settings.Settings;
 import java.util.List;
+import java.util.OptionalInt;
+import java.util.TreeMap;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
@@ -21,6 +27,7 @@ public final class TableFeed extends ClockedFeed {
     private final ChangeSource source;
     private final JobParts job;
     private final String uid;
+    private final OptionalInt versionColumn;
     private boolean beforeImagesDemanded;
 
     public TableFeed(DeclaredTable table, ChangeSource source, JobParts job) {
@@ -29,11 +36,31 @@ public final class TableFeed extends ClockedFeed {
         this.source = source;
         this.job = job;
         this.uid = job.uid("table", table.shape().name());
+        this.versionColumn = Versions.columnOf(table);
+        if (!matchedByKey() && !insertOnly()) {
+            new TreeMap<>(table.metadata()).forEach(this::refuseIfChanging);
+        }
+    }
+
+    private void refuseIfChanging(String column, Metadata kind) {
+        if (!kind.namesShard()) {
+            throw table.columnError(
+                    column,
+                    "holds '"
+                            + kind.key()
+                            + "', so the removal of a row would not equal the row that was added."
+                            + " Declare a PRIMARY KEY and leave 'deduplicate' on, or remove the"
+                            + " column.");
+        }
+    }
+
+    private boolean matchedByKey() {
+        return source.matchedByKey() || versionColumn.isPresent();
     }
 
     @Override
     public boolean insertOnly() {
-        return source.insertOnly();
+        return source.insertOnly() && versionColumn.isEmpty();
     }
 
     @Override
@@ -52,6 +79,7 @@ public final class TableFeed extends ClockedFeed {
                             KeyIndexStep.index(
                                     clocked,
                                     shape(),
+                                    versionColumn,
                                     streams(),
                                     allFree ? retentions() : List.of(),
                                     job.name(),
@@ -69,15 +97,24 @@ public final class TableFeed extends ClockedFeed {
     }
 
     private boolean hasKeyIndex() {
-        return source.matchedByKey() && (beforeImagesDemanded || !clocks().isEmpty());
+        return versionColumn.isPresent()
+                || (source.matchedByKey() && (beforeImagesDemanded || !clocks().isEmpty()));
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
         DataStream<Event> read = source.read(job.environment(), uid);
+        if (!table.metadata().isEmpty()) {
+            read = new MetadataStep(table).chainedTo(read, uid + "/metadata", EventWire.TYPE);
+        }
         boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
         Definition definition =
                 new Definition("table '" + shape().name() + "'", job.name())
                         .with("its source", source.location())
+                        .with(
+                                "the METADATA in its key",
+                                table.keyMetadata().stream()
+                                        .map(Metadata::key)
+                                        .collect(joining(", ")))
                         // An index that starts empty would skip the deletes of all older rows.
                         .with(
                                 "its key index, which a plain copy into 'merge' does without,",

@@ -6,6 +6,7 @@ import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -13,11 +14,12 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
 abstract class ExpiringStep extends AlignStep {
-    private final Definition definition;
+    protected final Definition definition;
     private final List<Retention> readers;
 
     protected transient ValueState<byte[]> values;
     protected transient Expiry expiry;
+    protected transient Map<String, String> restoredClauses;
 
     /** With no readers, values are kept for ever. */
     ExpiringStep(Definition definition, List<Retention> readers) {
@@ -33,7 +35,7 @@ abstract class ExpiringStep extends AlignStep {
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        definition.guard(context);
+        restoredClauses = definition.guard(context);
         values =
                 context.getKeyedStateStore()
                         .getState(

@@ -1,12 +1,10 @@
 package io.tidemark.common.index;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
@@ -20,13 +18,15 @@ import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.SharedState;
-import io.tidemark.common.script.Token;
 import io.tidemark.common.syntax.StreamOptions;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -39,22 +39,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * Holds the current row of each key, and gives every change its true before-image. So a repeated
  * change, a missing before-image and a delete that carries only the key all leave the right table.
- * A change that alters nothing is skipped.
+ * A change that alters nothing is skipped, and so is one with an outdated {@link Versions version}.
  *
  * <p>If all readers are streams that free their state, a row is freed when they all have. The
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  */
 public final class KeyIndexStep extends ExpiringStep {
-    /** A block in Flink's binary row format, laid out as the stored definition's columns. */
-    private static final StoredFormat FORMAT = new StoredFormat("key index", 1);
-
+    private static final String COLUMNS = "the column list";
+    private static final String KEY = "PRIMARY KEY";
+    private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
     private final TableShape table;
     private final TreeMap<String, StreamOptions> streams;
 
-    private transient Counter skipped;
+    /** Negative if the table has none. */
+    private final int versionColumn;
+
+    private transient @Nullable Versions versions;
+    private transient Layouts layouts;
+    private transient Counter repeats;
+    private transient Counter outdated;
     private transient Map<String, StreamMeter> meters;
     private transient SharedState extent;
     private transient boolean freedAny;
@@ -66,26 +72,20 @@ public final class KeyIndexStep extends ExpiringStep {
 
     private KeyIndexStep(
             TableShape table,
+            OptionalInt versionColumn,
             Map<String, StreamOptions> streams,
             List<Retention> readers,
             String jobName) {
         super(definitionOf(table, jobName), readers);
         this.table = table;
+        this.versionColumn = versionColumn.orElse(-1);
         this.streams = new TreeMap<>(streams);
     }
 
     private static Definition definitionOf(TableShape table, String jobName) {
-        String columns =
-                table.rowType().getFields().stream()
-                        .map(
-                                field ->
-                                        Token.quote(field.getName())
-                                                + " "
-                                                + field.getType().copy(true).asSerializableString())
-                        .collect(joining(", "));
         return new Definition("table '" + table.name() + "'", jobName)
-                .with("the column list", columns)
-                .with("PRIMARY KEY", String.join(", ", table.keyNames()));
+                .withEditable(COLUMNS, Layouts.columnsOf(table))
+                .withEditable(KEY, Layouts.keyOf(table));
     }
 
     /**
@@ -97,11 +97,12 @@ public final class KeyIndexStep extends ExpiringStep {
     public static SingleOutputStreamOperator<Event> index(
             DataStream<Event> changes,
             TableShape table,
+            OptionalInt versionColumn,
             Map<String, StreamOptions> streams,
             List<Retention> readers,
             String jobName,
             String uid) {
-        return new KeyIndexStep(table, streams, readers, jobName)
+        return new KeyIndexStep(table, versionColumn, streams, readers, jobName)
                 .after(KeyRouter.shuffle(changes, table, uid), uid + "/key-index", EventWire.TYPE);
     }
 
@@ -109,7 +110,10 @@ public final class KeyIndexStep extends ExpiringStep {
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
-        skipped = getMetricGroup().counter("repeatsSkipped");
+        layouts = restoreLayouts(new SharedState(context, LAYOUTS));
+        versions = versionColumn < 0 ? null : new Versions(table.rowType(), versionColumn);
+        repeats = getMetricGroup().counter("repeatsSkipped");
+        outdated = getMetricGroup().counter("olderVersionsSkipped");
         meters = new HashMap<>();
         for (String stream : streams.keySet()) {
             meters.put(stream, new StreamMeter(this, context, stream));
@@ -121,6 +125,29 @@ public final class KeyIndexStep extends ExpiringStep {
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
+    }
+
+    private Layouts restoreLayouts(SharedState state) throws Exception {
+        String columns = restoredClauses.getOrDefault(COLUMNS, "");
+        String key = restoredClauses.getOrDefault(KEY, "");
+        List<String> earlier = new ArrayList<>();
+        for (ByteReader stored : state.restored().stream().limit(1).toList()) {
+            while (stored.hasMore()) {
+                earlier.add(stored.readText());
+            }
+        }
+        if (earlier.isEmpty() && !columns.isEmpty()) {
+            // State of version 1 has only its definition to say how its rows are laid out.
+            earlier.add(columns);
+        }
+        Optional<Layouts> fitting = Layouts.of(earlier, key, table);
+        if (fitting.isEmpty()) {
+            definition.compare(COLUMNS, columns);
+            definition.compare(KEY, key);
+        }
+        Layouts all = fitting.orElseThrow();
+        state.store(out -> all.lists().forEach(out::writeText));
+        return all;
     }
 
     @Override
@@ -139,27 +166,50 @@ public final class KeyIndexStep extends ExpiringStep {
             highest = key.array();
         }
         byte[] stored = surelyNew ? null : values.value();
-        BinaryRowData before = stored == null ? null : rowOf(stored);
+        IndexEntry held = stored == null ? null : IndexEntry.of(stored, layouts);
+        if (versions != null && held != null && versions.isOutdated(change, held)) {
+            skip(outdated);
+            return;
+        }
+        BinaryRowData before = held == null || held.deleted() ? null : held.row();
         BinaryRowData after = change.after();
-        if (before == null && after == null && mayHaveBeenFreed(change)) {
+        if (held == null && after == null && mayHaveBeenFreed(change)) {
             rejectAsExpired(change);
         } else if (Objects.equals(before, after)) {
-            skipped.inc();
-            meters.values().forEach(meter -> meter.figures().countIn(Count.SKIPPED));
+            skip(repeats);
         } else {
             emit(change.withRows(before, after));
-            store(key, after, before == null);
+        }
+        IndexEntry left = entryAfter(change, held);
+        if (!Objects.equals(left, held)) {
+            store(key, left, before == null);
         }
     }
 
-    private void store(Bytes key, @Nullable BinaryRowData row, boolean isNew) throws Exception {
-        if (row == null) {
+    private void skip(Counter cause) {
+        cause.inc();
+        meters.values().forEach(meter -> meter.figures().countIn(Count.SKIPPED));
+    }
+
+    private @Nullable IndexEntry entryAfter(Change change, @Nullable IndexEntry held) {
+        if (change.after() != null) {
+            return new IndexEntry(change.row(), false);
+        }
+        return versions == null ? null : versions.tombstone(change.row(), held);
+    }
+
+    private void store(Bytes key, @Nullable IndexEntry entry, boolean isNew) throws Exception {
+        if (entry == null) {
             values.clear();
             return;
         }
-        values.update(FORMAT.writer().writeBlock(BinaryRows.toBytes(row)).toArray());
+        values.update(entry.toBytes(layouts));
         if (isNew) {
-            expiry.watch(key, expiry.dueMs(row));
+            long dueMs = expiry.dueMs(entry.row());
+            // A tombstone without a time cannot tell when the versions before it have expired.
+            if (!entry.deleted() || dueMs != Clocks.UNSET) {
+                expiry.watch(key, dueMs);
+            }
         }
     }
 
@@ -191,14 +241,9 @@ public final class KeyIndexStep extends ExpiringStep {
         }
     }
 
-    private BinaryRowData rowOf(byte[] stored) {
-        return BinaryRows.fromBytes(
-                FORMAT.reader(stored).readBlock(), table.rowType().getFieldCount());
-    }
-
     @Override
     protected long dueMs(byte[] value) throws Exception {
-        return expiry.dueMs(rowOf(value));
+        return expiry.dueMs(IndexEntry.of(value, layouts).row());
     }
 
     @Override

@@ -2,8 +2,11 @@ package io.tidemark.common.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Shard;
 import io.tidemark.common.change.TableShape;
+import java.io.IOException;
 
 /** Writes a change as a Debezium message: an update is one message with both images. */
 public final class MessageWriter {
@@ -25,13 +28,14 @@ public final class MessageWriter {
                     rows.write(change.before(), json);
                     json.writeFieldName("after");
                     rows.write(change.after(), json);
-                    json.writeStringField("op", op(change));
+                    json.writeStringField("op", change.operation());
                     json.writeNumberField("ts_ms", change.origin().processMs());
                     json.writeObjectFieldStart("source");
                     json.writeStringField("connector", "tidemark");
                     json.writeNumberField("format", FORMAT_VERSION);
                     json.writeStringField("table", table);
                     json.writeNumberField("ts_ms", change.origin().commitMs());
+                    writeShard(change.origin().shard(), json);
                     json.writeEndObject();
                     json.writeEndObject();
                 });
@@ -41,10 +45,14 @@ public final class MessageWriter {
         return new String(toBytes(change), UTF_8);
     }
 
-    private static String op(Change change) {
-        if (change.before() == null) {
-            return change.snapshot() ? "r" : "c";
+    private static void writeShard(Shard shard, JsonGenerator json) throws IOException {
+        if (!shard.equals(Shard.UNKNOWN)) {
+            json.writeObjectFieldStart("shard");
+            json.writeStringField("server", shard.server());
+            json.writeStringField("db", shard.database());
+            json.writeStringField("schema", shard.schema());
+            json.writeStringField("table", shard.table());
+            json.writeEndObject();
         }
-        return change.after() == null ? "d" : "u";
     }
 }

@@ -25,6 +25,18 @@ public final class RowReader {
      */
     public GenericRowData read(JsonNode object, JsonNode schema, IntPredicate columns)
             throws MalformedException {
+        return read(object, schema, columns, columns);
+    }
+
+    /** Reads every column, but leaves NULL in one that is unreadable and not demanded. */
+    GenericRowData readDemanding(JsonNode object, JsonNode schema, IntPredicate demanded)
+            throws MalformedException {
+        return read(object, schema, column -> true, demanded);
+    }
+
+    private GenericRowData read(
+            JsonNode object, JsonNode schema, IntPredicate columns, IntPredicate demanded)
+            throws MalformedException {
         if (!object.isObject()) {
             throw new MalformedException("a row must be a JSON object");
         }
@@ -32,10 +44,7 @@ public final class RowReader {
         boolean anyColumn = false;
         for (int i = 0; i < row.getArity(); i++) {
             RowType.RowField column = rowType.getFields().get(i);
-            String name =
-                    object.has(column.getName())
-                            ? column.getName()
-                            : otherSpelling(object, column.getName());
+            String name = nameIn(object, column.getName());
             anyColumn |= name != null;
             if (name != null && columns.test(i)) {
                 try {
@@ -44,8 +53,10 @@ public final class RowReader {
                             ValueReader.read(
                                     object.get(name), column.getType(), fieldSchema(schema, name)));
                 } catch (MalformedException e) {
-                    throw new MalformedException(
-                            "column '" + column.getName() + "': " + e.detail());
+                    if (demanded.test(i)) {
+                        throw new MalformedException(
+                                "column '" + column.getName() + "': " + e.detail());
+                    }
                 }
             }
         }
@@ -53,7 +64,7 @@ public final class RowReader {
             throw new MalformedException(
                     "it has none of the columns " + String.join(", ", rowType.getFieldNames()));
         }
-        checkNotNull(row, columns);
+        checkNotNull(row, demanded);
         return row;
     }
 
@@ -68,22 +79,41 @@ public final class RowReader {
         }
     }
 
-    private @Nullable String otherSpelling(JsonNode object, String column) {
+    /** The name under which an object has a column, if it does. */
+    @Nullable String nameIn(JsonNode object, String column) throws MalformedException {
+        if (object.has(column)) {
+            return column;
+        }
+        String found = null;
         for (Map.Entry<String, JsonNode> field : object.properties()) {
-            if (field.getKey().equalsIgnoreCase(column)
-                    && rowType.getFieldIndex(field.getKey()) < 0) {
-                return field.getKey();
+            String name = field.getKey();
+            if (name.strip().equalsIgnoreCase(column) && rowType.getFieldIndex(name) < 0) {
+                if (found != null) {
+                    throw new MalformedException(
+                            "column '"
+                                    + column
+                                    + "' may be the field '"
+                                    + found
+                                    + "' or '"
+                                    + name
+                                    + "'. Declare it as one of them");
+                }
+                found = name;
             }
         }
-        return null;
+        return found;
     }
 
     static JsonNode fieldSchema(JsonNode struct, String name) {
+        JsonNode found = MissingNode.getInstance();
         for (JsonNode field : struct.path("fields")) {
-            if (name.equals(field.path("field").textValue())) {
+            String spelling = field.path("field").textValue();
+            if (name.equals(spelling)) {
                 return field;
+            } else if (name.equalsIgnoreCase(spelling)) {
+                found = field;
             }
         }
-        return MissingNode.getInstance();
+        return found;
     }
 }

@@ -1,6 +1,7 @@
 package io.tidemark.common.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
@@ -31,11 +32,14 @@ final class ValueReader {
     /** An exponent past this fits no type, and rounding it would take for ever. */
     private static final int MAX_SCALE = 1_000;
 
+    /** Text for a number is as limited as a number, since reading it takes quadratic time. */
+    private static final int MAX_DIGITS = 2_000;
+
     private ValueReader() {}
 
     static @Nullable Object read(JsonNode node, LogicalType type, JsonNode schema)
             throws MalformedException {
-        if (node.isNull()) {
+        if (node.isNull() || TimeReader.isZeroDate(node, type)) {
             return null;
         }
         try {
@@ -60,10 +64,12 @@ final class ValueReader {
             case FLOAT -> (float) floating(node, schema, BigDecimal::floatValue);
             case DOUBLE -> floating(node, schema, BigDecimal::doubleValue);
             case DECIMAL -> decimal(number(node, schema), (DecimalType) type);
-            case CHAR, VARCHAR ->
-                    StringData.fromString(node.isContainerNode() ? node.toString() : node.asText());
-            case BINARY, VARBINARY -> Base64.getDecoder().decode(text(node));
-            case DATE -> TimeReader.epochDay(node);
+            case CHAR, VARCHAR -> string(node.isContainerNode() ? node.toString() : node.asText());
+            case BINARY, VARBINARY ->
+                    node instanceof BinaryNode binary
+                            ? binary.binaryValue()
+                            : Base64.getDecoder().decode(text(node));
+            case DATE -> TimeReader.epochDay(node, logicalName);
             case TIME_WITHOUT_TIME_ZONE ->
                     TimeReader.msOfDay(node, LogicalTypeChecks.getPrecision(type), logicalName);
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
@@ -77,6 +83,24 @@ final class ValueReader {
         };
     }
 
+    /** An escape can spell half a surrogate pair, which UTF-8 would turn into a question mark. */
+    private static StringData string(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i))
+                    && Character.isBmpCodePoint(text.codePointAt(i++))) {
+                throw new IllegalArgumentException();
+            }
+        }
+        return StringData.fromString(text);
+    }
+
+    private static String digits(JsonNode node) {
+        if (text(node).length() > MAX_DIGITS) {
+            throw new ArithmeticException();
+        }
+        return text(node);
+    }
+
     private static boolean bool(String text) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
             case "true", "1" -> true;
@@ -85,7 +109,7 @@ final class ValueReader {
         };
     }
 
-    private static BigDecimal number(JsonNode node, JsonNode schema) {
+    static BigDecimal number(JsonNode node, JsonNode schema) {
         BigDecimal number;
         if (node.isNumber()) {
             number = node.decimalValue();
@@ -95,7 +119,7 @@ final class ValueReader {
                 && schema.path("type").asText().equals("bytes")) {
             number = unscaled(node, schema.path("parameters").path("scale"));
         } else {
-            number = new BigDecimal(text(node).strip());
+            number = new BigDecimal(digits(node).strip());
         }
         if (number.scale() > MAX_SCALE || number.scale() < -MAX_SCALE) {
             throw new ArithmeticException();
@@ -106,7 +130,8 @@ final class ValueReader {
     /** Kafka Connect writes a decimal as the bytes of its digits, in base64. */
     private static BigDecimal unscaled(JsonNode digits, JsonNode scale) {
         return new BigDecimal(
-                new BigInteger(Base64.getDecoder().decode(text(digits))), scale.asInt());
+                new BigInteger(Base64.getDecoder().decode(digits(digits))),
+                Integer.parseInt(scale.asText().strip()));
     }
 
     private static double floating(

@@ -18,6 +18,7 @@ import io.tidemark.common.syntax.StreamParser;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -120,7 +121,8 @@ public final class ScriptPlan {
     }
 
     private void readFlinkSql(SqlStatement statement) {
-        SqlText text = SqlText.of(statement.tokens());
+        SqlText text =
+                MetadataColumns.rewrite(statement, tables::isOwnConnector, this::connectorOf);
         Operation operation = session.parse(text);
         if (operation instanceof QueryOperation query) {
             select(
@@ -148,6 +150,12 @@ public final class ScriptPlan {
         } else {
             define(operation, statement, text);
         }
+    }
+
+    private Optional<String> connectorOf(List<Token> table) {
+        return session.catalog()
+                .getTable(session.qualify(table))
+                .map(found -> found.getResolvedTable().getOptions().get("connector"));
     }
 
     private void define(Operation operation, SqlStatement statement, SqlText text) {

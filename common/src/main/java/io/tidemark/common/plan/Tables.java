@@ -112,9 +112,17 @@ final class Tables implements Factories.OwnTables {
                 .anyMatch(Column.MetadataColumn.class::isInstance)) {
             throw declared.error(
                     "connector",
-                    "'" + connector.name() + "' has no METADATA columns. Remove them.");
+                    "'"
+                            + connector.name()
+                            + "' takes only the METADATA columns of its own CREATE TABLE. Declare"
+                            + " them there.");
         }
+        MetadataColumns.check(declared);
         return Optional.of(declared);
+    }
+
+    boolean isOwnConnector(String name) {
+        return connectors.containsKey(name);
     }
 
     Connector connectorOf(DeclaredTable table) {

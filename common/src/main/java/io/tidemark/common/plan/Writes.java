@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ContextResolvedTable;
@@ -84,6 +85,14 @@ final class Writes {
                                     + name
                                     + "' takes a plain INSERT INTO, without OVERWRITE or hints. Put"
                                     + " options in its declaration.");
+        }
+        if (!own.get().metadata().isEmpty()) {
+            throw text.start()
+                    .error(
+                            "table '"
+                                    + name
+                                    + "' has METADATA columns, which can only be read. Write to a"
+                                    + " table that declares them as plain columns.");
         }
         TableShape shape = own.get().shape();
         ColumnFit.check(
@@ -190,7 +199,13 @@ final class Writes {
         DataStream<Event> upserts = input.query().upserts(shape, input.uid());
         return target.sink().needsBeforeImages()
                 ? KeyIndexStep.index(
-                        upserts, shape, Map.of(), List.of(), job.name(), input.uid() + "/result")
+                        upserts,
+                        shape,
+                        OptionalInt.empty(),
+                        Map.of(),
+                        List.of(),
+                        job.name(),
+                        input.uid() + "/result")
                 : upserts;
     }
 

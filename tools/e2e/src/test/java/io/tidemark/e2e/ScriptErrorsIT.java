@@ -50,7 +50,21 @@ class ScriptErrorsIT {
                     CREATE TABLE x (a §INTT) WITH ('connector' = 'changelog') | INTT
                     CREATE TABLE x (a INT) WITH (§'connector' = 'chanelog') | Did you mean 'changelog'?
                     CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'topik' = 'x') | Did you mean 'topic'?
-                    CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'envelope' = 'x') | auto, debezium, plain
+                    CREATE TABLE x (a INT) WITH ('connector' = 'changelog', §'envelope' = 'x') | auto, debezium, canal, maxwell, ogg, plain
+                    CREATE TABLE x (a STRING METADATA FROM §'tabel') WITH ('connector' = 'changelog') | Did you mean 'table'?
+                    CREATE TABLE x (a INT, §shard STRING METADATA) WITH ('connector' = 'changelog') | unknown metadata key 'shard'
+                    CREATE TABLE x (a INT, §op_ts TIMESTAMP(3) METADATA) WITH ('connector' = 'changelog') | Declare it as TIMESTAMP_LTZ(3)
+                    CREATE TABLE x (§a MAP<INT, INT> METADATA FROM 'table' VIRTUAL) WITH ('connector' = 'changelog') | Declare it as STRING
+                    CREATE TABLE x (table_name STRING METADATA VIRTUAL, a §INTT) WITH ('connector' = 'changelog') | INTT
+                    CREATE TABLE x (a INT, §operation STRING METADATA, PRIMARY KEY (a, operation) NOT ENFORCED) WITH ('connector' = 'changelog') | Take it out of the PRIMARY KEY
+                    CREATE TABLE x (a INT, §table_name STRING METADATA, PRIMARY KEY (table_name) NOT ENFORCED) WITH ('connector' = 'changelog') | names a shard and not a row
+                    CREATE TABLE x (a INT, §operation STRING METADATA) WITH ('connector' = 'changelog', 'path' = 'x'); SELECT * FROM x | would not equal the row that was added
+                    CREATE TABLE x (table_name STRING METADATA) LIKE t; §INSERT INTO x SELECT *, 'a' FROM t | can only be read
+                    CREATE TABLE x (a INT) WITH ('connector' = 'changelog', 'path' = 'x', §'version-column' = 'a'); SELECT * FROM x | Declare a PRIMARY KEY
+                    CREATE TABLE x WITH (§'version-column' = 'voltag') LIKE m; SELECT * FROM x | Did you mean 'voltage'?
+                    CREATE TABLE x WITH (§'version-column' = 'id') LIKE m; SELECT * FROM x | a row of its own
+                    CREATE TABLE x (a ARRAY<INT>) WITH (§'version-column' = 'a') LIKE m; SELECT * FROM x | has no order
+                    CREATE TABLE x WITH ('version-column' = 'ts', §'deduplicate' = 'false') LIKE m; SELECT * FROM x | which this turns off
                     §CREATE TABLE x (a INT) WITH ('connector' = 'changelog'); SELECT * FROM x | either 'topic'
                     CREATE TABLE x (a INT) WITH ('connector' = 'datagen', §'rows-per-secnd' = '1'); SELECT * FROM x | Did you mean 'rows-per-second'?
                     CREATE TABLE x (a INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'capture', §'url' = 'jdbc:x'); SELECT * FROM x | jdbc:postgresql://host:port/database

@@ -198,10 +198,13 @@ class StoredFormatsIT {
                                                         .toText(
                                                                 (Change)
                                                                         reader.read(
-                                                                                message.getBytes(
-                                                                                        UTF_8),
-                                                                                null,
-                                                                                Origin.computed())))
+                                                                                        message
+                                                                                                .getBytes(
+                                                                                                        UTF_8),
+                                                                                        null,
+                                                                                        Origin
+                                                                                                .computed())
+                                                                                .get(0)))
                                         .isEqualTo(message));
     }
 }

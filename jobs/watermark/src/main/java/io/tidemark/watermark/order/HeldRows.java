@@ -6,6 +6,7 @@ import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Shard;
 import java.util.Arrays;
 import java.util.function.Consumer;
 
@@ -44,6 +45,13 @@ public final class HeldRows {
                 .writeLong(origin.offset())
                 .writeLong(origin.commitMs())
                 .writeLong(origin.processMs());
+        Shard shard = origin.shard();
+        if (!shard.equals(Shard.UNKNOWN)) {
+            scratch.writeText(shard.server())
+                    .writeText(shard.database())
+                    .writeText(shard.schema())
+                    .writeText(shard.table());
+        }
         queue.add(scratch.toArray());
         count++;
     }
@@ -99,8 +107,20 @@ public final class HeldRows {
                 BinaryRows.fromBytes(image, arity),
                 in.readLong() == 1,
                 new Origin(
-                        in.readInt(), in.readText(), in.readLong(), in.readLong(), in.readLong()),
+                        in.readInt(),
+                        in.readText(),
+                        in.readLong(),
+                        in.readLong(),
+                        in.readLong(),
+                        shardOf(in)),
                 Clocks.NONE);
+    }
+
+    /** An entry ends early if its shard is unknown, as all of version 1 do. */
+    private static Shard shardOf(ByteReader in) {
+        return in.hasMore()
+                ? new Shard(in.readText(), in.readText(), in.readText(), in.readText())
+                : Shard.UNKNOWN;
     }
 
     void save(ByteWriter out) {

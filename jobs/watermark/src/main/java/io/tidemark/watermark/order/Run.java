@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorted entries in consecutive pages, read once from the front. Only one page is on the heap. */
 final class Run {
-    private static final StoredFormat PAGE = new StoredFormat("held rows", 1);
+    private static final StoredFormat PAGE = new StoredFormat("held rows", 2);
 
     private final Store pages;
     private final long endPage;

@@ -8,6 +8,7 @@ import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Shard;
 import io.tidemark.common.change.TableShape;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -161,7 +162,13 @@ class SorterTest {
     }
 
     private static Origin originOf(int step) {
-        return new Origin(step % 3, "file" + step % 2, step, 1000L + step, 2000L + step);
+        return new Origin(
+                step % 3,
+                "file" + step % 2,
+                step,
+                1000L + step,
+                2000L + step,
+                step % 4 == 0 ? Shard.UNKNOWN : new Shard("db:5432", "plant", "", "m_" + step % 5));
     }
 
     private static boolean isSnapshot(long step) {

@@ -1,0 +1,66 @@
+package io.tidemark.common.json;
+
+import io.tidemark.common.json.MessageReader.Envelope;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Tells envelopes from each other and from bare rows, by their fields. An envelope that has lost a
+ * field is still recognised, or its own {@code id} and {@code ts} would pass for a row's.
+ */
+final class EnvelopeSigns {
+    private static final List<String> CANAL =
+            List.of("isddl", "pknames", "mysqltype", "sqltype", "es");
+    private static final List<String> GOLDEN_GATE = List.of("op_type", "op_ts", "table", "pos");
+    private static final List<String> DEBEZIUM = List.of("op", "before", "after", "source");
+    private static final List<String> STATEMENT = List.of("database", "table", "type");
+
+    private final Set<String> columns;
+
+    EnvelopeSigns(RowType rowType) {
+        columns = rowType.getFieldNames().stream().map(Fields::fold).collect(Collectors.toSet());
+    }
+
+    Envelope of(Fields message) throws MalformedException {
+        boolean image = wraps(message, "before") || wraps(message, "after");
+        if (message.has("op") && (image || (wraps(message, "source") && wraps(message, "op")))) {
+            return Envelope.DEBEZIUM;
+        } else if ((message.has("op_type") && (image || wraps(message, "table")))
+                || (image && shows(message, GOLDEN_GATE, 2))) {
+            return Envelope.OGG;
+        } else if (shows(message, CANAL, 2)) {
+            return Envelope.CANAL;
+        } else if (shows(message, STATEMENT, 3)
+                || (shows(message, STATEMENT, 2) && wrapsRows(message))) {
+            return message.get("data").isArray() ? Envelope.CANAL : Envelope.MAXWELL;
+        }
+        return image && shows(message, DEBEZIUM, 3) ? Envelope.DEBEZIUM : Envelope.PLAIN;
+    }
+
+    private boolean wrapsRows(Fields message) throws MalformedException {
+        return (wraps(message, "data") && message.get("data").isContainerNode())
+                || message.word("type").startsWith("database-");
+    }
+
+    /** Whether a message has this field as a part of its envelope, rather than as a column. */
+    boolean wraps(Fields message, String field) throws MalformedException {
+        return message.has(field)
+                && (!columns.contains(field)
+                        || (message.has("ts_ms") && message.get("source").isObject()));
+    }
+
+    /** Whether it has enough of these fields, and not all of them are the table's columns. */
+    private boolean shows(Fields message, List<String> fields, int enough) {
+        int found = 0;
+        boolean foreign = false;
+        for (String field : fields) {
+            if (message.has(field)) {
+                found++;
+                foreign |= !columns.contains(field);
+            }
+        }
+        return foreign && found >= enough;
+    }
+}
