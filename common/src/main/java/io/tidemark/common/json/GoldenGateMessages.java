@@ -49,7 +49,7 @@ final class GoldenGateMessages {
             throws MalformedException {
         JsonNode row =
                 whole(
-                        before.isObject() && after.isObject()
+                        before.isObject() && hasAnyColumn(after)
                                 ? Images.overlay(before, after)
                                 : after);
         if (!images.matchedByKey()) {
@@ -60,6 +60,15 @@ final class GoldenGateMessages {
                 row,
                 NO_SCHEMA,
                 origin);
+    }
+
+    private boolean hasAnyColumn(JsonNode image) throws MalformedException {
+        for (RowType.RowField column : images.columns()) {
+            if (images.nameIn(image, column.getName()) != null) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private JsonNode whole(JsonNode image) throws MalformedException {

@@ -19,12 +19,8 @@ final class MaxwellMessages {
     }
 
     List<Event> read(Fields message, Origin read) throws MalformedException {
-        Shard shard =
-                new Shard(
-                        message.text("server_id"),
-                        message.text("database"),
-                        "",
-                        message.text("table"));
+        // Its 'server_id' changes at a failover, so it cannot name a shard.
+        Shard shard = new Shard("", message.text("database"), "", message.text("table"));
         if (images.isOtherTable(shard)) {
             return List.of();
         }
