@@ -1,5 +1,6 @@
 package io.tidemark.common.change;
 
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,11 +16,16 @@ public record Reject(
         String detail,
         String record)
         implements Event {
-    /** Written in lower case to the rejects. */
+    /** Why a record was not applied. */
     public enum Reason {
         MALFORMED,
         EXPIRED,
-        REFUSED
+        REFUSED;
+
+        /** As rejects and metrics spell it. */
+        public String text() {
+            return name().toLowerCase(Locale.ROOT);
+        }
     }
 
     public static Reject malformed(String table, Origin origin, String detail, String record) {

@@ -89,7 +89,7 @@ public final class ChangelogConnector implements Connector {
     /** The sink of a {@code CREATE TOPIC}. */
     public static ChangeSink topic(Token name, TableShape shape, Settings settings) {
         return new TopicSink(
-                Topic.checked(name.value(), settings.kafkaProperties(), name.position()),
+                Topic.forRows(name.value(), settings.kafkaProperties(), name.position(), settings),
                 shape,
                 settings.name());
     }

@@ -5,6 +5,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.LineFiles;
 import io.tidemark.common.runtime.Step;
@@ -18,7 +19,7 @@ record FilesSink(String folder, TableShape table) implements ChangeSink {
     }
 
     @Override
-    public void write(DataStream<Event> changes, boolean insertOnly, String uid) {
+    public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
         LineFiles.write(
                 new LineStep(table).chainedTo(changes, uid + "/encode", LineFiles.LINES),
                 folder,

@@ -4,6 +4,7 @@ import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.index.KeyRouter;
@@ -17,7 +18,10 @@ import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes changes, and picks their partitions as Kafka's own producer would. */
+/**
+ * Encodes changes, and picks their partitions as Kafka's own producer would. A change that is too
+ * large for the topic is rejected.
+ */
 final class MessageStep extends Step<Event, Routed<Message>> {
     private static final long serialVersionUID = 1L;
 
@@ -30,6 +34,7 @@ final class MessageStep extends Step<Event, Routed<Message>> {
     private transient RowWriter keyWriter;
     private transient RowCodec keys;
     private transient int nextPartition;
+    private transient int maxBytes;
 
     MessageStep(Topic topic, TableShape table, boolean insertOnly) {
         this.topic = topic;
@@ -44,6 +49,7 @@ final class MessageStep extends Step<Event, Routed<Message>> {
                 IntStream.range(0, topic.ensure(table.hasKey()))
                         .mapToObj(Message::routeTo)
                         .toList();
+        maxBytes = Producers.maxMessageBytes(topic);
         values = new MessageWriter(table);
         keyWriter = new RowWriter(table.rowType(), table.key());
         keys = RowCodec.ofKey(table);
@@ -58,17 +64,55 @@ final class MessageStep extends Step<Event, Routed<Message>> {
         } else if (event instanceof Change change) {
             // With no key, only one partition keeps a row's removal behind its insert.
             nextPartition = insertOnly ? (nextPartition + 1) % partitions.size() : 0;
-            send(nextPartition, null, values.toBytes(change));
+            sendUnkeyed(change);
         }
     }
 
     private void sendKeyed(Change change) {
         byte[] key = keyWriter.toBytes(change.row());
         int partition = Utils.toPositive(Utils.murmur2(key)) % partitions.size();
-        send(partition, key, values.toBytes(change));
+        byte[] value = values.toBytes(change);
+        if (key.length + value.length > maxBytes && change.before() != null) {
+            value = values.withoutOldImage(change);
+        }
+        if (key.length + value.length > maxBytes) {
+            refuse(change, key.length + value.length);
+            return;
+        }
+        send(partition, key, value);
         if (change.after() == null) {
             send(partition, key, null);
         }
+    }
+
+    private void sendUnkeyed(Change change) {
+        byte[] value = values.toBytes(change);
+        if (value.length <= maxBytes) {
+            send(nextPartition, null, value);
+        } else if (change.before() != null && change.after() != null) {
+            // Each half may fit, and a row that was sent must still be taken back.
+            sendUnkeyed(change.withRows(change.before(), null));
+            sendUnkeyed(change.withRows(null, change.after()));
+        } else {
+            refuse(change, value.length);
+        }
+    }
+
+    private void refuse(Change change, int bytes) {
+        reject(
+                new Reject(
+                        Reject.Reason.REFUSED,
+                        table.name(),
+                        null,
+                        change.origin().position(),
+                        "the message has "
+                                + bytes
+                                + " bytes, but topic '"
+                                + topic.name()
+                                + "' and its producer take "
+                                + maxBytes
+                                + ". Raise the topic's max.message.bytes, and restart the job",
+                        values.toText(change)));
     }
 
     private void send(int partition, byte @Nullable [] key, byte @Nullable [] value) {

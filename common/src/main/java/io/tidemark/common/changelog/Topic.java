@@ -4,21 +4,29 @@ import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.settings.Settings;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -27,7 +35,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  *
  * @param declaredAt where the script names it, for messages
  */
-record Topic(String name, Map<String, String> client, Position declaredAt) implements Serializable {
+record Topic(String name, Map<String, String> client, String declaredAt) implements Serializable {
     private static final String BROKERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
     private static final int PREFLIGHT_TIMEOUT_MS = 10_000;
 
@@ -43,16 +51,32 @@ record Topic(String name, Map<String, String> client, Position declaredAt) imple
     static Topic of(DeclaredTable table) {
         Map<String, String> client = table.settings().kafkaProperties();
         client.putAll(table.properties());
-        return checked(
+        return forRows(
                 table.require(ChangelogConnector.TOPIC),
                 client,
-                table.positionOf(ChangelogConnector.TOPIC));
+                table.positionOf(ChangelogConnector.TOPIC),
+                table.settings());
     }
 
-    static Topic checked(String name, Map<String, String> client, Position declaredAt) {
-        if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
+    static Topic forRows(
+            String name, Map<String, String> client, Position declaredAt, Settings settings) {
+        if (settings.find(Settings.REJECTS_TOPIC).filter(name::equals).isPresent()) {
             throw declaredAt.error(
-                    "Kafka does not allow the topic name '"
+                    "topic '"
+                            + name
+                            + "' takes this job's rejects, so the job cannot also read it or write"
+                            + " rows to it. Give '"
+                            + Settings.REJECTS_TOPIC.key()
+                            + "' a topic of its own.");
+        }
+        return checked(name, client, declaredAt.toString());
+    }
+
+    static Topic checked(String name, Map<String, String> client, String declaredAt) {
+        if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
+            throw new ScriptException(
+                    declaredAt
+                            + ": Kafka does not allow the topic name '"
                             + name
                             + "'. Use up to 249 ASCII letters, digits, dots, hyphens and"
                             + " underscores.");
@@ -109,6 +133,43 @@ record Topic(String name, Map<String, String> client, Position declaredAt) imple
         } catch (CompletionException e) {
             if (e.getCause() instanceof UnknownTopicOrPartitionException) {
                 return 0;
+            }
+            throw e;
+        }
+    }
+
+    /** Empty if the topic does not exist. A topic that is created again gets another id. */
+    CompletableFuture<Optional<Uuid>> id(Admin admin) {
+        return admin.describeTopics(List.of(name))
+                .allTopicNames()
+                .toCompletionStage()
+                .toCompletableFuture()
+                .handle(
+                        (topics, failure) -> {
+                            if (failure == null) {
+                                return Optional.of(topics.values().iterator().next().topicId());
+                            } else if (Causes.find(failure, UnknownTopicOrPartitionException.class)
+                                    .isPresent()) {
+                                return Optional.empty();
+                            }
+                            throw new CompletionException(failure);
+                        });
+    }
+
+    /** The size of the largest batch that the topic takes, if the brokers will tell. */
+    OptionalInt maxBatchBytes() {
+        ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        try (Admin admin = Admin.create(properties(Map.of()))) {
+            return await(admin.describeConfigs(List.of(resource)).all()).values().stream()
+                    .flatMap(
+                            config ->
+                                    Stream.ofNullable(
+                                            config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)))
+                    .mapToInt(entry -> Integer.parseInt(entry.value()))
+                    .findFirst();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof AuthorizationException) {
+                return OptionalInt.empty();
             }
             throw e;
         }

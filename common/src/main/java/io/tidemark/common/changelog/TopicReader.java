@@ -175,8 +175,9 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
                                 + ": topic '"
                                 + topic.name()
                                 + "' no longer holds the offsets at which this job stopped, so"
-                                + " changes would be missed. Start without the saved state, to read"
-                                + " what it holds now.");
+                                + " changes would be missed. Retention removed them, or the topic"
+                                + " was deleted and created again. Start without the saved state,"
+                                + " to read what it holds now.");
             }
             throw e;
         }

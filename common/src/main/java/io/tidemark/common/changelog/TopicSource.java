@@ -1,6 +1,7 @@
 package io.tidemark.common.changelog;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
@@ -39,7 +40,11 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
         implements MessageSource, Serializable {
     @Override
     public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-        return ChangeSource.add(source(), environment, uid);
+        return new TopicGuardStep(topic)
+                .chainedTo(
+                        ChangeSource.add(source(), environment, uid),
+                        uid + "/topic-id",
+                        EventWire.TYPE);
     }
 
     private Source<Event, ?, ?> source() {

@@ -35,7 +35,7 @@ final class Pace {
     void note(long newRows, long newClockMs, long nowMs) {
         gainMs = Math.max(0, gainMs - REPLAY_SPEED * Math.max(0, nowMs - notedMs));
         if (newRows > rows && clockMs != Clocks.UNSET) {
-            // In floating point, since a mark may be the highest long.
+            // In floating point, since a mark from a topic may be any long.
             long stepMs =
                     (long) Math.min((double) MAX_GAIN_MS, (double) newClockMs - (double) clockMs);
             gainMs = Math.min(MAX_GAIN_MS, gainMs + stepMs);

@@ -1,6 +1,7 @@
 package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.rejects.Rejects;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A table that is written as changes. */
@@ -11,7 +12,8 @@ public interface ChangeSink extends Preflight {
     /**
      * Adds the operators that write. The changes of one key come from one subtask, in order.
      *
+     * @param rejects takes the changes that cannot be written
      * @param uid the prefix of the operators' uids
      */
-    void write(DataStream<Event> changes, boolean insertOnly, String uid);
+    void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid);
 }

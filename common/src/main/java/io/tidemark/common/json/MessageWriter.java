@@ -7,6 +7,8 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Shard;
 import io.tidemark.common.change.TableShape;
 import java.io.IOException;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a change as a Debezium message: an update is one message with both images. */
 public final class MessageWriter {
@@ -21,11 +23,20 @@ public final class MessageWriter {
     }
 
     public byte[] toBytes(Change change) {
+        return toBytes(change, change.before());
+    }
+
+    /** The same message with a null {@code before}, for readers that match changes by key. */
+    public byte[] withoutOldImage(Change change) {
+        return toBytes(change, null);
+    }
+
+    private byte[] toBytes(Change change, @Nullable RowData before) {
         return Json.toBytes(
                 json -> {
                     json.writeStartObject();
                     json.writeFieldName("before");
-                    rows.write(change.before(), json);
+                    rows.write(before, json);
                     json.writeFieldName("after");
                     rows.write(change.after(), json);
                     json.writeStringField("op", change.operation());

@@ -2,6 +2,7 @@ package io.tidemark.common.plan;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.RejectTopic;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
@@ -53,7 +54,7 @@ public final class ScriptPlan {
 
     private final Script script;
     private final JobParts job;
-    private final String rejectsFolder;
+    private final String rejectsDestination;
     private final Tables tables;
     private final SqlSession session;
     private final Writes writes;
@@ -65,7 +66,7 @@ public final class ScriptPlan {
     private ScriptPlan(Script script, Settings settings, StreamExecutionEnvironment environment) {
         this.script = script;
         this.job = new JobParts(environment, settings);
-        this.rejectsFolder = Rejects.folder(settings, environment.getConfiguration());
+        this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
         this.tables = new Tables(job);
         this.session = new SqlSession(job, tables);
         this.writes = new Writes(session, tables);
@@ -79,9 +80,19 @@ public final class ScriptPlan {
         script.statements().forEach(plan::read);
         plan.writes.wire();
         plan.selects.forEach(Runnable::run);
-        plan.job.rejects().writeTo(plan.rejectsFolder(), settings.name());
+        plan.writeRejects();
         plan.session.finish();
         return plan;
+    }
+
+    private void writeRejects() {
+        Optional<RejectTopic> topic = RejectTopic.of(job.settings());
+        Optional<DataStream<Event>> rejects =
+                job.rejects().write(job.settings(), job.environment().getConfiguration());
+        if (topic.isPresent() && rejects.isPresent()) {
+            job.addPreflight(topic.get());
+            topic.get().write(rejects.get());
+        }
     }
 
     private void read(SqlStatement statement) {
@@ -231,7 +242,8 @@ public final class ScriptPlan {
         return streams.notes();
     }
 
-    public String rejectsFolder() {
-        return rejectsFolder;
+    /** Where rejects go, for messages. */
+    public String rejectsDestination() {
+        return rejectsDestination;
     }
 }

@@ -188,6 +188,7 @@ final class Writes {
                 .write(
                         inputs.stream().reduce(DataStream::union).orElseThrow(),
                         target.inputs().stream().allMatch(input -> input.query().insertOnly()),
+                        job.rejects(),
                         target.uid());
     }
 

@@ -1,13 +1,20 @@
 package io.tidemark.common.rejects;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.runtime.LineFiles;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
@@ -19,6 +26,8 @@ public final class Rejects {
     /** The accumulator that counts the rows which a target refused, and keeps itself. */
     public static final String COUNT_IN_DATABASES = "rejects-in-databases";
 
+    private static final String DEFAULT_FOLDER = "rejects";
+
     private final List<DataStream<Event>> streams = new ArrayList<>();
 
     /** Takes the rejects of an operator, and gives its main output. */
@@ -27,35 +36,72 @@ public final class Rejects {
         return operator;
     }
 
-    /** The setting; or else {@code rejects} beside the checkpoints, or in the working folder. */
-    public static String folder(Settings settings, ReadableConfig flink) {
-        return settings.find(Settings.REJECTS_PATH)
-                .orElseGet(
-                        () ->
-                                flink.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
-                                        .map(
-                                                checkpoints ->
-                                                        new org.apache.flink.core.fs.Path(
-                                                                        checkpoints)
-                                                                .getParent())
-                                        .map(
-                                                parent ->
-                                                        new org.apache.flink.core.fs.Path(
-                                                                        parent, "rejects")
-                                                                .toString())
-                                        .orElse("rejects"));
+    /**
+     * The setting; or else none if a topic takes them; or else {@code rejects} beside the
+     * checkpoints, or in the working folder.
+     */
+    private static Optional<String> folder(Settings settings, ReadableConfig flink) {
+        if (settings.find(Settings.REJECTS_PATH).isPresent()
+                || settings.find(Settings.REJECTS_TOPIC).isPresent()) {
+            return settings.find(Settings.REJECTS_PATH);
+        }
+        return Optional.of(
+                flink.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                        .map(checkpoints -> new Path(checkpoints).getParent())
+                        .map(parent -> new Path(parent, DEFAULT_FOLDER).toString())
+                        .orElse(DEFAULT_FOLDER));
     }
 
-    public void writeTo(String folder, String jobName) {
-        streams.stream()
-                .reduce(DataStream::union)
-                .ifPresent(
-                        all -> {
-                            DataStream<byte[]> lines =
-                                    new RejectLineStep(jobName)
-                                            .after(all, "rejects/format", LineFiles.LINES)
-                                            .setParallelism(1);
-                            LineFiles.write(lines, folder, false, "rejects/write");
-                        });
+    /** Where they go, for messages. */
+    public static String destination(Settings settings, ReadableConfig flink) {
+        return Stream.concat(
+                        folder(settings, flink).stream(),
+                        settings
+                                .find(Settings.REJECTS_TOPIC)
+                                .map(topic -> "topic '" + topic + "'")
+                                .stream())
+                .collect(joining(" and "));
+    }
+
+    /** Counts and writes all rejects, in one subtask. Gives them, unless no operator has any. */
+    public Optional<DataStream<Event>> write(Settings settings, ReadableConfig flink) {
+        Optional<DataStream<Event>> counted =
+                streams.stream()
+                        .reduce(DataStream::union)
+                        .map(
+                                all ->
+                                        new RejectCountStep()
+                                                .after(all, "rejects/count", EventWire.TYPE)
+                                                .setParallelism(1));
+        Optional<String> folder = folder(settings, flink);
+        // The writer stays even with no folder to write, so that its saved state still restores.
+        counted.ifPresent(
+                all ->
+                        LineFiles.write(
+                                new LineStep(new RejectWriter(settings.name()), folder.isPresent())
+                                        .chainedTo(all, "rejects/format", LineFiles.LINES),
+                                folder.orElse(DEFAULT_FOLDER),
+                                false,
+                                "rejects/write"));
+        return counted;
+    }
+
+    private static final class LineStep extends Step<Event, byte[]> {
+        private static final long serialVersionUID = 1L;
+
+        private final RejectWriter lines;
+        private final boolean wanted;
+
+        LineStep(RejectWriter lines, boolean wanted) {
+            this.lines = lines;
+            this.wanted = wanted;
+        }
+
+        @Override
+        protected void process(Event event) {
+            if (wanted) {
+                emit(lines.toBytes((Reject) event));
+            }
+        }
     }
 }

@@ -57,6 +57,8 @@ public final class Settings {
                     .defaultValue(EndOfInput.CLOSE);
     public static final ConfigOption<String> REJECTS_PATH =
             ConfigOptions.key("tidemark.rejects.path").stringType().noDefaultValue();
+    public static final ConfigOption<String> REJECTS_TOPIC =
+            ConfigOptions.key("tidemark.rejects.topic").stringType().noDefaultValue();
     public static final ConfigOption<RestoreBehind> RESTORE_BEHIND =
             ConfigOptions.key("tidemark.restore.behind")
                     .enumType(RestoreBehind.class)
@@ -72,6 +74,7 @@ public final class Settings {
                     MAX_FUTURE,
                     END_OF_INPUT,
                     REJECTS_PATH,
+                    REJECTS_TOPIC,
                     RESTORE_BEHIND,
                     PREFLIGHT);
 
@@ -186,7 +189,11 @@ public final class Settings {
 
     /** A mistake in a setting, placed where it was made. */
     public ScriptException error(String key, String message) {
-        return new ScriptException(
-                places.getOrDefault(key, "the Flink configuration") + ": " + message);
+        return new ScriptException(placeOf(key) + ": " + message);
+    }
+
+    /** Where a setting was made, for messages. */
+    public String placeOf(String key) {
+        return places.getOrDefault(key, "the Flink configuration");
     }
 }

@@ -18,7 +18,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.api.Table;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.config.ExecutionConfigOptions;
@@ -81,12 +80,7 @@ public final class SqlSession {
     }
 
     public ZoneId localZone() {
-        // TableConfig's own getter overlooks the job's configuration, where a script's SET goes.
-        TableConfig own = TableConfig.getDefault();
-        own.set(
-                TableConfigOptions.LOCAL_TIME_ZONE,
-                tables.getConfig().get(TableConfigOptions.LOCAL_TIME_ZONE));
-        return own.getLocalTimeZone();
+        return tables.getConfig().getLocalTimeZone();
     }
 
     public Operation parse(SqlText text) {

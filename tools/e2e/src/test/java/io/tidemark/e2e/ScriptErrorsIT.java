@@ -128,6 +128,8 @@ class ScriptErrorsIT {
                     CREATE STREAM §m INTO a AS SELECT count(*) FROM m INTERVAL(1m) | is taken
                     CREATE TOPIC §`a b` AS SELECT * FROM m | does not allow the topic name
                     CREATE TOPIC a AS SELECT §nope FROM m | unknown column 'nope'
+                    SET §'tidemark.rejects.topic' = 'a b' | does not allow the topic name
+                    SET 'tidemark.rejects.topic' = 'r'; CREATE TOPIC §r AS SELECT * FROM m | a topic of its own
                     SET §'tidemark.rejects.path' = '' | is empty
                     SET §'table.exec.sink.upsert-materialize' = 'NONE' | a result's key
                     CREATE VIEW j AS SELECT m.ts, RAND() r FROM m JOIN t ON m.city = t.city; §CREATE STREAM s INTO a AS SELECT sum(r) FROM j INTERVAL(1m) | depends on RAND

@@ -3,6 +3,7 @@ package io.tidemark.merge.commit;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.rejects.Rejects;
 import io.tidemark.merge.postgres.MergeTarget;
 import io.tidemark.merge.postgres.TargetTable;
 import java.util.function.Consumer;
@@ -21,7 +22,7 @@ public record MergeSink(MergeTarget target, boolean replaysIfBehind) implements 
     }
 
     @Override
-    public void write(DataStream<Event> changes, boolean insertOnly, String uid) {
+    public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
         DataStream<Batch> batches =
                 new StageStep(target)
                         .after(

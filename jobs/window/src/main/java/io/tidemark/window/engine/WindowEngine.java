@@ -139,7 +139,7 @@ public final class WindowEngine {
     }
 
     private void moveTo(long newMarkMs) {
-        // A job whose input has ended publishes the highest mark there is.
+        // A mark from a topic may be any long, and sums with the highest would overflow.
         markMs = Math.max(markMs, Math.min(newMarkMs, TimeRange.NEVER));
         if (markMs < TimeRange.NEVER) {
             horizonMs = Math.max(horizonMs, spec.lateness().horizonOf(newMarkMs));

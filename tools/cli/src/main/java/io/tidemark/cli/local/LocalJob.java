@@ -157,7 +157,7 @@ final class LocalJob implements AutoCloseable {
     void summarize() {
         StreamFigures.among(accumulators().values())
                 .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
-        warnOf(count(Rejects.COUNT), script.plan().rejectsFolder());
+        warnOf(count(Rejects.COUNT), script.plan().rejectsDestination());
         warnOf(count(Rejects.COUNT_IN_DATABASES), "the table tidemark_rejects");
     }
 

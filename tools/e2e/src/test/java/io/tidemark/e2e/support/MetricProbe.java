@@ -17,7 +17,7 @@ public final class MetricProbe implements MetricReporterFactory, MetricReporter 
     public static final String SETTING =
             "metrics.reporter.probe.factory.class=" + MetricProbe.class.getName();
 
-    /** The stream and name of each metric of a running subtask. */
+    /** The stream, or the reason of rejects, and the name of each metric of a running subtask. */
     private static final Map<Metric, String> LIVE = new ConcurrentHashMap<>();
 
     /** One for each operator and subtask that reports it. */
@@ -45,7 +45,8 @@ public final class MetricProbe implements MetricReporterFactory, MetricReporter 
 
     @Override
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
-        String stream = group.getAllVariables().get("<stream>");
+        Map<String, String> labels = group.getAllVariables();
+        String stream = labels.getOrDefault("<stream>", labels.get("<reason>"));
         if (stream != null) {
             LIVE.put(metric, stream + "." + name);
         }

@@ -38,8 +38,23 @@ public record TestTopic(String brokers, String name) {
     }
 
     public TestTopic create(int partitions) throws InterruptedException, ExecutionException {
+        return create(partitions, Map.of());
+    }
+
+    public void delete() throws InterruptedException, ExecutionException {
         try (Admin admin = admin()) {
-            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get();
+            admin.deleteTopics(List.of(name)).all().get();
+            Eventually.holds(
+                    () -> assertThat(admin.listTopics().names().get()).doesNotContain(name));
+        }
+    }
+
+    public TestTopic create(int partitions, Map<String, String> config)
+            throws InterruptedException, ExecutionException {
+        try (Admin admin = admin()) {
+            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+                    .all()
+                    .get();
             // A producer that starts before the partitions have their leaders can lose its first
             // batch.
             Map<TopicPartition, OffsetSpec> all =
@@ -70,7 +85,8 @@ public record TestTopic(String brokers, String name) {
     public void send(int partition, String... messages) {
         try (KafkaProducer<String, String> producer =
                 new KafkaProducer<>(
-                        Map.<String, Object>of("bootstrap.servers", brokers),
+                        Map.<String, Object>of(
+                                "bootstrap.servers", brokers, "max.request.size", 20 << 20),
                         new StringSerializer(),
                         new StringSerializer())) {
             for (String message : messages) {

@@ -1,0 +1,145 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a topic that was deleted, also if another now has its name. Offsets cannot tell, since
+ * the new topic may be longer than the old one was. So the topic's id is kept in state, and
+ * compared before each barrier: no checkpoint commits a record of the wrong topic.
+ */
+final class TopicGuardStep extends Step<Event, Event> {
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat FORMAT = new StoredFormat("topic id", 1);
+
+    /** A broker may hear of a new topic later than the one that we asked before. */
+    private static final Duration METADATA_LAG = Duration.ofSeconds(3);
+
+    private final Topic topic;
+
+    private transient SharedState state;
+    private transient @Nullable Admin admin;
+    private transient @Nullable Uuid id;
+    private transient boolean readSinceCheck;
+    private transient @Nullable CompletableFuture<Optional<Uuid>> idleCheck;
+
+    TopicGuardStep(Topic topic) {
+        this.topic = topic;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        state = new SharedState(context, FORMAT);
+        for (ByteReader stored : state.restored()) {
+            if (stored.hasMore()) {
+                id = Uuid.fromString(stored.readText());
+            }
+        }
+    }
+
+    @Override
+    public void open() {
+        check();
+    }
+
+    @Override
+    protected void process(Event event) {
+        if (event instanceof LaneSignal signal) {
+            if (id == null && signal.kind() == LaneSignal.Kind.OPENED) {
+                // The topic that the job waited for has come, and none of its records has passed.
+                check();
+            }
+            readSinceCheck |=
+                    switch (signal.kind()) {
+                        case MARK, SNAPSHOT_STARTED, SNAPSHOT_ENDED -> true;
+                        default -> false;
+                    };
+        } else {
+            readSinceCheck = true;
+        }
+        emit(event);
+    }
+
+    @Override
+    protected void flush() {
+        if (readSinceCheck) {
+            check();
+        } else if (idleCheck == null) {
+            // With nothing to commit there is no need to wait, so brokers may be down for a while.
+            idleCheck = topic.id(admin());
+        } else if (idleCheck.isDone()) {
+            boolean differs =
+                    !idleCheck.isCompletedExceptionally()
+                            && !idleCheck.join().equals(Optional.ofNullable(id));
+            idleCheck = null;
+            if (differs) {
+                check();
+            }
+        }
+    }
+
+    private void check() {
+        Uuid now = topic.id(admin()).join().orElse(null);
+        for (Deadline deadline = Deadline.fromNow(METADATA_LAG);
+                now == null && id != null && deadline.hasTimeLeft(); ) {
+            LockSupport.parkNanos(100_000_000);
+            now = topic.id(admin()).join().orElse(null);
+        }
+        if (id != null && !id.equals(now)) {
+            throw new Refusal(
+                    topic.declaredAt()
+                            + ": topic '"
+                            + topic.name()
+                            + "' was deleted"
+                            + (now == null ? "" : " and created again")
+                            + " since this job began to read it, so its offsets mean nothing now."
+                            + " Start without the saved state, to read the new topic from its"
+                            + " start.");
+        }
+        id = now;
+        readSinceCheck = false;
+    }
+
+    private Admin admin() {
+        if (admin == null) {
+            admin = Admin.create(topic.properties(Map.of()));
+        }
+        return admin;
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        state.store(
+                out -> {
+                    if (id != null) {
+                        out.writeText(id.toString());
+                    }
+                });
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (admin != null) {
+            admin.close(Duration.ZERO);
+        }
+        super.close();
+    }
+}

@@ -1,0 +1,62 @@
+package io.tidemark.common.rejects;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import java.util.EnumMap;
+import java.util.Map;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+
+/** Counts a job's rejects by reason. The counts are in state, so none is counted twice. */
+final class RejectCountStep extends Step<Event, Event> {
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat FORMAT = new StoredFormat("reject counts", 1);
+
+    private transient SharedState state;
+    private transient Map<Reject.Reason, Counter> counters;
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        counters = new EnumMap<>(Reject.Reason.class);
+        for (Reject.Reason reason : Reject.Reason.values()) {
+            counters.put(
+                    reason, getMetricGroup().addGroup("reason", reason.text()).counter("rejects"));
+        }
+        state = new SharedState(context, FORMAT);
+        for (ByteReader stored : state.restored()) {
+            while (stored.hasMore()) {
+                counter(Reject.Reason.valueOf(stored.readText())).inc(stored.readLong());
+            }
+        }
+    }
+
+    private Counter counter(Reject.Reason reason) {
+        return requireNonNull(counters.get(reason));
+    }
+
+    @Override
+    protected void process(Event event) {
+        counter(((Reject) event).reason()).inc();
+        getRuntimeContext().getLongCounter(Rejects.COUNT).add(1);
+        emit(event);
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        state.store(
+                out ->
+                        counters.forEach(
+                                (reason, counter) ->
+                                        out.writeText(reason.name())
+                                                .writeLong(counter.getCount())));
+    }
+}
