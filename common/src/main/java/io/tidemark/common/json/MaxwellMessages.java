@@ -24,7 +24,7 @@ final class MaxwellMessages {
         if (images.isOtherTable(shard)) {
             return List.of();
         }
-        Origin origin = read.stamped(message.timeMs("ts", SECOND_MS, 0), read.processMs(), shard);
+        Origin origin = read.stamped(commitMs(message), read.processMs(), shard);
         return switch (message.word("type")) {
             case "insert" -> List.of(images.insert(row(message), NO_SCHEMA, false, origin));
             case "bootstrap-insert" ->
@@ -54,6 +54,11 @@ final class MaxwellMessages {
                             "'type' is not insert, update, delete, or that of a bootstrap or of"
                                     + " DDL");
         };
+    }
+
+    /** Seconds; a number that would then be past the year 9999 can only be milliseconds. */
+    private static long commitMs(Fields message) throws MalformedException {
+        return message.timeMs("ts", SECOND_MS, message.timeMs("ts", 1, 0));
     }
 
     private static JsonNode row(Fields message) throws MalformedException {

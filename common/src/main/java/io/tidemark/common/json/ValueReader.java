@@ -20,6 +20,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -48,7 +49,10 @@ final class ValueReader {
             throw new MalformedException(
                     org.apache.commons.lang3.StringUtils.abbreviate(node.toString(), 60)
                             + " is not a valid "
-                            + type.copy(true).asSummaryString());
+                            + type.copy(true).asSummaryString()
+                            + (node.isTextual() && type.is(LogicalTypeFamily.DATETIME)
+                                    ? " in ISO 8601"
+                                    : ""));
         }
     }
 

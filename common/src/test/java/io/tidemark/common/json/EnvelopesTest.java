@@ -170,6 +170,16 @@ class EnvelopesTest {
     }
 
     @Test
+    void maxwellsTimeMayBeInMillisecondsToo() {
+        byte[] message =
+                json(
+                        "{'database':'d','table':'m','type':'insert','ts':1748764800123,'data':{'id':1}}");
+
+        assertThat(((Change) events(true, null, message).get(0)).origin().commitMs())
+                .isEqualTo(1748764800123L);
+    }
+
+    @Test
     void otherEncodingsAreRejectedByName() {
         String row = "{\"id\":1,\"v\":\"é\"}";
         for (String charset : List.of("UTF-16", "UTF-16LE", "UTF-32", "ISO-8859-1")) {
