@@ -3,6 +3,7 @@ package io.tidemark.common.plan;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.changelog.RejectTopic;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
@@ -20,6 +21,7 @@ import io.tidemark.common.syntax.StreamParser;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -54,7 +56,7 @@ public final class ScriptPlan {
 
     private final Script script;
     private final JobParts job;
-    private final String rejectsFolder;
+    private final String rejectsDestination;
     private final Tables tables;
     private final SqlSession session;
     private final Writes writes;
@@ -66,7 +68,7 @@ public final class ScriptPlan {
     private ScriptPlan(Script script, Settings settings, StreamExecutionEnvironment environment) {
         this.script = script;
         this.job = new JobParts(environment, settings);
-        this.rejectsFolder = Rejects.folder(settings, environment.getConfiguration());
+        this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
         this.tables = new Tables(job);
         this.session = new SqlSession(job, tables);
         this.writes = new Writes(session, tables);
@@ -80,9 +82,19 @@ public final class ScriptPlan {
         script.statements().forEach(plan::read);
         plan.writes.wire();
         plan.selects.forEach(Runnable::run);
-        plan.job.rejects().writeTo(plan.rejectsFolder(), settings.name());
+        plan.writeRejects();
         plan.session.finish();
         return plan;
+    }
+
+    private void writeRejects() {
+        Optional<RejectTopic> topic = RejectTopic.of(job.settings());
+        Optional<DataStream<Event>> rejects =
+                job.rejects().write(job.settings(), job.environment().getConfiguration());
+        if (topic.isPresent() && rejects.isPresent()) {
+            job.addPreflight(topic.get());
+            topic.get().write(rejects.get());
+        }
     }
 
     private void read(SqlStatement statement) {
@@ -122,7 +134,8 @@ public final class ScriptPlan {
     }
 
     private void readFlinkSql(SqlStatement statement) {
-        SqlText text = SqlText.of(statement.tokens());
+        SqlText text =
+                MetadataColumns.rewrite(statement, tables::isOwnConnector, this::connectorOf);
         Operation operation = session.parse(text);
         if (operation instanceof QueryOperation query) {
             select(
@@ -150,6 +163,12 @@ public final class ScriptPlan {
         } else {
             define(operation, statement, text);
         }
+    }
+
+    private Optional<String> connectorOf(List<Token> table) {
+        return session.catalog()
+                .getTable(session.qualify(table))
+                .map(found -> found.getResolvedTable().getOptions().get("connector"));
     }
 
     private void define(Operation operation, SqlStatement statement, SqlText text) {
@@ -233,7 +252,8 @@ public final class ScriptPlan {
         return streams.notes();
     }
 
-    public String rejectsFolder() {
-        return rejectsFolder;
+    /** Where rejects go, for messages. */
+    public String rejectsDestination() {
+        return rejectsDestination;
     }
 }
