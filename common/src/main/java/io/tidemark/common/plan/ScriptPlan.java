@@ -2,8 +2,8 @@ package io.tidemark.common.plan;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.changelog.RejectTopic;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;

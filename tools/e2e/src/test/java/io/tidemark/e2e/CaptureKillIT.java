@@ -1,5 +1,8 @@
 package io.tidemark.e2e;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Child;
@@ -16,8 +19,6 @@ import java.util.Random;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Every method on both databases, under one workload, in a job that is killed at random. */
 class CaptureKillIT {

@@ -1,5 +1,8 @@
 package io.tidemark.e2e;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
@@ -18,8 +21,6 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Installing, pruning and removing the triggers, on both databases. */
 @ParameterizedClass

@@ -57,14 +57,21 @@ public final class InnoDb {
     static String storage(Connection connection, TableRef table) throws SQLException {
         return Sql.first(
                         connection,
-                        """
-                        SELECT concat(count(*), ':', coalesce(max(table_id), 0)) FROM information_schema.innodb_tables
-                        WHERE substring_index(lower(name), '#p#', 1) =
-                          lower(convert(concat(cast(convert(? USING filename) AS BINARY), '/', cast(convert(? USING filename) AS BINARY)) USING utf8mb3))
-                        """,
+                        "SELECT concat(count(*), ':', coalesce(max(table_id), 0)) FROM"
+                            + " information_schema.innodb_tables WHERE regexp_like(name, ?, 'i')",
                         row -> row.getString(1),
-                        table.namespace(),
-                        table.name())
+                        "^"
+                                + asFileName(table.namespace())
+                                + "/"
+                                + asFileName(table.name())
+                                + "(#p#|$)")
                 .orElseThrow();
+    }
+
+    /**
+     * A pattern for a name as InnoDB spells it. Matching another table too costs only a comparison.
+     */
+    private static String asFileName(String name) {
+        return name.replaceAll("\\W", "@.{2,4}");
     }
 }

@@ -34,9 +34,10 @@ record Bookmark(
      *
      * @param settled up to this value, every row that will ever commit has been read
      * @param seen the highest value read; inside a run of equal values, with the key of its row
+     * @param offsetSeconds that of the writers' time zone when it was last looked at
      */
-    record Cursor(@Nullable String settled, List<String> seen) {
-        static final Cursor START = new Cursor(null, List.of());
+    record Cursor(@Nullable String settled, List<String> seen, int offsetSeconds) {
+        static final Cursor START = new Cursor(null, List.of(), 0);
     }
 
     static Bookmark of(TableRef table) {
@@ -48,7 +49,7 @@ record Bookmark(
         write(scanned, out);
         write(Stream.ofNullable(cursor.settled).toList(), out);
         write(cursor.seen, out);
-        out.writeLong(nextComparisonMs).writeText(storage);
+        out.writeLong(cursor.offsetSeconds).writeLong(nextComparisonMs).writeText(storage);
     }
 
     static Bookmark read(ByteReader in) {
@@ -56,7 +57,10 @@ record Bookmark(
                 new TableRef(in.readText(), in.readText()),
                 Phase.valueOf(in.readText()),
                 readTexts(in),
-                new Cursor(readTexts(in).stream().findFirst().orElse(null), readTexts(in)),
+                new Cursor(
+                        readTexts(in).stream().findFirst().orElse(null),
+                        readTexts(in),
+                        in.readInt()),
                 in.readLong(),
                 in.readText());
     }

@@ -2,41 +2,50 @@ package io.tidemark.ingest.poll;
 
 import io.tidemark.ingest.table.SourceColumn;
 import java.sql.SQLException;
-import java.time.Duration;
+import java.time.DateTimeException;
 import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
 
-/** Keeps a stamp from the future, or an hour that is about to repeat, from settling a cursor. */
-final class CursorClock {
+/**
+ * What a writer with a true clock would put into a cursor column now.
+ *
+ * @param time as the column's own text
+ */
+record CursorClock(String time, int offsetSeconds) {
+
     private static final DateTimeFormatter TEXT =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
-    /** The most by which daylight saving turns a clock back. */
-    private static final Duration SHIFT = Duration.ofHours(1);
-
-    private CursorClock() {}
-
-    /** The lowest time that a writer with a true clock will ever again put into the column. */
-    static String lowestFromNowOn(Session session, SourceColumn cursor) throws SQLException {
+    static CursorClock read(Session session, SourceColumn cursor) throws SQLException {
         Instant now = session.dialect().now(session.connection());
-        int offset =
+        ZoneId zone =
                 cursor.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
-                        ? 0
-                        : Math.min(
-                                offsetSeconds(session, now),
-                                offsetSeconds(session, now.plus(SHIFT)));
-        return TEXT.format(now.atOffset(ZoneOffset.ofTotalSeconds(offset)));
+                        ? ZoneOffset.UTC
+                        : session.polling().zone();
+        ZoneOffset offset =
+                zone == null
+                        ? session.dialect().serverOffset(session.connection(), now)
+                        : zone.getRules().getOffset(now);
+        return new CursorClock(TEXT.format(now.atOffset(offset)), offset.getTotalSeconds());
     }
 
-    private static int offsetSeconds(Session session, Instant at) throws SQLException {
-        ZoneId zone = session.polling().zone();
-        return (zone == null
-                        ? session.dialect().serverOffset(session.connection(), at)
-                        : zone.getRules().getOffset(at))
-                .getTotalSeconds();
+    /**
+     * A time that is more than so many seconds before another; null if that is a zero date or the
+     * like.
+     */
+    static @Nullable String before(String time, int seconds) {
+        try {
+            return TEXT.format(
+                    LocalDateTime.from(TEXT.parse(time, new java.text.ParsePosition(0)))
+                            .minusSeconds(seconds + 1L));
+        } catch (DateTimeException noTime) {
+            return null;
+        }
     }
 }

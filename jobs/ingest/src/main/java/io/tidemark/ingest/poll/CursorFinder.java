@@ -16,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,6 +47,7 @@ final class CursorFinder implements Finder {
 
     private @Nullable String settled;
     private List<String> seen;
+    private int offsetSeconds;
     private @Nullable Settling settling;
     private @Nullable List<String> reread;
 
@@ -69,6 +71,7 @@ final class CursorFinder implements Finder {
         this.sightings = sightings;
         this.settled = stored.settled();
         this.seen = stored.seen();
+        this.offsetSeconds = stored.offsetSeconds();
     }
 
     static CursorFinder of(
@@ -86,7 +89,7 @@ final class CursorFinder implements Finder {
 
     @Override
     public Bookmark.Cursor cursor() {
-        return new Bookmark.Cursor(settled, seen);
+        return new Bookmark.Cursor(settled, seen, offsetSeconds);
     }
 
     @Override
@@ -123,6 +126,9 @@ final class CursorFinder implements Finder {
     public boolean poll(Consumer<List<Sighting>> found) throws SQLException {
         if (settling != null && reread != null) {
             return readAgain(settling.value(), reread, found);
+        }
+        if (cursor.column().is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)) {
+            readClock();
         }
         Scan.Result page = scan.page(Condition.of(cursor.sql() + " IS NOT NULL"), seen);
         found.accept(sightings.apply(page));
@@ -181,9 +187,8 @@ final class CursorFinder implements Finder {
         }
         String value = seen.get(0);
         if (cursor.column().is(LogicalTypeFamily.TIMESTAMP)) {
-            value =
-                    Collections.min(
-                            List.of(value, CursorClock.lowestFromNowOn(session, cursor.column())));
+            // A stamp from the future says nothing of the rows before it.
+            value = Collections.min(List.of(value, readClock()));
         }
         if (!isSettled(value)) {
             settling =
@@ -192,6 +197,20 @@ final class CursorFinder implements Finder {
                             System.currentTimeMillis() + session.polling().overlap().toMillis(),
                             new AwaitedTransactions());
         }
+    }
+
+    /** The writers' time. If daylight saving has turned it back, the cursor goes back as far. */
+    private String readClock() throws SQLException {
+        CursorClock clock = CursorClock.read(session, cursor.column());
+        if (clock.offsetSeconds() < offsetSeconds) {
+            settled =
+                    settled == null
+                            ? null
+                            : CursorClock.before(settled, offsetSeconds - clock.offsetSeconds());
+            settling = null;
+        }
+        offsetSeconds = clock.offsetSeconds();
+        return clock.time();
     }
 
     /** Times are ISO text in one zone, which sorts as they do. */

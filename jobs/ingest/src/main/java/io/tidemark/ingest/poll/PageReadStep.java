@@ -24,6 +24,7 @@ import org.apache.flink.table.types.logical.RowType;
 /** Reads the text of each row by the rules of change messages, and gives changes and rejects. */
 final class PageReadStep extends Step<Page, Event> {
     private static final long serialVersionUID = 1L;
+private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\d-00)");
 
     private final Capture capture;
     private transient CapturedRows rows;
@@ -68,14 +69,18 @@ final class PageReadStep extends Step<Page, Event> {
             RowType.RowField column = columns.get(i);
             if (cell != null && column.getType().is(LogicalTypeRoot.ARRAY)) {
                 image.set(column.getName(), array(cell));
-            } else {
-                image.put(column.getName(), cell);
+            } else { image.put(column.getName(), isZeroDate(cell, column.getType()) ? null : cell);
             }
         }
         return image;
     }
 
-    private static JsonNode array(String json) {
+    /** MySQL's log gives NULL for a date with any part zero. */
+private boolean isZeroDate(@Nullable String cell, LogicalType type) {
+return cell != null && type.is(LogicalTypeFamily.DATETIME) && capture.database().product() == Product.MYSQL && ZERO_DATE.matcher(cell).lookingAt();
+}
+
+private static JsonNode array(String json) {
         try {
             return Json.parse(json.getBytes(UTF_8));
         } catch (MalformedException pastALimit) {

@@ -139,6 +139,8 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         debezium.setProperty("publication.name", capture.name());
         debezium.setProperty("publication.autocreate.mode", "disabled");
         debezium.setProperty("decimal.handling.mode", "string");
+        debezium.setProperty("converters", "exact");
+        debezium.setProperty("exact.type", ExactTimes.class.getName());
         debezium.setProperty("truncate.handling.mode", "include");
         debezium.setProperty("tombstones.on.delete", "false");
         debezium.setProperty("poll.interval.ms", "50");

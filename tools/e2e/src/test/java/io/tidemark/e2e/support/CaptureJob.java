@@ -1,5 +1,8 @@
 package io.tidemark.e2e.support;
 
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.json.MalformedException;
 import java.io.IOException;
@@ -11,8 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.util.function.SupplierWithException;
-import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A script that copies captured tables, each into a topic of its own. */
 public final class CaptureJob {

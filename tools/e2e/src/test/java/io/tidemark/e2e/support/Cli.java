@@ -106,7 +106,9 @@ public final class Cli implements AutoCloseable {
 
     public Outcome outcome() {
         return new Outcome(
-                status.orTimeout(150, TimeUnit.SECONDS).join(), out(), err.toString(UTF_8));
+                status.orTimeout(Long.getLong("patience", 150), TimeUnit.SECONDS).join(),
+                out(),
+                err.toString(UTF_8));
     }
 
     /** As Ctrl-C does. */

@@ -1,0 +1,207 @@
+package io.tidemark.e2e;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The faults of log capture that are MySQL's own. */
+class BinlogIT {
+    @TempDir Path folder;
+    @AutoClose TestDatabase database;
+    private CaptureJob capture;
+    private TestTopic copy;
+
+    @BeforeEach
+    void createTable() throws SQLException {
+        database = TestDatabase.create(Product.MYSQL);
+        capture = new CaptureJob(folder);
+        database.execute(
+                """
+                CREATE TABLE m (id int PRIMARY KEY, v text, j json); INSERT INTO m VALUES (1, 'a', json_object('k', 1, 'pad', repeat('x', 200)));
+                CREATE TABLE busy (id int AUTO_INCREMENT PRIMARY KEY, j json); INSERT INTO busy (j) SELECT j FROM m
+                """);
+        copy = capture.copy(database, "m");
+    }
+
+    /** L5 and L6. */
+    @Test
+    void aQuietTableFollowsTheLogAndAPurgedLogIsRefused() throws Exception {
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            database.execute("FLUSH BINARY LOGS");
+            String newest = database.rows("SHOW BINARY LOG STATUS").get(0).split(",", -1)[0];
+            job.until(
+                    () -> {
+                        database.execute("INSERT INTO busy VALUES ()");
+                        assertThat(checkpointsName(newest))
+                                .as("a checkpoint has come to " + newest)
+                                .isTrue();
+                    });
+        }
+        purgeAllButTheNewestLog();
+        database.execute("INSERT INTO m (id, v) VALUES (2, 'b')");
+        capture.catchUp();
+
+        database.execute("INSERT INTO m (id, v) VALUES (3, 'lost'); FLUSH BINARY LOGS");
+        purgeAllButTheNewestLog();
+        assertThat(capture.refusal()).contains("was purged or reset before it was read");
+    }
+
+    private boolean checkpointsName(String file) throws IOException {
+        try (Stream<Path> files =
+                Files.find(capture.state(), 5, (path, attributes) -> path.endsWith("_metadata"))) {
+            return Files.readString(files.findFirst().orElseThrow(AssertionError::new), ISO_8859_1)
+                    .contains(file);
+        } catch (java.nio.file.NoSuchFileException replacedByANewerOne) {
+            return false;
+        }
+    }
+
+    private void purgeAllButTheNewestLog() {
+        Eventually.holds(
+                () -> {
+                    database.execute(
+                            "PURGE BINARY LOGS TO '"
+                                    + database.rows("SHOW BINARY LOG STATUS")
+                                            .get(0)
+                                            .split(",", -1)[0]
+                                    + "'");
+                    assertThat(database.rows("SHOW BINARY LOGS")).hasSize(1);
+                });
+    }
+
+    /** L12 */
+    @Test
+    void aHoleInTheGtidsAndASecondRestoreGiveEveryChangeOnce() throws Exception {
+        String gtid =
+                "SET gtid_next = '"
+                        + UUID.randomUUID()
+                        + ":%d'; INSERT INTO m (id, v) VALUES (%1$d, 'g'); SET gtid_next ="
+                        + " AUTOMATIC";
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            database.execute(gtid.formatted(10) + "; " + gtid.formatted(13));
+            job.until(capture::assertCopies);
+        }
+        FileUtils.copyDirectory(capture.state().toFile(), folder.resolve("saved").toFile());
+        database.execute(
+                gtid.formatted(12)
+                        + "; "
+                        + gtid.formatted(5)
+                        + "; UPDATE m SET v = 'b' WHERE id = 1; UPDATE m SET v = 'c' WHERE id = 1");
+        capture.catchUp();
+        List<String> first = changes();
+        assertThat(first).hasSize(7);
+
+        FileUtils.deleteDirectory(capture.state().toFile());
+        FileUtils.copyDirectory(folder.resolve("saved").toFile(), capture.state().toFile());
+        try (Cli job = capture.start()) {
+            job.until(
+                    () ->
+                            assertThat(changes())
+                                    .isEqualTo(
+                                            Stream.concat(first.stream(), first.stream().skip(3))
+                                                    .toList()));
+        }
+    }
+
+    private List<String> changes() {
+        return copy.read().stream()
+                .map(message -> message.value())
+                .filter(Objects::nonNull)
+                .map(value -> value.replaceFirst(",\"ts_ms.*", ""))
+                .toList();
+    }
+
+    /** L8: the snapshot cannot see it, and its rows lie before the log's end. */
+    @Test
+    void aTransactionThatIsLoggedButNotYetVisibleAtTheStartIsDelivered() throws Exception {
+        database.execute(
+                "XA START 'early'; INSERT INTO m (id, v) VALUES (2, 'b'); XA END 'early'; XA"
+                        + " PREPARE 'early'");
+        long before = transactionsBegun();
+        try (Cli job = capture.start()) {
+            // The job begins one each time that it asks for the open transactions.
+            job.until(() -> assertThat(transactionsBegun()).isGreaterThan(before + 5));
+            database.execute("XA COMMIT 'early'");
+            job.until(capture::assertCopies);
+        }
+    }
+
+    private long transactionsBegun() throws SQLException {
+        return Long.parseLong(
+                database.rows("SHOW GLOBAL STATUS LIKE 'Com_begin'").get(0).split(",", -1)[1]);
+    }
+
+    /** L11 */
+    @Test
+    void committedXaTransactionsPassAndOneThatIsRolledBackStopsTheJob() throws Exception {
+        String xa = "XA START '%1$s'; %2$s; XA END '%1$s'; XA %3$s";
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            database.execute(
+                    xa.formatted(
+                            "a",
+                            "INSERT INTO m (id, v) VALUES (2, 'b')",
+                            "PREPARE 'a'; XA COMMIT 'a'"));
+            database.execute(
+                    xa.formatted(
+                            "b", "INSERT INTO m (id, v) VALUES (3, 'c')", "COMMIT 'b' ONE PHASE"));
+            database.execute(
+                    xa.formatted(
+                            "b", "INSERT INTO busy VALUES ()", "PREPARE 'b'; XA ROLLBACK 'b'"));
+            database.execute(
+                    "SET binlog_row_value_options = PARTIAL_JSON; UPDATE busy SET j = json_set(j,"
+                            + " '$.k', 2); SET binlog_row_value_options = ''");
+            database.execute(
+                    xa.formatted("c", "INSERT INTO m (id, v) VALUES (4, 'd')", "PREPARE 'c'"));
+            job.until(() -> assertThat(copy.table()).containsExactly("1,a", "2,b", "3,c", "4,d"));
+        } finally {
+            database.execute("XA ROLLBACK 'c'");
+        }
+        assertThat(capture.refusal())
+                .contains("XA transaction X'63'", "was rolled back after it was prepared");
+    }
+
+    /** L11 and its kind. */
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    SET binlog_row_value_options = PARTIAL_JSON; UPDATE m SET j = json_set(j, '$.k', 2) | as a partial JSON update
+                    SET binlog_row_image = MINIMAL; UPDATE m SET v = 'b'                                | without all its columns
+                    SET binlog_format = STATEMENT; UPDATE `m` SET v = 'b'                               | as a statement
+                    SET binlog_transaction_compression = ON; UPDATE m SET v = 'b'                       | in a compressed transaction
+                    CREATE TABLE other LIKE m; RENAME TABLE m TO old, other TO m                        | dropped, renamed or exchanged
+                    """)
+    void whatDebeziumWouldPassOverStopsTheJob(String statements, String cause) throws Exception {
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            database.execute(statements);
+            assertThat(job.outcome().error(1)).contains(database.name() + ".m", cause);
+        }
+    }
+}
