@@ -124,10 +124,14 @@ class ChangelogIT {
     @Test
     void aRestoredKeyIndexFollowsDroppedRenamedAndWidenedColumnsL7() throws Exception {
         TestTopic changes = TestTopic.unborn().create(1);
-        String script = "CREATE TABLE m (%s) WITH (" + changes.options() + "); SELECT * FROM m;";
+        String script =
+                "CREATE TABLE m (%s) WITH ("
+                        + changes.options()
+                        + ", 'version-column' = 'n'); SELECT * FROM m;";
         String[] options = {"--state", folder.resolve("state").toString(), "--output", "csv"};
         changes.send(
                 0,
+                "{'op':'d','before':{'id':3,'n':9}}",
                 "{'id':1,'gone':'x','n':-7,'price':1.5}",
                 "{'id':2,'gone':'y','n':8,'price':2.5}");
         try (Cli job =
@@ -148,13 +152,20 @@ class ChangelogIT {
         assertThat(Cli.run(folder, script.formatted(widened + ", more INT"), options).error(1))
                 .contains("the column list was");
 
-        changes.send(0, "{'op':'d','before':{'k':1}}", "{'op':'d','before':{'k':2}}");
+        changes.send(
+                0,
+                "{'k':3,'n':8,'cost':99}",
+                "{'op':'d','before':{'k':1}}",
+                "{'op':'d','before':{'k':2}}");
         try (Cli job =
                 Cli.start(
                         folder,
                         script.formatted(widened.replace("id ", "k ").replace("price", "cost")),
                         options)) {
             job.until(() -> assertThat(job.out()).contains("-D,1,5000000000,1.25", "-D,2,8,2.50"));
+            assertThat(job.out())
+                    .as("the tombstone has outlived both edits")
+                    .doesNotContain("99.00");
         }
     }
 }

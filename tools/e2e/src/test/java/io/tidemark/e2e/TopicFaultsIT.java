@@ -12,6 +12,7 @@ import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.MetricProbe;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestTopic;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -215,6 +216,35 @@ class TopicFaultsIT {
         }
         assertThat(places(values(rejects))).isEqualTo(expected);
         assertThat(places(Cli.rejects(folder))).containsExactlyInAnyOrderElementsOf(expected);
+    }
+
+    @Test
+    void withATopicAndNoPathRejectsNeedNoFolder() throws Exception {
+        TestTopic rejects = TestTopic.unborn();
+        Path rows = Files.writeString(folder.resolve("m.jsonl"), "{\"id\":1}\nbad\n");
+        Path script =
+                Files.writeString(
+                        folder.resolve("job.sql"),
+                        "CREATE TABLE m (id INT) WITH ('connector' = 'changelog', 'path' = '"
+                                + rows
+                                + "'); SELECT * FROM m;");
+
+        Outcome outcome =
+                Cli.call(
+                        "run",
+                        script.toString(),
+                        "--state",
+                        folder.resolve("state").toString(),
+                        "-D",
+                        "tidemark.kafka=" + rejects.brokers(),
+                        "-D",
+                        "tidemark.rejects.topic=" + rejects.name());
+
+        assertThat(outcome.lines()).last().isEqualTo("1");
+        assertThat(outcome.err()).contains("See topic '" + rejects.name() + "'");
+        assertThat(places(values(rejects))).containsExactly("malformed at 2");
+        assertThat(Path.of("rejects")).doesNotExist();
+        assertThat(Cli.rejects(folder)).isEmpty();
     }
 
     /** Uncommitted messages count too. */
