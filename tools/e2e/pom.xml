@@ -56,7 +56,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>"@${project.root}/bin/jvm.options" -XX:TieredStopAtLevel=1 -Xmx2g</argLine>
+          <argLine>"@${project.root}/bin/jvm.options" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <tidemark.home>${project.root}</tidemark.home>

@@ -1,9 +1,11 @@
 package io.tidemark.bench;
 
+import io.tidemark.bench.capture.CaptureBench;
 import io.tidemark.bench.scale.ScaleBench;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
+import io.tidemark.ingest.table.Method;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -21,7 +23,8 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description =
                 "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, then"
-                        + " shows how Tidemark's costs grow. Checks every result.")
+                    + " shows how Tidemark's costs grow, and captures a large table by each method."
+                    + " Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final long SEED = 1;
 
@@ -41,16 +44,27 @@ public final class Bench implements Callable<Integer> {
             names = "--rows",
             paramLabel = "N",
             description =
-                    "The size of the largest window in the scale part. Default: 5 times the"
-                            + " changes, up to 10,000,000.")
+                    "The size of the largest window, and of the captured table. Default: 5 times"
+                            + " the changes, up to 10,000,000.")
     private @Nullable Integer rows;
 
-    @Option(names = "--only", paramLabel = "PART", description = "Runs one part: speed or scale.")
+    @Option(
+            names = "--only",
+            paramLabel = "PART",
+            description = "Runs one part: speed, scale or capture.")
     private @Nullable Part only;
+
+    @Option(
+            names = "--methods",
+            split = ",",
+            paramLabel = "METHOD",
+            description = "The methods of the capture part. Default: all.")
+    private List<Method> methods = List.of(Method.values());
 
     private enum Part {
         SPEED,
-        SCALE
+        SCALE,
+        CAPTURE
     }
 
     private final List<Contestant> contestants =
@@ -78,14 +92,21 @@ public final class Bench implements Callable<Integer> {
                     "error: give at least 10 changes, 1 round, and from 1,000 to 80,000,000 rows.");
             return CommandLine.ExitCode.USAGE;
         }
-        if (only != Part.SCALE) {
+        if (runs(Part.SPEED)) {
             race();
             Workload.current = new Workload(0, 0);
         }
-        if (only != Part.SPEED) {
+        if (runs(Part.SCALE)) {
             anyWrong |= !new ScaleBench(largest, Contestant.SETTINGS).run();
         }
+        if (runs(Part.CAPTURE)) {
+            anyWrong |= !new CaptureBench(largest, methods, Contestant.SETTINGS).run();
+        }
         return anyWrong ? 1 : 0;
+    }
+
+    private boolean runs(Part part) {
+        return only == null || only == part;
     }
 
     private void race() throws Exception {

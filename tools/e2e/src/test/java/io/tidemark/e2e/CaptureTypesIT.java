@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -93,7 +95,7 @@ class CaptureTypesIT {
             float           | FLOAT            | 1.2345678                       | 1.2345678
             float           | DOUBLE           | 1.1                             | 1.100000023841858
             double          | DOUBLE           | 0.30000000000000004             | 0.30000000000000004
-            text            | STRING           | '北京😀'''                      | "北京😀'"
+            text CHARACTER SET utf8mb4 | STRING | '北京😀'''                      | "北京😀'"
             varchar(9) CHARACTER SET gbk | STRING | '天津'                       | "天津"
             varchar(9) CHARACTER SET latin1 | STRING | 'é€'                      | "é€"
             char(4)         | STRING           | 'a'                             | "a"
@@ -160,19 +162,21 @@ class CaptureTypesIT {
                 capture.awaitSnapshots(job);
                 database.execute(insert.formatted(2));
                 String cause = database.pick(": column 'c0'", ": column 'c9'");
-// A time that no type holds: infinity, or more than a day.
+                // A time that no type holds: infinity, or more than a day.
                 database.execute(
                         database.pick(
                                 "INSERT INTO m (id, flag, c0) VALUES (3, 1, 'infinity')",
                                 "INSERT INTO m (id, flag, c9) VALUES (3, 1, '100:00:00')"));
                 job.until(
                         () ->
-                                assertThat(rejected(capture)).containsOnly("t0" + cause, "t1" + cause, "t2" + cause, "t3" + cause));
+                                assertThat(rejected(capture))
+                                        .containsOnly(
+                                                "t0" + cause,
+                                                "t1" + cause,
+                                                "t2" + cause,
+                                                "t3" + cause));
                 for (TestTopic copy : copies.values()) {
-                    job.until(
-                            () ->
-                                    assertThat(copy.table())
-                                            .hasSize(2));
+                    job.until(() -> assertThat(copy.table()).hasSize(2));
                 }
             }
 
@@ -199,15 +203,25 @@ class CaptureTypesIT {
             }
             assertThat(wrong).isEmpty();
             // The log has the row a second time, when its flag is reset.
-assertThat(rejected(capture)).as("a row that is polled again is rejected once").filteredOn(reject -> !reject.startsWith("t0")).hasSize(3);
+            assertThat(rejected(capture))
+                    .as("a row that is polled again is rejected once")
+                    .filteredOn(reject -> !reject.startsWith("t0"))
+                    .hasSize(3);
         }
     }
 
-    private static List<String> rejected(CaptureJob capture) throws IOException, MalformedException {
-return capture.rejects().stream().map(reject -> reject.get("table").asText() + ": " + reject.get("detail").asText().split(":", -1)[0]).toList();
-}
+    private static List<String> rejected(CaptureJob capture)
+            throws IOException, MalformedException {
+        return capture.rejects().stream()
+                .map(
+                        reject ->
+                                reject.get("table").asText()
+                                        + ": "
+                                        + reject.get("detail").asText().split(":", -1)[0])
+                .toList();
+    }
 
-private static String each(List<Sample> samples, String form, Function<Sample, String> part) {
+    private static String each(List<Sample> samples, String form, Function<Sample, String> part) {
         return IntStream.range(0, samples.size())
                 .mapToObj(i -> form.formatted(i, part.apply(samples.get(i))))
                 .collect(joining(", "));

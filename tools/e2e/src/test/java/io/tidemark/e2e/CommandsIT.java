@@ -7,6 +7,7 @@ import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -137,10 +138,14 @@ class CommandsIT {
                                 "50000",
                                 "--rows",
                                 "20000",
+                                "--methods",
+                                "trigger",
                                 "--rounds",
                                 "1"))) {
             List<String> report = bench.outcome().lines();
-            assertThat(report).filteredOn(line -> line.endsWith(" right")).hasSize(18);
+            assertThat(report)
+                    .filteredOn(line -> line.endsWith(" right"))
+                    .hasSize(18 + (MySqlServer.isInstalled() ? 4 : 2));
             assertThat(report)
                     .filteredOn(line -> line.matches("(on|off) .*"))
                     .hasSize(4)

@@ -9,14 +9,14 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 
 /** A PostgreSQL server, from binaries in a Maven artifact, that is set up for log capture. */
-final class PostgresServer implements AutoCloseable {
+public final class PostgresServer implements AutoCloseable {
     private final EmbeddedPostgres server;
 
     private PostgresServer(EmbeddedPostgres server) {
         this.server = server;
     }
 
-    static PostgresServer start(Path folder, int port) throws IOException {
+    public static PostgresServer start(Path folder, int port) throws IOException {
         // The library's own choice is one folder for all users, which only the first can write.
         Path binaries =
                 Path.of(
@@ -54,8 +54,9 @@ final class PostgresServer implements AutoCloseable {
         }
     }
 
-    int port() {
-        return server.getPort();
+    /** The user {@code postgres} needs no password. */
+    public String jdbcUrl(String database) {
+        return "jdbc:postgresql://" + Sandbox.HOST + ":" + server.getPort() + "/" + database;
     }
 
     @Override

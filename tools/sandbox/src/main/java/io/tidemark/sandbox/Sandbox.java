@@ -37,7 +37,7 @@ public final class Sandbox implements AutoCloseable {
 
     /** The user {@code postgres} needs no password. */
     public String jdbcUrl(String database) {
-        return "jdbc:postgresql://" + HOST + ":" + postgres.port() + "/" + database;
+        return postgres.jdbcUrl(database);
     }
 
     /** Values come as text, so that they print the same on every call. */

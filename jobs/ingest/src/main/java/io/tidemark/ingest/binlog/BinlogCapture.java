@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** MySQL tables, read as a snapshot and then from the binary log. */
 public record BinlogCapture(Capture capture) implements ServerCapture {
@@ -60,8 +59,7 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
                                 .formatted(table.ref()));
             }
         }
-        LogChecks.adviseOnTimeZone(
-                tables, column -> column.is(LogicalTypeFamily.TIMESTAMP), warnings);
+        LogChecks.adviseOnTimeZone(tables, warnings);
     }
 
     private void demandSetting(Connection connection, String name, String needed)

@@ -69,7 +69,7 @@ record BinlogSource(BinlogCapture binlog)
                 state.start());
     }
 
-    /** As Flink CDC makes it, but with a {@link GuardedSplitReader}. */
+    /** As Flink CDC makes it, but with a {@link SplitFetcher}. */
     @Override
     public SourceReader<Event, MySqlSplit> createReader(SourceReaderContext context)
             throws SQLException {
@@ -83,7 +83,7 @@ record BinlogSource(BinlogCapture binlog)
         return new BinlogReader(
                 new MySqlSourceReader<>(
                         () ->
-                                new GuardedSplitReader(
+                                new SplitFetcher(
                                         config,
                                         cdcContext,
                                         new BinlogGuard(capture, tables, position)),
@@ -130,6 +130,8 @@ record BinlogSource(BinlogCapture binlog)
                         "true",
                         "connectionTimeZone",
                         "UTC",
+                        "preserveInstants",
+                        "true",
                         "yearIsDateType",
                         "false",
                         "tinyInt1isBit",
@@ -152,6 +154,8 @@ record BinlogSource(BinlogCapture binlog)
                                 ? StartupOptions.latest()
                                 : StartupOptions.initial())
                 .skipSnapshotBackfill(true)
+                // Each chunk costs a connection, and the driver holds all its rows.
+                .splitSize(16_000)
                 .useLegacyJsonFormat(false)
                 .heartbeatInterval(Duration.ofSeconds(1))
                 .jdbcProperties(driver)

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Year;
+import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.BitSet;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExactValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Set<String> TYPES =
-            Set.of("DATE", "TIME", "DATETIME", "TIMESTAMP", "YEAR", "BIT", "BOOLEAN", "BOOL");
+            Set.of("DATE", "TIME", "DATETIME", "YEAR", "BIT", "BOOLEAN", "BOOL");
 
     /** What the log's reader makes of the year 0000. */
     private static final int ZERO_YEAR = 1900;
@@ -33,7 +34,16 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
     @Override
     public void converterFor(
             RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
-        if (TYPES.contains(column.typeName().toUpperCase(Locale.ROOT))) {
+        String type = column.typeName().toUpperCase(Locale.ROOT);
+        if (type.equals("TIMESTAMP")) {
+            registration.register(
+                    SchemaBuilder.string().optional(),
+                    value ->
+                            text(
+                                    value instanceof java.sql.Timestamp time
+                                            ? time.toInstant().atZone(ZoneOffset.UTC)
+                                            : value));
+        } else if (TYPES.contains(type)) {
             registration.register(SchemaBuilder.string().optional(), ExactValues::text);
         }
     }

@@ -1,13 +1,12 @@
 package io.tidemark.ingest.log;
 
 import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** What Flink CDC demands of a table, and where it falls short, on both databases. */
 public final class LogChecks {
@@ -25,12 +24,17 @@ public final class LogChecks {
         }
     }
 
-    /** Flink CDC's snapshot reads such times through java.sql.Timestamp, in the JVM's zone. */
-    public static void adviseOnTimeZone(
-            List<SourceTable> tables, Predicate<SourceColumn> affected, Consumer<String> warnings) {
+    /**
+     * Flink CDC's snapshot reads a time without a zone through java.sql.Timestamp, in the JVM's
+     * zone.
+     */
+    public static void adviseOnTimeZone(List<SourceTable> tables, Consumer<String> warnings) {
         ZoneId zone = ZoneId.systemDefault();
         if (!zone.getRules().getTransitionRules().isEmpty()
-                && tables.stream().flatMap(table -> table.declared().stream()).anyMatch(affected)) {
+                && tables.stream()
+                        .flatMap(table -> table.declared().stream())
+                        .anyMatch(
+                                column -> column.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE))) {
             warnings.accept(
                     "the snapshot shifts a TIMESTAMP that lies in an hour which daylight saving skips in %s. Run this job's JVMs with -Duser.timezone=UTC."
                             .formatted(zone));

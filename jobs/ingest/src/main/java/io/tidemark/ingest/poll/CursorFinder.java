@@ -1,8 +1,11 @@
 package io.tidemark.ingest.poll;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.Method;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.Startup;
@@ -15,8 +18,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +53,8 @@ final class CursorFinder implements Finder {
     private @Nullable String settled;
     private List<String> seen;
     private int offsetSeconds;
+    private long risenMs = System.currentTimeMillis();
+    private long polledMs;
     private @Nullable Settling settling;
     private @Nullable List<String> reread;
 
@@ -130,9 +137,18 @@ final class CursorFinder implements Finder {
         if (cursor.column().is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)) {
             readClock();
         }
-        Scan.Result page = scan.page(Condition.of(cursor.sql() + " IS NOT NULL"), seen);
+        long nowMs = System.currentTimeMillis();
+        Scan.Result page =
+                seen.size() == 1 && mayRepeat()
+                        ? scan.page(cursor.is(">=", seen.get(0)), List.of())
+                        : scan.page(Condition.of(cursor.sql() + " IS NOT NULL"), seen);
         found.accept(sightings.apply(page));
+        polledMs = seen.size() > 1 ? polledMs : nowMs;
         if (!page.lines().isEmpty()) {
+            risenMs =
+                    seen.isEmpty() || !seen.get(0).equals(page.end().get(0))
+                            ? System.currentTimeMillis()
+                            : risenMs;
             seen = List.copyOf(page.end());
             settleUnbrokenRun(page);
         }
@@ -149,6 +165,18 @@ final class CursorFinder implements Finder {
             reread = Stream.ofNullable(settled).toList();
         }
         return reread != null;
+    }
+
+    /**
+     * Whether a clock that counts seconds may have given the highest value to further rows since
+     * the last poll. Those would otherwise wait for every open transaction.
+     */
+    private boolean mayRepeat() {
+        LogicalType type = requireNonNull(cursor.column().type());
+        return session.polling().method() == Method.TIMESTAMP
+                && (cursor.column().isWholeNumber() || LogicalTypeChecks.getPrecision(type) == 0)
+                && scan.order().size() > 1
+                && polledMs < risenMs + session.polling().overlap().toMillis();
     }
 
     private boolean readAgain(String upTo, List<String> after, Consumer<List<Sighting>> found)
@@ -207,6 +235,7 @@ final class CursorFinder implements Finder {
                     settled == null
                             ? null
                             : CursorClock.before(settled, offsetSeconds - clock.offsetSeconds());
+            seen = Stream.ofNullable(settled).toList();
             settling = null;
         }
         offsetSeconds = clock.offsetSeconds();

@@ -11,6 +11,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import io.tidemark.common.runtime.Initializer;
@@ -18,13 +19,17 @@ import io.tidemark.common.runtime.Step;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.CapturedRows;
 import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the text of each row by the rules of change messages, and gives changes and rejects. */
 final class PageReadStep extends Step<Page, Event> {
     private static final long serialVersionUID = 1L;
-private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\d-00)");
+    private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\d-00)");
 
     private final Capture capture;
     private transient CapturedRows rows;
@@ -69,18 +74,22 @@ private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\
             RowType.RowField column = columns.get(i);
             if (cell != null && column.getType().is(LogicalTypeRoot.ARRAY)) {
                 image.set(column.getName(), array(cell));
-            } else { image.put(column.getName(), isZeroDate(cell, column.getType()) ? null : cell);
+            } else {
+                image.put(column.getName(), isZeroDate(cell, column.getType()) ? null : cell);
             }
         }
         return image;
     }
 
     /** MySQL's log gives NULL for a date with any part zero. */
-private boolean isZeroDate(@Nullable String cell, LogicalType type) {
-return cell != null && type.is(LogicalTypeFamily.DATETIME) && capture.database().product() == Product.MYSQL && ZERO_DATE.matcher(cell).lookingAt();
-}
+    private boolean isZeroDate(@Nullable String cell, LogicalType type) {
+        return cell != null
+                && type.is(LogicalTypeFamily.DATETIME)
+                && capture.database().product() == Product.MYSQL
+                && ZERO_DATE.matcher(cell).lookingAt();
+    }
 
-private static JsonNode array(String json) {
+    private static JsonNode array(String json) {
         try {
             return Json.parse(json.getBytes(UTF_8));
         } catch (MalformedException pastALimit) {

@@ -15,7 +15,6 @@ import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** PostgreSQL tables, read as a snapshot and then from the write-ahead log. */
 public record WalCapture(Capture capture) implements ServerCapture {
@@ -33,8 +32,7 @@ public record WalCapture(Capture capture) implements ServerCapture {
         List<SourceTable> tables = new WalChecks(capture, connection).run();
         TableChecks checks = new TableChecks(capture, connection);
         tables.forEach(table -> checks.advise(table, warnings));
-        LogChecks.adviseOnTimeZone(
-                tables, column -> column.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE), warnings);
+        LogChecks.adviseOnTimeZone(tables, warnings);
     }
 
     @Override

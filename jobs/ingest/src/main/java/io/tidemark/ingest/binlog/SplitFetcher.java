@@ -1,0 +1,64 @@
+package io.tidemark.ingest.binlog;
+
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
+import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSourceReaderContext;
+import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSplitReader;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlRecords;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.SourceRecords;
+import org.apache.flink.cdc.connectors.mysql.source.utils.hooks.SnapshotPhaseHooks;
+import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
+import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Drives Flink CDC's readers of chunks and of the log, on connections of our own making. */
+final class SplitFetcher extends MySqlSplitReader {
+    private final MySqlSourceConfig config;
+    private final BinlogGuard guard;
+    private final Deque<MySqlSplit> waiting = new ArrayDeque<>();
+    private @Nullable ChunkFetcher chunk;
+    private @Nullable LogFetcher log;
+
+    SplitFetcher(MySqlSourceConfig config, MySqlSourceReaderContext context, BinlogGuard guard) {
+        super(config, 0, context, SnapshotPhaseHooks.empty());
+        this.config = config;
+        this.guard = guard;
+    }
+
+    @Override
+    public void handleSplitsChanges(SplitsChange<MySqlSplit> change) {
+        waiting.addAll(change.splits());
+    }
+
+    /** The log comes only after this reader's last chunk has ended, and never ends. */
+    @Override
+    public RecordsWithSplitIds<SourceRecords> fetch() throws IOException {
+        MySqlSplit split = waiting.element();
+        try {
+            if (split.isBinlogSplit()) {
+                log = log != null ? log : new LogFetcher(config, guard, split);
+                return MySqlRecords.forUnfinishedRecords(split.splitId(), log.poll());
+            }
+            chunk = chunk != null ? chunk : new ChunkFetcher(config, split.asSnapshotSplit());
+            Iterator<SourceRecords> rows = chunk.poll();
+            if (rows != null) {
+                return MySqlRecords.forUnfinishedRecords(split.splitId(), rows);
+            }
+            chunk.close();
+            chunk = null;
+            return MySqlRecords.forFinishedSplit(waiting.remove().splitId());
+        } catch (InterruptedException e) {
+            throw new IOException(e);
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        IOUtils.closeAll(chunk, log);
+    }
+}

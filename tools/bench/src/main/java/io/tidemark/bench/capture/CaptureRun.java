@@ -1,0 +1,98 @@
+package io.tidemark.bench.capture;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.cli.local.LocalJobs;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.local.LocalSink;
+import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.connector.Footprint;
+import io.tidemark.ingest.table.Method;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/** One job that captures the readings, with its key index: the snapshot, then one transaction. */
+final class CaptureRun {
+    /** How long the job may deliver nothing before its result counts as wrong. */
+    private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+    /**
+     * What a phase cost.
+     *
+     * @param heapBytes the most that was left after a collection of the young generation or more
+     */
+    record Cost(double seconds, long heapBytes, boolean right) {}
+
+    record Costs(Cost snapshot, Cost transaction) {}
+
+    private final Terminal terminal = new Terminal(System.out, System.err);
+    private volatile Readings.Total captured = new Readings.Total(0, 0);
+    private volatile long lastChangeNs;
+
+    Costs run(Readings source, Method method, int transactionRows, Map<String, String> settings)
+            throws Exception {
+        try (WorkFolder scratch = WorkFolder.temporary()) {
+            Path file =
+                    Files.writeString(scratch.path().resolve("bench.sql"), source.script(method));
+            LocalScript script = LocalScript.plan(file, settings, null, terminal.secrets());
+            Readings.Total before = source.total();
+            ManagementFactory.getMemoryMXBean().gc();
+            long startNs = System.nanoTime();
+            Costs costs;
+            try (LocalSink unused =
+                            LocalSink.attach(
+                                    script.plan().selections().get(0).changes(), this::apply);
+                    LocalJobs jobs = LocalJobs.start(List.of(script), terminal)) {
+                Cost snapshot = await(before, startNs, jobs);
+                source.change(method, transactionRows);
+                long committedNs = System.nanoTime();
+                costs = new Costs(snapshot, await(source.total(), committedNs, jobs));
+            }
+            script.plan()
+                    .footprints()
+                    .forEach(
+                            footprint ->
+                                    footprint.apply(
+                                            Footprint.Action.REMOVE, true, statement -> {}));
+            return costs;
+        }
+    }
+
+    private void apply(Change change) {
+        captured = add(change.after(), 1, add(change.before(), -1, captured));
+        lastChangeNs = System.nanoTime();
+    }
+
+    private static Readings.Total add(@Nullable RowData row, int sign, Readings.Total total) {
+        return row == null ? total : total.plus(row.getLong(0), row.getInt(1), sign);
+    }
+
+    private Cost await(Readings.Total expected, long startNs, LocalJobs jobs) throws Exception {
+        long heapBytes = 0;
+        while (jobs.stillRun()
+                && !captured.equals(expected)
+                && System.nanoTime() - Math.max(startNs, lastChangeNs) < PATIENCE.toNanos()) {
+            terminal.awaitStop(Duration.ofMillis(100));
+            heapBytes = Math.max(heapBytes, heapAfterCollection());
+        }
+        return new Cost(
+                (double) (lastChangeNs - startNs) / 1e9, heapBytes, captured.equals(expected));
+    }
+
+    /** All but the pool of new objects, which is mostly garbage. */
+    private static long heapAfterCollection() {
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(
+                        pool ->
+                                pool.getType() == java.lang.management.MemoryType.HEAP
+                                        && !pool.getName().contains("Eden"))
+                .mapToLong(pool -> pool.getUsage().getUsed())
+                .sum();
+    }
+}

@@ -1,0 +1,5 @@
+/** The benchmark of capture: a large snapshot and a large transaction, by each method. Internal. */
+@NullMarked
+package io.tidemark.bench.capture;
+
+import org.jspecify.annotations.NullMarked;

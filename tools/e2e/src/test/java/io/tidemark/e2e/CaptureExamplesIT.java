@@ -1,0 +1,88 @@
+package io.tidemark.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Project;
+import io.tidemark.e2e.support.Servers;
+import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.ingest.table.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The scripts in sql/capture, on the tables that come with them. */
+class CaptureExamplesIT {
+    @TempDir Path folder;
+
+    @ParameterizedTest
+    @EnumSource
+    void eachExampleCopiesTheOrders(Product product) throws Exception {
+        try (TestDatabase database = TestDatabase.create(product);
+                Stream<Path> examples = Files.list(Project.SQL.resolve("capture"))) {
+            database.execute(
+                    Files.readString(
+                            Project.SQL.resolve(
+                                    database.pick("postgres", "mysql") + "/orders.sql")));
+            database.execute("INSERT INTO orders (status, amount) VALUES ('paid', 1.5)");
+            // One job with all of them starts much sooner than seven, and each keeps its own table.
+            StringBuilder script = new StringBuilder();
+            List<TestTopic> topics = new ArrayList<>();
+            for (Path example : examples.sorted().toList()) {
+                TestTopic topic = TestTopic.unborn();
+                topics.add(topic);
+                script.append("CREATE DATABASE %1$s; USE %1$s;\n".formatted(topic.name()))
+                        .append(
+                                Files.readString(example)
+                                        .replaceFirst(
+                                                "CREATE TOPIC \\w+",
+                                                "CREATE TOPIC " + topic.name()));
+            }
+            assertThat(topics).hasSize(Method.values().length + 1);
+
+            try (Cli job =
+                    Cli.start(
+                            folder,
+                            script.toString(),
+                            "-D",
+                            "tidemark.name=" + database.name(),
+                            "-D",
+                            "tidemark.kafka=" + Servers.kafka(),
+                            "-D",
+                            "DB_URL=" + database.url(),
+                            "-D",
+                            "DB_USER=" + database.pick("postgres", "root"))) {
+                for (TestTopic topic : topics) {
+                    job.until(
+                            () ->
+                                    assertThat(topic.table())
+                                            .singleElement()
+                                            .asString()
+                                            .endsWith("1,paid,1.50"));
+                }
+                database.execute(
+                        "INSERT INTO orders (status, amount, version) VALUES ('new', 2, 7)");
+                for (TestTopic topic : topics) {
+                    job.until(
+                            () ->
+                                    assertThat(topic.table())
+                                            .hasSize(2)
+                                            .last()
+                                            .asString()
+                                            .endsWith("2,new,2.00"));
+                }
+                assertThat(job.err().lines())
+                        .singleElement()
+                        .asString()
+                        .contains("method 'id' sees only the inserts");
+            }
+        }
+    }
+}
