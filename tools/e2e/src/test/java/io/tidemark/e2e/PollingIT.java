@@ -262,10 +262,9 @@ class PollingIT {
 
     @Test
     void anIdlePollReadsNoRowsAndALostConnectionIsRetried() throws Exception {
-        database.execute(
-                insertMany(1, 3_000, "'2024-01-01', 1"));
-// Without it, PostgreSQL's planner looks at the newest row for each query.
-database.execute(database.pick("VACUUM ANALYZE m", "ANALYZE TABLE m"));
+        database.execute(insertMany(1, 3_000, "'2024-01-01', 1"));
+        // Without it, PostgreSQL's planner looks at the newest row for each query.
+        database.execute(database.pick("VACUUM ANALYZE m", "ANALYZE TABLE m"));
         copyByEachCursor();
         capture.catchUp();
         String rowsRead =

@@ -41,6 +41,7 @@ record Page(Kind kind, TableRef table, List<Sighting> rows, long readMs) {
         return of(kind, table, List.of());
     }
 
+    @SuppressWarnings("EnumOrdinal") // Both ends of a wire run the same code.
     private record PageWire() implements Wire<Page> {
         @Override
         public void write(Page page, DataOutputView out) throws IOException {
