@@ -84,6 +84,9 @@ public final class JobConfiguration {
         defaults.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
         // The key index and new windows mostly ask for keys that do not exist.
         defaults.setString("state.backend.rocksdb.use-bloom-filter", "true");
+        // Whole index blocks of large files do not stay in the cache, and each read would load one
+        // again.
+        defaults.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
         defaults.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
         defaults.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
         defaults.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");

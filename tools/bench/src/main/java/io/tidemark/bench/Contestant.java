@@ -10,12 +10,20 @@ interface Contestant {
     /** What both run with. */
     Map<String, String> SETTINGS =
             Map.of(
-                    "parallelism.default", "1",
-                    "state.backend.type", "rocksdb",
-                    "state.backend.rocksdb.use-bloom-filter", "true",
-                    "execution.checkpointing.incremental", "true",
-                    "execution.checkpointing.interval", "10 s",
-                    "taskmanager.memory.managed.size", "256m");
+                    "parallelism.default",
+                    "1",
+                    "state.backend.type",
+                    "rocksdb",
+                    "state.backend.rocksdb.use-bloom-filter",
+                    "true",
+                    "state.backend.rocksdb.memory.partitioned-index-filters",
+                    "true",
+                    "execution.checkpointing.incremental",
+                    "true",
+                    "execution.checkpointing.interval",
+                    "10 s",
+                    "taskmanager.memory.managed.size",
+                    "256m");
 
     String name();
 

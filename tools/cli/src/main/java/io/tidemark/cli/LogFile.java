@@ -14,6 +14,8 @@ public final class LogFile {
 
     /** Must run before anything logs. {@code TIDEMARK_LOG} names a file that is always kept. */
     public static void choose() {
+        // Some libraries use the JDK's logging, which would write to standard error.
+        System.setProperty("java.util.logging.manager", "org.apache.logging.log4j.jul.LogManager");
         String named = System.getenv("TIDEMARK_LOG");
         if (named != null) {
             System.setProperty(PROPERTY, named);

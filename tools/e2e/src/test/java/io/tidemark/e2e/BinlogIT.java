@@ -12,6 +12,7 @@ import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -149,6 +150,24 @@ class BinlogIT {
         }
     }
 
+    /** L7: the log is read from before the snapshot, and so with the columns of that time. */
+    @Test
+    void columnsThatChangeBeforeTheSnapshotEndsAreNotMisread() throws Exception {
+        database.execute("ALTER TABLE m ADD spare text AFTER id");
+        long before = transactionsBegun();
+        try (Connection slow = database.begin("INSERT INTO busy VALUES ()");
+                Cli job = capture.start()) {
+            job.until(() -> assertThat(transactionsBegun()).isGreaterThan(before + 3));
+            database.execute(
+                    "UPDATE m SET spare = 'x', v = 'b'; ALTER TABLE m DROP spare; INSERT INTO m"
+                            + " (id, v) VALUES (2, 'c')");
+            slow.commit();
+            capture.awaitSnapshots(job);
+            database.execute("INSERT INTO m (id, v) VALUES (3, 'd')");
+            job.until(capture::assertCopies);
+        }
+    }
+
     private long transactionsBegun() throws SQLException {
         return Long.parseLong(
                 database.rows("SHOW GLOBAL STATUS LIKE 'Com_begin'").get(0).split(",", -1)[1]);
@@ -196,6 +215,7 @@ class BinlogIT {
                     SET binlog_format = STATEMENT; UPDATE `m` SET v = 'b'                               | as a statement
                     SET binlog_transaction_compression = ON; UPDATE m SET v = 'b'                       | in a compressed transaction
                     CREATE TABLE other LIKE m; RENAME TABLE m TO old, other TO m                        | dropped, renamed or exchanged
+                    CREATE TABLE isam (n int) ENGINE = MyISAM; BEGIN; UPDATE m SET v = 'b'; SAVEPOINT s; UPDATE m SET v = 'c'; INSERT INTO isam VALUES (1); ROLLBACK TO s; COMMIT | although it was rolled back
                     """)
     void whatDebeziumWouldPassOverStopsTheJob(String statements, String cause) throws Exception {
         try (Cli job = capture.start()) {

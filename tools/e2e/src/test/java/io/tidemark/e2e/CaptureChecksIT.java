@@ -80,6 +80,7 @@ class CaptureChecksIT {
                 method=timestamp,cursor-column=chnged      | v STRING             | no column 'chnged'. Did you mean 'changed'
                 method=id,cursor-column=changed            | v STRING             | method 'id' needs a whole number
                 method=flag,cursor-column=flag             | flag INT             | the job itself resets that flag
+                method=flag,cursor-column=flag,flag-done=false | v STRING         | as numbers, with 1 for true
                 method=trigger,table-pattern=m.            | v STRING             | either 'table-name' or 'table-pattern'
                 method=id,cursor-column=id,overlap=1 ms    | v STRING             | at least '1 s'
                 method=id,cursor-column=id,cursor-time-zone=Mars | v STRING       | is no time zone

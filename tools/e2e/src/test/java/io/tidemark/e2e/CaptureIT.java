@@ -256,7 +256,7 @@ class CaptureIT {
             awaitSlot(
                     "active_pid IN (SELECT pid FROM pg_stat_activity WHERE wait_event ="
                             + " 'WalSenderWriteData')");
-            // This confirms row 1, and the server answers with a keep-alive.
+            // This releases row 1, so the driver could take any keep-alive for stored.
             saved = reader.checkpoint();
             reader.completeCheckpoint();
             reader.readThrough(60_000);
@@ -283,8 +283,6 @@ class CaptureIT {
         createTableAndSlot();
         try (SteppedReader reader = new SteppedReader(database)) {
             reader.add(List.of(SteppedReader.newLog()));
-            database.execute("INSERT INTO m VALUES (1)");
-            reader.readThrough(1);
             database.execute("CREATE TABLE busy AS SELECT generate_series(1, 1000)");
             long end = database.number("SELECT pg_current_wal_lsn() - '0/0'");
             String query =

@@ -88,7 +88,8 @@ class CaptureKillIT {
                             job.assertCopies();
                         });
                 assertThat(last.err())
-                        .contains("resuming from", "method 'id' sees only the inserts");
+                        .contains("resuming from", "method 'id' sees only the inserts")
+                        .doesNotContain("INFO");
             } finally {
                 running.kill();
             }

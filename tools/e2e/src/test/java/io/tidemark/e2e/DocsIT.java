@@ -35,6 +35,10 @@ class DocsIT {
                     "bin/tidemark run sql/ingest.sql sql/watermark.sql sql/window.sql sql/merge.sql"
                             + " --state state",
                     CommandsIT.class,
+                    "bin/tidemark capture install --print sql/capture/trigger.sql",
+                    TriggersIT.class,
+                    "bin/tidemark capture remove sql/capture/trigger.sql",
+                    TriggersIT.class,
                     "bin/bench",
                     CommandsIT.class,
                     "flink run -d target/tidemark-window.jar sql/window.sql -D"
@@ -130,16 +134,14 @@ class DocsIT {
 
     @Test
     void theTablesOfOptionsAndSettingsAreComplete() throws IOException {
-        String connectors = Files.readString(Project.HOME.resolve("docs/connectors.md"));
         for (Connector connector :
                 List.of(
                         new io.tidemark.ingest.CaptureConnector(),
                         new ChangelogConnector(),
                         new io.tidemark.merge.MergeConnector())) {
-            String table =
-                    matches("(?s)## " + connector.name() + "\n.*?(\\| Option .*?)\n\n", connectors)
-                            .get(0);
-
+            String page =
+                    Files.readString(Project.HOME.resolve("docs/" + connector.name() + ".md"));
+            String table = matches("(?s)(\\| Option .*?)\n\n", page).get(0);
             assertThat(matches("(?m)^\\| `([a-z-]+)`", table))
                     .containsExactlyInAnyOrderElementsOf(OptionValues.keys(connector.options()));
         }

@@ -172,6 +172,21 @@ class LogCaptureIT {
                                 second.name() + ",orders_1,2,f,c"));
                 job.until(capture::assertCopies);
 
+                // A shard that is published as it is made needs no stop.
+                String publish =
+                        product == Product.MYSQL
+                                ? ""
+                                : "; ALTER PUBLICATION "
+                                        + database.rows("SELECT pubname FROM pg_publication").get(0)
+                                        + " ADD TABLE orders_4";
+                database.execute(
+                        "CREATE TABLE orders_4 (id int PRIMARY KEY, v text)"
+                                + database.pick("; ALTER TABLE orders_4 REPLICA IDENTITY FULL", "")
+                                + publish
+                                + "; INSERT INTO orders_4 VALUES (1, 'h')");
+                rows.add(database.name() + ",orders_4,1,h,c");
+                job.until(capture::assertCopies);
+
                 createShard(database, "orders_3", "(1, 'g')");
                 rows.add(database.name() + ",orders_3,1,g,c");
                 if (product == Product.POSTGRESQL) {

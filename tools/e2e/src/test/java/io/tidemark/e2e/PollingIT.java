@@ -221,7 +221,12 @@ class PollingIT {
     /** P7 */
     @Test
     void aFlagIsResetOnlyAfterACheckpointAndOnlyForTheImageThatWasRead() throws Exception {
-        database.execute(insert(1) + "; " + insert(2));
+        database.execute(
+                insert(1)
+                        + "; "
+                        + insert(2).replace("now()", "'2020-01-01'")
+                        + database.pick(
+                                "", "; ALTER TABLE m MODIFY changed datetime ON UPDATE now()"));
         capture.copy(database, "m", "method=flag", "cursor-column=flag", NO_COMPARISON);
         capture.append("SELECT * FROM t0;");
         Path script = capture.save();
@@ -257,6 +262,9 @@ class PollingIT {
                             assertThat(database.rows("SELECT id, flag FROM m"))
                                     .containsExactly("1,0", "2,0"));
             capture.assertCopies();
+            assertThat(database.rows("SELECT id FROM m WHERE changed = '2020-01-01'"))
+                    .as("a reset stamps no row")
+                    .containsExactly("2");
         }
     }
 
@@ -318,6 +326,7 @@ class PollingIT {
                     new String[] {
                         "method=" + method,
                         "cursor-column=changed",
+                        "cursor-time-zone=-05:00",
                         "startup=latest",
                         "compare-interval=300 ms"
                     });

@@ -1,6 +1,5 @@
 package io.tidemark.e2e;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +12,7 @@ import io.tidemark.common.runtime.Identity;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
+import io.tidemark.e2e.support.StoredSavepoint;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
@@ -21,7 +21,6 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -146,22 +145,10 @@ class StoredFormatsIT {
                                     .containsExactly("4"));
             job.until(() -> assertThat(copy.read()).as("a row between two markers").hasSize(3));
         }
-        try (Stream<Path> savepoints =
-                Files.list(folder.resolve("state/stored-" + version + "/savepoints"))) {
-            FileUtils.copyDirectory(
-                    savepoints.findFirst().orElseThrow().toFile(),
-                    SAMPLES.resolve(version + "/savepoint").toFile());
-        }
-        // Flink labels inlined state with its path. A label of the same length keeps the file
-        // valid.
-        Path metadata = SAMPLES.resolve(version + "/savepoint/_metadata");
-        Files.writeString(
-                metadata,
-                Files.readString(metadata, ISO_8859_1)
-                        .replace(
-                                folder.toString(),
-                                "/" + "x".repeat(folder.toString().length() - 1)),
-                ISO_8859_1);
+        StoredSavepoint.keep(
+                folder.resolve("state/stored-" + version),
+                folder,
+                SAMPLES.resolve(version + "/savepoint"));
         List<String> dump = new ArrayList<>();
         for (String table :
                 database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {

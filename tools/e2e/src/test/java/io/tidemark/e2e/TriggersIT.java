@@ -124,10 +124,29 @@ class TriggersIT {
                                     .collect(joining())
                             + "UPDATE m SET v = 'unseen'");
             assertThat(job.outcome().error(1))
-                    .contains("are gone or disabled", "tidemark capture install");
+                    .contains("are gone, disabled", "tidemark capture install");
         }
         database.execute(statements);
         capture.catchUp();
+    }
+
+    @Test
+    void aLogThatWasReplacedOrIsForAnotherKeyLosesNothing() throws Exception {
+        capture.copy(database, "m", "method=trigger");
+        capture.catchUp();
+
+        command("remove");
+        database.execute("UPDATE m SET v = 'unseen'");
+        command("install");
+        capture.catchUp();
+
+        database.execute("ALTER TABLE m RENAME COLUMN id TO number");
+        capture.replace("(id INT,", "(number INT,");
+        capture.replace("KEY (id)", "KEY (number)");
+        command("install");
+        database.execute("INSERT INTO m VALUES (3, 'writable', 0)");
+        assertThat(database.rows("SELECT number FROM " + logs().get(0)))
+                .containsExactly("3", "null");
     }
 
     @Test

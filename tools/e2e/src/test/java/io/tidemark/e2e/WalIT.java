@@ -39,6 +39,7 @@ class WalIT {
         database.execute(capture.refusal().replaceFirst(".*whole rows of public.m. Run ", ""));
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
+            assertThat(job.err()).contains("attached, truncated or dropped");
             database.execute(
                     "UPDATE m SET id = 12 WHERE id = 2; UPDATE m SET v = 'd' WHERE id = 11");
             job.until(capture::assertCopies);

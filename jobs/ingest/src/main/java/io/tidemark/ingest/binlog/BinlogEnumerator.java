@@ -18,6 +18,7 @@ import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SplitEnumerator;
 import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.cdc.connectors.mysql.source.assigners.state.PendingSplitsState;
+import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
@@ -32,21 +33,24 @@ import org.jspecify.annotations.Nullable;
 final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumerator.State> {
     private static final StoredFormat FORMAT = new StoredFormat("binlog start", 1);
 
-    record State(BinlogPlace start, PendingSplitsState splits) {}
+    record State(BinlogStart start, PendingSplitsState splits) {}
 
     private final SplitEnumerator<MySqlSplit, PendingSplitsState> cdc;
     private final SplitEnumeratorContext<MySqlSplit> context;
     private final Capture capture;
-    private @Nullable BinlogPlace start;
+    private final MySqlSourceConfig config;
+    private @Nullable BinlogStart start;
 
     BinlogEnumerator(
             SplitEnumerator<MySqlSplit, PendingSplitsState> cdc,
             SplitEnumeratorContext<MySqlSplit> context,
             Capture capture,
-            @Nullable BinlogPlace start) {
+            MySqlSourceConfig config,
+            @Nullable BinlogStart start) {
         this.cdc = cdc;
         this.context = context;
         this.capture = capture;
+        this.config = config;
         this.start = start;
     }
 
@@ -54,9 +58,9 @@ final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumer
     public void start() {
         if (start == null) {
             try (Connection connection = capture.connect()) {
-                start = BinlogStatus.of(connection).end();
+                start = BinlogStart.now(connection, config);
                 awaitWriters(connection);
-            } catch (SQLException | InterruptedException e) {
+            } catch (SQLException | IOException | InterruptedException e) {
                 throw new IllegalStateException("Cannot find the end of the binary log.", e);
             }
         }
@@ -120,10 +124,8 @@ final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumer
 
         @Override
         public byte[] serialize(State state) throws IOException {
-            return FORMAT.writer()
-                    .writeText(state.start.server())
-                    .writeText(state.start.file())
-                    .writeLong(state.start.position())
+            return state.start
+                    .write(FORMAT.writer())
                     .writeLong(splits.getVersion())
                     .writeBlock(splits.serialize(state.splits))
                     .toArray();
@@ -133,8 +135,7 @@ final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumer
         public State deserialize(int version, byte[] stored) throws IOException {
             ByteReader in = FORMAT.reader(stored);
             return new State(
-                    new BinlogPlace(in.readText(), in.readText(), in.readLong()),
-                    splits.deserialize(in.readInt(), in.readBlock()));
+                    BinlogStart.read(in), splits.deserialize(in.readInt(), in.readBlock()));
         }
     }
 }

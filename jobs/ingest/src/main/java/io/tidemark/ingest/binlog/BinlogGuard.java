@@ -22,7 +22,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.function.ToIntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -41,6 +41,8 @@ final class BinlogGuard {
             Pattern.compile(
                     "(?is)RENAME\\s+TABLES?\\s.*|ALTER\\s+TABLE\\s+\\S+\\s+(RENAME\\s+(?!COLUMN|INDEX|KEY)|EXCHANGE\\s+PARTITION|IMPORT\\s+TABLESPACE).*");
     private static final Pattern DROP = Pattern.compile("(?is)DROP\\s+TABLES?\\s.*");
+    private static final Pattern DROP_DATABASE =
+            Pattern.compile("(?is)DROP\\s+(DATABASE|SCHEMA)\\s+(IF\\s+EXISTS\\s+)?(?<name>\\S+)");
     private static final Pattern WRITE =
             Pattern.compile("(?is)(INSERT|REPLACE|UPDATE|DELETE|WITH)\\s.*");
 
@@ -52,6 +54,7 @@ final class BinlogGuard {
     private final Map<Long, TableMapEventData> mapped = new HashMap<>();
 
     private boolean mapping;
+    private @Nullable TableRef changedInTransaction;
     private @Nullable String xa;
     private volatile @Nullable RuntimeException failure;
 
@@ -64,11 +67,11 @@ final class BinlogGuard {
     /**
      * The event as Debezium is to see it, or empty from the first refused one on.
      *
-     * @param isKnown whether Debezium has a table's columns
+     * @param knownColumns how many columns Debezium takes a table to have
      */
-    Optional<Event> admit(Event event, Predicate<TableRef> isKnown) {
+    Optional<Event> admit(Event event, ToIntFunction<TableRef> knownColumns) {
         try {
-            return failure == null ? Optional.of(inspect(event, isKnown)) : Optional.empty();
+            return failure == null ? Optional.of(inspect(event, knownColumns)) : Optional.empty();
         } catch (RuntimeException e) {
             // The client would only log it.
             failure = e;
@@ -86,7 +89,7 @@ final class BinlogGuard {
         return position.place().gone(capture);
     }
 
-    private Event inspect(Event event, Predicate<TableRef> isKnown) {
+    private Event inspect(Event event, ToIntFunction<TableRef> knownColumns) {
         EventData data =
                 event.getData() instanceof EventDeserializer.EventDataWrapper both
                         ? both.getInternal()
@@ -96,7 +99,7 @@ final class BinlogGuard {
         }
         mapping = data instanceof TableMapEventData;
         if (data instanceof TableMapEventData map) {
-            note(map, isKnown);
+            note(map, knownColumns);
         } else if (data instanceof QueryEventData query) {
             return inspect(event, query);
         } else if (data instanceof XAPrepareEventData prepare) {
@@ -122,6 +125,9 @@ final class BinlogGuard {
                             "binlog_transaction_compression = OFF");
                 }
             }
+        } else if (event.getHeader().getEventType() == EventType.INCIDENT) {
+            throw capture.lostChanges(
+                    "the binary log has lost events, or holds one that cannot be read");
         } else if (event.getHeader().getEventType() == EventType.PARTIAL_UPDATE_ROWS_EVENT
                 && !mapped.isEmpty()) {
             throw unreadable(
@@ -132,18 +138,20 @@ final class BinlogGuard {
         return event;
     }
 
-    private void note(TableMapEventData map, Predicate<TableRef> isKnown) {
+    private void note(TableMapEventData map, ToIntFunction<TableRef> knownColumns) {
         TableRef table = tableOf(map);
         if (!tables.contains(table)) {
             return;
         }
-        if (!isKnown.test(table)) {
+        if (knownColumns.applyAsInt(table) != map.getColumnTypes().length) {
             throw capture.lostChanges(
                     "the binary log has changes of table "
                             + table
-                            + ", whose columns are not known. Check that the user may read it");
+                            + ", whose columns are not known. Check that the user may read it, and"
+                            + " that no ALTER TABLE bypasses the log");
         }
         mapped.put(map.getTableId(), map);
+        changedInTransaction = table;
         if (xa != null) {
             position.prepared().add(xa);
         }
@@ -168,12 +176,24 @@ final class BinlogGuard {
 
     private Event inspect(Event event, QueryEventData query) {
         if (query.getSql().equals("BEGIN")) {
+            changedInTransaction = null;
             return event;
+        }
+        if (query.getSql().startsWith("ROLLBACK") && changedInTransaction != null) {
+            throw capture.lostChanges(
+                    "a transaction changed table %s and was logged although it was rolled back, at least in part. Keep MyISAM and temporary tables out of such transactions"
+                            .formatted(changedInTransaction));
         }
         String sql = COMMENT.matcher(query.getSql()).replaceAll(" ").strip();
         Matcher step = XA.matcher(sql);
         if (step.matches()) {
             return followXa(event, step.group(1), step.group(2));
+        }
+        Matcher database = DROP_DATABASE.matcher(sql);
+        if (database.matches()
+                && !capture.tables().isPattern()
+                && tables.database().equals(BinlogTables.unquote(database.group("name")))) {
+            throw capture.lostChanges("the database of " + capture.tables() + " was dropped");
         }
         Matcher truncate = TRUNCATE.matcher(sql);
         String names =
@@ -206,6 +226,7 @@ final class BinlogGuard {
     private Event followXa(Event event, String step, String id) {
         if (step.equals("START")) {
             xa = id;
+            changedInTransaction = null;
             return asQuery(event, "BEGIN");
         }
         if (step.equals("ROLLBACK") && position.prepared().contains(id)) {

@@ -3,17 +3,17 @@ package io.tidemark.ingest.binlog;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Capture;
+import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Comparator;
-import org.apache.flink.api.connector.source.SourceEvent;
 
 /**
  * A place in the binary log of one server.
  *
  * @param server its {@code server_uuid}
  */
-record BinlogPlace(String server, String file, long position) implements SourceEvent {
+record BinlogPlace(String server, String file, long position) implements Serializable {
     static String serverOf(Connection connection) throws SQLException {
         return Sql.first(connection, "SELECT @@server_uuid", row -> row.getString(1)).orElseThrow();
     }

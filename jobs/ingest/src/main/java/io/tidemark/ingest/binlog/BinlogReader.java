@@ -6,6 +6,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.runtime.SignallingReader;
 import io.tidemark.ingest.table.Capture;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class BinlogReader extends SignallingReader<MySqlSplit> {
     private final Capture capture;
     private final BinlogPosition position;
-    private @Nullable BinlogPlace start;
+    private @Nullable BinlogStart start;
     private boolean announcedSnapshot;
 
     BinlogReader(SourceReader<Event, MySqlSplit> reader, Capture capture, BinlogPosition position) {
@@ -32,8 +33,8 @@ final class BinlogReader extends SignallingReader<MySqlSplit> {
 
     @Override
     public void handleSourceEvents(SourceEvent event) {
-        if (event instanceof BinlogPlace place) {
-            start = place;
+        if (event instanceof BinlogStart first) {
+            start = first;
         } else {
             super.handleSourceEvents(event);
         }
@@ -63,17 +64,22 @@ final class BinlogReader extends SignallingReader<MySqlSplit> {
     private MySqlSplit startLog(MySqlBinlogSplit log) {
         signal(LaneSignal.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
-        if (BinlogPosition.isOurs(offset)) {
+        boolean resumed = BinlogPosition.isOurs(offset);
+        if (resumed) {
             position.resume(offset);
         } else {
-            position.start(requireNonNull(start));
+            position.start(requireNonNull(start).place());
         }
         try {
             position.place().demandReadable(capture);
-        } catch (SQLException e) {
-            throw new IllegalStateException("Cannot list the binary logs.", e);
+            return atOurPosition(
+                    resumed
+                            ? log
+                            : MySqlBinlogSplit.fillTableSchemas(
+                                    log, requireNonNull(start).tableSchemas()));
+        } catch (SQLException | IOException e) {
+            throw new IllegalStateException("Cannot start reading the binary log.", e);
         }
-        return atOurPosition(log);
     }
 
     @Override

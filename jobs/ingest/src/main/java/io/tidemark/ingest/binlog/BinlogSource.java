@@ -7,6 +7,7 @@ import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.log.RecordDeserializer;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableChoice;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -51,10 +52,12 @@ record BinlogSource(BinlogCapture binlog)
         try (Connection connection = binlog.capture().connect()) {
             binlog.check(connection, saidByThePreflight -> {});
         }
+        MySqlSource<Event> cdc = cdc(tables(), new BinlogPosition());
         return new BinlogEnumerator(
-                cdc(tables(), new BinlogPosition()).createEnumerator(context),
+                cdc.createEnumerator(context),
                 context,
                 binlog.capture(),
+                cdc.getConfigFactory().createConfig(0),
                 null);
     }
 
@@ -62,10 +65,12 @@ record BinlogSource(BinlogCapture binlog)
     public SplitEnumerator<MySqlSplit, BinlogEnumerator.State> restoreEnumerator(
             SplitEnumeratorContext<MySqlSplit> context, BinlogEnumerator.State state)
             throws SQLException {
+        MySqlSource<Event> cdc = cdc(tables(), new BinlogPosition());
         return new BinlogEnumerator(
-                cdc(tables(), new BinlogPosition()).restoreEnumerator(context, state.splits()),
+                cdc.restoreEnumerator(context, state.splits()),
                 context,
                 binlog.capture(),
+                cdc.getConfigFactory().createConfig(0),
                 state.start());
     }
 
@@ -84,6 +89,7 @@ record BinlogSource(BinlogCapture binlog)
                 new MySqlSourceReader<>(
                         () ->
                                 new SplitFetcher(
+                                        capture,
                                         config,
                                         cdcContext,
                                         new BinlogGuard(capture, tables, position)),
@@ -142,7 +148,7 @@ record BinlogSource(BinlogCapture binlog)
                 .username(user)
                 .password(password)
                 .databaseList(".*")
-                .tableList(tables.forDebezium())
+                .tableList(TableChoice.forDebezium(tables.names().pattern()))
                 // The server drops a reader when another has its id. Nothing stores the id.
                 .serverId(
                         String.valueOf(

@@ -13,8 +13,12 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Tells the captured tables from the others, in events and in the text of statements. */
-record BinlogTables(Pattern names, boolean ignoresCase) {
+/**
+ * Tells the captured tables from the others, in events and in the text of statements.
+ *
+ * @param database that of the first table
+ */
+record BinlogTables(Pattern names, String database, boolean ignoresCase) {
     private static final String NAME = "`(?:[^`]|``)*+`|\"(?:[^\"]|\"\")*+\"|[\\w$]++";
     private static final Pattern TEXT_OR_TABLE =
             Pattern.compile(
@@ -33,12 +37,8 @@ record BinlogTables(Pattern names, boolean ignoresCase) {
                         : TableChoice.literal(found.get(0).toString());
         return new BinlogTables(
                 Pattern.compile(regex),
+                found.get(0).namespace(),
                 Sql.holds(connection, "SELECT @@lower_case_table_names > 0"));
-    }
-
-    /** Debezium splits its list at commas, and ignores letter case. */
-    String forDebezium() {
-        return "(?-i)" + names.pattern().replace(",", "\\,");
     }
 
     boolean contains(TableRef table) {
@@ -67,7 +67,7 @@ record BinlogTables(Pattern names, boolean ignoresCase) {
         return Optional.empty();
     }
 
-    private static String unquote(String name) {
+    static String unquote(String name) {
         return name.startsWith("`") || name.startsWith("\"")
                 ? name.substring(1, name.length() - 1)
                 : name;

@@ -4,14 +4,18 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.debezium.connector.mysql.MySqlConnection;
+import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.ingest.mysql.MySqlDialect;
+import io.tidemark.ingest.table.Capture;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.debezium.reader.SnapshotSplitReader;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.context.StatefulTaskContext;
@@ -23,20 +27,25 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one chunk of the snapshot, with a select list in place of Flink CDC's {@code *}. That would
- * give a FLOAT only six digits, and would leave out invisible columns, which the log has.
+ * give a FLOAT only six digits, and would fail when an undeclared column comes or goes.
  */
 final class ChunkFetcher implements AutoCloseable {
     private static final String SELECT_ALL = "SELECT * ";
 
     private final SnapshotSplitReader reader;
 
-    ChunkFetcher(MySqlSourceConfig config, MySqlSnapshotSplit chunk) {
+    ChunkFetcher(Capture capture, MySqlSourceConfig config, MySqlSnapshotSplit chunk) {
+        List<String> needed =
+                Stream.concat(
+                                capture.shape().rowType().getFieldNames().stream(),
+                                Stream.ofNullable(capture.softDeleteColumn()))
+                        .toList();
         String select =
                 requireNonNull(chunk.getTableSchemas().get(chunk.getTableId()))
                         .getTable()
                         .columns()
                         .stream()
-                        .map(ChunkFetcher::select)
+                        .map(column -> select(column, needed))
                         .collect(joining(", ", "SELECT ", " "));
         MySqlConnection connection =
                 new MySqlConnection(
@@ -58,8 +67,11 @@ final class ChunkFetcher implements AutoCloseable {
         reader.submitSplit(chunk);
     }
 
-    private static String select(io.debezium.relational.Column column) {
+    private static String select(io.debezium.relational.Column column, List<String> needed) {
         String name = new MySqlDialect().quote(column.name());
+        if (TableLayout.match(column.name(), needed).isEmpty()) {
+            return "NULL AS " + name;
+        }
         return column.typeName().toUpperCase(Locale.ROOT).startsWith("FLOAT")
                 ? name + " + 0e0 AS " + name
                 : name;

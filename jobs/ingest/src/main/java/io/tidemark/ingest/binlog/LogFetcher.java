@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.tidemark.common.error.Causes;
 import io.tidemark.ingest.table.TableRef;
@@ -67,10 +68,11 @@ final class LogFetcher implements AutoCloseable {
                 && !String.valueOf(error.getMessage()).contains("server_id");
     }
 
-    private boolean isKnown(TableRef table) {
-        return debezium.getDatabaseSchema()
-                        .schemaFor(new TableId(table.namespace(), null, table.name()))
-                != null;
+    private int knownColumns(TableRef table) {
+        Table known =
+                debezium.getDatabaseSchema()
+                        .tableFor(new TableId(table.namespace(), null, table.name()));
+        return known == null ? 0 : known.columns().size();
     }
 
     @Override
@@ -101,7 +103,9 @@ final class LogFetcher implements AutoCloseable {
                         }
                     });
             super.registerEventListener(
-                    event -> guard.admit(event, LogFetcher.this::isKnown).ifPresent(this::passOn));
+                    event ->
+                            guard.admit(event, LogFetcher.this::knownColumns)
+                                    .ifPresent(this::passOn));
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.tidemark.ingest.binlog;
 
+import io.tidemark.ingest.table.Capture;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -18,14 +19,20 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives Flink CDC's readers of chunks and of the log, on connections of our own making. */
 final class SplitFetcher extends MySqlSplitReader {
+    private final Capture capture;
     private final MySqlSourceConfig config;
     private final BinlogGuard guard;
     private final Deque<MySqlSplit> waiting = new ArrayDeque<>();
     private @Nullable ChunkFetcher chunk;
     private @Nullable LogFetcher log;
 
-    SplitFetcher(MySqlSourceConfig config, MySqlSourceReaderContext context, BinlogGuard guard) {
+    SplitFetcher(
+            Capture capture,
+            MySqlSourceConfig config,
+            MySqlSourceReaderContext context,
+            BinlogGuard guard) {
         super(config, 0, context, SnapshotPhaseHooks.empty());
+        this.capture = capture;
         this.config = config;
         this.guard = guard;
     }
@@ -44,7 +51,10 @@ final class SplitFetcher extends MySqlSplitReader {
                 log = log != null ? log : new LogFetcher(config, guard, split);
                 return MySqlRecords.forUnfinishedRecords(split.splitId(), log.poll());
             }
-            chunk = chunk != null ? chunk : new ChunkFetcher(config, split.asSnapshotSplit());
+            chunk =
+                    chunk != null
+                            ? chunk
+                            : new ChunkFetcher(capture, config, split.asSnapshotSplit());
             Iterator<SourceRecords> rows = chunk.poll();
             if (rows != null) {
                 return MySqlRecords.forUnfinishedRecords(split.splitId(), rows);

@@ -42,7 +42,7 @@ public record MySqlDialect() implements Dialect {
             Sql.execute(
                     connection,
                     "SET time_zone = '+00:00', transaction_isolation = 'READ-COMMITTED', sql_mode ="
-                            + " '', autocommit = 1");
+                            + " '', autocommit = 1, wait_timeout = 120");
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -136,6 +136,23 @@ public record MySqlDialect() implements Dialect {
         return Sql.first(connection, "SHOW CREATE TABLE " + sql(table), row -> row.getString(2))
                 .orElseThrow()
                 .matches("(?s).*\\n *CONSTRAINT [^\\n]* ON (DELETE|UPDATE) (CASCADE|SET NULL).*");
+    }
+
+    @Override
+    public List<String> stampedColumns(Connection connection, TableRef table) throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT column_name FROM information_schema.columns"
+                        + OF_TABLE
+                        + " AND extra LIKE '%on update%'",
+                row -> row.getString(1),
+                table.namespace(),
+                table.name());
+    }
+
+    @Override
+    public String lockOrSkip() {
+        return "FOR UPDATE SKIP LOCKED";
     }
 
     @Override

@@ -37,7 +37,7 @@ record Bookmark(
      * @param offsetSeconds that of the writers' time zone when it was last looked at
      */
     record Cursor(@Nullable String settled, List<String> seen, int offsetSeconds) {
-        static final Cursor START = new Cursor(null, List.of(), 0);
+        static final Cursor START = new Cursor(null, List.of(), Integer.MIN_VALUE);
     }
 
     static Bookmark of(TableRef table) {

@@ -101,6 +101,9 @@ final class CursorFinder implements Finder {
 
     @Override
     public void forget() {
+        if (cursor.column().is(LogicalTypeFamily.TIMESTAMP)) {
+            return;
+        }
         settled = null;
         seen = List.of();
         settling = null;

@@ -1,5 +1,6 @@
 package io.tidemark.ingest.poll;
 
+import io.tidemark.ingest.table.TableRef;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,7 +20,12 @@ interface Finder {
     /** Called every few seconds, and after a restore. Refuses if it can no longer work. */
     default void review() throws SQLException {}
 
-    /** Called when the table may have been truncated, so that its numbers begin again. */
+    /** The tables, beside the captured one, that its cursor speaks of. */
+    default List<TableRef> ownTables() {
+        return List.of();
+    }
+
+    /** Called when one of them may have been truncated or replaced, so that numbers begin again. */
     default void forget() {}
 
     /** Whether changes may have passed unseen since the last call. */

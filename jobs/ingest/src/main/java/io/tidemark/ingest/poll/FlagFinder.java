@@ -104,28 +104,38 @@ final class FlagFinder implements Finder {
      */
     private void reset(Condition page) throws SQLException {
         Connection connection = session.connection();
+        Dialect dialect = session.dialect();
+        String assignments =
+                dialect.quote(flag.name())
+                        + " = "
+                        + flag.bind()
+                        + dialect.stampedColumns(connection, table.ref()).stream()
+                                .map(dialect::quote)
+                                .map(name -> ", " + name + " = " + name)
+                                .collect(joining());
         connection.setAutoCommit(false);
         List<Scan.Line> unchanged =
                 scan.lockedPage(page, scanned).lines().stream()
                         .filter(line -> isStored(line.sighting()))
                         .toList();
         for (int from = 0; from < unchanged.size(); from += KEYS_PER_UPDATE) {
-            update(unchanged.subList(from, Math.min(from + KEYS_PER_UPDATE, unchanged.size())));
+            update(
+                    assignments,
+                    unchanged.subList(from, Math.min(from + KEYS_PER_UPDATE, unchanged.size())));
         }
         connection.setAutoCommit(true);
         unchanged.forEach(line -> sent.remove(keyOf(line.sighting())));
     }
 
-    private void update(List<Scan.Line> rows) throws SQLException {
+    private void update(String assignments, List<Scan.Line> rows) throws SQLException {
         Dialect dialect = session.dialect();
         String key = table.key().stream().map(SourceColumn::bind).collect(joining(", ", "(", ")"));
         Sql.execute(
                 session.connection(),
-                "UPDATE %s SET %s = %s WHERE (%s) IN (%s)"
+                "UPDATE %s SET %s WHERE (%s) IN (%s)"
                         .formatted(
                                 dialect.sql(table.ref()),
-                                dialect.quote(flag.name()),
-                                flag.bind(),
+                                assignments,
                                 dialect.list(table.key()),
                                 String.join(", ", Collections.nCopies(rows.size(), key))),
                 Stream.concat(

@@ -81,6 +81,13 @@ final class PollChecks {
                 "read table " + table.ref(),
                 "SELECT ON " + sql);
         if (polling.method() == Method.FLAG) {
+            if (!column.is(LogicalTypeRoot.VARCHAR)
+                    && !(polling.flagPending() + " " + polling.flagDone())
+                            .matches("-?\\d+ -?\\d+")) {
+                throw capture.refusal(
+                        "column '%s' of table %s is %s. Give 'flag-pending' and 'flag-done' as numbers, with 1 for true."
+                                .formatted(column.name(), table.ref(), column.sqlType()));
+            }
             checks.demandGrant(
                     "EXPLAIN UPDATE " + sql + " SET " + name + " = " + name + " WHERE 1 = 0",
                     "reset the flags of table " + table.ref(),
@@ -112,7 +119,7 @@ final class PollChecks {
         }
         if (!compares && polling.method() == Method.ID) {
             warnings.accept(
-                    "method 'id' sees only the inserts into table %s. Set 'compare-interval' to find updates and deletes too."
+                    "method 'id' sees only the inserts into table %s, and only if their ids are drawn one by one. Set 'compare-interval' to find all other changes too."
                             .formatted(table.ref()));
         }
         if (dialect.isReplica(connection)) {

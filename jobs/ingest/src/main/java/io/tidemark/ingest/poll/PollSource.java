@@ -147,7 +147,8 @@ record PollSource(Capture capture, Polling polling)
 
         @Override
         public void addSplitsBack(List<PollSplit> splits, int subtask) {
-            unassigned = splits.stream().findFirst();
+            // Flink also calls this with none, if the reader failed before it got the split.
+            splits.forEach(split -> unassigned = Optional.of(split));
         }
 
         @Override

@@ -59,7 +59,7 @@ public record PolledCapture(Capture capture, Polling polling) implements ServerC
         } else if (polling.method() == Method.TRIGGER) {
             for (SourceTable table : new TableChecks(capture, connection).checkAll()) {
                 TriggerLog log = new TriggerLog(capture, table);
-                statements.addAll(log.statements());
+                statements.addAll(log.statements(connection));
                 if (forAnotherUser) {
                     statements.add(
                             "GRANT "

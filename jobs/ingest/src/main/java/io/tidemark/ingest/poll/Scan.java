@@ -107,7 +107,7 @@ final class Scan {
 
     /** As {@link #page}, but it locks the rows, and leaves out those that others have locked. */
     Result lockedPage(Condition where, List<String> after) throws SQLException {
-        return page(where, after, " FOR UPDATE SKIP LOCKED");
+        return page(where, after, " " + session.dialect().lockOrSkip());
     }
 
     Condition after(List<String> position) {

@@ -7,6 +7,7 @@ import io.tidemark.ingest.table.Method;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.TableRef;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -97,7 +98,7 @@ final class TablePoller {
             return;
         }
         finder.review();
-        String now = session.dialect().storage(session.connection(), table.ref());
+        String now = storage(finder);
         if (!now.equals(storage)) {
             storage = now;
             finder.forget();
@@ -121,10 +122,20 @@ final class TablePoller {
         }
     }
 
+    private String storage(Finder finder) throws SQLException {
+        StringBuilder all =
+                new StringBuilder(session.dialect().storage(session.connection(), table.ref()));
+        for (TableRef own : finder.ownTables()) {
+            all.append(' ').append(session.dialect().storage(session.connection(), own));
+        }
+        return all.toString();
+    }
+
     private void start(boolean late) throws SQLException {
         if (finder != null) {
-            storage = session.dialect().storage(session.connection(), table.ref());
-            if (!finder.start()) {
+            boolean ready = finder.start();
+            storage = storage.isEmpty() ? storage(finder) : storage;
+            if (!ready) {
                 nextPollMs = lastStepMs + START_PAUSE_MS;
                 return;
             }

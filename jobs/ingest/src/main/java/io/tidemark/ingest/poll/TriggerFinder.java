@@ -8,6 +8,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Dialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -149,7 +150,7 @@ final class TriggerFinder implements Finder {
         if (!log.isInstalled(session.connection())) {
             throw session.capture()
                     .refusal(
-                            "the triggers on table %s or their log %s are gone or disabled. Run 'tidemark capture install %s'; the job then resumes, and compares all rows."
+                            "the triggers on table %s or their log %s are gone, disabled or for another key. Run 'tidemark capture install %s'; the job then resumes, and compares all rows."
                                     .formatted(
                                             table.ref(),
                                             log.ref(),
@@ -165,11 +166,21 @@ final class TriggerFinder implements Finder {
                                 Long.parseLong(settled));
         reviewed = true;
         if (!intact) {
-            entries.forget();
-            lostTrack = true;
-            prunedBelow = 0;
-            firstTurn = session.turn();
+            forget();
         }
+    }
+
+    @Override
+    public List<TableRef> ownTables() {
+        return List.of(log.ref());
+    }
+
+    @Override
+    public void forget() {
+        entries.forget();
+        lostTrack = true;
+        prunedBelow = 0;
+        firstTurn = session.turn();
     }
 
     @Override

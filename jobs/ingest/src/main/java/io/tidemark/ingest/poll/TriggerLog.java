@@ -7,6 +7,7 @@ import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
@@ -17,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The log table and the triggers of one captured table. */
 record TriggerLog(Capture capture, SourceTable table) {
@@ -38,11 +40,33 @@ record TriggerLog(Capture capture, SourceTable table) {
         comment.map(text -> text.replaceAll("\\D", ""))
                 .filter(digits -> !digits.isEmpty())
                 .ifPresent(version -> FORMAT.check(Long.parseLong(version)));
-        return comment.isPresent() && triggers.areInPlace(connection, table.ref(), ref());
+        return comment.isPresent()
+                && fitsKey(connection)
+                && triggers.areInPlace(connection, table.ref(), ref());
     }
 
-    List<String> statements() {
-        return capture.dialect().triggers().install(table, ref());
+    private boolean fitsKey(Connection connection) throws SQLException {
+        List<SourceColumn> logged = capture.dialect().columns(connection, ref());
+        return table.key().stream()
+                .allMatch(
+                        key ->
+                                logged.stream()
+                                        .anyMatch(
+                                                copy ->
+                                                        copy.name().equals(key.name())
+                                                                && copy.copyType()
+                                                                        .equalsIgnoreCase(
+                                                                                key.copyType())));
+    }
+
+    /** They replace a log that was made for another key. */
+    List<String> statements(Connection connection) throws SQLException {
+        Triggers triggers = capture.dialect().triggers();
+        boolean outdated = triggers.comment(connection, ref()).isPresent() && !fitsKey(connection);
+        return Stream.concat(
+                        outdated ? triggers.remove(ref()).stream() : Stream.empty(),
+                        triggers.install(table, ref()).stream())
+                .toList();
     }
 
     /** What the job's user needs, if another one installs the log. */
@@ -52,7 +76,7 @@ record TriggerLog(Capture capture, SourceTable table) {
 
     void install(Connection connection) throws SQLException {
         try {
-            capture.dialect().run(connection, statements());
+            capture.dialect().run(connection, statements(connection));
         } catch (SQLException e) {
             if (!capture.dialect().isDenied(e)) {
                 throw e;

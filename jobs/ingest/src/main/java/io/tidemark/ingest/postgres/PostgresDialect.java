@@ -61,7 +61,8 @@ public record PostgresDialect() implements Dialect {
             Sql.execute(
                     connection,
                     "SET TimeZone = 'UTC'; SET default_transaction_isolation = 'read committed';"
-                            + " SET extra_float_digits = 3");
+                        + " SET extra_float_digits = 3; SET idle_in_transaction_session_timeout ="
+                        + " '2min'");
             return connection;
         } catch (SQLException e) {
             connection.close();
@@ -136,6 +137,16 @@ public record PostgresDialect() implements Dialect {
     @Override
     public boolean hasHiddenCascade(Connection connection, TableRef table) {
         return false;
+    }
+
+    @Override
+    public List<String> stampedColumns(Connection connection, TableRef table) {
+        return List.of();
+    }
+
+    @Override
+    public String lockOrSkip() {
+        return "FOR NO KEY UPDATE SKIP LOCKED";
     }
 
     @Override

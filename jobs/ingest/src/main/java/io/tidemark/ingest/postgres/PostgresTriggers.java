@@ -91,12 +91,13 @@ record PostgresTriggers(Dialect dialect) implements Triggers {
                 "DROP TABLE IF EXISTS " + dialect.sql(log));
     }
 
+    /** A trigger that was disabled for a while, as by a restore, is no longer enabled ALWAYS. */
     @Override
     public boolean areInPlace(Connection connection, TableRef table, TableRef log)
             throws SQLException {
         return Sql.holds(
                 connection,
-                "SELECT tgenabled IN ('A', 'O') FROM pg_trigger WHERE tgrelid = to_regclass(?) AND"
+                "SELECT tgenabled = 'A' FROM pg_trigger WHERE tgrelid = to_regclass(?) AND"
                         + " tgname = ?",
                 dialect.sql(table),
                 log.name());

@@ -26,6 +26,13 @@ public final class AwaitedTransactions {
         if (!awaited.stream().allMatch(name -> name.startsWith(PREPARED))) {
             awaited.addAll(open.stream().filter(name -> name.startsWith(PREPARED)).toList());
         }
+        // A statement that was listed as "session 5" may have begun the transaction "session 5
+        // (...)".
+        for (String name : open) {
+            if (awaited.contains(name.replaceFirst(" \\(.*", ""))) {
+                awaited.add(name);
+            }
+        }
         awaited.retainAll(open);
         return awaited.isEmpty();
     }

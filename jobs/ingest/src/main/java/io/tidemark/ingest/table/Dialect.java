@@ -15,7 +15,10 @@ import java.util.Set;
 
 /** What differs between the databases that are captured. */
 public interface Dialect extends Serializable {
-    /** A session in UTC, in which each statement sees all that was committed before it. */
+    /**
+     * A session in UTC, in which each statement sees all that was committed before it. The server
+     * ends it if it is silent for two minutes while it may hold locks.
+     */
     Connection connect(Database database) throws SQLException;
 
     String quote(String identifier);
@@ -49,6 +52,12 @@ public interface Dialect extends Serializable {
 
     /** Whether a foreign key can change the table's rows unseen by its triggers and its log. */
     boolean hasHiddenCascade(Connection connection, TableRef table) throws SQLException;
+
+    /** The columns that an update stamps with the time, unless it sets them. */
+    List<String> stampedColumns(Connection connection, TableRef table) throws SQLException;
+
+    /** The clause that locks a query's rows for an update, and leaves out those that are locked. */
+    String lockOrSkip();
 
     /** A text that changes when the table is truncated or replaced, or loses a partition. */
     String storage(Connection connection, TableRef table) throws SQLException;

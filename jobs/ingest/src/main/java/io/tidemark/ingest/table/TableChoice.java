@@ -32,6 +32,11 @@ public record TableChoice(String text, boolean isPattern) implements Serializabl
         return table -> matches.test(table.toString());
     }
 
+    /** Debezium splits its lists of regular expressions at commas, and ignores letter case. */
+    public static String forDebezium(String regex) {
+        return "(?-i)" + regex.replace(",", "\\,");
+    }
+
     /** Quotes a name without the commas and backslash pairs at which Debezium splits its lists. */
     public static String literal(String name) {
         return name.codePoints()

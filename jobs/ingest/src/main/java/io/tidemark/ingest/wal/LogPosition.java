@@ -32,6 +32,7 @@ final class LogPosition implements SentChanges {
     private long commitLsn;
     private long seen;
     private long sentBefore;
+    private volatile long releasedLsn;
     private transient volatile @Nullable Quiet quiet;
 
     /** A stretch of the log in which nothing of ours was committed. */
@@ -69,6 +70,16 @@ final class LogPosition implements SentChanges {
         commitLsn = Long.parseLong(requireNonNull(offset.get(START)));
         sentBefore = Long.parseLong(requireNonNull(offset.get(SENT)));
         seen = 0;
+    }
+
+    /** Lets the slot move to a stored position. */
+    void release(Map<String, String> offset) {
+        releasedLsn = Long.parseLong(requireNonNull(offset.get(START)));
+    }
+
+    /** Zero, which leaves the slot where it is, until a position has been released. */
+    long releasedLsn() {
+        return releasedLsn;
     }
 
     /** Called by the log's thread, which is ahead of the changes that have been sent. */

@@ -10,6 +10,7 @@ import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -65,6 +66,41 @@ record Slot(Capture capture) {
                                 + " WITH (publish_via_partition_root = true)");
     }
 
+    /** As {@link #publishing}, but a table that joins a slot in use also has its rows logged. */
+    List<String> installation(Connection connection) throws SQLException {
+        List<TableRef> tables = new TableChecks(capture, connection).find();
+        if (!Sql.holds(
+                connection,
+                "SELECT true FROM pg_replication_slots JOIN pg_publication ON pubname = slot_name"
+                        + " WHERE slot_name = ?",
+                capture.name())) {
+            return publishing(connection, tables);
+        }
+        List<String> statements = new ArrayList<>();
+        for (TableRef table : unpublished(connection, tables)) {
+            statements.addAll(adopting(connection, table));
+        }
+        return statements;
+    }
+
+    private List<String> adopting(Connection connection, TableRef shard) throws SQLException {
+        String sql = capture.dialect().sql(shard);
+        // An identity column may not be set, not even to itself.
+        String column =
+                Sql.first(
+                                connection,
+                                "SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid ="
+                                    + " to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY"
+                                    + " attidentity, attgenerated, attnum",
+                                row -> row.getString(1),
+                                sql)
+                        .orElseThrow();
+        return List.of(
+                "ALTER TABLE " + sql + " REPLICA IDENTITY FULL",
+                "ALTER PUBLICATION " + publication() + " ADD TABLE " + sql,
+                "UPDATE " + sql + " SET " + column + " = " + column);
+    }
+
     List<String> removal() {
         return List.of(dropSlot(), "DROP PUBLICATION IF EXISTS " + publication());
     }
@@ -106,17 +142,9 @@ record Slot(Capture capture) {
                                     + " has been replaced, or has left the publication "
                                     + capture.name());
                 }
-                String sql = capture.dialect().sql(table);
-                String key =
-                        Sql.quote(
-                                new TableChecks(capture, connection)
-                                        .check(table)
-                                        .key()
-                                        .get(0)
-                                        .name());
                 throw capture.refusal(
-                        "the new shard %s is not published. Run ALTER TABLE %2$s REPLICA IDENTITY FULL; ALTER PUBLICATION %3$s ADD TABLE %2$s; UPDATE %2$s SET %4$s = %4$s; and resume."
-                                .formatted(table, sql, publication(), key));
+                        "the new shard %s is not published. Run %s; and resume."
+                                .formatted(table, String.join("; ", adopting(connection, table))));
             }
             return tables;
         }

@@ -3,6 +3,7 @@ package io.tidemark.ingest.wal;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.ServerCapture;
@@ -31,7 +32,17 @@ public record WalCapture(Capture capture) implements ServerCapture {
     public void check(Connection connection, Consumer<String> warnings) throws SQLException {
         List<SourceTable> tables = new WalChecks(capture, connection).run();
         TableChecks checks = new TableChecks(capture, connection);
-        tables.forEach(table -> checks.advise(table, warnings));
+        for (SourceTable table : tables) {
+            checks.advise(table, warnings);
+            if (Sql.holds(
+                    connection,
+                    "SELECT relkind = 'p' FROM pg_class WHERE oid = to_regclass(?)",
+                    capture.dialect().sql(table.ref()))) {
+                warnings.accept(
+                        "table %s is partitioned. The log has nothing of the rows of a partition that is attached, truncated or dropped."
+                                .formatted(table.ref()));
+            }
+        }
         LogChecks.adviseOnTimeZone(tables, warnings);
     }
 
@@ -40,8 +51,6 @@ public record WalCapture(Capture capture) implements ServerCapture {
             Footprint.Action action, boolean forAnotherUser, Connection connection)
             throws SQLException {
         Slot slot = new Slot(capture);
-        return action == Footprint.Action.REMOVE
-                ? slot.removal()
-                : slot.publishing(connection, new TableChecks(capture, connection).find());
+        return action == Footprint.Action.REMOVE ? slot.removal() : slot.installation(connection);
     }
 }

@@ -7,8 +7,8 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
-import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
 import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
@@ -16,14 +16,13 @@ import org.apache.flink.cdc.connectors.base.source.reader.external.JdbcSourceFet
 import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
 import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
 import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresSourceFetchTaskContext;
-import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.v3.replication.V3ReplicationProtocol;
 
 /**
- * Flink CDC's dialect, with a {@link KeepAliveFilter} on the log's connection. Neither Debezium nor
+ * Flink CDC's dialect, with a {@link StreamFilter} on the log's connection. Neither Debezium nor
  * the driver has a hook for that, so this replaces one private field of each.
  */
 final class WalDialect extends PostgresDialect {
@@ -36,13 +35,9 @@ final class WalDialect extends PostgresDialect {
         this.position = position;
     }
 
-    /** Only {@link #moveSlot} lets the server free its log. */
+    /** Only the filter lets the server free its log. */
     @Override
     public void notifyCheckpointComplete(long checkpointId, Offset offset) {}
-
-    void moveSlot(Map<String, String> offset) throws Exception {
-        super.notifyCheckpointComplete(0, PostgresOffset.of(offset));
-    }
 
     @Override
     public JdbcSourceFetchTaskContext createFetchTaskContext(JdbcSourceConfig config) {
@@ -74,12 +69,12 @@ final class WalDialect extends PostgresDialect {
     }
 
     private QueryExecutor filtered(QueryExecutor executor) {
-        return mapResults(QueryExecutor.class, executor, CopyDual.class, this::filtered);
+        return mapValues(QueryExecutor.class, executor, CopyDual.class, this::filtered);
     }
 
     private CopyDual filtered(CopyDual stream) {
-        KeepAliveFilter filter = new KeepAliveFilter(position);
-        return mapResults(
+        StreamFilter filter = new StreamFilter(position);
+        return mapValues(
                 CopyDual.class,
                 stream,
                 byte[].class,
@@ -89,16 +84,24 @@ final class WalDialect extends PostgresDialect {
                 });
     }
 
-    /** The target, except that whatever its methods return of one type goes through a function. */
-    private static <T, R> T mapResults(
-            Class<T> type, T target, Class<R> resultType, UnaryOperator<R> function) {
+    /**
+     * The target, except that whatever its methods take or return of one type goes through a
+     * function.
+     */
+    private static <T, R> T mapValues(
+            Class<T> type, T target, Class<R> valueType, UnaryOperator<R> function) {
+        UnaryOperator<Object> map =
+                value ->
+                        valueType.isInstance(value) ? function.apply(valueType.cast(value)) : value;
         InvocationHandler handler =
                 (proxy, method, arguments) -> {
                     try {
-                        Object result = method.invoke(target, arguments);
-                        return resultType.isInstance(result)
-                                ? function.apply(resultType.cast(result))
-                                : result;
+                        return map.apply(
+                                method.invoke(
+                                        target,
+                                        arguments == null
+                                                ? null
+                                                : Stream.of(arguments).map(map).toArray()));
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     }

@@ -27,20 +27,15 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
 
     private final Slot slot;
     private final LogPosition position;
-    private final WalDialect dialect;
+
     private final Trail<Map<String, String>> trail = new Trail<>(3);
     private boolean announcedSnapshot;
     private Deadline nextReview = Deadline.fromNow(REVIEW_PERIOD);
 
-    WalReader(
-            SourceReader<Event, SourceSplitBase> reader,
-            Slot slot,
-            LogPosition position,
-            WalDialect dialect) {
+    WalReader(SourceReader<Event, SourceSplitBase> reader, Slot slot, LogPosition position) {
         super(reader);
         this.slot = slot;
         this.position = position;
-        this.dialect = dialect;
     }
 
     @Override
@@ -94,7 +89,6 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
         return splits;
     }
 
-    /** Flink CDC would move the slot to Debezium's position, which no checkpoint may hold yet. */
     @Override
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         Optional<Map<String, String>> safe = trail.complete(checkpointId);
@@ -107,7 +101,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
         }
         // This only drops what Flink CDC has noted of the checkpoint.
         super.notifyCheckpointComplete(checkpointId);
-        dialect.moveSlot(safe.get());
+        position.release(safe.get());
     }
 
     private static SourceSplitBase startingAt(StreamSplit log, Map<String, String> offset) {

@@ -78,22 +78,29 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
             throws Exception {
         PostgresSourceConfigFactory config;
         try (Connection connection = capture.connect()) {
-            config = config(new TableChecks(capture, connection).find(), StartupOptions.initial());
+            // By the pattern, since a new shard may be published while this reader runs.
+            config =
+                    config(
+                            capture.tables().isPattern()
+                                    ? Stream.of(
+                                            capture.tables()
+                                                    .regex(
+                                                            capture.dialect()
+                                                                    .defaultNamespace(connection)))
+                                    : literals(new TableChecks(capture, connection).find()),
+                            StartupOptions.initial());
         }
         LogPosition position = new LogPosition();
         WalDialect dialect = new WalDialect(config.create(0), position);
         return new WalReader(
-                cdc(config, position, dialect).createReader(context),
-                new Slot(capture),
-                position,
-                dialect);
+                cdc(config, position, dialect).createReader(context), new Slot(capture), position);
     }
 
     private Source<Event, SourceSplitBase, PendingSplitsState> forEnumerator(
             List<TableRef> tables) {
         PostgresSourceConfigFactory config =
                 config(
-                        tables,
+                        literals(tables),
                         capture.startup() == Startup.LATEST
                                 ? StartupOptions.latest()
                                 : StartupOptions.initial());
@@ -110,7 +117,7 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
                 dialect);
     }
 
-    private PostgresSourceConfigFactory config(List<TableRef> tables, StartupOptions startup) {
+    private PostgresSourceConfigFactory config(Stream<String> tables, StartupOptions startup) {
         Database database = capture.database();
         Properties driver = database.properties();
         return PostgresIncrementalSource.builder()
@@ -119,13 +126,14 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
                 .database(database.name())
                 .username(driver.getProperty("user"))
                 .password(driver.getProperty("password", ""))
-                .schemaList(literals(tables.stream().map(TableRef::namespace)))
-                .tableList(literals(tables.stream().map(TableRef::toString)))
+                .tableList(tables.map(TableChoice::forDebezium).toArray(String[]::new))
                 .includePartitionedTables(true)
                 .slotName(capture.name())
                 .decodingPluginName("pgoutput")
                 .startupOptions(startup)
                 .skipSnapshotBackfill(true)
+                // In key order, the key index need not look for each row.
+                .assignUnboundedChunkFirst(false)
                 .heartbeatInterval(Duration.ofSeconds(1))
                 .debeziumProperties(debezium(driver))
                 .getConfigFactory();
@@ -143,14 +151,12 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         debezium.setProperty("exact.type", ExactTimes.class.getName());
         debezium.setProperty("truncate.handling.mode", "include");
         debezium.setProperty("tombstones.on.delete", "false");
+        debezium.setProperty("status.update.interval.ms", "1000");
         debezium.setProperty("poll.interval.ms", "50");
         return debezium;
     }
 
-    /** Debezium takes names as regular expressions that ignore letter case. */
-    private static String[] literals(Stream<String> names) {
-        return names.distinct()
-                .map(name -> "(?-i)" + TableChoice.literal(name))
-                .toArray(String[]::new);
+    private static Stream<String> literals(List<TableRef> tables) {
+        return tables.stream().map(table -> TableChoice.literal(table.toString()));
     }
 }

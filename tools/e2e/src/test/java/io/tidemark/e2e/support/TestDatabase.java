@@ -49,7 +49,10 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     public static TestDatabase create(Product product) throws SQLException {
-        String name = Servers.freshName("db");
+        return create(product, Servers.freshName("db"));
+    }
+
+    public static TestDatabase create(Product product, String name) throws SQLException {
         if (product == Product.POSTGRESQL) {
             return new TestDatabase(Servers.sandbox(), name);
         }
