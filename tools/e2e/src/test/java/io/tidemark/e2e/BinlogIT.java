@@ -215,7 +215,7 @@ class BinlogIT {
                     SET binlog_format = STATEMENT; UPDATE `m` SET v = 'b'                               | as a statement
                     SET binlog_transaction_compression = ON; UPDATE m SET v = 'b'                       | in a compressed transaction
                     CREATE TABLE other LIKE m; RENAME TABLE m TO old, other TO m                        | dropped, renamed or exchanged
-                    CREATE TABLE isam (n int) ENGINE = MyISAM; BEGIN; UPDATE m SET v = 'b'; SAVEPOINT s; UPDATE m SET v = 'c'; INSERT INTO isam VALUES (1); ROLLBACK TO s; COMMIT | although it was rolled back
+                    BEGIN; SAVEPOINT s; UPDATE m SET v = 'b'; CREATE TEMPORARY TABLE t (n int); ROLLBACK TO s; INSERT INTO busy VALUES (); COMMIT | although it was rolled back
                     """)
     void whatDebeziumWouldPassOverStopsTheJob(String statements, String cause) throws Exception {
         try (Cli job = capture.start()) {

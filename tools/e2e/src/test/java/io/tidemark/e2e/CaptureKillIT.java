@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,6 +18,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -74,7 +77,7 @@ class CaptureKillIT {
                                 WRITERS,
                                 (random, writer) -> write(database, random, writer))) {
                     for (int life = 0; life < KILLS; life++) {
-                        // The first kill comes in the snapshots, and the others once changes flow.
+                        // The first kill comes early, and the others mostly once changes flow.
                         awaitCheckpoints(running, life, 1 + kills.nextInt(life == 0 ? 3 : 12));
                         running.kill();
                         running = start(job, life + 1);
@@ -96,33 +99,71 @@ class CaptureKillIT {
         }
     }
 
-    private static void createTables(TestDatabase database) throws SQLException {
-        String rows =
-                database.pick(
-                        "generate_series(1, " + ROWS + ") i",
-                        "(WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < "
-                                + ROWS
-                                + ") SELECT i FROM n) n");
-        database.execute(
-                database.pick("CREATE SEQUENCE versions", "SET cte_max_recursion_depth = " + ROWS));
-        for (String table : List.of("soft", "hard")) {
-            database.execute(
-                    """
-                    CREATE TABLE %1$s (id int PRIMARY KEY, v text, changed %2$s, version decimal(20), flag int, deleted int);
-                    CREATE INDEX %1$s_changed ON %1$s (changed); CREATE INDEX %1$s_version ON %1$s (version); CREATE INDEX %1$s_flag ON %1$s (flag);
-                    INSERT INTO %1$s SELECT i, 'old', now(), 0, 0, 0 FROM %3$s; %4$s
-                    """
-                            .formatted(
-                                    table,
-                                    database.pick("timestamptz", "datetime"),
-                                    rows,
-                                    database.pick(
-                                            "ALTER TABLE " + table + " REPLICA IDENTITY FULL",
-                                            "DO 0")));
+    /** L8 */
+    @ParameterizedTest
+    @EnumSource
+    void aKillInAParallelSnapshotLeavesEachRowOnceInItsFinalState(Product product)
+            throws Exception {
+        try (TestDatabase database = TestDatabase.create(product)) {
+            createTable(database, "hard", 8 * ROWS);
+            CaptureJob job = new CaptureJob(folder);
+            TestTopic copy = job.copy(database, "hard");
+            String[] parallel = {"-D", "parallelism.default=2"};
+            try (SlowWriters unused =
+                            new SlowWriters(
+                                    database,
+                                    WRITERS,
+                                    (random, writer) -> {
+                                        int id = WRITERS * random.nextInt(3 * ROWS) + writer;
+                                        return random.nextBoolean()
+                                                ? "DELETE FROM hard WHERE id = " + id
+                                                : upsert(database, "hard", id, random.nextInt(), 0);
+                                    });
+                    Child first = start(job, 0, parallel)) {
+                Eventually.holds(
+                        () -> assertThat(copy.read().size()).as(first.err()).isGreaterThan(1));
+                first.kill();
+            }
+            assertThat(copy.read()).noneMatch(message -> message.key().contains("snapshot-end"));
+
+            try (Cli second = job.start(parallel)) {
+                job.awaitSnapshots(second);
+                second.until(job::assertCopies);
+                assertThat(second.err()).contains("resuming from");
+            }
         }
+    }
+
+    private static void createTables(TestDatabase database) throws SQLException {
+        createTable(database, "soft", ROWS);
+        createTable(database, "hard", ROWS);
         database.execute(
-                "CREATE TABLE events (id %s PRIMARY KEY, v text); INSERT INTO events (v) SELECT 'old' FROM %s"
-                        .formatted(database.pick("serial", "int AUTO_INCREMENT"), rows));
+                "CREATE TABLE events (id %s PRIMARY KEY, v text); INSERT INTO events (v) SELECT v FROM soft"
+                        .formatted(database.pick("serial", "int AUTO_INCREMENT")));
+    }
+
+    private static void createTable(TestDatabase database, String table, int rows)
+            throws SQLException {
+        database.execute(
+                database.pick(
+                        "CREATE SEQUENCE IF NOT EXISTS versions",
+                        "SET cte_max_recursion_depth = " + rows));
+        database.execute(
+                """
+                CREATE TABLE %1$s (id int PRIMARY KEY, v text, changed %2$s, version decimal(20), flag int, deleted int);
+                CREATE INDEX %1$s_changed ON %1$s (changed); CREATE INDEX %1$s_version ON %1$s (version); CREATE INDEX %1$s_flag ON %1$s (flag);
+                INSERT INTO %1$s WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %3$d) SELECT i, 'old', now(), 0, 0, 0 FROM n; %4$s
+                """
+                        .formatted(
+                                table,
+                                database.pick("timestamptz", "datetime"),
+                                rows,
+                                database.pick(
+                                        "ALTER TABLE "
+                                                + table
+                                                + " REPLICA IDENTITY FULL; ANALYZE "
+                                                + table,
+                                        "DO 0")));
     }
 
     /**
@@ -158,16 +199,20 @@ class CaptureKillIT {
                                 "AS excluded ON DUPLICATE KEY UPDATE"));
     }
 
-    private Child start(CaptureJob job, int life) throws IOException {
+    private Child start(CaptureJob job, int life, String... more) throws IOException {
         return Child.tidemark(
                 folder,
                 Map.of("TIDEMARK_LOG", folder.resolve(life + ".log").toString()),
-                "run",
-                job.save().toString(),
-                "--state",
-                job.state().toString(),
-                "-D",
-                "execution.checkpointing.interval=300ms");
+                Stream.concat(
+                                Stream.of(
+                                        "run",
+                                        job.save().toString(),
+                                        "--state",
+                                        job.state().toString(),
+                                        "-D",
+                                        "execution.checkpointing.interval=300ms"),
+                                Stream.of(more))
+                        .toArray(String[]::new));
     }
 
     private void awaitCheckpoints(Child job, int life, int count) {

@@ -106,9 +106,7 @@ public final class Cli implements AutoCloseable {
 
     public Outcome outcome() {
         return new Outcome(
-                status.orTimeout(Long.getLong("patience", 150), TimeUnit.SECONDS).join(),
-                out(),
-                err.toString(UTF_8));
+                status.orTimeout(150, TimeUnit.SECONDS).join(), out(), err.toString(UTF_8));
     }
 
     /** As Ctrl-C does. */

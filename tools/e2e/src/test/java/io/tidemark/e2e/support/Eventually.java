@@ -14,7 +14,7 @@ public final class Eventually {
      */
     public static void holds(ThrowingRunnable assertion) {
         Awaitility.await()
-                .atMost(Duration.ofSeconds(Long.getLong("patience", 120)))
+                .atMost(Duration.ofMinutes(2))
                 .pollInterval(Duration.ofMillis(100))
                 .pollInSameThread()
                 .ignoreExceptionsMatching(
