@@ -57,10 +57,12 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>"@${project.root}/bin/jvm.options" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
+          <!-- The tests mostly wait for checkpoints. Each process has servers of its own. -->
+          <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <tidemark.home>${project.root}</tidemark.home>
-            <tidemark.log>${project.build.directory}/tests.log</tidemark.log>
+            <tidemark.log>${project.build.directory}/tests-${surefire.forkNumber}.log</tidemark.log>
           </systemPropertyVariables>
         </configuration>
         <executions>
