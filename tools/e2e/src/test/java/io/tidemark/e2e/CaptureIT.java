@@ -353,7 +353,7 @@ class CaptureIT {
 
     @Test
     void aJvmZoneWithDaylightSavingIsWarnedOf() throws Exception {
-        database.execute(CREATE);
+        database.execute(CREATE.replace("text", "timestamp(3)"));
         Path script =
                 Files.writeString(
                         folder.resolve("zoned.sql"),

@@ -124,8 +124,14 @@ final class CursorFinder implements Finder {
         if (settling == null) {
             return true;
         }
-        if (session.capture().startup() == Startup.LATEST || isOver(settling)) {
+        boolean latest = session.capture().startup() == Startup.LATEST;
+        if (latest || isOver(settling)) {
             settled = settling.value();
+            if (latest && cursor.column().is(LogicalTypeFamily.TIMESTAMP)) {
+                // Further rows may yet get this second's stamp.
+                String lastSecond = requireNonNull(CursorClock.before(readClock(), 0));
+                settled = Collections.min(List.of(requireNonNull(settled), lastSecond));
+            }
             settling = null;
             return true;
         }
@@ -177,7 +183,8 @@ final class CursorFinder implements Finder {
     private boolean mayRepeat() {
         LogicalType type = requireNonNull(cursor.column().type());
         return session.polling().method() == Method.TIMESTAMP
-                && (cursor.column().isWholeNumber() || LogicalTypeChecks.getPrecision(type) == 0)
+                && (cursor.column().isWholeNumber()
+                        || (LogicalTypeChecks.getPrecision(type) == 0 && !isSettled(seen.get(0))))
                 && scan.order().size() > 1
                 && polledMs < risenMs + session.polling().overlap().toMillis();
     }
