@@ -4,6 +4,7 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.ScriptException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -25,7 +26,14 @@ final class CaptureCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "ACTION", description = "install or remove.")
     private Footprint.Action action = Footprint.Action.INSTALL;
 
-    @Mixin private final ScriptArguments scripts = new ScriptArguments();
+    @Parameters(
+            index = "1..*",
+            arity = "1..*",
+            paramLabel = "SCRIPT",
+            description = "The ingest job's script.")
+    private List<Path> files = new ArrayList<>();
+
+    @Mixin private final Definitions definitions = new Definitions();
 
     @Option(names = "--print", description = "Only prints the statements, for an administrator.")
     private boolean print;
@@ -36,9 +44,9 @@ final class CaptureCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        for (Path file : scripts.files) {
+        for (Path file : files) {
             List<Footprint> footprints =
-                    LocalScript.plan(file, scripts.definitions, null, terminal.secrets())
+                    LocalScript.plan(file, definitions.values, null, terminal.secrets())
                             .plan()
                             .footprints();
             if (footprints.isEmpty()) {

@@ -36,7 +36,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private void check(Path file) {
         ScriptPlan plan =
-                LocalScript.plan(file, scripts.definitions, null, terminal.secrets()).plan();
+                LocalScript.plan(file, scripts.definitions.values, null, terminal.secrets()).plan();
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));
         if (!plan.hasWork()) {

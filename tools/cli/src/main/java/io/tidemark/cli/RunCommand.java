@@ -54,7 +54,7 @@ final class RunCommand implements Callable<Integer> {
                                 file ->
                                         LocalScript.plan(
                                                 file,
-                                                scripts.definitions,
+                                                scripts.definitions.values,
                                                 state,
                                                 terminal.secrets()))
                         .toList();

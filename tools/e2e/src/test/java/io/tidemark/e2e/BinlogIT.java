@@ -9,6 +9,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.sandbox.MySqlServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -215,13 +216,32 @@ class BinlogIT {
                     SET binlog_format = STATEMENT; UPDATE `m` SET v = 'b'                               | as a statement
                     SET binlog_transaction_compression = ON; UPDATE m SET v = 'b'                       | in a compressed transaction
                     CREATE TABLE other LIKE m; RENAME TABLE m TO old, other TO m                        | dropped, renamed or exchanged
-                    BEGIN; SAVEPOINT s; UPDATE m SET v = 'b'; CREATE TEMPORARY TABLE t (n int); ROLLBACK TO s; INSERT INTO busy VALUES (); COMMIT | although it was rolled back
                     """)
     void whatDebeziumWouldPassOverStopsTheJob(String statements, String cause) throws Exception {
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             database.execute(statements);
             assertThat(job.outcome().error(1)).contains(database.name() + ".m", cause);
+        }
+    }
+
+    /** A server that enforces GTID consistency allows no such transaction. */
+    @Test
+    void aRollbackThatIsLoggedStopsTheJob() throws Exception {
+        try (MySqlServer server = MySqlServer.start(folder.resolve("mysql"));
+                TestDatabase lax = new TestDatabase(server, "lax")) {
+            lax.execute(
+                    "CREATE TABLE m (id int PRIMARY KEY, v text); CREATE TABLE isam (n int) ENGINE"
+                            + " = MyISAM");
+            CaptureJob ofLax = new CaptureJob(folder.resolve("job"));
+            ofLax.copy(lax, "m");
+            try (Cli job = ofLax.start()) {
+                ofLax.awaitSnapshots(job);
+                lax.execute(
+                        "BEGIN; INSERT INTO m VALUES (1, 'a'); SAVEPOINT s; UPDATE m SET v = 'b';"
+                                + " INSERT INTO isam VALUES (1); ROLLBACK TO s; COMMIT");
+                assertThat(job.outcome().error(1)).contains("lax.m", "although it was rolled back");
+            }
         }
     }
 }

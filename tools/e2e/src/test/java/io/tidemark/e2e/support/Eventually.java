@@ -2,6 +2,8 @@ package io.tidemark.e2e.support;
 
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ThrowingRunnable;
 
@@ -13,12 +15,24 @@ public final class Eventually {
      * A table that does not exist yet, or a file that goes while it is listed, counts as "not yet".
      */
     public static void holds(ThrowingRunnable assertion) {
+        AtomicLong tookMs = new AtomicLong();
         Awaitility.await()
                 .atMost(Duration.ofMinutes(2))
-                .pollInterval(Duration.ofMillis(100))
+                // A costly assertion must leave the processors to what it waits for.
+                .pollInterval(
+                        (count, last) -> Duration.ofMillis(Math.min(100 + 2 * tookMs.get(), 2_000)))
                 .pollInSameThread()
                 .ignoreExceptionsMatching(
                         e -> e instanceof SQLException || e instanceof java.io.UncheckedIOException)
-                .untilAsserted(assertion);
+                .untilAsserted(
+                        () -> {
+                            long startNs = System.nanoTime();
+                            try {
+                                assertion.run();
+                            } finally {
+                                tookMs.set(
+                                        TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - startNs));
+                            }
+                        });
     }
 }

@@ -27,6 +27,15 @@ public final class TestDatabase implements AutoCloseable {
                 () -> sandbox.connect(name));
     }
 
+    public TestDatabase(MySqlServer server, String name) throws SQLException {
+        this(
+                Product.MYSQL,
+                name,
+                server.jdbcUrl(name),
+                server.connect("mysql"),
+                () -> server.connect(name));
+    }
+
     private TestDatabase(
             Product product,
             String name,
@@ -56,13 +65,7 @@ public final class TestDatabase implements AutoCloseable {
         if (product == Product.POSTGRESQL) {
             return new TestDatabase(Servers.sandbox(), name);
         }
-        MySqlServer server = Servers.mysql();
-        return new TestDatabase(
-                product,
-                name,
-                server.jdbcUrl(name),
-                server.connect("mysql"),
-                () -> server.connect(name));
+        return new TestDatabase(Servers.mysql(), name);
     }
 
     public String name() {

@@ -1,0 +1,16 @@
+package io.tidemark.cli;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import picocli.CommandLine.Option;
+
+/** The option {@code -D}. */
+final class Definitions {
+    @Option(
+            names = "-D",
+            paramLabel = "KEY=VALUE",
+            description =
+                    "A variable of the scripts or, if the key has a dot, a setting. Wins over the"
+                            + " environment and SET.")
+    Map<String, String> values = new LinkedHashMap<>();
+}
