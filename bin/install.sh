@@ -30,3 +30,30 @@ provide_mysql() {
     missing "all that needs MySQL. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld, or install micromamba."
   fi
 }
+
+# Unpacks a Debian package into the cache, with the libraries that this machine lacks. It needs no
+# root, and installs no service.
+unpack() {
+  local folder=$cache/$1 archive
+  [[ -f $folder/.installed ]] && return
+  command -v apt-get >/dev/null || return
+  mkdir -p "$folder/apt/lists/partial" "$folder/apt/archives/partial"
+  local apt=(apt-get -qq -o Debug::NoLocking=1 -o "APT::Sandbox::User=$(id -un)"
+    -o "Dir::State::lists=$folder/apt/lists" -o "Dir::Cache=$folder/apt")
+  "${apt[@]}" update >&2 &&
+    "${apt[@]}" install --download-only --reinstall --no-install-recommends "$@" >&2 || return
+  for archive in "$folder"/apt/archives/*.deb; do
+    dpkg-deb --extract "$archive" "$folder" || return
+  done
+  rm -r "$folder/apt" && touch "$folder/.installed"
+}
+
+provide_clickhouse() {
+  if [[ -n ${CLICKHOUSE_HOME:-} ]]; then
+    return
+  elif unpack clickhouse-server clickhouse-common; then
+    export CLICKHOUSE_HOME=$cache/clickhouse-server/usr
+  else
+    missing "all that needs ClickHouse. Set CLICKHOUSE_HOME to the folder above its sbin/clickhouse-server, or use Debian 12."
+  fi
+}

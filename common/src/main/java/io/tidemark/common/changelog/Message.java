@@ -1,5 +1,7 @@
 package io.tidemark.common.changelog;
 
+import org.apache.kafka.clients.producer.ProducerRecord;
+
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
@@ -27,7 +29,13 @@ record Message(
         return new Message(partition, key, value, markerHeader, value != null);
     }
 
-    /** The key that steers a partition's messages and progress to the subtask that writes it. */
+    ProducerRecord<byte[], byte[]> toRecord(String topic) {
+ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
+if (markerHeader != null) { record.headers().add(Marker.HEADER, markerHeader); } else if (marked) { record.headers().add(Marker.MARKED_HEADER, new byte[0]); }
+return record;
+}
+
+/** The key that steers a partition's messages and progress to the subtask that writes it. */
     static Bytes routeTo(int partition) {
         return new Bytes(new ByteWriter().writeLong(partition).toArray());
     }

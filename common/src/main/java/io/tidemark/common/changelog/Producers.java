@@ -21,7 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 /** How we write to a topic: in one transaction for each checkpoint. */
 final class Producers {
     /** What a record takes beside its key and value: a batch's header, its own, and ours. */
-    private static final int OVERHEAD_BYTES = 256;
+    private static final int OVERHEAD_BYTES = 320;
 
     private static final int BROKERS_DEFAULT_BYTES = 1 << 20;
 
@@ -40,15 +40,15 @@ final class Producers {
 
     private Producers() {}
 
-    static KafkaSink<Message> sink(Topic topic, boolean keyed, String transactionPrefix) {
-        return KafkaSink.<Message>builder()
-                .setKafkaProducerConfig(topic.properties(DEFAULTS))
+    static GuardedSink sink(TopicWriting writing) {
+        return new GuardedSink(KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
+                .setKafkaProducerConfig(writing.topic().properties(DEFAULTS))
                 .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                .setTransactionalIdPrefix(transactionPrefix)
+                .setTransactionalIdPrefix(writing.writer())
                 // Reuses a few ids. The default leaves one in the brokers for every checkpoint.
                 .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
-                .setRecordSerializer(new Records(topic, keyed))
-                .build();
+                .setRecordSerializer(new Records(writing.topic()))
+                .build(), writing);
     }
 
     /**
@@ -71,25 +71,10 @@ final class Producers {
         return (int) (limit - limit / 256 - OVERHEAD_BYTES);
     }
 
-    private record Records(Topic topic, boolean keyed)
-            implements KafkaRecordSerializationSchema<Message>, KafkaDatasetFacetProvider {
+    /** Names the topic in which the writer looks for transactions to abort. */
+    private record Records(Topic topic) implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>>, KafkaDatasetFacetProvider {
         @Override
-        public void open(SerializationSchema.InitializationContext context, KafkaSinkContext sink) {
-            // The writer opens first, and looks in the topic for transactions to abort.
-            topic.ensure(keyed);
-        }
-
-        @Override
-        public ProducerRecord<byte[], byte[]> serialize(
-                Message message, KafkaSinkContext context, Long timestamp) {
-            ProducerRecord<byte[], byte[]> record =
-                    new ProducerRecord<>(
-                            topic.name(), message.partition(), message.key(), message.value());
-            if (message.markerHeader() != null) {
-                record.headers().add(Marker.HEADER, message.markerHeader());
-            } else if (message.marked()) {
-                record.headers().add(Marker.MARKED_HEADER, new byte[0]);
-            }
+        public ProducerRecord<byte[], byte[]> serialize(ProducerRecord<byte[], byte[]> record, KafkaSinkContext context, Long timestamp) {
             return record;
         }
 

@@ -16,11 +16,11 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 /** The topic of {@code tidemark.rejects.topic}. Its first partition takes all rejects, in order. */
 public final class RejectTopic implements Preflight {
     private final Topic topic;
-    private final String jobName;
+    private final Settings settings;
 
-    private RejectTopic(Topic topic, String jobName) {
+    private RejectTopic(Topic topic, Settings settings) {
         this.topic = topic;
-        this.jobName = jobName;
+        this.settings = settings;
     }
 
     public static Optional<RejectTopic> of(Settings settings) {
@@ -31,7 +31,7 @@ public final class RejectTopic implements Preflight {
                                         name,
                                         settings.kafkaProperties(),
                                         settings.placeOf(Settings.REJECTS_TOPIC.key())))
-                .map(topic -> new RejectTopic(topic, settings.name()));
+                .map(topic -> new RejectTopic(topic, settings));
     }
 
     @Override
@@ -41,9 +41,9 @@ public final class RejectTopic implements Preflight {
 
     /** The rejects come from one subtask. */
     public void write(DataStream<Event> rejects) {
-        new EncodeStep(topic, new RejectWriter(jobName))
+        new EncodeStep(topic, new RejectWriter(settings.name()))
                 .chainedTo(rejects, "rejects/encode", new WireType<>(Message.class, Message.WIRE))
-                .sinkTo(Producers.sink(topic, false, Identity.of(jobName, topic.name())))
+                .sinkTo(Producers.sink(new TopicWriting(topic, false, Identity.of(settings.name(), topic.name()), settings.replaysIfBehind())))
                 .name("rejects/topic")
                 .uid("rejects/topic")
                 .setParallelism(1);

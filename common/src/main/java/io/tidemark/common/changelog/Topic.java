@@ -210,7 +210,7 @@ record Topic(String name, Map<String, String> client, String declaredAt) impleme
         }
     }
 
-    private static <T> T await(KafkaFuture<T> future) {
+    static <T> T await(KafkaFuture<T> future) {
         return future.toCompletionStage().toCompletableFuture().join();
     }
 

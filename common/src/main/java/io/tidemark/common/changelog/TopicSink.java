@@ -1,5 +1,7 @@
 package io.tidemark.common.changelog;
 
+import io.tidemark.common.settings.Settings;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
@@ -17,7 +19,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * Writes changes to a topic, in one Kafka transaction for each checkpoint. One subtask writes each
  * partition, so that a marker follows all the rows that it speaks of.
  */
-record TopicSink(Topic topic, TableShape table, String jobName) implements ChangeSink {
+record TopicSink(Topic topic, TableShape table, Settings settings) implements ChangeSink {
     @Override
     public boolean needsBeforeImages() {
         return true;
@@ -42,15 +44,12 @@ record TopicSink(Topic topic, TableShape table, String jobName) implements Chang
                                         (partition, subtasks) -> partition % subtasks,
                                 new PartitionOf());
         Definition definition =
-                new Definition("the writer of '" + table.name() + "'", jobName)
+                new Definition("the writer of '" + table.name() + "'", settings.name())
                         .with("the topic", topic.name());
         new MarkerStep(definition, table.name())
                 .after(byPartition, uid + "/markers", new WireType<>(Message.class, Message.WIRE))
                 .sinkTo(
-                        Producers.sink(
-                                topic,
-                                table.hasKey(),
-                                Identity.of(jobName, topic.name(), table.name())))
+                        Producers.sink(new TopicWriting(topic, table.hasKey(), Identity.of(settings.name(), topic.name(), table.name()), settings.replaysIfBehind())))
                 .name(uid + "/write")
                 .uid(uid + "/write");
     }

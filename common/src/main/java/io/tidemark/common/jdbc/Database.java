@@ -93,7 +93,7 @@ public record Database(
     }
 
     public Product product() {
-        return url.startsWith(Product.MYSQL.scheme()) ? Product.MYSQL : Product.POSTGRESQL;
+        return Stream.of(Product.values()).filter(product -> url.startsWith(product.scheme())).findFirst().orElseThrow();
     }
 
     /** The login, with the driver's properties from the URL on top. */

@@ -114,7 +114,7 @@ final class Writes {
                 target,
                 new Input(
                         query,
-                        keyChecked || !shape.hasKey() || query.isUniqueBy(shape.key()),
+                        keyChecked || !shape.hasKey() || target.sink().takesEvents() || query.isUniqueBy(shape.key()),
                         uid));
     }
 

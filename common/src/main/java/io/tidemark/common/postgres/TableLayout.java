@@ -9,40 +9,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Reads a table's columns and keys from PostgreSQL's catalog. */
+/** Reads a table's keys from PostgreSQL's catalog. */
 public final class TableLayout {
     private TableLayout() {}
-
-    /**
-     * Each column's type, as SQL to cast to. Strings come without their length, because a cast
-     * would cut a long value where an assignment refuses it.
-     */
-    public static Map<String, String> columnTypes(Connection connection, TableName table)
-            throws SQLException {
-        Map<String, String> types = new LinkedHashMap<>();
-        Sql.list(
-                        connection,
-                        """
-                        SELECT attname, format_type(atttypid, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE atttypmod END)
-                        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
-                        """,
-                        row -> Map.entry(row.getString(1), row.getString(2)),
-                        table.sql())
-                .forEach(column -> types.put(column.getKey(), column.getValue()));
-        return types;
-    }
-
-    /** The columns that every insert must fill. */
-    public static List<String> requiredColumns(Connection connection, TableName table)
-            throws SQLException {
-        return Sql.list(
-                connection,
-                "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(?) AND attnum > 0"
-                        + " AND attnotnull AND NOT atthasdef AND attidentity = ''",
-                row -> row.getString(1),
-                table.sql());
-    }
 
     public static List<String> primaryKey(Connection connection, TableName table)
             throws SQLException {

@@ -81,7 +81,6 @@ public final class Rejects {
                                 new LineStep(new RejectWriter(settings.name()), folder.isPresent())
                                         .chainedTo(all, "rejects/format", LineFiles.LINES),
                                 folder.orElse(DEFAULT_FOLDER),
-                                false,
                                 "rejects/write"));
         return counted;
     }

@@ -1,5 +1,10 @@
 package io.tidemark.common.runtime;
 
+import io.tidemark.common.bytes.ByteReader;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import io.tidemark.common.bytes.StoredFormat;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.File;
@@ -28,11 +33,19 @@ public final class LineFiles {
 
     private LineFiles() {}
 
-    /** With {@code ordered}, the files' paths sort in the order of their lines, across restarts. */
-    public static void write(DataStream<byte[]> lines, String folder, boolean ordered, String uid) {
+    public static void write(DataStream<byte[]> lines, String folder, String uid) {
+        write(lines, absolute(folder), null, uid);
+    }
+
+    /** The files' paths sort in the order of their lines, across restarts. */
+    public static void writeInOrder(DataStream<byte[]> lines, OrderedFolder folder, String uid) {
+        write(lines, folder.path(), folder, uid);
+    }
+
+    private static void write(DataStream<byte[]> lines, Path folder, @Nullable OrderedFolder ordered, String uid) {
         FileSink<Line> sink =
                 FileSink.<Line>forRowFormat(
-                                absolute(folder),
+                                folder,
                                 (line, file) -> {
                                     file.write(line.text());
                                     file.write('\n');
@@ -40,7 +53,7 @@ public final class LineFiles {
                         .withBucketAssigner(new Subfolders())
                         .withRollingPolicy(OnCheckpointRollingPolicy.build())
                         .withOutputFileConfig(
-                                OutputFileConfig.builder().withPartSuffix(".jsonl").build())
+                                OutputFileConfig.builder().withPartPrefix(ordered == null ? "part" : ordered.prefix()).withPartSuffix(".jsonl").build())
                         .build();
         new SubfolderStep(ordered)
                 .after(lines, uid + "/subfolders", new WireType<>(Line.class, new LineWire()))
@@ -67,23 +80,39 @@ public final class LineFiles {
      * that had no line. So each such run of files gets a subfolder named by its time.
      */
     private static final class SubfolderStep extends Step<byte[], Line> {
-        private static final DateTimeFormatter NAME =
-                DateTimeFormatter.ofPattern("uuuuMMdd-HHmmss-SSS").withZone(ZoneOffset.UTC);
+        private static final StoredFormat FORMAT = new StoredFormat("written files", 1);
 
-        private final boolean ordered;
+        private final @Nullable OrderedFolder ordered;
+        private transient SharedState state;
         private transient @Nullable String subfolder;
         private transient long namedMs;
+        private transient long files;
         private transient boolean sawLine;
 
-        SubfolderStep(boolean ordered) {
+        SubfolderStep(@Nullable OrderedFolder ordered) {
             this.ordered = ordered;
+        }
+
+        @Initializer
+        @Override
+        public void initializeState(StateInitializationContext context) throws Exception {
+            state = new SharedState(context, FORMAT);
+            namedMs = System.currentTimeMillis();
+            for (ByteReader stored : state.restored()) {
+                long storedMs = stored.readLong();
+                if (ordered != null) {
+                    ordered.refuseIfBeyond(storedMs, stored.readLong());
+                }
+                namedMs = Math.max(namedMs, storedMs + 1);
+            }
         }
 
         @Override
         protected void process(byte[] text) {
             if (subfolder == null) {
                 namedMs = Math.max(namedMs + 1, System.currentTimeMillis());
-                subfolder = ordered ? NAME.format(Instant.ofEpochMilli(namedMs)) : "";
+                subfolder = ordered == null ? "" : OrderedFolder.subfolder(namedMs);
+                files = 0;
             }
             sawLine = true;
             emit(new Line(subfolder, text));
@@ -92,7 +121,15 @@ public final class LineFiles {
         @Override
         protected void flush() {
             subfolder = sawLine ? subfolder : null;
+            files += sawLine ? 1 : 0;
             sawLine = false;
+        }
+
+        @Override
+        public void snapshotState(StateSnapshotContext context) throws Exception {
+            if (ordered != null) {
+                state.store(out -> out.writeLong(namedMs).writeLong(files));
+            }
         }
     }
 

@@ -65,7 +65,7 @@ class CaptureChecksIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void aMissingOrUnfitPartIsRefusedByName(Product product) throws Exception {
         String cases =
                 """

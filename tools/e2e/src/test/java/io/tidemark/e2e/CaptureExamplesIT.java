@@ -23,7 +23,7 @@ class CaptureExamplesIT {
     @TempDir Path folder;
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void eachExampleCopiesTheOrders(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product);
                 Stream<Path> examples = Files.list(Project.SQL.resolve("capture"))) {

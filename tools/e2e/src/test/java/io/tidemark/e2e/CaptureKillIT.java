@@ -33,7 +33,7 @@ class CaptureKillIT {
     @TempDir Path folder;
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void eachCopyEqualsItsSource(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             createTables(database);
@@ -101,7 +101,7 @@ class CaptureKillIT {
 
     /** L8 */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void aKillInAParallelSnapshotLeavesEachRowOnceInItsFinalState(Product product)
             throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {

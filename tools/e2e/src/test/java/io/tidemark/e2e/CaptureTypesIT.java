@@ -116,7 +116,7 @@ class CaptureTypesIT {
     }
 
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void everyMethodGivesTheExactValue(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             TimeZone.setDefault(TimeZone.getTimeZone("America/Phoenix"));
@@ -229,7 +229,7 @@ class CaptureTypesIT {
 
     /** Each key has more rows than the first page, and an order that is not that of its text. */
     @ParameterizedTest
-    @EnumSource
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void pagesFollowEveryKindOfKey(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             String quote = database.pick("\"", "`");

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The faults of log capture that both databases share. */
 @ParameterizedClass
-@EnumSource
+@EnumSource(names = {"POSTGRESQL", "MYSQL"})
 class LogCaptureIT {
     @Parameter Product product;
     @TempDir Path folder;

@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The faults of polling, on both databases. Comparisons are off wherever they could hide one. */
 @ParameterizedClass
-@EnumSource
+@EnumSource(names = {"POSTGRESQL", "MYSQL"})
 class PollingIT {
     private static final String NO_COMPARISON = "compare-interval=0 s";
 

@@ -24,7 +24,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Installing, pruning and removing the triggers, on both databases. */
 @ParameterizedClass
-@EnumSource
+@EnumSource(names = {"POSTGRESQL", "MYSQL"})
 class TriggersIT {
     @Parameter Product product;
     @TempDir Path folder;

@@ -1,5 +1,7 @@
 package io.tidemark.merge.commit;
 
+import io.tidemark.merge.store.Batch;
+
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import java.util.ArrayList;

@@ -1,26 +1,33 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.rejects.Rejects;
-import io.tidemark.common.runtime.Definition;
-import io.tidemark.common.runtime.Initializer;
-import io.tidemark.common.runtime.SharedState;
-import io.tidemark.common.runtime.Step;
-import io.tidemark.merge.postgres.Committer;
-import io.tidemark.merge.postgres.MergeTarget;
 import java.util.ArrayList;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.common.bytes.ByteReader;
+import java.util.Collections;
+import org.apache.flink.api.common.time.Deadline;
+import io.tidemark.common.runtime.Definition;
+import io.tidemark.merge.store.Dialect;
+import java.time.Duration;
 import java.util.HashSet;
+import org.apache.flink.util.IOUtils;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.merge.store.Ledger;
 import java.util.List;
+import java.util.Map;
+import io.tidemark.merge.target.MergeTarget;
 import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import io.tidemark.common.rejects.Rejects;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.UUID;
+import io.tidemark.common.runtime.SharedState;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.util.IOUtils;
-import org.jspecify.annotations.Nullable;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.merge.target.Strategy;
+import java.util.TreeMap;
+import java.util.UUID;
 
 /**
  * Stores each checkpoint's batches in that checkpoint, and merges them once it has completed. After
@@ -28,21 +35,26 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitStep extends Step<Batch, Batch> {
     private static final long serialVersionUID = 1L;
-    private static final StoredFormat FORMAT = new StoredFormat("merge commits", 1);
+    private static final StoredFormat COMMITS = new StoredFormat("merge commits", 1);
+    private static final StoredFormat LOAD_VERSION = new StoredFormat("merge load version", 1);
+    private static final String STRATEGY = "'strategy'";
+    private static final Duration LONGEST_UNTIDY = Duration.ofMinutes(30);
 
-    private final MergeTarget target;
+    private final Dialect dialect;
     private final boolean replaysIfBehind;
 
-    private transient SharedState state;
+    private transient SharedState commits;
+    private transient SharedState loadVersion;
     private transient Committer committer;
     private transient List<Batch> arrived;
     private transient NavigableMap<Long, Commit> pending;
     private transient Set<UUID> liveAttempts;
     private transient @Nullable Long firstCheckpoint;
-    private transient boolean sweptStage;
+    private transient Deadline nextTidying;
+    private transient boolean inputEnded;
 
-    CommitStep(MergeTarget target, boolean replaysIfBehind) {
-        this.target = target;
+    CommitStep(Dialect dialect, boolean replaysIfBehind) {
+        this.dialect = dialect;
         this.replaysIfBehind = replaysIfBehind;
     }
 
@@ -52,24 +64,37 @@ final class CommitStep extends Step<Batch, Batch> {
         arrived = new ArrayList<>();
         pending = new TreeMap<>();
         liveAttempts = new HashSet<>();
-        new Definition("the writer of '" + target.shape().name() + "'", target.writer())
-                .with("'table-name'", target.table().toString())
-                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
-                .guard(context);
-        state = new SharedState(context, FORMAT);
-        committer = new Committer(target);
-        Optional<ByteReader> restored = state.restored().stream().findFirst();
+        nextTidying = Deadline.now();
+        guardDefinition(context);
+        commits = new SharedState(context, COMMITS);
+        loadVersion = new SharedState(context, LOAD_VERSION);
+        committer = new Committer(dialect);
+        Optional<ByteReader> restored = commits.restored().stream().findFirst();
         if (restored.isEmpty()) {
             committer.startAfresh();
             return;
         }
         ByteReader in = restored.get();
-        UUID lastCommitted = in.readNull() ? null : UUID.fromString(in.readText());
+        // State without a version is in step or behind only if the ledger still has its commit.
+        long version = loadVersion.restored().stream().findFirst().map(ByteReader::readLong).orElse(Long.MAX_VALUE);
+        Ledger.Entry known = in.readNull() ? null : new Ledger.Entry(UUID.fromString(in.readText()), version);
         List<Commit> unconfirmed = new ArrayList<>();
         while (in.hasMore()) {
             unconfirmed.add(Commit.read(in));
         }
-        committer.resume(lastCommitted, unconfirmed, replaysIfBehind);
+        committer.resume(known, unconfirmed, replaysIfBehind);
+    }
+
+    private void guardDefinition(StateInitializationContext context) throws Exception {
+        MergeTarget target = dialect.target();
+        Definition definition = new Definition("the writer of '" + target.shape().name() + "'", target.writer())
+                .with("'table-name'", target.table().toString())
+                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
+                .withEditable(STRATEGY, target.strategy().toString());
+        Map<String, String> restored = definition.guard(context);
+        if (!restored.isEmpty()) {
+            definition.compare(STRATEGY, restored.getOrDefault(STRATEGY, Strategy.UPSERT.toString()));
+        }
     }
 
     @Override
@@ -81,20 +106,25 @@ final class CommitStep extends Step<Batch, Batch> {
     }
 
     @Override
+    public void finish() throws Exception {
+        super.finish();
+        inputEnded = true;
+    }
+
+    @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         if (firstCheckpoint == null) {
             firstCheckpoint = context.getCheckpointId();
         }
         if (!arrived.isEmpty()) {
-            pending.put(
-                    context.getCheckpointId(), new Commit(UUID.randomUUID(), List.copyOf(arrived)));
+            pending.put(context.getCheckpointId(), new Commit(UUID.randomUUID(), List.copyOf(arrived)));
             arrived.clear();
         }
-        state.store(
+        Optional<Ledger.Entry> known = committer.lastCommitted();
+        loadVersion.store(out -> out.writeLong(known.map(Ledger.Entry::version).orElse(0L)));
+        commits.store(
                 out -> {
-                    committer
-                            .lastCommitted()
-                            .ifPresentOrElse(id -> out.writeText(id.toString()), out::writeNull);
+                    known.ifPresentOrElse(entry -> out.writeText(entry.id().toString()), out::writeNull);
                     pending.values().forEach(commit -> commit.write(out));
                 });
     }
@@ -105,13 +135,16 @@ final class CommitStep extends Step<Batch, Batch> {
         while (!pending.isEmpty() && pending.firstKey() <= checkpointId) {
             committer.commit(pending.pollFirstEntry().getValue());
         }
-        getRuntimeContext()
-                .getLongCounter(Rejects.COUNT_IN_DATABASES)
-                .add(committer.takeRejectedRows());
+        getRuntimeContext().getLongCounter(Rejects.COUNT_IN_DATABASES).add(committer.takeRejectedRows());
         // By now every writer of this run has reported, so any other attempt's rows are orphans.
-        if (!sweptStage && firstCheckpoint != null && checkpointId >= firstCheckpoint) {
-            committer.dropOrphans(liveAttempts);
-            sweptStage = true;
+        if (firstCheckpoint != null && checkpointId >= firstCheckpoint && !nextTidying.hasTimeLeft()) {
+            committer.tidy(liveAttempts);
+            MergeTarget target = dialect.target();
+            nextTidying = Deadline.fromNow(Collections.min(List.of(target.history().dividedBy(10), target.ledgerHistory().dividedBy(10), LONGEST_UNTIDY)));
+        }
+        if (inputEnded && arrived.isEmpty() && pending.isEmpty()) {
+            committer.dropStage();
+            nextTidying = Deadline.fromNow(Duration.ofDays(365));
         }
     }
 

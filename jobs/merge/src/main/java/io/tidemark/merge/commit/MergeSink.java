@@ -1,35 +1,50 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Change;
+
+import io.tidemark.merge.store.Batch;
 import io.tidemark.common.connector.ChangeSink;
-import io.tidemark.common.index.KeyRouter;
-import io.tidemark.common.rejects.Rejects;
-import io.tidemark.merge.postgres.MergeTarget;
-import io.tidemark.merge.postgres.TargetTable;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.merge.store.Dialect;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.Routed;
+import java.sql.SQLException;
+import io.tidemark.merge.target.Strategy;
+import io.tidemark.common.change.TableShape;
 
 /** Wires the stage writers to their one committer. */
-public record MergeSink(MergeTarget target, boolean replaysIfBehind) implements ChangeSink {
+public record MergeSink(Dialect dialect, boolean replaysIfBehind) implements ChangeSink {
+    /** Only they tell an update from an insert. */
     @Override
     public boolean needsBeforeImages() {
-        return false;
+        return takesEvents();
+    }
+
+    @Override
+    public boolean takesEvents() {
+        return dialect.target().strategy() == Strategy.APPEND;
     }
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        target.database().preflight(connection -> TargetTable.check(connection, target));
+        try {
+            dialect.check(warnings);
+        } catch (SQLException e) {
+            throw dialect.target().database().refusal(e);
+        }
     }
 
     @Override
     public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
-        DataStream<Batch> batches =
-                new StageStep(target)
-                        .after(
-                                KeyRouter.shuffle(changes, target.shape(), uid),
-                                uid + "/stage",
-                                Batch.TYPE);
-        new CommitStep(target, replaysIfBehind)
+        TableShape shape = dialect.target().shape();
+        DataStream<Batch> batches = shape.hasKey()
+                ? new StageStep<Routed<Change>>(dialect).after(KeyRouter.shuffle(changes, shape, uid), uid + "/stage", Batch.TYPE)
+                // Any subtask may stage any event, and with no shuffle the changes of a row keep their order.
+                : new StageStep<Event>(dialect).chainedTo(changes, uid + "/stage", Batch.TYPE);
+        new CommitStep(dialect, replaysIfBehind)
                 .after(batches, uid + "/commit", Batch.TYPE)
                 .forceNonParallel()
                 // Chained, as at parallelism 1, its state would take on the writers' maximum

@@ -1,48 +1,103 @@
 package io.tidemark.merge.commit;
 
+import java.util.ArrayList;
+import io.tidemark.merge.store.Batch;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.runtime.Initializer;
-import io.tidemark.common.runtime.Routed;
-import io.tidemark.common.runtime.Step;
-import io.tidemark.merge.postgres.MergeTarget;
-import io.tidemark.merge.postgres.StageLoader;
-import java.sql.SQLException;
-import java.util.UUID;
+import io.tidemark.merge.store.Dialect;
 import org.apache.flink.util.IOUtils;
+import io.tidemark.common.runtime.Initializer;
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.json.RowWriter;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.merge.target.Strategy;
+import java.util.UUID;
+import io.tidemark.merge.target.Updates;
 
-/** Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. */
-final class StageStep extends Step<Routed<Change>, Batch> {
+/** Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. It takes events, routed or not. */
+final class StageStep<I> extends Step<I, Batch> {
     private static final long serialVersionUID = 1L;
 
-    private final MergeTarget target;
-    private transient StageLoader loader;
+    /** A load begins when this many characters wait. */
+    private static final int BUFFER_CHARS = 2 << 20;
+
+    /** What a row and each of its cells take beside their text. */
+    private static final int ROW_CHARS = 64;
+
+    private static final int CELL_CHARS = 4;
+
+    private final Dialect dialect;
+    private transient Stage stage;
+    private transient RowWriter rows;
+    private transient List<StagedChange> buffer;
+    private transient long bufferedChars;
     private transient UUID attempt;
     private transient long batchStart;
     private transient long sequence;
 
-    StageStep(MergeTarget target) {
-        this.target = target;
+    StageStep(Dialect dialect) {
+        this.dialect = dialect;
     }
 
     @Initializer
     @Override
     public void open() throws SQLException {
         attempt = UUID.randomUUID();
-        loader = new StageLoader(target, attempt);
+        rows = new RowWriter(dialect.target().shape().rowType());
+        buffer = new ArrayList<>();
+        stage = dialect.openStage();
     }
 
     @Override
-    protected void process(Routed<Change> routed) throws SQLException {
-        Change change = routed.value();
-        if (change != null) {
-            loader.add(sequence++, change);
+    protected void process(I input) throws SQLException { if (!((input instanceof Routed<?> routed ? routed.value() : input) instanceof Change change)) { return; }
+        List<@Nullable String> cells = rows.cells(change.row());
+        Origin origin = change.origin();
+        buffer.add(new StagedChange(sequence++, change.after() == null, origin.processMs(), origin.commitMs(), change.operation(), refusal(change, cells), cells));
+        bufferedChars += ROW_CHARS;
+        for (String cell : cells) {
+            bufferedChars += CELL_CHARS + (cell == null ? 0 : cell.length());
+        }
+        if (bufferedChars >= BUFFER_CHARS) {
+            load();
+        }
+    }
+
+    private @Nullable String refusal(Change change, List<@Nullable String> cells) {
+        MergeTarget target = dialect.target();
+        if (target.strategy() == Strategy.APPEND && change.before() != null && target.updates() != Updates.STORE) {
+            String found = "'append' takes only inserts, and this is " + (change.after() == null ? "a delete" : "an update");
+            if (target.updates() == Updates.REJECT) {
+                return found;
+            }
+            String position = change.origin().position();
+            throw target.refusal("table " + target.table() + ": " + found + (position == null ? "" : ", at " + position) + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a key.");
+        }
+        for (int column : target.shape().key()) {
+            if (cells.get(column) == null) {
+                return "column '" + target.columns().get(column) + "' is in the key, but is NULL";
+            }
+        }
+        return null;
+    }
+
+    private void load() throws SQLException {
+        if (!buffer.isEmpty()) {
+            stage.load(attempt, batchStart, buffer);
+            buffer.clear();
+            bufferedChars = 0;
         }
     }
 
     /** An empty batch is reported too: it tells the committer that this attempt is alive. */
     @Override
     protected void flush() throws SQLException {
-        loader.flush();
+        load();
         emit(new Batch(attempt, batchStart, sequence - batchStart));
         batchStart = sequence;
     }
@@ -50,7 +105,7 @@ final class StageStep extends Step<Routed<Change>, Batch> {
     @Override
     public void close() throws Exception {
         // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
-        IOUtils.closeQuietly(loader);
+        IOUtils.closeQuietly(stage);
         super.close();
     }
 }

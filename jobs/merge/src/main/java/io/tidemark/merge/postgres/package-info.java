@@ -1,4 +1,4 @@
-/** The SQL of the merge on PostgreSQL. The tables that it creates are a stored format. Internal. */
+/** What is particular to PostgreSQL. Internal. */
 @NullMarked
 package io.tidemark.merge.postgres;
 

@@ -1,4 +1,7 @@
-package io.tidemark.merge.commit;
+package io.tidemark.merge.store;
+
+import java.util.List;
+import java.util.stream.LongStream;
 
 import io.tidemark.common.runtime.Wire;
 import io.tidemark.common.runtime.WireType;
@@ -14,11 +17,14 @@ import org.apache.flink.core.memory.DataOutputView;
  * @param attempt drawn at random when the writer opens, so that no other attempt can use it
  */
 public record Batch(UUID attempt, long firstSequence, long rows) {
-    static final TypeInformation<Batch> TYPE = new WireType<>(Batch.class, new BatchWire());
+    public static final TypeInformation<Batch> TYPE = new WireType<>(Batch.class, new BatchWire());
 
-    public long lastSequence() {
-        return firstSequence + rows - 1;
-    }
+    /** SQL that finds its rows in the stage. */
+public String condition() { return "tidemark_attempt = '" + attempt + "' AND tidemark_sequence BETWEEN " + firstSequence + " AND " + (firstSequence + rows - 1); }
+
+public List<Batch> inPartsOf(long most) {
+return LongStream.iterate(0, done -> done < rows, done -> done + most).mapToObj(done -> new Batch(attempt, firstSequence + done, Math.min(most, rows - done))).toList();
+}
 
     private record BatchWire() implements Wire<Batch> {
         @Override

@@ -1,0 +1,39 @@
+package io.tidemark.common.changelog;
+
+import java.util.Arrays;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import io.tidemark.common.error.Refusal;
+import java.io.Serializable;
+import io.tidemark.common.settings.Settings;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Who writes a topic, and how.
+ *
+ * @param writer the prefix of its transactional ids, which follows from the job's and the topic's names
+ */
+record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIfBehind) implements Serializable {
+    /** On the first record that a transaction sends to each partition. Its value is the writer. */
+    private static final String HEADER = "tidemark.writer";
+
+    static final String REPLAY = "SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay'";
+
+    void sign(ProducerRecord<byte[], byte[]> record) {
+        record.headers().add(HEADER, writer.getBytes(UTF_8));
+    }
+
+    boolean hasSigned(ConsumerRecord<byte[], byte[]> record) {
+        Header header = record.headers().lastHeader(HEADER);
+        return header != null && Arrays.equals(header.value(), writer.getBytes(UTF_8));
+    }
+
+    String say(String aboutTopic) {
+        return topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic;
+    }
+
+    Refusal refusal(String aboutTopic) {
+        return new Refusal(say(aboutTopic));
+    }
+}

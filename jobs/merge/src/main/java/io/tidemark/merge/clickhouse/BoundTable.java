@@ -1,0 +1,182 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.ArrayList;
+import java.math.BigInteger;
+import java.util.Collections;
+import io.tidemark.merge.target.Column;
+import java.time.DateTimeException;
+import java.util.EnumMap;
+import io.tidemark.merge.target.Filling;
+import java.util.stream.IntStream;
+import io.tidemark.merge.target.Layout;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import java.util.Map;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.target.Strategy;
+import static java.util.Objects.requireNonNull;
+
+/** The columns of a target that we write, in the order in which each of its rows here has them. */
+final class BoundTable {
+    private final MergeTarget target;
+    private final Layout layout;
+    private final Filling filling;
+    private final List<Column> columns = new ArrayList<>();
+    private final List<ValueType> types;
+    private final Map<OwnColumn, Integer> places = new EnumMap<>(OwnColumn.class);
+    private final int deletedPlace;
+
+    BoundTable(MergeTarget target, Layout layout, Filling filling, TypeNames names) {
+        this.target = target;
+        this.layout = layout;
+        this.filling = filling;
+        filling.copied().forEach(copy -> columns.add(copy.column()));
+        filling.computed().forEach((own, column) -> {
+            places.put(own, columns.size());
+            columns.add(column);
+        });
+        Optional<Column> marker = layout.find(EngineFit.IS_DELETED).filter(column -> target.strategy() == Strategy.UPSERT && column.type().equals("UInt8") && !columns.contains(column));
+        this.deletedPlace = marker.isPresent() ? columns.size() : -1;
+        marker.ifPresent(columns::add);
+        this.types = columns.stream().map(column -> names.find(column.type()).orElseThrow().type()).toList();
+    }
+
+    Layout layout() {
+        return layout;
+    }
+
+    Filling filling() {
+        return filling;
+    }
+
+    List<String> names() {
+        return columns.stream().map(Column::name).toList();
+    }
+
+    List<ValueType> types() {
+        return types;
+    }
+
+    /**
+     * The row of a change. A delete's lacks all but its key and version, unless it is stored.
+     *
+     * @throws UnfitValue if a column cannot hold its value
+     */
+    List<@Nullable Object> rowOf(StagedChange change, long version, long loadMicros) throws UnfitValue {
+        boolean removal = change.deleted() && target.shape().hasKey();
+        List<@Nullable Object> row = new ArrayList<>(Collections.nCopies(columns.size(), null));
+        for (int place = 0; place < filling.copied().size(); place++) {
+            Filling.Copy copy = filling.copied().get(place);
+            String cell = change.cells().get(copy.position());
+            if (!removal || filling.key().contains(copy) || (copy.equals(filling.version()) && cell != null)) {
+                row.set(place, parse(place, cell, copy.field().getType()));
+            }
+        }
+        if (has(OwnColumn.PROCESS_TIME)) {
+            setTime(row, OwnColumn.PROCESS_TIME, change.processMs() * 1000);
+        }
+        if (has(OwnColumn.LOAD_TIME)) {
+            setTime(row, OwnColumn.LOAD_TIME, loadMicros);
+        }
+        set(row, OwnColumn.LOAD_VERSION, String.valueOf(version));
+        set(row, OwnColumn.LOAD_SEQUENCE, String.valueOf(change.sequence()));
+        set(row, OwnColumn.OPERATION, change.operation());
+        if (marksDeletes()) {
+            row.set(deletedPlace, removal ? BigInteger.ONE : BigInteger.ZERO);
+        }
+        return row;
+    }
+
+    private @Nullable Object parse(int place, @Nullable String text, LogicalType declared) throws UnfitValue {
+        ValueType type = types.get(place);
+        if (text == null && type instanceof ValueType.OrNull) {
+            return null;
+        } else if (text == null) {
+            throw new UnfitValue(columns.get(place), "NULL");
+        }
+        try {
+            return type.parse(text, declared);
+        } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+            throw new UnfitValue(columns.get(place), "the row's value");
+        }
+    }
+
+    boolean has(OwnColumn own) {
+        return places.containsKey(own);
+    }
+
+    void set(List<@Nullable Object> row, OwnColumn own, String text) throws UnfitValue {
+        Integer place = places.get(own);
+        if (place != null) {
+            row.set(place, parse(place, text, own.type()));
+        }
+    }
+
+    void setTime(List<@Nullable Object> row, OwnColumn own, long micros) throws UnfitValue {
+        set(row, own, Times.ofMicros(micros));
+    }
+
+    @Nullable Object get(List<@Nullable Object> row, OwnColumn own) {
+        return row.get(requireNonNull(places.get(own)));
+    }
+
+    boolean marksDeletes() {
+        return deletedPlace >= 0;
+    }
+
+    
+
+    /** The row of a delete, made fit to be written. */
+    List<@Nullable Object> marker(List<@Nullable Object> removal, @Nullable Object version) {
+        List<@Nullable Object> row = new ArrayList<>(removal);
+        if (filling.version() != null) {
+            row.set(filling.version().position(), version);
+        }
+        for (int place = 0; place < row.size(); place++) {
+            if (row.get(place) == null) {
+                row.set(place, types.get(place).filler());
+            }
+        }
+        return row;
+    }
+
+    List<@Nullable Object> keyOf(List<@Nullable Object> row) {
+        List<@Nullable Object> key = new ArrayList<>(filling.key().size());
+        filling.key().forEach(copy -> key.add(row.get(copy.position())));
+        return key;
+    }
+
+    @Nullable Object versionOf(List<@Nullable Object> row) {
+        return filling.version() == null ? null : row.get(filling.version().position());
+    }
+
+    ValueType versionType() {
+        ValueType type = types.get(requireNonNull(filling.version()).position());
+        return type instanceof ValueType.OrNull ? type : new ValueType.OrNull(type);
+    }
+
+    List<String> keyNames() {
+        return filling.key().stream().map(copy -> copy.column().name()).toList();
+    }
+
+    List<ValueType> keyTypes() {
+        return filling.key().stream().map(copy -> types.get(copy.position())).toList();
+    }
+
+    /** What our own tables call the key's columns. */
+    List<String> keyAliasList() {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).toList();
+    }
+
+    String keyAliases() {
+        return String.join(", ", keyAliasList());
+    }
+
+    List<String> keyDefinitions() {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type()).toList();
+    }
+}

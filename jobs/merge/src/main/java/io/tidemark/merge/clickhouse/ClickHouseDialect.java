@@ -1,0 +1,28 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.function.Consumer;
+import io.tidemark.merge.store.Dialect;
+import io.tidemark.merge.target.MergeTarget;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.store.Store;
+
+/** A target on one ClickHouse server. */
+public record ClickHouseDialect(MergeTarget target) implements Dialect {
+    @Override
+    public void check(Consumer<String> warnings) throws SQLException {
+        new ClickHouseSetup(target).check();
+    }
+
+    @Override
+    public Stage openStage() throws SQLException {
+        ClickHouseSetup setup = new ClickHouseSetup(target);
+        setup.ensureStage();
+        return new StageRows(setup.session(), setup.tables().stage(), target.columns());
+    }
+
+    @Override
+    public Store openStore() throws SQLException {
+        return new ClickHouseStore(target, new ClickHouseSetup(target));
+    }
+}

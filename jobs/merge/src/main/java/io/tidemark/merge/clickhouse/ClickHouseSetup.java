@@ -1,0 +1,179 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.ArrayList;
+import io.tidemark.common.error.Causes;
+import io.tidemark.merge.target.Column;
+import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.target.Layout;
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.store.OwnTables;
+import org.apache.flink.table.types.logical.RowType;
+import java.sql.SQLException;
+import java.util.Set;
+import io.tidemark.merge.target.Strategy;
+import java.util.stream.Stream;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.target.TargetFit;
+import java.time.ZoneId;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+/** Creates a target and our tables beside it, or checks those that exist. */
+final class ClickHouseSetup implements TargetFit.Remedies {
+    /** The first release in which dates reach from 1900 to 2299. */
+    private static final int MODERN_SINCE = 23;
+
+    private final MergeTarget target;
+    private final ClickHouseSession session;
+    private final OwnTables tables;
+    private final TypeNames types;
+
+    ClickHouseSetup(MergeTarget target) throws SQLException {
+        this.target = target;
+        this.session = new ClickHouseSession(new HttpClient(target.database()));
+        String database = requireNonNullElse(target.table().schema(), target.database().name());
+        this.tables = new OwnTables(new TableName(database, target.table().table()), target.writer());
+        List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
+        this.types = new TypeNames(ZoneId.of(requireNonNull(server.get(0))), Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0]) >= MODERN_SINCE);
+        if (session.number("SELECT count() FROM system.databases WHERE name = ?", database) == 0) {
+            throw target.refusal("there is no database " + database + ". Run CREATE DATABASE " + session.quote(database) + ";");
+        }
+    }
+
+    ClickHouseSession session() {
+        return session;
+    }
+
+    OwnTables tables() {
+        return tables;
+    }
+
+    void check() throws SQLException {
+        Optional<ClickHouseTable> existing = describe(tables.target());
+        if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
+            bind(existing.get());
+        }
+    }
+
+    /** Gives the target as it then is. */
+    BoundTable createWhatIsMissing() throws SQLException {
+        TableName name = tables.target();
+        if (describe(name).isEmpty()) {
+            // Those of an earlier table of this name would keep rows out.
+            execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
+            create(name, Layout.CREATED, target.allColumns().stream().map(this::definition).toList(),
+                    (target.strategy() == Strategy.APPEND ? EngineFit.PLAIN : EngineFit.REPLACING) + "() ORDER BY " + (target.shape().hasKey() ? "(" + session.quoteAll(target.tableKey()) + ")" : OwnColumn.LOAD_VERSION.columnName()));
+        }
+        List<String> additions = additionsTo(describe(name).orElseThrow());
+        for (String addition : additions) {
+            execute(addition);
+        }
+        BoundTable table = bind(describe(name).orElseThrow());
+        if (target.strategy() == Strategy.SNAPSHOT) {
+            String view = session.name(tables.currentView());
+            if (!additions.isEmpty()) {
+                execute("DROP TABLE IF EXISTS " + view);
+            }
+            execute("CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s FINAL WHERE %s IS NULL".formatted(view, session.name(name), session.quote(table.filling().column(OwnColumn.VALID_TO).name())));
+        }
+        ensure(tables.ledger(), "target, load_version", "target String", "load_version Int64", "writer String", "epoch Int64", "commit_id String", "changes Int64", "rejected Int64", "committed_at DateTime");
+        ensure(tables.writers(), "target, epoch", "target String", "writer String", "epoch Int64", "session String");
+        ensure(tables.rejects(), "target, load_version", "target String", "writer String", "load_version Int64", "reason String", "detail String", "operation String", "record String", "rejected_at DateTime");
+        Filling.Copy version = table.filling().version();
+        if (version != null) {
+            String type = version.column().type();
+            ensure(tables.tombstones(), table.keyAliases(), Stream.concat(table.keyDefinitions().stream(), Stream.of("version " + (type.contains("Nullable(") ? type : "Nullable(" + type.replaceFirst("^LowCardinality\\((.*)\\)$", "$1") + ")"), "load_version Int64", "deleted_at DateTime DEFAULT now()")).toArray(String[]::new));
+        }
+        ensureStage();
+        return table;
+    }
+
+    void ensureStage() throws SQLException {
+        if (describe(tables.stage()).isEmpty()) {
+            List<String> columns = new ArrayList<>(StageRows.OWN_DEFINITIONS);
+            target.columns().forEach(column -> columns.add(session.quote(column) + " Nullable(String)"));
+            create(tables.stage(), OwnTables.comment(OwnTables.STAGE_FORMAT), columns, "MergeTree() PARTITION BY tidemark_batch ORDER BY (tidemark_attempt, tidemark_sequence)");
+        }
+        Layout stage = describe(tables.stage()).orElseThrow().layout();
+        OwnTables.checkComment(stage.comment(), OwnTables.STAGE_FORMAT);
+        for (String column : target.columns()) {
+            try {
+                if (!has(stage, column)) {
+                    execute("ALTER TABLE " + session.name(stage.name()) + " ADD COLUMN " + session.quote(column) + " Nullable(String)");
+                }
+            } catch (SQLException e) {
+                // Another subtask may have been quicker.
+                if (!has(describe(tables.stage()).orElseThrow().layout(), column)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private static boolean has(Layout table, String name) {
+        return table.columns().stream().anyMatch(column -> column.name().equals(name));
+    }
+
+    Optional<ClickHouseTable> describe(TableName table) throws SQLException {
+        return ClickHouseTable.describe(session, table, types);
+    }
+
+    private List<String> additionsTo(ClickHouseTable table) {
+        EngineFit engine = new EngineFit(target, table, types);
+        engine.checkEngine();
+        Layout layout = table.layout();
+        // An event's key is looked up before it is written, whatever the table is sorted by.
+        Set<String> key = target.tableKey().stream().flatMap(name -> layout.find(name).stream()).map(Column::name).collect(toSet());
+        return TargetFit.check(engine.withEngineVersion(), target.strategy() == Strategy.APPEND ? new Layout(layout.name(), layout.columns(), List.of(key), layout.comment()) : layout, this);
+    }
+
+    private BoundTable bind(ClickHouseTable table) {
+        EngineFit engine = new EngineFit(target, table, types);
+        Filling filling = Filling.of(engine.withEngineVersion(), table.layout());
+        engine.checkColumns(filling);
+        return new BoundTable(target, table.layout(), filling, types);
+    }
+
+    private void ensure(TableName table, String order, String... columns) throws SQLException {
+        if (describe(table).isEmpty()) {
+            create(table, OwnTables.comment(OwnTables.FORMAT), List.of(columns), "MergeTree() ORDER BY (" + order + ")");
+        }
+        OwnTables.checkComment(describe(table).orElseThrow().layout().comment(), OwnTables.FORMAT);
+    }
+
+    private void create(TableName table, String comment, List<String> columns, String engine) throws SQLException {
+        List<String> commented = new ArrayList<>(columns);
+        commented.set(0, columns.get(0) + " COMMENT '" + comment + "'");
+        execute("CREATE TABLE IF NOT EXISTS " + session.name(table) + " (" + String.join(", ", commented) + ") ENGINE = " + engine);
+    }
+
+    private void execute(String sql) throws SQLException {
+        try {
+            session.execute(sql);
+        } catch (SQLException e) {
+            if (HttpClient.isDenial(e)) {
+                throw target.refusal("the user may not write table " + tables.target() + ": " + Causes.describe(e) + ". Let it create, alter, drop, read and write the tables of that database.");
+            }
+            throw e;
+        }
+    }
+
+    private String definition(RowType.RowField column) {
+        return session.quote(column.getName()) + " " + types.of(column.getType());
+    }
+
+    @Override
+    public String addColumn(TableName table, RowType.RowField column) {
+        return "ALTER TABLE " + session.name(table) + " ADD COLUMN " + definition(column);
+    }
+
+    @Override
+    public String addKey(TableName table, List<String> key) {
+        return "create the table with ORDER BY (" + session.quoteAll(key) + ").";
+    }
+}

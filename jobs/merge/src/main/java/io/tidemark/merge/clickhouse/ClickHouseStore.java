@@ -1,0 +1,132 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.ArrayList;
+import io.tidemark.merge.store.Batch;
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import java.util.Optional;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.store.OwnTables;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Session;
+import java.util.Set;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.Store;
+import io.tidemark.common.postgres.TableName;
+import java.util.UUID;
+
+/**
+ * A commit is a series of statements that ends with the ledger's row. If it is cut short, the next
+ * start takes back what it wrote, and does it again.
+ */
+final class ClickHouseStore implements Store {
+    /** The rows of a chunk pass through the heap, several times as large as their text. */
+    private static final long MAX_CHUNK_BYTES = 16 << 20;
+
+    private final MergeTarget target;
+    private final ClickHouseSetup setup;
+    private final OwnTables tables;
+    private final BoundTable table;
+    private final Fence fence;
+    private final ClickHouseSession session;
+    private final StageRows stage;
+    private final StoredRows stored;
+
+    ClickHouseStore(MergeTarget target, ClickHouseSetup setup) throws SQLException {
+        this.target = target;
+        this.setup = setup;
+        this.tables = setup.tables();
+        this.table = setup.createWhatIsMissing();
+        this.fence = new Fence(target, tables, setup.session());
+        this.session = fence.session();
+        this.stage = new StageRows(session, tables.stage(), target.columns());
+        this.stored = new StoredRows(target, session, tables, table);
+    }
+
+    @Override
+    public OwnTables tables() {
+        return tables;
+    }
+
+    @Override
+    public Session session() {
+        return session;
+    }
+
+    @Override
+    public long takeOver() throws SQLException {
+        long epoch = fence.raise();
+        for (TableName mutated : List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
+            session.awaitMutations(mutated);
+        }
+        stored.createKeyTable();
+        return epoch;
+    }
+
+    @Override
+    public void begin() throws SQLException {
+        fence.check();
+        // RowBinary names no types, so the server would misread rows of the old ones.
+        if (!setup.describe(tables.target()).map(ClickHouseTable::layout).equals(Optional.of(table.layout()))) {
+            throw new SQLException("table " + tables.target() + " was altered or dropped");
+        }
+    }
+
+    @Override
+    public void end() {}
+
+    @Override
+    public List<StagedChange> apply(Batch rows, long version) throws SQLException {
+        if (rows.rows() > 1 && stage.bytesOf(rows) > MAX_CHUNK_BYTES) {
+            List<StagedChange> refused = new ArrayList<>();
+            for (Batch half : rows.inPartsOf((rows.rows() + 1) / 2)) {
+                refused.addAll(apply(half, version));
+            }
+            return refused;
+        }
+        ChunkMerge merge = new ChunkMerge(target.strategy(), table, version);
+        merge.run(stage.read(rows), stored);
+        return merge.refused();
+    }
+
+    @Override
+    public void undoAfter(long version) throws SQLException {
+        stored.undoAfter(version);
+    }
+
+    @Override
+    public boolean commitsInParts() {
+        return true;
+    }
+
+    @Override
+    public long highestVersion() throws SQLException {
+        long highest = 0;
+        for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
+            if (table.has(own)) {
+                highest = Math.max(highest, session.number("SELECT max(" + session.quote(table.filling().column(own).name()) + ") FROM " + session.name(tables.target())));
+            }
+        }
+        // A start takes a later tombstone for that of a commit which was cut short.
+        return table.filling().version() == null ? highest : Math.max(highest, session.number("SELECT max(load_version) FROM " + session.name(tables.tombstones())));
+    }
+
+    @Override
+    public void prune() throws SQLException {
+        stored.prune();
+        fence.forgetOlder();
+    }
+
+    @Override
+    public void unstage(Batch batch) throws SQLException {
+        stage.drop(batch);
+    }
+
+    @Override
+    public void unstageAllBut(Set<UUID> attempts) throws SQLException {
+        stage.dropAllBut(attempts);
+    }
+
+    @Override
+    public void close() {}
+}

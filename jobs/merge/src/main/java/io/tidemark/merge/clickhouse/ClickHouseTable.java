@@ -1,0 +1,63 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.ArrayList;
+import io.tidemark.merge.target.Column;
+import io.tidemark.merge.target.Family;
+import java.util.HashSet;
+import io.tidemark.merge.target.Layout;
+import java.util.List;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Session;
+import java.util.Set;
+import io.tidemark.common.postgres.TableName;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * A table that exists, as the system tables describe it.
+ *
+ * @param engineArguments such as the version column of a ReplacingMergeTree
+ * @param partitionColumns those that its partition key reads
+ */
+record ClickHouseTable(Layout layout, String engine, List<String> engineArguments, Set<String> partitionColumns) {
+    private static final String QUOTED = "`(?:[^`\\\\]|\\\\.)*+`";
+    private static final Pattern ARGUMENTS = Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
+    private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
+
+    static Optional<ClickHouseTable> describe(Session session, TableName name, TypeNames types) throws SQLException {
+        Object[] values = {requireNonNull(name.schema()), name.table()};
+        List<List<@Nullable String>> tables = session.query("SELECT engine, engine_full, sorting_key FROM system.tables WHERE database = ? AND name = ?", values);
+        if (tables.isEmpty()) {
+            return Optional.empty();
+        }
+        List<Column> columns = new ArrayList<>();
+        Set<String> partitionColumns = new HashSet<>();
+        String comment = "";
+        for (List<@Nullable String> row : session.query("SELECT name, type, is_in_partition_key, comment FROM system.columns WHERE database = ? AND table = ?", values)) {
+            String column = requireNonNull(row.get(0));
+            String type = requireNonNull(row.get(1));
+            columns.add(new Column(column, type, types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER), false, type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
+            if ("1".equals(row.get(2))) {
+                partitionColumns.add(column);
+            }
+            // Old servers have no comments on tables, so ours is on the first column.
+            comment = columns.size() == 1 ? requireNonNull(row.get(3)) : comment;
+        }
+        List<@Nullable String> table = tables.get(0);
+        Matcher arguments = ARGUMENTS.matcher(requireNonNull(table.get(1)));
+        return Optional.of(new ClickHouseTable(
+                new Layout(name, columns, List.of(Set.copyOf(names(requireNonNull(table.get(2))))), comment),
+                requireNonNull(table.get(0)),
+                arguments.lookingAt() ? names(arguments.group(1)) : List.of(),
+                partitionColumns));
+    }
+
+    /** An expression gives pieces that name no column. */
+    private static List<String> names(String list) {
+        return NAME.matcher(list).results().map(MatchResult::group).map(name -> name.startsWith("`") ? name.substring(1, name.length() - 1).replaceAll("\\\\(.)", "$1") : name).toList();
+    }
+}

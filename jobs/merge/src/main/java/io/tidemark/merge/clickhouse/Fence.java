@@ -1,0 +1,67 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import io.tidemark.merge.store.OwnTables;
+import java.sql.SQLException;
+import java.util.UUID;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Lets one committer write a table, without locks. Each start notes its HTTP session in {@code
+ * tidemark_writers}, and makes all others of that table read-only. The server runs one statement of
+ * a session at a time, so that also waits for a statement whose client has gone.
+ */
+final class Fence {
+    private final MergeTarget target;
+    private final OwnTables tables;
+    private final ClickHouseSession outside;
+    private final String session = "tidemark_" + UUID.randomUUID();
+    private final ClickHouseSession inside;
+    private final String ofTarget;
+    private long epoch;
+
+    Fence(MergeTarget target, OwnTables tables, ClickHouseSession outside) throws SQLException {
+        this.target = target;
+        this.tables = tables;
+        this.outside = outside;
+        this.inside = new ClickHouseSession(outside.http().inNewSession(session));
+        this.ofTarget = " FROM " + outside.name(tables.writers()) + " WHERE target = ?";
+    }
+
+    /** For all that writes. */
+    ClickHouseSession session() {
+        return inside;
+    }
+
+    /** Of two that do this at once, at least one sees the other. Gives the new epoch. */
+    long raise() throws SQLException {
+        String table = tables.target().table();
+        epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;
+        inside.execute("INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)", table, target.writer(), epoch, session);
+        for (List<@Nullable String> other : inside.query("SELECT session" + ofTarget + " AND session <> ?", table, session)) {
+            try {
+                new ClickHouseSession(outside.http().inSession(requireNonNull(other.get(0)))).execute("SET readonly = 1");
+            } catch (SQLException e) {
+                if (e.getErrorCode() != HttpClient.SESSION_NOT_FOUND && !HttpClient.isDenial(e)) {
+                    throw e;
+                }
+            }
+        }
+        return epoch;
+    }
+
+    /** Only for a clear message: a fenced session fails to write in any case. */
+    void check() throws SQLException {
+        List<List<@Nullable String>> newer = outside.query("SELECT writer" + ofTarget + " AND epoch > ? LIMIT 1", tables.target().table(), epoch);
+        if (!newer.isEmpty()) {
+            String writer = newer.get(0).get(0);
+            throw target.writer().equals(writer) ? target.succeeded() : target.refusal("job '" + writer + "' now writes table " + tables.target() + ", so this one stops. A ClickHouse table takes one job: put both inserts into one script.");
+        }
+    }
+
+    void forgetOlder() throws SQLException {
+        inside.delete(tables.writers(), "target = ? AND epoch < ?", tables.target().table(), epoch);
+    }
+}

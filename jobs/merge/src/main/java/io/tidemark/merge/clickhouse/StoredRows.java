@@ -1,0 +1,138 @@
+package io.tidemark.merge.clickhouse;
+
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.tidemark.common.runtime.Identity;
+import java.util.List;
+import java.util.Map;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.store.OwnTables;
+import java.sql.SQLException;
+import java.util.Set;
+import io.tidemark.merge.target.Strategy;
+import java.util.stream.Stream;
+import io.tidemark.common.postgres.TableName;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * The rows and tombstones of a target, by their keys. The keys in question go into a small table,
+ * since a statement's text has a limit and a mutation sees no temporary table.
+ */
+final class StoredRows {
+    private final MergeTarget target;
+    private final ClickHouseSession session;
+    private final OwnTables tables;
+    private final BoundTable table;
+    private final TableName keyTable;
+    private final String targetName;
+    private final String key;
+    private final String chosenKeys;
+    private final boolean snapshot;
+
+    StoredRows(MergeTarget target, ClickHouseSession session, OwnTables tables, BoundTable table) {
+        this.target = target;
+        this.session = session;
+        this.tables = tables;
+        this.table = table;
+        this.keyTable = tables.target().sibling(Identity.of("keys", tables.target().table()));
+        this.targetName = session.name(tables.target());
+        this.key = session.quoteAll(table.keyNames());
+        this.chosenKeys = " IN (SELECT " + table.keyAliases() + " FROM " + session.name(keyTable) + ")";
+        this.snapshot = target.strategy() == Strategy.SNAPSHOT;
+    }
+
+    /** No mutation may be running, since it would read the table. */
+    void createKeyTable() throws SQLException {
+        if (target.shape().hasKey()) {
+            session.execute("DROP TABLE IF EXISTS " + session.name(keyTable));
+            session.execute("CREATE TABLE %s (%s%s) ENGINE = Log".formatted(session.name(keyTable), String.join(", ", table.keyDefinitions()), snapshot ? ", valid_from " + table.filling().column(OwnColumn.VALID_FROM).type() : ""));
+        }
+    }
+
+    /** Makes these the keys of the next calls. */
+    void choose(Collection<List<@Nullable Object>> keys) throws SQLException {
+        session.execute("TRUNCATE TABLE " + session.name(keyTable));
+        session.insert(keyTable, table.keyAliasList(), table.keyTypes(), keys);
+    }
+
+    Set<List<@Nullable Object>> keysThatExist() throws SQLException {
+        return new HashSet<>(session.read("SELECT DISTINCT " + key + " FROM " + targetName + " WHERE (" + key + ")" + chosenKeys, table.keyTypes()));
+    }
+
+    /** The newest row of each key. */
+    Map<List<@Nullable Object>, List<@Nullable Object>> rows() throws SQLException {
+        Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
+        session.read("SELECT %s FROM %s FINAL WHERE (%s)%s%s".formatted(session.quoteAll(table.names()), targetName, key, chosenKeys, snapshot ? " ORDER BY " + name(OwnColumn.VALID_FROM) + " DESC LIMIT 1 BY " + key : ""), table.types())
+                .forEach(row -> rows.put(table.keyOf(row), row));
+        return rows;
+    }
+
+    /** The highest deleted version of each key. */
+    Map<List<@Nullable Object>, Object> tombstones() throws SQLException {
+        Map<List<@Nullable Object>, Object> versions = new HashMap<>();
+        int last = table.keyTypes().size();
+        session.read("SELECT %1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version".formatted(table.keyAliases(), session.name(tables.tombstones()), chosenKeys), Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType())).toList())
+                .forEach(row -> versions.put(row.subList(0, last), requireNonNull(row.get(last))));
+        return versions;
+    }
+
+    /** Each has the key, the row's version and the commit's. */
+    void addTombstones(List<List<@Nullable Object>> tombstones) throws SQLException {
+        session.insert(tables.tombstones(), Stream.concat(table.keyAliasList().stream(), Stream.of("version", "load_version")).toList(), Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType(), ValueType.INT64)).toList(), tombstones);
+    }
+
+    void insert(List<List<@Nullable Object>> rows) throws SQLException {
+        session.insert(tables.target(), table.names(), table.types(), rows);
+    }
+
+    void deleteChosen() throws SQLException {
+        session.delete(tables.target(), "(" + key + ")" + chosenKeys);
+    }
+
+    void undoAfter(long version) throws SQLException {
+        boolean versioned = table.filling().version() != null;
+        if (target.strategy() == Strategy.UPSERT) {
+            if (versioned) {
+                // A delete without a version that comes again must not meet the row that followed it.
+                chooseBy(table.keyAliases() + " FROM " + session.name(tables.tombstones()) + " WHERE load_version > " + version);
+                deleteChosen();
+            }
+            return;
+        }
+        if (table.has(OwnColumn.LOAD_VERSION)) {
+            session.delete(tables.target(), name(OwnColumn.LOAD_VERSION) + " > ?", version);
+        }
+        if (snapshot) {
+            session.mutate(tables.target(), "UPDATE %s = NULL, %s = NULL".formatted(name(OwnColumn.VALID_TO), name(OwnColumn.END_VERSION)), "ifNull(" + name(OwnColumn.END_VERSION) + ", 0) > ?", version);
+            if (versioned) {
+                session.delete(tables.tombstones(), "load_version > ?", version);
+            }
+        }
+    }
+
+    void prune() throws SQLException {
+        if (snapshot) {
+            // By key, since an unmerged part may still hold the row as it was before it ended.
+            String version = key + ", " + name(OwnColumn.VALID_FROM);
+            String old = Times.atFullWidth(Times.ofMicros(1000 * (System.currentTimeMillis() - target.history().toMillis())), OwnColumn.VALID_TO.type());
+            String horizon = table.filling().column(OwnColumn.VALID_TO).type().contains("String") ? "'" + old + "'" : "toDateTime64('" + old + "', 6, 'UTC')";
+            chooseBy(version + " FROM " + targetName + " FINAL WHERE " + name(OwnColumn.VALID_TO) + " < " + horizon);
+            session.delete(tables.target(), "(" + version + ") IN (SELECT * FROM " + session.name(keyTable) + ")");
+        }
+        if (table.filling().version() != null) {
+            session.delete(tables.tombstones(), "deleted_at < " + session.ago(target.history()));
+        }
+    }
+
+    private void chooseBy(String selection) throws SQLException {
+        choose(List.of());
+        session.execute("INSERT INTO " + session.name(keyTable) + " SELECT " + selection);
+    }
+
+    private String name(OwnColumn own) {
+        return session.quote(table.filling().column(own).name());
+    }
+}

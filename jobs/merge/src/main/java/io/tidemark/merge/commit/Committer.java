@@ -1,0 +1,207 @@
+package io.tidemark.merge.commit;
+
+import java.util.ArrayList;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.Dialect;
+import io.tidemark.merge.store.Ledger;
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import io.tidemark.merge.store.RejectTable;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Session;
+import java.util.Set;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.Store;
+import io.tidemark.common.postgres.TableName;
+import java.util.UUID;
+
+/**
+ * Merges staged batches into the target. Each commit ends with a row in the ledger, so one whose
+ * answer was lost is not repeated.
+ */
+public final class Committer implements AutoCloseable {
+    /** Bounds what one statement sorts, and what a refused row makes the database do again. */
+    private static final long CHUNK_ROWS = 50_000;
+
+    private final MergeTarget target;
+    private final Store store;
+    private final Ledger ledger;
+    private final RejectTable rejects;
+    private long epoch;
+    private long rejectedRows;
+    private Ledger.@Nullable Entry lastCommitted;
+
+    public Committer(Dialect dialect) throws SQLException {
+        this.target = dialect.target();
+        this.store = dialect.openStore();
+        this.ledger = new Ledger(store.session(), store.tables());
+        this.rejects = new RejectTable(store.session(), store.tables(), target);
+    }
+
+    /** This writer's newest commit in the ledger. */
+    public Optional<Ledger.Entry> lastCommitted() {
+        return Optional.ofNullable(lastCommitted);
+    }
+
+    /** How many rows have gone to the database's rejects since the last call. */
+    public long takeRejectedRows() {
+        long taken = rejectedRows;
+        rejectedRows = 0;
+        return taken;
+    }
+
+    /** Takes over from any earlier instance of the job, with no state of its own. */
+    public void startAfresh() throws SQLException {
+        epoch = store.takeOver();
+        store.begin();
+        lastCommitted = ledger.newest().orElse(null);
+        // Rows that the ledger does not know must never be taken for those of a commit to undo.
+        long highest = store.highestVersion();
+        if (highest > ledger.lastVersion()) {
+            record(UUID.randomUUID(), highest, 0, 0);
+        }
+        store.end();
+    }
+
+    /**
+     * Takes over, and commits what the restored checkpoint holds and the ledger lacks.
+     *
+     * @param known the newest commit that the checkpoint knew to be done
+     * @param unconfirmed the commits that it holds, oldest first
+     */
+    public void resume(Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replaysIfBehind) throws SQLException {
+        // First, so that a refused start does not stop the job that runs.
+        isBehind(known, unconfirmed, replaysIfBehind);
+        epoch = store.takeOver();
+        store.begin();
+        lastCommitted = ledger.newest().orElse(null);
+        List<Commit> due = unconfirmed;
+        if (isBehind(known, unconfirmed, replaysIfBehind)) {
+            due = rewind(known, unconfirmed);
+        } else if (store.commitsInParts()) {
+            store.undoAfter(ledger.lastVersion());
+            rejects.removeAfter(ledger.lastVersion());
+        }
+        store.end();
+        for (Commit commit : due) {
+            commit(commit);
+        }
+    }
+
+    /** Refuses state that is not in step with the ledger, unless it is behind and may replay. */
+    private boolean isBehind(Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays) throws SQLException {
+        UUID newest = ledger.newest().map(Ledger.Entry::id).orElse(null);
+        if (Objects.equals(newest, known == null ? null : known.id()) || unconfirmed.stream().anyMatch(commit -> commit.id().equals(newest))) {
+            return false;
+        }
+        if (known != null && ledger.find(known.id()).isEmpty() && ledger.oldest().filter(oldest -> oldest.version() > known.version()).isEmpty()) {
+            throw target.refusal("the ledger of table " + table() + " lacks commits that the saved state has made, so the database is another one or was rolled back. Start without the saved state, to fill the table again.");
+        } else if (!replays) {
+            throw target.refusal("table " + table() + " has newer commits than the saved state. Restore the newest savepoint, or SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay' to write the changes again.");
+        }
+        return true;
+    }
+
+    /** Takes the target back to the saved state. Gives those of its commits that are still to do. */
+    private List<Commit> rewind(Ledger.@Nullable Entry known, List<Commit> unconfirmed) throws SQLException {
+        long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
+        boolean certain = true;
+        List<Commit> due = new ArrayList<>();
+        for (Commit commit : unconfirmed) {
+            Optional<Ledger.Entry> done = ledger.find(commit.id());
+            if (done.isPresent()) {
+                reached = done.get().version();
+            } else if (isStaged(commit)) {
+                due.add(commit);
+            } else {
+                certain = false;
+            }
+        }
+        boolean alone = !ledger.othersCommittedAfter(reached);
+        if (certain && alone) {
+            store.undoAfter(reached);
+        } else if (target.keepsRepeats()) {
+            throw target.refusal("table " + table() + " cannot be taken back to the saved state, since " + (alone ? "the ledger does not have that state's last commit" : "another job has written it meanwhile") + ". Restore the newest savepoint, or fill a new table.");
+        }
+        long next = ledger.lastVersion() + 1;
+        record(UUID.randomUUID(), next, 0, 0);
+        if (certain) {
+            rejects.removeAfter(reached);
+            // So that a savepoint of the undone commits is refused.
+            ledger.removeBetween(reached, next);
+        }
+        return due;
+    }
+
+    public void commit(Commit commit) throws SQLException {
+        store.begin();
+        if (ledger.find(commit.id()).isEmpty()) {
+            if (!isStaged(commit)) {
+                throw target.refusal("the stage table " + store.tables().stage() + " has lost rows of a checkpoint. Start without the saved state, to fill table " + table() + " again.");
+            }
+            merge(commit);
+        }
+        store.end();
+    }
+
+    private void merge(Commit commit) throws SQLException {
+        long version = ledger.lastVersion() + 1;
+        long rejected = 0;
+        for (Batch batch : commit.batches()) {
+            for (Batch chunk : batch.inPartsOf(CHUNK_ROWS)) {
+                List<StagedChange> refused = store.apply(chunk, version);
+                rejects.add(refused, version);
+                rejected += refused.size();
+            }
+        }
+        record(commit.id(), version, commit.rows(), rejected);
+        for (Batch batch : commit.batches()) {
+            store.unstage(batch);
+        }
+        rejectedRows += rejected;
+    }
+
+    private void record(UUID id, long version, long changes, long rejected) throws SQLException {
+        lastCommitted = new Ledger.Entry(id, version);
+        ledger.add(lastCommitted, epoch, changes, rejected);
+    }
+
+    private boolean isStaged(Commit commit) throws SQLException {
+        Session session = store.session();
+        for (Batch batch : commit.batches()) {
+            if (session.number("SELECT count(*) FROM " + session.name(store.tables().stage()) + " WHERE " + batch.condition()) != batch.rows()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Deletes what other attempts staged and no checkpoint holds, and what is older than its history. */
+    public void tidy(Set<UUID> liveAttempts) throws SQLException {
+        store.begin();
+        store.unstageAllBut(liveAttempts);
+        store.prune();
+        ledger.prune(target.ledgerHistory());
+        store.end();
+    }
+
+    /** For a job whose input has ended and is all committed. */
+    public void dropStage() throws SQLException {
+        store.begin();
+        store.session().execute("DROP TABLE IF EXISTS " + store.session().name(store.tables().stage()));
+        store.end();
+    }
+
+    private TableName table() {
+        return store.tables().target();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        store.close();
+    }
+}

@@ -1,0 +1,51 @@
+package io.tidemark.merge.jdbc;
+
+import java.sql.Connection;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.target.Layout;
+import java.util.List;
+import io.tidemark.merge.target.MergeTarget;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+import java.sql.SQLException;
+import java.io.Serializable;
+import io.tidemark.common.postgres.TableName;
+
+/** How a database describes, creates and guards tables. Names are quoted as in standard SQL. */
+public interface Catalog extends Serializable {
+    /** The types of our own tables' columns. A {@code name} can be in a key, and {@code text} has any length. */
+    record OwnTypes(String name, String id, String time, String text, String json) {}
+
+    /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
+    Connection connect(Database database) throws SQLException;
+
+    /** The target's name with its schema. Refuses what would keep us from writing it. */
+    TableName locate(Connection connection, MergeTarget target) throws SQLException;
+
+    Optional<Layout> describe(Connection connection, TableName table) throws SQLException;
+
+    /** What the user should know of a table that fits. */
+    default List<String> warnings(Filling filling) {
+        return List.of();
+    }
+
+    /** The type of a column that we create. */
+    String type(RowType.RowField column, MergeTarget target);
+
+    OwnTypes ownTypes();
+
+    /** Quotes a name so that a statement also runs in a session of the user's own. */
+String quoteForUser(String identifier);
+
+/** What follows the columns in {@code CREATE TABLE}. */
+    String tableOptions();
+
+    String comment(TableName table, String comment);
+
+    /** Waits until no other session creates our tables. That holds until the setup has ended. */
+    void lockSetup(Connection connection) throws SQLException;
+
+    /** The statement that grants what a failure has shown to be missing, if it is of that kind. */
+    Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target) throws SQLException;
+}

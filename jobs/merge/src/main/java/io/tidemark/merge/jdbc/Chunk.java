@@ -1,0 +1,96 @@
+package io.tidemark.merge.jdbc;
+
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.target.Filling;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.common.jdbc.Sql;
+import static java.util.stream.Collectors.joining;
+
+/**
+ * The pieces of SQL from which each strategy merges some staged rows. A <i>selection</i> is a query
+ * that gives the {@code sequence} of some of them, and their keys as {@code k0}, {@code k1} and so
+ * on. It has the alias {@code w}.
+ */
+record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long version) {
+    static String keyNames(Filling filling) {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).collect(joining(", "));
+    }
+
+    static String keyDefinitions(Filling filling) {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type()).collect(joining(", "));
+    }
+
+    /** Whether the target's row has the key of the row of {@code w}. */
+    static String sameKey(Filling filling) {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "t." + Sql.quote(filling.key().get(i).column().name()) + " = w.k" + i).collect(joining(" AND "));
+    }
+
+    String sameKey() {
+        return sameKey(filling);
+    }
+
+    String name(OwnColumn own) {
+        return Sql.quote(filling.column(own).name());
+    }
+
+    /** The rows that are not refused already, as {@code s}, with a {@code WHERE}. */
+    String staged() {
+        return tables.stage().sql() + " s WHERE " + rows.condition() + " AND tidemark_refusal IS NULL";
+    }
+
+    String comparable(Filling.Copy copy) {
+        return sql.comparable("s." + Sql.quote(copy.field().getName()), copy);
+    }
+
+    String stagedKeys() {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> comparable(filling.key().get(i)) + " AS k" + i).collect(joining(", "));
+    }
+
+    /**
+     * Selects one row of each key.
+     *
+     * @param pick {@code min} for the first, or {@code max} for the last
+     * @param deleted which of those to keep: the deletes, or the others
+     */
+    String oneOfEachKey(String pick, boolean deleted) {
+        return "SELECT %1$s, %2$s(tidemark_sequence) AS sequence FROM %3$s GROUP BY %4$s HAVING %2$s(tidemark_sequence) = %2$s(CASE WHEN %5$s tidemark_deleted THEN tidemark_sequence END)"
+                .formatted(stagedKeys(), pick, staged(), IntStream.rangeClosed(1, filling.key().size()).mapToObj(String::valueOf).collect(joining(", ")), deleted ? "" : "NOT");
+    }
+
+    /** A selection with its staged rows, as {@code s}. */
+    String withRows(String selection) {
+        return "(" + selection + ") w " + sql.lookUp(tables.stage(), "s.tidemark_attempt = '" + rows.attempt() + "' AND s.tidemark_sequence = w.sequence");
+    }
+
+    /** The value of each column of the target, from the staged row. The times of a snapshot are left out. */
+    Map<String, String> values() {
+        Map<String, String> values = new LinkedHashMap<>();
+        for (Filling.Copy copy : filling.copied()) {
+            values.put(Sql.quote(copy.column().name()), sql.value("s." + Sql.quote(copy.field().getName()), copy));
+        }
+        for (OwnColumn own : filling.computed().keySet()) {
+            switch (own) {
+                case OPERATION -> values.put(name(own), "s.tidemark_operation");
+                case LOAD_SEQUENCE -> values.put(name(own), "s.tidemark_sequence");
+                case PROCESS_TIME -> values.put(name(own), sql.fromMicros("s.tidemark_process_ms * 1000"));
+                case LOAD_TIME -> values.put(name(own), sql.now());
+                case LOAD_VERSION -> values.put(name(own), String.valueOf(version));
+                default -> {}
+            }
+        }
+        return values;
+    }
+
+    List<String> write(String selection, boolean overwrite) {
+        return sql.write(tables.target(), values(), withRows(selection), filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList(), sameKey(), overwrite);
+    }
+
+    String insert(Map<String, String> values, String source) {
+        return sql.insert(tables.target(), values, source);
+    }
+}

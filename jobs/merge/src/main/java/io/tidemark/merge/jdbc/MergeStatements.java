@@ -1,0 +1,62 @@
+package io.tidemark.merge.jdbc;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.target.Strategy;
+
+/** The statements with which each strategy merges a chunk. */
+final class MergeStatements {
+    private MergeStatements() {}
+
+    static List<String> of(Strategy strategy, Chunk chunk) {
+        return switch (strategy) {
+            case UPSERT -> upsert(chunk);
+            case APPEND -> append(chunk);
+            case SNAPSHOT -> snapshot(chunk);
+        };
+    }
+
+    /** Only the last change of each key that counts is written. */
+    private static List<String> upsert(Chunk chunk) {
+        List<String> statements = new ArrayList<>();
+        String gone = chunk.oneOfEachKey("max", true);
+        String kept = chunk.oneOfEachKey("max", false);
+        if (chunk.filling().version() != null) {
+            statements.addAll(new AppliedChanges(chunk).statements());
+            gone = AppliedChanges.where("ends IS NULL AND deleted");
+            kept = AppliedChanges.where("ends IS NULL AND NOT deleted");
+        }
+        statements.add(chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
+        statements.addAll(chunk.write(kept, true));
+        return statements;
+    }
+
+    /** With a key, the first event that has it stays. */
+    private static List<String> append(Chunk chunk) {
+        return chunk.filling().key().isEmpty()
+                ? List.of(chunk.insert(chunk.values(), chunk.staged()))
+                : chunk.write(chunk.oneOfEachKey("min", false), false);
+    }
+
+    private static List<String> snapshot(Chunk chunk) {
+        Statements sql = chunk.sql();
+        String from = chunk.name(OwnColumn.VALID_FROM);
+        String to = chunk.name(OwnColumn.VALID_TO);
+        String endVersion = chunk.name(OwnColumn.END_VERSION);
+        List<String> statements = new ArrayList<>(new AppliedChanges(chunk).statements());
+        statements.add(sql.update(
+                chunk.tables().target(),
+                Map.of(to, sql.fromMicros("w.begins"), endVersion, String.valueOf(chunk.version())),
+                "(" + AppliedChanges.where("follows IS NOT NULL") + ") w",
+                // Not a bare IS NULL, which could lead the planner to the index of all current rows.
+                "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s".formatted(chunk.sameKey(), from, to)));
+        Map<String, String> values = chunk.values();
+        values.put(from, sql.fromMicros("w.begins"));
+        values.put(to, sql.fromMicros("w.ends"));
+        values.put(endVersion, "CASE WHEN w.ends IS NOT NULL THEN " + chunk.version() + " END");
+        statements.add(chunk.insert(values, chunk.withRows(AppliedChanges.where("NOT deleted"))));
+        return statements;
+    }
+}

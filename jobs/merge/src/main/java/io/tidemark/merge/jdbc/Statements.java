@@ -1,0 +1,59 @@
+package io.tidemark.merge.jdbc;
+
+import java.sql.Connection;
+import io.tidemark.merge.target.Filling;
+import java.util.List;
+import java.util.Map;
+import io.tidemark.merge.target.MergeTarget;
+import java.sql.SQLException;
+import java.io.Serializable;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.common.postgres.TableName;
+
+/** The SQL of a merge in which the databases differ. The target has the alias {@code t}. */
+public interface Statements extends Serializable {
+    /** Loads rows by the fastest way, with a value for each of the quoted columns. */
+    void load(Connection connection, TableName stage, String columns, String attempt, List<StagedChange> changes, MergeTarget target) throws SQLException;
+
+    /** Inserts or raises the epoch of a target and a writer, which are its two values. */
+    String raiseEpoch(TableName writers);
+
+    /** What a commit runs first, and what it runs after its end. */
+    List<String> beforeCommit();
+
+    List<String> afterCommit();
+
+    /** A staged text as a value to assign to its column. */
+    String value(String text, Filling.Copy copy);
+
+    /** The same, to compare with that column through its index. */
+    String comparable(String text, Filling.Copy copy);
+
+    String now();
+
+    /** A timestamp from microseconds since 1970, and back. */
+    String fromMicros(String micros);
+
+    String toMicros(String time);
+
+    /** Joins the stage, as {@code s}, by one lookup for each row on the left. */
+    String lookUp(TableName stage, String condition);
+
+    String insert(TableName table, Map<String, String> values, String source);
+
+String delete(TableName table, String source, String condition);
+
+    String update(TableName table, Map<String, String> values, String source, String condition);
+
+    /**
+     * Inserts the source's rows whose key is new, and with {@code overwrite} updates the others. A
+     * row that collides in another unique index fails, and changes no row.
+     */
+    List<String> write(TableName table, Map<String, String> values, String source, List<String> key, String sameKey, boolean overwrite);
+
+    /** Empties a temporary table without ending the transaction. */
+    String empty(String table);
+
+    /** Whether a failure is the fault of a row, so that the other rows could pass. */
+    boolean isRowFault(SQLException failure);
+}

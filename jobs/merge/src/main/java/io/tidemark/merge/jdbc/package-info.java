@@ -1,0 +1,5 @@
+/** The merge in set-based SQL and in one transaction, as PostgreSQL and MySQL share it. Internal. */
+@NullMarked
+package io.tidemark.merge.jdbc;
+
+import org.jspecify.annotations.NullMarked;

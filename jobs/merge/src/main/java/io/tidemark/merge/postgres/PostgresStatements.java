@@ -1,0 +1,155 @@
+package io.tidemark.merge.postgres;
+
+import java.sql.Connection;
+import io.tidemark.merge.target.Family;
+import io.tidemark.merge.target.Filling;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import java.util.Map;
+import io.tidemark.merge.target.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.sql.SQLException;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.jdbc.Statements;
+import io.tidemark.common.postgres.TableName;
+import static java.util.stream.Collectors.joining;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
+/** The merge in PostgreSQL's SQL. The stage is loaded by {@code COPY}. */
+public record PostgresStatements() implements Statements {
+    /** The SQLSTATE classes of a fault in a row: data, constraint, size limit, and a trigger's RAISE. */
+    private static final Pattern ROW_FAULT = Pattern.compile("(21|22|23|54|P0)...");
+
+    @Override
+    public void load(Connection connection, TableName stage, String columns, String attempt, List<StagedChange> changes, MergeTarget target) throws SQLException {
+        StringBuilder lines = new StringBuilder();
+        for (StagedChange change : changes) {
+            for (Object value : refusedIfNul(change, target).values(attempt)) {
+                append(value, lines);
+                lines.append('\t');
+            }
+            lines.setCharAt(lines.length() - 1, '\n');
+        }
+        byte[] bytes = lines.toString().getBytes(UTF_8);
+        CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + stage.sql() + " (" + columns + ") FROM STDIN");
+        copy.writeToCopy(bytes, 0, bytes.length);
+        copy.endCopy();
+    }
+
+    /** The stage cannot hold the character either, so the merge would not notice it. */
+    private static StagedChange refusedIfNul(StagedChange change, MergeTarget target) {
+        boolean keyAlone = change.deleted() && target.shape().hasKey();
+        for (int i = 0; i < change.cells().size(); i++) {
+            String cell = change.cells().get(i);
+            if (cell != null && cell.indexOf('\0') >= 0 && (!keyAlone || target.shape().key().contains(i))) {
+                return change.refused("column '" + target.columns().get(i) + "' holds a NUL character, which PostgreSQL cannot store");
+            }
+        }
+        return change;
+    }
+
+    private static void append(@Nullable Object value, StringBuilder line) {
+        if (!(value instanceof String text)) {
+            line.append(value == null ? "\\N" : value);
+            return;
+        }
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            switch (c) {
+                case '\\' -> line.append("\\\\");
+                case '\t' -> line.append("\\t");
+                case '\n' -> line.append("\\n");
+                case '\r' -> line.append("\\r");
+                case '\0' -> line.append("\\\\u0000");
+                default -> line.append(c);
+            }
+        }
+    }
+
+    @Override
+    public String raiseEpoch(TableName writers) {
+        return "INSERT INTO " + writers.sql() + " AS w VALUES (?, ?, 1) ON CONFLICT (target, writer) DO UPDATE SET epoch = w.epoch + 1";
+    }
+
+    /** A deferred constraint would fail the whole commit, and not its row. */
+    @Override
+    public List<String> beforeCommit() {
+        return List.of("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+
+    @Override
+    public List<String> afterCommit() {
+        return List.of();
+    }
+
+    @Override
+    public String value(String text, Filling.Copy copy) {
+        if (copy.field().getType().is(LogicalTypeFamily.BINARY_STRING)) {
+            return "decode(" + text + ", 'base64')";
+        }
+        // An index serves only comparisons in its own collation, whatever the stage's is.
+        String[] type = copy.column().type().split(" COLLATE ", 2);
+        String collation = type.length > 1 ? type[1] : copy.column().family() == Family.TEXT ? "\"default\"" : null;
+        return "CAST(" + text + " AS " + type[0] + ")" + (collation == null ? "" : " COLLATE " + collation);
+    }
+
+    @Override
+    public String comparable(String text, Filling.Copy copy) {
+        return value(text, copy);
+    }
+
+    @Override
+    public String now() {
+        return "now()";
+    }
+
+    @Override
+    public String fromMicros(String micros) {
+        return "(timestamptz 'epoch' + " + micros + " * interval '1 microsecond')";
+    }
+
+    @Override
+    public String toMicros(String time) {
+        return "CAST(extract(epoch FROM " + time + ") * 1000000 AS bigint)";
+    }
+
+    /** The stage's statistics are never fresh, so the planner is left no choice. */
+    @Override
+    public String lookUp(TableName stage, String condition) {
+        return "CROSS JOIN LATERAL (SELECT * FROM " + stage.sql() + " s WHERE " + condition + " OFFSET 0) s";
+    }
+
+    @Override
+    public String insert(TableName table, Map<String, String> values, String source) {
+        return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s".formatted(table.sql(), String.join(", ", values.keySet()), String.join(", ", values.values()), source);
+    }
+
+    @Override
+    public String delete(TableName table, String source, String condition) {
+        return "DELETE FROM %s t USING %s WHERE %s".formatted(table.sql(), source, condition);
+    }
+
+    @Override
+    public String update(TableName table, Map<String, String> values, String source, String condition) {
+        return "UPDATE %s t SET %s FROM %s WHERE %s".formatted(table.sql(), values.entrySet().stream().map(value -> value.getKey() + " = " + value.getValue()).collect(joining(", ")), source, condition);
+    }
+
+    @Override
+    public List<String> write(TableName table, Map<String, String> values, String source, List<String> key, String sameKey, boolean overwrite) {
+        String updates = values.keySet().stream().filter(column -> overwrite && !key.contains(column)).map(column -> column + " = EXCLUDED." + column).collect(joining(", "));
+        return List.of("%s ON CONFLICT (%s) DO %s".formatted(insert(table, values, source), String.join(", ", key), updates.isEmpty() ? "NOTHING" : "UPDATE SET " + updates));
+    }
+
+    @Override
+    public String empty(String table) {
+        return "TRUNCATE " + table;
+    }
+
+    @Override
+    public boolean isRowFault(SQLException failure) {
+        return ROW_FAULT.matcher(String.valueOf(failure.getSQLState())).matches();
+    }
+}

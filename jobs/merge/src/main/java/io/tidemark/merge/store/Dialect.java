@@ -1,0 +1,19 @@
+package io.tidemark.merge.store;
+
+import java.util.function.Consumer;
+import io.tidemark.merge.target.MergeTarget;
+import java.sql.SQLException;
+import java.io.Serializable;
+
+/** One target, in one kind of database. */
+public interface Dialect extends Serializable {
+    MergeTarget target();
+
+    /** Refuses a table that does not fit, or a user who may not write it. Changes nothing. */
+    void check(Consumer<String> warnings) throws SQLException;
+
+    /** Any number of subtasks may call this and {@link #openStore} at once. Both create what is missing. */
+    Stage openStage() throws SQLException;
+
+    Store openStore() throws SQLException;
+}

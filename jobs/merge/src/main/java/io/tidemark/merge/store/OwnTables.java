@@ -1,0 +1,57 @@
+package io.tidemark.merge.store;
+
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.postgres.TableName;
+
+/**
+ * The names of what we keep beside a target, in its schema. Each table has its format's version in
+ * a comment.
+ *
+ * @param target with its schema
+ */
+public record OwnTables(TableName target, String writer) {
+    /** Of all but the stage. */
+    public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
+
+    /** Version 2 added the nullable columns of the source's commit time and of the operation. */
+    public static final StoredFormat STAGE_FORMAT = new StoredFormat("stage layout", 2);
+
+    private static final String COMMENT = "tidemark format ";
+
+    public static String comment(StoredFormat format) {
+        return COMMENT + format.version();
+    }
+
+    /** Refuses the table of a later release. */
+    public static void checkComment(String comment, StoredFormat format) {
+        if (comment.matches(COMMENT + "\\d{1,9}")) {
+            format.check(Long.parseLong(comment.substring(COMMENT.length())));
+        }
+    }
+
+    public TableName ledger() {
+        return target.sibling("tidemark_commits");
+    }
+
+    public TableName writers() {
+        return target.sibling("tidemark_writers");
+    }
+
+    public TableName rejects() {
+        return target.sibling("tidemark_rejects");
+    }
+
+    public TableName stage() {
+        return target.sibling(Identity.of("stage", writer, target.table()));
+    }
+
+    /** One for all writers of the target. */
+    public TableName tombstones() {
+        return target.sibling(Identity.of("tombstones", target.table()));
+    }
+
+    public TableName currentView() {
+        return target.sibling(target.table() + "_current");
+    }
+}
