@@ -10,7 +10,7 @@ import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.jdbc.JdbcDialect;
 import java.util.List;
 import io.tidemark.merge.commit.MergeSink;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.mysql.MySqlCatalog;
 import io.tidemark.merge.mysql.MySqlStatements;
 import io.tidemark.merge.postgres.PostgresCatalog;

@@ -3,21 +3,21 @@ package io.tidemark.merge.clickhouse;
 import java.util.ArrayList;
 import java.math.BigInteger;
 import java.util.Collections;
-import io.tidemark.merge.target.Column;
+import io.tidemark.merge.table.Column;
 import java.time.DateTimeException;
 import java.util.EnumMap;
-import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.table.Filling;
 import java.util.stream.IntStream;
-import io.tidemark.merge.target.Layout;
+import io.tidemark.merge.table.Layout;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import java.util.Map;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import static java.util.Objects.requireNonNull;
 
 /** The columns of a target that we write, in the order in which each of its rows here has them. */

@@ -6,10 +6,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.table.OwnColumn;
 import java.sql.SQLException;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import static java.util.Objects.requireNonNull;
 
 /** Works out what some staged changes do to the target, which old servers cannot do in SQL. */

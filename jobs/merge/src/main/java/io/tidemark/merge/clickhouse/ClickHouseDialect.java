@@ -2,7 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import java.util.function.Consumer;
 import io.tidemark.merge.store.Dialect;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.Store;

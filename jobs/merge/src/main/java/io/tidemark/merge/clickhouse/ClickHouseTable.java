@@ -1,10 +1,10 @@
 package io.tidemark.merge.clickhouse;
 
 import java.util.ArrayList;
-import io.tidemark.merge.target.Column;
-import io.tidemark.merge.target.Family;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Family;
 import java.util.HashSet;
-import io.tidemark.merge.target.Layout;
+import io.tidemark.merge.table.Layout;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;

@@ -1,11 +1,11 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.merge.target.Filling;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.MergeTarget;
 import java.util.Optional;
-import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.common.error.Refusal;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import java.util.stream.Stream;
 import io.tidemark.common.postgres.TableLayout;
 

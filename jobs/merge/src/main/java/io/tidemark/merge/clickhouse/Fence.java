@@ -1,7 +1,7 @@
 package io.tidemark.merge.clickhouse;
 
 import java.util.List;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import org.jspecify.annotations.Nullable;
 import io.tidemark.merge.store.OwnTables;
 import java.sql.SQLException;

@@ -4,7 +4,7 @@ import java.util.function.BiFunction;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Collections;
-import io.tidemark.merge.target.Family;
+import io.tidemark.merge.table.Family;
 import java.util.function.Function;
 import java.time.Instant;
 import java.time.LocalDate;

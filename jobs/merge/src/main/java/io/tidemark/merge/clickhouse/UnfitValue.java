@@ -1,6 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.merge.target.Column;
+import io.tidemark.merge.table.Column;
 
 /** Why a row goes to the rejects. */
 final class UnfitValue extends Exception {

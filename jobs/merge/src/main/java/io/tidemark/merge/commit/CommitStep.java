@@ -14,7 +14,7 @@ import io.tidemark.common.runtime.Initializer;
 import io.tidemark.merge.store.Ledger;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.util.NavigableMap;
 import org.jspecify.annotations.Nullable;
 import java.util.Optional;
@@ -25,7 +25,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import java.util.TreeMap;
 import java.util.UUID;
 

@@ -5,7 +5,7 @@ import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Ledger;
 import java.util.List;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;

@@ -12,7 +12,7 @@ import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Routed;
 import java.sql.SQLException;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import io.tidemark.common.change.TableShape;
 
 /** Wires the stage writers to their one committer. */

@@ -7,7 +7,7 @@ import io.tidemark.merge.store.Dialect;
 import org.apache.flink.util.IOUtils;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.runtime.Routed;
@@ -16,9 +16,9 @@ import java.sql.SQLException;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.common.runtime.Step;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import java.util.UUID;
-import io.tidemark.merge.target.Updates;
+import io.tidemark.merge.table.Updates;
 
 /** Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. It takes events, routed or not. */
 final class StageStep<I> extends Step<I, Batch> {

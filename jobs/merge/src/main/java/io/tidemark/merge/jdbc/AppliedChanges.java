@@ -1,10 +1,10 @@
 package io.tidemark.merge.jdbc;
 
 import java.util.ArrayList;
-import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.table.Filling;
 import java.util.stream.IntStream;
 import java.util.List;
-import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.common.jdbc.Sql;
 import static java.util.stream.Collectors.joining;
 

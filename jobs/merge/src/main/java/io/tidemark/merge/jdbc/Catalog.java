@@ -2,10 +2,10 @@ package io.tidemark.merge.jdbc;
 
 import java.sql.Connection;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.merge.target.Filling;
-import io.tidemark.merge.target.Layout;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
 import java.util.List;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 import java.sql.SQLException;

@@ -1,12 +1,12 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.merge.store.Batch;
-import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.table.Filling;
 import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.target.OwnColumn;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.common.jdbc.Sql;
 import static java.util.stream.Collectors.joining;

@@ -3,8 +3,8 @@ package io.tidemark.merge.jdbc;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.target.OwnColumn;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
 
 /** The statements with which each strategy merges a chunk. */
 final class MergeStatements {

@@ -1,10 +1,10 @@
 package io.tidemark.merge.jdbc;
 
 import java.sql.Connection;
-import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.table.Filling;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.io.Serializable;
 import io.tidemark.merge.store.StagedChange;

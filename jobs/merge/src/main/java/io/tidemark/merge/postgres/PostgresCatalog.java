@@ -1,22 +1,22 @@
 package io.tidemark.merge.postgres;
 
 import io.tidemark.merge.jdbc.Catalog;
-import io.tidemark.merge.target.Column;
+import io.tidemark.merge.table.Column;
 import java.sql.Connection;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.merge.target.Family;
-import io.tidemark.merge.target.Layout;
+import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.Layout;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import java.util.Map;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 import java.sql.SQLException;
 import java.util.Set;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.target.Strategy;
+import io.tidemark.merge.table.Strategy;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
 

@@ -1,12 +1,14 @@
 package io.tidemark.merge.postgres;
 
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+
 import java.sql.Connection;
-import io.tidemark.merge.target.Family;
-import io.tidemark.merge.target.Filling;
+import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.Filling;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import java.util.Map;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
 import java.sql.SQLException;
@@ -90,7 +92,10 @@ public record PostgresStatements() implements Statements {
         if (copy.field().getType().is(LogicalTypeFamily.BINARY_STRING)) {
             return "decode(" + text + ", 'base64')";
         }
-        // An index serves only comparisons in its own collation, whatever the stage's is.
+        if (copy.field().getType().is(LogicalTypeRoot.BOOLEAN) && copy.column().family() == Family.NUMBER) {
+ return "CAST(" + text + " = 'true' AS int)";
+}
+// An index serves only comparisons in its own collation, whatever the stage's is.
         String[] type = copy.column().type().split(" COLLATE ", 2);
         String collation = type.length > 1 ? type[1] : copy.column().family() == Family.TEXT ? "\"default\"" : null;
         return "CAST(" + text + " AS " + type[0] + ")" + (collation == null ? "" : " COLLATE " + collation);

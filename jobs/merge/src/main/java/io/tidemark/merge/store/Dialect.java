@@ -1,7 +1,7 @@
 package io.tidemark.merge.store;
 
 import java.util.function.Consumer;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.io.Serializable;
 

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import io.tidemark.common.json.Json;
 import java.util.List;
-import io.tidemark.merge.target.MergeTarget;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;

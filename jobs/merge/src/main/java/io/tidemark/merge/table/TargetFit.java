@@ -1,0 +1,119 @@
+package io.tidemark.merge.table;
+
+import java.util.ArrayList;
+import java.util.List;
+import io.tidemark.common.error.Refusal;
+import org.apache.flink.table.types.logical.RowType;
+import java.util.Set;
+import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.common.postgres.TableName;
+
+/** Refuses a table that cannot take the script's rows, and names the column. */
+public final class TargetFit {
+    /** What a user would run in this database. */
+    public interface Remedies {
+        String addColumn(TableName table, RowType.RowField column);
+
+        /** The end of a sentence. */
+        String addKey(TableName table, List<String> key);
+    }
+
+    private final MergeTarget target;
+    private final Layout table;
+    private final Remedies remedies;
+
+    private TargetFit(MergeTarget target, Layout table, Remedies remedies) {
+        this.target = target;
+        this.table = table;
+        this.remedies = remedies;
+    }
+
+    /** Gives the statements that add the script's new columns, if the table is one of ours. */
+    public static List<String> check(MergeTarget target, Layout table, Remedies remedies) {
+        TargetFit fit = new TargetFit(target, table, remedies);
+        List<String> additions = fit.checkScriptColumns();
+        fit.checkOwnColumns();
+        fit.checkRequiredColumns();
+        if (target.shape().hasKey()) {
+            fit.checkKey();
+        }
+        return additions;
+    }
+
+    private List<String> checkScriptColumns() {
+        List<String> additions = new ArrayList<>();
+        for (RowType.RowField field : target.shape().rowType().getFields()) {
+            Column column = table.find(field.getName()).orElse(null);
+            if (column != null) {
+                checkScriptColumn(field, column);
+            } else if (table.comment().equals(Layout.CREATED) && field.getType().isNullable()) {
+                additions.add(remedies.addColumn(table.name(), field));
+            } else {
+                throw refusal("has no column '" + field.getName() + "'. Fix the script, or run " + remedies.addColumn(table.name(), field) + ";");
+            }
+        }
+        return additions;
+    }
+
+    private void checkScriptColumn(RowType.RowField field, Column column) {
+        Family family = Family.of(field.getType()).orElseThrow();
+        if (!family.mayGoInto(column.family())) {
+            throw unfit(column, "which cannot hold the script's " + field.getType().copy(true).asSummaryString() + ". Change the type on one side.");
+        } else if (field.getName().equals(target.versionColumn()) && family == Family.NUMBER && column.family() != Family.NUMBER) {
+            throw unfit(column, "in which version 10 would be lower than version 9. Give it a type of numbers.");
+        }
+    }
+
+    private void checkOwnColumns() {
+        for (OwnColumn own : target.ownColumns()) {
+            Column column = table.find(own.columnName()).orElse(null);
+            boolean needed = target.neededColumns().contains(own);
+            if (column == null && needed) {
+                throw refusal("has no column '" + own.columnName() + "', which '" + target.strategy() + "' fills. Name a new table, or run " + remedies.addColumn(table.name(), target.field(own)) + ";");
+            } else if (column != null && !holds(column, own)) {
+                throw unfit(column, "but we fill it with " + own.type().copy(true).asSummaryString() + ". Change its type" + (needed ? "." : ", or set 'audit-columns' to 'false'."));
+            }
+        }
+    }
+
+    private static boolean holds(Column column, OwnColumn own) {
+        Family family = Family.of(own.type()).orElseThrow();
+        return switch (own) {
+            // Two versions of a row may be one microsecond apart.
+            case VALID_FROM, VALID_TO -> column.holdsMicroseconds();
+            case LOAD_VERSION, END_VERSION -> column.family() == family;
+            default -> family.mayGoInto(column.family());
+        };
+    }
+
+    private void checkRequiredColumns() {
+        List<String> filled = new ArrayList<>(target.columns());
+        target.ownColumns().stream().filter(own -> own != OwnColumn.EVENT_TIME || target.eventTimeColumn() != null).forEach(own -> filled.add(own.columnName()));
+        for (Column column : table.columns()) {
+            if (column.required() && TableLayout.match(column.name(), filled).isEmpty()) {
+                throw target.refusal("column '" + column.name() + "' of table " + table.name() + " is NOT NULL and has no default, so every row would be refused. Declare and fill it, or give it a default.");
+            }
+        }
+    }
+
+    private void checkKey() {
+        List<String> key = namesInTable(target.tableKey());
+        if (target.strategy() == Strategy.SNAPSHOT && table.uniqueKeys().stream().anyMatch(namesInTable(target.shape().keyNames())::containsAll)) {
+            throw refusal("takes only one row of each key, but 'snapshot' keeps many. Add valid_from to its key, or name a new table.");
+        } else if (!table.uniqueKeys().contains(Set.copyOf(key))) {
+            throw refusal("does not have the script's key. Fix the script, or " + remedies.addKey(table.name(), key));
+        }
+    }
+
+    private List<String> namesInTable(List<String> declared) {
+        return declared.stream().map(name -> table.find(name).orElseThrow().name()).toList();
+    }
+
+    private Refusal unfit(Column column, String why) {
+        return refusal("has column '" + column.name() + "' as " + column.type() + ", " + why);
+    }
+
+    private Refusal refusal(String aboutTable) {
+        return target.refusal("table " + table.name() + " " + aboutTable);
+    }
+}
