@@ -1,4 +1,5 @@
 package io.tidemark.bench;
+import io.tidemark.bench.merge.MergeBench;
 
 import io.tidemark.bench.capture.CaptureBench;
 import io.tidemark.bench.scale.ScaleBench;
@@ -23,8 +24,7 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description =
                 "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, then"
-                    + " shows how Tidemark's costs grow, and captures a large table by each method."
-                    + " Checks every result.")
+                    + " shows how Tidemark's costs grow, captures a large table by each method, and merges into one. Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final long SEED = 1;
 
@@ -44,14 +44,14 @@ public final class Bench implements Callable<Integer> {
             names = "--rows",
             paramLabel = "N",
             description =
-                    "The size of the largest window, and of the captured table. Default: 5 times"
+                    "The size of the largest window, and of the largest tables. Default: 5 times"
                             + " the changes, up to 10,000,000.")
     private @Nullable Integer rows;
 
     @Option(
             names = "--only",
             paramLabel = "PART",
-            description = "Runs one part: speed, scale or capture.")
+            description = "Runs one part: speed, scale, capture or merge.")
     private @Nullable Part only;
 
     @Option(
@@ -64,8 +64,7 @@ public final class Bench implements Callable<Integer> {
     private enum Part {
         SPEED,
         SCALE,
-        CAPTURE
-    }
+        CAPTURE, MERGE }
 
     private final List<Contestant> contestants =
             List.of(new TidemarkContestant(), new StockContestant());
@@ -102,7 +101,8 @@ public final class Bench implements Callable<Integer> {
         if (runs(Part.CAPTURE)) {
             anyWrong |= !new CaptureBench(largest, methods, Contestant.SETTINGS).run();
         }
-        return anyWrong ? 1 : 0;
+        if (runs(Part.MERGE)) { anyWrong |= !new MergeBench(largest).run(); }
+return anyWrong ? 1 : 0;
     }
 
     private boolean runs(Part part) {

@@ -1,4 +1,5 @@
 package io.tidemark.e2e;
+import java.time.Duration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -50,7 +51,7 @@ class ClusterIT {
     @Test
     void thePipelineRunsAndItsWindowJobResumesFromASavepointWithItsWindowsOpen() throws Exception {
         try (FlinkCluster cluster = new FlinkCluster(folder.resolve("flink"));
-                MeterPipeline pipeline = new MeterPipeline(folder)) {
+                MeterPipeline pipeline = new MeterPipeline(folder, 30)) {
             submit(cluster, pipeline, "ingest");
             submit(cluster, pipeline, "watermark");
             submit(cluster, pipeline, "merge");
@@ -73,7 +74,7 @@ class ClusterIT {
                                     folder.resolve("savepoints").toString(),
                                     window));
             assertThat(pipeline.topic("voltage_10m").table()).hasSize(33);
-            try (SlowWriters load = pipeline.startLoad()) {
+            try (SlowWriters load = pipeline.startLoad(Duration.ZERO)) {
                 submit(cluster, pipeline, "window", "-s", savepoint, "-p", "2");
                 Eventually.holds(
                         () ->

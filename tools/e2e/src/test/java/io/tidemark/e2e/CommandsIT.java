@@ -1,4 +1,5 @@
 package io.tidemark.e2e;
+import io.tidemark.sandbox.ClickHouseServer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -145,7 +146,7 @@ class CommandsIT {
             List<String> report = bench.outcome().lines();
             assertThat(report)
                     .filteredOn(line -> line.endsWith(" right"))
-                    .hasSize(18 + (MySqlServer.isInstalled() ? 4 : 2));
+                    .hasSize(24 + (MySqlServer.isInstalled() ? 6 : 0) + (ClickHouseServer.isInstalled() ? 5 : 0));
             assertThat(report)
                     .filteredOn(line -> line.matches("(on|off) .*"))
                     .hasSize(4)

@@ -1,141 +1,174 @@
 package io.tidemark.e2e;
-
+import java.lang.annotation.RetentionPolicy;
+import java.util.ArrayList;
+import org.junit.jupiter.api.AutoClose;
+import io.tidemark.merge.store.Batch;
+import org.junit.jupiter.api.BeforeEach;
+import io.tidemark.merge.commit.Commit;
+import io.tidemark.merge.commit.Committer;
+import java.util.concurrent.CompletableFuture;
+import io.tidemark.e2e.support.CuttingProxy;
+import java.time.Duration;
+import org.junit.jupiter.params.provider.EnumSource;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.store.Ledger;
+import java.util.List;
+import io.tidemark.merge.MergeConnector;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.index.Retention;
+import java.sql.SQLException;
+import java.util.Set;
+import io.tidemark.e2e.support.StagedTable;
+import io.tidemark.watermark.order.Store;
+import io.tidemark.e2e.support.TargetDatabase;
+import org.junit.jupiter.api.Test;
+import java.util.UUID;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import io.tidemark.common.change.BinaryRows;
-import io.tidemark.common.change.Change;
-import io.tidemark.common.change.Origin;
-import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Position;
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
-import io.tidemark.e2e.support.TestDatabase;
-import io.tidemark.merge.commit.Batch;
-import io.tidemark.merge.commit.Commit;
-import io.tidemark.merge.postgres.Committer;
-import io.tidemark.merge.postgres.MergeTarget;
-import io.tidemark.merge.postgres.StageLoader;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Set;
-import java.util.UUID;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.types.logical.IntType;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.RowType;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
-
+import io.tidemark.e2e.support.StagedTable.Kind;
 /** The moments of the merge commit that a crash test hits only by luck, one by one. */
+@ParameterizedClass
+@EnumSource
 class CommitProtocolIT {
-    private static final RowType ROW =
-            RowType.of(
-                    new LogicalType[] {new IntType(false), new IntType()},
-                    new String[] {"id", "v"});
+    @Parameter Product product;
+    @AutoClose TargetDatabase database;
 
-    @AutoClose TestDatabase database;
-    private MergeTarget target;
+    @Retention(RetentionPolicy.RUNTIME)
+    @ParameterizedTest
+    @EnumSource(names = {"UPSERT", "APPEND", "SNAPSHOT"})
+    private @interface EachStrategy {}
 
     @BeforeEach
-    void createTarget() throws SQLException {
-        database = TestDatabase.create();
-        target =
-                new MergeTarget(
-                        new Database(database.url(), "postgres", null, new Position("a.sql", 1, 1)),
-                        new TableName(null, "t"),
-                        new TableShape("t", ROW, List.of(0)),
-                        "job",
-                        null,
-                        true);
+    void createDatabase() throws SQLException {
+        database = new TargetDatabase(product);
     }
 
-    private Commit stage(int id, int v) throws SQLException {
-        UUID attempt = UUID.randomUUID();
-        try (StageLoader loader = new StageLoader(target, attempt)) {
-            loader.add(
-                    0,
-                    Change.of(
-                            null,
-                            new BinaryRows(ROW).copyOf(GenericRowData.of(id, v)),
-                            Origin.computed()));
-            loader.flush();
-        }
-        return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, 1)));
-    }
-
-    private Committer started() throws SQLException {
-        Committer committer = new Committer(target);
-        committer.startAfresh();
-        return committer;
-    }
-
-    private String stageTable() {
-        return Identity.of("stage", "job", "t");
-    }
-
-    @Test
-    void aRestoreCommitsWhatTheLedgerLacksAndRepeatsNothing() throws SQLException {
-        List<Commit> checkpointed = List.of(stage(1, 10), stage(1, 20), stage(2, 30));
-        try (Committer crashed = started()) {
+    @EachStrategy
+    void aRestoreCommitsWhatTheLedgerLacksAndRepeatsNothingM1(Kind kind) throws SQLException {
+        StagedTable table = new StagedTable(database, kind);
+        List<Commit> checkpointed = List.of(table.stage(1), table.stage(2), table.stage(3));
+        try (Committer crashed = table.started()) {
             crashed.commit(checkpointed.get(0));
             crashed.commit(checkpointed.get(1));
         }
         for (int restore = 0; restore < 2; restore++) {
-            try (Committer restored = new Committer(target)) {
+            try (Committer restored = table.committer()) {
                 restored.resume(null, checkpointed, false);
             }
         }
-        assertThat(database.rows("SELECT id, v, load_version FROM t"))
-                .containsExactly("1,20,2", "2,30,3");
-        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits"))
-                .containsExactly("1,1", "2,1", "3,2");
+
+        assertThat(table.rows("id, load_version")).containsExactly("1,1", "2,2", "3,3");
+        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits")).containsExactly("1,1", "2,1", "3,2");
+        assertThat(table.stagedRows()).isZero();
     }
 
-    @Test
-    void anOlderInstanceIsFencedOff() throws SQLException {
-        try (Committer old = started();
-                Committer successor = started()) {
-            Commit successors = stage(2, 2);
-            Commit olds = stage(1, 1);
+    @EachStrategy
+    void aCommitThatIsCutOrLosesItsAnswerIsAppliedOnceM1(Kind kind) throws Exception {
+        try (CuttingProxy proxy = new CuttingProxy(database)) {
+            StagedTable table = new StagedTable(database, kind, proxy.url(), Duration.ofDays(1));
+            List<Commit> checkpointed = new ArrayList<>();
+            for (CuttingProxy.Cut cut : List.of(CuttingProxy.Cut.BEFORE_THE_LEDGER, CuttingProxy.Cut.BEFORE_THE_ANSWER)) {
+                try (Committer committer = table.committer()) {
+                    committer.resume(null, checkpointed, false);
+                    Commit commit = table.stage(0, 1 + cut.ordinal());
+                    checkpointed.add(commit);
+                    CompletableFuture<Void> done = proxy.breakNextCommit(cut);
 
-            assertThatThrownBy(() -> old.commit(olds))
-                    .isInstanceOf(Refusal.class)
-                    .hasMessageContaining("a newer instance");
-            assertThatThrownBy(() -> old.dropOrphans(Set.of())).isInstanceOf(Refusal.class);
-            successor.dropOrphans(Set.of(successors.batches().get(0).attempt()));
+                    assertThatThrownBy(() -> committer.commit(commit)).isInstanceOf(SQLException.class);
+                    assertThat(done).isDone();
+                }
+                assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isEqualTo(2L * cut.ordinal());
+            }
+            try (Committer restored = table.committer()) {
+                restored.resume(null, checkpointed, false);
+            }
+
+            assertThat(table.rows("id, load_version")).isEqualTo(kind == Kind.UPSERT ? List.of("0,2", "1,1", "2,2") : List.of("0,1", "0,2", "1,1", "2,2"));
+        }
+    }
+
+    @EachStrategy
+    void anOlderInstanceIsFencedOffM2(Kind kind) throws SQLException {
+        StagedTable table = new StagedTable(database, kind);
+        try (Committer old = table.started(); Committer successor = table.started()) {
+            Commit successors = table.stage(2);
+            Commit olds = table.stage(1);
+
+            assertThatThrownBy(() -> old.commit(olds)).isInstanceOf(Refusal.class).hasMessageContaining("a newer instance");
+            assertThatThrownBy(() -> old.tidy(Set.of())).isInstanceOf(Refusal.class);
+            successor.tidy(Set.of(successors.batches().get(0).attempt()));
             successor.commit(successors);
         }
-        assertThat(database.rows("SELECT id FROM t")).containsExactly("2");
-        assertThat(database.number("SELECT count(*) FROM " + stageTable())).isZero();
+
+        assertThat(table.rows("id")).containsExactly("2");
+        assertThat(table.stagedRows()).isZero();
     }
 
     @Test
-    void aRefusedRestoreDoesNotFenceTheJobThatRuns() throws SQLException {
-        try (Committer running = started();
-                Committer behind = new Committer(target)) {
-            running.commit(stage(1, 1));
-
-            assertThatThrownBy(() -> behind.resume(null, List.of(), false))
-                    .hasMessageContaining("newer commits");
-            assertThatThrownBy(() -> behind.resume(UUID.randomUUID(), List.of(), true))
-                    .hasMessageContaining("lacks commits");
-            running.commit(stage(2, 2));
+    void anOlderInstanceIsFencedOffInMidCommitTooM2() throws SQLException {
+        StagedTable table = new StagedTable(database, Kind.APPEND);
+        Batch olds = table.stage(1).batches().get(0);
+        try (Store old = MergeConnector.dialectOf(table.target()).openStore()) {
+            old.takeOver();
+            old.begin();
+            if (product == Product.CLICKHOUSE) {
+                table.started().close();
+                assertThatThrownBy(() -> old.apply(olds, 1)).isInstanceOf(SQLException.class);
+            } else {
+                // The successor waits for the transaction, and then sees all of it.
+                assertThatThrownBy(() -> database.rows("SELECT * FROM tidemark_writers FOR UPDATE NOWAIT")).isInstanceOf(SQLException.class).hasMessageContaining("lock");
+            }
         }
-        assertThat(database.rows("SELECT id FROM t")).containsExactly("1", "2");
+        assertThat(table.rows("id")).isEmpty();
+    }
+
+    @EachStrategy
+    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRunsM3(Kind kind) throws SQLException {
+        StagedTable table = new StagedTable(database, kind);
+        try (Committer running = table.started(); Committer behind = table.committer()) {
+            running.commit(table.stage(1));
+
+            assertThatThrownBy(() -> behind.resume(null, List.of(), false)).hasMessageContaining("newer commits");
+            assertThatThrownBy(() -> behind.resume(new Ledger.Entry(UUID.randomUUID(), 5), List.of(), true)).hasMessageContaining("lacks commits");
+            running.commit(table.stage(2));
+        }
+        assertThat(table.rows("id")).containsExactly("1", "2");
     }
 
     @Test
     void aStageThatLostRowsIsRefused() throws SQLException {
-        Commit commit = stage(1, 1);
-        database.execute("DELETE FROM " + stageTable());
-        try (Committer committer = started()) {
-            assertThatThrownBy(() -> committer.commit(commit))
-                    .hasMessageContaining("has lost rows");
+        StagedTable table = new StagedTable(database, Kind.UPSERT);
+        Commit commit = table.stage(1);
+        database.execute("TRUNCATE TABLE " + table.stageName());
+        try (Committer committer = table.started()) {
+            assertThatThrownBy(() -> committer.commit(commit)).hasMessageContaining("has lost rows");
         }
         assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isZero();
+    }
+
+    @Test
+    void tidyingKeepsOnlyTheCurrentVersionsAndTheNewestCommitOnceTheHistoryIsOver() throws SQLException {
+        StagedTable table = new StagedTable(database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ofSeconds(1));
+        try (Committer committer = table.started()) {
+            committer.commit(table.stage(1, 2, 3));
+            committer.commit(table.stage(List.of(new StagedTable.Edit(1, 2L, "new", 0), new StagedTable.Edit(2, 2L, null, 0))));
+            String tombstones = "SELECT count(*) FROM " + Identity.of("tombstones", "t");
+            assertThat(table.rows("id")).hasSize(4);
+            assertThat(database.number(tombstones)).isOne();
+
+            Eventually.holds(() -> {
+                committer.tidy(Set.of());
+                assertThat(table.rows("id, v")).containsExactly("1,new", "3,v");
+                assertThat(database.number(tombstones)).isZero();
+                assertThat(database.rows("SELECT load_version FROM tidemark_commits")).containsExactly("2");
+            });
+            committer.commit(table.stage(4));
+        }
+        assertThat(table.rows("id, load_version")).containsExactly("1,2", "3,1", "4,3");
     }
 }

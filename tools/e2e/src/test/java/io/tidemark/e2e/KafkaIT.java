@@ -1,5 +1,6 @@
 package io.tidemark.e2e;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -292,7 +293,7 @@ INSERT INTO t SELECT * FROM m;
     }
 
     @Test
-    void offsetsThatWereRemovedUnreadAreRefused() throws Exception {
+    void offsetsThatWereRemovedUnreadAreRefusedK4() throws Exception {
         TestTopic readings = TestTopic.unborn().create(1);
         String[] state = {"--state", folder.resolve("state").toString()};
         readings.send(0, row(1, 1, 1));

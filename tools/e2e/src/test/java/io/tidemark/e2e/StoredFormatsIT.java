@@ -1,4 +1,5 @@
 package io.tidemark.e2e;
+import io.tidemark.e2e.support.TableDump;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,18 +36,7 @@ class StoredFormatsIT {
     private static final String WINDOWS =
             "SELECT ws, row_count, mean, total, high, earliest FROM windows";
 
-    /** The statements that make a table again, with its rows. */
-    private static final String DUMP =
-            """
-            SELECT format('CREATE TABLE %%I (%%s);', relname, concat_ws(', ',
-                     (SELECT string_agg(format('%%I %%s', attname, format_type(atttypid, atttypmod)), ', ' ORDER BY attnum)
-                      FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
-                     (SELECT string_agg(pg_get_constraintdef(oid), ', ') FROM pg_constraint WHERE conrelid = c.oid)))
-                || format(E'\\nCOMMENT ON TABLE %%I IS %%L;', relname, obj_description(c.oid))
-                || format(E'\\nINSERT INTO %%1$I SELECT * FROM json_populate_recordset(null::%%1$I, %%2$L);', relname,
-                     (SELECT json_agg(t) FROM %1$s t))
-            FROM pg_class c WHERE relname = '%1$s'\
-            """;
+    
 
     @TempDir Path folder;
 
@@ -152,7 +142,7 @@ class StoredFormatsIT {
         List<String> dump = new ArrayList<>();
         for (String table :
                 database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
-            dump.addAll(database.rows(DUMP.formatted(table)));
+            dump.addAll(database.rows(TableDump.queryForPostgres(table)));
         }
         Files.write(SAMPLES.resolve(version + "/tables.sql"), dump);
         throw new AssertionError(

@@ -1,35 +1,27 @@
 package io.tidemark.sandbox;
-
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
+import java.util.ArrayList;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.time.Duration;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-
+import java.nio.file.Path;
+import java.sql.SQLException;
+import static java.util.Objects.requireNonNull;
 /**
  * A new MySQL server on loopback, for the tests and the benchmark. Maven has no such binaries, so
  * {@code MYSQL_HOME} names an installation. The user {@code root} needs no password.
  */
 public final class MySqlServer implements AutoCloseable {
-    public static final String HOW_TO_GET =
-            "MySQL is not installed. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld,"
-                    + " or install micromamba.";
+    public static final String HOW_TO_GET = "MySQL is not installed. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld, or install micromamba.";
 
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private final int port = Ports.free();
+    private final ServerProcess process;
 
-    private final Process process;
-    private final int port;
-
-    private MySqlServer(Process process, int port) {
-        this.process = process;
-        this.port = port;
+    private MySqlServer(Path folder, Path log, String... options) throws IOException {
+        ProcessBuilder command = mysqld(folder, "--bind-address=" + Sandbox.HOST, "--port=" + port, "--socket=s", "--mysqlx=OFF");
+        command.command().addAll(List.of(options));
+        process = new ServerProcess(command, log, this::answers);
     }
 
     public static boolean isInstalled() {
@@ -37,52 +29,24 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     /** Starts it on an empty folder, with the binary log on and with further options of mysqld. */
-    public static MySqlServer start(Path folder, String... options)
-            throws IOException, InterruptedException {
+    public static MySqlServer start(Path folder, String... options) throws IOException, InterruptedException {
         Path log = Files.createDirectories(folder).resolve("mysqld.log");
-        Process initializing = mysqld(folder, log, List.of("--initialize-insecure"));
-        if (initializing.waitFor() != 0) {
+        if (mysqld(folder, "--initialize-insecure").redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
             throw new IOException("MySQL cannot make its data folder: " + Files.readString(log));
         }
-        int port = Ports.free();
-        List<String> all =
-                new ArrayList<>(
-                        List.of(
-                                "--bind-address=" + Sandbox.HOST,
-                                "--port=" + port,
-                                "--socket=s",
-                                "--mysqlx=OFF"));
-        all.addAll(List.of(options));
-        MySqlServer server = new MySqlServer(mysqld(folder, log, all), port);
-        long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
-        while (!server.answers()) {
-            if (server.process.waitFor(100, TimeUnit.MILLISECONDS)
-                    || System.nanoTime() > deadlineNs) {
-                server.close();
-                throw new IOException("MySQL does not start: " + Files.readString(log));
-            }
-        }
+        MySqlServer server = new MySqlServer(folder, log, options);
+        server.process.start();
         return server;
     }
 
-    private static Process mysqld(Path folder, Path log, List<String> options) throws IOException {
-        List<String> command =
-                new ArrayList<>(
-                        List.of(
-                                Path.of(
-                                                requireNonNull(
-                                                        System.getenv("MYSQL_HOME"), HOW_TO_GET),
-                                                "bin",
-                                                "mysqld")
-                                        .toString(),
-                                "--no-defaults",
-                                "--user=" + System.getProperty("user.name"),
-                                "--datadir=" + folder.resolve("data").toAbsolutePath()));
-        command.addAll(options);
-        return new ProcessBuilder(command)
-                .redirectErrorStream(true)
-                .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
-                .start();
+    private static ProcessBuilder mysqld(Path folder, String... options) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(requireNonNull(System.getenv("MYSQL_HOME"), HOW_TO_GET), "bin", "mysqld").toString(),
+                "--no-defaults",
+                "--user=" + System.getProperty("user.name"),
+                "--datadir=" + folder.resolve("data").toAbsolutePath()));
+        command.addAll(List.of(options));
+        return new ProcessBuilder(command);
     }
 
     private boolean answers() {
@@ -99,13 +63,18 @@ public final class MySqlServer implements AutoCloseable {
 
     /** One call may hold several statements. */
     public Connection connect(String database) throws SQLException {
-        return DriverManager.getConnection(
-                jdbcUrl(database) + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
+        return DriverManager.getConnection(jdbcUrl(database) + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
+    }
+
+    /** As after a crash. */
+    public void restart() throws IOException, InterruptedException {
+        process.close();
+        process.start();
     }
 
     /** Its data is not meant to last, so it is killed. */
     @Override
     public void close() {
-        process.destroyForcibly().onExit().join();
+        process.close();
     }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.sandbox;
 
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -10,26 +11,29 @@ import java.sql.SQLException;
 public final class Sandbox implements AutoCloseable {
     static final String HOST = "127.0.0.1";
 
-    private final PostgresServer postgres;
-    private final KafkaBroker kafka;
+    private final Path folder;
+private final int kafkaPort;
+private final int postgresPort;
+private volatile PostgresServer postgres;
+private volatile KafkaBroker kafka;
 
-    private Sandbox(PostgresServer postgres, KafkaBroker kafka) {
-        this.postgres = postgres;
-        this.kafka = kafka;
-    }
+private Sandbox(Path folder, int kafkaPort, int postgresPort) throws IOException {
+this.folder = folder; this.kafkaPort = kafkaPort; this.postgresPort = postgresPort;
+this.postgres = startPostgres();
+try { this.kafka = startKafka(); } catch (IOException | RuntimeException e) { postgres.close(); throw e; }
+}
 
     /** Starts both, on the data that the folder holds, if any. Port 0 means any free one. */
     public static Sandbox start(Path folder, int kafkaPort, int postgresPort) throws IOException {
-        int kafkaAt = Ports.claim(kafkaPort, "--kafka-port");
-        int postgresAt = Ports.claim(postgresPort, "--postgres-port");
-        PostgresServer postgres = PostgresServer.start(folder.resolve("postgres"), postgresAt);
-        try {
-            return new Sandbox(postgres, KafkaBroker.start(folder.resolve("kafka"), kafkaAt));
-        } catch (IOException | RuntimeException e) {
-            postgres.close();
-            throw e;
-        }
-    }
+        return new Sandbox(folder, Ports.claim(kafkaPort, "--kafka-port"), Ports.claim(postgresPort, "--postgres-port")); }
+
+private PostgresServer startPostgres() throws IOException { return PostgresServer.start(folder.resolve("postgres"), postgresPort); }
+
+private KafkaBroker startKafka() throws IOException { return KafkaBroker.start(folder.resolve("kafka"), kafkaPort); }
+
+public void restartPostgres() throws IOException { postgres.close(); postgres = startPostgres(); }
+
+public void restartKafka() throws IOException { kafka.close(); kafka = startKafka(); }
 
     public String kafkaAddress() {
         return kafka.address();
@@ -48,8 +52,6 @@ public final class Sandbox implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        try (postgres) {
-            kafka.close();
-        }
+        try { kafka.close(); } finally { postgres.close(); }
     }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
+
 import java.util.Base64;
 import io.tidemark.common.jdbc.Database;
 import org.apache.flink.api.common.time.Deadline;
@@ -91,7 +92,7 @@ final class HttpClient {
         HttpURLConnection http = (HttpURLConnection) URI.create((Boolean.parseBoolean(login.getProperty("ssl")) ? "https://" : "http://") + database.host() + ":" + database.port() + "/?wait_end_of_query=1" + parameters).toURL().openConnection();
         try {
             http.setConnectTimeout((int) CONNECT_PATIENCE.toMillis());
-            http.setReadTimeout((int) ANSWER_PATIENCE.toMillis());
+            http.setReadTimeout(answerPatienceMs(login));
             http.setInstanceFollowRedirects(false);
             http.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString((login.getProperty("user", "default") + ":" + login.getProperty("password", "")).getBytes(UTF_8)));
             http.setRequestProperty("Content-Type", "application/octet-stream");
@@ -117,7 +118,13 @@ final class HttpClient {
         }
     }
 
-    private static SQLException failure(int status, String text) {
+    /** The URL may set it, under the name that ClickHouse's own driver uses. */
+private static int answerPatienceMs(Properties login) throws SQLException {
+String millis = login.getProperty("socket_timeout", String.valueOf(ANSWER_PATIENCE.toMillis()));
+if (!millis.matches("\\d{1,9}")) { throw new SQLException("socket_timeout must be a number of milliseconds"); }
+return Integer.parseInt(millis); }
+
+private static SQLException failure(int status, String text) {
         Matcher error = ERROR.matcher(text);
         if (!error.matches()) {
             return new SQLException("HTTP status " + status, status == HttpURLConnection.HTTP_UNAUTHORIZED ? "28000" : "08006");

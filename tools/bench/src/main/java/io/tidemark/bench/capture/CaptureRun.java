@@ -1,4 +1,5 @@
 package io.tidemark.bench.capture;
+import io.tidemark.window.tree.Heap;
 
 import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.LocalJobs;
@@ -79,20 +80,11 @@ final class CaptureRun {
                 && !captured.equals(expected)
                 && System.nanoTime() - Math.max(startNs, lastChangeNs) < PATIENCE.toNanos()) {
             terminal.awaitStop(Duration.ofMillis(100));
-            heapBytes = Math.max(heapBytes, heapAfterCollection());
+            heapBytes = Math.max(heapBytes, Heap.afterCollection());
         }
         return new Cost(
                 (double) (lastChangeNs - startNs) / 1e9, heapBytes, captured.equals(expected));
     }
 
-    /** All but the pool of new objects, which is mostly garbage. */
-    private static long heapAfterCollection() {
-        return ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(
-                        pool ->
-                                pool.getType() == java.lang.management.MemoryType.HEAP
-                                        && !pool.getName().contains("Eden"))
-                .mapToLong(pool -> pool.getUsage().getUsed())
-                .sum();
-    }
+    
 }

@@ -1,5 +1,6 @@
 package io.tidemark.e2e.support;
 
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -71,7 +72,14 @@ public final class Child implements AutoCloseable {
         return outcome();
     }
 
-    /** SIGKILL. */
+    public void pause() throws IOException, InterruptedException { signal("STOP"); }
+
+public void wake() throws IOException, InterruptedException { signal("CONT"); }
+
+private void signal(String name) throws IOException, InterruptedException {
+assertThat(new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero(); }
+
+/** SIGKILL. */
     public void kill() throws InterruptedException {
         process.destroyForcibly().waitFor();
     }

@@ -1,5 +1,6 @@
 package io.tidemark.e2e.support;
 
+
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -14,10 +15,12 @@ public final class Eventually {
     /**
      * A table that does not exist yet, or a file that goes while it is listed, counts as "not yet".
      */
-    public static void holds(ThrowingRunnable assertion) {
+    public static void holds(ThrowingRunnable assertion) { holds(Duration.ofMinutes(2), assertion); }
+
+public static void holds(Duration patience, ThrowingRunnable assertion) {
         AtomicLong tookMs = new AtomicLong();
         Awaitility.await()
-                .atMost(Duration.ofMinutes(2))
+                .atMost(patience)
                 // A costly assertion must leave the processors to what it waits for.
                 .pollInterval(
                         (count, last) -> Duration.ofMillis(Math.min(100 + 2 * tookMs.get(), 2_000)))

@@ -1,4 +1,6 @@
 package io.tidemark.e2e.support;
+import java.time.Duration;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,7 +24,8 @@ public final class MeterPipeline implements AutoCloseable {
     private final TestDatabase database;
     private final AtomicInteger clockSeconds = new AtomicInteger(7_200);
 
-    public MeterPipeline(Path folder) throws Exception {
+    /** It starts with two hours of readings of so many meters. */
+public MeterPipeline(Path folder, int meters) throws Exception {
         sandbox = Sandbox.start(folder.resolve("servers"), 0, 0);
         database = new TestDatabase(sandbox, "plant");
         database.execute(Files.readString(Project.SQL.resolve("postgres/meters.sql")));
@@ -30,7 +33,7 @@ public final class MeterPipeline implements AutoCloseable {
         database.execute(
                 "INSERT INTO meters SELECT m, timestamp '2025-01-01' + s * interval '10 s', 210 +"
                     + " (m * s) % 21, (ARRAY['北京', '天津', '上海'])[1 + m % 3] FROM generate_series(0,"
-                    + " 29) m, generate_series(0, 719) s; ANALYZE meters");
+                    + " " + (meters - 1) + ") m, generate_series(0, 719) s; ANALYZE meters");
     }
 
     public TestDatabase database() {
@@ -59,7 +62,7 @@ public final class MeterPipeline implements AutoCloseable {
     }
 
     /** New and late readings, corrections, moves to other windows and cities, and deletes. */
-    public SlowWriters startLoad() {
+    public SlowWriters startLoad(Duration pause) {
         return new SlowWriters(
                 database,
                 2,
@@ -74,7 +77,7 @@ public final class MeterPipeline implements AutoCloseable {
                     String insert =
                             "INSERT INTO meters VALUES (%d, %%s, %d, '北京') ON CONFLICT DO NOTHING"
                                     .formatted(meter, 200 + random.nextInt(40));
-                    return switch (random.nextInt(8)) {
+                    return "SELECT pg_sleep(" + pause.toMillis() / 1e3 + ");" + switch (random.nextInt(8)) {
                         case 0, 1 ->
                                 "UPDATE meters SET voltage = " + (190 + random.nextInt(60)) + row;
                         case 2 ->
@@ -91,7 +94,13 @@ public final class MeterPipeline implements AutoCloseable {
                 });
     }
 
-    /** Closes every window of the load. */
+    public void restartKafka() throws IOException { sandbox.restartKafka(); }
+
+public void restartPostgres() throws IOException, SQLException { sandbox.restartPostgres(); database.reconnect(); }
+
+public List<List<String>> batchAnswer() throws SQLException { return database.rows(BATCH).stream().map(row -> List.of(row.split(","))).toList(); }
+
+/** Closes every window of the load. */
     public void finishLoad() throws SQLException {
         database.execute("INSERT INTO meters VALUES (0, '2025-01-02', 0, '上海')");
     }

@@ -1,4 +1,5 @@
 package io.tidemark.e2e.support;
+import io.tidemark.sandbox.ClickHouseServer;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -25,6 +26,7 @@ public final class Servers {
     private static final Sandbox SANDBOX = start();
 
     private static MySqlServer mysql;
+private static ClickHouseServer clickHouse;
 
     private Servers() {}
 
@@ -74,7 +76,7 @@ public final class Servers {
                                 "--gtid-mode=ON",
                                 "--enforce-gtid-consistency=ON",
                                 "--max-connections=500",
-                                "--innodb-flush-log-at-trx-commit=0",
+                                "--innodb-flush-log-at-trx-commit=2",
                                 "--sync-binlog=0",
                                 "--performance-schema=OFF");
                 Runtime.getRuntime()
@@ -87,7 +89,18 @@ public final class Servers {
         return mysql;
     }
 
-    public static String kafka() {
+    /** Started when it is first needed. */
+public static synchronized ClickHouseServer clickHouse() {
+assumeTrue(ClickHouseServer.isInstalled(), ClickHouseServer.HOW_TO_GET);
+if (clickHouse == null) { try {
+WorkFolder folder = WorkFolder.temporary();
+ClickHouseServer server = ClickHouseServer.start(folder.path());
+Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
+clickHouse = server;
+} catch (IOException | InterruptedException e) { throw new IllegalStateException(e); } }
+return clickHouse; }
+
+public static String kafka() {
         return SANDBOX.kafkaAddress();
     }
 

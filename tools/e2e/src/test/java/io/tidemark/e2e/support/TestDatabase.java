@@ -1,5 +1,6 @@
 package io.tidemark.e2e.support;
 
+
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.MySqlServer;
@@ -16,7 +17,7 @@ public final class TestDatabase implements AutoCloseable {
     private final String name;
     private final String url;
     private final SupplierWithException<Connection, SQLException> connector;
-    private final Connection connection;
+    private Connection connection;
 
     public TestDatabase(Sandbox sandbox, String name) throws SQLException {
         this(
@@ -96,7 +97,10 @@ public final class TestDatabase implements AutoCloseable {
         return connector.get();
     }
 
-    /** A new user with a password, who may do nothing but connect to this database. */
+    /** After a restart of the server. */
+public void reconnect() throws SQLException { connection.close(); connection = connect(); }
+
+/** A new user with a password, who may do nothing but connect to this database. */
     public String createUser() throws SQLException {
         String user = Servers.freshName("user");
         execute(

@@ -1,0 +1,84 @@
+package io.tidemark.bench.merge;
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.connector.ChangeSource;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import io.tidemark.common.connector.Connector;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import org.apache.flink.connector.datagen.source.GeneratorFunction;
+import org.apache.flink.table.data.GenericRowData;
+import io.tidemark.common.runtime.Initializer;
+import java.util.List;
+import io.tidemark.common.change.Origin;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+/** A table {@code (id, v)} whose n-th change sets the row n modulo 'keys' to n. */
+public final class CountingConnector implements Connector {
+    private static final ConfigOption<Long> CHANGES = ConfigOptions.key("changes").longType().noDefaultValue();
+    private static final ConfigOption<Long> KEYS = ConfigOptions.key("keys").longType().noDefaultValue();
+
+    @Override
+    public String name() {
+        return "counting";
+    }
+
+    @Override
+    public List<ConfigOption<?>> options() {
+        return List.of(CHANGES, KEYS);
+    }
+
+    @Override
+    public ChangeSource source(DeclaredTable table) {
+        return new Upserts(table.require(CHANGES), new ChangeAt(table.require(KEYS), table.shape().rowType()));
+    }
+
+    private record Upserts(long changes, ChangeAt changeAt) implements ChangeSource {
+        @Override
+        public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+            return ChangeSource.add(new DataGeneratorSource<>(changeAt, changes, EventWire.TYPE), environment, uid).setParallelism(1);
+        }
+
+        @Override
+        public Lanes lanes() {
+            return Lanes.ONE_READER;
+        }
+
+        @Override
+        public String location() {
+            return "the numbers";
+        }
+
+        @Override
+        public boolean matchedByKey() {
+            return true;
+        }
+    }
+
+    private static final class ChangeAt implements GeneratorFunction<Long, Event> {
+        private final long keys;
+        private final RowType rowType;
+        private transient BinaryRows rows;
+
+        ChangeAt(long keys, RowType rowType) {
+            this.keys = keys;
+            this.rowType = rowType;
+        }
+
+        @Initializer
+        @Override
+        public void open(SourceReaderContext context) {
+            rows = new BinaryRows(rowType);
+        }
+
+        @Override
+        public Event map(Long n) {
+            return Change.of(null, rows.copyOf(GenericRowData.of(n % keys, n)), Origin.computed());
+        }
+    }
+}

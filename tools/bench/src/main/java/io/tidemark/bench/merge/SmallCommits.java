@@ -1,0 +1,109 @@
+package io.tidemark.bench.merge;
+
+import java.util.ArrayList;
+import io.tidemark.merge.store.Batch;
+import org.apache.flink.table.types.logical.BigIntType;
+import io.tidemark.merge.commit.Commit;
+import io.tidemark.merge.commit.Committer;
+import io.tidemark.merge.store.Dialect;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import java.util.Map;
+import io.tidemark.merge.MergeConnector;
+import io.tidemark.merge.table.MergeTarget;
+import java.util.Random;
+import org.apache.flink.table.types.logical.RowType;
+import java.sql.SQLException;
+import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.Strategy;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.change.TableShape;
+import java.util.UUID;
+import io.tidemark.merge.table.Updates;
+import static java.util.stream.Collectors.joining;
+/** Times commits of a hundred changes, from the stage to the ledger, without a job around them. */
+final class SmallCommits implements AutoCloseable {
+    /** What the changes are. */
+    enum Mix {
+        UPSERTS("upserts"),
+        DELETES("10% deletes"),
+        MARKED("10% deletes, is_deleted"),
+        VERSIONED("10% deletes, versioned");
+
+        final String title;
+
+        Mix(String title) {
+            this.title = title;
+        }
+    }
+
+    private static final int CHANGES = 100;
+    private static final RowType ROW = RowType.of(new LogicalType[] {new BigIntType(false), new BigIntType()}, new String[] {"id", "v"});
+
+    private final Warehouse warehouse;
+    private final String table;
+    private final Mix mix;
+    private final Committer committer;
+    private final Stage stage;
+    private final Random random;
+    private final List<Double> millis = new ArrayList<>();
+
+    
+
+    private final Map<Long, Long> written = new HashMap<>();
+    
+/** Also the version, so it starts above all that the table has. */
+private long value;
+
+    SmallCommits(Warehouse warehouse, String table, Mix mix) throws SQLException {
+        this.warehouse = warehouse;
+        this.table = table;
+        this.mix = mix;
+        this.random = new Random(mix.ordinal());
+        this.value = (mix.ordinal() + 1) * 1_000_000_000L;
+        Duration history = Duration.ofDays(7);
+        Dialect dialect = MergeConnector.dialectOf(new MergeTarget(warehouse.database(), new TableName(null, table), new TableShape(table, ROW, List.of(0)), "bench", Strategy.UPSERT, Updates.REFUSE, mix == Mix.VERSIONED ? "v" : null, history, history, null, true));
+        this.stage = dialect.openStage();
+        if (mix == Mix.MARKED) {
+            warehouse.execute("ALTER TABLE " + table + " ADD COLUMN is_deleted UInt8");
+        }
+        this.committer = new Committer(dialect);
+        committer.startAfresh();
+    }
+
+    /** Its keys are anywhere below that number. */
+    void commit(long keys) throws SQLException {
+        List<StagedChange> changes = new ArrayList<>();
+        for (int i = 0; i < CHANGES; i++, value++) {
+            long id = random.nextLong(keys);
+            boolean delete = mix != Mix.UPSERTS && i % 10 == 0;
+            changes.add(new StagedChange(i, delete, System.currentTimeMillis(), 0, delete ? "d" : "u", null, List.of(String.valueOf(id), String.valueOf(value))));
+            written.put(id, delete ? 0 : value);
+        }
+        UUID attempt = UUID.randomUUID();
+        long startNs = System.nanoTime();
+        stage.load(attempt, 0, changes);
+        committer.commit(new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, CHANGES))));
+        millis.add((double) (System.nanoTime() - startNs) / 1e6);
+    }
+
+    double medianMs() {
+        return millis.stream().sorted().toList().get(millis.size() / 2);
+    }
+
+    boolean isRight() throws SQLException {
+        String keys = written.keySet().stream().map(String::valueOf).collect(joining(", "));
+        boolean marksDeletes = warehouse.isClickHouse() && mix.compareTo(Mix.MARKED) >= 0;
+        return warehouse.aggregate("sum(CASE WHEN id IN (" + keys + ") THEN v ELSE 0 END)", table, marksDeletes) == written.values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        try (stage) {
+            committer.close();
+        }
+    }
+}

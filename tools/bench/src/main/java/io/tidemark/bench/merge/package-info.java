@@ -1,0 +1,5 @@
+/** The benchmark of merge: one large checkpoint, and small commits into a large table. Internal. */
+@NullMarked
+package io.tidemark.bench.merge;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,44 @@
+package io.tidemark.sandbox;
+import java.util.function.BooleanSupplier;
+import java.time.Duration;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+/** A server that runs as a child of this process, with its output in a file. */
+final class ServerProcess implements AutoCloseable {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    private final ProcessBuilder command;
+    private final Path log;
+    private final BooleanSupplier answers;
+    private @Nullable Process process;
+
+    ServerProcess(ProcessBuilder command, Path log, BooleanSupplier answers) {
+        this.command = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        this.log = log;
+        this.answers = answers;
+    }
+
+    /** Returns when the server answers. */
+    void start() throws IOException, InterruptedException {
+        Process started = command.start();
+        process = started;
+        long deadlineNs = System.nanoTime() + PATIENCE.toNanos();
+        while (!answers.getAsBoolean()) {
+            if (started.waitFor(100, TimeUnit.MILLISECONDS) || System.nanoTime() > deadlineNs) {
+                close();
+                throw new IOException(command.command().get(0) + " does not start: " + Files.readString(log));
+            }
+        }
+    }
+
+    /** Kills it. */
+    @Override
+    public void close() {
+        if (process != null) {
+            process.destroyForcibly().onExit().join();
+        }
+    }
+}
