@@ -3,7 +3,7 @@ SET 'tidemark.name' = 'stored-merge';
 
 CREATE TABLE m (id INT PRIMARY KEY NOT ENFORCED, ver INT)
 WITH ('connector' = 'capture', 'url' = '${SOURCE}', 'table-name' = 'm', 'username' = 'postgres',
-      'method' = 'version', 'cursor-column' = 'seq', 'poll-interval' = '200 ms', 'DELETES');
+      'method' = 'version', 'cursor-column' = 'seq', 'poll-interval' = '200 ms', 'compare-interval' = '1 s');
 
 CREATE TOPIC stored_merge_copy AS SELECT * FROM m;
 CREATE TABLE files WITH ('connector' = 'changelog', 'path' = '${DIR}/out') LIKE m (EXCLUDING OPTIONS);

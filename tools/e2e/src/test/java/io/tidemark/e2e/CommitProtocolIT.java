@@ -1,4 +1,5 @@
 package io.tidemark.e2e;
+import org.apache.flink.util.IOUtils;
 import java.lang.annotation.RetentionPolicy;
 import java.util.ArrayList;
 import org.junit.jupiter.api.AutoClose;
@@ -20,11 +21,11 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.error.Refusal;
-import io.tidemark.common.index.Retention;
+import java.lang.annotation.Retention;
 import java.sql.SQLException;
 import java.util.Set;
 import io.tidemark.e2e.support.StagedTable;
-import io.tidemark.watermark.order.Store;
+import io.tidemark.merge.store.Store;
 import io.tidemark.e2e.support.TargetDatabase;
 import org.junit.jupiter.api.Test;
 import java.util.UUID;
@@ -73,15 +74,14 @@ class CommitProtocolIT {
             StagedTable table = new StagedTable(database, kind, proxy.url(), Duration.ofDays(1));
             List<Commit> checkpointed = new ArrayList<>();
             for (CuttingProxy.Cut cut : List.of(CuttingProxy.Cut.BEFORE_THE_LEDGER, CuttingProxy.Cut.BEFORE_THE_ANSWER)) {
-                try (Committer committer = table.committer()) {
-                    committer.resume(null, checkpointed, false);
+                Committer committer = table.committer();
+try { committer.resume(null, checkpointed, false);
                     Commit commit = table.stage(0, 1 + cut.ordinal());
                     checkpointed.add(commit);
                     CompletableFuture<Void> done = proxy.breakNextCommit(cut);
 
                     assertThatThrownBy(() -> committer.commit(commit)).isInstanceOf(SQLException.class);
-                    assertThat(done).isDone();
-                }
+                    assertThat(done).isDone(); } finally { IOUtils.closeQuietly(committer); }
                 assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isEqualTo(2L * cut.ordinal());
             }
             try (Committer restored = table.committer()) {

@@ -1,5 +1,5 @@
 package io.tidemark.bench.capture;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.bench.Heap;
 
 import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.LocalJobs;

@@ -20,8 +20,8 @@ import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** A table {@code (id, v)} whose n-th change sets the row n modulo 'keys' to n. */
 public final class CountingConnector implements Connector {
-    private static final ConfigOption<Long> CHANGES = ConfigOptions.key("changes").longType().noDefaultValue();
-    private static final ConfigOption<Long> KEYS = ConfigOptions.key("keys").longType().noDefaultValue();
+    private static final ConfigOption<Long> CHANGES = ConfigOptions.key("changes").longType().defaultValue(1L);
+    private static final ConfigOption<Long> KEYS = ConfigOptions.key("keys").longType().defaultValue(1L);
 
     @Override
     public String name() {
@@ -35,7 +35,7 @@ public final class CountingConnector implements Connector {
 
     @Override
     public ChangeSource source(DeclaredTable table) {
-        return new Upserts(table.require(CHANGES), new ChangeAt(table.require(KEYS), table.shape().rowType()));
+        return new Upserts(table.get(CHANGES), new ChangeAt(table.get(KEYS), table.shape().rowType()));
     }
 
     private record Upserts(long changes, ChangeAt changeAt) implements ChangeSource {

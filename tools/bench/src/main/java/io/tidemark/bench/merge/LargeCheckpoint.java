@@ -1,7 +1,7 @@
 package io.tidemark.bench.merge;
 import java.time.Duration;
 import java.nio.file.Files;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.bench.Heap;
 import java.util.List;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
