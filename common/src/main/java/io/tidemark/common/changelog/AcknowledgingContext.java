@@ -1,21 +1,22 @@
 package io.tidemark.common.changelog;
 
-import java.util.function.Consumer;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.apache.flink.api.common.typeutils.TypeSerializer;
-
+import java.util.function.Consumer;
 import org.apache.flink.api.common.JobInfo;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.MailboxExecutor;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.common.serialization.SerializationSchema;
+import org.apache.flink.api.common.typeutils.TypeSerializer;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.kafka.clients.producer.RecordMetadata;
+
 /** The context through which Flink's Kafka writer tells where each record has landed. */
-record AcknowledgingContext(WriterInitContext context, Consumer<RecordMetadata> landed) implements WriterInitContext {
+record AcknowledgingContext(WriterInitContext context, Consumer<RecordMetadata> landed)
+        implements WriterInitContext {
     @Override
     @SuppressWarnings("unchecked") // That writer asks for no other kind.
     public <T> Optional<Consumer<T>> metadataConsumer() {

@@ -83,14 +83,16 @@ public final class ChangelogConnector implements Connector {
                         table.shape().key());
         return inKafka(table)
                 ? new TopicSink(Topic.of(table), named, table.settings())
-                : new FilesSink(table.require(PATH), named, table.settings(), table.positionOf(PATH));
+                : new FilesSink(
+                        table.require(PATH), named, table.settings(), table.positionOf(PATH));
     }
 
     /** The sink of a {@code CREATE TOPIC}. */
     public static ChangeSink topic(Token name, TableShape shape, Settings settings) {
         return new TopicSink(
                 Topic.forRows(name.value(), settings.kafkaProperties(), name.position(), settings),
-                shape, settings);
+                shape,
+                settings);
     }
 
     private static boolean inKafka(DeclaredTable table) {

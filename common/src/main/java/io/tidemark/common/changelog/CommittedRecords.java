@@ -1,21 +1,21 @@
 package io.tidemark.common.changelog;
 
-import org.apache.kafka.clients.consumer.ConsumerConfig;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.flink.api.common.time.Deadline;
-import java.time.Duration;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Map;
-import java.util.function.Predicate;
-import java.util.Properties;
-import org.apache.kafka.common.TopicPartition;
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+
 /** Reads a topic back, to learn what became of a writer's transactions. */
 record CommittedRecords(Topic topic) {
     /** What became of the transaction that wrote a record. */
@@ -39,29 +39,47 @@ record CommittedRecords(Topic topic) {
         TopicPartition place = new TopicPartition(topic.name(), partition);
         try (KafkaConsumer<byte[], byte[]> committed = open(IsolationLevel.READ_COMMITTED);
                 KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
-            if (endOf(all, place) <= offset || !finds(all, place, offset, offset + 1, record -> true)) {
+            if (endOf(all, place) <= offset
+                    || !finds(all, place, offset, offset + 1, record -> true)) {
                 return Fate.FORGOTTEN;
             }
-            for (Deadline deadline = Deadline.fromNow(OUTCOME_LAG); endOf(committed, place) <= offset; LockSupport.parkNanos(POLL.toNanos())) {
+            for (Deadline deadline = Deadline.fromNow(OUTCOME_LAG);
+                    endOf(committed, place) <= offset;
+                    LockSupport.parkNanos(POLL.toNanos())) {
                 if (deadline.isOverdue()) {
                     return Fate.OPEN;
                 }
             }
-            return finds(committed, place, offset, offset + 1, record -> true) ? Fate.COMMITTED : Fate.ABORTED;
+            return finds(committed, place, offset, offset + 1, record -> true)
+                    ? Fate.COMMITTED
+                    : Fate.ABORTED;
         }
     }
 
     /** Whether a committed record that passes the test lies at or behind one of these offsets. */
     boolean hasAnyFrom(Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> test) {
         try (KafkaConsumer<byte[], byte[]> committed = open(IsolationLevel.READ_COMMITTED)) {
-            return offsets.entrySet().stream().anyMatch(from -> {
-                TopicPartition place = new TopicPartition(topic.name(), from.getKey());
-                return finds(committed, place, from.getValue(), endOf(committed, place), test);
-            });
+            return offsets.entrySet().stream()
+                    .anyMatch(
+                            from -> {
+                                TopicPartition place =
+                                        new TopicPartition(topic.name(), from.getKey());
+                                return finds(
+                                        committed,
+                                        place,
+                                        from.getValue(),
+                                        endOf(committed, place),
+                                        test);
+                            });
         }
     }
 
-    private boolean finds(KafkaConsumer<byte[], byte[]> consumer, TopicPartition place, long from, long until, Predicate<ConsumerRecord<byte[], byte[]>> test) {
+    private boolean finds(
+            KafkaConsumer<byte[], byte[]> consumer,
+            TopicPartition place,
+            long from,
+            long until,
+            Predicate<ConsumerRecord<byte[], byte[]>> test) {
         consumer.assign(List.of(place));
         consumer.seek(place, from);
         Deadline stalled = Deadline.fromNow(PATIENCE);
@@ -93,7 +111,9 @@ record CommittedRecords(Topic topic) {
         properties.setProperty(ConsumerConfig.ISOLATION_LEVEL_CONFIG, isolation.toString());
         properties.setProperty(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         properties.setProperty(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
-        properties.setProperty(ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, String.valueOf(POLL.toMillis()));
-        return new KafkaConsumer<>(properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        properties.setProperty(
+                ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, String.valueOf(POLL.toMillis()));
+        return new KafkaConsumer<>(
+                properties, new ByteArrayDeserializer(), new ByteArrayDeserializer());
     }
 }

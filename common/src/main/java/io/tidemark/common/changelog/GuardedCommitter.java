@@ -1,26 +1,29 @@
 package io.tidemark.common.changelog;
 
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.common.errors.AuthorizationException;
-import java.util.Collection;
-import java.io.IOException;
-import org.apache.flink.api.common.JobID;
 import io.tidemark.common.runtime.JobWarnings;
+import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import org.apache.kafka.common.Uuid;
-
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Commits checkpointed transactions. Flink's committer only logs a commit that fails, since it cannot
- * tell a lost transaction from one that was committed before a crash. This one looks into the topic.
+ * Commits checkpointed transactions. Flink's committer only logs a commit that fails, since it
+ * cannot tell a lost transaction from one that was committed before a crash. This one looks into
+ * the topic.
  */
-record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing, JobID job) implements Committer<WithOffsets<KafkaCommittable>> {
+record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing, JobID job)
+        implements Committer<WithOffsets<KafkaCommittable>> {
     @Override
-    public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests) throws IOException, InterruptedException {
+    public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests)
+            throws IOException, InterruptedException {
         for (CommitRequest<WithOffsets<KafkaCommittable>> request : requests) {
             Attempt attempt = new Attempt(request);
             stock.commit(List.of(attempt));
@@ -31,33 +34,54 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
     }
 
     private void judge(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
-        Map.Entry<Integer, Long> witness = request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
+        Map.Entry<Integer, Long> witness =
+                request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
         if (witness == null) {
             // A checkpoint of the stock sink alone.
             request.signalFailedWithKnownReason(failure);
             return;
         }
         try {
-            switch (fateOf(request.getCommittable().topicId(), witness.getKey(), witness.getValue() - 1)) {
+            switch (fateOf(
+                    request.getCommittable().topicId(), witness.getKey(), witness.getValue() - 1)) {
                 case COMMITTED -> request.signalAlreadyCommitted();
                 case OPEN -> request.signalFailedWithUnknownReason(failure);
-                case ABORTED -> throw writing.refusal("has lost the records of a checkpoint: Kafka aborted their transaction, as it does after 'transaction.timeout.ms'. Restore an earlier savepoint and " + TopicWriting.REPLAY + ", or start without the saved state.");
+                case ABORTED ->
+                        throw writing.refusal(
+                                "has lost the records of a checkpoint: Kafka aborted their"
+                                        + " transaction, as it does after 'transaction.timeout.ms'."
+                                        + " Restore an earlier savepoint and "
+                                        + TopicWriting.REPLAY
+                                        + ", or start without the saved state.");
                 case FORGOTTEN -> {
                     if (!writing.replaysIfBehind()) {
-                        throw writing.refusal("no longer has the last records of the saved state, so nothing shows whether they were committed. Start without the saved state, or " + TopicWriting.REPLAY + " if its readers have them.");
+                        throw writing.refusal(
+                                "no longer has the last records of the saved state, so nothing"
+                                    + " shows whether they were committed. Start without the saved"
+                                    + " state, or "
+                                        + TopicWriting.REPLAY
+                                        + " if its readers have them.");
                     }
                     request.signalFailedWithKnownReason(failure);
                 }
             }
         } catch (AuthorizationException e) {
-            JobWarnings.raise(job, writing.say("may have lost the records of a checkpoint. Allow the job's user to read the topic, so that it can tell."));
+            JobWarnings.raise(
+                    job,
+                    writing.say(
+                            "may have lost the records of a checkpoint. Allow the job's user to"
+                                    + " read the topic, so that it can tell."));
             request.signalFailedWithKnownReason(failure);
         }
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {
         try (Admin admin = Admin.create(writing.topic().properties(Map.of()))) {
-            if (!writing.topic().id(admin).join().map(Uuid::toString).equals(Optional.of(topicId))) {
+            if (!writing.topic()
+                    .id(admin)
+                    .join()
+                    .map(Uuid::toString)
+                    .equals(Optional.of(topicId))) {
                 return CommittedRecords.Fate.FORGOTTEN;
             }
         }

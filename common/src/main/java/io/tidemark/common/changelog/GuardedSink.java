@@ -1,27 +1,28 @@
 package io.tidemark.common.changelog;
 
-import java.util.Collection;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import java.io.IOException;
-import org.apache.flink.connector.kafka.sink.KafkaSink;
+import java.util.Collection;
 import java.util.List;
-import org.apache.kafka.clients.producer.ProducerRecord;
-
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
 /**
  * Flink's Kafka sink, which also notices a lost transaction, a restore from older state than the
  * topic has seen, and a newer instance of its job.
  */
 record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriting writing)
-        implements TwoPhaseCommittingStatefulSink<Message, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>>,
+        implements TwoPhaseCommittingStatefulSink<
+                        Message, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>>,
                 SupportsPostCommitTopology<WithOffsets<KafkaCommittable>> {
     @Override
     public GuardedWriter createWriter(WriterInitContext context) throws IOException {
@@ -29,13 +30,16 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriting
     }
 
     @Override
-    public GuardedWriter restoreWriter(WriterInitContext context, Collection<WithOffsets<KafkaWriterState>> restored) throws IOException {
+    public GuardedWriter restoreWriter(
+            WriterInitContext context, Collection<WithOffsets<KafkaWriterState>> restored)
+            throws IOException {
         return new GuardedWriter(stock, writing, context, restored);
     }
 
     @Override
     public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new GuardedCommitter(stock.createCommitter(context), writing, context.getJobInfo().getJobId());
+        return new GuardedCommitter(
+                stock.createCommitter(context), writing, context.getJobInfo().getJobId());
     }
 
     @Override
@@ -49,8 +53,11 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriting
     }
 
     @Override
-    @SuppressWarnings("unchecked") // It only puts each committer beside its writer, and reads no element.
-    public void addPostCommitTopology(DataStream<CommittableMessage<WithOffsets<KafkaCommittable>>> committed) {
-        stock.addPostCommitTopology((DataStream<CommittableMessage<KafkaCommittable>>) (DataStream<?>) committed);
+    @SuppressWarnings(
+            "unchecked") // It only puts each committer beside its writer, and reads no element.
+    public void addPostCommitTopology(
+            DataStream<CommittableMessage<WithOffsets<KafkaCommittable>>> committed) {
+        stock.addPostCommitTopology(
+                (DataStream<CommittableMessage<KafkaCommittable>>) (DataStream<?>) committed);
     }
 }

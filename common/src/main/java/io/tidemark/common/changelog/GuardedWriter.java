@@ -1,56 +1,73 @@
 package io.tidemark.common.changelog;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.ArrayList;
-import org.apache.kafka.common.errors.AuthorizationException;
-import java.util.Collection;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import org.apache.flink.util.IOUtils;
-import java.util.stream.IntStream;
-import org.apache.flink.api.common.JobID;
-import io.tidemark.common.runtime.JobWarnings;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.util.Set;
-import org.apache.kafka.common.TopicPartition;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import io.tidemark.common.runtime.JobWarnings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Writes some partitions of a topic, and keeps in each checkpoint where they end. A committed record
- * of this writer behind that end shows that a restored checkpoint is not the newest.
+ * Writes some partitions of a topic, and keeps in each checkpoint where they end. A committed
+ * record of this writer behind that end shows that a restored checkpoint is not the newest.
  */
-final class GuardedWriter implements PrecommittingStatefulSinkWriter<Message, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
+final class GuardedWriter
+        implements PrecommittingStatefulSinkWriter<
+                Message, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
     private final TopicWriting writing;
     private final Admin admin;
     private final String topicId;
     private final PartitionClaims claims;
-    private final PrecommittingStatefulSinkWriter<ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable> stock;
+    private final PrecommittingStatefulSinkWriter<
+                    ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
+            stock;
     private final Set<Integer> inTransaction = new HashSet<>();
 
     /** The producer's thread raises these. */
     private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
 
     GuardedWriter(
-            TwoPhaseCommittingStatefulSink<ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable> sink,
-            TopicWriting writing, WriterInitContext context, Collection<WithOffsets<KafkaWriterState>> restored) throws IOException {
+            TwoPhaseCommittingStatefulSink<
+                            ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
+                    sink,
+            TopicWriting writing,
+            WriterInitContext context,
+            Collection<WithOffsets<KafkaWriterState>> restored)
+            throws IOException {
         this.writing = writing;
         Topic topic = writing.topic();
         TaskInfo task = context.getTaskInfo();
-        List<Integer> partitions = IntStream.range(0, topic.ensure(writing.keyed())).filter(partition -> partition % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask()).boxed().toList();
+        List<Integer> partitions =
+                IntStream.range(0, topic.ensure(writing.keyed()))
+                        .filter(
+                                partition ->
+                                        partition % task.getNumberOfParallelSubtasks()
+                                                == task.getIndexOfThisSubtask())
+                        .boxed()
+                        .toList();
         admin = Admin.create(topic.properties(Map.of()));
         AutoCloseable opened = null;
         try {
@@ -58,10 +75,25 @@ final class GuardedWriter implements PrecommittingStatefulSinkWriter<Message, Wi
             // First, so that a refused start does not stop the job that runs.
             refuseIfBehind(restored, context.getJobInfo().getJobId());
             claims = new PartitionClaims(admin, writing.writer(), partitions);
-            opened = stock = sink.restoreWriter(new AcknowledgingContext(context, this::noteLanded), restored.stream().map(WithOffsets::stock).toList());
+            opened =
+                    stock =
+                            sink.restoreWriter(
+                                    new AcknowledgingContext(context, this::noteLanded),
+                                    restored.stream().map(WithOffsets::stock).toList());
             // And again, now that an older instance can commit no more.
             refuseIfBehind(restored, context.getJobInfo().getJobId());
-            Topic.await(admin.listOffsets(partitions.stream().collect(toMap(partition -> new TopicPartition(topic.name(), partition), partition -> OffsetSpec.latest()))).all())
+            Topic.await(
+                            admin.listOffsets(
+                                            partitions.stream()
+                                                    .collect(
+                                                            toMap(
+                                                                    partition ->
+                                                                            new TopicPartition(
+                                                                                    topic.name(),
+                                                                                    partition),
+                                                                    partition ->
+                                                                            OffsetSpec.latest())))
+                                    .all())
                     .forEach((place, end) -> ends.put(place.partition(), end.offset()));
         } catch (IOException | RuntimeException e) {
             IOUtils.closeQuietly(opened);
@@ -75,14 +107,28 @@ final class GuardedWriter implements PrecommittingStatefulSinkWriter<Message, Wi
             if (writing.replaysIfBehind() || state.ends().isEmpty()) {
                 continue;
             } else if (!state.topicId().equals(topicId)) {
-                throw writing.refusal("is not the one that the saved state has written: it was deleted, or the brokers are others. Start without the saved state to fill it again, or " + TopicWriting.REPLAY + " to go on without its earlier records.");
+                throw writing.refusal(
+                        "is not the one that the saved state has written: it was deleted, or the"
+                            + " brokers are others. Start without the saved state to fill it again,"
+                            + " or "
+                                + TopicWriting.REPLAY
+                                + " to go on without its earlier records.");
             }
             try {
-                if (new CommittedRecords(writing.topic()).hasAnyFrom(state.ends(), writing::hasSigned)) {
-                    throw writing.refusal("has newer commits than the saved state. Restore the newest savepoint, or " + TopicWriting.REPLAY + " to write the changes again.");
+                if (new CommittedRecords(writing.topic())
+                        .hasAnyFrom(state.ends(), writing::hasSigned)) {
+                    throw writing.refusal(
+                            "has newer commits than the saved state. Restore the newest savepoint,"
+                                    + " or "
+                                    + TopicWriting.REPLAY
+                                    + " to write the changes again.");
                 }
             } catch (AuthorizationException e) {
-                JobWarnings.raise(job, writing.say("may not be read by this job, so it cannot tell whether its saved state is the newest. Allow its user to read the topic."));
+                JobWarnings.raise(
+                        job,
+                        writing.say(
+                                "may not be read by this job, so it cannot tell whether its saved"
+                                    + " state is the newest. Allow its user to read the topic."));
             }
         }
     }
@@ -107,7 +153,10 @@ final class GuardedWriter implements PrecommittingStatefulSinkWriter<Message, Wi
         }
     }
 
-    /** A successor that claims the partitions after this check finds the transaction open, and ends it. */
+    /**
+     * A successor that claims the partitions after this check finds the transaction open, and ends
+     * it.
+     */
     @Override
     public void flush(boolean endOfInput) throws IOException, InterruptedException {
         try {
@@ -121,23 +170,36 @@ final class GuardedWriter implements PrecommittingStatefulSinkWriter<Message, Wi
 
     private void refuseIfSucceeded() {
         if (!Thread.currentThread().isInterrupted() && claims.areLost()) {
-            throw writing.refusal("is now written by a newer instance of this job, so this one stops. If both should run, give each its own 'tidemark.name'.");
+            throw writing.refusal(
+                    "is now written by a newer instance of this job, so this one stops. If both"
+                            + " should run, give each its own 'tidemark.name'.");
         }
     }
 
     @Override
-    public Collection<WithOffsets<KafkaCommittable>> prepareCommit() throws IOException, InterruptedException {
+    public Collection<WithOffsets<KafkaCommittable>> prepareCommit()
+            throws IOException, InterruptedException {
         // Any one record shows later what became of the whole transaction.
-        Map<Integer, Long> witness = inTransaction.stream().limit(1).collect(toMap(partition -> partition, partition -> requireNonNull(ends.get(partition))));
+        Map<Integer, Long> witness =
+                inTransaction.stream()
+                        .limit(1)
+                        .collect(
+                                toMap(
+                                        partition -> partition,
+                                        partition -> requireNonNull(ends.get(partition))));
         inTransaction.clear();
-        return stock.prepareCommit().stream().map(transaction -> new WithOffsets<>(transaction, topicId, witness)).toList();
+        return stock.prepareCommit().stream()
+                .map(transaction -> new WithOffsets<>(transaction, topicId, witness))
+                .toList();
     }
 
     @Override
     public List<WithOffsets<KafkaWriterState>> snapshotState(long checkpointId) throws IOException {
         List<WithOffsets<KafkaWriterState>> states = new ArrayList<>();
         for (KafkaWriterState state : stock.snapshotState(checkpointId)) {
-            states.add(new WithOffsets<>(state, topicId, states.isEmpty() ? Map.copyOf(ends) : Map.of()));
+            states.add(
+                    new WithOffsets<>(
+                            state, topicId, states.isEmpty() ? Map.copyOf(ends) : Map.of()));
         }
         return states;
     }

@@ -1,7 +1,5 @@
 package io.tidemark.common.changelog;
 
-import org.apache.kafka.clients.producer.ProducerRecord;
-
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
@@ -9,6 +7,7 @@ import io.tidemark.common.runtime.Wire;
 import java.io.IOException;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +29,16 @@ record Message(
     }
 
     ProducerRecord<byte[], byte[]> toRecord(String topic) {
-ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
-if (markerHeader != null) { record.headers().add(Marker.HEADER, markerHeader); } else if (marked) { record.headers().add(Marker.MARKED_HEADER, new byte[0]); }
-return record;
-}
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
+        if (markerHeader != null) {
+            record.headers().add(Marker.HEADER, markerHeader);
+        } else if (marked) {
+            record.headers().add(Marker.MARKED_HEADER, new byte[0]);
+        }
+        return record;
+    }
 
-/** The key that steers a partition's messages and progress to the subtask that writes it. */
+    /** The key that steers a partition's messages and progress to the subtask that writes it. */
     static Bytes routeTo(int partition) {
         return new Bytes(new ByteWriter().writeLong(partition).toArray());
     }

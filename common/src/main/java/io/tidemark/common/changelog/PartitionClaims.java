@@ -1,14 +1,14 @@
 package io.tidemark.common.changelog;
 
-import org.apache.kafka.clients.admin.Admin;
-import java.util.concurrent.CompletionException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.FenceProducersResult;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+
 /**
  * Tells a writer that a newer instance of its job has started. Kafka's own fencing does not:
  * Flink's sink takes a new epoch at each checkpoint, so an instance that wakes from a pause would
@@ -29,7 +29,10 @@ final class PartitionClaims {
     private void claim(List<String> ids) {
         FenceProducersResult claimed = admin.fenceProducers(ids);
         for (String id : ids) {
-            held.put(id, new Epoch(Topic.await(claimed.producerId(id)), Topic.await(claimed.epochId(id))));
+            held.put(
+                    id,
+                    new Epoch(
+                            Topic.await(claimed.producerId(id)), Topic.await(claimed.epochId(id))));
         }
     }
 
@@ -45,6 +48,12 @@ final class PartitionClaims {
             claim(List.copyOf(held.keySet()));
             return false;
         }
-        return now.entrySet().stream().anyMatch(id -> !new Epoch(id.getValue().producerId(), id.getValue().producerEpoch()).equals(held.get(id.getKey())));
+        return now.entrySet().stream()
+                .anyMatch(
+                        id ->
+                                !new Epoch(
+                                                id.getValue().producerId(),
+                                                id.getValue().producerEpoch())
+                                        .equals(held.get(id.getKey())));
     }
 }

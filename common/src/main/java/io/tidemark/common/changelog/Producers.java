@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
-import org.apache.flink.api.common.serialization.SerializationSchema;
 import org.apache.flink.connector.base.DeliveryGuarantee;
 import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetFacet;
 import org.apache.flink.connector.kafka.lineage.DefaultKafkaDatasetIdentifier;
@@ -41,14 +40,17 @@ final class Producers {
     private Producers() {}
 
     static GuardedSink sink(TopicWriting writing) {
-        return new GuardedSink(KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
-                .setKafkaProducerConfig(writing.topic().properties(DEFAULTS))
-                .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                .setTransactionalIdPrefix(writing.writer())
-                // Reuses a few ids. The default leaves one in the brokers for every checkpoint.
-                .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
-                .setRecordSerializer(new Records(writing.topic()))
-                .build(), writing);
+        return new GuardedSink(
+                KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
+                        .setKafkaProducerConfig(writing.topic().properties(DEFAULTS))
+                        .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
+                        .setTransactionalIdPrefix(writing.writer())
+                        // Reuses a few ids. The default leaves one in the brokers for every
+                        // checkpoint.
+                        .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
+                        .setRecordSerializer(new Records(writing.topic()))
+                        .build(),
+                writing);
     }
 
     /**
@@ -72,9 +74,12 @@ final class Producers {
     }
 
     /** Names the topic in which the writer looks for transactions to abort. */
-    private record Records(Topic topic) implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>>, KafkaDatasetFacetProvider {
+    private record Records(Topic topic)
+            implements KafkaRecordSerializationSchema<ProducerRecord<byte[], byte[]>>,
+                    KafkaDatasetFacetProvider {
         @Override
-        public ProducerRecord<byte[], byte[]> serialize(ProducerRecord<byte[], byte[]> record, KafkaSinkContext context, Long timestamp) {
+        public ProducerRecord<byte[], byte[]> serialize(
+                ProducerRecord<byte[], byte[]> record, KafkaSinkContext context, Long timestamp) {
             return record;
         }
 

@@ -43,7 +43,13 @@ public final class RejectTopic implements Preflight {
     public void write(DataStream<Event> rejects) {
         new EncodeStep(topic, new RejectWriter(settings.name()))
                 .chainedTo(rejects, "rejects/encode", new WireType<>(Message.class, Message.WIRE))
-                .sinkTo(Producers.sink(new TopicWriting(topic, false, Identity.of(settings.name(), topic.name()), settings.replaysIfBehind())))
+                .sinkTo(
+                        Producers.sink(
+                                new TopicWriting(
+                                        topic,
+                                        false,
+                                        Identity.of(settings.name(), topic.name()),
+                                        settings.replaysIfBehind())))
                 .name("rejects/topic")
                 .uid("rejects/topic")
                 .setParallelism(1);

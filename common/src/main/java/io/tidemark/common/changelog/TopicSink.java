@@ -1,7 +1,5 @@
 package io.tidemark.common.changelog;
 
-import io.tidemark.common.settings.Settings;
-
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
@@ -10,6 +8,7 @@ import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.WireType;
+import io.tidemark.common.settings.Settings;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -49,7 +48,12 @@ record TopicSink(Topic topic, TableShape table, Settings settings) implements Ch
         new MarkerStep(definition, table.name())
                 .after(byPartition, uid + "/markers", new WireType<>(Message.class, Message.WIRE))
                 .sinkTo(
-                        Producers.sink(new TopicWriting(topic, table.hasKey(), Identity.of(settings.name(), topic.name(), table.name()), settings.replaysIfBehind())))
+                        Producers.sink(
+                                new TopicWriting(
+                                        topic,
+                                        table.hasKey(),
+                                        Identity.of(settings.name(), topic.name(), table.name()),
+                                        settings.replaysIfBehind())))
                 .name(uid + "/write")
                 .uid(uid + "/write");
     }

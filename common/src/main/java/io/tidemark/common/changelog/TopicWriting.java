@@ -1,20 +1,23 @@
 package io.tidemark.common.changelog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.settings.Settings;
+import java.io.Serializable;
 import java.util.Arrays;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import io.tidemark.common.error.Refusal;
-import java.io.Serializable;
-import io.tidemark.common.settings.Settings;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.kafka.common.header.Header;
 
 /**
  * Who writes a topic, and how.
  *
- * @param writer the prefix of its transactional ids, which follows from the job's and the topic's names
+ * @param writer the prefix of its transactional ids, which follows from the job's and the topic's
+ *     names
  */
-record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIfBehind) implements Serializable {
+record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIfBehind)
+        implements Serializable {
     /** On the first record that a transaction sends to each partition. Its value is the writer. */
     private static final String HEADER = "tidemark.writer";
 

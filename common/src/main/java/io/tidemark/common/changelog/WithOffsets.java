@@ -2,12 +2,12 @@ package io.tidemark.common.changelog;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
 import io.tidemark.common.bytes.StoredFormat;
-
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
+
 /**
  * What Flink's Kafka sink keeps in a checkpoint, and beside it how far that reaches in the topic.
  *
@@ -16,7 +16,8 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  */
 record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
     /** Reads what the stock serializer wrote alone, too. */
-    record Serializer<T>(SimpleVersionedSerializer<T> stock) implements SimpleVersionedSerializer<WithOffsets<T>> {
+    record Serializer<T>(SimpleVersionedSerializer<T> stock)
+            implements SimpleVersionedSerializer<WithOffsets<T>> {
         private static final StoredFormat FORMAT = new StoredFormat("topic offsets", 1);
 
         /** Above any version of the stock serializers. Ours is in the bytes. */
@@ -29,7 +30,11 @@ record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
 
         @Override
         public byte[] serialize(WithOffsets<T> value) throws IOException {
-            ByteWriter out = FORMAT.writer().writeLong(stock.getVersion()).writeBlock(stock.serialize(value.stock)).writeText(value.topicId);
+            ByteWriter out =
+                    FORMAT.writer()
+                            .writeLong(stock.getVersion())
+                            .writeBlock(stock.serialize(value.stock))
+                            .writeText(value.topicId);
             value.ends.forEach((partition, end) -> out.writeLong(partition).writeLong(end));
             return out.toArray();
         }

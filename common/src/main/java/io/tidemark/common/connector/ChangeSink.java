@@ -9,8 +9,13 @@ public interface ChangeSink extends Preflight {
     /** False if it only looks at the key of an old image, and does not mind repeats. */
     boolean needsBeforeImages();
 
-/** True if its rows never change, so that a second row with one key is a repeat and not an update. */
-default boolean takesEvents() { return false; }
+    /**
+     * True if its rows never change, so that a second row with one key is a repeat and not an
+     * update.
+     */
+    default boolean takesEvents() {
+        return false;
+    }
 
     /**
      * Adds the operators that write. The changes of one key come from one subtask, in order.

@@ -93,7 +93,10 @@ public record Database(
     }
 
     public Product product() {
-        return Stream.of(Product.values()).filter(product -> url.startsWith(product.scheme())).findFirst().orElseThrow();
+        return Stream.of(Product.values())
+                .filter(product -> url.startsWith(product.scheme()))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** The login, with the driver's properties from the URL on top. */

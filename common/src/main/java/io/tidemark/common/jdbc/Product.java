@@ -22,9 +22,16 @@ public enum Product {
         Connection connect(String address, Properties properties) throws SQLException {
             properties.putIfAbsent("connectTimeout", "10000");
             return new com.mysql.cj.jdbc.NonRegisteringDriver()
-                    .connect(scheme() + address, properties); } },
-/** Its HTTP interface, since the JDBC driver does not work with old servers. */
-CLICKHOUSE("ClickHouse", 8123) { @Override Connection connect(String address, Properties properties) throws SQLException { throw new SQLFeatureNotSupportedException("ClickHouse is not reached through JDBC."); } };
+                    .connect(scheme() + address, properties);
+        }
+    },
+    /** Its HTTP interface, since the JDBC driver does not work with old servers. */
+    CLICKHOUSE("ClickHouse", 8123) {
+        @Override
+        Connection connect(String address, Properties properties) throws SQLException {
+            throw new SQLFeatureNotSupportedException("ClickHouse is not reached through JDBC.");
+        }
+    };
 
     private final String title;
     private final int defaultPort;

@@ -114,7 +114,10 @@ final class Writes {
                 target,
                 new Input(
                         query,
-                        keyChecked || !shape.hasKey() || target.sink().takesEvents() || query.isUniqueBy(shape.key()),
+                        keyChecked
+                                || !shape.hasKey()
+                                || target.sink().takesEvents()
+                                || query.isUniqueBy(shape.key()),
                         uid));
     }
 

@@ -1,17 +1,11 @@
 package io.tidemark.common.runtime;
 
-import io.tidemark.common.bytes.ByteReader;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import io.tidemark.common.bytes.StoredFormat;
-
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.StoredFormat;
 import java.io.File;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.file.sink.FileSink;
@@ -19,6 +13,8 @@ import org.apache.flink.core.fs.Path;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.functions.sink.filesystem.BucketAssigner;
 import org.apache.flink.streaming.api.functions.sink.filesystem.OutputFileConfig;
@@ -42,7 +38,8 @@ public final class LineFiles {
         write(lines, folder.path(), folder, uid);
     }
 
-    private static void write(DataStream<byte[]> lines, Path folder, @Nullable OrderedFolder ordered, String uid) {
+    private static void write(
+            DataStream<byte[]> lines, Path folder, @Nullable OrderedFolder ordered, String uid) {
         FileSink<Line> sink =
                 FileSink.<Line>forRowFormat(
                                 folder,
@@ -53,7 +50,10 @@ public final class LineFiles {
                         .withBucketAssigner(new Subfolders())
                         .withRollingPolicy(OnCheckpointRollingPolicy.build())
                         .withOutputFileConfig(
-                                OutputFileConfig.builder().withPartPrefix(ordered == null ? "part" : ordered.prefix()).withPartSuffix(".jsonl").build())
+                                OutputFileConfig.builder()
+                                        .withPartPrefix(ordered == null ? "part" : ordered.prefix())
+                                        .withPartSuffix(".jsonl")
+                                        .build())
                         .build();
         new SubfolderStep(ordered)
                 .after(lines, uid + "/subfolders", new WireType<>(Line.class, new LineWire()))

@@ -171,9 +171,11 @@ public final class Settings {
         return get(NAME);
     }
 
-    public boolean replaysIfBehind() { return get(RESTORE_BEHIND) == RestoreBehind.REPLAY; }
+    public boolean replaysIfBehind() {
+        return get(RESTORE_BEHIND) == RestoreBehind.REPLAY;
+    }
 
-/** The Kafka client properties that every table and topic starts from. */
+    /** The Kafka client properties that every table and topic starts from. */
     public Map<String, String> kafkaProperties() {
         Map<String, String> properties = new HashMap<>(Map.of("bootstrap.servers", get(KAFKA)));
         properties.putAll(OptionValues.withPrefix(KAFKA_PROPERTIES, ours.toMap()));

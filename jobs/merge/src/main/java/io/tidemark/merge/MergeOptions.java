@@ -1,41 +1,59 @@
 package io.tidemark.merge;
 
-import java.util.Collections;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.Connector;
-import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.connector.DeclaredTable;
-import java.time.Duration;
-import io.tidemark.merge.table.Family;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalInt;
-import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.common.index.Versions;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Product;
-import org.apache.flink.table.types.logical.RowType;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Strategy;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.change.TableShape;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
 import io.tidemark.merge.table.Updates;
-import io.tidemark.common.index.Versions;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the options of a {@code merge} table, and refuses those that do not go together. */
 final class MergeOptions {
-    private static final ConfigOption<Strategy> STRATEGY = ConfigOptions.key("strategy").enumType(Strategy.class).noDefaultValue();
-    private static final ConfigOption<Updates> UPDATES = ConfigOptions.key("updates").enumType(Updates.class).defaultValue(Updates.REFUSE);
-    private static final ConfigOption<Duration> HISTORY = ConfigOptions.key("history").durationType().defaultValue(Duration.ofDays(7));
-    private static final ConfigOption<Duration> LEDGER_HISTORY = ConfigOptions.key("ledger-history").durationType().defaultValue(Duration.ofDays(30));
-    private static final ConfigOption<String> EVENT_TIME_COLUMN = ConfigOptions.key("event-time-column").stringType().noDefaultValue();
-    private static final ConfigOption<Boolean> AUDIT_COLUMNS = ConfigOptions.key("audit-columns").booleanType().defaultValue(true);
+    private static final ConfigOption<Strategy> STRATEGY =
+            ConfigOptions.key("strategy").enumType(Strategy.class).noDefaultValue();
+    private static final ConfigOption<Updates> UPDATES =
+            ConfigOptions.key("updates").enumType(Updates.class).defaultValue(Updates.REFUSE);
+    private static final ConfigOption<Duration> HISTORY =
+            ConfigOptions.key("history").durationType().defaultValue(Duration.ofDays(7));
+    private static final ConfigOption<Duration> LEDGER_HISTORY =
+            ConfigOptions.key("ledger-history").durationType().defaultValue(Duration.ofDays(30));
+    private static final ConfigOption<String> EVENT_TIME_COLUMN =
+            ConfigOptions.key("event-time-column").stringType().noDefaultValue();
+    private static final ConfigOption<Boolean> AUDIT_COLUMNS =
+            ConfigOptions.key("audit-columns").booleanType().defaultValue(true);
 
     static final List<ConfigOption<?>> ALL =
-            List.of(Database.URL, Database.USERNAME, Database.PASSWORD, TableName.OPTION, STRATEGY, UPDATES, Connector.VERSION_COLUMN, HISTORY, LEDGER_HISTORY, EVENT_TIME_COLUMN, AUDIT_COLUMNS);
+            List.of(
+                    Database.URL,
+                    Database.USERNAME,
+                    Database.PASSWORD,
+                    TableName.OPTION,
+                    STRATEGY,
+                    UPDATES,
+                    Connector.VERSION_COLUMN,
+                    HISTORY,
+                    LEDGER_HISTORY,
+                    EVENT_TIME_COLUMN,
+                    AUDIT_COLUMNS);
 
     /** A longer time would reach back past the dates that some databases have. */
     private static final Duration FOR_EVER = Duration.ofDays(50 * 365);
@@ -49,7 +67,13 @@ final class MergeOptions {
         TableShape shape = table.shape();
         for (RowType.RowField column : shape.rowType().getFields()) {
             if (Family.of(column.getType()).isEmpty()) {
-                throw table.error("connector", "column '" + column.getName() + "' is " + column.getType().asSummaryString() + ", which cannot be stored. Cast it to another type.");
+                throw table.error(
+                        "connector",
+                        "column '"
+                                + column.getName()
+                                + "' is "
+                                + column.getType().asSummaryString()
+                                + ", which cannot be stored. Cast it to another type.");
             }
         }
         Strategy strategy = strategyOf(table);
@@ -62,7 +86,9 @@ final class MergeOptions {
                         table.settings().name(),
                         strategy,
                         table.get(UPDATES),
-                        version.isPresent() ? shape.rowType().getFieldNames().get(version.getAsInt()) : null,
+                        version.isPresent()
+                                ? shape.rowType().getFieldNames().get(version.getAsInt())
+                                : null,
                         Collections.min(List.of(table.get(HISTORY), FOR_EVER)),
                         Collections.min(List.of(table.get(LEDGER_HISTORY), FOR_EVER)),
                         eventTimeColumn(table),
@@ -75,15 +101,28 @@ final class MergeOptions {
         boolean keyed = table.shape().hasKey();
         Strategy strategy = table.find(STRATEGY).orElse(keyed ? Strategy.UPSERT : Strategy.APPEND);
         if (strategy != Strategy.APPEND && !keyed) {
-            throw table.error(STRATEGY.key(), "'" + strategy + "' needs a key. Declare PRIMARY KEY (...) NOT ENFORCED.");
+            throw table.error(
+                    STRATEGY.key(),
+                    "'" + strategy + "' needs a key. Declare PRIMARY KEY (...) NOT ENFORCED.");
         } else if (strategy != Strategy.APPEND && table.find(UPDATES).isPresent()) {
-            throw table.error(UPDATES.key(), "'" + strategy + "' applies updates, and 'updates' is only for 'append'. Remove it.");
+            throw table.error(
+                    UPDATES.key(),
+                    "'"
+                            + strategy
+                            + "' applies updates, and 'updates' is only for 'append'. Remove it.");
         } else if (keyed && table.get(UPDATES) == Updates.STORE) {
-            throw table.error(UPDATES.key(), "a row's stored changes would all have its key. Remove the PRIMARY KEY.");
+            throw table.error(
+                    UPDATES.key(),
+                    "a row's stored changes would all have its key. Remove the PRIMARY KEY.");
         }
         for (ConfigOption<?> option : List.of(Connector.VERSION_COLUMN, HISTORY)) {
             if (strategy == Strategy.APPEND && table.find(option).isPresent()) {
-                throw table.error(option.key(), "'append' replaces no row, so '" + option.key() + "' has no effect. Remove it, or use 'upsert' or 'snapshot' with a key.");
+                throw table.error(
+                        option.key(),
+                        "'append' replaces no row, so '"
+                                + option.key()
+                                + "' has no effect. Remove it, or use 'upsert' or 'snapshot' with a"
+                                + " key.");
             }
         }
         return strategy;
@@ -91,17 +130,33 @@ final class MergeOptions {
 
     private static void checkNames(DeclaredTable table, MergeTarget target) {
         for (OwnColumn own : target.neededColumns()) {
-            TableLayout.match(own.columnName(), target.columns()).ifPresent(column -> {
-                throw table.columnError(column, "is one that '" + target.strategy() + "' fills itself. Remove or rename it.");
-            });
+            TableLayout.match(own.columnName(), target.columns())
+                    .ifPresent(
+                            column -> {
+                                throw table.columnError(
+                                        column,
+                                        "is one that '"
+                                                + target.strategy()
+                                                + "' fills itself. Remove or rename it.");
+                            });
         }
         for (String own : StagedChange.COLUMNS) {
-            TableLayout.match(own, target.columns()).ifPresent(column -> {
-                throw table.columnError(column, "has a name that the stage table needs. Rename it.");
-            });
+            TableLayout.match(own, target.columns())
+                    .ifPresent(
+                            column -> {
+                                throw table.columnError(
+                                        column,
+                                        "has a name that the stage table needs. Rename it.");
+                            });
         }
-        if (target.strategy() == Strategy.SNAPSHOT && target.table().table().getBytes(UTF_8).length > MAX_SNAPSHOT_NAME_BYTES) {
-            throw table.error(TableName.OPTION.key(), "the name leaves no room for that of its view, which adds '_current'. Use at most " + MAX_SNAPSHOT_NAME_BYTES + " bytes.");
+        if (target.strategy() == Strategy.SNAPSHOT
+                && target.table().table().getBytes(UTF_8).length > MAX_SNAPSHOT_NAME_BYTES) {
+            throw table.error(
+                    TableName.OPTION.key(),
+                    "the name leaves no room for that of its view, which adds '_current'. Use at"
+                            + " most "
+                            + MAX_SNAPSHOT_NAME_BYTES
+                            + " bytes.");
         }
     }
 
@@ -113,7 +168,12 @@ final class MergeOptions {
                         .toList();
         Optional<String> named = table.find(EVENT_TIME_COLUMN);
         if (named.isPresent() && !timestamps.contains(named.get())) {
-            throw table.error(EVENT_TIME_COLUMN.key(), "'" + named.get() + "' is not one of its timestamp columns. Name one, or remove the option.");
+            throw table.error(
+                    EVENT_TIME_COLUMN.key(),
+                    "'"
+                            + named.get()
+                            + "' is not one of its timestamp columns. Name one, or remove the"
+                            + " option.");
         }
         return named.or(() -> timestamps.stream().findFirst()).orElse(null);
     }

@@ -1,17 +1,20 @@
 package io.tidemark.bench;
-import io.tidemark.bench.merge.MergeBench;
 
 import io.tidemark.bench.capture.CaptureBench;
+import io.tidemark.bench.merge.MergeBench;
 import io.tidemark.bench.scale.ScaleBench;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.ingest.table.Method;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -24,7 +27,8 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description =
                 "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, then"
-                    + " shows how Tidemark's costs grow, captures a large table by each method, and merges into one. Checks every result.")
+                    + " shows how Tidemark's costs grow, captures a large table by each method, and"
+                    + " merges into one. Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final long SEED = 1;
 
@@ -61,10 +65,21 @@ public final class Bench implements Callable<Integer> {
             description = "The methods of the capture part. Default: all.")
     private List<Method> methods = List.of(Method.values());
 
+    @Option(
+            names = "--databases",
+            split = ",",
+            paramLabel = "NAME",
+            description =
+                    "The databases of the capture and merge parts: postgresql, mysql, clickhouse."
+                            + " Default: all.")
+    private Set<Product> databases = EnumSet.allOf(Product.class);
+
     private enum Part {
         SPEED,
         SCALE,
-        CAPTURE, MERGE }
+        CAPTURE,
+        MERGE
+    }
 
     private final List<Contestant> contestants =
             List.of(new TidemarkContestant(), new StockContestant());
@@ -99,10 +114,12 @@ public final class Bench implements Callable<Integer> {
             anyWrong |= !new ScaleBench(largest, Contestant.SETTINGS).run();
         }
         if (runs(Part.CAPTURE)) {
-            anyWrong |= !new CaptureBench(largest, methods, Contestant.SETTINGS).run();
+            anyWrong |= !new CaptureBench(largest, methods, Contestant.SETTINGS).run(databases);
         }
-        if (runs(Part.MERGE)) { anyWrong |= !new MergeBench(largest).run(); }
-return anyWrong ? 1 : 0;
+        if (runs(Part.MERGE)) {
+            anyWrong |= !new MergeBench(largest).run(databases);
+        }
+        return anyWrong ? 1 : 0;
     }
 
     private boolean runs(Part part) {

@@ -1,24 +1,30 @@
 package io.tidemark.sandbox;
-import java.nio.file.Files;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.net.URI;
-import static java.util.Objects.requireNonNull;
-import java.net.http.HttpClient;
+
 /**
  * A new ClickHouse server on loopback, for the tests and the benchmark. {@code CLICKHOUSE_HOME}
  * names an installation. The user {@code default} needs no password.
  */
 public final class ClickHouseServer implements AutoCloseable {
-    public static final String HOW_TO_GET = "ClickHouse is not installed. Set CLICKHOUSE_HOME to the folder above its sbin/clickhouse-server, or use Debian 12.";
+    public static final String HOW_TO_GET =
+            "ClickHouse is not installed. Set CLICKHOUSE_HOME to the folder above its"
+                    + " sbin/clickhouse-server, or use Debian 12.";
 
     /** A user who has this password, and may only read. */
     public static final String READER = "reader";
 
-    private static final String CONFIGURATION = """
+    private static final String CONFIGURATION =
+            """
             <yandex>
               <logger><level>warning</level><console>1</console></logger>
               <listen_host>%s</listen_host>
@@ -44,16 +50,28 @@ public final class ClickHouseServer implements AutoCloseable {
             """;
 
     private final int port = Ports.free();
-    private final HttpClient http = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ServerProcess process;
 
     private ClickHouseServer(Path folder) throws IOException {
         Path home = Path.of(requireNonNull(System.getenv("CLICKHOUSE_HOME"), HOW_TO_GET));
-        Path file = Files.writeString(Files.createDirectories(folder).toAbsolutePath().resolve("config.xml"), CONFIGURATION.formatted(Sandbox.HOST, port));
-        ProcessBuilder command = new ProcessBuilder(home.resolve("sbin/clickhouse-server").toString(), "--config-file=" + file).directory(folder.toFile());
+        Path file =
+                Files.writeString(
+                        Files.createDirectories(folder).toAbsolutePath().resolve("config.xml"),
+                        CONFIGURATION.formatted(Sandbox.HOST, port));
+        ProcessBuilder command =
+                new ProcessBuilder(
+                                home.resolve("sbin/clickhouse-server").toString(),
+                                "--config-file=" + file)
+                        .directory(folder.toFile());
         // A Debian package that is only unpacked has its libraries beside it.
-        String libraries = "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
-        command.environment().put("LD_LIBRARY_PATH", home.resolve(libraries) + ":" + home.resolveSibling(libraries));
+        String libraries =
+                "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
+        command.environment()
+                .put(
+                        "LD_LIBRARY_PATH",
+                        home.resolve(libraries) + ":" + home.resolveSibling(libraries));
         process = new ServerProcess(command, folder.resolve("server.log"), this::answers);
     }
 
@@ -82,9 +100,22 @@ public final class ClickHouseServer implements AutoCloseable {
 
     /** Runs one statement, and gives the server's answer. */
     public String send(String database, String sql) throws SQLException {
-        URI address = URI.create("http://" + Sandbox.HOST + ":" + port + "/?wait_end_of_query=1&database=" + database);
+        URI address =
+                URI.create(
+                        "http://"
+                                + Sandbox.HOST
+                                + ":"
+                                + port
+                                + "/?wait_end_of_query=1&database="
+                                + database);
         try {
-            HttpResponse<String> answer = http.send(HttpRequest.newBuilder(address).version(HttpClient.Version.HTTP_1_1).POST(HttpRequest.BodyPublishers.ofString(sql)).build(), HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> answer =
+                    http.send(
+                            HttpRequest.newBuilder(address)
+                                    .version(HttpClient.Version.HTTP_1_1)
+                                    .POST(HttpRequest.BodyPublishers.ofString(sql))
+                                    .build(),
+                            HttpResponse.BodyHandlers.ofString());
             if (answer.statusCode() != 200) {
                 throw new SQLException(answer.body());
             }

@@ -1,25 +1,36 @@
 package io.tidemark.sandbox;
-import java.util.ArrayList;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
 import java.sql.SQLException;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * A new MySQL server on loopback, for the tests and the benchmark. Maven has no such binaries, so
  * {@code MYSQL_HOME} names an installation. The user {@code root} needs no password.
  */
 public final class MySqlServer implements AutoCloseable {
-    public static final String HOW_TO_GET = "MySQL is not installed. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld, or install micromamba.";
+    public static final String HOW_TO_GET =
+            "MySQL is not installed. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld,"
+                    + " or install micromamba.";
 
     private final int port = Ports.free();
     private final ServerProcess process;
 
     private MySqlServer(Path folder, Path log, String... options) throws IOException {
-        ProcessBuilder command = mysqld(folder, "--bind-address=" + Sandbox.HOST, "--port=" + port, "--socket=s", "--mysqlx=OFF");
+        ProcessBuilder command =
+                mysqld(
+                        folder,
+                        "--bind-address=" + Sandbox.HOST,
+                        "--port=" + port,
+                        "--socket=s",
+                        "--mysqlx=OFF");
         command.command().addAll(List.of(options));
         process = new ServerProcess(command, log, this::answers);
     }
@@ -29,9 +40,15 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     /** Starts it on an empty folder, with the binary log on and with further options of mysqld. */
-    public static MySqlServer start(Path folder, String... options) throws IOException, InterruptedException {
+    public static MySqlServer start(Path folder, String... options)
+            throws IOException, InterruptedException {
         Path log = Files.createDirectories(folder).resolve("mysqld.log");
-        if (mysqld(folder, "--initialize-insecure").redirectErrorStream(true).redirectOutput(log.toFile()).start().waitFor() != 0) {
+        if (mysqld(folder, "--initialize-insecure")
+                        .redirectErrorStream(true)
+                        .redirectOutput(log.toFile())
+                        .start()
+                        .waitFor()
+                != 0) {
             throw new IOException("MySQL cannot make its data folder: " + Files.readString(log));
         }
         MySqlServer server = new MySqlServer(folder, log, options);
@@ -40,11 +57,18 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     private static ProcessBuilder mysqld(Path folder, String... options) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(requireNonNull(System.getenv("MYSQL_HOME"), HOW_TO_GET), "bin", "mysqld").toString(),
-                "--no-defaults",
-                "--user=" + System.getProperty("user.name"),
-                "--datadir=" + folder.resolve("data").toAbsolutePath()));
+        List<String> command =
+                new ArrayList<>(
+                        List.of(
+                                Path.of(
+                                                requireNonNull(
+                                                        System.getenv("MYSQL_HOME"), HOW_TO_GET),
+                                                "bin",
+                                                "mysqld")
+                                        .toString(),
+                                "--no-defaults",
+                                "--user=" + System.getProperty("user.name"),
+                                "--datadir=" + folder.resolve("data").toAbsolutePath()));
         command.addAll(List.of(options));
         return new ProcessBuilder(command);
     }
@@ -63,7 +87,8 @@ public final class MySqlServer implements AutoCloseable {
 
     /** One call may hold several statements. */
     public Connection connect(String database) throws SQLException {
-        return DriverManager.getConnection(jdbcUrl(database) + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
+        return DriverManager.getConnection(
+                jdbcUrl(database) + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
     }
 
     /** As after a crash. */

@@ -1,6 +1,5 @@
 package io.tidemark.sandbox;
 
-
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,7 +12,9 @@ import java.time.Duration;
 public final class PostgresServer implements AutoCloseable {
     private final EmbeddedPostgres server;
 
-private PostgresServer(EmbeddedPostgres server) { this.server = server; }
+    private PostgresServer(EmbeddedPostgres server) {
+        this.server = server;
+    }
 
     public static PostgresServer start(Path folder, int port) throws IOException {
         // The library's own choice is one folder for all users, which only the first can write.

@@ -1,6 +1,5 @@
 package io.tidemark.sandbox;
 
-
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -12,28 +11,49 @@ public final class Sandbox implements AutoCloseable {
     static final String HOST = "127.0.0.1";
 
     private final Path folder;
-private final int kafkaPort;
-private final int postgresPort;
-private volatile PostgresServer postgres;
-private volatile KafkaBroker kafka;
+    private final int kafkaPort;
+    private final int postgresPort;
+    private volatile PostgresServer postgres;
+    private volatile KafkaBroker kafka;
 
-private Sandbox(Path folder, int kafkaPort, int postgresPort) throws IOException {
-this.folder = folder; this.kafkaPort = kafkaPort; this.postgresPort = postgresPort;
-this.postgres = startPostgres();
-try { this.kafka = startKafka(); } catch (IOException | RuntimeException e) { postgres.close(); throw e; }
-}
+    private Sandbox(Path folder, int kafkaPort, int postgresPort) throws IOException {
+        this.folder = folder;
+        this.kafkaPort = kafkaPort;
+        this.postgresPort = postgresPort;
+        this.postgres = startPostgres();
+        try {
+            this.kafka = startKafka();
+        } catch (IOException | RuntimeException e) {
+            postgres.close();
+            throw e;
+        }
+    }
 
     /** Starts both, on the data that the folder holds, if any. Port 0 means any free one. */
     public static Sandbox start(Path folder, int kafkaPort, int postgresPort) throws IOException {
-        return new Sandbox(folder, Ports.claim(kafkaPort, "--kafka-port"), Ports.claim(postgresPort, "--postgres-port")); }
+        return new Sandbox(
+                folder,
+                Ports.claim(kafkaPort, "--kafka-port"),
+                Ports.claim(postgresPort, "--postgres-port"));
+    }
 
-private PostgresServer startPostgres() throws IOException { return PostgresServer.start(folder.resolve("postgres"), postgresPort); }
+    private PostgresServer startPostgres() throws IOException {
+        return PostgresServer.start(folder.resolve("postgres"), postgresPort);
+    }
 
-private KafkaBroker startKafka() throws IOException { return KafkaBroker.start(folder.resolve("kafka"), kafkaPort); }
+    private KafkaBroker startKafka() throws IOException {
+        return KafkaBroker.start(folder.resolve("kafka"), kafkaPort);
+    }
 
-public void restartPostgres() throws IOException { postgres.close(); postgres = startPostgres(); }
+    public void restartPostgres() throws IOException {
+        postgres.close();
+        postgres = startPostgres();
+    }
 
-public void restartKafka() throws IOException { kafka.close(); kafka = startKafka(); }
+    public void restartKafka() throws IOException {
+        kafka.close();
+        kafka = startKafka();
+    }
 
     public String kafkaAddress() {
         return kafka.address();
@@ -52,6 +72,10 @@ public void restartKafka() throws IOException { kafka.close(); kafka = startKafk
 
     @Override
     public void close() throws IOException {
-        try { kafka.close(); } finally { postgres.close(); }
+        try {
+            kafka.close();
+        } finally {
+            postgres.close();
+        }
     }
 }

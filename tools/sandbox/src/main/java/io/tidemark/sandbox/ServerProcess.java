@@ -1,11 +1,13 @@
 package io.tidemark.sandbox;
-import java.util.function.BooleanSupplier;
-import java.time.Duration;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
 /** A server that runs as a child of this process, with its output in a file. */
 final class ServerProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
@@ -16,7 +18,9 @@ final class ServerProcess implements AutoCloseable {
     private @Nullable Process process;
 
     ServerProcess(ProcessBuilder command, Path log, BooleanSupplier answers) {
-        this.command = command.redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
+        this.command =
+                command.redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
         this.log = log;
         this.answers = answers;
     }
@@ -29,7 +33,8 @@ final class ServerProcess implements AutoCloseable {
         while (!answers.getAsBoolean()) {
             if (started.waitFor(100, TimeUnit.MILLISECONDS) || System.nanoTime() > deadlineNs) {
                 close();
-                throw new IOException(command.command().get(0) + " does not start: " + Files.readString(log));
+                throw new IOException(
+                        command.command().get(0) + " does not start: " + Files.readString(log));
             }
         }
     }

@@ -1,24 +1,25 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
-import java.math.BigInteger;
-import java.util.Collections;
-import io.tidemark.merge.table.Column;
-import java.time.DateTimeException;
-import java.util.EnumMap;
-import io.tidemark.merge.table.Filling;
-import java.util.stream.IntStream;
-import io.tidemark.merge.table.Layout;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Strategy;
 import static java.util.Objects.requireNonNull;
+
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /** The columns of a target that we write, in the order in which each of its rows here has them. */
 final class BoundTable {
@@ -35,14 +36,25 @@ final class BoundTable {
         this.layout = layout;
         this.filling = filling;
         filling.copied().forEach(copy -> columns.add(copy.column()));
-        filling.computed().forEach((own, column) -> {
-            places.put(own, columns.size());
-            columns.add(column);
-        });
-        Optional<Column> marker = layout.find(EngineFit.IS_DELETED).filter(column -> target.strategy() == Strategy.UPSERT && column.type().equals("UInt8") && !columns.contains(column));
+        filling.computed()
+                .forEach(
+                        (own, column) -> {
+                            places.put(own, columns.size());
+                            columns.add(column);
+                        });
+        Optional<Column> marker =
+                layout.find(EngineFit.IS_DELETED)
+                        .filter(
+                                column ->
+                                        target.strategy() == Strategy.UPSERT
+                                                && column.type().equals("UInt8")
+                                                && !columns.contains(column));
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
         marker.ifPresent(columns::add);
-        this.types = columns.stream().map(column -> names.find(column.type()).orElseThrow().type()).toList();
+        this.types =
+                columns.stream()
+                        .map(column -> names.find(column.type()).orElseThrow().type())
+                        .toList();
     }
 
     Layout layout() {
@@ -66,13 +78,16 @@ final class BoundTable {
      *
      * @throws UnfitValue if a column cannot hold its value
      */
-    List<@Nullable Object> rowOf(StagedChange change, long version, long loadMicros) throws UnfitValue {
+    List<@Nullable Object> rowOf(StagedChange change, long version, long loadMicros)
+            throws UnfitValue {
         boolean removal = change.deleted() && target.shape().hasKey();
         List<@Nullable Object> row = new ArrayList<>(Collections.nCopies(columns.size(), null));
         for (int place = 0; place < filling.copied().size(); place++) {
             Filling.Copy copy = filling.copied().get(place);
             String cell = change.cells().get(copy.position());
-            if (!removal || filling.key().contains(copy) || (copy.equals(filling.version()) && cell != null)) {
+            if (!removal
+                    || filling.key().contains(copy)
+                    || (copy.equals(filling.version()) && cell != null)) {
                 row.set(place, parse(place, cell, copy.field().getType()));
             }
         }
@@ -91,7 +106,8 @@ final class BoundTable {
         return row;
     }
 
-    private @Nullable Object parse(int place, @Nullable String text, LogicalType declared) throws UnfitValue {
+    private @Nullable Object parse(int place, @Nullable String text, LogicalType declared)
+            throws UnfitValue {
         ValueType type = types.get(place);
         if (text == null && type instanceof ValueType.OrNull) {
             return null;
@@ -127,8 +143,6 @@ final class BoundTable {
     boolean marksDeletes() {
         return deletedPlace >= 0;
     }
-
-    
 
     /** The row of a delete, made fit to be written. */
     List<@Nullable Object> marker(List<@Nullable Object> removal, @Nullable Object version) {
@@ -177,6 +191,8 @@ final class BoundTable {
     }
 
     List<String> keyDefinitions() {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type()).toList();
+        return IntStream.range(0, filling.key().size())
+                .mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type())
+                .toList();
     }
 }

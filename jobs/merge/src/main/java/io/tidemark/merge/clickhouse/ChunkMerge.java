@@ -1,16 +1,17 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.error.Causes;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.tidemark.merge.table.OwnColumn;
-import java.sql.SQLException;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Strategy;
-import static java.util.Objects.requireNonNull;
 
 /** Works out what some staged changes do to the target, which old servers cannot do in SQL. */
 final class ChunkMerge {
@@ -41,7 +42,10 @@ final class ChunkMerge {
             fitting.forEach(fit -> inserts.add(fit.row));
         } else {
             Map<List<@Nullable Object>, List<Fit>> byKey = new LinkedHashMap<>();
-            fitting.forEach(fit -> byKey.computeIfAbsent(table.keyOf(fit.row), key -> new ArrayList<>(1)).add(fit));
+            fitting.forEach(
+                    fit ->
+                            byKey.computeIfAbsent(table.keyOf(fit.row), key -> new ArrayList<>(1))
+                                    .add(fit));
             mergeKeys(byKey, stored);
         }
         // Tombstones come first: they show an undo which keys a delete has touched.
@@ -72,7 +76,8 @@ final class ChunkMerge {
         return fitting;
     }
 
-    private void mergeKeys(Map<List<@Nullable Object>, List<Fit>> byKey, StoredRows stored) throws SQLException {
+    private void mergeKeys(Map<List<@Nullable Object>, List<Fit>> byKey, StoredRows stored)
+            throws SQLException {
         boolean versioned = table.filling().version() != null;
         if (strategy == Strategy.UPSERT && !versioned) {
             byKey.forEach((key, changes) -> upsert(key, changes, null));
@@ -86,16 +91,19 @@ final class ChunkMerge {
         }
         Map<List<@Nullable Object>, List<@Nullable Object>> rows = stored.rows();
         Map<List<@Nullable Object>, Object> buried = versioned ? stored.tombstones() : Map.of();
-        byKey.forEach((key, changes) -> {
-            List<@Nullable Object> row = rows.get(key);
-            RowVersion held = new RowVersion(buried.get(key), row == null ? null : table.versionOf(row));
-            List<Fit> applied = versioned ? admit(key, changes, held) : changes;
-            if (strategy == Strategy.SNAPSHOT) {
-                snapshot(applied, row);
-            } else if (!applied.isEmpty()) {
-                upsert(key, applied, held.highest());
-            }
-        });
+        byKey.forEach(
+                (key, changes) -> {
+                    List<@Nullable Object> row = rows.get(key);
+                    RowVersion held =
+                            new RowVersion(
+                                    buried.get(key), row == null ? null : table.versionOf(row));
+                    List<Fit> applied = versioned ? admit(key, changes, held) : changes;
+                    if (strategy == Strategy.SNAPSHOT) {
+                        snapshot(applied, row);
+                    } else if (!applied.isEmpty()) {
+                        upsert(key, applied, held.highest());
+                    }
+                });
     }
 
     private List<Fit> admit(List<@Nullable Object> key, List<Fit> changes, RowVersion held) {
@@ -125,15 +133,30 @@ final class ChunkMerge {
         }
     }
 
-    /** A row ends by being written again. A change begins at least a microsecond after the one before it. */
+    /**
+     * A row ends by being written again. A change begins at least a microsecond after the one
+     * before it.
+     */
     private void snapshot(List<Fit> changes, @Nullable List<@Nullable Object> newest) {
         Object ended = newest == null ? null : table.get(newest, OwnColumn.VALID_TO);
-        long micros = newest == null ? Long.MIN_VALUE : Times.toMicros(ended != null ? ended : requireNonNull(table.get(newest, OwnColumn.VALID_FROM)));
+        long micros =
+                newest == null
+                        ? Long.MIN_VALUE
+                        : Times.toMicros(
+                                ended != null
+                                        ? ended
+                                        : requireNonNull(table.get(newest, OwnColumn.VALID_FROM)));
         List<@Nullable Object> open = ended == null ? newest : null;
         boolean openIsStored = true;
         for (Fit fit : changes) {
             StagedChange change = fit.change;
-            long begins = Math.max(micros + 1, 1000 * (change.commitMs() != 0 ? change.commitMs() : change.processMs()));
+            long begins =
+                    Math.max(
+                            micros + 1,
+                            1000
+                                    * (change.commitMs() != 0
+                                            ? change.commitMs()
+                                            : change.processMs()));
             try {
                 table.setTime(fit.row, OwnColumn.VALID_FROM, begins);
                 if (open != null) {

@@ -1,11 +1,11 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.function.Consumer;
 import io.tidemark.merge.store.Dialect;
-import io.tidemark.merge.table.MergeTarget;
-import java.sql.SQLException;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.Store;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.util.function.Consumer;
 
 /** A target on one ClickHouse server. */
 public record ClickHouseDialect(MergeTarget target) implements Dialect {

@@ -1,23 +1,24 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.Session;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.Collection;
-import java.time.Duration;
-import java.util.Iterator;
-import io.tidemark.common.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import io.tidemark.common.json.MalformedException;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import java.sql.SQLException;
-import io.tidemark.merge.store.Session;
-import io.tidemark.common.postgres.TableName;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** SQL and rows over HTTP. */
 record ClickHouseSession(HttpClient http) implements Session {
@@ -35,7 +36,9 @@ record ClickHouseSession(HttpClient http) implements Session {
     public List<List<@Nullable String>> query(String sql, Object... values) throws SQLException {
         List<List<@Nullable String>> rows = new ArrayList<>();
         try {
-            for (JsonNode row : Json.parse(http.send(bind(sql, values) + " FORMAT JSONCompact", NO_DATA)).path("data")) {
+            for (JsonNode row :
+                    Json.parse(http.send(bind(sql, values) + " FORMAT JSONCompact", NO_DATA))
+                            .path("data")) {
                 List<@Nullable String> cells = new ArrayList<>();
                 row.forEach(cell -> cells.add(cell.isNull() ? null : cell.asText()));
                 rows.add(cells);
@@ -48,7 +51,9 @@ record ClickHouseSession(HttpClient http) implements Session {
 
     /** The query's columns must have exactly these types. */
     List<List<@Nullable Object>> read(String sql, List<ValueType> types) throws SQLException {
-        ByteBuffer in = ByteBuffer.wrap(http.send(sql + " FORMAT RowBinary", NO_DATA)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer in =
+                ByteBuffer.wrap(http.send(sql + " FORMAT RowBinary", NO_DATA))
+                        .order(ByteOrder.LITTLE_ENDIAN);
         List<List<@Nullable Object>> rows = new ArrayList<>();
         while (in.hasRemaining()) {
             List<@Nullable Object> row = new ArrayList<>(types.size());
@@ -58,7 +63,12 @@ record ClickHouseSession(HttpClient http) implements Session {
         return rows;
     }
 
-    void insert(TableName table, List<String> columns, List<ValueType> types, Collection<List<@Nullable Object>> rows) throws SQLException {
+    void insert(
+            TableName table,
+            List<String> columns,
+            List<ValueType> types,
+            Collection<List<@Nullable Object>> rows)
+            throws SQLException {
         if (rows.isEmpty()) {
             return;
         }
@@ -68,7 +78,9 @@ record ClickHouseSession(HttpClient http) implements Session {
                 types.get(i).write(row.get(i), out);
             }
         }
-        http.send("INSERT INTO " + name(table) + " (" + quoteAll(columns) + ") FORMAT RowBinary\n", out.toArray());
+        http.send(
+                "INSERT INTO " + name(table) + " (" + quoteAll(columns) + ") FORMAT RowBinary\n",
+                out.toArray());
     }
 
     @Override
@@ -77,7 +89,8 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     /** A mutation rewrites each part that holds such a row, and none is started in vain. */
-    void mutate(TableName table, String command, String condition, Object... values) throws SQLException {
+    void mutate(TableName table, String command, String condition, Object... values)
+            throws SQLException {
         if (number("SELECT count() FROM " + name(table) + " WHERE " + condition, values) > 0) {
             execute("ALTER TABLE " + name(table) + " " + command + " WHERE " + condition, values);
             awaitMutations(table);
@@ -85,7 +98,12 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     void awaitMutations(TableName table) throws SQLException {
-        while (number("SELECT count() FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done", requireNonNull(table.schema()), table.table()) > 0) {
+        while (number(
+                        "SELECT count() FROM system.mutations WHERE database = ? AND table = ? AND"
+                                + " NOT is_done",
+                        requireNonNull(table.schema()),
+                        table.table())
+                > 0) {
             HttpClient.pause();
         }
     }
@@ -109,10 +127,23 @@ record ClickHouseSession(HttpClient http) implements Session {
             return sql;
         }
         Iterator<Object> next = List.of(values).iterator();
-        return PLACE.matcher(sql).replaceAll(found -> Matcher.quoteReplacement(found.group().equals("?") ? literal(next.next()) : found.group()));
+        return PLACE.matcher(sql)
+                .replaceAll(
+                        found ->
+                                Matcher.quoteReplacement(
+                                        found.group().equals("?")
+                                                ? literal(next.next())
+                                                : found.group()));
     }
 
     static String literal(Object value) {
-        return value instanceof Number ? value.toString() : "'" + value.toString().replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0") + "'";
+        return value instanceof Number
+                ? value.toString()
+                : "'"
+                        + value.toString()
+                                .replace("\\", "\\\\")
+                                .replace("'", "\\'")
+                                .replace("\0", "\\0")
+                        + "'";
     }
 }

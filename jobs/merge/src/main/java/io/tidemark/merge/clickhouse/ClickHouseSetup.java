@@ -1,27 +1,28 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
-import io.tidemark.common.error.Causes;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.OwnTables;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
-import java.util.Set;
-import io.tidemark.merge.table.Strategy;
-import java.util.stream.Stream;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.table.TargetFit;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
+
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetFit;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Creates a target and our tables beside it, or checks those that exist. */
 final class ClickHouseSetup implements TargetFit.Remedies {
@@ -37,11 +38,21 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         this.target = target;
         this.session = new ClickHouseSession(new HttpClient(target.database()));
         String database = requireNonNullElse(target.table().schema(), target.database().name());
-        this.tables = new OwnTables(new TableName(database, target.table().table()), target.writer());
+        this.tables =
+                new OwnTables(new TableName(database, target.table().table()), target.writer());
         List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
-        this.types = new TypeNames(ZoneId.of(requireNonNull(server.get(0))), Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0]) >= MODERN_SINCE);
+        this.types =
+                new TypeNames(
+                        ZoneId.of(requireNonNull(server.get(0))),
+                        Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0])
+                                >= MODERN_SINCE);
         if (session.number("SELECT count() FROM system.databases WHERE name = ?", database) == 0) {
-            throw target.refusal("there is no database " + database + ". Run CREATE DATABASE " + session.quote(database) + ";");
+            throw target.refusal(
+                    "there is no database "
+                            + database
+                            + ". Run CREATE DATABASE "
+                            + session.quote(database)
+                            + ";");
         }
     }
 
@@ -66,8 +77,15 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         if (describe(name).isEmpty()) {
             // Those of an earlier table of this name would keep rows out.
             execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
-            create(name, Layout.CREATED, target.allColumns().stream().map(this::definition).toList(),
-                    (target.strategy() == Strategy.APPEND ? EngineFit.PLAIN : EngineFit.REPLACING) + "() ORDER BY " + (target.shape().hasKey() ? "(" + session.quoteAll(target.tableKey()) + ")" : OwnColumn.LOAD_VERSION.columnName()));
+            create(
+                    name,
+                    Layout.CREATED,
+                    target.allColumns().stream().map(this::definition).toList(),
+                    (target.strategy() == Strategy.APPEND ? EngineFit.PLAIN : EngineFit.REPLACING)
+                            + "() ORDER BY "
+                            + (target.shape().hasKey()
+                                    ? "(" + session.quoteAll(target.tableKey()) + ")"
+                                    : OwnColumn.LOAD_VERSION.columnName()));
         }
         List<String> additions = additionsTo(describe(name).orElseThrow());
         for (String addition : additions) {
@@ -79,15 +97,63 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             if (!additions.isEmpty()) {
                 execute("DROP TABLE IF EXISTS " + view);
             }
-            execute("CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s FINAL WHERE %s IS NULL".formatted(view, session.name(name), session.quote(table.filling().column(OwnColumn.VALID_TO).name())));
+            execute(
+                    "CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s FINAL WHERE %s IS NULL"
+                            .formatted(
+                                    view,
+                                    session.name(name),
+                                    session.quote(
+                                            table.filling().column(OwnColumn.VALID_TO).name())));
         }
-        ensure(tables.ledger(), "target, load_version", "target String", "load_version Int64", "writer String", "epoch Int64", "commit_id String", "changes Int64", "rejected Int64", "committed_at DateTime");
-        ensure(tables.writers(), "target, epoch", "target String", "writer String", "epoch Int64", "session String");
-        ensure(tables.rejects(), "target, load_version", "target String", "writer String", "load_version Int64", "reason String", "detail String", "operation String", "record String", "rejected_at DateTime");
+        ensure(
+                tables.ledger(),
+                "target, load_version",
+                "target String",
+                "load_version Int64",
+                "writer String",
+                "epoch Int64",
+                "commit_id String",
+                "changes Int64",
+                "rejected Int64",
+                "committed_at DateTime");
+        ensure(
+                tables.writers(),
+                "target, epoch",
+                "target String",
+                "writer String",
+                "epoch Int64",
+                "session String");
+        ensure(
+                tables.rejects(),
+                "target, load_version",
+                "target String",
+                "writer String",
+                "load_version Int64",
+                "reason String",
+                "detail String",
+                "operation String",
+                "record String",
+                "rejected_at DateTime");
         Filling.Copy version = table.filling().version();
         if (version != null) {
             String type = version.column().type();
-            ensure(tables.tombstones(), table.keyAliases(), Stream.concat(table.keyDefinitions().stream(), Stream.of("version " + (type.contains("Nullable(") ? type : "Nullable(" + type.replaceFirst("^LowCardinality\\((.*)\\)$", "$1") + ")"), "load_version Int64", "deleted_at DateTime DEFAULT now()")).toArray(String[]::new));
+            ensure(
+                    tables.tombstones(),
+                    table.keyAliases(),
+                    Stream.concat(
+                                    table.keyDefinitions().stream(),
+                                    Stream.of(
+                                            "version "
+                                                    + (type.contains("Nullable(")
+                                                            ? type
+                                                            : "Nullable("
+                                                                    + type.replaceFirst(
+                                                                            "^LowCardinality\\((.*)\\)$",
+                                                                            "$1")
+                                                                    + ")"),
+                                            "load_version Int64",
+                                            "deleted_at DateTime DEFAULT now()"))
+                            .toArray(String[]::new));
         }
         ensureStage();
         return table;
@@ -96,15 +162,26 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     void ensureStage() throws SQLException {
         if (describe(tables.stage()).isEmpty()) {
             List<String> columns = new ArrayList<>(StageRows.OWN_DEFINITIONS);
-            target.columns().forEach(column -> columns.add(session.quote(column) + " Nullable(String)"));
-            create(tables.stage(), OwnTables.comment(OwnTables.STAGE_FORMAT), columns, "MergeTree() PARTITION BY tidemark_batch ORDER BY (tidemark_attempt, tidemark_sequence)");
+            target.columns()
+                    .forEach(column -> columns.add(session.quote(column) + " Nullable(String)"));
+            create(
+                    tables.stage(),
+                    OwnTables.comment(OwnTables.STAGE_FORMAT),
+                    columns,
+                    "MergeTree() PARTITION BY tidemark_batch ORDER BY (tidemark_attempt,"
+                            + " tidemark_sequence)");
         }
         Layout stage = describe(tables.stage()).orElseThrow().layout();
         OwnTables.checkComment(stage.comment(), OwnTables.STAGE_FORMAT);
         for (String column : target.columns()) {
             try {
                 if (!has(stage, column)) {
-                    execute("ALTER TABLE " + session.name(stage.name()) + " ADD COLUMN " + session.quote(column) + " Nullable(String)");
+                    execute(
+                            "ALTER TABLE "
+                                    + session.name(stage.name())
+                                    + " ADD COLUMN "
+                                    + session.quote(column)
+                                    + " Nullable(String)");
                 }
             } catch (SQLException e) {
                 // Another subtask may have been quicker.
@@ -128,8 +205,18 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         engine.checkEngine();
         Layout layout = table.layout();
         // An event's key is looked up before it is written, whatever the table is sorted by.
-        Set<String> key = target.tableKey().stream().flatMap(name -> layout.find(name).stream()).map(Column::name).collect(toSet());
-        return TargetFit.check(engine.withEngineVersion(), target.strategy() == Strategy.APPEND ? new Layout(layout.name(), layout.columns(), List.of(key), layout.comment()) : layout, this);
+        Set<String> key =
+                target.tableKey().stream()
+                        .flatMap(name -> layout.find(name).stream())
+                        .map(Column::name)
+                        .collect(toSet());
+        return TargetFit.check(
+                engine.withEngineVersion(),
+                target.strategy() == Strategy.APPEND
+                        ? new Layout(
+                                layout.name(), layout.columns(), List.of(key), layout.comment())
+                        : layout,
+                this);
     }
 
     private BoundTable bind(ClickHouseTable table) {
@@ -141,15 +228,26 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     private void ensure(TableName table, String order, String... columns) throws SQLException {
         if (describe(table).isEmpty()) {
-            create(table, OwnTables.comment(OwnTables.FORMAT), List.of(columns), "MergeTree() ORDER BY (" + order + ")");
+            create(
+                    table,
+                    OwnTables.comment(OwnTables.FORMAT),
+                    List.of(columns),
+                    "MergeTree() ORDER BY (" + order + ")");
         }
         OwnTables.checkComment(describe(table).orElseThrow().layout().comment(), OwnTables.FORMAT);
     }
 
-    private void create(TableName table, String comment, List<String> columns, String engine) throws SQLException {
+    private void create(TableName table, String comment, List<String> columns, String engine)
+            throws SQLException {
         List<String> commented = new ArrayList<>(columns);
         commented.set(0, columns.get(0) + " COMMENT '" + comment + "'");
-        execute("CREATE TABLE IF NOT EXISTS " + session.name(table) + " (" + String.join(", ", commented) + ") ENGINE = " + engine);
+        execute(
+                "CREATE TABLE IF NOT EXISTS "
+                        + session.name(table)
+                        + " ("
+                        + String.join(", ", commented)
+                        + ") ENGINE = "
+                        + engine);
     }
 
     private void execute(String sql) throws SQLException {
@@ -157,7 +255,13 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             session.execute(sql);
         } catch (SQLException e) {
             if (HttpClient.isDenial(e)) {
-                throw target.refusal("the user may not write table " + tables.target() + ": " + Causes.describe(e) + ". Let it create, alter, drop, read and write the tables of that database.");
+                throw target.refusal(
+                        "the user may not write table "
+                                + tables.target()
+                                + ": "
+                                + Causes.describe(e)
+                                + ". Let it create, alter, drop, read and write the tables of that"
+                                + " database.");
             }
             throw e;
         }

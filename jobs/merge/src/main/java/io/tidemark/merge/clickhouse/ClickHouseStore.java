@@ -1,18 +1,18 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
+import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.store.Batch;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import java.util.Optional;
-import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.store.OwnTables;
-import java.sql.SQLException;
 import io.tidemark.merge.store.Session;
-import java.util.Set;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.Store;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /**
@@ -56,7 +56,8 @@ final class ClickHouseStore implements Store {
     @Override
     public long takeOver() throws SQLException {
         long epoch = fence.raise();
-        for (TableName mutated : List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
+        for (TableName mutated :
+                List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
             session.awaitMutations(mutated);
         }
         stored.createKeyTable();
@@ -67,7 +68,9 @@ final class ClickHouseStore implements Store {
     public void begin() throws SQLException {
         fence.check();
         // RowBinary names no types, so the server would misread rows of the old ones.
-        if (!setup.describe(tables.target()).map(ClickHouseTable::layout).equals(Optional.of(table.layout()))) {
+        if (!setup.describe(tables.target())
+                .map(ClickHouseTable::layout)
+                .equals(Optional.of(table.layout()))) {
             throw new SQLException("table " + tables.target() + " was altered or dropped");
         }
     }
@@ -104,11 +107,24 @@ final class ClickHouseStore implements Store {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
             if (table.has(own)) {
-                highest = Math.max(highest, session.number("SELECT max(" + session.quote(table.filling().column(own).name()) + ") FROM " + session.name(tables.target())));
+                highest =
+                        Math.max(
+                                highest,
+                                session.number(
+                                        "SELECT max("
+                                                + session.quote(table.filling().column(own).name())
+                                                + ") FROM "
+                                                + session.name(tables.target())));
             }
         }
         // A start takes a later tombstone for that of a commit which was cut short.
-        return table.filling().version() == null ? highest : Math.max(highest, session.number("SELECT max(load_version) FROM " + session.name(tables.tombstones())));
+        return table.filling().version() == null
+                ? highest
+                : Math.max(
+                        highest,
+                        session.number(
+                                "SELECT max(load_version) FROM "
+                                        + session.name(tables.tombstones())));
     }
 
     @Override

@@ -1,21 +1,22 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.Session;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Family;
-import java.util.HashSet;
 import io.tidemark.merge.table.Layout;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.regex.Pattern;
-import java.sql.SQLException;
-import io.tidemark.merge.store.Session;
-import java.util.Set;
-import io.tidemark.common.postgres.TableName;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table that exists, as the system tables describe it.
@@ -23,24 +24,41 @@ import static java.util.Objects.requireNonNull;
  * @param engineArguments such as the version column of a ReplacingMergeTree
  * @param partitionColumns those that its partition key reads
  */
-record ClickHouseTable(Layout layout, String engine, List<String> engineArguments, Set<String> partitionColumns) {
+record ClickHouseTable(
+        Layout layout, String engine, List<String> engineArguments, Set<String> partitionColumns) {
     private static final String QUOTED = "`(?:[^`\\\\]|\\\\.)*+`";
-    private static final Pattern ARGUMENTS = Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
+    private static final Pattern ARGUMENTS =
+            Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
     private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
 
-    static Optional<ClickHouseTable> describe(Session session, TableName name, TypeNames types) throws SQLException {
+    static Optional<ClickHouseTable> describe(Session session, TableName name, TypeNames types)
+            throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
-        List<List<@Nullable String>> tables = session.query("SELECT engine, engine_full, sorting_key FROM system.tables WHERE database = ? AND name = ?", values);
+        List<List<@Nullable String>> tables =
+                session.query(
+                        "SELECT engine, engine_full, sorting_key FROM system.tables WHERE database"
+                                + " = ? AND name = ?",
+                        values);
         if (tables.isEmpty()) {
             return Optional.empty();
         }
         List<Column> columns = new ArrayList<>();
         Set<String> partitionColumns = new HashSet<>();
         String comment = "";
-        for (List<@Nullable String> row : session.query("SELECT name, type, is_in_partition_key, comment FROM system.columns WHERE database = ? AND table = ?", values)) {
+        for (List<@Nullable String> row :
+                session.query(
+                        "SELECT name, type, is_in_partition_key, comment FROM system.columns WHERE"
+                                + " database = ? AND table = ?",
+                        values)) {
             String column = requireNonNull(row.get(0));
             String type = requireNonNull(row.get(1));
-            columns.add(new Column(column, type, types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER), false, type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
+            columns.add(
+                    new Column(
+                            column,
+                            type,
+                            types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
+                            false,
+                            type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
             if ("1".equals(row.get(2))) {
                 partitionColumns.add(column);
             }
@@ -49,15 +67,29 @@ record ClickHouseTable(Layout layout, String engine, List<String> engineArgument
         }
         List<@Nullable String> table = tables.get(0);
         Matcher arguments = ARGUMENTS.matcher(requireNonNull(table.get(1)));
-        return Optional.of(new ClickHouseTable(
-                new Layout(name, columns, List.of(Set.copyOf(names(requireNonNull(table.get(2))))), comment),
-                requireNonNull(table.get(0)),
-                arguments.lookingAt() ? names(arguments.group(1)) : List.of(),
-                partitionColumns));
+        return Optional.of(
+                new ClickHouseTable(
+                        new Layout(
+                                name,
+                                columns,
+                                List.of(Set.copyOf(names(requireNonNull(table.get(2))))),
+                                comment),
+                        requireNonNull(table.get(0)),
+                        arguments.lookingAt() ? names(arguments.group(1)) : List.of(),
+                        partitionColumns));
     }
 
     /** An expression gives pieces that name no column. */
     private static List<String> names(String list) {
-        return NAME.matcher(list).results().map(MatchResult::group).map(name -> name.startsWith("`") ? name.substring(1, name.length() - 1).replaceAll("\\\\(.)", "$1") : name).toList();
+        return NAME.matcher(list)
+                .results()
+                .map(MatchResult::group)
+                .map(
+                        name ->
+                                name.startsWith("`")
+                                        ? name.substring(1, name.length() - 1)
+                                                .replaceAll("\\\\(.)", "$1")
+                                        : name)
+                .toList();
     }
 }

@@ -1,12 +1,13 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import io.tidemark.merge.store.OwnTables;
-import java.sql.SQLException;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
+
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets one committer write a table, without locks. Each start notes its HTTP session in {@code
@@ -39,10 +40,17 @@ final class Fence {
     long raise() throws SQLException {
         String table = tables.target().table();
         epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;
-        inside.execute("INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)", table, target.writer(), epoch, session);
-        for (List<@Nullable String> other : inside.query("SELECT session" + ofTarget + " AND session <> ?", table, session)) {
+        inside.execute(
+                "INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)",
+                table,
+                target.writer(),
+                epoch,
+                session);
+        for (List<@Nullable String> other :
+                inside.query("SELECT session" + ofTarget + " AND session <> ?", table, session)) {
             try {
-                new ClickHouseSession(outside.http().inSession(requireNonNull(other.get(0)))).execute("SET readonly = 1");
+                new ClickHouseSession(outside.http().inSession(requireNonNull(other.get(0))))
+                        .execute("SET readonly = 1");
             } catch (SQLException e) {
                 if (e.getErrorCode() != HttpClient.SESSION_NOT_FOUND && !HttpClient.isDenial(e)) {
                     throw e;
@@ -54,10 +62,22 @@ final class Fence {
 
     /** Only for a clear message: a fenced session fails to write in any case. */
     void check() throws SQLException {
-        List<List<@Nullable String>> newer = outside.query("SELECT writer" + ofTarget + " AND epoch > ? LIMIT 1", tables.target().table(), epoch);
+        List<List<@Nullable String>> newer =
+                outside.query(
+                        "SELECT writer" + ofTarget + " AND epoch > ? LIMIT 1",
+                        tables.target().table(),
+                        epoch);
         if (!newer.isEmpty()) {
             String writer = newer.get(0).get(0);
-            throw target.writer().equals(writer) ? target.succeeded() : target.refusal("job '" + writer + "' now writes table " + tables.target() + ", so this one stops. A ClickHouse table takes one job: put both inserts into one script.");
+            throw target.writer().equals(writer)
+                    ? target.succeeded()
+                    : target.refusal(
+                            "job '"
+                                    + writer
+                                    + "' now writes table "
+                                    + tables.target()
+                                    + ", so this one stops. A ClickHouse table takes one job: put"
+                                    + " both inserts into one script.");
         }
     }
 

@@ -1,25 +1,27 @@
 package io.tidemark.merge.clickhouse;
 
-
-import java.util.Base64;
-import io.tidemark.common.jdbc.Database;
-import org.apache.flink.api.common.time.Deadline;
-import java.time.Duration;
-import java.net.HttpURLConnection;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.regex.Matcher;
-import java.io.OutputStream;
-import java.util.regex.Pattern;
-import java.util.Properties;
-import java.sql.SQLException;
-import java.util.Set;
-import java.net.URI;
-import java.net.URLEncoder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-/** Sends statements to ClickHouse's HTTP interface. None is ever sent twice unless it was not run. */
+import io.tidemark.common.jdbc.Database;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.api.common.time.Deadline;
+
+/**
+ * Sends statements to ClickHouse's HTTP interface. None is ever sent twice unless it was not run.
+ */
 final class HttpClient {
     static final int SESSION_NOT_FOUND = 372;
 
@@ -29,7 +31,10 @@ final class HttpClient {
     /** No access to a database, read-only mode, and a missing privilege. */
     private static final Set<Integer> DENIED = Set.of(164, 291, 497);
 
-    private static final Pattern ERROR = Pattern.compile("(?s).*?Code: (\\d+)[.,] (?:e\\.displayText\\(\\) = )?(?:DB::\\w+: )?(.*?)(?:, e\\.what.*| \\(version .*)?");
+    private static final Pattern ERROR =
+            Pattern.compile(
+                    "(?s).*?Code: (\\d+)[.,] (?:e\\.displayText\\(\\) = )?(?:DB::\\w+: )?(.*?)(?:,"
+                            + " e\\.what.*| \\(version .*)?");
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(10);
     private static final Duration ANSWER_PATIENCE = Duration.ofMinutes(5);
 
@@ -59,10 +64,16 @@ final class HttpClient {
     }
 
     private static String sessionParameters(String id) {
-        return "&session_id=" + URLEncoder.encode(id, UTF_8) + "&session_timeout=" + SESSION_TIMEOUT.toSeconds();
+        return "&session_id="
+                + URLEncoder.encode(id, UTF_8)
+                + "&session_timeout="
+                + SESSION_TIMEOUT.toSeconds();
     }
 
-    /** Gives the whole answer. Data is for an {@code INSERT} that ends with its format and a newline. */
+    /**
+     * Gives the whole answer. Data is for an {@code INSERT} that ends with its format and a
+     * newline.
+     */
     byte[] send(String sql, byte[] data) throws SQLException {
         for (Deadline deadline = Deadline.fromNow(ANSWER_PATIENCE); ; pause()) {
             try {
@@ -72,7 +83,11 @@ final class HttpClient {
                     throw e;
                 }
             } catch (IOException e) {
-                throw new SQLException("the connection to ClickHouse failed: " + requireNonNullElse(e.getMessage(), "no answer"), "08006", e);
+                throw new SQLException(
+                        "the connection to ClickHouse failed: "
+                                + requireNonNullElse(e.getMessage(), "no answer"),
+                        "08006",
+                        e);
             }
         }
     }
@@ -89,12 +104,32 @@ final class HttpClient {
     private byte[] post(byte[] sql, byte[] data) throws IOException, SQLException {
         Properties login = database.properties();
         // Otherwise an error could follow a part of the answer, under the status of a success.
-        HttpURLConnection http = (HttpURLConnection) URI.create((Boolean.parseBoolean(login.getProperty("ssl")) ? "https://" : "http://") + database.host() + ":" + database.port() + "/?wait_end_of_query=1" + parameters).toURL().openConnection();
+        HttpURLConnection http =
+                (HttpURLConnection)
+                        URI.create(
+                                        (Boolean.parseBoolean(login.getProperty("ssl"))
+                                                        ? "https://"
+                                                        : "http://")
+                                                + database.host()
+                                                + ":"
+                                                + database.port()
+                                                + "/?wait_end_of_query=1"
+                                                + parameters)
+                                .toURL()
+                                .openConnection();
         try {
             http.setConnectTimeout((int) CONNECT_PATIENCE.toMillis());
             http.setReadTimeout(answerPatienceMs(login));
             http.setInstanceFollowRedirects(false);
-            http.setRequestProperty("Authorization", "Basic " + Base64.getEncoder().encodeToString((login.getProperty("user", "default") + ":" + login.getProperty("password", "")).getBytes(UTF_8)));
+            http.setRequestProperty(
+                    "Authorization",
+                    "Basic "
+                            + Base64.getEncoder()
+                                    .encodeToString(
+                                            (login.getProperty("user", "default")
+                                                            + ":"
+                                                            + login.getProperty("password", ""))
+                                                    .getBytes(UTF_8)));
             http.setRequestProperty("Content-Type", "application/octet-stream");
             // The server drops an idle connection after about one checkpoint interval.
             http.setRequestProperty("Connection", "close");
@@ -106,7 +141,10 @@ final class HttpClient {
                 body.write(data);
             }
             int status = http.getResponseCode();
-            try (InputStream answer = status == HttpURLConnection.HTTP_OK ? http.getInputStream() : http.getErrorStream()) {
+            try (InputStream answer =
+                    status == HttpURLConnection.HTTP_OK
+                            ? http.getInputStream()
+                            : http.getErrorStream()) {
                 byte[] bytes = answer == null ? new byte[0] : answer.readAllBytes();
                 if (status != HttpURLConnection.HTTP_OK) {
                     throw failure(status, new String(bytes, UTF_8).strip());
@@ -119,15 +157,21 @@ final class HttpClient {
     }
 
     /** The URL may set it, under the name that ClickHouse's own driver uses. */
-private static int answerPatienceMs(Properties login) throws SQLException {
-String millis = login.getProperty("socket_timeout", String.valueOf(ANSWER_PATIENCE.toMillis()));
-if (!millis.matches("\\d{1,9}")) { throw new SQLException("socket_timeout must be a number of milliseconds"); }
-return Integer.parseInt(millis); }
+    private static int answerPatienceMs(Properties login) throws SQLException {
+        String millis =
+                login.getProperty("socket_timeout", String.valueOf(ANSWER_PATIENCE.toMillis()));
+        if (!millis.matches("\\d{1,9}")) {
+            throw new SQLException("socket_timeout must be a number of milliseconds");
+        }
+        return Integer.parseInt(millis);
+    }
 
-private static SQLException failure(int status, String text) {
+    private static SQLException failure(int status, String text) {
         Matcher error = ERROR.matcher(text);
         if (!error.matches()) {
-            return new SQLException("HTTP status " + status, status == HttpURLConnection.HTTP_UNAUTHORIZED ? "28000" : "08006");
+            return new SQLException(
+                    "HTTP status " + status,
+                    status == HttpURLConnection.HTTP_UNAUTHORIZED ? "28000" : "08006");
         }
         int code = Integer.parseInt(error.group(1));
         return new SQLException(error.group(2), BAD_LOGIN.contains(code) ? "28000" : "HY000", code);

@@ -1,8 +1,8 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.Arrays;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** The bytes of rows in ClickHouse's RowBinary format, in which floats stay exact. */
 final class RowBinary {

@@ -16,7 +16,10 @@ final class RowVersion {
         return highest;
     }
 
-    /** Whether a change counts. A delete wins at an equal version, and one without takes the highest. */
+    /**
+     * Whether a change counts. A delete wins at an equal version, and one without takes the
+     * highest.
+     */
     boolean admit(@Nullable Object version, boolean delete) {
         Object its = delete && version == null ? highest : version;
         if (compare(its, highest) < 0 || (!delete && buried != null && compare(its, buried) == 0)) {
@@ -29,6 +32,8 @@ final class RowVersion {
 
     @SuppressWarnings("unchecked") // Both are values of one column.
     private static int compare(@Nullable Object one, @Nullable Object other) {
-        return one == null || other == null ? Boolean.compare(one != null, other != null) : ((Comparable<Object>) one).compareTo(other);
+        return one == null || other == null
+                ? Boolean.compare(one != null, other != null)
+                : ((Comparable<Object>) one).compareTo(other);
     }
 }

@@ -1,30 +1,50 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.store.Batch;
-import java.util.Collections;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Set;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
-import java.util.stream.Stream;
-import io.tidemark.common.postgres.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The stage in ClickHouse. Each batch is a partition, which can be dropped at no cost. */
-record StageRows(ClickHouseSession session, TableName table, List<String> columns) implements Stage {
+record StageRows(ClickHouseSession session, TableName table, List<String> columns)
+        implements Stage {
     /** {@link StagedChange#COLUMNS}, and the partition. */
-    static final List<String> OWN_DEFINITIONS = List.of("tidemark_attempt String", "tidemark_sequence Int64", "tidemark_deleted Int64", "tidemark_process_ms Int64", "tidemark_commit_ms Int64", "tidemark_operation String", "tidemark_refusal Nullable(String)", "tidemark_batch String");
+    static final List<String> OWN_DEFINITIONS =
+            List.of(
+                    "tidemark_attempt String",
+                    "tidemark_sequence Int64",
+                    "tidemark_deleted Int64",
+                    "tidemark_process_ms Int64",
+                    "tidemark_commit_ms Int64",
+                    "tidemark_operation String",
+                    "tidemark_refusal Nullable(String)",
+                    "tidemark_batch String");
 
     private static final ValueType OPTIONAL_TEXT = new ValueType.OrNull(ValueType.TEXT);
-    private static final List<ValueType> OWN_TYPES = List.of(ValueType.TEXT, ValueType.INT64, ValueType.INT64, ValueType.INT64, ValueType.INT64, ValueType.TEXT, OPTIONAL_TEXT);
+    private static final List<ValueType> OWN_TYPES =
+            List.of(
+                    ValueType.TEXT,
+                    ValueType.INT64,
+                    ValueType.INT64,
+                    ValueType.INT64,
+                    ValueType.INT64,
+                    ValueType.TEXT,
+                    OPTIONAL_TEXT);
 
     @Override
-    public void load(UUID attempt, long batchStart, List<StagedChange> changes) throws SQLException {
+    public void load(UUID attempt, long batchStart, List<StagedChange> changes)
+            throws SQLException {
         String id = attempt.toString();
         String batch = partition(attempt, batchStart);
         List<List<@Nullable Object>> rows = new ArrayList<>(changes.size());
@@ -33,23 +53,53 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
             row.add(batch);
             rows.add(row);
         }
-        session.insert(table, Stream.concat(names().stream(), Stream.of("tidemark_batch")).toList(), Stream.concat(types().stream(), Stream.of(ValueType.TEXT)).toList(), rows);
+        session.insert(
+                table,
+                Stream.concat(names().stream(), Stream.of("tidemark_batch")).toList(),
+                Stream.concat(types().stream(), Stream.of(ValueType.TEXT)).toList(),
+                rows);
     }
 
     /** In their order. */
     List<StagedChange> read(Batch rows) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
-        for (List<@Nullable Object> row : session.read("SELECT %s FROM %s WHERE %s ORDER BY tidemark_sequence".formatted(session.quoteAll(names()), session.name(table), rows.condition()), types())) {
+        for (List<@Nullable Object> row :
+                session.read(
+                        "SELECT %s FROM %s WHERE %s ORDER BY tidemark_sequence"
+                                .formatted(
+                                        session.quoteAll(names()),
+                                        session.name(table),
+                                        rows.condition()),
+                        types())) {
             List<@Nullable String> cells = new ArrayList<>(columns.size());
             row.subList(OWN_TYPES.size(), row.size()).forEach(cell -> cells.add((String) cell));
-            changes.add(new StagedChange(number(row, 1), number(row, 2) == 1, number(row, 3), number(row, 4), (String) requireNonNull(row.get(5)), (String) row.get(6), cells));
+            changes.add(
+                    new StagedChange(
+                            number(row, 1),
+                            number(row, 2) == 1,
+                            number(row, 3),
+                            number(row, 4),
+                            (String) requireNonNull(row.get(5)),
+                            (String) row.get(6),
+                            cells));
         }
         return changes;
     }
 
     /** The size of the values of these rows. */
     long bytesOf(Batch rows) throws SQLException {
-        return session.number("SELECT sum(arraySum([%s])) FROM %s WHERE %s".formatted(columns.stream().map(column -> "length(ifNull(" + session.quote(column) + ", ''))").collect(joining(", ")), session.name(table), rows.condition()));
+        return session.number(
+                "SELECT sum(arraySum([%s])) FROM %s WHERE %s"
+                        .formatted(
+                                columns.stream()
+                                        .map(
+                                                column ->
+                                                        "length(ifNull("
+                                                                + session.quote(column)
+                                                                + ", ''))")
+                                        .collect(joining(", ")),
+                                session.name(table),
+                                rows.condition()));
     }
 
     private static long number(List<@Nullable Object> row, int place) {
@@ -61,7 +111,10 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
     }
 
     void dropAllBut(Set<UUID> attempts) throws SQLException {
-        for (List<@Nullable String> batch : session.query("SELECT DISTINCT tidemark_attempt, tidemark_batch FROM " + session.name(table))) {
+        for (List<@Nullable String> batch :
+                session.query(
+                        "SELECT DISTINCT tidemark_attempt, tidemark_batch FROM "
+                                + session.name(table))) {
             if (!attempts.contains(UUID.fromString(requireNonNull(batch.get(0))))) {
                 drop(requireNonNull(batch.get(1)));
             }
@@ -81,7 +134,10 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
     }
 
     private List<ValueType> types() {
-        return Stream.concat(OWN_TYPES.stream(), Collections.nCopies(columns.size(), OPTIONAL_TEXT).stream()).toList();
+        return Stream.concat(
+                        OWN_TYPES.stream(),
+                        Collections.nCopies(columns.size(), OPTIONAL_TEXT).stream())
+                .toList();
     }
 
     @Override

@@ -1,21 +1,22 @@
 package io.tidemark.merge.clickhouse;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.tidemark.common.runtime.Identity;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.OwnTables;
-import java.sql.SQLException;
 import java.util.Set;
-import io.tidemark.merge.table.Strategy;
 import java.util.stream.Stream;
-import io.tidemark.common.postgres.TableName;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows and tombstones of a target, by their keys. The keys in question go into a small table,
@@ -40,7 +41,8 @@ final class StoredRows {
         this.keyTable = tables.target().sibling(Identity.of("keys", tables.target().table()));
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
-        this.chosenKeys = " IN (SELECT " + table.keyAliases() + " FROM " + session.name(keyTable) + ")";
+        this.chosenKeys =
+                " IN (SELECT " + table.keyAliases() + " FROM " + session.name(keyTable) + ")";
         this.snapshot = target.strategy() == Strategy.SNAPSHOT;
     }
 
@@ -48,7 +50,17 @@ final class StoredRows {
     void createKeyTable() throws SQLException {
         if (target.shape().hasKey()) {
             session.execute("DROP TABLE IF EXISTS " + session.name(keyTable));
-            session.execute("CREATE TABLE %s (%s%s) ENGINE = Log".formatted(session.name(keyTable), String.join(", ", table.keyDefinitions()), snapshot ? ", valid_from " + table.filling().column(OwnColumn.VALID_FROM).type() : ""));
+            session.execute(
+                    "CREATE TABLE %s (%s%s) ENGINE = Log"
+                            .formatted(
+                                    session.name(keyTable),
+                                    String.join(", ", table.keyDefinitions()),
+                                    snapshot
+                                            ? ", valid_from "
+                                                    + table.filling()
+                                                            .column(OwnColumn.VALID_FROM)
+                                                            .type()
+                                            : ""));
         }
     }
 
@@ -59,13 +71,36 @@ final class StoredRows {
     }
 
     Set<List<@Nullable Object>> keysThatExist() throws SQLException {
-        return new HashSet<>(session.read("SELECT DISTINCT " + key + " FROM " + targetName + " WHERE (" + key + ")" + chosenKeys, table.keyTypes()));
+        return new HashSet<>(
+                session.read(
+                        "SELECT DISTINCT "
+                                + key
+                                + " FROM "
+                                + targetName
+                                + " WHERE ("
+                                + key
+                                + ")"
+                                + chosenKeys,
+                        table.keyTypes()));
     }
 
     /** The newest row of each key. */
     Map<List<@Nullable Object>, List<@Nullable Object>> rows() throws SQLException {
         Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
-        session.read("SELECT %s FROM %s FINAL WHERE (%s)%s%s".formatted(session.quoteAll(table.names()), targetName, key, chosenKeys, snapshot ? " ORDER BY " + name(OwnColumn.VALID_FROM) + " DESC LIMIT 1 BY " + key : ""), table.types())
+        session.read(
+                        "SELECT %s FROM %s FINAL WHERE (%s)%s%s"
+                                .formatted(
+                                        session.quoteAll(table.names()),
+                                        targetName,
+                                        key,
+                                        chosenKeys,
+                                        snapshot
+                                                ? " ORDER BY "
+                                                        + name(OwnColumn.VALID_FROM)
+                                                        + " DESC LIMIT 1 BY "
+                                                        + key
+                                                : ""),
+                        table.types())
                 .forEach(row -> rows.put(table.keyOf(row), row));
         return rows;
     }
@@ -74,14 +109,29 @@ final class StoredRows {
     Map<List<@Nullable Object>, Object> tombstones() throws SQLException {
         Map<List<@Nullable Object>, Object> versions = new HashMap<>();
         int last = table.keyTypes().size();
-        session.read("SELECT %1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version".formatted(table.keyAliases(), session.name(tables.tombstones()), chosenKeys), Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType())).toList())
+        session.read(
+                        "SELECT %1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version"
+                                .formatted(
+                                        table.keyAliases(),
+                                        session.name(tables.tombstones()),
+                                        chosenKeys),
+                        Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType()))
+                                .toList())
                 .forEach(row -> versions.put(row.subList(0, last), requireNonNull(row.get(last))));
         return versions;
     }
 
     /** Each has the key, the row's version and the commit's. */
     void addTombstones(List<List<@Nullable Object>> tombstones) throws SQLException {
-        session.insert(tables.tombstones(), Stream.concat(table.keyAliasList().stream(), Stream.of("version", "load_version")).toList(), Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType(), ValueType.INT64)).toList(), tombstones);
+        session.insert(
+                tables.tombstones(),
+                Stream.concat(table.keyAliasList().stream(), Stream.of("version", "load_version"))
+                        .toList(),
+                Stream.concat(
+                                table.keyTypes().stream(),
+                                Stream.of(table.versionType(), ValueType.INT64))
+                        .toList(),
+                tombstones);
     }
 
     void insert(List<List<@Nullable Object>> rows) throws SQLException {
@@ -96,8 +146,14 @@ final class StoredRows {
         boolean versioned = table.filling().version() != null;
         if (target.strategy() == Strategy.UPSERT) {
             if (versioned) {
-                // A delete without a version that comes again must not meet the row that followed it.
-                chooseBy(table.keyAliases() + " FROM " + session.name(tables.tombstones()) + " WHERE load_version > " + version);
+                // A delete without a version that comes again must not meet the row that followed
+                // it.
+                chooseBy(
+                        table.keyAliases()
+                                + " FROM "
+                                + session.name(tables.tombstones())
+                                + " WHERE load_version > "
+                                + version);
                 deleteChosen();
             }
             return;
@@ -106,7 +162,12 @@ final class StoredRows {
             session.delete(tables.target(), name(OwnColumn.LOAD_VERSION) + " > ?", version);
         }
         if (snapshot) {
-            session.mutate(tables.target(), "UPDATE %s = NULL, %s = NULL".formatted(name(OwnColumn.VALID_TO), name(OwnColumn.END_VERSION)), "ifNull(" + name(OwnColumn.END_VERSION) + ", 0) > ?", version);
+            session.mutate(
+                    tables.target(),
+                    "UPDATE %s = NULL, %s = NULL"
+                            .formatted(name(OwnColumn.VALID_TO), name(OwnColumn.END_VERSION)),
+                    "ifNull(" + name(OwnColumn.END_VERSION) + ", 0) > ?",
+                    version);
             if (versioned) {
                 session.delete(tables.tombstones(), "load_version > ?", version);
             }
@@ -117,10 +178,28 @@ final class StoredRows {
         if (snapshot) {
             // By key, since an unmerged part may still hold the row as it was before it ended.
             String version = key + ", " + name(OwnColumn.VALID_FROM);
-            String old = Times.atFullWidth(Times.ofMicros(1000 * (System.currentTimeMillis() - target.history().toMillis())), OwnColumn.VALID_TO.type());
-            String horizon = table.filling().column(OwnColumn.VALID_TO).type().contains("String") ? "'" + old + "'" : "toDateTime64('" + old + "', 6, 'UTC')";
-            chooseBy(version + " FROM " + targetName + " FINAL WHERE " + name(OwnColumn.VALID_TO) + " < " + horizon);
-            session.delete(tables.target(), "(" + version + ") IN (SELECT * FROM " + session.name(keyTable) + ")");
+            String old =
+                    Times.atFullWidth(
+                            Times.ofMicros(
+                                    1000
+                                            * (System.currentTimeMillis()
+                                                    - target.history().toMillis())),
+                            OwnColumn.VALID_TO.type());
+            String horizon =
+                    table.filling().column(OwnColumn.VALID_TO).type().contains("String")
+                            ? "'" + old + "'"
+                            : "toDateTime64('" + old + "', 6, 'UTC')";
+            chooseBy(
+                    version
+                            + " FROM "
+                            + targetName
+                            + " FINAL WHERE "
+                            + name(OwnColumn.VALID_TO)
+                            + " < "
+                            + horizon);
+            session.delete(
+                    tables.target(),
+                    "(" + version + ") IN (SELECT * FROM " + session.name(keyTable) + ")");
         }
         if (table.filling().version() != null) {
             session.delete(tables.tombstones(), "deleted_at < " + session.ago(target.history()));

@@ -1,28 +1,29 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.function.BiFunction;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import io.tidemark.merge.table.Family;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import java.util.Collections;
-import io.tidemark.merge.table.Family;
-import java.util.function.Function;
+import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalTime;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.math.RoundingMode;
-import java.util.UUID;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * ClickHouse's types by their names.
@@ -36,7 +37,8 @@ record TypeNames(ZoneId serverZone, boolean modern) {
 
     private static final Pattern NAME = Pattern.compile("(?s)(\\w+)(?:\\((.*)\\))?");
     private static final Pattern INTEGER = Pattern.compile("(U?)Int(\\d+)");
-    private static final Pattern ENUM_VALUE = Pattern.compile("'((?:[^'\\\\]|\\\\.)*+)' = (-?\\d+)");
+    private static final Pattern ENUM_VALUE =
+            Pattern.compile("'((?:[^'\\\\]|\\\\.)*+)' = (-?\\d+)");
     private static final Pattern ZONE = Pattern.compile("'(.+)'");
     private static final LocalDate FIRST_DAY = LocalDate.of(1900, 1, 1);
     private static final LocalDate LAST_DAY = LocalDate.of(2299, 12, 31);
@@ -46,19 +48,26 @@ record TypeNames(ZoneId serverZone, boolean modern) {
 
     /** The type of a column that we create. */
     String of(LogicalType type) {
-        String name = switch (type.getTypeRoot()) {
-            case BOOLEAN -> "UInt8";
-            case TINYINT -> "Int8";
-            case SMALLINT -> "Int16";
-            case INTEGER -> "Int32";
-            case BIGINT -> "Int64";
-            case FLOAT -> "Float32";
-            case DOUBLE -> "Float64";
-            case DECIMAL -> "Decimal(" + LogicalTypeChecks.getPrecision(type) + ", " + LogicalTypeChecks.getScale(type) + ")";
-            case DATE -> modern ? "Date32" : "Date";
-            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> timestamp(LogicalTypeChecks.getPrecision(type));
-            default -> "String";
-        };
+        String name =
+                switch (type.getTypeRoot()) {
+                    case BOOLEAN -> "UInt8";
+                    case TINYINT -> "Int8";
+                    case SMALLINT -> "Int16";
+                    case INTEGER -> "Int32";
+                    case BIGINT -> "Int64";
+                    case FLOAT -> "Float32";
+                    case DOUBLE -> "Float64";
+                    case DECIMAL ->
+                            "Decimal("
+                                    + LogicalTypeChecks.getPrecision(type)
+                                    + ", "
+                                    + LogicalTypeChecks.getScale(type)
+                                    + ")";
+                    case DATE -> modern ? "Date32" : "Date";
+                    case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                            timestamp(LogicalTypeChecks.getPrecision(type));
+                    default -> "String";
+                };
         return type.isNullable() ? "Nullable(" + name + ")" : name;
     }
 
@@ -77,21 +86,51 @@ record TypeNames(ZoneId serverZone, boolean modern) {
         String arguments = requireNonNullElse(parts.group(2), "");
         return switch (parts.group(1)) {
             case "LowCardinality" -> find(arguments);
-            case "Nullable" -> find(arguments).map(inner -> new Known(new ValueType.OrNull(inner.type), inner.family));
+            case "Nullable" ->
+                    find(arguments)
+                            .map(
+                                    inner ->
+                                            new Known(
+                                                    new ValueType.OrNull(inner.type),
+                                                    inner.family));
             case "String" -> known(new ValueType.Strings(0), Family.TEXT);
-            case "FixedString" -> known(new ValueType.Strings(Integer.parseInt(arguments)), Family.TEXT);
-            case "Float32", "Float64" -> known(new ValueType.Floating(type.equals("Float32")), Family.NUMBER);
-            case "Bool" -> known(new ValueType.Whole(1, BigInteger.ZERO, BigInteger.ONE, TypeNames::wholeNumber), Family.BOOLEAN);
+            case "FixedString" ->
+                    known(new ValueType.Strings(Integer.parseInt(arguments)), Family.TEXT);
+            case "Float32", "Float64" ->
+                    known(new ValueType.Floating(type.equals("Float32")), Family.NUMBER);
+            case "Bool" ->
+                    known(
+                            new ValueType.Whole(
+                                    1, BigInteger.ZERO, BigInteger.ONE, TypeNames::wholeNumber),
+                            Family.BOOLEAN);
             case "Decimal" -> known(decimal(arguments.split(", ?", 2)), Family.NUMBER);
-            case "Date" -> known(days(2, LocalDate.EPOCH, modern ? LocalDate.ofEpochDay(0xffff) : OLD_LAST_DAY), Family.TIME);
+            case "Date" ->
+                    known(
+                            days(
+                                    2,
+                                    LocalDate.EPOCH,
+                                    modern ? LocalDate.ofEpochDay(0xffff) : OLD_LAST_DAY),
+                            Family.TIME);
             case "Date32" -> known(days(4, FIRST_DAY, LAST_DAY), Family.TIME);
-            case "DateTime" -> known(ticks(4, 0, LocalDate.EPOCH, OLD_LAST_DAY, arguments), Family.TIME);
-            case "DateTime64" -> known(ticks(8, arguments.charAt(0) - '0', FIRST_DAY, LAST_DAY, arguments), Family.TIME);
-            case "Enum8", "Enum16" -> known(enumeration(type.startsWith("Enum8") ? 1 : 2, arguments), Family.OTHER);
+            case "DateTime" ->
+                    known(ticks(4, 0, LocalDate.EPOCH, OLD_LAST_DAY, arguments), Family.TIME);
+            case "DateTime64" ->
+                    known(
+                            ticks(8, arguments.charAt(0) - '0', FIRST_DAY, LAST_DAY, arguments),
+                            Family.TIME);
+            case "Enum8", "Enum16" ->
+                    known(enumeration(type.startsWith("Enum8") ? 1 : 2, arguments), Family.OTHER);
             case "UUID" -> known(integer(16, false, (text, declared) -> uuid(text)), Family.OTHER);
             default -> {
                 Matcher integer = INTEGER.matcher(type);
-                yield integer.matches() ? known(integer(Integer.parseInt(integer.group(2)) / 8, integer.group(1).isEmpty(), TypeNames::wholeNumber), Family.NUMBER) : Optional.empty();
+                yield integer.matches()
+                        ? known(
+                                integer(
+                                        Integer.parseInt(integer.group(2)) / 8,
+                                        integer.group(1).isEmpty(),
+                                        TypeNames::wholeNumber),
+                                Family.NUMBER)
+                        : Optional.empty();
             }
         };
     }
@@ -100,16 +139,23 @@ record TypeNames(ZoneId serverZone, boolean modern) {
         return Optional.of(new Known(type, family));
     }
 
-    private static ValueType integer(int width, boolean signed, BiFunction<String, LogicalType, BigInteger> reader) {
+    private static ValueType integer(
+            int width, boolean signed, BiFunction<String, LogicalType, BigInteger> reader) {
         BigInteger above = BigInteger.ONE.shiftLeft(8 * width - (signed ? 1 : 0));
-        return new ValueType.Whole(width, signed ? above.negate() : BigInteger.ZERO, above.subtract(BigInteger.ONE), reader);
+        return new ValueType.Whole(
+                width,
+                signed ? above.negate() : BigInteger.ZERO,
+                above.subtract(BigInteger.ONE),
+                reader);
     }
 
     private static BigInteger wholeNumber(String text, LogicalType declared) {
         if (declared.is(LogicalTypeRoot.BOOLEAN)) {
             return Boolean.parseBoolean(text) ? BigInteger.ONE : BigInteger.ZERO;
         }
-        return declared.is(LogicalTypeFamily.INTEGER_NUMERIC) ? BigInteger.valueOf(Long.parseLong(text)) : number(text).toBigIntegerExact();
+        return declared.is(LogicalTypeFamily.INTEGER_NUMERIC)
+                ? BigInteger.valueOf(Long.parseLong(text))
+                : number(text).toBigIntegerExact();
     }
 
     /** A huge exponent in a user's text would take minutes to expand. */
@@ -125,31 +171,60 @@ record TypeNames(ZoneId serverZone, boolean modern) {
         int precision = Integer.parseInt(precisionAndScale[0]);
         int scale = Integer.parseInt(precisionAndScale[1]);
         BigInteger max = BigInteger.TEN.pow(precision).subtract(BigInteger.ONE);
-        return new ValueType.Whole(precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32, max.negate(), max, (text, declared) -> number(text).setScale(scale, RoundingMode.HALF_UP).unscaledValue());
+        return new ValueType.Whole(
+                precision <= 9 ? 4 : precision <= 18 ? 8 : precision <= 38 ? 16 : 32,
+                max.negate(),
+                max,
+                (text, declared) ->
+                        number(text).setScale(scale, RoundingMode.HALF_UP).unscaledValue());
     }
 
     private static ValueType days(int width, LocalDate first, LocalDate last) {
-        return new ValueType.Whole(width, BigInteger.valueOf(first.toEpochDay()), BigInteger.valueOf(last.toEpochDay()), (text, declared) -> BigInteger.valueOf(Times.local(text).toLocalDate().toEpochDay()));
+        return new ValueType.Whole(
+                width,
+                BigInteger.valueOf(first.toEpochDay()),
+                BigInteger.valueOf(last.toEpochDay()),
+                (text, declared) ->
+                        BigInteger.valueOf(Times.local(text).toLocalDate().toEpochDay()));
     }
 
     /** Further digits of the seconds are dropped. */
-    private ValueType ticks(int width, int digits, LocalDate first, LocalDate last, String arguments) {
+    private ValueType ticks(
+            int width, int digits, LocalDate first, LocalDate last, String arguments) {
         Matcher named = ZONE.matcher(arguments);
         ZoneId zone = named.find() ? ZoneId.of(named.group(1)) : serverZone;
         BigInteger perSecond = BigInteger.TEN.pow(digits);
         long nanosPerTick = 1_000_000_000 / perSecond.longValue();
-        Function<Instant, BigInteger> toTicks = time -> BigInteger.valueOf(time.getEpochSecond()).multiply(perSecond).add(BigInteger.valueOf(time.getNano() / nanosPerTick));
+        Function<Instant, BigInteger> toTicks =
+                time ->
+                        BigInteger.valueOf(time.getEpochSecond())
+                                .multiply(perSecond)
+                                .add(BigInteger.valueOf(time.getNano() / nanosPerTick));
         return new ValueType.Whole(
                 width,
                 toTicks.apply(first.atStartOfDay().toInstant(ZoneOffset.UTC)),
-                toTicks.apply(last.atTime(LocalTime.MAX).toInstant(ZoneOffset.UTC)).min(BigInteger.valueOf(Long.MAX_VALUE)),
+                toTicks.apply(last.atTime(LocalTime.MAX).toInstant(ZoneOffset.UTC))
+                        .min(BigInteger.valueOf(Long.MAX_VALUE)),
                 (text, declared) -> toTicks.apply(Times.instant(text, zone)));
     }
 
     private static ValueType enumeration(int width, String values) {
-        Map<String, BigInteger> numbers = ENUM_VALUE.matcher(values).results().collect(toMap(value -> value.group(1).replaceAll("\\\\(.)", "$1"), value -> new BigInteger(value.group(2))));
+        Map<String, BigInteger> numbers =
+                ENUM_VALUE
+                        .matcher(values)
+                        .results()
+                        .collect(
+                                toMap(
+                                        value -> value.group(1).replaceAll("\\\\(.)", "$1"),
+                                        value -> new BigInteger(value.group(2))));
         BigInteger lowest = Collections.min(numbers.values());
-        return new ValueType.Whole(width, lowest, Collections.max(numbers.values()), (text, declared) -> Optional.ofNullable(numbers.get(text)).orElseThrow(IllegalArgumentException::new));
+        return new ValueType.Whole(
+                width,
+                lowest,
+                Collections.max(numbers.values()),
+                (text, declared) ->
+                        Optional.ofNullable(numbers.get(text))
+                                .orElseThrow(IllegalArgumentException::new));
     }
 
     /** Stored as two little-endian halves, the high one first. */

@@ -7,6 +7,15 @@ final class UnfitValue extends Exception {
     private static final long serialVersionUID = 1L;
 
     UnfitValue(Column column, String value) {
-        super("column '" + column.name() + "' is " + column.type() + ", which cannot hold " + value, null, false, false);
+        super(
+                "column '"
+                        + column.name()
+                        + "' is "
+                        + column.type()
+                        + ", which cannot hold "
+                        + value,
+                null,
+                false,
+                false);
     }
 }

@@ -1,16 +1,17 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.Base64;
-import java.util.function.BiFunction;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.TableShape;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.util.Base64;
+import java.util.function.BiFunction;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
-import io.tidemark.common.change.TableShape;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A type of ClickHouse. The server would wrap a number or a date that is out of range without a
@@ -25,7 +26,8 @@ interface ValueType {
     /**
      * Reads a staged text.
      *
-     * @throws IllegalArgumentException or an arithmetic or a date exception, if the type cannot hold it
+     * @throws IllegalArgumentException or an arithmetic or a date exception, if the type cannot
+     *     hold it
      */
     Object parse(String text, LogicalType declared);
 
@@ -33,7 +35,10 @@ interface ValueType {
 
     @Nullable Object read(ByteBuffer in);
 
-    /** What a delete, which is written as a row, has in a column that it gives no value. */ default @Nullable Object filler() { return read(ByteBuffer.allocate(Long.BYTES)); }
+    /** What a delete, which is written as a row, has in a column that it gives no value. */
+    default @Nullable Object filler() {
+        return read(ByteBuffer.allocate(Long.BYTES));
+    }
 
     /** Any type, or NULL. */
     record OrNull(ValueType type) implements ValueType {
@@ -61,8 +66,15 @@ interface ValueType {
         }
     }
 
-    /** All that is stored as a whole number, such as days, ticks, or a decimal without its point. */
-    record Whole(int width, BigInteger min, BigInteger max, BiFunction<String, LogicalType, BigInteger> reader) implements ValueType {
+    /**
+     * All that is stored as a whole number, such as days, ticks, or a decimal without its point.
+     */
+    record Whole(
+            int width,
+            BigInteger min,
+            BigInteger max,
+            BiFunction<String, LogicalType, BigInteger> reader)
+            implements ValueType {
         @Override
         public BigInteger parse(String text, LogicalType declared) {
             BigInteger value = reader.apply(text, declared);
@@ -85,7 +97,7 @@ interface ValueType {
         @Override
         public BigInteger filler() {
             // The lowest of an enum is one of its values.
-return width <= Short.BYTES ? min : BigInteger.ZERO;
+            return width <= Short.BYTES ? min : BigInteger.ZERO;
         }
     }
 
@@ -103,7 +115,11 @@ return width <= Short.BYTES ? min : BigInteger.ZERO;
         @Override
         public void write(@Nullable Object value, RowBinary out) {
             Double number = (Double) requireNonNull(value);
-            out.writeNumber(single ? Float.floatToIntBits(number.floatValue()) : Double.doubleToLongBits(number), single ? Float.BYTES : Double.BYTES);
+            out.writeNumber(
+                    single
+                            ? Float.floatToIntBits(number.floatValue())
+                            : Double.doubleToLongBits(number),
+                    single ? Float.BYTES : Double.BYTES);
         }
 
         @Override
@@ -113,18 +129,23 @@ return width <= Short.BYTES ? min : BigInteger.ZERO;
     }
 
     /**
-     * {@code String} and {@code FixedString}, which hold any bytes. A value has one character for each.
+     * {@code String} and {@code FixedString}, which hold any bytes. A value has one character for
+     * each.
      *
      * @param fixedBytes 0 for any length
      */
     record Strings(int fixedBytes) implements ValueType {
-        
 
         @Override
         public String parse(String text, LogicalType declared) {
-            String value = TableShape.isTimestamp(declared)
-                    ? Times.atFullWidth(text, declared)
-                    : new String(declared.is(LogicalTypeFamily.BINARY_STRING) ? Base64.getDecoder().decode(text) : text.getBytes(UTF_8), ISO_8859_1);
+            String value =
+                    TableShape.isTimestamp(declared)
+                            ? Times.atFullWidth(text, declared)
+                            : new String(
+                                    declared.is(LogicalTypeFamily.BINARY_STRING)
+                                            ? Base64.getDecoder().decode(text)
+                                            : text.getBytes(UTF_8),
+                                    ISO_8859_1);
             return fixedBytes == 0 ? value : value + "\0".repeat(fixedBytes - value.length());
         }
 

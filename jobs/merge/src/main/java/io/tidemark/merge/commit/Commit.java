@@ -1,9 +1,8 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.merge.store.Batch;
-
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.merge.store.Batch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;

@@ -1,33 +1,33 @@
 package io.tidemark.merge.commit;
 
-import java.util.ArrayList;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.common.bytes.ByteReader;
-import java.util.Collections;
-import org.apache.flink.api.common.time.Deadline;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Definition;
-import io.tidemark.merge.store.Dialect;
-import java.time.Duration;
-import java.util.HashSet;
-import org.apache.flink.util.IOUtils;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Ledger;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.Strategy;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.tidemark.common.rejects.Rejects;
 import java.util.Set;
-import io.tidemark.common.runtime.SharedState;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import io.tidemark.common.runtime.Step;
-import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.merge.table.Strategy;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores each checkpoint's batches in that checkpoint, and merges them once it has completed. After
@@ -76,8 +76,13 @@ final class CommitStep extends Step<Batch, Batch> {
         }
         ByteReader in = restored.get();
         // State without a version is in step or behind only if the ledger still has its commit.
-        long version = loadVersion.restored().stream().findFirst().map(ByteReader::readLong).orElse(Long.MAX_VALUE);
-        Ledger.Entry known = in.readNull() ? null : new Ledger.Entry(UUID.fromString(in.readText()), version);
+        long version =
+                loadVersion.restored().stream()
+                        .findFirst()
+                        .map(ByteReader::readLong)
+                        .orElse(Long.MAX_VALUE);
+        Ledger.Entry known =
+                in.readNull() ? null : new Ledger.Entry(UUID.fromString(in.readText()), version);
         List<Commit> unconfirmed = new ArrayList<>();
         while (in.hasMore()) {
             unconfirmed.add(Commit.read(in));
@@ -87,13 +92,15 @@ final class CommitStep extends Step<Batch, Batch> {
 
     private void guardDefinition(StateInitializationContext context) throws Exception {
         MergeTarget target = dialect.target();
-        Definition definition = new Definition("the writer of '" + target.shape().name() + "'", target.writer())
-                .with("'table-name'", target.table().toString())
-                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
-                .withEditable(STRATEGY, target.strategy().toString());
+        Definition definition =
+                new Definition("the writer of '" + target.shape().name() + "'", target.writer())
+                        .with("'table-name'", target.table().toString())
+                        .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
+                        .withEditable(STRATEGY, target.strategy().toString());
         Map<String, String> restored = definition.guard(context);
         if (!restored.isEmpty()) {
-            definition.compare(STRATEGY, restored.getOrDefault(STRATEGY, Strategy.UPSERT.toString()));
+            definition.compare(
+                    STRATEGY, restored.getOrDefault(STRATEGY, Strategy.UPSERT.toString()));
         }
     }
 
@@ -117,14 +124,16 @@ final class CommitStep extends Step<Batch, Batch> {
             firstCheckpoint = context.getCheckpointId();
         }
         if (!arrived.isEmpty()) {
-            pending.put(context.getCheckpointId(), new Commit(UUID.randomUUID(), List.copyOf(arrived)));
+            pending.put(
+                    context.getCheckpointId(), new Commit(UUID.randomUUID(), List.copyOf(arrived)));
             arrived.clear();
         }
         Optional<Ledger.Entry> known = committer.lastCommitted();
         loadVersion.store(out -> out.writeLong(known.map(Ledger.Entry::version).orElse(0L)));
         commits.store(
                 out -> {
-                    known.ifPresentOrElse(entry -> out.writeText(entry.id().toString()), out::writeNull);
+                    known.ifPresentOrElse(
+                            entry -> out.writeText(entry.id().toString()), out::writeNull);
                     pending.values().forEach(commit -> commit.write(out));
                 });
     }
@@ -135,12 +144,22 @@ final class CommitStep extends Step<Batch, Batch> {
         while (!pending.isEmpty() && pending.firstKey() <= checkpointId) {
             committer.commit(pending.pollFirstEntry().getValue());
         }
-        getRuntimeContext().getLongCounter(Rejects.COUNT_IN_DATABASES).add(committer.takeRejectedRows());
+        getRuntimeContext()
+                .getLongCounter(Rejects.COUNT_IN_DATABASES)
+                .add(committer.takeRejectedRows());
         // By now every writer of this run has reported, so any other attempt's rows are orphans.
-        if (firstCheckpoint != null && checkpointId >= firstCheckpoint && !nextTidying.hasTimeLeft()) {
+        if (firstCheckpoint != null
+                && checkpointId >= firstCheckpoint
+                && !nextTidying.hasTimeLeft()) {
             committer.tidy(liveAttempts);
             MergeTarget target = dialect.target();
-            nextTidying = Deadline.fromNow(Collections.min(List.of(target.history().dividedBy(10), target.ledgerHistory().dividedBy(10), LONGEST_UNTIDY)));
+            nextTidying =
+                    Deadline.fromNow(
+                            Collections.min(
+                                    List.of(
+                                            target.history().dividedBy(10),
+                                            target.ledgerHistory().dividedBy(10),
+                                            LONGEST_UNTIDY)));
         }
         if (inputEnded && arrived.isEmpty() && pending.isEmpty()) {
             committer.dropStage();

@@ -1,23 +1,23 @@
 package io.tidemark.merge.commit;
 
-import java.util.ArrayList;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Ledger;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.tidemark.merge.store.RejectTable;
-import java.sql.SQLException;
 import io.tidemark.merge.store.Session;
-import java.util.Set;
-import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.Store;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Merges staged batches into the target. Each commit ends with a row in the ledger, so one whose
@@ -73,7 +73,9 @@ public final class Committer implements AutoCloseable {
      * @param known the newest commit that the checkpoint knew to be done
      * @param unconfirmed the commits that it holds, oldest first
      */
-    public void resume(Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replaysIfBehind) throws SQLException {
+    public void resume(
+            Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replaysIfBehind)
+            throws SQLException {
         // First, so that a refused start does not stop the job that runs.
         isBehind(known, unconfirmed, replaysIfBehind);
         epoch = store.takeOver();
@@ -93,21 +95,40 @@ public final class Committer implements AutoCloseable {
     }
 
     /** Refuses state that is not in step with the ledger, unless it is behind and may replay. */
-    private boolean isBehind(Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays) throws SQLException {
+    private boolean isBehind(
+            Ledger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays)
+            throws SQLException {
         UUID newest = ledger.newest().map(Ledger.Entry::id).orElse(null);
-        if (Objects.equals(newest, known == null ? null : known.id()) || unconfirmed.stream().anyMatch(commit -> commit.id().equals(newest))) {
+        if (Objects.equals(newest, known == null ? null : known.id())
+                || unconfirmed.stream().anyMatch(commit -> commit.id().equals(newest))) {
             return false;
         }
-        if (known != null && ledger.find(known.id()).isEmpty() && ledger.oldest().filter(oldest -> oldest.version() > known.version()).isEmpty()) {
-            throw target.refusal("the ledger of table " + table() + " lacks commits that the saved state has made, so the database is another one or was rolled back. Start without the saved state, to fill the table again.");
+        if (known != null
+                && ledger.find(known.id()).isEmpty()
+                && ledger.oldest().filter(oldest -> oldest.version() > known.version()).isEmpty()) {
+            throw target.refusal(
+                    "the ledger of table "
+                            + table()
+                            + " lacks commits that the saved state has made, so the database is"
+                            + " another one or was rolled back. Start without the saved state, to"
+                            + " fill the table again.");
         } else if (!replays) {
-            throw target.refusal("table " + table() + " has newer commits than the saved state. Restore the newest savepoint, or SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay' to write the changes again.");
+            throw target.refusal(
+                    "table "
+                            + table()
+                            + " has newer commits than the saved state. Restore the newest"
+                            + " savepoint, or SET '"
+                            + Settings.RESTORE_BEHIND.key()
+                            + "' = 'replay' to write the changes again.");
         }
         return true;
     }
 
-    /** Takes the target back to the saved state. Gives those of its commits that are still to do. */
-    private List<Commit> rewind(Ledger.@Nullable Entry known, List<Commit> unconfirmed) throws SQLException {
+    /**
+     * Takes the target back to the saved state. Gives those of its commits that are still to do.
+     */
+    private List<Commit> rewind(Ledger.@Nullable Entry known, List<Commit> unconfirmed)
+            throws SQLException {
         long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
         boolean certain = true;
         List<Commit> due = new ArrayList<>();
@@ -125,7 +146,14 @@ public final class Committer implements AutoCloseable {
         if (certain && alone) {
             store.undoAfter(reached);
         } else if (target.keepsRepeats()) {
-            throw target.refusal("table " + table() + " cannot be taken back to the saved state, since " + (alone ? "the ledger does not have that state's last commit" : "another job has written it meanwhile") + ". Restore the newest savepoint, or fill a new table.");
+            throw target.refusal(
+                    "table "
+                            + table()
+                            + " cannot be taken back to the saved state, since "
+                            + (alone
+                                    ? "the ledger does not have that state's last commit"
+                                    : "another job has written it meanwhile")
+                            + ". Restore the newest savepoint, or fill a new table.");
         }
         long next = ledger.lastVersion() + 1;
         record(UUID.randomUUID(), next, 0, 0);
@@ -141,7 +169,13 @@ public final class Committer implements AutoCloseable {
         store.begin();
         if (ledger.find(commit.id()).isEmpty()) {
             if (!isStaged(commit)) {
-                throw target.refusal("the stage table " + store.tables().stage() + " has lost rows of a checkpoint. Start without the saved state, to fill table " + table() + " again.");
+                throw target.refusal(
+                        "the stage table "
+                                + store.tables().stage()
+                                + " has lost rows of a checkpoint. Start without the saved state,"
+                                + " to fill table "
+                                + table()
+                                + " again.");
             }
             merge(commit);
         }
@@ -173,14 +207,22 @@ public final class Committer implements AutoCloseable {
     private boolean isStaged(Commit commit) throws SQLException {
         Session session = store.session();
         for (Batch batch : commit.batches()) {
-            if (session.number("SELECT count(*) FROM " + session.name(store.tables().stage()) + " WHERE " + batch.condition()) != batch.rows()) {
+            if (session.number(
+                            "SELECT count(*) FROM "
+                                    + session.name(store.tables().stage())
+                                    + " WHERE "
+                                    + batch.condition())
+                    != batch.rows()) {
                 return false;
             }
         }
         return true;
     }
 
-    /** Deletes what other attempts staged and no checkpoint holds, and what is older than its history. */
+    /**
+     * Deletes what other attempts staged and no checkpoint holds, and what is older than its
+     * history.
+     */
     public void tidy(Set<UUID> liveAttempts) throws SQLException {
         store.begin();
         store.unstageAllBut(liveAttempts);
@@ -192,7 +234,8 @@ public final class Committer implements AutoCloseable {
     /** For a job whose input has ended and is all committed. */
     public void dropStage() throws SQLException {
         store.begin();
-        store.session().execute("DROP TABLE IF EXISTS " + store.session().name(store.tables().stage()));
+        store.session()
+                .execute("DROP TABLE IF EXISTS " + store.session().name(store.tables().stage()));
         store.end();
     }
 

@@ -1,19 +1,18 @@
 package io.tidemark.merge.commit;
 
 import io.tidemark.common.change.Change;
-
-import io.tidemark.merge.store.Batch;
-import io.tidemark.common.connector.ChangeSink;
-import java.util.function.Consumer;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.merge.store.Dialect;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Routed;
-import java.sql.SQLException;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.table.Strategy;
-import io.tidemark.common.change.TableShape;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Wires the stage writers to their one committer. */
 public record MergeSink(Dialect dialect, boolean replaysIfBehind) implements ChangeSink {
@@ -40,10 +39,17 @@ public record MergeSink(Dialect dialect, boolean replaysIfBehind) implements Cha
     @Override
     public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
         TableShape shape = dialect.target().shape();
-        DataStream<Batch> batches = shape.hasKey()
-                ? new StageStep<Routed<Change>>(dialect).after(KeyRouter.shuffle(changes, shape, uid), uid + "/stage", Batch.TYPE)
-                // Any subtask may stage any event, and with no shuffle the changes of a row keep their order.
-                : new StageStep<Event>(dialect).chainedTo(changes, uid + "/stage", Batch.TYPE);
+        DataStream<Batch> batches =
+                shape.hasKey()
+                        ? new StageStep<Routed<Change>>(dialect)
+                                .after(
+                                        KeyRouter.shuffle(changes, shape, uid),
+                                        uid + "/stage",
+                                        Batch.TYPE)
+                        // Any subtask may stage any event, and with no shuffle the changes of a row
+                        // keep their order.
+                        : new StageStep<Event>(dialect)
+                                .chainedTo(changes, uid + "/stage", Batch.TYPE);
         new CommitStep(dialect, replaysIfBehind)
                 .after(batches, uid + "/commit", Batch.TYPE)
                 .forceNonParallel()

@@ -1,26 +1,29 @@
 package io.tidemark.merge.commit;
 
-import java.util.ArrayList;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.common.change.Change;
-import io.tidemark.merge.store.Dialect;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.common.runtime.Initializer;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.json.RowWriter;
-import java.sql.SQLException;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.Routed;
+import io.tidemark.common.runtime.Step;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.common.runtime.Step;
+import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Strategy;
-import java.util.UUID;
 import io.tidemark.merge.table.Updates;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. It takes events, routed or not. */
+/**
+ * Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. It takes
+ * events, routed or not.
+ */
 final class StageStep<I> extends Step<I, Batch> {
     private static final long serialVersionUID = 1L;
 
@@ -55,10 +58,22 @@ final class StageStep<I> extends Step<I, Batch> {
     }
 
     @Override
-    protected void process(I input) throws SQLException { if (!((input instanceof Routed<?> routed ? routed.value() : input) instanceof Change change)) { return; }
+    protected void process(I input) throws SQLException {
+        if (!((input instanceof Routed<?> routed ? routed.value() : input)
+                instanceof Change change)) {
+            return;
+        }
         List<@Nullable String> cells = rows.cells(change.row());
         Origin origin = change.origin();
-        buffer.add(new StagedChange(sequence++, change.after() == null, origin.processMs(), origin.commitMs(), change.operation(), refusal(change, cells), cells));
+        buffer.add(
+                new StagedChange(
+                        sequence++,
+                        change.after() == null,
+                        origin.processMs(),
+                        origin.commitMs(),
+                        change.operation(),
+                        refusal(change, cells),
+                        cells));
         bufferedChars += ROW_CHARS;
         for (String cell : cells) {
             bufferedChars += CELL_CHARS + (cell == null ? 0 : cell.length());
@@ -70,13 +85,24 @@ final class StageStep<I> extends Step<I, Batch> {
 
     private @Nullable String refusal(Change change, List<@Nullable String> cells) {
         MergeTarget target = dialect.target();
-        if (target.strategy() == Strategy.APPEND && change.before() != null && target.updates() != Updates.STORE) {
-            String found = "'append' takes only inserts, and this is " + (change.after() == null ? "a delete" : "an update");
+        if (target.strategy() == Strategy.APPEND
+                && change.before() != null
+                && target.updates() != Updates.STORE) {
+            String found =
+                    "'append' takes only inserts, and this is "
+                            + (change.after() == null ? "a delete" : "an update");
             if (target.updates() == Updates.REJECT) {
                 return found;
             }
             String position = change.origin().position();
-            throw target.refusal("table " + target.table() + ": " + found + (position == null ? "" : ", at " + position) + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a key.");
+            throw target.refusal(
+                    "table "
+                            + target.table()
+                            + ": "
+                            + found
+                            + (position == null ? "" : ", at " + position)
+                            + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a"
+                            + " key.");
         }
         for (int column : target.shape().key()) {
             if (cells.get(column) == null) {

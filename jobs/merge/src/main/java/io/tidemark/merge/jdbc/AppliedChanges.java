@@ -1,12 +1,13 @@
 package io.tidemark.merge.jdbc;
 
-import java.util.ArrayList;
-import io.tidemark.merge.table.Filling;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.common.jdbc.Sql;
 import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.OwnColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A temporary table of the changes of a chunk that count, for the strategies that must first look
@@ -30,9 +31,13 @@ final class AppliedChanges {
 
     static String create(Filling filling, Catalog catalog) {
         return "CREATE TEMPORARY TABLE %s (sequence bigint PRIMARY KEY, %s, version %s, deleted boolean, begins bigint, ends bigint, follows %s)%s"
-                .formatted(TABLE, Chunk.keyDefinitions(filling),
+                .formatted(
+                        TABLE,
+                        Chunk.keyDefinitions(filling),
                         filling.version() == null ? "bigint" : filling.version().column().type(),
-                        filling.has(OwnColumn.VALID_FROM) ? filling.column(OwnColumn.VALID_FROM).type() : "bigint",
+                        filling.has(OwnColumn.VALID_FROM)
+                                ? filling.column(OwnColumn.VALID_FROM).type()
+                                : "bigint",
                         catalog.tableOptions());
     }
 
@@ -46,64 +51,113 @@ final class AppliedChanges {
         Filling.Copy version = chunk.filling().version();
         List<String> statements = new ArrayList<>();
         statements.add(chunk.sql().empty(TABLE));
-        statements.add("""
+        statements.add(
+                """
                 INSERT INTO %1$s WITH staged AS (
                     SELECT tidemark_sequence AS sequence, %2$s, %3$s AS version, tidemark_deleted AS deleted,
                         1000 * coalesce(nullif(tidemark_commit_ms, 0), tidemark_process_ms) AS micros
                     FROM %4$s),
                 %5$s
-                %6$s""".formatted(TABLE, chunk.stagedKeys(), version == null ? "0" : chunk.comparable(version), chunk.staged(),
-                        version == null ? "applied AS (SELECT * FROM staged)" : byVersion(version), snapshot ? timed() : untimed()));
+                %6$s\
+                """
+                        .formatted(
+                                TABLE,
+                                chunk.stagedKeys(),
+                                version == null ? "0" : chunk.comparable(version),
+                                chunk.staged(),
+                                version == null
+                                        ? "applied AS (SELECT * FROM staged)"
+                                        : byVersion(version),
+                                snapshot ? timed() : untimed()));
         if (version != null) {
-            statements.add("INSERT INTO %s SELECT %s, version, %d, sequence, %s FROM %s WHERE deleted".formatted(chunk.tables().tombstones().sql(), keys, chunk.version(), chunk.sql().now(), TABLE));
+            statements.add(
+                    "INSERT INTO %s SELECT %s, version, %d, sequence, %s FROM %s WHERE deleted"
+                            .formatted(
+                                    chunk.tables().tombstones().sql(),
+                                    keys,
+                                    chunk.version(),
+                                    chunk.sql().now(),
+                                    TABLE));
         }
         return statements;
     }
 
     /**
-     * Each key's tombstone and stored row go ahead of its changes, as two more. A change counts if it
-     * has the highest version so far, which a delete without one takes, and if no delete has that
-     * version too.
+     * Each key's tombstone and stored row go ahead of its changes, as two more. A change counts if
+     * it has the highest version so far, which a delete without one takes, and if no delete has
+     * that version too.
      */
     private String byVersion(Filling.Copy version) {
-        String sameTombstone = IntStream.range(0, chunk.filling().key().size()).mapToObj(i -> "t.k" + i + " = w.k" + i).collect(joining(" AND "));
+        String sameTombstone =
+                IntStream.range(0, chunk.filling().key().size())
+                        .mapToObj(i -> "t.k" + i + " = w.k" + i)
+                        .collect(joining(" AND "));
         return """
-                changed AS (SELECT DISTINCT %1$s FROM staged),
-                events AS (
-                    SELECT * FROM staged
-                    UNION ALL SELECT -2, %1$s, (SELECT max(version) FROM %2$s t WHERE %3$s), true, 0 FROM changed w
-                    UNION ALL SELECT -1, %1$s, %4$s, false, 0 FROM changed w),
-                seen AS (SELECT e.*, max(version) OVER %5$s AS highest FROM events e),
-                newest AS (
-                    SELECT e.*, max(CASE WHEN deleted THEN highest END) OVER %5$s AS buried FROM seen e
-                    WHERE highest IS NULL OR version = highest OR (deleted AND version IS NULL)),
-                applied AS (
-                    SELECT sequence, %1$s, highest AS version, deleted, micros FROM newest
-                    WHERE sequence >= 0 AND (deleted OR buried IS NULL OR highest > buried))"""
-                .formatted(keys, chunk.tables().tombstones().sql(), sameTombstone, stored(Sql.quote(version.column().name())), soFar());
+        changed AS (SELECT DISTINCT %1$s FROM staged),
+        events AS (
+            SELECT * FROM staged
+            UNION ALL SELECT -2, %1$s, (SELECT max(version) FROM %2$s t WHERE %3$s), true, 0 FROM changed w
+            UNION ALL SELECT -1, %1$s, %4$s, false, 0 FROM changed w),
+        seen AS (SELECT e.*, max(version) OVER %5$s AS highest FROM events e),
+        newest AS (
+            SELECT e.*, max(CASE WHEN deleted THEN highest END) OVER %5$s AS buried FROM seen e
+            WHERE highest IS NULL OR version = highest OR (deleted AND version IS NULL)),
+        applied AS (
+            SELECT sequence, %1$s, highest AS version, deleted, micros FROM newest
+            WHERE sequence >= 0 AND (deleted OR buried IS NULL OR highest > buried))\
+        """
+                .formatted(
+                        keys,
+                        chunk.tables().tombstones().sql(),
+                        sameTombstone,
+                        stored(Sql.quote(version.column().name())),
+                        soFar());
     }
 
     private String untimed() {
-        return "SELECT sequence, %s, version, deleted, 0, lead(sequence) OVER %s, NULL FROM applied".formatted(keys, inOrder());
+        return "SELECT sequence, %s, version, deleted, 0, lead(sequence) OVER %s, NULL FROM applied"
+                .formatted(keys, inOrder());
     }
 
     /** A change begins at its time, but at least a microsecond after the one before it. */
     private String timed() {
         String from = chunk.name(OwnColumn.VALID_FROM);
         return """
-                , numbered AS (SELECT e.*, count(*) OVER %2$s AS place FROM applied e),
-                bounded AS (
-                    SELECT w.*, CASE WHEN place = 1 THEN %4$s END AS follows,
-                        CASE WHEN place = 1 THEN greatest(micros, coalesce(%5$s + 1, micros)) ELSE micros END AS earliest
-                    FROM numbered w),
-                timed AS (SELECT e.*, place + max(earliest - place) OVER %2$s AS begins FROM bounded e)
-                SELECT sequence, %1$s, version, deleted, begins, lead(begins) OVER %3$s, follows FROM timed"""
-                .formatted(keys, soFar(), inOrder(), stored(from), stored(chunk.sql().toMicros("coalesce(" + chunk.name(OwnColumn.VALID_TO) + ", " + from + ")")));
+        , numbered AS (SELECT e.*, count(*) OVER %2$s AS place FROM applied e),
+        bounded AS (
+            SELECT w.*, CASE WHEN place = 1 THEN %4$s END AS follows,
+                CASE WHEN place = 1 THEN greatest(micros, coalesce(%5$s + 1, micros)) ELSE micros END AS earliest
+            FROM numbered w),
+        timed AS (SELECT e.*, place + max(earliest - place) OVER %2$s AS begins FROM bounded e)
+        SELECT sequence, %1$s, version, deleted, begins, lead(begins) OVER %3$s, follows FROM timed\
+        """
+                .formatted(
+                        keys,
+                        soFar(),
+                        inOrder(),
+                        stored(from),
+                        stored(
+                                chunk.sql()
+                                        .toMicros(
+                                                "coalesce("
+                                                        + chunk.name(OwnColumn.VALID_TO)
+                                                        + ", "
+                                                        + from
+                                                        + ")")));
     }
 
     /** A value of the target's newest row with the key of {@code w}. */
     private String stored(String value) {
-        return "(SELECT %s FROM %s t WHERE %s%s)".formatted(value, chunk.tables().target().sql(), chunk.sameKey(), snapshot ? " ORDER BY t." + chunk.name(OwnColumn.VALID_FROM) + " DESC LIMIT 1" : "");
+        return "(SELECT %s FROM %s t WHERE %s%s)"
+                .formatted(
+                        value,
+                        chunk.tables().target().sql(),
+                        chunk.sameKey(),
+                        snapshot
+                                ? " ORDER BY t."
+                                        + chunk.name(OwnColumn.VALID_FROM)
+                                        + " DESC LIMIT 1"
+                                : "");
     }
 
     private String inOrder() {

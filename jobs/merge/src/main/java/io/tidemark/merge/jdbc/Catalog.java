@@ -1,20 +1,23 @@
 package io.tidemark.merge.jdbc;
 
-import java.sql.Connection;
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
-import java.util.List;
 import io.tidemark.merge.table.MergeTarget;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
-import java.io.Serializable;
-import io.tidemark.common.postgres.TableName;
 
 /** How a database describes, creates and guards tables. Names are quoted as in standard SQL. */
 public interface Catalog extends Serializable {
-    /** The types of our own tables' columns. A {@code name} can be in a key, and {@code text} has any length. */
+    /**
+     * The types of our own tables' columns. A {@code name} can be in a key, and {@code text} has
+     * any length.
+     */
     record OwnTypes(String name, String id, String time, String text, String json) {}
 
     /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
@@ -36,9 +39,9 @@ public interface Catalog extends Serializable {
     OwnTypes ownTypes();
 
     /** Quotes a name so that a statement also runs in a session of the user's own. */
-String quoteForUser(String identifier);
+    String quoteForUser(String identifier);
 
-/** What follows the columns in {@code CREATE TABLE}. */
+    /** What follows the columns in {@code CREATE TABLE}. */
     String tableOptions();
 
     String comment(TableName table, String comment);
@@ -47,5 +50,6 @@ String quoteForUser(String identifier);
     void lockSetup(Connection connection) throws SQLException;
 
     /** The statement that grants what a failure has shown to be missing, if it is of that kind. */
-    Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target) throws SQLException;
+    Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target)
+            throws SQLException;
 }

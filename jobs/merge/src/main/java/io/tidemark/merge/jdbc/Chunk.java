@@ -1,15 +1,16 @@
 package io.tidemark.merge.jdbc;
 
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.Filling;
-import java.util.stream.IntStream;
+import io.tidemark.merge.table.OwnColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.OwnTables;
-import io.tidemark.common.jdbc.Sql;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
 
 /**
  * The pieces of SQL from which each strategy merges some staged rows. A <i>selection</i> is a query
@@ -18,16 +19,23 @@ import static java.util.stream.Collectors.joining;
  */
 record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long version) {
     static String keyNames(Filling filling) {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).collect(joining(", "));
+        return IntStream.range(0, filling.key().size())
+                .mapToObj(i -> "k" + i)
+                .collect(joining(", "));
     }
 
     static String keyDefinitions(Filling filling) {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type()).collect(joining(", "));
+        return IntStream.range(0, filling.key().size())
+                .mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type())
+                .collect(joining(", "));
     }
 
     /** Whether the target's row has the key of the row of {@code w}. */
     static String sameKey(Filling filling) {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "t." + Sql.quote(filling.key().get(i).column().name()) + " = w.k" + i).collect(joining(" AND "));
+        return IntStream.range(0, filling.key().size())
+                .mapToObj(
+                        i -> "t." + Sql.quote(filling.key().get(i).column().name()) + " = w.k" + i)
+                .collect(joining(" AND "));
     }
 
     String sameKey() {
@@ -40,7 +48,10 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
 
     /** The rows that are not refused already, as {@code s}, with a {@code WHERE}. */
     String staged() {
-        return tables.stage().sql() + " s WHERE " + rows.condition() + " AND tidemark_refusal IS NULL";
+        return tables.stage().sql()
+                + " s WHERE "
+                + rows.condition()
+                + " AND tidemark_refusal IS NULL";
     }
 
     String comparable(Filling.Copy copy) {
@@ -48,7 +59,9 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
     }
 
     String stagedKeys() {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> comparable(filling.key().get(i)) + " AS k" + i).collect(joining(", "));
+        return IntStream.range(0, filling.key().size())
+                .mapToObj(i -> comparable(filling.key().get(i)) + " AS k" + i)
+                .collect(joining(", "));
     }
 
     /**
@@ -59,25 +72,45 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
      */
     String oneOfEachKey(String pick, boolean deleted) {
         return "SELECT %1$s, %2$s(tidemark_sequence) AS sequence FROM %3$s GROUP BY %4$s HAVING %2$s(tidemark_sequence) = %2$s(CASE WHEN %5$s tidemark_deleted THEN tidemark_sequence END)"
-                .formatted(stagedKeys(), pick, staged(), IntStream.rangeClosed(1, filling.key().size()).mapToObj(String::valueOf).collect(joining(", ")), deleted ? "" : "NOT");
+                .formatted(
+                        stagedKeys(),
+                        pick,
+                        staged(),
+                        IntStream.rangeClosed(1, filling.key().size())
+                                .mapToObj(String::valueOf)
+                                .collect(joining(", ")),
+                        deleted ? "" : "NOT");
     }
 
     /** A selection with its staged rows, as {@code s}. */
     String withRows(String selection) {
-        return "(" + selection + ") w " + sql.lookUp(tables.stage(), "s.tidemark_attempt = '" + rows.attempt() + "' AND s.tidemark_sequence = w.sequence");
+        return "("
+                + selection
+                + ") w "
+                + sql.lookUp(
+                        tables.stage(),
+                        "s.tidemark_attempt = '"
+                                + rows.attempt()
+                                + "' AND s.tidemark_sequence = w.sequence");
     }
 
-    /** The value of each column of the target, from the staged row. The times of a snapshot are left out. */
+    /**
+     * The value of each column of the target, from the staged row. The times of a snapshot are left
+     * out.
+     */
     Map<String, String> values() {
         Map<String, String> values = new LinkedHashMap<>();
         for (Filling.Copy copy : filling.copied()) {
-            values.put(Sql.quote(copy.column().name()), sql.value("s." + Sql.quote(copy.field().getName()), copy));
+            values.put(
+                    Sql.quote(copy.column().name()),
+                    sql.value("s." + Sql.quote(copy.field().getName()), copy));
         }
         for (OwnColumn own : filling.computed().keySet()) {
             switch (own) {
                 case OPERATION -> values.put(name(own), "s.tidemark_operation");
                 case LOAD_SEQUENCE -> values.put(name(own), "s.tidemark_sequence");
-                case PROCESS_TIME -> values.put(name(own), sql.fromMicros("s.tidemark_process_ms * 1000"));
+                case PROCESS_TIME ->
+                        values.put(name(own), sql.fromMicros("s.tidemark_process_ms * 1000"));
                 case LOAD_TIME -> values.put(name(own), sql.now());
                 case LOAD_VERSION -> values.put(name(own), String.valueOf(version));
                 default -> {}
@@ -87,7 +120,13 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
     }
 
     List<String> write(String selection, boolean overwrite) {
-        return sql.write(tables.target(), values(), withRows(selection), filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList(), sameKey(), overwrite);
+        return sql.write(
+                tables.target(),
+                values(),
+                withRows(selection),
+                filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList(),
+                sameKey(),
+                overwrite);
     }
 
     String insert(Map<String, String> values, String source) {

@@ -1,22 +1,23 @@
 package io.tidemark.merge.jdbc;
 
-import java.sql.Connection;
-import java.util.function.Consumer;
-import io.tidemark.merge.store.Dialect;
-import io.tidemark.merge.table.Layout;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.store.OwnTables;
-import java.sql.SQLException;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.Dialect;
+import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.Store;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
+import java.util.function.Consumer;
 
 /** A target in a database with transactions. */
-public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statements) implements Dialect {
+public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statements)
+        implements Dialect {
     @Override
     public void check(Consumer<String> warnings) throws SQLException {
         try (JdbcSession session = new JdbcSession(this)) {
@@ -26,7 +27,8 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
 
     @Override
     public Stage openStage() throws SQLException {
-        TableName stage = new OwnTables(setUp().name(), target.writer()).stage(); return new JdbcStage(this, stage, catalog.connect(target.database()));
+        TableName stage = new OwnTables(setUp().name(), target.writer()).stage();
+        return new JdbcStage(this, stage, catalog.connect(target.database()));
     }
 
     @Override
@@ -40,11 +42,17 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
         }
     }
 
-    private record JdbcStage(JdbcDialect dialect, TableName table, Connection connection) implements Stage {
+    private record JdbcStage(JdbcDialect dialect, TableName table, Connection connection)
+            implements Stage {
         @Override
-        public void load(UUID attempt, long batchStart, List<StagedChange> changes) throws SQLException {
-            String columns = Sql.quoteAll(StagedChange.COLUMNS) + ", " + Sql.quoteAll(dialect.target.columns());
-            dialect.statements.load(connection, table, columns, attempt.toString(), changes, dialect.target);
+        public void load(UUID attempt, long batchStart, List<StagedChange> changes)
+                throws SQLException {
+            String columns =
+                    Sql.quoteAll(StagedChange.COLUMNS)
+                            + ", "
+                            + Sql.quoteAll(dialect.target.columns());
+            dialect.statements.load(
+                    connection, table, columns, attempt.toString(), changes, dialect.target);
         }
 
         @Override

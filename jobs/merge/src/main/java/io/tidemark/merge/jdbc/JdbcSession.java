@@ -1,17 +1,17 @@
 package io.tidemark.merge.jdbc;
 
-import java.util.ArrayList;
 import io.tidemark.common.error.Causes;
-import java.sql.Connection;
-import java.time.Duration;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import io.tidemark.merge.store.Session;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.Session;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A connection that turns a missing privilege into a refusal, since no retry would help. */
 final class JdbcSession implements Session, AutoCloseable {
@@ -56,7 +56,15 @@ final class JdbcSession implements Session, AutoCloseable {
     private SQLException refuseIfDenied(SQLException failure) throws SQLException {
         Optional<String> grant = dialect.catalog().grantFor(failure, connection, dialect.target());
         if (grant.isPresent()) {
-            throw dialect.target().refusal("the user may not write table " + dialect.target().table() + ": " + Causes.describe(failure).replaceFirst("^ERROR: ", "") + ". Run " + grant.get() + ";");
+            throw dialect.target()
+                    .refusal(
+                            "the user may not write table "
+                                    + dialect.target().table()
+                                    + ": "
+                                    + Causes.describe(failure).replaceFirst("^ERROR: ", "")
+                                    + ". Run "
+                                    + grant.get()
+                                    + ";");
         }
         return failure;
     }

@@ -1,26 +1,27 @@
 package io.tidemark.merge.jdbc;
 
-import java.util.ArrayList;
-import io.tidemark.merge.store.Batch;
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.error.Causes;
-import java.sql.Connection;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
-import java.util.List;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.OwnTables;
-import java.sql.SQLException;
-import java.sql.Savepoint;
-import io.tidemark.merge.store.Session;
-import java.util.Set;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.store.Session;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.Store;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /** Each commit is one transaction, so readers see whole checkpoints. */
 final class JdbcStore implements Store {
@@ -63,16 +64,29 @@ final class JdbcStore implements Store {
     public long takeOver() throws SQLException {
         startTransaction();
         session.execute(sql.raiseEpoch(tables.writers()), tables.target().table(), target.writer());
-        epoch = session.number("SELECT epoch FROM " + tables.writers().sql() + " WHERE target = ? AND writer = ?", tables.target().table(), target.writer());
+        epoch =
+                session.number(
+                        "SELECT epoch FROM "
+                                + tables.writers().sql()
+                                + " WHERE target = ? AND writer = ?",
+                        tables.target().table(),
+                        target.writer());
         end();
         return epoch;
     }
 
-    /** Jobs that share a target lock each other's rows too, so that its versions rise in commit order. */
+    /**
+     * Jobs that share a target lock each other's rows too, so that its versions rise in commit
+     * order.
+     */
     @Override
     public void begin() throws SQLException {
         startTransaction();
-        if (!session.query("SELECT writer, epoch FROM " + tables.writers().sql() + " WHERE target = ? ORDER BY writer FOR UPDATE", tables.target().table())
+        if (!session.query(
+                        "SELECT writer, epoch FROM "
+                                + tables.writers().sql()
+                                + " WHERE target = ? ORDER BY writer FOR UPDATE",
+                        tables.target().table())
                 .contains(List.of(target.writer(), String.valueOf(epoch)))) {
             connection.rollback();
             throw target.succeeded();
@@ -105,11 +119,14 @@ final class JdbcStore implements Store {
     }
 
     /** If the database refuses a row, the chunk is halved until that row stands alone. */
-    private void applyOrHalve(Batch rows, long version, List<StagedChange> refused) throws SQLException {
+    private void applyOrHalve(Batch rows, long version, List<StagedChange> refused)
+            throws SQLException {
         Savepoint before = connection.setSavepoint();
         SQLException fault = null;
         try {
-            run(MergeStatements.of(target.strategy(), new Chunk(sql, tables, filling, rows, version)));
+            run(
+                    MergeStatements.of(
+                            target.strategy(), new Chunk(sql, tables, filling, rows, version)));
         } catch (SQLException e) {
             if (!sql.isRowFault(e)) {
                 throw e;
@@ -132,8 +149,23 @@ final class JdbcStore implements Store {
     /** Reads only what the rejects show. */
     private List<StagedChange> read(Batch rows, String condition) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
-        for (List<@Nullable String> row : session.query("SELECT CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s".formatted(Sql.quoteAll(target.columns()), tables.stage().sql(), rows.condition(), condition))) {
-            changes.add(new StagedChange(0, row.get(0) != null, 0, 0, "", row.get(1), row.subList(2, row.size())));
+        for (List<@Nullable String> row :
+                session.query(
+                        "SELECT CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
+                                .formatted(
+                                        Sql.quoteAll(target.columns()),
+                                        tables.stage().sql(),
+                                        rows.condition(),
+                                        condition))) {
+            changes.add(
+                    new StagedChange(
+                            0,
+                            row.get(0) != null,
+                            0,
+                            0,
+                            "",
+                            row.get(1),
+                            row.subList(2, row.size())));
         }
         return changes;
     }
@@ -142,18 +174,37 @@ final class JdbcStore implements Store {
     public void undoAfter(long version) throws SQLException {
         if (target.strategy() == Strategy.UPSERT) {
             if (filling.version() != null) {
-                // A delete without a version that comes again must not meet the row that followed it.
-                session.execute(sql.delete(tables.target(), "(SELECT * FROM " + tables.tombstones().sql() + " WHERE load_version > " + version + ") w", Chunk.sameKey(filling)));
+                // A delete without a version that comes again must not meet the row that followed
+                // it.
+                session.execute(
+                        sql.delete(
+                                tables.target(),
+                                "(SELECT * FROM "
+                                        + tables.tombstones().sql()
+                                        + " WHERE load_version > "
+                                        + version
+                                        + ") w",
+                                Chunk.sameKey(filling)));
             }
             return;
         }
         if (filling.has(OwnColumn.LOAD_VERSION)) {
             session.delete(tables.target(), name(OwnColumn.LOAD_VERSION) + " > ?", version);
         } else if (target.keepsRepeats()) {
-            throw target.refusal("table " + tables.target() + " has no column 'load_version' of ours, so a replay would double its newer rows. Restore the newest savepoint, or fill a new table.");
+            throw target.refusal(
+                    "table "
+                            + tables.target()
+                            + " has no column 'load_version' of ours, so a replay would double its"
+                            + " newer rows. Restore the newest savepoint, or fill a new table.");
         }
         if (target.strategy() == Strategy.SNAPSHOT) {
-            session.execute("UPDATE %s SET %s = NULL, %s = NULL WHERE %3$s > ?".formatted(tables.target().sql(), name(OwnColumn.VALID_TO), name(OwnColumn.END_VERSION)), version);
+            session.execute(
+                    "UPDATE %s SET %s = NULL, %s = NULL WHERE %3$s > ?"
+                            .formatted(
+                                    tables.target().sql(),
+                                    name(OwnColumn.VALID_TO),
+                                    name(OwnColumn.END_VERSION)),
+                    version);
             if (filling.version() != null) {
                 session.delete(tables.tombstones(), "load_version > ?", version);
             }
@@ -170,7 +221,14 @@ final class JdbcStore implements Store {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
             if (target.strategy() != Strategy.UPSERT && filling.has(own)) {
-                highest = Math.max(highest, session.number("SELECT max(" + name(own) + ") FROM " + tables.target().sql()));
+                highest =
+                        Math.max(
+                                highest,
+                                session.number(
+                                        "SELECT max("
+                                                + name(own)
+                                                + ") FROM "
+                                                + tables.target().sql()));
             }
         }
         return highest;
@@ -179,7 +237,9 @@ final class JdbcStore implements Store {
     @Override
     public void prune() throws SQLException {
         if (target.strategy() == Strategy.SNAPSHOT) {
-            session.delete(tables.target(), name(OwnColumn.VALID_TO) + " < " + session.ago(target.history()));
+            session.delete(
+                    tables.target(),
+                    name(OwnColumn.VALID_TO) + " < " + session.ago(target.history()));
         }
         if (filling.version() != null) {
             session.delete(tables.tombstones(), "deleted_at < " + session.ago(target.history()));
@@ -198,7 +258,8 @@ final class JdbcStore implements Store {
     /** By attempt, so that no lock is taken on the rows that the live ones are loading. */
     @Override
     public void unstageAllBut(Set<UUID> attempts) throws SQLException {
-        for (List<@Nullable String> row : session.query("SELECT DISTINCT tidemark_attempt FROM " + tables.stage().sql())) {
+        for (List<@Nullable String> row :
+                session.query("SELECT DISTINCT tidemark_attempt FROM " + tables.stage().sql())) {
             String attempt = requireNonNull(row.get(0));
             if (!attempts.contains(UUID.fromString(attempt))) {
                 session.delete(tables.stage(), "tidemark_attempt = ?", attempt);

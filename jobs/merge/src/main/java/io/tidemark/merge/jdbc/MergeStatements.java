@@ -1,10 +1,10 @@
 package io.tidemark.merge.jdbc;
 
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
 
 /** The statements with which each strategy merges a chunk. */
 final class MergeStatements {
@@ -28,7 +28,8 @@ final class MergeStatements {
             gone = AppliedChanges.where("ends IS NULL AND deleted");
             kept = AppliedChanges.where("ends IS NULL AND NOT deleted");
         }
-        statements.add(chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
+        statements.add(
+                chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
         statements.addAll(chunk.write(kept, true));
         return statements;
     }
@@ -46,12 +47,19 @@ final class MergeStatements {
         String to = chunk.name(OwnColumn.VALID_TO);
         String endVersion = chunk.name(OwnColumn.END_VERSION);
         List<String> statements = new ArrayList<>(new AppliedChanges(chunk).statements());
-        statements.add(sql.update(
-                chunk.tables().target(),
-                Map.of(to, sql.fromMicros("w.begins"), endVersion, String.valueOf(chunk.version())),
-                "(" + AppliedChanges.where("follows IS NOT NULL") + ") w",
-                // Not a bare IS NULL, which could lead the planner to the index of all current rows.
-                "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s".formatted(chunk.sameKey(), from, to)));
+        statements.add(
+                sql.update(
+                        chunk.tables().target(),
+                        Map.of(
+                                to,
+                                sql.fromMicros("w.begins"),
+                                endVersion,
+                                String.valueOf(chunk.version())),
+                        "(" + AppliedChanges.where("follows IS NOT NULL") + ") w",
+                        // Not a bare IS NULL, which could lead the planner to the index of all
+                        // current rows.
+                        "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s"
+                                .formatted(chunk.sameKey(), from, to)));
         Map<String, String> values = chunk.values();
         values.put(from, sql.fromMicros("w.begins"));
         values.put(to, sql.fromMicros("w.ends"));

@@ -1,19 +1,26 @@
 package io.tidemark.merge.jdbc;
 
-import java.sql.Connection;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.MergeTarget;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
-import java.sql.SQLException;
-import java.io.Serializable;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.common.postgres.TableName;
 
 /** The SQL of a merge in which the databases differ. The target has the alias {@code t}. */
 public interface Statements extends Serializable {
     /** Loads rows by the fastest way, with a value for each of the quoted columns. */
-    void load(Connection connection, TableName stage, String columns, String attempt, List<StagedChange> changes, MergeTarget target) throws SQLException;
+    void load(
+            Connection connection,
+            TableName stage,
+            String columns,
+            String attempt,
+            List<StagedChange> changes,
+            MergeTarget target)
+            throws SQLException;
 
     /** Inserts or raises the epoch of a target and a writer, which are its two values. */
     String raiseEpoch(TableName writers);
@@ -41,7 +48,7 @@ public interface Statements extends Serializable {
 
     String insert(TableName table, Map<String, String> values, String source);
 
-String delete(TableName table, String source, String condition);
+    String delete(TableName table, String source, String condition);
 
     String update(TableName table, Map<String, String> values, String source, String condition);
 
@@ -49,7 +56,13 @@ String delete(TableName table, String source, String condition);
      * Inserts the source's rows whose key is new, and with {@code overwrite} updates the others. A
      * row that collides in another unique index fails, and changes no row.
      */
-    List<String> write(TableName table, Map<String, String> values, String source, List<String> key, String sameKey, boolean overwrite);
+    List<String> write(
+            TableName table,
+            Map<String, String> values,
+            String source,
+            List<String> key,
+            String sameKey,
+            boolean overwrite);
 
     /** Empties a temporary table without ending the transaction. */
     String empty(String table);

@@ -1,27 +1,28 @@
 package io.tidemark.merge.jdbc;
 
-import io.tidemark.merge.table.Column;
-import java.util.function.Consumer;
-import io.tidemark.merge.table.Filling;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetFit;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
 import java.util.Optional;
-import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.store.OwnTables;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
-import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.merge.table.Strategy;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.table.TargetFit;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Creates a target and our tables beside it, or checks those that exist. */
 final class TableSetup implements TargetFit.Remedies {
@@ -42,7 +43,15 @@ final class TableSetup implements TargetFit.Remedies {
     void check(Consumer<String> warnings) throws SQLException {
         Layout existing = describe(tables.target()).orElse(null);
         if (existing != null && TargetFit.check(target, existing, this).isEmpty()) {
-            catalog.warnings(Filling.of(target, existing)).forEach(warning -> warnings.accept(target.database().declaredAt() + ": table " + existing.name() + ": " + warning));
+            catalog.warnings(Filling.of(target, existing))
+                    .forEach(
+                            warning ->
+                                    warnings.accept(
+                                            target.database().declaredAt()
+                                                    + ": table "
+                                                    + existing.name()
+                                                    + ": "
+                                                    + warning));
         }
     }
 
@@ -52,22 +61,45 @@ final class TableSetup implements TargetFit.Remedies {
         session.connection().setAutoCommit(false);
         catalog.lockSetup(session.connection());
         Layout layout = ensureTarget();
-        ensure(tables.ledger(), OwnTables.FORMAT, """
+        ensure(
+                tables.ledger(),
+                OwnTables.FORMAT,
+                """
                 target %1$s NOT NULL, load_version bigint NOT NULL, writer %1$s NOT NULL,
                 epoch bigint NOT NULL, commit_id %2$s NOT NULL UNIQUE, changes bigint NOT NULL,
                 rejected bigint NOT NULL, committed_at %3$s NOT NULL,
-                PRIMARY KEY (target, load_version)""".formatted(types.name(), types.id(), types.time()));
-        ensure(tables.writers(), OwnTables.FORMAT, "target %1$s, writer %1$s, epoch bigint NOT NULL, PRIMARY KEY (target, writer)".formatted(types.name()));
-        ensure(tables.rejects(), OwnTables.FORMAT, """
+                PRIMARY KEY (target, load_version)\
+                """
+                        .formatted(types.name(), types.id(), types.time()));
+        ensure(
+                tables.writers(),
+                OwnTables.FORMAT,
+                "target %1$s, writer %1$s, epoch bigint NOT NULL, PRIMARY KEY (target, writer)"
+                        .formatted(types.name()));
+        ensure(
+                tables.rejects(),
+                OwnTables.FORMAT,
+                """
                 target %1$s NOT NULL, writer %1$s NOT NULL, load_version bigint NOT NULL,
                 reason %1$s NOT NULL, detail %2$s NOT NULL, operation %1$s NOT NULL,
-                record %3$s NOT NULL, rejected_at %4$s NOT NULL""".formatted(types.name(), types.text(), types.json(), types.time()));
+                record %3$s NOT NULL, rejected_at %4$s NOT NULL\
+                """
+                        .formatted(types.name(), types.text(), types.json(), types.time()));
         ensureStage();
         Filling filling = Filling.of(target, layout);
         if (filling.version() != null) {
-            ensure(tables.tombstones(), OwnTables.FORMAT, """
+            ensure(
+                    tables.tombstones(),
+                    OwnTables.FORMAT,
+                    """
                     %s, version %s, load_version bigint, sequence bigint, deleted_at %s NOT NULL,
-                    PRIMARY KEY (%s, load_version, sequence)""".formatted(Chunk.keyDefinitions(filling), filling.version().column().type(), types.time(), Chunk.keyNames(filling)));
+                    PRIMARY KEY (%s, load_version, sequence)\
+                    """
+                            .formatted(
+                                    Chunk.keyDefinitions(filling),
+                                    filling.version().column().type(),
+                                    types.time(),
+                                    Chunk.keyNames(filling)));
         }
         session.connection().commit();
         return layout;
@@ -79,11 +111,28 @@ final class TableSetup implements TargetFit.Remedies {
         if (describe(name).isEmpty()) {
             // Those of an earlier table of this name would keep rows out.
             session.execute("DROP TABLE IF EXISTS " + tables.tombstones().sql());
-            create(name, Layout.CREATED,
-                    target.allColumns().stream().map(field -> definition(field) + (field.getType().isNullable() ? "" : " NOT NULL")).collect(joining(", "))
-                            + (target.shape().hasKey() ? ", PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")" : ""));
+            create(
+                    name,
+                    Layout.CREATED,
+                    target.allColumns().stream()
+                                    .map(
+                                            field ->
+                                                    definition(field)
+                                                            + (field.getType().isNullable()
+                                                                    ? ""
+                                                                    : " NOT NULL"))
+                                    .collect(joining(", "))
+                            + (target.shape().hasKey()
+                                    ? ", PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")"
+                                    : ""));
             if (snapshot) {
-                session.execute("CREATE INDEX " + Identity.of("valid_to", name.table(), UUID.randomUUID().toString()) + " ON " + name.sql() + " (valid_to)");
+                session.execute(
+                        "CREATE INDEX "
+                                + Identity.of(
+                                        "valid_to", name.table(), UUID.randomUUID().toString())
+                                + " ON "
+                                + name.sql()
+                                + " (valid_to)");
             }
         }
         List<String> additions = TargetFit.check(target, describe(name).orElseThrow(), this);
@@ -92,7 +141,15 @@ final class TableSetup implements TargetFit.Remedies {
         }
         Layout layout = describe(name).orElseThrow();
         if (snapshot && (!additions.isEmpty() || describe(tables.currentView()).isEmpty())) {
-            session.execute("CREATE OR REPLACE VIEW %s AS SELECT * FROM %s WHERE %s IS NULL".formatted(tables.currentView().sql(), name.sql(), Sql.quote(Filling.of(target, layout).column(OwnColumn.VALID_TO).name())));
+            session.execute(
+                    "CREATE OR REPLACE VIEW %s AS SELECT * FROM %s WHERE %s IS NULL"
+                            .formatted(
+                                    tables.currentView().sql(),
+                                    name.sql(),
+                                    Sql.quote(
+                                            Filling.of(target, layout)
+                                                    .column(OwnColumn.VALID_TO)
+                                                    .name())));
         }
         return layout;
     }
@@ -103,25 +160,50 @@ final class TableSetup implements TargetFit.Remedies {
         nullable.put("tidemark_commit_ms", "bigint");
         nullable.put("tidemark_operation", "char(1)");
         target.columns().forEach(column -> nullable.put(column, types.text()));
-        Layout stage = ensure(tables.stage(), OwnTables.STAGE_FORMAT, """
-                tidemark_attempt %s, tidemark_sequence bigint, tidemark_deleted boolean NOT NULL,
-                tidemark_process_ms bigint NOT NULL, %s, PRIMARY KEY (tidemark_attempt, tidemark_sequence)"""
-                .formatted(types.id(), nullable.entrySet().stream().map(column -> Sql.quote(column.getKey()) + " " + column.getValue()).collect(joining(", "))));
+        Layout stage =
+                ensure(
+                        tables.stage(),
+                        OwnTables.STAGE_FORMAT,
+                        """
+                        tidemark_attempt %s, tidemark_sequence bigint, tidemark_deleted boolean NOT NULL,
+                        tidemark_process_ms bigint NOT NULL, %s, PRIMARY KEY (tidemark_attempt, tidemark_sequence)\
+                        """
+                                .formatted(
+                                        types.id(),
+                                        nullable.entrySet().stream()
+                                                .map(
+                                                        column ->
+                                                                Sql.quote(column.getKey())
+                                                                        + " "
+                                                                        + column.getValue())
+                                                .collect(joining(", "))));
         for (Map.Entry<String, String> column : nullable.entrySet()) {
             Optional<String> has = stage.find(column.getKey()).map(Column::name);
             if (has.isEmpty()) {
-                session.execute("ALTER TABLE %s ADD COLUMN %s %s".formatted(stage.name().sql(), Sql.quote(column.getKey()), column.getValue()));
+                session.execute(
+                        "ALTER TABLE %s ADD COLUMN %s %s"
+                                .formatted(
+                                        stage.name().sql(),
+                                        Sql.quote(column.getKey()),
+                                        column.getValue()));
             } else if (!has.get().equals(column.getKey())) {
                 // The script has changed its letter case.
-                session.execute("ALTER TABLE %s RENAME COLUMN %s TO %s".formatted(stage.name().sql(), Sql.quote(has.get()), Sql.quote(column.getKey())));
+                session.execute(
+                        "ALTER TABLE %s RENAME COLUMN %s TO %s"
+                                .formatted(
+                                        stage.name().sql(),
+                                        Sql.quote(has.get()),
+                                        Sql.quote(column.getKey())));
             }
         }
         if (!stage.comment().equals(OwnTables.comment(OwnTables.STAGE_FORMAT))) {
-            session.execute(catalog.comment(stage.name(), OwnTables.comment(OwnTables.STAGE_FORMAT)));
+            session.execute(
+                    catalog.comment(stage.name(), OwnTables.comment(OwnTables.STAGE_FORMAT)));
         }
     }
 
-    private Layout ensure(TableName table, StoredFormat format, String columns) throws SQLException {
+    private Layout ensure(TableName table, StoredFormat format, String columns)
+            throws SQLException {
         if (describe(table).isEmpty()) {
             create(table, OwnTables.comment(format), columns);
         }
@@ -131,7 +213,8 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     private void create(TableName table, String comment, String columns) throws SQLException {
-        session.execute("CREATE TABLE " + table.sql() + " (" + columns + ")" + catalog.tableOptions());
+        session.execute(
+                "CREATE TABLE " + table.sql() + " (" + columns + ")" + catalog.tableOptions());
         session.execute(catalog.comment(table, comment));
     }
 
@@ -145,15 +228,26 @@ final class TableSetup implements TargetFit.Remedies {
 
     @Override
     public String addColumn(TableName table, RowType.RowField column) {
-        return "ALTER TABLE " + typed(table) + " ADD COLUMN " + catalog.quoteForUser(column.getName()) + " " + catalog.type(column, target);
+        return "ALTER TABLE "
+                + typed(table)
+                + " ADD COLUMN "
+                + catalog.quoteForUser(column.getName())
+                + " "
+                + catalog.type(column, target);
     }
 
     @Override
     public String addKey(TableName table, List<String> key) {
-        return "run ALTER TABLE " + typed(table) + " ADD UNIQUE (" + key.stream().map(catalog::quoteForUser).collect(joining(", ")) + ");";
+        return "run ALTER TABLE "
+                + typed(table)
+                + " ADD UNIQUE ("
+                + key.stream().map(catalog::quoteForUser).collect(joining(", "))
+                + ");";
     }
 
     private String typed(TableName table) {
-        return catalog.quoteForUser(requireNonNull(table.schema())) + "." + catalog.quoteForUser(table.table());
+        return catalog.quoteForUser(requireNonNull(table.schema()))
+                + "."
+                + catalog.quoteForUser(table.table());
     }
 }

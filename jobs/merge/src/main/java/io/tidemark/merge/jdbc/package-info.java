@@ -1,4 +1,6 @@
-/** The merge in set-based SQL and in one transaction, as PostgreSQL and MySQL share it. Internal. */
+/**
+ * The merge in set-based SQL and in one transaction, as PostgreSQL and MySQL share it. Internal.
+ */
 @NullMarked
 package io.tidemark.merge.jdbc;
 

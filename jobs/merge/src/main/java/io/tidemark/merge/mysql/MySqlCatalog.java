@@ -1,29 +1,30 @@
 package io.tidemark.merge.mysql;
 
-import io.tidemark.merge.jdbc.Catalog;
-import java.util.stream.Collectors;
-import io.tidemark.merge.table.Column;
-import java.sql.Connection;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.jdbc.Catalog;
+import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Family;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import java.util.Map;
 import io.tidemark.merge.table.MergeTarget;
-import java.util.Optional;
-import org.apache.flink.table.types.logical.RowType;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableName;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** MySQL's tables, types and privileges. */
 public record MySqlCatalog() implements Catalog {
@@ -43,10 +44,17 @@ public record MySqlCatalog() implements Catalog {
 
     @Override
     public Connection connect(Database database) throws SQLException {
-        Connection connection = database.connect(Map.of("rewriteBatchedStatements", "true", "characterEncoding", "UTF-8"));
+        Connection connection =
+                database.connect(
+                        Map.of("rewriteBatchedStatements", "true", "characterEncoding", "UTF-8"));
         try {
             // Without strictness, a value that does not fit would be cut short with only a warning.
-            Sql.execute(connection, "SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', max_sort_length = 4096, sort_buffer_size = 8388608");
+            Sql.execute(
+                    connection,
+                    "SET sql_mode ="
+                        + " 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
+                        + " time_zone = '+00:00', max_sort_length = 4096, sort_buffer_size ="
+                        + " 8388608");
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             return connection;
         } catch (SQLException e) {
@@ -59,12 +67,39 @@ public record MySqlCatalog() implements Catalog {
     public TableName locate(Connection connection, MergeTarget target) throws SQLException {
         String schema = requireNonNullElse(target.table().schema(), target.database().name());
         TableName table = new TableName(schema, target.table().table());
-        if (!Sql.holds(connection, "SELECT true FROM information_schema.schemata WHERE schema_name = ?", schema)) {
-            throw target.refusal("there is no database " + schema + " that the user may see. Run CREATE DATABASE " + quoteForUser(schema) + "; or " + grant(connection, target) + ";");
+        if (!Sql.holds(
+                connection,
+                "SELECT true FROM information_schema.schemata WHERE schema_name = ?",
+                schema)) {
+            throw target.refusal(
+                    "there is no database "
+                            + schema
+                            + " that the user may see. Run CREATE DATABASE "
+                            + quoteForUser(schema)
+                            + "; or "
+                            + grant(connection, target)
+                            + ";");
         }
-        String engine = Sql.first(connection, "SELECT coalesce(engine, 'a view') FROM information_schema.tables WHERE table_schema = ? AND table_name = ?", row -> row.getString(1), schema, table.table()).orElse("InnoDB");
+        String engine =
+                Sql.first(
+                                connection,
+                                "SELECT coalesce(engine, 'a view') FROM information_schema.tables"
+                                        + " WHERE table_schema = ? AND table_name = ?",
+                                row -> row.getString(1),
+                                schema,
+                                table.table())
+                        .orElse("InnoDB");
         if (!engine.equals("InnoDB")) {
-            throw target.refusal("table " + table + " is " + engine + ", which has no transactions. Run ALTER TABLE " + quoteForUser(schema) + "." + quoteForUser(table.table()) + " ENGINE = InnoDB;");
+            throw target.refusal(
+                    "table "
+                            + table
+                            + " is "
+                            + engine
+                            + ", which has no transactions. Run ALTER TABLE "
+                            + quoteForUser(schema)
+                            + "."
+                            + quoteForUser(table.table())
+                            + " ENGINE = InnoDB;");
         }
         return table;
     }
@@ -73,19 +108,49 @@ public record MySqlCatalog() implements Catalog {
     public Optional<Layout> describe(Connection connection, TableName table) throws SQLException {
         Object[] name = {requireNonNull(table.schema()), table.table()};
         String ofTable = " WHERE table_schema = ? AND table_name = ? ";
-        Optional<String> comment = Sql.first(connection, "SELECT table_comment FROM information_schema.tables" + ofTable, row -> row.getString(1), name);
+        Optional<String> comment =
+                Sql.first(
+                        connection,
+                        "SELECT table_comment FROM information_schema.tables" + ofTable,
+                        row -> row.getString(1),
+                        name);
         if (comment.isEmpty()) {
             return Optional.empty();
         }
-        List<Column> columns = Sql.list(connection, """
-                SELECT column_name, concat(column_type, coalesce(concat(' CHARACTER SET ', character_set_name, ' COLLATE ', collation_name), '')), data_type,
-                    is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum' AND extra NOT LIKE '%auto_increment%' AND extra NOT LIKE '%GENERATED%',
-                    datetime_precision = 6
-                FROM information_schema.columns""" + ofTable + "ORDER BY ordinal_position",
-                row -> new Column(row.getString(1), row.getString(2), familyOf(row.getString(3)), row.getBoolean(4), row.getBoolean(5)), name);
+        List<Column> columns =
+                Sql.list(
+                        connection,
+                        """
+                        SELECT column_name, concat(column_type, coalesce(concat(' CHARACTER SET ', character_set_name, ' COLLATE ', collation_name), '')), data_type,
+                            is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum' AND extra NOT LIKE '%auto_increment%' AND extra NOT LIKE '%GENERATED%',
+                            datetime_precision = 6
+                        FROM information_schema.columns\
+                        """
+                                + ofTable
+                                + "ORDER BY ordinal_position",
+                        row ->
+                                new Column(
+                                        row.getString(1),
+                                        row.getString(2),
+                                        familyOf(row.getString(3)),
+                                        row.getBoolean(4),
+                                        row.getBoolean(5)),
+                        name);
         // An index of a prefix or of an expression gets a part that no key has.
-        Map<String, Set<String>> keys = Sql.list(connection, "SELECT index_name, if(sub_part IS NULL, coalesce(column_name, ''), '') FROM information_schema.statistics" + ofTable + "AND non_unique = 0", row -> Map.entry(row.getString(1), row.getString(2)), name)
-                .stream().collect(groupingBy(Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, toSet())));
+        Map<String, Set<String>> keys =
+                Sql.list(
+                                connection,
+                                "SELECT index_name, if(sub_part IS NULL, coalesce(column_name, ''),"
+                                        + " '') FROM information_schema.statistics"
+                                        + ofTable
+                                        + "AND non_unique = 0",
+                                row -> Map.entry(row.getString(1), row.getString(2)),
+                                name)
+                        .stream()
+                        .collect(
+                                groupingBy(
+                                        Map.Entry::getKey,
+                                        Collectors.mapping(Map.Entry::getValue, toSet())));
         return Optional.of(new Layout(table, columns, List.copyOf(keys.values()), comment.get()));
     }
 
@@ -105,7 +170,14 @@ public record MySqlCatalog() implements Catalog {
         return filling.key().stream()
                 .map(Filling.Copy::column)
                 .filter(column -> column.family() == Family.TEXT && column.type().endsWith("_ci"))
-                .map(column -> "key column '" + column.name() + "' ignores letter case, so keys that differ only in that become one row. If they can, give it the collation " + EXACT + ".")
+                .map(
+                        column ->
+                                "key column '"
+                                        + column.name()
+                                        + "' ignores letter case, so keys that differ only in that"
+                                        + " become one row. If they can, give it the collation "
+                                        + EXACT
+                                        + ".")
                 .toList();
     }
 
@@ -121,28 +193,48 @@ public record MySqlCatalog() implements Catalog {
             case BIGINT -> "bigint";
             case FLOAT -> "float";
             case DOUBLE -> "double";
-            case DECIMAL -> "decimal(" + LogicalTypeChecks.getPrecision(type) + ", " + Math.min(LogicalTypeChecks.getScale(type), MAX_SCALE) + ")";
+            case DECIMAL ->
+                    "decimal("
+                            + LogicalTypeChecks.getPrecision(type)
+                            + ", "
+                            + Math.min(LogicalTypeChecks.getScale(type), MAX_SCALE)
+                            + ")";
             case CHAR, VARCHAR -> inKey ? "varchar(" + keyLength(type, target) + ")" : "longtext";
-            case BINARY, VARBINARY -> inKey ? "varbinary(" + keyLength(type, target) + ")" : "longblob";
+            case BINARY, VARBINARY ->
+                    inKey ? "varbinary(" + keyLength(type, target) + ")" : "longblob";
             case DATE -> "date";
             case TIME_WITHOUT_TIME_ZONE -> "time(3)";
             // In UTC. MySQL's own timestamp ends in 2038.
-            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "datetime(" + Math.min(LogicalTypeChecks.getPrecision(type), MAX_TIME_PRECISION) + ")";
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    "datetime("
+                            + Math.min(LogicalTypeChecks.getPrecision(type), MAX_TIME_PRECISION)
+                            + ")";
             default -> inKey ? "varchar(" + keyLength(type, target) + ")" : "json";
         };
     }
 
-    /** The strings of a key share its room. A declared length may take more than that of a {@code STRING}. */
+    /**
+     * The strings of a key share its room. A declared length may take more than that of a {@code
+     * STRING}.
+     */
     private static int keyLength(LogicalType type, MergeTarget target) {
-        long strings = target.shape().keyNames().stream().map(name -> Family.of(target.field(name).getType()).orElseThrow()).filter(Set.of(Family.TEXT, Family.BINARY, Family.OTHER)::contains).count();
+        long strings =
+                target.shape().keyNames().stream()
+                        .map(name -> Family.of(target.field(name).getType()).orElseThrow())
+                        .filter(Set.of(Family.TEXT, Family.BINARY, Family.OTHER)::contains)
+                        .count();
         int share = (int) (ALL_KEY_CHARS / strings);
-        int declared = type.isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING) ? LogicalTypeChecks.getLength(type) : Integer.MAX_VALUE;
+        int declared =
+                type.isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)
+                        ? LogicalTypeChecks.getLength(type)
+                        : Integer.MAX_VALUE;
         return Math.min(share, declared == Integer.MAX_VALUE ? MAX_KEY_CHARS : declared);
     }
 
     @Override
     public OwnTypes ownTypes() {
-        return new OwnTypes("varchar(255)", "char(36) CHARACTER SET ascii", "datetime(6)", "longtext", "json");
+        return new OwnTypes(
+                "varchar(255)", "char(36) CHARACTER SET ascii", "datetime(6)", "longtext", "json");
     }
 
     @Override
@@ -168,14 +260,24 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target) throws SQLException {
-        return DENIED.contains(failure.getErrorCode()) ? Optional.of(grant(connection, target)) : Optional.empty();
+    public Optional<String> grantFor(
+            SQLException failure, Connection connection, MergeTarget target) throws SQLException {
+        return DENIED.contains(failure.getErrorCode())
+                ? Optional.of(grant(connection, target))
+                : Optional.empty();
     }
 
     private String grant(Connection connection, MergeTarget target) throws SQLException {
-        String user = Sql.first(connection, "SELECT current_user()", row -> row.getString(1)).orElseThrow();
+        String user =
+                Sql.first(connection, "SELECT current_user()", row -> row.getString(1))
+                        .orElseThrow();
         int at = user.lastIndexOf('@');
         return "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE VIEW, CREATE TEMPORARY TABLES ON %s.* TO %s@%s"
-                .formatted(quoteForUser(requireNonNullElse(target.table().schema(), target.database().name())), quoteForUser(user.substring(0, at)), quoteForUser(user.substring(at + 1)));
+                .formatted(
+                        quoteForUser(
+                                requireNonNullElse(
+                                        target.table().schema(), target.database().name())),
+                        quoteForUser(user.substring(0, at)),
+                        quoteForUser(user.substring(at + 1)));
     }
 }

@@ -1,46 +1,80 @@
 package io.tidemark.merge.mysql;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.sql.Connection;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.jdbc.Statements;
+import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.Family;
 import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.Set;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.jdbc.Statements;
-import io.tidemark.common.postgres.TableName;
-import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-import com.mysql.cj.jdbc.JdbcConnection;
 /**
  * The merge in MySQL's SQL. The stage is loaded by inserts of many rows, since {@code LOAD DATA
  * LOCAL} is off by default.
  */
 public record MySqlStatements() implements Statements {
-    /** The SQLSTATE classes of a fault in a row: a value cut short, data, constraint, and a trigger's SIGNAL. */
+    /**
+     * The SQLSTATE classes of a fault in a row: a value cut short, data, constraint, and a
+     * trigger's SIGNAL.
+     */
     private static final Pattern ROW_FAULT = Pattern.compile("(01|22|23|45)...");
 
-    /** Those with no class of their own: row size, characters, values, partitions, CHECK and conversions. */
-    private static final Set<Integer> ROW_ERRORS = Set.of(1118, 1300, 1366, 1411, 1525, 1526, 3140, 3157, 3819, 3854, 3988, 3989);
+    /**
+     * Those with no class of their own: row size, characters, values, partitions, CHECK and
+     * conversions.
+     */
+    private static final Set<Integer> ROW_ERRORS =
+            Set.of(1118, 1300, 1366, 1411, 1525, 1526, 3140, 3157, 3819, 3854, 3988, 3989);
 
-    private static final Pattern TEXT_TYPE = Pattern.compile("(?s)(?:(?:var)?char\\((\\d+)\\)|.*) (CHARACTER SET \\w+) (COLLATE \\w+)");
+    private static final Pattern TEXT_TYPE =
+            Pattern.compile(
+                    "(?s)(?:(?:var)?char\\((\\d+)\\)|.*) (CHARACTER SET \\w+) (COLLATE \\w+)");
     private static final int SHOWN_CHARS = 1_000;
 
     @Override
-    public void load(Connection connection, TableName stage, String columns, String attempt, List<StagedChange> changes, MergeTarget target) throws SQLException {
-        int packetBytes = connection.unwrap(JdbcConnection.class).getSession().getServerSession().getServerVariable("max_allowed_packet", Integer.MAX_VALUE);
-        String places = String.join(", ", Collections.nCopies(StagedChange.COLUMNS.size() + target.columns().size(), "?"));
-        try (PreparedStatement insert = connection.prepareStatement("INSERT INTO " + stage.sql() + " (" + columns + ") VALUES (" + places + ")")) {
+    public void load(
+            Connection connection,
+            TableName stage,
+            String columns,
+            String attempt,
+            List<StagedChange> changes,
+            MergeTarget target)
+            throws SQLException {
+        int packetBytes =
+                connection
+                        .unwrap(JdbcConnection.class)
+                        .getSession()
+                        .getServerSession()
+                        .getServerVariable("max_allowed_packet", Integer.MAX_VALUE);
+        String places =
+                String.join(
+                        ", ",
+                        Collections.nCopies(
+                                StagedChange.COLUMNS.size() + target.columns().size(), "?"));
+        try (PreparedStatement insert =
+                connection.prepareStatement(
+                        "INSERT INTO "
+                                + stage.sql()
+                                + " ("
+                                + columns
+                                + ") VALUES ("
+                                + places
+                                + ")")) {
             for (StagedChange change : changes) {
                 int place = 1;
                 for (Object value : refusedIfAbove(packetBytes, change).values(attempt)) {
@@ -56,19 +90,43 @@ public record MySqlStatements() implements Statements {
     private static StagedChange refusedIfAbove(int packetBytes, StagedChange change) {
         long bytes = 0;
         for (String cell : change.cells()) {
-            bytes += cell == null ? 0 : cell.length() < SHOWN_CHARS ? 3L * cell.length() : cell.getBytes(UTF_8).length;
+            bytes +=
+                    cell == null
+                            ? 0
+                            : cell.length() < SHOWN_CHARS
+                                    ? 3L * cell.length()
+                                    : cell.getBytes(UTF_8).length;
         }
         if (bytes <= packetBytes / 4) {
             return change;
         }
         List<@Nullable String> cut = new ArrayList<>();
-        change.cells().forEach(cell -> cut.add(cell == null ? null : cell.substring(0, Math.min(cell.length(), SHOWN_CHARS))));
-        return new StagedChange(change.sequence(), change.deleted(), change.processMs(), change.commitMs(), change.operation(), "the row has " + bytes + " bytes, and is cut short here. Raise MySQL's max_allowed_packet to four times that", cut);
+        change.cells()
+                .forEach(
+                        cell ->
+                                cut.add(
+                                        cell == null
+                                                ? null
+                                                : cell.substring(
+                                                        0, Math.min(cell.length(), SHOWN_CHARS))));
+        return new StagedChange(
+                change.sequence(),
+                change.deleted(),
+                change.processMs(),
+                change.commitMs(),
+                change.operation(),
+                "the row has "
+                        + bytes
+                        + " bytes, and is cut short here. Raise MySQL's max_allowed_packet to four"
+                        + " times that",
+                cut);
     }
 
     @Override
     public String raiseEpoch(TableName writers) {
-        return "INSERT INTO " + writers.sql() + " VALUES (?, ?, 1) ON DUPLICATE KEY UPDATE epoch = epoch + 1";
+        return "INSERT INTO "
+                + writers.sql()
+                + " VALUES (?, ?, 1) ON DUPLICATE KEY UPDATE epoch = epoch + 1";
     }
 
     /** A frozen committer must not hold its successor's locks for ever. */
@@ -88,9 +146,13 @@ public record MySqlStatements() implements Statements {
         return switch (copy.field().getType().getTypeRoot()) {
             case BINARY, VARBINARY -> "from_base64(" + text + ")";
             case BOOLEAN -> family == Family.NUMBER ? "(" + text + " = 'true')" : text;
-            case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> family == Family.TIME ? "trim(TRAILING 'Z' FROM " + text + ")" : text;
+            case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    family == Family.TIME ? "trim(TRAILING 'Z' FROM " + text + ")" : text;
             // A bit column would take the characters of a text.
-            default -> copy.column().type().startsWith("bit") ? "CAST(" + text + " AS UNSIGNED)" : text;
+            default ->
+                    copy.column().type().startsWith("bit")
+                            ? "CAST(" + text + " AS UNSIGNED)"
+                            : text;
         };
     }
 
@@ -101,18 +163,28 @@ public record MySqlStatements() implements Statements {
         String type = copy.column().type();
         Matcher string = TEXT_TYPE.matcher(type);
         if (string.matches()) {
-            return "CAST(%s AS CHAR%s %s) %s".formatted(value, string.group(1) == null ? "" : "(" + string.group(1) + ")", string.group(2), string.group(3));
+            return "CAST(%s AS CHAR%s %s) %s"
+                    .formatted(
+                            value,
+                            string.group(1) == null ? "" : "(" + string.group(1) + ")",
+                            string.group(2),
+                            string.group(3));
         }
         String bare = type.split(" ", 2)[0];
-        return "CAST(" + value + " AS " + switch (bare.split("\\(", 2)[0]) {
-            case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "bit" -> "DECIMAL(20)";
-            case "timestamp" -> bare.replace("timestamp", "datetime");
-            case "float" -> "FLOAT";
-            case "double" -> "DOUBLE";
-            case "decimal", "date", "datetime", "time", "binary" -> bare;
-            
-            default -> "BINARY";
-        } + ")";
+        return "CAST("
+                + value
+                + " AS "
+                + switch (bare.split("\\(", 2)[0]) {
+                    case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "bit" ->
+                            "DECIMAL(20)";
+                    case "timestamp" -> bare.replace("timestamp", "datetime");
+                    case "float" -> "FLOAT";
+                    case "double" -> "DOUBLE";
+                    case "decimal", "date", "datetime", "time", "binary" -> bare;
+
+                    default -> "BINARY";
+                }
+                + ")";
     }
 
     @Override
@@ -137,26 +209,56 @@ public record MySqlStatements() implements Statements {
 
     @Override
     public String insert(TableName table, Map<String, String> values, String source) {
-        return "INSERT INTO %s (%s) SELECT %s FROM %s".formatted(table.sql(), String.join(", ", values.keySet()), String.join(", ", values.values()), source);
+        return "INSERT INTO %s (%s) SELECT %s FROM %s"
+                .formatted(
+                        table.sql(),
+                        String.join(", ", values.keySet()),
+                        String.join(", ", values.values()),
+                        source);
     }
 
     @Override
     public String delete(TableName table, String source, String condition) {
-        return "DELETE t FROM %s STRAIGHT_JOIN %s t ON %s".formatted(source, table.sql(), condition);
+        return "DELETE t FROM %s STRAIGHT_JOIN %s t ON %s"
+                .formatted(source, table.sql(), condition);
     }
 
     @Override
-    public String update(TableName table, Map<String, String> values, String source, String condition) {
-        return "UPDATE %s STRAIGHT_JOIN %s t ON %s SET %s".formatted(source, table.sql(), condition, values.entrySet().stream().map(value -> "t." + value.getKey() + " = " + value.getValue()).collect(joining(", ")));
+    public String update(
+            TableName table, Map<String, String> values, String source, String condition) {
+        return "UPDATE %s STRAIGHT_JOIN %s t ON %s SET %s"
+                .formatted(
+                        source,
+                        table.sql(),
+                        condition,
+                        values.entrySet().stream()
+                                .map(value -> "t." + value.getKey() + " = " + value.getValue())
+                                .collect(joining(", ")));
     }
 
-    /** Not {@code ON DUPLICATE KEY UPDATE}, which would overwrite the row that any unique index finds. */
+    /**
+     * Not {@code ON DUPLICATE KEY UPDATE}, which would overwrite the row that any unique index
+     * finds.
+     */
     @Override
-    public List<String> write(TableName table, Map<String, String> values, String source, List<String> key, String sameKey, boolean overwrite) {
-        String insert = insert(table, values, "%s LEFT JOIN %s t ON %s WHERE t.%s IS NULL".formatted(source, table.sql(), sameKey, key.get(0)));
+    public List<String> write(
+            TableName table,
+            Map<String, String> values,
+            String source,
+            List<String> key,
+            String sameKey,
+            boolean overwrite) {
+        String insert =
+                insert(
+                        table,
+                        values,
+                        "%s LEFT JOIN %s t ON %s WHERE t.%s IS NULL"
+                                .formatted(source, table.sql(), sameKey, key.get(0)));
         Map<String, String> updates = new LinkedHashMap<>(values);
         updates.keySet().removeAll(key);
-        return overwrite && !updates.isEmpty() ? List.of(update(table, updates, source, sameKey), insert) : List.of(insert);
+        return overwrite && !updates.isEmpty()
+                ? List.of(update(table, updates, source, sameKey), insert)
+                : List.of(insert);
     }
 
     @Override
@@ -166,6 +268,7 @@ public record MySqlStatements() implements Statements {
 
     @Override
     public boolean isRowFault(SQLException failure) {
-        return ROW_FAULT.matcher(String.valueOf(failure.getSQLState())).matches() || ROW_ERRORS.contains(failure.getErrorCode());
+        return ROW_FAULT.matcher(String.valueOf(failure.getSQLState())).matches()
+                || ROW_ERRORS.contains(failure.getErrorCode());
     }
 }

@@ -1,24 +1,24 @@
 package io.tidemark.merge.postgres;
 
-import io.tidemark.merge.jdbc.Catalog;
-import io.tidemark.merge.table.Column;
-import java.sql.Connection;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Layout;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import java.util.Map;
-import io.tidemark.merge.table.MergeTarget;
-import java.util.Optional;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
-import java.util.Set;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.table.Strategy;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.jdbc.Catalog;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.Strategy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** PostgreSQL's tables, types and privileges. */
 public record PostgresCatalog() implements Catalog {
@@ -26,11 +26,17 @@ public record PostgresCatalog() implements Catalog {
 
     @Override
     public Connection connect(Database database) throws SQLException {
-        // Text stands for any type, and no plan outlives the size of the tables that it was made for.
-        Connection connection = database.connect(Map.of("stringtype", "unspecified", "prepareThreshold", "0"));
+        // Text stands for any type, and no plan outlives the size of the tables that it was made
+        // for.
+        Connection connection =
+                database.connect(Map.of("stringtype", "unspecified", "prepareThreshold", "0"));
         try {
-            // A checkpoint relies on what was acknowledged, so it must survive a crash of the server.
-            Sql.execute(connection, "SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off'");
+            // A checkpoint relies on what was acknowledged, so it must survive a crash of the
+            // server.
+            Sql.execute(
+                    connection,
+                    "SELECT set_config('synchronous_commit', 'local', false) WHERE"
+                            + " current_setting('synchronous_commit') = 'off'");
             Sql.execute(connection, "SET TIME ZONE 'UTC'; SET jit = off");
             // A frozen committer must not hold its successor's locks for ever.
             Sql.execute(connection, "SET idle_in_transaction_session_timeout = '60s'");
@@ -47,39 +53,106 @@ public record PostgresCatalog() implements Catalog {
         Optional<TableName> existing = target.table().resolve(connection);
         String user = Sql.quote(connection.getMetaData().getUserName());
         String named = existing.orElse(target.table()).schema();
-        String schema = named != null ? named : Sql.first(connection, "SELECT coalesce(current_schema(), 'public')", row -> row.getString(1)).orElseThrow();
+        String schema =
+                named != null
+                        ? named
+                        : Sql.first(
+                                        connection,
+                                        "SELECT coalesce(current_schema(), 'public')",
+                                        row -> row.getString(1))
+                                .orElseThrow();
         TableName table = new TableName(schema, target.table().table());
         if (!Sql.holds(connection, "SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
-            throw target.refusal("there is no schema " + schema + ". Run CREATE SCHEMA " + Sql.quote(schema) + ";");
-        } else if (!Sql.holds(connection, "SELECT has_schema_privilege(CAST(? AS text), 'CREATE')", schema)) {
-            throw target.refusal("the user may not create the stage and ledger tables. Run GRANT CREATE ON SCHEMA " + Sql.quote(schema) + " TO " + user + ";");
-        } else if (existing.isPresent() && !Sql.holds(connection, "SELECT bool_and(has_table_privilege(CAST(? AS text), p)) FROM unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) p", table.sql())) {
-            throw target.refusal("the user may not write " + table + ". Run GRANT SELECT, INSERT, UPDATE, DELETE ON " + table.sql() + " TO " + user + ";");
-        } else if ((target.versionColumn() != null || target.strategy() == Strategy.SNAPSHOT) && !Sql.holds(connection, "SELECT has_database_privilege(current_database(), 'TEMPORARY')")) {
-            throw target.refusal("the user may not create the temporary table in which versions are compared. Run GRANT TEMPORARY ON DATABASE " + Sql.quote(target.database().name()) + " TO " + user + ";");
+            throw target.refusal(
+                    "there is no schema "
+                            + schema
+                            + ". Run CREATE SCHEMA "
+                            + Sql.quote(schema)
+                            + ";");
+        } else if (!Sql.holds(
+                connection, "SELECT has_schema_privilege(CAST(? AS text), 'CREATE')", schema)) {
+            throw target.refusal(
+                    "the user may not create the stage and ledger tables. Run GRANT CREATE ON"
+                            + " SCHEMA "
+                            + Sql.quote(schema)
+                            + " TO "
+                            + user
+                            + ";");
+        } else if (existing.isPresent()
+                && !Sql.holds(
+                        connection,
+                        "SELECT bool_and(has_table_privilege(CAST(? AS text), p)) FROM"
+                                + " unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) p",
+                        table.sql())) {
+            throw target.refusal(
+                    "the user may not write "
+                            + table
+                            + ". Run GRANT SELECT, INSERT, UPDATE, DELETE ON "
+                            + table.sql()
+                            + " TO "
+                            + user
+                            + ";");
+        } else if ((target.versionColumn() != null || target.strategy() == Strategy.SNAPSHOT)
+                && !Sql.holds(
+                        connection,
+                        "SELECT has_database_privilege(current_database(), 'TEMPORARY')")) {
+            throw target.refusal(
+                    "the user may not create the temporary table in which versions are compared."
+                            + " Run GRANT TEMPORARY ON DATABASE "
+                            + Sql.quote(target.database().name())
+                            + " TO "
+                            + user
+                            + ";");
         }
         return table;
     }
 
-    /** Strings come without their length, because a cast would cut a long value where an assignment refuses it. */
+    /**
+     * Strings come without their length, because a cast would cut a long value where an assignment
+     * refuses it.
+     */
     @Override
     public Optional<Layout> describe(Connection connection, TableName table) throws SQLException {
-        Optional<String> comment = Sql.first(connection, "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE oid = to_regclass(?)", row -> row.getString(1), table.sql());
+        Optional<String> comment =
+                Sql.first(
+                        connection,
+                        "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE"
+                                + " oid = to_regclass(?)",
+                        row -> row.getString(1),
+                        table.sql());
         if (comment.isEmpty()) {
             return Optional.empty();
         }
-        List<Column> columns = Sql.list(connection, """
-                SELECT attname,
-                    format_type(atttypid, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE atttypmod END)
-                        || CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || CAST(attcollation AS regcollation) ELSE '' END,
-                    CASE WHEN typname = 'bytea' THEN 'BINARY' WHEN typcategory = 'S' THEN 'TEXT' WHEN typcategory = 'N' THEN 'NUMBER'
-                        WHEN typcategory = 'B' THEN 'BOOLEAN' WHEN typcategory = 'D' THEN 'TIME' ELSE 'OTHER' END,
-                    attnotnull AND NOT atthasdef AND attidentity = '',
-                    typname IN ('timestamp', 'timestamptz') AND atttypmod IN (-1, 6)
-                FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum""",
-                row -> new Column(row.getString(1), row.getString(2), Family.valueOf(row.getString(3)), row.getBoolean(4), row.getBoolean(5)), table.sql());
-        return Optional.of(new Layout(table, columns, TableLayout.uniqueKeys(connection, table).stream().map(Set::copyOf).toList(), comment.get()));
+        List<Column> columns =
+                Sql.list(
+                        connection,
+                        """
+                        SELECT attname,
+                            format_type(atttypid, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE atttypmod END)
+                                || CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || CAST(attcollation AS regcollation) ELSE '' END,
+                            CASE WHEN typname = 'bytea' THEN 'BINARY' WHEN typcategory = 'S' THEN 'TEXT' WHEN typcategory = 'N' THEN 'NUMBER'
+                                WHEN typcategory = 'B' THEN 'BOOLEAN' WHEN typcategory = 'D' THEN 'TIME' ELSE 'OTHER' END,
+                            attnotnull AND NOT atthasdef AND attidentity = '',
+                            typname IN ('timestamp', 'timestamptz') AND atttypmod IN (-1, 6)
+                        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+                        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
+                        """,
+                        row ->
+                                new Column(
+                                        row.getString(1),
+                                        row.getString(2),
+                                        Family.valueOf(row.getString(3)),
+                                        row.getBoolean(4),
+                                        row.getBoolean(5)),
+                        table.sql());
+        return Optional.of(
+                new Layout(
+                        table,
+                        columns,
+                        TableLayout.uniqueKeys(connection, table).stream()
+                                .map(Set::copyOf)
+                                .toList(),
+                        comment.get()));
     }
 
     @Override
@@ -92,7 +165,12 @@ public record PostgresCatalog() implements Catalog {
             case BIGINT -> "bigint";
             case FLOAT -> "real";
             case DOUBLE -> "double precision";
-            case DECIMAL -> "numeric(" + LogicalTypeChecks.getPrecision(type) + ", " + LogicalTypeChecks.getScale(type) + ")";
+            case DECIMAL ->
+                    "numeric("
+                            + LogicalTypeChecks.getPrecision(type)
+                            + ", "
+                            + LogicalTypeChecks.getScale(type)
+                            + ")";
             case CHAR, VARCHAR -> "text";
             case BINARY, VARBINARY -> "bytea";
             case DATE -> "date";
@@ -134,9 +212,13 @@ public record PostgresCatalog() implements Catalog {
 
     /** As when another user has created the ledger. */
     @Override
-    public Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target) throws SQLException {
+    public Optional<String> grantFor(
+            SQLException failure, Connection connection, MergeTarget target) throws SQLException {
         return "42501".equals(failure.getSQLState())
-                ? Optional.of("GRANT SELECT, INSERT, UPDATE, DELETE on that table to " + Sql.quote(connection.getMetaData().getUserName()) + " as its owner")
+                ? Optional.of(
+                        "GRANT SELECT, INSERT, UPDATE, DELETE on that table to "
+                                + Sql.quote(connection.getMetaData().getUserName())
+                                + " as its owner")
                 : Optional.empty();
     }
 }

@@ -1,32 +1,42 @@
 package io.tidemark.merge.postgres;
 
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
-import java.sql.Connection;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.jdbc.Statements;
+import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.Family;
 import io.tidemark.merge.table.Filling;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import java.util.Map;
 import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
+import java.sql.Connection;
 import java.sql.SQLException;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.jdbc.Statements;
-import io.tidemark.common.postgres.TableName;
-import static java.util.stream.Collectors.joining;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+
 /** The merge in PostgreSQL's SQL. The stage is loaded by {@code COPY}. */
 public record PostgresStatements() implements Statements {
-    /** The SQLSTATE classes of a fault in a row: data, constraint, size limit, and a trigger's RAISE. */
+    /**
+     * The SQLSTATE classes of a fault in a row: data, constraint, size limit, and a trigger's
+     * RAISE.
+     */
     private static final Pattern ROW_FAULT = Pattern.compile("(21|22|23|54|P0)...");
 
     @Override
-    public void load(Connection connection, TableName stage, String columns, String attempt, List<StagedChange> changes, MergeTarget target) throws SQLException {
+    public void load(
+            Connection connection,
+            TableName stage,
+            String columns,
+            String attempt,
+            List<StagedChange> changes,
+            MergeTarget target)
+            throws SQLException {
         StringBuilder lines = new StringBuilder();
         for (StagedChange change : changes) {
             for (Object value : refusedIfNul(change, target).values(attempt)) {
@@ -36,7 +46,11 @@ public record PostgresStatements() implements Statements {
             lines.setCharAt(lines.length() - 1, '\n');
         }
         byte[] bytes = lines.toString().getBytes(UTF_8);
-        CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + stage.sql() + " (" + columns + ") FROM STDIN");
+        CopyIn copy =
+                connection
+                        .unwrap(PGConnection.class)
+                        .getCopyAPI()
+                        .copyIn("COPY " + stage.sql() + " (" + columns + ") FROM STDIN");
         copy.writeToCopy(bytes, 0, bytes.length);
         copy.endCopy();
     }
@@ -46,8 +60,13 @@ public record PostgresStatements() implements Statements {
         boolean keyAlone = change.deleted() && target.shape().hasKey();
         for (int i = 0; i < change.cells().size(); i++) {
             String cell = change.cells().get(i);
-            if (cell != null && cell.indexOf('\0') >= 0 && (!keyAlone || target.shape().key().contains(i))) {
-                return change.refused("column '" + target.columns().get(i) + "' holds a NUL character, which PostgreSQL cannot store");
+            if (cell != null
+                    && cell.indexOf('\0') >= 0
+                    && (!keyAlone || target.shape().key().contains(i))) {
+                return change.refused(
+                        "column '"
+                                + target.columns().get(i)
+                                + "' holds a NUL character, which PostgreSQL cannot store");
             }
         }
         return change;
@@ -73,7 +92,10 @@ public record PostgresStatements() implements Statements {
 
     @Override
     public String raiseEpoch(TableName writers) {
-        return "INSERT INTO " + writers.sql() + " AS w VALUES (?, ?, 1) ON CONFLICT (target, writer) DO UPDATE SET epoch = w.epoch + 1";
+        return "INSERT INTO "
+                + writers.sql()
+                + " AS w VALUES (?, ?, 1) ON CONFLICT (target, writer) DO UPDATE SET epoch ="
+                + " w.epoch + 1";
     }
 
     /** A deferred constraint would fail the whole commit, and not its row. */
@@ -92,13 +114,22 @@ public record PostgresStatements() implements Statements {
         if (copy.field().getType().is(LogicalTypeFamily.BINARY_STRING)) {
             return "decode(" + text + ", 'base64')";
         }
-        if (copy.field().getType().is(LogicalTypeRoot.BOOLEAN) && copy.column().family() == Family.NUMBER) {
- return "CAST(" + text + " = 'true' AS int)";
-}
-// An index serves only comparisons in its own collation, whatever the stage's is.
+        if (copy.field().getType().is(LogicalTypeRoot.BOOLEAN)
+                && copy.column().family() == Family.NUMBER) {
+            return "CAST(" + text + " = 'true' AS int)";
+        }
+        // An index serves only comparisons in its own collation, whatever the stage's is.
         String[] type = copy.column().type().split(" COLLATE ", 2);
-        String collation = type.length > 1 ? type[1] : copy.column().family() == Family.TEXT ? "\"default\"" : null;
-        return "CAST(" + text + " AS " + type[0] + ")" + (collation == null ? "" : " COLLATE " + collation);
+        String collation =
+                type.length > 1
+                        ? type[1]
+                        : copy.column().family() == Family.TEXT ? "\"default\"" : null;
+        return "CAST("
+                + text
+                + " AS "
+                + type[0]
+                + ")"
+                + (collation == null ? "" : " COLLATE " + collation);
     }
 
     @Override
@@ -124,12 +155,21 @@ public record PostgresStatements() implements Statements {
     /** The stage's statistics are never fresh, so the planner is left no choice. */
     @Override
     public String lookUp(TableName stage, String condition) {
-        return "CROSS JOIN LATERAL (SELECT * FROM " + stage.sql() + " s WHERE " + condition + " OFFSET 0) s";
+        return "CROSS JOIN LATERAL (SELECT * FROM "
+                + stage.sql()
+                + " s WHERE "
+                + condition
+                + " OFFSET 0) s";
     }
 
     @Override
     public String insert(TableName table, Map<String, String> values, String source) {
-        return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s".formatted(table.sql(), String.join(", ", values.keySet()), String.join(", ", values.values()), source);
+        return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
+                .formatted(
+                        table.sql(),
+                        String.join(", ", values.keySet()),
+                        String.join(", ", values.values()),
+                        source);
     }
 
     @Override
@@ -138,14 +178,37 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String update(TableName table, Map<String, String> values, String source, String condition) {
-        return "UPDATE %s t SET %s FROM %s WHERE %s".formatted(table.sql(), values.entrySet().stream().map(value -> value.getKey() + " = " + value.getValue()).collect(joining(", ")), source, condition);
+    public String update(
+            TableName table, Map<String, String> values, String source, String condition) {
+        return "UPDATE %s t SET %s FROM %s WHERE %s"
+                .formatted(
+                        table.sql(),
+                        values.entrySet().stream()
+                                .map(value -> value.getKey() + " = " + value.getValue())
+                                .collect(joining(", ")),
+                        source,
+                        condition);
     }
 
     @Override
-    public List<String> write(TableName table, Map<String, String> values, String source, List<String> key, String sameKey, boolean overwrite) {
-        String updates = values.keySet().stream().filter(column -> overwrite && !key.contains(column)).map(column -> column + " = EXCLUDED." + column).collect(joining(", "));
-        return List.of("%s ON CONFLICT (%s) DO %s".formatted(insert(table, values, source), String.join(", ", key), updates.isEmpty() ? "NOTHING" : "UPDATE SET " + updates));
+    public List<String> write(
+            TableName table,
+            Map<String, String> values,
+            String source,
+            List<String> key,
+            String sameKey,
+            boolean overwrite) {
+        String updates =
+                values.keySet().stream()
+                        .filter(column -> overwrite && !key.contains(column))
+                        .map(column -> column + " = EXCLUDED." + column)
+                        .collect(joining(", "));
+        return List.of(
+                "%s ON CONFLICT (%s) DO %s"
+                        .formatted(
+                                insert(table, values, source),
+                                String.join(", ", key),
+                                updates.isEmpty() ? "NOTHING" : "UPDATE SET " + updates));
     }
 
     @Override

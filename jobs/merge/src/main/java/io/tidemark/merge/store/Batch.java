@@ -1,12 +1,11 @@
 package io.tidemark.merge.store;
 
-import java.util.List;
-import java.util.stream.LongStream;
-
 import io.tidemark.common.runtime.Wire;
 import io.tidemark.common.runtime.WireType;
 import java.io.IOException;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -20,11 +19,23 @@ public record Batch(UUID attempt, long firstSequence, long rows) {
     public static final TypeInformation<Batch> TYPE = new WireType<>(Batch.class, new BatchWire());
 
     /** SQL that finds its rows in the stage. */
-public String condition() { return "tidemark_attempt = '" + attempt + "' AND tidemark_sequence BETWEEN " + firstSequence + " AND " + (firstSequence + rows - 1); }
+    public String condition() {
+        return "tidemark_attempt = '"
+                + attempt
+                + "' AND tidemark_sequence BETWEEN "
+                + firstSequence
+                + " AND "
+                + (firstSequence + rows - 1);
+    }
 
-public List<Batch> inPartsOf(long most) {
-return LongStream.iterate(0, done -> done < rows, done -> done + most).mapToObj(done -> new Batch(attempt, firstSequence + done, Math.min(most, rows - done))).toList();
-}
+    public List<Batch> inPartsOf(long most) {
+        return LongStream.iterate(0, done -> done < rows, done -> done + most)
+                .mapToObj(
+                        done ->
+                                new Batch(
+                                        attempt, firstSequence + done, Math.min(most, rows - done)))
+                .toList();
+    }
 
     private record BatchWire() implements Wire<Batch> {
         @Override

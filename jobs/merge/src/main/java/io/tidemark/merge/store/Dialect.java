@@ -1,9 +1,9 @@
 package io.tidemark.merge.store;
 
-import java.util.function.Consumer;
 import io.tidemark.merge.table.MergeTarget;
-import java.sql.SQLException;
 import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.function.Consumer;
 
 /** One target, in one kind of database. */
 public interface Dialect extends Serializable {
@@ -12,7 +12,10 @@ public interface Dialect extends Serializable {
     /** Refuses a table that does not fit, or a user who may not write it. Changes nothing. */
     void check(Consumer<String> warnings) throws SQLException;
 
-    /** Any number of subtasks may call this and {@link #openStore} at once. Both create what is missing. */
+    /**
+     * Any number of subtasks may call this and {@link #openStore} at once. Both create what is
+     * missing.
+     */
     Stage openStage() throws SQLException;
 
     Store openStore() throws SQLException;

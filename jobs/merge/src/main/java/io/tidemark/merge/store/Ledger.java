@@ -1,11 +1,12 @@
 package io.tidemark.merge.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.postgres.TableName;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
-import java.sql.SQLException;
-import io.tidemark.common.postgres.TableName;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
 
 /** One writer's view of {@code tidemark_commits}, which numbers the commits of each target. */
 public final class Ledger {
@@ -41,8 +42,14 @@ public final class Ledger {
     }
 
     private Optional<Entry> first(String condition, Object... values) throws SQLException {
-        return session.query("SELECT commit_id, load_version" + from + condition + " LIMIT 1", values).stream()
-                .map(row -> new Entry(UUID.fromString(requireNonNull(row.get(0))), Long.parseLong(requireNonNull(row.get(1)))))
+        return session
+                .query("SELECT commit_id, load_version" + from + condition + " LIMIT 1", values)
+                .stream()
+                .map(
+                        row ->
+                                new Entry(
+                                        UUID.fromString(requireNonNull(row.get(0))),
+                                        Long.parseLong(requireNonNull(row.get(1)))))
                 .findFirst();
     }
 
@@ -52,19 +59,51 @@ public final class Ledger {
     }
 
     public boolean othersCommittedAfter(long version) throws SQLException {
-        return session.number("SELECT count(*)" + from + "target = ? AND writer <> ? AND load_version > ?", target, writer, version) > 0;
+        return session.number(
+                        "SELECT count(*)"
+                                + from
+                                + "target = ? AND writer <> ? AND load_version > ?",
+                        target,
+                        writer,
+                        version)
+                > 0;
     }
 
     public void add(Entry entry, long epoch, long changes, long rejected) throws SQLException {
-        session.execute("INSERT INTO " + session.name(table) + " VALUES (?, ?, ?, ?, ?, ?, ?, now())", target, entry.version(), writer, epoch, entry.id().toString(), changes, rejected);
+        session.execute(
+                "INSERT INTO " + session.name(table) + " VALUES (?, ?, ?, ?, ?, ?, ?, now())",
+                target,
+                entry.version(),
+                writer,
+                epoch,
+                entry.id().toString(),
+                changes,
+                rejected);
     }
 
     public void removeBetween(long after, long before) throws SQLException {
-        session.delete(table, OF_WRITER + " AND load_version > ? AND load_version < ?", target, writer, after, before);
+        session.delete(
+                table,
+                OF_WRITER + " AND load_version > ? AND load_version < ?",
+                target,
+                writer,
+                after,
+                before);
     }
 
-    /** Keeps the newest commit before that time too, at which a savepoint from within it may stand. */
+    /**
+     * Keeps the newest commit before that time too, at which a savepoint from within it may stand.
+     */
     public void prune(Duration history) throws SQLException {
-        removeBetween(0, session.number("SELECT max(load_version)" + from + OF_WRITER + " AND committed_at < " + session.ago(history), target, writer));
+        removeBetween(
+                0,
+                session.number(
+                        "SELECT max(load_version)"
+                                + from
+                                + OF_WRITER
+                                + " AND committed_at < "
+                                + session.ago(history),
+                        target,
+                        writer));
     }
 }

@@ -1,8 +1,8 @@
 package io.tidemark.merge.store;
 
-import io.tidemark.common.runtime.Identity;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.runtime.Identity;
 
 /**
  * The names of what we keep beside a target, in its schema. Each table has its format's version in

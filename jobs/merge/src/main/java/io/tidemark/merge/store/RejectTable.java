@@ -1,13 +1,14 @@
 package io.tidemark.merge.store;
 
-import java.util.ArrayList;
-import java.util.Collections;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.json.Json;
-import java.util.List;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
 /** One writer's view of {@code tidemark_rejects}. */
 public record RejectTable(Session session, OwnTables tables, MergeTarget target) {
@@ -23,11 +24,26 @@ public record RejectTable(Session session, OwnTables tables, MergeTarget target)
         for (int i = 0; i < refused.size(); i++) {
             StagedChange change = refused.get(i);
             String record = toJson(change);
-            Collections.addAll(values, tables.target().table(), tables.writer(), version, requireNonNull(change.refusal()), change.deleted() ? "delete" : "upsert", record);
+            Collections.addAll(
+                    values,
+                    tables.target().table(),
+                    tables.writer(),
+                    version,
+                    requireNonNull(change.refusal()),
+                    change.deleted() ? "delete" : "upsert",
+                    record);
             rows++;
             chars += record.length();
             if (rows == MAX_ROWS || chars >= MAX_CHARS || i == refused.size() - 1) {
-                session.execute("INSERT INTO " + session.name(tables.rejects()) + " VALUES " + String.join(", ", Collections.nCopies(rows, "(?, ?, ?, 'refused', ?, ?, ?, now())")), values.toArray());
+                session.execute(
+                        "INSERT INTO "
+                                + session.name(tables.rejects())
+                                + " VALUES "
+                                + String.join(
+                                        ", ",
+                                        Collections.nCopies(
+                                                rows, "(?, ?, ?, 'refused', ?, ?, ?, now())")),
+                        values.toArray());
                 values.clear();
                 rows = 0;
                 chars = 0;
@@ -37,16 +53,24 @@ public record RejectTable(Session session, OwnTables tables, MergeTarget target)
 
     private String toJson(StagedChange change) {
         List<String> columns = target.columns();
-        return new String(Json.toBytes(json -> {
-            json.writeStartObject();
-            for (int i = 0; i < columns.size(); i++) {
-                json.writeStringField(columns.get(i), change.cells().get(i));
-            }
-            json.writeEndObject();
-        }), UTF_8);
+        return new String(
+                Json.toBytes(
+                        json -> {
+                            json.writeStartObject();
+                            for (int i = 0; i < columns.size(); i++) {
+                                json.writeStringField(columns.get(i), change.cells().get(i));
+                            }
+                            json.writeEndObject();
+                        }),
+                UTF_8);
     }
 
     public void removeAfter(long version) throws SQLException {
-        session.delete(tables.rejects(), "target = ? AND writer = ? AND load_version > ?", tables.target().table(), tables.writer(), version);
+        session.delete(
+                tables.rejects(),
+                "target = ? AND writer = ? AND load_version > ?",
+                tables.target().table(),
+                tables.writer(),
+                version);
     }
 }

@@ -1,11 +1,12 @@
 package io.tidemark.merge.store;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.postgres.TableName;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import io.tidemark.common.postgres.TableName;
-import static java.util.Objects.requireNonNull;
 
 /** Runs the SQL that all three databases share. A {@code ?} stands for a value. */
 public interface Session {

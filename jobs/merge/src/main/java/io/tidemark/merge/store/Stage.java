@@ -1,7 +1,7 @@
 package io.tidemark.merge.store;
 
-import java.util.List;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.UUID;
 
 /** The bulk path into the stage table. */

@@ -1,7 +1,7 @@
 package io.tidemark.merge.store;
 
-import java.util.List;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 
@@ -32,7 +32,10 @@ public interface Store extends AutoCloseable {
     /** Whether a commit that fails may leave a part of itself. */
     boolean commitsInParts();
 
-    /** The highest commit number in the target, where {@link #undoAfter} relies on such numbers. Else 0. */
+    /**
+     * The highest commit number in the target, where {@link #undoAfter} relies on such numbers.
+     * Else 0.
+     */
     long highestVersion() throws SQLException;
 
     /** Deletes the replaced versions and the tombstones that are older than the history. */

@@ -6,4 +6,5 @@ package io.tidemark.merge.table;
  * @param type as its database spells it
  * @param required whether a row that gives it no value is refused
  */
-public record Column(String name, String type, Family family, boolean required, boolean holdsMicroseconds) {}
+public record Column(
+        String name, String type, Family family, boolean required, boolean holdsMicroseconds) {}

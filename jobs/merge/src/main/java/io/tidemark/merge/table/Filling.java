@@ -1,12 +1,13 @@
 package io.tidemark.merge.table;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.table.types.logical.RowType;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where each column of a table that fits gets its value.
@@ -14,13 +15,18 @@ import static java.util.Objects.requireNonNull;
  * @param copied the script's columns in their order, and then {@code event_time}
  * @param computed our other columns
  */
-public record Filling(List<Copy> copied, List<Copy> key, @Nullable Copy version, Map<OwnColumn, Column> computed) {
+public record Filling(
+        List<Copy> copied,
+        List<Copy> key,
+        @Nullable Copy version,
+        Map<OwnColumn, Column> computed) {
     /** A column of the table that takes the script's column at a position. */
     public record Copy(RowType.RowField field, int position, Column column) {}
 
     public static Filling of(MergeTarget target, Layout layout) {
         List<Copy> copied = new ArrayList<>();
-        target.columns().forEach(name -> copied.add(copy(target, name, layout.find(name).orElseThrow())));
+        target.columns()
+                .forEach(name -> copied.add(copy(target, name, layout.find(name).orElseThrow())));
         Map<OwnColumn, Column> computed = new EnumMap<>(OwnColumn.class);
         String eventTime = target.eventTimeColumn();
         for (OwnColumn own : target.ownColumns()) {
@@ -32,14 +38,22 @@ public record Filling(List<Copy> copied, List<Copy> key, @Nullable Copy version,
             }
         }
         String version = target.versionColumn();
-        return new Filling(copied, target.shape().key().stream().map(copied::get).toList(), version == null ? null : copied.get(target.columns().indexOf(version)), computed);
+        return new Filling(
+                copied,
+                target.shape().key().stream().map(copied::get).toList(),
+                version == null ? null : copied.get(target.columns().indexOf(version)),
+                computed);
     }
 
     private static Copy copy(MergeTarget target, String from, Column into) {
         return new Copy(target.field(from), target.columns().indexOf(from), into);
     }
 
-    public boolean has(OwnColumn own) { return computed.containsKey(own); }
+    public boolean has(OwnColumn own) {
+        return computed.containsKey(own);
+    }
 
-    public Column column(OwnColumn own) { return requireNonNull(computed.get(own)); }
+    public Column column(OwnColumn own) {
+        return requireNonNull(computed.get(own));
+    }
 }

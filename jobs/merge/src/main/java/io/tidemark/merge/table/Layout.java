@@ -1,13 +1,14 @@
 package io.tidemark.merge.table;
 
+import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.common.postgres.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
 
 /** A table that exists. */
-public record Layout(TableName name, List<Column> columns, List<Set<String>> uniqueKeys, String comment) {
+public record Layout(
+        TableName name, List<Column> columns, List<Set<String>> uniqueKeys, String comment) {
     /** The comment of a target that we have created, and so may add columns to. */
     public static final String CREATED = "created by tidemark";
 

@@ -1,18 +1,18 @@
 package io.tidemark.merge.table;
 
-import io.tidemark.common.jdbc.Database;
-import java.time.Duration;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.jspecify.annotations.Nullable;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Refusal;
-import org.apache.flink.table.types.logical.RowType;
-import java.io.Serializable;
-import java.util.stream.Stream;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.change.TableShape;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table that a job writes, as its script declares it.
@@ -20,25 +20,52 @@ import io.tidemark.common.change.TableShape;
  * @param writer the job's name, which is its identity in the ledger
  * @param history how long replaced versions and tombstones are kept
  */
-public record MergeTarget(Database database, TableName table, TableShape shape, String writer, Strategy strategy, Updates updates, @Nullable String versionColumn, Duration history, Duration ledgerHistory, @Nullable String eventTimeColumn, boolean auditColumns) implements Serializable {
+public record MergeTarget(
+        Database database,
+        TableName table,
+        TableShape shape,
+        String writer,
+        Strategy strategy,
+        Updates updates,
+        @Nullable String versionColumn,
+        Duration history,
+        Duration ledgerHistory,
+        @Nullable String eventTimeColumn,
+        boolean auditColumns)
+        implements Serializable {
 
     /** The script's. */
-    public List<String> columns() { return shape.rowType().getFieldNames(); }
+    public List<String> columns() {
+        return shape.rowType().getFieldNames();
+    }
 
-    public RowType.RowField field(String column) { return shape.rowType().getFields().get(columns().indexOf(column)); }
+    public RowType.RowField field(String column) {
+        return shape.rowType().getFields().get(columns().indexOf(column));
+    }
 
     /** What tells the table's rows apart. */
     public List<String> tableKey() {
-        return strategy == Strategy.SNAPSHOT ? Stream.concat(shape.keyNames().stream(), Stream.of(OwnColumn.VALID_FROM.columnName())).toList() : shape.keyNames();
+        return strategy == Strategy.SNAPSHOT
+                ? Stream.concat(
+                                shape.keyNames().stream(),
+                                Stream.of(OwnColumn.VALID_FROM.columnName()))
+                        .toList()
+                : shape.keyNames();
     }
 
     /** Whether a change that is applied twice leaves two rows. */
-    public boolean keepsRepeats() { return strategy == Strategy.SNAPSHOT || !shape.hasKey(); }
+    public boolean keepsRepeats() {
+        return strategy == Strategy.SNAPSHOT || !shape.hasKey();
+    }
 
     /** Those of our columns without which the strategy does not work. */
     public List<OwnColumn> neededColumns() {
         if (strategy == Strategy.SNAPSHOT) {
-            return List.of(OwnColumn.VALID_FROM, OwnColumn.VALID_TO, OwnColumn.END_VERSION, OwnColumn.LOAD_VERSION);
+            return List.of(
+                    OwnColumn.VALID_FROM,
+                    OwnColumn.VALID_TO,
+                    OwnColumn.END_VERSION,
+                    OwnColumn.LOAD_VERSION);
         } else if (updates == Updates.STORE) {
             return List.of(OwnColumn.OPERATION, OwnColumn.LOAD_SEQUENCE, OwnColumn.LOAD_VERSION);
         }
@@ -48,30 +75,70 @@ public record MergeTarget(Database database, TableName table, TableShape shape, 
 
     /** The needed columns, and the audit columns that the script leaves to us. */
     List<OwnColumn> ownColumns() {
-        return Stream.concat(neededColumns().stream(), OwnColumn.AUDIT.stream().filter(own -> auditColumns && TableLayout.match(own.columnName(), columns()).isEmpty())).distinct().sorted().toList();
+        return Stream.concat(
+                        neededColumns().stream(),
+                        OwnColumn.AUDIT.stream()
+                                .filter(
+                                        own ->
+                                                auditColumns
+                                                        && TableLayout.match(
+                                                                        own.columnName(), columns())
+                                                                .isEmpty()))
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     RowType.RowField field(OwnColumn own) {
-        LogicalType type = own == OwnColumn.EVENT_TIME && eventTimeColumn != null ? field(eventTimeColumn).getType().copy(true) : own.type();
+        LogicalType type =
+                own == OwnColumn.EVENT_TIME && eventTimeColumn != null
+                        ? field(eventTimeColumn).getType().copy(true)
+                        : own.type();
         // Others may write rows without audit columns, which ClickHouse then fills by itself.
-        return new RowType.RowField(own.columnName(), neededColumns().contains(own) || isClickHouse() ? type : type.copy(true));
+        return new RowType.RowField(
+                own.columnName(),
+                neededColumns().contains(own) || isClickHouse() ? type : type.copy(true));
     }
 
     /** Of a table that we create. */
     public List<RowType.RowField> allColumns() {
-        return Stream.concat(shape.rowType().getFields().stream(), ownColumns().stream().map(this::field)).toList();
+        return Stream.concat(
+                        shape.rowType().getFields().stream(),
+                        ownColumns().stream().map(this::field))
+                .toList();
     }
 
-    private boolean isClickHouse() { return database.product() == Product.CLICKHOUSE; }
+    private boolean isClickHouse() {
+        return database.product() == Product.CLICKHOUSE;
+    }
 
     public MergeTarget withVersionColumn(String column) {
-        return new MergeTarget(database, table, shape, writer, strategy, updates, column, history, ledgerHistory, eventTimeColumn, auditColumns);
+        return new MergeTarget(
+                database,
+                table,
+                shape,
+                writer,
+                strategy,
+                updates,
+                column,
+                history,
+                ledgerHistory,
+                eventTimeColumn,
+                auditColumns);
     }
 
-    public Refusal refusal(String message) { return database.refusal(message); }
+    public Refusal refusal(String message) {
+        return database.refusal(message);
+    }
 
     /** Why an older instance of the job stops. */
     public Refusal succeeded() {
-        return refusal("a newer instance of job '" + writer + "' now writes table " + table + ", so this one stops. If they are different jobs, give each its own 'tidemark.name'.");
+        return refusal(
+                "a newer instance of job '"
+                        + writer
+                        + "' now writes table "
+                        + table
+                        + ", so this one stops. If they are different jobs, give each its own"
+                        + " 'tidemark.name'.");
     }
 }

@@ -4,8 +4,12 @@ import java.util.Locale;
 
 /** What a target keeps of the changes. */
 public enum Strategy {
-    UPSERT, APPEND, SNAPSHOT;
+    UPSERT,
+    APPEND,
+    SNAPSHOT;
 
     @Override
-    public String toString() { return name().toLowerCase(Locale.ROOT); }
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

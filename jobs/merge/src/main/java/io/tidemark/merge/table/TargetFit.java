@@ -1,12 +1,12 @@
 package io.tidemark.merge.table;
 
-import java.util.ArrayList;
-import java.util.List;
 import io.tidemark.common.error.Refusal;
-import org.apache.flink.table.types.logical.RowType;
-import java.util.Set;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Refuses a table that cannot take the script's rows, and names the column. */
 public final class TargetFit {
@@ -49,7 +49,12 @@ public final class TargetFit {
             } else if (table.comment().equals(Layout.CREATED) && field.getType().isNullable()) {
                 additions.add(remedies.addColumn(table.name(), field));
             } else {
-                throw refusal("has no column '" + field.getName() + "'. Fix the script, or run " + remedies.addColumn(table.name(), field) + ";");
+                throw refusal(
+                        "has no column '"
+                                + field.getName()
+                                + "'. Fix the script, or run "
+                                + remedies.addColumn(table.name(), field)
+                                + ";");
             }
         }
         return additions;
@@ -58,9 +63,18 @@ public final class TargetFit {
     private void checkScriptColumn(RowType.RowField field, Column column) {
         Family family = Family.of(field.getType()).orElseThrow();
         if (!family.mayGoInto(column.family())) {
-            throw unfit(column, "which cannot hold the script's " + field.getType().copy(true).asSummaryString() + ". Change the type on one side.");
-        } else if (field.getName().equals(target.versionColumn()) && family == Family.NUMBER && column.family() != Family.NUMBER) {
-            throw unfit(column, "in which version 10 would be lower than version 9. Give it a type of numbers.");
+            throw unfit(
+                    column,
+                    "which cannot hold the script's "
+                            + field.getType().copy(true).asSummaryString()
+                            + ". Change the type on one side.");
+        } else if (field.getName().equals(target.versionColumn())
+                && family == Family.NUMBER
+                && column.family() != Family.NUMBER) {
+            throw unfit(
+                    column,
+                    "in which version 10 would be lower than version 9. Give it a type of"
+                            + " numbers.");
         }
     }
 
@@ -69,9 +83,21 @@ public final class TargetFit {
             Column column = table.find(own.columnName()).orElse(null);
             boolean needed = target.neededColumns().contains(own);
             if (column == null && needed) {
-                throw refusal("has no column '" + own.columnName() + "', which '" + target.strategy() + "' fills. Name a new table, or run " + remedies.addColumn(table.name(), target.field(own)) + ";");
+                throw refusal(
+                        "has no column '"
+                                + own.columnName()
+                                + "', which '"
+                                + target.strategy()
+                                + "' fills. Name a new table, or run "
+                                + remedies.addColumn(table.name(), target.field(own))
+                                + ";");
             } else if (column != null && !holds(column, own)) {
-                throw unfit(column, "but we fill it with " + own.type().copy(true).asSummaryString() + ". Change its type" + (needed ? "." : ", or set 'audit-columns' to 'false'."));
+                throw unfit(
+                        column,
+                        "but we fill it with "
+                                + own.type().copy(true).asSummaryString()
+                                + ". Change its type"
+                                + (needed ? "." : ", or set 'audit-columns' to 'false'."));
             }
         }
     }
@@ -88,20 +114,34 @@ public final class TargetFit {
 
     private void checkRequiredColumns() {
         List<String> filled = new ArrayList<>(target.columns());
-        target.ownColumns().stream().filter(own -> own != OwnColumn.EVENT_TIME || target.eventTimeColumn() != null).forEach(own -> filled.add(own.columnName()));
+        target.ownColumns().stream()
+                .filter(own -> own != OwnColumn.EVENT_TIME || target.eventTimeColumn() != null)
+                .forEach(own -> filled.add(own.columnName()));
         for (Column column : table.columns()) {
             if (column.required() && TableLayout.match(column.name(), filled).isEmpty()) {
-                throw target.refusal("column '" + column.name() + "' of table " + table.name() + " is NOT NULL and has no default, so every row would be refused. Declare and fill it, or give it a default.");
+                throw target.refusal(
+                        "column '"
+                                + column.name()
+                                + "' of table "
+                                + table.name()
+                                + " is NOT NULL and has no default, so every row would be refused."
+                                + " Declare and fill it, or give it a default.");
             }
         }
     }
 
     private void checkKey() {
         List<String> key = namesInTable(target.tableKey());
-        if (target.strategy() == Strategy.SNAPSHOT && table.uniqueKeys().stream().anyMatch(namesInTable(target.shape().keyNames())::containsAll)) {
-            throw refusal("takes only one row of each key, but 'snapshot' keeps many. Add valid_from to its key, or name a new table.");
+        if (target.strategy() == Strategy.SNAPSHOT
+                && table.uniqueKeys().stream()
+                        .anyMatch(namesInTable(target.shape().keyNames())::containsAll)) {
+            throw refusal(
+                    "takes only one row of each key, but 'snapshot' keeps many. Add valid_from to"
+                            + " its key, or name a new table.");
         } else if (!table.uniqueKeys().contains(Set.copyOf(key))) {
-            throw refusal("does not have the script's key. Fix the script, or " + remedies.addKey(table.name(), key));
+            throw refusal(
+                    "does not have the script's key. Fix the script, or "
+                            + remedies.addKey(table.name(), key));
         }
     }
 

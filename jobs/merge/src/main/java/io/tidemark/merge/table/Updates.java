@@ -4,8 +4,12 @@ import java.util.Locale;
 
 /** What {@link Strategy#APPEND} does with an update or a delete. */
 public enum Updates {
-    REFUSE, REJECT, STORE;
+    REFUSE,
+    REJECT,
+    STORE;
 
     @Override
-    public String toString() { return name().toLowerCase(Locale.ROOT); }
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

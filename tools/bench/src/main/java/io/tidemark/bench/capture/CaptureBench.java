@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Captures one large table by each method on each database, beside a plain read of it. */
@@ -37,19 +38,22 @@ public final class CaptureBench {
     }
 
     /** Gives whether every result was right. */
-    public boolean run() throws Exception {
-        try (WorkFolder folder = WorkFolder.temporary();
-                PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
-                Connection connection =
-                        DriverManager.getConnection(server.jdbcUrl("postgres"), "postgres", "")) {
-            measure(
-                    new Readings(
-                            Product.POSTGRESQL,
-                            server.jdbcUrl("postgres"),
-                            "postgres",
-                            connection));
+    public boolean run(Set<Product> databases) throws Exception {
+        if (databases.contains(Product.POSTGRESQL)) {
+            try (WorkFolder folder = WorkFolder.temporary();
+                    PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
+                    Connection connection =
+                            DriverManager.getConnection(
+                                    server.jdbcUrl("postgres"), "postgres", "")) {
+                measure(
+                        new Readings(
+                                Product.POSTGRESQL,
+                                server.jdbcUrl("postgres"),
+                                "postgres",
+                                connection));
+            }
         }
-        if (MySqlServer.isInstalled()) {
+        if (databases.contains(Product.MYSQL) && MySqlServer.isInstalled()) {
             try (WorkFolder folder = WorkFolder.temporary();
                     MySqlServer server =
                             MySqlServer.start(

@@ -1,6 +1,6 @@
 package io.tidemark.bench.capture;
-import io.tidemark.bench.Heap;
 
+import io.tidemark.bench.Heap;
 import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
@@ -85,6 +85,4 @@ final class CaptureRun {
         return new Cost(
                 (double) (lastChangeNs - startNs) / 1e9, heapBytes, captured.equals(expected));
     }
-
-    
 }

@@ -1,27 +1,31 @@
 package io.tidemark.bench.merge;
+
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.connector.ChangeSource;
-import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
-import io.tidemark.common.connector.Connector;
-import org.apache.flink.connector.datagen.source.DataGeneratorSource;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
-import org.apache.flink.connector.datagen.source.GeneratorFunction;
-import org.apache.flink.table.data.GenericRowData;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
-import io.tidemark.common.change.Origin;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.connector.datagen.source.DataGeneratorSource;
+import org.apache.flink.connector.datagen.source.GeneratorFunction;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.RowType;
+
 /** A table {@code (id, v)} whose n-th change sets the row n modulo 'keys' to n. */
 public final class CountingConnector implements Connector {
-    private static final ConfigOption<Long> CHANGES = ConfigOptions.key("changes").longType().defaultValue(1L);
-    private static final ConfigOption<Long> KEYS = ConfigOptions.key("keys").longType().defaultValue(1L);
+    private static final ConfigOption<Long> CHANGES =
+            ConfigOptions.key("changes").longType().defaultValue(1L);
+    private static final ConfigOption<Long> KEYS =
+            ConfigOptions.key("keys").longType().defaultValue(1L);
 
     @Override
     public String name() {
@@ -35,13 +39,18 @@ public final class CountingConnector implements Connector {
 
     @Override
     public ChangeSource source(DeclaredTable table) {
-        return new Upserts(table.get(CHANGES), new ChangeAt(table.get(KEYS), table.shape().rowType()));
+        return new Upserts(
+                table.get(CHANGES), new ChangeAt(table.get(KEYS), table.shape().rowType()));
     }
 
     private record Upserts(long changes, ChangeAt changeAt) implements ChangeSource {
         @Override
         public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-            return ChangeSource.add(new DataGeneratorSource<>(changeAt, changes, EventWire.TYPE), environment, uid).setParallelism(1);
+            return ChangeSource.add(
+                            new DataGeneratorSource<>(changeAt, changes, EventWire.TYPE),
+                            environment,
+                            uid)
+                    .setParallelism(1);
         }
 
         @Override

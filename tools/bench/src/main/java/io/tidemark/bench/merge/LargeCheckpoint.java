@@ -1,35 +1,52 @@
 package io.tidemark.bench.merge;
-import java.time.Duration;
-import java.nio.file.Files;
+
 import io.tidemark.bench.Heap;
-import java.util.List;
+import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
-import java.util.stream.LongStream;
-import java.lang.management.ManagementFactory;
-import java.util.Map;
-import java.nio.file.Path;
-import io.tidemark.cli.Terminal;
 import io.tidemark.cli.local.WorkFolder;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+
 /**
  * What it cost a job to stage and commit all its changes in one checkpoint.
  *
  * @param heapBytes the most that was left after a collection of the young generation or more
  */
 record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
-    private static final String SCRIPT = """
+    private static final String SCRIPT =
+            """
             CREATE TABLE numbers (id BIGINT PRIMARY KEY NOT ENFORCED, v BIGINT) WITH ('connector' = 'counting', 'changes' = '%d', 'keys' = '%d');
             CREATE TABLE target WITH ('connector' = 'merge', 'url' = '%s', 'username' = '%s', 'table-name' = '%s') LIKE numbers (EXCLUDING OPTIONS);
             INSERT INTO target SELECT * FROM numbers;
             """;
 
-    static LargeCheckpoint run(Warehouse warehouse, String table, long changes, long keys) throws Exception {
+    static LargeCheckpoint run(Warehouse warehouse, String table, long changes, long keys)
+            throws Exception {
         Terminal terminal = new Terminal(System.out, System.err);
         long heapBytes = 0;
         double seconds;
         try (WorkFolder scratch = WorkFolder.temporary()) {
-            Path file = Files.writeString(scratch.path().resolve("bench.sql"), SCRIPT.formatted(changes, keys, warehouse.database().url(), warehouse.database().username(), table));
-            LocalScript script = LocalScript.plan(file, Map.of("execution.checkpointing.interval", "1000 d"), null, terminal.secrets());
+            Path file =
+                    Files.writeString(
+                            scratch.path().resolve("bench.sql"),
+                            SCRIPT.formatted(
+                                    changes,
+                                    keys,
+                                    warehouse.database().url(),
+                                    warehouse.database().username(),
+                                    table));
+            LocalScript script =
+                    LocalScript.plan(
+                            file,
+                            Map.of("execution.checkpointing.interval", "1000 d"),
+                            null,
+                            terminal.secrets());
             ManagementFactory.getMemoryMXBean().gc();
             long startNs = System.nanoTime();
             try (LocalJobs jobs = LocalJobs.start(List.of(script), terminal)) {
@@ -40,9 +57,12 @@ record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
                 seconds = (double) (System.nanoTime() - startNs) / 1e9;
             }
         }
-        return new LargeCheckpoint(seconds, heapBytes,
+        return new LargeCheckpoint(
+                seconds,
+                heapBytes,
                 warehouse.number("SELECT max(changes) FROM tidemark_commits") == changes
                         && warehouse.aggregate("count(*)", table, false) == keys
-                        && warehouse.aggregate("sum(v)", table, false) == LongStream.range(changes - keys, changes).sum());
+                        && warehouse.aggregate("sum(v)", table, false)
+                                == LongStream.range(changes - keys, changes).sum());
     }
 }

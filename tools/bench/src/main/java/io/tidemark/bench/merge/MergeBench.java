@@ -1,17 +1,21 @@
 package io.tidemark.bench.merge;
-import java.util.ArrayList;
+
+import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.ClickHouseServer;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.util.List;
-import java.util.Locale;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
 import io.tidemark.sandbox.PostgresServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
-import io.tidemark.common.jdbc.Sql;
-import io.tidemark.cli.output.TextTable;
-import io.tidemark.cli.local.WorkFolder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
 /** Commits one large checkpoint into each database, and then small ones into that table. */
 public final class MergeBench {
     private static final int COMMITS = 15;
@@ -27,29 +31,61 @@ public final class MergeBench {
     }
 
     /** Gives whether every result was right. */
-    public boolean run() throws Exception {
-        try (WorkFolder folder = WorkFolder.temporary();
-                PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
-                Connection connection = DriverManager.getConnection(server.jdbcUrl("postgres"), "postgres", "")) {
-            measure(Warehouse.of(server.jdbcUrl("postgres"), "postgres", connection));
-        }
-        if (MySqlServer.isInstalled()) {
+    public boolean run(Set<Product> databases) throws Exception {
+        if (databases.contains(Product.POSTGRESQL)) {
             try (WorkFolder folder = WorkFolder.temporary();
-                    MySqlServer server = MySqlServer.start(folder.path(), "--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=1G", "--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--cte-max-recursion-depth=" + rows);
+                    PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
+                    Connection connection =
+                            DriverManager.getConnection(
+                                    server.jdbcUrl("postgres"), "postgres", "")) {
+                measure(Warehouse.of(server.jdbcUrl("postgres"), "postgres", connection));
+            }
+        }
+        if (databases.contains(Product.MYSQL) && MySqlServer.isInstalled()) {
+            try (WorkFolder folder = WorkFolder.temporary();
+                    MySqlServer server =
+                            MySqlServer.start(
+                                    folder.path(),
+                                    "--innodb-buffer-pool-size=2G",
+                                    "--innodb-redo-log-capacity=1G",
+                                    "--innodb-flush-log-at-trx-commit=0",
+                                    "--sync-binlog=0",
+                                    "--cte-max-recursion-depth=" + rows);
                     Connection connection = server.connect("mysql")) {
                 Sql.execute(connection, "CREATE DATABASE bench; USE bench");
                 measure(Warehouse.of(server.jdbcUrl("bench"), "root", connection));
             }
         }
-        if (ClickHouseServer.isInstalled()) {
-            try (WorkFolder folder = WorkFolder.temporary(); ClickHouseServer server = ClickHouseServer.start(folder.path())) {
-                measure(Warehouse.of(server.jdbcUrl("default"), "default", sql -> server.send("default", sql)));
+        if (databases.contains(Product.CLICKHOUSE) && ClickHouseServer.isInstalled()) {
+            try (WorkFolder folder = WorkFolder.temporary();
+                    ClickHouseServer server = ClickHouseServer.start(folder.path())) {
+                measure(
+                        Warehouse.of(
+                                server.jdbcUrl("default"),
+                                "default",
+                                sql -> server.send("default", sql)));
             }
         }
-        System.out.printf(Locale.ROOT, "%nMerging one checkpoint of %,d changes, in a heap of at most %,d MiB%n%n", rows / 2, Runtime.getRuntime().maxMemory() >> 20);
-        TextTable.print(List.of("database", "changes/s", "of its own INSERT", "heap, MiB", "result"), large, System.out);
+        System.out.printf(
+                Locale.ROOT,
+                "%nMerging one checkpoint of %,d changes, in a heap of at most %,d MiB%n%n",
+                rows / 2,
+                Runtime.getRuntime().maxMemory() >> 20);
+        TextTable.print(
+                List.of("database", "changes/s", "of its own INSERT", "heap, MiB", "result"),
+                large,
+                System.out);
         System.out.printf(Locale.ROOT, "%nA commit of 100 changes, median of %d%n%n", COMMITS);
-        TextTable.print(List.of("database", "changes", "empty, ms", String.format(Locale.ROOT, "%,d rows, ms", rows), "ratio", "result"), small, System.out);
+        TextTable.print(
+                List.of(
+                        "database",
+                        "changes",
+                        "empty, ms",
+                        String.format(Locale.ROOT, "%,d rows, ms", rows),
+                        "ratio",
+                        "result"),
+                small,
+                System.out);
         return allRight;
     }
 
@@ -61,7 +97,13 @@ public final class MergeBench {
         warehouse.fill("large", keys, rows);
         double peerRate = (double) (rows - keys) * 1e9 / (double) (System.nanoTime() - startNs);
         double rate = (double) changes / checkpoint.seconds();
-        add(large, warehouse, checkpoint.right(), String.format(Locale.ROOT, "%,.0f", rate), String.format(Locale.ROOT, "%.3f", rate / peerRate), String.valueOf(checkpoint.heapBytes() >> 20));
+        add(
+                large,
+                warehouse,
+                checkpoint.right(),
+                String.format(Locale.ROOT, "%,.0f", rate),
+                String.format(Locale.ROOT, "%.3f", rate / peerRate),
+                String.valueOf(checkpoint.heapBytes() >> 20));
         warehouse.settle("large");
         for (SmallCommits.Mix mix : SmallCommits.Mix.values()) {
             if (mix != SmallCommits.Mix.MARKED || warehouse.isClickHouse()) {
@@ -72,17 +114,26 @@ public final class MergeBench {
 
     /** The two tables take turns, so that a slow spell of the machine hits both. */
     private void compare(Warehouse warehouse, SmallCommits.Mix mix) throws SQLException {
-        try (SmallCommits empty = new SmallCommits(warehouse, "small", mix); SmallCommits full = new SmallCommits(warehouse, "large", mix)) {
+        try (SmallCommits empty = new SmallCommits(warehouse, "small", mix);
+                SmallCommits full = new SmallCommits(warehouse, "large", mix)) {
             warehouse.execute("TRUNCATE TABLE small");
             for (int i = 0; i < COMMITS; i++) {
                 empty.commit(rows);
                 full.commit(rows);
             }
-            add(small, warehouse, empty.isRight() && full.isRight(), mix.title, String.format(Locale.ROOT, "%.1f", empty.medianMs()), String.format(Locale.ROOT, "%.1f", full.medianMs()), String.format(Locale.ROOT, "%.1f", full.medianMs() / empty.medianMs()));
+            add(
+                    small,
+                    warehouse,
+                    empty.isRight() && full.isRight(),
+                    mix.title,
+                    String.format(Locale.ROOT, "%.1f", empty.medianMs()),
+                    String.format(Locale.ROOT, "%.1f", full.medianMs()),
+                    String.format(Locale.ROOT, "%.1f", full.medianMs() / empty.medianMs()));
         }
     }
 
-    private void add(List<List<String>> report, Warehouse warehouse, boolean right, String... cells) {
+    private void add(
+            List<List<String>> report, Warehouse warehouse, boolean right, String... cells) {
         List<String> line = new ArrayList<>(List.of(cells));
         line.add(0, warehouse.database().product().toString());
         line.add(right ? "right" : "WRONG");

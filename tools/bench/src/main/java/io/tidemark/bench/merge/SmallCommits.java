@@ -1,29 +1,31 @@
 package io.tidemark.bench.merge;
 
-import java.util.ArrayList;
-import io.tidemark.merge.store.Batch;
-import org.apache.flink.table.types.logical.BigIntType;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.MergeConnector;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.Committer;
+import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
-import io.tidemark.merge.MergeConnector;
-import io.tidemark.merge.table.MergeTarget;
-import java.util.Random;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Strategy;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.change.TableShape;
-import java.util.UUID;
 import io.tidemark.merge.table.Updates;
-import static java.util.stream.Collectors.joining;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
 /** Times commits of a hundred changes, from the stage to the ledger, without a job around them. */
 final class SmallCommits implements AutoCloseable {
     /** What the changes are. */
@@ -41,7 +43,10 @@ final class SmallCommits implements AutoCloseable {
     }
 
     private static final int CHANGES = 100;
-    private static final RowType ROW = RowType.of(new LogicalType[] {new BigIntType(false), new BigIntType()}, new String[] {"id", "v"});
+    private static final RowType ROW =
+            RowType.of(
+                    new LogicalType[] {new BigIntType(false), new BigIntType()},
+                    new String[] {"id", "v"});
 
     private final Warehouse warehouse;
     private final String table;
@@ -51,12 +56,10 @@ final class SmallCommits implements AutoCloseable {
     private final Random random;
     private final List<Double> millis = new ArrayList<>();
 
-    
-
     private final Map<Long, Long> written = new HashMap<>();
-    
-/** Also the version, so it starts above all that the table has. */
-private long value;
+
+    /** Also the version, so it starts above all that the table has. */
+    private long value;
 
     SmallCommits(Warehouse warehouse, String table, Mix mix) throws SQLException {
         this.warehouse = warehouse;
@@ -65,7 +68,20 @@ private long value;
         this.random = new Random(mix.ordinal());
         this.value = (mix.ordinal() + 1) * 1_000_000_000L;
         Duration history = Duration.ofDays(7);
-        Dialect dialect = MergeConnector.dialectOf(new MergeTarget(warehouse.database(), new TableName(null, table), new TableShape(table, ROW, List.of(0)), "bench", Strategy.UPSERT, Updates.REFUSE, mix == Mix.VERSIONED ? "v" : null, history, history, null, true));
+        Dialect dialect =
+                MergeConnector.dialectOf(
+                        new MergeTarget(
+                                warehouse.database(),
+                                new TableName(null, table),
+                                new TableShape(table, ROW, List.of(0)),
+                                "bench",
+                                Strategy.UPSERT,
+                                Updates.REFUSE,
+                                mix == Mix.VERSIONED ? "v" : null,
+                                history,
+                                history,
+                                null,
+                                true));
         this.stage = dialect.openStage();
         if (mix == Mix.MARKED) {
             warehouse.execute("ALTER TABLE " + table + " ADD COLUMN is_deleted UInt8");
@@ -80,7 +96,15 @@ private long value;
         for (int i = 0; i < CHANGES; i++, value++) {
             long id = random.nextLong(keys);
             boolean delete = mix != Mix.UPSERTS && i % 10 == 0;
-            changes.add(new StagedChange(i, delete, System.currentTimeMillis(), 0, delete ? "d" : "u", null, List.of(String.valueOf(id), String.valueOf(value))));
+            changes.add(
+                    new StagedChange(
+                            i,
+                            delete,
+                            System.currentTimeMillis(),
+                            0,
+                            delete ? "d" : "u",
+                            null,
+                            List.of(String.valueOf(id), String.valueOf(value))));
             written.put(id, delete ? 0 : value);
         }
         UUID attempt = UUID.randomUUID();
@@ -97,7 +121,11 @@ private long value;
     boolean isRight() throws SQLException {
         String keys = written.keySet().stream().map(String::valueOf).collect(joining(", "));
         boolean marksDeletes = warehouse.isClickHouse() && mix.compareTo(Mix.MARKED) >= 0;
-        return warehouse.aggregate("sum(CASE WHEN id IN (" + keys + ") THEN v ELSE 0 END)", table, marksDeletes) == written.values().stream().mapToLong(Long::longValue).sum();
+        return warehouse.aggregate(
+                        "sum(CASE WHEN id IN (" + keys + ") THEN v ELSE 0 END)",
+                        table,
+                        marksDeletes)
+                == written.values().stream().mapToLong(Long::longValue).sum();
     }
 
     @Override

@@ -1,28 +1,34 @@
 package io.tidemark.bench.merge;
-import org.apache.flink.util.function.FunctionWithException;
-import java.sql.Connection;
-import io.tidemark.common.jdbc.Database;
+
 import io.tidemark.common.error.Position;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Product;
-import java.sql.SQLException;
 import io.tidemark.common.jdbc.Sql;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.apache.flink.util.function.FunctionWithException;
+
 /**
  * A database with upsert targets {@code (id, v)}.
  *
  * @param admin runs a statement, and gives its answer if that is one value
  */
 record Warehouse(Database database, FunctionWithException<String, String, SQLException> admin) {
-    static Warehouse of(String url, String user, FunctionWithException<String, String, SQLException> admin) {
+    static Warehouse of(
+            String url, String user, FunctionWithException<String, String, SQLException> admin) {
         return new Warehouse(new Database(url, user, null, new Position("bench.sql", 1, 1)), admin);
     }
 
     static Warehouse of(String url, String user, Connection connection) {
-        return of(url, user, sql -> {
-            if (sql.startsWith("SELECT")) {
-                return Sql.first(connection, sql, row -> row.getString(1)).orElseThrow();
-            }
-            return String.valueOf(Sql.execute(connection, sql));
-        });
+        return of(
+                url,
+                user,
+                sql -> {
+                    if (sql.startsWith("SELECT")) {
+                        return Sql.first(connection, sql, row -> row.getString(1)).orElseThrow();
+                    }
+                    return String.valueOf(Sql.execute(connection, sql));
+                });
     }
 
     boolean isClickHouse() {
@@ -39,25 +45,37 @@ record Warehouse(Database database, FunctionWithException<String, String, SQLExc
 
     /** A value of the rows that a reader sees. */
     long aggregate(String value, String table, boolean marksDeletes) throws SQLException {
-        return number("SELECT " + value + " FROM " + table + (isClickHouse() ? " FINAL" : "") + (marksDeletes ? " WHERE is_deleted = 0" : ""));
+        return number(
+                "SELECT "
+                        + value
+                        + " FROM "
+                        + table
+                        + (isClickHouse() ? " FINAL" : "")
+                        + (marksDeletes ? " WHERE is_deleted = 0" : ""));
     }
 
     /** The peer: the database makes up rows with {@code v} = 0 by itself. */
     void fill(String table, long from, long to) throws SQLException {
-        String numbers = switch (database.product()) {
-            case POSTGRESQL -> "generate_series(%d, %d) number".formatted(from, to - 1);
-            case MYSQL -> "(WITH RECURSIVE n(number) AS (SELECT %d UNION ALL SELECT number + 1 FROM n WHERE number < %d) SELECT number FROM n) n".formatted(from, to - 1);
-            case CLICKHOUSE -> "numbers(%d, %d)".formatted(from, to - from);
-        };
+        String numbers =
+                switch (database.product()) {
+                    case POSTGRESQL -> "generate_series(%d, %d) number".formatted(from, to - 1);
+                    case MYSQL ->
+                            "(WITH RECURSIVE n(number) AS (SELECT %d UNION ALL SELECT number + 1 FROM n WHERE number < %d) SELECT number FROM n) n"
+                                    .formatted(from, to - 1);
+                    case CLICKHOUSE -> "numbers(%d, %d)".formatted(from, to - from);
+                };
         execute("INSERT INTO " + table + " (id, v) SELECT number, 0 FROM " + numbers);
     }
 
     /** As a table that has stood for a while. */
     void settle(String table) throws SQLException {
-        execute(switch (database.product()) {
-            case POSTGRESQL -> "VACUUM ANALYZE ";
-            case MYSQL -> "ANALYZE TABLE ";
-            case CLICKHOUSE -> "OPTIMIZE TABLE ";
-        } + table + (isClickHouse() ? " FINAL" : ""));
+        execute(
+                switch (database.product()) {
+                            case POSTGRESQL -> "VACUUM ANALYZE ";
+                            case MYSQL -> "ANALYZE TABLE ";
+                            case CLICKHOUSE -> "OPTIMIZE TABLE ";
+                        }
+                        + table
+                        + (isClickHouse() ? " FINAL" : ""));
     }
 }
