@@ -45,6 +45,8 @@ public record Database(
     private static final Pattern HOST_AND_PORT =
             Pattern.compile("(?<host>\\[[^]]+]|[^:,\\[]+)(:(?<port>\\d{1,5}))?");
 
+    private static final Pattern ESCAPED_QUOTE = Pattern.compile("\\\\([\"`]|$)");
+
     /** The one database of a table's {@code url}. */
     public static Database of(DeclaredTable table, Product... supported) {
         return of(table.require(URL), table, supported);
@@ -162,6 +164,13 @@ public record Database(
         Properties properties = properties();
         properties.putAll(demanded);
         return product().connect(address(), properties);
+    }
+
+    /** Refuses a name whose end MySQL's driver would miss, and with it a statement's parameters. */
+    public void requireQuotable(String identifier) {
+        if (product() == Product.MYSQL && ESCAPED_QUOTE.matcher(identifier).find()) {
+            throw refusal("the name " + identifier + " has a backslash at its end or before a quote, which MySQL's driver misreads. Rename it.");
+        }
     }
 
     /** Runs checks before the job starts, and turns any failure into a refusal. */

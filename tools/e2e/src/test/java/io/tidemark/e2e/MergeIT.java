@@ -41,7 +41,7 @@ class MergeIT {
 
     @Test
     void anyNamesAndValuesStayTextM8() throws Exception {
-        script("`order` STRING, `电压?` DECIMAL(5, 2), `a\"b` STRING, `Mixed``'\\` INT, PRIMARY KEY (`order`) NOT ENFORCED")
+        script("`order` STRING, `电压?` DECIMAL(5, 2), `a\"b` STRING, `Mixed``\\'` INT, PRIMARY KEY (`order`) NOT ENFORCED")
                 .into("it's; Odd", "version-column=电压?").into("Select?", "strategy=snapshot").intoKeyless("日志", "updates=store")
                 .run("{'order':'a','电压?':1.5,'a\\'b':'\\t\\\\N\\n\\u0027); DROP 😀 ?'}", "{'order':'A'}", "{'order':'a '}", "{'op':'d','before':{'order':'A'}}", "{'op':'u','before':{'order':'a '},'after':{'order':'b'}}")
                 .lines();

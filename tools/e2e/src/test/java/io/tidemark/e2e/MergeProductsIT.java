@@ -1,4 +1,7 @@
 package io.tidemark.e2e;
+import io.tidemark.merge.commit.Committer;
+import io.tidemark.e2e.support.StagedTable;
+import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import io.tidemark.sandbox.ClickHouseServer;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -51,7 +54,25 @@ class MergeProductsIT {
     }
 
     @Test
-    void aClickHouseTableThatCouldKeepTwoVersionsIsRefusedM10() throws Exception {
+    void aNameThatMySqlsDriverWouldMisreadIsRefusedM8() throws Exception {
+        database = new TargetDatabase(Product.MYSQL);
+
+        assertThat(script("`v\\` INT, " + ID_AND_V).into("t").run().error(1)).contains("the name v\\ has a backslash");
+        assertThat(script(ID_AND_V).into("t\\\"s").run().error(1)).contains("has a backslash");
+    }
+
+    @Test
+    void aMySqlWithoutBackslashEscapesTakesRowsAndRejectsM8() throws Exception {
+        database = new TargetDatabase(Product.MYSQL);
+        database.execute("CREATE TABLE t (id int PRIMARY KEY, v varchar(3))");
+
+        script(ID_AND_V).through(database.url() + (database.url().contains("?") ? "&" : "?") + "sessionVariables=sql_mode=NO_BACKSLASH_ESCAPES").into("t").run("{'id':1,'v':'a\\\\b'}", "{'id':2,'v':'too long'}").lines();
+
+        assertThat(database.rows("SELECT id, v FROM t")).containsExactly("1,a\\b");
+        assertThat(database.number("SELECT count(*) FROM tidemark_rejects")).isOne();
+    }
+
+    @Test void aClickHouseTableThatCouldKeepTwoVersionsIsRefusedM10() throws Exception {
         database = new TargetDatabase(Product.CLICKHOUSE);
         database.execute("CREATE TABLE split (id Int32, v String) ENGINE = ReplacingMergeTree() PARTITION BY v ORDER BY id", "CREATE TABLE plain (id Int32, v String) ENGINE = MergeTree() ORDER BY id");
 
@@ -61,7 +82,28 @@ class MergeProductsIT {
     }
 
     @Test
-    void aDateOutsideItsTypesRangeIsRejectedM10() throws Exception {
+    void clickHouseCommitsWhileOtherTablesAreDropped() throws Exception {
+        database = new TargetDatabase(Product.CLICKHOUSE);
+        StagedTable table = new StagedTable(database, StagedTable.Kind.UPSERT);
+        int commits = 0;
+        try (Committer committer = table.started()) {
+            FutureTask<Void> drops = new FutureTask<>(() -> {
+                for (int i = 0; i < 300; i++) {
+                    database.execute("CREATE TABLE z (id Int32) ENGINE = MergeTree() ORDER BY id", "DROP TABLE z");
+                }
+                return null;
+            });
+            new Thread(drops).start();
+            do {
+                committer.commit(table.stage(commits++));
+            } while (!drops.isDone());
+            drops.get();
+        }
+
+        assertThat(table.rows("id")).hasSize(commits);
+    }
+
+    @Test void aDateOutsideItsTypesRangeIsRejectedM10() throws Exception {
         database = new TargetDatabase(Product.CLICKHOUSE);
 
         script("id INT, d DATE, ts TIMESTAMP(0), PRIMARY KEY (id) NOT ENFORCED").intoEachStrategy()

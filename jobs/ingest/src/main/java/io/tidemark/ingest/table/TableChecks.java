@@ -1,5 +1,6 @@
 package io.tidemark.ingest.table;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.error.Refusal;
@@ -60,8 +61,8 @@ public final class TableChecks {
                         .map(field -> fitting(found, field))
                         .toList();
         SourceTable table = new SourceTable(ref, found.all(), declared, key(found));
-        if (capture.softDeleteColumn() != null) {
-            column(table, capture.softDeleteColumn());
+        Stream.concat(Stream.of(ref.namespace(), ref.name()), SourceTable.names(declared).stream()).forEach(capture.database()::requireQuotable);
+        if (capture.softDeleteColumn() != null) { column(table, capture.softDeleteColumn());
         }
         demandGrant(
                 "SELECT " + dialect.list(declared) + " FROM " + dialect.sql(ref) + " LIMIT 0",

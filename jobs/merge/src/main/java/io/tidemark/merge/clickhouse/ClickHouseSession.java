@@ -1,5 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -24,6 +25,11 @@ import org.jspecify.annotations.Nullable;
 record ClickHouseSession(HttpClient http) implements Session {
     private static final byte[] NO_DATA = {};
 
+    private static final int SYSTEM_ATTEMPTS = 20;
+
+    /** UNKNOWN_TABLE, UNKNOWN_DATABASE and TABLE_IS_DROPPED. */
+    private static final Set<Integer> TABLE_GONE = Set.of(60, 81, 218);
+
     /** A quoted name, or a place for a value. */
     private static final Pattern PLACE = Pattern.compile("`(?:[^`\\\\]|\\\\.)*+`|\\?");
 
@@ -47,6 +53,19 @@ record ClickHouseSession(HttpClient http) implements Session {
             throw new SQLException("the answer is not ClickHouse's", "08006", e);
         }
         return rows;
+    }
+
+    /** Reads a system table. An old server fails that if any other table is dropped meanwhile. */
+    List<List<@Nullable String>> querySystem(String sql, Object... values) throws SQLException {
+        for (int attempt = 1; ; attempt++) {
+            try {
+                return query(sql, values);
+            } catch (SQLException e) {
+                if (attempt == SYSTEM_ATTEMPTS || !TABLE_GONE.contains(e.getErrorCode())) {
+                    throw e;
+                }
+            }
+        }
     }
 
     /** The query's columns must have exactly these types. */
@@ -98,12 +117,7 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     void awaitMutations(TableName table) throws SQLException {
-        while (number(
-                        "SELECT count() FROM system.mutations WHERE database = ? AND table = ? AND"
-                                + " NOT is_done",
-                        requireNonNull(table.schema()),
-                        table.table())
-                > 0) {
+        while (!querySystem("SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done", requireNonNull(table.schema()), table.table()).isEmpty()) {
             HttpClient.pause();
         }
     }

@@ -3,7 +3,6 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.store.Session;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Family;
 import io.tidemark.merge.table.Layout;
@@ -31,11 +30,11 @@ record ClickHouseTable(
             Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
     private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
 
-    static Optional<ClickHouseTable> describe(Session session, TableName name, TypeNames types)
+    static Optional<ClickHouseTable> describe(ClickHouseSession session, TableName name, TypeNames types)
             throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
         List<List<@Nullable String>> tables =
-                session.query(
+                session.querySystem(
                         "SELECT engine, engine_full, sorting_key FROM system.tables WHERE database"
                                 + " = ? AND name = ?",
                         values);
@@ -46,7 +45,7 @@ record ClickHouseTable(
         Set<String> partitionColumns = new HashSet<>();
         String comment = "";
         for (List<@Nullable String> row :
-                session.query(
+                session.querySystem(
                         "SELECT name, type, is_in_partition_key, comment FROM system.columns WHERE"
                                 + " database = ? AND table = ?",
                         values)) {

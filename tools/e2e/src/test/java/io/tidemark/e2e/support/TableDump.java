@@ -29,9 +29,12 @@ public final class TableDump {
                 dump.append(database.rows(queryForPostgres(table)).get(0)).append('\n');
                 continue;
             }
-            dump.append(database.rawCells("SHOW CREATE TABLE " + table).get(0).get(database.pick(0, 1, 0))).append(";\n");
+            String create = database.rawCells("SHOW CREATE TABLE " + table).get(0).get(database.pick(0, 1, 0));
+            dump.append(create).append(";\n");
             if (database.product() == Product.CLICKHOUSE) {
-                String rows = Servers.clickHouse().send(database.name(), "SELECT * FROM " + table + " FORMAT Values").strip();
+                // One insert would lose the order in which rows replace each other.
+                String merged = create.contains("ReplacingMergeTree") ? database.merged(table) : table;
+                String rows = Servers.clickHouse().send(database.name(), "SELECT * FROM " + merged + " FORMAT Values").strip();
                 dump.append(rows.isEmpty() ? "" : "INSERT INTO " + table + " VALUES " + rows + ";\n");
             } else {
                 for (List<String> row : database.rawCells("SELECT * FROM " + table)) {
