@@ -169,7 +169,11 @@ public record Database(
     /** Refuses a name whose end MySQL's driver would miss, and with it a statement's parameters. */
     public void requireQuotable(String identifier) {
         if (product() == Product.MYSQL && ESCAPED_QUOTE.matcher(identifier).find()) {
-            throw refusal("the name " + identifier + " has a backslash at its end or before a quote, which MySQL's driver misreads. Rename it.");
+            throw refusal(
+                    "the name "
+                            + identifier
+                            + " has a backslash at its end or before a quote, which MySQL's driver"
+                            + " misreads. Rename it.");
         }
     }
 

@@ -127,12 +127,17 @@ class CaptureChecksIT {
         try (TestDatabase database = TestDatabase.create(Product.MYSQL)) {
             database.execute("CREATE TABLE m (id int PRIMARY KEY, `v\\` int)");
 
-            assertThat(preflight("id INT PRIMARY KEY NOT ENFORCED, `v\\` INT", database.options("capture", "m")))
+            assertThat(
+                            preflight(
+                                    "id INT PRIMARY KEY NOT ENFORCED, `v\\` INT",
+                                    database.options("capture", "m")))
                     .contains("the name v\\ has a backslash");
         }
     }
 
-    /** L2 and L9. */ @Test void postgresNamesEachGrantAndSetting() throws Exception {
+    /** L2 and L9. */
+    @Test
+    void postgresNamesEachGrantAndSetting() throws Exception {
         try (TestDatabase database = TestDatabase.create()) {
             database.execute(TABLE);
             String user = database.createUser();

@@ -1,5 +1,4 @@
 package io.tidemark.e2e;
-import java.time.Duration;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -12,6 +11,7 @@ import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,5 +1,4 @@
 package io.tidemark.e2e;
-import io.tidemark.sandbox.ClickHouseServer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,6 +7,7 @@ import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
@@ -146,7 +146,10 @@ class CommandsIT {
             List<String> report = bench.outcome().lines();
             assertThat(report)
                     .filteredOn(line -> line.endsWith(" right"))
-                    .hasSize(24 + (MySqlServer.isInstalled() ? 6 : 0) + (ClickHouseServer.isInstalled() ? 5 : 0));
+                    .hasSize(
+                            24
+                                    + (MySqlServer.isInstalled() ? 6 : 0)
+                                    + (ClickHouseServer.isInstalled() ? 5 : 0));
             assertThat(report)
                     .filteredOn(line -> line.matches("(on|off) .*"))
                     .hasSize(4)

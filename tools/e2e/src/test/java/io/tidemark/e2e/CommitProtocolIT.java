@@ -1,37 +1,40 @@
 package io.tidemark.e2e;
-import org.apache.flink.util.IOUtils;
-import java.lang.annotation.RetentionPolicy;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import io.tidemark.merge.store.Batch;
-import org.junit.jupiter.api.BeforeEach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.e2e.support.CuttingProxy;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.StagedTable;
+import io.tidemark.e2e.support.StagedTable.Kind;
+import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.merge.MergeConnector;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.Committer;
-import java.util.concurrent.CompletableFuture;
-import io.tidemark.e2e.support.CuttingProxy;
-import java.time.Duration;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.tidemark.e2e.support.Eventually;
-import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Ledger;
+import io.tidemark.merge.store.Store;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import io.tidemark.merge.MergeConnector;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.IOUtils;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.common.error.Refusal;
-import java.lang.annotation.Retention;
-import java.sql.SQLException;
-import java.util.Set;
-import io.tidemark.e2e.support.StagedTable;
-import io.tidemark.merge.store.Store;
-import io.tidemark.e2e.support.TargetDatabase;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import io.tidemark.e2e.support.StagedTable.Kind;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** The moments of the merge commit that a crash test hits only by luck, one by one. */
 @ParameterizedClass
 @EnumSource
@@ -64,7 +67,8 @@ class CommitProtocolIT {
         }
 
         assertThat(table.rows("id, load_version")).containsExactly("1,1", "2,2", "3,3");
-        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits")).containsExactly("1,1", "2,1", "3,2");
+        assertThat(database.rows("SELECT load_version, epoch FROM tidemark_commits"))
+                .containsExactly("1,1", "2,1", "3,2");
         assertThat(table.stagedRows()).isZero();
     }
 
@@ -73,33 +77,49 @@ class CommitProtocolIT {
         try (CuttingProxy proxy = new CuttingProxy(database)) {
             StagedTable table = new StagedTable(database, kind, proxy.url(), Duration.ofDays(1));
             List<Commit> checkpointed = new ArrayList<>();
-            for (CuttingProxy.Cut cut : List.of(CuttingProxy.Cut.BEFORE_THE_LEDGER, CuttingProxy.Cut.BEFORE_THE_ANSWER)) {
+            for (CuttingProxy.Cut cut :
+                    List.of(
+                            CuttingProxy.Cut.BEFORE_THE_LEDGER,
+                            CuttingProxy.Cut.BEFORE_THE_ANSWER)) {
                 Committer committer = table.committer();
-try { committer.resume(null, checkpointed, false);
+                try {
+                    committer.resume(null, checkpointed, false);
                     Commit commit = table.stage(0, 1 + cut.ordinal());
                     checkpointed.add(commit);
                     CompletableFuture<Void> done = proxy.breakNextCommit(cut);
 
-                    assertThatThrownBy(() -> committer.commit(commit)).isInstanceOf(SQLException.class);
-                    assertThat(done).isDone(); } finally { IOUtils.closeQuietly(committer); }
-                assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isEqualTo(2L * cut.ordinal());
+                    assertThatThrownBy(() -> committer.commit(commit))
+                            .isInstanceOf(SQLException.class);
+                    assertThat(done).isDone();
+                } finally {
+                    IOUtils.closeQuietly(committer);
+                }
+                assertThat(database.number("SELECT count(*) FROM tidemark_commits"))
+                        .isEqualTo(2L * cut.ordinal());
             }
             try (Committer restored = table.committer()) {
                 restored.resume(null, checkpointed, false);
             }
 
-            assertThat(table.rows("id, load_version")).isEqualTo(kind == Kind.UPSERT ? List.of("0,2", "1,1", "2,2") : List.of("0,1", "0,2", "1,1", "2,2"));
+            assertThat(table.rows("id, load_version"))
+                    .isEqualTo(
+                            kind == Kind.UPSERT
+                                    ? List.of("0,2", "1,1", "2,2")
+                                    : List.of("0,1", "0,2", "1,1", "2,2"));
         }
     }
 
     @EachStrategy
     void anOlderInstanceIsFencedOffM2(Kind kind) throws SQLException {
         StagedTable table = new StagedTable(database, kind);
-        try (Committer old = table.started(); Committer successor = table.started()) {
+        try (Committer old = table.started();
+                Committer successor = table.started()) {
             Commit successors = table.stage(2);
             Commit olds = table.stage(1);
 
-            assertThatThrownBy(() -> old.commit(olds)).isInstanceOf(Refusal.class).hasMessageContaining("a newer instance");
+            assertThatThrownBy(() -> old.commit(olds))
+                    .isInstanceOf(Refusal.class)
+                    .hasMessageContaining("a newer instance");
             assertThatThrownBy(() -> old.tidy(Set.of())).isInstanceOf(Refusal.class);
             successor.tidy(Set.of(successors.batches().get(0).attempt()));
             successor.commit(successors);
@@ -121,20 +141,34 @@ try { committer.resume(null, checkpointed, false);
                 assertThatThrownBy(() -> old.apply(olds, 1)).isInstanceOf(SQLException.class);
             } else {
                 // The successor waits for the transaction, and then sees all of it.
-                assertThatThrownBy(() -> database.rows("SELECT * FROM tidemark_writers FOR UPDATE NOWAIT")).isInstanceOf(SQLException.class).hasMessageContaining("lock");
+                assertThatThrownBy(
+                                () ->
+                                        database.rows(
+                                                "SELECT * FROM tidemark_writers FOR UPDATE NOWAIT"))
+                        .isInstanceOf(SQLException.class)
+                        .hasMessageContaining("lock");
             }
         }
         assertThat(table.rows("id")).isEmpty();
     }
 
     @EachStrategy
-    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRunsM3(Kind kind) throws SQLException {
+    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRunsM3(Kind kind)
+            throws SQLException {
         StagedTable table = new StagedTable(database, kind);
-        try (Committer running = table.started(); Committer behind = table.committer()) {
+        try (Committer running = table.started();
+                Committer behind = table.committer()) {
             running.commit(table.stage(1));
 
-            assertThatThrownBy(() -> behind.resume(null, List.of(), false)).hasMessageContaining("newer commits");
-            assertThatThrownBy(() -> behind.resume(new Ledger.Entry(UUID.randomUUID(), 5), List.of(), true)).hasMessageContaining("lacks commits");
+            assertThatThrownBy(() -> behind.resume(null, List.of(), false))
+                    .hasMessageContaining("newer commits");
+            assertThatThrownBy(
+                            () ->
+                                    behind.resume(
+                                            new Ledger.Entry(UUID.randomUUID(), 5),
+                                            List.of(),
+                                            true))
+                    .hasMessageContaining("lacks commits");
             running.commit(table.stage(2));
         }
         assertThat(table.rows("id")).containsExactly("1", "2");
@@ -146,27 +180,37 @@ try { committer.resume(null, checkpointed, false);
         Commit commit = table.stage(1);
         database.execute("TRUNCATE TABLE " + table.stageName());
         try (Committer committer = table.started()) {
-            assertThatThrownBy(() -> committer.commit(commit)).hasMessageContaining("has lost rows");
+            assertThatThrownBy(() -> committer.commit(commit))
+                    .hasMessageContaining("has lost rows");
         }
         assertThat(database.number("SELECT count(*) FROM tidemark_commits")).isZero();
     }
 
     @Test
-    void tidyingKeepsOnlyTheCurrentVersionsAndTheNewestCommitOnceTheHistoryIsOver() throws SQLException {
-        StagedTable table = new StagedTable(database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ofSeconds(1));
+    void tidyingKeepsOnlyTheCurrentVersionsAndTheNewestCommitOnceTheHistoryIsOver()
+            throws SQLException {
+        StagedTable table =
+                new StagedTable(
+                        database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ofSeconds(1));
         try (Committer committer = table.started()) {
             committer.commit(table.stage(1, 2, 3));
-            committer.commit(table.stage(List.of(new StagedTable.Edit(1, 2L, "new", 0), new StagedTable.Edit(2, 2L, null, 0))));
+            committer.commit(
+                    table.stage(
+                            List.of(
+                                    new StagedTable.Edit(1, 2L, "new", 0),
+                                    new StagedTable.Edit(2, 2L, null, 0))));
             String tombstones = "SELECT count(*) FROM " + Identity.of("tombstones", "t");
             assertThat(table.rows("id")).hasSize(4);
             assertThat(database.number(tombstones)).isOne();
 
-            Eventually.holds(() -> {
-                committer.tidy(Set.of());
-                assertThat(table.rows("id, v")).containsExactly("1,new", "3,v");
-                assertThat(database.number(tombstones)).isZero();
-                assertThat(database.rows("SELECT load_version FROM tidemark_commits")).containsExactly("2");
-            });
+            Eventually.holds(
+                    () -> {
+                        committer.tidy(Set.of());
+                        assertThat(table.rows("id, v")).containsExactly("1,new", "3,v");
+                        assertThat(database.number(tombstones)).isZero();
+                        assertThat(database.rows("SELECT load_version FROM tidemark_commits"))
+                                .containsExactly("2");
+                    });
             committer.commit(table.stage(4));
         }
         assertThat(table.rows("id, load_version")).containsExactly("1,2", "3,1", "4,3");

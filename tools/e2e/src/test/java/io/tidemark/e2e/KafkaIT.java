@@ -1,6 +1,5 @@
 package io.tidemark.e2e;
 
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,31 +1,34 @@
 package io.tidemark.e2e;
-import java.util.ArrayList;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.StagedTable;
+import io.tidemark.e2e.support.StagedTable.Edit;
+import io.tidemark.e2e.support.StagedTable.Kind;
+import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.merge.commit.Committer;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.HashMap;
-import java.time.Instant;
 import io.tidemark.merge.store.Ledger;
-import java.util.List;
+import io.tidemark.merge.table.Strategy;
+import java.sql.SQLException;
+import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Random;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
-import io.tidemark.common.jdbc.Product;
-import java.util.Random;
-import java.sql.SQLException;
-import io.tidemark.e2e.support.StagedTable;
-import io.tidemark.merge.table.Strategy;
-import io.tidemark.e2e.support.TargetDatabase;
-import org.junit.jupiter.api.Test;
-import java.time.ZoneOffset;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tidemark.e2e.support.StagedTable.Kind;
-import io.tidemark.e2e.support.StagedTable.Edit;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Each strategy on each database, against a model that takes one change at a time. */
 @ParameterizedClass
 @EnumSource
@@ -45,7 +48,10 @@ class MergeStrategiesIT {
         List<Edit> edits = new ArrayList<>();
         for (int i = 0; i < 600; i++) {
             boolean delete = kind.strategy != Strategy.APPEND && random.nextInt(4) == 0;
-            Long version = random.nextInt(delete ? 2 : 20) == 0 ? null : Long.valueOf(i / 50 + random.nextInt(4));
+            Long version =
+                    random.nextInt(delete ? 2 : 20) == 0
+                            ? null
+                            : Long.valueOf(i / 50 + random.nextInt(4));
             edits.add(new Edit(random.nextInt(40), version, delete ? null : "v" + i, START_MS + i));
         }
         return edits;
@@ -59,7 +65,8 @@ class MergeStrategiesIT {
             long held = highest.getOrDefault(edit.id(), -1L);
             boolean delete = edit.value() == null;
             long version = Objects.requireNonNullElse(edit.version(), delete ? held : -1L);
-            if (version >= held && (delete || version < 0 || version > buried.getOrDefault(edit.id(), -1L))) {
+            if (version >= held
+                    && (delete || version < 0 || version > buried.getOrDefault(edit.id(), -1L))) {
                 counting.add(edit);
                 highest.put(edit.id(), version);
                 if (delete) {
@@ -75,15 +82,33 @@ class MergeStrategiesIT {
         List<String> rows = new ArrayList<>();
         for (int i = 0; i < counting.size(); i++) {
             Edit edit = counting.get(i);
-            Optional<Edit> next = counting.stream().skip(i + 1L).filter(other -> other.id() == edit.id()).findFirst();
-            boolean kept = switch (kind) {
-                case UPSERT, VERSIONED_UPSERT -> next.isEmpty();
-                case KEYED_APPEND -> counting.stream().limit(i).noneMatch(other -> other.id() == edit.id());
-                case APPEND, SNAPSHOT, VERSIONED_SNAPSHOT -> true;
-            };
+            Optional<Edit> next =
+                    counting.stream()
+                            .skip(i + 1L)
+                            .filter(other -> other.id() == edit.id())
+                            .findFirst();
+            boolean kept =
+                    switch (kind) {
+                        case UPSERT, VERSIONED_UPSERT -> next.isEmpty();
+                        case KEYED_APPEND ->
+                                counting.stream()
+                                        .limit(i)
+                                        .noneMatch(other -> other.id() == edit.id());
+                        case APPEND, SNAPSHOT, VERSIONED_SNAPSHOT -> true;
+                    };
             if (kept && edit.value() != null) {
-                rows.add(edit.id() + "," + edit.version() + "," + edit.value()
-                        + (kind.strategy == Strategy.SNAPSHOT ? "," + timeOf(edit) + "," + next.map(MergeStrategiesIT::timeOf).orElse(null) : ""));
+                rows.add(
+                        edit.id()
+                                + ","
+                                + edit.version()
+                                + ","
+                                + edit.value()
+                                + (kind.strategy == Strategy.SNAPSHOT
+                                        ? ","
+                                                + timeOf(edit)
+                                                + ","
+                                                + next.map(MergeStrategiesIT::timeOf).orElse(null)
+                                        : ""));
             }
         }
         return rows.stream().sorted().toList();
@@ -93,7 +118,9 @@ class MergeStrategiesIT {
         return LocalDateTime.ofInstant(Instant.ofEpochMilli(edit.commitMs()), ZoneOffset.UTC);
     }
 
-    private static void commitInPieces(List<Edit> edits, StagedTable table, Committer committer, Random random) throws SQLException {
+    private static void commitInPieces(
+            List<Edit> edits, StagedTable table, Committer committer, Random random)
+            throws SQLException {
         for (int from = 0, to; from < edits.size(); from = to) {
             to = Math.min(edits.size(), from + 1 + random.nextInt(200));
             committer.commit(table.stage(edits.subList(from, to)));
@@ -107,7 +134,8 @@ class MergeStrategiesIT {
         List<Edit> edits = edits(random, kind);
         List<Edit> later = edits.subList(300, edits.size());
         StagedTable table = new StagedTable(database, kind);
-        String columns = "id, ver, v" + (kind.strategy == Strategy.SNAPSHOT ? ", valid_from, valid_to" : "");
+        String columns =
+                "id, ver, v" + (kind.strategy == Strategy.SNAPSHOT ? ", valid_from, valid_to" : "");
         Ledger.Entry saved;
         try (Committer committer = table.started()) {
             commitInPieces(edits.subList(0, 300), table, committer, random);
@@ -128,14 +156,19 @@ class MergeStrategiesIT {
     void versionsOfOneMomentOrOutOfTimeFollowEachOtherByAMicrosecond() throws SQLException {
         StagedTable table = new StagedTable(database, Kind.SNAPSHOT);
         try (Committer committer = table.started()) {
-            committer.commit(table.stage(List.of(new Edit(1, null, "a", 60_000), new Edit(1, null, "b", 60_000))));
+            committer.commit(
+                    table.stage(
+                            List.of(
+                                    new Edit(1, null, "a", 60_000),
+                                    new Edit(1, null, "b", 60_000))));
             committer.commit(table.stage(List.of(new Edit(1, null, "c", 1_000))));
         }
 
-        assertThat(table.rows("v, valid_from, valid_to")).containsExactly(
-                "a,1970-01-01T00:01,1970-01-01T00:01:00.000001",
-                "b,1970-01-01T00:01:00.000001,1970-01-01T00:01:00.000002",
-                "c,1970-01-01T00:01:00.000002,null");
+        assertThat(table.rows("v, valid_from, valid_to"))
+                .containsExactly(
+                        "a,1970-01-01T00:01,1970-01-01T00:01:00.000001",
+                        "b,1970-01-01T00:01:00.000001,1970-01-01T00:01:00.000002",
+                        "c,1970-01-01T00:01:00.000002,null");
         assertThat(database.rows("SELECT v FROM t_current")).containsExactly("c");
     }
 }

@@ -1,5 +1,4 @@
 package io.tidemark.e2e;
-import io.tidemark.e2e.support.TableDump;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +13,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.StoredSavepoint;
+import io.tidemark.e2e.support.TableDump;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
@@ -35,8 +35,6 @@ class StoredFormatsIT {
     private static final Path SAMPLES = Project.HOME.resolve("tools/e2e/src/test/resources/stored");
     private static final String WINDOWS =
             "SELECT ws, row_count, mean, total, high, earliest FROM windows";
-
-    
 
     @TempDir Path folder;
 

@@ -1,6 +1,5 @@
 package io.tidemark.ingest.table;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.error.Refusal;
@@ -13,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -61,8 +61,10 @@ public final class TableChecks {
                         .map(field -> fitting(found, field))
                         .toList();
         SourceTable table = new SourceTable(ref, found.all(), declared, key(found));
-        Stream.concat(Stream.of(ref.namespace(), ref.name()), SourceTable.names(declared).stream()).forEach(capture.database()::requireQuotable);
-        if (capture.softDeleteColumn() != null) { column(table, capture.softDeleteColumn());
+        Stream.concat(Stream.of(ref.namespace(), ref.name()), SourceTable.names(declared).stream())
+                .forEach(capture.database()::requireQuotable);
+        if (capture.softDeleteColumn() != null) {
+            column(table, capture.softDeleteColumn());
         }
         demandGrant(
                 "SELECT " + dialect.list(declared) + " FROM " + dialect.sql(ref) + " LIMIT 0",

@@ -1,6 +1,5 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -17,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -117,7 +117,12 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     void awaitMutations(TableName table) throws SQLException {
-        while (!querySystem("SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done", requireNonNull(table.schema()), table.table()).isEmpty()) {
+        while (!querySystem(
+                        "SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT"
+                                + " is_done",
+                        requireNonNull(table.schema()),
+                        table.table())
+                .isEmpty()) {
             HttpClient.pause();
         }
     }

@@ -30,8 +30,8 @@ record ClickHouseTable(
             Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
     private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
 
-    static Optional<ClickHouseTable> describe(ClickHouseSession session, TableName name, TypeNames types)
-            throws SQLException {
+    static Optional<ClickHouseTable> describe(
+            ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
         List<List<@Nullable String>> tables =
                 session.querySystem(

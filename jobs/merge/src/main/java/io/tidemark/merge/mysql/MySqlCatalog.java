@@ -1,6 +1,5 @@
 package io.tidemark.merge.mysql;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
@@ -47,9 +47,15 @@ public record MySqlCatalog() implements Catalog {
     public Connection connect(Database database) throws SQLException {
         Connection connection =
                 database.connect(
-                        Map.of("rewriteBatchedStatements", "true", "characterEncoding", "UTF-8",
- // The driver escapes texts by the mode that it finds when it connects.
- "sessionVariables", "sql_mode=''"));
+                        Map.of(
+                                "rewriteBatchedStatements",
+                                "true",
+                                "characterEncoding",
+                                "UTF-8",
+                                // The driver escapes texts by the mode that it finds when it
+                                // connects.
+                                "sessionVariables",
+                                "sql_mode=''"));
         try {
             // Without strictness, a value that does not fit would be cut short with only a warning.
             Sql.execute(
@@ -70,7 +76,8 @@ public record MySqlCatalog() implements Catalog {
     public TableName locate(Connection connection, MergeTarget target) throws SQLException {
         String schema = requireNonNullElse(target.table().schema(), target.database().name());
         TableName table = new TableName(schema, target.table().table());
-        Stream.concat(Stream.of(schema, table.table()), target.columns().stream()).forEach(target.database()::requireQuotable);
+        Stream.concat(Stream.of(schema, table.table()), target.columns().stream())
+                .forEach(target.database()::requireQuotable);
         if (!Sql.holds(
                 connection,
                 "SELECT true FROM information_schema.schemata WHERE schema_name = ?",

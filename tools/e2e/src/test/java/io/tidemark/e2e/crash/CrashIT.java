@@ -1,46 +1,54 @@
 package io.tidemark.e2e.crash;
-import org.junit.jupiter.api.io.CleanupMode;
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.concurrent.CompletableFuture;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.tidemark.e2e.support.CuttingProxy;
-import java.util.Deque;
-import java.time.Duration;
-import java.util.EnumMap;
-import java.nio.file.Files;
-import org.apache.flink.util.IOUtils;
-import java.time.Instant;
-import io.tidemark.common.json.Json;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
-import io.tidemark.common.json.MalformedException;
-import java.util.Map;
-import io.tidemark.e2e.support.MeterPipeline;
-import io.tidemark.e2e.support.Outcome;
-import java.nio.file.Path;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.e2e.support.Project;
-import java.util.Random;
-import java.sql.SQLException;
-import io.tidemark.e2e.support.Servers;
-import io.tidemark.e2e.support.SlowWriters;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.TreeMap;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.e2e.support.CuttingProxy;
+import io.tidemark.e2e.support.MeterPipeline;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.Project;
+import io.tidemark.e2e.support.Servers;
+import io.tidemark.e2e.support.SlowWriters;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The four jobs as processes under load, through seeded faults, into all three databases. */
 class CrashIT {
     private static final int FAULTS = Integer.getInteger("crash.faults", 12);
     private static final int MOST_AT_ONCE = 4;
 
-    private enum Kind { CUT, KILL, PAUSE, RESTART }
+    private enum Kind {
+        CUT,
+        KILL,
+        PAUSE,
+        RESTART
+    }
 
     /** The victim is a job, a database, or Kafka. */
     private record Fault(Kind kind, String victim) {}
@@ -50,15 +58,22 @@ class CrashIT {
     private final Map<Kind, Integer> counts = new EnumMap<>(Kind.class);
     private final Deque<Fault> deck = new ArrayDeque<>();
 
-    @TempDir(cleanup = CleanupMode.ON_SUCCESS) Path folder;
+    @TempDir(cleanup = CleanupMode.ON_SUCCESS)
+    Path folder;
+
     private MeterPipeline pipeline;
     private Jobs jobs;
     private SlowWriters load;
 
     @BeforeEach
     void start() throws Exception {
-        StringBuilder script = new StringBuilder(Files.readString(Path.of(Project.script("merge")))).append(
-                "CREATE TABLE meters (meter_id INT, ts TIMESTAMP(3), voltage DOUBLE, location STRING, PRIMARY KEY (meter_id, ts) NOT ENFORCED) WITH ('connector' = 'changelog', 'topic' = 'meters');\n");
+        StringBuilder script =
+                new StringBuilder(Files.readString(Path.of(Project.script("merge"))))
+                        .append(
+                                "CREATE TABLE meters (meter_id INT, ts TIMESTAMP(3), voltage"
+                                        + " DOUBLE, location STRING, PRIMARY KEY (meter_id, ts) NOT"
+                                        + " ENFORCED) WITH ('connector' = 'changelog', 'topic' ="
+                                        + " 'meters');\n");
         for (Product product : Product.values()) {
             Warehouse warehouse = new Warehouse(product);
             warehouses.put(product.toString(), warehouse);
@@ -102,7 +117,9 @@ class CrashIT {
             jobs.until(() -> warehouse.assertHistoryHasNoGapOrOverlap(changes));
         }
         assertJobsStopWell();
-        System.out.printf("Survived %s with %,d changes, %,d reads and %d take-overs.%n", counts, changes.size(), reads, jobs.takeOvers());
+        System.out.printf(
+                "Survived %s with %,d changes, %,d reads and %d take-overs.%n",
+                counts, changes.size(), reads, jobs.takeOvers());
     }
 
     /** Faults that strike together. A job has at most one of them. */
@@ -113,7 +130,8 @@ class CrashIT {
                 shuffleDeck();
             }
             Fault next = deck.element();
-            if (Jobs.NAMES.contains(next.victim) && round.stream().anyMatch(fault -> fault.victim.equals(next.victim))) {
+            if (Jobs.NAMES.contains(next.victim)
+                    && round.stream().anyMatch(fault -> fault.victim.equals(next.victim))) {
                 break;
             }
             round.add(deck.remove());
@@ -125,7 +143,13 @@ class CrashIT {
 
     /** Even a short run meets every kind of fault. */
     private void shuffleDeck() {
-        List<Fault> faults = new ArrayList<>(List.of(new Fault(Kind.PAUSE, Jobs.NAMES.get(random.nextInt(Jobs.NAMES.size()))), new Fault(Kind.RESTART, "Kafka")));
+        List<Fault> faults =
+                new ArrayList<>(
+                        List.of(
+                                new Fault(
+                                        Kind.PAUSE,
+                                        Jobs.NAMES.get(random.nextInt(Jobs.NAMES.size()))),
+                                new Fault(Kind.RESTART, "Kafka")));
         Jobs.NAMES.forEach(job -> faults.add(new Fault(Kind.KILL, job)));
         for (String database : warehouses.keySet()) {
             faults.add(new Fault(Kind.CUT, database));
@@ -144,7 +168,14 @@ class CrashIT {
                 case PAUSE -> jobs.pause(fault.victim);
                 case RESTART -> restart(fault.victim);
                 case CUT -> {
-                    CompletableFuture<Void> done = warehouses.get(fault.victim).proxy().breakNextCommit(random.nextBoolean() ? CuttingProxy.Cut.BEFORE_THE_ANSWER : CuttingProxy.Cut.BEFORE_THE_LEDGER);
+                    CompletableFuture<Void> done =
+                            warehouses
+                                    .get(fault.victim)
+                                    .proxy()
+                                    .breakNextCommit(
+                                            random.nextBoolean()
+                                                    ? CuttingProxy.Cut.BEFORE_THE_ANSWER
+                                                    : CuttingProxy.Cut.BEFORE_THE_LEDGER);
                     jobs.until(() -> assertThat(done).isDone());
                 }
             }
@@ -172,7 +203,11 @@ class CrashIT {
     /** Waits until a change that is made now has gone through all four jobs. */
     private void awaitFlow() throws SQLException {
         String city = Servers.freshName("probe");
-        pipeline.database().execute("INSERT INTO meters SELECT max(meter_id) + 100, '2025-01-01', 1, '" + city + "' FROM meters");
+        pipeline.database()
+                .execute(
+                        "INSERT INTO meters SELECT max(meter_id) + 100, '2025-01-01', 1, '"
+                                + city
+                                + "' FROM meters");
         for (Warehouse warehouse : warehouses.values()) {
             jobs.until(() -> warehouse.assertHasCity(city));
         }
@@ -182,9 +217,18 @@ class CrashIT {
     private void assertTopicsAreWhole() throws Exception {
         List<String> meters = pipeline.topic("meters").table();
         assertThat(meters).hasSize((int) pipeline.database().number("SELECT count(*) FROM meters"));
-        assertThat(pipeline.topic("meters_ordered").table()).as("all but the row that closed the last window").isEqualTo(meters.stream().filter(row -> !row.contains("2025-01-02")).toList());
+        assertThat(pipeline.topic("meters_ordered").table())
+                .as("all but the row that closed the last window")
+                .isEqualTo(meters.stream().filter(row -> !row.contains("2025-01-02")).toList());
         assertThat(pipeline.topic("voltage_10m").table()).hasSize(pipeline.batchAnswer().size());
-        jobs.until(() -> assertThat(pipeline.database().number("SELECT sum(changes) FROM tidemark_commits WHERE target = 'voltage_10m'")).isEqualTo(changesIn("voltage_10m").size()));
+        jobs.until(
+                () ->
+                        assertThat(
+                                        pipeline.database()
+                                                .number(
+                                                        "SELECT sum(changes) FROM tidemark_commits"
+                                                                + " WHERE target = 'voltage_10m'"))
+                                .isEqualTo(changesIn("voltage_10m").size()));
     }
 
     private void assertJobsStopWell() throws Exception {
@@ -192,11 +236,19 @@ class CrashIT {
         for (String job : Jobs.NAMES) {
             Outcome stopped = jobs.stop(job);
             if (inputs.containsKey(job)) {
-                assertThat(stopped.err()).as("the counts survived").contains(String.format(Locale.ROOT, "': %,d in", changesIn(inputs.get(job)).size()));
+                assertThat(stopped.err())
+                        .as("the counts survived")
+                        .contains(
+                                String.format(
+                                        Locale.ROOT,
+                                        "': %,d in",
+                                        changesIn(inputs.get(job)).size()));
             }
             assertThat(stopped.status()).isZero();
             assertThat(stopped.err()).contains("stopped with savepoint");
-            assertThat(Files.readString(jobs.log(job))).contains("Completed checkpoint").doesNotContain(Servers.PASSWORD);
+            assertThat(Files.readString(jobs.log(job)))
+                    .contains("Completed checkpoint")
+                    .doesNotContain(Servers.PASSWORD);
         }
     }
 

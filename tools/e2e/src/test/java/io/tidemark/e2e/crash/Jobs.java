@@ -1,22 +1,24 @@
 package io.tidemark.e2e.crash;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.e2e.support.Child;
-import java.time.Duration;
 import io.tidemark.e2e.support.Eventually;
-import org.apache.commons.io.FileUtils;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
-import java.nio.file.Path;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.awaitility.core.ThrowingRunnable;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** The four jobs of the scripts in sql/, each in a process of its own. */
 final class Jobs implements AutoCloseable {
     static final List<String> NAMES = List.of("ingest", "watermark", "window", "merge");
@@ -45,14 +47,24 @@ final class Jobs implements AutoCloseable {
             if (!running.containsKey(job)) {
                 Map<String, String> environment = new HashMap<>(pipeline.environment());
                 environment.put("TIDEMARK_LOG", log(job).toString());
-                running.put(job, Child.tidemark(folder, environment,
-                        "run", job.equals("merge") ? mergeScript.toString() : Project.script(job),
-                        "--state", states.get(job).toString(),
-                        "-D", pipeline.kafkaSetting(),
-                        "-D", "parallelism.default=2",
-                        "-D", "restart-strategy.exponential-delay.max-backoff=2s",
-                        // A copy of such a checkpoint refers to no file of the original.
-                        "-D", "execution.checkpointing.incremental=false"));
+                running.put(
+                        job,
+                        Child.tidemark(
+                                folder,
+                                environment,
+                                "run",
+                                job.equals("merge") ? mergeScript.toString() : Project.script(job),
+                                "--state",
+                                states.get(job).toString(),
+                                "-D",
+                                pipeline.kafkaSetting(),
+                                "-D",
+                                "parallelism.default=2",
+                                "-D",
+                                "restart-strategy.exponential-delay.max-backoff=2s",
+                                // A copy of such a checkpoint refers to no file of the original.
+                                "-D",
+                                "execution.checkpointing.incremental=false"));
             }
         }
     }
@@ -80,7 +92,8 @@ final class Jobs implements AutoCloseable {
             old.wake();
         }
         for (Child old : paused) {
-            assertThat(old.outcome().error(1)).containsAnyOf("newer instance", "newer commits", "slot");
+            assertThat(old.outcome().error(1))
+                    .containsAnyOf("newer instance", "newer commits", "slot");
         }
         boolean any = !paused.isEmpty();
         paused.clear();
@@ -93,19 +106,21 @@ final class Jobs implements AutoCloseable {
     }
 
     void until(ThrowingRunnable assertion) {
-        Eventually.holds(PATIENCE, () -> {
-            for (String job : NAMES) {
-                if (!running.get(job).isAlive()) {
-                    String said = running.remove(job).err();
-                    if (!said.contains("a newer instance")) {
-                        throw new IllegalStateException("Job " + job + " ended: " + said);
+        Eventually.holds(
+                PATIENCE,
+                () -> {
+                    for (String job : NAMES) {
+                        if (!running.get(job).isAlive()) {
+                            String said = running.remove(job).err();
+                            if (!said.contains("a newer instance")) {
+                                throw new IllegalStateException("Job " + job + " ended: " + said);
+                            }
+                            takeOvers++;
+                            startMissing();
+                        }
                     }
-                    takeOvers++;
-                    startMissing();
-                }
-            }
-            assertion.run();
-        });
+                    assertion.run();
+                });
     }
 
     Outcome stop(String job) throws IOException, InterruptedException {

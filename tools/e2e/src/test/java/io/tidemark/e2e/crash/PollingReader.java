@@ -1,16 +1,21 @@
 package io.tidemark.e2e.crash;
-import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
-import java.util.List;
-import io.tidemark.common.jdbc.Product;
-import java.util.Queue;
-import java.sql.SQLException;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import static org.assertj.core.api.Assertions.assertThat;
-/** Reads the databases that have transactions, again and again, and notes any half of a checkpoint. */
+import java.util.concurrent.atomic.AtomicInteger;
+
+/**
+ * Reads the databases that have transactions, again and again, and notes any half of a checkpoint.
+ */
 final class PollingReader implements AutoCloseable {
     private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
     private final Queue<String> halves = new ConcurrentLinkedQueue<>();
@@ -18,7 +23,18 @@ final class PollingReader implements AutoCloseable {
     private final Future<?> polling;
 
     PollingReader(List<Warehouse> warehouses) {
-        polling = thread.scheduleWithFixedDelay(() -> warehouses.stream().filter(warehouse -> warehouse.database().product() != Product.CLICKHOUSE).forEach(this::read), 0, 300, TimeUnit.MILLISECONDS);
+        polling =
+                thread.scheduleWithFixedDelay(
+                        () ->
+                                warehouses.stream()
+                                        .filter(
+                                                warehouse ->
+                                                        warehouse.database().product()
+                                                                != Product.CLICKHOUSE)
+                                        .forEach(this::read),
+                        0,
+                        300,
+                        TimeUnit.MILLISECONDS);
     }
 
     private void read(Warehouse warehouse) {

@@ -1,6 +1,5 @@
 package io.tidemark.e2e.support;
 
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -72,14 +71,23 @@ public final class Child implements AutoCloseable {
         return outcome();
     }
 
-    public void pause() throws IOException, InterruptedException { signal("STOP"); }
+    public void pause() throws IOException, InterruptedException {
+        signal("STOP");
+    }
 
-public void wake() throws IOException, InterruptedException { signal("CONT"); }
+    public void wake() throws IOException, InterruptedException {
+        signal("CONT");
+    }
 
-private void signal(String name) throws IOException, InterruptedException {
-assertThat(new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero(); }
+    private void signal(String name) throws IOException, InterruptedException {
+        assertThat(
+                        new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid())
+                                .start()
+                                .waitFor())
+                .isZero();
+    }
 
-/** SIGKILL. */
+    /** SIGKILL. */
     public void kill() throws InterruptedException {
         process.destroyForcibly().waitFor();
     }

@@ -1,18 +1,21 @@
 package io.tidemark.e2e.support;
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import java.net.InetAddress;
+
+import io.tidemark.common.jdbc.Product;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.regex.Pattern;
-import io.tidemark.common.jdbc.Product;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.regex.Pattern;
+
 /** Stands between a job and its database, and on request breaks the next commit. */
 public final class CuttingProxy implements AutoCloseable {
     /** How a commit is broken. */
@@ -32,7 +35,8 @@ public final class CuttingProxy implements AutoCloseable {
 
     private final TargetDatabase database;
     private final URI server;
-    private final ServerSocket listener = new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
+    private final ServerSocket listener =
+            new ServerSocket(0, 200, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
     private final AtomicReference<Order> order = new AtomicReference<>();
 
@@ -44,7 +48,9 @@ public final class CuttingProxy implements AutoCloseable {
 
     /** Without TLS, which would hide the statements. */
     public String url() {
-        return database.url().replace(":" + server.getPort() + "/", ":" + listener.getLocalPort() + "/") + database.pick("?sslmode=disable", "?sslMode=DISABLED", "?ssl=false");
+        return database.url()
+                        .replace(":" + server.getPort() + "/", ":" + listener.getLocalPort() + "/")
+                + database.pick("?sslmode=disable", "?sslMode=DISABLED", "?ssl=false");
     }
 
     /** Completes when that has happened. */
@@ -81,8 +87,10 @@ public final class CuttingProxy implements AutoCloseable {
         }
 
         void forwardRequests() {
-            try (client; upstream) {
-                upstream.connect(new java.net.InetSocketAddress(server.getHost(), server.getPort()));
+            try (client;
+                    upstream) {
+                upstream.connect(
+                        new java.net.InetSocketAddress(server.getHost(), server.getPort()));
                 upstream.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
                 threads.execute(this::forwardAnswers);
@@ -106,7 +114,9 @@ public final class CuttingProxy implements AutoCloseable {
                     }
                     taken.done.complete(null);
                     return;
-                } else if (taken != null && (database.product() == Product.CLICKHOUSE || COMMIT.matcher(text).find())) {
+                } else if (taken != null
+                        && (database.product() == Product.CLICKHOUSE
+                                || COMMIT.matcher(text).find())) {
                     awaitsAnswer = taken;
                 }
                 upstream.getOutputStream().write(buffer, 0, size);
@@ -115,7 +125,8 @@ public final class CuttingProxy implements AutoCloseable {
 
         private void forwardAnswers() {
             byte[] buffer = new byte[1 << 16];
-            try (client; upstream) {
+            try (client;
+                    upstream) {
                 InputStream answers = upstream.getInputStream();
                 for (int size = answers.read(buffer); size > 0; size = answers.read(buffer)) {
                     if (awaitsAnswer != null) {

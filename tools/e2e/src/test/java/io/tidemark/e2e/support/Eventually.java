@@ -1,6 +1,5 @@
 package io.tidemark.e2e.support;
 
-
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -15,9 +14,11 @@ public final class Eventually {
     /**
      * A table that does not exist yet, or a file that goes while it is listed, counts as "not yet".
      */
-    public static void holds(ThrowingRunnable assertion) { holds(Duration.ofMinutes(2), assertion); }
+    public static void holds(ThrowingRunnable assertion) {
+        holds(Duration.ofMinutes(2), assertion);
+    }
 
-public static void holds(Duration patience, ThrowingRunnable assertion) {
+    public static void holds(Duration patience, ThrowingRunnable assertion) {
         AtomicLong tookMs = new AtomicLong();
         Awaitility.await()
                 .atMost(patience)

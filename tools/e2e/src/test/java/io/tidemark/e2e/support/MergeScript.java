@@ -1,9 +1,10 @@
 package io.tidemark.e2e.support;
 
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+
 /** A script that copies one table of change messages, {@code m}, into merge tables. */
 public final class MergeScript {
     public static final String ID_AND_V = "id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED";
@@ -39,12 +40,20 @@ public final class MergeScript {
 
     /** One table for each strategy: {@code latest}, {@code versions} and {@code changes}. */
     public MergeScript intoEachStrategy() {
-        return into("latest").into("versions", "strategy=snapshot").intoKeyless("changes", "updates=store");
+        return into("latest")
+                .into("versions", "strategy=snapshot")
+                .intoKeyless("changes", "updates=store");
     }
 
     public MergeScript select(String query, String targetColumns, String table, String... options) {
-        sinks.append("CREATE TABLE t%d (%s) WITH (%s%s); INSERT INTO t%1$d SELECT %s;\n"
-                .formatted(tables++, targetColumns, database.options(url, table), CaptureJob.options(options), query));
+        sinks.append(
+                "CREATE TABLE t%d (%s) WITH (%s%s); INSERT INTO t%1$d SELECT %s;\n"
+                        .formatted(
+                                tables++,
+                                targetColumns,
+                                database.options(url, table),
+                                CaptureJob.options(options),
+                                query));
         return this;
     }
 
@@ -54,8 +63,14 @@ public final class MergeScript {
 
     /** Runs it to the end of these messages, in which single quotes stand for double ones. */
     public Outcome run(String... messages) throws IOException {
-        Files.write(folder.resolve("m.jsonl"), Stream.of(messages).map(message -> message.replace('\'', '"')).toList());
-        return Cli.run(folder, reading("'connector' = 'changelog', 'path' = '${DIR}/m.jsonl'"), "-D", "parallelism.default=2");
+        Files.write(
+                folder.resolve("m.jsonl"),
+                Stream.of(messages).map(message -> message.replace('\'', '"')).toList());
+        return Cli.run(
+                folder,
+                reading("'connector' = 'changelog', 'path' = '${DIR}/m.jsonl'"),
+                "-D",
+                "parallelism.default=2");
     }
 
     public Cli follow(TestTopic topic, String... arguments) throws IOException {

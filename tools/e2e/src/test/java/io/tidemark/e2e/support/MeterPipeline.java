@@ -1,6 +1,4 @@
 package io.tidemark.e2e.support;
-import java.time.Duration;
-import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,8 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -25,15 +25,16 @@ public final class MeterPipeline implements AutoCloseable {
     private final AtomicInteger clockSeconds = new AtomicInteger(7_200);
 
     /** It starts with two hours of readings of so many meters. */
-public MeterPipeline(Path folder, int meters) throws Exception {
+    public MeterPipeline(Path folder, int meters) throws Exception {
         sandbox = Sandbox.start(folder.resolve("servers"), 0, 0);
         database = new TestDatabase(sandbox, "plant");
         database.execute(Files.readString(Project.SQL.resolve("postgres/meters.sql")));
         // Whole volts, so that PostgreSQL's own sum is exact too.
         database.execute(
                 "INSERT INTO meters SELECT m, timestamp '2025-01-01' + s * interval '10 s', 210 +"
-                    + " (m * s) % 21, (ARRAY['北京', '天津', '上海'])[1 + m % 3] FROM generate_series(0,"
-                    + " " + (meters - 1) + ") m, generate_series(0, 719) s; ANALYZE meters");
+                    + " (m * s) % 21, (ARRAY['北京', '天津', '上海'])[1 + m % 3] FROM generate_series(0, "
+                        + (meters - 1)
+                        + ") m, generate_series(0, 719) s; ANALYZE meters");
     }
 
     public TestDatabase database() {
@@ -77,30 +78,46 @@ public MeterPipeline(Path folder, int meters) throws Exception {
                     String insert =
                             "INSERT INTO meters VALUES (%d, %%s, %d, '北京') ON CONFLICT DO NOTHING"
                                     .formatted(meter, 200 + random.nextInt(40));
-                    return "SELECT pg_sleep(" + pause.toMillis() / 1e3 + ");" + switch (random.nextInt(8)) {
-                        case 0, 1 ->
-                                "UPDATE meters SET voltage = " + (190 + random.nextInt(60)) + row;
-                        case 2 ->
-                                "UPDATE meters m SET location = '天津', ts = ts + interval '601.5 s'"
-                                        + row
-                                        + " AND NOT EXISTS (SELECT FROM meters WHERE (meter_id, ts)"
-                                        + " = (m.meter_id, m.ts + interval '601.5 s'))";
-                        case 3 -> "DELETE FROM meters" + row;
-                        case 4 -> insert.formatted(past);
-                        default ->
-                                insert.formatted(
-                                        "timestamp '2025-01-01' + interval '" + now + " s'");
-                    };
+                    return "SELECT pg_sleep("
+                            + pause.toMillis() / 1e3
+                            + ");"
+                            + switch (random.nextInt(8)) {
+                                case 0, 1 ->
+                                        "UPDATE meters SET voltage = "
+                                                + (190 + random.nextInt(60))
+                                                + row;
+                                case 2 ->
+                                        "UPDATE meters m SET location = '天津', ts = ts + interval"
+                                                + " '601.5 s'"
+                                                + row
+                                                + " AND NOT EXISTS (SELECT FROM meters WHERE"
+                                                + " (meter_id, ts) = (m.meter_id, m.ts + interval"
+                                                + " '601.5 s'))";
+                                case 3 -> "DELETE FROM meters" + row;
+                                case 4 -> insert.formatted(past);
+                                default ->
+                                        insert.formatted(
+                                                "timestamp '2025-01-01' + interval '"
+                                                        + now
+                                                        + " s'");
+                            };
                 });
     }
 
-    public void restartKafka() throws IOException { sandbox.restartKafka(); }
+    public void restartKafka() throws IOException {
+        sandbox.restartKafka();
+    }
 
-public void restartPostgres() throws IOException, SQLException { sandbox.restartPostgres(); database.reconnect(); }
+    public void restartPostgres() throws IOException, SQLException {
+        sandbox.restartPostgres();
+        database.reconnect();
+    }
 
-public List<List<String>> batchAnswer() throws SQLException { return database.rows(BATCH).stream().map(row -> List.of(row.split(","))).toList(); }
+    public List<List<String>> batchAnswer() throws SQLException {
+        return database.rows(BATCH).stream().map(row -> List.of(row.split(","))).toList();
+    }
 
-/** Closes every window of the load. */
+    /** Closes every window of the load. */
     public void finishLoad() throws SQLException {
         database.execute("INSERT INTO meters VALUES (0, '2025-01-02', 0, '上海')");
     }

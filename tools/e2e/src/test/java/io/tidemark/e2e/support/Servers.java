@@ -1,10 +1,10 @@
 package io.tidemark.e2e.support;
-import io.tidemark.sandbox.ClickHouseServer;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
@@ -26,7 +26,7 @@ public final class Servers {
     private static final Sandbox SANDBOX = start();
 
     private static MySqlServer mysql;
-private static ClickHouseServer clickHouse;
+    private static ClickHouseServer clickHouse;
 
     private Servers() {}
 
@@ -90,17 +90,23 @@ private static ClickHouseServer clickHouse;
     }
 
     /** Started when it is first needed. */
-public static synchronized ClickHouseServer clickHouse() {
-assumeTrue(ClickHouseServer.isInstalled(), ClickHouseServer.HOW_TO_GET);
-if (clickHouse == null) { try {
-WorkFolder folder = WorkFolder.temporary();
-ClickHouseServer server = ClickHouseServer.start(folder.path());
-Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
-clickHouse = server;
-} catch (IOException | InterruptedException e) { throw new IllegalStateException(e); } }
-return clickHouse; }
+    public static synchronized ClickHouseServer clickHouse() {
+        assumeTrue(ClickHouseServer.isInstalled(), ClickHouseServer.HOW_TO_GET);
+        if (clickHouse == null) {
+            try {
+                WorkFolder folder = WorkFolder.temporary();
+                ClickHouseServer server = ClickHouseServer.start(folder.path());
+                Runtime.getRuntime()
+                        .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
+                clickHouse = server;
+            } catch (IOException | InterruptedException e) {
+                throw new IllegalStateException(e);
+            }
+        }
+        return clickHouse;
+    }
 
-public static String kafka() {
+    public static String kafka() {
         return SANDBOX.kafkaAddress();
     }
 

@@ -1,31 +1,33 @@
 package io.tidemark.e2e.support;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.tidemark.merge.store.Batch;
-import org.apache.flink.table.types.logical.BigIntType;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.MergeConnector;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.Committer;
-import io.tidemark.common.jdbc.Database;
-import java.time.Duration;
-import io.tidemark.common.runtime.Identity;
-import java.util.stream.IntStream;
-import org.apache.flink.table.types.logical.IntType;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import io.tidemark.merge.MergeConnector;
-import io.tidemark.merge.table.MergeTarget;
-import java.util.Objects;
-import io.tidemark.common.error.Position;
-import org.apache.flink.table.types.logical.RowType;
-import java.sql.SQLException;
+import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Strategy;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.change.TableShape;
-import java.util.UUID;
 import io.tidemark.merge.table.Updates;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
+
 /** A merge target {@code t (id, ver, v)} whose stage and commits a test drives by hand. */
 public record StagedTable(TargetDatabase database, MergeTarget target) {
     /** Each strategy, in the ways in which it can be declared. */
@@ -51,7 +53,12 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
     /** A change. A delete has no value. */
     public record Edit(int id, Long version, String value, long commitMs) {}
 
-    private static final RowType ROW = RowType.of(new LogicalType[] {new IntType(false), new BigIntType(), VarCharType.STRING_TYPE}, new String[] {"id", "ver", "v"});
+    private static final RowType ROW =
+            RowType.of(
+                    new LogicalType[] {
+                        new IntType(false), new BigIntType(), VarCharType.STRING_TYPE
+                    },
+                    new String[] {"id", "ver", "v"});
     private static final Duration HISTORY = Duration.ofDays(7);
 
     public StagedTable(TargetDatabase database, Kind kind) {
@@ -60,19 +67,38 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
 
     /** The history is that of the ledger too. */
     public StagedTable(TargetDatabase database, Kind kind, String url, Duration history) {
-        this(database, new MergeTarget(
-                new Database(url, database.user(), null, new Position("a.sql", 1, 1)),
-                new TableName(null, "t"),
-                new TableShape("t", ROW, kind == Kind.APPEND ? List.of() : List.of(0)),
-                "job", kind.strategy, Updates.REFUSE, kind.isVersioned() ? "ver" : null, history, history, null, true));
+        this(
+                database,
+                new MergeTarget(
+                        new Database(url, database.user(), null, new Position("a.sql", 1, 1)),
+                        new TableName(null, "t"),
+                        new TableShape("t", ROW, kind == Kind.APPEND ? List.of() : List.of(0)),
+                        "job",
+                        kind.strategy,
+                        Updates.REFUSE,
+                        kind.isVersioned() ? "ver" : null,
+                        history,
+                        history,
+                        null,
+                        true));
     }
 
     /** Stages one batch. */
     public Commit stage(List<Edit> edits) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
         for (Edit edit : edits) {
-            changes.add(new StagedChange(changes.size(), edit.value == null, System.currentTimeMillis(), edit.commitMs, edit.value == null ? "d" : "c", null,
-                    Arrays.asList(String.valueOf(edit.id), Objects.toString(edit.version, null), edit.value)));
+            changes.add(
+                    new StagedChange(
+                            changes.size(),
+                            edit.value == null,
+                            System.currentTimeMillis(),
+                            edit.commitMs,
+                            edit.value == null ? "d" : "c",
+                            null,
+                            Arrays.asList(
+                                    String.valueOf(edit.id),
+                                    Objects.toString(edit.version, null),
+                                    edit.value)));
         }
         UUID attempt = UUID.randomUUID();
         try (Stage stage = MergeConnector.dialectOf(target).openStage()) {
@@ -98,7 +124,11 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
 
     /** All that a reader sees, replaced versions too. */
     public List<String> rows(String columns) throws SQLException {
-        return database.rows("SELECT " + columns + " FROM " + (target.strategy() == Strategy.APPEND ? "t" : database.merged("t")));
+        return database.rows(
+                "SELECT "
+                        + columns
+                        + " FROM "
+                        + (target.strategy() == Strategy.APPEND ? "t" : database.merged("t")));
     }
 
     public String stageName() {

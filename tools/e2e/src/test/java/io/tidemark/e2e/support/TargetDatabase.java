@@ -1,26 +1,30 @@
 package io.tidemark.e2e.support;
-import java.util.ArrayList;
-import java.sql.Connection;
-import java.io.IOException;
-import io.tidemark.common.json.Json;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.time.LocalDateTime;
-import io.tidemark.common.json.MalformedException;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import java.io.IOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import io.tidemark.common.jdbc.Sql;
 import java.sql.Statement;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * A new database in any of the three servers that merge writes. It outlives their restarts. Names
  * are quoted as in standard SQL, and times are in UTC.
  */
 public final class TargetDatabase implements AutoCloseable {
-    private static final Pattern TIME = Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) (\\d\\d:\\d\\d:[\\d.]+)(\\+00)?");
+    private static final Pattern TIME =
+            Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) (\\d\\d:\\d\\d:[\\d.]+)(\\+00)?");
 
     private final Product product;
     private final String name;
@@ -70,7 +74,8 @@ public final class TargetDatabase implements AutoCloseable {
 
     /** The options of a merge table. The URL may lead through a proxy. */
     public String options(String url, String table) {
-        return "'connector' = 'merge', 'url' = '%s', 'table-name' = '%s', 'username' = '%s'".formatted(url, table.replace("'", "''"), user());
+        return "'connector' = 'merge', 'url' = '%s', 'table-name' = '%s', 'username' = '%s'"
+                .formatted(url, table.replace("'", "''"), user());
     }
 
     /** What a reader of an upsert or snapshot table writes after FROM. */
@@ -79,8 +84,15 @@ public final class TargetDatabase implements AutoCloseable {
     }
 
     public Connection connect() throws SQLException {
-        Connection opened = product == Product.MYSQL ? Servers.mysql().connect(name) : Servers.sandbox().connect(name);
-        Sql.execute(opened, product == Product.MYSQL ? "SET sql_mode = 'ANSI_QUOTES', time_zone = '+00:00'" : "SET TIME ZONE 'UTC'");
+        Connection opened =
+                product == Product.MYSQL
+                        ? Servers.mysql().connect(name)
+                        : Servers.sandbox().connect(name);
+        Sql.execute(
+                opened,
+                product == Product.MYSQL
+                        ? "SET sql_mode = 'ANSI_QUOTES', time_zone = '+00:00'"
+                        : "SET TIME ZONE 'UTC'");
         return opened;
     }
 
@@ -108,14 +120,19 @@ public final class TargetDatabase implements AutoCloseable {
         List<List<String>> rows = new ArrayList<>();
         if (product == Product.CLICKHOUSE) {
             try {
-                Json.parse(Servers.clickHouse().send(name, query + " FORMAT JSONCompact").getBytes(UTF_8)).path("data")
+                Json.parse(
+                                Servers.clickHouse()
+                                        .send(name, query + " FORMAT JSONCompact")
+                                        .getBytes(UTF_8))
+                        .path("data")
                         .forEach(row -> rows.add(row.valueStream().map(JsonNode::asText).toList()));
             } catch (MalformedException e) {
                 throw new SQLException(e);
             }
             return rows;
         }
-        try (Statement statement = connection().createStatement(); ResultSet row = statement.executeQuery(query)) {
+        try (Statement statement = connection().createStatement();
+                ResultSet row = statement.executeQuery(query)) {
             while (row.next()) {
                 List<String> cells = new ArrayList<>();
                 for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
@@ -129,12 +146,16 @@ public final class TargetDatabase implements AutoCloseable {
 
     /** The same, with each time as {@link LocalDateTime} prints it. */
     public List<List<String>> cells(String query) throws SQLException {
-        return rawCells(query).stream().map(row -> row.stream().map(TargetDatabase::plainTime).toList()).toList();
+        return rawCells(query).stream()
+                .map(row -> row.stream().map(TargetDatabase::plainTime).toList())
+                .toList();
     }
 
     public static String plainTime(String cell) {
         Matcher time = TIME.matcher(cell);
-        return time.matches() ? LocalDateTime.parse(time.group(1) + "T" + time.group(2)).toString() : cell;
+        return time.matches()
+                ? LocalDateTime.parse(time.group(1) + "T" + time.group(2)).toString()
+                : cell;
     }
 
     /** Each row as its cells joined by commas, sorted. */
@@ -144,13 +165,24 @@ public final class TargetDatabase implements AutoCloseable {
 
     /** 0 for none. */
     public long number(String query) throws SQLException {
-        return rows(query).stream().filter(cell -> !cell.equals("null")).mapToLong(Long::parseLong).sum();
+        return rows(query).stream()
+                .filter(cell -> !cell.equals("null"))
+                .mapToLong(Long::parseLong)
+                .sum();
     }
 
     /** Without views. */
     public List<String> tables() throws SQLException {
-        String standard = "SELECT table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE' AND table_schema = '%s'";
-        return rows(pick(standard.formatted("public"), standard.formatted(name), "SELECT name FROM system.tables WHERE engine <> 'View' AND database = '" + name + "'"));
+        String standard =
+                "SELECT table_name FROM information_schema.tables WHERE table_type = 'BASE TABLE'"
+                        + " AND table_schema = '%s'";
+        return rows(
+                pick(
+                        standard.formatted("public"),
+                        standard.formatted(name),
+                        "SELECT name FROM system.tables WHERE engine <> 'View' AND database = '"
+                                + name
+                                + "'"));
     }
 
     public void restartServer() throws IOException, InterruptedException {

@@ -1,6 +1,5 @@
 package io.tidemark.e2e.support;
 
-
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.MySqlServer;
@@ -98,9 +97,12 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     /** After a restart of the server. */
-public void reconnect() throws SQLException { connection.close(); connection = connect(); }
+    public void reconnect() throws SQLException {
+        connection.close();
+        connection = connect();
+    }
 
-/** A new user with a password, who may do nothing but connect to this database. */
+    /** A new user with a password, who may do nothing but connect to this database. */
     public String createUser() throws SQLException {
         String user = Servers.freshName("user");
         execute(
