@@ -84,7 +84,7 @@ class CommitProtocolIT {
                 Committer committer = table.committer();
                 try {
                     committer.resume(null, checkpointed, false);
-                    Commit commit = table.stage(0, 1 + cut.ordinal());
+                    Commit commit = table.stage(0, 1 + checkpointed.size());
                     checkpointed.add(commit);
                     CompletableFuture<Void> done = proxy.breakNextCommit(cut);
 
@@ -95,7 +95,7 @@ class CommitProtocolIT {
                     IOUtils.closeQuietly(committer);
                 }
                 assertThat(database.number("SELECT count(*) FROM tidemark_commits"))
-                        .isEqualTo(2L * cut.ordinal());
+                        .isEqualTo(cut == CuttingProxy.Cut.BEFORE_THE_LEDGER ? 0 : 2);
             }
             try (Committer restored = table.committer()) {
                 restored.resume(null, checkpointed, false);

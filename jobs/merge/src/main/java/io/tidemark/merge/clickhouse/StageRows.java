@@ -31,16 +31,11 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
                     "tidemark_refusal Nullable(String)",
                     "tidemark_batch String");
 
-    private static final ValueType OPTIONAL_TEXT = new ValueType.OrNull(ValueType.TEXT);
+    private static final ValueType TEXT = new ValueType.Utf8Text();
+    private static final ValueType INT64 = new ValueType.Int64();
+    private static final ValueType OPTIONAL_TEXT = new ValueType.OrNull(TEXT);
     private static final List<ValueType> OWN_TYPES =
-            List.of(
-                    ValueType.TEXT,
-                    ValueType.INT64,
-                    ValueType.INT64,
-                    ValueType.INT64,
-                    ValueType.INT64,
-                    ValueType.TEXT,
-                    OPTIONAL_TEXT);
+            List.of(TEXT, INT64, INT64, INT64, INT64, TEXT, OPTIONAL_TEXT);
 
     @Override
     public void load(UUID attempt, long batchStart, List<StagedChange> changes)
@@ -56,7 +51,7 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
         session.insert(
                 table,
                 Stream.concat(names().stream(), Stream.of("tidemark_batch")).toList(),
-                Stream.concat(types().stream(), Stream.of(ValueType.TEXT)).toList(),
+                Stream.concat(types().stream(), Stream.of(TEXT)).toList(),
                 rows);
     }
 

@@ -129,7 +129,7 @@ final class StoredRows {
                         .toList(),
                 Stream.concat(
                                 table.keyTypes().stream(),
-                                Stream.of(table.versionType(), ValueType.INT64))
+                                Stream.of(table.versionType(), new ValueType.Int64()))
                         .toList(),
                 tombstones);
     }

@@ -20,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * <p>The values of one type are equal and compare as they do in the server.
  */
 interface ValueType {
-    ValueType TEXT = new Utf8Text();
-    ValueType INT64 = new Int64();
 
     /**
      * Reads a staged text.

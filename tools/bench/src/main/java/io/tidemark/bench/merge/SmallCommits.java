@@ -30,15 +30,17 @@ import org.apache.flink.table.types.logical.RowType;
 final class SmallCommits implements AutoCloseable {
     /** What the changes are. */
     enum Mix {
-        UPSERTS("upserts"),
-        DELETES("10% deletes"),
-        MARKED("10% deletes, is_deleted"),
-        VERSIONED("10% deletes, versioned");
+        UPSERTS("upserts", 1),
+        DELETES("10% deletes", 2),
+        MARKED("10% deletes, is_deleted", 3),
+        VERSIONED("10% deletes, versioned", 4);
 
         final String title;
+        final long firstValue;
 
-        Mix(String title) {
+        Mix(String title, int turn) {
             this.title = title;
+            this.firstValue = turn * 1_000_000_000L;
         }
     }
 
@@ -65,8 +67,8 @@ final class SmallCommits implements AutoCloseable {
         this.warehouse = warehouse;
         this.table = table;
         this.mix = mix;
-        this.random = new Random(mix.ordinal());
-        this.value = (mix.ordinal() + 1) * 1_000_000_000L;
+        this.random = new Random(mix.firstValue);
+        this.value = mix.firstValue;
         Duration history = Duration.ofDays(7);
         Dialect dialect =
                 MergeConnector.dialectOf(
