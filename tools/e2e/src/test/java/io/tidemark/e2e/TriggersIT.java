@@ -84,7 +84,7 @@ class TriggersIT {
         FileUtils.deleteDirectory(capture.state().toFile());
         FileUtils.copyDirectory(folder.resolve("older").toFile(), capture.state().toFile());
         capture.append("SELECT * FROM t0;");
-        try (Cli job = capture.start("--output", "csv")) {
+        try (Cli job = capture.start("--output", "csv", "-D", "tidemark.restore.behind=replay")) {
             job.until(
                     () ->
                             assertThat(

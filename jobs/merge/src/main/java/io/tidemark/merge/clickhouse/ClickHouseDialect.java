@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 public record ClickHouseDialect(MergeTarget target) implements Dialect {
     @Override
     public void check(Consumer<String> warnings) throws SQLException {
-        new ClickHouseSetup(target).check();
+        new ClickHouseSetup(target).check(warnings);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
+import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -64,10 +65,10 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return tables;
     }
 
-    void check() throws SQLException {
+    void check(Consumer<String> warnings) throws SQLException {
         Optional<ClickHouseTable> existing = describe(tables.target());
         if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
-            bind(existing.get());
+            TargetFit.warnings(bind(existing.get()).filling()).forEach(warning -> warnings.accept(target.warning(tables.target(), warning)));
         }
     }
 

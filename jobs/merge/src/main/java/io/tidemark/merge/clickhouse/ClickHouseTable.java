@@ -30,6 +30,8 @@ record ClickHouseTable(
             Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
     private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
 
+    private static final Pattern DIGITS = Pattern.compile("(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
+
     static Optional<ClickHouseTable> describe(
             ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
@@ -46,7 +48,7 @@ record ClickHouseTable(
         String comment = "";
         for (List<@Nullable String> row :
                 session.querySystem(
-                        "SELECT name, type, is_in_partition_key, comment FROM system.columns WHERE"
+                        "SELECT name, type, is_in_partition_key, comment, default_kind FROM system.columns WHERE"
                                 + " database = ? AND table = ?",
                         values)) {
             String column = requireNonNull(row.get(0));
@@ -56,8 +58,7 @@ record ClickHouseTable(
                             column,
                             type,
                             types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
-                            false,
-                            type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
+                            false, Set.of("MATERIALIZED", "ALIAS").contains(requireNonNull(row.get(4))), digitsOf(type), type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
             if ("1".equals(row.get(2))) {
                 partitionColumns.add(column);
             }
@@ -76,6 +77,14 @@ record ClickHouseTable(
                         requireNonNull(table.get(0)),
                         arguments.lookingAt() ? names(arguments.group(1)) : List.of(),
                         partitionColumns));
+    }
+
+    private static int digitsOf(String type) {
+        Matcher digits = DIGITS.matcher(type);
+        if (digits.lookingAt()) {
+            return digits.group(1) == null ? 0 : Integer.parseInt(digits.group(1));
+        }
+        return type.matches("(\\w+\\()*Date(32)?\\)*") ? Column.NO_TIME : Column.ALL_DIGITS;
     }
 
     /** An expression gives pieces that name no column. */

@@ -130,12 +130,13 @@ public final class Committer implements AutoCloseable {
     private List<Commit> rewind(Ledger.@Nullable Entry known, List<Commit> unconfirmed)
             throws SQLException {
         long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
-        boolean certain = true;
+        // A commit that the ledger lacks may have been pruned, but also undone by another replay.
+        boolean certain = known == null || ledger.find(known.id()).isPresent();
         List<Commit> due = new ArrayList<>();
         for (Commit commit : unconfirmed) {
             Optional<Ledger.Entry> done = ledger.find(commit.id());
             if (done.isPresent()) {
-                reached = done.get().version();
+                reached = done.get().version(); certain = true;
             } else if (isStaged(commit)) {
                 due.add(commit);
             } else {
@@ -143,9 +144,7 @@ public final class Committer implements AutoCloseable {
             }
         }
         boolean alone = !ledger.othersCommittedAfter(reached);
-        if (certain && alone) {
-            store.undoAfter(reached);
-        } else if (target.keepsRepeats()) {
+        if (!(certain && alone) && target.keepsRepeats()) {
             throw target.refusal(
                     "table "
                             + table()
@@ -160,8 +159,9 @@ public final class Committer implements AutoCloseable {
         if (certain) {
             rejects.removeAfter(reached);
             // So that a savepoint of the undone commits is refused.
-            ledger.removeBetween(reached, next);
-        }
+            ledger.removeBetween(reached, next); }
+        // Last, so that without transactions the ledger never lists rows that are gone.
+        if (certain && alone) { store.undoAfter(reached); }
         return due;
     }
 

@@ -1,5 +1,6 @@
 package io.tidemark.merge.jdbc;
 
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -43,15 +44,8 @@ final class TableSetup implements TargetFit.Remedies {
     void check(Consumer<String> warnings) throws SQLException {
         Layout existing = describe(tables.target()).orElse(null);
         if (existing != null && TargetFit.check(target, existing, this).isEmpty()) {
-            catalog.warnings(Filling.of(target, existing))
-                    .forEach(
-                            warning ->
-                                    warnings.accept(
-                                            target.database().declaredAt()
-                                                    + ": table "
-                                                    + existing.name()
-                                                    + ": "
-                                                    + warning));
+            Filling filling = Filling.of(target, existing);
+            Stream.concat(TargetFit.warnings(filling).stream(), catalog.warnings(filling).stream()).forEach(warning -> warnings.accept(target.warning(existing.name(), warning)));
         }
     }
 

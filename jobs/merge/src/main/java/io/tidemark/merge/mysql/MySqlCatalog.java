@@ -134,7 +134,9 @@ public record MySqlCatalog() implements Catalog {
                         """
                         SELECT column_name, concat(column_type, coalesce(concat(' CHARACTER SET ', character_set_name, ' COLLATE ', collation_name), '')), data_type,
                             is_nullable = 'NO' AND column_default IS NULL AND data_type <> 'enum' AND extra NOT LIKE '%auto_increment%' AND extra NOT LIKE '%GENERATED%',
-                            datetime_precision = 6
+                            generation_expression <> '',
+                          CASE WHEN data_type = 'date' THEN ? ELSE coalesce(datetime_precision, numeric_scale, ?) END,
+                          datetime_precision = 6
                         FROM information_schema.columns\
                         """
                                 + ofTable
@@ -145,8 +147,7 @@ public record MySqlCatalog() implements Catalog {
                                         row.getString(2),
                                         familyOf(row.getString(3)),
                                         row.getBoolean(4),
-                                        row.getBoolean(5)),
-                        name);
+                                        row.getBoolean(5), row.getInt(6), row.getBoolean(7)), Column.NO_TIME, Column.ALL_DIGITS, name[0], name[1]);
         // An index of a prefix or of an expression gets a part that no key has.
         Map<String, Set<String>> keys =
                 Sql.list(

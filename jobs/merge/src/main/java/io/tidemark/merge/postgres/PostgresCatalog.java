@@ -108,7 +108,7 @@ public record PostgresCatalog() implements Catalog {
     }
 
     /**
-     * Strings come without their length, because a cast would cut a long value where an assignment
+     * Strings come without their length, and domains as their base types, because a cast would cut a long value where an assignment
      * refuses it.
      */
     @Override
@@ -127,23 +127,26 @@ public record PostgresCatalog() implements Catalog {
                 Sql.list(
                         connection,
                         """
+                        WITH RECURSIVE typed(attnum, type, modifier) AS (
+                          SELECT attnum, atttypid, atttypmod FROM pg_attribute
+                          WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
+                          UNION ALL
+                          SELECT attnum, typbasetype, typtypmod FROM typed JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
                         SELECT attname,
-                            format_type(atttypid, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE atttypmod END)
-                                || CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || CAST(attcollation AS regcollation) ELSE '' END,
-                            CASE WHEN typname = 'bytea' THEN 'BINARY' WHEN typcategory = 'S' THEN 'TEXT' WHEN typcategory = 'N' THEN 'NUMBER'
-                                WHEN typcategory = 'B' THEN 'BOOLEAN' WHEN typcategory = 'D' THEN 'TIME' ELSE 'OTHER' END,
-                            attnotnull AND NOT atthasdef AND attidentity = '',
-                            typname IN ('timestamp', 'timestamptz') AND atttypmod IN (-1, 6)
-                        FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-                        WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum\
-                        """,
-                        row ->
-                                new Column(
-                                        row.getString(1),
-                                        row.getString(2),
-                                        Family.valueOf(row.getString(3)),
-                                        row.getBoolean(4),
-                                        row.getBoolean(5)),
+                          format_type(type, CASE WHEN typcategory IN ('S', 'V', 'A') THEN -1 ELSE modifier END)
+                            || CASE WHEN attcollation <> typcollation THEN ' COLLATE ' || CAST(attcollation AS regcollation) ELSE '' END,
+                          CASE WHEN typname = 'bytea' THEN 'BINARY' WHEN typcategory = 'S' THEN 'TEXT' WHEN typcategory = 'N' THEN 'NUMBER'
+                            WHEN typcategory = 'B' THEN 'BOOLEAN' WHEN typcategory = 'D' THEN 'TIME' ELSE 'OTHER' END,
+                          attnotnull AND NOT atthasdef AND attidentity = '',
+                          attgenerated <> '' OR (attidentity = 'a' AND NOT EXISTS (
+                            SELECT FROM pg_index WHERE indrelid = attrelid AND indisunique AND attnum = ANY (indkey))),
+                          CASE WHEN typname = 'date' THEN %d WHEN modifier < 0 THEN %d WHEN typcategory = 'D' THEN modifier
+                            WHEN typname = 'numeric' THEN (modifier - 4) & 2047 ELSE %2$d END,
+                          typname IN ('timestamp', 'timestamptz') AND modifier IN (-1, 6)
+                        FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
+                        WHERE attrelid = to_regclass(?) AND typtype <> 'd' ORDER BY attnum\
+                        """.formatted(Column.NO_TIME, Column.ALL_DIGITS),
+                        row -> new Column(row.getString(1), row.getString(2), Family.valueOf(row.getString(3)), row.getBoolean(4), row.getBoolean(5), row.getInt(6), row.getBoolean(7)), table.sql(),
                         table.sql());
         return Optional.of(
                 new Layout(

@@ -131,6 +131,10 @@ public record MergeTarget(
         return database.refusal(message);
     }
 
+    public String warning(TableName found, String message) {
+        return database.declaredAt() + ": table " + found + ": " + message;
+    }
+
     /** Why an older instance of the job stops. */
     public Refusal succeeded() {
         return refusal(

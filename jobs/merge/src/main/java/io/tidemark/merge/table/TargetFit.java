@@ -1,5 +1,8 @@
 package io.tidemark.merge.table;
 
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.LogicalType;
+import java.util.stream.Stream;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
@@ -40,6 +43,23 @@ public final class TargetFit {
         return additions;
     }
 
+    /** Not refusals, since the values may well be whole, as a window's start is. */
+    public static List<String> warnings(Filling filling) {
+        return Stream.concat(filling.key().stream(), Stream.ofNullable(filling.version()))
+                .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))
+                .map(copy -> "column '" + copy.column().name() + "' is " + copy.column().type() + ", which rounds the script's " + copy.field().getType().copy(true).asSummaryString()
+                    + ", so keys or versions that differ only in what it drops count as one. If they can, widen it.")
+                .toList();
+    }
+
+    private static int digitsOf(LogicalType type) {
+        return switch (type.getTypeRoot()) {
+            case DECIMAL -> LogicalTypeChecks.getScale(type);
+            case TIME_WITHOUT_TIME_ZONE, TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> LogicalTypeChecks.getPrecision(type);
+            default -> Column.NO_TIME;
+        };
+    }
+
     private List<String> checkScriptColumns() {
         List<String> additions = new ArrayList<>();
         for (RowType.RowField field : target.shape().rowType().getFields()) {
@@ -62,10 +82,9 @@ public final class TargetFit {
 
     private void checkScriptColumn(RowType.RowField field, Column column) {
         Family family = Family.of(field.getType()).orElseThrow();
-        if (!family.mayGoInto(column.family())) {
-            throw unfit(
-                    column,
-                    "which cannot hold the script's "
+        if (column.computed()) {
+            throw unfit(column, "which the database computes. Leave it out of the script.");
+        } else if (!family.mayGoInto(column.family())) { throw unfit( column, "which cannot hold the script's "
                             + field.getType().copy(true).asSummaryString()
                             + ". Change the type on one side.");
         } else if (field.getName().equals(target.versionColumn())
@@ -91,12 +110,12 @@ public final class TargetFit {
                                 + "' fills. Name a new table, or run "
                                 + remedies.addColumn(table.name(), target.field(own))
                                 + ";");
-            } else if (column != null && !holds(column, own)) {
+            } else if (column != null && (column.computed() || !holds(column, own))) {
                 throw unfit(
                         column,
                         "but we fill it with "
                                 + own.type().copy(true).asSummaryString()
-                                + ". Change its type"
+                                + (column.computed() ? ". Make it a plain column" : ". Change its type")
                                 + (needed ? "." : ", or set 'audit-columns' to 'false'."));
             }
         }
