@@ -118,7 +118,7 @@ class BinlogIT {
 
         FileUtils.deleteDirectory(capture.state().toFile());
         FileUtils.copyDirectory(folder.resolve("saved").toFile(), capture.state().toFile());
-        try (Cli job = capture.start()) {
+        try (Cli job = capture.start("-D", "tidemark.restore.behind=replay")) {
             job.until(
                     () ->
                             assertThat(changes())
@@ -227,7 +227,7 @@ class BinlogIT {
 
     /** A server that enforces GTID consistency allows no such transaction. */
     @Test
-    void aRollbackThatIsLoggedStopsTheJob() throws Exception {
+    void aRollbackBesideAMyIsamTableStaysOut() throws Exception {
         try (MySqlServer server = MySqlServer.start(folder.resolve("mysql"));
                 TestDatabase lax = new TestDatabase(server, "lax")) {
             lax.execute(
@@ -240,7 +240,7 @@ class BinlogIT {
                 lax.execute(
                         "BEGIN; INSERT INTO m VALUES (1, 'a'); SAVEPOINT s; UPDATE m SET v = 'b';"
                                 + " INSERT INTO isam VALUES (1); ROLLBACK TO s; COMMIT");
-                assertThat(job.outcome().error(1)).contains("lax.m", "although it was rolled back");
+                job.until(ofLax::assertCopies);
             }
         }
     }

@@ -182,16 +182,19 @@ class CommitProtocolIT {
             abandoned.commit(table.stage(1));
             undone = abandoned.lastCommitted().orElseThrow();
         }
-        try (Committer replaying = table.committer(); Committer late = table.committer()) {
+        try (Committer replaying = table.committer();
+                Committer late = table.committer()) {
             replaying.resume(null, List.of(), true);
             replaying.commit(table.stage(1, 2));
 
-            assertThatThrownBy(() -> late.resume(undone, List.of(), true)).hasMessageContaining("cannot be taken back");
+            assertThatThrownBy(() -> late.resume(undone, List.of(), true))
+                    .hasMessageContaining("cannot be taken back");
         }
         assertThat(table.rows("id")).containsExactly("1", "2");
     }
 
-    @Test void aStageThatLostRowsIsRefused() throws SQLException {
+    @Test
+    void aStageThatLostRowsIsRefused() throws SQLException {
         StagedTable table = new StagedTable(database, Kind.UPSERT);
         Commit commit = table.stage(1);
         database.execute("TRUNCATE TABLE " + table.stageName());

@@ -71,28 +71,54 @@ class MergeIT {
 
     @Test
     void aColumnThatTheDatabaseComputesIsRefused() throws Exception {
-        String computed = database.pick("text GENERATED ALWAYS AS ('x') STORED)", "text AS ('x'))", "String MATERIALIZED 'x') ENGINE = ReplacingMergeTree() ORDER BY id");
+        String computed =
+                database.pick(
+                        "text GENERATED ALWAYS AS ('x') STORED)",
+                        "text AS ('x'))",
+                        "String MATERIALIZED 'x') ENGINE = ReplacingMergeTree() ORDER BY id");
         String id = database.pick("id int PRIMARY KEY", "id int PRIMARY KEY", "id Int32");
-        database.execute("CREATE TABLE t (" + id + ", v " + computed, "CREATE TABLE audited (" + id + ", v " + database.pick("text", "text", "String") + ", load_time " + computed);
+        database.execute(
+                "CREATE TABLE t (" + id + ", v " + computed,
+                "CREATE TABLE audited ("
+                        + id
+                        + ", v "
+                        + database.pick("text", "text", "String")
+                        + ", load_time "
+                        + computed);
 
-        assertThat(script(ID_AND_V).into("t").run().error(1)).contains("column 'v'", "the database computes");
-        assertThat(script(ID_AND_V).into("audited").run().error(1)).contains("column 'load_time'", "'audit-columns'");
+        assertThat(script(ID_AND_V).into("t").run().error(1))
+                .contains("column 'v'", "the database computes");
+        assertThat(script(ID_AND_V).into("audited").run().error(1))
+                .contains("column 'load_time'", "'audit-columns'");
     }
 
     @Test
     void aKeyOrVersionColumnThatRoundsIsWarnedOf() throws Exception {
-        database.execute(database.pick(
-            "CREATE TABLE t (d date, ts timestamp(0), fine numeric(9, 3), ver numeric(9, 1), PRIMARY KEY (d, ts, fine))",
-            "CREATE TABLE t (d date, ts datetime, fine decimal(9, 3), ver decimal(9, 1), PRIMARY KEY (d, ts, fine))",
-            "CREATE TABLE t (d Date, ts DateTime, fine Decimal(9, 3), ver Nullable(Decimal(9, 1))) ENGINE = ReplacingMergeTree() ORDER BY (d, ts, fine)"));
+        database.execute(
+                database.pick(
+                        "CREATE TABLE t (d date, ts timestamp(0), fine numeric(9, 3), ver"
+                                + " numeric(9, 1), PRIMARY KEY (d, ts, fine))",
+                        "CREATE TABLE t (d date, ts datetime, fine decimal(9, 3), ver decimal(9,"
+                                + " 1), PRIMARY KEY (d, ts, fine))",
+                        "CREATE TABLE t (d Date, ts DateTime, fine Decimal(9, 3), ver"
+                            + " Nullable(Decimal(9, 1))) ENGINE = ReplacingMergeTree() ORDER BY (d,"
+                            + " ts, fine)"));
 
-        Outcome outcome = script("d TIMESTAMP(0), ts TIMESTAMP(3), fine DECIMAL(9, 3), ver DECIMAL(9, 2), PRIMARY KEY (d, ts, fine) NOT ENFORCED").into("t", "version-column=ver").run();
+        Outcome outcome =
+                script(
+                                "d TIMESTAMP(0), ts TIMESTAMP(3), fine DECIMAL(9, 3), ver"
+                                        + " DECIMAL(9, 2), PRIMARY KEY (d, ts, fine) NOT ENFORCED")
+                        .into("t", "version-column=ver")
+                        .run();
 
         assertThat(outcome.lines()).isEmpty();
-        assertThat(outcome.err()).contains("column 'd' is", "column 'ts' is", "column 'ver' is").doesNotContain("'fine'");
+        assertThat(outcome.err())
+                .contains("column 'd' is", "column 'ts' is", "column 'ver' is")
+                .doesNotContain("'fine'");
     }
 
-    @Test void aMissingTableIsCreatedWithEachTypeAndTheAuditColumns() throws Exception {
+    @Test
+    void aMissingTableIsCreatedWithEachTypeAndTheAuditColumns() throws Exception {
         LocalDateTime before = LocalDateTime.now(ZoneOffset.UTC).minusSeconds(1);
         script(
                         "id BIGINT, ok BOOLEAN, f FLOAT, d DOUBLE, n DECIMAL(20, 3), dt DATE, ts"

@@ -56,15 +56,24 @@ class MergeProductsIT {
     @Test
     void aValueThatIsTooLongForItsDomainIsRejectedM6() throws Exception {
         database = new TargetDatabase(Product.POSTGRESQL);
-        database.execute("CREATE DOMAIN short AS varchar(3)", "CREATE DOMAIN code AS short", "CREATE TABLE t (id code PRIMARY KEY, v short)");
+        database.execute(
+                "CREATE DOMAIN short AS varchar(3)",
+                "CREATE DOMAIN code AS short",
+                "CREATE TABLE t (id code PRIMARY KEY, v short)");
 
-        script("id STRING, v STRING, PRIMARY KEY (id) NOT ENFORCED").into("t").run("{'id':'lon','v':'a'}", "{'id':'long','v':'b'}", "{'id':'c','v':'long'}").lines();
+        script("id STRING, v STRING, PRIMARY KEY (id) NOT ENFORCED")
+                .into("t")
+                .run("{'id':'lon','v':'a'}", "{'id':'long','v':'b'}", "{'id':'c','v':'long'}")
+                .lines();
 
         assertThat(database.rows("SELECT id, v FROM t")).containsExactly("lon,a");
-        assertThat(database.rows("SELECT detail FROM tidemark_rejects")).hasSize(2).allMatch(detail -> detail.contains("too long"));
+        assertThat(database.rows("SELECT detail FROM tidemark_rejects"))
+                .hasSize(2)
+                .allMatch(detail -> detail.contains("too long"));
     }
 
-    @Test void theOrdersTableOfAWarehouseIsAnUpsertTarget() throws Exception {
+    @Test
+    void theOrdersTableOfAWarehouseIsAnUpsertTarget() throws Exception {
         database = new TargetDatabase(Product.CLICKHOUSE);
         database.execute(
                 "CREATE TABLE dwd_order (order_id String, status String, amount Decimal(18,2),"

@@ -7,11 +7,17 @@ import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AutoClose;
@@ -95,6 +101,38 @@ class TriggersIT {
                                     .hasSize(6));
             assertThat(job.out()).contains("9,a", "3,c", "4,d", "1,a", "2,b");
         }
+    }
+
+    @Test
+    void installingOnTwoTablesAtOnceFailsNoWriter() throws Exception {
+        database.execute(
+                "CREATE TABLE n (id int PRIMARY KEY, v text); INSERT INTO n VALUES (1, 'a'), (2,"
+                        + " 'b')");
+        List<Callable<List<String>>> installers = new ArrayList<>();
+        for (String table : List.of("m", "n")) {
+            CaptureJob job = new CaptureJob(folder);
+            job.copy(database, table, "method=trigger");
+            String script = job.save().toString();
+            installers.add(() -> Cli.call("capture", "install", script).lines());
+        }
+
+        ExecutorService both = Executors.newFixedThreadPool(2);
+        try (SlowWriters unused =
+                new SlowWriters(
+                        database,
+                        2,
+                        (random, writer) ->
+                                "UPDATE %s SET v = 'c' WHERE id = %d"
+                                        .formatted(random.nextBoolean() ? "m" : "n", writer + 1))) {
+            for (int round = 0; round < 5; round++) {
+                for (Future<List<String>> installed : both.invokeAll(installers)) {
+                    installed.get();
+                }
+            }
+        } finally {
+            both.shutdown();
+        }
+        assertThat(logs()).hasSize(2);
     }
 
     @Test

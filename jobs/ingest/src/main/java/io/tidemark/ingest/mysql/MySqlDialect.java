@@ -228,6 +228,19 @@ public record MySqlDialect() implements Dialect {
         return after;
     }
 
+    /** One at a time: two that wait for different tables would deadlock the tables' writers. */
+    @Override
+    public void run(Connection connection, List<String> statements) throws SQLException {
+        Sql.execute(connection, "DO get_lock('tidemark triggers', -1)");
+        try {
+            Dialect.super.run(connection, statements);
+        } finally {
+            if (!connection.isClosed()) {
+                Sql.execute(connection, "DO release_lock('tidemark triggers')");
+            }
+        }
+    }
+
     @Override
     public String limitLockWait() {
         return "SET lock_wait_timeout = 5";

@@ -1,6 +1,5 @@
 package io.tidemark.merge.clickhouse;
 
-import java.util.function.Consumer;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
@@ -21,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +68,8 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     void check(Consumer<String> warnings) throws SQLException {
         Optional<ClickHouseTable> existing = describe(tables.target());
         if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
-            TargetFit.warnings(bind(existing.get()).filling()).forEach(warning -> warnings.accept(target.warning(tables.target(), warning)));
+            TargetFit.warnings(bind(existing.get()).filling())
+                    .forEach(warning -> warnings.accept(target.warning(tables.target(), warning)));
         }
     }
 

@@ -30,7 +30,9 @@ record ClickHouseTable(
             Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
     private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
 
-    private static final Pattern DIGITS = Pattern.compile("(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
+    private static final Pattern DIGITS =
+            Pattern.compile(
+                    "(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
 
     static Optional<ClickHouseTable> describe(
             ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
@@ -48,8 +50,8 @@ record ClickHouseTable(
         String comment = "";
         for (List<@Nullable String> row :
                 session.querySystem(
-                        "SELECT name, type, is_in_partition_key, comment, default_kind FROM system.columns WHERE"
-                                + " database = ? AND table = ?",
+                        "SELECT name, type, is_in_partition_key, comment, default_kind FROM"
+                                + " system.columns WHERE database = ? AND table = ?",
                         values)) {
             String column = requireNonNull(row.get(0));
             String type = requireNonNull(row.get(1));
@@ -58,7 +60,10 @@ record ClickHouseTable(
                             column,
                             type,
                             types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
-                            false, Set.of("MATERIALIZED", "ALIAS").contains(requireNonNull(row.get(4))), digitsOf(type), type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
+                            false,
+                            Set.of("MATERIALIZED", "ALIAS").contains(requireNonNull(row.get(4))),
+                            digitsOf(type),
+                            type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
             if ("1".equals(row.get(2))) {
                 partitionColumns.add(column);
             }

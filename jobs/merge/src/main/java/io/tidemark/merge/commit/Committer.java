@@ -136,7 +136,8 @@ public final class Committer implements AutoCloseable {
         for (Commit commit : unconfirmed) {
             Optional<Ledger.Entry> done = ledger.find(commit.id());
             if (done.isPresent()) {
-                reached = done.get().version(); certain = true;
+                reached = done.get().version();
+                certain = true;
             } else if (isStaged(commit)) {
                 due.add(commit);
             } else {
@@ -159,9 +160,12 @@ public final class Committer implements AutoCloseable {
         if (certain) {
             rejects.removeAfter(reached);
             // So that a savepoint of the undone commits is refused.
-            ledger.removeBetween(reached, next); }
+            ledger.removeBetween(reached, next);
+        }
         // Last, so that without transactions the ledger never lists rows that are gone.
-        if (certain && alone) { store.undoAfter(reached); }
+        if (certain && alone) {
+            store.undoAfter(reached);
+        }
         return due;
     }
 

@@ -1,6 +1,5 @@
 package io.tidemark.merge.jdbc;
 
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -23,6 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Creates a target and our tables beside it, or checks those that exist. */
@@ -45,7 +45,8 @@ final class TableSetup implements TargetFit.Remedies {
         Layout existing = describe(tables.target()).orElse(null);
         if (existing != null && TargetFit.check(target, existing, this).isEmpty()) {
             Filling filling = Filling.of(target, existing);
-            Stream.concat(TargetFit.warnings(filling).stream(), catalog.warnings(filling).stream()).forEach(warning -> warnings.accept(target.warning(existing.name(), warning)));
+            Stream.concat(TargetFit.warnings(filling).stream(), catalog.warnings(filling).stream())
+                    .forEach(warning -> warnings.accept(target.warning(existing.name(), warning)));
         }
     }
 

@@ -147,7 +147,13 @@ public record MySqlCatalog() implements Catalog {
                                         row.getString(2),
                                         familyOf(row.getString(3)),
                                         row.getBoolean(4),
-                                        row.getBoolean(5), row.getInt(6), row.getBoolean(7)), Column.NO_TIME, Column.ALL_DIGITS, name[0], name[1]);
+                                        row.getBoolean(5),
+                                        row.getInt(6),
+                                        row.getBoolean(7)),
+                        Column.NO_TIME,
+                        Column.ALL_DIGITS,
+                        name[0],
+                        name[1]);
         // An index of a prefix or of an expression gets a part that no key has.
         Map<String, Set<String>> keys =
                 Sql.list(

@@ -108,8 +108,8 @@ public record PostgresCatalog() implements Catalog {
     }
 
     /**
-     * Strings come without their length, and domains as their base types, because a cast would cut a long value where an assignment
-     * refuses it.
+     * Strings come without their length, and domains as their base types, because a cast would cut
+     * a long value where an assignment refuses it.
      */
     @Override
     public Optional<Layout> describe(Connection connection, TableName table) throws SQLException {
@@ -145,8 +145,18 @@ public record PostgresCatalog() implements Catalog {
                           typname IN ('timestamp', 'timestamptz') AND modifier IN (-1, 6)
                         FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
                         WHERE attrelid = to_regclass(?) AND typtype <> 'd' ORDER BY attnum\
-                        """.formatted(Column.NO_TIME, Column.ALL_DIGITS),
-                        row -> new Column(row.getString(1), row.getString(2), Family.valueOf(row.getString(3)), row.getBoolean(4), row.getBoolean(5), row.getInt(6), row.getBoolean(7)), table.sql(),
+                        """
+                                .formatted(Column.NO_TIME, Column.ALL_DIGITS),
+                        row ->
+                                new Column(
+                                        row.getString(1),
+                                        row.getString(2),
+                                        Family.valueOf(row.getString(3)),
+                                        row.getBoolean(4),
+                                        row.getBoolean(5),
+                                        row.getInt(6),
+                                        row.getBoolean(7)),
+                        table.sql(),
                         table.sql());
         return Optional.of(
                 new Layout(

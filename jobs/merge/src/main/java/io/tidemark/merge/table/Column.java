@@ -8,7 +8,14 @@ package io.tidemark.merge.table;
  * @param computed whether the database fills it, and takes no value for it
  * @param digits how many it keeps after the point of a number or of the seconds
  */
-public record Column(String name, String type, Family family, boolean required, boolean computed, int digits, boolean holdsMicroseconds) {
+public record Column(
+        String name,
+        String type,
+        Family family,
+        boolean required,
+        boolean computed,
+        int digits,
+        boolean holdsMicroseconds) {
     /** The digits of a column that never rounds, or refuses what it would have to. */
     public static final int ALL_DIGITS = 1_000;
 

@@ -1,15 +1,15 @@
 package io.tidemark.merge.table;
 
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.stream.Stream;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.common.postgres.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Refuses a table that cannot take the script's rows, and names the column. */
 public final class TargetFit {
@@ -47,15 +47,26 @@ public final class TargetFit {
     public static List<String> warnings(Filling filling) {
         return Stream.concat(filling.key().stream(), Stream.ofNullable(filling.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))
-                .map(copy -> "column '" + copy.column().name() + "' is " + copy.column().type() + ", which rounds the script's " + copy.field().getType().copy(true).asSummaryString()
-                    + ", so keys or versions that differ only in what it drops count as one. If they can, widen it.")
+                .map(
+                        copy ->
+                                "column '"
+                                        + copy.column().name()
+                                        + "' is "
+                                        + copy.column().type()
+                                        + ", which rounds the script's "
+                                        + copy.field().getType().copy(true).asSummaryString()
+                                        + ", so keys or versions that differ only in what it drops"
+                                        + " count as one. If they can, widen it.")
                 .toList();
     }
 
     private static int digitsOf(LogicalType type) {
         return switch (type.getTypeRoot()) {
             case DECIMAL -> LogicalTypeChecks.getScale(type);
-            case TIME_WITHOUT_TIME_ZONE, TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> LogicalTypeChecks.getPrecision(type);
+            case TIME_WITHOUT_TIME_ZONE,
+                    TIMESTAMP_WITHOUT_TIME_ZONE,
+                    TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    LogicalTypeChecks.getPrecision(type);
             default -> Column.NO_TIME;
         };
     }
@@ -84,7 +95,10 @@ public final class TargetFit {
         Family family = Family.of(field.getType()).orElseThrow();
         if (column.computed()) {
             throw unfit(column, "which the database computes. Leave it out of the script.");
-        } else if (!family.mayGoInto(column.family())) { throw unfit( column, "which cannot hold the script's "
+        } else if (!family.mayGoInto(column.family())) {
+            throw unfit(
+                    column,
+                    "which cannot hold the script's "
                             + field.getType().copy(true).asSummaryString()
                             + ". Change the type on one side.");
         } else if (field.getName().equals(target.versionColumn())
@@ -115,7 +129,9 @@ public final class TargetFit {
                         column,
                         "but we fill it with "
                                 + own.type().copy(true).asSummaryString()
-                                + (column.computed() ? ". Make it a plain column" : ". Change its type")
+                                + (column.computed()
+                                        ? ". Make it a plain column"
+                                        : ". Change its type")
                                 + (needed ? "." : ", or set 'audit-columns' to 'false'."));
             }
         }

@@ -63,7 +63,8 @@ class CrashIT {
 
     private MeterPipeline pipeline;
     private Jobs jobs;
-    private SlowWriters load; private int decks;
+    private SlowWriters load;
+    private int decks;
 
     @BeforeEach
     void start() throws Exception {
@@ -142,11 +143,14 @@ class CrashIT {
     }
 
     /** Even a short run meets every kind of fault. The jobs freeze in turn, merge first. */
-    private void shuffleDeck() { decks++;
+    private void shuffleDeck() {
+        decks++;
         List<Fault> faults =
                 new ArrayList<>(
                         List.of(
-                                new Fault(Kind.PAUSE, Jobs.NAMES.get(Math.floorMod(-decks, Jobs.NAMES.size()))),
+                                new Fault(
+                                        Kind.PAUSE,
+                                        Jobs.NAMES.get(Math.floorMod(-decks, Jobs.NAMES.size()))),
                                 new Fault(Kind.RESTART, "Kafka")));
         Jobs.NAMES.forEach(job -> faults.add(new Fault(Kind.KILL, job)));
         for (String database : warehouses.keySet()) {
