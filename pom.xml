@@ -25,6 +25,7 @@
     <module>tools/sandbox</module>
     <module>tools/cli</module>
     <module>tools/bench</module>
+    <module>tools/examples</module>
     <module>tools/e2e</module>
   </modules>
 

@@ -48,6 +48,17 @@ unpack() {
   rm -r "$folder/apt" && touch "$folder/.installed"
 }
 
+# Unpacked, Chromium would not find its libraries and fonts, so this installs it, which needs root.
+provide_chromium() {
+  if [[ -n ${CHROMIUM:-} ]] || { command -v chromium && command -v chromedriver; } >/dev/null; then
+    return
+  elif [[ $(id -u) != 0 ]] || ! command -v apt-get >/dev/null || ! { apt-get -qq update &&
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends \
+      chromium chromium-driver fonts-wqy-microhei; } >&2; then
+    missing "the live page's tests. Install chromium and chromium-driver, or set CHROMIUM and CHROMEDRIVER to those programs."
+  fi
+}
+
 provide_clickhouse() {
   if [[ -n ${CLICKHOUSE_HOME:-} ]]; then
     return

@@ -7,8 +7,6 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.json.MessageReader.Envelope;
-import io.tidemark.common.script.Token;
-import io.tidemark.common.settings.Settings;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -85,14 +83,6 @@ public final class ChangelogConnector implements Connector {
                 ? new TopicSink(Topic.of(table), named, table.settings())
                 : new FilesSink(
                         table.require(PATH), named, table.settings(), table.positionOf(PATH));
-    }
-
-    /** The sink of a {@code CREATE TOPIC}. */
-    public static ChangeSink topic(Token name, TableShape shape, Settings settings) {
-        return new TopicSink(
-                Topic.forRows(name.value(), settings.kafkaProperties(), name.position(), settings),
-                shape,
-                settings);
     }
 
     private static boolean inKafka(DeclaredTable table) {

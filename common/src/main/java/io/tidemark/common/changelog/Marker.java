@@ -10,6 +10,7 @@ import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * A message that is not a row. It has a reserved key and no value, so that other readers skip it as
@@ -39,13 +40,13 @@ record Marker(Type type, String table, long timeMs) {
      */
     static final String MARKED_HEADER = "tidemark.marked";
 
-    private static final StoredFormat FORMAT = new StoredFormat("marker", 1);
+    static final StoredFormat FORMAT = new StoredFormat("marker", 1);
 
     static Marker snapshot(String table, boolean started) {
         return new Marker(started ? Type.SNAPSHOT_START : Type.SNAPSHOT_END, table, Clocks.UNSET);
     }
 
-    Message toMessage(int partition) {
+    Message toMessage(int partition, UnaryOperator<byte[]> kafkaKeys) {
         byte[] header =
                 Json.toBytes(
                         out -> {
@@ -59,7 +60,7 @@ record Marker(Type type, String table, long timeMs) {
                             out.writeEndObject();
                         });
         byte[] key = ("{\"__tidemark\":\"" + type.text + "\"}").getBytes(UTF_8);
-        return new Message(partition, key, null, header, false);
+        return new Message(partition, kafkaKeys.apply(key), null, header, false);
     }
 
     LaneSignal toSignal(int lane) {

@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Clocks;
@@ -11,7 +12,9 @@ import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.Step;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
@@ -24,27 +27,55 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 final class MarkerStep extends Step<Routed<Message>, Message> {
     private static final long serialVersionUID = 1L;
 
-    private final Definition definition;
+    private static final String META = "its meta message";
+
+    private final TopicTable place;
     private final String table;
+    private final String job;
     private transient Map<Integer, ProgressValve> valves;
     private transient Map<Integer, Long> published;
     private transient boolean marked;
+    private transient List<Message> dueMeta;
 
-    MarkerStep(Definition definition, String table) {
-        this.definition = definition;
-        this.table = table;
+    MarkerStep(TopicTable place, String job) {
+        this.place = place;
+        this.table = place.shape().name();
+        this.job = job;
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        definition.guard(context);
+        int partitions = place.withMeta() ? place.ensureTopic() : 0;
+        TableMeta meta = TableMeta.of(place.shape());
+        // With the partitions, so that one that was added is told too.
+        String told = place.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
+        Map<String, String> restored =
+                new Definition("the writer of '" + table + "'", job)
+                        .with("the topic", place.topic().name())
+                        .withEditable(META, told)
+                        .guard(context);
+        dueMeta =
+                told.equals(restored.get(META))
+                        ? List.of()
+                        : IntStream.range(0, partitions)
+                                .filter(partition -> partition % parallelism() == subtask())
+                                .mapToObj(partition -> meta.toMessage(partition, place.kafkaKeys()))
+                                .toList();
         valves = new HashMap<>();
         published = new HashMap<>();
     }
 
+    private void sendDueMeta() {
+        if (!dueMeta.isEmpty()) {
+            dueMeta.forEach(this::emit);
+            dueMeta = List.of();
+        }
+    }
+
     @Override
     protected void process(Routed<Message> routed) {
+        sendDueMeta();
         Progress progress = routed.progress();
         if (progress == null) {
             Message row = requireNonNull(routed.value());
@@ -58,18 +89,21 @@ final class MarkerStep extends Step<Routed<Message>, Message> {
         if (valve.accept(progress) && valve.snapshot() != before) {
             emit(
                     Marker.snapshot(table, valve.snapshot() == SnapshotPhase.RUNNING)
-                            .toMessage(partition));
+                            .toMessage(partition, place.kafkaKeys()));
         }
     }
 
     @Override
     protected void flush() {
+        sendDueMeta();
         valves.forEach(
                 (partition, valve) -> {
                     long markMs = valve.clocks().get(0);
                     if (marked && markMs > published.getOrDefault(partition, Clocks.UNSET)) {
                         published.put(partition, markMs);
-                        emit(new Marker(Marker.Type.MARK, table, markMs).toMessage(partition));
+                        emit(
+                                new Marker(Marker.Type.MARK, table, markMs)
+                                        .toMessage(partition, place.kafkaKeys()));
                     }
                 });
     }

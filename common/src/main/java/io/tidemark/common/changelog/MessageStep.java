@@ -7,13 +7,16 @@ import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.json.RowWriter;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.Step;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class MessageStep extends Step<Event, Routed<Message>> {
     private static final long serialVersionUID = 1L;
 
+    private final TopicTable place;
+    private final @Nullable Announcement announcement;
     private final Topic topic;
     private final TableShape table;
     private final boolean insertOnly;
@@ -32,23 +37,40 @@ final class MessageStep extends Step<Event, Routed<Message>> {
     private transient List<Bytes> partitions;
     private transient MessageWriter values;
     private transient RowWriter keyWriter;
+    private transient UnaryOperator<byte[]> kafkaKeys;
     private transient RowCodec keys;
     private transient int nextPartition;
     private transient int maxBytes;
 
-    MessageStep(Topic topic, TableShape table, boolean insertOnly) {
-        this.topic = topic;
-        this.table = table;
+    MessageStep(TopicTable place, boolean insertOnly, @Nullable Announcement announcement) {
+        this.place = place;
+        this.announcement = announcement;
+        this.topic = place.topic();
+        this.table = place.shape();
         this.insertOnly = insertOnly;
     }
 
     @Initializer
     @Override
     public void open() {
-        partitions =
-                IntStream.range(0, topic.ensure(table.hasKey()))
-                        .mapToObj(Message::routeTo)
-                        .toList();
+        partitions = IntStream.range(0, place.ensureTopic()).mapToObj(Message::routeTo).toList();
+        if (!table.hasKey() && topic.isCompacted()) {
+            throw new Refusal(
+                    topic.declaredAt()
+                            + ": topic '"
+                            + topic.name()
+                            + "' is compacted, so Kafka takes only messages with a key, and '"
+                            + table.name()
+                            + "' has none. Give it a key, or set the topic's cleanup.policy to"
+                            + " delete.");
+        }
+        if (announcement != null && subtask() == 0) {
+            announcement.publish(
+                    warning ->
+                            JobWarnings.raise(
+                                    getRuntimeContext().getJobInfo().getJobId(), warning));
+        }
+        kafkaKeys = place.kafkaKeys();
         maxBytes = Producers.maxMessageBytes(topic);
         values = new MessageWriter(table);
         keyWriter = new RowWriter(table.rowType(), table.key());
@@ -69,7 +91,7 @@ final class MessageStep extends Step<Event, Routed<Message>> {
     }
 
     private void sendKeyed(Change change) {
-        byte[] key = keyWriter.toBytes(change.row());
+        byte[] key = kafkaKeys.apply(keyWriter.toBytes(change.row()));
         int partition = Utils.toPositive(Utils.murmur2(key)) % partitions.size();
         byte[] value = values.toBytes(change);
         if (key.length + value.length > maxBytes && change.before() != null) {

@@ -30,7 +30,8 @@ public final class RejectTopic implements Preflight {
                                 Topic.checked(
                                         name,
                                         settings.kafkaProperties(),
-                                        settings.placeOf(Settings.REJECTS_TOPIC.key())))
+                                        settings.placeOf(Settings.REJECTS_TOPIC.key()),
+                                        settings))
                 .map(topic -> new RejectTopic(topic, settings));
     }
 

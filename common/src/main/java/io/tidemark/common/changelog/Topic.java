@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -20,13 +19,13 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -35,18 +34,10 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
  *
  * @param declaredAt where the script names it, for messages
  */
-record Topic(String name, Map<String, String> client, String declaredAt) implements Serializable {
+record Topic(String name, Map<String, String> client, String declaredAt, TopicLayout layout)
+        implements Serializable {
     private static final String BROKERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
     private static final int PREFLIGHT_TIMEOUT_MS = 10_000;
-
-    /** So a keyed topic always holds the whole table, and a week of every change. */
-    private static final Map<String, String> COMPACTED =
-            Map.of(
-                    TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT,
-                    TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG,
-                            String.valueOf(Duration.ofDays(7).toMillis()),
-                    TopicConfig.DELETE_RETENTION_MS_CONFIG,
-                            String.valueOf(Duration.ofDays(7).toMillis()));
 
     static Topic of(DeclaredTable table) {
         Map<String, String> client = table.settings().kafkaProperties();
@@ -69,10 +60,18 @@ record Topic(String name, Map<String, String> client, String declaredAt) impleme
                             + Settings.REJECTS_TOPIC.key()
                             + "' a topic of its own.");
         }
-        return checked(name, client, declaredAt.toString());
+        return checked(name, client, declaredAt.toString(), settings);
     }
 
-    static Topic checked(String name, Map<String, String> client, String declaredAt) {
+    static Topic checked(
+            String name, Map<String, String> client, String declaredAt, Settings settings) {
+        if (name.equals(Registry.TOPIC)) {
+            throw new ScriptException(
+                    declaredAt
+                            + ": topic '"
+                            + name
+                            + "' is Tidemark's own list of topics. Use another name.");
+        }
         if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
             throw new ScriptException(
                     declaredAt
@@ -81,7 +80,7 @@ record Topic(String name, Map<String, String> client, String declaredAt) impleme
                             + "'. Use up to 249 ASCII letters, digits, dots, hyphens and"
                             + " underscores.");
         }
-        return new Topic(name, Map.copyOf(client), declaredAt);
+        return new Topic(name, Map.copyOf(client), declaredAt, TopicLayout.of(settings));
     }
 
     /** The user's client properties on top of the given defaults. */
@@ -157,27 +156,32 @@ record Topic(String name, Map<String, String> client, String declaredAt) impleme
     }
 
     /** The size of the largest batch that the topic takes, if the brokers will tell. */
-    OptionalInt maxBatchBytes() {
+    Optional<Integer> maxBatchBytes() {
+        return config(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).map(Integer::valueOf);
+    }
+
+    boolean isCompacted() {
+        return config(TopicConfig.CLEANUP_POLICY_CONFIG)
+                .filter(policy -> policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT))
+                .isPresent();
+    }
+
+    private Optional<String> config(String key) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
         try (Admin admin = Admin.create(properties(Map.of()))) {
             return await(admin.describeConfigs(List.of(resource)).all()).values().stream()
-                    .flatMap(
-                            config ->
-                                    Stream.ofNullable(
-                                            config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)))
-                    .mapToInt(entry -> Integer.parseInt(entry.value()))
+                    .flatMap(config -> Stream.ofNullable(config.get(key)))
+                    .map(entry -> entry.value())
                     .findFirst();
         } catch (CompletionException e) {
             if (e.getCause() instanceof AuthorizationException) {
-                return OptionalInt.empty();
+                return Optional.empty();
             }
             throw e;
         }
     }
 
-    /**
-     * Creates the topic if it is missing, with the brokers' default layout. Gives its partitions.
-     */
+    /** Creates the topic if it is missing. Gives its partitions. */
     int ensure(boolean keyed) {
         try (Admin admin = Admin.create(properties(Map.of()))) {
             // A new topic takes a moment to show in the brokers' metadata.
@@ -197,14 +201,20 @@ record Topic(String name, Map<String, String> client, String declaredAt) impleme
 
     private void create(Admin admin, boolean keyed) {
         try {
-            await(
-                    admin.createTopics(
-                                    List.of(
-                                            new NewTopic(name, Optional.empty(), Optional.empty())
-                                                    .configs(keyed ? COMPACTED : Map.of())))
-                            .all());
+            await(admin.createTopics(List.of(layout.of(name, keyed))).all());
         } catch (CompletionException e) {
-            if (!(e.getCause() instanceof TopicExistsException)) {
+            if (layout.replicas() > 0
+                    && e.getCause() instanceof InvalidReplicationFactorException) {
+                throw new Refusal(
+                        declaredAt
+                                + ": cannot create topic '"
+                                + name
+                                + "' with "
+                                + layout.replicas()
+                                + " replicas, since fewer brokers run. Lower '"
+                                + Settings.TOPIC_REPLICAS.key()
+                                + "', or start them.");
+            } else if (!(e.getCause() instanceof TopicExistsException)) {
                 throw e;
             }
         }

@@ -6,6 +6,7 @@ import io.tidemark.common.error.Refusal;
 import io.tidemark.common.settings.Settings;
 import java.io.Serializable;
 import java.util.Arrays;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -22,6 +23,10 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
     private static final String HEADER = "tidemark.writer";
 
     static final String REPLAY = "SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay'";
+
+    void write(DataStream<Message> messages, String uid) {
+        messages.sinkTo(Producers.sink(this)).name(uid + "/write").uid(uid + "/write");
+    }
 
     void sign(ProducerRecord<byte[], byte[]> record) {
         record.headers().add(HEADER, writer.getBytes(UTF_8));

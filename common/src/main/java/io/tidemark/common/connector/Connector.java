@@ -22,6 +22,11 @@ public interface Connector {
         return false;
     }
 
+    /** False if it has no {@link #source}. */
+    default boolean reads() {
+        return true;
+    }
+
     default ChangeSource source(DeclaredTable table) {
         throw table.error(
                 "connector",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
@@ -105,6 +106,11 @@ public final class Json {
                         "not UTF-8 at byte " + (bytes.position() + 1) + ". Save it as UTF-8");
             }
         }
+    }
+
+    /** A reader of single tokens, for those that cannot afford a tree. */
+    public static JsonParser tokens(byte[] text) throws IOException {
+        return MAPPER.getFactory().createParser(text);
     }
 
     public static byte[] toBytes(Content content) {

@@ -40,6 +40,9 @@ public final class MessageReader {
     /** A longer message is rejected. */
     public static final int MAX_BYTES = 16 << 20;
 
+    /** Marks the line that {@code subscribe} writes for a meta message. */
+    public static final String META_FIELD = "__tidemark";
+
     /** How much of such a message its reject holds. */
     private static final int KEPT_BYTES = 64 << 10;
 
@@ -78,7 +81,9 @@ public final class MessageReader {
         }
         try {
             JsonNode root = Json.parse(message);
-            return root.isMissingNode() ? List.of() : unwrap(root, key, origin);
+            return root.isMissingNode() || root.has(META_FIELD)
+                    ? List.of()
+                    : unwrap(root, key, origin);
         } catch (MalformedException e) {
             return rejected(origin, e.detail(), new String(message, UTF_8));
         }

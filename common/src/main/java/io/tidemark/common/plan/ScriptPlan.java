@@ -61,6 +61,7 @@ public final class ScriptPlan {
     private final SqlSession session;
     private final Writes writes;
     private final Streams streams;
+    private final Topics topics;
     private final List<Runnable> selects = new ArrayList<>();
     private final List<Selection> selections = new ArrayList<>();
     private final List<TableResult> listings = new ArrayList<>();
@@ -73,6 +74,7 @@ public final class ScriptPlan {
         this.session = new SqlSession(job, tables);
         this.writes = new Writes(session, tables);
         this.streams = new Streams(session, tables, writes);
+        this.topics = new Topics(session, tables, writes);
     }
 
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
@@ -80,6 +82,7 @@ public final class ScriptPlan {
             Script script, Settings settings, StreamExecutionEnvironment environment) {
         ScriptPlan plan = new ScriptPlan(script, settings, environment);
         script.statements().forEach(plan::read);
+        plan.topics.finish();
         plan.writes.wire();
         plan.selects.forEach(Runnable::run);
         plan.writeRejects();
@@ -101,7 +104,7 @@ public final class ScriptPlan {
         if (statement.startsWith("CREATE", "STREAM")) {
             streams.add(StreamParser.parse(statement));
         } else if (statement.startsWith("CREATE", "TOPIC")) {
-            writes.addTopic(TopicStatement.parse(statement));
+            topics.add(TopicStatement.parse(statement));
         } else if (statement.startsWith("RESET")) {
             throw statement
                     .position()

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
@@ -77,6 +78,24 @@ final class Tables implements Factories.OwnTables {
                     .positionOf("connector")
                     .error("unknown connector '" + name + "'. " + remedy);
         }
+    }
+
+    /** In the order of their declarations. */
+    Set<ObjectIdentifier> names() {
+        return declarations.keySet();
+    }
+
+    /** False for a view, and for a table whose connector only writes. */
+    boolean canBeRead(ContextResolvedTable table) {
+        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+            return false;
+        }
+        String name = stored.getOptions().get("connector");
+        Connector own = connectors.get(name);
+        return own != null
+                ? own.reads()
+                : name != null
+                        && (hasFactory(DynamicTableSourceFactory.class, name) || !isStock(name));
     }
 
     private static boolean isStock(String connector) {

@@ -4,7 +4,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.changelog.ChangelogConnector;
+import io.tidemark.common.changelog.Publication;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.feed.JobParts;
@@ -15,14 +15,14 @@ import io.tidemark.common.runtime.Step;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
-import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -40,11 +40,15 @@ final class Writes {
 
     private record Target(TableShape shape, ChangeSink sink, String uid, List<Input> inputs) {}
 
+    /** One table of a topic, and the query that gives its rows. */
+    record Published(TableShape shape, Query query) {}
+
     private final SqlSession session;
     private final Tables tables;
     private final JobParts job;
     private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
-    private final Map<String, Target> topics = new LinkedHashMap<>();
+    private final Set<ObjectIdentifier> written = new HashSet<>();
+    private final List<Runnable> topics = new ArrayList<>();
     private final List<Runnable> stockInserts = new ArrayList<>();
 
     Writes(SqlSession session, Tables tables) {
@@ -65,6 +69,7 @@ final class Writes {
                                     + "' is a view or a stream's result, and cannot be written."
                                     + " Name a table.");
         }
+        written.add(table.getIdentifier());
         String uid = job.uid("insert", name);
         Optional<DeclaredTable> own = tables.declared(table.getIdentifier(), stored);
         if (own.isEmpty()) {
@@ -121,29 +126,35 @@ final class Writes {
                         uid));
     }
 
-    void addTopic(TopicStatement topic) {
-        String name = topic.name().value();
-        if (topics.containsKey(name)) {
-            if (topic.ifNotExists()) {
-                return;
-            }
-            throw topic.name()
-                    .error(
-                            "topic '"
-                                    + name
-                                    + "' is already created above. Give this one another name.");
-        }
-        Query query = session.query(SqlText.of(topic.query()));
-        TableShape shape = new TableShape(name, query.rowType(), query.findKey());
-        String uid = job.uid("topic", name);
-        Target target =
-                new Target(
-                        shape,
-                        ChangelogConnector.topic(topic.name(), shape, job.settings()),
-                        uid,
-                        new ArrayList<>());
-        topics.put(name, target);
-        add(target, new Input(query, true, uid + "/query"));
+    boolean writesTo(ObjectIdentifier table) {
+        return written.contains(table);
+    }
+
+    void addTopic(Publication topic, List<Published> published) {
+        String uid = job.uid("topic", topic.name());
+        published.forEach(table -> table.query().demandBeforeImages());
+        topics.add(
+                () -> {
+                    job.addPreflight(topic);
+                    topic.write(
+                            published.stream()
+                                    .map(
+                                            table ->
+                                                    new Publication.Rows(
+                                                            table.shape(),
+                                                            table.query()
+                                                                    .changes(
+                                                                            table.shape(),
+                                                                            topic.uidOf(
+                                                                                            table
+                                                                                                    .shape(),
+                                                                                            uid)
+                                                                                    + "/query"),
+                                                            table.query().insertOnly()))
+                                    .toList(),
+                            job.rejects(),
+                            uid);
+                });
     }
 
     private static void add(Target target, Input input) {
@@ -166,7 +177,8 @@ final class Writes {
     }
 
     void wire() {
-        Stream.concat(targets.values().stream(), topics.values().stream()).forEach(this::wire);
+        targets.values().forEach(this::wire);
+        topics.forEach(Runnable::run);
         stockInserts.forEach(Runnable::run);
     }
 

@@ -50,6 +50,9 @@ public final class OptionValues {
                     .map(value -> value.toString().toLowerCase(Locale.ROOT))
                     .collect(joining(", ", "Use one of: ", "."));
         }
+        if (example instanceof Integer) {
+            return "Use a whole number.";
+        }
         return example instanceof Boolean
                 ? "Use true or false."
                 : "Write a length of time, such as '10 s' or '5 min'.";

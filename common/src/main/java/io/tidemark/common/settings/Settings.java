@@ -66,6 +66,12 @@ public final class Settings {
     public static final ConfigOption<Boolean> PREFLIGHT =
             ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true);
 
+    public static final ConfigOption<Integer> TOPIC_PARTITIONS =
+            ConfigOptions.key("tidemark.topic.partitions").intType().defaultValue(-1);
+    public static final ConfigOption<Integer> TOPIC_REPLICAS =
+            ConfigOptions.key("tidemark.topic.replication-factor").intType().defaultValue(-1);
+    public static final ConfigOption<Duration> TOPIC_RETENTION =
+            ConfigOptions.key("tidemark.topic.retention").durationType().noDefaultValue();
     public static final List<ConfigOption<?>> ALL =
             List.of(
                     NAME,
@@ -76,7 +82,10 @@ public final class Settings {
                     REJECTS_PATH,
                     REJECTS_TOPIC,
                     RESTORE_BEHIND,
-                    PREFLIGHT);
+                    PREFLIGHT,
+                    TOPIC_PARTITIONS,
+                    TOPIC_REPLICAS,
+                    TOPIC_RETENTION);
 
     private static final String PREFIX = "tidemark.";
     private static final String KAFKA_PROPERTIES = "tidemark.kafka.properties.";
@@ -121,7 +130,32 @@ public final class Settings {
                             + " it a time such as '1 min', or '365 d' to wait for every"
                             + " partition.");
         }
+        settings.checkTopicLayout();
         return settings;
+    }
+
+    private void checkTopicLayout() {
+        for (ConfigOption<Integer> count : List.of(TOPIC_PARTITIONS, TOPIC_REPLICAS)) {
+            if (find(count).filter(value -> value < 1 || value > Short.MAX_VALUE).isPresent()) {
+                throw error(
+                        count.key(),
+                        "'"
+                                + count.key()
+                                + "' cannot be "
+                                + get(count)
+                                + ". Use a number from 1 to "
+                                + Short.MAX_VALUE
+                                + ", or remove it for the brokers' default.");
+            }
+        }
+        if (find(TOPIC_RETENTION).filter(time -> time.toMillis() == 0).isPresent()) {
+            throw error(
+                    TOPIC_RETENTION.key(),
+                    "'"
+                            + TOPIC_RETENTION.key()
+                            + "' is zero, so Kafka would delete messages before they are read. Give"
+                            + " it a time such as '7 d'.");
+        }
     }
 
     private void set(SqlStatement statement) {

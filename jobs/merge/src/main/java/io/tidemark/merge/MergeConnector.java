@@ -23,6 +23,11 @@ public final class MergeConnector implements Connector {
     }
 
     @Override
+    public boolean reads() {
+        return false;
+    }
+
+    @Override
     public List<ConfigOption<?>> options() {
         return MergeOptions.ALL;
     }

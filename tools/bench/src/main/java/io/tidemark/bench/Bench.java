@@ -3,6 +3,7 @@ package io.tidemark.bench;
 import io.tidemark.bench.capture.CaptureBench;
 import io.tidemark.bench.merge.MergeBench;
 import io.tidemark.bench.scale.ScaleBench;
+import io.tidemark.bench.topics.TopicsBench;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
@@ -27,8 +28,8 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description =
                 "Runs Tidemark's window operator and stock Flink SQL on one seeded changelog, then"
-                    + " shows how Tidemark's costs grow, captures a large table by each method, and"
-                    + " merges into one. Checks every result.")
+                        + " shows how Tidemark's costs grow, captures a large table by each method,"
+                        + " merges into one, and reads and serves a topic. Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final long SEED = 1;
 
@@ -55,7 +56,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--only",
             paramLabel = "PART",
-            description = "Runs one part: speed, scale, capture or merge.")
+            description = "Runs one part: speed, scale, capture, merge or topics.")
     private @Nullable Part only;
 
     @Option(
@@ -78,7 +79,8 @@ public final class Bench implements Callable<Integer> {
         SPEED,
         SCALE,
         CAPTURE,
-        MERGE
+        MERGE,
+        TOPICS
     }
 
     private final List<Contestant> contestants =
@@ -118,6 +120,9 @@ public final class Bench implements Callable<Integer> {
         }
         if (runs(Part.MERGE)) {
             anyWrong |= !new MergeBench(largest).run(databases);
+        }
+        if (runs(Part.TOPICS)) {
+            anyWrong |= !TopicsBench.run(largest / 2, rounds);
         }
         return anyWrong ? 1 : 0;
     }

@@ -3,6 +3,8 @@ package io.tidemark.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.demo.DemoCommand;
+import io.tidemark.cli.serve.ServeCommand;
+import io.tidemark.cli.subscribe.SubscribeCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -44,6 +46,8 @@ public final class Tidemark {
                 .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new CheckCommand(terminal))
                 .addSubcommand(new CaptureCommand(terminal))
+                .addSubcommand(new SubscribeCommand(terminal))
+                .addSubcommand(new ServeCommand(terminal))
                 .addSubcommand(new SandboxCommand(terminal))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)

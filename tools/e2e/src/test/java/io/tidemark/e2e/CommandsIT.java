@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -44,6 +45,37 @@ class CommandsIT {
                     .anyMatch(line -> line.startsWith("Alerts"))
                     .last()
                     .isEqualTo("54 of 54 windows match PostgreSQL's GROUP BY over the source.");
+        }
+        assertNothingIsLeft();
+    }
+
+    @Test
+    void theLiveDemoGoesOnWithAPageWhereAnAlertIsWithdrawn() throws Exception {
+        try (Child demo = Child.tidemark(folder, Map.of(), "demo", "--live")) {
+            Eventually.holds(
+                    Duration.ofMinutes(4), () -> assertThat(demo.err()).contains("until Ctrl-C"));
+            String page =
+                    demo.out()
+                            .lines()
+                            .findFirst()
+                            .orElseThrow()
+                            .replace("The live page is at ", "");
+            try (Cli alerts =
+                    Cli.begin(
+                            "subscribe",
+                            "voltage_alerts",
+                            "-D",
+                            "td.connect.type=ws",
+                            "-D",
+                            "bootstrap.servers=" + page,
+                            "-D",
+                            "auto.offset.reset=latest")) {
+                alerts.until(() -> assertThat(alerts.out()).contains("\n-D"));
+            }
+            assertThat(demo.interrupt().lines())
+                    .last()
+                    .asString()
+                    .startsWith("54 of 54 windows match");
         }
         assertNothingIsLeft();
     }
@@ -147,7 +179,7 @@ class CommandsIT {
             assertThat(report)
                     .filteredOn(line -> line.endsWith(" right"))
                     .hasSize(
-                            24
+                            29
                                     + (MySqlServer.isInstalled() ? 6 : 0)
                                     + (ClickHouseServer.isInstalled() ? 5 : 0));
             assertThat(report)

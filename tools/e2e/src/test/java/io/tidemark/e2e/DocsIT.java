@@ -11,6 +11,7 @@ import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
+import io.tidemark.e2e.topics.AlertsIT;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,28 +28,37 @@ import org.junit.jupiter.api.io.TempDir;
 class DocsIT {
     /** The commands that the docs show and that need servers, with the test that runs each. */
     private static final Map<String, Class<?>> RUN_ELSEWHERE =
-            Map.of(
-                    "bin/tidemark demo",
-                    CommandsIT.class,
-                    "bin/tidemark sandbox --state sandbox",
-                    CommandsIT.class,
-                    "bin/tidemark run sql/ingest.sql sql/watermark.sql sql/window.sql sql/merge.sql"
-                            + " --state state",
-                    CommandsIT.class,
-                    "bin/tidemark capture install --print sql/capture/trigger.sql",
-                    TriggersIT.class,
-                    "bin/tidemark capture remove sql/capture/trigger.sql",
-                    TriggersIT.class,
-                    "bin/bench",
-                    CommandsIT.class,
-                    "flink run -d target/tidemark-window.jar sql/window.sql -D"
-                            + " tidemark.kafka=$BROKERS",
-                    ClusterIT.class,
-                    "flink stop -p $SAVEPOINTS $JOB_ID",
-                    ClusterIT.class,
-                    "flink run -d -s $SAVEPOINT -p 2 target/tidemark-window.jar sql/window.sql -D"
-                            + " tidemark.kafka=$BROKERS",
-                    ClusterIT.class);
+            Map.ofEntries(
+                    Map.entry("bin/tidemark demo", CommandsIT.class),
+                    Map.entry("bin/tidemark demo --live", CommandsIT.class),
+                    Map.entry("bin/tidemark sandbox --state sandbox", CommandsIT.class),
+                    Map.entry(
+                            "bin/tidemark run sql/ingest.sql sql/watermark.sql sql/window.sql"
+                                    + " sql/merge.sql --state state",
+                            CommandsIT.class),
+                    Map.entry(
+                            "bin/tidemark capture install --print sql/capture/trigger.sql",
+                            TriggersIT.class),
+                    Map.entry(
+                            "bin/tidemark capture remove sql/capture/trigger.sql",
+                            TriggersIT.class),
+                    Map.entry("bin/tidemark run sql/alerts.sql", AlertsIT.class),
+                    Map.entry("bin/tidemark subscribe voltage_alerts --output csv", AlertsIT.class),
+                    Map.entry(
+                            "bin/tidemark subscribe voltage_alerts -D group.id=archive --to"
+                                    + " alerts.csv --until-end",
+                            AlertsIT.class),
+                    Map.entry("bin/tidemark serve", AlertsIT.class),
+                    Map.entry("bin/bench", CommandsIT.class),
+                    Map.entry(
+                            "flink run -d target/tidemark-window.jar sql/window.sql -D"
+                                    + " tidemark.kafka=$BROKERS",
+                            ClusterIT.class),
+                    Map.entry("flink stop -p $SAVEPOINTS $JOB_ID", ClusterIT.class),
+                    Map.entry(
+                            "flink run -d -s $SAVEPOINT -p 2 target/tidemark-window.jar"
+                                    + " sql/window.sql -D tidemark.kafka=$BROKERS",
+                            ClusterIT.class));
 
     /** The build that is running this test. */
     private static final Set<String> THIS_BUILD = Set.of("bin/test", "mvn package -DskipTests");
@@ -57,7 +67,10 @@ class DocsIT {
 
     private static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Project.HOME.resolve("docs"))) {
-            return Stream.concat(Stream.of(Project.HOME.resolve("README.md")), docs).toList();
+            return Stream.concat(
+                            Stream.of(Project.HOME.resolve("README.md")),
+                            docs.filter(file -> file.toString().endsWith(".md")))
+                    .toList();
         }
     }
 
@@ -125,7 +138,8 @@ class DocsIT {
     void everyStatementShownIsOneThatTheDemoRuns() throws IOException {
         assertThat(
                         Files.readString(Path.of(Project.script("watermark")))
-                                + Files.readString(Path.of(Project.script("window"))))
+                                + Files.readString(Path.of(Project.script("window")))
+                                + Files.readString(Path.of(Project.script("alerts"))))
                 .contains(
                         blocks("sql").stream()
                                 .flatMap(block -> Stream.of(block.strip().split("\n\n")))

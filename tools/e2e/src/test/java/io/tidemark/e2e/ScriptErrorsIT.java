@@ -128,6 +128,17 @@ class ScriptErrorsIT {
                     CREATE STREAM §m INTO a AS SELECT count(*) FROM m INTERVAL(1m) | is taken
                     CREATE TOPIC §`a b` AS SELECT * FROM m | does not allow the topic name
                     CREATE TOPIC a AS SELECT §nope FROM m | unknown column 'nope'
+                    CREATE TOPIC a §WITH META AS SELECT * FROM m | needs AS STABLE or AS DATABASE
+                    CREATE TOPIC a AS §TABLE m | SELECT, STABLE or DATABASE
+                    CREATE TOPIC a AS STABLE §mm | 'mm'
+                    CREATE TOPIC a AS STABLE m WHERE §nope > 1 | unknown column 'nope'
+                    CREATE TOPIC a AS STABLE m WHERE true §GROUP BY city | expected ';'
+                    CREATE DATABASE shop; CREATE TOPIC a AS DATABASE §shops | Did you mean 'shop'?
+                    CREATE DATABASE shop; CREATE TOPIC a AS DATABASE §shop | has no source table
+                    CREATE TOPIC §_tidemark_topics AS STABLE m | own list of topics
+                    SET §'tidemark.topic.partitions' = '0' | from 1 to
+                    SET §'tidemark.topic.partitions' = 'many' | a whole number
+                    SET §'tidemark.topic.retention' = '0 s' | before they are read
                     SET §'tidemark.rejects.topic' = 'a b' | does not allow the topic name
                     SET 'tidemark.rejects.topic' = 'r'; CREATE TOPIC §r AS SELECT * FROM m | a topic of its own
                     SET §'tidemark.rejects.path' = '' | is empty

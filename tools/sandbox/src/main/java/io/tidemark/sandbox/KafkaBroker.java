@@ -8,6 +8,7 @@ import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
@@ -16,7 +17,7 @@ import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
 /** One Kafka node in this process, which is both broker and controller. */
-final class KafkaBroker implements AutoCloseable {
+public final class KafkaBroker implements AutoCloseable {
     /** Fixed, so that a folder can be opened again. */
     private static final String CLUSTER_ID = "dGlkZW1hcmstc2FuZGJveA";
 
@@ -29,6 +30,12 @@ final class KafkaBroker implements AutoCloseable {
     }
 
     static KafkaBroker start(Path folder, int port) throws IOException {
+        return start(folder, port, Map.of());
+    }
+
+    /** Clients use the listener that is named PLAINTEXT, whatever protocol the settings give it. */
+    public static KafkaBroker start(Path folder, int port, Map<String, String> settings)
+            throws IOException {
         String address = Sandbox.HOST + ":" + port;
         String controller = Sandbox.HOST + ":" + Ports.free();
         String data = Files.createDirectories(folder).toAbsolutePath().toString();
@@ -50,6 +57,7 @@ final class KafkaBroker implements AutoCloseable {
                         "transaction.state.log.num.partitions")) {
             config.setProperty(single, "1");
         }
+        config.putAll(settings);
         format(data);
         KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(config), Time.SYSTEM);
         server.startup();
@@ -73,7 +81,7 @@ final class KafkaBroker implements AutoCloseable {
         }
     }
 
-    String address() {
+    public String address() {
         return address;
     }
 

@@ -16,8 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 /** {@code tidemark demo}. */
 @Command(
@@ -32,9 +34,16 @@ public final class DemoCommand implements Callable<Integer> {
     private static final int HISTORY_MINUTES = 60;
     private static final int LIVE_MINUTES = 120;
     private static final Duration MINUTE = Duration.ofMillis(80);
+    private static final Duration LIVE_MINUTE = Duration.ofMillis(600);
+    private static final int FAULT_MINUTES = 12;
     private static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Terminal terminal;
+
+    @Option(
+            names = "--live",
+            description = "Shows the topics on a page, and goes on writing readings until Ctrl-C.")
+    private boolean live;
 
     public DemoCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -52,8 +61,14 @@ public final class DemoCommand implements Callable<Integer> {
                 readings.writeMinute();
             }
             terminal.progress("Starting the ingest, watermark, window and merge jobs ...");
-            try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal)) {
-                return run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
+            try (LocalJobs jobs = LocalJobs.start(plan(sandbox, folder.path()), terminal);
+                    DemoPage page =
+                            live ? DemoPage.start(sandbox.kafkaAddress(), terminal) : null) {
+                int status = run(jobs, readings, new DemoResults(database, sandbox.kafkaAddress()));
+                if (page != null) {
+                    goOn(jobs, readings, page);
+                }
+                return status;
             }
         } catch (CancellationException | IOException e) {
             // Ctrl-C also hits the programs that are starting PostgreSQL, which then fails.
@@ -89,7 +104,8 @@ public final class DemoCommand implements Callable<Integer> {
                         "tidemark.preflight",
                         "false");
         List<LocalScript> planned = new ArrayList<>();
-        for (String job : JOBS) {
+        for (String job :
+                live ? Stream.concat(JOBS.stream(), Stream.of("alerts")).toList() : JOBS) {
             pause(Duration.ZERO);
             planned.add(
                     LocalScript.plan(
@@ -122,14 +138,31 @@ public final class DemoCommand implements Callable<Integer> {
         readings.closeLastWindow();
         terminal.progress("Waiting for the last changes to commit ...");
         await(jobs, () -> results.compare().allMatch() && results.alertsAreComplete());
-        jobs.stop();
-        terminal.progress(
-                jobs.rejects()
-                        + " changes came too late for the final averages, and went to the rejects."
-                        + (results.compare().allMatch()
-                                ? " The corrected table took them all."
-                                : ""));
+        if (!live) {
+            jobs.stop();
+            terminal.progress(
+                    jobs.rejects()
+                            + " changes came too late for the final averages, and went to the"
+                            + " rejects."
+                            + (results.compare().allMatch()
+                                    ? " The corrected table took them all."
+                                    : ""));
+        }
         return results.print(terminal.out()) ? 0 : 1;
+    }
+
+    /**
+     * Until Ctrl-C. Now and then a faulty reading raises an alert, and its correction withdraws it.
+     */
+    private void goOn(LocalJobs jobs, MeterReadings readings, DemoPage page) throws Exception {
+        terminal.progress("Still writing readings. Watch them at " + page.url() + " until Ctrl-C.");
+        for (int minute = 0; jobs.stillRun() && !terminal.awaitStop(LIVE_MINUTE); minute++) {
+            readings.writeMinute();
+            if (minute % FAULT_MINUTES == 0) {
+                readings.toggleFault();
+            }
+        }
+        jobs.stop();
     }
 
     /** Gives up quietly in the end, so that the report shows what differs. */

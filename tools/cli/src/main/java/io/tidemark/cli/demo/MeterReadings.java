@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a reading a minute for each meter. Some come late, and some are corrected or deleted. */
 final class MeterReadings {
@@ -20,6 +21,8 @@ final class MeterReadings {
     /** As in sql/watermark.sql. */
     private static final int WATERMARK_MINUTES = 5;
 
+    private static final double FAULTY_VOLTAGE = 420;
+
     private record Reading(int meter, LocalDateTime time) {}
 
     private final Connection database;
@@ -27,6 +30,7 @@ final class MeterReadings {
     private final List<Reading> written = new ArrayList<>();
     private final Map<LocalDateTime, List<Reading>> delayedUntil = new HashMap<>();
     private LocalDateTime now = LocalDateTime.of(2025, 6, 1, 8, 0);
+    private @Nullable Reading faulty;
     private int late;
     private int corrected;
     private int deleted;
@@ -75,7 +79,22 @@ final class MeterReadings {
 
     /** Moves the mark to the end of the last window. This row's own window stays open. */
     void closeLastWindow() throws SQLException {
-        insert(new Reading(0, now.plusMinutes(WATERMARK_MINUTES)));
+        insert(new Reading(METERS, now.plusMinutes(WATERMARK_MINUTES)));
+    }
+
+    /** Makes a reading of a closed window far too high, or corrects the one that was made so. */
+    void toggleFault() throws SQLException {
+        Reading reading =
+                faulty != null
+                        ? faulty
+                        : written.get(written.size() - 20 * METERS - random.nextInt(10 * METERS));
+        Sql.execute(
+                database,
+                "UPDATE meters SET voltage = ? WHERE meter_id = ? AND ts = ?",
+                faulty == null ? FAULTY_VOLTAGE : voltage(reading),
+                reading.meter(),
+                reading.time());
+        faulty = faulty == null ? reading : null;
     }
 
     private void insert(Reading reading) throws SQLException {

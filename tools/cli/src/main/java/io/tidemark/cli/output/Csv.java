@@ -3,20 +3,18 @@ package io.tidemark.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** CSV as in RFC 4180. NULL is an empty field, and an empty string is {@code ""}. */
-final class Csv {
-    private static final Pattern NEEDS_QUOTES = Pattern.compile("^$|[\",\r\n]");
-    private static final Pattern FORMULA = Pattern.compile("^[=+\\-@\t\r]");
+public final class Csv {
+    private static final String FORMULA_STARTS = "=+-@\t\r";
 
     private Csv() {}
 
-    static String header(List<String> names) {
+    public static String header(List<String> names) {
         return names.stream().map(name -> field(name, true)).collect(joining(","));
     }
 
@@ -31,11 +29,24 @@ final class Csv {
     }
 
     /** Text that a spreadsheet would run as a formula gets an apostrophe in front. */
-    private static String field(@Nullable String value, boolean isText) {
+    public static String field(@Nullable String value, boolean isText) {
         if (value == null) {
             return "";
         }
-        String safe = isText && FORMULA.matcher(value).find() ? "'" + value : value;
-        return NEEDS_QUOTES.matcher(safe).find() ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
+        if (value.isEmpty()) {
+            return "\"\"";
+        }
+        String safe = isText && FORMULA_STARTS.indexOf(value.charAt(0)) >= 0 ? "'" + value : value;
+        return needsQuotes(safe) ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
+    }
+
+    private static boolean needsQuotes(String value) {
+        for (int i = 0; i < value.length(); i++) {
+            char c = value.charAt(i);
+            if (c == '"' || c == ',' || c == '\r' || c == '\n') {
+                return true;
+            }
+        }
+        return false;
     }
 }

@@ -30,7 +30,7 @@ public final class TextTable {
     }
 
     /** One line of a table whose later rows are not known yet. */
-    static String openLine(List<? extends @Nullable String> cells) {
+    public static String openLine(List<? extends @Nullable String> cells) {
         return line(cells, i -> OPEN_WIDTH);
     }
 

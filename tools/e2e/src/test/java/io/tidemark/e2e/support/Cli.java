@@ -33,6 +33,10 @@ public final class Cli implements AutoCloseable {
                         command -> new Thread(command).start());
     }
 
+    public static Cli begin(String... args) {
+        return new Cli(args);
+    }
+
     public static Outcome call(String... args) {
         try (Cli cli = new Cli(args)) {
             return cli.outcome();

@@ -101,6 +101,19 @@ public record TestTopic(String brokers, String name) {
         }
     }
 
+    /** Sends inserts of the rows with these ids, in turn to each partition. */
+    public void sendRows(int fromId, int toId, int partitions) {
+        for (int partition = 0; partition < partitions; partition++) {
+            int own = partition;
+            send(
+                    partition,
+                    IntStream.range(fromId, toId)
+                            .filter(id -> id % partitions == own)
+                            .mapToObj(id -> "{'before':null,'after':{'id':" + id + "},'op':'c'}")
+                            .toArray(String[]::new));
+        }
+    }
+
     /** What has been committed, partition by partition. */
     public List<ConsumerRecord<String, String>> read() {
         Map<String, Object> config =
@@ -137,7 +150,7 @@ public record TestTopic(String brokers, String name) {
     public List<String> table() throws MalformedException {
         Map<String, JsonNode> rows = new HashMap<>();
         for (ConsumerRecord<String, String> record : read()) {
-            if (record.value() != null) {
+            if (record.value() != null && !record.value().isEmpty()) {
                 JsonNode message = Json.parse(record.value().getBytes(UTF_8));
                 JsonNode held = rows.getOrDefault(record.key(), NullNode.getInstance());
                 if (!message.get("before").equals(held) || message.get("after").equals(held)) {

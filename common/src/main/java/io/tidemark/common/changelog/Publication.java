@@ -1,0 +1,79 @@
+package io.tidemark.common.changelog;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.Preflight;
+import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.syntax.TopicStatement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** The sink of a {@code CREATE TOPIC}. All its tables share one writer, and so one transaction. */
+public final class Publication implements Preflight {
+    /** The changes of one table. */
+    public record Rows(TableShape table, DataStream<Event> changes, boolean insertOnly) {}
+
+    private final Topic topic;
+    private final List<TableShape> tables;
+    private final boolean shared;
+    private final boolean withMeta;
+    private final Settings settings;
+
+    public Publication(TopicStatement statement, List<TableShape> tables, Settings settings) {
+        this.topic =
+                Topic.forRows(
+                        statement.name().value(),
+                        settings.kafkaProperties(),
+                        statement.name().position(),
+                        settings);
+        this.tables = tables;
+        this.shared = statement.form() == TopicStatement.Form.DATABASE;
+        this.withMeta = statement.withMeta();
+        this.settings = settings;
+    }
+
+    public String name() {
+        return topic.name();
+    }
+
+    /** The prefix of the uids of one table's operators. */
+    public String uidOf(TableShape table, String topicUid) {
+        return shared ? topicUid + "/table:" + table.name() : topicUid;
+    }
+
+    @Override
+    public void preflight(Consumer<String> warnings) {
+        topic.probe();
+    }
+
+    public void write(List<Rows> all, Rejects rejects, String uid) {
+        boolean keyed = tables.stream().allMatch(TableShape::hasKey);
+        List<DataStream<Message>> messages = new ArrayList<>();
+        for (Rows rows : all) {
+            TopicTable table = new TopicTable(topic, keyed, rows.table(), shared, withMeta);
+            messages.add(
+                    table.encode(
+                            rows.changes(),
+                            rows.insertOnly(),
+                            messages.isEmpty()
+                                    ? new Announcement(
+                                            topic,
+                                            settings.name(),
+                                            tables.stream().map(TableMeta::of).toList())
+                                    : null,
+                            settings,
+                            rejects,
+                            uidOf(rows.table(), uid)));
+        }
+        new TopicWriting(
+                        topic,
+                        keyed,
+                        Identity.of(settings.name(), name(), name()),
+                        settings.replaysIfBehind())
+                .write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
+    }
+}

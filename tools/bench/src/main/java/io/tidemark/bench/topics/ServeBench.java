@@ -1,0 +1,101 @@
+package io.tidemark.bench.topics;
+
+import io.tidemark.cli.output.TextTable;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * 200 subscribers read one topic, in turn alone and beside one that reads nothing of a long topic.
+ */
+final class ServeBench {
+    private static final int SUBSCRIBERS = 200;
+
+    private record Round(double rate, double busyHeap, double idleHeap, boolean right) {}
+
+    private final HttpClient http = HttpClient.newBuilder().executor(Runnable::run).build();
+    private final ResultTopic topic;
+    private final ResultTopic backlog;
+
+    ServeBench(ResultTopic topic, ResultTopic backlog) {
+        this.topic = topic;
+        this.backlog = backlog;
+    }
+
+    /** Gives whether every subscriber got every message once. */
+    boolean run(int rounds) throws IOException, InterruptedException {
+        List<Round> alone = new ArrayList<>();
+        List<Round> beside = new ArrayList<>();
+        try (ServerChild server =
+                new ServerChild(topic.brokers(), List.of(topic.name(), backlog.name()))) {
+            // To warm up.
+            round(server);
+            for (int i = 0; i < rounds; i++) {
+                alone.add(round(server));
+                try (Subscriber stalled = new Subscriber(http, server.socket(), backlog)) {
+                    stalled.subscribe(false);
+                    beside.add(round(server));
+                }
+            }
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "%n%d subscribers of %,d messages each, in a heap of 512 MiB, median of %d. The"
+                        + " stalled one has %,d unread%n%n",
+                SUBSCRIBERS,
+                topic.messages(),
+                rounds,
+                backlog.messages());
+        TextTable.print(
+                List.of(
+                        "stalled",
+                        "messages/s",
+                        "of the rate alone",
+                        "heap while busy, MiB",
+                        "at the end, MiB",
+                        "result"),
+                List.of(line("none", alone, alone), line("one", beside, alone)),
+                System.out);
+        return Stream.concat(alone.stream(), beside.stream()).allMatch(Round::right);
+    }
+
+    private Round round(ServerChild server) throws IOException {
+        List<Subscriber> subscribers =
+                Stream.generate(() -> new Subscriber(http, server.socket(), topic))
+                        .limit(SUBSCRIBERS)
+                        .toList();
+        try {
+            long startNs = System.nanoTime();
+            subscribers.forEach(subscriber -> subscriber.subscribe(true));
+            subscribers.forEach(Subscriber::awaitFirstMessage);
+            double busyHeap = server.heap();
+            boolean right = subscribers.stream().allMatch(Subscriber::gotEachOnce);
+            double rate =
+                    1e9 * SUBSCRIBERS * topic.messages() / (double) (System.nanoTime() - startNs);
+            return new Round(rate, busyHeap, server.heap(), right);
+        } finally {
+            subscribers.forEach(Subscriber::close);
+        }
+    }
+
+    private static List<String> line(String title, List<Round> rounds, List<Round> alone) {
+        return List.of(
+                title,
+                SubscribeBench.rate(median(rounds, Round::rate)),
+                String.format(
+                        Locale.ROOT,
+                        "%.2f",
+                        median(rounds, Round::rate) / median(alone, Round::rate)),
+                String.format(Locale.ROOT, "%.0f", median(rounds, Round::busyHeap)),
+                String.format(Locale.ROOT, "%.0f", median(rounds, Round::idleHeap)),
+                rounds.stream().allMatch(Round::right) ? "right" : "WRONG");
+    }
+
+    private static double median(List<Round> rounds, Function<Round, Double> figure) {
+        return SubscribeBench.median(rounds.stream().map(figure).toList());
+    }
+}

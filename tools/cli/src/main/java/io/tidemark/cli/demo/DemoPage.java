@@ -1,0 +1,40 @@
+package io.tidemark.cli.demo;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.cli.serve.Access;
+import io.tidemark.cli.serve.ServedTopics;
+import io.tidemark.cli.serve.TopicServer;
+import io.tidemark.cli.topics.Brokers;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.CommonClientConfigs;
+
+/** What {@code tidemark serve} does, for the demo's own broker. */
+record DemoPage(Brokers brokers, TopicServer server) implements AutoCloseable {
+    static DemoPage start(String kafka, Terminal terminal) throws Exception {
+        Brokers brokers = new Brokers(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, kafka));
+        DemoPage page =
+                new DemoPage(
+                        brokers,
+                        TopicServer.start(
+                                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
+                                new Access(null, Set.of(), Set.of()),
+                                new ServedTopics(brokers, Set.of(), terminal.secrets()),
+                                TopicServer.DEFAULT_MAX_CONNECTIONS));
+        terminal.out().println("The live page is at " + page.url());
+        return page;
+    }
+
+    String url() {
+        return server.url();
+    }
+
+    @Override
+    public void close() throws Exception {
+        try (brokers) {
+            server.close();
+        }
+    }
+}

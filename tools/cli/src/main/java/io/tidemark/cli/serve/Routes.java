@@ -1,0 +1,132 @@
+package io.tidemark.cli.serve;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.cli.topics.Frames;
+import io.tidemark.cli.topics.SubscriptionException;
+import io.tidemark.cli.topics.TopicInfo;
+import io.tidemark.common.json.Json;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** All that is served over plain HTTP: the page's files, and the list of topics. */
+final class Routes extends Handler.Abstract {
+    private static final String TOPICS = "/v1/topics";
+    private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
+    private static final Map<String, String> TYPES =
+            Map.of(
+                    "html",
+                    "text/html; charset=utf-8",
+                    "css",
+                    "text/css; charset=utf-8",
+                    "js",
+                    "text/javascript; charset=utf-8",
+                    "svg",
+                    "image/svg+xml");
+    private static final Map<String, Answer> FILES = files();
+
+    private final ServedTopics topics;
+
+    Routes(ServedTopics topics) {
+        this.topics = topics;
+    }
+
+    private static Map<String, Answer> files() {
+        Map<String, Answer> files = new HashMap<>();
+        files.put("/", resource("page/index.html"));
+        for (String name :
+                List.of(
+                        "style.css",
+                        "icon.svg",
+                        "app.js",
+                        "chart.js",
+                        "connection.js",
+                        "dom.js",
+                        "rows.js",
+                        "table-view.js",
+                        "values.js")) {
+            files.put("/" + name, resource("page/" + name));
+        }
+        files.put("/uplot.js", resource(UPLOT + "uPlot.esm.js"));
+        files.put("/uplot.css", resource(UPLOT + "uPlot.min.css"));
+        return Map.copyOf(files);
+    }
+
+    private static Answer resource(String name) {
+        try (InputStream in = requireNonNull(Routes.class.getResourceAsStream(name), name)) {
+            return new Answer(
+                    HttpStatus.OK_200,
+                    requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))),
+                    in.readAllBytes());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static boolean isPublic(String path) {
+        return FILES.containsKey(path);
+    }
+
+    @Override
+    public boolean handle(Request request, Response response, Callback callback) {
+        if (!HttpMethod.GET.is(request.getMethod()) && !HttpMethod.HEAD.is(request.getMethod())) {
+            response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
+            return Answer.text(HttpStatus.METHOD_NOT_ALLOWED_405, "Use GET.")
+                    .send(response, callback);
+        }
+        String path = Request.getPathInContext(request);
+        Answer answer =
+                switch (path) {
+                    case TOPICS -> listTopics();
+                    case Frames.PATH ->
+                            Answer.text(
+                                    HttpStatus.UPGRADE_REQUIRED_426,
+                                    "This is a WebSocket. Connect with ws://.");
+                    default ->
+                            FILES.getOrDefault(
+                                    path,
+                                    Answer.text(
+                                            HttpStatus.NOT_FOUND_404,
+                                            "There is nothing here. Use /, "
+                                                    + TOPICS
+                                                    + " or "
+                                                    + Frames.PATH
+                                                    + "."));
+                };
+        return answer.send(response, callback);
+    }
+
+    private Answer listTopics() {
+        try {
+            List<TopicInfo> all = topics.all();
+            return new Answer(
+                    HttpStatus.OK_200,
+                    "application/json",
+                    Json.toBytes(
+                            json -> {
+                                json.writeStartObject();
+                                json.writeArrayFieldStart("topics");
+                                for (TopicInfo topic : all) {
+                                    json.writeStartObject();
+                                    Frames.writeTopic(topic, json);
+                                    json.writeEndObject();
+                                }
+                                json.writeEndArray();
+                                json.writeEndObject();
+                            }));
+        } catch (SubscriptionException e) {
+            return Answer.text(HttpStatus.SERVICE_UNAVAILABLE_503, topics.explain(e));
+        }
+    }
+}

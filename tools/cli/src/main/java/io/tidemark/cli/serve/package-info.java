@@ -1,0 +1,5 @@
+/** {@code tidemark serve}: topics over WebSocket, and the live page. Internal. */
+@NullMarked
+package io.tidemark.cli.serve;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,46 @@
+package io.tidemark.cli.subscribe;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.cli.topics.Batch;
+import io.tidemark.cli.topics.JsonText;
+import io.tidemark.common.changelog.TableMeta;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MessageReader;
+
+/** Each message as it is, on a line. A {@code changelog} table can read such a file. */
+final class JsonLines implements Lines {
+    @Override
+    public void write(Batch.Message message, LineBuffer out) {
+        TableMeta meta = message.meta();
+        byte[] value = message.value();
+        if (meta != null) {
+            out.add(
+                    object(
+                            json -> {
+                                json.writeStringField(MessageReader.META_FIELD, "meta");
+                                meta.writeFields(json);
+                            }));
+        } else if (JsonText.isObject(value)) {
+            for (int i = 0; i < value.length; i++) {
+                // JSON has these only between its tokens.
+                if (value[i] == '\n' || value[i] == '\r') {
+                    value[i] = ' ';
+                }
+            }
+            out.add(value);
+        } else {
+            out.add(object(json -> json.writeStringField(TEXT_COLUMN, new String(value, UTF_8))));
+        }
+        out.add('\n');
+    }
+
+    private static byte[] object(Json.Content fields) {
+        return Json.toBytes(
+                json -> {
+                    json.writeStartObject();
+                    fields.writeTo(json);
+                    json.writeEndObject();
+                });
+    }
+}

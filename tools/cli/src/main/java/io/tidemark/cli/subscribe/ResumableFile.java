@@ -1,0 +1,180 @@
+package io.tidemark.cli.subscribe;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.cli.output.OutputFormat;
+import io.tidemark.cli.topics.Request;
+import io.tidemark.cli.topics.TopicInfo;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file that holds each message once. A {@link Bookmark} beside it says how much of it is safe;
+ * the next run cuts off the rest, and reads those messages again.
+ */
+final class ResumableFile implements Destination {
+    private static final Duration MAX_SAVE_INTERVAL = Duration.ofSeconds(1);
+
+    private final Path file;
+    private final Path bookmarkFile;
+    private final String output;
+    private final FileChannel channel;
+    private final boolean created;
+    private @Nullable Bookmark bookmark;
+
+    private ResumableFile(Path file, OutputFormat format) throws IOException {
+        this.file = file;
+        this.bookmarkFile = file.resolveSibling(file.getFileName() + ".position");
+        this.output = format.name().toLowerCase(Locale.ROOT);
+        this.created = Files.notExists(file);
+        if (created) {
+            Files.deleteIfExists(bookmarkFile);
+        } else if (!Files.isRegularFile(file)) {
+            throw new ScriptException(file + " is no plain file. Give --to the name of one.");
+        }
+        this.channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+    }
+
+    static ResumableFile open(Path file, String topic, OutputFormat format) throws IOException {
+        ResumableFile opened;
+        try {
+            opened = new ResumableFile(file, format);
+        } catch (IOException e) {
+            throw new ScriptException(
+                    "cannot write "
+                            + file
+                            + ". Give --to a file in a folder that exists, and that this user may"
+                            + " write.");
+        }
+        try {
+            opened.claim(topic);
+            return opened;
+        } catch (IOException | RuntimeException e) {
+            opened.channel.close();
+            throw e;
+        }
+    }
+
+    private void claim(String topic) throws IOException {
+        if (channel.tryLock() == null) {
+            throw new Refusal(
+                    "another process writes " + file + ". Stop it, or give this one another file.");
+        } else if (Files.notExists(bookmarkFile)) {
+            if (channel.size() > 0) {
+                throw new ScriptException(
+                        file
+                                + " holds other data, since it has no "
+                                + bookmarkFile.getFileName()
+                                + " beside it. Move it away, or name another file.");
+            }
+            return;
+        }
+        bookmark = Bookmark.read(bookmarkFile);
+        if (!bookmark.topic().equals(topic) || !bookmark.output().equals(output)) {
+            throw new ScriptException(
+                    file
+                            + " holds topic '"
+                            + bookmark.topic()
+                            + "' as "
+                            + bookmark.output()
+                            + ". Ask for the same, or name another file.");
+        } else if (channel.size() < bookmark.length()) {
+            throw new Refusal(
+                    file
+                            + " has "
+                            + channel.size()
+                            + " bytes, but "
+                            + bookmark.length()
+                            + " were written to it. Restore it, or remove it to start anew.");
+        }
+    }
+
+    @Override
+    public Request resume(Request request) {
+        return bookmark == null
+                ? request
+                : request.resumedAt(bookmark.position(), bookmark.topicId());
+    }
+
+    @Override
+    public List<String> header() {
+        return bookmark == null ? List.of() : bookmark.header();
+    }
+
+    @Override
+    public Duration saveInterval(Duration commitInterval) {
+        return Collections.min(List.of(commitInterval, MAX_SAVE_INTERVAL));
+    }
+
+    @Override
+    public void begin(TopicInfo topic) {
+        try {
+            if (bookmark == null) {
+                bookmark = new Bookmark(topic.name(), topic.id(), output, 0, Map.of(), List.of());
+                bookmark.write(bookmarkFile);
+            }
+            channel.truncate(bookmark.length()).position(bookmark.length());
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void write(LineBuffer lines) {
+        try {
+            for (ByteBuffer bytes = lines.drain(); bytes.hasRemaining(); ) {
+                channel.write(bytes);
+            }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void save(Map<Integer, Long> position, List<String> header) {
+        Bookmark last = requireNonNull(bookmark);
+        Map<Integer, Long> all = new HashMap<>(last.position());
+        all.putAll(position);
+        try {
+            channel.force(false);
+            bookmark =
+                    new Bookmark(
+                            last.topic(), last.topicId(), output, channel.position(), all, header);
+            bookmark.write(bookmarkFile);
+        } catch (IOException e) {
+            throw failure(e);
+        }
+    }
+
+    private Refusal failure(IOException e) {
+        return new Refusal(
+                "cannot write "
+                        + file
+                        + ": "
+                        + Causes.describe(e)
+                        + ". Once that is mended, the same command goes on without a gap.");
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (channel) {
+            if (created && bookmark == null) {
+                Files.deleteIfExists(file);
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+package io.tidemark.cli.subscribe;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.cli.topics.Batch;
+import io.tidemark.cli.topics.ClientSettings;
+import io.tidemark.cli.topics.Frames;
+import io.tidemark.cli.topics.Positions;
+import io.tidemark.cli.topics.Request;
+import io.tidemark.cli.topics.Subscription;
+import io.tidemark.cli.topics.SubscriptionException;
+import io.tidemark.cli.topics.SubscriptionException.Code;
+import io.tidemark.cli.topics.TopicInfo;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.json.MalformedException;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.api.common.time.Deadline;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a topic through {@code serve}. After a lost connection it goes on where it was. */
+final class SocketSubscription implements Subscription {
+    private static final Duration MOMENT = Duration.ofMillis(100);
+    private static final Duration RETRY = Duration.ofSeconds(1);
+    private static final Duration SILENCE = Frames.HEARTBEAT.multipliedBy(6);
+
+    private static final int MAX_EARLY_FRAMES = 2_000;
+
+    private final HttpClient http = HttpClient.newHttpClient();
+    private final URI address;
+    private final @Nullable String token;
+    private final Request request;
+    private final Terminal terminal;
+    private final TopicInfo topic;
+    private final Map<Integer, Long> reached;
+    private @Nullable ServerConnection connection;
+    private Deadline silence = Deadline.fromNow(SILENCE);
+    private Map<Integer, Long> owned = Map.of();
+    private boolean ended;
+
+    /** Frames that came while an answer was awaited. */
+    private final Deque<Frames.Frame> early = new ArrayDeque<>();
+
+    SocketSubscription(ClientSettings settings, Request request, Terminal terminal)
+            throws InterruptedException {
+        this.address = parse(settings.address(Frames.DEFAULT_PORT));
+        this.token =
+                settings.password()
+                        .map(String::strip)
+                        .filter(text -> text.matches("[!-~]+"))
+                        .or(
+                                () ->
+                                        Optional.ofNullable(System.getenv(Frames.TOKEN_VARIABLE))
+                                                .filter(text -> text.matches("[!-~]+")))
+                        .orElse(null);
+        this.request = request;
+        this.terminal = terminal;
+        this.reached = new HashMap<>(request.position());
+        this.topic = connect(request);
+    }
+
+    private static URI parse(String server) {
+        try {
+            URI given =
+                    new URI(
+                            server.contains("://")
+                                    ? server.replaceFirst("^http", "ws")
+                                    : "ws://" + server);
+            if (given.getHost() != null
+                    && given.getUserInfo() == null
+                    && given.getPort() <= 65_535
+                    && given.getScheme().matches("wss?")) {
+                return URI.create(
+                        given.getScheme()
+                                + "://"
+                                + given.getRawAuthority()
+                                + given.getRawPath().replaceFirst("/$", "")
+                                + Frames.PATH);
+            }
+        } catch (URISyntaxException e) {
+            // Refused below.
+        }
+        throw new ScriptException(
+                "with 'td.connect.type' = 'ws', 'bootstrap.servers' is the address of one 'tidemark"
+                        + " serve'. Write host:port, or a ws:// or wss:// URL.");
+    }
+
+    private TopicInfo connect(Request asked) throws InterruptedException {
+        ServerConnection opened = new ServerConnection(http, address, token);
+        try {
+            opened.send(Frames.subscribe(asked));
+            Frames.Frame answer = opened.receive(SILENCE).orElseThrow(opened::lost);
+            if (!answer.type().equals("subscribed")) {
+                throw opened.foreign();
+            }
+            connection = opened;
+            silence = Deadline.fromNow(SILENCE);
+            return Frames.parseTopic(answer.fields());
+        } catch (SubscriptionException e) {
+            opened.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public TopicInfo topic() {
+        return topic;
+    }
+
+    @Override
+    public Batch poll(Runnable beforeRebalance) throws InterruptedException {
+        try {
+            if (connection == null) {
+                if (!terminal.awaitStop(RETRY)) {
+                    connect(request.resumedAt(reached, topic.id()));
+                    terminal.progress("Connected again.");
+                }
+                return new Batch(List.of(), Map.of());
+            }
+            ServerConnection open = connection;
+            Frames.Frame frame =
+                    early.isEmpty() ? open.receive(MOMENT).orElse(null) : early.remove();
+            if (frame == null && silence.isOverdue()) {
+                throw open.lost();
+            } else if (frame != null) {
+                silence = Deadline.fromNow(SILENCE);
+                return take(frame, open, beforeRebalance);
+            }
+        } catch (SubscriptionException e) {
+            disconnect(e);
+        }
+        return new Batch(List.of(), owned);
+    }
+
+    private Batch take(Frames.Frame frame, ServerConnection open, Runnable beforeRebalance) {
+        if (frame.type().equals("messages")) {
+            try {
+                owned = Positions.parse(frame.fields().path("position"));
+            } catch (MalformedException e) {
+                throw open.foreign();
+            }
+            reached.putAll(owned);
+        } else if (frame.type().equals("rebalance")) {
+            beforeRebalance.run();
+        }
+        ended |= frame.type().equals("end");
+        return new Batch(frame.messages(), owned);
+    }
+
+    private void disconnect(SubscriptionException cause) {
+        if (cause.code() != Code.UNAVAILABLE) {
+            throw cause;
+        } else if (connection != null) {
+            terminal.warn(cause.getMessage() + " Trying again ...");
+            close();
+        }
+    }
+
+    /** Waits for the server's answer, so that the offsets are stored when the command ends. */
+    @Override
+    public boolean commit(Map<Integer, Long> position) {
+        ServerConnection open = connection;
+        if (open == null) {
+            return false;
+        }
+        open.send(Frames.withPosition("ack", position));
+        try {
+            for (Deadline patience = Deadline.fromNow(SILENCE); patience.hasTimeLeft(); ) {
+                Frames.Frame frame = open.receive(SILENCE).orElseThrow(open::lost);
+                if (frame.type().equals("acked")) {
+                    return true;
+                }
+                early.add(frame);
+                if (early.size() > MAX_EARLY_FRAMES) {
+                    return false;
+                }
+            }
+            throw open.lost();
+        } catch (SubscriptionException e) {
+            disconnect(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        return false;
+    }
+
+    @Override
+    public boolean hasEnded() {
+        return ended;
+    }
+
+    @Override
+    public void close() {
+        if (connection != null) {
+            connection.close();
+            connection = null;
+            early.clear();
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package io.tidemark.cli.subscribe;
+
+import io.tidemark.common.error.Refusal;
+import java.io.PrintStream;
+import java.nio.ByteBuffer;
+
+/** The terminal, or a pipe. */
+record StandardOutput(PrintStream out) implements Destination {
+    @Override
+    public void write(LineBuffer lines) {
+        ByteBuffer bytes = lines.drain();
+        out.write(bytes.array(), bytes.arrayOffset(), bytes.remaining());
+        if (out.checkError()) {
+            throw new Refusal(
+                    "standard output was closed, or its disk is full. No group has been told of the"
+                            + " lines that it did not take.");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Reading a topic, for both {@code subscribe} and {@code serve}. Internal. */
+@NullMarked
+package io.tidemark.cli.topics;
+
+import org.jspecify.annotations.NullMarked;

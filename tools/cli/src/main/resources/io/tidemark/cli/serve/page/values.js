@@ -1,0 +1,45 @@
+const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?$/;
+const SHOWN_DIGITS = 7;
+
+/** A number that a double would not give back as it was written, such as a large BIGINT. */
+class ExactNumber {
+  constructor(text) { this.text = text; }
+  valueOf() { return Number(this.text); }
+  toJSON() { return this.text; }
+}
+
+export function parseJson(text) {
+  // A reviver is slow, and only a long run of digits needs one.
+  return !/[\d.]{16}/.test(text) ? JSON.parse(text) : JSON.parse(text, (key, value, context) =>
+    typeof value === 'number' && context && context.source.length > 15 && context.source !== String(value)
+      ? new ExactNumber(context.source)
+      : value);
+}
+
+export function isNumber(value) {
+  return typeof value === 'number' || value instanceof ExactNumber;
+}
+
+export function isRow(value) {
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !isNumber(value);
+}
+
+/** Seconds since 1970, or NaN. A time without a zone counts as UTC, so it is shown as it stands. */
+export function secondsOf(value) {
+  const parts = typeof value === 'string' && TIMESTAMP.exec(value);
+  return parts ? Date.parse(`${parts[1]}T${parts[2]}${parts[3] ?? 'Z'}`) / 1000 : NaN;
+}
+
+export function fullText(value) {
+  if (value === null || value === undefined) return 'NULL';
+  if (value instanceof ExactNumber) return value.text;
+  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+}
+
+/** Rounds the endless fractions of averages. */
+export function shortText(value) {
+  const text = fullText(value);
+  return typeof value === 'number' && /\.\d{7}/.test(text)
+    ? String(Math.abs(value) < 1 ? Number(value.toPrecision(SHOWN_DIGITS)) : Number(value.toFixed(3)))
+    : text;
+}
