@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.jdbc.Database;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.HttpURLConnection;
-import java.net.URI;
 import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -35,7 +32,7 @@ final class HttpClient {
             Pattern.compile(
                     "(?s).*?Code: (\\d+)[.,] (?:e\\.displayText\\(\\) = )?(?:DB::\\w+: )?(.*?)(?:,"
                             + " e\\.what.*| \\(version .*)?");
-    private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(10);
+
     private static final Duration ANSWER_PATIENCE = Duration.ofMinutes(5);
 
     /** The longest that a server allows by default. */
@@ -79,8 +76,15 @@ final class HttpClient {
             try {
                 return post(sql.getBytes(UTF_8), data);
             } catch (SQLException e) {
-                if (e.getErrorCode() != SESSION_IS_LOCKED || deadline.isOverdue()) {
+                if (e.getErrorCode() != SESSION_IS_LOCKED) {
                     throw e;
+                } else if (deadline.isOverdue()) {
+                    throw new SQLException(
+                            "ClickHouse still runs or receives a statement of an earlier instance"
+                                    + " of this job. End that instance, or wait for the server's"
+                                    + " http_receive_timeout",
+                            e.getSQLState(),
+                            e.getErrorCode());
                 }
             } catch (IOException e) {
                 throw new SQLException(
@@ -103,57 +107,25 @@ final class HttpClient {
 
     private byte[] post(byte[] sql, byte[] data) throws IOException, SQLException {
         Properties login = database.properties();
-        // Otherwise an error could follow a part of the answer, under the status of a success.
-        HttpURLConnection http =
-                (HttpURLConnection)
-                        URI.create(
-                                        (Boolean.parseBoolean(login.getProperty("ssl"))
-                                                        ? "https://"
-                                                        : "http://")
-                                                + database.host()
-                                                + ":"
-                                                + database.port()
-                                                + "/?wait_end_of_query=1"
-                                                + parameters)
-                                .toURL()
-                                .openConnection();
-        try {
-            http.setConnectTimeout((int) CONNECT_PATIENCE.toMillis());
-            http.setReadTimeout(answerPatienceMs(login));
-            http.setInstanceFollowRedirects(false);
-            http.setRequestProperty(
-                    "Authorization",
-                    "Basic "
-                            + Base64.getEncoder()
-                                    .encodeToString(
-                                            (login.getProperty("user", "default")
-                                                            + ":"
-                                                            + login.getProperty("password", ""))
-                                                    .getBytes(UTF_8)));
-            http.setRequestProperty("Content-Type", "application/octet-stream");
-            // The server drops an idle connection after about one checkpoint interval.
-            http.setRequestProperty("Connection", "close");
-            http.setDoOutput(true);
-            // Java would send a buffered request again after a broken connection.
-            http.setFixedLengthStreamingMode(sql.length + data.length);
-            try (OutputStream body = http.getOutputStream()) {
-                body.write(sql);
-                body.write(data);
-            }
-            int status = http.getResponseCode();
-            try (InputStream answer =
-                    status == HttpURLConnection.HTTP_OK
-                            ? http.getInputStream()
-                            : http.getErrorStream()) {
-                byte[] bytes = answer == null ? new byte[0] : answer.readAllBytes();
-                if (status != HttpURLConnection.HTTP_OK) {
-                    throw failure(status, new String(bytes, UTF_8).strip());
-                }
-                return bytes;
-            }
-        } finally {
-            http.disconnect();
+        String user =
+                login.getProperty("user", "default") + ":" + login.getProperty("password", "");
+        HttpExchange.Answer answer =
+                new HttpExchange(
+                                database.host(),
+                                database.port(),
+                                Boolean.parseBoolean(login.getProperty("ssl")),
+                                answerPatienceMs(login))
+                        // Otherwise an error could follow a part of the answer, under the status of
+                        // a success.
+                        .post(
+                                "/?wait_end_of_query=1" + parameters,
+                                "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)),
+                                sql,
+                                data);
+        if (answer.status() != HttpURLConnection.HTTP_OK) {
+            throw failure(answer.status(), new String(answer.body(), UTF_8).strip());
         }
+        return answer.body();
     }
 
     /** The URL may set it, under the name that ClickHouse's own driver uses. */
