@@ -31,11 +31,20 @@ build() {
   touch "$stamp"
 }
 
+# Jars only, since the JVM archives no classes from folders.
+class_path() {
+  local jars=("$home/tools/$1/target/tidemark-$1"-*.jar)
+  echo "${jars[0]}:$(<"$home/tools/$1/target/classpath")"
+}
+
 # launch MODULE UNRELATED_PATHS MAIN_CLASS [ARGUMENT...]; JVM options come from $jvm and $JAVA_OPTS.
 launch() {
   local module="tools/$1" extra
   (build "$module" "$2") || exit 1
+  if [[ -f $home/$module/target/classes.jsa ]]; then
+    jvm+=("-XX:SharedArchiveFile=$home/$module/target/classes.jsa" '-Xlog:cds*=off')
+  fi
   read -ra extra <<<"${JAVA_OPTS:-}"
   exec "$java" "@$home/bin/jvm.options" "${jvm[@]}" ${extra[@]+"${extra[@]}"} "-Dtidemark.home=$home" \
-    -cp "$home/$module/target/classes:$(<"$home/$module/target/classpath")" "${@:3}"
+    -cp "$(class_path "$1")" "${@:3}"
 }

@@ -68,7 +68,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>"@${project.root}/bin/jvm.options" -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
+          <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
           <!-- The tests mostly wait for checkpoints. Each process has servers of its own. -->
           <forkCount>2</forkCount>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>

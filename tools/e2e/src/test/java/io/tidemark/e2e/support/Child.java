@@ -27,6 +27,8 @@ public final class Child implements AutoCloseable {
                         .directory(folder.toFile())
                         .redirectOutput(out.toFile())
                         .redirectError(err.toFile());
+        // No test runs long enough to earn back the time that the optimizing compiler takes.
+        builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         builder.environment().putAll(environment);
         process = builder.start();
     }
