@@ -42,6 +42,10 @@ record TopicLayout(int partitions, int replicas, @Nullable Duration retention)
         }
         if (retention != null) {
             config.put(TopicConfig.RETENTION_MS_CONFIG, String.valueOf(retention.toMillis()));
+            // Kafka deletes whole segments, and by default starts one in a week.
+            config.put(
+                    TopicConfig.SEGMENT_MS_CONFIG,
+                    String.valueOf(Math.min(retention.toMillis(), UNCOMPACTED.toMillis())));
         }
         return new NewTopic(name, partitions, (short) replicas).configs(config);
     }

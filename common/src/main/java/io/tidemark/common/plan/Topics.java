@@ -118,6 +118,15 @@ final class Topics {
                         .filter(id -> !writes.writesTo(id))
                         .flatMap(id -> session.catalog().getTable(id).stream())
                         .filter(tables::canBeRead)
+                        // It would publish each message again, without end.
+                        .filter(
+                                table ->
+                                        !topic.name()
+                                                .value()
+                                                .equals(
+                                                        table.getResolvedTable()
+                                                                .getOptions()
+                                                                .get("topic")))
                         .map(table -> whole(table, topic))
                         .toList();
         if (sources.isEmpty()) {

@@ -22,7 +22,7 @@ record DemoPage(Brokers brokers, TopicServer server) implements AutoCloseable {
                                 new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
                                 new Access(null, Set.of(), Set.of()),
                                 new ServedTopics(brokers, Set.of(), terminal.secrets()),
-                                TopicServer.DEFAULT_MAX_CONNECTIONS));
+                                TopicServer.Limits.DEFAULT));
         terminal.out().println("The live page is at " + page.url());
         return page;
     }

@@ -34,14 +34,17 @@ final class Delivery {
 
     private final Peer peer;
     private final ServedTopics topics;
+    private final Duration clientTimeout;
+    private Deadline ping = Deadline.now();
     private CompletableFuture<Boolean> sending = CompletableFuture.completedFuture(true);
     private Deadline heartbeat = Deadline.fromNow(Frames.HEARTBEAT);
     private Map<Integer, Long> told = Map.of();
     private boolean owesAnswer;
     private boolean ended;
 
-    Delivery(Peer peer, ServedTopics topics) {
+    Delivery(Peer peer, ServedTopics topics, Duration clientTimeout) {
         this.peer = peer;
+        this.clientTimeout = clientTimeout;
         this.topics = topics;
     }
 
@@ -50,7 +53,7 @@ final class Delivery {
             Optional<Request> request = peer.awaitRequest(FIRST_FRAME);
             if (request.isPresent()) {
                 try (KafkaSubscription subscription = topics.open(request.get())) {
-                    deliver(subscription);
+                    deliver(subscription, request.get().group() != null);
                 }
             }
         } catch (SubscriptionException e) {
@@ -63,17 +66,32 @@ final class Delivery {
         }
     }
 
-    private void deliver(KafkaSubscription subscription) throws InterruptedException {
+    private void deliver(KafkaSubscription subscription, boolean inGroup)
+            throws InterruptedException {
         Runnable beforeRebalance = () -> collectAcknowledgements(subscription);
         send(Frames.subscribed(subscription.topic(), subscription.ends()));
         while (peer.isOpen()) {
             commit(subscription);
+            if (inGroup && peer.silence().compareTo(clientTimeout) > 0) {
+                // On a quiet topic the network would take a frozen member's frames for hours.
+                throw new SubscriptionException(
+                        Code.UNAVAILABLE,
+                        "this client has not answered for "
+                                + clientTimeout.toSeconds()
+                                + " s, so its partitions go to the rest of its group. Subscribe"
+                                + " again.");
+            }
             if (!awaitSent()) {
                 subscription.hold(beforeRebalance);
                 continue;
             }
             answer(subscription);
+            if (ping.isOverdue()) {
+                peer.ping();
+                ping = Deadline.fromNow(clientTimeout.dividedBy(4));
+            }
             Batch batch = subscription.poll(beforeRebalance);
+            subscription.commitStart();
             if (!batch.messages().isEmpty()
                     || !batch.position().equals(told)
                     || heartbeat.isOverdue()) {

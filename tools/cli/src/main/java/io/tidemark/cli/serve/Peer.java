@@ -36,6 +36,7 @@ public final class Peer implements Session.Listener.AutoDemanding {
     private final CompletableFuture<Request> request = new CompletableFuture<>();
     private volatile @Nullable Session session;
     private volatile boolean open = true;
+    private volatile long heardNs = System.nanoTime();
 
     /** All acknowledgements that have not been taken, as one. */
     private @Nullable Map<Integer, Long> acknowledged;
@@ -52,6 +53,7 @@ public final class Peer implements Session.Listener.AutoDemanding {
 
     @Override
     public void onWebSocketText(String text) {
+        heardNs = System.nanoTime();
         try {
             JsonNode frame = Json.parse(text.getBytes(UTF_8));
             String type = frame.path("type").asText();
@@ -70,6 +72,11 @@ public final class Peer implements Session.Listener.AutoDemanding {
         } catch (MalformedException e) {
             refuse(Code.BAD_REQUEST, "wrong frame: " + e.detail() + ".");
         }
+    }
+
+    @Override
+    public void onWebSocketPong(ByteBuffer payload) {
+        heardNs = System.nanoTime();
     }
 
     @Override
@@ -92,6 +99,15 @@ public final class Peer implements Session.Listener.AutoDemanding {
     private void end() {
         open = false;
         request.cancel(false);
+    }
+
+    void ping() {
+        requireNonNull(session).sendPing(ByteBuffer.allocate(0), Callback.NOOP);
+    }
+
+    /** Since its last frame or pong. */
+    Duration silence() {
+        return Duration.ofNanos(System.nanoTime() - heardNs);
     }
 
     boolean isOpen() {

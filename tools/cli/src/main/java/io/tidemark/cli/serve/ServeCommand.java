@@ -15,6 +15,7 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -77,7 +78,13 @@ public final class ServeCommand implements Callable<Integer> {
             names = "--max-connections",
             paramLabel = "N",
             description = "How many may subscribe at once. Default 256.")
-    private int maxConnections = TopicServer.DEFAULT_MAX_CONNECTIONS;
+    private int maxConnections = TopicServer.Limits.DEFAULT.connections();
+
+    @Option(
+            names = "--client-timeout",
+            paramLabel = "SECONDS",
+            description = "After how long a client that has stalled is disconnected. Default 60.")
+    private int clientTimeoutSeconds = (int) TopicServer.Limits.DEFAULT.clientTimeout().toSeconds();
 
     public ServeCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -90,6 +97,8 @@ public final class ServeCommand implements Callable<Integer> {
         } else if (maxConnections < 1 || maxConnections > LAST_PORT) {
             throw new ScriptException(
                     "--max-connections must lie between 1 and " + LAST_PORT + ".");
+        } else if (clientTimeoutSeconds < 1) {
+            throw new ScriptException("--client-timeout must be at least 1 second.");
         }
         InetAddress address = resolve();
         String token = token();
@@ -119,7 +128,11 @@ public final class ServeCommand implements Callable<Integer> {
                                                     + " does."));
             try (TopicServer server =
                     TopicServer.start(
-                            new InetSocketAddress(address, port), access, served, maxConnections)) {
+                            new InetSocketAddress(address, port),
+                            access,
+                            served,
+                            new TopicServer.Limits(
+                                    maxConnections, Duration.ofSeconds(clientTimeoutSeconds)))) {
                 terminal.out().println("ready: " + server.url());
                 terminal.awaitStop();
             }

@@ -28,7 +28,13 @@ public record ServedTopics(Brokers brokers, Set<String> named, Secrets secrets) 
     /** A topic that is not served is as unknown as one that does not exist. */
     KafkaSubscription open(Request request) {
         return new KafkaSubscription(
-                brokers, Brokers.find(request.topic(), all()), request, TUNING);
+                brokers,
+                Brokers.find(request.topic(), all()),
+                request,
+                TUNING,
+                silence -> {
+                    throw silence;
+                });
     }
 
     /** What a client may be told of a failure. */

@@ -22,7 +22,11 @@ import org.eclipse.jetty.websocket.server.WebSocketUpgradeHandler;
 /** The HTTP and WebSocket server. */
 public final class TopicServer implements AutoCloseable {
     public static final String LOOPBACK = "127.0.0.1";
-    public static final int DEFAULT_MAX_CONNECTIONS = 256;
+
+    /** How many may subscribe at once, and how long one may take no byte. */
+    public record Limits(int connections, Duration clientTimeout) {
+        public static final Limits DEFAULT = new Limits(256, Duration.ofMinutes(1));
+    }
 
     private static final String PROTOCOL = "tidemark.v1";
     private static final int MAX_FRAME_BYTES = 64 << 10;
@@ -33,26 +37,23 @@ public final class TopicServer implements AutoCloseable {
     /** A client that sends pings and reads nothing must not pile up their answers. */
     private static final int MAX_QUEUED_FRAMES = 32;
 
-    /** How long a client may take no byte. Heartbeats keep any other connection busy. */
-    private static final Duration STALL = Duration.ofMinutes(1);
-
     private final Server jetty = new Server();
     private final ServerConnector connector;
     private final Semaphore seats;
-    private final int maxConnections;
+    private final Limits limits;
 
     private TopicServer(
-            InetSocketAddress address, Access access, ServedTopics topics, int maxConnections) {
-        this.maxConnections = maxConnections;
-        this.seats = new Semaphore(maxConnections);
+            InetSocketAddress address, Access access, ServedTopics topics, Limits limits) {
+        this.limits = limits;
+        this.seats = new Semaphore(limits.connections());
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
         connector.setHost(address.getAddress().getHostAddress());
         connector.setPort(address.getPort());
-        connector.setAcceptQueueSize(maxConnections + SPARE_CONNECTIONS);
+        connector.setAcceptQueueSize(limits.connections() + SPARE_CONNECTIONS);
         jetty.addConnector(connector);
-        jetty.addBean(new NetworkConnectionLimit(maxConnections + SPARE_CONNECTIONS, jetty));
+        jetty.addBean(new NetworkConnectionLimit(limits.connections() + SPARE_CONNECTIONS, jetty));
         ErrorHandler errors = new ErrorHandler();
         errors.setShowStacks(false);
         errors.setShowCauses(false);
@@ -64,9 +65,9 @@ public final class TopicServer implements AutoCloseable {
     }
 
     public static TopicServer start(
-            InetSocketAddress address, Access access, ServedTopics topics, int maxConnections)
+            InetSocketAddress address, Access access, ServedTopics topics, Limits limits)
             throws Exception {
-        TopicServer server = new TopicServer(address, access, topics, maxConnections);
+        TopicServer server = new TopicServer(address, access, topics, limits);
         try {
             server.jetty.start();
         } catch (IOException e) {
@@ -88,7 +89,7 @@ public final class TopicServer implements AutoCloseable {
         container.setMaxTextMessageSize(MAX_FRAME_BYTES);
         container.setMaxBinaryMessageSize(MAX_FRAME_BYTES);
         container.setMaxOutgoingFrames(MAX_QUEUED_FRAMES);
-        container.setIdleTimeout(STALL);
+        container.setIdleTimeout(limits.clientTimeout());
         container.addMapping(
                 Frames.PATH,
                 (request, response, callback) -> {
@@ -106,7 +107,7 @@ public final class TopicServer implements AutoCloseable {
             peer.refuse(
                     SubscriptionException.Code.UNAVAILABLE,
                     "the server has its "
-                            + maxConnections
+                            + limits.connections()
                             + " subscribers. Try again later, or raise --max-connections.");
             return;
         }
@@ -114,7 +115,7 @@ public final class TopicServer implements AutoCloseable {
                 new Thread(
                         () -> {
                             try {
-                                new Delivery(peer, topics).run();
+                                new Delivery(peer, topics, limits.clientTimeout()).run();
                             } finally {
                                 seats.release();
                             }
@@ -137,6 +138,6 @@ public final class TopicServer implements AutoCloseable {
     @Override
     public void close() throws Exception {
         jetty.stop();
-        var unused = seats.tryAcquire(maxConnections, 10, TimeUnit.SECONDS);
+        var unused = seats.tryAcquire(limits.connections(), 10, TimeUnit.SECONDS);
     }
 }

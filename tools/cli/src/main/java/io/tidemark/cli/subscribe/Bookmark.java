@@ -20,12 +20,15 @@ import java.util.Map;
 /**
  * What {@code FILE.position} holds: the file's first {@code length} bytes are the messages before
  * {@code position}.
+ *
+ * @param checksum the CRC-32 of the last 4 KiB of those bytes
  */
 record Bookmark(
         String topic,
         String topicId,
         String output,
         long length,
+        long checksum,
         Map<Integer, Long> position,
         List<String> header) {
     private static final StoredFormat FORMAT = new StoredFormat("position of a file", 1);
@@ -42,6 +45,7 @@ record Bookmark(
                     fields.path("topicId").asText(),
                     fields.path("output").asText(),
                     fields.path("length").asLong(),
+                    fields.path("checksum").asLong(),
                     Positions.parse(fields.path("position")),
                     fields.path("header").valueStream().map(JsonNode::asText).toList());
         } catch (MalformedException e) {
@@ -64,6 +68,7 @@ record Bookmark(
                             json.writeStringField("topicId", topicId);
                             json.writeStringField("output", output);
                             json.writeNumberField("length", length);
+                            json.writeNumberField("checksum", checksum);
                             Positions.write("position", position, json);
                             json.writeFieldName("header");
                             json.writeArray(header.toArray(String[]::new), 0, header.size());

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ResumableFile implements Destination {
     private static final Duration MAX_SAVE_INTERVAL = Duration.ofSeconds(1);
+
+    private static final int CHECKED_BYTES = 4 << 10;
 
     private final Path file;
     private final Path bookmarkFile;
@@ -46,7 +49,12 @@ final class ResumableFile implements Destination {
         } else if (!Files.isRegularFile(file)) {
             throw new ScriptException(file + " is no plain file. Give --to the name of one.");
         }
-        this.channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        this.channel =
+                FileChannel.open(
+                        file,
+                        StandardOpenOption.CREATE,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE);
     }
 
     static ResumableFile open(Path file, String topic, OutputFormat format) throws IOException {
@@ -100,7 +108,24 @@ final class ResumableFile implements Destination {
                             + " bytes, but "
                             + bookmark.length()
                             + " were written to it. Restore it, or remove it to start anew.");
+        } else if (checksumBefore(bookmark.length()) != bookmark.checksum()) {
+            throw new Refusal(
+                    file
+                            + " has been changed or replaced since it was written. Restore it, or"
+                            + " move it away to start anew.");
         }
+    }
+
+    private long checksumBefore(long end) throws IOException {
+        ByteBuffer tail = ByteBuffer.allocate((int) Math.min(end, CHECKED_BYTES));
+        while (tail.hasRemaining()) {
+            if (channel.read(tail, end - tail.remaining()) < 0) {
+                throw new IOException("it has been shortened");
+            }
+        }
+        CRC32 checksum = new CRC32();
+        checksum.update(tail.flip());
+        return checksum.getValue();
     }
 
     @Override
@@ -124,7 +149,8 @@ final class ResumableFile implements Destination {
     public void begin(TopicInfo topic) {
         try {
             if (bookmark == null) {
-                bookmark = new Bookmark(topic.name(), topic.id(), output, 0, Map.of(), List.of());
+                bookmark =
+                        new Bookmark(topic.name(), topic.id(), output, 0, 0, Map.of(), List.of());
                 bookmark.write(bookmarkFile);
             }
             channel.truncate(bookmark.length()).position(bookmark.length());
@@ -153,7 +179,13 @@ final class ResumableFile implements Destination {
             channel.force(false);
             bookmark =
                     new Bookmark(
-                            last.topic(), last.topicId(), output, channel.position(), all, header);
+                            last.topic(),
+                            last.topicId(),
+                            output,
+                            channel.position(),
+                            checksumBefore(channel.position()),
+                            all,
+                            header);
             bookmark.write(bookmarkFile);
         } catch (IOException e) {
             throw failure(e);

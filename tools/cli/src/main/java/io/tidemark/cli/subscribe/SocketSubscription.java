@@ -43,6 +43,7 @@ final class SocketSubscription implements Subscription {
     private @Nullable ServerConnection connection;
     private Deadline silence = Deadline.fromNow(SILENCE);
     private Map<Integer, Long> owned = Map.of();
+    private @Nullable Map<Integer, Long> firstEnd;
     private boolean ended;
 
     /** Frames that came while an answer was awaited. */
@@ -100,6 +101,9 @@ final class SocketSubscription implements Subscription {
             if (!answer.type().equals("subscribed")) {
                 throw opened.foreign();
             }
+            if (request.untilEnd() && firstEnd == null) {
+                firstEnd = positionIn(answer, "end", opened);
+            }
             connection = opened;
             silence = Deadline.fromNow(SILENCE);
             return Frames.parseTopic(answer.fields());
@@ -141,17 +145,38 @@ final class SocketSubscription implements Subscription {
 
     private Batch take(Frames.Frame frame, ServerConnection open, Runnable beforeRebalance) {
         if (frame.type().equals("messages")) {
-            try {
-                owned = Positions.parse(frame.fields().path("position"));
-            } catch (MalformedException e) {
-                throw open.foreign();
-            }
+            owned = positionIn(frame, "position", open);
+            owned.replaceAll(
+                    (partition, offset) ->
+                            Math.min(
+                                    offset,
+                                    Math.max(
+                                            limit(partition),
+                                            reached.getOrDefault(partition, 0L))));
             reached.putAll(owned);
         } else if (frame.type().equals("rebalance")) {
             beforeRebalance.run();
         }
         ended |= frame.type().equals("end");
-        return new Batch(frame.messages(), owned);
+        return new Batch(
+                frame.messages().stream()
+                        .filter(message -> message.offset() < limit(message.partition()))
+                        .toList(),
+                owned);
+    }
+
+    /** A second connection would read on to a later end. */
+    private long limit(int partition) {
+        return firstEnd == null ? Long.MAX_VALUE : firstEnd.getOrDefault(partition, 0L);
+    }
+
+    private static Map<Integer, Long> positionIn(
+            Frames.Frame frame, String field, ServerConnection from) {
+        try {
+            return Positions.parse(frame.fields().path(field));
+        } catch (MalformedException e) {
+            throw from.foreign();
+        }
     }
 
     private void disconnect(SubscriptionException cause) {

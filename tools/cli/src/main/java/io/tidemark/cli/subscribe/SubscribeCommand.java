@@ -84,7 +84,8 @@ public final class SubscribeCommand implements Callable<Integer> {
                                     brokers,
                                     Brokers.find(topic, brokers.topics()),
                                     request,
-                                    TUNING),
+                                    TUNING,
+                                    this::waitOrFail),
                             destination,
                             settings);
                 }
@@ -93,6 +94,14 @@ public final class SubscribeCommand implements Callable<Integer> {
             throw explain(e);
         }
         return 0;
+    }
+
+    /** Someone waits for the end, and had better hear of a failure. */
+    private void waitOrFail(SubscriptionException silence) {
+        if (untilEnd) {
+            throw silence;
+        }
+        terminal.warn(silence.getMessage() + " Waiting for them ...");
     }
 
     private RuntimeException explain(SubscriptionException e) {

@@ -27,7 +27,9 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +73,7 @@ public final class Brokers implements AutoCloseable {
                     .map(topic -> describe(topic, made.get(topic.name())))
                     .toList();
         } catch (CompletionException | KafkaException e) {
-            throw unavailable(e);
+            throw explain(e);
         }
     }
 
@@ -192,11 +194,15 @@ public final class Brokers implements AutoCloseable {
                         + ". Correct them in -D or --config.");
     }
 
-    SubscriptionException unavailable(RuntimeException e) {
+    SubscriptionException explain(RuntimeException e) {
+        boolean lasting =
+                Causes.find(e, ApiException.class)
+                        .filter(cause -> !(cause instanceof RetriableException))
+                        .isPresent();
         boolean silent =
                 Causes.find(e, org.apache.kafka.common.errors.TimeoutException.class).isPresent();
         return new SubscriptionException(
-                Code.UNAVAILABLE,
+                lasting ? Code.REFUSED : Code.UNAVAILABLE,
                 "cannot use Kafka at "
                         + client.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)
                         + ": "

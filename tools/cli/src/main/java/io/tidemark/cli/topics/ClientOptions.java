@@ -48,6 +48,10 @@ public final class ClientOptions {
                                             new ClientSettings.Given(
                                                     loaded.getProperty(key), place)));
         }
+        if (definitions.containsKey(ClientSettings.HOST)
+                || definitions.containsKey(ClientSettings.PORT)) {
+            given.remove(BROKERS);
+        }
         definitions.forEach(
                 (key, value) ->
                         given.put(kafkaName(key), new ClientSettings.Given(value, "-D " + key)));

@@ -29,8 +29,8 @@ public final class ClientSettings {
     private static final String USER = "td.connect.user";
     private static final String PASSWORD = "td.connect.pass";
     private static final String TYPE = "td.connect.type";
-    private static final String HOST = "td.connect.ip";
-    private static final String PORT = "td.connect.port";
+    static final String HOST = "td.connect.ip";
+    static final String PORT = "td.connect.port";
     private static final String HEARTBEAT = "enable.heartbeat.background";
 
     /** We act on these ourselves, so the consumer does not get them. */

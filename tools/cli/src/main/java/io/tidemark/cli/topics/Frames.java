@@ -108,6 +108,11 @@ public final class Frames {
         } else if (fields.hasNonNull("untilEnd") && !fields.get("untilEnd").isBoolean()) {
             throw new MalformedException("'untilEnd' must be true or false");
         }
+        String group = name(fields, "group");
+        if (group != null && group.contains("${")) {
+            // Kafka's client would fill it in from the server's files or environment.
+            throw new MalformedException("'group' may not hold '${'. Use another name");
+        }
         Request.From from =
                 switch (requireNonNullElse(name(fields, "from"), "start")) {
                     case "start" -> Request.From.START;
@@ -117,7 +122,7 @@ public final class Frames {
                 };
         return new Request(
                 topic,
-                name(fields, "group"),
+                group,
                 from,
                 fields.hasNonNull("position") ? Positions.parse(fields.get("position")) : Map.of(),
                 name(fields, "topicId"),

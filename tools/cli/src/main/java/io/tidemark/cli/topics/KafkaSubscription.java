@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.CommitFailedException;
@@ -61,13 +62,23 @@ public final class KafkaSubscription implements Subscription {
 
     private final Map<Integer, Long> committed = new HashMap<>();
     private final Set<Integer> owned = new TreeSet<>();
+    private final Map<Integer, Long> startsAtEnd = new HashMap<>();
     private boolean placed;
     private boolean holding;
     private Runnable beforeRebalance = () -> {};
 
-    /** {@code tuning} holds consumer settings that the user's own override. */
+    /**
+     * Starts to read.
+     *
+     * @param tuning consumer settings that the user's own override
+     * @param whenSilent told when the brokers stop answering. Unless it throws, they are waited for
+     */
     public KafkaSubscription(
-            Brokers brokers, TopicInfo topic, Request request, Map<String, String> tuning) {
+            Brokers brokers,
+            TopicInfo topic,
+            Request request,
+            Map<String, String> tuning,
+            Consumer<SubscriptionException> whenSilent) {
         if (request.topicId() != null && !request.topicId().equals(topic.id())) {
             throw new SubscriptionException(
                     Code.POSITION_LOST,
@@ -83,7 +94,7 @@ public final class KafkaSubscription implements Subscription {
         this.reached = new HashMap<>(request.position());
         this.consumer = brokers.consumer(defaults(tuning), fixed(request));
         try {
-            this.watch = new TopicWatch(brokers, topic);
+            this.watch = new TopicWatch(brokers, topic, whenSilent);
             this.ends = byNumber(consumer.endOffsets(all()));
             if (!ends.keySet().containsAll(reached.keySet())) {
                 throw new SubscriptionException(
@@ -174,6 +185,13 @@ public final class KafkaSubscription implements Subscription {
                                                         + " one. Start at the beginning or at the"
                                                         + " end.");
                             }));
+        }
+        if (from == Request.From.END && request.group() != null) {
+            fresh.forEach(
+                    partition ->
+                            startsAtEnd.put(
+                                    partition.partition(),
+                                    requireNonNull(reached.get(partition.partition()))));
         }
         for (TopicPartition partition : partitions) {
             owned.add(partition.partition());
@@ -266,6 +284,13 @@ public final class KafkaSubscription implements Subscription {
         return position;
     }
 
+    /** Stores where a new group began, or a member that comes back would begin at a later end. */
+    public void commitStart() {
+        if (!startsAtEnd.isEmpty() && commit(startsAtEnd)) {
+            startsAtEnd.clear();
+        }
+    }
+
     /** Whether the group has been told of all that this member has read. */
     public boolean isCommitted() {
         return committed.entrySet().containsAll(position().entrySet());
@@ -280,6 +305,10 @@ public final class KafkaSubscription implements Subscription {
 
     @Override
     public boolean commit(Map<Integer, Long> position) {
+        if (!placed) {
+            // In a rebalance, it is not yet known whose the partitions are.
+            return committed.entrySet().containsAll(position.entrySet());
+        }
         Map<TopicPartition, OffsetAndMetadata> news = new HashMap<>();
         position.forEach(
                 (partition, offset) -> {
@@ -341,7 +370,7 @@ public final class KafkaSubscription implements Subscription {
                 .filter(cause -> cause instanceof SubscriptionException || cause instanceof Refusal)
                 .map(RuntimeException.class::cast)
                 .findFirst()
-                .orElseGet(() -> brokers.unavailable(e));
+                .orElseGet(() -> brokers.explain(e));
     }
 
     private TopicPartition partition(int number) {

@@ -13,6 +13,7 @@ public final class SubscriptionException extends RuntimeException {
         BAD_REQUEST,
         UNKNOWN_TOPIC,
         POSITION_LOST,
+        REFUSED,
         UNAVAILABLE;
 
         @Override

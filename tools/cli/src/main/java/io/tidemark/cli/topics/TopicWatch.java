@@ -4,23 +4,27 @@ import io.tidemark.cli.topics.SubscriptionException.Code;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** Notices new partitions, and the deletion of a topic, of which a consumer would not speak. */
+/** Notices what a consumer would not speak of: new partitions, a deleted topic, silent brokers. */
 final class TopicWatch {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     private final Brokers brokers;
     private final TopicInfo topic;
+    private final Consumer<SubscriptionException> whenSilent;
     private @Nullable CompletableFuture<TopicDescription> asked;
     private Deadline due = Deadline.fromNow(PERIOD);
     private int partitions;
+    private boolean silent;
 
-    TopicWatch(Brokers brokers, TopicInfo topic) {
+    TopicWatch(Brokers brokers, TopicInfo topic, Consumer<SubscriptionException> whenSilent) {
         this.brokers = brokers;
+        this.whenSilent = whenSilent;
         this.topic = topic;
         this.partitions = brokers.describeSoon(topic.name()).join().partitions().size();
     }
@@ -44,10 +48,13 @@ final class TopicWatch {
                 throw deleted();
             }
             partitions = now.partitions().size();
+            silent = false;
         } catch (CompletionException e) {
-            // Any other failure is the consumer's too, and it knows which to wait out.
             if (e.getCause() instanceof UnknownTopicOrPartitionException) {
                 throw deleted();
+            } else if (!silent) {
+                silent = true;
+                whenSilent.accept(brokers.explain(e));
             }
         }
     }

@@ -29,7 +29,7 @@ class PublishIT {
             CREATE DATABASE shop;
             CREATE TABLE shop.orders (id INT PRIMARY KEY NOT ENFORCED, amount DECIMAL(9, 2), placed TIMESTAMP(3), seen AS PROCTIME())
               WITH ('connector' = 'changelog', 'path' = '${DIR}/orders');
-            CREATE TABLE shop.users (id INT PRIMARY KEY NOT ENFORCED, name STRING%s)
+            CREATE TABLE shop.users (id INT PRIMARY KEY NOT ENFORCED, name STRING)
               WITH ('connector' = 'changelog', 'path' = '${DIR}/users');
             """;
 
@@ -110,7 +110,7 @@ class PublishIT {
                         .toList();
 
         run(
-                        SHOP.formatted("")
+                        SHOP
                                 + "CREATE TOPIC "
                                 + topic.name()
                                 + " WITH META AS STABLE shop.orders WHERE amount > 100",
@@ -169,7 +169,10 @@ class PublishIT {
                         "CREATE TOPIC "
                                 + topic.name()
                                 + " WITH META AS DATABASE shop;"
-                                + SHOP.formatted("")
+                                + SHOP
+                                + "CREATE TABLE shop.itself (id INT) WITH ("
+                                + topic.options()
+                                + ");"
                                 + """
                                 CREATE TABLE shop.copy LIKE shop.users;
                                 CREATE TABLE shop.backup WITH ('path' = '${DIR}/backup') LIKE shop.users;
@@ -251,11 +254,7 @@ class PublishIT {
     @Test
     void whatKafkaWouldNotTakeIsRefused() throws Exception {
         writeOrders();
-        String script =
-                SHOP.formatted("")
-                        + "CREATE TOPIC "
-                        + topic.name()
-                        + " AS SELECT name FROM shop.users";
+        String script = SHOP + "CREATE TOPIC " + topic.name() + " AS SELECT name FROM shop.users";
 
         assertThat(run(script, "-D", "tidemark.topic.replication-factor=2").error(1))
                 .contains("2 replicas", "tidemark.topic.replication-factor");

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletionException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -135,6 +136,32 @@ class ServeIT {
     }
 
     @Test
+    void aFrozenMemberLosesItsPartitionsAndItsGroupMissesNothing() throws Exception {
+        topic.create(1).sendRows(0, 2, 1);
+        String group = Servers.freshName("group");
+        String member = ",'from':'end','group':'" + group + "'";
+        try (Served server = serve("--client-timeout", "6");
+                SocketClient frozen = new SocketClient(server).subscribe(topic.name(), member)) {
+            frozen.await("messages");
+            frozen.stopReading();
+            topic.sendRows(2, 3, 1);
+            try (Admin admin = topic.admin()) {
+                Eventually.holds(
+                        () ->
+                                assertThat(
+                                                admin.describeConsumerGroups(List.of(group))
+                                                        .all()
+                                                        .get()
+                                                        .get(group)
+                                                        .members())
+                                        .isEmpty());
+            }
+
+            assertThat(readToEnd(server, member)).containsExactly(2);
+        }
+    }
+
+    @Test
     void aWrongFrameIsAnsweredWithItsCause() throws Exception {
         topic.create(1);
         String subscribe = "{'type':'subscribe','topic':'" + topic.name() + "'";
@@ -156,6 +183,8 @@ class ServeIT {
                             "Use 0 to 0",
                             subscribe + ",'position':{'0':7}}",
                             "does not hold offset 7",
+                            subscribe + ",'group':'${env:HOME}'}",
+                            "may not hold",
                             subscribe + ",'group':7}",
                             "must be a text")
                     .forEach(

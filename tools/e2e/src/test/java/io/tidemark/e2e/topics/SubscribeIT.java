@@ -270,6 +270,8 @@ class SubscribeIT {
         topic.create(2).sendRows(0, 20, 2);
         assertThat(Cli.call(save).error(1)).contains("deleted and created again");
         assertThat(ids(Files.readString(file))).hasSize(4);
+        Files.writeString(file, Files.readString(file).replace("\n", "\r\n"));
+        assertThat(Cli.call(save).error(1)).contains("changed or replaced");
         Files.writeString(file, "op");
         assertThat(Cli.call(save).error(1)).contains("has 2 bytes");
         Files.delete(file);

@@ -1,4 +1,5 @@
 const TIMESTAMP = /^(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d:\d\d(?:\.\d+)?)(Z|[+-]\d\d:\d\d)?$/;
+const LONG_NUMBER = /[\d.]{16}/;
 const SHOWN_DIGITS = 7;
 
 /** A number that a double would not give back as it was written, such as a large BIGINT. */
@@ -10,8 +11,8 @@ class ExactNumber {
 
 export function parseJson(text) {
   // A reviver is slow, and only a long run of digits needs one.
-  return !/[\d.]{16}/.test(text) ? JSON.parse(text) : JSON.parse(text, (key, value, context) =>
-    typeof value === 'number' && context && context.source.length > 15 && context.source !== String(value)
+  return !LONG_NUMBER.test(text) ? JSON.parse(text) : JSON.parse(text, (key, value, context) =>
+    typeof value === 'number' && context && LONG_NUMBER.test(context.source) && context.source !== String(value)
       ? new ExactNumber(context.source)
       : value);
 }
