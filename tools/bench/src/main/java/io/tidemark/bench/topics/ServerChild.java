@@ -30,6 +30,9 @@ final class ServerChild implements AutoCloseable {
                         "serve",
                         "--port",
                         "0",
+                        // The last round's subscribers may still be leaving.
+                        "--max-connections",
+                        "512",
                         "-D",
                         "bootstrap.servers=" + brokers,
                         "--topic",

@@ -36,8 +36,12 @@ public final class Csv {
         if (value.isEmpty()) {
             return "\"\"";
         }
-        String safe = isText && FORMULA_STARTS.indexOf(value.charAt(0)) >= 0 ? "'" + value : value;
+        String safe = isText && startsFormula(value.charAt(0)) ? "'" + value : value;
         return needsQuotes(safe) ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
+    }
+
+    public static boolean startsFormula(int character) {
+        return FORMULA_STARTS.indexOf(character) >= 0;
     }
 
     private static boolean needsQuotes(String value) {

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.cli.Terminal;
 import io.tidemark.cli.topics.Batch;
-import io.tidemark.cli.topics.ClientSettings;
 import io.tidemark.cli.topics.Subscription;
 import java.time.Duration;
 import java.util.HashMap;
@@ -18,34 +17,30 @@ import org.apache.flink.api.common.time.Deadline;
  */
 final class Copy {
     private final Subscription subscription;
-    private final Lines lines;
-    private final Destination destination;
+    private final LineWriter writer;
     private final Terminal terminal;
     private final boolean commits;
     private final Duration interval;
-    private final LineBuffer buffer = new LineBuffer();
+
     private final Map<Integer, Long> position = new HashMap<>();
     private Set<Integer> partitions = Set.of();
     private boolean settled = true;
 
     Copy(
             Subscription subscription,
-            Lines lines,
-            Destination destination,
-            ClientSettings settings,
+            LineWriter writer,
+            boolean commits,
+            Duration interval,
             Terminal terminal) {
         this.subscription = subscription;
-        this.lines = lines;
-        this.destination = destination;
+        this.writer = writer;
         this.terminal = terminal;
-        this.commits = settings.commits();
-        this.interval = destination.saveInterval(settings.commitInterval());
+        this.commits = commits;
+        this.interval = interval;
     }
 
     void run() throws InterruptedException {
-        destination.begin(subscription.topic());
-        lines.begin(buffer);
-        destination.write(buffer);
+
         Deadline due = Deadline.fromNow(interval);
         // At least once, since even an empty batch tells where the next run must start.
         do {
@@ -65,10 +60,7 @@ final class Copy {
     }
 
     private void take(Batch batch) {
-        for (Batch.Message message : batch.messages()) {
-            lines.write(message, buffer);
-        }
-        destination.write(buffer);
+        writer.write(batch.messages());
         settled &= position.entrySet().containsAll(batch.position().entrySet());
         position.putAll(batch.position());
         if (!batch.position().isEmpty() && !batch.position().keySet().equals(partitions)) {
@@ -92,7 +84,7 @@ final class Copy {
 
     private void settle() {
         if (!settled) {
-            destination.save(position, lines.header());
+            writer.save(position);
             settled = !commits || subscription.commit(position);
         }
     }

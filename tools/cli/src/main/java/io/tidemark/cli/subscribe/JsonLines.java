@@ -3,6 +3,7 @@ package io.tidemark.cli.subscribe;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.topics.Batch;
+import io.tidemark.cli.topics.CompactJson;
 import io.tidemark.cli.topics.JsonText;
 import io.tidemark.common.changelog.TableMeta;
 import io.tidemark.common.json.Json;
@@ -14,7 +15,9 @@ final class JsonLines implements Lines {
     public void write(Batch.Message message, LineBuffer out) {
         TableMeta meta = message.meta();
         byte[] value = message.value();
-        if (meta != null) {
+        if (CompactJson.isObject(value)) {
+            out.add(value);
+        } else if (meta != null) {
             out.add(
                     object(
                             json -> {

@@ -37,6 +37,15 @@ final class LineBuffer {
         }
     }
 
+    int length() {
+        return length;
+    }
+
+    /** Takes back all that was added since it had this length. */
+    void cutTo(int earlierLength) {
+        length = earlierLength;
+    }
+
     /** Empties it. The result is valid until the next line is added. */
     ByteBuffer drain() {
         ByteBuffer lines = ByteBuffer.wrap(bytes, 0, length);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +33,17 @@ final class ResumableFile implements Destination {
 
     private static final int CHECKED_BYTES = 4 << 10;
 
+    /** After so much, the disk starts on it, so that a save has little left to wait for. */
+    private static final int SYNC_AHEAD_BYTES = 8 << 20;
+
     private final Path file;
     private final Path bookmarkFile;
     private final String output;
     private final FileChannel channel;
     private final boolean created;
     private @Nullable Bookmark bookmark;
+    private CompletableFuture<?> syncing = CompletableFuture.completedFuture(null);
+    private long unsyncedBytes;
 
     private ResumableFile(Path file, OutputFormat format) throws IOException {
         this.file = file;
@@ -163,8 +169,21 @@ final class ResumableFile implements Destination {
     public void write(LineBuffer lines) {
         try {
             for (ByteBuffer bytes = lines.drain(); bytes.hasRemaining(); ) {
-                channel.write(bytes);
+                unsyncedBytes += channel.write(bytes);
             }
+        } catch (IOException e) {
+            throw failure(e);
+        }
+        if (unsyncedBytes > SYNC_AHEAD_BYTES && syncing.isDone()) {
+            unsyncedBytes = 0;
+            // Chained, since the kernel reports a failed write only once.
+            syncing = syncing.thenRunAsync(this::sync);
+        }
+    }
+
+    private void sync() {
+        try {
+            channel.force(false);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -175,8 +194,9 @@ final class ResumableFile implements Destination {
         Bookmark last = requireNonNull(bookmark);
         Map<Integer, Long> all = new HashMap<>(last.position());
         all.putAll(position);
+        syncing.join();
+        sync();
         try {
-            channel.force(false);
             bookmark =
                     new Bookmark(
                             last.topic(),

@@ -15,6 +15,7 @@ import io.tidemark.cli.topics.TopicInfo;
 import io.tidemark.common.error.Refusal;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -126,7 +127,12 @@ public final class SubscribeCommand implements Callable<Integer> {
                                     info.tables(),
                                     settings.withTableName().orElse(info.tables().size() > 1),
                                     destination.header());
-            new Copy(subscription, lines, destination, settings, terminal).run();
+            boolean commits = settings.commits();
+            Duration interval = destination.saveInterval(settings.commitInterval());
+            destination.begin(info);
+            try (LineWriter writer = new LineWriter(lines, destination)) {
+                new Copy(subscription, writer, commits, interval, terminal).run();
+            }
         }
     }
 
