@@ -1,6 +1,7 @@
 package io.tidemark.common.changelog;
 
 import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -89,8 +90,8 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
     }
 
     @Override
-    public void close() throws Exception {
-        stock.close();
+    public void close() {
+        QuietClose.of(stock);
     }
 
     /** Holds a failure back from Flink. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -205,8 +206,8 @@ final class GuardedWriter
     }
 
     @Override
-    public void close() throws Exception {
-        admin.close(Duration.ZERO);
-        stock.close();
+    public void close() {
+        QuietClose.of(() -> admin.close(Duration.ZERO));
+        QuietClose.of(stock);
     }
 }

@@ -6,6 +6,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import java.time.Duration;
@@ -138,7 +139,7 @@ final class TopicGuardStep extends Step<Event, Event> {
     @Override
     public void close() throws Exception {
         if (admin != null) {
-            admin.close(Duration.ZERO);
+            QuietClose.of(() -> admin.close(Duration.ZERO));
         }
         super.close();
     }

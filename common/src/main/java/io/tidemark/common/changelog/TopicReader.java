@@ -7,6 +7,7 @@ import io.tidemark.common.change.LaneSignal.Kind;
 import io.tidemark.common.changelog.TailProbe.Tail;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.common.runtime.SignallingReader;
 import java.time.Duration;
 import java.util.HashMap;
@@ -184,11 +185,14 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
     }
 
     @Override
-    public void close() throws Exception {
+    public void close() {
         prober.shutdownNow();
-        try (probe) {
-            super.close();
-            var unused = prober.awaitTermination(10, TimeUnit.SECONDS);
-        }
+        super.close();
+        QuietClose.of(
+                () -> {
+                    try (probe) {
+                        var unused = prober.awaitTermination(10, TimeUnit.SECONDS);
+                    }
+                });
     }
 }

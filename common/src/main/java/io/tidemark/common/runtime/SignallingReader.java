@@ -101,7 +101,7 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
     }
 
     @Override
-    public void close() throws Exception {
-        reader.close();
+    public void close() {
+        QuietClose.of(reader);
     }
 }

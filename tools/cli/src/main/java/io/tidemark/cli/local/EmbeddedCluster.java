@@ -1,8 +1,10 @@
 package io.tidemark.cli.local;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.HeartbeatManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
@@ -22,6 +24,11 @@ public final class EmbeddedCluster {
                 new Configuration(settings)
                         .set(CoreOptions.TMP_DIRS, scratch.toString())
                         .set(WebOptions.TMP_DIR, scratch.toString());
+        if (!configuration.contains(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT)) {
+            // Its parts cannot lose each other. They would only mistake a pause of the process for
+            // that.
+            configuration.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(30));
+        }
         if (!configuration.contains(RestOptions.PORT)
                 && !configuration.contains(RestOptions.BIND_PORT)) {
             configuration.set(RestOptions.BIND_PORT, "0");

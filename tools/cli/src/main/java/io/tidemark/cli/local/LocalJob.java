@@ -93,6 +93,7 @@ final class LocalJob implements AutoCloseable {
             return false;
         }
         if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING) {
+            demandTaskManager();
             ErrorInfo failure = cluster.getArchivedExecutionGraph(id).get().getFailureInfo();
             if (failure != null && failure.getTimestamp() > lastFailureMs) {
                 lastFailureMs = failure.getTimestamp();
@@ -106,6 +107,17 @@ final class LocalJob implements AutoCloseable {
             }
         }
         return true;
+    }
+
+    /** Flink ends it after a fatal error, and the job would then restart in vain for ever. */
+    private void demandTaskManager() throws InterruptedException, ExecutionException {
+        if (cluster.requestClusterOverview().get().getNumTaskManagersConnected() == 0) {
+            throw new IllegalStateException(
+                    "job '"
+                            + script.name()
+                            + "' has lost its embedded TaskManager to a fatal error. Run it"
+                            + " again.");
+        }
     }
 
     private RuntimeException explain(Throwable failure) {
