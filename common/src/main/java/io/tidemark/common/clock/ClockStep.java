@@ -10,6 +10,7 @@ import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
@@ -63,6 +64,7 @@ public final class ClockStep extends Step<Event, Event> {
     private transient List<FutureWatch> futureWatches;
     private transient LaneControl reader;
     private transient @Nullable SurveyExchange exchange;
+    private transient SourceLag lag;
     private transient boolean sawRow;
     private transient int unreviewedRows;
     private transient @Nullable Progress sent;
@@ -128,6 +130,7 @@ public final class ClockStep extends Step<Event, Event> {
                             subtask(),
                             parallelism());
         }
+        lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
         every(PROGRESS_PERIOD, this::tick);
     }
 
@@ -158,6 +161,7 @@ public final class ClockStep extends Step<Event, Event> {
         if (lane.phase() != before) {
             flush();
         }
+        lag.note(change.origin());
         if (!sawRow) {
             sawRow = true;
             output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
@@ -173,6 +177,7 @@ public final class ClockStep extends Step<Event, Event> {
     }
 
     private void tick() {
+        lag.measure(System.currentTimeMillis(), isBackPressured());
         if (singleLane) {
             clock.inferFromSilence(isBackPressured() ? Duration.ZERO : PROGRESS_PERIOD);
         }

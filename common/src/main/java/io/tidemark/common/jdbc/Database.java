@@ -68,8 +68,7 @@ public record Database(
                         table.find(USERNAME).orElse(null),
                         table.find(PASSWORD).orElse(null),
                         table.positionOf(URL));
-        if (Stream.of(supported).noneMatch(product -> url.startsWith(product.scheme()))
-                || !database.isWellFormed()) {
+        if (!database.isOneOf(supported)) {
             throw table.error(
                     URL.key(),
                     Stream.of(supported)
@@ -81,6 +80,12 @@ public record Database(
                                             ". This connector supports no other database.")));
         }
         return database;
+    }
+
+    /** Whether the URL has the right form, and is for one of these products. */
+    public boolean isOneOf(Product... supported) {
+        return Stream.of(supported).anyMatch(product -> url.startsWith(product.scheme()))
+                && isWellFormed();
     }
 
     private boolean isWellFormed() {

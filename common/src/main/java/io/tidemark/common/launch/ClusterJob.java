@@ -5,51 +5,91 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
+import io.tidemark.common.script.Variables;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/** The main class behind {@code flink run JAR SCRIPT [-D KEY=VALUE]...}. */
+/**
+ * The main class behind {@code flink run JAR SCRIPT [-D KEY=VALUE]...}, and behind {@code submit}.
+ */
 public final class ClusterJob {
-    private static final String USAGE = "Usage: flink run JAR SCRIPT [-D KEY=VALUE]...";
+    private final StreamExecutionEnvironment environment;
+    private final JobArguments arguments;
+    private final Secrets secrets;
+    private final List<String> warnings = new ArrayList<>();
 
-    private ClusterJob() {}
+    private ClusterJob(
+            StreamExecutionEnvironment environment, JobArguments arguments, Secrets secrets) {
+        this.environment = environment;
+        this.arguments = arguments;
+        this.secrets = secrets;
+    }
 
     public static void main(String[] args) throws Exception {
         Secrets secrets = new Secrets();
         StreamExecutionEnvironment environment =
                 StreamExecutionEnvironment.getExecutionEnvironment();
-        String name;
+        StreamGraph graph;
         try {
-            name = plan(args, environment, secrets);
-        } catch (ScriptException | Refusal e) {
-            // No cause and no stack of our own: Flink prints whatever we throw.
-            throw new ScriptException(Failure.of(e, secrets).message());
+            graph = new ClusterJob(environment, JobArguments.parse(args), secrets).plan();
+        } catch (RuntimeException e) {
+            // No cause and no stack of our own: Flink shows whatever we throw to everyone.
+            Failure failure = Failure.logged(e, secrets);
+            throw failure.status() == 2
+                    ? new ScriptException(failure.message())
+                    : new Refusal(failure.message());
         }
-        environment.execute(name);
+        environment.execute(graph);
     }
 
-    private static String plan(
-            String[] args, StreamExecutionEnvironment environment, Secrets secrets) {
-        Map<String, String> definitions = new LinkedHashMap<>();
-        Script script = Script.read(parse(args, definitions), definitions, secrets);
+    private StreamGraph plan() {
         Configuration cluster = Configuration.fromMap(environment.getConfiguration().toMap());
+        Map<String, String> definitions = arguments.definitions();
+        Script script =
+                Script.parse(
+                        arguments.file(),
+                        arguments.text(),
+                        Variables.here(definitions, cluster.toMap(), secrets),
+                        secrets);
         Settings settings = Settings.of(script, cluster.toMap(), definitions);
         settings.noteSecrets(secrets);
         Configuration configuration = JobConfiguration.of(cluster, settings);
         environment.configure(configuration);
-
         ScriptPlan plan = ScriptPlan.of(script, settings, environment);
+        demandFit(plan, settings);
+        plan.warnings().forEach(this::warn);
+        warnOfSetup(configuration);
+        plan.preflight(this::warn);
+
+        Submission submission = arguments.submission();
+        environment.configure(
+                new Configuration()
+                        .set(
+                                PipelineOptions.GLOBAL_JOB_PARAMETERS,
+                                JobLabels.of(
+                                        settings.name(), configuration, submission, warnings)));
+        StreamGraph graph = environment.getStreamGraph();
+        graph.setJobName(configuration.get(PipelineOptions.NAME));
+        // Otherwise this may be a client without the cluster's files, or a JobManager that
+        // recovers and no longer needs the savepoint.
+        if (submission != null) {
+            configuration
+                    .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                    .ifPresent(path -> new SavepointCheck(path).demandFit(graph, configuration));
+        }
+        return graph;
+    }
+
+    private void demandFit(ScriptPlan plan, Settings settings) {
         if (!plan.selections().isEmpty()) {
             throw plan.selections()
                     .get(0)
@@ -59,38 +99,41 @@ public final class ClusterJob {
                                     + " use 'tidemark run'.");
         }
         plan.demandWork();
-        Consumer<String> warn =
-                warning -> System.err.println("warning: " + secrets.hideIn(warning));
-        plan.warnings().forEach(warn);
+        Submission submission = arguments.submission();
+        if (submission != null && !submission.name().equals(settings.name())) {
+            throw settings.error(
+                    Settings.NAME.key(),
+                    "the cluster's variables make the job's name '%s', and yours make it '%s'. Pass the variables of the name by -D."
+                            .formatted(settings.name(), submission.name()));
+        }
+    }
+
+    private void warnOfSetup(Configuration configuration) {
         if (!configuration.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
-            warn.accept(
+            warn(
                     "checkpoints are kept in the JobManager's memory, which holds little. Set '"
                             + CheckpointingOptions.CHECKPOINTS_DIRECTORY.key()
                             + "'.");
         }
-        plan.preflight(warn);
-        return configuration.get(PipelineOptions.NAME);
+        arguments
+                .definitions()
+                .forEach(
+                        (key, value) -> {
+                            if (!Secrets.certainIn(key, value).isEmpty()) {
+                                warn(
+                                        "-D "
+                                                + key
+                                                + " holds a secret, and Flink may show a job's"
+                                                + " arguments. Pass it in the environment, or in a"
+                                                + " file under '"
+                                                + Variables.SECRETS_PATH
+                                                + "'.");
+                            }
+                        });
     }
 
-    private static Path parse(String[] args, Map<String, String> definitions) {
-        List<String> scripts = new ArrayList<>();
-        for (Iterator<String> rest = List.of(args).iterator(); rest.hasNext(); ) {
-            String argument = rest.next();
-            if (!argument.startsWith("-D")) {
-                scripts.add(argument);
-                continue;
-            }
-            String definition =
-                    argument.equals("-D") && rest.hasNext() ? rest.next() : argument.substring(2);
-            int equals = definition.indexOf('=');
-            if (equals < 1) {
-                throw new ScriptException("-D takes KEY=VALUE. " + USAGE);
-            }
-            definitions.put(definition.substring(0, equals), definition.substring(equals + 1));
-        }
-        if (scripts.size() != 1) {
-            throw new ScriptException("Name exactly one script. " + USAGE);
-        }
-        return Path.of(scripts.get(0));
+    private void warn(String warning) {
+        warnings.add(secrets.hideIn(warning));
+        System.err.println("warning: " + secrets.hideIn(warning));
     }
 }

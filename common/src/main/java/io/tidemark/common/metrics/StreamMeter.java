@@ -67,7 +67,8 @@ public final class StreamMeter {
     }
 
     /** For the one operator that judges rows by the stream's clock. */
-    public void reportTimes(Gauge<Double> clockLagMs) {
+    public void reportTimes(Gauge<Double> clockMs, Gauge<Double> clockLagMs) {
+        group.gauge("clockMs", clockMs);
         group.histogram("latenessMs", new LatenessHistogram(figures.lateness()));
         group.gauge("clockLagMs", clockLagMs);
     }

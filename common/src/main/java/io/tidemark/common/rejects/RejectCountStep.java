@@ -29,7 +29,8 @@ final class RejectCountStep extends Step<Event, Event> {
         counters = new EnumMap<>(Reject.Reason.class);
         for (Reject.Reason reason : Reject.Reason.values()) {
             counters.put(
-                    reason, getMetricGroup().addGroup("reason", reason.text()).counter("rejects"));
+                    reason,
+                    getMetricGroup().addGroup("reason", reason.text()).counter(Rejects.METRIC));
         }
         state = new SharedState(context, FORMAT);
         for (ByteReader stored : state.restored()) {

@@ -26,6 +26,11 @@ public final class Rejects {
     /** The accumulator that counts the rows which a target refused, and keeps itself. */
     public static final String COUNT_IN_DATABASES = "rejects-in-databases";
 
+    /** The metrics of the two. */
+    public static final String METRIC = "rejects";
+
+    public static final String METRIC_IN_DATABASES = "rejectsInDatabase";
+
     private static final String DEFAULT_FOLDER = "rejects";
 
     private final List<DataStream<Event>> streams = new ArrayList<>();

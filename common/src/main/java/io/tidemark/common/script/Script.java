@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A script's statements, with variables filled in. */
 public record Script(String file, List<SqlStatement> statements) {
@@ -25,7 +26,15 @@ public record Script(String file, List<SqlStatement> statements) {
             List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
     public static Script read(Path file, Map<String, String> definitions, Secrets secrets) {
-        String text;
+        return parse(
+                file.toString(),
+                textOf(file),
+                Variables.here(definitions, Map.of(), secrets),
+                secrets);
+    }
+
+    /** The script as written. */
+    public static String textOf(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
@@ -34,7 +43,7 @@ public record Script(String file, List<SqlStatement> statements) {
                                 + ": a script may have at most 1 MiB. Split it into several jobs,"
                                 + " and keep data in tables.");
             }
-            text = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
         } catch (NoSuchFileException e) {
             throw new ScriptException(file + ": no such file. Check the path.");
         } catch (CharacterCodingException e) {
@@ -43,11 +52,6 @@ public record Script(String file, List<SqlStatement> statements) {
             throw new ScriptException(
                     file + ": cannot be read. Name a script file that this user may read.");
         }
-        return parse(
-                file.toString(),
-                text,
-                new Variables(definitions, System.getenv(), secrets),
-                secrets);
     }
 
     public static Script parse(String file, String text, Variables variables, Secrets secrets) {
@@ -112,6 +116,15 @@ public record Script(String file, List<SqlStatement> statements) {
                                 + " deep. Move a part of it into a view.");
             }
         }
+    }
+
+    /** The script's own {@code SET} of a setting. The last one counts. */
+    public Optional<SqlStatement.Assignment> setting(String key) {
+        return statements.stream()
+                .filter(statement -> statement.startsWith("SET"))
+                .flatMap(statement -> statement.assignments().stream())
+                .filter(pair -> pair.key().value().strip().equals(key))
+                .reduce((earlier, later) -> later);
     }
 
     /** The file's name without {@code .sql}. */

@@ -1,9 +1,9 @@
 package io.tidemark.common.script;
 
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Remembers the secrets that a script was given, to blank them in messages that others wrote. */
@@ -11,6 +11,8 @@ public final class Secrets {
     private static final Pattern SECRET_NAME =
             Pattern.compile(
                     "(?i)password|passwd|(^|[._-])(pass|pwd)$|secret|token|jaas|(api|access|private|keystore)[._-]?key");
+    private static final Pattern ABOUT_A_SECRET =
+            Pattern.compile("(?i)jaas|[._-](url|path|dir|file|location|class|ms|seconds|enabled)$");
     private static final Pattern EMBEDDED =
             Pattern.compile("(?i)password=\"?([^&\"\\s]+)|//[^/:@]*:([^/@]+)@");
 
@@ -23,13 +25,33 @@ public final class Secrets {
 
     /** Keeps the value if its name says that it is secret, and any password inside it. */
     public void note(String name, String value) {
-        if (!value.isEmpty() && SECRET_NAME.matcher(name).find()) {
-            values.add(value);
-            values.add(value.replace("'", "''"));
+        if (SECRET_NAME.matcher(name).find() && !name.equals(Variables.SECRETS_PATH)) {
+            keep(value);
         }
-        for (Matcher inside = EMBEDDED.matcher(value); inside.find(); ) {
-            values.add(inside.group(inside.group(1) != null ? 1 : 2));
+        values.addAll(embeddedIn(value));
+    }
+
+    void keep(String secret) {
+        if (!secret.isEmpty()) {
+            values.add(secret);
+            values.add(secret.replace("'", "''"));
         }
+    }
+
+    /** The parts of a value that are surely secret. {@link #note} errs on the safe side instead. */
+    public static List<String> certainIn(String name, String value) {
+        return SECRET_NAME.matcher(name).find()
+                        && !ABOUT_A_SECRET.matcher(name).find()
+                        && !value.isEmpty()
+                ? List.of(value)
+                : embeddedIn(value);
+    }
+
+    private static List<String> embeddedIn(String value) {
+        return EMBEDDED.matcher(value)
+                .results()
+                .map(inside -> inside.group(inside.group(1) != null ? 1 : 2))
+                .toList();
     }
 
     public String hideIn(String message) {

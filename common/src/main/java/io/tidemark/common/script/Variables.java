@@ -1,18 +1,34 @@
 package io.tidemark.common.script;
 
 import io.tidemark.common.error.Position;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The values of {@code ${NAME}}: from {@code -D}, or else from the environment. */
+/** The values of {@code ${NAME}}: from {@code -D}, the environment, or the folder of secrets. */
 public final class Variables {
+    /** The setting that names a folder with a file for each variable. */
+    public static final String SECRETS_PATH = "tidemark.secrets.path";
+
     static final Pattern REFERENCE =
             Pattern.compile("\\$\\{([A-Za-z_][\\w.-]*?)(?::-([^}\\n]*))?}");
+
+    /** Stands for a value that only the cluster knows. It is legal outside quotes too. */
+    private static final String UNKNOWN = "tidemark_unknown_value";
 
     private final Map<String, String> definitions;
     private final Map<String, String> environment;
     private final Secrets secrets;
+    private final Set<String> undefined = new TreeSet<>();
+    private @Nullable String folder;
+    private boolean foresees;
 
     public Variables(
             Map<String, String> definitions, Map<String, String> environment, Secrets secrets) {
@@ -21,23 +37,86 @@ public final class Variables {
         this.secrets = secrets;
     }
 
+    /** The variables of this process, which has Flink's configuration {@code cluster}. */
+    public static Variables here(
+            Map<String, String> definitions, Map<String, String> cluster, Secrets secrets) {
+        Variables variables = new Variables(definitions, System.getenv(), secrets);
+        variables.folder = definitions.getOrDefault(SECRETS_PATH, cluster.get(SECRETS_PATH));
+        return variables;
+    }
+
+    /** As much as is known of a cluster's variables from outside. See {@link #isKnown}. */
+    public static Variables foreseen(Map<String, String> definitions, Secrets secrets) {
+        Variables variables = new Variables(definitions, Map.of(), secrets);
+        variables.foresees = true;
+        return variables;
+    }
+
+    /** False if a part of the text stands for a variable that could not be foreseen. */
+    public static boolean isKnown(String text) {
+        return !text.contains(UNKNOWN);
+    }
+
+    /** The variables that were asked for, and that no {@code -D} gives. */
+    public Set<String> undefined() {
+        return Collections.unmodifiableSet(undefined);
+    }
+
     String valueOf(String name, @Nullable String fallback, Position position) {
-        String value =
-                definitions.containsKey(name) ? definitions.get(name) : environment.get(name);
+        String value = definitions.get(name);
+        if (value == null) {
+            undefined.add(name);
+            value =
+                    environment.containsKey(name)
+                            ? environment.get(name)
+                            : fromFile(name, position);
+        }
         if (fallback != null && (value == null || value.isEmpty())) {
             value = fallback;
         }
-        if (value == null) {
+        if (value == null && foresees) {
+            return UNKNOWN;
+        } else if (value == null) {
             throw position.error(
-                    "variable "
-                            + name
-                            + " is not set. Set it in the environment, pass -D "
-                            + name
-                            + "=..., or give it a default: ${"
-                            + name
-                            + ":-value}.");
+                    "variable %s is not set. Set it in the environment, %s, or give it a default: ${%1$s:-value}."
+                            .formatted(
+                                    name,
+                                    folder == null
+                                            ? "pass -D " + name + "=..."
+                                            : "write it to " + folder + "/" + name));
         }
         secrets.note(name, value);
         return value;
+    }
+
+    private @Nullable String fromFile(String name, Position position) {
+        if (folder == null) {
+            return null;
+        }
+        if (!Files.isDirectory(Path.of(folder))) {
+            throw position.error(
+                    "'"
+                            + SECRETS_PATH
+                            + "' is "
+                            + folder
+                            + ", which is no folder on this machine. Mount it, or correct the"
+                            + " setting.");
+        }
+        Path file = Path.of(folder, name);
+        try {
+            // Editors add a byte-order mark and a line end, which no password has.
+            String value = Files.readString(file).replaceAll("\\A\uFEFF|[\\r\\n]+\\z", "");
+            secrets.keep(value);
+            return value;
+        } catch (NoSuchFileException e) {
+            return null;
+        } catch (IOException e) {
+            throw position.error(
+                    "cannot read variable "
+                            + name
+                            + " from "
+                            + file
+                            + ". Make it a UTF-8 file that this user may read.");
+        }
     }
 }

@@ -7,6 +7,7 @@ import io.tidemark.common.script.Secrets;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.script.Variables;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -66,6 +67,8 @@ public final class Settings {
     public static final ConfigOption<Boolean> PREFLIGHT =
             ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true);
 
+    public static final ConfigOption<String> SECRETS_PATH =
+            ConfigOptions.key(Variables.SECRETS_PATH).stringType().noDefaultValue();
     public static final ConfigOption<Integer> TOPIC_PARTITIONS =
             ConfigOptions.key("tidemark.topic.partitions").intType().defaultValue(-1);
     public static final ConfigOption<Integer> TOPIC_REPLICAS =
@@ -83,6 +86,7 @@ public final class Settings {
                     REJECTS_TOPIC,
                     RESTORE_BEHIND,
                     PREFLIGHT,
+                    SECRETS_PATH,
                     TOPIC_PARTITIONS,
                     TOPIC_REPLICAS,
                     TOPIC_RETENTION);
@@ -166,6 +170,12 @@ public final class Settings {
         cursor.expect("=");
         Token value = cursor.expect(Token.Kind.STRING, "a value in quotes");
         cursor.expectEnd();
+        if (key.value().strip().equals(SECRETS_PATH.key())) {
+            throw key.error(
+                    "variables are filled in before SET is read. Give '"
+                            + SECRETS_PATH.key()
+                            + "' by -D, or in Flink's configuration.");
+        }
         put(key.value().strip(), value.value(), key.position().toString());
     }
 

@@ -97,14 +97,12 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
             missedRows |= stored.readLong() == 1;
         }
         meter = new StreamMeter(this, context, admission.stream());
-        meter.reportTimes(this::clockLagMs);
+        meter.reportTimes(this::clockMs, () -> (double) admission.clock().wallMs() - clockMs());
     }
 
-    private double clockLagMs() {
+    private double clockMs() {
         long clockMs = measured.clockMs();
-        return clockMs == Clocks.UNSET
-                ? Double.NaN
-                : (double) (admission.clock().wallMs() - clockMs);
+        return clockMs == Clocks.UNSET ? Double.NaN : (double) clockMs;
     }
 
     @Initializer

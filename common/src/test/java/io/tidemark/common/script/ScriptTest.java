@@ -3,9 +3,13 @@ package io.tidemark.common.script;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -89,5 +93,31 @@ class ScriptTest {
 
         assertThat(secrets.hideIn("o.n'e two three four network"))
                 .isEqualTo("****** ****** ****** four network");
+    }
+
+    @Test
+    void aVariableComesFromTheFolderOfSecretsIfNothingElseGivesIt(@TempDir Path folder)
+            throws IOException {
+        Files.writeString(folder.resolve("LOGIN"), "\uFEFF pass word\r\n");
+        Files.writeString(folder.resolve("GIVEN"), "file");
+        Secrets noted = new Secrets();
+        Variables variables =
+                Variables.here(
+                        Map.of("GIVEN", "definition"),
+                        Map.of(Variables.SECRETS_PATH, folder.toString()),
+                        noted);
+
+        assertThat(
+                        Script.parse(
+                                        "a.sql",
+                                        "'${LOGIN}' '${GIVEN}' '${ABSENT:-default}'",
+                                        variables,
+                                        noted)
+                                .statements()
+                                .get(0)
+                                .tokens())
+                .extracting(Token::value)
+                .containsExactly(" pass word", "definition", "default");
+        assertThat(noted.hideIn("with: pass word")).isEqualTo("with:******");
     }
 }

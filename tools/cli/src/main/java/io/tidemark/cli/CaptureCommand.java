@@ -46,7 +46,7 @@ final class CaptureCommand implements Callable<Integer> {
     public Integer call() {
         for (Path file : files) {
             List<Footprint> footprints =
-                    LocalScript.plan(file, definitions.values, null, terminal.secrets())
+                    LocalScript.plan(file, definitions.values(), null, terminal.secrets())
                             .plan()
                             .footprints();
             if (footprints.isEmpty()) {

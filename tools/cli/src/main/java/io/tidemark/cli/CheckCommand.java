@@ -24,7 +24,7 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         int status = 0;
-        for (Path file : scripts.files) {
+        for (Path file : scripts.files()) {
             try {
                 check(file);
             } catch (ScriptException e) {
@@ -36,7 +36,7 @@ final class CheckCommand implements Callable<Integer> {
 
     private void check(Path file) {
         ScriptPlan plan =
-                LocalScript.plan(file, scripts.definitions.values, null, terminal.secrets()).plan();
+                LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).plan();
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));
         if (!plan.hasWork()) {

@@ -5,12 +5,16 @@ import java.util.Map;
 import picocli.CommandLine.Option;
 
 /** The option {@code -D}. */
-final class Definitions {
+public final class Definitions {
     @Option(
             names = "-D",
             paramLabel = "KEY=VALUE",
             description =
                     "A variable of the scripts or, if the key has a dot, a setting. Wins over the"
                             + " environment and SET.")
-    Map<String, String> values = new LinkedHashMap<>();
+    private Map<String, String> values = new LinkedHashMap<>();
+
+    public Map<String, String> values() {
+        return values;
+    }
 }

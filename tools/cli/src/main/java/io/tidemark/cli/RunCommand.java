@@ -49,12 +49,12 @@ final class RunCommand implements Callable<Integer> {
     @Override
     public Integer call() throws Exception {
         List<LocalScript> planned =
-                scripts.files.stream()
+                scripts.files().stream()
                         .map(
                                 file ->
                                         LocalScript.plan(
                                                 file,
-                                                scripts.definitions.values,
+                                                scripts.definitions(),
                                                 state,
                                                 terminal.secrets()))
                         .toList();

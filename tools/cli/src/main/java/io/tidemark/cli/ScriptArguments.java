@@ -3,16 +3,25 @@ package io.tidemark.cli;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** The arguments of the commands that take scripts. */
-final class ScriptArguments {
+public final class ScriptArguments {
     @Parameters(
             arity = "1..*",
             paramLabel = "SCRIPT",
             description = "Flink SQL with CREATE STREAM and CREATE TOPIC. Each script is one job.")
-    List<Path> files = new ArrayList<>();
+    private List<Path> files = new ArrayList<>();
 
-    @Mixin final Definitions definitions = new Definitions();
+    @Mixin private final Definitions definitions = new Definitions();
+
+    public List<Path> files() {
+        return files;
+    }
+
+    public Map<String, String> definitions() {
+        return definitions.values();
+    }
 }

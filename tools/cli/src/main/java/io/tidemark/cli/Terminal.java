@@ -1,15 +1,11 @@
 package io.tidemark.cli;
 
-import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
 import io.tidemark.common.launch.Failure;
 import io.tidemark.common.script.Secrets;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.apache.flink.util.ExceptionUtils;
-import org.slf4j.LoggerFactory;
 
 /** A command's user: results go to standard output, and all else to standard error. */
 public final class Terminal {
@@ -47,22 +43,21 @@ public final class Terminal {
     }
 
     /** Prints a failure as one message, and returns its exit status. */
-    int report(Throwable thrown) {
-        Failure failure = Failure.of(thrown, secrets);
-        boolean explained = failure.status() == 2 || Causes.find(thrown, Refusal.class).isPresent();
-        if (!explained) {
-            LoggerFactory.getLogger(Terminal.class)
-                    .error(
-                            "The command failed: {}",
-                            secrets.hideIn(ExceptionUtils.stringifyException(thrown)));
-        }
-        error(failure.message() + (explained ? "" : " (details: " + LogFile.keep() + ")"));
+    public int report(Throwable thrown) {
+        Failure failure = Failure.logged(thrown, secrets);
+        error(
+                failure.message()
+                        + (failure.explained() ? "" : " (details: " + LogFile.keep() + ")"));
         return failure.status();
     }
 
     /** What Ctrl-C does. The command then winds down in its own thread. */
     public void requestStop() {
         stop.countDown();
+    }
+
+    public boolean isStopping() {
+        return stop.getCount() == 0;
     }
 
     /** Waits at most this long for a request to stop, and says whether there is one. */

@@ -2,7 +2,13 @@ package io.tidemark.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tidemark.cli.cluster.SavepointCommand;
+import io.tidemark.cli.cluster.StatusCommand;
+import io.tidemark.cli.cluster.StopCommand;
+import io.tidemark.cli.cluster.SubmitCommand;
+import io.tidemark.cli.cluster.UpgradeCommand;
 import io.tidemark.cli.demo.DemoCommand;
+import io.tidemark.cli.init.InitCommand;
 import io.tidemark.cli.serve.ServeCommand;
 import io.tidemark.cli.subscribe.SubscribeCommand;
 import java.io.FileDescriptor;
@@ -45,6 +51,12 @@ public final class Tidemark {
                 .addSubcommand(new DemoCommand(terminal))
                 .addSubcommand(new RunCommand(terminal))
                 .addSubcommand(new CheckCommand(terminal))
+                .addSubcommand(new InitCommand(terminal))
+                .addSubcommand(new SubmitCommand(terminal))
+                .addSubcommand(new StatusCommand(terminal))
+                .addSubcommand(new SavepointCommand(terminal))
+                .addSubcommand(new StopCommand(terminal))
+                .addSubcommand(new UpgradeCommand(terminal))
                 .addSubcommand(new CaptureCommand(terminal))
                 .addSubcommand(new SubscribeCommand(terminal))
                 .addSubcommand(new ServeCommand(terminal))

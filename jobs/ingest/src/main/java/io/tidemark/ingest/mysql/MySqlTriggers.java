@@ -118,6 +118,23 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
                 .toList();
     }
 
+    /** Sees only what was granted to the user itself, for the server or the whole database. */
+    @Override
+    public boolean mayInstall(Connection connection, TableRef table) throws SQLException {
+        return Sql.holds(
+                connection,
+                """
+                SELECT count(DISTINCT CASE WHEN kind <> 'SUPER' THEN kind END) = 6 AND NOT @@read_only
+                  AND (sum(kind = 'SUPER') > 0 OR NOT @@log_bin OR @@log_bin_trust_function_creators)
+                FROM (SELECT grantee, privilege_type kind FROM information_schema.user_privileges
+                  UNION SELECT grantee, privilege_type FROM information_schema.schema_privileges
+                  WHERE ? LIKE table_schema) granted
+                WHERE replace(grantee, '''', '') = current_user()
+                  AND kind IN ('CREATE', 'DROP', 'TRIGGER', 'SELECT', 'INSERT', 'DELETE', 'SUPER')
+                """,
+                table.namespace());
+    }
+
     /** A user who may not see a trigger is still told whether it exists. */
     @Override
     public boolean areInPlace(Connection connection, TableRef table, TableRef log)

@@ -91,6 +91,16 @@ record PostgresTriggers(Dialect dialect) implements Triggers {
                 "DROP TABLE IF EXISTS " + dialect.sql(log));
     }
 
+    @Override
+    public boolean mayInstall(Connection connection, TableRef table) throws SQLException {
+        return Sql.holds(
+                connection,
+                "SELECT pg_has_role(relowner, 'usage') AND has_schema_privilege(relnamespace,"
+                        + " 'CREATE') AND NOT pg_is_in_recovery() FROM pg_class WHERE oid ="
+                        + " to_regclass(?)",
+                dialect.sql(table));
+    }
+
     /** A trigger that was disabled for a while, as by a restore, is no longer enabled ALWAYS. */
     @Override
     public boolean areInPlace(Connection connection, TableRef table, TableRef log)

@@ -30,6 +30,9 @@ public interface Triggers {
 
     List<String> remove(TableRef log);
 
+    /** Whether the session's user has the privileges to install them. Changes nothing. */
+    boolean mayInstall(Connection connection, TableRef table) throws SQLException;
+
     boolean areInPlace(Connection connection, TableRef table, TableRef log) throws SQLException;
 
     /** The comment on the log table, which holds its format. Empty if there is no such table. */

@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.util.IOUtils;
@@ -46,6 +47,7 @@ final class CommitStep extends Step<Batch, Batch> {
     private transient SharedState commits;
     private transient SharedState loadVersion;
     private transient Committer committer;
+    private transient Counter rejects;
     private transient List<Batch> arrived;
     private transient NavigableMap<Long, Commit> pending;
     private transient Set<UUID> liveAttempts;
@@ -69,6 +71,7 @@ final class CommitStep extends Step<Batch, Batch> {
         commits = new SharedState(context, COMMITS);
         loadVersion = new SharedState(context, LOAD_VERSION);
         committer = new Committer(dialect);
+        rejects = getMetricGroup().counter(Rejects.METRIC_IN_DATABASES);
         Optional<ByteReader> restored = commits.restored().stream().findFirst();
         if (restored.isEmpty()) {
             committer.startAfresh();
@@ -144,9 +147,9 @@ final class CommitStep extends Step<Batch, Batch> {
         while (!pending.isEmpty() && pending.firstKey() <= checkpointId) {
             committer.commit(pending.pollFirstEntry().getValue());
         }
-        getRuntimeContext()
-                .getLongCounter(Rejects.COUNT_IN_DATABASES)
-                .add(committer.takeRejectedRows());
+        long rejected = committer.takeRejectedRows();
+        rejects.inc(rejected);
+        getRuntimeContext().getLongCounter(Rejects.COUNT_IN_DATABASES).add(rejected);
         // By now every writer of this run has reported, so any other attempt's rows are orphans.
         if (firstCheckpoint != null
                 && checkpointId >= firstCheckpoint

@@ -1,0 +1,48 @@
+package io.tidemark.common.launch;
+
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.script.Script;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments of a job jar, with the script that they name. */
+record JobArguments(
+        String file,
+        String text,
+        Map<String, String> definitions,
+        @Nullable Submission submission) {
+    private static final String USAGE = "Usage: flink run JAR SCRIPT [-D KEY=VALUE]...";
+
+    static JobArguments parse(String... args) {
+        if (args.length == 2 && args[0].equals(Submission.OPTION)) {
+            Submission sent = Submission.fromJson(args[1]);
+            return new JobArguments(sent.file(), sent.text(), sent.definitions(), sent);
+        }
+        Map<String, String> definitions = new LinkedHashMap<>();
+        List<String> scripts = new ArrayList<>();
+        for (Iterator<String> rest = List.of(args).iterator(); rest.hasNext(); ) {
+            String argument = rest.next();
+            if (!argument.startsWith("-D")) {
+                scripts.add(argument);
+                continue;
+            }
+            String definition =
+                    argument.equals("-D") && rest.hasNext() ? rest.next() : argument.substring(2);
+            int equals = definition.indexOf('=');
+            if (equals < 1) {
+                throw new ScriptException("-D takes KEY=VALUE. " + USAGE);
+            }
+            definitions.put(definition.substring(0, equals), definition.substring(equals + 1));
+        }
+        if (scripts.size() != 1) {
+            throw new ScriptException("Name exactly one script. " + USAGE);
+        }
+        return new JobArguments(
+                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), definitions, null);
+    }
+}

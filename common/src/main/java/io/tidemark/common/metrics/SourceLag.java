@@ -1,0 +1,49 @@
+package io.tidemark.common.metrics;
+
+import io.tidemark.common.change.Origin;
+import org.apache.flink.metrics.Gauge;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How old the changes are that a source delivers, counted from their commit or else their capture.
+ */
+public final class SourceLag implements Gauge<Long> {
+    public static final String METRIC = "sourceLagMs";
+
+    /** Longer than the usual gap between two commits of the job before. */
+    private static final long CAUGHT_UP_AFTER_MS = 30_000;
+
+    private @Nullable Origin newest;
+    private long lastBusyMs;
+    private volatile long lagMs;
+
+    /** Called for each change, so it does not look at the wall clock. */
+    public void note(Origin origin) {
+        newest = origin;
+    }
+
+    public void measure(long nowMs, boolean backPressured) {
+        if (newest != null) {
+            lagMs =
+                    Math.max(
+                            0,
+                            nowMs
+                                    - (newest.commitMs() > 0
+                                            ? newest.commitMs()
+                                            : newest.processMs()));
+            lastBusyMs = nowMs;
+            newest = null;
+        } else if (backPressured) {
+            lagMs += lastBusyMs > 0 ? nowMs - lastBusyMs : 0;
+            lastBusyMs = nowMs;
+        } else if (nowMs - lastBusyMs > CAUGHT_UP_AFTER_MS) {
+            lagMs = 0;
+            lastBusyMs = 0;
+        }
+    }
+
+    @Override
+    public Long getValue() {
+        return lagMs;
+    }
+}

@@ -1,0 +1,47 @@
+package io.tidemark.cli.cluster;
+
+import io.tidemark.cli.Definitions;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.ScriptException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** The arguments of the commands that take jobs, each by its name or by its script. */
+final class JobNames {
+    @Parameters(
+            arity = "0..*",
+            paramLabel = "JOB",
+            description = "A job's 'tidemark.name', or its script.")
+    private List<String> jobs = new ArrayList<>();
+
+    @Mixin private final Definitions definitions = new Definitions();
+
+    List<String> resolve(Terminal terminal) {
+        return jobs.stream()
+                .map(
+                        job ->
+                                job.endsWith(".sql")
+                                                || (job.contains("/")
+                                                        && Files.isRegularFile(Path.of(job)))
+                                        ? new OutgoingScript(
+                                                        Path.of(job),
+                                                        definitions.values(),
+                                                        terminal.secrets())
+                                                .name()
+                                        : job)
+                .distinct()
+                .toList();
+    }
+
+    /** Finds all before any is touched. */
+    List<RemoteJob> running(Cluster cluster, Terminal terminal) {
+        if (jobs.isEmpty()) {
+            throw new ScriptException("name a job, by its 'tidemark.name' or its script.");
+        }
+        return resolve(terminal).stream().map(cluster::running).toList();
+    }
+}

@@ -1,0 +1,108 @@
+package io.tidemark.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.launch.JobLabels;
+import io.tidemark.common.launch.Submission;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Starts submissions on a cluster.
+ *
+ * @param patience how long after it is due a job's first checkpoint may take
+ */
+record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
+    /** One failure may be a machine's. Three in a row are the job's own. */
+    private static final int FAILURES_TO_GIVE_UP = 3;
+
+    /**
+     * Has the cluster plan the script, and look at its servers and the savepoint. Gives its slots.
+     */
+    int check(Submission submission, @Nullable String savepoint) {
+        return cluster.rest()
+                .post("/jars/" + submission.jar() + "/plan", request(submission, savepoint))
+                .at("/plan/nodes")
+                .valueStream()
+                .mapToInt(node -> node.path("parallelism").asInt())
+                .max()
+                .orElse(1);
+    }
+
+    RemoteJob launch(Submission submission, @Nullable String savepoint) {
+        RemoteJob job =
+                cluster.job(
+                        cluster.rest()
+                                .post(
+                                        "/jars/" + submission.jar() + "/run",
+                                        request(submission, savepoint))
+                                .path("jobid")
+                                .asText());
+        // Flink has no lock on a name, so the later of two that were submitted at once gives way.
+        for (RemoteJob other : cluster.runsOf(submission.name())) {
+            if (!other.hadEnded() && other.started().isBefore(job.started())) {
+                job.cancel();
+                throw alreadyRuns(other);
+            }
+        }
+        return job;
+    }
+
+    static Refusal alreadyRuns(RemoteJob job) {
+        return new Refusal(
+                "job '%s' already runs, as %s. Use 'tidemark upgrade' to change it, or give the script another 'tidemark.name'."
+                        .formatted(job.name(), job.id()));
+    }
+
+    private JsonNode request(Submission submission, @Nullable String savepoint) {
+        ObjectNode request = FlinkRest.body();
+        request.putArray("programArgsList").add(Submission.OPTION).add(submission.toJson());
+        ObjectNode settings = request.putObject("flinkConfiguration");
+        // Unless the request has it, these routes take 1 in place of the cluster's own.
+        String parallelism = CoreOptions.DEFAULT_PARALLELISM.key();
+        cluster.setting(parallelism).ifPresent(value -> settings.put(parallelism, value));
+        if (savepoint != null) {
+            settings.put(StateRecoveryOptions.SAVEPOINT_PATH.key(), savepoint);
+        }
+        return request;
+    }
+
+    /**
+     * Waits for a job's first checkpoint. If that does not come, cancels the job and gives the
+     * cause.
+     */
+    Optional<String> prove(RemoteJob job, BooleanSupplier interrupted) {
+        BooleanSupplier decided =
+                () ->
+                        job.lastSaved().isPresent()
+                                || job.hasEnded()
+                                || job.failures().size() >= FAILURES_TO_GIVE_UP
+                                || interrupted.getAsBoolean();
+        Waiting.until(patience, () -> job.state().equals("RUNNING") || decided.getAsBoolean());
+        Waiting.until(
+                job.state().equals("RUNNING") ? patience.plus(job.checkpointInterval()) : patience,
+                decided);
+        job.label(JobLabels.WARNINGS).orElse("").lines().forEach(terminal::warn);
+        String state = job.state();
+        if (state.equals("FINISHED") || job.lastSaved().isPresent()) {
+            return Optional.empty();
+        }
+        List<String> failures = job.failures();
+        job.cancel();
+        if (!failures.isEmpty()) {
+            return Optional.of(failures.get(0).replaceFirst("\\.$", ""));
+        }
+        return Optional.of(
+                interrupted.getAsBoolean() || state.startsWith("CANCEL")
+                        ? "it was cancelled"
+                        : "it completed no checkpoint in time. Raise --timeout if its state is"
+                                + " large");
+    }
+}

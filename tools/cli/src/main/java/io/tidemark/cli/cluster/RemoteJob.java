@@ -1,0 +1,155 @@
+package io.tidemark.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.launch.JobLabels;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One run of a job on a cluster. */
+final class RemoteJob {
+    private static final Set<String> ENDED = Set.of("FINISHED", "CANCELED", "FAILED");
+    private static final Duration END_PATIENCE = Duration.ofMinutes(4);
+
+    /** A completed checkpoint or savepoint. */
+    record Saved(long id, Instant time, String path) {}
+
+    private final FlinkRest rest;
+    private final JsonNode listed;
+    private @Nullable JsonNode labels;
+
+    RemoteJob(FlinkRest rest, JsonNode listed) {
+        this.rest = rest;
+        this.listed = listed;
+    }
+
+    String id() {
+        return listed.path("jid").asText();
+    }
+
+    /** Its {@code tidemark.name}. A job that is still initializing shows only Flink's name. */
+    String name() {
+        return label(JobLabels.NAME).orElse(listed.path("name").asText());
+    }
+
+    boolean isOurs() {
+        return label(JobLabels.NAME).isPresent()
+                || listed.path("state").asText().equals("INITIALIZING");
+    }
+
+    Optional<String> label(String key) {
+        if (labels == null || labels.isMissingNode()) {
+            labels = get("/config").at("/execution-config/user-config");
+        }
+        return Optional.ofNullable(labels.path(key).textValue());
+    }
+
+    Instant started() {
+        return Instant.ofEpochMilli(listed.path("start-time").asLong());
+    }
+
+    /** When it was listed. */
+    boolean hadEnded() {
+        return ENDED.contains(listed.path("state").asText());
+    }
+
+    String state() {
+        return get("/status").path("status").asText();
+    }
+
+    boolean hasEnded() {
+        return ENDED.contains(state());
+    }
+
+    /** All its operators share slots, so this is also the number that it takes. */
+    int parallelism() {
+        return get("").path("vertices")
+                .valueStream()
+                .mapToInt(vertex -> vertex.path("parallelism").asInt())
+                .max()
+                .orElse(0);
+    }
+
+    Duration checkpointInterval() {
+        return Duration.ofMillis(get("/checkpoints/config").path("interval").asLong());
+    }
+
+    Optional<Saved> lastSaved() {
+        JsonNode latest = latest();
+        return Stream.of(latest.path("completed"), latest.path("savepoint"))
+                .filter(JsonNode::isObject)
+                .map(
+                        saved ->
+                                new Saved(
+                                        saved.path("id").asLong(),
+                                        Instant.ofEpochMilli(
+                                                saved.path("latest_ack_timestamp").asLong()),
+                                        saved.path("external_path").asText()))
+                .max(Comparator.comparingLong(Saved::id));
+    }
+
+    /** Of a job that has ended. Flink answers from a cache, which may lack the last one. */
+    Optional<Saved> finallySaved() {
+        Waiting.pause(Duration.ofMillis(rest.get("/config").path("refresh-interval").asLong()));
+        return lastSaved();
+    }
+
+    /** A job that has not got as far as its checkpoints has no such page. */
+    private JsonNode latest() {
+        try {
+            return get("/checkpoints").path("latest");
+        } catch (Refusal e) {
+            if (String.valueOf(e.getMessage()).contains("Checkpointing has not been enabled")) {
+                return MissingNode.getInstance();
+            }
+            throw e;
+        }
+    }
+
+    /** The causes of its failures, the newest first. Flink keeps the last 16. */
+    List<String> failures() {
+        if (state().equals("FAILED")) {
+            // The history lacks a failure before the first task, and may lag.
+            JsonNode trace =
+                    get("/execution-result").at("/job-execution-result/failure-cause/stack-trace");
+            if (trace.isTextual()) {
+                return List.of(RemoteFailure.of(trace.asText()).message());
+            }
+        }
+        return get("/exceptions")
+                .at("/exceptionHistory/entries")
+                .valueStream()
+                .map(entry -> RemoteFailure.of(entry.path("stacktrace").asText()).message())
+                .toList();
+    }
+
+    void cancel() {
+        if (!hasEnded()) {
+            rest.patch("/jobs/" + id() + "?mode=cancel");
+        }
+        awaitEnd();
+    }
+
+    void awaitEnd() {
+        if (!Waiting.until(END_PATIENCE, this::hasEnded)) {
+            throw new Refusal(
+                    "job '%s' is still %s. See Flink's web page at %s."
+                            .formatted(name(), state(), rest));
+        }
+    }
+
+    JsonNode get(String path) {
+        return rest.get("/jobs/" + id() + path);
+    }
+
+    JsonNode post(String path, JsonNode body) {
+        return rest.post("/jobs/" + id() + path, body);
+    }
+}

@@ -1,0 +1,97 @@
+package io.tidemark.cli.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.launch.JobLabels;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes a job's savepoints, in the canonical format, which any state backend and later Flink opens.
+ *
+ * @param folder null for the job's own
+ */
+record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
+    /** Flink gives up by itself, after {@code execution.checkpointing.timeout}. */
+    private static final Duration PATIENCE = Duration.ofDays(1);
+
+    /** How Flink says that it failed a job for good, which stumbled after its savepoint. */
+    private static final Pattern STUMBLED =
+            Pattern.compile("A savepoint has been created at: (.+?), but the corresponding job");
+
+    /** Gives its path. The job runs on. */
+    String take() {
+        return pathOf(resultOf("/savepoints", FlinkRest.body().put("target-directory", target())));
+    }
+
+    /** Gives its path, once the job has ended. It never drains, which would close every window. */
+    String takeAndStop() {
+        JsonNode result =
+                resultOf(
+                        "/stop",
+                        FlinkRest.body().put("targetDirectory", target()).put("drain", false));
+        Matcher stumbled = STUMBLED.matcher(traceOf(result));
+        String path;
+        if (stumbled.find()) {
+            path = stumbled.group(1);
+            terminal.warn(
+                    "job '"
+                            + job.name()
+                            + "' failed after its savepoint. Its last writes show when it resumes,"
+                            + " which must be within Kafka's transaction timeout.");
+        } else {
+            path = pathOf(result);
+        }
+        job.awaitEnd();
+        return path;
+    }
+
+    private String target() {
+        return Optional.ofNullable(folder)
+                .or(() -> job.label(JobLabels.SAVEPOINTS))
+                .orElseThrow(
+                        () ->
+                                new ScriptException(
+                                        "job '"
+                                                + job.name()
+                                                + "' has no folder for savepoints. Give"
+                                                + " --savepoint-dir one that all machines of the"
+                                                + " cluster share."));
+    }
+
+    private JsonNode resultOf(String route, ObjectNode request) {
+        String status =
+                "/savepoints/"
+                        + job.post(route, request.put("formatType", "CANONICAL"))
+                                .path("request-id")
+                                .asText();
+        Waiting.until(
+                PATIENCE, () -> job.get(status).at("/status/id").asText().equals("COMPLETED"));
+        return job.get(status).path("operation");
+    }
+
+    private static String traceOf(JsonNode result) {
+        return result.at("/failure-cause/stack-trace").asText();
+    }
+
+    private String pathOf(JsonNode result) {
+        if (!result.has("location")) {
+            throw new Refusal(
+                    "job '%s' took no savepoint, and is %s: %s. Check that it runs well, and that the cluster can write to %s."
+                            .formatted(
+                                    job.name(),
+                                    job.state(),
+                                    RemoteFailure.of(traceOf(result))
+                                            .message()
+                                            .replaceFirst("\\.$", ""),
+                                    target()));
+        }
+        return result.path("location").asText();
+    }
+}

@@ -1,0 +1,126 @@
+package io.tidemark.cli.cluster;
+
+import io.tidemark.cli.ScriptArguments;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.launch.Submission;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code tidemark submit}. */
+@Command(
+        name = "submit",
+        description = {
+            "Starts each script as a job on a Flink cluster, and waits for its first checkpoint.",
+            "The cluster fills in the variables that no -D gives."
+        })
+public final class SubmitCommand implements Callable<Integer> {
+    private record Checked(Submission submission, int slots) {}
+
+    private final Terminal terminal;
+    @Mixin private final ScriptArguments scripts = new ScriptArguments();
+    @Mixin private final ClusterOption address = new ClusterOption();
+    @Mixin private final LaunchOptions options = new LaunchOptions();
+
+    @Option(
+            names = "--from-savepoint",
+            paramLabel = "PATH",
+            description = "Resumes from this savepoint or checkpoint, as the cluster sees it.")
+    private @Nullable String savepoint;
+
+    @Option(
+            names = "--fresh",
+            description = "Starts without state, although the job has run here before.")
+    private boolean fresh;
+
+    public SubmitCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        List<OutgoingScript> outgoing = read();
+        Cluster cluster = address.connect();
+        Launcher launcher = options.launcher(cluster, terminal);
+        List<Checked> checked = new ArrayList<>();
+        for (OutgoingScript script : outgoing) {
+            demandNoEarlierRun(cluster, script.name());
+            Submission submission = options.prepare(script, cluster, terminal);
+            int slots = launcher.check(submission, savepoint);
+            cluster.demandSlots(
+                    script.name(), slots, -checked.stream().mapToInt(Checked::slots).sum());
+            checked.add(new Checked(submission, slots));
+        }
+        List<RemoteJob> jobs = new ArrayList<>();
+        for (Checked next : checked) {
+            if (terminal.isStopping()) {
+                return Terminal.INTERRUPTED;
+            }
+            jobs.add(launcher.launch(next.submission(), savepoint));
+            terminal.progress(
+                    next.submission().name() + ": submitted, and waiting for its first checkpoint");
+        }
+        return jobs.stream().mapToInt(job -> report(job, launcher)).max().orElseThrow();
+    }
+
+    private List<OutgoingScript> read() {
+        if (savepoint != null && (fresh || scripts.files().size() > 1)) {
+            throw new ScriptException(
+                    "--from-savepoint resumes one job. Name one script, and leave out --fresh.");
+        }
+        Map<String, OutgoingScript> byName = new LinkedHashMap<>();
+        for (Path file : scripts.files()) {
+            OutgoingScript script =
+                    new OutgoingScript(file, scripts.definitions(), terminal.secrets());
+            script.demandNoSecrets();
+            if (byName.put(script.name(), script) != null) {
+                throw new ScriptException(
+                        "two scripts are both called '"
+                                + script.name()
+                                + "'. Give each its own SET 'tidemark.name'.");
+            }
+        }
+        return List.copyOf(byName.values());
+    }
+
+    /** A start without state would lose the deletes that came meanwhile, so it must be meant. */
+    private void demandNoEarlierRun(Cluster cluster, String name) {
+        List<RemoteJob> runs = cluster.runsOf(name);
+        for (RemoteJob run : runs) {
+            if (!run.hadEnded()) {
+                throw Launcher.alreadyRuns(run);
+            }
+        }
+        if (savepoint == null && !fresh) {
+            runs.stream()
+                    .flatMap(run -> run.finallySaved().stream())
+                    .findFirst()
+                    .ifPresent(
+                            saved -> {
+                                throw new Refusal(
+                                        "job '%s' has run here before. Resume it with --from-savepoint %s, or start it without state with --fresh."
+                                                .formatted(name, saved.path()));
+                            });
+        }
+    }
+
+    private int report(RemoteJob job, Launcher launcher) {
+        Optional<String> failure = launcher.prove(job, terminal::isStopping);
+        if (failure.isPresent()) {
+            return terminal.report(
+                    new Refusal("job '" + job.name() + "' did not start: " + failure.get() + "."));
+        }
+        terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
+        return 0;
+    }
+}

@@ -1,0 +1,148 @@
+package io.tidemark.cli.cluster;
+
+import io.tidemark.cli.Definitions;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.launch.JobLabels;
+import io.tidemark.common.launch.Submission;
+import io.tidemark.common.settings.Settings;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.function.BooleanSupplier;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tidemark upgrade}. */
+@Command(
+        name = "upgrade",
+        description = {
+            "Replaces a running job by its edited script, through a savepoint.",
+            "If the new script reaches no checkpoint, the old one is started again."
+        })
+public final class UpgradeCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Parameters(
+            paramLabel = "SCRIPT",
+            description = "The edited script, with the job's 'tidemark.name'.")
+    private Path file = Path.of("");
+
+    @Mixin private final Definitions definitions = new Definitions();
+    @Mixin private final ClusterOption address = new ClusterOption();
+    @Mixin private final LaunchOptions options = new LaunchOptions();
+    @Mixin private final SavepointOption savepoints = new SavepointOption();
+
+    @Option(
+            names = "--reset",
+            description = "Drops the -D values that the job runs with. By default they are kept.")
+    private boolean reset;
+
+    public UpgradeCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        OutgoingScript given = new OutgoingScript(file, definitions.values(), terminal.secrets());
+        given.demandNoSecrets();
+        Cluster cluster = address.connect();
+        Launcher launcher = options.launcher(cluster, terminal);
+        RemoteJob running = cluster.running(given.name());
+        Submission old = submissionOf(running);
+        OutgoingScript script = new OutgoingScript(file, definitionsOver(old), terminal.secrets());
+        script.demandNoSecrets();
+        Submission edited = options.prepare(script, cluster, terminal);
+        cluster.demandSlots(edited.name(), launcher.check(edited, null), running.parallelism());
+        if (terminal.isStopping()) {
+            return Terminal.INTERRUPTED;
+        }
+
+        String savepoint = savepoints.of(running, terminal).takeAndStop();
+        terminal.progress(old.name() + ": stopped with savepoint " + savepoint);
+        try {
+            Optional<String> failure = start(launcher, edited, savepoint, terminal::isStopping);
+            if (failure.isEmpty()) {
+                return 0;
+            }
+            terminal.progress(old.name() + ": the new script failed, so the old one starts again");
+            Submission again =
+                    new JobJars(cluster.rest()).has(old.jar()) ? old : old.withJar(edited.jar());
+            Optional<String> second = start(launcher, again, savepoint, () -> false);
+            throw new Refusal(
+                    "the new script of job '%s' failed: %s. %s"
+                            .formatted(
+                                    old.name(),
+                                    failure.get(),
+                                    second.map(
+                                                    cause ->
+                                                            "The old one failed too: "
+                                                                    + cause
+                                                                    + ". "
+                                                                    + wayBack(savepoint))
+                                            .orElse("The old one runs again.")));
+        } catch (FlinkRest.Unanswered e) {
+            throw new Refusal(
+                    Causes.describe(e) + " Then see 'tidemark status'. " + wayBack(savepoint));
+        }
+    }
+
+    private static String wayBack(String savepoint) {
+        return "A job that is down resumes by 'tidemark submit' with --from-savepoint " + savepoint;
+    }
+
+    private static Submission submissionOf(RemoteJob job) {
+        return Submission.fromJson(
+                job.label(JobLabels.SUBMISSION)
+                        .orElseThrow(
+                                () ->
+                                        new Refusal(
+                                                "job '"
+                                                        + job.name()
+                                                        + "' was not started by 'tidemark submit',"
+                                                        + " so there is no script to go back to."
+                                                        + " Use 'tidemark stop', and then 'tidemark"
+                                                        + " submit' with --from-savepoint.")));
+    }
+
+    private Map<String, String> definitionsOver(Submission old) {
+        Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.definitions());
+        // That one was meant for one restore.
+        all.remove(Settings.RESTORE_BEHIND.key());
+        all.keySet().removeAll(definitions.values().keySet());
+        all.forEach(
+                (key, value) -> terminal.progress(old.name() + ": keeps -D " + key + "=" + value));
+        all.putAll(definitions.values());
+        return all;
+    }
+
+    /** Gives the cause if it does not come to run. It has then committed nothing. */
+    private Optional<String> start(
+            Launcher launcher,
+            Submission submission,
+            String savepoint,
+            BooleanSupplier interrupted) {
+        RemoteJob job;
+        try {
+            job = launcher.launch(submission, savepoint);
+        } catch (Refusal | ScriptException e) {
+            return Optional.of(Causes.describe(e).replaceFirst("\\.$", ""));
+        }
+        Optional<String> failure = launcher.prove(job, interrupted);
+        if (failure.isEmpty()) {
+            terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
+            return failure;
+        }
+        // If a checkpoint completed while it was cancelled, the savepoint is behind the sinks.
+        Optional<RemoteJob.Saved> saved = job.finallySaved();
+        return saved.isEmpty()
+                ? failure
+                : start(launcher, submission, saved.get().path(), () -> false);
+    }
+}

@@ -1,0 +1,174 @@
+package io.tidemark.cli.init;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.ingest.survey.TableSurvey;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code tidemark init}. */
+@Command(
+        name = "init",
+        description = {
+            "Writes the scripts of a pipeline for a live PostgreSQL or MySQL table. It changes"
+                    + " nothing in the database.",
+            "The password comes from DB_PASSWORD in the environment, and is never written."
+        })
+public final class InitCommand implements Callable<Integer> {
+    /** Stands where the messages of the checks would name a place in a script. */
+    private static final Position NOWHERE = new Position("init", 0, 0);
+
+    private final Terminal terminal;
+
+    @Parameters(
+            index = "0",
+            paramLabel = "URL",
+            description =
+                    "jdbc:postgresql://host:port/database or jdbc:mysql://host:port/database.")
+    private String url = "";
+
+    @Parameters(
+            index = "1",
+            paramLabel = "TABLE",
+            description = "table or schema.table, in its exact letter case.")
+    private String table = "";
+
+    @Option(
+            names = "--user",
+            paramLabel = "NAME",
+            description = "Default: the URL's, DB_USER, or else postgres or root.")
+    private @Nullable String user;
+
+    @Option(
+            names = "--to",
+            paramLabel = "DIR",
+            description = "The folder for the scripts. Default: the working folder.")
+    private Path folder = Path.of("");
+
+    @Option(
+            names = "--name",
+            paramLabel = "NAME",
+            description =
+                    "The stem of the names of jobs, topics and the target. Default: the table's.")
+    private @Nullable String name;
+
+    public InitCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        if (name != null && !name.equals(StarterScripts.stemOf(name))) {
+            throw new ScriptException(
+                    "--name takes up to 40 small ASCII letters, digits and inner underscores, as in"
+                            + " "
+                            + StarterScripts.stemOf(name)
+                            + ".");
+        }
+        Database database = database();
+        TableSurvey survey = survey(database);
+        Map<String, String> scripts =
+                new StarterScripts(
+                                survey,
+                                database,
+                                table,
+                                name != null ? name : StarterScripts.stemOf(survey.shape().name()))
+                        .byFileName();
+        write(scripts);
+        terminal.progress(
+                "Table "
+                        + table
+                        + " is captured by method '"
+                        + survey.method().get("method")
+                        + "'.");
+        survey.notes().forEach(note -> terminal.progress("note: " + note));
+        scripts.keySet().forEach(file -> terminal.out().println(folder.resolve(file)));
+        return 0;
+    }
+
+    /** With the login taken out of the URL. */
+    private Database database() {
+        terminal.secrets().note("url", url);
+        Database given = new Database(url, null, null, NOWHERE);
+        if (!given.isOneOf(Product.POSTGRESQL, Product.MYSQL)) {
+            throw new ScriptException(
+                    "the URL must have the form jdbc:postgresql://host:port/database or"
+                            + " jdbc:mysql://host:port/database.");
+        }
+        Properties inUrl = given.properties();
+        String password =
+                inUrl.getProperty("password", System.getenv().getOrDefault("DB_PASSWORD", ""));
+        terminal.secrets().note("password", password);
+        String usual =
+                System.getenv()
+                        .getOrDefault(
+                                "DB_USER", given.product() == Product.MYSQL ? "root" : "postgres");
+        String[] parts = url.split("\\?", 2);
+        String query =
+                parts.length == 1
+                        ? ""
+                        : Stream.of(parts[1].split("&"))
+                                .filter(pair -> !pair.matches("(?i)(user|\\w*password)=.*"))
+                                .collect(joining("&"));
+        return new Database(
+                parts[0] + (query.isEmpty() ? "" : "?" + query),
+                user != null ? user : inUrl.getProperty("user", usual),
+                password,
+                NOWHERE);
+    }
+
+    private TableSurvey survey(Database database) {
+        try {
+            return TableSurvey.of(database, table);
+        } catch (Refusal e) {
+            throw new Refusal(
+                    Causes.describe(e)
+                            .replace(NOWHERE + ": ", "")
+                            .replace("'username' and 'password'", "--user and DB_PASSWORD")
+                            .replace("'url'", "the URL")
+                            .replace("'table-name'", "its name"));
+        }
+    }
+
+    private void write(Map<String, String> scripts) {
+        for (String file : scripts.keySet()) {
+            if (Files.exists(folder.resolve(file), LinkOption.NOFOLLOW_LINKS)) {
+                throw new ScriptException(
+                        folder.resolve(file)
+                                + " exists. Remove it, or name another folder with --to.");
+            }
+        }
+        try {
+            Files.createDirectories(folder.toAbsolutePath());
+            for (Map.Entry<String, String> script : scripts.entrySet()) {
+                Files.writeString(
+                        folder.resolve(script.getKey()),
+                        script.getValue(),
+                        StandardOpenOption.CREATE_NEW);
+            }
+        } catch (IOException e) {
+            throw new ScriptException(
+                    "cannot write to "
+                            + folder.toAbsolutePath()
+                            + ". Give --to a folder that this user may write.");
+        }
+    }
+}

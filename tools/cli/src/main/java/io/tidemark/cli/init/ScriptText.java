@@ -1,0 +1,65 @@
+package io.tidemark.cli.init;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.script.Token;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Writes parts of a script so that a database's names stay names, whatever they hold. */
+final class ScriptText {
+    private ScriptText() {}
+
+    static String name(String identifier) {
+        return withoutVariables(Token.quote(identifier));
+    }
+
+    static String literal(String text) {
+        return withoutVariables("'" + text.replace("'", "''") + "'");
+    }
+
+    /** A variable with this default, or the bare text if a default cannot hold it. */
+    static String variable(String name, String fallback) {
+        return fallback.matches("[^}'\\n]*")
+                ? "'${" + name + ":-" + fallback + "}'"
+                : literal(fallback);
+    }
+
+    private static String withoutVariables(String sql) {
+        return sql.replace("${", "$${");
+    }
+
+    /** The brackets of a {@code CREATE TABLE}. */
+    static String columns(TableShape shape) {
+        Map<String, String> types = new LinkedHashMap<>();
+        shape.rowType()
+                .getFields()
+                .forEach(
+                        field ->
+                                types.put(
+                                        name(field.getName()), field.getType().asSummaryString()));
+        String key = shape.keyNames().stream().map(ScriptText::name).collect(joining(", "));
+        return "(\n" + aligned(types, " ") + ",\n  PRIMARY KEY (" + key + ") NOT ENFORCED\n)";
+    }
+
+    /** The brackets of a {@code WITH}. The values are SQL already. */
+    static String options(Map<String, String> options) {
+        Map<String, String> quoted = new LinkedHashMap<>();
+        options.forEach((key, value) -> quoted.put(literal(key), value));
+        return "(\n" + aligned(quoted, " = ") + "\n)";
+    }
+
+    private static String aligned(Map<String, String> pairs, String between) {
+        int width = pairs.keySet().stream().mapToInt(String::length).max().orElse(0);
+        return pairs.entrySet().stream()
+                .map(
+                        pair ->
+                                "  "
+                                        + pair.getKey()
+                                        + " ".repeat(width - pair.getKey().length())
+                                        + between
+                                        + pair.getValue())
+                .collect(joining(",\n"));
+    }
+}
