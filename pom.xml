@@ -24,6 +24,7 @@
     <module>jobs/all</module>
     <module>tools/sandbox</module>
     <module>tools/cli</module>
+    <module>tools/release</module>
     <module>tools/bench</module>
     <module>tools/examples</module>
     <module>tools/e2e</module>
@@ -198,6 +199,11 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.5.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

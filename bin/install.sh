@@ -68,3 +68,16 @@ provide_clickhouse() {
     missing "all that needs ClickHouse. Set CLICKHOUSE_HOME to the folder above its sbin/clickhouse-server, or use Debian 12."
   fi
 }
+
+# An API server with its client, an object store, and Prometheus' checker of rules.
+provide_kubernetes() {
+  if [[ -n ${KUBERNETES_TOOLS:-} ]]; then
+    return
+  elif install kubernetes-server=1.34 kubernetes-client=1.34 etcd minio-server &&
+    unpack prometheus; then
+    export KUBERNETES_TOOLS=$cache/kubernetes-server-1.34/bin
+    ln -sf "$cache/prometheus/usr/bin/promtool" "$KUBERNETES_TOOLS"
+  else
+    missing "the tests of k8s/. Set KUBERNETES_TOOLS to a folder with kube-apiserver, kubectl, etcd, minio and promtool, or install micromamba."
+  fi
+}
