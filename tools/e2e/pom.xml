@@ -19,8 +19,9 @@
     </dependency>
     <dependency>
       <groupId>io.tidemark</groupId>
-      <artifactId>tidemark-all</artifactId>
+      <artifactId>tidemark-release</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -64,6 +65,35 @@
 
   <build>
     <plugins>
+      <plugin>
+        <!-- The plugins that k8s/Dockerfile turns on, and that the tests' Flink distribution lacks. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>flink-plugins</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-presto</artifactId>
+                  <version>2.2.0</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-presto</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-s3-fs-hadoop</artifactId>
+                  <version>2.2.0</version>
+                  <outputDirectory>${project.build.directory}/plugins/s3-fs-hadoop</outputDirectory>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>

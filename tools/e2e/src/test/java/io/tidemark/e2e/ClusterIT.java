@@ -29,7 +29,7 @@ class ClusterIT {
     @TempDir Path folder;
 
     private static String jar(String job) {
-        return Project.HOME.resolve("target/tidemark-" + job + ".jar").toString();
+        return Project.jar(job).toString();
     }
 
     private static String find(String pattern, Outcome outcome) {
@@ -50,8 +50,9 @@ class ClusterIT {
 
     @Test
     void thePipelineRunsAndItsWindowJobResumesFromASavepointWithItsWindowsOpen() throws Exception {
-        try (FlinkCluster cluster = new FlinkCluster(folder.resolve("flink"));
+        try (FlinkCluster cluster = new FlinkCluster(folder.resolve("flink"), Map.of(), Map.of());
                 MeterPipeline pipeline = new MeterPipeline(folder, 30)) {
+            cluster.startSession();
             submit(cluster, pipeline, "ingest");
             submit(cluster, pipeline, "watermark");
             submit(cluster, pipeline, "merge");

@@ -10,85 +10,18 @@ import io.tidemark.e2e.support.Project;
 import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands as users start them, through bin/. */
 class CommandsIT {
     @TempDir Path folder;
-
-    /** PostgreSQL detaches from its parent, but its command line names its folder. */
-    private void assertNothingIsLeft() throws IOException {
-        assertThat(
-                        ProcessHandle.allProcesses()
-                                .flatMap(process -> process.info().commandLine().stream()))
-                .noneMatch(command -> command.contains(folder.toString()));
-        try (Stream<Path> left = Files.list(folder.resolve("tmp"))) {
-            assertThat(left.map(file -> file.getFileName().toString()))
-                    .noneMatch(name -> name.matches("tidemark-\\d+.*"));
-        }
-    }
-
-    @Test
-    void theDemoMatchesEveryWindowAndCleansUp() throws Exception {
-        try (Child demo = Child.tidemark(folder, Map.of(), "demo")) {
-            assertThat(demo.outcome().lines())
-                    .anyMatch(line -> line.startsWith("Alerts"))
-                    .last()
-                    .isEqualTo("54 of 54 windows match PostgreSQL's GROUP BY over the source.");
-        }
-        assertNothingIsLeft();
-    }
-
-    @Test
-    void theLiveDemoGoesOnWithAPageWhereAnAlertIsWithdrawn() throws Exception {
-        try (Child demo = Child.tidemark(folder, Map.of(), "demo", "--live")) {
-            Eventually.holds(
-                    Duration.ofMinutes(4), () -> assertThat(demo.err()).contains("until Ctrl-C"));
-            String page =
-                    demo.out()
-                            .lines()
-                            .findFirst()
-                            .orElseThrow()
-                            .replace("The live page is at ", "");
-            try (Cli alerts =
-                    Cli.begin(
-                            "subscribe",
-                            "voltage_alerts",
-                            "-D",
-                            "td.connect.type=ws",
-                            "-D",
-                            "bootstrap.servers=" + page,
-                            "-D",
-                            "auto.offset.reset=latest")) {
-                alerts.until(() -> assertThat(alerts.out()).contains("\n-D"));
-            }
-            assertThat(demo.interrupt().lines())
-                    .last()
-                    .asString()
-                    .startsWith("54 of 54 windows match");
-        }
-        assertNothingIsLeft();
-    }
-
-    @Test
-    void anInterruptedDemoCleansUpToo() throws Exception {
-        try (Child demo = Child.tidemark(folder, Map.of(), "demo")) {
-            Eventually.holds(() -> assertThat(demo.err()).contains("Now writing live"));
-
-            assertThat(demo.interrupt().status()).isEqualTo(130);
-        }
-        assertNothingIsLeft();
-    }
 
     @Test
     void theSandboxRunsTheScriptsAndKeepsItsDataUnderState() throws Exception {
@@ -156,7 +89,7 @@ class CommandsIT {
                 assertThat(sandbox.interrupt().status()).isZero();
             }
         }
-        assertNothingIsLeft();
+        Child.assertNothingIsLeftOf(folder);
     }
 
     @Test

@@ -7,6 +7,8 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.metrics.Count;
 import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.e2e.cluster.KubernetesIT;
+import io.tidemark.e2e.cluster.OperationsIT;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
@@ -29,8 +31,8 @@ class DocsIT {
     /** The commands that the docs show and that need servers, with the test that runs each. */
     private static final Map<String, Class<?>> RUN_ELSEWHERE =
             Map.ofEntries(
-                    Map.entry("bin/tidemark demo", CommandsIT.class),
-                    Map.entry("bin/tidemark demo --live", CommandsIT.class),
+                    Map.entry("bin/tidemark demo", DemoIT.class),
+                    Map.entry("bin/tidemark demo --live", DemoIT.class),
                     Map.entry("bin/tidemark sandbox --state sandbox", CommandsIT.class),
                     Map.entry(
                             "bin/tidemark run sql/ingest.sql sql/watermark.sql sql/window.sql"
@@ -50,6 +52,35 @@ class DocsIT {
                             AlertsIT.class),
                     Map.entry("bin/tidemark serve", AlertsIT.class),
                     Map.entry("bin/bench", CommandsIT.class),
+                    Map.entry(
+                            "bin/tidemark init $DB_URL $TABLE --user $DB_USER --to pipeline",
+                            InitIT.class),
+                    Map.entry(
+                            "bin/tidemark submit --cluster $CLUSTER sql/ingest.sql"
+                                    + " sql/watermark.sql sql/window.sql sql/merge.sql -D"
+                                    + " tidemark.kafka=$BROKERS",
+                            OperationsIT.class),
+                    Map.entry("bin/tidemark status --cluster $CLUSTER", OperationsIT.class),
+                    Map.entry(
+                            "bin/tidemark upgrade --cluster $CLUSTER sql/window.sql -D"
+                                    + " parallelism.default=2",
+                            OperationsIT.class),
+                    Map.entry(
+                            "bin/tidemark savepoint --cluster $CLUSTER meters-window",
+                            OperationsIT.class),
+                    Map.entry(
+                            "bin/tidemark stop --cluster $CLUSTER meters-window",
+                            OperationsIT.class),
+                    Map.entry(
+                            "bin/tidemark submit --cluster $CLUSTER sql/window.sql --from-savepoint"
+                                    + " $SAVEPOINT -D tidemark.kafka=$BROKERS",
+                            OperationsIT.class),
+                    Map.entry("bin/tidemark capture remove sql/ingest.sql", OperationsIT.class),
+                    Map.entry(
+                            "kubectl -n tidemark create secret generic tidemark-credentials"
+                                    + " --from-env-file=credentials.env",
+                            KubernetesIT.class),
+                    Map.entry("kubectl apply -k k8s/overlays/minio", KubernetesIT.class),
                     Map.entry(
                             "flink run -d target/tidemark-window.jar sql/window.sql -D"
                                     + " tidemark.kafka=$BROKERS",

@@ -50,6 +50,18 @@ public final class Child implements AutoCloseable {
                         .toList());
     }
 
+    /** PostgreSQL detaches from its parent, but its command line names its folder. */
+    public static void assertNothingIsLeftOf(Path folder) throws IOException {
+        assertThat(
+                        ProcessHandle.allProcesses()
+                                .flatMap(process -> process.info().commandLine().stream()))
+                .noneMatch(command -> command.contains(folder.toString()));
+        try (Stream<Path> left = Files.list(folder.resolve("tmp"))) {
+            assertThat(left.map(file -> file.getFileName().toString()))
+                    .noneMatch(name -> name.matches("tidemark-\\d+.*"));
+        }
+    }
+
     public String out() throws IOException {
         return Files.readString(out);
     }

@@ -1,57 +1,79 @@
 package io.tidemark.e2e.support;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.json.Json;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.api.Assumptions;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A stock Flink distribution, as separate JobManager and TaskManager processes on loopback. */
 public final class FlinkCluster implements AutoCloseable {
-    private final Path folder;
-    private final Path home;
-    private final List<Child> daemons = new ArrayList<>();
+    private static final String REGISTERED = "Successful registration at resource manager";
 
-    public FlinkCluster(Path folder) throws Exception {
+    private final Path folder;
+    private final Path home = home();
+    private final int port = Ports.free();
+    private final Map<String, String> environment;
+    private final List<Child> daemons = new ArrayList<>();
+    private final HttpClient http = HttpClient.newHttpClient();
+
+    /** Starts nothing yet. The settings go on top of those for a small cluster on this machine. */
+    public FlinkCluster(Path folder, Map<String, String> settings, Map<String, String> environment)
+            throws IOException {
         this.folder = Files.createDirectories(folder);
-        this.home = home();
-        Files.writeString(
+        this.environment = environment;
+        Map<String, String> all = new TreeMap<>();
+        """
+        jobmanager.rpc.address: 127.0.0.1
+        jobmanager.rpc.port: %d
+        jobmanager.bind-host: 127.0.0.1
+        jobmanager.memory.process.size: 1g
+        rest.address: 127.0.0.1
+        rest.bind-address: 127.0.0.1
+        rest.port: %d
+        taskmanager.host: 127.0.0.1
+        taskmanager.bind-host: 127.0.0.1
+        taskmanager.numberOfTaskSlots: 8
+        taskmanager.cpu.cores: 2
+        taskmanager.memory.task.heap.size: 512m
+        taskmanager.memory.task.off-heap.size: 0m
+        taskmanager.memory.framework.heap.size: 128m
+        taskmanager.memory.framework.off-heap.size: 128m
+        taskmanager.memory.managed.size: 512m
+        taskmanager.memory.network.min: 64m
+        taskmanager.memory.network.max: 64m
+        taskmanager.memory.jvm-metaspace.size: 256m
+        taskmanager.memory.jvm-overhead.min: 192m
+        taskmanager.memory.jvm-overhead.max: 192m
+        heartbeat.interval: 1s
+        io.tmp.dirs: %3$s
+        execution.checkpointing.dir: file://%3$s/checkpoints
+        execution.checkpointing.interval: 1s
+        """
+                .formatted(Ports.free(), port, folder)
+                .lines()
+                .map(line -> line.split(": ", 2))
+                .forEach(pair -> all.put(pair[0], pair[1]));
+        all.putAll(settings);
+        Files.write(
                 folder.resolve("config.yaml"),
-                """
-                jobmanager.rpc.address: 127.0.0.1
-                jobmanager.rpc.port: %d
-                jobmanager.bind-host: 127.0.0.1
-                jobmanager.memory.process.size: 1g
-                rest.address: 127.0.0.1
-                rest.bind-address: 127.0.0.1
-                rest.port: %d
-                taskmanager.host: 127.0.0.1
-                taskmanager.bind-host: 127.0.0.1
-                taskmanager.numberOfTaskSlots: 5
-                taskmanager.cpu.cores: 2
-                taskmanager.memory.task.heap.size: 512m
-                taskmanager.memory.task.off-heap.size: 0m
-                taskmanager.memory.framework.heap.size: 128m
-                taskmanager.memory.framework.off-heap.size: 128m
-                taskmanager.memory.managed.size: 512m
-                taskmanager.memory.network.min: 64m
-                taskmanager.memory.network.max: 64m
-                taskmanager.memory.jvm-metaspace.size: 256m
-                taskmanager.memory.jvm-overhead.min: 192m
-                taskmanager.memory.jvm-overhead.max: 192m
-                io.tmp.dirs: %3$s
-                execution.checkpointing.dir: file://%3$s/checkpoints
-                execution.checkpointing.interval: 1s
-                """
-                        .formatted(Ports.free(), Ports.free(), folder));
+                all.entrySet().stream()
+                        .map(entry -> entry.getKey() + ": '" + entry.getValue() + "'")
+                        .toList());
         Files.writeString(
                 folder.resolve("log4j.properties"),
                 """
@@ -61,45 +83,92 @@ public final class FlinkCluster implements AutoCloseable {
                 appender.file.name = file
                 appender.file.fileName = flink.log
                 """);
-        for (String main :
-                List.of(
-                        "runtime.entrypoint.StandaloneSessionClusterEntrypoint",
-                        "runtime.taskexecutor.TaskManagerRunner")) {
-            daemons.add(java(main, Map.of(), "--configDir", folder.toString()));
-        }
-        Eventually.holds(
-                () -> assertThat(log()).contains("Successful registration at resource manager"));
     }
 
     /** Skips the test if there is no distribution, except in CI. */
     public static Path home() {
-        String home = System.getenv("FLINK_HOME");
-        String missing =
-                "Set FLINK_HOME to a Flink 2.2 distribution, or install micromamba and run"
-                        + " bin/test.";
-        if (System.getenv("CI") == null) {
-            Assumptions.assumeTrue(home != null, missing);
-        }
-        return Path.of(requireNonNull(home, missing));
+        return Installed.folder(
+                "FLINK_HOME", "a Flink 2.2 distribution, or install micromamba and run bin/test");
+    }
+
+    /** Starts it in session mode, and gives its one TaskManager. */
+    public Child startSession() throws IOException {
+        daemon("runtime.entrypoint.StandaloneSessionClusterEntrypoint");
+        Child taskManager = startTaskManager();
+        awaitTaskManagers(1);
+        return taskManager;
+    }
+
+    /** Starts a JobManager in application mode. */
+    public Child startApplication(Path jar, List<String> args) throws IOException {
+        return daemon(
+                "container.entrypoint.StandaloneApplicationClusterEntryPoint",
+                Stream.concat(Stream.of("--jars", "local://" + jar), args.stream())
+                        .toArray(String[]::new));
+    }
+
+    public Child startTaskManager() throws IOException {
+        return daemon("runtime.taskexecutor.TaskManagerRunner");
+    }
+
+    /** Until so many have registered since the start. */
+    public void awaitTaskManagers(int count) {
+        Eventually.holds(
+                () ->
+                        assertThat(log().lines().filter(line -> line.contains(REGISTERED)))
+                                .hasSizeGreaterThanOrEqualTo(count));
+    }
+
+    public String url() {
+        return "http://127.0.0.1:" + port;
+    }
+
+    /** The answer of the REST API, whatever its status. */
+    public String get(String path) throws IOException, InterruptedException {
+        return http.send(
+                        HttpRequest.newBuilder(URI.create(url() + path)).build(),
+                        HttpResponse.BodyHandlers.ofString())
+                .body();
+    }
+
+    public JsonNode json(String path) throws Exception {
+        return Json.parse(get(path).getBytes(UTF_8));
     }
 
     /** The {@code flink} command. */
-    public Outcome flink(Map<String, String> environment, String... args)
+    public Outcome flink(Map<String, String> variables, String... args)
             throws IOException, InterruptedException {
-        try (Child client = java("client.cli.CliFrontend", environment, args)) {
+        try (Child client = java("client.cli.CliFrontend", variables, List.of(args))) {
             return client.outcome();
         }
     }
 
+    /** All that its daemons have logged or printed. */
     public String log() throws IOException {
-        return Files.exists(folder.resolve("flink.log"))
-                ? new String(Files.readAllBytes(folder.resolve("flink.log")), UTF_8)
-                : "";
+        Path file = folder.resolve("flink.log");
+        StringBuilder log =
+                new StringBuilder(
+                        Files.exists(file) ? new String(Files.readAllBytes(file), UTF_8) : "");
+        for (Child daemon : daemons) {
+            log.append(daemon.out()).append(daemon.err());
+        }
+        return log.toString();
     }
 
-    private Child java(String main, Map<String, String> environment, String... args)
+    private Child daemon(String main, String... args) throws IOException {
+        Child daemon =
+                java(
+                        main,
+                        environment,
+                        Stream.concat(Stream.of("--configDir", folder.toString()), Stream.of(args))
+                                .toList());
+        daemons.add(daemon);
+        return daemon;
+    }
+
+    private Child java(String main, Map<String, String> variables, List<String> args)
             throws IOException {
-        Map<String, String> all = new HashMap<>(environment);
+        Map<String, String> all = new HashMap<>(variables);
         all.put("FLINK_CONF_DIR", folder.toString());
         List<String> command =
                 new ArrayList<>(
@@ -107,13 +176,16 @@ public final class FlinkCluster implements AutoCloseable {
                                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                                 "@" + Project.HOME.resolve("bin/jvm.options"),
                                 "-Xmx1g",
+                                "-XX:+UseParallelGC",
                                 "-XX:TieredStopAtLevel=1",
+                                "-XX:ReservedCodeCacheSize=128m",
                                 "-Djava.io.tmpdir=" + folder,
+                                "-Dlog.file=" + folder.resolve("flink.log"),
                                 "-Dlog4j.configurationFile=" + folder.resolve("log4j.properties"),
                                 "-cp",
                                 home.resolve("lib") + "/*",
                                 "org.apache.flink." + main));
-        command.addAll(List.of(args));
+        command.addAll(args);
         return new Child(folder, all, command);
     }
 

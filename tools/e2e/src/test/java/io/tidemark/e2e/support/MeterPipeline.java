@@ -27,6 +27,7 @@ public final class MeterPipeline implements AutoCloseable {
     /** It starts with two hours of readings of so many meters. */
     public MeterPipeline(Path folder, int meters) throws Exception {
         sandbox = Sandbox.start(folder.resolve("servers"), 0, 0);
+        Servers.guard(sandbox, folder.resolve("servers"));
         database = new TestDatabase(sandbox, "plant");
         database.execute(Files.readString(Project.SQL.resolve("postgres/meters.sql")));
         // Whole volts, so that PostgreSQL's own sum is exact too.
@@ -45,8 +46,12 @@ public final class MeterPipeline implements AutoCloseable {
         return new TestTopic(sandbox.kafkaAddress(), name);
     }
 
+    public String kafkaAddress() {
+        return sandbox.kafkaAddress();
+    }
+
     public String kafkaSetting() {
-        return "tidemark.kafka=" + sandbox.kafkaAddress();
+        return "tidemark.kafka=" + kafkaAddress();
     }
 
     /** The scripts' variables. */
@@ -56,6 +61,10 @@ public final class MeterPipeline implements AutoCloseable {
                 database.url(),
                 "DW_URL",
                 database.url(),
+                "DB_USER",
+                Servers.GUARDED_USER,
+                "DW_USER",
+                Servers.GUARDED_USER,
                 "DB_PASSWORD",
                 Servers.PASSWORD,
                 "DW_PASSWORD",

@@ -9,6 +9,10 @@ public final class Project {
 
     private Project() {}
 
+    public static Path jar(String job) {
+        return HOME.resolve("target/tidemark-" + job + ".jar");
+    }
+
     public static String script(String job) {
         return SQL.resolve(job + ".sql").toString();
     }

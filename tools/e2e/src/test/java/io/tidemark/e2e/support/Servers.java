@@ -5,13 +5,16 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.ClickHouseServer;
+import io.tidemark.sandbox.KafkaBroker;
 import io.tidemark.sandbox.MySqlServer;
+import io.tidemark.sandbox.Ports;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.util.IOUtils;
 
@@ -36,27 +39,47 @@ public final class Servers {
             Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(sandbox, folder)));
-            Path access = folder.path().resolve("postgres/pg_hba.conf");
-            Files.writeString(
-                    access,
-                    "host all "
-                            + GUARDED_USER
-                            + " 127.0.0.1/32 scram-sha-256\n"
-                            + Files.readString(access));
-            try (Connection admin = sandbox.connect("postgres")) {
-                Sql.execute(
-                        admin,
-                        "CREATE ROLE "
-                                + GUARDED_USER
-                                + " LOGIN SUPERUSER PASSWORD '"
-                                + PASSWORD
-                                + "'");
-                Sql.execute(admin, "SELECT pg_reload_conf()");
-            }
+            guard(sandbox, folder.path());
             return sandbox;
         } catch (IOException | SQLException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    /** Adds the {@link #GUARDED_USER} to a sandbox that runs in this folder. */
+    static void guard(Sandbox sandbox, Path folder) throws IOException, SQLException {
+        Path access = folder.resolve("postgres/pg_hba.conf");
+        Files.writeString(
+                access,
+                "host all "
+                        + GUARDED_USER
+                        + " 127.0.0.1/32 scram-sha-256\n"
+                        + Files.readString(access));
+        try (Connection admin = sandbox.connect("postgres")) {
+            Sql.execute(
+                    admin,
+                    "CREATE ROLE " + GUARDED_USER + " LOGIN SUPERUSER PASSWORD '" + PASSWORD + "'");
+            Sql.execute(admin, "SELECT pg_reload_conf()");
+        }
+    }
+
+    /** A broker of its own that takes only the user root, with this password as JAAS writes it. */
+    public static KafkaBroker guardedKafka(Path folder, String password) throws IOException {
+        return KafkaBroker.start(
+                folder,
+                Ports.free(),
+                Map.of(
+                        "listener.security.protocol.map",
+                        "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
+                        "inter.broker.listener.name",
+                        "PLAINTEXT",
+                        "sasl.enabled.mechanisms",
+                        "PLAIN",
+                        "sasl.mechanism.inter.broker.protocol",
+                        "PLAIN",
+                        "listener.name.plaintext.plain.sasl.jaas.config",
+                        "org.apache.kafka.common.security.plain.PlainLoginModule required username=root password=%s user_root=%1$s;"
+                                .formatted(password)));
     }
 
     public static Sandbox sandbox() {

@@ -379,23 +379,7 @@ class SubscribeIT {
     void theUserAndPasswordOfTdengineLogInBySasl() throws Exception {
         String login = "org.apache.kafka.common.security.plain.PlainLoginModule required ";
         String password = "\"marker\\\"5ecret\\\\\"";
-        try (KafkaBroker broker =
-                KafkaBroker.start(
-                        folder.resolve("kafka"),
-                        Ports.free(),
-                        Map.of(
-                                "listener.security.protocol.map",
-                                        "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
-                                "inter.broker.listener.name", "PLAINTEXT",
-                                "sasl.enabled.mechanisms", "PLAIN",
-                                "sasl.mechanism.inter.broker.protocol", "PLAIN",
-                                "listener.name.plaintext.plain.sasl.jaas.config",
-                                        login
-                                                + "username=root password="
-                                                + password
-                                                + " user_root="
-                                                + password
-                                                + ";"))) {
+        try (KafkaBroker broker = Servers.guardedKafka(folder.resolve("kafka"), password)) {
             try (KafkaProducer<String, String> producer =
                     new KafkaProducer<>(
                             Map.<String, Object>of(
