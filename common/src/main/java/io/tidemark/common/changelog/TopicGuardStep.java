@@ -138,8 +138,9 @@ final class TopicGuardStep extends Step<Event, Event> {
 
     @Override
     public void close() throws Exception {
-        if (admin != null) {
-            QuietClose.of(() -> admin.close(Duration.ZERO));
+        Admin opened = admin;
+        if (opened != null) {
+            QuietClose.of(() -> opened.close(Duration.ZERO));
         }
         super.close();
     }

@@ -86,6 +86,7 @@ public final class ClockStep extends Step<Event, Event> {
     public void initializeState(StateInitializationContext context) throws Exception {
         readings = new ArrayList<>();
         futureWatches = streams.stream().map(stream -> new FutureWatch()).toList();
+        lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
         reader = LaneControl.NONE;
         definition.guard(context);
         state = new SharedState(context, FORMAT);
@@ -130,7 +131,7 @@ public final class ClockStep extends Step<Event, Event> {
                             subtask(),
                             parallelism());
         }
-        lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
+
         every(PROGRESS_PERIOD, this::tick);
     }
 

@@ -34,7 +34,8 @@ public final class SourceLag implements Gauge<Long> {
             lastBusyMs = nowMs;
             newest = null;
         } else if (backPressured) {
-            lagMs += lastBusyMs > 0 ? nowMs - lastBusyMs : 0;
+            long waitedMs = lagMs + (lastBusyMs > 0 ? nowMs - lastBusyMs : 0);
+            lagMs = waitedMs;
             lastBusyMs = nowMs;
         } else if (nowMs - lastBusyMs > CAUGHT_UP_AFTER_MS) {
             lagMs = 0;

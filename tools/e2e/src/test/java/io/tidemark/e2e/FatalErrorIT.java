@@ -17,6 +17,7 @@ public class FatalErrorIT {
     public static final class Stubborn extends ScalarFunction {
         private static final long serialVersionUID = 1L;
 
+        @SuppressWarnings("DoNotCallSuggester") // Flink calls it.
         public Long eval(Long count) {
             throw new IllegalStateException("It refuses " + count + ".");
         }

@@ -116,6 +116,13 @@ final class Deployment implements AutoCloseable {
         return cluster;
     }
 
+    /** A JobManager whose job cannot start ends at once, which waiting would not mend. */
+    void demandAlive() throws IOException {
+        if (!jobManager.isAlive()) {
+            throw new IllegalStateException("The JobManager has ended:\n" + cluster.log());
+        }
+    }
+
     void replaceJobManager() throws IOException, InterruptedException {
         jobManager.kill();
         jobManager = cluster.startApplication(jar, args);

@@ -226,11 +226,13 @@ public class KubernetesIT {
             }
             Eventually.holds(
                     Duration.ofMinutes(6),
-                    () ->
-                            assertThat(
-                                            pipeline.database()
-                                                    .number("SELECT count(*) FROM voltage_10m"))
-                                    .isEqualTo(33));
+                    () -> {
+                        for (Deployment job : jobs.values()) {
+                            job.demandAlive();
+                        }
+                        assertThat(pipeline.database().number("SELECT count(*) FROM voltage_10m"))
+                                .isEqualTo(33);
+                    });
             Deployment window = jobs.get("window");
             assertThat(
                             Cli.call("status", "meters-window", "--cluster", window.cluster().url())
