@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog;
 
+import java.util.Map;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.ChangeSource;
@@ -39,6 +40,11 @@ public final class ChangelogConnector implements Connector {
     @Override
     public boolean takesProperties() {
         return true;
+    }
+
+    @Override
+    public Map<String, String> optionsToReadOnce() {
+        return Map.of(BOUNDED.key(), "true");
     }
 
     @Override

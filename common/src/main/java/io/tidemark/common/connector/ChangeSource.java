@@ -44,6 +44,11 @@ public interface ChangeSource extends Preflight {
     /** Whether changes mean something only once the key index has matched them. */
     boolean matchedByKey();
 
+    /** Whether it leaves out the rows that were there before its first start. */
+    default boolean skipsHistory() {
+        return false;
+    }
+
     default boolean insertOnly() {
         return false;
     }

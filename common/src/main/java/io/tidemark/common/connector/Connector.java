@@ -1,5 +1,6 @@
 package io.tidemark.common.connector;
 
+import java.util.Map;
 import java.util.List;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
@@ -25,6 +26,11 @@ public interface Connector {
     /** False if it has no {@link #source}. */
     default boolean reads() {
         return true;
+    }
+
+    /** The options under which its source reads a table as it is now, and then ends. */
+    default Map<String, String> optionsToReadOnce() {
+        return Map.of();
     }
 
     default ChangeSource source(DeclaredTable table) {

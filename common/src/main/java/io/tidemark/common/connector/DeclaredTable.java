@@ -80,6 +80,12 @@ public record DeclaredTable(
         return shape.keyNames().stream().map(metadata()::get).filter(Objects::nonNull).toList();
     }
 
+    public DeclaredTable withOptions(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(options);
+        all.putAll(more);
+        return new DeclaredTable(shape, all, statement, settings);
+    }
+
     public <T> T get(ConfigOption<T> option) {
         return Configuration.fromMap(options).get(option);
     }

@@ -42,6 +42,10 @@ public abstract class ChangeFeed implements Feed {
         return false;
     }
 
+    public final boolean isWired() {
+        return changes != null;
+    }
+
     public final DataStream<Event> changes() {
         if (changes == null) {
             changes = build();

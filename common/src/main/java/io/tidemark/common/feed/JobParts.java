@@ -1,5 +1,8 @@
 package io.tidemark.common.feed;
 
+import org.apache.flink.api.dag.Transformation;
+import io.tidemark.common.change.Event;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import io.tidemark.common.connector.Preflight;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.rejects.Rejects;
@@ -17,6 +20,7 @@ public final class JobParts {
     private final Rejects rejects = new Rejects();
     private final List<Preflight> preflights = new ArrayList<>();
     private final List<String> warnings = new ArrayList<>();
+    private final Map<Transformation<?>, List<Leeway>> leeways = new HashMap<>();
     private final Map<String, Integer> uidCounts = new HashMap<>();
 
     public JobParts(StreamExecutionEnvironment environment, Settings settings) {
@@ -56,6 +60,15 @@ public final class JobParts {
 
     public List<Preflight> preflights() {
         return List.copyOf(preflights);
+    }
+
+    /** Notes what holds for every result that is computed from these changes. */
+    public void allow(DataStream<Event> changes, List<Leeway> found) {
+        leeways.put(changes.getTransformation(), found);
+    }
+
+    public List<Leeway> leewaysOf(Transformation<?> operator) {
+        return leeways.getOrDefault(operator, List.of());
     }
 
     public void warn(Position position, String warning) {

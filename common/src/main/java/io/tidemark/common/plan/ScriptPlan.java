@@ -66,11 +66,15 @@ public final class ScriptPlan {
     private final List<Selection> selections = new ArrayList<>();
     private final List<TableResult> listings = new ArrayList<>();
 
-    private ScriptPlan(Script script, Settings settings, StreamExecutionEnvironment environment) {
+    private ScriptPlan(
+            Script script,
+            Settings settings,
+            StreamExecutionEnvironment environment,
+            Tables.Feeds feeds) {
         this.script = script;
         this.job = new JobParts(environment, settings);
         this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
-        this.tables = new Tables(job);
+        this.tables = new Tables(job, feeds);
         this.session = new SqlSession(job, tables);
         this.writes = new Writes(session, tables);
         this.streams = new Streams(session, tables, writes);
@@ -80,14 +84,34 @@ public final class ScriptPlan {
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
     public static ScriptPlan of(
             Script script, Settings settings, StreamExecutionEnvironment environment) {
-        ScriptPlan plan = new ScriptPlan(script, settings, environment);
-        script.statements().forEach(plan::read);
-        plan.topics.finish();
+        ScriptPlan plan = unwired(script, settings, environment, Tables.Feeds.AS_DECLARED);
         plan.writes.wire();
         plan.selects.forEach(Runnable::run);
         plan.writeRejects();
+        return plan;
+    }
+
+    /**
+     * Makes the first pass. The operators behind one of its {@link #outputs} are added on demand.
+     */
+    static ScriptPlan unwired(
+            Script script,
+            Settings settings,
+            StreamExecutionEnvironment environment,
+            Tables.Feeds feeds) {
+        ScriptPlan plan = new ScriptPlan(script, settings, environment, feeds);
+        script.statements().forEach(plan::read);
+        plan.topics.finish();
         plan.session.finish();
         return plan;
+    }
+
+    List<Writes.Output> outputs() {
+        return writes.outputs();
+    }
+
+    JobParts job() {
+        return job;
     }
 
     private void writeRejects() {

@@ -1,5 +1,9 @@
 package io.tidemark.common.plan;
 
+import io.tidemark.common.feed.Leeway;
+import java.util.ArrayList;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
@@ -44,6 +48,7 @@ public final class StreamInput {
     private final SqlSession session;
     private final Derivations derivations;
     private final StreamSource source;
+    private @Nullable Admission admission;
 
     StreamInput(StreamStatement stream, String name, SqlSession session, Tables tables) {
         this.stream = stream;
@@ -237,14 +242,16 @@ public final class StreamInput {
                         stream.options().trigger() == StreamOptions.Trigger.FORCE_WINDOW_CLOSE);
         Lateness lateness =
                 new Lateness(stream.options(), source.eventTime().watermarkMs(), closing);
-        return new Admission(
-                name,
-                source(),
-                projection,
-                source.sourceTime(),
-                clock,
-                source.feed().addClock(clock, lateness),
-                lateness);
+        admission =
+                new Admission(
+                        name,
+                        source(),
+                        projection,
+                        source.sourceTime(),
+                        clock,
+                        source.feed().addClock(clock, lateness),
+                        lateness);
+        return admission;
     }
 
     /** The input of the stream's {@link AdmitStep}. Adds operators, so it is called once. */
@@ -259,6 +266,47 @@ public final class StreamInput {
                         .toList();
         return FirstInsertStep.filter(
                 all, source(), name, own, definition(), uid + "/ignore-update");
+    }
+
+    /** Where the stream's result may differ from a batch answer on purpose. */
+    List<Leeway> leeways(DataStream<Event> result) {
+        StreamOptions options = stream.options();
+        String of = " in stream '" + name + "'";
+        List<Leeway> leeways = new ArrayList<>();
+        if (!closesAtEnd()) {
+            leeways.add(Leeway.fromMark(result));
+            leeways.add(
+                    new Leeway(
+                            Leeway.Span.CLOCK,
+                            "",
+                            source.feed().changes(),
+                            requireNonNull(admission).clockSlot(),
+                            0));
+        }
+        if (options.ignoreUpdate()) {
+            leeways.add(Leeway.always("IGNORE UPDATE 1" + of));
+        }
+        if (!options.fillHistory()) {
+            leeways.add(Leeway.always("FILL_HISTORY 0" + of));
+        }
+        Long keepMs = options.keepMs();
+        if (keepMs != null) {
+            leeways.add(behindMark(keepMs, "expired" + of));
+        }
+        Long deleteMs = options.ignoreDeleteAfterMs();
+        if (deleteMs != null) {
+            leeways.add(behindMark(deleteMs, "IGNORE DELETE AFTER" + of));
+        }
+        return leeways;
+    }
+
+    private Leeway behindMark(long ms, String reason) {
+        return new Leeway(
+                Leeway.Span.UP_TO,
+                reason,
+                source.feed().changes(),
+                requireNonNull(admission).clockSlot(),
+                source.eventTime().watermarkMs() + ms);
     }
 
     /** The start of a query, to which the caller adds a select list. */

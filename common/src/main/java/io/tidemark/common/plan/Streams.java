@@ -1,5 +1,7 @@
 package io.tidemark.common.plan;
 
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.common.change.Event;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
@@ -107,7 +109,11 @@ final class Streams {
         return new ResultFeed(
                 ChangeFeed.of(
                         new TableShape(input.name(), result.rowType(), key),
-                        () -> result.changes().apply(key)),
+                        () -> {
+                            DataStream<Event> changes = result.changes().apply(key);
+                            input.job().allow(changes, input.leeways(changes));
+                            return changes;
+                        }),
                 result.visibleColumns(),
                 result.timeColumn(),
                 input.uid());

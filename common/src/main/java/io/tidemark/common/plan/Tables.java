@@ -38,14 +38,24 @@ final class Tables implements Factories.OwnTables {
             List.of("filesystem", "jdbc", "kafka", "upsert-kafka", "datagen", "print", "blackhole");
 
     private final JobParts job;
+    private final Feeds feeds;
     private final Map<String, Connector> connectors = new HashMap<>();
     private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
     private final Derivations derivations = new Derivations();
 
     private boolean foreignConnectors;
 
-    Tables(JobParts job) {
+    /** Makes the feed of a table of one of our connectors. */
+    interface Feeds {
+        Feeds AS_DECLARED =
+                (table, connector, job) -> new TableFeed(table, connector.source(table), job);
+
+        TableFeed of(DeclaredTable table, Connector connector, JobParts job);
+    }
+
+    Tables(JobParts job, Feeds feeds) {
         this.job = job;
+        this.feeds = feeds;
         ServiceLoader.load(Connector.class)
                 .forEach(connector -> connectors.put(connector.name(), connector));
     }
@@ -150,11 +160,7 @@ final class Tables implements Factories.OwnTables {
 
     @Override
     public Optional<ChangeFeed> feed(ObjectIdentifier id, ResolvedCatalogTable table) {
-        return declared(id, table)
-                .map(
-                        declared ->
-                                new TableFeed(
-                                        declared, connectorOf(declared).source(declared), job));
+        return declared(id, table).map(declared -> feeds.of(declared, connectorOf(declared), job));
     }
 
     @Override

@@ -1,5 +1,10 @@
 package io.tidemark.common.plan;
 
+import io.tidemark.common.changelog.HandOver;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
@@ -38,7 +43,19 @@ final class Writes {
         }
     }
 
-    private record Target(TableShape shape, ChangeSink sink, String uid, List<Input> inputs) {}
+    private record Target(DeclaredTable table, ChangeSink sink, String uid, List<Input> inputs) {
+        TableShape shape() {
+            return table.shape();
+        }
+    }
+
+    /**
+     * The changes that one of our sinks would get. A topic of {@code CREATE TOPIC} has no table.
+     */
+    record Output(
+            @Nullable DeclaredTable table,
+            Optional<HandOver.Place> topic,
+            Supplier<DataStream<Event>> changes) {}
 
     /** One table of a topic, and the query that gives its rows. */
     record Published(TableShape shape, Query query) {}
@@ -48,6 +65,7 @@ final class Writes {
     private final JobParts job;
     private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
     private final Set<ObjectIdentifier> written = new HashSet<>();
+    private final List<Output> published = new ArrayList<>();
     private final List<Runnable> topics = new ArrayList<>();
     private final List<Runnable> stockInserts = new ArrayList<>();
 
@@ -110,7 +128,7 @@ final class Writes {
                         table.getIdentifier(),
                         id ->
                                 new Target(
-                                        shape,
+                                        own.get(),
                                         tables.connectorOf(own.get()).sink(own.get()),
                                         job.uid("sink", name),
                                         new ArrayList<>()));
@@ -130,31 +148,49 @@ final class Writes {
         return written.contains(table);
     }
 
-    void addTopic(Publication topic, List<Published> published) {
+    void addTopic(Publication topic, List<Published> tables) {
         String uid = job.uid("topic", topic.name());
-        published.forEach(table -> table.query().demandBeforeImages());
+        Function<Published, DataStream<Event>> changes =
+                table ->
+                        table.query()
+                                .changes(table.shape(), topic.uidOf(table.shape(), uid) + "/query");
+        for (Published table : tables) {
+            table.query().demandBeforeImages();
+            published.add(
+                    new Output(
+                            null,
+                            Optional.of(new HandOver.Place(topic.name(), table.shape())),
+                            () -> changes.apply(table)));
+        }
         topics.add(
                 () -> {
                     job.addPreflight(topic);
                     topic.write(
-                            published.stream()
+                            tables.stream()
                                     .map(
                                             table ->
                                                     new Publication.Rows(
                                                             table.shape(),
-                                                            table.query()
-                                                                    .changes(
-                                                                            table.shape(),
-                                                                            topic.uidOf(
-                                                                                            table
-                                                                                                    .shape(),
-                                                                                            uid)
-                                                                                    + "/query"),
+                                                            changes.apply(table),
                                                             table.query().insertOnly()))
                                     .toList(),
                             job.rejects(),
                             uid);
                 });
+    }
+
+    /** In place of {@link #wire}. */
+    List<Output> outputs() {
+        return Stream.concat(
+                        targets.values().stream()
+                                .map(
+                                        target ->
+                                                new Output(
+                                                        target.table(),
+                                                        HandOver.placeOf(target.sink()),
+                                                        () -> changes(target))),
+                        published.stream())
+                .toList();
     }
 
     private static void add(Target target, Input input) {
@@ -183,6 +219,17 @@ final class Writes {
     }
 
     private void wire(Target target) {
+        DataStream<Event> changes = changes(target);
+        job.addPreflight(target.sink());
+        target.sink()
+                .write(
+                        changes,
+                        target.inputs().stream().allMatch(input -> input.query().insertOnly()),
+                        job.rejects(),
+                        target.uid());
+    }
+
+    private DataStream<Event> changes(Target target) {
         List<DataStream<Event>> inputs = new ArrayList<>();
         for (Input input : target.inputs()) {
             DataStream<Event> changes = changes(input, target);
@@ -198,13 +245,7 @@ final class Writes {
                                             input.uid() + "/changes-only",
                                             EventWire.TYPE));
         }
-        job.addPreflight(target.sink());
-        target.sink()
-                .write(
-                        inputs.stream().reduce(DataStream::union).orElseThrow(),
-                        target.inputs().stream().allMatch(input -> input.query().insertOnly()),
-                        job.rejects(),
-                        target.uid());
+        return inputs.stream().reduce(DataStream::union).orElseThrow();
     }
 
     private DataStream<Event> changes(Input input, Target target) {

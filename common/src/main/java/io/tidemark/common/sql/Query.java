@@ -1,5 +1,7 @@
 package io.tidemark.common.sql;
 
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
+import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
@@ -210,7 +212,14 @@ public final class Query {
                 .noneMatch(
                         earlier ->
                                 earlier instanceof WithBoundedness source
-                                        && source.getBoundedness() != Boundedness.BOUNDED);
+                                        && source.getBoundedness() != Boundedness.BOUNDED
+                                        && !readsInputFormat(earlier));
+    }
+
+    /** As {@code VALUES} does, which ends though Flink does not say so. */
+    private static boolean readsInputFormat(Transformation<?> source) {
+        return source instanceof LegacySourceTransformation<?> legacy
+                && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;
     }
 
     SqlText text() {

@@ -1,5 +1,6 @@
 package io.tidemark.ingest;
 
+import java.util.Map;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
@@ -29,6 +30,15 @@ public final class CaptureConnector implements Connector {
     @Override
     public List<ConfigOption<?>> options() {
         return CaptureOptions.ALL;
+    }
+
+    @Override
+    public Map<String, String> optionsToReadOnce() {
+        return Map.of(
+                CaptureOptions.STARTUP.key(),
+                Startup.SNAPSHOT.name(),
+                CaptureOptions.METHOD.key(),
+                Method.LOG.name());
     }
 
     @Override

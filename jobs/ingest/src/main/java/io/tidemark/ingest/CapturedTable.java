@@ -69,6 +69,11 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
                         : ", startup " + first().startup().name().toLowerCase(Locale.ROOT));
     }
 
+    @Override
+    public boolean skipsHistory() {
+        return first().startup() == Startup.LATEST;
+    }
+
     /** A bare snapshot has each key once. */
     @Override
     public boolean insertOnly() {

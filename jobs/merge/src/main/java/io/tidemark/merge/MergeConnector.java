@@ -34,8 +34,11 @@ public final class MergeConnector implements Connector {
 
     @Override
     public ChangeSink sink(DeclaredTable table) {
-        return new MergeSink(
-                dialectOf(MergeOptions.targetOf(table)), table.settings().replaysIfBehind());
+        return new MergeSink(dialectOf(table), table.settings().replaysIfBehind());
+    }
+
+    public static Dialect dialectOf(DeclaredTable table) {
+        return dialectOf(MergeOptions.targetOf(table));
     }
 
     public static Dialect dialectOf(MergeTarget target) {

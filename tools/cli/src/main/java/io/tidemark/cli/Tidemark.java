@@ -1,5 +1,6 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.verify.VerifyCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.cluster.SavepointCommand;
@@ -57,6 +58,7 @@ public final class Tidemark {
                 .addSubcommand(new SavepointCommand(terminal))
                 .addSubcommand(new StopCommand(terminal))
                 .addSubcommand(new UpgradeCommand(terminal))
+                .addSubcommand(new VerifyCommand(terminal))
                 .addSubcommand(new CaptureCommand(terminal))
                 .addSubcommand(new SubscribeCommand(terminal))
                 .addSubcommand(new ServeCommand(terminal))

@@ -51,6 +51,10 @@ class DocsIT {
                                     + " alerts.csv --until-end",
                             AlertsIT.class),
                     Map.entry("bin/tidemark serve", AlertsIT.class),
+                    Map.entry(
+                            "bin/tidemark verify sql/ingest.sql sql/watermark.sql sql/window.sql"
+                                + " sql/merge.sql",
+                            OperationsIT.class),
                     Map.entry("bin/bench", CommandsIT.class),
                     Map.entry(
                             "bin/tidemark init $DB_URL $TABLE --user $DB_USER --to pipeline",

@@ -42,19 +42,26 @@ final class BoundTable {
                             places.put(own, columns.size());
                             columns.add(column);
                         });
-        Optional<Column> marker =
-                layout.find(EngineFit.IS_DELETED)
-                        .filter(
-                                column ->
-                                        target.strategy() == Strategy.UPSERT
-                                                && column.type().equals("UInt8")
-                                                && !columns.contains(column));
+        Optional<Column> marker = deleteMarker(target, layout, columns);
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
         marker.ifPresent(columns::add);
         this.types =
                 columns.stream()
                         .map(column -> names.find(column.type()).orElseThrow().type())
                         .toList();
+    }
+
+    /**
+     * The column that says that a row is deleted, if the table has one that is not among those
+     * written.
+     */
+    static Optional<Column> deleteMarker(MergeTarget target, Layout layout, List<Column> written) {
+        return layout.find(EngineFit.IS_DELETED)
+                .filter(
+                        column ->
+                                target.strategy() == Strategy.UPSERT
+                                        && column.type().equals("UInt8")
+                                        && !written.contains(column));
     }
 
     Layout layout() {

@@ -1,5 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
+import io.tidemark.merge.store.Contents;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.Store;
@@ -24,5 +25,16 @@ public record ClickHouseDialect(MergeTarget target) implements Dialect {
     @Override
     public Store openStore() throws SQLException {
         return new ClickHouseStore(target, new ClickHouseSetup(target));
+    }
+
+    @Override
+    public Contents contents() throws SQLException {
+        ClickHouseSetup setup = new ClickHouseSetup(target);
+        return new ClickHouseContents(
+                target,
+                setup.session(),
+                Contents.demandFit(
+                        target,
+                        setup.describe(setup.tables().target()).map(ClickHouseTable::layout)));
     }
 }

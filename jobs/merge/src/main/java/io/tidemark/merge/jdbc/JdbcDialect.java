@@ -1,5 +1,6 @@
 package io.tidemark.merge.jdbc;
 
+import io.tidemark.merge.store.Contents;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.store.Dialect;
@@ -34,6 +35,17 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
     @Override
     public Store openStore() throws SQLException {
         return new JdbcStore(this, setUp());
+    }
+
+    @Override
+    public Contents contents() throws SQLException {
+        try (Connection connection = catalog.connect(target.database())) {
+            return new JdbcContents(
+                    this,
+                    Contents.demandFit(
+                            target,
+                            catalog.describe(connection, catalog.locate(connection, target))));
+        }
     }
 
     private Layout setUp() throws SQLException {

@@ -19,4 +19,7 @@ public interface Dialect extends Serializable {
     Stage openStage() throws SQLException;
 
     Store openStore() throws SQLException;
+
+    /** Changes nothing. */
+    Contents contents() throws SQLException;
 }

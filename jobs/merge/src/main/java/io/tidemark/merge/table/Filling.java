@@ -49,6 +49,11 @@ public record Filling(
         return new Copy(target.field(from), target.columns().indexOf(from), into);
     }
 
+    /** The columns that take those of the script. */
+    public List<Column> declared(MergeTarget target) {
+        return copied.stream().limit(target.columns().size()).map(Copy::column).toList();
+    }
+
     public boolean has(OwnColumn own) {
         return computed.containsKey(own);
     }

@@ -1,11 +1,10 @@
 package io.tidemark.cli.cluster;
 
+import io.tidemark.cli.TimeOption;
 import io.tidemark.cli.Terminal;
-import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.Submission;
 import java.nio.file.Path;
 import java.util.List;
-import org.apache.flink.util.TimeUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -24,14 +23,7 @@ final class LaunchOptions {
     private String timeout = "5 min";
 
     Launcher launcher(Cluster cluster, Terminal terminal) {
-        try {
-            return new Launcher(cluster, terminal, TimeUtils.parseDuration(timeout));
-        } catch (IllegalArgumentException e) {
-            throw new ScriptException(
-                    "--timeout cannot be '"
-                            + timeout
-                            + "'. Write a length of time, such as '90 s' or '20 min'.");
-        }
+        return new Launcher(cluster, terminal, TimeOption.read("--timeout", timeout));
     }
 
     /** Uploads the jar if the cluster lacks it. */

@@ -55,7 +55,7 @@ public final class LocalScript {
         return new LocalScript(script, settings, stateRoot);
     }
 
-    private static Configuration localDefaults() {
+    public static Configuration localDefaults() {
         return new Configuration()
                 .set(CoreOptions.DEFAULT_PARALLELISM, 1)
                 .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(1))
@@ -71,6 +71,11 @@ public final class LocalScript {
 
     public ScriptPlan plan() {
         return plan;
+    }
+
+    /** Whether all its input ends. */
+    public boolean ends() {
+        return environment.getTransformations().stream().allMatch(Query::ends);
     }
 
     public boolean isResumable() {
@@ -93,17 +98,22 @@ public final class LocalScript {
                     CheckpointingOptions.CHECKPOINTS_DIRECTORY,
                     new SavedState(scratch).checkpoints());
         }
-        if (environment.getTransformations().stream().allMatch(Query::ends)) {
+        if (ends()) {
             // Someone waits for this job to end, and had better hear of a failure at once.
             more.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         }
         environment.configure(more);
         StreamGraph graph = environment.getStreamGraph();
+        addJars(environment, graph);
+        return graph;
+    }
+
+    /** Those of the script's {@code ADD JAR} statements. */
+    public static void addJars(StreamExecutionEnvironment environment, StreamGraph graph) {
         environment
                 .getConfiguration()
                 .getOptional(PipelineOptions.JARS)
                 .orElse(List.of())
                 .forEach(jar -> graph.addJar(new org.apache.flink.core.fs.Path(URI.create(jar))));
-        return graph;
     }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
 import io.tidemark.common.runtime.Step;
 import java.util.Map;
 import java.util.UUID;
@@ -12,10 +11,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Hands the changes of a job on an embedded cluster to code in the same process. */
+/** Hands the results of a job on an embedded cluster to code in the same process. */
 public final class LocalSink implements AutoCloseable {
     // Flink copies an operator by serializing it, so the operator finds its consumer by an id.
-    private static final Map<UUID, Consumer<Change>> CONSUMERS = new ConcurrentHashMap<>();
+    private static final Map<UUID, Consumer<Object>> CONSUMERS = new ConcurrentHashMap<>();
 
     private final UUID id = UUID.randomUUID();
 
@@ -23,12 +22,28 @@ public final class LocalSink implements AutoCloseable {
 
     /** The consumer is called from one task thread. After a restart it may see changes again. */
     public static LocalSink attach(DataStream<Event> changes, Consumer<Change> consumer) {
+        return attach(changes, Change.class, consumer);
+    }
+
+    /** Elements of other classes are passed over. */
+    public static <T> LocalSink attach(
+            DataStream<? super T> elements, Class<T> wanted, Consumer<T> consumer) {
         LocalSink sink = new LocalSink();
-        CONSUMERS.put(sink.id, consumer);
-        new HandOver(sink.id)
-                .after(changes, "print:" + changes.getId(), EventWire.TYPE)
-                .setParallelism(1);
+        CONSUMERS.put(
+                sink.id,
+                element -> {
+                    if (wanted.isInstance(element)) {
+                        consumer.accept(wanted.cast(element));
+                    }
+                });
+        sink.drain(elements);
         return sink;
+    }
+
+    private <E> void drain(DataStream<E> elements) {
+        new HandOver<E>(id)
+                .after(elements, "print:" + elements.getId(), elements.getType())
+                .setParallelism(1);
     }
 
     @Override
@@ -36,7 +51,7 @@ public final class LocalSink implements AutoCloseable {
         CONSUMERS.remove(id);
     }
 
-    private static final class HandOver extends Step<Event, Event> {
+    private static final class HandOver<E> extends Step<E, E> {
         private static final long serialVersionUID = 1L;
 
         private final UUID id;
@@ -46,10 +61,8 @@ public final class LocalSink implements AutoCloseable {
         }
 
         @Override
-        protected void process(Event event) {
-            if (event instanceof Change change) {
-                requireNonNull(CONSUMERS.get(id)).accept(change);
-            }
+        protected void process(E element) {
+            requireNonNull(CONSUMERS.get(id)).accept(element);
         }
     }
 }

@@ -1,5 +1,10 @@
 package io.tidemark.cli.output;
 
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.VarCharType;
+import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.MessageWriter;
@@ -32,6 +37,27 @@ public enum OutputFormat {
                 rows.forEach(row -> out.println(Csv.line(writer.cells(row), shape.rowType())));
             }
         }
+    }
+
+    public void printTexts(List<String> header, List<List<String>> rows, PrintStream out) {
+        RowType texts =
+                new RowType(
+                        header.stream()
+                                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
+                                .toList());
+        BinaryRows binary = new BinaryRows(texts);
+        printTable(
+                new TableShape("", texts, List.of()),
+                rows.stream()
+                        .map(
+                                row ->
+                                        binary.copyOf(
+                                                GenericRowData.of(
+                                                        row.stream()
+                                                                .map(StringData::fromString)
+                                                                .toArray())))
+                        .toList(),
+                out);
     }
 
     /** Prints the header at once, and returns what prints each change. */

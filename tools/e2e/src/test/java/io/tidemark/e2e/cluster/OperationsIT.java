@@ -205,6 +205,7 @@ public class OperationsIT {
                                         .replace("INTERVAL(10m)", "INTERVAL(5m)"));
                 assertThat(call("upgrade", edited).error(1)).contains("does not fit this script");
                 awaitCommit(pipeline);
+                assertThat(verify(pipeline, "20 s").faults()).isEmpty();
             }
             long closed = pipeline.database().number("SELECT count(*) FROM voltage_10m");
             assertThat(closed)
@@ -214,6 +215,7 @@ public class OperationsIT {
             Eventually.holds(pipeline::assertTargetEqualsBatchAnswer);
             assertStatusOfTheWindowJob();
             assertThat(status("meters-merge").path("parallelism").asInt()).isEqualTo(2);
+            assertThatVerifyFindsEditsByHand(pipeline);
             assertNoSecretShows();
             assertThat(call("stop", JOBS).lines()).hasSize(4);
             String slots = "SELECT count(*) FROM pg_replication_slots";
@@ -221,6 +223,56 @@ public class OperationsIT {
             Cli.call("capture", "remove", Project.script("ingest"), "-D", "DB_URL=" + url).lines();
             assertThat(pipeline.database().number(slots)).isZero();
         }
+    }
+
+    private static Outcome verify(MeterPipeline pipeline, String settle) {
+        String url = pipeline.database().url();
+        return Cli.call(
+                Stream.concat(
+                                Stream.of(
+                                        "verify",
+                                        "--output",
+                                        "jsonl",
+                                        "--settle",
+                                        settle,
+                                        "-D",
+                                        pipeline.kafkaSetting(),
+                                        "-D",
+                                        "DB_URL=" + url,
+                                        "-D",
+                                        "DW_URL=" + url),
+                                Stream.of(JOBS))
+                        .toArray(String[]::new));
+    }
+
+    private static void assertThatVerifyFindsEditsByHand(MeterPipeline pipeline) throws Exception {
+        pipeline.database()
+                .execute(
+                        """
+                        UPDATE voltage_10m SET readings = -1 WHERE (location, window_start) = ('北京', '2025-01-01 00:10');
+                        UPDATE voltage_10m SET window_start = '2024-01-01' WHERE (location, window_start) = ('天津', '2025-01-01 00:20')
+                        """);
+        assertThat(verify(pipeline, "0").faults())
+                .satisfiesExactly(
+                        fault ->
+                                assertThat(fault)
+                                        .startsWith(
+                                                "voltage_10m different"
+                                                    + " {location:北京,window_start:2025-01-01"
+                                                    + " 00:10:00}")
+                                        .endsWith("{readings:-1}"),
+                        fault ->
+                                assertThat(fault)
+                                        .startsWith(
+                                                "voltage_10m extra"
+                                                    + " {location:天津,window_start:2024-01-01"
+                                                    + " 00:00:00}"),
+                        fault ->
+                                assertThat(fault)
+                                        .startsWith(
+                                                "voltage_10m missing"
+                                                    + " {location:天津,window_start:2025-01-01"
+                                                    + " 00:20:00}"));
     }
 
     private static void assertStatusOfTheWindowJob() {

@@ -67,6 +67,24 @@ public final class Cli implements AutoCloseable {
         }
     }
 
+    /** Verifies the script that was last started in a folder, by one look unless told otherwise. */
+    public static Outcome verify(Path folder, String... more) {
+        return call(
+                Stream.concat(
+                                Stream.of(
+                                        "verify",
+                                        folder.resolve("job.sql").toString(),
+                                        "-D",
+                                        "DIR=" + folder),
+                                Stream.of(
+                                        more.length == 0
+                                                ? new String[] {
+                                                    "--settle", "0", "--output", "jsonl"
+                                                }
+                                                : more))
+                        .toArray(String[]::new));
+    }
+
     public static List<JsonNode> rejects(Path folder) throws IOException, MalformedException {
         List<JsonNode> rejects = new ArrayList<>();
         try (Stream<Path> files =

@@ -73,6 +73,11 @@ public final class MergeScript {
                 "parallelism.default=2");
     }
 
+    /** Of the last run. */
+    public Outcome verify(String... arguments) {
+        return Cli.verify(folder, arguments);
+    }
+
     public Cli follow(TestTopic topic, String... arguments) throws IOException {
         return Cli.start(folder, reading(topic.options()), arguments);
     }

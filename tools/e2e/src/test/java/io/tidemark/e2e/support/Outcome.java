@@ -1,5 +1,11 @@
 package io.tidemark.e2e.support;
 
+import java.util.ArrayList;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import com.fasterxml.jackson.databind.JsonNode;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
@@ -10,6 +16,24 @@ public record Outcome(int status, String out, String err) {
     public List<String> lines() {
         assertThat(status).as(err).isZero();
         return out.lines().toList();
+    }
+
+    /**
+     * What {@code verify --output jsonl} has listed: each fault's fields, with no double quotes.
+     */
+    public List<String> faults() throws MalformedException {
+        assertThat(status).as(err).isEqualTo(out.isEmpty() ? 0 : 1);
+        List<String> faults = new ArrayList<>();
+        for (String line : out.lines().toList()) {
+            faults.add(
+                    Json.parse(line.getBytes(UTF_8))
+                            .valueStream()
+                            .map(JsonNode::asText)
+                            .filter(field -> !field.isEmpty())
+                            .collect(joining(" "))
+                            .replace("\"", ""));
+        }
+        return faults;
     }
 
     /** Asserts a status and one error line, with no stack trace, and returns that line. */

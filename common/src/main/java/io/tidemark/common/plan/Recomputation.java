@@ -1,0 +1,171 @@
+package io.tidemark.common.plan;
+
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.List;
+import java.util.HashSet;
+import io.tidemark.common.feed.TableFeed;
+import io.tidemark.common.connector.ChangeSource;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.script.Script;
+import java.util.Map;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.connector.DeclaredTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.api.dag.Transformation;
+import java.util.function.Supplier;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.changelog.HandOver;
+import io.tidemark.common.feed.Leeway;
+import io.tidemark.common.change.Event;
+import org.jspecify.annotations.Nullable;
+import io.tidemark.common.error.ScriptException;
+
+/**
+ * The scripts of a pipeline as one job, which reads each source once and writes nothing. It needs a
+ * parallelism of 1.
+ */
+public final class Recomputation {
+    /**
+     * What the scripts give for a table.
+     *
+     * @param unrepeatable the names of the columns on the way that tell of a change, and not of its
+     *     row
+     */
+    public record Result(
+            DeclaredTable table,
+            DataStream<Event> changes,
+            List<Leeway> leeways,
+            Set<String> unrepeatable) {}
+
+    private record Source(
+            DeclaredTable table, ChangeSource read, boolean skipsHistory, JobParts job) {}
+
+    private final List<ScriptPlan> plans = new ArrayList<>();
+    private final List<HandOver.Writer> writers = new ArrayList<>();
+    private final Map<TableFeed, Source> sources = new LinkedHashMap<>();
+
+    /** Each script needs an environment of its own, for its settings. */
+    public void add(Script script, Settings settings, StreamExecutionEnvironment environment) {
+        ScriptPlan plan = ScriptPlan.unwired(script, settings, environment, this::feedOf);
+        plans.add(plan);
+        for (Writes.Output output : plan.outputs()) {
+            output.topic()
+                    .ifPresent(
+                            place ->
+                                    writers.add(
+                                            new HandOver.Writer(
+                                                    place,
+                                                    new Once(place.topic(), output.changes()))));
+        }
+    }
+
+    private TableFeed feedOf(DeclaredTable table, Connector connector, JobParts job) {
+        ChangeSource read =
+                HandOver.replace(
+                        connector.source(table.withOptions(connector.optionsToReadOnce())),
+                        writers);
+        TableFeed feed = new TableFeed(table, read, job);
+        sources.put(feed, new Source(table, read, connector.source(table).skipsHistory(), job));
+        return feed;
+    }
+
+    /**
+     * Adds the operators behind each table of a connector, and looks at the servers that they read.
+     * Called once.
+     */
+    public List<Result> resultsFor(String connector, Consumer<String> warnings) {
+        List<Result> results = new ArrayList<>();
+        for (ScriptPlan plan : plans) {
+            for (Writes.Output output : plan.outputs()) {
+                DeclaredTable table = output.table();
+                if (table != null && connector.equals(table.options().get("connector"))) {
+                    results.add(resultOf(table, output.changes().get(), plan.job()));
+                }
+            }
+        }
+        plans.forEach(plan -> plan.preflight(warnings));
+        return results;
+    }
+
+    private Result resultOf(DeclaredTable table, DataStream<Event> changes, JobParts job) {
+        if (!Query.ends(changes.getTransformation())) {
+            throw table.error(
+                    "connector",
+                    "it is computed from a table of one of Flink's connectors that never ends. Make"
+                        + " that table bounded, as 'scan.bounded.mode' does for Kafka.");
+        }
+        List<Transformation<?>> operators = changes.getTransformation().getTransitivePredecessors();
+        List<Leeway> leeways = new ArrayList<>();
+        plans.forEach(
+                plan ->
+                        operators.forEach(
+                                operator -> leeways.addAll(plan.job().leewaysOf(operator))));
+        Set<String> unrepeatable = new HashSet<>();
+        sources.forEach(
+                (feed, source) -> {
+                    if (!feed.isWired() || !operators.contains(feed.wire())) {
+                        return;
+                    }
+                    source.table()
+                            .metadata()
+                            .forEach(
+                                    (column, kind) -> {
+                                        if (!kind.namesShard()) {
+                                            unrepeatable.add(column);
+                                        }
+                                    });
+                    if (source.skipsHistory()) {
+                        leeways.add(
+                                Leeway.always(
+                                        "'startup' = 'latest' in table '"
+                                                + feed.shape().name()
+                                                + "'"));
+                    }
+                    // The real clock may stand before ours, as it waits for the slowest partition.
+                    if (source.job() == job
+                            && source.read() instanceof HandOver hop
+                            && leeways.stream()
+                                    .anyMatch(leeway -> leeway.span() == Leeway.Span.FROM)) {
+                        hop.publishedMark(job.environment())
+                                .map(Leeway::fromMark)
+                                .ifPresent(leeways::add);
+                    }
+                });
+        return new Result(table, changes, leeways, unrepeatable);
+    }
+
+    /** Wires a writer for its first reader. */
+    private static final class Once implements Supplier<DataStream<Event>> {
+        private final String topic;
+        private final Supplier<DataStream<Event>> wiring;
+        private boolean begun;
+        private @Nullable DataStream<Event> changes;
+
+        Once(String topic, Supplier<DataStream<Event>> wiring) {
+            this.topic = topic;
+            this.wiring = wiring;
+        }
+
+        @Override
+        public DataStream<Event> get() {
+            if (changes == null) {
+                if (begun) {
+                    throw new ScriptException(
+                            "topic '"
+                                    + topic
+                                    + "' is computed from itself, so it has no one right answer."
+                                    + " Leave out the script that writes it, to take the topic as"
+                                    + " it is.");
+                }
+                begun = true;
+                changes = wiring.get();
+            }
+            return changes;
+        }
+    }
+}

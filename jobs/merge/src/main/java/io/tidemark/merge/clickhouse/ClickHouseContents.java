@@ -1,0 +1,99 @@
+package io.tidemark.merge.clickhouse;
+
+import io.tidemark.merge.store.Contents;
+import io.tidemark.merge.table.Filling;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import io.tidemark.merge.table.Strategy;
+import java.util.List;
+import io.tidemark.merge.table.OwnColumn;
+import java.util.HexFormat;
+import org.apache.flink.table.types.logical.LogicalType;
+import java.sql.SQLException;
+import io.tidemark.merge.table.Column;
+import java.util.stream.IntStream;
+import io.tidemark.merge.table.Layout;
+import java.io.IOException;
+import java.util.Base64;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.util.function.ThrowingConsumer;
+import io.tidemark.merge.table.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
+/** Reads a target in slices by a hash of its key, since each answer is held whole. */
+record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout layout)
+        implements Contents {
+    private static final long SLICE_ROWS = 200_000;
+
+    @Override
+    public List<Column> columns() {
+        return Filling.of(target, layout).declared(target);
+    }
+
+    @Override
+    public void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
+            throws SQLException, IOException {
+        List<Column> columns = columns();
+        List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
+        String table = session.name(layout.name());
+        long slices = 1 + session.number("SELECT count() FROM " + table) / SLICE_ROWS;
+        String query =
+                "SELECT %s FROM %s%s WHERE %s AND cityHash64(%s) %% %d = "
+                        .formatted(
+                                all.stream()
+                                        .map(i -> selected(columns.get(i), typeAt(i)))
+                                        .collect(joining(", ")),
+                                table,
+                                target.strategy() == Strategy.APPEND ? "" : " FINAL",
+                                isCurrent(),
+                                (target.shape().hasKey() ? target.shape().key() : all)
+                                        .stream()
+                                                .map(
+                                                        i ->
+                                                                "ifNull(toString("
+                                                                        + session.quote(
+                                                                                columns.get(i)
+                                                                                        .name())
+                                                                        + "), '')")
+                                                .collect(joining(", ")),
+                                slices);
+        for (long slice = 0; slice < slices; slice++) {
+            for (List<@Nullable String> row : session.query(query + slice)) {
+                for (int i : all) {
+                    String cell = row.get(i);
+                    if (cell != null && typeAt(i).is(LogicalTypeFamily.BINARY_STRING)) {
+                        row.set(
+                                i,
+                                Base64.getEncoder().encodeToString(HexFormat.of().parseHex(cell)));
+                    }
+                }
+                reader.accept(row);
+            }
+        }
+    }
+
+    private LogicalType typeAt(int column) {
+        return target.shape().rowType().getTypeAt(column);
+    }
+
+    private String selected(Column column, LogicalType declared) {
+        String name = session.quote(column.name());
+        if (declared.is(LogicalTypeFamily.BINARY_STRING)) {
+            return "hex(" + name + ")";
+        }
+        boolean instant =
+                declared.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+                        && column.type().contains("DateTime");
+        return "toString(" + name + (instant ? ", 'UTC')" : ")");
+    }
+
+    private String isCurrent() {
+        if (target.strategy() == Strategy.SNAPSHOT) {
+            return session.quote(Filling.of(target, layout).column(OwnColumn.VALID_TO).name())
+                    + " IS NULL";
+        }
+        return BoundTable.deleteMarker(target, layout, columns())
+                .map(marker -> session.quote(marker.name()) + " = 0")
+                .orElse("1");
+    }
+}

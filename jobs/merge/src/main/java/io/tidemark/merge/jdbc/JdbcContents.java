@@ -1,0 +1,94 @@
+package io.tidemark.merge.jdbc;
+
+import java.sql.Statement;
+import io.tidemark.merge.store.Contents;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.Family;
+import io.tidemark.common.jdbc.Product;
+import java.util.List;
+import java.sql.ResultSet;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.merge.table.OwnColumn;
+import java.sql.SQLException;
+import java.sql.Connection;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Layout;
+import java.util.ArrayList;
+import java.io.IOException;
+import java.util.Base64;
+import org.apache.flink.util.function.ThrowingConsumer;
+import io.tidemark.merge.table.MergeTarget;
+import org.jspecify.annotations.Nullable;
+import static java.util.stream.Collectors.joining;
+
+/** Reads a target in one query, which sees whole commits. */
+record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
+    private static final int FETCHED_ROWS = 1_000;
+
+    @Override
+    public List<Column> columns() {
+        return Filling.of(dialect.target(), layout).declared(dialect.target());
+    }
+
+    @Override
+    public void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
+            throws SQLException, IOException {
+        MergeTarget target = dialect.target();
+        List<Column> columns = columns();
+        try (Connection connection = dialect.catalog().connect(target.database());
+                Statement statement = connection.createStatement()) {
+            // Either driver would otherwise hold the whole answer.
+            connection.setAutoCommit(false);
+            statement.setFetchSize(
+                    target.database().product() == Product.MYSQL
+                            ? Integer.MIN_VALUE
+                            : FETCHED_ROWS);
+            try (ResultSet rows = statement.executeQuery(query(columns))) {
+                while (rows.next()) {
+                    reader.accept(cells(rows, columns));
+                }
+            }
+        }
+    }
+
+    private String query(List<Column> columns) {
+        MergeTarget target = dialect.target();
+        return columns.stream()
+                        .map(JdbcContents::selected)
+                        .collect(joining(", ", "SELECT ", " FROM " + layout.name().sql()))
+                + (target.strategy() == Strategy.SNAPSHOT
+                        ? " WHERE "
+                                + Sql.quote(
+                                        Filling.of(target, layout)
+                                                .column(OwnColumn.VALID_TO)
+                                                .name())
+                                + " IS NULL"
+                        : "");
+    }
+
+    /** MySQL would show a float with only six digits, and bits as bytes. */
+    private static String selected(Column column) {
+        String name = Sql.quote(column.name());
+        if (column.family() != Family.NUMBER) {
+            return name;
+        }
+        return column.type().startsWith("float")
+                ? name + " + 0e0"
+                : column.type().startsWith("bit") ? name + " + 0" : name;
+    }
+
+    private static List<@Nullable String> cells(ResultSet row, List<Column> columns)
+            throws SQLException {
+        List<@Nullable String> cells = new ArrayList<>();
+        for (Column column : columns) {
+            if (column.family() == Family.BINARY) {
+                byte[] bytes = row.getBytes(cells.size() + 1);
+                cells.add(bytes == null ? null : Base64.getEncoder().encodeToString(bytes));
+            } else {
+                cells.add(row.getString(cells.size() + 1));
+            }
+        }
+        return cells;
+    }
+}

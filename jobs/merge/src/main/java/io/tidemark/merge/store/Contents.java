@@ -1,0 +1,49 @@
+package io.tidemark.merge.store;
+
+import java.util.Optional;
+import java.sql.SQLException;
+import org.apache.flink.util.function.ThrowingConsumer;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.Column;
+import java.util.stream.Stream;
+import io.tidemark.merge.table.Layout;
+import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.io.IOException;
+
+/** The current rows of a target. */
+public interface Contents {
+    /** The table's columns for those of the script, in its order. */
+    List<Column> columns();
+
+    /**
+     * Gives each row as text, with binary values in base64 and instants in UTC. Holds few rows at a
+     * time.
+     */
+    void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
+            throws SQLException, IOException;
+
+    /** Refuses a table that the merge job has not yet made or brought up to the script. */
+    static Layout demandFit(MergeTarget target, Optional<Layout> found) {
+        Layout layout =
+                found.orElseThrow(
+                        () ->
+                                target.refusal(
+                                        "there is no table "
+                                                + target.table()
+                                                + ". Check 'table-name', or first run the job that"
+                                                + " writes it."));
+        for (String column :
+                Stream.concat(target.columns().stream(), target.tableKey().stream()).toList()) {
+            if (layout.find(column).isEmpty()) {
+                throw target.refusal(
+                        "table "
+                                + layout.name()
+                                + " has no column '"
+                                + column
+                                + "'. First run the job that writes it, with this script.");
+            }
+        }
+        return layout;
+    }
+}

@@ -1,0 +1,56 @@
+package io.tidemark.merge.verify;
+
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
+import io.tidemark.common.runtime.Wire;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import io.tidemark.common.runtime.WireType;
+import java.util.List;
+import java.io.IOException;
+
+/**
+ * The verdict on one row. Its parts are JSON objects, or empty.
+ *
+ * @param key the whole row, if the table has no key
+ * @param excuse why the difference is no fault, or empty
+ */
+public record Finding(Kind kind, String key, String expected, String found, String excuse) {
+    /** How the target's row stands to the recomputed one. */
+    public enum Kind {
+        EQUAL,
+        MISSING,
+        EXTRA,
+        DIFFERENT
+    }
+
+    public static final TypeInformation<Finding> TYPE =
+            new WireType<>(Finding.class, new FindingWire());
+
+    static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "");
+
+    private record FindingWire() implements Wire<Finding> {
+        @Override
+        public void write(Finding finding, DataOutputView out) throws IOException {
+            for (String part :
+                    List.of(
+                            finding.kind.name(),
+                            finding.key,
+                            finding.expected,
+                            finding.found,
+                            finding.excuse)) {
+                StringValue.writeString(part, out);
+            }
+        }
+
+        @Override
+        public Finding read(DataInputView in) throws IOException {
+            return new Finding(
+                    Kind.valueOf(StringValue.readString(in)),
+                    StringValue.readString(in),
+                    StringValue.readString(in),
+                    StringValue.readString(in),
+                    StringValue.readString(in));
+        }
+    }
+}

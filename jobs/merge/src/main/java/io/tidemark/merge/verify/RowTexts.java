@@ -1,0 +1,100 @@
+package io.tidemark.merge.verify;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Set;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.tidemark.merge.table.Column;
+import java.util.stream.IntStream;
+import io.tidemark.merge.table.MergeTarget;
+import java.util.ArrayList;
+import java.time.ZoneOffset;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import java.util.OptionalLong;
+import java.util.List;
+import java.time.DateTimeException;
+
+/** The rows of one target as lists of comparable texts. */
+final class RowTexts {
+    private final MergeTarget target;
+    private final List<Spelling> spellings;
+    private final List<Integer> key;
+    private final List<Integer> values;
+
+    /** The columns with the given names are not compared. */
+    RowTexts(MergeTarget target, List<Column> columns, Set<String> leftOut) {
+        this.target = target;
+        this.spellings =
+                IntStream.range(0, columns.size())
+                        .mapToObj(
+                                i ->
+                                        new Spelling(
+                                                target.shape().rowType().getTypeAt(i),
+                                                columns.get(i),
+                                                target.database().product()))
+                        .toList();
+        List<Integer> compared =
+                IntStream.range(0, columns.size())
+                        .filter(i -> !leftOut.contains(target.columns().get(i)))
+                        .boxed()
+                        .toList();
+        this.key = target.shape().hasKey() ? target.shape().key() : compared;
+        this.values = compared.stream().filter(i -> !key.contains(i)).toList();
+    }
+
+    List<@Nullable String> spell(List<@Nullable String> cells) {
+        List<@Nullable String> row = new ArrayList<>();
+        spellings.forEach(spelling -> row.add(spelling.of(cells.get(row.size()))));
+        return row;
+    }
+
+    String keyOf(List<@Nullable String> row) {
+        return json(row, key);
+    }
+
+    Finding missing(List<@Nullable String> row, String excuse) {
+        return new Finding(Finding.Kind.MISSING, keyOf(row), json(row, values), "", excuse);
+    }
+
+    Finding extra(List<@Nullable String> row, String excuse) {
+        return new Finding(Finding.Kind.EXTRA, keyOf(row), "", json(row, values), excuse);
+    }
+
+    /** A difference shows only the columns that differ. */
+    Finding compare(
+            List<@Nullable String> expected,
+            List<@Nullable String> found,
+            Supplier<String> excuse) {
+        List<Integer> differing =
+                values.stream()
+                        .filter(i -> !spellings.get(i).same(expected.get(i), found.get(i)))
+                        .toList();
+        return differing.isEmpty()
+                ? Finding.EQUAL
+                : new Finding(
+                        Finding.Kind.DIFFERENT,
+                        keyOf(found),
+                        json(expected, differing),
+                        json(found, differing),
+                        excuse.get());
+    }
+
+    OptionalLong timeMsOf(List<@Nullable String> row) {
+        String column = target.eventTimeColumn();
+        String time = column == null ? null : row.get(target.columns().indexOf(column));
+        try {
+            return time == null
+                    ? OptionalLong.empty()
+                    : OptionalLong.of(
+                            Spelling.timestamp(time).toInstant(ZoneOffset.UTC).toEpochMilli());
+        } catch (DateTimeException | ArithmeticException e) {
+            return OptionalLong.empty();
+        }
+    }
+
+    private String json(List<@Nullable String> row, List<Integer> columns) {
+        ObjectNode json = JsonNodeFactory.instance.objectNode();
+        columns.forEach(i -> json.put(target.columns().get(i), row.get(i)));
+        return columns.isEmpty() ? "" : json.toString();
+    }
+}

@@ -1,0 +1,158 @@
+package io.tidemark.merge.verify;
+
+import java.util.Map;
+import java.time.format.DateTimeFormatter;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.math.BigDecimal;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import io.tidemark.merge.table.Column;
+import java.util.TreeMap;
+import java.time.LocalDate;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import io.tidemark.common.json.MalformedException;
+import java.time.LocalTime;
+import io.tidemark.merge.table.Family;
+import io.tidemark.common.jdbc.Product;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.Locale;
+import io.tidemark.common.json.Json;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.math.RoundingMode;
+import java.util.Objects;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import java.math.BigInteger;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Spells a value as its column would keep it, in one way for what we write and for what the
+ * database shows.
+ */
+record Spelling(LogicalType declared, Column column, Product product) {
+    /** Flink's own sums depend on the order of their rows. */
+    private static final double RELATIVE_ERROR = 1e-9;
+
+    private static final Pattern SINGLE = Pattern.compile("real|float\\b.*|.*Float32.*");
+    private static final Pattern DOUBLE = Pattern.compile("double.*|.*Float64.*");
+    private static final int MAX_EXPONENT = 1_000;
+    private static final int NANO_DIGITS = 9;
+
+    /** A text that is no such value, as one that was edited by hand, stays as it is. */
+    @Nullable String of(@Nullable String text) {
+        if (text == null) {
+            return null;
+        }
+        try {
+            return switch (family()) {
+                case NUMBER -> number(text);
+                case BOOLEAN ->
+                        String.valueOf(text.equals("true") || text.equals("t") || text.equals("1"));
+                case TIME -> time(text);
+                case OTHER -> sorted(Json.parse(text.getBytes(UTF_8))).toString();
+                case TEXT ->
+                        column.type()
+                                        .matches(
+                                                "(bpchar|character|char)\\b(?!"
+                                                        + " varying).*|.*FixedString.*")
+                                ? text.replaceFirst("[ \\x00]++$", "")
+                                : text;
+                case BINARY -> text;
+            };
+        } catch (NumberFormatException | DateTimeException | MalformedException e) {
+            return text;
+        }
+    }
+
+    /** Both are spelt by {@link #of}. */
+    boolean same(@Nullable String expected, @Nullable String found) {
+        if (expected == null
+                || found == null
+                || expected.equals(found)
+                || !declared.is(LogicalTypeRoot.DOUBLE)) {
+            return Objects.equals(expected, found);
+        }
+        try {
+            return Math.abs(Double.parseDouble(found) / Double.parseDouble(expected) - 1)
+                    <= RELATIVE_ERROR;
+        } catch (NumberFormatException e) {
+            return false;
+        }
+    }
+
+    private Family family() {
+        Family written = Family.of(declared).orElseThrow();
+        return written == Family.TEXT && column.family() != Family.BINARY
+                ? column.family()
+                : written;
+    }
+
+    private String number(String text) {
+        String lower = text.toLowerCase(Locale.ROOT);
+        if (lower.contains("nan")) {
+            return "NaN";
+        } else if (lower.contains("inf")) {
+            return lower.startsWith("-") ? "-Infinity" : "Infinity";
+        }
+        BigDecimal number = new BigDecimal(text);
+        if (Math.abs((long) number.scale()) > MAX_EXPONENT) {
+            return text;
+        }
+        if (column.family() == Family.NUMBER && column.digits() < Column.ALL_DIGITS) {
+            number = number.setScale(column.digits(), RoundingMode.HALF_UP);
+        }
+        if (declared.is(LogicalTypeRoot.FLOAT) || SINGLE.matcher(column.type()).matches()) {
+            number = new BigDecimal(Float.toString(number.floatValue()));
+        } else if (declared.is(LogicalTypeRoot.DOUBLE) || DOUBLE.matcher(column.type()).matches()) {
+            number = BigDecimal.valueOf(number.doubleValue());
+        }
+        return number.stripTrailingZeros().toPlainString();
+    }
+
+    private String time(String text) {
+        if (text.indexOf('-') < 0) {
+            return DateTimeFormatter.ISO_LOCAL_TIME.format(
+                    kept(LocalDate.EPOCH.atTime(LocalTime.parse(text))));
+        }
+        LocalDateTime time = kept(timestamp(text));
+        return declared.is(LogicalTypeRoot.DATE) || column.digits() == Column.NO_TIME
+                ? time.toLocalDate().toString()
+                : time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+    }
+
+    /** Reads a date or a time in UTC. */
+    static LocalDateTime timestamp(String text) {
+        String bare = text.replaceFirst("(Z|\\+00)$", "");
+        return bare.indexOf(':') < 0
+                ? LocalDate.parse(bare).atStartOfDay()
+                : LocalDateTime.parse(bare.replace(' ', 'T'));
+    }
+
+    /** ClickHouse drops the digits that it has no room for, and the others round. */
+    private LocalDateTime kept(LocalDateTime time) {
+        if (column.family() != Family.TIME || column.digits() == Column.NO_TIME) {
+            return time;
+        }
+        int digits = Math.min(column.digits(), product == Product.POSTGRESQL ? 6 : NANO_DIGITS);
+        long tick = BigInteger.TEN.pow(NANO_DIGITS - digits).longValue();
+        LocalDateTime up = product == Product.CLICKHOUSE ? time : time.plusNanos(tick / 2);
+        return up.minusNanos(up.toLocalTime().toNanoOfDay() % tick);
+    }
+
+    /** The databases reorder an object's fields, and respell numbers. */
+    private static JsonNode sorted(JsonNode json) {
+        if (json.isArray()) {
+            return JsonNodeFactory.instance
+                    .arrayNode()
+                    .addAll(json.valueStream().map(Spelling::sorted).toList());
+        } else if (json.isObject()) {
+            Map<String, JsonNode> fields = new TreeMap<>();
+            json.forEachEntry((name, value) -> fields.put(name, sorted(value)));
+            return JsonNodeFactory.instance.objectNode().setAll(fields);
+        }
+        return json.isNumber()
+                ? DecimalNode.valueOf(json.decimalValue().stripTrailingZeros())
+                : json;
+    }
+}

@@ -1,0 +1,131 @@
+package io.tidemark.cli.verify;
+
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import io.tidemark.cli.local.EmbeddedCluster;
+import java.util.concurrent.CompletableFuture;
+import java.util.List;
+import io.tidemark.cli.local.WorkFolder;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import io.tidemark.merge.verify.CompareStep;
+import java.util.HashMap;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.common.script.Script;
+import java.time.Duration;
+import java.util.Map;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import java.util.ArrayList;
+import io.tidemark.common.settings.JobConfiguration;
+import io.tidemark.cli.local.LocalSink;
+import io.tidemark.common.settings.Settings;
+import org.apache.flink.configuration.Configuration;
+import java.util.Optional;
+import io.tidemark.common.postgres.TableName;
+import java.nio.file.Path;
+import org.apache.flink.configuration.CoreOptions;
+import io.tidemark.common.plan.Recomputation;
+import io.tidemark.merge.verify.Finding;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.ScriptException;
+
+/** One recomputation and comparison of all targets, as a job on an embedded cluster. */
+final class Look {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Terminal terminal;
+    private final Recomputation recomputation = new Recomputation();
+    private final Configuration configuration = new Configuration();
+    private final List<StreamExecutionEnvironment> environments = new ArrayList<>();
+
+    /**
+     * With {@code keepsOpen}, the end of the sources closes no window, as it would not in the real
+     * jobs.
+     */
+    Look(List<Path> files, Map<String, String> definitions, boolean keepsOpen, Terminal terminal) {
+        this.terminal = terminal;
+        Map<String, String> all = new HashMap<>(definitions);
+        all.put(CoreOptions.DEFAULT_PARALLELISM.key(), "1");
+        if (keepsOpen) {
+            all.put(Settings.END_OF_INPUT.key(), Settings.EndOfInput.KEEP_OPEN.toString());
+        }
+        for (Path file : files) {
+            Script script = Script.read(file, definitions, terminal.secrets());
+            Settings settings = Settings.of(script, Map.of(), all);
+            Configuration own = JobConfiguration.of(LocalScript.localDefaults(), settings);
+            StreamExecutionEnvironment environment = new StreamExecutionEnvironment(own);
+            recomputation.add(script, settings, environment);
+            environments.add(environment);
+            configuration.addAll(own);
+        }
+        // A checkpoint would move the real jobs' consumer groups.
+        configuration.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+        configuration.removeConfig(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+        configuration.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
+        configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    }
+
+    /**
+     * Empty if it was interrupted. {@code earlier} is what the look before gave, or an empty list.
+     */
+    Optional<List<Tally>> take(List<Tally> earlier) throws Exception {
+        List<Recomputation.Result> results =
+                recomputation.resultsFor(
+                        "merge", earlier.isEmpty() ? terminal::warn : repeated -> {});
+        if (results.isEmpty()) {
+            throw new ScriptException(
+                    "the scripts write no 'merge' table, so there is nothing to verify. Name all"
+                        + " scripts of the pipeline.");
+        }
+        StreamExecutionEnvironment job = new StreamExecutionEnvironment(configuration);
+        List<Tally> tallies = new ArrayList<>();
+        List<LocalSink> sinks = new ArrayList<>();
+        try {
+            for (Recomputation.Result result : results) {
+                Tally tally =
+                        new Tally(
+                                result.table().require(TableName.OPTION),
+                                earlier.isEmpty() ? null : earlier.get(tallies.size()));
+                tallies.add(tally);
+                sinks.add(
+                        LocalSink.attach(
+                                new DataStream<>(
+                                        job, CompareStep.compare(result).getTransformation()),
+                                Finding.class,
+                                tally::add));
+            }
+            return run(graphOf(job)) ? Optional.of(tallies) : Optional.empty();
+        } finally {
+            sinks.forEach(LocalSink::close);
+        }
+    }
+
+    private StreamGraph graphOf(StreamExecutionEnvironment job) {
+        // Uids are unique only within a script, and no state is restored by them here.
+        job.getTransformations().stream()
+                .flatMap(last -> last.getTransitivePredecessors().stream())
+                .forEach(operator -> operator.setUid(null));
+        StreamGraph graph = job.getStreamGraph();
+        environments.forEach(environment -> LocalScript.addJars(environment, graph));
+        return graph;
+    }
+
+    private boolean run(StreamGraph graph) throws Exception {
+        try (WorkFolder scratch = WorkFolder.temporary();
+                MiniCluster cluster =
+                        EmbeddedCluster.startFor(graph, configuration, scratch.path())) {
+            CompletableFuture<JobResult> result =
+                    cluster.requestJobResult(cluster.submitJob(graph).get().getJobID());
+            while (!result.isDone()) {
+                if (terminal.awaitStop(POLL)) {
+                    return false;
+                }
+            }
+            result.get().toJobExecutionResult(getClass().getClassLoader());
+            return true;
+        }
+    }
+}

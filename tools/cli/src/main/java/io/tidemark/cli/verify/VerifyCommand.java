@@ -1,0 +1,120 @@
+package io.tidemark.cli.verify;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import io.tidemark.cli.ScriptArguments;
+import java.util.Locale;
+import java.util.List;
+import io.tidemark.cli.TimeOption;
+import java.util.Optional;
+import java.nio.file.Path;
+import io.tidemark.cli.output.OutputFormat;
+import picocli.CommandLine.Mixin;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+import io.tidemark.cli.local.LocalScript;
+import picocli.CommandLine.Command;
+import io.tidemark.cli.Terminal;
+
+/** {@code tidemark verify}. */
+@Command(
+        name = "verify",
+        description = {
+            "Recomputes each 'merge' table from its source, and lists the rows that differ.",
+            "Name all scripts of the pipeline. It writes nothing, and the jobs may keep running."
+        })
+public final class VerifyCommand implements Callable<Integer> {
+    /** Each job holds a change back until its checkpoint, which is by default every ten seconds. */
+    private static final Duration SETTLING_PER_SCRIPT = Duration.ofSeconds(15);
+
+    private static final List<String> COLUMNS =
+            List.of("table", "fault", "key", "expected", "found");
+
+    private final Terminal terminal;
+
+    @Mixin private final ScriptArguments scripts = new ScriptArguments();
+
+    @Option(
+            names = "--settle",
+            paramLabel = "TIME",
+            description =
+                    "How long a change may take to reach a target. Default: 15 s for each script.")
+    private @Nullable String settle;
+
+    @Option(
+            names = "--output",
+            paramLabel = "FORMAT",
+            description = "How the faults are printed: table (default), jsonl or csv.")
+    private OutputFormat output = OutputFormat.TABLE;
+
+    public VerifyCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        Duration settling =
+                settle == null
+                        ? SETTLING_PER_SCRIPT.multipliedBy(scripts.files().size())
+                        : TimeOption.read("--settle", settle);
+        boolean keepsOpen = false;
+        for (Path file : scripts.files()) {
+            keepsOpen |=
+                    !LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).ends();
+        }
+        Optional<List<Tally>> tallies = look(keepsOpen, List.of());
+        // Most differences are gone soon, and then there is no need for the whole wait.
+        for (Duration pause :
+                settling.isZero()
+                        ? List.<Duration>of()
+                        : List.of(settling.dividedBy(10), settling.minus(settling.dividedBy(10)))) {
+            if (tallies.isPresent() && faultsIn(tallies.get()) > 0) {
+                terminal.progress(
+                        String.format(
+                                Locale.ROOT,
+                                "%,d differ, and may be in flight. Looking again in %.1f s ...",
+                                faultsIn(tallies.get()),
+                                pause.toMillis() / 1e3));
+                tallies =
+                        terminal.awaitStop(pause)
+                                ? Optional.empty()
+                                : look(keepsOpen, tallies.get());
+            }
+        }
+        return tallies.map(this::report).orElse(Terminal.INTERRUPTED);
+    }
+
+    private Optional<List<Tally>> look(boolean keepsOpen, List<Tally> earlier) throws Exception {
+        return new Look(scripts.files(), scripts.definitions(), keepsOpen, terminal).take(earlier);
+    }
+
+    private static long faultsIn(List<Tally> tallies) {
+        return tallies.stream().mapToLong(Tally::faultCount).sum();
+    }
+
+    private int report(List<Tally> tallies) {
+        List<List<String>> rows =
+                tallies.stream()
+                        .flatMap(
+                                tally ->
+                                        tally.faults().stream()
+                                                .map(
+                                                        fault ->
+                                                                List.of(
+                                                                        tally.table(),
+                                                                        fault.kind()
+                                                                                .name()
+                                                                                .toLowerCase(
+                                                                                        Locale
+                                                                                                .ROOT),
+                                                                        fault.key(),
+                                                                        fault.expected(),
+                                                                        fault.found())))
+                        .toList();
+        if (!rows.isEmpty()) {
+            output.printTexts(COLUMNS, rows, terminal.out());
+        }
+        tallies.forEach(tally -> terminal.progress(tally.summary()));
+        return rows.isEmpty() ? 0 : 1;
+    }
+}
