@@ -46,8 +46,12 @@ public interface Catalog extends Serializable {
 
     String comment(TableName table, String comment);
 
-    /** Waits until no other session creates our tables. That holds until the setup has ended. */
-    void lockSetup(Connection connection) throws SQLException;
+    /**
+     * Keeps other sessions from creating our tables until the setup has ended, unless one does that
+     * now. It never queues: each waiting session of a frozen job would get the lock in turn, and
+     * keep it for a minute.
+     */
+    boolean tryLockSetup(Connection connection) throws SQLException;
 
     /** The statement that grants what a failure has shown to be missing, if it is of that kind. */
     Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target)

@@ -27,6 +27,8 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Creates a target and our tables beside it, or checks those that exist. */
 final class TableSetup implements TargetFit.Remedies {
+    private static final long LOCK_RETRY_MS = 20;
+
     private final MergeTarget target;
     private final Catalog catalog;
     private final Catalog.OwnTypes types;
@@ -54,7 +56,7 @@ final class TableSetup implements TargetFit.Remedies {
     Layout createWhatIsMissing() throws SQLException {
         // On PostgreSQL, a crash then leaves no table without its comment.
         session.connection().setAutoCommit(false);
-        catalog.lockSetup(session.connection());
+        awaitLock();
         Layout layout = ensureTarget();
         ensure(
                 tables.ledger(),
@@ -98,6 +100,17 @@ final class TableSetup implements TargetFit.Remedies {
         }
         session.connection().commit();
         return layout;
+    }
+
+    private void awaitLock() throws SQLException {
+        try {
+            while (!catalog.tryLockSetup(session.connection())) {
+                Thread.sleep(LOCK_RETRY_MS);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException("The wait for another job's setup was interrupted.", e);
+        }
     }
 
     private Layout ensureTarget() throws SQLException {

@@ -271,10 +271,10 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public void lockSetup(Connection connection) throws SQLException {
+    public boolean tryLockSetup(Connection connection) throws SQLException {
         // A frozen holder loses its session, and with it the lock.
         Sql.execute(connection, "SET wait_timeout = 60");
-        Sql.execute(connection, "DO get_lock('tidemark tables', -1)");
+        return Sql.holds(connection, "SELECT get_lock('tidemark tables', 0)");
     }
 
     @Override

@@ -219,8 +219,9 @@ public record PostgresCatalog() implements Catalog {
     }
 
     @Override
-    public void lockSetup(Connection connection) throws SQLException {
-        Sql.execute(connection, "SELECT pg_advisory_xact_lock(hashtext('tidemark tables'))");
+    public boolean tryLockSetup(Connection connection) throws SQLException {
+        return Sql.holds(
+                connection, "SELECT pg_try_advisory_xact_lock(hashtext('tidemark tables'))");
     }
 
     /** As when another user has created the ledger. */
