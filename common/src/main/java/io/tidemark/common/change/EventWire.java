@@ -1,5 +1,7 @@
 package io.tidemark.common.change;
 
+import java.util.List;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.runtime.Wire;
@@ -24,6 +26,7 @@ public final class EventWire implements Wire<Event> {
     private static final int LANE_SIGNAL = 2;
     private static final int REJECT = 3;
     private static final int LANE_CONTROL = 4;
+    private static final int HISTORY = 5;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -38,6 +41,13 @@ public final class EventWire implements Wire<Event> {
             StringValue.writeString(signal.kind().name(), out);
             out.writeInt(signal.lane());
             out.writeLong(signal.value());
+        } else if (event instanceof History history) {
+            out.writeByte(HISTORY);
+            writeChange(history.insert(), out);
+            out.writeInt(history.readers().size());
+            for (String reader : history.readers()) {
+                StringValue.writeString(reader, out);
+            }
         } else if (event instanceof LaneControl) {
             out.writeByte(LANE_CONTROL);
         } else if (event instanceof Reject reject) {
@@ -65,6 +75,7 @@ public final class EventWire implements Wire<Event> {
                             LaneSignal.Kind.valueOf(StringValue.readString(in)),
                             in.readInt(),
                             in.readLong());
+            case HISTORY -> readHistory(in);
             case LANE_CONTROL -> LaneControl.NONE;
             default ->
                     new Reject(
@@ -75,6 +86,15 @@ public final class EventWire implements Wire<Event> {
                             StringValue.readString(in),
                             StringValue.readString(in));
         };
+    }
+
+    private static History readHistory(DataInputView in) throws IOException {
+        Change insert = readChange(in);
+        List<String> readers = new ArrayList<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            readers.add(StringValue.readString(in));
+        }
+        return new History(insert, readers);
     }
 
     public static void writeChange(Change change, DataOutputView out) throws IOException {

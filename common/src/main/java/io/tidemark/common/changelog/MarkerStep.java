@@ -24,7 +24,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
  * <p>A mark is written only as the last message of a checkpoint, and only if it has moved. Readers
  * could not see it any sooner, since the checkpoint is one transaction.
  */
-final class MarkerStep extends Step<Routed<Message>, Message> {
+final class MarkerStep extends Step<Routed<Message>, Message> implements Definition.Holder {
     private static final long serialVersionUID = 1L;
 
     private static final String META = "its meta message";
@@ -50,11 +50,7 @@ final class MarkerStep extends Step<Routed<Message>, Message> {
         TableMeta meta = TableMeta.of(place.shape());
         // With the partitions, so that one that was added is told too.
         String told = place.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
-        Map<String, String> restored =
-                new Definition("the writer of '" + table + "'", job)
-                        .with("the topic", place.topic().name())
-                        .withEditable(META, told)
-                        .guard(context);
+        Map<String, String> restored = definition().with(META, told).guard(context);
         dueMeta =
                 told.equals(restored.get(META))
                         ? List.of()
@@ -64,6 +60,13 @@ final class MarkerStep extends Step<Routed<Message>, Message> {
                                 .toList();
         valves = new HashMap<>();
         published = new HashMap<>();
+    }
+
+    @Override
+    public Definition definition() {
+        return new Definition("the writer of '" + table + "'", job)
+                .with(Definition.TOPIC, place.topic().name())
+                .withEditable(META, "", stored -> true);
     }
 
     private void sendDueMeta() {

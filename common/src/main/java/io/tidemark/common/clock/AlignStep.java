@@ -21,12 +21,23 @@ public class AlignStep extends Step<Routed<Change>, Event> {
 
     private transient ProgressValve valve;
     private transient @Nullable Progress sent;
+    private transient boolean begun;
 
     @Initializer
     @Override
     public void open() throws Exception {
         valve = new ProgressValve();
         every(ClockStep.PROGRESS_PERIOD, this::flush);
+    }
+
+    /** Called once, ahead of all that it sends and of the first checkpoint. */
+    protected void sendFirst() throws Exception {}
+
+    private void begin() throws Exception {
+        if (!begun) {
+            begun = true;
+            sendFirst();
+        }
     }
 
     /** Passes a change on. */
@@ -39,6 +50,7 @@ public class AlignStep extends Step<Routed<Change>, Event> {
 
     @Override
     protected final void process(Routed<Change> routed) throws Exception {
+        begin();
         Progress progress = routed.progress();
         if (progress == null) {
             pass(routed.key(), requireNonNull(routed.value()));
@@ -54,6 +66,7 @@ public class AlignStep extends Step<Routed<Change>, Event> {
 
     @Override
     protected final void flush() throws Exception {
+        begin();
         Progress progress =
                 new Progress(
                         subtask(),

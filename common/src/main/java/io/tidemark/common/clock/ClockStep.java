@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * <p>With one input partition it stamps each change with the clocks that the change before it left.
  * So a row is late or not whatever the parallelism, and a replay gives the same result.
  */
-public final class ClockStep extends Step<Event, Event> {
+public final class ClockStep extends Step<Event, Event> implements Definition.Holder {
     /** How often progress is passed on. Per row it would cost more than the rows themselves. */
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
@@ -96,6 +96,7 @@ public final class ClockStep extends Step<Event, Event> {
                 restored.merge(stored.readInt(), Lane.read(stored, streamNames()), Lane::newer);
             }
         }
+        restored.values().forEach(this::startAddedStreams);
         clock =
                 new TableClock(
                         streams.size(),
@@ -103,6 +104,17 @@ public final class ClockStep extends Step<Event, Event> {
                         idleTimeout,
                         restored,
                         InstantSource.system());
+    }
+
+    /** On a quiet table, their windows would otherwise stay open until the next row. */
+    private void startAddedStreams(Lane lane) {
+        for (int to = 0; to < streams.size(); to++) {
+            for (int from = 0; from < streams.size(); from++) {
+                if (streams.get(to).runsLike(streams.get(from))) {
+                    lane.copyIfUnset(from, to);
+                }
+            }
+        }
     }
 
     private Clocks wallClocks(long epochMs) {
@@ -249,5 +261,10 @@ public final class ClockStep extends Step<Event, Event> {
             reading.close();
         }
         super.close();
+    }
+
+    @Override
+    public Definition definition() {
+        return definition;
     }
 }

@@ -107,6 +107,14 @@ final class Lane {
         }
     }
 
+    /** Starts a stream that has no clock yet where another stands. */
+    void copyIfUnset(int from, int to) {
+        if (clocks.get(to) == Clocks.UNSET && heldBack.get(to) == Clocks.UNSET) {
+            clocks = clocks.advance(to, clocks.get(from));
+            heldBack = heldBack.advance(to, heldBack.get(from));
+        }
+    }
+
     /** Clocks are stored under their streams' names, since an edit may reorder the slots. */
     void write(ByteWriter out, List<String> streams) {
         out.writeLong(revision)

@@ -12,17 +12,23 @@ import org.apache.flink.util.TimeUtils;
 /**
  * How one stream reads the time of a table's rows.
  *
+ * @param timeSource the table or view and the column that it reads
  * @param eventTime gives a row's event time as its only column
  * @param wallZone the zone in which that column is compared with the wall clock
  * @param followsWall whether the wall clock also moves the clock
  */
 public record StreamClock(
         String stream,
+        String timeSource,
         RowProgram eventTime,
         ZoneId wallZone,
         Duration maxFuture,
         boolean followsWall)
         implements Serializable {
+    boolean runsLike(StreamClock other) {
+        return timeSource.equals(other.timeSource) && followsWall == other.followsWall;
+    }
+
     /** The wall clock, in the terms of the event-time column. */
     public long wallMs() {
         return wallMsAt(System.currentTimeMillis());

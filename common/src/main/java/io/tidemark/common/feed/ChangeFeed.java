@@ -53,14 +53,22 @@ public abstract class ChangeFeed implements Feed {
         return changes;
     }
 
+    /**
+     * Its changes for one statement, which first gets the table's rows if an edit has added it and
+     * they are at hand.
+     */
+    public DataStream<Event> changesFor(String reader) {
+        return changes();
+    }
+
     @Override
     public final Transformation<?> wire() {
         return changes().getTransformation();
     }
 
     @Override
-    public final DataStream<RowData> rows() {
+    public final DataStream<RowData> rows(String reader) {
         return new ChangesToRows(shape)
-                .chainedTo(changes(), "scan", InternalTypeInfo.of(shape.rowType()));
+                .chainedTo(changesFor(reader), "scan", InternalTypeInfo.of(shape.rowType()));
     }
 }

@@ -14,6 +14,9 @@ public interface Feed {
      */
     Transformation<?> wire();
 
-    /** Its rows for one scan, from a new operator, which the planner renames. */
-    DataStream<RowData> rows();
+    /**
+     * Its rows for one scan by the statement with this uid, from a new operator, which the planner
+     * renames.
+     */
+    DataStream<RowData> rows(String reader);
 }

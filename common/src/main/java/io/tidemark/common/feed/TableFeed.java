@@ -1,5 +1,6 @@
 package io.tidemark.common.feed;
 
+import io.tidemark.common.index.Readers;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.Event;
@@ -23,11 +24,15 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 
 /** A table of one of our connectors: its source, then its clocks, then its key index. */
 public final class TableFeed extends ClockedFeed {
+    private static final String KEY_INDEX =
+            "its key index, which a plain copy into 'merge' does without,";
+
     private final DeclaredTable table;
     private final ChangeSource source;
     private final JobParts job;
     private final String uid;
     private final OptionalInt versionColumn;
+    private final Readers readers = new Readers();
     private boolean beforeImagesDemanded;
 
     public TableFeed(DeclaredTable table, ChangeSource source, JobParts job) {
@@ -82,6 +87,7 @@ public final class TableFeed extends ClockedFeed {
                                     versionColumn,
                                     streams(),
                                     allFree ? retentions() : List.of(),
+                                    readers,
                                     job.name(),
                                     uid));
         }
@@ -94,6 +100,11 @@ public final class TableFeed extends ClockedFeed {
                             EventWire.TYPE);
         }
         return clocked;
+    }
+
+    @Override
+    public DataStream<Event> changesFor(String reader) {
+        return hasKeyIndex() ? readers.add(reader, changes()) : changes();
     }
 
     private boolean hasKeyIndex() {
@@ -109,16 +120,17 @@ public final class TableFeed extends ClockedFeed {
         boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
         Definition definition =
                 new Definition("table '" + shape().name() + "'", job.name())
-                        .with("its source", source.location())
+                        .with(Definition.SOURCE, source.location())
                         .with(
                                 "the METADATA in its key",
                                 table.keyMetadata().stream()
                                         .map(Metadata::key)
                                         .collect(joining(", ")))
                         // An index that starts empty would skip the deletes of all older rows.
-                        .with(
-                                "its key index, which a plain copy into 'merge' does without,",
-                                hasKeyIndex() ? "on" : "off");
+                        .withEditable(
+                                KEY_INDEX,
+                                hasKeyIndex() ? "on" : "off",
+                                stored -> "on".equals(stored.get(KEY_INDEX)));
         SingleOutputStreamOperator<Event> clocked =
                 new ClockStep(
                                 definition,

@@ -17,8 +17,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * An edit of a column list that loses no value of the columns that stay. Columns are dropped, or
- * renamed in place, but not both at once, which would be ambiguous. Others may be widened.
+ * An edit of a column list that loses no value of the columns that stay. Columns are dropped,
+ * added, or renamed in place, but only one of these at once, as more would be ambiguous. Others may
+ * be widened.
  */
 final class ColumnEdit {
     private static final List<LogicalTypeRoot> INTEGERS =
@@ -28,10 +29,12 @@ final class ColumnEdit {
                     LogicalTypeRoot.INTEGER,
                     LogicalTypeRoot.BIGINT);
 
+    private static final int ADDED = -1;
+
     private final RowType from;
     private final RowType to;
 
-    /** For each new column, the position of the old one. */
+    /** For each new column, the position of the old one, or {@link #ADDED}. */
     private final List<Integer> sources;
 
     private final List<RowData.FieldGetter> getters;
@@ -42,26 +45,38 @@ final class ColumnEdit {
         this.to = to;
         this.sources = sources;
         this.getters =
-                sources.stream().map(i -> RowData.createFieldGetter(from.getTypeAt(i), i)).toList();
+                sources.stream()
+                        .<RowData.FieldGetter>map(
+                                i ->
+                                        i == ADDED
+                                                ? row -> null
+                                                : RowData.createFieldGetter(from.getTypeAt(i), i))
+                        .toList();
         this.rows = new BinaryRows(to);
     }
 
     /** Empty for any other edit. */
     static Optional<ColumnEdit> between(RowType from, RowType to) {
         List<Integer> sources = new ArrayList<>();
+        boolean dropsNone = to.getFieldNames().containsAll(from.getFieldNames());
+        int previous = -1;
         for (int i = 0; i < to.getFieldCount(); i++) {
             int source = from.getFieldIndex(to.getFieldNames().get(i));
+            if (source < 0 && dropsNone) {
+                sources.add(ADDED);
+                continue;
+            }
             if (source < 0
                     && from.getFieldCount() == to.getFieldCount()
                     && to.getFieldIndex(from.getFieldNames().get(i)) < 0
                     && from.getTypeAt(i).equals(to.getTypeAt(i))) {
                 source = i;
             }
-            if (source <= (i == 0 ? -1 : sources.get(i - 1))
-                    || !holds(to.getTypeAt(i), from.getTypeAt(source))) {
+            if (source <= previous || !holds(to.getTypeAt(i), from.getTypeAt(source))) {
                 return Optional.empty();
             }
             sources.add(source);
+            previous = source;
         }
         return Optional.of(new ColumnEdit(from, to, sources));
     }
@@ -99,11 +114,16 @@ final class ColumnEdit {
         return key.stream()
                         .allMatch(
                                 i ->
-                                        scale(to.getTypeAt(i))
-                                                == scale(from.getTypeAt(sources.get(i))))
+                                        sources.get(i) != ADDED
+                                                && scale(to.getTypeAt(i))
+                                                        == scale(from.getTypeAt(sources.get(i))))
                 ? Optional.of(
                         key.stream().map(sources::get).map(from.getFieldNames()::get).toList())
                 : Optional.empty();
+    }
+
+    boolean adds(int column) {
+        return sources.get(column) == ADDED;
     }
 
     int earlierArity() {

@@ -1,5 +1,8 @@
 package io.tidemark.common.index;
 
+import org.apache.flink.runtime.state.VoidNamespace;
+import java.util.function.Consumer;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.clock.AlignStep;
@@ -13,9 +16,11 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
-abstract class ExpiringStep extends AlignStep {
-    protected final Definition definition;
+abstract class ExpiringStep extends AlignStep implements Definition.Holder {
+    private final Definition definition;
     private final List<Retention> readers;
+    private final ValueStateDescriptor<byte[]> descriptor =
+            new ValueStateDescriptor<>("rows", BytePrimitiveArraySerializer.INSTANCE);
 
     protected transient ValueState<byte[]> values;
     protected transient Expiry expiry;
@@ -32,15 +37,21 @@ abstract class ExpiringStep extends AlignStep {
 
     protected void onFreed() {}
 
+    /** Changes the current key. */
+    protected final void forEachValue(Consumer<byte[]> reader) throws Exception {
+        this.<Bytes>getKeyedStateBackend()
+                .applyToAllKeys(
+                        VoidNamespace.INSTANCE,
+                        VoidNamespaceSerializer.INSTANCE,
+                        descriptor,
+                        (key, state) -> reader.accept(state.value()));
+    }
+
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         restoredClauses = definition.guard(context);
-        values =
-                context.getKeyedStateStore()
-                        .getState(
-                                new ValueStateDescriptor<>(
-                                        "rows", BytePrimitiveArraySerializer.INSTANCE));
+        values = context.getKeyedStateStore().getState(descriptor);
     }
 
     @Initializer
@@ -75,5 +86,10 @@ abstract class ExpiringStep extends AlignStep {
             expiry.close();
         }
         super.close();
+    }
+
+    @Override
+    public Definition definition() {
+        return definition;
     }
 }

@@ -1,5 +1,8 @@
 package io.tidemark.common.index;
 
+import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.change.History;
+import io.tidemark.common.change.Origin;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -25,7 +28,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.flink.metrics.Counter;
@@ -46,12 +48,14 @@ import org.jspecify.annotations.Nullable;
  * own time rules that out.
  */
 public final class KeyIndexStep extends ExpiringStep {
+    private static final String UID = "/key-index";
     private static final String COLUMNS = "the column list";
     private static final String KEY = "PRIMARY KEY";
     private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
     private final TableShape table;
+    private final Readers readers;
     private final TreeMap<String, StreamOptions> streams;
 
     /** Negative if the table has none. */
@@ -59,6 +63,7 @@ public final class KeyIndexStep extends ExpiringStep {
 
     private transient @Nullable Versions versions;
     private transient Layouts layouts;
+    private transient List<String> added;
     private transient Counter repeats;
     private transient Counter outdated;
     private transient Map<String, StreamMeter> meters;
@@ -74,36 +79,50 @@ public final class KeyIndexStep extends ExpiringStep {
             TableShape table,
             OptionalInt versionColumn,
             Map<String, StreamOptions> streams,
-            List<Retention> readers,
+            List<Retention> retentions,
+            Readers readers,
             String jobName) {
-        super(definitionOf(table, jobName), readers);
+        super(definitionOf(table, jobName), retentions);
+        this.readers = readers;
         this.table = table;
         this.versionColumn = versionColumn.orElse(-1);
         this.streams = new TreeMap<>(streams);
     }
 
     private static Definition definitionOf(TableShape table, String jobName) {
+        Definition.Judge convertible =
+                stored ->
+                        Layouts.of(
+                                        List.of(stored.getOrDefault(COLUMNS, "")),
+                                        stored.getOrDefault(KEY, ""),
+                                        table)
+                                .isPresent();
         return new Definition("table '" + table.name() + "'", jobName)
-                .withEditable(COLUMNS, Layouts.columnsOf(table))
-                .withEditable(KEY, Layouts.keyOf(table));
+                .withEditable(COLUMNS, Layouts.columnsOf(table), convertible)
+                .withEditable(KEY, Layouts.keyOf(table), convertible);
     }
 
     /**
      * Adds the index behind a shuffle by key.
      *
      * @param streams all that read the table; what ends here counts as their input
-     * @param readers the same streams, or none if any reader needs the rows for ever
+     * @param retentions the same streams, or none if any reader needs the rows for ever
      */
     public static SingleOutputStreamOperator<Event> index(
             DataStream<Event> changes,
             TableShape table,
             OptionalInt versionColumn,
             Map<String, StreamOptions> streams,
-            List<Retention> readers,
+            List<Retention> retentions,
+            Readers readers,
             String jobName,
             String uid) {
-        return new KeyIndexStep(table, versionColumn, streams, readers, jobName)
-                .after(KeyRouter.shuffle(changes, table, uid), uid + "/key-index", EventWire.TYPE);
+        return new KeyIndexStep(table, versionColumn, streams, retentions, readers, jobName)
+                .after(KeyRouter.shuffle(changes, table, uid), uid + UID, EventWire.TYPE);
+    }
+
+    public static boolean isUid(String uid) {
+        return uid.endsWith(UID);
     }
 
     @Initializer
@@ -118,6 +137,7 @@ public final class KeyIndexStep extends ExpiringStep {
         for (String stream : streams.keySet()) {
             meters.put(stream, new StreamMeter(this, context, stream));
         }
+        added = readers.restoreAndFindAdded(context);
         extent = new SharedState(context, EXTENT);
         highest = new byte[0];
         for (ByteReader stored : extent.restored()) {
@@ -140,14 +160,50 @@ public final class KeyIndexStep extends ExpiringStep {
             // State of version 1 has only its definition to say how its rows are laid out.
             earlier.add(columns);
         }
-        Optional<Layouts> fitting = Layouts.of(earlier, key, table);
-        if (fitting.isEmpty()) {
-            definition.compare(COLUMNS, columns);
-            definition.compare(KEY, key);
+        Layouts all = Layouts.of(earlier, key, table).orElseThrow();
+        if (all.lists().size() > earlier.size()) {
+            all.addedTo(table)
+                    .forEach(
+                            column ->
+                                    warn(
+                                            "the added column '"
+                                                    + column
+                                                    + "' of table '"
+                                                    + table.name()
+                                                    + "' is NULL in the rows that were read before,"
+                                                    + " until they change."));
         }
-        Layouts all = fitting.orElseThrow();
         state.store(out -> all.lists().forEach(out::writeText));
         return all;
+    }
+
+    /** A part of the rows would give wrong results for old windows, where none give no results. */
+    @Override
+    protected void sendFirst() throws Exception {
+        if (!added.isEmpty() && !freedAny) {
+            forEachValue(
+                    value -> {
+                        IndexEntry entry = IndexEntry.of(value, layouts);
+                        if (!entry.deleted()) {
+                            emit(
+                                    new History(
+                                            new Change(
+                                                    null,
+                                                    entry.row(),
+                                                    true,
+                                                    Origin.computed(),
+                                                    Clocks.NONE),
+                                            added));
+                        }
+                    });
+        } else if (!added.isEmpty()) {
+            warn(
+                    "the key index of table '"
+                            + table.name()
+                            + "' has freed expired rows, so what was added sees only the changes"
+                            + " that come next. For the table's history, run it as a job of its"
+                            + " own.");
+        }
     }
 
     @Override
@@ -183,6 +239,12 @@ public final class KeyIndexStep extends ExpiringStep {
         IndexEntry left = entryAfter(change, held);
         if (!Objects.equals(left, held)) {
             store(key, left, before == null);
+        }
+    }
+
+    private void warn(String warning) {
+        if (subtask() == 0) {
+            JobWarnings.raise(getRuntimeContext().getJobInfo().getJobId(), warning);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.tidemark.common.index;
 
+import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.BinaryRows;
@@ -55,7 +56,17 @@ final class Layouts {
                                 .map(Layouts::join)
                                 .equals(Optional.of(earlierKey))
                         : earlier.isEmpty() || earlierKey.equals(keyOf(table));
-        return sameKey
+        // Stored rows are NULL in an added column.
+        boolean nullsFit =
+                !edited
+                        || IntStream.range(0, table.rowType().getFieldCount())
+                                .noneMatch(
+                                        i ->
+                                                edits.get(edits.size() - 1).adds(i)
+                                                        && !table.rowType()
+                                                                .getTypeAt(i)
+                                                                .isNullable());
+        return sameKey && nullsFit
                 ? Optional.of(new Layouts(lists, edits, table.rowType().getFieldCount()))
                 : Optional.empty();
     }
@@ -86,6 +97,16 @@ final class Layouts {
 
     List<String> lists() {
         return lists;
+    }
+
+    /** Those of a table's columns that the newest edit has added. */
+    List<String> addedTo(TableShape table) {
+        return edits.isEmpty()
+                ? List.of()
+                : IntStream.range(0, arity)
+                        .filter(edits.get(edits.size() - 1)::adds)
+                        .mapToObj(table.rowType().getFieldNames()::get)
+                        .toList();
     }
 
     /** The number of the layout in which rows are written now. */

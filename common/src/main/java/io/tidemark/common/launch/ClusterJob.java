@@ -1,5 +1,9 @@
 package io.tidemark.common.launch;
 
+import io.tidemark.common.edit.Verdict;
+import io.tidemark.common.edit.Savepoint;
+import io.tidemark.common.edit.SavedOperator;
+import java.util.Optional;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
@@ -10,7 +14,6 @@ import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -51,23 +54,38 @@ public final class ClusterJob {
         environment.execute(graph);
     }
 
-    private StreamGraph plan() {
-        Configuration cluster = Configuration.fromMap(environment.getConfiguration().toMap());
-        Map<String, String> definitions = arguments.definitions();
+    private record Source(Script script, Settings settings) {}
+
+    private Source read(JobArguments from, Configuration cluster) {
         Script script =
                 Script.parse(
-                        arguments.file(),
-                        arguments.text(),
-                        Variables.here(definitions, cluster.toMap(), secrets),
+                        from.file(),
+                        from.text(),
+                        Variables.here(from.definitions(), cluster.toMap(), secrets),
                         secrets);
-        Settings settings = Settings.of(script, cluster.toMap(), definitions);
+        Settings settings = Settings.of(script, cluster.toMap(), from.definitions());
         settings.noteSecrets(secrets);
+        return new Source(script, settings);
+    }
+
+    private StreamGraph plan() {
+        Configuration cluster = Configuration.fromMap(environment.getConfiguration().toMap());
+        Source source = read(arguments, cluster);
+        Settings settings = source.settings();
         Configuration configuration = JobConfiguration.of(cluster, settings);
         environment.configure(configuration);
-        ScriptPlan plan = ScriptPlan.of(script, settings, environment);
+        ScriptPlan plan = ScriptPlan.of(source.script(), settings, environment);
         demandFit(plan, settings);
         plan.warnings().forEach(this::warn);
         warnOfSetup(configuration);
+        earlierState(cluster, configuration)
+                .ifPresent(
+                        saved ->
+                                judge(
+                                        new Verdict(
+                                                saved,
+                                                environment.getStreamGraph(false),
+                                                settings.name())));
         plan.preflight(this::warn);
 
         Submission submission = arguments.submission();
@@ -79,14 +97,45 @@ public final class ClusterJob {
                                         settings.name(), configuration, submission, warnings)));
         StreamGraph graph = environment.getStreamGraph();
         graph.setJobName(configuration.get(PipelineOptions.NAME));
-        // Otherwise this may be a client without the cluster's files, or a JobManager that
-        // recovers and no longer needs the savepoint.
-        if (submission != null) {
-            configuration
-                    .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
-                    .ifPresent(path -> new SavepointCheck(path).demandFit(graph, configuration));
-        }
         return graph;
+    }
+
+    private Optional<List<SavedOperator>> earlierState(
+            Configuration cluster, Configuration configuration) {
+        Submission running = arguments.running();
+        try {
+            return running != null
+                    ? Optional.of(
+                            operatorsOf(read(JobArguments.of(running, null), cluster), cluster))
+                    : configuration
+                            .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
+                            .map(path -> new Savepoint(path).operators());
+        } catch (Refusal | ScriptException e) {
+            if (running == null && arguments.submission() != null) {
+                throw e;
+            }
+            // The old script may have lost a variable, a client may not see the cluster's files,
+            // and a JobManager that recovers no longer needs the savepoint. The operators still
+            // judge their own state.
+            return Optional.empty();
+        }
+    }
+
+    private static List<SavedOperator> operatorsOf(Source source, Configuration cluster) {
+        StreamExecutionEnvironment apart =
+                new StreamExecutionEnvironment(JobConfiguration.of(cluster, source.settings()));
+        ScriptPlan.of(source.script(), source.settings(), apart);
+        return SavedOperator.allOf(apart.getStreamGraph());
+    }
+
+    private void judge(Verdict verdict) {
+        verdict.demandFit();
+        verdict.changes().forEach(this::warn);
+        if (verdict.leavesState()) {
+            environment.configure(
+                    new Configuration()
+                            .set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true));
+        }
     }
 
     private void demandFit(ScriptPlan plan, Settings settings) {

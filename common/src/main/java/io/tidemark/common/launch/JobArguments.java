@@ -10,18 +10,24 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The arguments of a job jar, with the script that they name. */
+/**
+ * The arguments of a job jar, with the script that they name.
+ *
+ * @param running what the submission is to replace
+ */
 record JobArguments(
         String file,
         String text,
         Map<String, String> definitions,
-        @Nullable Submission submission) {
+        @Nullable Submission submission,
+        @Nullable Submission running) {
     private static final String USAGE = "Usage: flink run JAR SCRIPT [-D KEY=VALUE]...";
 
     static JobArguments parse(String... args) {
-        if (args.length == 2 && args[0].equals(Submission.OPTION)) {
-            Submission sent = Submission.fromJson(args[1]);
-            return new JobArguments(sent.file(), sent.text(), sent.definitions(), sent);
+        if (args.length >= 2 && args[0].equals(Submission.OPTION)) {
+            return of(
+                    Submission.fromJson(args[1]),
+                    args.length > 2 ? Submission.fromJson(args[2]) : null);
         }
         Map<String, String> definitions = new LinkedHashMap<>();
         List<String> scripts = new ArrayList<>();
@@ -43,6 +49,10 @@ record JobArguments(
             throw new ScriptException("Name exactly one script. " + USAGE);
         }
         return new JobArguments(
-                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), definitions, null);
+                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), definitions, null, null);
+    }
+
+    static JobArguments of(Submission sent, @Nullable Submission running) {
+        return new JobArguments(sent.file(), sent.text(), sent.definitions(), sent, running);
     }
 }

@@ -22,7 +22,10 @@ import java.util.Map;
  */
 public record Submission(
         String file, String text, Map<String, String> definitions, String name, String jar) {
-    /** The jars' argument that takes it. Only our own command uses that. */
+    /**
+     * The jars' argument that takes it, and then any that it replaces. Only our own command uses
+     * that.
+     */
     public static final String OPTION = "--submission";
 
     private static final StoredFormat FORMAT = new StoredFormat("submission", 1);

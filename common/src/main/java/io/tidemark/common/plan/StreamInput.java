@@ -236,6 +236,7 @@ public final class StreamInput {
         StreamClock clock =
                 new StreamClock(
                         name,
+                        source.definition() + "." + eventTimeColumn(),
                         time,
                         instant ? ZoneOffset.UTC : localZone(),
                         job().settings().get(Settings.MAX_FUTURE),
@@ -256,7 +257,7 @@ public final class StreamInput {
 
     /** The input of the stream's {@link AdmitStep}. Adds operators, so it is called once. */
     public DataStream<Event> changes() {
-        DataStream<Event> all = source.feed().changes();
+        DataStream<Event> all = source.feed().changesFor(uid);
         if (!stream.options().ignoreUpdate()) {
             return all;
         }

@@ -1,5 +1,6 @@
 package io.tidemark.common.plan;
 
+import io.tidemark.common.index.Readers;
 import io.tidemark.common.changelog.HandOver;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -261,6 +262,7 @@ final class Writes {
                         OptionalInt.empty(),
                         Map.of(),
                         List.of(),
+                        new Readers(),
                         job.name(),
                         input.uid() + "/result")
                 : upserts;

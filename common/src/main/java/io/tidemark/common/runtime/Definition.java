@@ -1,10 +1,13 @@
 package io.tidemark.common.runtime;
 
+import java.util.Objects;
+import java.util.List;
+import java.util.Optional;
+import java.util.HashMap;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.error.Refusal;
 import java.io.Serializable;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -15,16 +18,39 @@ import org.apache.flink.runtime.state.StateInitializationContext;
  */
 public final class Definition implements Serializable {
     private static final long serialVersionUID = 1L;
-    private static final StoredFormat FORMAT = new StoredFormat("definition", 1);
+
+    /** An operator whose state has a definition. Asking for it connects to nothing. */
+    public interface Holder {
+        Definition definition();
+    }
+
+    /** Says whether state that was stored with these clauses outlives an edit of one. */
+    public interface Judge extends Serializable {
+        boolean allows(Map<String, String> stored);
+    }
+
+    /** The name of the operator state that holds it. */
+    public static final String STATE = "definition";
+
+    public static final String JOB_NAME = "tidemark.name";
+
+    /** The clauses that say what is read or written. */
+    public static final String SOURCE = "its source";
+
+    public static final String TOPIC = "the topic";
+    public static final String TABLE = "'table-name'";
+
+    private static final List<String> PLACES = List.of(SOURCE, TOPIC, TABLE);
+    private static final StoredFormat FORMAT = new StoredFormat(STATE, 1);
 
     private final String subject;
     private final LinkedHashMap<String, String> clauses = new LinkedHashMap<>();
-    private final HashSet<String> editable = new HashSet<>();
+    private final HashMap<String, Judge> editable = new HashMap<>();
 
     /** The subject is named in refusals, as in "stream 'hourly'". */
     public Definition(String subject, String jobName) {
         this.subject = subject;
-        clauses.put("tidemark.name", jobName);
+        clauses.put(JOB_NAME, jobName);
     }
 
     public Definition with(String clause, String text) {
@@ -32,10 +58,36 @@ public final class Definition implements Serializable {
         return this;
     }
 
-    /** A clause whose edits the operator judges itself, from what {@link #guard} returns. */
-    public Definition withEditable(String clause, String text) {
-        editable.add(clause);
+    public Definition withEditable(String clause, String text, Judge judge) {
+        editable.put(clause, judge);
         return with(clause, text);
+    }
+
+    /** Whether these are the clauses of a source or a sink. */
+    public static boolean namesPlace(Map<String, String> clauses) {
+        return PLACES.stream().anyMatch(clauses::containsKey);
+    }
+
+    public boolean hasPlaceOf(Map<String, String> other) {
+        return PLACES.stream()
+                .allMatch(place -> Objects.equals(clauses.get(place), other.get(place)));
+    }
+
+    public Map<String, String> clauses() {
+        return new LinkedHashMap<>(clauses);
+    }
+
+    /** The clauses in one element of its state. */
+    public static Map<String, String> read(byte[] stored) {
+        return read(FORMAT.reader(stored));
+    }
+
+    private static Map<String, String> read(ByteReader stored) {
+        Map<String, String> clauses = new LinkedHashMap<>();
+        while (stored.hasMore()) {
+            clauses.put(stored.readText(), stored.readText());
+        }
+        return clauses;
     }
 
     /**
@@ -45,36 +97,40 @@ public final class Definition implements Serializable {
     public Map<String, String> guard(StateInitializationContext context) throws Exception {
         SharedState state = new SharedState(context, FORMAT);
         Map<String, String> restored = new LinkedHashMap<>();
-        for (ByteReader stored : state.restored()) {
-            while (stored.hasMore()) {
-                restored.put(stored.readText(), stored.readText());
-            }
-        }
-        restored.forEach(
-                (clause, text) -> {
-                    if (!editable.contains(clause)) {
-                        compare(clause, text);
-                    }
-                });
+        state.restored().forEach(stored -> restored.putAll(read(stored)));
+        demandFit(restored);
         state.store(
                 out -> clauses.forEach((clause, text) -> out.writeText(clause).writeText(text)));
         return restored;
     }
 
-    /** Refuses if a clause is no longer as it was stored. */
-    public void compare(String clause, String stored) {
-        String now = clauses.getOrDefault(clause, "");
-        if (!now.equals(stored)) {
-            throw new Refusal(
-                    "the saved state of "
-                            + subject
-                            + " does not fit this script: "
-                            + clause
-                            + " was ["
-                            + stored
-                            + "] and is now ["
-                            + now
-                            + "]. Undo the edit, or start without the saved state.");
+    public void demandFit(Map<String, String> stored) {
+        conflictWith(stored)
+                .ifPresent(
+                        conflict -> {
+                            throw refusal(subject, conflict);
+                        });
+    }
+
+    /** The first clause that is no longer as it was stored, in words. */
+    public Optional<String> conflictWith(Map<String, String> stored) {
+        for (Map.Entry<String, String> was : stored.entrySet()) {
+            String now = clauses.getOrDefault(was.getKey(), "");
+            if (!now.equals(was.getValue())
+                    && !editable.getOrDefault(was.getKey(), unused -> false).allows(stored)) {
+                return Optional.of(
+                        was.getKey() + " was [" + was.getValue() + "] and is now [" + now + "]");
+            }
         }
+        return Optional.empty();
+    }
+
+    public static Refusal refusal(String subject, String conflict) {
+        return new Refusal(
+                "the saved state of "
+                        + subject
+                        + " does not fit this script: "
+                        + conflict
+                        + ". Undo the edit, or start without the saved state.");
     }
 }

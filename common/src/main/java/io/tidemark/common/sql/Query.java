@@ -174,7 +174,11 @@ public final class Query {
         if (rowWise.isPresent()) {
             ChangeFeed feed = rowWise.get().feed();
             return ProjectStep.apply(
-                    feed.changes(), feed.shape(), rowWise.get().program(), session.job(), uid);
+                    feed.changesFor(uid),
+                    feed.shape(),
+                    rowWise.get().program(),
+                    session.job(),
+                    uid);
         }
         DataStream<Event> changes = planned(List.of(), uid);
         return result.hasKey() && !insertOnly() ? paired(changes, result, uid) : changes;

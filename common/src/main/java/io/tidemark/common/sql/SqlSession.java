@@ -1,5 +1,6 @@
 package io.tidemark.common.sql;
 
+import static java.util.Objects.requireNonNull;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.Feed;
 import io.tidemark.common.feed.JobParts;
@@ -53,6 +54,7 @@ public final class SqlSession {
     private final Factories factories;
     private final FlinkErrors errors = new FlinkErrors();
     private @Nullable Set<Feed> probed;
+    private @Nullable String translating;
     private int hiddenViews;
 
     public SqlSession(JobParts job, Factories.OwnTables ownTables) {
@@ -222,7 +224,7 @@ public final class SqlSession {
 
     DataStream<RowData> scan(Feed feed) {
         if (probed == null) {
-            return feed.rows();
+            return feed.rows(requireNonNull(translating));
         }
         probed.add(feed);
         return new DataStream<>(job.environment(), new StandIn(feed));
@@ -231,6 +233,7 @@ public final class SqlSession {
     private List<Transformation<?>> translate(
             ModifyOperation operation, SqlText text, boolean bounded, @Nullable String uid) {
         tables.getConfig().set(SORT_AT_END, String.valueOf(bounded));
+        translating = uid;
         List<Transformation<?>> sinks =
                 placing(text, () -> internals.getPlanner().translate(List.of(operation)));
         if (uid != null) {

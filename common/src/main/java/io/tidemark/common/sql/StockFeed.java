@@ -94,7 +94,7 @@ final class StockFeed implements Feed {
     }
 
     @Override
-    public DataStream<RowData> rows() {
+    public DataStream<RowData> rows(String reader) {
         DataStream<RowData> shared = requireNonNull(rows);
         return new Forward()
                 .chainedTo(

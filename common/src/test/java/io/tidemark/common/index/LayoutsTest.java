@@ -55,6 +55,7 @@ class LayoutsTest {
                     id DECIMAL(25, 0), n BIGINT, s STRING, ts TIMESTAMP(9)  | 300,-7,abc,1970-01-01 00:00:01.5
                     k DECIMAL(5, 0), n BIGINT, t VARCHAR(3), ts TIMESTAMP(3) | 300,-7,abc,1970-01-01 00:00:01.5
                     id DECIMAL(5, 0), s STRING                              | 300,abc
+                    id DECIMAL(5, 0), x INT, n INT, s STRING, ts TIMESTAMP(3) | 300,null,-7,abc,1970-01-01 00:00:01.5
                     """)
     void aRowOfVersion1IsReadInTheEditedColumnsUnderTheSameKeyL7(String columns, String expected) {
         TableShape edited = table(columns, 0);
@@ -75,7 +76,7 @@ class LayoutsTest {
             delimiter = '|',
             textBlock =
                     """
-                    id DECIMAL(5, 0), n INT, s VARCHAR(3), ts TIMESTAMP(3), x INT | 0
+                    id DECIMAL(5, 0), n INT, s VARCHAR(3), x INT NOT NULL, ts TIMESTAMP(3) | 0
                     id DECIMAL(5, 0), n SMALLINT, s VARCHAR(3), ts TIMESTAMP(3)   | 0
                     id DECIMAL(5, 0), n DOUBLE, s VARCHAR(3), ts TIMESTAMP(3)     | 0
                     id DECIMAL(5, 0), n INT, s VARCHAR(2), ts TIMESTAMP(3)        | 0

@@ -1,5 +1,9 @@
 package io.tidemark.cli;
 
+import org.jspecify.annotations.Nullable;
+import io.tidemark.common.edit.Verdict;
+import picocli.CommandLine.Option;
+import java.io.IOException;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
@@ -17,16 +21,24 @@ final class CheckCommand implements Callable<Integer> {
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
 
+    @Option(
+            names = "--against",
+            paramLabel = "OLD",
+            description =
+                    "Also says what becomes of the state of an older script, a savepoint, or a"
+                            + " folder of --state.")
+    private @Nullable String against;
+
     CheckCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         int status = 0;
         for (Path file : scripts.files()) {
             try {
-                check(file);
+                status = Math.max(status, check(file));
             } catch (ScriptException e) {
                 status = terminal.report(e);
             }
@@ -34,14 +46,23 @@ final class CheckCommand implements Callable<Integer> {
         return status;
     }
 
-    private void check(Path file) {
-        ScriptPlan plan =
-                LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).plan();
+    private int check(Path file) throws IOException {
+        LocalScript script =
+                LocalScript.plan(file, scripts.definitions(), null, terminal.secrets());
+        ScriptPlan plan = script.plan();
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));
         if (!plan.hasWork()) {
             terminal.warn(file + ": it writes and selects nothing, so there is nothing to run.");
         }
-        terminal.out().println(file + ": ok");
+        if (against == null) {
+            terminal.out().println(file + ": ok");
+            return 0;
+        }
+        Verdict verdict = script.against(against, scripts.definitions(), terminal.secrets());
+        terminal.out().println(file + (verdict.refuses() ? ": refused" : ": ok"));
+        verdict.lines()
+                .forEach(line -> terminal.out().println("  " + terminal.secrets().hideIn(line)));
+        return verdict.refuses() ? 1 : 0;
     }
 }

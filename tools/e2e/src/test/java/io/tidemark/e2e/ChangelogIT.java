@@ -149,7 +149,9 @@ class ChangelogIT {
         try (Cli job = Cli.start(folder, script.formatted(widened), options)) {
             job.until(() -> assertThat(job.out()).contains("-U,1,-7,1.50", "+U,1,5000000000,1.25"));
         }
-        assertThat(Cli.run(folder, script.formatted(widened + ", more INT"), options).error(1))
+        assertThat(
+                        Cli.run(folder, script.formatted(widened + ", more INT NOT NULL"), options)
+                                .error(1))
                 .contains("the column list was");
 
         changes.send(

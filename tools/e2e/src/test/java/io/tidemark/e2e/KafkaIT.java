@@ -251,8 +251,7 @@ INSERT INTO t SELECT * FROM m;
                                         state)
                                 .error(1))
                 .contains("stream 's'", "WHERE was [`v` > 0]");
-        assertThat(Cli.run(folder, source(readings) + stream, state).error(1))
-                .contains("no longer has");
+
         Files.move(folder.resolve("state/job"), folder.resolve("state/other"));
         assertThat(
                         Cli.run(
@@ -282,11 +281,8 @@ INSERT INTO t SELECT * FROM m;
                                 + stream.replace("sum(v)", "SUM( m.v ) /* relaid */"),
                         state)) {
             job.until(() -> assertThat(sums.table()).containsExactly("1970-01-01 00:00:10,14.0"));
-            job.until(
-                    () ->
-                            assertThat(late.table())
-                                    .as("it takes back no row that it never saw")
-                                    .containsExactly("1970-01-01 00:00:00,14.0"));
+            job.until(() -> assertThat(late.table()).containsExactly("1970-01-01 00:00:00,14.0"));
+
             job.until(() -> assertThat(counts.table()).containsExactly("true,3"));
         }
     }

@@ -251,11 +251,12 @@ class WatermarkIT {
     }
 
     @Test
-    void aStreamThatWasAddedLaterTakesBackOnlyWhatItSent() throws Exception {
+    void aStreamThatWasAddedWithoutHistoryTakesBackOnlyWhatItSent() throws Exception {
         TestTopic in = TestTopic.unborn().create(1);
         TestTopic out = TestTopic.unborn().create(1);
         String first =
-                "CREATE TABLE m %s WITH (%s);".formatted(COLUMNS, in.options())
+                "CREATE TABLE m %s WITH (%s, 'deduplicate' = 'false');"
+                                .formatted(COLUMNS, in.options())
                         + "CREATE STREAM s INTO a AS SELECT id, v FROM m; SELECT * FROM a;";
         String added =
                 "CREATE TABLE o %s WITH (%s);".formatted(COLUMNS, out.options())

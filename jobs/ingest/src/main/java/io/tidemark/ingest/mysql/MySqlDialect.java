@@ -231,7 +231,10 @@ public record MySqlDialect() implements Dialect {
     /** One at a time: two that wait for different tables would deadlock the tables' writers. */
     @Override
     public void run(Connection connection, List<String> statements) throws SQLException {
-        Sql.execute(connection, "DO get_lock('tidemark triggers', -1)");
+        // No waiting in the server, where each session of a frozen job would get the lock in turn.
+        while (!Sql.holds(connection, "SELECT get_lock('tidemark triggers', 0)")) {
+            Sql.execute(connection, "DO sleep(0.02)");
+        }
         try {
             Dialect.super.run(connection, statements);
         } finally {

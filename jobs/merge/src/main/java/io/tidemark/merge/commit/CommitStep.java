@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * Stores each checkpoint's batches in that checkpoint, and merges them once it has completed. After
  * a restore it first merges those that the ledger does not have yet.
  */
-final class CommitStep extends Step<Batch, Batch> {
+final class CommitStep extends Step<Batch, Batch> implements Definition.Holder {
     private static final long serialVersionUID = 1L;
     private static final StoredFormat COMMITS = new StoredFormat("merge commits", 1);
     private static final StoredFormat LOAD_VERSION = new StoredFormat("merge load version", 1);
@@ -94,17 +94,20 @@ final class CommitStep extends Step<Batch, Batch> {
     }
 
     private void guardDefinition(StateInitializationContext context) throws Exception {
-        MergeTarget target = dialect.target();
-        Definition definition =
-                new Definition("the writer of '" + target.shape().name() + "'", target.writer())
-                        .with("'table-name'", target.table().toString())
-                        .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
-                        .withEditable(STRATEGY, target.strategy().toString());
-        Map<String, String> restored = definition.guard(context);
-        if (!restored.isEmpty()) {
-            definition.compare(
-                    STRATEGY, restored.getOrDefault(STRATEGY, Strategy.UPSERT.toString()));
+        Map<String, String> restored = definition().guard(context);
+        if (!restored.isEmpty() && !restored.containsKey(STRATEGY)) {
+            // State that does not name its strategy is that of an upsert.
+            definition().demandFit(Map.of(STRATEGY, Strategy.UPSERT.toString()));
         }
+    }
+
+    @Override
+    public Definition definition() {
+        MergeTarget target = dialect.target();
+        return new Definition("the writer of '" + target.shape().name() + "'", target.writer())
+                .with(Definition.TABLE, target.table().toString())
+                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
+                .with(STRATEGY, target.strategy().toString());
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.tidemark.merge.verify;
 
+import io.tidemark.common.index.Readers;
 import java.util.Set;
 import io.tidemark.merge.store.Contents;
 import io.tidemark.common.runtime.Initializer;
@@ -99,6 +100,7 @@ public final class CompareStep extends Step<Event, Finding> {
                             Versions.columnOf(result.table()),
                             Map.of(),
                             List.of(),
+                            new Readers(),
                             target.writer(),
                             "versions");
         }

@@ -1,5 +1,6 @@
 package io.tidemark.watermark.operator;
 
+import io.tidemark.common.runtime.Definition;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a {@link Sorter} in Flink, and publishes its mark. It has one subtask whatever the job's
  * parallelism, since a sink keeps the order of one sender but not that between two.
  */
-final class SortStep extends Step<Routed<Arrival>, Event> {
+final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.Holder {
     /** All state is under this one key, because only keyed state lives on disk. */
     static final Bytes KEY = Bytes.EMPTY;
 
@@ -148,5 +149,10 @@ final class SortStep extends Step<Routed<Arrival>, Event> {
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         state.store(out -> sorter.save(out.writeLong(addedByAnEdit ? 1 : 0)));
+    }
+
+    @Override
+    public Definition definition() {
+        return stream.definition();
     }
 }

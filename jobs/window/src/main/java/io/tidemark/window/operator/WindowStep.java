@@ -1,5 +1,6 @@
 package io.tidemark.window.operator;
 
+import io.tidemark.common.runtime.Definition;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -35,7 +36,8 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the engine in Flink: gives it state, timers and the mark, and sends its results on. */
-final class WindowStep extends Step<Routed<RowChange>, Event> implements Results {
+final class WindowStep extends Step<Routed<RowChange>, Event>
+        implements Results, Definition.Holder {
     /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
     static final Duration SHOW_PERIOD = Duration.ofMillis(400);
 
@@ -180,5 +182,10 @@ final class WindowStep extends Step<Routed<RowChange>, Event> implements Results
             rows.close();
         }
         super.close();
+    }
+
+    @Override
+    public Definition definition() {
+        return stream.definition();
     }
 }

@@ -27,8 +27,19 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
      * Has the cluster plan the script, and look at its servers and the savepoint. Gives its slots.
      */
     int check(Submission submission, @Nullable String savepoint) {
+        return slotsOf(submission, request(submission, savepoint));
+    }
+
+    /** The same, and whether it could take over the state of the running script. */
+    int checkAgainst(Submission running, Submission edited) {
+        ObjectNode request = request(edited, null);
+        request.withArrayProperty("programArgsList").add(running.toJson());
+        return slotsOf(edited, request);
+    }
+
+    private int slotsOf(Submission submission, JsonNode request) {
         return cluster.rest()
-                .post("/jars/" + submission.jar() + "/plan", request(submission, savepoint))
+                .post("/jars/" + submission.jar() + "/plan", request)
                 .at("/plan/nodes")
                 .valueStream()
                 .mapToInt(node -> node.path("parallelism").asInt())
@@ -61,7 +72,7 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
                         .formatted(job.name(), job.id()));
     }
 
-    private JsonNode request(Submission submission, @Nullable String savepoint) {
+    private ObjectNode request(Submission submission, @Nullable String savepoint) {
         ObjectNode request = FlinkRest.body();
         request.putArray("programArgsList").add(Submission.OPTION).add(submission.toJson());
         ObjectNode settings = request.putObject("flinkConfiguration");

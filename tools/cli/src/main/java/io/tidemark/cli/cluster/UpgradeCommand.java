@@ -59,7 +59,8 @@ public final class UpgradeCommand implements Callable<Integer> {
         OutgoingScript script = new OutgoingScript(file, definitionsOver(old), terminal.secrets());
         script.demandNoSecrets();
         Submission edited = options.prepare(script, cluster, terminal);
-        cluster.demandSlots(edited.name(), launcher.check(edited, null), running.parallelism());
+        cluster.demandSlots(
+                edited.name(), launcher.checkAgainst(old, edited), running.parallelism());
         if (terminal.isStopping()) {
             return Terminal.INTERRUPTED;
         }

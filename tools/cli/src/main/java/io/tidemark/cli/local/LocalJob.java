@@ -1,9 +1,10 @@
 package io.tidemark.cli.local;
 
+import io.tidemark.common.edit.Verdict;
+import io.tidemark.common.edit.Savepoint;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
 import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.JobWarnings;
@@ -59,10 +60,19 @@ final class LocalJob implements AutoCloseable {
                 script.state().isPresent() ? script.state().get().newest() : Optional.empty();
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
+            Verdict verdict =
+                    new Verdict(
+                            new Savepoint("file://" + saved.get()).operators(),
+                            graph,
+                            script.name());
+            verdict.demandFit();
+            verdict.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
             // Claimed, so that Flink deletes it once a newer checkpoint stands.
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(
-                            "file://" + saved.get(), false, RecoveryClaimMode.CLAIM));
+                            "file://" + saved.get(),
+                            verdict.leavesState(),
+                            RecoveryClaimMode.CLAIM));
         }
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
         JobWarnings.listen(
@@ -88,7 +98,7 @@ final class LocalJob implements AutoCloseable {
                     .getSerializedThrowable()
                     .ifPresent(
                             failure -> {
-                                throw explain(failure);
+                                throw new CompletionException(failure);
                             });
             return false;
         }
@@ -118,18 +128,6 @@ final class LocalJob implements AutoCloseable {
                             + "' has lost its embedded TaskManager to a fatal error. Run it"
                             + " again.");
         }
-    }
-
-    private RuntimeException explain(Throwable failure) {
-        if (Causes.describe(failure).contains("Cannot map checkpoint/savepoint state for operator")
-                || Causes.describe(failure).contains("There is no operator for the state")) {
-            return new Refusal(
-                    "the saved state of job '"
-                            + script.name()
-                            + "' holds a table, a stream or a sink that the script no longer has."
-                            + " Undo the edit, or start without the saved state.");
-        }
-        return new CompletionException(failure);
     }
 
     /** Commits what has been read, and keeps open windows open. */

@@ -1,5 +1,10 @@
 package io.tidemark.cli.local;
 
+import java.nio.file.Files;
+import io.tidemark.common.edit.Verdict;
+import io.tidemark.common.edit.Savepoint;
+import io.tidemark.common.edit.SavedOperator;
+import java.io.IOException;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
@@ -27,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** A script that has been planned for a local run. */
 public final class LocalScript {
     private final String name;
+    private final String fileName;
     private final Configuration configuration;
     private final StreamExecutionEnvironment environment;
     private final ScriptPlan plan;
@@ -34,6 +40,7 @@ public final class LocalScript {
 
     private LocalScript(Script script, Settings settings, @Nullable Path stateRoot) {
         this.name = settings.name();
+        this.fileName = script.baseName();
         this.state = stateRoot == null ? null : SavedState.of(stateRoot, name);
         this.configuration = JobConfiguration.of(localDefaults(), settings);
         if (state != null) {
@@ -88,6 +95,42 @@ public final class LocalScript {
 
     Configuration configuration() {
         return new Configuration(configuration);
+    }
+
+    /**
+     * What it would do to the state of an older script, a savepoint, or a folder of {@code
+     * --state}.
+     */
+    public Verdict against(String earlier, Map<String, String> definitions, Secrets secrets)
+            throws IOException {
+        plan.demandWork();
+        return new Verdict(
+                savedBy(earlier, definitions, secrets), environment.getStreamGraph(false), name);
+    }
+
+    private List<SavedOperator> savedBy(
+            String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
+        if (earlier.matches("[a-z][a-z0-9]+:/.*")) {
+            return new Savepoint(earlier).operators();
+        }
+        Path path = Path.of(earlier).toAbsolutePath();
+        if (!Files.isDirectory(path) && !path.endsWith(SavedState.METADATA)) {
+            Script script = Script.read(Path.of(earlier), definitions, secrets);
+            // A copy under another file name is still the same job, unless it sets a name.
+            Settings settings =
+                    Settings.of(script, Map.of(Settings.NAME.key(), fileName), definitions);
+            settings.noteSecrets(secrets);
+            LocalScript old = new LocalScript(script, settings, null);
+            old.plan.demandWork();
+            return SavedOperator.allOf(old.environment.getStreamGraph());
+        }
+        SavedState own = SavedState.of(path, name);
+        return new Savepoint(
+                        "file://"
+                                + (Files.isDirectory(own.folder())
+                                        ? own.newest().orElse(path)
+                                        : path))
+                .operators();
     }
 
     /** The job. Without saved state, its checkpoints go to the scratch folder. */

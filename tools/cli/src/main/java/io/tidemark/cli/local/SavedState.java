@@ -15,7 +15,7 @@ import org.apache.flink.runtime.checkpoint.Checkpoints;
 
 /** The folder of one job under {@code --state}: its checkpoints, savepoints and rejects. */
 record SavedState(Path folder) {
-    private static final String METADATA = "_metadata";
+    static final String METADATA = "_metadata";
 
     static SavedState of(Path root, String jobName) {
         return new SavedState(

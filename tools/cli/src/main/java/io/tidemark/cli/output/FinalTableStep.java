@@ -20,7 +20,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the table that a SELECT's changes leave, and sends its rows when the input ends. */
-final class FinalTableStep extends Step<Event, Event> {
+final class FinalTableStep extends Step<Event, Event> implements Definition.Holder {
     private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("selected table", 1);
 
@@ -85,5 +85,10 @@ final class FinalTableStep extends Step<Event, Event> {
                         Collections.nCopies(
                                         Math.max(0, count), Change.of(null, row, Origin.computed()))
                                 .forEach(this::emit));
+    }
+
+    @Override
+    public Definition definition() {
+        return definition;
     }
 }

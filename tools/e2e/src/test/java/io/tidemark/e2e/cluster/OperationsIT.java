@@ -203,7 +203,10 @@ public class OperationsIT {
                                 "window",
                                 Files.readString(Path.of(Project.script("window")))
                                         .replace("INTERVAL(10m)", "INTERVAL(5m)"));
-                assertThat(call("upgrade", edited).error(1)).contains("does not fit this script");
+                String untouched = runningId("meters-window");
+                assertThat(call("upgrade", edited).error(1))
+                        .contains("does not fit this script", "the window was");
+                assertThat(runningId("meters-window")).isEqualTo(untouched);
                 awaitCommit(pipeline);
                 assertThat(verify(pipeline, "20 s").faults()).isEmpty();
             }
@@ -258,21 +261,21 @@ public class OperationsIT {
                                 assertThat(fault)
                                         .startsWith(
                                                 "voltage_10m different"
-                                                    + " {location:北京,window_start:2025-01-01"
-                                                    + " 00:10:00}")
+                                                        + " {location:北京,window_start:2025-01-01"
+                                                        + " 00:10:00}")
                                         .endsWith("{readings:-1}"),
                         fault ->
                                 assertThat(fault)
                                         .startsWith(
                                                 "voltage_10m extra"
-                                                    + " {location:天津,window_start:2024-01-01"
-                                                    + " 00:00:00}"),
+                                                        + " {location:天津,window_start:2024-01-01"
+                                                        + " 00:00:00}"),
                         fault ->
                                 assertThat(fault)
                                         .startsWith(
                                                 "voltage_10m missing"
-                                                    + " {location:天津,window_start:2025-01-01"
-                                                    + " 00:20:00}"));
+                                                        + " {location:天津,window_start:2025-01-01"
+                                                        + " 00:20:00}"));
     }
 
     private static void assertStatusOfTheWindowJob() {
@@ -355,7 +358,7 @@ public class OperationsIT {
         assertThat(call("submit", job).error(1))
                 .contains("--from-savepoint " + savepoint, "--fresh");
         assertThat(call("submit", job, "--from-savepoint", savepoint + "x").error(1))
-                .contains("finds no savepoint at");
+                .contains("there is no savepoint at");
         assertThat(call("submit", job, "--from-savepoint", cutShort(savepoint, true)).error(1))
                 .contains("is damaged: its _metadata");
         assertThat(call("submit", job, "--from-savepoint", cutShort(savepoint, false)).error(1))
@@ -363,9 +366,9 @@ public class OperationsIT {
         assertThat(
                         call("submit", copier("other", "other_ids"), "--from-savepoint", savepoint)
                                 .error(1))
-                .contains("holds the state of", topic);
+                .contains("tidemark.name was [paused] and is now [other]");
         assertThat(call("submit", copier("renamed", topic), "--from-savepoint", savepoint).error(1))
-                .contains("did not start", "tidemark.name was [paused]");
+                .contains("tidemark.name was [paused]");
 
         call("submit", job, "--from-savepoint", savepoint).lines();
         assertThat(

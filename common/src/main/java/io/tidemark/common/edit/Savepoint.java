@@ -1,6 +1,15 @@
-package io.tidemark.common.launch;
+package io.tidemark.common.edit;
 
-import static java.util.stream.Collectors.toSet;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.runtime.state.UncompressedStreamCompressionDecorator;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.SnappyStreamCompressionDecorator;
+import io.tidemark.common.runtime.Definition;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import java.util.Map;
+import org.apache.flink.runtime.state.CompressibleFSDataInputStream;
+import java.util.Comparator;
+import org.apache.flink.runtime.state.OperatorBackendSerializationProxy;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
@@ -9,15 +18,11 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
 import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
 import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
 import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
@@ -27,45 +32,68 @@ import org.apache.flink.runtime.state.StateObject;
 import org.apache.flink.runtime.state.StreamStateHandle;
 import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
 
 /**
- * Looks at a savepoint before a job starts from it. Flink would name a stray operator by its hash,
- * and restart for ever on a file that is cut short.
+ * A savepoint or checkpoint, read before a job starts from it. Flink would restart for ever on a
+ * file that is cut short.
  */
-record SavepointCheck(String path) {
-    void demandFit(StreamGraph job, Configuration configuration) {
+public record Savepoint(String path) {
+    private static final int SNAPPY_FIRST_BYTE = 0xff;
+
+    /** Refuses one that is missing or damaged. */
+    public List<SavedOperator> operators() {
         Collection<OperatorState> saved = read().getOperatorStates();
         saved.stream()
                 .flatMap(operator -> operator.getStates().stream())
-                .flatMap(SavepointCheck::filesOf)
+                .flatMap(Savepoint::filesOf)
                 .forEach(this::demandWhole);
-        Set<OperatorID> operators =
-                new StreamGraphHasherV2()
-                        .traverseStreamGraphAndGenerateHashes(job).values().stream()
-                                .map(OperatorID::new)
-                                .collect(toSet());
-        List<String> stray =
-                saved.stream()
-                        .filter(
-                                operator ->
-                                        holdsState(operator)
-                                                && !operators.contains(operator.getOperatorID()))
-                        .map(
-                                operator ->
+        return saved.stream()
+                .map(
+                        operator ->
+                                new SavedOperator(
+                                        operator.getOperatorID(),
                                         operator.getOperatorUid()
                                                 .or(operator::getOperatorName)
-                                                .orElse(operator.getOperatorID().toHexString()))
-                        .map(uid -> uid.replaceFirst("/.*", ""))
-                        .distinct()
-                        .sorted()
-                        .toList();
-        if (!stray.isEmpty()
-                && !configuration.get(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE)) {
-            throw new Refusal(
-                    "savepoint %s holds the state of %s, which the script does not have. Name a savepoint of this job, or undo the edit."
-                            .formatted(path, String.join(", ", stray)));
+                                                .orElse(operator.getOperatorID().toHexString()),
+                                        holdsState(operator),
+                                        clausesOf(operator)))
+                .sorted(Comparator.comparing(SavedOperator::uid))
+                .toList();
+    }
+
+    private Map<String, String> clausesOf(OperatorState operator) {
+        for (OperatorSubtaskState subtask : operator.getStates()) {
+            for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
+                OperatorStateHandle.StateMetaInfo place =
+                        handle.getStateNameToPartitionOffsets().get(Definition.STATE);
+                if (place != null && place.getOffsets().length > 0) {
+                    return Definition.read(elementAt(place.getOffsets()[0], handle));
+                }
+            }
+        }
+        return Map.of();
+    }
+
+    private byte[] elementAt(long offset, OperatorStateHandle handle) {
+        try (FSDataInputStream in = handle.openInputStream()) {
+            new OperatorBackendSerializationProxy(Savepoint.class.getClassLoader())
+                    .read(new DataInputViewStreamWrapper(in));
+            long start = in.getPos();
+            // That head knows whether the rest is compressed, but tells only Flink.
+            boolean compressed = in.read() == SNAPPY_FIRST_BYTE;
+            in.seek(start);
+            try (FSDataInputStream plain =
+                    new CompressibleFSDataInputStream(
+                            in,
+                            compressed
+                                    ? SnappyStreamCompressionDecorator.INSTANCE
+                                    : UncompressedStreamCompressionDecorator.INSTANCE)) {
+                plain.seek(offset);
+                return BytePrimitiveArraySerializer.INSTANCE.deserialize(
+                        new DataInputViewStreamWrapper(plain));
+            }
+        } catch (IOException | RuntimeException e) {
+            throw damaged("the state of an operator cannot be read");
         }
     }
 
@@ -75,14 +103,14 @@ record SavepointCheck(String path) {
             location = AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(path);
         } catch (IOException | IllegalArgumentException e) {
             throw new Refusal(
-                    "the cluster finds no savepoint at %s: %s. Name the folder that holds _metadata, as the cluster sees it."
+                    "there is no savepoint at %s: %s. Name the folder that holds _metadata; for a cluster, as that sees it."
                             .formatted(path, Causes.describe(e).replaceFirst("\\.$", "")));
         }
         try (DataInputStream in =
                 new DataInputStream(
                         new BufferedInputStream(location.getMetadataHandle().openInputStream()))) {
             return Checkpoints.loadCheckpointMetadata(
-                    in, SavepointCheck.class.getClassLoader(), location.getExternalPointer());
+                    in, Savepoint.class.getClassLoader(), location.getExternalPointer());
         } catch (IOException | RuntimeException e) {
             throw damaged("its _metadata cannot be read");
         }
@@ -97,7 +125,7 @@ record SavepointCheck(String path) {
         return Stream.<StateObject>concat(
                         subtask.getManagedOperatorState().stream(),
                         subtask.getManagedKeyedState().stream())
-                .flatMap(SavepointCheck::streamsOf)
+                .flatMap(Savepoint::streamsOf)
                 .filter(FileStateHandle.class::isInstance)
                 .map(FileStateHandle.class::cast);
     }

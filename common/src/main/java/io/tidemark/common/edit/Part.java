@@ -1,0 +1,37 @@
+package io.tidemark.common.edit;
+
+import java.util.regex.Pattern;
+import java.util.Optional;
+import java.util.regex.Matcher;
+
+/** A table, stream, sink or topic of a job, as its operators' uids name it. */
+record Part(String kind, String name) {
+    private static final Pattern IN_UID =
+            Pattern.compile("\\b(table|stream|sink|insert|topic|select):([^/@#]+)|\\brejects/");
+
+    static final Part REJECTS = new Part("rejects", "");
+
+    static Optional<Part> of(String uid) {
+        Matcher found = IN_UID.matcher(uid);
+        if (!found.find()) {
+            return Optional.empty();
+        }
+        return Optional.of(
+                found.group(1) == null
+                        ? REJECTS
+                        : new Part(
+                                found.group(1).equals("insert") ? "sink" : found.group(1),
+                                found.group(2)));
+    }
+
+    boolean is(String wanted) {
+        return kind.equals(wanted);
+    }
+
+    @Override
+    public String toString() {
+        return is("select")
+                ? "a SELECT"
+                : equals(REJECTS) ? "the rejects" : kind + " '" + name + "'";
+    }
+}

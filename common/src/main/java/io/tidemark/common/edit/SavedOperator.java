@@ -1,0 +1,38 @@
+package io.tidemark.common.edit;
+
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import io.tidemark.common.runtime.Definition;
+import java.util.List;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An operator as a savepoint has it, or would have.
+ *
+ * @param clauses those of its definition, if it has one
+ */
+public record SavedOperator(
+        OperatorID id, String uid, boolean holdsState, Map<String, String> clauses) {
+    /**
+     * What a job would save. Of Flink's own operators, only the keyed ones are known to hold state.
+     */
+    public static List<SavedOperator> allOf(StreamGraph job) {
+        return new PlannedJob(job)
+                .operators().entrySet().stream()
+                        .map(
+                                operator -> {
+                                    Optional<Definition> definition =
+                                            PlannedJob.definitionOf(operator.getValue());
+                                    return new SavedOperator(
+                                            operator.getKey(),
+                                            String.valueOf(
+                                                    operator.getValue().getTransformationUID()),
+                                            definition.isPresent()
+                                                    || operator.getValue().getStateKeySerializer()
+                                                            != null,
+                                            definition.map(Definition::clauses).orElse(Map.of()));
+                                })
+                        .toList();
+    }
+}

@@ -1,0 +1,77 @@
+package io.tidemark.common.index;
+
+import java.io.Serializable;
+import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.runtime.Step;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import java.util.Set;
+import io.tidemark.common.bytes.ByteReader;
+import java.util.List;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.change.History;
+import io.tidemark.common.change.Event;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import io.tidemark.common.change.EventWire;
+import java.util.TreeSet;
+
+/**
+ * The statements that read a key index. The list is complete once the job is wired, and is stored
+ * with the index, which so learns whom an edit has added.
+ */
+public final class Readers implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat FORMAT = new StoredFormat("key index readers", 1);
+
+    private final TreeSet<String> names = new TreeSet<>();
+
+    /** Gives the index's output as this reader is to see it. */
+    public DataStream<Event> add(String uid, DataStream<Event> indexed) {
+        // The number of an INSERT would change with the order of the statements.
+        String stem = uid.replaceFirst("#\\d+$", "");
+        String name = stem;
+        for (int use = 2; !names.add(name); use++) {
+            name = stem + "#" + use;
+        }
+        return new OwnHistoryStep(name)
+                .chainedTo(
+                        indexed,
+                        name + "/history of " + indexed.getTransformation().getUid(),
+                        EventWire.TYPE);
+    }
+
+    /**
+     * Stores the list, and gives those that the restored one lacks. State without a list has no
+     * such readers.
+     */
+    List<String> restoreAndFindAdded(StateInitializationContext context) throws Exception {
+        SharedState state = new SharedState(context, FORMAT);
+        Set<String> added = new TreeSet<>();
+        for (ByteReader stored : state.restored().stream().limit(1).toList()) {
+            added.addAll(names);
+            while (stored.hasMore()) {
+                added.remove(stored.readText());
+            }
+        }
+        state.store(out -> names.forEach(out::writeText));
+        return List.copyOf(added);
+    }
+
+    private static final class OwnHistoryStep extends Step<Event, Event> {
+        private static final long serialVersionUID = 1L;
+
+        private final String reader;
+
+        OwnHistoryStep(String reader) {
+            this.reader = reader;
+        }
+
+        @Override
+        protected void process(Event event) {
+            if (!(event instanceof History history)) {
+                emit(event);
+            } else if (history.readers().contains(reader)) {
+                emit(history.insert());
+            }
+        }
+    }
+}

@@ -1,0 +1,266 @@
+package io.tidemark.e2e;
+
+import io.tidemark.e2e.support.Outcome;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import java.util.stream.Stream;
+import java.nio.file.Path;
+import io.tidemark.e2e.support.TestTopic;
+import org.junit.jupiter.api.io.TempDir;
+import io.tidemark.e2e.support.TestDatabase;
+import java.util.List;
+import io.tidemark.common.json.MalformedException;
+import java.nio.file.Files;
+import io.tidemark.e2e.support.Cli;
+import org.jspecify.annotations.Nullable;
+import java.io.IOException;
+import org.junit.jupiter.params.provider.CsvSource;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** Edits of a script whose job has saved state. */
+class EditsIT {
+    private static final String TABLE =
+            "CREATE TABLE m (id INT, ts TIMESTAMP(3), v INT, PRIMARY KEY (id) NOT ENFORCED) WITH"
+                    + " ('connector' = 'changelog', 'topic' = '${IN:-in}');\n";
+    private static final String SUMS =
+            "CREATE STREAM sums INTO a AS SELECT _wstart, sum(v) AS total FROM m WHERE v > 0"
+                    + " INTERVAL(10s); CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM a;\n";
+    private static final String GROUPS =
+            "CREATE TOPIC `${IN:-in}_groups` AS SELECT v > 0 AS positive, count(*) FROM m GROUP BY"
+                + " v > 0;\n";
+    private static final String TARGET =
+            "CREATE TABLE t WITH ('connector' = 'merge', 'url' = '${URL:-jdbc:postgresql://a/b}',"
+                + " 'table-name' = 't', 'username' = 'postgres') LIKE m (EXCLUDING OPTIONS); INSERT"
+                + " INTO t SELECT * FROM m;\n";
+    private static final String ALL = TABLE + SUMS + GROUPS + TARGET;
+
+    @TempDir Path folder;
+    private TestTopic in;
+    private TestDatabase database;
+
+    private Outcome check(String old, String edited) throws IOException {
+        return Cli.call(
+                "check",
+                Files.writeString(folder.resolve("job.sql"), edited).toString(),
+                "--against",
+                Files.writeString(folder.resolve("old.sql"), old).toString());
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    sum(v) AS total  | SUM( m.v ) /* again */ AS volts |
+                    STREAM sums INTO | STREAM sums TRIGGER AT_ONCE WATERMARK 5s DELETE_MARK 1h INTO |
+                    //a/b            | //elsewhere/b |
+                    v INT, PRIMARY   | v INT, note STRING, PRIMARY |
+                    INTERVAL(10s)    | INTERVAL(5s)                 | stream 'sums': the window was
+                    INTERVAL(10s)    | PARTITION BY id INTERVAL(10s) | stream 'sums': PARTITION BY was [] and is now [`id`]
+                    WHERE v > 0      | WHERE v > 1                  | stream 'sums': WHERE was [`v` > 0] and is now [`v` > 1]
+                    sum(v)           | sum(id)                      | stream 'sums': the list of aggregates was
+                    KEY (id)         | KEY (id, ts)                 | table 'm': PRIMARY KEY was [id]
+                    'table-name' = 't' | 'table-name' = 'u'         | sink 't': 'table-name' was [t]
+                    count(*) FROM m GROUP BY v > 0 | v FROM m       | topic 'in_groups': its plan no longer has the operator
+                    """)
+    void checkSaysOfflineWhatIsKeptAndWhatIsRefused(
+            String was, String now, @Nullable String refused) throws IOException {
+        assertThat(ALL).contains(was);
+
+        Outcome outcome = check(ALL, ALL.replace(was, now));
+
+        if (refused == null) {
+            assertThat(outcome.lines().stream().skip(1))
+                    .containsExactlyInAnyOrder(
+                            "  kept     table 'm'",
+                            "  kept     stream 'sums'",
+                            "  kept     sink 't'",
+                            "  kept     topic 'in_sums'",
+                            "  kept     topic 'in_groups'");
+        } else {
+            assertThat(outcome.status()).as(outcome.err()).isOne();
+            assertThat(outcome.out()).contains("job.sql: refused", "  refused  " + refused);
+        }
+    }
+
+    @Test
+    void checkListsWhatIsAddedAndDroppedAndRefusesAnotherNameForASourceOrASink()
+            throws IOException {
+        assertThat(
+                        check(
+                                        TABLE + SUMS + TARGET,
+                                        TABLE
+                                                + GROUPS
+                                                + SUMS
+                                                + "CREATE TOPIC high AS SELECT * FROM a WHERE total"
+                                                + " > 9;")
+                                .lines())
+                .contains(
+                        "  added    topic 'in_groups': first gets the table's rows, unless expired"
+                                + " ones were freed",
+                        "  added    topic 'high': sees only the changes that come next",
+                        "  dropped  sink 't'");
+        assertThat(check(ALL, ALL.replace(" t ", " u ")).out())
+                .contains("refused  sink 't': it is now sink 'u'");
+        assertThat(check(TABLE + TARGET, (TABLE + TARGET).replaceAll("\\bm\\b", "n")).out())
+                .contains("refused  table 'm': it is now table 'n'");
+        assertThat(check(TABLE + TARGET, ALL).out()).contains("refused  table 'm': its key index");
+        assertThat(check(ALL, "SET 'tidemark.name' = 'other';" + ALL).out())
+                .contains("refused  the job: tidemark.name was [job]");
+        assertThat(
+                        Cli.call(
+                                        "check",
+                                        folder.resolve("job.sql").toString(),
+                                        "--against",
+                                        folder.toString())
+                                .error(1))
+                .contains("there is no savepoint at");
+    }
+
+    private static String row(int id, int second, int v) {
+        return "{'id':%d,'ts':%d,'v':%d}".formatted(id, second * 1000, v);
+    }
+
+    private String[] definitions(String... more) {
+        return Stream.concat(
+                        Stream.of(
+                                "-D",
+                                "tidemark.kafka=" + in.brokers(),
+                                "-D",
+                                "IN=" + in.name(),
+                                "-D",
+                                "URL=" + database.url()),
+                        Stream.of(more))
+                .toArray(String[]::new);
+    }
+
+    private Cli start(String script) throws IOException {
+        return Cli.start(
+                folder, script, definitions("--state", folder.resolve("state").toString()));
+    }
+
+    private List<String> published(String suffix) throws MalformedException {
+        return new TestTopic(in.brokers(), in.name() + suffix).table();
+    }
+
+    @Test
+    void whatIsAddedGetsTheHistoryAndWhatIsRemovedIsDropped() throws Exception {
+        in = TestTopic.unborn().create(1);
+        try (TestDatabase opened = TestDatabase.create()) {
+            database = opened;
+            in.send(
+                    0,
+                    row(1, 1, 1),
+                    row(2, 2, 2),
+                    row(3, 11, 4),
+                    row(4, 12, 64),
+                    "{'op':'d','before':{'id':4}}",
+                    row(5, 41, 8));
+            try (Cli job =
+                    start(
+                            "SET 'execution.checkpointing.snapshot-compression' = 'true';"
+                                    + TABLE
+                                    + SUMS)) {
+                job.until(() -> assertThat(published("_sums")).hasSize(2));
+            }
+
+            try (Cli refused = start(TABLE + SUMS.replace("10s", "5s"))) {
+                assertThat(refused.outcome().error(1)).contains("stream 'sums'", "the window was");
+            }
+            assertThat(
+                            Cli.call(
+                                            Stream.concat(
+                                                            Stream.of(
+                                                                    "check",
+                                                                    folder.resolve("job.sql")
+                                                                            .toString()),
+                                                            Stream.of(
+                                                                    definitions(
+                                                                            "--against",
+                                                                            folder.resolve("state")
+                                                                                    .toString())))
+                                                    .toArray(String[]::new))
+                                    .out())
+                    .contains("kept     table 'm'", "refused  stream 'sums': the window was");
+
+            String added =
+                    "CREATE STREAM wide INTO b AS SELECT _wstart, sum(v) FROM m INTERVAL(20s);"
+                            + " CREATE TOPIC `${IN}_wide` AS SELECT * FROM b;";
+            try (Cli job =
+                    start(
+                            "SET 'parallelism.default' = '2';"
+                                    + TABLE
+                                    + added
+                                    + TARGET
+                                    + GROUPS
+                                    + SUMS)) {
+                job.until(
+                        () ->
+                                assertThat(published("_wide"))
+                                        .as("with no new row")
+                                        .containsExactly("1970-01-01 00:00:00,7"));
+                in.send(0, row(1, 1, 16));
+                job.until(
+                        () ->
+                                assertThat(published("_wide"))
+                                        .containsExactly("1970-01-01 00:00:00,22"));
+                job.until(
+                        () ->
+                                assertThat(published("_sums"))
+                                        .containsExactly(
+                                                "1970-01-01 00:00:00,18", "1970-01-01 00:00:10,4"));
+                job.until(() -> assertThat(published("_groups")).containsExactly("true,4"));
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id, v FROM t"))
+                                        .containsExactly("1,16", "2,2", "3,4", "5,8"));
+                assertThat(job.err()).contains("the edit has added stream 'wide'");
+            }
+
+            in.send(0, "{'id':2,'ts':2000,'v':32,'note':'new'}");
+            try (Cli job = start(TABLE.replace("v INT", "note STRING, v INT") + TARGET + added)) {
+                job.until(
+                        () ->
+                                assertThat(published("_wide"))
+                                        .containsExactly("1970-01-01 00:00:00,52"));
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id, note FROM t"))
+                                        .containsExactly("1,null", "2,new", "3,null", "5,null"));
+                assertThat(job.err())
+                        .contains("the edit has dropped stream 'sums'", "the added column 'note'");
+            }
+
+            in.send(0, "{'op':'d','before':{'id':3}}");
+            try (Cli job = start(TABLE + TARGET)) {
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id FROM t"))
+                                        .containsExactly("1", "2", "5"));
+            }
+            assertThat(database.number("SELECT sum(changes) FROM tidemark_commits"))
+                    .as("the history came once")
+                    .isEqualTo(7);
+        }
+    }
+
+    @Test
+    void aKeyIndexThatHasFreedRowsGivesNoPartOfTheHistory() throws Exception {
+        in = TestTopic.unborn().create(1);
+        try (TestDatabase opened = TestDatabase.create()) {
+            database = opened;
+            String expiring = TABLE + SUMS.replace("sums INTO", "sums IGNORE EXPIRED 1 INTO");
+            in.send(0, row(1, 1, 1), row(2, 600, 2));
+            try (Cli job = start(expiring)) {
+                job.until(() -> assertThat(published("_sums")).hasSize(1));
+            }
+
+            in.send(0, row(3, 601, 4));
+            try (Cli job = start(expiring + GROUPS)) {
+                job.until(() -> assertThat(published("_groups")).containsExactly("true,1"));
+                assertThat(job.err()).contains("has freed expired rows");
+            }
+        }
+    }
+}

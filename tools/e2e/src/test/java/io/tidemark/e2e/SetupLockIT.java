@@ -1,0 +1,38 @@
+package io.tidemark.e2e;
+
+import io.tidemark.merge.postgres.PostgresCatalog;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.concurrent.TimeUnit;
+import io.tidemark.merge.mysql.MySqlCatalog;
+import io.tidemark.merge.jdbc.Catalog;
+import java.time.Duration;
+import java.sql.Connection;
+import org.junit.jupiter.params.provider.EnumSource;
+import io.tidemark.e2e.support.Eventually;
+import org.junit.jupiter.api.Timeout;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.TargetDatabase;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** The lock under which merge creates its tables. */
+class SetupLockIT {
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    @Timeout(value = 2, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+    void aSessionThatAskedAndThenFrozeDoesNotInheritIt(Product product) throws Exception {
+        Catalog catalog = product == Product.MYSQL ? new MySqlCatalog() : new PostgresCatalog();
+        try (TargetDatabase database = new TargetDatabase(product);
+                Connection frozen = database.connect();
+                Connection successor = database.connect()) {
+            frozen.setAutoCommit(false);
+            try (Connection holder = database.connect()) {
+                holder.setAutoCommit(false);
+                assertThat(catalog.tryLockSetup(holder)).isTrue();
+                assertThat(catalog.tryLockSetup(frozen)).isFalse();
+            }
+            Eventually.holds(
+                    Duration.ofSeconds(30),
+                    () -> assertThat(catalog.tryLockSetup(successor)).isTrue());
+        }
+    }
+}
