@@ -1,13 +1,13 @@
 package io.tidemark.common.change;
 
-import java.util.List;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.runtime.Wire;
 import io.tidemark.common.runtime.WireType;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -43,7 +43,7 @@ public final class EventWire implements Wire<Event> {
             out.writeLong(signal.value());
         } else if (event instanceof History history) {
             out.writeByte(HISTORY);
-            writeChange(history.insert(), out);
+            write(history.event(), out);
             out.writeInt(history.readers().size());
             for (String reader : history.readers()) {
                 StringValue.writeString(reader, out);
@@ -88,13 +88,13 @@ public final class EventWire implements Wire<Event> {
         };
     }
 
-    private static History readHistory(DataInputView in) throws IOException {
-        Change insert = readChange(in);
+    private History readHistory(DataInputView in) throws IOException {
+        Event event = read(in);
         List<String> readers = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
             readers.add(StringValue.readString(in));
         }
-        return new History(insert, readers);
+        return new History(event, readers);
     }
 
     public static void writeChange(Change change, DataOutputView out) throws IOException {

@@ -1,13 +1,17 @@
 package io.tidemark.common.edit;
 
-import java.util.regex.Pattern;
 import java.util.Optional;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** A table, stream, sink or topic of a job, as its operators' uids name it. */
+/**
+ * A table, stream, sink or topic of a job, as its operators' uids name it. Each table of a shared
+ * topic is one too.
+ */
 record Part(String kind, String name) {
     private static final Pattern IN_UID =
-            Pattern.compile("\\b(table|stream|sink|insert|topic|select):([^/@#]+)|\\brejects/");
+            Pattern.compile(
+                    "\\b(table|stream|sink|insert|topic|select):([^/@#]+(?:/table:[^/]+)?)|\\brejects/");
 
     static final Part REJECTS = new Part("rejects", "");
 
@@ -21,7 +25,7 @@ record Part(String kind, String name) {
                         ? REJECTS
                         : new Part(
                                 found.group(1).equals("insert") ? "sink" : found.group(1),
-                                found.group(2)));
+                                found.group(2).replace("/table:", ": ")));
     }
 
     boolean is(String wanted) {

@@ -1,18 +1,20 @@
 package io.tidemark.common.edit;
 
-import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
-import java.util.LinkedHashSet;
-import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
-import org.apache.flink.runtime.jobgraph.OperatorID;
-import org.apache.flink.streaming.api.graph.StreamNode;
-import java.util.Set;
 import io.tidemark.common.runtime.Definition;
-import java.util.List;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import java.util.Map;
+import io.tidemark.common.runtime.Step;
 import java.util.LinkedHashMap;
-import java.util.TreeMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
+import org.apache.flink.streaming.api.graph.StreamNode;
+import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 
 /** The operators of a job that is about to start. */
 record PlannedJob(StreamGraph graph) {
@@ -33,6 +35,13 @@ record PlannedJob(StreamGraph graph) {
                 : Optional.empty();
     }
 
+    /** Such as a join or a GROUP BY. Nothing but its presence tells what its state means. */
+    static boolean isStatefulSql(StreamNode operator) {
+        return operator.getStateKeySerializer() != null
+                && !(operator.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
+                        && factory.getOperator() instanceof Step);
+    }
+
     static Optional<Part> partOf(StreamNode operator) {
         return Part.of(String.valueOf(operator.getTransformationUID()));
     }
@@ -44,12 +53,23 @@ record PlannedJob(StreamGraph graph) {
                 .toList();
     }
 
+    Stream<StreamNode> operatorsOf(Part part) {
+        return graph.getStreamNodes().stream()
+                .filter(operator -> partOf(operator).equals(Optional.of(part)));
+    }
+
+    /** The other parts that get what this one computes. */
+    Stream<Part> readersOf(Part part) {
+        return operatorsOf(part)
+                .flatMap(operator -> operator.getOutEdges().stream())
+                .flatMap(edge -> partOf(graph.getTargetVertex(edge)).stream())
+                .filter(other -> !other.equals(part));
+    }
+
     /** The operators of running parts that feed a new one, itself or through other new ones. */
     List<StreamNode> feeding(Part added, Set<Part> running) {
         Set<StreamNode> seen = new LinkedHashSet<>();
-        graph.getStreamNodes().stream()
-                .filter(operator -> partOf(operator).equals(Optional.of(added)))
-                .forEach(operator -> walkBack(operator, running, seen));
+        operatorsOf(added).forEach(operator -> walkBack(operator, running, seen));
         return seen.stream()
                 .filter(operator -> partOf(operator).filter(running::contains).isPresent())
                 .toList();

@@ -1,11 +1,11 @@
 package io.tidemark.common.edit;
 
-import org.apache.flink.runtime.jobgraph.OperatorID;
 import io.tidemark.common.runtime.Definition;
 import java.util.List;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /**
  * An operator as a savepoint has it, or would have.
@@ -29,8 +29,8 @@ public record SavedOperator(
                                             String.valueOf(
                                                     operator.getValue().getTransformationUID()),
                                             definition.isPresent()
-                                                    || operator.getValue().getStateKeySerializer()
-                                                            != null,
+                                                    || PlannedJob.isStatefulSql(
+                                                            operator.getValue()),
                                             definition.map(Definition::clauses).orElse(Map.of()));
                                 })
                         .toList();

@@ -1,20 +1,21 @@
 package io.tidemark.common.edit;
 
-import org.apache.flink.runtime.jobgraph.OperatorID;
+import static java.util.stream.Collectors.toSet;
+
+import io.tidemark.common.index.KeyIndexStep;
+import io.tidemark.common.index.Readers;
+import io.tidemark.common.runtime.Definition;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.graph.StreamNode;
-import io.tidemark.common.runtime.Definition;
-import java.util.List;
+import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import io.tidemark.common.index.KeyIndexStep;
-import java.util.Optional;
-import java.util.Locale;
-import static java.util.stream.Collectors.toSet;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.streaming.api.graph.StreamNode;
 
 /**
  * What becomes of saved state under a script. The operators judge their own state again when it is
@@ -37,10 +38,12 @@ public final class Verdict {
     private final List<SavedOperator> saved;
     private final PlannedJob job;
     private final Map<OperatorID, StreamNode> planned;
+    private final Set<OperatorID> savedIds;
     private final List<Entry> entries = new ArrayList<>();
 
     public Verdict(List<SavedOperator> saved, StreamGraph graph, String jobName) {
         this.saved = saved;
+        this.savedIds = saved.stream().map(SavedOperator::id).collect(toSet());
         this.job = new PlannedJob(graph);
         this.planned = job.operators();
         Optional<String> foreign = foreignness(jobName);
@@ -68,7 +71,7 @@ public final class Verdict {
         before.forEach(
                 (part, operators) -> {
                     if (!after.contains(part)) {
-                        entries.add(judgeDropped(part, operators));
+                        entries.add(judgeDropped(part, operators, before.keySet()));
                     }
                 });
     }
@@ -135,8 +138,37 @@ public final class Verdict {
                                                 operator ->
                                                         "its plan no longer has the operator "
                                                                 + operator.uid()))
+                .or(
+                        () ->
+                                planned.entrySet().stream()
+                                        .filter(
+                                                operator ->
+                                                        !savedIds.contains(operator.getKey())
+                                                                && PlannedJob.partOf(
+                                                                                operator.getValue())
+                                                                        .equals(Optional.of(part)))
+                                        .flatMap(
+                                                operator ->
+                                                        lackOfHistory(operator.getValue()).stream())
+                                        .findFirst())
                 .map(conflict -> new Entry(Fate.REFUSED, part.toString(), conflict))
                 .orElse(new Entry(Fate.KEPT, part.toString(), ""));
+    }
+
+    /** For a new operator in a part that was there before. */
+    private static Optional<String> lackOfHistory(StreamNode operator) {
+        String uid = operator.getTransformationUID();
+        if (PlannedJob.isStatefulSql(operator)) {
+            return Optional.of(
+                    "its plan has gained the operator "
+                            + uid
+                            + ", which would lack the earlier rows");
+        }
+        return Readers.isRepeat(uid)
+                ? Optional.of(
+                        "it reads one table once more, and nothing tells which of those reads lacks"
+                                + " the earlier rows")
+                : Optional.empty();
     }
 
     private Optional<Definition> definitionOf(OperatorID id) {
@@ -158,37 +190,27 @@ public final class Verdict {
         return new Entry(Fate.ADDED, part.toString(), remark);
     }
 
-    /**
-     * Under another name, a source would be read again and a sink written again, beside what they
-     * have done.
-     */
-    private Entry judgeDropped(Part part, List<SavedOperator> operators) {
-        Set<OperatorID> known = saved.stream().map(SavedOperator::id).collect(toSet());
-        Optional<Part> twin =
+    private Entry judgeDropped(Part part, List<SavedOperator> operators, Set<Part> running) {
+        Optional<Map<String, String>> place =
                 operators.stream()
                         .map(SavedOperator::clauses)
                         .filter(Definition::namesPlace)
-                        .flatMap(
-                                clauses ->
-                                        planned.keySet().stream()
-                                                .filter(
-                                                        id ->
-                                                                !known.contains(id)
-                                                                        && definitionOf(id)
-                                                                                .filter(
-                                                                                        now ->
-                                                                                                now
-                                                                                                        .hasPlaceOf(
-                                                                                                                clauses))
-                                                                                .isPresent()))
-                        .flatMap(id -> PlannedJob.partOf(requireNonNull(planned.get(id))).stream())
                         .findFirst();
-        return twin.map(
+        return job.parts().stream()
+                .filter(
+                        other ->
+                                other.is(part.kind())
+                                        && !running.contains(other)
+                                        && replaces(other, place, running))
+                .findFirst()
+                .map(
                         other ->
                                 new Entry(
                                         Fate.REFUSED,
                                         part.toString(),
-                                        "it is now " + other + ", and state is found by the name"))
+                                        other
+                                                + " takes its place, and would repeat what it has"
+                                                + " done"))
                 .orElse(
                         new Entry(
                                 Fate.DROPPED,
@@ -197,6 +219,25 @@ public final class Verdict {
                                         ? "if it was captured, run 'tidemark capture remove' with a"
                                                 + " script that has only this table"
                                         : ""));
+    }
+
+    /**
+     * Flink's connectors and folders do not say what they read or write, so any two of them may be
+     * the same.
+     */
+    private boolean replaces(
+            Part added, Optional<Map<String, String>> droppedPlace, Set<Part> running) {
+        if (added.is("stream")) {
+            return job.readersOf(added).anyMatch(running::contains);
+        }
+        Optional<Definition> place =
+                job.operatorsOf(added)
+                        .flatMap(operator -> PlannedJob.definitionOf(operator).stream())
+                        .filter(definition -> Definition.namesPlace(definition.clauses()))
+                        .findFirst();
+        return place.isPresent()
+                ? droppedPlace.filter(place.get()::hasPlaceOf).isPresent()
+                : droppedPlace.isEmpty();
     }
 
     /** Whether Flink must be told to pass over some of the state. */

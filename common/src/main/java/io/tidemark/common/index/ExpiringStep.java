@@ -1,8 +1,5 @@
 package io.tidemark.common.index;
 
-import org.apache.flink.runtime.state.VoidNamespace;
-import java.util.function.Consumer;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.clock.AlignStep;
@@ -10,10 +7,13 @@ import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
 abstract class ExpiringStep extends AlignStep implements Definition.Holder {

@@ -1,8 +1,5 @@
 package io.tidemark.common.index;
 
-import io.tidemark.common.runtime.JobWarnings;
-import io.tidemark.common.change.History;
-import io.tidemark.common.change.Origin;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -12,7 +9,11 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.History;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.metrics.Count;
@@ -20,6 +21,7 @@ import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.metrics.StreamMeter;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.syntax.StreamOptions;
 import java.util.ArrayList;
@@ -181,6 +183,18 @@ public final class KeyIndexStep extends ExpiringStep {
     @Override
     protected void sendFirst() throws Exception {
         if (!added.isEmpty() && !freedAny) {
+            // They come in key order, as a snapshot does. The next progress ends it.
+            emit(
+                    new History(
+                            new Progress(
+                                    subtask(),
+                                    1,
+                                    parallelism(),
+                                    true,
+                                    SnapshotPhase.RUNNING,
+                                    Clocks.NONE,
+                                    false),
+                            added));
             forEachValue(
                     value -> {
                         IndexEntry entry = IndexEntry.of(value, layouts);

@@ -1,6 +1,5 @@
 package io.tidemark.common.index;
 
-import java.util.stream.IntStream;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.BinaryRows;
@@ -9,6 +8,7 @@ import io.tidemark.common.script.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;

@@ -1,18 +1,18 @@
 package io.tidemark.common.index;
 
-import java.io.Serializable;
-import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.runtime.Step;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import java.util.Set;
 import io.tidemark.common.bytes.ByteReader;
-import java.util.List;
-import io.tidemark.common.runtime.SharedState;
-import io.tidemark.common.change.History;
+import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Event;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.History;
+import io.tidemark.common.runtime.SharedState;
+import io.tidemark.common.runtime.Step;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * The statements that read a key index. The list is complete once the job is wired, and is stored
@@ -20,6 +20,7 @@ import java.util.TreeSet;
  */
 public final class Readers implements Serializable {
     private static final long serialVersionUID = 1L;
+    private static final String HISTORY_OF = "/history of ";
     private static final StoredFormat FORMAT = new StoredFormat("key index readers", 1);
 
     private final TreeSet<String> names = new TreeSet<>();
@@ -35,8 +36,16 @@ public final class Readers implements Serializable {
         return new OwnHistoryStep(name)
                 .chainedTo(
                         indexed,
-                        name + "/history of " + indexed.getTransformation().getUid(),
+                        name + HISTORY_OF + indexed.getTransformation().getUid(),
                         EventWire.TYPE);
+    }
+
+    /**
+     * Whether an operator stands before a statement's second read of one index, or that of a second
+     * INSERT into one table.
+     */
+    public static boolean isRepeat(String uid) {
+        return uid.matches(".*#\\d+" + HISTORY_OF + ".*");
     }
 
     /**
@@ -70,7 +79,7 @@ public final class Readers implements Serializable {
             if (!(event instanceof History history)) {
                 emit(event);
             } else if (history.readers().contains(reader)) {
-                emit(history.insert());
+                emit(history.event());
             }
         }
     }

@@ -1,21 +1,22 @@
 package io.tidemark.e2e;
 
-import io.tidemark.e2e.support.Outcome;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import java.util.stream.Stream;
-import java.nio.file.Path;
-import io.tidemark.e2e.support.TestTopic;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidemark.e2e.support.TestDatabase;
-import java.util.List;
-import io.tidemark.common.json.MalformedException;
-import java.nio.file.Files;
-import io.tidemark.e2e.support.Cli;
-import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-import org.junit.jupiter.params.provider.CsvSource;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Edits of a script whose job has saved state. */
 class EditsIT {
@@ -27,7 +28,7 @@ class EditsIT {
                     + " INTERVAL(10s); CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM a;\n";
     private static final String GROUPS =
             "CREATE TOPIC `${IN:-in}_groups` AS SELECT v > 0 AS positive, count(*) FROM m GROUP BY"
-                + " v > 0;\n";
+                    + " v > 0;\n";
     private static final String TARGET =
             "CREATE TABLE t WITH ('connector' = 'merge', 'url' = '${URL:-jdbc:postgresql://a/b}',"
                 + " 'table-name' = 't', 'username' = 'postgres') LIKE m (EXCLUDING OPTIONS); INSERT"
@@ -102,9 +103,9 @@ class EditsIT {
                         "  added    topic 'high': sees only the changes that come next",
                         "  dropped  sink 't'");
         assertThat(check(ALL, ALL.replace(" t ", " u ")).out())
-                .contains("refused  sink 't': it is now sink 'u'");
+                .contains("refused  sink 't': sink 'u' takes its place");
         assertThat(check(TABLE + TARGET, (TABLE + TARGET).replaceAll("\\bm\\b", "n")).out())
-                .contains("refused  table 'm': it is now table 'n'");
+                .contains("refused  table 'm': table 'n' takes its place");
         assertThat(check(TABLE + TARGET, ALL).out()).contains("refused  table 'm': its key index");
         assertThat(check(ALL, "SET 'tidemark.name' = 'other';" + ALL).out())
                 .contains("refused  the job: tidemark.name was [job]");
@@ -116,6 +117,38 @@ class EditsIT {
                                         folder.toString())
                                 .error(1))
                 .contains("there is no savepoint at");
+    }
+
+    @Test
+    void whatWouldRepeatRowsOrLackThemIsRefused() throws IOException {
+        assertThat(check(ALL, ALL.replace("STREAM sums", "STREAM sums2")).out())
+                .contains("refused  stream 'sums': stream 'sums2' takes its place");
+        String twice = ALL + "INSERT INTO t SELECT id + 100, ts, v FROM m;";
+        assertThat(check(ALL, twice).out())
+                .contains("refused  sink 't': it reads one table once more");
+        assertThat(check(twice, ALL).lines()).contains("  kept     sink 't'");
+        assertThat(
+                        check(
+                                        ALL,
+                                        ALL.replace(
+                                                "t SELECT * FROM m",
+                                                "t SELECT id, max(ts), sum(v) FROM m GROUP BY id,"
+                                                        + " v"))
+                                .out())
+                .contains("refused  sink 't': its plan has gained");
+        String generated =
+                "CREATE TABLE g (id INT) WITH ('connector' = 'datagen'); CREATE TOPIC ids AS SELECT"
+                        + " * FROM g;";
+        assertThat(check(generated, generated.replaceAll("\\bg\\b", "h")).out())
+                .contains("refused  table 'g': table 'h' takes its place");
+    }
+
+    @Test
+    void aTableMayLeaveATopicThatItShares() throws IOException {
+        String one = "CREATE DATABASE shop;" + TABLE.replace(" m ", " shop.m ");
+        String topic = "CREATE TOPIC whole AS DATABASE shop;";
+        assertThat(check(one + TABLE.replace(" m ", " shop.n ") + topic, one + topic).lines())
+                .anyMatch(line -> line.matches(" +dropped +topic 'whole: .*n'"));
     }
 
     private static String row(int id, int second, int v) {

@@ -1,21 +1,22 @@
 package io.tidemark.e2e;
 
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.jdbc.Product;
-import java.nio.file.Files;
-import io.tidemark.e2e.support.TestDatabase;
-import io.tidemark.e2e.support.Outcome;
-import java.nio.file.Path;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidemark.e2e.support.TargetDatabase;
-import java.io.IOException;
 import io.tidemark.e2e.support.Cli;
-import java.util.Map;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.MergeScript;
-import static org.assertj.core.api.Assertions.assertThat;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.e2e.support.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /**
  * {@code verify}, on single jobs. {@code OperationsIT} has it on the whole pipeline, under load.
@@ -200,7 +201,8 @@ class VerifyIT {
 
             Outcome outcome = Cli.verify(folder, "--settle", "1 s");
             assertThat(outcome.lines()).isEmpty();
-            assertThat(outcome.err()).contains("1 not judged: in flight");
+            assertThat(outcome.err())
+                    .contains("1 not judged: in flight", "no row of latest could be judged");
         }
     }
 

@@ -1,24 +1,25 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.merge.store.Contents;
-import io.tidemark.merge.table.Filling;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import io.tidemark.merge.table.Strategy;
-import java.util.List;
-import io.tidemark.merge.table.OwnColumn;
-import java.util.HexFormat;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.sql.SQLException;
-import io.tidemark.merge.table.Column;
-import java.util.stream.IntStream;
-import io.tidemark.merge.table.Layout;
-import java.io.IOException;
-import java.util.Base64;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.util.function.ThrowingConsumer;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
+
+import io.tidemark.merge.store.Contents;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a target in slices by a hash of its key, since each answer is held whole. */
 record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout layout)

@@ -1,26 +1,27 @@
 package io.tidemark.merge.jdbc;
 
-import java.sql.Statement;
-import io.tidemark.merge.store.Contents;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Strategy;
-import io.tidemark.merge.table.Family;
-import io.tidemark.common.jdbc.Product;
-import java.util.List;
-import java.sql.ResultSet;
-import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.table.OwnColumn;
-import java.sql.SQLException;
-import java.sql.Connection;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Layout;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.Base64;
-import org.apache.flink.util.function.ThrowingConsumer;
-import io.tidemark.merge.table.MergeTarget;
-import org.jspecify.annotations.Nullable;
 import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.merge.store.Contents;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.Strategy;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a target in one query, which sees whole commits. */
 record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {

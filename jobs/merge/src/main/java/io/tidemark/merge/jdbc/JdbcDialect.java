@@ -1,8 +1,8 @@
 package io.tidemark.merge.jdbc;
 
-import io.tidemark.merge.store.Contents;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.store.Contents;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.Stage;

@@ -1,15 +1,15 @@
 package io.tidemark.merge.store;
 
-import java.util.Optional;
-import java.sql.SQLException;
-import org.apache.flink.util.function.ThrowingConsumer;
-import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Column;
-import java.util.stream.Stream;
 import io.tidemark.merge.table.Layout;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
+import io.tidemark.merge.table.MergeTarget;
 import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** The current rows of a target. */
 public interface Contents {

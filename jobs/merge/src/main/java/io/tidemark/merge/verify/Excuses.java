@@ -1,16 +1,16 @@
 package io.tidemark.merge.verify;
 
 import io.tidemark.common.change.Clocks;
-import java.util.HashMap;
-import io.tidemark.common.feed.Leeway;
-import java.util.List;
-import io.tidemark.common.change.LaneSignal;
-import java.io.Serializable;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.EventWire;
-import java.util.OptionalLong;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.feed.Leeway;
 import io.tidemark.common.runtime.Step;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.OptionalLong;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** The leeways of one target, with the times at which they start or end. */

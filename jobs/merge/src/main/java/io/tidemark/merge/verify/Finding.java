@@ -1,13 +1,13 @@
 package io.tidemark.merge.verify;
 
-import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.types.StringValue;
 import io.tidemark.common.runtime.Wire;
+import io.tidemark.common.runtime.WireType;
+import java.io.IOException;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
-import io.tidemark.common.runtime.WireType;
-import java.util.List;
-import java.io.IOException;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.types.StringValue;
 
 /**
  * The verdict on one row. Its parts are JSON objects, or empty.

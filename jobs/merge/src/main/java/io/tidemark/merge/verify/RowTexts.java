@@ -1,18 +1,18 @@
 package io.tidemark.merge.verify;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Set;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.merge.table.Column;
-import java.util.stream.IntStream;
 import io.tidemark.merge.table.MergeTarget;
-import java.util.ArrayList;
-import java.time.ZoneOffset;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import java.util.List;
 import java.time.DateTimeException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one target as lists of comparable texts. */
 final class RowTexts {

@@ -1,30 +1,32 @@
 package io.tidemark.merge.verify;
 
-import java.util.Map;
-import java.time.format.DateTimeFormatter;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.math.BigDecimal;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import io.tidemark.merge.table.Column;
-import java.util.TreeMap;
-import java.time.LocalDate;
-import com.fasterxml.jackson.databind.node.DecimalNode;
-import io.tidemark.common.json.MalformedException;
-import java.time.LocalTime;
-import io.tidemark.merge.table.Family;
-import io.tidemark.common.jdbc.Product;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.Locale;
-import io.tidemark.common.json.Json;
-import java.time.DateTimeException;
-import java.time.LocalDateTime;
-import java.math.RoundingMode;
-import java.util.Objects;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.math.BigInteger;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Family;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells a value as its column would keep it, in one way for what we write and for what the
@@ -32,7 +34,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 record Spelling(LogicalType declared, Column column, Product product) {
     /** Flink's own sums depend on the order of their rows. */
-    private static final double RELATIVE_ERROR = 1e-9;
+    private static final double DOUBLE_ERROR = 1e-9;
+
+    private static final double FLOAT_ERROR = 1e-6;
 
     private static final Pattern SINGLE = Pattern.compile("real|float\\b.*|.*Float32.*");
     private static final Pattern DOUBLE = Pattern.compile("double.*|.*Float64.*");
@@ -70,12 +74,15 @@ record Spelling(LogicalType declared, Column column, Product product) {
         if (expected == null
                 || found == null
                 || expected.equals(found)
-                || !declared.is(LogicalTypeRoot.DOUBLE)) {
+                || !declared.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
             return Objects.equals(expected, found);
         }
         try {
-            return Math.abs(Double.parseDouble(found) / Double.parseDouble(expected) - 1)
-                    <= RELATIVE_ERROR;
+            double wanted = Double.parseDouble(expected);
+            double error = declared.is(LogicalTypeRoot.FLOAT) ? FLOAT_ERROR : DOUBLE_ERROR;
+            return Double.isFinite(wanted)
+                    && Math.abs(Double.parseDouble(found) - wanted)
+                            <= error * (wanted == 0 ? 1 : Math.abs(wanted));
         } catch (NumberFormatException e) {
             return false;
         }

@@ -1,36 +1,36 @@
 package io.tidemark.cli.verify;
 
-import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.configuration.StateRecoveryOptions;
-import io.tidemark.cli.local.EmbeddedCluster;
-import java.util.concurrent.CompletableFuture;
-import java.util.List;
-import io.tidemark.cli.local.WorkFolder;
-import org.apache.flink.runtime.minicluster.MiniCluster;
-import io.tidemark.merge.verify.CompareStep;
-import java.util.HashMap;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.common.script.Script;
-import java.time.Duration;
-import java.util.Map;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import java.util.ArrayList;
-import io.tidemark.common.settings.JobConfiguration;
-import io.tidemark.cli.local.LocalSink;
-import io.tidemark.common.settings.Settings;
-import org.apache.flink.configuration.Configuration;
-import java.util.Optional;
-import io.tidemark.common.postgres.TableName;
-import java.nio.file.Path;
-import org.apache.flink.configuration.CoreOptions;
-import io.tidemark.common.plan.Recomputation;
-import io.tidemark.merge.verify.Finding;
-import org.apache.flink.configuration.RestartStrategyOptions;
-import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.Terminal;
+import io.tidemark.cli.local.EmbeddedCluster;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.local.LocalSink;
+import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.plan.Recomputation;
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.settings.JobConfiguration;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.merge.verify.CompareStep;
+import io.tidemark.merge.verify.Finding;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** One recomputation and comparison of all targets, as a job on an embedded cluster. */
 final class Look {
@@ -78,7 +78,7 @@ final class Look {
         if (results.isEmpty()) {
             throw new ScriptException(
                     "the scripts write no 'merge' table, so there is nothing to verify. Name all"
-                        + " scripts of the pipeline.");
+                            + " scripts of the pipeline.");
         }
         StreamExecutionEnvironment job = new StreamExecutionEnvironment(configuration);
         List<Tally> tallies = new ArrayList<>();

@@ -1,15 +1,15 @@
 package io.tidemark.cli.verify;
 
-import java.util.Map;
-import java.util.HashMap;
-import java.util.Comparator;
 import io.tidemark.merge.verify.Finding;
-import java.util.TreeMap;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.EnumMap;
-import org.jspecify.annotations.Nullable;
-import java.util.Locale;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What one look has found in one target. */
 final class Tally {
@@ -65,6 +65,10 @@ final class Tally {
         return count(Finding.Kind.MISSING)
                 + count(Finding.Kind.EXTRA)
                 + count(Finding.Kind.DIFFERENT);
+    }
+
+    boolean hasJudgedNothing() {
+        return counts.isEmpty() && !excused.isEmpty();
     }
 
     List<Finding> faults() {

@@ -1,20 +1,20 @@
 package io.tidemark.cli.verify;
 
-import java.time.Duration;
-import java.util.concurrent.Callable;
 import io.tidemark.cli.ScriptArguments;
-import java.util.Locale;
-import java.util.List;
-import io.tidemark.cli.TimeOption;
-import java.util.Optional;
-import java.nio.file.Path;
-import io.tidemark.cli.output.OutputFormat;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import io.tidemark.cli.local.LocalScript;
-import picocli.CommandLine.Command;
 import io.tidemark.cli.Terminal;
+import io.tidemark.cli.TimeOption;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.output.OutputFormat;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code tidemark verify}. */
 @Command(
@@ -114,7 +114,15 @@ public final class VerifyCommand implements Callable<Integer> {
         if (!rows.isEmpty()) {
             output.printTexts(COLUMNS, rows, terminal.out());
         }
-        tallies.forEach(tally -> terminal.progress(tally.summary()));
+        for (Tally tally : tallies) {
+            terminal.progress(tally.summary());
+            if (tally.hasJudgedNothing()) {
+                terminal.warn(
+                        "no row of "
+                                + tally.table()
+                                + " could be judged, so it may be wholly wrong.");
+            }
+        }
         return rows.isEmpty() ? 0 : 1;
     }
 }
