@@ -71,6 +71,10 @@ provide_clickhouse() {
 
 # An API server with its client, an object store, and Prometheus' checker of rules.
 provide_kubernetes() {
+  if [[ -z ${FLINK_OPERATOR_CRDS:-} ]]; then
+    missing "the tests of k8s/. Set FLINK_OPERATOR_CRDS to the folder 'crds' of the Flink Kubernetes operator's Helm chart."
+    return
+  fi
   if [[ -n ${KUBERNETES_TOOLS:-} ]]; then
     return
   elif install kubernetes-server=1.34 kubernetes-client=1.34 etcd minio-server &&

@@ -18,6 +18,10 @@ is_release() {
 # build MODULE PRODUCT UNRELATED_PATHS [MAVEN_OPTION...], if the product is missing or older than a source.
 build() (
   cd "$home" || exit 1
+  # Two builds at once would overwrite each other's files.
+  if command -v flock >/dev/null; then
+    exec 9<pom.xml && flock 9
+  fi
   if [[ -f $2 && -z $(find pom.xml common jobs tools \( -name target -o -name test \) -prune -o \
     -type f -newer "$2" -print | grep -vE "$3" | head -n 1) ]] &&
     { [[ $2 == *.jar ]] || grep -qF "$home/common/" "$2"; }; then

@@ -1,6 +1,5 @@
 package io.tidemark.common.changelog;
 
-import java.util.Map;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.ChangeSource;
@@ -9,6 +8,7 @@ import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.json.MessageReader.Envelope;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 

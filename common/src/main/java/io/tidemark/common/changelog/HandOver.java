@@ -1,28 +1,28 @@
 package io.tidemark.common.changelog;
 
-import io.tidemark.common.json.MessageReader;
-import java.util.function.Consumer;
-import io.tidemark.common.runtime.Initializer;
-import io.tidemark.common.change.SnapshotPhase;
-import io.tidemark.common.change.EventWire;
-import io.tidemark.common.clock.ProgressValve;
-import java.util.List;
-import io.tidemark.common.connector.ChangeSink;
-import java.util.HashMap;
-import io.tidemark.common.change.TableShape;
-import io.tidemark.common.connector.ChangeSource;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Change;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import java.util.function.Supplier;
-import io.tidemark.common.change.Progress;
-import java.util.Optional;
-import java.util.Collections;
-import io.tidemark.common.json.MessageWriter;
-import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.clock.ProgressValve;
+import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Step;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Leaves Kafka out: a topic's reader gets its writers' messages and markers within one job. */
 public final class HandOver implements MessageSource {

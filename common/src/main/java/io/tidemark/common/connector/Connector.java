@@ -1,7 +1,7 @@
 package io.tidemark.common.connector;
 
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 

@@ -1,8 +1,6 @@
 package io.tidemark.common.feed;
 
-import org.apache.flink.api.dag.Transformation;
 import io.tidemark.common.change.Event;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import io.tidemark.common.connector.Preflight;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.rejects.Rejects;
@@ -11,6 +9,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** What all statements of a script add to: one Flink job, its rejects and its checks. */

@@ -1,8 +1,8 @@
 package io.tidemark.common.feed;
 
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import io.tidemark.common.change.Event;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A reason why some rows of a result may rightly differ from a recomputation.

@@ -1,6 +1,5 @@
 package io.tidemark.common.feed;
 
-import io.tidemark.common.index.Readers;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.Event;
@@ -12,6 +11,7 @@ import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.index.Readers;
 import io.tidemark.common.index.Versions;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.Definition;

@@ -1,9 +1,9 @@
 package io.tidemark.common.launch;
 
-import io.tidemark.common.edit.Verdict;
-import io.tidemark.common.edit.Savepoint;
 import io.tidemark.common.edit.SavedOperator;
-import java.util.Optional;
+import io.tidemark.common.edit.Savepoint;
+import io.tidemark.common.edit.Verdict;
+import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
@@ -14,6 +14,7 @@ import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -117,6 +118,7 @@ public final class ClusterJob {
             // The old script may have lost a variable, a client may not see the cluster's files,
             // and a JobManager that recovers no longer needs the savepoint. The operators still
             // judge their own state.
+            warn("the earlier state was not checked: " + Causes.describe(e));
             return Optional.empty();
         }
     }

@@ -1,29 +1,29 @@
 package io.tidemark.common.plan;
 
+import io.tidemark.common.change.Event;
+import io.tidemark.common.changelog.HandOver;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.Leeway;
+import io.tidemark.common.feed.TableFeed;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.Query;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.List;
-import java.util.HashSet;
-import io.tidemark.common.feed.TableFeed;
-import io.tidemark.common.connector.ChangeSource;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.common.feed.JobParts;
-import io.tidemark.common.script.Script;
-import java.util.Map;
-import io.tidemark.common.sql.Query;
-import io.tidemark.common.connector.DeclaredTable;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.api.dag.Transformation;
 import java.util.function.Supplier;
-import io.tidemark.common.connector.Connector;
-import io.tidemark.common.settings.Settings;
-import io.tidemark.common.changelog.HandOver;
-import io.tidemark.common.feed.Leeway;
-import io.tidemark.common.change.Event;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
-import io.tidemark.common.error.ScriptException;
 
 /**
  * The scripts of a pipeline as one job, which reads each source once and writes nothing. It needs a
@@ -97,7 +97,7 @@ public final class Recomputation {
             throw table.error(
                     "connector",
                     "it is computed from a table of one of Flink's connectors that never ends. Make"
-                        + " that table bounded, as 'scan.bounded.mode' does for Kafka.");
+                            + " that table bounded, as 'scan.bounded.mode' does for Kafka.");
         }
         List<Transformation<?>> operators = changes.getTransformation().getTransitivePredecessors();
         List<Leeway> leeways = new ArrayList<>();

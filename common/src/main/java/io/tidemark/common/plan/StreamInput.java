@@ -1,15 +1,14 @@
 package io.tidemark.common.plan;
 
-import io.tidemark.common.feed.Leeway;
-import java.util.ArrayList;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.Leeway;
 import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.index.FirstInsertStep;
 import io.tidemark.common.index.Retention;
@@ -28,6 +27,7 @@ import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -39,6 +39,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
 
 /** What a stream reads, and the services that its planner needs. */
 public final class StreamInput {

@@ -1,9 +1,8 @@
 package io.tidemark.common.plan;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
-import io.tidemark.common.change.Event;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.ResultFeed;
@@ -18,6 +17,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.operations.SinkModifyOperation;
 

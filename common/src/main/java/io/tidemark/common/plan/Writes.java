@@ -1,21 +1,17 @@
 package io.tidemark.common.plan;
 
-import io.tidemark.common.index.Readers;
-import io.tidemark.common.changelog.HandOver;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.HandOver;
 import io.tidemark.common.changelog.Publication;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.index.Readers;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.script.SqlText;
@@ -29,11 +25,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.operations.SinkModifyOperation;
+import org.jspecify.annotations.Nullable;
 
 /** The writes of a script. All statements that write one of our tables share its one sink. */
 final class Writes {

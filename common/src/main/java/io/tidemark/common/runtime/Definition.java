@@ -1,15 +1,15 @@
 package io.tidemark.common.runtime;
 
-import java.util.Objects;
-import java.util.List;
-import java.util.Optional;
-import java.util.HashMap;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.error.Refusal;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**

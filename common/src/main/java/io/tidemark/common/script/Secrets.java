@@ -14,7 +14,8 @@ public final class Secrets {
     private static final Pattern ABOUT_A_SECRET =
             Pattern.compile("(?i)jaas|[._-](url|path|dir|file|location|class|ms|seconds|enabled)$");
     private static final Pattern EMBEDDED =
-            Pattern.compile("(?i)password=\"?([^&\"\\s]+)|//[^/:@]*:([^/@]+)@");
+            Pattern.compile(
+                    "(?i)(?:password|secret)\\s*=\\s*[\"']?([^&\"'\\s]+)|//[^/:@]*:([^/@]+)@");
 
     // Longest first, so that a secret which holds another is blanked whole.
     private final Set<String> values =

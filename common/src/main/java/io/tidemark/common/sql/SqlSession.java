@@ -1,6 +1,7 @@
 package io.tidemark.common.sql;
 
 import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.Feed;
 import io.tidemark.common.feed.JobParts;

@@ -1,6 +1,5 @@
 package io.tidemark.ingest;
 
-import java.util.Map;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
@@ -18,6 +17,7 @@ import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.wal.WalCapture;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.ConfigOption;
 
 /** {@code 'connector' = 'capture'}: a database table as a changelog. */

@@ -1,16 +1,16 @@
 package io.tidemark.cli;
 
-import org.jspecify.annotations.Nullable;
-import io.tidemark.common.edit.Verdict;
-import picocli.CommandLine.Option;
-import java.io.IOException;
 import io.tidemark.cli.local.LocalScript;
+import io.tidemark.common.edit.Verdict;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 /** {@code tidemark check}. */
 @Command(

@@ -1,6 +1,5 @@
 package io.tidemark.cli;
 
-import io.tidemark.cli.verify.VerifyCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.cluster.SavepointCommand;
@@ -12,6 +11,7 @@ import io.tidemark.cli.demo.DemoCommand;
 import io.tidemark.cli.init.InitCommand;
 import io.tidemark.cli.serve.ServeCommand;
 import io.tidemark.cli.subscribe.SubscribeCommand;
+import io.tidemark.cli.verify.VerifyCommand;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;

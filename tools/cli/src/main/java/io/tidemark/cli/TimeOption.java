@@ -1,8 +1,8 @@
 package io.tidemark.cli;
 
+import io.tidemark.common.error.ScriptException;
 import java.time.Duration;
 import org.apache.flink.util.TimeUtils;
-import io.tidemark.common.error.ScriptException;
 
 /** The value of an option that is a length of time. */
 public final class TimeOption {

@@ -53,7 +53,7 @@ class DocsIT {
                     Map.entry("bin/tidemark serve", AlertsIT.class),
                     Map.entry(
                             "bin/tidemark verify sql/ingest.sql sql/watermark.sql sql/window.sql"
-                                + " sql/merge.sql",
+                                    + " sql/merge.sql",
                             OperationsIT.class),
                     Map.entry("bin/bench", CommandsIT.class),
                     Map.entry(

@@ -226,6 +226,8 @@ class InitIT {
                                     .error(1))
                     .contains("refused the login", "DB_PASSWORD")
                     .doesNotContain("5ecret");
+            database.execute("CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE t_copy (id int)");
+            assertThat(init(database.url(), "t").error(1)).contains("t_copy exists", "--name");
             assertThat(init("jdbc:oracle:thin:@h", "t").error(2)).contains("jdbc:postgresql://");
             assertThat(folder).isEmptyDirectory();
         }

@@ -1,18 +1,19 @@
 package io.tidemark.e2e;
 
-import io.tidemark.merge.postgres.PostgresCatalog;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.concurrent.TimeUnit;
-import io.tidemark.merge.mysql.MySqlCatalog;
-import io.tidemark.merge.jdbc.Catalog;
-import java.time.Duration;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.tidemark.e2e.support.Eventually;
-import org.junit.jupiter.api.Timeout;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.e2e.support.TargetDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.merge.jdbc.Catalog;
+import io.tidemark.merge.mysql.MySqlCatalog;
+import io.tidemark.merge.postgres.PostgresCatalog;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The lock under which merge creates its tables. */
 class SetupLockIT {

@@ -1,6 +1,5 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.common.runtime.Definition;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.bytes.ByteReader;
@@ -13,6 +12,7 @@ import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
 import io.tidemark.common.metrics.StreamMeter;
+import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.Routed;

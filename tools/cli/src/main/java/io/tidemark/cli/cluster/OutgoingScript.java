@@ -11,6 +11,7 @@ import io.tidemark.common.settings.Settings;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.configuration.StateRecoveryOptions;
 
 /** A script that is about to go to a cluster, which fills in its variables. */
 final class OutgoingScript {
@@ -32,6 +33,15 @@ final class OutgoingScript {
         this.definitions = definitions;
         this.variables = Variables.foreseen(definitions, secrets);
         this.script = Script.parse(file.toString(), text, variables, secrets);
+        String savepoint = StateRecoveryOptions.SAVEPOINT_PATH.key();
+        if (definitions.containsKey(savepoint) || script.setting(savepoint).isPresent()) {
+            throw new ScriptException(
+                    file
+                            + ": '"
+                            + savepoint
+                            + "' would stay with the job, and take each upgrade back to that state."
+                            + " Remove it, and use --from-savepoint.");
+        }
     }
 
     /** A file's name would not do: two pipelines may each have a window.sql. */

@@ -3,6 +3,7 @@ package io.tidemark.cli.cluster;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.Terminal;
+import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.JobLabels;
@@ -48,7 +49,11 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
         } else {
             path = pathOf(result);
         }
-        job.awaitEnd();
+        try {
+            job.awaitEnd();
+        } catch (Refusal | FlinkRest.Unanswered e) {
+            throw new Refusal(Causes.describe(e) + " Its savepoint is " + path);
+        }
         return path;
     }
 
@@ -83,7 +88,7 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
     private String pathOf(JsonNode result) {
         if (!result.has("location")) {
             throw new Refusal(
-                    "job '%s' took no savepoint, and is %s: %s. Check that it runs well, and that the cluster can write to %s."
+                    "job '%s' took no savepoint, and is %s: %s. Check that it runs well, and that the cluster can write to %s. If it keeps restarting, cancel it in Flink, and submit it with --from-savepoint and the checkpoint that 'status --output json' names."
                             .formatted(
                                     job.name(),
                                     job.state(),

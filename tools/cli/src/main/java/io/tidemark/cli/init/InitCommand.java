@@ -15,6 +15,10 @@ import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Callable;
@@ -85,13 +89,15 @@ public final class InitCommand implements Callable<Integer> {
         }
         Database database = database();
         TableSurvey survey = survey(database);
-        Map<String, String> scripts =
+        StarterScripts starter =
                 new StarterScripts(
-                                survey,
-                                database,
-                                table,
-                                name != null ? name : StarterScripts.stemOf(survey.shape().name()))
-                        .byFileName();
+                        survey,
+                        database,
+                        table,
+                        name != null ? name : StarterScripts.stemOf(survey.shape().name()));
+        Map<String, String> scripts = starter.byFileName();
+        demandNewFiles(scripts);
+        demandNewTable(database, starter.target());
         write(scripts);
         terminal.progress(
                 "Table "
@@ -99,6 +105,10 @@ public final class InitCommand implements Callable<Integer> {
                         + " is captured by method '"
                         + survey.method().get("method")
                         + "'.");
+        terminal.progress(
+                "merge.sql creates table "
+                        + starter.target()
+                        + " in the same database, as the same user.");
         survey.notes().forEach(note -> terminal.progress("note: " + note));
         scripts.keySet().forEach(file -> terminal.out().println(folder.resolve(file)));
         return 0;
@@ -148,7 +158,30 @@ public final class InitCommand implements Callable<Integer> {
         }
     }
 
-    private void write(Map<String, String> scripts) {
+    /** The scripts run unread, and would write into a table that has another purpose. */
+    private static void demandNewTable(Database database, String target) {
+        try (Connection connection = database.connect()) {
+            DatabaseMetaData catalog = connection.getMetaData();
+            try (ResultSet tables =
+                    catalog.getTables(
+                            connection.getCatalog(),
+                            connection.getSchema(),
+                            target.replace("_", catalog.getSearchStringEscape() + "_"),
+                            null)) {
+                if (tables.next()) {
+                    throw new Refusal(
+                            "table "
+                                    + target
+                                    + " exists, and the pipeline would write to it. Choose another"
+                                    + " name with --name.");
+                }
+            }
+        } catch (SQLException e) {
+            throw database.refusal(e);
+        }
+    }
+
+    private void demandNewFiles(Map<String, String> scripts) {
         for (String file : scripts.keySet()) {
             if (Files.exists(folder.resolve(file), LinkOption.NOFOLLOW_LINKS)) {
                 throw new ScriptException(
@@ -156,6 +189,9 @@ public final class InitCommand implements Callable<Integer> {
                                 + " exists. Remove it, or name another folder with --to.");
             }
         }
+    }
+
+    private void write(Map<String, String> scripts) {
         try {
             Files.createDirectories(folder.toAbsolutePath());
             for (Map.Entry<String, String> script : scripts.entrySet()) {

@@ -38,14 +38,14 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
                         window -> {
                             scripts.put("watermark.sql", watermark());
                             scripts.put("window.sql", window(window));
-                            scripts.put(
-                                    "merge.sql",
-                                    merge(window.shape(), stem + "_10m", stem + "_10m"));
+                            scripts.put("merge.sql", merge(window.shape(), stem + "_10m"));
                         },
-                        () ->
-                                scripts.put(
-                                        "merge.sql", merge(survey.shape(), stem, stem + "_copy")));
+                        () -> scripts.put("merge.sql", merge(survey.shape(), stem)));
         return scripts;
+    }
+
+    String target() {
+        return stem + (StarterWindow.of(survey.shape()).isPresent() ? "_10m" : "_copy");
     }
 
     private String ingest() {
@@ -112,7 +112,7 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
                         window.selectList());
     }
 
-    private String merge(TableShape shape, String topic, String target) {
+    private String merge(TableShape shape, String topic) {
         return """
         -- Keeps a table equal to a topic, exactly once. The table is created if it is missing.
 
@@ -129,7 +129,7 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
                         stem,
                         ScriptText.columns(shape),
                         topic,
-                        ScriptText.options(login("merge", target)));
+                        ScriptText.options(login("merge", target())));
     }
 
     private Map<String, String> login(String connector, String table) {

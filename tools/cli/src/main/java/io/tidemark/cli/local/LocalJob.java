@@ -1,9 +1,9 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.common.edit.Verdict;
-import io.tidemark.common.edit.Savepoint;
 import io.tidemark.cli.LogFile;
 import io.tidemark.cli.Terminal;
+import io.tidemark.common.edit.Savepoint;
+import io.tidemark.common.edit.Verdict;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.rejects.Rejects;

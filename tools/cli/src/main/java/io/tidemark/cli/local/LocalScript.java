@@ -1,17 +1,17 @@
 package io.tidemark.cli.local;
 
-import java.nio.file.Files;
-import io.tidemark.common.edit.Verdict;
-import io.tidemark.common.edit.Savepoint;
 import io.tidemark.common.edit.SavedOperator;
-import java.io.IOException;
+import io.tidemark.common.edit.Savepoint;
+import io.tidemark.common.edit.Verdict;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.sql.Query;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;

@@ -84,6 +84,7 @@ final class Deployment implements AutoCloseable {
         settings.put(
                 "metrics.reporter.prom.port",
                 metricPorts.stream().map(String::valueOf).collect(joining(",")));
+        settings.put("user.artifacts.base-dir", folder.resolve("artifacts").toString());
         settings.putAll(
                 Map.of(
                         "kubernetes.cluster-id",

@@ -46,6 +46,7 @@ class SubmitErrorsIT {
                 "URL=jdbc:postgresql://h/d?password=5ecret",
                 "s3.secret-key=5ecret",
                 "X=5ecret",
+                "JAAS=Module required clientSecret = '5ecret';",
                 "tidemark.kafka.properties.sasl.jaas.config=Module required password=\"5ecret\";"
             })
     void aSecretThatIsGivenByDefinitionIsRefusedWithAdvice(String definition) throws IOException {
@@ -85,6 +86,14 @@ class SubmitErrorsIT {
     void whatIsNoSecretGetsAsFarAsTheCluster(String option) throws IOException {
         assertThat(submit(NAMED + "CREATE TABLE t (id INT) WITH (" + option + ")").error(1))
                 .contains("cannot reach Flink at http://127.0.0.1:", "--cluster");
+    }
+
+    @Test
+    void aSavepointInTheSettingsIsRefused() throws IOException {
+        String key = "execution.state-recovery.path";
+        assertThat(submit(NAMED, "-D", key + "=/old").error(2)).contains(key, "--from-savepoint");
+        assertThat(submit(NAMED + "SET '" + key + "' = '/old';").error(2))
+                .contains(key, "--from-savepoint");
     }
 
     @Test

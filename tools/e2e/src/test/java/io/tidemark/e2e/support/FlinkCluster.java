@@ -103,7 +103,7 @@ public final class FlinkCluster implements AutoCloseable {
     public Child startApplication(Path jar, List<String> args) throws IOException {
         return daemon(
                 "container.entrypoint.StandaloneApplicationClusterEntryPoint",
-                Stream.concat(Stream.of("--jars", "local://" + jar), args.stream())
+                Stream.concat(Stream.of("--jars", "local://" + jar, "--"), args.stream())
                         .toArray(String[]::new));
     }
 

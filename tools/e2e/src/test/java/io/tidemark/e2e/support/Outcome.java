@@ -1,13 +1,13 @@
 package io.tidemark.e2e.support;
 
-import java.util.ArrayList;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
-import com.fasterxml.jackson.databind.JsonNode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MalformedException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** What a command printed, and its exit status. */
