@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -22,7 +23,6 @@ import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
-import org.apache.flink.util.IOUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -97,7 +97,9 @@ final class GuardedWriter
                                     .all())
                     .forEach((place, end) -> ends.put(place.partition(), end.offset()));
         } catch (IOException | RuntimeException e) {
-            IOUtils.closeQuietly(opened);
+            if (opened != null) {
+                closeStock(opened);
+            }
             admin.close(Duration.ZERO);
             throw e;
         }
@@ -208,6 +210,22 @@ final class GuardedWriter
     @Override
     public void close() {
         QuietClose.of(() -> admin.close(Duration.ZERO));
-        QuietClose.of(stock);
+        closeStock(stock);
+    }
+
+    /**
+     * Flink's writer never closes its admin client, so each restart would leave a thread and its
+     * sockets behind.
+     */
+    private static void closeStock(AutoCloseable writer) {
+        QuietClose.of(writer);
+        QuietClose.of(
+                () -> {
+                    Field field = writer.getClass().getDeclaredField("adminClient");
+                    field.setAccessible(true);
+                    if (field.get(writer) instanceof Admin forgotten) {
+                        forgotten.close(Duration.ZERO);
+                    }
+                });
     }
 }
