@@ -51,7 +51,8 @@ public final class EmbeddedCluster {
                                 .setCommonBindAddress("127.0.0.1")
                                 .setNumTaskManagers(1)
                                 .setNumSlotsPerTaskManager(slots)
-                                .build());
+                                .build(),
+                        SharedRpc::borrow);
         cluster.start();
         return cluster;
     }

@@ -1,0 +1,38 @@
+package io.tidemark.cli.local;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.runtime.rpc.RpcSystem;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.Reference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One copy of Flink's RPC classes for all clusters of this process. Each would otherwise unpack and
+ * load 2,000 classes of its own.
+ */
+final class SharedRpc {
+    private static @Nullable RpcSystem loaded;
+
+    private SharedRpc() {}
+
+    static synchronized Reference<RpcSystem> borrow() {
+        if (loaded == null) {
+            loaded = load();
+        }
+        return Reference.borrowed(loaded);
+    }
+
+    private static RpcSystem load() {
+        try {
+            WorkFolder folder = WorkFolder.temporary();
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeQuietly(folder)));
+            return RpcSystem.load(
+                    new Configuration().set(CoreOptions.TMP_DIRS, folder.path().toString()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}
