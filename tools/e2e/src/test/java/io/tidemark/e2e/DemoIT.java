@@ -100,6 +100,8 @@ class DemoIT {
                 Map.of(
                         "PROJECT",
                         Project.HOME.toString(),
+                        "MAVEN_OPTS",
+                        "-XX:TieredStopAtLevel=1",
                         "JAVA_OPTS",
                         "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir="
                                 + Files.createDirectories(folder.resolve("tmp"))),

@@ -123,7 +123,7 @@ class EditsIT {
     void whatWouldRepeatRowsOrLackThemIsRefused() throws IOException {
         assertThat(check(ALL, ALL.replace("STREAM sums", "STREAM sums2")).out())
                 .contains("refused  stream 'sums': stream 'sums2' takes its place");
-        String twice = ALL + "INSERT INTO t SELECT id + 100, ts, v FROM m;";
+        String twice = ALL + "INSERT INTO t SELECT * FROM m WHERE v > 5;";
         assertThat(check(ALL, twice).out())
                 .contains("refused  sink 't': it reads one table once more");
         assertThat(check(twice, ALL).lines()).contains("  kept     sink 't'");

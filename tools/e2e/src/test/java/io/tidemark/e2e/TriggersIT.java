@@ -93,13 +93,10 @@ class TriggersIT {
         try (Cli job = capture.start("--output", "csv", "-D", "tidemark.restore.behind=replay")) {
             job.until(
                     () ->
-                            assertThat(
-                                            job.out()
-                                                    .lines()
-                                                    .map(line -> line.replace("'", ""))
-                                                    .toList())
-                                    .hasSize(6));
-            assertThat(job.out()).contains("9,a", "3,c", "4,d", "1,a", "2,b");
+                            assertThat(job.out().lines())
+                                    .containsExactlyInAnyOrder(
+                                            "op,id,v", "+I,1,a", "+I,2,b", "-D,1,a", "-D,2,b",
+                                            "+I,9,a", "+I,3,c", "+I,4,d"));
         }
     }
 

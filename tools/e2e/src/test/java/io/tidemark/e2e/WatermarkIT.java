@@ -267,7 +267,12 @@ class WatermarkIT {
             job.until(() -> assertThat(job.out()).contains("+I,2,0"));
         }
 
-        in.send(0, put("c", 4, 10, 0), put("d", 1, 1, 0), put("u", 2, 2, 5), put("c", 5, 11, 0));
+        in.send(
+                0,
+                put("c", 4, 10, 0),
+                put("d", 1, 1, 0),
+                "{'op':'u','before':{'id':2,'ts':2000,'v':0},'after':{'id':2,'ts':2000,'v':5}}",
+                put("c", 5, 11, 0));
         try (Cli job = Cli.start(folder, first + added, options)) {
             job.until(() -> assertThat(out.table()).hasSize(2));
         }

@@ -40,6 +40,7 @@ final class ServerChild implements AutoCloseable {
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.environment().remove(Frames.TOKEN_VARIABLE);
         process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
         String ready = requireNonNull(process.inputReader(UTF_8).readLine(), "serve did not start");
         socket = URI.create(ready.replace("ready: http", "ws")).resolve(Frames.PATH);
     }

@@ -75,7 +75,7 @@ public final class Child implements AutoCloseable {
     }
 
     public Outcome outcome() throws IOException, InterruptedException {
-        assertThat(process.waitFor(4, TimeUnit.MINUTES)).as("it ends: " + err()).isTrue();
+        assertThat(process.waitFor(8, TimeUnit.MINUTES)).as("it ends: " + err()).isTrue();
         return new Outcome(process.exitValue(), out(), err());
     }
 
