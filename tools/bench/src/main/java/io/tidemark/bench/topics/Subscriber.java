@@ -62,7 +62,7 @@ final class Subscriber implements WebSocket.Listener, AutoCloseable {
             int partition = text.charAt(at + PARTITION.length()) - '0';
             int digits = at + PARTITION.length() + 1 + OFFSET.length();
             if (Long.parseLong(text, digits, text.indexOf(',', digits), 10) != next[partition]++) {
-                right.complete(false);
+                fail("got a message out of turn in partition " + partition);
             }
             count++;
         }
@@ -76,13 +76,19 @@ final class Subscriber implements WebSocket.Listener, AutoCloseable {
 
     @Override
     public @Nullable CompletionStage<?> onClose(WebSocket from, int status, String reason) {
-        right.complete(false);
+        fail("was sent away with " + status + " " + reason);
         return null;
     }
 
     @Override
     public void onError(WebSocket from, Throwable error) {
-        right.complete(false);
+        fail("lost its connection: " + error);
+    }
+
+    private void fail(String how) {
+        if (right.complete(false) && reading) {
+            System.err.println("After " + count + " messages, a subscriber " + how);
+        }
     }
 
     @Override
