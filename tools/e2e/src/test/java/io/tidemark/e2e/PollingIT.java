@@ -268,6 +268,22 @@ class PollingIT {
         }
     }
 
+    /** With few flags in a larger table, MySQL would merge two indexes, and then wait for locks. */
+    @Test
+    void aResetNeverWaitsForAWriter() throws Exception {
+        database.execute(insertMany(1, 9_000, "now(), 1"));
+        database.execute(
+                "UPDATE m SET flag = 0 WHERE id % 300 <> 0; CREATE INDEX by_flag ON m (flag); "
+                        + database.pick("ANALYZE m", "ANALYZE TABLE m"));
+        capture.copy(database, "m", "method=flag", "cursor-column=flag", NO_COMPARISON);
+        try (Connection writer = database.begin("UPDATE m SET v = 'new', flag = 1 WHERE id = 101");
+                Cli job = capture.start()) {
+            job.until(() -> assertThat(database.rows("SELECT id FROM m WHERE flag = 1")).isEmpty());
+            writer.commit();
+            job.until(capture::assertCopies);
+        }
+    }
+
     @Test
     void anIdlePollReadsNoRowsAndALostConnectionIsRetried() throws Exception {
         database.execute(insertMany(1, 3_000, "'2024-01-01', 1"));

@@ -151,8 +151,9 @@ public record MySqlDialect() implements Dialect {
     }
 
     @Override
-    public String lockOrSkip() {
-        return "FOR UPDATE SKIP LOCKED";
+    public String lockOrSkip(String keys) {
+        // A plan that merges two indexes waits for locks in spite of SKIP LOCKED.
+        return " FORCE INDEX (PRIMARY) WHERE " + keys + " FOR UPDATE SKIP LOCKED";
     }
 
     @Override

@@ -59,8 +59,9 @@ final class FlagFinder implements Finder {
         Scan.Result page = scan.page(pending, scanned);
         found.accept(page.sightings());
         page.sightings().forEach(this::remember);
-        if (page.sightings().stream().anyMatch(this::isStored)) {
-            reset(pending.and(Condition.not(scan.after(page.end()))));
+        List<Scan.Line> stored = storedOf(page.lines());
+        for (int from = 0; from < stored.size(); from += KEYS_PER_UPDATE) {
+            reset(stored.subList(from, Math.min(from + KEYS_PER_UPDATE, stored.size())));
         }
         if (page.more()) {
             scanned = page.end();
@@ -88,6 +89,10 @@ final class FlagFinder implements Finder {
         }
     }
 
+    private List<Scan.Line> storedOf(List<Scan.Line> rows) {
+        return rows.stream().filter(row -> isStored(row.sighting())).toList();
+    }
+
     private boolean isStored(Sighting row) {
         Sent last = sent.get(keyOf(row));
         return last != null
@@ -100,47 +105,46 @@ final class FlagFinder implements Finder {
     }
 
     /**
-     * Reads the page again under locks. If this fails, its connection is closed, which rolls back.
+     * Reads the rows again under locks. If this fails, its connection is closed, which rolls back.
      */
-    private void reset(Condition page) throws SQLException {
+    private void reset(List<Scan.Line> rows) throws SQLException {
         Connection connection = session.connection();
-        Dialect dialect = session.dialect();
-        String assignments =
-                dialect.quote(flag.name())
-                        + " = "
-                        + flag.bind()
-                        + dialect.stampedColumns(connection, table.ref()).stream()
-                                .map(dialect::quote)
-                                .map(name -> ", " + name + " = " + name)
-                                .collect(joining());
         connection.setAutoCommit(false);
-        List<Scan.Line> unchanged =
-                scan.lockedPage(page, scanned).lines().stream()
-                        .filter(line -> isStored(line.sighting()))
-                        .toList();
-        for (int from = 0; from < unchanged.size(); from += KEYS_PER_UPDATE) {
-            update(
-                    assignments,
-                    unchanged.subList(from, Math.min(from + KEYS_PER_UPDATE, unchanged.size())));
+        List<Scan.Line> unchanged = storedOf(scan.lock(keysOf(rows).and(pending)));
+        if (!unchanged.isEmpty()) {
+            update(keysOf(unchanged));
         }
         connection.setAutoCommit(true);
         unchanged.forEach(line -> sent.remove(keyOf(line.sighting())));
     }
 
-    private void update(String assignments, List<Scan.Line> rows) throws SQLException {
-        Dialect dialect = session.dialect();
+    private Condition keysOf(List<Scan.Line> rows) {
         String key = table.key().stream().map(SourceColumn::bind).collect(joining(", ", "(", ")"));
+        return new Condition(
+                "(%s) IN (%s)"
+                        .formatted(
+                                session.dialect().list(table.key()),
+                                String.join(", ", Collections.nCopies(rows.size(), key))),
+                rows.stream().flatMap(row -> row.position().stream()).toList());
+    }
+
+    private void update(Condition keys) throws SQLException {
+        Dialect dialect = session.dialect();
+        String keptStamps =
+                dialect.stampedColumns(session.connection(), table.ref()).stream()
+                        .map(dialect::quote)
+                        .map(name -> ", " + name + " = " + name)
+                        .collect(joining());
         Sql.execute(
                 session.connection(),
-                "UPDATE %s SET %s WHERE (%s) IN (%s)"
+                "UPDATE %s SET %s = %s%s WHERE %s"
                         .formatted(
                                 dialect.sql(table.ref()),
-                                assignments,
-                                dialect.list(table.key()),
-                                String.join(", ", Collections.nCopies(rows.size(), key))),
-                Stream.concat(
-                                Stream.of(session.polling().flagDone()),
-                                rows.stream().flatMap(row -> row.position().stream()))
+                                dialect.quote(flag.name()),
+                                flag.bind(),
+                                keptStamps,
+                                keys.sql()),
+                Stream.concat(Stream.of(session.polling().flagDone()), keys.values().stream())
                         .toArray());
     }
 }

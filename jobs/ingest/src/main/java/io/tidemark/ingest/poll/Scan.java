@@ -100,14 +100,13 @@ final class Scan {
         return order;
     }
 
-    /** The rows behind a position, which may name only the first columns of the order, or none. */
-    Result page(Condition where, List<String> after) throws SQLException {
-        return page(where, after, "");
-    }
-
-    /** As {@link #page}, but it locks the rows, and leaves out those that others have locked. */
-    Result lockedPage(Condition where, List<String> after) throws SQLException {
-        return page(where, after, " " + session.dialect().lockOrSkip());
+    /** Locks the rows of some keys and reads them, but for those that others have locked. */
+    List<Line> lock(Condition keys) throws SQLException {
+        return Sql.list(
+                session.connection(),
+                select + session.dialect().lockOrSkip(keys.sql()),
+                this::line,
+                keys.values().toArray());
     }
 
     Condition after(List<String> position) {
@@ -121,12 +120,13 @@ final class Scan {
                                 position);
     }
 
-    private Result page(Condition where, List<String> after, String locking) throws SQLException {
+    /** The rows behind a position, which may name only the first columns of the order, or none. */
+    Result page(Condition where, List<String> after) throws SQLException {
         Condition all = where.and(after(after));
         List<Line> lines =
                 Sql.list(
                         session.connection(),
-                        select + " WHERE " + all.sql() + orderBy + " LIMIT " + pageRows + locking,
+                        select + " WHERE " + all.sql() + orderBy + " LIMIT " + pageRows,
                         this::line,
                         all.values().toArray());
         boolean more = lines.size() == pageRows;

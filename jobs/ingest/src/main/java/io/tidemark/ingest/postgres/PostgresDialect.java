@@ -145,8 +145,8 @@ public record PostgresDialect() implements Dialect {
     }
 
     @Override
-    public String lockOrSkip() {
-        return "FOR NO KEY UPDATE SKIP LOCKED";
+    public String lockOrSkip(String keys) {
+        return " WHERE " + keys + " FOR NO KEY UPDATE SKIP LOCKED";
     }
 
     @Override

@@ -11,10 +11,6 @@ public record Condition(String sql, List<String> values) {
         return new Condition(sql, List.of(values));
     }
 
-    public static Condition not(Condition condition) {
-        return new Condition("NOT (" + condition.sql + ")", condition.values);
-    }
-
     public Condition and(Condition other) {
         return join("AND", other);
     }

@@ -56,8 +56,12 @@ public interface Dialect extends Serializable {
     /** The columns that an update stamps with the time, unless it sets them. */
     List<String> stampedColumns(Connection connection, TableRef table) throws SQLException;
 
-    /** The clause that locks a query's rows for an update, and leaves out those that are locked. */
-    String lockOrSkip();
+    /**
+     * Ends a {@code SELECT ... FROM table alias} so that it locks the rows of some keys for an
+     * update. It leaves out those that are locked, and never waits, since that could deadlock the
+     * table's writers.
+     */
+    String lockOrSkip(String keys);
 
     /** A text that changes when the table is truncated or replaced, or loses a partition. */
     String storage(Connection connection, TableRef table) throws SQLException;
