@@ -26,16 +26,20 @@ public final class ProgressValve {
         int totalShares = 0;
         SnapshotPhase joined = SnapshotPhase.NONE;
         Clocks lowest = progress.clocks();
+        boolean unaware = false;
         for (Progress report : bySender.values()) {
             shares += report.shares();
             totalShares = Math.max(totalShares, report.totalShares());
             joined = joined.and(report.snapshot());
             lowest = lowest.min(report.clocks());
+            unaware |= report.wholeTable() && report.snapshot() == SnapshotPhase.NONE;
         }
         if (shares >= totalShares) {
             clocks = clocks.max(lowest);
         }
-        if (shares >= totalShares || joined == SnapshotPhase.RUNNING) {
+        // A sender that has not yet heard of its table's snapshot still has rows of it to send.
+        boolean endsEarly = joined == SnapshotPhase.ENDED && unaware;
+        if ((shares >= totalShares && !endsEarly) || joined == SnapshotPhase.RUNNING) {
             snapshot = joined;
         }
         return true;
