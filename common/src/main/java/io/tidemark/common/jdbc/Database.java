@@ -39,6 +39,9 @@ public record Database(
     public static final ConfigOption<String> PASSWORD =
             ConfigOptions.key("password").stringType().noDefaultValue();
 
+    /** MySQL lets an unknown user try a login plugin at random, which may be one that is off. */
+    private static final int PLUGIN_NOT_LOADED = 1524;
+
     private static final Pattern FORM =
             Pattern.compile(
                     "jdbc:\\w+://(?<address>(?<hosts>[^/?@\\s]+)/(?<name>[^/?]+))(\\?(?<query>.*))?");
@@ -191,9 +194,16 @@ public record Database(
         }
     }
 
+    private boolean isRefusedLogin(SQLException failure) {
+        String state = String.valueOf(failure.getSQLState());
+        return state.startsWith("28")
+                || state.equals("08004")
+                || (product() == Product.MYSQL && failure.getErrorCode() == PLUGIN_NOT_LOADED);
+    }
+
     /** Says why the database cannot be used. */
     public Refusal refusal(SQLException failure) {
-        String state = String.valueOf(failure.getSQLState());
+
         String cause =
                 Causes.describe(failure)
                         .replaceFirst("^(FATAL|ERROR): ", "")
@@ -201,7 +211,7 @@ public record Database(
                         .replaceFirst("\\.$", "");
         String server = product() + " at " + address();
         return refusal(
-                state.startsWith("28") || state.equals("08004")
+                isRefusedLogin(failure)
                         ? server
                                 + " refused the login: "
                                 + cause

@@ -2,7 +2,10 @@ package io.tidemark.e2e;
 
 import static io.tidemark.e2e.support.MergeScript.ID_AND_V;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidemark.common.error.Position;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.MergeScript;
 import io.tidemark.e2e.support.Servers;
@@ -220,6 +223,22 @@ class MergeProductsIT {
                                 "SELECT count() FROM system.mutations WHERE table = 't' AND"
                                         + " database = currentDatabase()"))
                 .isZero();
+    }
+
+    /** MySQL answers each unknown name in one of several ways. */
+    @Test
+    void everyUnknownUserOfMySqlIsToldOfTheLogin() throws Exception {
+        database = new TargetDatabase(Product.MYSQL);
+        for (int user = 0; user < 30; user++) {
+            Database unknown =
+                    new Database(
+                            database.url(),
+                            "unknown" + user,
+                            "wrong",
+                            new Position("job.sql", 1, 1));
+            assertThatThrownBy(() -> unknown.preflight(connection -> {}))
+                    .hasMessageContaining("refused the login");
+        }
     }
 
     @ParameterizedTest
