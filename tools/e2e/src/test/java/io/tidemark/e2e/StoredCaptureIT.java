@@ -1,17 +1,15 @@
 package io.tidemark.e2e;
 
+import static io.tidemark.e2e.support.StoredJob.changes;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Project;
-import io.tidemark.e2e.support.StoredSavepoint;
+import io.tidemark.e2e.support.StoredJob;
 import io.tidemark.e2e.support.TestDatabase;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,51 +20,16 @@ class StoredCaptureIT {
 
     @TempDir Path folder;
 
-    private Cli start(String job, TestDatabase database) throws IOException {
-        return Cli.start(
-                folder,
-                Files.readString(SAMPLE.resolve(job + ".sql")),
-                "--state",
-                folder.resolve("state").toString(),
-                "--output",
-                "csv",
-                "-D",
-                "URL=" + database.url());
-    }
-
-    private Cli resume(String job, TestDatabase database) throws IOException {
-        FileUtils.copyDirectory(
-                SAMPLE.resolve(job).toFile(),
-                folder.resolve("state/" + job + "/savepoints/sample").toFile());
-        return start(job, database);
-    }
-
-    private void keep(String job) throws IOException {
-        StoredSavepoint.keep(folder.resolve("state/" + job), folder, SAMPLE.resolve(job));
-        throw new AssertionError(
-                "The sample "
-                        + job
-                        + " was missing and has been written. Commit it, and run again.");
-    }
-
-    /** The changes that were printed, as in "I,time,1,1". */
-    private static List<String> changes(Cli job) {
-        return job.out()
-                .lines()
-                .filter(line -> !line.startsWith("op,"))
-                .map(line -> line.replace("'", ""))
-                .toList();
-    }
-
     @Test
     void polledTablesResumeWithOnlyWhatHasChanged() throws Exception {
+        StoredJob stored = new StoredJob(SAMPLE, "polled", folder);
         try (TestDatabase database = TestDatabase.create(Product.POSTGRESQL, "stored_polled")) {
             database.execute(
                     """
                     CREATE TABLE m1 (id int PRIMARY KEY, version int, changed timestamp DEFAULT '2025-01-01'); CREATE TABLE m2 (LIKE m1 INCLUDING ALL);
                     INSERT INTO m1 VALUES (1, 1), (2, 1), (3, 1), (4, 5)
                     """);
-            if (!Files.exists(SAMPLE.resolve("polled"))) {
+            if (stored.isMissing()) {
                 Files.writeString(
                         SAMPLE.resolve("triggers.sql"),
                         Cli.call(
@@ -77,18 +40,18 @@ class StoredCaptureIT {
                                         "URL=" + database.url())
                                 .out()
                                 .replaceAll("--.*\n", ""));
-                try (Cli job = start("polled", database)) {
+                try (Cli job = stored.start("URL=" + database.url())) {
                     job.until(() -> assertThat(changes(job)).hasSize(8));
                     database.execute("DELETE FROM m1 WHERE id = 4");
                     job.until(() -> assertThat(changes(job)).hasSize(10));
                 }
-                keep("polled");
+                stored.keep();
             }
             database.execute(
                     "DELETE FROM m1 WHERE id = 2; UPDATE m1 SET version = 2 WHERE id IN (3, 4)");
             database.execute(Files.readString(SAMPLE.resolve("triggers.sql")));
 
-            try (Cli job = resume("polled", database)) {
+            try (Cli job = stored.resume("URL=" + database.url())) {
                 job.until(
                         () ->
                                 assertThat(changes(job))
@@ -109,18 +72,19 @@ class StoredCaptureIT {
     /** No test can have the sample's server, so its position is read only to be refused. */
     @Test
     void aPositionInAnotherServersBinaryLogIsRefused() throws Exception {
+        StoredJob stored = new StoredJob(SAMPLE, "binlog", folder);
         try (TestDatabase database = TestDatabase.create(Product.MYSQL, "stored_binlog")) {
             database.execute("CREATE TABLE m (id int PRIMARY KEY); INSERT INTO m VALUES (1)");
-            if (!Files.exists(SAMPLE.resolve("binlog"))) {
-                try (Cli job = start("binlog", database)) {
+            if (stored.isMissing()) {
+                try (Cli job = stored.start("URL=" + database.url())) {
                     job.until(() -> assertThat(changes(job)).hasSize(1));
                     database.execute("INSERT INTO m VALUES (2)");
                     job.until(() -> assertThat(changes(job)).hasSize(2));
                 }
-                keep("binlog");
+                stored.keep();
             }
 
-            try (Cli job = resume("binlog", database)) {
+            try (Cli job = stored.resume("URL=" + database.url())) {
                 assertThat(job.outcome().error(1))
                         .contains("the saved state is from another server");
             }

@@ -19,7 +19,6 @@ import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
@@ -67,7 +66,9 @@ class StoredFormatsIT {
                 record(version, database, copy);
             }
             database.execute(Files.readString(sample.resolve("tables.sql")));
-            recreateSlot(Identity.of("stored-" + version, "captured"), database);
+            StoredSavepoint.moveLogPast("0/8000000", database);
+            StoredSavepoint.recreateSlot(
+                    Identity.of("stored-" + version, "captured"), "captured", database);
             FileUtils.copyDirectory(
                     sample.resolve("savepoint").toFile(),
                     folder.resolve("state/stored-" + version + "/savepoints/sample").toFile());
@@ -106,18 +107,6 @@ class StoredFormatsIT {
                 assertThat(job.stop().err()).contains("resuming from", "stream 's': 6 in");
             }
         }
-    }
-
-    /** The saved position is from another server's log, so this one's must first be past it. */
-    private static void recreateSlot(String name, TestDatabase database) throws SQLException {
-        while (database.number("SELECT pg_current_wal_lsn() - '0/8000000'") < 0) {
-            database.execute("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()");
-        }
-        database.execute(
-                "ALTER TABLE captured REPLICA IDENTITY FULL; CREATE PUBLICATION "
-                        + name
-                        + " FOR TABLE captured");
-        database.execute("SELECT pg_create_logical_replication_slot('" + name + "', 'pgoutput')");
     }
 
     /** Writes the sample of a new version, which has only its script and its messages so far. */

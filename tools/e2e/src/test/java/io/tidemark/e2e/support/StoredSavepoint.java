@@ -5,12 +5,28 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** Keeps a job's savepoint as a sample for later releases. */
 public final class StoredSavepoint {
     private StoredSavepoint() {}
+
+    /** A saved position is from another server's log, so changes must be written past it. */
+    public static void moveLogPast(String position, TestDatabase database) throws SQLException {
+        while (database.number("SELECT pg_current_wal_lsn() - '" + position + "'") < 0) {
+            database.execute("SELECT pg_logical_emit_message(false, '', ''), pg_switch_wal()");
+        }
+    }
+
+    public static void recreateSlot(String name, String table, TestDatabase database)
+            throws SQLException {
+        database.execute(
+                "ALTER TABLE %1$s REPLICA IDENTITY FULL; CREATE PUBLICATION %2$s FOR TABLE %1$s"
+                        .formatted(table, name));
+        database.execute("SELECT pg_create_logical_replication_slot('" + name + "', 'pgoutput')");
+    }
 
     /** Copies the one savepoint under a job's state, without the name of the test's own folder. */
     public static void keep(Path state, Path testFolder, Path sample) throws IOException {

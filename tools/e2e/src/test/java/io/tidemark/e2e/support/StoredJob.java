@@ -1,0 +1,54 @@
+package io.tidemark.e2e.support;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.commons.io.FileUtils;
+
+/** A script NAME.sql that prints its changes, and beside it its savepoint in the folder NAME. */
+public record StoredJob(Path sample, String name, Path folder) {
+    public boolean isMissing() {
+        return !Files.exists(sample.resolve(name));
+    }
+
+    public Cli start(String definition) throws IOException {
+        return Cli.start(
+                folder,
+                Files.readString(sample.resolve(name + ".sql")),
+                "--state",
+                folder.resolve("state").toString(),
+                "--output",
+                "csv",
+                "-D",
+                definition);
+    }
+
+    public Cli resume(String definition) throws IOException {
+        FileUtils.copyDirectory(
+                sample.resolve(name).toFile(), state().resolve("savepoints/sample").toFile());
+        return start(definition);
+    }
+
+    /** Stores the savepoint of a run that has stopped, and fails the test. */
+    public void keep() throws IOException {
+        StoredSavepoint.keep(state(), folder, sample.resolve(name));
+        throw new AssertionError(
+                "The sample "
+                        + name
+                        + " was missing and has been written. Commit it, and run again.");
+    }
+
+    private Path state() {
+        return folder.resolve("state/" + name);
+    }
+
+    /** The changes that were printed, as in "+I,time,1,1". */
+    public static List<String> changes(Cli job) {
+        return job.out()
+                .lines()
+                .filter(line -> !line.startsWith("op,"))
+                .map(line -> line.replace("'", ""))
+                .toList();
+    }
+}
