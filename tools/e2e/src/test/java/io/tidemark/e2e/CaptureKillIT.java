@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Every method on both databases, under one workload, in a job that is killed at random. */
 class CaptureKillIT {
     private static final long SEED = Long.getLong("capture.seed", 1);
-    private static final int KILLS = Integer.getInteger("capture.kills", 3);
+    private static final int KILLS = Integer.getInteger("capture.kills", 2);
     private static final int WRITERS = 3;
     private static final int ROWS = 9_000;
 

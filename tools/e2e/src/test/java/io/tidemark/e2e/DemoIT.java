@@ -101,9 +101,10 @@ class DemoIT {
                         "PROJECT",
                         Project.HOME.toString(),
                         "MAVEN_OPTS",
-                        "-XX:TieredStopAtLevel=1",
+                        Child.QUICK_START,
                         "JAVA_OPTS",
-                        "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir="
+                        Child.QUICK_START
+                                + " -Djava.io.tmpdir="
                                 + Files.createDirectories(folder.resolve("tmp"))),
                 List.of("bash", "-euc", script));
     }

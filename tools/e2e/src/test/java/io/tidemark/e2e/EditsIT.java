@@ -132,8 +132,7 @@ class EditsIT {
                                         ALL,
                                         ALL.replace(
                                                 "t SELECT * FROM m",
-                                                "t SELECT id, max(ts), sum(v) FROM m GROUP BY id,"
-                                                        + " v"))
+                                                "t SELECT v, max(ts), sum(id) FROM m GROUP BY v"))
                                 .out())
                 .contains("refused  sink 't': its plan has gained");
         String generated =

@@ -13,6 +13,14 @@ import java.util.stream.Stream;
 
 /** A process that a test has started. Closing it ends it. */
 public final class Child implements AutoCloseable {
+    /**
+     * No test runs long enough to earn back the time that the optimizing compiler takes, and the
+     * tests' own JVM verifies the same classes.
+     */
+    public static final String QUICK_START =
+            "-XX:TieredStopAtLevel=1 -XX:+UnlockDiagnosticVMOptions"
+                    + " -XX:-BytecodeVerificationRemote";
+
     private final Process process;
     private final Path out;
     private final Path err;
@@ -27,8 +35,7 @@ public final class Child implements AutoCloseable {
                         .directory(folder.toFile())
                         .redirectOutput(out.toFile())
                         .redirectError(err.toFile());
-        // No test runs long enough to earn back the time that the optimizing compiler takes.
-        builder.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
+        builder.environment().put("JAVA_OPTS", QUICK_START);
         builder.environment().putAll(environment);
         process = builder.start();
     }
@@ -39,7 +46,8 @@ public final class Child implements AutoCloseable {
         Map<String, String> all = new HashMap<>(environment);
         all.put(
                 "JAVA_OPTS",
-                "-XX:TieredStopAtLevel=1 -Djava.io.tmpdir="
+                QUICK_START
+                        + " -Djava.io.tmpdir="
                         + Files.createDirectories(folder.resolve("tmp")));
         return new Child(
                 folder,

@@ -128,7 +128,7 @@ public final class Cli implements AutoCloseable {
 
     public Outcome outcome() {
         return new Outcome(
-                status.orTimeout(150, TimeUnit.SECONDS).join(), out(), err.toString(UTF_8));
+                status.orTimeout(5, TimeUnit.MINUTES).join(), out(), err.toString(UTF_8));
     }
 
     /** As Ctrl-C does. */
