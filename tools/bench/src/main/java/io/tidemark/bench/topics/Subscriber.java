@@ -58,6 +58,9 @@ final class Subscriber implements WebSocket.Listener, AutoCloseable {
 
     /** Without a parser, which would take the processors from the server. */
     private void check(String text) {
+        if (text.startsWith("{\"type\":\"error\"")) {
+            fail("was told " + text);
+        }
         for (int at = text.indexOf(PARTITION); at >= 0; at = text.indexOf(PARTITION, at + 1)) {
             int partition = text.charAt(at + PARTITION.length()) - '0';
             int digits = at + PARTITION.length() + 1 + OFFSET.length();

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
@@ -42,6 +43,11 @@ public final class Brokers implements AutoCloseable {
     private final Map<String, String> client;
     private final Admin admin;
     private final Map<String, Registry.Entry> entries = new HashMap<>();
+    private final Map<String, CompletableFuture<TopicDescription>> descriptions =
+            new ConcurrentHashMap<>();
+    private final Object listingTurn = new Object();
+    private @Nullable CompletableFuture<Map<String, TopicListing>> listing;
+    private long listedNs;
     private @Nullable KafkaConsumer<byte[], byte[]> registry;
     private @Nullable Uuid registryId;
 
@@ -60,13 +66,7 @@ public final class Brokers implements AutoCloseable {
     /** Every topic but Kafka's and our own bookkeeping, by name. */
     public List<TopicInfo> topics() {
         try {
-            Map<String, TopicListing> listed =
-                    new TreeMap<>(
-                            admin.listTopics()
-                                    .namesToListings()
-                                    .toCompletionStage()
-                                    .toCompletableFuture()
-                                    .join());
+            Map<String, TopicListing> listed = new TreeMap<>(list());
             TopicListing own = listed.remove(Registry.TOPIC);
             Map<String, Registry.Entry> made = own == null ? Map.of() : readRegistry(own.topicId());
             return listed.values().stream()
@@ -74,6 +74,22 @@ public final class Brokers implements AutoCloseable {
                     .toList();
         } catch (CompletionException | KafkaException e) {
             throw explain(e);
+        }
+    }
+
+    /** Callers who wait together share the next answer, which is younger than their calls. */
+    private Map<String, TopicListing> list() {
+        long calledNs = System.nanoTime();
+        synchronized (listingTurn) {
+            if (listing == null || listedNs - calledNs <= 0) {
+                listedNs = System.nanoTime();
+                listing =
+                        admin.listTopics()
+                                .namesToListings()
+                                .toCompletionStage()
+                                .toCompletableFuture();
+            }
+            return listing.join();
         }
     }
 
@@ -157,10 +173,19 @@ public final class Brokers implements AutoCloseable {
         return !"consumer".equalsIgnoreCase(client.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG));
     }
 
+    /** Shares a request that is under way. Those of hundreds of busy subscribers would time out. */
     CompletableFuture<TopicDescription> describeSoon(String topic) {
-        return requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))
-                .toCompletionStage()
-                .toCompletableFuture();
+        return descriptions.compute(
+                topic,
+                (name, last) ->
+                        last != null && !last.isDone()
+                                ? last
+                                : requireNonNull(
+                                                admin.describeTopics(List.of(name))
+                                                        .topicNameValues()
+                                                        .get(name))
+                                        .toCompletionStage()
+                                        .toCompletableFuture());
     }
 
     /** A consumer of committed messages, with the user's settings between the two given ones. */
