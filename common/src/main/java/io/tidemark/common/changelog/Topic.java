@@ -37,7 +37,9 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 record Topic(String name, Map<String, String> client, String declaredAt, TopicLayout layout)
         implements Serializable {
     private static final String BROKERS = CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG;
-    private static final int PREFLIGHT_TIMEOUT_MS = 10_000;
+
+    /** On a busy machine, a new process may need more than ten seconds to load its client. */
+    private static final int PREFLIGHT_TIMEOUT_MS = 30_000;
 
     static Topic of(DeclaredTable table) {
         Map<String, String> client = table.settings().kafkaProperties();
