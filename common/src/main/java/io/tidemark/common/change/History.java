@@ -3,7 +3,7 @@ package io.tidemark.common.change;
 import java.util.List;
 
 /**
- * A row that a table already had, or the start of those rows, for the readers that an edit has
- * added. The others pass it over.
+ * An event of a key index for only some of its readers: the table's rows for those that lack them,
+ * or what a second reading has found for the others.
  */
 public record History(Event event, List<String> readers) implements Event {}

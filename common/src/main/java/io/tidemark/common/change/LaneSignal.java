@@ -11,6 +11,8 @@ public record LaneSignal(Kind kind, int lane, long value) implements Event {
         OPENED,
         SNAPSHOT_STARTED,
         SNAPSHOT_ENDED,
+        /** Every row of the table follows, so whatever came before may be missing. */
+        WHOLE_TABLE,
         /** The lane's writer publishes marks. The value is its mark, or {@link Clocks#UNSET}. */
         MARK,
         /** All that was written before the value, a wall-clock time, has been delivered. */

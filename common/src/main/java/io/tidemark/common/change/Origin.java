@@ -18,7 +18,11 @@ public record Origin(
     }
 
     public static Origin computed() {
-        return new Origin(0, "", 0, 0, System.currentTimeMillis());
+        return computed(Shard.UNKNOWN);
+    }
+
+    public static Origin computed(Shard shard) {
+        return new Origin(0, "", 0, 0, System.currentTimeMillis(), shard);
     }
 
     /** The same place, with what a message says of its change. */

@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -15,8 +17,9 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a topic back, to learn what became of a writer's transactions. */
+/** Reads a topic back, to learn what it holds and what became of a writer's transactions. */
 record CommittedRecords(Topic topic) {
     /** What became of the transaction that wrote a record. */
     enum Fate {
@@ -72,6 +75,41 @@ record CommittedRecords(Topic topic) {
                                         test);
                             });
         }
+    }
+
+    /** The oldest offset that each partition still has. Empty if there is no such topic. */
+    Map<Integer, Long> firstOffsets() {
+        List<TopicPartition> partitions =
+                IntStream.range(0, topic.partitionCount())
+                        .mapToObj(partition -> new TopicPartition(topic.name(), partition))
+                        .toList();
+        try (KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
+            Map<Integer, Long> offsets = new TreeMap<>();
+            all.beginningOffsets(partitions)
+                    .forEach((place, offset) -> offsets.put(place.partition(), offset));
+            return offsets;
+        }
+    }
+
+    /** Whether each partition that has lost its start has been given every row of a table since. */
+    boolean holdsWholeTable(@Nullable String table) {
+        return firstOffsets().entrySet().stream()
+                .allMatch(
+                        first ->
+                                first.getValue() == 0
+                                        || hasAnyFrom(
+                                                Map.ofEntries(first),
+                                                record -> startsWholeTable(record, table)));
+    }
+
+    private static boolean startsWholeTable(
+            ConsumerRecord<byte[], byte[]> record, @Nullable String table) {
+        return Marker.on(record)
+                .filter(
+                        marker ->
+                                marker.type() == Marker.Type.WHOLE
+                                        && (table == null || table.equals(marker.table())))
+                .isPresent();
     }
 
     private boolean finds(

@@ -5,6 +5,7 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.LineFiles;
 import java.io.IOException;
 import java.util.Collection;
@@ -30,8 +31,9 @@ import org.jspecify.annotations.Nullable;
 record FilesSource(String location, MessageReader.Format format, Position declaredAt)
         implements MessageSource {
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-        return ChangeSource.add(source(), environment, uid).setParallelism(1);
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
+        return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
     }
 
     private Source<Event, ?, ?> source() {

@@ -53,13 +53,14 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                                         + " transaction, as it does after 'transaction.timeout.ms'."
                                         + " Restore an earlier savepoint and "
                                         + TopicWriting.REPLAY
-                                        + ", or start without the saved state.");
+                                        + ", or start without the saved state and with"
+                                        + " --resnapshot.");
                 case FORGOTTEN -> {
                     if (!writing.replaysIfBehind()) {
                         throw writing.refusal(
                                 "no longer has the last records of the saved state, so nothing"
                                     + " shows whether they were committed. Start without the saved"
-                                    + " state, or "
+                                    + " state and with --resnapshot, or "
                                         + TopicWriting.REPLAY
                                         + " if its readers have them.");
                     }

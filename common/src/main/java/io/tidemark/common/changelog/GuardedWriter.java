@@ -112,10 +112,9 @@ final class GuardedWriter
             } else if (!state.topicId().equals(topicId)) {
                 throw writing.refusal(
                         "is not the one that the saved state has written: it was deleted, or the"
-                            + " brokers are others. Start without the saved state to fill it again,"
-                            + " or "
+                                + " brokers are others. To go on, "
                                 + TopicWriting.REPLAY
-                                + " to go on without its earlier records.");
+                                + ". To fill it again, also add --resnapshot or --rebuild.");
             }
             try {
                 if (new CommittedRecords(writing.topic())

@@ -13,6 +13,7 @@ import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Step;
 import java.util.Collections;
@@ -66,7 +67,8 @@ public final class HandOver implements MessageSource {
     }
 
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
         return writers().stream()
                 .<DataStream<Event>>map(
                         writer ->
@@ -78,7 +80,7 @@ public final class HandOver implements MessageSource {
                                                 uid + "/hop",
                                                 EventWire.TYPE))
                 .reduce(DataStream::union)
-                .orElseGet(() -> real.read(environment, uid));
+                .orElseGet(() -> real.read(environment, uid, reread));
     }
 
     /**
@@ -92,7 +94,7 @@ public final class HandOver implements MessageSource {
                 : Optional.of(
                         new LowestMarkStep()
                                 .chainedTo(
-                                        real.read(environment, uid),
+                                        real.read(environment, uid, Repair.NONE),
                                         uid + "/lowest",
                                         EventWire.TYPE));
     }

@@ -11,6 +11,8 @@ import io.tidemark.common.json.MalformedException;
 import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 
 /**
  * A message that is not a row. It has a reserved key and no value, so that other readers skip it as
@@ -23,6 +25,7 @@ record Marker(Type type, String table, long timeMs) {
     enum Type {
         SNAPSHOT_START("snapshot-start"),
         SNAPSHOT_END("snapshot-end"),
+        WHOLE("whole"),
         MARK("mark");
 
         private final String text;
@@ -64,9 +67,24 @@ record Marker(Type type, String table, long timeMs) {
     }
 
     LaneSignal toSignal(int lane) {
-        return type == Type.MARK
-                ? LaneSignal.mark(lane, timeMs)
-                : LaneSignal.snapshot(lane, type == Type.SNAPSHOT_START);
+        return switch (type) {
+            case MARK -> LaneSignal.mark(lane, timeMs);
+            case WHOLE -> LaneSignal.of(LaneSignal.Kind.WHOLE_TABLE, lane);
+            case SNAPSHOT_START, SNAPSHOT_END ->
+                    LaneSignal.snapshot(lane, type == Type.SNAPSHOT_START);
+        };
+    }
+
+    /** Empty also for a malformed one, which is rejected where the topic is a source. */
+    static Optional<Marker> on(ConsumerRecord<byte[], byte[]> record) {
+        Header header = record.headers().lastHeader(HEADER);
+        try {
+            return header == null || header.value() == null
+                    ? Optional.empty()
+                    : parse(header.value());
+        } catch (MalformedException e) {
+            return Optional.empty();
+        }
     }
 
     /** Empty for a type that a later release added, which this one can do without. */

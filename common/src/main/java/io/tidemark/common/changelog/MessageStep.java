@@ -2,7 +2,9 @@ package io.tidemark.common.changelog;
 
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
@@ -81,6 +83,16 @@ final class MessageStep extends Step<Event, Routed<Message>> {
     protected void process(Event event) {
         if (event instanceof Progress progress) {
             partitions.forEach(partition -> emit(Routed.progress(partition, progress)));
+        } else if (event instanceof LaneSignal signal
+                && signal.kind() == LaneSignal.Kind.WHOLE_TABLE) {
+            Marker whole = new Marker(Marker.Type.WHOLE, table.name(), Clocks.UNSET);
+            partitions.forEach(
+                    route ->
+                            emit(
+                                    Routed.value(
+                                            route,
+                                            whole.toMessage(
+                                                    Message.partitionOf(route), kafkaKeys))));
         } else if (event instanceof Change change && table.hasKey()) {
             KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part));
         } else if (event instanceof Change change) {

@@ -4,11 +4,13 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.Preflight;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.repair.Holdings;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -51,10 +53,10 @@ public final class Publication implements Preflight {
     }
 
     public void write(List<Rows> all, Rejects rejects, String uid) {
-        boolean keyed = tables.stream().allMatch(TableShape::hasKey);
+
         List<DataStream<Message>> messages = new ArrayList<>();
         for (Rows rows : all) {
-            TopicTable table = new TopicTable(topic, keyed, rows.table(), shared, withMeta);
+            TopicTable table = placeOf(rows.table());
             messages.add(
                     table.encode(
                             rows.changes(),
@@ -69,11 +71,28 @@ public final class Publication implements Preflight {
                             rejects,
                             uidOf(rows.table(), uid)));
         }
-        new TopicWriting(
-                        topic,
-                        keyed,
-                        Identity.of(settings.name(), name(), name()),
-                        settings.replaysIfBehind())
-                .write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
+        writing().write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
+    }
+
+    public Optional<Holdings> holdingsOf(TableShape table) {
+        return table.hasKey()
+                ? Optional.of(new TopicHoldings(placeOf(table), writing()))
+                : Optional.empty();
+    }
+
+    private boolean isKeyed() {
+        return tables.stream().allMatch(TableShape::hasKey);
+    }
+
+    private TopicTable placeOf(TableShape table) {
+        return new TopicTable(topic, isKeyed(), table, shared, withMeta);
+    }
+
+    private TopicWriting writing() {
+        return new TopicWriting(
+                topic,
+                isKeyed(),
+                Identity.of(settings.name(), name(), name()),
+                settings.replaysIfBehind());
     }
 }

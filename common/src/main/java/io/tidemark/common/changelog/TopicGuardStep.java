@@ -5,6 +5,7 @@ import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.common.runtime.SharedState;
@@ -33,7 +34,9 @@ final class TopicGuardStep extends Step<Event, Event> {
     /** A broker may hear of a new topic later than the one that we asked before. */
     private static final Duration METADATA_LAG = Duration.ofSeconds(3);
 
+    private final TopicSource source;
     private final Topic topic;
+    private final Repair reread;
 
     private transient SharedState state;
     private transient @Nullable Admin admin;
@@ -41,8 +44,10 @@ final class TopicGuardStep extends Step<Event, Event> {
     private transient boolean readSinceCheck;
     private transient @Nullable CompletableFuture<Optional<Uuid>> idleCheck;
 
-    TopicGuardStep(Topic topic) {
-        this.topic = topic;
+    TopicGuardStep(TopicSource source, Repair reread) {
+        this.source = source;
+        this.topic = source.topic();
+        this.reread = reread;
     }
 
     @Initializer
@@ -52,6 +57,15 @@ final class TopicGuardStep extends Step<Event, Event> {
         for (ByteReader stored : state.restored()) {
             if (stored.hasMore()) {
                 id = Uuid.fromString(stored.readText());
+            }
+        }
+        if (reread.claim(context)) {
+            id = null;
+            if (subtask() == 0
+                    && !new CommittedRecords(topic).holdsWholeTable(source.format().onlyTable())) {
+                throw new Refusal(
+                        "%s: topic '%s' has lost its oldest messages, so reading it again would delete rows that still exist. %s"
+                                .formatted(topic.declaredAt(), topic.name(), source.remedy()));
             }
         }
     }
@@ -112,8 +126,8 @@ final class TopicGuardStep extends Step<Event, Event> {
                             + "' was deleted"
                             + (now == null ? "" : " and created again")
                             + " since this job began to read it, so its offsets mean nothing now."
-                            + " Start without the saved state, to read the new topic from its"
-                            + " start.");
+                            + " "
+                            + source.remedy());
         }
         id = now;
         readSinceCheck = false;

@@ -37,6 +37,7 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
     private final PartitionReader partitions;
     private final Topic topic;
     private final boolean bounded;
+    private final String remedy;
     private final TailProbe probe;
     private final ScheduledExecutorService prober =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tidemark-tail"));
@@ -47,11 +48,12 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
     private boolean keptOpen;
     private boolean ended;
 
-    TopicReader(PartitionReader partitions, Topic topic, boolean bounded) {
+    TopicReader(PartitionReader partitions, TopicSource source) {
         super(partitions);
         this.partitions = partitions;
-        this.topic = topic;
-        this.bounded = bounded;
+        this.topic = source.topic();
+        this.bounded = source.bounded();
+        this.remedy = source.remedy();
         this.probe = new TailProbe(topic);
     }
 
@@ -177,8 +179,8 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
                                 + topic.name()
                                 + "' no longer holds the offsets at which this job stopped, so"
                                 + " changes would be missed. Retention removed them, or the topic"
-                                + " was deleted and created again. Start without the saved state,"
-                                + " to read what it holds now.");
+                                + " was deleted and created again. "
+                                + remedy);
             }
             throw e;
         }

@@ -4,8 +4,10 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.repair.Holdings;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.common.settings.Settings;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -23,14 +25,25 @@ record TopicSink(Topic topic, TableShape table, Settings settings) implements Ch
 
     @Override
     public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
-        new TopicWriting(
-                        topic,
-                        table.hasKey(),
-                        Identity.of(settings.name(), topic.name(), table.name()),
-                        settings.replaysIfBehind())
-                .write(
-                        new TopicTable(topic, table.hasKey(), table, false, false)
-                                .encode(changes, insertOnly, null, settings, rejects, uid),
-                        uid);
+        writing().write(place().encode(changes, insertOnly, null, settings, rejects, uid), uid);
+    }
+
+    @Override
+    public Optional<Holdings> holdings() {
+        return table.hasKey()
+                ? Optional.of(new TopicHoldings(place(), writing()))
+                : Optional.empty();
+    }
+
+    private TopicTable place() {
+        return new TopicTable(topic, table.hasKey(), table, false, false);
+    }
+
+    private TopicWriting writing() {
+        return new TopicWriting(
+                topic,
+                table.hasKey(),
+                Identity.of(settings.name(), topic.name(), table.name()),
+                settings.replaysIfBehind());
     }
 }

@@ -5,6 +5,7 @@ import io.tidemark.common.change.EventWire;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.common.runtime.WrappedSource;
 import java.io.Serializable;
@@ -39,12 +40,19 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName)
         implements MessageSource, Serializable {
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-        return new TopicGuardStep(topic)
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
+        return new TopicGuardStep(this, reread)
                 .chainedTo(
-                        ChangeSource.add(source(), environment, uid),
+                        ChangeSource.add(source(), environment, uid, reread),
                         uid + "/topic-id",
                         EventWire.TYPE);
+    }
+
+    /** The way out of a refusal, if the topic lacks changes that this job has not read. */
+    String remedy() {
+        return "First have its writer send the whole table again, by --resnapshot on an ingest job or --rebuild on a stream. Then start this job with --resnapshot %s. If another tool writes it, start without the saved state."
+                .formatted(format.table().name());
     }
 
     private Source<Event, ?, ?> source() {
@@ -169,8 +177,7 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
             return new TopicReader(
                     PartitionReader.create(
                             properties, new MessageDeserializer(table.format()), context),
-                    table.topic(),
-                    table.bounded());
+                    table);
         }
     }
 }

@@ -37,6 +37,10 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
         return header != null && Arrays.equals(header.value(), writer.getBytes(UTF_8));
     }
 
+    boolean anotherHasSigned(ConsumerRecord<byte[], byte[]> record) {
+        return record.headers().lastHeader(HEADER) != null && !hasSigned(record);
+    }
+
     String say(String aboutTopic) {
         return topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic;
     }

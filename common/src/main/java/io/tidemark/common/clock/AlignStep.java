@@ -40,6 +40,14 @@ public class AlignStep extends Step<Routed<Change>, Event> {
         }
     }
 
+    /**
+     * Called before each progress, with its input's phase. While this is true, readers are told
+     * that a snapshot runs, and no clock.
+     */
+    protected boolean holdsBack(SnapshotPhase input) throws Exception {
+        return false;
+    }
+
     /** Passes a change on. */
     protected void pass(Bytes key, Change change) throws Exception {
         emit(change);
@@ -67,19 +75,21 @@ public class AlignStep extends Step<Routed<Change>, Event> {
     @Override
     protected final void flush() throws Exception {
         begin();
+        boolean held = holdsBack(valve.snapshot());
+        Clocks clocks = held ? Clocks.NONE : valve.clocks();
         Progress progress =
                 new Progress(
                         subtask(),
                         1,
                         parallelism(),
                         true,
-                        valve.snapshot(),
-                        valve.clocks(),
+                        held ? SnapshotPhase.RUNNING : valve.snapshot(),
+                        clocks,
                         valve.isMark());
         if (!progress.equals(sent)) {
             sent = progress;
             emit(progress);
         }
-        announced(valve.clocks());
+        announced(clocks);
     }
 }

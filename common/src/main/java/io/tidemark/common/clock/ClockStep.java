@@ -12,6 +12,7 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
@@ -21,10 +22,12 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -52,14 +55,17 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
     private static final int REVIEW_ROWS = 10_000;
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
+    private static final StoredFormat TIME_SOURCES = new StoredFormat("time sources", 1);
 
     private final Definition definition;
     private final List<StreamClock> streams;
     private final boolean singleLane;
     private final Duration idleTimeout;
+    private final Repair reread;
 
     private transient SharedState state;
     private transient TableClock clock;
+    private transient Rereading rereading;
     private transient List<ClockReading> readings;
     private transient List<FutureWatch> futureWatches;
     private transient LaneControl reader;
@@ -74,7 +80,9 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
             Definition definition,
             List<StreamClock> streams,
             boolean singleLane,
-            Duration idleTimeout) {
+            Duration idleTimeout,
+            Repair reread) {
+        this.reread = reread;
         this.definition = definition;
         this.streams = List.copyOf(streams);
         this.singleLane = singleLane;
@@ -90,13 +98,17 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         reader = LaneControl.NONE;
         definition.guard(context);
         state = new SharedState(context, FORMAT);
+
+        List<String> kept = streamsThatKeepTheirClocks(new SharedState(context, TIME_SOURCES));
         Map<Integer, Lane> restored = new HashMap<>();
         for (ByteReader stored : state.restored()) {
             while (stored.hasMore()) {
-                restored.merge(stored.readInt(), Lane.read(stored, streamNames()), Lane::newer);
+                restored.merge(stored.readInt(), Lane.read(stored, kept), Lane::newer);
             }
         }
         restored.values().forEach(this::startAddedStreams);
+        rereading =
+                new Rereading(reread, singleLane, streamsWithoutClock(restored.values()), context);
         clock =
                 new TableClock(
                         streams.size(),
@@ -104,6 +116,30 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                         idleTimeout,
                         restored,
                         InstantSource.system());
+    }
+
+    /** By slot. A stream that an edit has given another event time has a blank. */
+    private List<String> streamsThatKeepTheirClocks(SharedState timeSources) throws Exception {
+        Map<String, String> earlier = new HashMap<>();
+        for (ByteReader stored : timeSources.restored()) {
+            while (stored.hasMore()) {
+                earlier.put(stored.readText(), stored.readText());
+            }
+        }
+        timeSources.store(
+                out ->
+                        streams.forEach(
+                                stream ->
+                                        out.writeText(stream.stream())
+                                                .writeText(stream.timeSource())));
+        return streams.stream()
+                .map(
+                        stream ->
+                                earlier.getOrDefault(stream.stream(), stream.timeSource())
+                                                .equals(stream.timeSource())
+                                        ? stream.stream()
+                                        : "")
+                .toList();
     }
 
     /** On a quiet table, their windows would otherwise stay open until the next row. */
@@ -115,6 +151,14 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                 }
             }
         }
+    }
+
+    private List<String> streamsWithoutClock(Collection<Lane> lanes) {
+        Clocks lowest = lanes.stream().map(Lane::clocks).reduce(Clocks::min).orElse(Clocks.NONE);
+        return IntStream.range(0, streams.size())
+                .filter(slot -> lowest.get(slot) == Clocks.UNSET)
+                .mapToObj(slot -> streams.get(slot).stream())
+                .toList();
     }
 
     private Clocks wallClocks(long epochMs) {
@@ -134,6 +178,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         }
         if (singleLane) {
             clock.apply(LaneSignal.opened(0, 1));
+            rereading.apply(LaneSignal.opened(0, 1));
         }
         if (parallelism() > 1) {
             exchange =
@@ -153,7 +198,10 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
             pass(change);
         } else if (event instanceof LaneSignal signal) {
             clock.apply(signal);
-            if (signal.kind() == LaneSignal.Kind.SNAPSHOT_STARTED
+            boolean wasRereading = rereading.isRunning();
+            rereading.apply(signal);
+            if (rereading.isRunning() != wasRereading
+                    || signal.kind() == LaneSignal.Kind.SNAPSHOT_STARTED
                     || signal.kind() == LaneSignal.Kind.SNAPSHOT_ENDED) {
                 flush();
             }
@@ -179,7 +227,10 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
             sawRow = true;
             output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
         }
-        emit(clock.hasOneLane() ? change.withClocks(lane.clocks()) : change);
+        emit(
+                clock.hasOneLane() && !rereading.isRunning()
+                        ? change.withClocks(lane.clocks())
+                        : change);
         BinaryRowData after = change.after();
         for (int slot = 0; after != null && slot < readings.size(); slot++) {
             clock.observe(lane, slot, readings.get(slot).timeOf(after));
@@ -212,6 +263,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         if (exchange != null) {
             exchange.publish(own);
         }
+        rereading.levelIfDue(clock, streams);
         long nowMs = System.currentTimeMillis();
         for (int slot = 0; subtask() == 0 && slot < streams.size(); slot++) {
             FutureWatch watch = futureWatches.get(slot);
@@ -226,7 +278,8 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     @Override
     protected void flush() {
-        Progress progress = clock.progress(subtask());
+        Progress own = clock.progress(subtask());
+        Progress progress = own == null ? null : rereading.cover(own);
         if (progress != null && !progress.equals(sent)) {
             sent = progress;
             emit(progress);
@@ -235,6 +288,9 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     @Override
     public void finish() {
+        // A short input may end before its first progress.
+        flush();
+        rereading.finish();
         clock.finish();
         review(true);
         flush();
@@ -242,6 +298,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
+        rereading.save();
         // A checkpoint may come before the source has handed all lanes to their new readers.
         Map<Integer, Lane> lanes = clock.toStore(subtask() == 0);
         state.store(

@@ -107,6 +107,13 @@ final class Lane {
         }
     }
 
+    /** Moves one clock, unless the lane's writer does so by marks. */
+    void lift(int slot, long timeMs) {
+        if (!marked) {
+            advance(Clocks.NONE.advance(slot, timeMs));
+        }
+    }
+
     /** Starts a stream that has no clock yet where another stands. */
     void copyIfUnset(int from, int to) {
         if (clocks.get(to) == Clocks.UNSET && heldBack.get(to) == Clocks.UNSET) {

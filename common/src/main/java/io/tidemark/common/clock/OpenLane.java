@@ -14,6 +14,7 @@ final class OpenLane {
     private Idleness.@Nullable Since dry;
     private boolean backlog = true;
     private boolean paused;
+    private boolean behind = true;
 
     /** Where the other lanes stood when this one was last found idle. */
     private Clocks othersClocks = Clocks.NONE;
@@ -43,6 +44,15 @@ final class OpenLane {
     void foundUnread(boolean much) {
         backlog = much;
         restartWait();
+    }
+
+    void caughtUp() {
+        behind = false;
+    }
+
+    /** Whether it has yet to catch up for the first time. */
+    boolean isBehind() {
+        return behind;
     }
 
     void restartWait() {

@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
  * @param laneCount how many the table has
  * @param activeLanes how many of them are not idle
  * @param activeClocks the lowest clocks of those
+ * @param highestClocks the highest clocks of all
+ * @param behindLanes how many have not yet caught up once
  * @param slowestMs the lowest clock of the lanes that are worth waiting for
  * @param hasHistory whether any has ever delivered, also before a restore
  * @param inSnapshot whether any is in a snapshot
@@ -26,6 +28,8 @@ record Survey(
         int laneCount,
         int activeLanes,
         Clocks activeClocks,
+        Clocks highestClocks,
+        int behindLanes,
         long slowestMs,
         boolean hasHistory,
         boolean inSnapshot,
@@ -34,7 +38,21 @@ record Survey(
         long rows,
         List<Long> futureRows) {
     static final Survey EMPTY =
-            new Survey(0, 0, 0, 0, Clocks.NONE, Long.MAX_VALUE, false, false, 0, 0, 0, List.of());
+            new Survey(
+                    0,
+                    0,
+                    0,
+                    0,
+                    Clocks.NONE,
+                    Clocks.NONE,
+                    0,
+                    Long.MAX_VALUE,
+                    false,
+                    false,
+                    0,
+                    0,
+                    0,
+                    List.of());
 
     Survey and(Survey other) {
         return new Survey(
@@ -43,6 +61,8 @@ record Survey(
                 Math.max(laneCount, other.laneCount),
                 activeLanes + other.activeLanes,
                 lowestClocks(other),
+                highestClocks.max(other.highestClocks),
+                behindLanes + other.behindLanes,
                 Math.min(slowestMs, other.slowestMs),
                 hasHistory || other.hasHistory,
                 inSnapshot || other.inSnapshot,
@@ -75,12 +95,11 @@ record Survey(
                         .writeLong(endedReaders)
                         .writeLong(lanes)
                         .writeLong(laneCount)
-                        .writeLong(activeLanes)
-                        .writeLong(activeClocks.size());
-        for (int slot = 0; slot < activeClocks.size(); slot++) {
-            out.writeLong(activeClocks.get(slot));
-        }
-        out.writeLong(slowestMs)
+                        .writeLong(activeLanes);
+        write(activeClocks, out);
+        write(highestClocks, out);
+        out.writeLong(behindLanes)
+                .writeLong(slowestMs)
                 .writeLong(hasHistory ? 1 : 0)
                 .writeLong(inSnapshot ? 1 : 0)
                 .writeLong(deliveries)
@@ -99,6 +118,8 @@ record Survey(
                 in.readInt(),
                 in.readInt(),
                 readClocks(in),
+                readClocks(in),
+                in.readInt(),
                 in.readLong(),
                 in.readLong() == 1,
                 in.readLong() == 1,
@@ -106,6 +127,13 @@ record Survey(
                 in.readLong(),
                 in.readLong(),
                 IntStream.range(0, in.readInt()).mapToObj(slot -> in.readLong()).toList());
+    }
+
+    private static void write(Clocks clocks, ByteWriter out) {
+        out.writeLong(clocks.size());
+        for (int slot = 0; slot < clocks.size(); slot++) {
+            out.writeLong(clocks.get(slot));
+        }
     }
 
     private static Clocks readClocks(ByteReader in) {

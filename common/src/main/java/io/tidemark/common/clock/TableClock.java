@@ -122,11 +122,15 @@ final class TableClock {
             case SNAPSHOT_STARTED -> lane(id).lane().startSnapshot();
             case SNAPSHOT_ENDED -> endSnapshot(lane(id));
             case MARK -> deliver(id, false).follow(signal.value(), slots);
-            case CAUGHT_UP -> followWall(lane(id).lane(), signal.value());
+            case CAUGHT_UP -> {
+                lane(id).caughtUp();
+                followWall(lane(id).lane(), signal.value());
+            }
             case BACKLOG -> lane(id).foundUnread(true);
             case PENDING -> lane(id).foundUnread(false);
             case DRAINED -> drained(lane(id));
             case INPUT_ENDED -> inputEnded = true;
+            case WHOLE_TABLE -> {}
         }
     }
 
@@ -216,6 +220,8 @@ final class TableClock {
                 laneCount,
                 active.size(),
                 active.stream().reduce(Clocks::min).orElse(Clocks.NONE),
+                lanes().map(Lane::clocks).reduce(Clocks.NONE, Clocks::max),
+                (int) open.values().stream().filter(OpenLane::isBehind).count(),
                 open.values().stream().mapToLong(OpenLane::awaitedMs).min().orElse(Long.MAX_VALUE),
                 lanes().anyMatch(Lane::hasHistory),
                 phase() == SnapshotPhase.RUNNING,
@@ -223,6 +229,21 @@ final class TableClock {
                 snapshotRows,
                 rows,
                 Arrays.stream(futureRows).boxed().toList());
+    }
+
+    /**
+     * Whether every lane had been read to its end once, and no snapshot ran, at the last review.
+     */
+    boolean isReadThrough() {
+        return table.lanes() > 0
+                && table.isComplete()
+                && table.behindLanes() == 0
+                && !table.inSnapshot();
+    }
+
+    /** Moves one stream's clock in each lane up to that of the table's highest lane. */
+    void level(int slot) {
+        lanes().forEach(lane -> lane.lift(slot, table.highestClocks().get(slot)));
     }
 
     /** The whole table, as of the last review. */

@@ -2,6 +2,8 @@ package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.repair.Holdings;
+import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A table that is written as changes. */
@@ -15,6 +17,11 @@ public interface ChangeSink extends Preflight {
      */
     default boolean takesEvents() {
         return false;
+    }
+
+    /** Empty if its rows cannot be read back and replaced by key. */
+    default Optional<Holdings> holdings() {
+        return Optional.empty();
     }
 
     /**

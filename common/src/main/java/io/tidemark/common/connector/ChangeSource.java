@@ -2,6 +2,8 @@ package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
+import io.tidemark.common.repair.Repair;
+import io.tidemark.common.repair.RereadSource;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -25,14 +27,22 @@ public interface ChangeSource extends Preflight {
      * {@link DeclaredTable#dataShape}.
      *
      * @param uid the prefix of the operators' uids
+     * @param reread whether to forget the saved positions, and read from the start
      */
-    DataStream<Event> read(StreamExecutionEnvironment environment, String uid);
+    DataStream<Event> read(StreamExecutionEnvironment environment, String uid, Repair reread);
 
     /** Adds a Flink source, as the first operator of {@link #read}. */
     static SingleOutputStreamOperator<Event> add(
-            Source<Event, ?, ?> source, StreamExecutionEnvironment environment, String uid) {
+            Source<Event, ?, ?> source,
+            StreamExecutionEnvironment environment,
+            String uid,
+            Repair reread) {
         return environment
-                .fromSource(source, WatermarkStrategy.noWatermarks(), uid, EventWire.TYPE)
+                .fromSource(
+                        new RereadSource<>(source, reread),
+                        WatermarkStrategy.noWatermarks(),
+                        uid,
+                        EventWire.TYPE)
                 .uid(uid + "/source");
     }
 

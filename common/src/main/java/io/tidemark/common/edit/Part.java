@@ -8,14 +8,14 @@ import java.util.regex.Pattern;
  * A table, stream, sink or topic of a job, as its operators' uids name it. Each table of a shared
  * topic is one too.
  */
-record Part(String kind, String name) {
+public record Part(String kind, String name) {
     private static final Pattern IN_UID =
             Pattern.compile(
                     "\\b(table|stream|sink|insert|topic|select):([^/@#]+(?:/table:[^/]+)?)|\\brejects/");
 
     static final Part REJECTS = new Part("rejects", "");
 
-    static Optional<Part> of(String uid) {
+    public static Optional<Part> of(String uid) {
         Matcher found = IN_UID.matcher(uid);
         if (!found.find()) {
             return Optional.empty();
@@ -28,7 +28,12 @@ record Part(String kind, String name) {
                                 found.group(2).replace("/table:", ": ")));
     }
 
-    boolean is(String wanted) {
+    /** What a flag calls it. The tables of a shared topic go by that topic. */
+    public String flagName() {
+        return name.replaceFirst(": .*", "");
+    }
+
+    public boolean is(String wanted) {
         return kind.equals(wanted);
     }
 

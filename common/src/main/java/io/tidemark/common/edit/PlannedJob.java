@@ -66,6 +66,13 @@ record PlannedJob(StreamGraph graph) {
                 .filter(other -> !other.equals(part));
     }
 
+    /** Whether an operator of another part gets what this one computes, by any path. */
+    boolean follows(StreamNode operator, Part part) {
+        Set<StreamNode> seen = new LinkedHashSet<>();
+        walkBack(operator, Set.of(part), seen);
+        return seen.stream().skip(1).anyMatch(earlier -> partOf(earlier).equals(Optional.of(part)));
+    }
+
     /** The operators of running parts that feed a new one, itself or through other new ones. */
     List<StreamNode> feeding(Part added, Set<Part> running) {
         Set<StreamNode> seen = new LinkedHashSet<>();

@@ -4,6 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.Readers;
+import io.tidemark.common.repair.Flag;
+import io.tidemark.common.repair.ReconcileStep;
+import io.tidemark.common.repair.Repairs;
+import io.tidemark.common.repair.Stage;
 import io.tidemark.common.runtime.Definition;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,12 +28,19 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 public final class Verdict {
     private enum Fate {
         KEPT,
+        REBUILT,
+        EMPTIED,
+        REREAD,
         ADDED,
         DROPPED,
         REFUSED
     }
 
-    private record Entry(Fate fate, String subject, String remark) {
+    private record Entry(Fate fate, String subject, String remark, String remedy) {
+        Entry(Fate fate, String subject, String remark) {
+            this(fate, subject, remark, Definition.REMEDY);
+        }
+
         String text() {
             return subject + (remark.isEmpty() ? "" : ": " + remark);
         }
@@ -37,11 +48,13 @@ public final class Verdict {
 
     private final List<SavedOperator> saved;
     private final PlannedJob job;
+    private final Repairs repairs;
     private final Map<OperatorID, StreamNode> planned;
     private final Set<OperatorID> savedIds;
     private final List<Entry> entries = new ArrayList<>();
 
-    public Verdict(List<SavedOperator> saved, StreamGraph graph, String jobName) {
+    public Verdict(List<SavedOperator> saved, StreamGraph graph, String jobName, Repairs repairs) {
+        this.repairs = repairs;
         this.saved = saved;
         this.savedIds = saved.stream().map(SavedOperator::id).collect(toSet());
         this.job = new PlannedJob(graph);
@@ -116,7 +129,94 @@ public final class Verdict {
         return operator.holdsState() && !planned.containsKey(operator.id());
     }
 
+    /** Whether a flag names the part, or its rebuilt stream, and has not yet taken effect. */
+    private boolean isRepaired(Part part) {
+        return planned.entrySet().stream()
+                .filter(
+                        operator ->
+                                PlannedJob.partOf(operator.getValue()).equals(Optional.of(part)))
+                .anyMatch(
+                        operator ->
+                                definitionOf(operator.getKey())
+                                        .filter(now -> now.isRepairOf(clausesOf(operator.getKey())))
+                                        .isPresent());
+    }
+
+    private Map<String, String> clausesOf(OperatorID id) {
+        return saved.stream()
+                .filter(operator -> operator.id().equals(id))
+                .findFirst()
+                .map(SavedOperator::clauses)
+                .orElse(Map.of());
+    }
+
     private Entry judgeKept(Part part, List<SavedOperator> operators) {
+        if (operators.stream()
+                .anyMatch(
+                        operator -> isStray(operator) && Stage.isUnfinished(operator.clauses()))) {
+            return new Entry(
+                    Fate.REFUSED,
+                    part.toString(),
+                    "its rows were being replaced when the state was saved",
+                    "Start with the same --rebuild or --resnapshot as then, and the statements that"
+                            + " it had.");
+        }
+        boolean repaired = isRepaired(part);
+        if (repaired && part.is("stream")) {
+            return repairs.names(Flag.REBUILD, part.name())
+                    ? new Entry(Fate.REBUILT, part.toString(), "")
+                    : judgeEmptied(part);
+        }
+        String remedy =
+                job.operatorsOf(part)
+                        .flatMap(operator -> PlannedJob.definitionOf(operator).stream())
+                        .map(Definition::remedy)
+                        .filter(advice -> !advice.equals(Definition.REMEDY))
+                        .findFirst()
+                        .orElse(Definition.REMEDY);
+        return conflictOf(part, operators)
+                .map(conflict -> new Entry(Fate.REFUSED, part.toString(), conflict, remedy))
+                .orElse(
+                        new Entry(
+                                !repaired
+                                        ? Fate.KEPT
+                                        : part.is("table") ? Fate.REREAD : Fate.REBUILT,
+                                part.toString(),
+                                ""));
+    }
+
+    /** It sends its open windows anew, and takes none of the old ones back. */
+    private Entry judgeEmptied(Part stream) {
+        return planned.entrySet().stream()
+                .filter(
+                        operator ->
+                                savedIds.contains(operator.getKey())
+                                        && job.follows(operator.getValue(), stream))
+                .flatMap(
+                        operator ->
+                                PlannedJob.partOf(operator.getValue())
+                                        .filter(
+                                                reader ->
+                                                        PlannedJob.isStatefulSql(
+                                                                        operator.getValue())
+                                                                || (reader.is("stream")
+                                                                        && !isRepaired(reader)))
+                                        .stream())
+                .findFirst()
+                .map(
+                        reader ->
+                                new Entry(
+                                        Fate.REFUSED,
+                                        stream.toString(),
+                                        reader + " would count some of its results twice",
+                                        reader.is("stream")
+                                                ? "Add --from-now " + reader.name() + "."
+                                                : "Remove that statement first, and add it again in"
+                                                        + " a later start."))
+                .orElse(new Entry(Fate.EMPTIED, stream.toString(), ""));
+    }
+
+    private Optional<String> conflictOf(Part part, List<SavedOperator> operators) {
         return operators.stream()
                 .flatMap(
                         operator ->
@@ -130,6 +230,8 @@ public final class Verdict {
                                         .filter(
                                                 operator ->
                                                         isStray(operator)
+                                                                && !ReconcileStep.isUid(
+                                                                        operator.uid())
                                                                 && !(part.is("table")
                                                                         && KeyIndexStep.isUid(
                                                                                 operator.uid())))
@@ -150,9 +252,7 @@ public final class Verdict {
                                         .flatMap(
                                                 operator ->
                                                         lackOfHistory(operator.getValue()).stream())
-                                        .findFirst())
-                .map(conflict -> new Entry(Fate.REFUSED, part.toString(), conflict))
-                .orElse(new Entry(Fate.KEPT, part.toString(), ""));
+                                        .findFirst());
     }
 
     /** For a new operator in a part that was there before. */
@@ -177,17 +277,38 @@ public final class Verdict {
 
     private Entry judgeAdded(Part part, Set<Part> running) {
         List<StreamNode> feeding = job.feeding(part, running);
-        String remark =
-                feeding.isEmpty()
-                        ? "starts afresh"
-                        : feeding.stream()
-                                        .allMatch(
-                                                operator ->
-                                                        KeyIndexStep.isUid(
-                                                                operator.getTransformationUID()))
-                                ? "first gets the table's rows, unless expired ones were freed"
-                                : "sees only the changes that come next";
-        return new Entry(Fate.ADDED, part.toString(), remark);
+        if (feeding.isEmpty()) {
+            return new Entry(Fate.ADDED, part.toString(), "starts afresh");
+        }
+        List<Part> lacking =
+                feeding.stream()
+                        .filter(operator -> !KeyIndexStep.isUid(operator.getTransformationUID()))
+                        .flatMap(operator -> PlannedJob.partOf(operator).stream())
+                        .filter(
+                                source ->
+                                        !isRepaired(source)
+                                                || repairs.names(Flag.FROM_NOW, source.name()))
+                        .toList();
+        if (lacking.isEmpty() && !repairs.names(Flag.FROM_NOW, part.flagName())) {
+            return new Entry(Fate.ADDED, part.toString(), "first gets the table's rows");
+        }
+        // What reads only other added parts is judged with those.
+        if (repairs.names(Flag.FROM_NOW, part.flagName())
+                || part.is("select")
+                || lacking.stream()
+                        .noneMatch(source -> job.readersOf(source).anyMatch(part::equals))) {
+            return new Entry(Fate.ADDED, part.toString(), "sees only the changes that come next");
+        }
+        Part source = lacking.get(0);
+        return new Entry(
+                Fate.REFUSED,
+                part.toString(),
+                "it is added, and " + source + " does not keep the earlier rows",
+                "Add %s %s to get them again, or --from-now %s to do without them."
+                        .formatted(
+                                source.is("table") ? Flag.RESNAPSHOT : Flag.REBUILD,
+                                source.name(),
+                                part.flagName()));
     }
 
     private Entry judgeDropped(Part part, List<SavedOperator> operators, Set<Part> running) {
@@ -254,7 +375,8 @@ public final class Verdict {
                 .findFirst()
                 .ifPresent(
                         entry -> {
-                            throw Definition.refusal(entry.subject(), entry.remark());
+                            throw Definition.refusal(
+                                    entry.subject(), entry.remark(), entry.remedy());
                         });
     }
 
@@ -271,19 +393,28 @@ public final class Verdict {
                                 "%-7s  %s"
                                         .formatted(
                                                 entry.fate().name().toLowerCase(Locale.ROOT),
-                                                entry.text()))
+                                                entry.text()
+                                                        + (entry.remedy().equals(Definition.REMEDY)
+                                                                ? ""
+                                                                : ". " + entry.remedy())))
                 .toList();
     }
 
     /** What a start should tell of. */
     public List<String> changes() {
-        return of(Fate.ADDED, Fate.DROPPED)
+        return of(Fate.REREAD, Fate.REBUILT, Fate.EMPTIED, Fate.ADDED, Fate.DROPPED)
                 .map(
                         entry ->
-                                "the edit has "
-                                        + entry.fate().name().toLowerCase(Locale.ROOT)
-                                        + " "
-                                        + entry.text())
+                                switch (entry.fate()) {
+                                    case REREAD -> entry.subject() + " is read again";
+                                    case REBUILT -> entry.subject() + " is rebuilt";
+                                    case EMPTIED -> entry.subject() + " starts empty";
+                                    default ->
+                                            "the edit has "
+                                                    + entry.fate().name().toLowerCase(Locale.ROOT)
+                                                    + " "
+                                                    + entry.text();
+                                })
                 .toList();
     }
 }

@@ -2,6 +2,11 @@ package io.tidemark.common.feed;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.edit.Part;
+import io.tidemark.common.error.ScriptException;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -12,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** A feed that has whole changes. Queries that only project and filter keep them whole. */
 public abstract class ChangeFeed implements Feed {
     private final TableShape shape;
+    private final Set<String> restated = new HashSet<>();
     private @Nullable DataStream<Event> changes;
+    private Optional<String> startsOver = Optional.empty();
 
     protected ChangeFeed(TableShape shape) {
         this.shape = shape;
@@ -37,6 +44,27 @@ public abstract class ChangeFeed implements Feed {
     /** Says that a reader needs true before-images. Called before the feed is wired. */
     public void demandBeforeImages() {}
 
+    /**
+     * The table or stream that a flag makes give all its rows again, to every reader of this feed.
+     */
+    public Optional<String> startsOver() {
+        return startsOver;
+    }
+
+    public final ChangeFeed startingOver(Optional<String> cause) {
+        startsOver = cause;
+        return this;
+    }
+
+    /** Says that a reader takes all rows again, in place of those that it has. */
+    public final void restateTo(String reader) {
+        restated.add(reader);
+    }
+
+    protected final boolean restatesTo(String reader) {
+        return restated.contains(reader);
+    }
+
     @Override
     public boolean insertOnly() {
         return false;
@@ -58,6 +86,22 @@ public abstract class ChangeFeed implements Feed {
      * they are at hand.
      */
     public DataStream<Event> changesFor(String reader) {
+        if (startsOver().isPresent() && !restatesTo(reader)) {
+            Part part = Part.of(reader).orElseThrow();
+            throw new ScriptException(
+                    "the flags make %s give all its rows again, and %s could not take back those that it has. %s"
+                            .formatted(
+                                    startsOver().get(),
+                                    part,
+                                    part.is("stream")
+                                            ? "Add --rebuild "
+                                                    + part.flagName()
+                                                    + ", if it reads them directly."
+                                            : "That takes a keyed topic or 'merge' table, with one"
+                                                    + " query that only projects and filters. Use"
+                                                    + " --from-now, or start a new job into new"
+                                                    + " targets."));
+        }
         return changes();
     }
 

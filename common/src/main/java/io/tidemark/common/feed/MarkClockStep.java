@@ -6,6 +6,7 @@ import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Step;
 import java.util.List;
 
@@ -20,13 +21,16 @@ final class MarkClockStep extends Step<Event, Event> {
     private final List<StreamClock> readers;
     private transient long quietTicks;
     private transient long markMs;
+    private transient SnapshotPhase snapshot;
 
     MarkClockStep(List<StreamClock> readers) {
         this.readers = List.copyOf(readers);
     }
 
+    @Initializer
     @Override
     public void open() {
+        snapshot = SnapshotPhase.NONE;
         markMs = Clocks.UNSET;
         if (readers.stream().anyMatch(StreamClock::followsWall)) {
             every(
@@ -44,6 +48,7 @@ final class MarkClockStep extends Step<Event, Event> {
         quietTicks = 0;
         if (event instanceof Progress mark) {
             markMs = mark.clocks().get(0);
+            snapshot = mark.snapshot();
             announce();
         } else {
             emit(event);
@@ -59,6 +64,6 @@ final class MarkClockStep extends Step<Event, Event> {
             boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;
             clocks = clocks.advance(slot, byWall ? Math.max(markMs, reader.wallMs()) : markMs);
         }
-        emit(new Progress(subtask(), 1, parallelism(), true, SnapshotPhase.NONE, clocks, false));
+        emit(new Progress(subtask(), 1, parallelism(), true, snapshot, clocks, false));
     }
 }

@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.ClockStep;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.settings.Settings;
 import java.util.function.Supplier;
@@ -32,7 +33,8 @@ public final class QueryFeed extends ClockedFeed {
                         new Definition("'" + shape().name() + "'", job.name()),
                         clocks(),
                         true,
-                        job.settings().get(Settings.IDLE_TIMEOUT))
+                        job.settings().get(Settings.IDLE_TIMEOUT),
+                        Repair.NONE)
                 .after(query.get(), uid + "/clock", EventWire.TYPE)
                 .setParallelism(1);
     }

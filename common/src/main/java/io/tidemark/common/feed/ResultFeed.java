@@ -43,6 +43,8 @@ public final class ResultFeed extends ChangeFeed {
                                 .chainedTo(whole.changes(), uid + "/mark-clock", EventWire.TYPE);
                     }
                 };
+        startingOver(whole.startsOver());
+        clocked.startingOver(whole.startsOver());
     }
 
     public ClockedFeed clocked() {

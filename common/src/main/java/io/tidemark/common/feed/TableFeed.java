@@ -9,18 +9,23 @@ import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Metadata;
+import io.tidemark.common.edit.Part;
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.index.Readers;
 import io.tidemark.common.index.Versions;
 import io.tidemark.common.rejects.DeclarationCheck;
+import io.tidemark.common.repair.Flag;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.settings.Settings;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /** A table of one of our connectors: its source, then its clocks, then its key index. */
 public final class TableFeed extends ClockedFeed {
@@ -32,7 +37,9 @@ public final class TableFeed extends ClockedFeed {
     private final JobParts job;
     private final String uid;
     private final OptionalInt versionColumn;
-    private final Readers readers = new Readers();
+    private final boolean resnapshot;
+    private @Nullable Readers readers;
+    private boolean feedsRebuild;
     private boolean beforeImagesDemanded;
 
     public TableFeed(DeclaredTable table, ChangeSource source, JobParts job) {
@@ -42,6 +49,7 @@ public final class TableFeed extends ClockedFeed {
         this.job = job;
         this.uid = job.uid("table", table.shape().name());
         this.versionColumn = Versions.columnOf(table);
+        this.resnapshot = job.settings().repairs().offer(Flag.RESNAPSHOT, table.shape().name());
         if (!matchedByKey() && !insertOnly()) {
             new TreeMap<>(table.metadata()).forEach(this::refuseIfChanging);
         }
@@ -73,11 +81,41 @@ public final class TableFeed extends ClockedFeed {
         beforeImagesDemanded = true;
     }
 
+    /** Whether {@code --resnapshot} names it. */
+    public boolean isResnapshot() {
+        return resnapshot;
+    }
+
+    /** Has the table read again for a stream. Called before the feed is wired. */
+    public void rebuild(String stream) {
+        feedsRebuild = true;
+        restateTo(stream);
+    }
+
+    private Repair reread() {
+        return resnapshot || feedsRebuild ? job.settings().repairs().reread() : Repair.NONE;
+    }
+
+    /** A key index would keep the repeats from its readers. */
+    @Override
+    public Optional<String> startsOver() {
+        return reread().isAsked() && !hasKeyIndex()
+                ? Optional.of("table '" + shape().name() + "'")
+                : Optional.empty();
+    }
+
     @Override
     protected DataStream<Event> build() {
+        if (reread().isAsked() && source.skipsHistory()) {
+            throw table.error(
+                    "startup",
+                    "this table leaves out the rows that exist, so it cannot be read again. Use"
+                            + " --from-now for a stream; or else start without the saved state.");
+        }
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
+            readers = new Readers(reread());
             boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
             return job.rejects()
                     .of(
@@ -104,7 +142,23 @@ public final class TableFeed extends ClockedFeed {
 
     @Override
     public DataStream<Event> changesFor(String reader) {
-        return hasKeyIndex() ? readers.add(reader, changes()) : changes();
+        DataStream<Event> changes = super.changesFor(reader);
+        return readers == null ? changes : readers.add(reader, pastFor(reader), changes);
+    }
+
+    private Readers.Past pastFor(String reader) {
+        if (restatesTo(reader)) {
+            return Readers.Past.AGAIN;
+        }
+        return Part.of(reader)
+                        .filter(
+                                part ->
+                                        job.settings()
+                                                .repairs()
+                                                .names(Flag.FROM_NOW, part.flagName()))
+                        .isPresent()
+                ? Readers.Past.NEVER
+                : Readers.Past.IF_ADDED;
     }
 
     private boolean hasKeyIndex() {
@@ -113,13 +167,14 @@ public final class TableFeed extends ClockedFeed {
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
-        DataStream<Event> read = source.read(job.environment(), uid);
+        DataStream<Event> read = source.read(job.environment(), uid, reread());
         if (!table.metadata().isEmpty()) {
             read = new MetadataStep(table).chainedTo(read, uid + "/metadata", EventWire.TYPE);
         }
         boolean singleLane = source.lanes() != ChangeSource.Lanes.PARTITIONS;
         Definition definition =
                 new Definition("table '" + shape().name() + "'", job.name())
+                        .notingReread(reread())
                         .with(Definition.SOURCE, source.location())
                         .with(
                                 "the METADATA in its key",
@@ -136,7 +191,8 @@ public final class TableFeed extends ClockedFeed {
                                 definition,
                                 clocks(),
                                 singleLane,
-                                job.settings().get(Settings.IDLE_TIMEOUT))
+                                job.settings().get(Settings.IDLE_TIMEOUT),
+                                reread())
                         .chainedTo(read, uid + "/clock", EventWire.TYPE);
         if (singleLane) {
             clocked.setParallelism(1);

@@ -5,15 +5,16 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedPlaces;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.util.function.BiConsumerWithException;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
 abstract class ExpiringStep extends AlignStep implements Definition.Holder {
@@ -38,13 +39,18 @@ abstract class ExpiringStep extends AlignStep implements Definition.Holder {
     protected void onFreed() {}
 
     /** Changes the current key. */
-    protected final void forEachValue(Consumer<byte[]> reader) throws Exception {
+    protected final void forEachValue(BiConsumerWithException<Bytes, byte[], Exception> reader)
+            throws Exception {
         this.<Bytes>getKeyedStateBackend()
                 .applyToAllKeys(
                         VoidNamespace.INSTANCE,
                         VoidNamespaceSerializer.INSTANCE,
                         descriptor,
-                        (key, state) -> reader.accept(state.value()));
+                        (key, state) -> reader.accept(key, state.value()));
+    }
+
+    protected final void forgetAll() throws Exception {
+        KeyedPlaces.clear(this, descriptor);
     }
 
     @Initializer

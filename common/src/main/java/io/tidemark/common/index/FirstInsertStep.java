@@ -8,6 +8,7 @@ import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.metrics.Count;
 import io.tidemark.common.metrics.StreamMeter;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
@@ -24,12 +25,18 @@ public final class FirstInsertStep extends ExpiringStep {
 
     private final String stream;
     private final boolean keyed;
+    private final Repair repair;
 
     private transient StreamMeter meter;
 
     private FirstInsertStep(
-            Definition definition, String stream, List<Retention> reader, boolean keyed) {
+            Definition definition,
+            String stream,
+            List<Retention> reader,
+            boolean keyed,
+            Repair repair) {
         super(definition, reader);
+        this.repair = repair;
         this.stream = stream;
         this.keyed = keyed;
     }
@@ -41,8 +48,9 @@ public final class FirstInsertStep extends ExpiringStep {
             String stream,
             List<Retention> reader,
             Definition definition,
+            Repair repair,
             String uid) {
-        return new FirstInsertStep(definition, stream, reader, table.hasKey())
+        return new FirstInsertStep(definition, stream, reader, table.hasKey(), repair)
                 .after(
                         KeyRouter.shuffle(changes, table, uid),
                         uid + "/first-insert",
@@ -54,6 +62,9 @@ public final class FirstInsertStep extends ExpiringStep {
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         meter = new StreamMeter(this, context, stream);
+        if (repair.claim(context)) {
+            forgetAll();
+        }
     }
 
     @Override

@@ -15,10 +15,13 @@ import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.edit.Part;
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.metrics.Count;
 import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.metrics.StreamMeter;
+import io.tidemark.common.repair.Stage;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -48,6 +52,9 @@ import org.jspecify.annotations.Nullable;
  * <p>If all readers are streams that free their state, a row is freed when they all have. The
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
+ *
+ * <p>A {@link SecondReading} stays aside until it is complete. Then the index takes it over as if
+ * it were the changes that lead to it, deletes included, all within one checkpoint.
  */
 public final class KeyIndexStep extends ExpiringStep {
     private static final String UID = "/key-index";
@@ -66,6 +73,7 @@ public final class KeyIndexStep extends ExpiringStep {
     private transient @Nullable Versions versions;
     private transient Layouts layouts;
     private transient List<String> added;
+    private transient SecondReading again;
     private transient Counter repeats;
     private transient Counter outdated;
     private transient Map<String, StreamMeter> meters;
@@ -99,7 +107,7 @@ public final class KeyIndexStep extends ExpiringStep {
                                         stored.getOrDefault(KEY, ""),
                                         table)
                                 .isPresent();
-        return new Definition("table '" + table.name() + "'", jobName)
+        return Stage.keptIn(new Definition("table '" + table.name() + "'", jobName))
                 .withEditable(COLUMNS, Layouts.columnsOf(table), convertible)
                 .withEditable(KEY, Layouts.keyOf(table), convertible);
     }
@@ -147,6 +155,28 @@ public final class KeyIndexStep extends ExpiringStep {
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
+        again = new SecondReading(this, layouts, readers.reread(), context);
+        if (again.isRunning()) {
+            if (!readers.reread().isAsked()) {
+                throw new Refusal(
+                        "table '%s' was being read again when this state was saved. Start with the same --rebuild or --resnapshot as then."
+                                .formatted(table.name()));
+            }
+            again.awaiting().addAll(added);
+            // To the readers of a new index it is the first snapshot.
+            again.awaiting()
+                    .addAll(
+                            restoredClauses.isEmpty()
+                                    ? readers.those(reader -> true)
+                                    : readers.restated());
+            added = List.of();
+        } else if (freedAny && !added.isEmpty()) {
+            // A part of the rows would give wrong results for old windows.
+            Part lacking = Part.of(added.get(0)).orElseThrow();
+            throw new Refusal(
+                    "the key index of table '%s' has freed expired rows, so %s, which the edit adds, would lack them. Add --resnapshot %1$s to read the table again, or --from-now %3$s to do without them."
+                            .formatted(table.name(), lacking, lacking.flagName()));
+        }
     }
 
     private Layouts restoreLayouts(SharedState state) throws Exception {
@@ -179,45 +209,63 @@ public final class KeyIndexStep extends ExpiringStep {
         return all;
     }
 
-    /** A part of the rows would give wrong results for old windows, where none give no results. */
     @Override
     protected void sendFirst() throws Exception {
-        if (!added.isEmpty() && !freedAny) {
-            // They come in key order, as a snapshot does. The next progress ends it.
-            emit(
-                    new History(
-                            new Progress(
-                                    subtask(),
-                                    1,
-                                    parallelism(),
-                                    true,
-                                    SnapshotPhase.RUNNING,
-                                    Clocks.NONE,
-                                    false),
-                            added));
-            forEachValue(
-                    value -> {
-                        IndexEntry entry = IndexEntry.of(value, layouts);
-                        if (!entry.deleted()) {
-                            emit(
-                                    new History(
-                                            new Change(
-                                                    null,
-                                                    entry.row(),
-                                                    true,
-                                                    Origin.computed(),
-                                                    Clocks.NONE),
-                                            added));
-                        }
-                    });
-        } else if (!added.isEmpty()) {
-            warn(
-                    "the key index of table '"
-                            + table.name()
-                            + "' has freed expired rows, so what was added sees only the changes"
-                            + " that come next. For the table's history, run it as a job of its"
-                            + " own.");
+        if (added.isEmpty()) {
+            return;
         }
+        // They come in key order, as a snapshot does. The next progress ends it.
+        emit(
+                new History(
+                        new Progress(
+                                subtask(),
+                                1,
+                                parallelism(),
+                                true,
+                                SnapshotPhase.RUNNING,
+                                Clocks.NONE,
+                                false),
+                        added));
+        forEachValue((key, value) -> sendRow(value, Origin.computed(), added));
+    }
+
+    private void sendRow(byte @Nullable [] stored, Origin origin, List<String> to) {
+        IndexEntry entry = stored == null ? null : IndexEntry.of(stored, layouts);
+        if (entry != null && !entry.deleted()) {
+            emit(new History(new Change(null, entry.row(), true, origin, Clocks.NONE), to));
+        }
+    }
+
+    @Override
+    protected boolean holdsBack(SnapshotPhase input) throws Exception {
+        if (again.isRunning() && input == SnapshotPhase.ENDED) {
+            takeOverSecondReading();
+        }
+        return again.isRunning();
+    }
+
+    private void takeOverSecondReading() throws Exception {
+        List<String> awaiting = readers.those(again.awaiting()::contains);
+        List<String> others = readers.those(reader -> !awaiting.contains(reader));
+        Consumer<Change> toOthers = change -> emit(new History(change, others));
+        forEachValue(
+                (key, value) -> {
+                    IndexEntry held = IndexEntry.of(value, layouts);
+                    if (again.covers(key) && !held.deleted() && again.seen() == null) {
+                        apply(key, Change.of(held.row(), null, Origin.computed()), toOthers);
+                        // No delete was seen, so the row may come back with its version.
+                        values.clear();
+                    }
+                });
+        again.finish(
+                (key, seen) -> {
+                    apply(key, seen.toChange(), toOthers);
+                    if (!awaiting.isEmpty()) {
+                        setCurrentKey(key);
+                        sendRow(values.value(), seen.origin(), awaiting);
+                    }
+                });
+        freedAny = false;
     }
 
     @Override
@@ -225,11 +273,25 @@ public final class KeyIndexStep extends ExpiringStep {
         for (StreamMeter meter : meters.values()) {
             meter.save();
         }
+        again.save();
+        (again.isRunning() ? Stage.GATHERING : Stage.DONE).storeIn(definition());
         extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
     }
 
     @Override
     protected void pass(Bytes key, Change change) throws Exception {
+        if (!again.covers(key)) {
+            apply(key, change, this::emit);
+            return;
+        }
+        setCurrentKey(key);
+        SecondReading.Seen seen = versions == null ? null : again.seen();
+        if (seen == null || !requireNonNull(versions).isOutdated(change, seen.entry())) {
+            again.note(entryAfter(change, seen == null ? null : seen.entry()), change.origin());
+        }
+    }
+
+    private void apply(Bytes key, Change change, Consumer<Change> out) throws Exception {
         setCurrentKey(key);
         boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
         if (surelyNew) {
@@ -248,7 +310,7 @@ public final class KeyIndexStep extends ExpiringStep {
         } else if (Objects.equals(before, after)) {
             skip(repeats);
         } else {
-            emit(change.withRows(before, after));
+            out.accept(change.withRows(before, after));
         }
         IndexEntry left = entryAfter(change, held);
         if (!Objects.equals(left, held)) {

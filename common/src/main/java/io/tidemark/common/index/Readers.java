@@ -5,12 +5,15 @@ import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.History;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -23,14 +26,44 @@ public final class Readers implements Serializable {
     private static final String HISTORY_OF = "/history of ";
     private static final StoredFormat FORMAT = new StoredFormat("key index readers", 1);
 
-    private final TreeSet<String> names = new TreeSet<>();
+    /** Which of the rows that the table already has a reader gets. */
+    public enum Past {
+        /** All, if an edit has added it. */
+        IF_ADDED,
+        /** All, also at the end of a second reading. */
+        AGAIN,
+        NEVER
+    }
+
+    private final TreeMap<String, Past> names = new TreeMap<>();
+    private final Repair reread;
+
+    public Readers() {
+        this(Repair.NONE);
+    }
+
+    public Readers(Repair reread) {
+        this.reread = reread;
+    }
+
+    Repair reread() {
+        return reread;
+    }
+
+    List<String> those(Predicate<String> test) {
+        return names.keySet().stream().filter(test).toList();
+    }
+
+    List<String> restated() {
+        return those(name -> names.get(name) == Past.AGAIN);
+    }
 
     /** Gives the index's output as this reader is to see it. */
-    public DataStream<Event> add(String uid, DataStream<Event> indexed) {
+    public DataStream<Event> add(String uid, Past past, DataStream<Event> indexed) {
         // The number of an INSERT would change with the order of the statements.
         String stem = uid.replaceFirst("#\\d+$", "");
         String name = stem;
-        for (int use = 2; !names.add(name); use++) {
+        for (int use = 2; names.putIfAbsent(name, past) != null; use++) {
             name = stem + "#" + use;
         }
         return new OwnHistoryStep(name)
@@ -56,12 +89,12 @@ public final class Readers implements Serializable {
         SharedState state = new SharedState(context, FORMAT);
         Set<String> added = new TreeSet<>();
         for (ByteReader stored : state.restored().stream().limit(1).toList()) {
-            added.addAll(names);
+            added.addAll(those(name -> names.get(name) != Past.NEVER));
             while (stored.hasMore()) {
                 added.remove(stored.readText());
             }
         }
-        state.store(out -> names.forEach(out::writeText));
+        state.store(out -> names.keySet().forEach(out::writeText));
         return List.copyOf(added);
     }
 

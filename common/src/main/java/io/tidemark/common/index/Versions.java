@@ -27,7 +27,7 @@ public final class Versions {
     private final List<RowData.FieldGetter> getters;
     private final BinaryRows rows;
 
-    Versions(RowType rowType, int column) {
+    public Versions(RowType rowType, int column) {
         this.column = column;
         this.codec = new RowCodec(rowType, List.of(column));
         this.getters =
@@ -77,6 +77,19 @@ public final class Versions {
                             + ", which has no order. Name a number, a timestamp or a string.");
         }
         return OptionalInt.of(column);
+    }
+
+    /** What stands for a key after one more change: an insert, a tombstone as a delete, or null. */
+    public @Nullable Change standing(@Nullable Change before, Change next) {
+        IndexEntry held =
+                before == null ? null : new IndexEntry(before.row(), before.after() == null);
+        if (held != null && isOutdated(next, held)) {
+            return before;
+        } else if (next.after() != null) {
+            return next.withRows(null, next.after());
+        }
+        IndexEntry left = tombstone(next.row(), held);
+        return left == null ? null : next.withRows(left.row(), null);
     }
 
     /** Whether a change comes too late for the row or the tombstone that is held. */

@@ -92,8 +92,8 @@ final class Images {
         return new MalformedException(
                 "the table was "
                         + verb
-                        + ", but the message names no rows, so they all stay. Empty the targets,"
-                        + " and start without the saved state from a new snapshot");
+                        + ", but the message names no rows, so they all stay. Put a new snapshot in"
+                        + " place of these messages, and start with --resnapshot");
     }
 
     private BinaryRowData newRow(JsonNode image, JsonNode schema) throws MalformedException {

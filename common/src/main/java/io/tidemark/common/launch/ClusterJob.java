@@ -7,6 +7,7 @@ import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.script.Variables;
@@ -22,9 +23,7 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/**
- * The main class behind {@code flink run JAR SCRIPT [-D KEY=VALUE]...}, and behind {@code submit}.
- */
+/** The main class behind {@code flink run JAR SCRIPT [OPTION]...}, and behind {@code submit}. */
 public final class ClusterJob {
     private final StreamExecutionEnvironment environment;
     private final JobArguments arguments;
@@ -86,7 +85,8 @@ public final class ClusterJob {
                                         new Verdict(
                                                 saved,
                                                 environment.getStreamGraph(false),
-                                                settings.name())));
+                                                settings.name(),
+                                                settings.repairs())));
         plan.preflight(this::warn);
 
         Submission submission = arguments.submission();
@@ -150,6 +150,7 @@ public final class ClusterJob {
                                     + " use 'tidemark run'.");
         }
         plan.demandWork();
+        Repairs.demandKnown(List.of(plan.repairs()));
         Submission submission = arguments.submission();
         if (submission != null && !submission.name().equals(settings.name())) {
             throw settings.error(

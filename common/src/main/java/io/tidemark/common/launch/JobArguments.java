@@ -1,6 +1,7 @@
 package io.tidemark.common.launch;
 
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.repair.Flag;
 import io.tidemark.common.script.Script;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +23,9 @@ record JobArguments(
         Map<String, String> definitions,
         @Nullable Submission submission,
         @Nullable Submission running) {
-    private static final String USAGE = "Usage: flink run JAR SCRIPT [-D KEY=VALUE]...";
+    private static final String USAGE =
+            "Usage: flink run JAR SCRIPT [-D KEY=VALUE]... [--rebuild STREAM]... [--from-now"
+                    + " NAME]... [--resnapshot TABLE]...";
 
     static JobArguments parse(String... args) {
         if (args.length >= 2 && args[0].equals(Submission.OPTION)) {
@@ -33,6 +37,15 @@ record JobArguments(
         List<String> scripts = new ArrayList<>();
         for (Iterator<String> rest = List.of(args).iterator(); rest.hasNext(); ) {
             String argument = rest.next();
+            String[] named = argument.split("=", 2);
+            Optional<Flag> flag = Flag.spelt(named[0]);
+            if (flag.isPresent()) {
+                if (named.length == 1 && !rest.hasNext()) {
+                    throw new ScriptException(argument + " takes a name. " + USAGE);
+                }
+                flag.get().addTo(definitions, named.length == 2 ? named[1] : rest.next());
+                continue;
+            }
             if (!argument.startsWith("-D")) {
                 scripts.add(argument);
                 continue;

@@ -10,6 +10,7 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
@@ -221,6 +222,13 @@ public final class ScriptPlan {
         query.demandBeforeImages();
         String uid = job.uid("select", "result");
         TableShape shape = new TableShape("result", query.rowType(), List.of());
+        // It stores nothing, so it may as well print all rows again.
+        selects.add(
+                () ->
+                        query.rowWise()
+                                .map(Query.RowWise::feed)
+                                .filter(feed -> feed.startsOver().isPresent())
+                                .ifPresent(feed -> feed.restateTo(uid)));
         selects.add(
                 () ->
                         selections.add(
@@ -259,6 +267,10 @@ public final class ScriptPlan {
 
     public boolean hasWork() {
         return !job.environment().getTransformations().isEmpty() || !selections.isEmpty();
+    }
+
+    public Repairs repairs() {
+        return job.settings().repairs();
     }
 
     public List<Selection> selections() {

@@ -12,6 +12,7 @@ import io.tidemark.common.feed.Leeway;
 import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.index.FirstInsertStep;
 import io.tidemark.common.index.Retention;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
@@ -49,6 +50,7 @@ public final class StreamInput {
     private final SqlSession session;
     private final Derivations derivations;
     private final StreamSource source;
+    private final Repair repair;
     private @Nullable Admission admission;
 
     StreamInput(StreamStatement stream, String name, SqlSession session, Tables tables) {
@@ -58,6 +60,14 @@ public final class StreamInput {
         this.derivations = tables.derivations();
         this.uid = session.job().uid("stream", name);
         this.source = StreamSource.of(stream, session, tables, uid);
+        this.repair = session.job().settings().repairs().ofStream(name);
+        if (repair.readsAgain()) {
+            source.readAgainFor(stream, uid);
+        }
+    }
+
+    Repair repair() {
+        return repair;
     }
 
     public String name() {
@@ -109,11 +119,21 @@ public final class StreamInput {
     /** The clauses that decide which rows any stream holds. The planner adds its own. */
     public Definition definition() {
         return new Definition("stream '" + name + "'", job().name())
+                .repairedBy(repair)
+                .withRemedy(remedy())
                 .with("FROM", source.definition())
                 .with("the computed columns", derivations.computedText(fromName(), words()))
                 .with("the source's key", String.join(", ", source().keyNames()))
                 .with("the event time", eventTimeColumn())
                 .with("IGNORE UPDATE", stream.options().ignoreUpdate() ? "1" : "0");
+    }
+
+    private String remedy() {
+        return repair.isAsked()
+                ? "Its flag has already taken effect. Undo the edit, or give the flag a new label, as in %s@2."
+                        .formatted(name)
+                : "Undo the edit; or add --rebuild %s to compute the stream again from its table, or --from-now %1$s to start it empty."
+                        .formatted(name);
     }
 
     private String fromName() {
@@ -252,7 +272,8 @@ public final class StreamInput {
                         source.sourceTime(),
                         clock,
                         source.feed().addClock(clock, lateness),
-                        lateness);
+                        lateness,
+                        repair);
         return admission;
     }
 
@@ -267,7 +288,7 @@ public final class StreamInput {
                         .filter(reader -> reader.stream().equals(name))
                         .toList();
         return FirstInsertStep.filter(
-                all, source(), name, own, definition(), uid + "/ignore-update");
+                all, source(), name, own, definition(), repair, uid + "/ignore-update");
     }
 
     /** Where the stream's result may differ from a batch answer on purpose. */

@@ -7,6 +7,7 @@ import io.tidemark.common.feed.ClockedFeed;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.feed.QueryFeed;
 import io.tidemark.common.feed.ResultFeed;
+import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.Query;
@@ -91,6 +92,29 @@ record StreamSource(
                         true);
         return new StreamSource(
                 feed, List.of(hidden), stored.rowType(), time, -1, definition, keyNames);
+    }
+
+    /** Arranges for the stream to get all its rows again, or refuses. */
+    void readAgainFor(StreamStatement stream, String uid) {
+        Token place = stream.from().get(0);
+        if (!stream.options().fillHistory()) {
+            throw stream.position()
+                    .error(
+                            "FILL_HISTORY 0 would leave out all that --rebuild reads. Remove it, or"
+                                    + " use --from-now.");
+        } else if (feed instanceof TableFeed table) {
+            table.rebuild(uid);
+        } else if (feed.startsOver().isPresent()) {
+            feed.restateTo(uid);
+        } else if (sourceTime >= 0) {
+            throw place.error(
+                    "this is the result of stream '%s', which does not keep it. Add --rebuild %1$s, or use --from-now."
+                            .formatted(feed.shape().name()));
+        } else {
+            throw place.error(
+                    "--rebuild cannot read rows again from behind a join, an aggregate or a stock"
+                            + " connector. Use --from-now, or start a new job into new targets.");
+        }
     }
 
     /** Such a column marks a lookup, and has no value that a stream could take back. */

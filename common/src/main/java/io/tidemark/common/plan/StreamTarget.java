@@ -126,12 +126,15 @@ final class StreamTarget {
                                 : TargetGuardStep.NO_SEQUENCE,
                         narrowings);
         return ChangeFeed.of(
-                rows.shape().withKey(key.stream().sorted().toList()),
-                () ->
-                        job.rejects()
-                                .of(
-                                        step.chainedTo(
-                                                rows.changes(), uid + "/guard", EventWire.TYPE)));
+                        rows.shape().withKey(key.stream().sorted().toList()),
+                        () ->
+                                job.rejects()
+                                        .of(
+                                                step.chainedTo(
+                                                        rows.changes(),
+                                                        uid + "/guard",
+                                                        EventWire.TYPE)))
+                .startingOver(rows.startsOver());
     }
 
     private void checkColumns() {

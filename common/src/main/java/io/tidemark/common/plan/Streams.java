@@ -108,12 +108,16 @@ final class Streams {
                         .toList();
         return new ResultFeed(
                 ChangeFeed.of(
-                        new TableShape(input.name(), result.rowType(), key),
-                        () -> {
-                            DataStream<Event> changes = result.changes().apply(key);
-                            input.job().allow(changes, input.leeways(changes));
-                            return changes;
-                        }),
+                                new TableShape(input.name(), result.rowType(), key),
+                                () -> {
+                                    DataStream<Event> changes = result.changes().apply(key);
+                                    input.job().allow(changes, input.leeways(changes));
+                                    return changes;
+                                })
+                        .startingOver(
+                                input.repair().readsAgain()
+                                        ? Optional.of("stream '" + input.name() + "'")
+                                        : Optional.empty()),
                 result.visibleColumns(),
                 result.timeColumn(),
                 input.uid());

@@ -8,10 +8,15 @@ import io.tidemark.common.changelog.HandOver;
 import io.tidemark.common.changelog.Publication;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.index.Readers;
+import io.tidemark.common.repair.Flag;
+import io.tidemark.common.repair.Holdings;
+import io.tidemark.common.repair.ReconcileStep;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.script.SqlText;
@@ -90,6 +95,7 @@ final class Writes {
         }
         written.add(table.getIdentifier());
         String uid = job.uid("insert", name);
+        job.settings().repairs().offer(Flag.FROM_NOW, name);
         Optional<DeclaredTable> own = tables.declared(table.getIdentifier(), stored);
         if (own.isEmpty()) {
             Query query =
@@ -153,8 +159,12 @@ final class Writes {
         String uid = job.uid("topic", topic.name());
         Function<Published, DataStream<Event>> changes =
                 table ->
-                        table.query()
-                                .changes(table.shape(), topic.uidOf(table.shape(), uid) + "/query");
+                        changes(
+                                table.query(),
+                                table.shape(),
+                                topic.holdingsOf(table.shape()),
+                                topic.uidOf(table.shape(), uid) + "/query");
+        job.settings().repairs().offer(Flag.FROM_NOW, topic.name());
         for (Published table : tables) {
             table.query().demandBeforeImages();
             published.add(
@@ -252,7 +262,11 @@ final class Writes {
     private DataStream<Event> changes(Input input, Target target) {
         TableShape shape = input.shapeFor(target);
         if (input.unique()) {
-            return input.query().changes(shape, input.uid());
+            return changes(
+                    input.query(),
+                    shape,
+                    target.sink().holdings().filter(unused -> target.inputs().size() == 1),
+                    input.uid());
         }
         DataStream<Event> upserts = input.query().upserts(shape, input.uid());
         return target.sink().needsBeforeImages()
@@ -266,6 +280,25 @@ final class Writes {
                         job.name(),
                         input.uid() + "/result")
                 : upserts;
+    }
+
+    /** With the holdings of a sink that this query alone feeds, a flag may replace all its rows. */
+    private DataStream<Event> changes(
+            Query query, TableShape shape, Optional<Holdings> holdings, String uid) {
+        Optional<ChangeFeed> restating =
+                query.rowWise()
+                        .filter(unused -> holdings.isPresent())
+                        .map(Query.RowWise::feed)
+                        .filter(
+                                feed ->
+                                        feed.startsOver().isPresent()
+                                                || (feed instanceof TableFeed table
+                                                        && table.isResnapshot()));
+        restating.ifPresent(feed -> feed.restateTo(uid));
+        DataStream<Event> changes = query.changes(shape, uid);
+        return restating.isEmpty()
+                ? changes
+                : ReconcileStep.before(changes, shape, holdings.orElseThrow(), job.settings(), uid);
     }
 
     /**

@@ -1,8 +1,11 @@
 package io.tidemark.common.runtime;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.repair.Repair;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -11,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an operator's state means, clause by clause. It is stored with the state, because Flink
@@ -40,17 +44,55 @@ public final class Definition implements Serializable {
     public static final String TOPIC = "the topic";
     public static final String TABLE = "'table-name'";
 
+    public static final String REMEDY = "Undo the edit, or start without the saved state.";
+
     private static final List<String> PLACES = List.of(SOURCE, TOPIC, TABLE);
+
+    /** The token of the {@link Repair} that the state was stored under. */
+    private static final String REPAIR = "the flags";
+
     private static final StoredFormat FORMAT = new StoredFormat(STATE, 1);
 
     private final String subject;
     private final LinkedHashMap<String, String> clauses = new LinkedHashMap<>();
     private final HashMap<String, Judge> editable = new HashMap<>();
+    private Repair repair = Repair.NONE;
+    private boolean keepsState;
+    private String remedy = REMEDY;
+    private transient @Nullable SharedState state;
 
     /** The subject is named in refusals, as in "stream 'hourly'". */
     public Definition(String subject, String jobName) {
         this.subject = subject;
         clauses.put(JOB_NAME, jobName);
+        editable.put(REPAIR, stored -> true);
+    }
+
+    /** An operator that is due for this repair drops its state, so that any edit fits. */
+    public Definition repairedBy(Repair asked) {
+        repair = asked;
+        return asked.isAsked() ? with(REPAIR, asked.token()) : this;
+    }
+
+    /** For a table, whose second reading drops no state, and so makes no edit fit. */
+    public Definition notingReread(Repair asked) {
+        keepsState = true;
+        return repairedBy(asked);
+    }
+
+    /** Whether a flag takes effect on state with these clauses. */
+    public boolean isRepairOf(Map<String, String> stored) {
+        return repair.isDueAfter(stored.getOrDefault(REPAIR, ""));
+    }
+
+    /** What a refusal advises. */
+    public Definition withRemedy(String advice) {
+        remedy = advice;
+        return this;
+    }
+
+    public String remedy() {
+        return remedy;
     }
 
     public Definition with(String clause, String text) {
@@ -95,20 +137,33 @@ public final class Definition implements Serializable {
      * the restored clauses.
      */
     public Map<String, String> guard(StateInitializationContext context) throws Exception {
-        SharedState state = new SharedState(context, FORMAT);
+        state = new SharedState(context, FORMAT);
         Map<String, String> restored = new LinkedHashMap<>();
         state.restored().forEach(stored -> restored.putAll(read(stored)));
         demandFit(restored);
-        state.store(
-                out -> clauses.forEach((clause, text) -> out.writeText(clause).writeText(text)));
+        store();
         return restored;
+    }
+
+    /** Stores another text for a clause, after {@link #guard}. */
+    public void amend(String clause, String text) throws Exception {
+        clauses.put(clause, text);
+        store();
+    }
+
+    private void store() throws Exception {
+        requireNonNull(state)
+                .store(
+                        out ->
+                                clauses.forEach(
+                                        (clause, text) -> out.writeText(clause).writeText(text)));
     }
 
     public void demandFit(Map<String, String> stored) {
         conflictWith(stored)
                 .ifPresent(
                         conflict -> {
-                            throw refusal(subject, conflict);
+                            throw refusal(subject, conflict, remedy);
                         });
     }
 
@@ -117,6 +172,7 @@ public final class Definition implements Serializable {
         for (Map.Entry<String, String> was : stored.entrySet()) {
             String now = clauses.getOrDefault(was.getKey(), "");
             if (!now.equals(was.getValue())
+                    && (was.getKey().equals(JOB_NAME) || keepsState || !isRepairOf(stored))
                     && !editable.getOrDefault(was.getKey(), unused -> false).allows(stored)) {
                 return Optional.of(
                         was.getKey() + " was [" + was.getValue() + "] and is now [" + now + "]");
@@ -125,12 +181,13 @@ public final class Definition implements Serializable {
         return Optional.empty();
     }
 
-    public static Refusal refusal(String subject, String conflict) {
+    public static Refusal refusal(String subject, String conflict, String remedy) {
         return new Refusal(
                 "the saved state of "
                         + subject
                         + " does not fit this script: "
                         + conflict
-                        + ". Undo the edit, or start without the saved state.");
+                        + ". "
+                        + remedy);
     }
 }

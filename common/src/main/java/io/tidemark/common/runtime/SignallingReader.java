@@ -2,27 +2,25 @@ package io.tidemark.common.runtime;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
-import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.apache.flink.api.connector.source.ReaderOutput;
-import org.apache.flink.api.connector.source.SourceEvent;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.InputStatus;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps another connector's reader, to put {@link LaneSignal}s in front of its records. */
-public abstract class SignallingReader<S extends SourceSplit> implements SourceReader<Event, S> {
-    private final SourceReader<Event, S> reader;
+public abstract class SignallingReader<S extends SourceSplit> extends WrappedReader<Event, S> {
+
     private final Queue<Consumer<ReaderOutput<Event>>> turns = new ConcurrentLinkedQueue<>();
     private volatile CompletableFuture<Void> available = new CompletableFuture<>();
     private @Nullable CompletableFuture<Void> watched;
 
     protected SignallingReader(SourceReader<Event, S> reader) {
-        this.reader = reader;
+        super(reader);
     }
 
     protected final void signal(LaneSignal signal) {
@@ -45,7 +43,7 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
         for (var turn = turns.poll(); turn != null; turn = turns.poll()) {
             turn.accept(output);
         }
-        return reader.pollNext(output);
+        return super.pollNext(output);
     }
 
     @Override
@@ -54,7 +52,7 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
         if (available.isDone()) {
             available = new CompletableFuture<>();
         }
-        CompletableFuture<Void> records = reader.isAvailable();
+        CompletableFuture<Void> records = super.isAvailable();
         if (records.isDone() || !turns.isEmpty()) {
             available.complete(null);
         } else if (records != watched) {
@@ -63,45 +61,5 @@ public abstract class SignallingReader<S extends SourceSplit> implements SourceR
             var unused = records.whenComplete((nothing, failure) -> available.complete(null));
         }
         return available;
-    }
-
-    @Override
-    public void start() {
-        reader.start();
-    }
-
-    @Override
-    public void addSplits(List<S> splits) {
-        reader.addSplits(splits);
-    }
-
-    @Override
-    public List<S> snapshotState(long checkpointId) {
-        return reader.snapshotState(checkpointId);
-    }
-
-    @Override
-    public void notifyNoMoreSplits() {
-        reader.notifyNoMoreSplits();
-    }
-
-    @Override
-    public void handleSourceEvents(SourceEvent event) {
-        reader.handleSourceEvents(event);
-    }
-
-    @Override
-    public void notifyCheckpointComplete(long checkpointId) throws Exception {
-        reader.notifyCheckpointComplete(checkpointId);
-    }
-
-    @Override
-    public void notifyCheckpointAborted(long checkpointId) throws Exception {
-        reader.notifyCheckpointAborted(checkpointId);
-    }
-
-    @Override
-    public void close() {
-        QuietClose.of(reader);
     }
 }

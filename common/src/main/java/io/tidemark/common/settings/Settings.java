@@ -2,6 +2,7 @@ package io.tidemark.common.settings;
 
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.script.SqlStatement;
@@ -98,7 +99,11 @@ public final class Settings {
     private final Configuration flink = new Configuration();
     private final Map<String, String> places = new HashMap<>();
 
-    private Settings() {}
+    private final Repairs repairs;
+
+    private Settings(Repairs repairs) {
+        this.repairs = repairs;
+    }
 
     /**
      * Reads the settings of a script.
@@ -108,7 +113,7 @@ public final class Settings {
      */
     public static Settings of(
             Script script, Map<String, String> cluster, Map<String, String> definitions) {
-        Settings settings = new Settings();
+        Settings settings = new Settings(new Repairs(definitions));
         settings.put(NAME.key(), script.baseName(), script.file());
         cluster.forEach(
                 (key, value) -> {
@@ -213,6 +218,10 @@ public final class Settings {
 
     public String name() {
         return get(NAME);
+    }
+
+    public Repairs repairs() {
+        return repairs;
     }
 
     public boolean replaysIfBehind() {

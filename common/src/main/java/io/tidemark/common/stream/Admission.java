@@ -3,6 +3,7 @@ package io.tidemark.common.stream;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.RowProgram;
 import java.io.Serializable;
 
@@ -22,7 +23,8 @@ public record Admission(
         int sourceTime,
         StreamClock clock,
         int clockSlot,
-        Lateness lateness)
+        Lateness lateness,
+        Repair repair)
         implements Serializable {
 
     public long markOf(Clocks clocks) {

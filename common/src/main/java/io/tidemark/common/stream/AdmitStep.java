@@ -13,6 +13,7 @@ import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.metrics.Count;
 import io.tidemark.common.metrics.StreamFigures;
 import io.tidemark.common.metrics.StreamMeter;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.runtime.SharedState;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
  * @param <R> a row as the stream holds it; an update between two equal ones is skipped
  */
 public abstract class AdmitStep<R, O> extends Step<Event, O> {
-    private static final StoredFormat FORMAT = new StoredFormat("admission", 1);
+    /** Version 2 added the mark that the subtask went by. */
+    private static final StoredFormat FORMAT = new StoredFormat("admission", 2);
 
     private record Timed<R>(long timeMs, R row) {}
 
@@ -89,12 +91,20 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
         state = new SharedState(context, FORMAT);
         gate = new Gate(admission.lateness());
         measured = gate;
-        List<ByteReader> restored = state.restored();
-        boolean addedByAnEdit = context.isRestored() && restored.isEmpty();
-        missedRows = addedByAnEdit || !admission.lateness().options().fillHistory();
+        Repair repair = admission.repair();
+        boolean repaired = repair.claim(context);
+        boolean rebuilt = repaired && repair.readsAgain();
+        boolean startsEmpty = repaired && !rebuilt;
+        List<ByteReader> restored = rebuilt ? List.of() : state.restored();
+        boolean addedByAnEdit = context.isRestored() && restored.isEmpty() && !rebuilt;
+        missedRows = addedByAnEdit || startsEmpty || !admission.lateness().options().fillHistory();
         for (ByteReader stored : restored) {
             gate.restore(stored);
             missedRows |= stored.readLong() == 1;
+            if (startsEmpty) {
+                // Or a late row would put a result of one row over the full one.
+                gate.expireBefore(stored.hasMore() ? stored.readLong() : gate.markMs());
+            }
         }
         meter = new StreamMeter(this, context, admission.stream());
         meter.reportTimes(this::clockMs, () -> (double) admission.clock().wallMs() - clockMs());
@@ -225,7 +235,8 @@ public abstract class AdmitStep<R, O> extends Step<Event, O> {
         state.store(
                 out -> {
                     gate.write(out);
-                    out.writeLong(missedRows ? 1 : 0);
+                    out.writeLong(missedRows ? 1 : 0)
+                            .writeLong(Math.max(gate.markMs(), measured.markMs()));
                 });
     }
 

@@ -51,6 +51,10 @@ public final class Gate {
         return timeMs < markMs && lateness.closing().firstMs(timeMs) <= markMs;
     }
 
+    public void expireBefore(long timeMs) {
+        horizonMs = Math.max(horizonMs, timeMs);
+    }
+
     public void write(ByteWriter out) {
         out.writeLong(markMs).writeLong(horizonMs);
     }

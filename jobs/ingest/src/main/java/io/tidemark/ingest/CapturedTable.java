@@ -7,6 +7,7 @@ import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.ingest.shard.ServersStep;
 import io.tidemark.ingest.shard.ShardKeyStep;
 import io.tidemark.ingest.table.Capture;
@@ -26,7 +27,8 @@ import org.apache.flink.util.function.ThrowingConsumer;
 record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
         implements ChangeSource, Footprint {
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
         boolean several = servers.size() > 1;
         DataStream<Event> changes =
                 several
@@ -39,12 +41,13 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
                                                                 uid
                                                                         + "@"
                                                                         + server.capture()
-                                                                                .database()))
+                                                                                .database(),
+                                                                reread))
                                         .toList(),
                                 uid)
-                        : servers.get(0).read(environment, uid);
+                        : servers.get(0).read(environment, uid, reread);
         return several || first().tables().isPattern()
-                ? ShardKeyStep.guard(changes, table, several, uid)
+                ? ShardKeyStep.guard(changes, table, several, reread, uid)
                 : changes;
     }
 

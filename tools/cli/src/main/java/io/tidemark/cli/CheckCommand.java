@@ -4,8 +4,10 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.common.edit.Verdict;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.repair.Repairs;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -20,6 +22,7 @@ final class CheckCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
+    @Mixin private final RepairOptions repairs = new RepairOptions();
 
     @Option(
             names = "--against",
@@ -48,8 +51,10 @@ final class CheckCommand implements Callable<Integer> {
 
     private int check(Path file) throws IOException {
         LocalScript script =
-                LocalScript.plan(file, scripts.definitions(), null, terminal.secrets());
+                LocalScript.plan(
+                        file, repairs.addedTo(scripts.definitions()), null, terminal.secrets());
         ScriptPlan plan = script.plan();
+        Repairs.demandKnown(List.of(plan.repairs()));
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));
         if (!plan.hasWork()) {

@@ -4,6 +4,7 @@ import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.SelectPrinter;
+import io.tidemark.common.repair.Repairs;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ final class RunCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
+    @Mixin private final RepairOptions repairs = new RepairOptions();
 
     @Option(
             names = "--state",
@@ -54,10 +56,11 @@ final class RunCommand implements Callable<Integer> {
                                 file ->
                                         LocalScript.plan(
                                                 file,
-                                                scripts.definitions(),
+                                                repairs.addedTo(scripts.definitions()),
                                                 state,
                                                 terminal.secrets()))
                         .toList();
+        Repairs.demandKnown(planned.stream().map(script -> script.plan().repairs()).toList());
         List<SelectPrinter> printers = new ArrayList<>();
         for (LocalScript script : planned) {
             script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));

@@ -10,6 +10,7 @@ import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,6 +76,25 @@ class ClusterIT {
                                     folder.resolve("savepoints").toString(),
                                     window));
             assertThat(pipeline.topic("voltage_10m").table()).hasSize(33);
+            Path edited =
+                    Files.writeString(
+                            folder.resolve("window.sql"),
+                            Files.readString(Path.of(Project.script("window")))
+                                    .replace("INTERVAL(10m)", "INTERVAL(5m)"));
+            assertThat(
+                            cluster.flink(
+                                            pipeline.environment(),
+                                            "run",
+                                            "-d",
+                                            "-s",
+                                            savepoint,
+                                            jar("window"),
+                                            edited.toString(),
+                                            "-D",
+                                            pipeline.kafkaSetting())
+                                    .err())
+                    .contains("the window was", "--rebuild ", "--from-now ");
+
             try (SlowWriters load = pipeline.startLoad(Duration.ZERO)) {
                 submit(cluster, pipeline, "window", "-s", savepoint, "-p", "2");
                 Eventually.holds(

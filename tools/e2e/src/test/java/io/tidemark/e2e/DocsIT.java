@@ -70,6 +70,9 @@ class DocsIT {
                                     + " parallelism.default=2",
                             OperationsIT.class),
                     Map.entry(
+                            "bin/tidemark upgrade --cluster $CLUSTER $SCRIPT --rebuild $STREAM",
+                            OperationsIT.class),
+                    Map.entry(
                             "bin/tidemark savepoint --cluster $CLUSTER meters-window",
                             OperationsIT.class),
                     Map.entry(

@@ -39,12 +39,18 @@ class EditsIT {
     private TestTopic in;
     private TestDatabase database;
 
-    private Outcome check(String old, String edited) throws IOException {
+    private Outcome check(String old, String edited, String... flags) throws IOException {
         return Cli.call(
-                "check",
-                Files.writeString(folder.resolve("job.sql"), edited).toString(),
-                "--against",
-                Files.writeString(folder.resolve("old.sql"), old).toString());
+                Stream.concat(
+                                Stream.of(
+                                        "check",
+                                        Files.writeString(folder.resolve("job.sql"), edited)
+                                                .toString(),
+                                        "--against",
+                                        Files.writeString(folder.resolve("old.sql"), old)
+                                                .toString()),
+                                Stream.of(flags))
+                        .toArray(String[]::new));
     }
 
     @ParameterizedTest
@@ -57,6 +63,8 @@ class EditsIT {
                     STREAM sums INTO | STREAM sums TRIGGER AT_ONCE WATERMARK 5s DELETE_MARK 1h INTO |
                     //a/b            | //elsewhere/b |
                     v INT, PRIMARY   | v INT, note STRING, PRIMARY |
+                    AS total         | AS total, max(v) - min(v), count(*) |
+                    AS total         | AS total, max(id)            | stream 'sums': the list of aggregates was
                     INTERVAL(10s)    | INTERVAL(5s)                 | stream 'sums': the window was
                     INTERVAL(10s)    | PARTITION BY id INTERVAL(10s) | stream 'sums': PARTITION BY was [] and is now [`id`]
                     WHERE v > 0      | WHERE v > 1                  | stream 'sums': WHERE was [`v` > 0] and is now [`v` > 1]
@@ -95,11 +103,12 @@ class EditsIT {
                                                 + GROUPS
                                                 + SUMS
                                                 + "CREATE TOPIC high AS SELECT * FROM a WHERE total"
-                                                + " > 9;")
+                                                + " > 9;",
+                                        "--from-now",
+                                        "high")
                                 .lines())
                 .contains(
-                        "  added    topic 'in_groups': first gets the table's rows, unless expired"
-                                + " ones were freed",
+                        "  added    topic 'in_groups': first gets the table's rows",
                         "  added    topic 'high': sees only the changes that come next",
                         "  dropped  sink 't'");
         assertThat(check(ALL, ALL.replace(" t ", " u ")).out())
@@ -167,9 +176,15 @@ class EditsIT {
                 .toArray(String[]::new);
     }
 
-    private Cli start(String script) throws IOException {
+    private Cli start(String script, String... flags) throws IOException {
         return Cli.start(
-                folder, script, definitions("--state", folder.resolve("state").toString()));
+                folder,
+                script,
+                Stream.concat(
+                                Stream.of(
+                                        definitions("--state", folder.resolve("state").toString())),
+                                Stream.of(flags))
+                        .toArray(String[]::new));
     }
 
     private List<String> published(String suffix) throws MalformedException {
@@ -217,7 +232,7 @@ class EditsIT {
                     .contains("kept     table 'm'", "refused  stream 'sums': the window was");
 
             String added =
-                    "CREATE STREAM wide INTO b AS SELECT _wstart, sum(v) FROM m INTERVAL(20s);"
+                    "CREATE STREAM wide INTO b AS SELECT _wstart, sum(v) AS n FROM m INTERVAL(20s);"
                             + " CREATE TOPIC `${IN}_wide` AS SELECT * FROM b;";
             try (Cli job =
                     start(
@@ -251,11 +266,15 @@ class EditsIT {
             }
 
             in.send(0, "{'id':2,'ts':2000,'v':32,'note':'new'}");
-            try (Cli job = start(TABLE.replace("v INT", "note STRING, v INT") + TARGET + added)) {
-                job.until(
-                        () ->
-                                assertThat(published("_wide"))
-                                        .containsExactly("1970-01-01 00:00:00,52"));
+            String table =
+                    TABLE.replace("v INT", "note STRING, v INT")
+                            .replace("'topic'", "'properties.max.poll.records' = '7', 'topic'");
+            String retuned =
+                    added.replace("INTO", "TRIGGER AT_ONCE WATERMARK 5s DELETE_MARK 1h\nINTO")
+                            .replace("sum(v) AS n", "/* volts */ SUM(m.v) AS volts")
+                            .replace("SELECT *", "SELECT _wstart, volts AS n");
+            try (Cli job = start(table + TARGET + retuned)) {
+                job.until(() -> assertThat(published("_wide")).contains("1970-01-01 00:00:00,52"));
                 job.until(
                         () ->
                                 assertThat(database.rows("SELECT id, note FROM t"))
@@ -289,9 +308,54 @@ class EditsIT {
             }
 
             in.send(0, row(3, 601, 4));
-            try (Cli job = start(expiring + GROUPS)) {
+            try (Cli job = start(expiring + GROUPS, "--from-now", in.name() + "_groups")) {
                 job.until(() -> assertThat(published("_groups")).containsExactly("true,1"));
-                assertThat(job.err()).contains("has freed expired rows");
+                assertThat(job.err()).contains("sees only the changes that come next");
+            }
+        }
+    }
+
+    @Test
+    void anAddedAggregateIsComputedForTheWindowsThatAreStillHeld() throws Exception {
+        in = TestTopic.unborn().create(1);
+        try (TestDatabase opened = TestDatabase.create()) {
+            database = opened;
+            String script =
+                    TABLE
+                            + """
+                            CREATE TABLE t (ts TIMESTAMP(3), total BIGINT, PRIMARY KEY (ts) NOT ENFORCED) WITH (%s);
+                            CREATE STREAM sums DELETE_MARK 30s INTO t AS SELECT _wend, sum(v) FROM m INTERVAL(20s) SLIDING(10s);
+                            """
+                                    .formatted(database.options("merge", "t"));
+            String query = "SELECT extract(epoch FROM ts)::int, total%s FROM t";
+            in.send(0, row(1, 1, 1), row(2, 11, 2), row(3, 21, 4), row(4, 22, 8), row(5, 55, 16));
+            try (Cli job = start(script)) {
+                job.until(
+                        () ->
+                                assertThat(database.rows(query.formatted("")))
+                                        .containsExactly("10,1", "20,3", "30,14", "40,12"));
+            }
+
+            String edited =
+                    script.replace("total BIGINT", "total BIGINT, peak INT, kinds BIGINT")
+                            .replace("sum(v)", "sum(v), max(v), count(DISTINCT v)");
+            try (Cli job = start(edited, "-D", "parallelism.default=2")) {
+                job.until(
+                        () ->
+                                assertThat(database.rows(query.formatted(", peak, kinds")))
+                                        .as("the first two are final")
+                                        .containsExactly(
+                                                "10,1,null,null",
+                                                "20,3,null,null",
+                                                "30,14,8,3",
+                                                "40,12,8,2"));
+            }
+            in.send(0, row(4, 22, 4), row(6, 60, 1));
+            try (Cli job = start(edited)) {
+                job.until(
+                        () ->
+                                assertThat(database.rows(query.formatted(", peak, kinds")))
+                                        .contains("30,10,4,2", "40,8,4,1", "60,16,16,1"));
             }
         }
     }

@@ -273,7 +273,12 @@ class WatermarkIT {
                 put("d", 1, 1, 0),
                 "{'op':'u','before':{'id':2,'ts':2000,'v':0},'after':{'id':2,'ts':2000,'v':5}}",
                 put("c", 5, 11, 0));
-        try (Cli job = Cli.start(folder, first + added, options)) {
+        try (Cli job =
+                Cli.start(
+                        folder,
+                        first + added,
+                        Stream.concat(Stream.of(options), Stream.of("--from-now", "t"))
+                                .toArray(String[]::new))) {
             job.until(() -> assertThat(out.table()).hasSize(2));
         }
         assertThat(inserts(out).get(0)).containsExactly(new Row(2, 2, 5), new Row(4, 10, 0));

@@ -3,6 +3,7 @@ package io.tidemark.ingest.binlog;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.ServerCapture;
@@ -26,8 +27,9 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
                     List.of("binlog_transaction_compression", "OFF"));
 
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-        return ChangeSource.add(new BinlogSource(this), environment, uid + "/binlog");
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
+        return ChangeSource.add(new BinlogSource(this), environment, uid + "/binlog", reread);
     }
 
     @Override

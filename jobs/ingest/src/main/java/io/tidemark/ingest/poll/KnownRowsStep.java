@@ -5,6 +5,7 @@ import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.SharedState;
@@ -42,6 +43,7 @@ final class KnownRowsStep extends Step<Page, Page> {
 
     private final TableShape shape;
     private final boolean knowsAllRows;
+    private final Repair reread;
     private transient MapState<Bytes, byte[]> rows;
     private transient SharedState state;
     private transient Map<Bytes, Tally> tallies;
@@ -53,13 +55,15 @@ final class KnownRowsStep extends Step<Page, Page> {
         long unseen;
     }
 
-    private KnownRowsStep(Capture capture) {
+    private KnownRowsStep(Capture capture, Repair reread) {
+        this.reread = reread;
         this.shape = capture.shape();
         this.knowsAllRows = capture.startup() != Startup.LATEST;
     }
 
-    static DataStream<Page> filter(DataStream<Page> pages, Capture capture, String uid) {
-        return new KnownRowsStep(capture)
+    static DataStream<Page> filter(
+            DataStream<Page> pages, Capture capture, Repair reread, String uid) {
+        return new KnownRowsStep(capture, reread)
                 .chainedTo(
                         DataStreamUtils.reinterpretAsKeyedStream(
                                 pages, KnownRowsStep::keyOf, BytesSerializer.TYPE),
@@ -91,6 +95,13 @@ final class KnownRowsStep extends Step<Page, Page> {
                 tally.known = stored.readLong();
                 tally.unseen = stored.readLong();
             }
+        }
+        if (reread.claim(context)) {
+            for (Bytes table : tallies.keySet()) {
+                setCurrentKey(table);
+                rows.clear();
+            }
+            tallies.clear();
         }
     }
 

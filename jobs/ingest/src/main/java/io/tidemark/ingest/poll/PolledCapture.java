@@ -3,6 +3,8 @@ package io.tidemark.ingest.poll;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.repair.Repair;
+import io.tidemark.common.repair.RereadSource;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Method;
 import io.tidemark.ingest.table.ServerCapture;
@@ -21,11 +23,12 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** Tables that are read by queries alone. */
 public record PolledCapture(Capture capture, Polling polling) implements ServerCapture {
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
         DataStream<Page> pages =
                 environment
                         .fromSource(
-                                new PollSource(capture, polling),
+                                new RereadSource<>(new PollSource(capture, polling), reread),
                                 WatermarkStrategy.noWatermarks(),
                                 uid,
                                 Page.TYPE)
@@ -35,7 +38,7 @@ public record PolledCapture(Capture capture, Polling polling) implements ServerC
                 .chainedTo(
                         capture.startup() == Startup.SNAPSHOT
                                 ? pages
-                                : KnownRowsStep.filter(pages, capture, uid),
+                                : KnownRowsStep.filter(pages, capture, reread, uid),
                         uid + "/read",
                         EventWire.TYPE);
     }

@@ -15,8 +15,10 @@ import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.json.RowWriter;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedPlaces;
 import io.tidemark.common.runtime.Step;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -38,10 +40,12 @@ public final class ShardKeyStep extends Step<Event, Event> {
     private final List<Metadata> keyMetadata;
     private final boolean severalServers;
     private final Position declaredAt;
+    private final Repair reread;
     private transient ValueState<byte[]> holders;
     private transient RowCodec keys;
 
-    private ShardKeyStep(DeclaredTable table, boolean severalServers) {
+    private ShardKeyStep(DeclaredTable table, boolean severalServers, Repair reread) {
+        this.reread = reread;
         this.severalServers = severalServers;
         this.table = table.dataShape();
         this.keyMetadata = table.keyMetadata();
@@ -50,8 +54,12 @@ public final class ShardKeyStep extends Step<Event, Event> {
 
     /** It runs as one subtask, which keeps the snapshot's signals in their place among the rows. */
     public static DataStream<Event> guard(
-            DataStream<Event> changes, DeclaredTable table, boolean severalServers, String uid) {
-        return new ShardKeyStep(table, severalServers)
+            DataStream<Event> changes,
+            DeclaredTable table,
+            boolean severalServers,
+            Repair reread,
+            String uid) {
+        return new ShardKeyStep(table, severalServers, reread)
                 .after(
                         changes.keyBy(event -> Bytes.EMPTY, BytesSerializer.TYPE),
                         uid + "/shard-keys",
@@ -62,11 +70,12 @@ public final class ShardKeyStep extends Step<Event, Event> {
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        holders =
-                context.getKeyedStateStore()
-                        .getState(
-                                new ValueStateDescriptor<>(
-                                        "holders", BytePrimitiveArraySerializer.INSTANCE));
+        ValueStateDescriptor<byte[]> descriptor =
+                new ValueStateDescriptor<>("holders", BytePrimitiveArraySerializer.INSTANCE);
+        holders = context.getKeyedStateStore().getState(descriptor);
+        if (reread.claim(context)) {
+            KeyedPlaces.clear(this, descriptor);
+        }
         keys = RowCodec.ofKey(table);
     }
 

@@ -51,6 +51,12 @@ public record Capture(
 
     /** Refuses to go on, since changes are gone that the saved state has not seen. */
     public Refusal lostChanges(String cause) {
-        return refusal(cause + ". Start without the saved state, into a new topic and target.");
+        return refusal(
+                cause
+                        + (startup == Startup.LATEST
+                                ? ". Start without the saved state, into a new topic and target."
+                                : ". Start with --resnapshot "
+                                        + shape.name()
+                                        + ", to read the table again and send what has changed."));
     }
 }

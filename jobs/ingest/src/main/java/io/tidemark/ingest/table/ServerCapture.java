@@ -3,6 +3,7 @@ package io.tidemark.ingest.table;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.repair.Repair;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -19,7 +20,7 @@ public interface ServerCapture extends Serializable {
      * Adds the operators that read. They signal the snapshot's end after every start, also if there
      * is no snapshot or if it ended before.
      */
-    DataStream<Event> read(StreamExecutionEnvironment environment, String uid);
+    DataStream<Event> read(StreamExecutionEnvironment environment, String uid, Repair reread);
 
     /** Changes nothing. Throws {@link Refusal} if the method cannot work. */
     void check(Connection connection, Consumer<String> warnings) throws SQLException;

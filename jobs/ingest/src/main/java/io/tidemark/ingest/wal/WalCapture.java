@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.ServerCapture;
@@ -24,8 +25,9 @@ public record WalCapture(Capture capture) implements ServerCapture {
     }
 
     @Override
-    public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-        return ChangeSource.add(source(), environment, uid);
+    public DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, Repair reread) {
+        return ChangeSource.add(source(), environment, uid, reread);
     }
 
     @Override

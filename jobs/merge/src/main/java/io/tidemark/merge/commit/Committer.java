@@ -110,8 +110,8 @@ public final class Committer implements AutoCloseable {
                     "the ledger of table "
                             + table()
                             + " lacks commits that the saved state has made, so the database is"
-                            + " another one or was rolled back. Start without the saved state, to"
-                            + " fill the table again.");
+                            + " another one or was rolled back. Start without the saved state and"
+                            + " with --resnapshot, to fill the table again.");
         } else if (!replays) {
             throw target.refusal(
                     "table "
@@ -176,8 +176,8 @@ public final class Committer implements AutoCloseable {
                 throw target.refusal(
                         "the stage table "
                                 + store.tables().stage()
-                                + " has lost rows of a checkpoint. Start without the saved state,"
-                                + " to fill table "
+                                + " has lost rows of a checkpoint. Start without the saved state"
+                                + " and with --resnapshot, to fill table "
                                 + table()
                                 + " again.");
             }

@@ -6,11 +6,14 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.repair.Holdings;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.verify.TargetHoldings;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
@@ -25,6 +28,13 @@ public record MergeSink(Dialect dialect, boolean replaysIfBehind) implements Cha
     @Override
     public boolean takesEvents() {
         return dialect.target().strategy() == Strategy.APPEND;
+    }
+
+    @Override
+    public Optional<Holdings> holdings() {
+        return dialect.target().shape().hasKey() && !takesEvents()
+                ? Optional.of(new TargetHoldings(dialect))
+                : Optional.empty();
     }
 
     @Override

@@ -52,6 +52,10 @@ final class RowTexts {
         return json(row, key);
     }
 
+    String valuesOf(List<@Nullable String> row) {
+        return json(row, values);
+    }
+
     Finding missing(List<@Nullable String> row, String excuse) {
         return new Finding(Finding.Kind.MISSING, keyOf(row), json(row, values), "", excuse);
     }

@@ -36,4 +36,8 @@ final class FlinkStore implements Store {
                 value == null ? () -> state.remove(key) : () -> state.put(key, value);
         ThrowingRunnable.unchecked(write).run();
     }
+
+    void clear() {
+        state.clear();
+    }
 }

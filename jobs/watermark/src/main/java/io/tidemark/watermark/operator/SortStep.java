@@ -9,6 +9,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
+import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.clock.ProgressValve;
 import io.tidemark.common.metrics.StreamMeter;
@@ -57,13 +58,19 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
         stream.definition().guard(context);
         setCurrentKey(KEY);
         state = new SharedState(context, FORMAT);
-        ByteReader restored = state.restored().stream().findFirst().orElse(null);
+        FlinkStore sentStore = new FlinkStore(context, "sent");
+        FlinkStore heldStore = new FlinkStore(context, "held");
+        boolean repaired = stream.admission().repair().claim(context);
+        if (repaired) {
+            sentStore.clear();
+            heldStore.clear();
+        }
+        ByteReader restored = repaired ? null : state.restored().stream().findFirst().orElse(null);
         addedByAnEdit = restored != null && restored.readLong() == 1;
-        sentRows = new SentRows(stream.result(), new FlinkStore(context, "sent"), this::send);
+        sentRows = new SentRows(stream.result(), sentStore, this::send);
         held =
                 new HeldRows(
-                        new SpillingQueue(
-                                new FlinkStore(context, "held"), SpillingQueue.Limits.DEFAULT),
+                        new SpillingQueue(heldStore, SpillingQueue.Limits.DEFAULT),
                         stream.result().rowType().getFieldCount(),
                         stream.admission().source().key().size());
         sorter = new Sorter(held, delayMs(), this::show);
@@ -105,6 +112,12 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
             sorter.apply(arrival.change());
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             sorter.advance(stream.admission().markOf(valve.clocks()));
+            if (stream.admission().repair().readsAgain()
+                    && valve.snapshot() == SnapshotPhase.ENDED
+                    && (sent == null || sent.snapshot() != SnapshotPhase.ENDED)) {
+                // The end of a rebuild must follow the delayed rows, or its sink would delete them.
+                sorter.finish(false);
+            }
             flush();
         }
     }

@@ -3,6 +3,7 @@ package io.tidemark.window.engine;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.error.Refusal;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.aggregate.Summary;
@@ -109,6 +110,23 @@ final class HeldRows implements Timeline {
             rows.removeFirst(count);
             carried = null;
         }
+    }
+
+    /**
+     * Moves all rows of the same shard here, from where they were summed up for other aggregates.
+     */
+    void takeOver(HeldRows earlier) {
+        if (earlier.carried != null) {
+            throw new Refusal(
+                    "an open window keeps only a summary of its expired rows, so no aggregate can"
+                        + " be added to its stream. Undo the edit, or add --rebuild or --from-now"
+                        + " with that stream's name.");
+        }
+        freedMs = earlier.freedMs;
+        for (long rank = 0; rank < earlier.size(); rank++) {
+            rows.add(earlier.rows.get(rank));
+        }
+        earlier.free(earlier.size(), freedMs);
     }
 
     /** Keeps only a summary of some first rows, which leave at least one of their window. */

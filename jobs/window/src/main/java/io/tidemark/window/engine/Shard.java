@@ -58,6 +58,11 @@ final class Shard {
 
     /** The stored shard, or an empty one. */
     Shard(ShardId id, Context context) {
+        this(id, context, context.layouts());
+    }
+
+    /** A shard whose rows may have been stored for other aggregates. */
+    Shard(ShardId id, Context context, HeldRows.Layouts stored) {
         this.id = id;
         this.context = context;
         this.kind = context.spec().kind();
@@ -73,7 +78,7 @@ final class Shard {
         this.freeing = new Freeing(context.spec(), rows, shown);
         ByteReader header = pages.readHeader();
         if (header != null) {
-            read(header);
+            read(header, stored);
         }
     }
 
@@ -149,6 +154,15 @@ final class Shard {
         open = nowOpen;
         long closingMs = firstOpen == null ? Long.MAX_VALUE : firstOpen.closesAtMs();
         setAlarm(Math.min(closingMs, free(horizonMs)), markMs);
+    }
+
+    /** Makes all its results those of its rows, with no delay. */
+    void showAllAgain() {
+        Trigger trigger = context.spec().lateness().options().trigger();
+        show(
+                new TimeRange(TimeRange.BEGINNING, TimeRange.NEVER),
+                settledMs,
+                trigger == Trigger.MAX_DELAY ? Trigger.AT_ONCE : trigger);
     }
 
     private @Nullable Span firstOpen(long markMs) {
@@ -272,13 +286,19 @@ final class Shard {
         shown.save(out);
     }
 
-    private void read(ByteReader in) {
+    private void read(ByteReader in, HeldRows.Layouts stored) {
         settledMs = in.readLong();
         open = new Tally.Open(in.readLong(), in.readLong());
         alarmMs = in.readNull() ? null : in.readLong();
         delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
         freeing.read(in);
-        rows.read(in);
+        if (stored.equals(context.layouts())) {
+            rows.read(in);
+        } else {
+            HeldRows earlier = new HeldRows(id.number(), stored, pages);
+            earlier.read(in);
+            rows.takeOver(earlier);
+        }
         shown.read(in);
     }
 }

@@ -86,6 +86,13 @@ public final class WindowEngine {
         }
     }
 
+    /** Makes the closed windows final, as when their rows have been dropped. */
+    public void expireClosed() {
+        if (markMs < TimeRange.NEVER) {
+            horizonMs = Math.max(horizonMs, markMs);
+        }
+    }
+
     public Tally tally() {
         return tally;
     }

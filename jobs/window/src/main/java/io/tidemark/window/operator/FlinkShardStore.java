@@ -1,8 +1,10 @@
 package io.tidemark.window.operator;
 
+import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.common.runtime.KeyedPlaces;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
@@ -111,6 +113,44 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
         // fill.
         long leftMs = Math.max(delayMs - 2 * WindowStep.SHOW_PERIOD.toMillis(), 0);
         timers.registerProcessingTimeTimer(shard.number(), timers.currentProcessingTime() + leftMs);
+    }
+
+    /** Gives each stored shard. The reader may change its pages. */
+    void forEachShard(Consumer<ShardId> shards) throws Exception {
+        KeyedPlaces.forEach(
+                host,
+                pages,
+                BytesSerializer.INSTANCE,
+                Bytes.EMPTY,
+                (partition, namespace) -> {
+                    ByteReader place = new ByteReader(namespace.array());
+                    long number = place.readLong();
+                    if (place.readLong() == 0) {
+                        shards.accept(new ShardId(partition, number));
+                    }
+                });
+    }
+
+    /** Drops all shards, alarms and delays. */
+    void clear() throws Exception {
+        KeyedPlaces.clear(host, pages, BytesSerializer.INSTANCE, Bytes.EMPTY);
+        KeyedPlaces.clear(host, logs, BytesSerializer.INSTANCE, Bytes.EMPTY);
+        List<Runnable> cancellations = new ArrayList<>();
+        timers.forEachEventTimeTimer(
+                (number, markMs) -> {
+                    ShardId shard = current(number);
+                    cancellations.add(() -> cancelAlarm(shard, markMs));
+                });
+        timers.forEachProcessingTimeTimer(
+                (number, wallMs) -> {
+                    Bytes partition = backend.getCurrentKey();
+                    cancellations.add(
+                            () -> {
+                                backend.setCurrentKey(partition);
+                                timers.deleteProcessingTimeTimer(number, wallMs);
+                            });
+                });
+        cancellations.forEach(Runnable::run);
     }
 
     /** Ends every delay now. */

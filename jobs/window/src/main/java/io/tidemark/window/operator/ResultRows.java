@@ -16,6 +16,7 @@ import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.ResultRow.Gap;
 import io.tidemark.window.engine.ResultRow.Window;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.table.data.GenericRowData;
@@ -71,6 +72,14 @@ final class ResultRows {
         return window instanceof Gap gap && (gap.previous() != null || gap.next() != null)
                 ? filled(row, partition, gap)
                 : row;
+    }
+
+    BinaryRowData withNulls(RowData row, List<Integer> columns) {
+        GenericRowData copy = new GenericRowData(getters.length);
+        for (int column = 0; column < getters.length; column++) {
+            copy.setField(column, columns.contains(column) ? null : valueOf(row, column));
+        }
+        return rows.copyOf(copy);
     }
 
     private GenericRowData input(Bytes partition, ResultRow window) {

@@ -6,6 +6,7 @@ import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Progress;
@@ -18,6 +19,7 @@ import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
+import io.tidemark.window.engine.AggregateAddition;
 import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.Results;
 import io.tidemark.window.engine.RowChange;
@@ -56,6 +58,9 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     private transient WindowEngine engine;
     private transient ResultRows rows;
     private transient @Nullable Long sentMarkMs;
+    private transient SnapshotPhase sentPhase;
+    private transient boolean repaired;
+    private transient GrowingSelect.@Nullable Growth growth;
     private transient boolean warnedOfGap;
 
     WindowStep(WindowStream stream) {
@@ -65,9 +70,11 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        stream.definition().guard(context);
+        growth = stream.select().growthSince(stream.definition().guard(context)).orElse(null);
         marks = new SharedState(context, MARKS);
         tally = new SharedState(context, TALLY);
+        repaired = stream.admission().repair().claim(context);
+        sentPhase = SnapshotPhase.NONE;
     }
 
     @Initializer
@@ -78,9 +85,17 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         store = new FlinkShardStore(this, shard -> engine.showDelayed(shard));
         engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this);
         ENGINES.add(engine);
-        engine.restore(marks.restored());
+        if (repaired) {
+            store.clear();
+        } else if (growth != null) {
+            addAggregates(growth);
+        }
+        engine.restore(repaired && isRebuilt() ? List.of() : marks.restored());
+        if (repaired) {
+            engine.expireClosed();
+        }
         // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
-        List<ByteReader> tallies = tally.restored();
+        List<ByteReader> tallies = repaired ? List.of() : tally.restored();
         for (int i = subtask(); i < tallies.size(); i += parallelism()) {
             engine.tally().add(tallies.get(i).readLong(), tallies.get(i).readLong());
         }
@@ -90,6 +105,20 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
                 engine.tally()::openWindows,
                 engine.tally()::rows);
         every(SHOW_PERIOD, this::show);
+    }
+
+    private void addAggregates(GrowingSelect.Growth added) throws Exception {
+        // So that no reader takes a row's time for the clock. The mark itself is not yet restored.
+        emit(Progress.ofMark(subtask(), parallelism(), Clocks.UNSET, SnapshotPhase.NONE));
+        store.forEachShard(
+                new AggregateAddition(
+                                stream.spec(),
+                                added.isAddedAggregate(),
+                                Heap.Limits.DEFAULT,
+                                store,
+                                (partition, before, after) ->
+                                        send(partition, before, after, added.addedColumns()))
+                        ::applyTo);
     }
 
     @Override
@@ -103,7 +132,22 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
             engine.apply(routed.key(), change);
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             engine.advance(stream.admission().markOf(valve.clocks()));
+            if (phase() != sentPhase) {
+                // The end of a rebuild must follow every result, or its sink would delete the rest.
+                engine.show();
+                store.endDelays();
+                show();
+            }
         }
+    }
+
+    private boolean isRebuilt() {
+        return stream.admission().repair().readsAgain();
+    }
+
+    /** Windows come in no snapshot, unless they all come again. */
+    private SnapshotPhase phase() {
+        return isRebuilt() ? valve.snapshot() : SnapshotPhase.NONE;
     }
 
     private void show() {
@@ -114,9 +158,10 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     private void sendMark() {
         long markMs = engine.resultMarkMs();
-        if (sentMarkMs == null || markMs > sentMarkMs) {
+        if (sentMarkMs == null || markMs > sentMarkMs || phase() != sentPhase) {
             sentMarkMs = markMs;
-            emit(Progress.ofMark(subtask(), parallelism(), markMs, SnapshotPhase.NONE));
+            sentPhase = phase();
+            emit(Progress.ofMark(subtask(), parallelism(), markMs, sentPhase));
         }
     }
 
@@ -147,9 +192,21 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     @Override
     public void change(Bytes partition, @Nullable ResultRow before, @Nullable ResultRow after) {
+        send(partition, before, after, List.of());
+    }
+
+    /** The old image lacked the given columns when it was sent. */
+    private void send(
+            Bytes partition,
+            @Nullable ResultRow before,
+            @Nullable ResultRow after,
+            List<Integer> unsent) {
         ThrowingRunnable.unchecked(
                         () -> {
                             BinaryRowData old = rows.of(partition, before, reportedWhenNew -> {});
+                            if (old != null && !unsent.isEmpty()) {
+                                old = rows.withNulls(old, unsent);
+                            }
                             BinaryRowData now = rows.of(partition, after, this::reject);
                             if (!Objects.equals(old, now)) {
                                 emit(Change.of(old, now, Origin.computed()));

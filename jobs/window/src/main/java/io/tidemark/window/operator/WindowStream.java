@@ -24,6 +24,7 @@ public record WindowStream(
         int partitionKeys,
         WindowSpec spec,
         ResultShape result,
+        GrowingSelect select,
         Definition definition,
         boolean closesAtEnd)
         implements Serializable {

@@ -12,6 +12,7 @@ import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.engine.WindowSpec;
 import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.operator.GrowingSelect;
 import io.tidemark.window.operator.ResultShape;
 import io.tidemark.window.operator.WindowStream;
 import java.time.ZoneId;
@@ -72,6 +73,9 @@ final class WindowPlan {
         WindowClause.Fill fill = window.fill();
         ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
         Admission admission = input.admit(entry.projection(), kind.closing());
+        // Gaps, and a summary that stands for expired rows, keep values that could not be added to.
+        GrowingSelect growing =
+                growingSelect(fill == null && !(kind.isEndless() && stream.options().freesState()));
         return new StreamPlanner.Result(
                 shape.select().resultType(),
                 select.visibleColumns(),
@@ -96,10 +100,28 @@ final class WindowPlan {
                                     select.partitionKeys().size(),
                                     spec,
                                     shape,
-                                    definition(byEnd),
+                                    growing,
+                                    definition(byEnd, growing),
                                     input.closesAtEnd())
                             .addTo(input.changes(), input.job(), input.uid());
                 });
+    }
+
+    private GrowingSelect growingSelect(boolean mayGrow) {
+        return new GrowingSelect(
+                select.aggregates().stream()
+                        .map(
+                                call ->
+                                        new GrowingSelect.Call(
+                                                call.text(),
+                                                call.inputs().map(Expression::text).toList(),
+                                                call.kind().needsValues()))
+                        .toList(),
+                select.items().stream()
+                        .map(item -> select.expression(item.tokens()).text())
+                        .toList(),
+                window.inputs().stream().map(Expression::text).toList(),
+                mayGrow);
     }
 
     private TableShape windowRows() {
@@ -130,26 +152,24 @@ final class WindowPlan {
     /**
      * Aliases, layout, the trigger, the watermark and how long state is kept are free to change.
      */
-    private Definition definition(boolean keyedByEnd) {
+    private Definition definition(boolean keyedByEnd, GrowingSelect growing) {
         WindowClause.Fill fill = window.fill();
-        return input.definition()
-                .with("WHERE", select.expression(stream.where()).text())
-                .with("PARTITION BY", list(select.partitionKeys(), Expression::text))
-                .with("the window", window.text(zone()))
-                .with(
-                        "FILL",
-                        fill == null
-                                ? "NONE"
-                                : fill.mode()
-                                        + " "
-                                        + list(
-                                                fill.values(),
-                                                value -> select.expression(value).text()))
-                .with("the window's key", keyedByEnd ? SelectList.END : SelectList.START)
-                .with("the list of aggregates", list(select.aggregates(), AggregateCall::text))
-                .with(
-                        "the select list",
-                        list(select.items(), item -> select.expression(item.tokens()).text()))
+        Definition windows =
+                input.definition()
+                        .with("WHERE", select.expression(stream.where()).text())
+                        .with("PARTITION BY", list(select.partitionKeys(), Expression::text))
+                        .with("the window", window.text(zone()))
+                        .with(
+                                "FILL",
+                                fill == null
+                                        ? "NONE"
+                                        : fill.mode()
+                                                + " "
+                                                + list(
+                                                        fill.values(),
+                                                        value -> select.expression(value).text()))
+                        .with("the window's key", keyedByEnd ? SelectList.END : SelectList.START);
+        return growing.addTo(windows)
                 .with(
                         "the list of input types",
                         list(

@@ -3,6 +3,7 @@ package io.tidemark.window.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
@@ -40,6 +41,27 @@ final class CheckedResults implements Results {
         assertThat(before).as("the row that was last sent").isEqualTo(held);
         changes++;
         repeatedKeys += changed.add(key) ? 0 : 1;
+    }
+
+    /** Checks each old image without the aggregates that it was sent without. */
+    Results takingAdded(List<Boolean> isAdded) {
+        return (partition, before, after) ->
+                change(
+                        partition,
+                        before instanceof ResultRow.Window old ? without(isAdded, old) : null,
+                        after);
+    }
+
+    private static ResultRow without(List<Boolean> isAdded, ResultRow.Window window) {
+        ByteReader in = new ByteReader(window.values().array());
+        ByteWriter out = new ByteWriter();
+        for (boolean added : isAdded) {
+            int from = in.offset();
+            in.skip();
+            out.append(window.values().array(), from, added ? from : in.offset());
+        }
+        return new ResultRow.Window(
+                window.start(), window.end(), window.sequence(), new Bytes(out.toArray()));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Histories;
@@ -112,6 +113,49 @@ class EnginePropertiesTest {
         } else {
             assertThat(open).allMatch(startMs -> startMs >= pipeline.engine.resultMarkMs());
         }
+    }
+
+    @Property(seed = "4", tries = 1000)
+    void addedAggregatesAreComputedForTheOldWindowsAndLeaveNoStateBehind(
+            @ForAll Statement.Cut cut, @ForAll Random random) {
+        Statement drawn = Statement.random(cut, random);
+        Statement statement =
+                new Statement(
+                        cut,
+                        drawn.size(),
+                        drawn.step(),
+                        drawn.offset(),
+                        "NONE",
+                        drawn.trigger(),
+                        new Statement.Options(
+                                drawn.options().watermarkMs(), false, null, null, false, true),
+                        drawn.keyedByEnd(),
+                        drawn.byValues());
+        List<Write> history = Histories.random(cut, 2 + random.nextInt(150), random);
+        BruteForce truth = new BruteForce(statement, history, true);
+        Pipeline pipeline =
+                new Pipeline(
+                        statement,
+                        limits(random),
+                        true,
+                        aggregate ->
+                                aggregate.kind() != Aggregate.Kind.TWA && random.nextBoolean());
+        Write edited = history.get(random.nextInt(history.size()));
+        boolean added = false;
+        for (Write write : history) {
+            truth.write(write);
+            pipeline.write(write);
+            if (!added && write.equals(edited)) {
+                added = true;
+                pipeline.addAggregates();
+                compare(statement, pipeline, truth, true);
+            }
+        }
+        compare(statement, pipeline, truth, true);
+
+        history.forEach(write -> pipeline.write(new Write(write.id(), null, false)));
+        pipeline.restart();
+        assertThat(pipeline.store.bytesStored()).isZero();
     }
 
     @Property(seed = "2", tries = 500)

@@ -63,6 +63,10 @@ final class MemoryStore implements ShardStore {
         }
     }
 
+    List<ShardId> shards() {
+        return pages.keySet().stream().filter(key -> key.id() == 0).map(Key::shard).toList();
+    }
+
     long bytesStored() {
         return Stream.concat(pages.values().stream(), logs.values().stream().flatMap(List::stream))
                         .mapToLong(bytes -> bytes.length)

@@ -5,6 +5,7 @@ import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.stream.Gate;
+import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.oracle.Reading;
 import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Write;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,11 +47,24 @@ final class Pipeline {
     private long snapshotMs = Clocks.UNSET;
 
     Pipeline(Statement statement, Heap.Limits limits, boolean keyed) {
+        this(statement, limits, keyed, aggregate -> true);
+    }
+
+    /** It starts with only some of the statement's aggregates. */
+    Pipeline(Statement statement, Heap.Limits limits, boolean keyed, Predicate<Aggregate> atFirst) {
         this.statement = statement;
-        this.spec = Specs.of(statement);
+        WindowSpec all = Specs.of(statement);
+        this.spec =
+                new WindowSpec(
+                        all.kind(),
+                        all.aggregates().stream().filter(atFirst).toList(),
+                        all.entryColumns(),
+                        all.lateness(),
+                        all.keyedByEnd(),
+                        all.fill());
         this.limits = limits;
         this.keyed = keyed;
-        this.results = new CheckedResults(statement, spec.aggregates());
+        this.results = new CheckedResults(statement, all.aggregates());
         this.engine = new WindowEngine(spec, limits, store, results);
         Arrays.setAll(gates, sender -> new Gate(spec.lateness()));
     }
@@ -143,6 +158,24 @@ final class Pipeline {
         engine.show();
     }
 
+    /** A restore under the statement with all its aggregates. */
+    void addAggregates() {
+        deliverAll();
+        engine.save();
+        WindowSpec all = Specs.of(statement);
+        List<Boolean> isAdded =
+                all.aggregates().stream()
+                        .map(aggregate -> !spec.aggregates().contains(aggregate))
+                        .toList();
+        store.shards()
+                .forEach(
+                        new AggregateAddition(
+                                        all, isAdded, limits, store, results.takingAdded(isAdded))
+                                ::applyTo);
+        spec = all;
+        restore();
+    }
+
     void restart() {
         restart(false);
     }
@@ -154,6 +187,10 @@ final class Pipeline {
         deliverAll();
         engine.save();
         spec = freeNoMore ? Specs.of(statement.keepingState()) : spec;
+        restore();
+    }
+
+    private void restore() {
         ByteWriter saved = new ByteWriter();
         engine.describe(saved);
         Tally tally = engine.tally();

@@ -8,6 +8,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceReaderContext;
@@ -45,11 +46,13 @@ public final class CountingConnector implements Connector {
 
     private record Upserts(long changes, ChangeAt changeAt) implements ChangeSource {
         @Override
-        public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
+        public DataStream<Event> read(
+                StreamExecutionEnvironment environment, String uid, Repair reread) {
             return ChangeSource.add(
                             new DataGeneratorSource<>(changeAt, changes, EventWire.TYPE),
                             environment,
-                            uid)
+                            uid,
+                            reread)
                     .setParallelism(1);
         }
 

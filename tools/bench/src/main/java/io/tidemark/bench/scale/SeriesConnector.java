@@ -8,6 +8,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -52,8 +53,9 @@ public final class SeriesConnector implements Connector {
 
     private record Inserts(Series series, RowType rowType) implements ChangeSource {
         @Override
-        public DataStream<Event> read(StreamExecutionEnvironment environment, String uid) {
-            return ChangeSource.add(source(), environment, uid).setParallelism(1);
+        public DataStream<Event> read(
+                StreamExecutionEnvironment environment, String uid, Repair reread) {
+            return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
         }
 
         private Source<Event, ?, ?> source() {

@@ -1,5 +1,6 @@
 package io.tidemark.cli.cluster;
 
+import io.tidemark.cli.RepairOptions;
 import io.tidemark.cli.ScriptArguments;
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.Refusal;
@@ -29,6 +30,7 @@ public final class SubmitCommand implements Callable<Integer> {
 
     private final Terminal terminal;
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
+    @Mixin private final RepairOptions repairs = new RepairOptions();
     @Mixin private final ClusterOption address = new ClusterOption();
     @Mixin private final LaunchOptions options = new LaunchOptions();
 
@@ -78,10 +80,15 @@ public final class SubmitCommand implements Callable<Integer> {
             throw new ScriptException(
                     "--from-savepoint resumes one job. Name one script, and leave out --fresh.");
         }
+        if (!repairs.isEmpty() && scripts.files().size() > 1) {
+            throw new ScriptException(
+                    "--rebuild, --from-now and --resnapshot are for one job. Name one script.");
+        }
         Map<String, OutgoingScript> byName = new LinkedHashMap<>();
         for (Path file : scripts.files()) {
             OutgoingScript script =
-                    new OutgoingScript(file, scripts.definitions(), terminal.secrets());
+                    new OutgoingScript(
+                            file, repairs.addedTo(scripts.definitions()), terminal.secrets());
             script.demandNoSecrets();
             if (byName.put(script.name(), script) != null) {
                 throw new ScriptException(

@@ -1,12 +1,14 @@
 package io.tidemark.cli.cluster;
 
 import io.tidemark.cli.Definitions;
+import io.tidemark.cli.RepairOptions;
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.JobLabels;
 import io.tidemark.common.launch.Submission;
+import io.tidemark.common.repair.Flag;
 import io.tidemark.common.settings.Settings;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -35,6 +37,7 @@ public final class UpgradeCommand implements Callable<Integer> {
     private Path file = Path.of("");
 
     @Mixin private final Definitions definitions = new Definitions();
+    @Mixin private final RepairOptions repairs = new RepairOptions();
     @Mixin private final ClusterOption address = new ClusterOption();
     @Mixin private final LaunchOptions options = new LaunchOptions();
     @Mixin private final SavepointOption savepoints = new SavepointOption();
@@ -114,13 +117,14 @@ public final class UpgradeCommand implements Callable<Integer> {
 
     private Map<String, String> definitionsOver(Submission old) {
         Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.definitions());
-        // That one was meant for one restore.
+        // These were meant for one restore.
+        all.keySet().removeIf(key -> Flag.spelt(key).isPresent());
         all.remove(Settings.RESTORE_BEHIND.key());
         all.keySet().removeAll(definitions.values().keySet());
         all.forEach(
                 (key, value) -> terminal.progress(old.name() + ": keeps -D " + key + "=" + value));
         all.putAll(definitions.values());
-        return all;
+        return repairs.addedTo(all);
     }
 
     /** Gives the cause if it does not come to run. It has then committed nothing. */

@@ -64,7 +64,8 @@ final class LocalJob implements AutoCloseable {
                     new Verdict(
                             new Savepoint("file://" + saved.get()).operators(),
                             graph,
-                            script.name());
+                            script.name(),
+                            script.plan().repairs());
             verdict.demandFit();
             verdict.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
             // Claimed, so that Flink deletes it once a newer checkpoint stands.

@@ -105,7 +105,10 @@ public final class LocalScript {
             throws IOException {
         plan.demandWork();
         return new Verdict(
-                savedBy(earlier, definitions, secrets), environment.getStreamGraph(false), name);
+                savedBy(earlier, definitions, secrets),
+                environment.getStreamGraph(false),
+                name,
+                plan.repairs());
     }
 
     private List<SavedOperator> savedBy(

@@ -41,6 +41,14 @@ public class OperationsIT {
                     .map(Project::script)
                     .toArray(String[]::new);
 
+    private static final String HOURLY =
+            """
+            CREATE TABLE hourly (ts TIMESTAMP(3), readings BIGINT, peak DOUBLE, PRIMARY KEY (ts) NOT ENFORCED)
+            WITH ('connector' = 'merge', 'url' = '${DW_URL}', 'table-name' = 'hourly',
+                  'username' = '${DW_USER:-postgres}', 'password' = '${DW_PASSWORD:-}');
+            CREATE STREAM by_hour INTO hourly AS SELECT _wstart, count(*), max(voltage) FROM testdb.meters INTERVAL(1h);
+            """;
+
     @TempDir static Path shared;
     @TempDir Path folder;
     private static FlinkCluster cluster;
@@ -198,17 +206,36 @@ public class OperationsIT {
                                 "the new script of job 'meters-merge' failed",
                                 "nobody",
                                 "The old one runs again.");
-                String edited =
-                        script(
-                                "window",
-                                Files.readString(Path.of(Project.script("window")))
-                                        .replace("INTERVAL(10m)", "INTERVAL(5m)"));
+                String withAddedStream =
+                        Files.readString(Path.of(Project.script("window"))) + HOURLY;
+                assertThat(
+                                call(
+                                                "upgrade",
+                                                script(
+                                                        "window",
+                                                        withAddedStream.replace(
+                                                                "INTERVAL(1h)", "INTERVAL(30m)")))
+                                        .lines())
+                        .hasSize(1);
+                Eventually.holds(
+                        () ->
+                                assertThat(pipeline.database().rows("SELECT ts FROM hourly"))
+                                        .contains("2025-01-01 00:30:00"));
+                String edited = script("window", withAddedStream);
                 String untouched = runningId("meters-window");
                 assertThat(call("upgrade", edited).error(1))
-                        .contains("does not fit this script", "the window was");
+                        .contains(
+                                "does not fit this script", "the window was", "--rebuild by_hour");
                 assertThat(runningId("meters-window")).isEqualTo(untouched);
+                assertThat(call("upgrade", edited, "--rebuild", "by_hour").err())
+                        .contains("stream 'by_hour' is rebuilt");
+                Eventually.holds(
+                        () ->
+                                assertThat(pipeline.database().rows("SELECT ts FROM hourly"))
+                                        .doesNotContain("2025-01-01 00:30:00"));
                 awaitCommit(pipeline);
-                assertThat(verify(pipeline, "20 s").faults()).isEmpty();
+                assertThat(pipeline.verify("20 s", JOBS[0], JOBS[1], edited, JOBS[3]).faults())
+                        .isEmpty();
             }
             long closed = pipeline.database().number("SELECT count(*) FROM voltage_10m");
             assertThat(closed)
@@ -216,6 +243,18 @@ public class OperationsIT {
                     .isLessThan(pipeline.batchAnswer().size());
             pipeline.finishLoad();
             Eventually.holds(pipeline::assertTargetEqualsBatchAnswer);
+            Eventually.holds(
+                    () ->
+                            assertThat(
+                                            pipeline.database()
+                                                    .rows("SELECT ts, readings, peak FROM hourly"))
+                                    .isEqualTo(
+                                            pipeline.database()
+                                                    .rows(
+                                                            "SELECT date_trunc('hour', ts),"
+                                                                + " count(*), max(voltage) FROM"
+                                                                + " meters WHERE ts < '2025-01-01"
+                                                                + " 23:00' GROUP BY 1")));
             assertStatusOfTheWindowJob();
             assertThat(status("meters-merge").path("parallelism").asInt()).isEqualTo(2);
             assertThatVerifyFindsEditsByHand(pipeline);
@@ -228,26 +267,6 @@ public class OperationsIT {
         }
     }
 
-    private static Outcome verify(MeterPipeline pipeline, String settle) {
-        String url = pipeline.database().url();
-        return Cli.call(
-                Stream.concat(
-                                Stream.of(
-                                        "verify",
-                                        "--output",
-                                        "jsonl",
-                                        "--settle",
-                                        settle,
-                                        "-D",
-                                        pipeline.kafkaSetting(),
-                                        "-D",
-                                        "DB_URL=" + url,
-                                        "-D",
-                                        "DW_URL=" + url),
-                                Stream.of(JOBS))
-                        .toArray(String[]::new));
-    }
-
     private static void assertThatVerifyFindsEditsByHand(MeterPipeline pipeline) throws Exception {
         pipeline.database()
                 .execute(
@@ -255,7 +274,7 @@ public class OperationsIT {
                         UPDATE voltage_10m SET readings = -1 WHERE (location, window_start) = ('北京', '2025-01-01 00:10');
                         UPDATE voltage_10m SET window_start = '2024-01-01' WHERE (location, window_start) = ('天津', '2025-01-01 00:20')
                         """);
-        assertThat(verify(pipeline, "0").faults())
+        assertThat(pipeline.verify("0", JOBS).faults())
                 .satisfiesExactly(
                         fault ->
                                 assertThat(fault)

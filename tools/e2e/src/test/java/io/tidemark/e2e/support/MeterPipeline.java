@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** Servers of its own for the scripts in sql/, whose topic names are fixed. */
 public final class MeterPipeline implements AutoCloseable {
@@ -129,6 +130,25 @@ public final class MeterPipeline implements AutoCloseable {
     /** Closes every window of the load. */
     public void finishLoad() throws SQLException {
         database.execute("INSERT INTO meters VALUES (0, '2025-01-02', 0, '上海')");
+    }
+
+    public Outcome verify(String settle, String... scripts) {
+        return Cli.call(
+                Stream.concat(
+                                Stream.of(
+                                        "verify",
+                                        "--output",
+                                        "jsonl",
+                                        "--settle",
+                                        settle,
+                                        "-D",
+                                        kafkaSetting(),
+                                        "-D",
+                                        "DB_URL=" + database.url(),
+                                        "-D",
+                                        "DW_URL=" + database.url()),
+                                Stream.of(scripts))
+                        .toArray(String[]::new));
     }
 
     public long commits() throws SQLException {

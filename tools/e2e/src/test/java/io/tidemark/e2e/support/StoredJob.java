@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
 /** A script NAME.sql that prints its changes, and beside it its savepoint in the folder NAME. */
@@ -12,22 +13,26 @@ public record StoredJob(Path sample, String name, Path folder) {
         return !Files.exists(sample.resolve(name));
     }
 
-    public Cli start(String definition) throws IOException {
+    public Cli start(String definition, String... more) throws IOException {
         return Cli.start(
                 folder,
                 Files.readString(sample.resolve(name + ".sql")),
-                "--state",
-                folder.resolve("state").toString(),
-                "--output",
-                "csv",
-                "-D",
-                definition);
+                Stream.concat(
+                                Stream.of(
+                                        "--state",
+                                        folder.resolve("state").toString(),
+                                        "--output",
+                                        "csv",
+                                        "-D",
+                                        definition),
+                                Stream.of(more))
+                        .toArray(String[]::new));
     }
 
-    public Cli resume(String definition) throws IOException {
+    public Cli resume(String definition, String... more) throws IOException {
         FileUtils.copyDirectory(
                 sample.resolve(name).toFile(), state().resolve("savepoints/sample").toFile());
-        return start(definition);
+        return start(definition, more);
     }
 
     /** Stores the savepoint of a run that has stopped, and fails the test. */

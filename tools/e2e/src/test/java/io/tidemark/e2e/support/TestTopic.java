@@ -20,13 +20,17 @@ import java.util.concurrent.ExecutionException;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 
@@ -70,6 +74,31 @@ public record TestTopic(String brokers, String name) {
                                     .succeedsWithin(Duration.ofSeconds(30)));
         }
         return this;
+    }
+
+    /** Removes all that the first partition holds, as retention would. */
+    public void dropMessages() throws InterruptedException, ExecutionException {
+        try (Admin admin = admin()) {
+            admin.incrementalAlterConfigs(
+                            Map.of(
+                                    new ConfigResource(ConfigResource.Type.TOPIC, name),
+                                    List.of(
+                                            new AlterConfigOp(
+                                                    new ConfigEntry("cleanup.policy", "delete"),
+                                                    AlterConfigOp.OpType.APPEND))))
+                    .all()
+                    .get();
+            Eventually.holds(
+                    () ->
+                            assertThat(
+                                            admin.deleteRecords(
+                                                            Map.of(
+                                                                    new TopicPartition(name, 0),
+                                                                    RecordsToDelete.beforeOffset(
+                                                                            -1)))
+                                                    .all())
+                                    .succeedsWithin(Duration.ofSeconds(30)));
+        }
     }
 
     public Admin admin() {

@@ -1,0 +1,103 @@
+package io.tidemark.common.repair;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.error.ScriptException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The flags of one start, and the parts of its script that they may name. */
+public final class Repairs {
+    private final Map<Flag, List<String>> given = new EnumMap<>(Flag.class);
+    private final Map<Flag, Set<String>> known = new EnumMap<>(Flag.class);
+
+    public Repairs(Map<String, String> definitions) {
+        for (Flag flag : Flag.values()) {
+            given.put(flag, flag.valuesIn(definitions));
+            known.put(flag, new TreeSet<>());
+        }
+    }
+
+    /**
+     * Notes that the script has a part which the flag takes, and says whether the flag names it.
+     */
+    public boolean offer(Flag flag, String name) {
+        requireNonNull(known.get(flag)).add(name);
+        return names(flag, name);
+    }
+
+    public boolean names(Flag flag, String name) {
+        return valueFor(flag, name).isPresent();
+    }
+
+    private Optional<String> valueFor(Flag flag, String name) {
+        return values(flag).filter(value -> nameIn(value).equals(name)).findFirst();
+    }
+
+    private Stream<String> values(Flag flag) {
+        return requireNonNull(given.get(flag)).stream();
+    }
+
+    private static String nameIn(String value) {
+        return value.replaceFirst("@.*", "");
+    }
+
+    /**
+     * One for all that reads rows again. A table that is read again for one stream gives its rows
+     * to every rebuilt stream, so those must all start empty together.
+     */
+    public Repair reread() {
+        return new Repair(
+                Stream.of(Flag.REBUILD, Flag.RESNAPSHOT)
+                        .flatMap(flag -> values(flag).map(value -> flag + " " + value))
+                        .collect(joining(" ")),
+                true);
+    }
+
+    public Repair ofStream(String name) {
+        boolean rebuilt = offer(Flag.REBUILD, name);
+        if (offer(Flag.FROM_NOW, name) && rebuilt) {
+            throw new ScriptException(
+                    "both %s and %s name stream '%s'. Choose one."
+                            .formatted(Flag.REBUILD, Flag.FROM_NOW, name));
+        }
+        return rebuilt
+                ? reread()
+                : valueFor(Flag.FROM_NOW, name)
+                        .map(value -> new Repair(Flag.FROM_NOW + " " + value, false))
+                        .orElse(Repair.NONE);
+    }
+
+    /** Refuses a name that none of the planned scripts of one command has. */
+    public static void demandKnown(List<Repairs> scripts) {
+        for (Flag flag : Flag.values()) {
+            Set<String> known = new TreeSet<>();
+            scripts.forEach(script -> known.addAll(requireNonNull(script.known.get(flag))));
+            Optional<String> unknown =
+                    scripts.stream()
+                            .flatMap(script -> script.values(flag))
+                            .map(Repairs::nameIn)
+                            .filter(name -> !known.contains(name))
+                            .findFirst();
+            if (unknown.isPresent()) {
+                throw new ScriptException(
+                        "%s takes a %s, and '%s' is none. %s"
+                                .formatted(
+                                        flag,
+                                        flag.takes(),
+                                        unknown.get(),
+                                        known.isEmpty()
+                                                ? "There are none, so remove the flag."
+                                                : "Name one of: "
+                                                        + String.join(", ", known)
+                                                        + "."));
+            }
+        }
+    }
+}

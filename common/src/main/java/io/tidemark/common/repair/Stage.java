@@ -1,0 +1,33 @@
+package io.tidemark.common.repair;
+
+import io.tidemark.common.runtime.Definition;
+import java.util.Map;
+
+/**
+ * How far an operator has come with rows that are given again. It is stored as a clause, so that a
+ * start without that operator can see whether it was done.
+ */
+public enum Stage {
+    WAITING,
+    /** It has heard that all rows come again, so those that do not come are gone. */
+    GATHERING,
+    DONE;
+
+    private static final String CLAUSE = "its stage";
+
+    public static Definition keptIn(Definition definition) {
+        return definition.withEditable(CLAUSE, DONE.name(), stored -> true);
+    }
+
+    static Stage in(Map<String, String> clauses) {
+        return valueOf(clauses.getOrDefault(CLAUSE, DONE.name()));
+    }
+
+    public static boolean isUnfinished(Map<String, String> clauses) {
+        return in(clauses) != DONE;
+    }
+
+    public void storeIn(Definition definition) throws Exception {
+        definition.amend(CLAUSE, name());
+    }
+}

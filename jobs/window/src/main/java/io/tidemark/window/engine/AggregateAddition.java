@@ -1,0 +1,112 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.Bytes;
+import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Summary;
+import io.tidemark.window.engine.ResultRow.Window;
+import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.Layout;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Brings stored shards up to a statement that has gained aggregates over the values that they hold.
+ * Each window that was sent, and is not final, is sent again as an update. Not for {@code FILL}.
+ */
+public final class AggregateAddition {
+    private final WindowSpec spec;
+    private final List<Boolean> isAdded;
+    private final Results results;
+    private final Heap heap;
+    private final HeldRows.Layouts earlier;
+    private final Shard.Context context;
+
+    /**
+     * @param isAdded for each of the spec's aggregates
+     * @param results in an old image, the added aggregates have values that were never sent
+     */
+    public AggregateAddition(
+            WindowSpec spec,
+            List<Boolean> isAdded,
+            Heap.Limits limits,
+            ShardStore store,
+            Results results) {
+        this.spec = spec;
+        this.isAdded = List.copyOf(isAdded);
+        this.results = results;
+        this.heap = new Heap(limits);
+        List<Aggregate> kept =
+                IntStream.range(0, isAdded.size())
+                        .filter(i -> !isAdded.get(i))
+                        .mapToObj(spec.aggregates()::get)
+                        .toList();
+        this.earlier =
+                HeldRows.Layouts.of(
+                        new WindowSpec(
+                                spec.kind(),
+                                kept,
+                                spec.entryColumns(),
+                                spec.lateness(),
+                                spec.keyedByEnd(),
+                                null),
+                        heap);
+        this.context =
+                new Shard.Context(
+                        spec,
+                        store,
+                        HeldRows.Layouts.of(spec, heap),
+                        Layout.plain(heap),
+                        this::send,
+                        new Tally(false));
+    }
+
+    /** Once for each stored shard, before an engine reads any. */
+    public void applyTo(ShardId id) {
+        Shard shard = new Shard(id, context, earlier);
+        shard.showAllAgain();
+        shard.save();
+        heap.released();
+    }
+
+    private void send(Bytes partition, @Nullable Window before, @Nullable Window after) {
+        results.change(partition, before == null ? null : padded(before, after), after);
+    }
+
+    /** With values on which the select list can be evaluated: the new ones, or those of no rows. */
+    private Window padded(Window old, @Nullable Window now) {
+        Bytes others = now == null ? valuesOfNoRows() : now.values();
+        ByteReader kept = new ByteReader(old.values().array());
+        ByteReader added = new ByteReader(others.array());
+        ByteWriter out = new ByteWriter();
+        for (boolean isNew : isAdded) {
+            if (isNew) {
+                copyNext(others, added, out);
+            } else {
+                copyNext(old.values(), kept, out);
+                added.skip();
+            }
+        }
+        return new Window(old.start(), old.end(), old.sequence(), new Bytes(out.toArray()));
+    }
+
+    private static void copyNext(Bytes values, ByteReader in, ByteWriter out) {
+        int from = in.offset();
+        in.skip();
+        out.append(values.array(), from, in.offset());
+    }
+
+    private Bytes valuesOfNoRows() {
+        ByteWriter out = new ByteWriter();
+        for (Aggregate aggregate : spec.aggregates()) {
+            if (aggregate.kind() == Aggregate.Kind.PERCENTILE) {
+                out.writeNull();
+            } else {
+                new Summary(new Aggregate[] {aggregate}).results(out);
+            }
+        }
+        return new Bytes(out.toArray());
+    }
+}

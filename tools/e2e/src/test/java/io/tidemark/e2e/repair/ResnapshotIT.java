@@ -1,0 +1,253 @@
+package io.tidemark.e2e.repair;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** {@code --resnapshot}, on single jobs. */
+class ResnapshotIT {
+    @TempDir Path folder;
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void everyMethodFindsWhatItCouldNotSee(Product product) throws Exception {
+        try (TestDatabase database = TestDatabase.create(product)) {
+            CaptureJob capture = new CaptureJob(folder);
+            List<String> methods = List.of("log", "trigger", "timestamp", "id", "version", "flag");
+
+            for (String method : methods) {
+                String table = "by_" + method;
+                database.execute(
+                        "CREATE TABLE %s (id %s PRIMARY KEY, v varchar(9),  c_timestamp timestamp NULL DEFAULT CURRENT_TIMESTAMP, c_version int DEFAULT 1, c_flag int DEFAULT 1)"
+                                        .formatted(
+                                                table,
+                                                database.pick("serial", "int AUTO_INCREMENT"))
+                                + database.pick(
+                                        "; ALTER TABLE " + table + " REPLICA IDENTITY FULL", ""));
+                database.execute("INSERT INTO " + table + " (v) VALUES ('a'), ('b'), ('c')");
+                String cursor =
+                        method.matches("log|trigger")
+                                ? ""
+                                : CaptureJob.options(
+                                        "cursor-column="
+                                                + (method.equals("id") ? "id" : "c_" + method));
+                capture.add(
+                        CaptureJob.ID_AND_V,
+                        database.options("capture", table)
+                                + CaptureJob.options("method=" + method)
+                                + cursor,
+                        () -> database.rows("SELECT id, v FROM " + table));
+            }
+            capture.catchUp();
+            onEach(
+                    methods,
+                    database,
+                    "DELETE FROM %s WHERE id = 1",
+                    "UPDATE %s SET v = 'B' WHERE id = 2");
+
+            try (Cli job = capture.start("--resnapshot", "t0,t1,t2,t3,t4,t5")) {
+                job.until(capture::assertCopies);
+                onEach(methods, database, "INSERT INTO %s (v) VALUES ('d')");
+                job.until(capture::assertCopies);
+            }
+            onEach(methods, database, "INSERT INTO %s (v) VALUES ('e')");
+            capture.catchUp();
+        }
+    }
+
+    private static void onEach(List<String> methods, TestDatabase database, String... statements)
+            throws SQLException {
+        for (String method : methods) {
+            for (String statement : statements) {
+                database.execute(statement.formatted("by_" + method));
+            }
+        }
+    }
+
+    @Test
+    void aLostSlotIsMadeGoodInACopyAndInWhatKeepsStateAndAnAddedColumnIsFilled() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            database.execute(
+                    """
+                    CREATE TABLE r (id int PRIMARY KEY, v int, note text); ALTER TABLE r REPLICA IDENTITY FULL;
+                    INSERT INTO r SELECT n, n % 7, 'note ' || n FROM generate_series(1, 5000) n
+                    """);
+            String script =
+                    """
+                    CREATE TABLE plain (id INT, v INT, PRIMARY KEY (id) NOT ENFORCED) WITH (%s);
+                    CREATE TABLE indexed WITH (%1$s) LIKE plain (EXCLUDING OPTIONS);
+                    CREATE TABLE copied WITH (%s) LIKE plain (EXCLUDING OPTIONS);
+                    CREATE TABLE counts (v INT, n BIGINT, PRIMARY KEY (v) NOT ENFORCED) WITH (%s);
+                    INSERT INTO copied SELECT * FROM plain;
+                    INSERT INTO counts SELECT v, count(*) FROM indexed GROUP BY v;
+                    """
+                            .formatted(
+                                    database.options("capture", "r"),
+                                    database.options("merge", "copied"),
+                                    database.options("merge", "counts"));
+            String[] state = {"--state", folder.resolve("state").toString()};
+            try (Cli job = Cli.start(folder, script, state)) {
+                awaitTargets(job, database, "id, v");
+                database.execute("UPDATE r SET v = 9 WHERE id = 1");
+                awaitTargets(job, database, "id, v");
+            }
+            Eventually.holds(
+                    () ->
+                            database.execute(
+                                    "SELECT pg_drop_replication_slot(slot_name) FROM"
+                                            + " pg_replication_slots WHERE database ="
+                                            + " current_database()"));
+            database.execute(
+                    "DELETE FROM r WHERE v = 3; UPDATE r SET v = 8 WHERE id % 10 = 0; INSERT INTO r"
+                            + " VALUES (0, 0)");
+            assertThat(Cli.run(folder, script, state).error(1))
+                    .contains("is gone", "--resnapshot ");
+
+            try (Cli job =
+                    Cli.start(
+                            folder,
+                            script.replace("id INT, v INT,", "id INT, v INT, note STRING,"),
+                            state[0],
+                            state[1],
+                            "--resnapshot",
+                            "plain",
+                            "--resnapshot",
+                            "indexed",
+                            "-D",
+                            "parallelism.default=2")) {
+                awaitTargets(job, database, "id, v, note");
+                database.execute("DELETE FROM r WHERE v = 8");
+                awaitTargets(job, database, "id, v, note");
+            }
+        }
+    }
+
+    private static void awaitTargets(Cli job, TestDatabase database, String columns) {
+        job.until(
+                () -> {
+                    assertThat(database.rows("SELECT v, n FROM counts"))
+                            .isEqualTo(database.rows("SELECT v, count(*) FROM r GROUP BY v"));
+                    assertThat(database.rows("SELECT " + columns + " FROM copied"))
+                            .isEqualTo(database.rows("SELECT " + columns + " FROM r"));
+                });
+    }
+
+    @Test
+    void aTableThatAnotherJobWritesTooKeepsItsRows() throws Exception {
+        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+            String script = copyOfFile("id INT", "*", database.options(database.url(), "t"));
+            for (int id = 1; id <= 2; id++) {
+                Files.writeString(folder.resolve("rows.jsonl"), "{\"id\":" + id + "}");
+                Cli.run(folder, script, "--resnapshot", "m").lines();
+                assertThat(database.rows("SELECT id FROM t"))
+                        .as("without state too")
+                        .containsExactly("" + id);
+            }
+
+            Files.writeString(folder.resolve("rows.jsonl"), "{\"id\":3}");
+            assertThat(
+                            Cli.run(
+                                            folder,
+                                            script,
+                                            "--resnapshot",
+                                            "m",
+                                            "-D",
+                                            "tidemark.name=other")
+                                    .error(1))
+                    .contains("lists another job");
+            assertThat(database.rows("SELECT id FROM t")).containsExactly("2");
+        }
+    }
+
+    @Test
+    void theTargetsVersionsDecideWhichRowsAreReadAgain() throws Exception {
+        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+            String script =
+                    copyOfFile(
+                            "id INT, v INT",
+                            "*",
+                            database.options(database.url(), "t") + ", 'version-column' = 'v'");
+            write("{'id':1,'v':1}", "{'id':2,'v':1}", "{'id':3,'v':1}", "{'id':4,'v':1}");
+            Cli.run(folder, script).lines();
+
+            write(
+                    "{'id':1,'v':3}",
+                    "{'id':1,'v':2}",
+                    "{'id':2,'v':3}",
+                    "{'op':'d','before':{'id':2,'v':2}}",
+                    "{'op':'d','before':{'id':3,'v':5}}",
+                    "{'id':3,'v':4}");
+            Cli.run(folder, script, "--resnapshot", "m").lines();
+            assertThat(database.rows("SELECT id, v FROM t")).containsExactly("1,3", "2,3");
+
+            write("{'id':3,'v':4}");
+            Cli.run(folder, script).lines();
+            assertThat(database.rows("SELECT id, v FROM t")).containsExactly("1,3", "2,3");
+        }
+    }
+
+    @Test
+    void aStartWithoutStateDeletesWhatIsGoneBehindAKeyIndexToo() throws Exception {
+        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+            String script =
+                    copyOfFile("id INT, v INT", "id, v + 1", database.options(database.url(), "t"));
+            write("{'id':1,'v':1}", "{'id':2,'v':1}");
+            Cli.run(folder, script).lines();
+            write("{'id':2,'v':5}");
+            Cli.run(folder, script, "--resnapshot", "m").lines();
+            assertThat(database.rows("SELECT id, v FROM t")).containsExactly("2,6");
+        }
+    }
+
+    @Test
+    void aTopicThatAnotherJobFilledWithOneSnapshotKeepsItsRows() throws Exception {
+        TestTopic topic = TestTopic.unborn();
+        String script =
+                copyOfFile(
+                        "id INT",
+                        "*",
+                        "'connector' = 'changelog', 'topic' = '" + topic.name() + "'");
+        String kafka = "tidemark.kafka=" + topic.brokers();
+        write("{'op':'r','after':{'id':1}}");
+        Cli.run(folder, script, "-D", kafka).lines();
+        write("{'id':2}");
+        assertThat(
+                        Cli.run(
+                                        folder,
+                                        script,
+                                        "-D",
+                                        kafka,
+                                        "--resnapshot",
+                                        "m",
+                                        "-D",
+                                        "tidemark.name=other")
+                                .error(1))
+                .contains("another job's");
+        assertThat(topic.table()).containsExactly("1");
+    }
+
+    private static String copyOfFile(String columns, String selected, String target) {
+        return "CREATE TABLE m (%s, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = '${DIR}/rows.jsonl'); CREATE TABLE t WITH (%s) LIKE m (EXCLUDING OPTIONS); INSERT INTO t SELECT %s FROM m;"
+                .formatted(columns, target, selected);
+    }
+
+    private void write(String... messages) throws IOException {
+        Files.writeString(
+                folder.resolve("rows.jsonl"), String.join("\n", messages).replace('\'', '"'));
+    }
+}
