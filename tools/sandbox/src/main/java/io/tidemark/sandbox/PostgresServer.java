@@ -1,18 +1,27 @@
 package io.tidemark.sandbox;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /** A PostgreSQL server, from binaries in a Maven artifact, that is set up for log capture. */
 public final class PostgresServer implements AutoCloseable {
+    /** A shutdown waits for a silent reader of the log, by default for a minute. */
+    private static final Duration STOP_PATIENCE = Duration.ofSeconds(90);
+
+    private final Path pidFile;
     private final EmbeddedPostgres server;
 
-    private PostgresServer(EmbeddedPostgres server) {
+    private PostgresServer(Path folder, EmbeddedPostgres server) {
+        this.pidFile = folder.resolve("postmaster.pid");
         this.server = server;
     }
 
@@ -23,6 +32,7 @@ public final class PostgresServer implements AutoCloseable {
                         System.getProperty("java.io.tmpdir"),
                         "tidemark-postgres-" + System.getProperty("user.name"));
         return new PostgresServer(
+                folder,
                 EmbeddedPostgres.builder()
                         .setOverrideWorkingDirectory(ownFolder(binaries).toFile())
                         .setDataDirectory(Files.createDirectories(folder).toAbsolutePath())
@@ -62,5 +72,21 @@ public final class PostgresServer implements AutoCloseable {
     @Override
     public void close() throws IOException {
         server.close();
+        // The library gives up after 5 s, and the folder is not free until the server has ended.
+        long startNs = System.nanoTime();
+        while (isRunning() && System.nanoTime() - startNs < STOP_PATIENCE.toNanos()) {
+            LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+        }
+    }
+
+    /** A server that was killed leaves its file behind. */
+    private boolean isRunning() throws IOException {
+        try {
+            return Files.readAllLines(pidFile, ISO_8859_1).stream()
+                    .limit(1)
+                    .anyMatch(pid -> ProcessHandle.of(Long.parseLong(pid)).isPresent());
+        } catch (NoSuchFileException ended) {
+            return false;
+        }
     }
 }
