@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog;
 
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
@@ -47,14 +48,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                     request.getCommittable().topicId(), witness.getKey(), witness.getValue() - 1)) {
                 case COMMITTED -> request.signalAlreadyCommitted();
                 case OPEN -> request.signalFailedWithUnknownReason(failure);
-                case ABORTED ->
-                        throw writing.refusal(
-                                "has lost the records of a checkpoint: Kafka aborted their"
-                                        + " transaction, as it does after 'transaction.timeout.ms'."
-                                        + " Restore an earlier savepoint and "
-                                        + TopicWriting.REPLAY
-                                        + ", or start without the saved state and with"
-                                        + " --resnapshot.");
+                case ABORTED -> throw refusalOfAborted(Map.ofEntries(witness));
                 case FORGOTTEN -> {
                     if (!writing.replaysIfBehind()) {
                         throw writing.refusal(
@@ -75,6 +69,20 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                                     + " read the topic, so that it can tell."));
             request.signalFailedWithKnownReason(failure);
         }
+    }
+
+    /**
+     * A successor aborts what a frozen instance left open, and then writes those records itself.
+     */
+    private Refusal refusalOfAborted(Map<Integer, Long> end) {
+        return new CommittedRecords(writing.topic()).hasAnyFrom(end, writing::hasSigned)
+                ? writing.succeeded()
+                : writing.refusal(
+                        "has lost the records of a checkpoint: Kafka aborted their transaction, as"
+                            + " it does after 'transaction.timeout.ms'. Unless another instance of"
+                            + " this job has just taken over, restore an earlier savepoint and "
+                                + TopicWriting.REPLAY
+                                + ", or start without the saved state and with --resnapshot.");
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {

@@ -172,9 +172,7 @@ final class GuardedWriter
 
     private void refuseIfSucceeded() {
         if (!Thread.currentThread().isInterrupted() && claims.areLost()) {
-            throw writing.refusal(
-                    "is now written by a newer instance of this job, so this one stops. If both"
-                            + " should run, give each its own 'tidemark.name'.");
+            throw writing.succeeded();
         }
     }
 

@@ -45,6 +45,12 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
         return topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic;
     }
 
+    Refusal succeeded() {
+        return refusal(
+                "is now written by a newer instance of this job, so this one stops. If both should"
+                        + " run, give each its own 'tidemark.name'.");
+    }
+
     Refusal refusal(String aboutTopic) {
         return new Refusal(say(aboutTopic));
     }
