@@ -74,6 +74,7 @@ public final class KeyIndexStep extends ExpiringStep {
     private transient Layouts layouts;
     private transient List<String> added;
     private transient SecondReading again;
+    private transient GatheredWrites rows;
     private transient Counter repeats;
     private transient Counter outdated;
     private transient Map<String, StreamMeter> meters;
@@ -139,6 +140,7 @@ public final class KeyIndexStep extends ExpiringStep {
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
+        rows = new GatheredWrites(getKeyedStateBackend(), values, maxParallelism());
         layouts = restoreLayouts(new SharedState(context, LAYOUTS));
         versions = versionColumn < 0 ? null : new Versions(table.rowType(), versionColumn);
         repeats = getMetricGroup().counter("repeatsSkipped");
@@ -238,6 +240,8 @@ public final class KeyIndexStep extends ExpiringStep {
 
     @Override
     protected boolean holdsBack(SnapshotPhase input) throws Exception {
+        // This is called ahead of each checkpoint, and of each freeing of expired rows.
+        rows.flush();
         if (again.isRunning() && input == SnapshotPhase.ENDED) {
             takeOverSecondReading();
         }
@@ -254,17 +258,18 @@ public final class KeyIndexStep extends ExpiringStep {
                     if (again.covers(key) && !held.deleted() && again.seen() == null) {
                         apply(key, Change.of(held.row(), null, Origin.computed()), toOthers);
                         // No delete was seen, so the row may come back with its version.
-                        values.clear();
+                        rows.put(key, null);
                     }
                 });
+        rows.flush();
         again.finish(
                 (key, seen) -> {
                     apply(key, seen.toChange(), toOthers);
                     if (!awaiting.isEmpty()) {
-                        setCurrentKey(key);
-                        sendRow(values.value(), seen.origin(), awaiting);
+                        sendRow(rows.get(key), seen.origin(), awaiting);
                     }
                 });
+        rows.flush();
         freedAny = false;
     }
 
@@ -292,12 +297,11 @@ public final class KeyIndexStep extends ExpiringStep {
     }
 
     private void apply(Bytes key, Change change, Consumer<Change> out) throws Exception {
-        setCurrentKey(key);
         boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
         if (surelyNew) {
             highest = key.array();
         }
-        byte[] stored = surelyNew ? null : values.value();
+        byte[] stored = surelyNew ? null : rows.get(key);
         IndexEntry held = stored == null ? null : IndexEntry.of(stored, layouts);
         if (versions != null && held != null && versions.isOutdated(change, held)) {
             skip(outdated);
@@ -337,12 +341,8 @@ public final class KeyIndexStep extends ExpiringStep {
     }
 
     private void store(Bytes key, @Nullable IndexEntry entry, boolean isNew) throws Exception {
-        if (entry == null) {
-            values.clear();
-            return;
-        }
-        values.update(entry.toBytes(layouts));
-        if (isNew) {
+        rows.put(key, entry == null ? null : entry.toBytes(layouts));
+        if (entry != null && isNew) {
             long dueMs = expiry.dueMs(entry.row());
             // A tombstone without a time cannot tell when the versions before it have expired.
             if (!entry.deleted() || dueMs != Clocks.UNSET) {
