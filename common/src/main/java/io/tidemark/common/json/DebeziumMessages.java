@@ -69,9 +69,7 @@ final class DebeziumMessages {
                             images.insert(
                                     after,
                                     schema,
-                                    op.equals("r")
-                                            || List.of("true", "last")
-                                                    .contains(source.word("snapshot")),
+                                    op.equals("r") || marksSnapshot(source.text("snapshot")),
                                     origin));
             case "u" -> List.of(images.update(before, after, schema, origin));
             case "d" ->
@@ -88,6 +86,11 @@ final class DebeziumMessages {
                                     + org.apache.commons.lang3.StringUtils.abbreviate(op, 20)
                                     + "', not r, c, u or d");
         };
+    }
+
+    static boolean marksSnapshot(String flag) {
+        String word = Fields.fold(flag.strip());
+        return word.equals("true") || word.equals("last");
     }
 
     private static Shard shardOf(Fields names, String server) throws MalformedException {
@@ -130,7 +133,7 @@ final class DebeziumMessages {
         return row;
     }
 
-    private static boolean isPlaceholder(JsonNode value) {
+    static boolean isPlaceholder(JsonNode value) {
         if (value.isTextual()) {
             String text = value.textValue();
             // An hstore is JSON text, with the placeholder as its one key and value.

@@ -65,7 +65,10 @@ final class Fields {
 
     /** A time since 1970, in milliseconds. {@code unitMs} is the unit in which it is written. */
     long timeMs(String name, int unitMs, long otherwise) throws MalformedException {
-        JsonNode time = get(name);
+        return timeMs(get(name), unitMs, otherwise);
+    }
+
+    static long timeMs(JsonNode time, int unitMs, long otherwise) {
         return time.isNumber() || time.isTextual()
                 ? TimeReader.stampMs(time, unitMs).orElse(otherwise)
                 : otherwise;

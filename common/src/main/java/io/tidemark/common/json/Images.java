@@ -10,6 +10,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,33 @@ final class Images {
 
     Change delete(JsonNode before, JsonNode schema, Origin origin) throws MalformedException {
         return Change.of(oldRow(before, schema), null, origin);
+    }
+
+    // The same three, of images that have been read whole.
+
+    Change insert(GenericRowData after, boolean snapshot, Origin origin) {
+        return new Change(null, binary.copyOf(after), snapshot, origin, Clocks.NONE);
+    }
+
+    Change update(@Nullable GenericRowData before, GenericRowData after, Origin origin) {
+        if (before != null && !format.matchedByKey()) {
+            return Change.of(binary.copyOf(before), binary.copyOf(after), origin);
+        }
+        BinaryRowData key = keyOnly(after);
+        return Change.of(
+                before == null || keyOnly(before).equals(key) ? key : binary.copyOf(before),
+                binary.copyOf(after),
+                origin);
+    }
+
+    Change delete(GenericRowData before, Origin origin) {
+        return Change.of(binary.copyOf(before), null, origin);
+    }
+
+    private BinaryRowData keyOnly(GenericRowData row) {
+        GenericRowData key = new GenericRowData(row.getArity());
+        format.table().key().forEach(column -> key.setField(column, row.getField(column)));
+        return binary.copyOf(key);
     }
 
     /** A copy of an image in which another's fields replace those of the same name. */

@@ -24,6 +24,13 @@ final class IsoTimes {
     private static final Pattern COMPACT =
             Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
 
+    /**
+     * The usual spelling, in which a zero stands for any digit and the space for a {@code T} too.
+     */
+    private static final String PLAIN = "0000-00-00 00:00:00.000000000";
+
+    private static final int FRACTION_AT = PLAIN.indexOf('.') + 1;
+
     private IsoTimes() {}
 
     /** Such text is never taken for a count since 1970. */
@@ -33,6 +40,50 @@ final class IsoTimes {
 
     /** Throws {@link DateTimeException} for any other text. */
     static LocalDateTime parse(String text) {
+        int end = text.endsWith("Z") ? text.length() - 1 : text.length();
+        return isPlain(text, end) ? parsePlain(text, end) : parseAny(text);
+    }
+
+    private static boolean isPlain(String text, int end) {
+        if (end < FRACTION_AT - 1 || end == FRACTION_AT || end > PLAIN.length()) {
+            return false;
+        }
+        for (int i = 0; i < end; i++) {
+            char wanted = PLAIN.charAt(i);
+            char found = text.charAt(i);
+            if (wanted == '0'
+                    ? found < '0' || found > '9'
+                    : found != wanted && !(wanted == ' ' && found == 'T')) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static LocalDateTime parsePlain(String text, int end) {
+        int nanos = digits(text, FRACTION_AT, end);
+        for (int i = Math.max(end, FRACTION_AT); nanos != 0 && i < PLAIN.length(); i++) {
+            nanos *= 10;
+        }
+        return LocalDateTime.of(
+                digits(text, 0, 4),
+                digits(text, 5, 7),
+                digits(text, 8, 10),
+                digits(text, 11, 13),
+                digits(text, 14, 16),
+                digits(text, 17, 19),
+                nanos);
+    }
+
+    private static int digits(String text, int from, int to) {
+        int number = 0;
+        for (int i = from; i < to; i++) {
+            number = number * 10 + text.charAt(i) - '0';
+        }
+        return number;
+    }
+
+    static LocalDateTime parseAny(String text) {
         Matcher parts = TIMESTAMP.matcher(text);
         if (!parts.matches()) {
             throw new DateTimeException("not ISO 8601");

@@ -13,6 +13,8 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Reads change messages of one table. Not thread-safe. */
@@ -53,6 +55,10 @@ public final class MessageReader {
     private final CanalMessages canal;
     private final MaxwellMessages maxwell;
     private final GoldenGateMessages goldenGate;
+    private final @Nullable FlatDebeziumMessages flat;
+
+    /** By the last message, so that those of other kinds are not parsed twice. */
+    private boolean flatIsLikely = true;
 
     public MessageReader(Format format) {
         this.format = format;
@@ -62,6 +68,12 @@ public final class MessageReader {
         this.canal = new CanalMessages(images, format.table().name());
         this.maxwell = new MaxwellMessages(images);
         this.goldenGate = new GoldenGateMessages(images);
+        RowType rowType = format.table().rowType();
+        this.flat =
+                Set.of(Envelope.AUTO, Envelope.DEBEZIUM).contains(format.envelope())
+                                && FlatDebeziumMessages.suit(rowType)
+                        ? new FlatDebeziumMessages(rowType, images)
+                        : null;
     }
 
     /**
@@ -79,6 +91,11 @@ public final class MessageReader {
                             + " MiB. Only its start is kept here",
                     new String(message, 0, KEPT_BYTES, UTF_8));
         }
+        Change usual = flat != null && flatIsLikely ? flat.read(message, origin) : null;
+        return usual != null ? List.of(usual) : readAsTree(message, key, origin);
+    }
+
+    List<Event> readAsTree(byte[] message, byte @Nullable [] key, Origin origin) {
         try {
             JsonNode root = Json.parse(message);
             return root.isMissingNode() || root.has(META_FIELD)
@@ -106,7 +123,10 @@ public final class MessageReader {
         JsonNode schema = wrapped ? outer.get("schema") : MissingNode.getInstance();
         schema = schema.has("fields") ? schema : inLowerCase(schema);
         Fields message = wrapped ? new Fields(payload) : outer;
-        return switch (format.envelope() == Envelope.AUTO ? signs.of(message) : format.envelope()) {
+        Envelope envelope =
+                format.envelope() == Envelope.AUTO ? signs.of(message) : format.envelope();
+        flatIsLikely = envelope == Envelope.DEBEZIUM && !wrapped;
+        return switch (envelope) {
             case DEBEZIUM -> debezium.read(message, schema, key, origin);
             case CANAL -> canal.read(message, origin);
             case MAXWELL -> maxwell.read(message, origin);

@@ -60,15 +60,33 @@ public final class RowReader {
                 }
             }
         }
+        check(row, anyColumn, demanded);
+        return row;
+    }
+
+    /** Reads an object whose slots are the columns. */
+    GenericRowData read(FlatObject object) throws MalformedException {
+        GenericRowData row = new GenericRowData(rowType.getFieldCount());
+        boolean anyColumn = false;
+        for (int i = 0; i < row.getArity(); i++) {
+            if (!object.get(i).isMissingNode()) {
+                anyColumn = true;
+                row.setField(
+                        i,
+                        ValueReader.read(
+                                object.get(i), rowType.getTypeAt(i), MissingNode.getInstance()));
+            }
+        }
+        check(row, anyColumn, column -> true);
+        return row;
+    }
+
+    private void check(RowData row, boolean anyColumn, IntPredicate columns)
+            throws MalformedException {
         if (!anyColumn) {
             throw new MalformedException(
                     "it has none of the columns " + String.join(", ", rowType.getFieldNames()));
         }
-        checkNotNull(row, demanded);
-        return row;
-    }
-
-    private void checkNotNull(RowData row, IntPredicate columns) throws MalformedException {
         for (int i = 0; i < row.getArity(); i++) {
             if (row.isNullAt(i) && !rowType.getTypeAt(i).isNullable() && columns.test(i)) {
                 throw new MalformedException(

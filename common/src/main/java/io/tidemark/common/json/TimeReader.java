@@ -40,9 +40,12 @@ final class TimeReader {
     }
 
     static TimestampData timestamp(JsonNode node, int precision, String logicalName) {
-        return DateTimeUtils.truncate(
-                TimestampData.fromLocalDateTime(read(node, unit(precision, logicalName))),
-                precision);
+        TimestampData time =
+                TimestampData.fromLocalDateTime(read(node, unit(precision, logicalName)));
+        // Flink truncates by way of text.
+        return precision >= 3 && time.getNanoOfMillisecond() == 0
+                ? time
+                : DateTimeUtils.truncate(time, precision);
     }
 
     /** Takes a timestamp too, if it is midnight. */
@@ -90,7 +93,9 @@ final class TimeReader {
         } else {
             String text = ValueReader.text(node).strip();
             time =
-                    INTEGER.matcher(text).matches() && !IsoTimes.isCompactDate(text)
+                    text.indexOf(':') < 0
+                                    && INTEGER.matcher(text).matches()
+                                    && !IsoTimes.isCompactDate(text)
                             ? sinceEpoch(Long.parseLong(text), unit)
                             : IsoTimes.parse(text);
         }

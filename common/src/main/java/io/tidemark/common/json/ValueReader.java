@@ -64,7 +64,10 @@ final class ValueReader {
             case TINYINT -> number(node, schema).byteValueExact();
             case SMALLINT -> number(node, schema).shortValueExact();
             case INTEGER -> node.isInt() ? node.intValue() : number(node, schema).intValueExact();
-            case BIGINT -> number(node, schema).longValueExact();
+            case BIGINT ->
+                    node.isInt() || node.isLong()
+                            ? node.longValue()
+                            : number(node, schema).longValueExact();
             case FLOAT -> (float) floating(node, schema, BigDecimal::floatValue);
             case DOUBLE -> floating(node, schema, BigDecimal::doubleValue);
             case DECIMAL -> decimal(number(node, schema), (DecimalType) type);

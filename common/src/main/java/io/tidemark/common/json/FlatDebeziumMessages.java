@@ -1,0 +1,153 @@
+package io.tidemark.common.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Shard;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A short cut for the usual message, which has Debezium's envelope, no schema block and no nested
+ * column. It gives exactly the change that {@link DebeziumMessages} would, or nothing. So every
+ * fault is found, and worded, there. Not thread-safe.
+ */
+@SuppressWarnings("EnumOrdinal") // A field's slot is its place in the enum, and is never stored.
+final class FlatDebeziumMessages {
+    private enum Top {
+        BEFORE,
+        AFTER,
+        OP,
+        TS_MS,
+        SOURCE,
+        PAYLOAD,
+        __TIDEMARK
+    }
+
+    private enum Source {
+        CONNECTOR,
+        NAME,
+        DB,
+        SCHEMA,
+        TABLE,
+        TS_MS,
+        SNAPSHOT,
+        SHARD,
+        SERVER
+    }
+
+    private final Images images;
+    private final RowReader rows;
+    private final int arity;
+    private final FlatObject before;
+    private final FlatObject after;
+    private final FlatObject shard = new FlatObject(namesOf(Source.values()), Map.of());
+    private final FlatObject source =
+            new FlatObject(namesOf(Source.values()), Map.of("shard", shard));
+    private final FlatObject message;
+
+    FlatDebeziumMessages(RowType rowType, Images images) {
+        this.images = images;
+        this.rows = new RowReader(rowType);
+        this.arity = rowType.getFieldCount();
+        this.before = new FlatObject(rowType.getFieldNames(), Map.of());
+        this.after = new FlatObject(rowType.getFieldNames(), Map.of());
+        this.message =
+                new FlatObject(
+                        namesOf(Top.values()),
+                        Map.of("before", before, "after", after, "source", source));
+    }
+
+    private static List<String> namesOf(Enum<?>[] fields) {
+        return Stream.of(fields).map(field -> Fields.fold(field.name())).toList();
+    }
+
+    /** Not if its columns nest, or could be taken for the images. */
+    static boolean suit(RowType rowType) {
+        return rowType.getChildren().stream()
+                        .allMatch(type -> type.is(LogicalTypeFamily.PREDEFINED))
+                && rowType.getFieldNames().stream()
+                        .map(Fields::fold)
+                        .noneMatch(Set.of("before", "after")::contains);
+    }
+
+    /** Null unless it is a usual and faultless message of this table. */
+    @Nullable Change read(byte[] text, Origin read) {
+        try (JsonParser json = Json.tokens(text)) {
+            Json.checkEncoding(text);
+            boolean usual =
+                    json.nextToken() == JsonToken.START_OBJECT
+                            && message.read(json)
+                            && json.nextToken() == null
+                            && get(Top.PAYLOAD).isMissingNode()
+                            && get(Top.__TIDEMARK).isMissingNode();
+            return usual ? toChange(read) : null;
+        } catch (IOException | MalformedException | NumberFormatException unusual) {
+            return null;
+        }
+    }
+
+    private @Nullable Change toChange(Origin read) throws MalformedException {
+        Shard named = shardOf(source, Source.NAME);
+        boolean ours = text(source, Source.CONNECTOR).equals("tidemark");
+        if (images.isOtherTable(named)
+                || (!ours && (hasPlaceholder(before) || hasPlaceholder(after)))) {
+            return null;
+        }
+        Origin origin =
+                read.stamped(
+                        Fields.timeMs(source.get(Source.TS_MS.ordinal()), 1, 0),
+                        Fields.timeMs(get(Top.TS_MS), 1, read.processMs()),
+                        ours ? shardOf(shard, Source.SERVER) : named);
+        return switch (get(Top.OP).asText()) {
+            case "r" -> images.insert(rows.read(after), true, origin);
+            case "c" ->
+                    images.insert(
+                            rows.read(after),
+                            DebeziumMessages.marksSnapshot(text(source, Source.SNAPSHOT)),
+                            origin);
+            case "u" ->
+                    images.update(
+                            images.matchedByKey() && Fields.isAbsent(get(Top.BEFORE))
+                                    ? null
+                                    : rows.read(before),
+                            rows.read(after),
+                            origin);
+            case "d" -> images.delete(rows.read(before), origin);
+            default -> null;
+        };
+    }
+
+    private JsonNode get(Top field) {
+        return message.get(field.ordinal());
+    }
+
+    private boolean hasPlaceholder(FlatObject image) {
+        for (int column = 0; column < arity; column++) {
+            if (DebeziumMessages.isPlaceholder(image.get(column))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Shard shardOf(FlatObject names, Source server) {
+        return new Shard(
+                text(names, server),
+                text(names, Source.DB),
+                text(names, Source.SCHEMA),
+                text(names, Source.TABLE));
+    }
+
+    private static String text(FlatObject object, Source field) {
+        return object.get(field.ordinal()).asText("");
+    }
+}
