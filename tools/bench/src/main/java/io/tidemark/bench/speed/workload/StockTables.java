@@ -1,5 +1,6 @@
-package io.tidemark.bench;
+package io.tidemark.bench.speed.workload;
 
+import io.tidemark.bench.speed.race.RowReceiver;
 import java.util.Set;
 import org.apache.flink.api.common.functions.FlatMapFunction;
 import org.apache.flink.api.connector.sink2.SinkWriter;
@@ -20,9 +21,28 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
 
-/** The workload and the result table as a stock Flink connector, with no conversion of rows. */
+/**
+ * A stock Flink connector that reads the {@link Playback} and writes to a receiver, with no
+ * conversion of rows.
+ */
 public final class StockTables implements DynamicTableSourceFactory, DynamicTableSinkFactory {
-    static volatile ResultTable results = new ResultTable();
+    private static volatile RowReceiver receiver = (row, added) -> {};
+
+    /** Until the next call. */
+    public static void writeTo(RowReceiver rows) {
+        receiver = rows;
+    }
+
+    public static DataStream<RowData> read(StreamExecutionEnvironment environment) {
+        return Playback.current()
+                .positions(environment)
+                .flatMap(new RowsAt(), InternalTypeInfo.of(Workload.ROW))
+                .setParallelism(1);
+    }
+
+    public static void write(DataStream<RowData> rows) {
+        rows.sinkTo(context -> new Writer());
+    }
 
     @Override
     public String factoryIdentifier() {
@@ -52,7 +72,9 @@ public final class StockTables implements DynamicTableSourceFactory, DynamicTabl
     private record Readings() implements ScanTableSource {
         @Override
         public ChangelogMode getChangelogMode() {
-            return ChangelogMode.all();
+            return Playback.current().workload().isAppendOnly()
+                    ? ChangelogMode.insertOnly()
+                    : ChangelogMode.all();
         }
 
         @Override
@@ -61,9 +83,7 @@ public final class StockTables implements DynamicTableSourceFactory, DynamicTabl
                 @Override
                 public DataStream<RowData> produceDataStream(
                         ProviderContext provider, StreamExecutionEnvironment environment) {
-                    return environment
-                            .fromSequence(0, Workload.current.size() - 1L)
-                            .flatMap(new RowsAt(), InternalTypeInfo.of(Workload.ROW));
+                    return read(environment);
                 }
 
                 @Override
@@ -86,9 +106,11 @@ public final class StockTables implements DynamicTableSourceFactory, DynamicTabl
 
     private record RowsAt() implements FlatMapFunction<Long, RowData> {
         @Override
-        public void flatMap(Long index, Collector<RowData> out) {
-            RowData before = Workload.current.before(index);
-            RowData after = Workload.current.after(index);
+        public void flatMap(Long position, Collector<RowData> out) {
+            Playback playback = Playback.current();
+            playback.reach(position.intValue());
+            RowData before = playback.workload().before(position.intValue());
+            RowData after = playback.workload().after(position.intValue());
             if (before != null) {
                 before.setRowKind(after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE);
                 out.collect(before);
@@ -108,7 +130,7 @@ public final class StockTables implements DynamicTableSourceFactory, DynamicTabl
 
         @Override
         public SinkRuntimeProvider getSinkRuntimeProvider(DynamicTableSink.Context context) {
-            return SinkV2Provider.of(writerContext -> new ResultWriter());
+            return SinkV2Provider.of(writerContext -> new Writer());
         }
 
         @Override
@@ -122,14 +144,12 @@ public final class StockTables implements DynamicTableSourceFactory, DynamicTabl
         }
     }
 
-    private record ResultWriter() implements SinkWriter<RowData> {
+    private record Writer() implements SinkWriter<RowData> {
         @Override
         public void write(RowData row, SinkWriter.Context context) {
-            if (row.getRowKind() == RowKind.DELETE || row.getRowKind() == RowKind.UPDATE_BEFORE) {
-                results.remove(row);
-            } else {
-                results.put(row);
-            }
+            receiver.accept(
+                    row,
+                    row.getRowKind() == RowKind.INSERT || row.getRowKind() == RowKind.UPDATE_AFTER);
         }
 
         @Override

@@ -1,27 +1,22 @@
-package io.tidemark.bench;
+package io.tidemark.bench.speed.workload;
 
 import io.tidemark.common.change.BinaryRows;
-import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
-import io.tidemark.common.change.Origin;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
 import java.util.List;
-import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
-import org.apache.flink.connector.datagen.source.DataGeneratorSource;
-import org.apache.flink.connector.datagen.source.GeneratorFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 
-/** The workload as a Tidemark table. */
+/** The {@link Playback} as a Tidemark table. */
 public final class WorkloadConnector implements Connector {
     private static final ConfigOption<Boolean> DEDUPLICATE =
             ConfigOptions.key("deduplicate").booleanType().defaultValue(true);
@@ -38,19 +33,18 @@ public final class WorkloadConnector implements Connector {
 
     @Override
     public ChangeSource source(DeclaredTable table) {
-        return new Changes(table.get(DEDUPLICATE));
+        return new Changes(table.get(DEDUPLICATE), Playback.current().workload().isAppendOnly());
     }
 
-    private record Changes(boolean matchedByKey) implements ChangeSource {
+    private record Changes(boolean matchedByKey, boolean insertOnly) implements ChangeSource {
         @Override
         public DataStream<Event> read(
                 StreamExecutionEnvironment environment, String uid, Repair reread) {
-            return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
-        }
-
-        private Source<Event, ?, ?> source() {
-            return new DataGeneratorSource<>(
-                    new ChangeAt(), Workload.current.size(), EventWire.TYPE);
+            return Playback.current()
+                    .positions(environment)
+                    .map(new ChangeAt(), EventWire.TYPE)
+                    .uid(uid + "/changes")
+                    .setParallelism(1);
         }
 
         @Override
@@ -64,24 +58,21 @@ public final class WorkloadConnector implements Connector {
         }
     }
 
-    private static final class ChangeAt implements GeneratorFunction<Long, Event> {
+    private static final class ChangeAt extends RichMapFunction<Long, Event> {
         private static final long serialVersionUID = 1L;
         private transient BinaryRows rows;
 
         @Initializer
         @Override
-        public void open(SourceReaderContext context) {
+        public void open(OpenContext context) {
             rows = new BinaryRows(Workload.ROW);
         }
 
         @Override
-        public Event map(Long index) {
-            RowData before = Workload.current.before(index);
-            RowData after = Workload.current.after(index);
-            return Change.of(
-                    before == null ? null : rows.copyOf(before),
-                    after == null ? null : rows.copyOf(after),
-                    Origin.computed());
+        public Event map(Long position) {
+            Playback playback = Playback.current();
+            playback.reach(position.intValue());
+            return playback.workload().change(position.intValue(), rows);
         }
     }
 }

@@ -1,0 +1,78 @@
+package io.tidemark.bench.speed;
+
+import io.tidemark.bench.speed.database.CaptureRace;
+import io.tidemark.bench.speed.database.Latency;
+import io.tidemark.bench.speed.database.MergeRace;
+import io.tidemark.bench.speed.database.PipelineRace;
+import io.tidemark.bench.speed.kafka.KafkaRace;
+import io.tidemark.bench.speed.kafka.MessageRace;
+import io.tidemark.bench.speed.race.Scoreboard;
+import io.tidemark.bench.speed.race.Track;
+import io.tidemark.bench.speed.window.Restore;
+import io.tidemark.bench.speed.window.WindowRaces;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the races, and prints the standings and how they compare with the targets. */
+public record SpeedBench(int changes, int rounds) {
+    /** In the order in which they run. */
+    public enum Race {
+        CHANGES,
+        KEYS,
+        APPEND,
+        SKEW,
+        GROWTH,
+        RESTORE,
+        MESSAGES,
+        KAFKA,
+        MERGE,
+        PIPELINE,
+        LATENCY,
+        CDC,
+        STARTUP
+    }
+
+    /** Gives whether every result of Tidemark was right. */
+    public boolean run(Set<Race> races, @Nullable Path json) throws Exception {
+        Track track = new Track(changes, rounds, new Scoreboard());
+        try (Servers servers = new Servers()) {
+            for (Race race : EnumSet.copyOf(races)) {
+                run(race, track, servers);
+            }
+        }
+        System.out.printf(
+                Locale.ROOT,
+                "%,d changes, median of %d, %d cores, a heap of at most %,d MiB%n%n",
+                changes,
+                rounds,
+                Runtime.getRuntime().availableProcessors(),
+                Runtime.getRuntime().maxMemory() >> 20);
+        track.scoreboard().print(System.out);
+        if (json != null) {
+            Files.writeString(json, track.scoreboard().toJson());
+        }
+        return track.scoreboard().areOursRight();
+    }
+
+    private static void run(Race race, Track track, Servers servers) throws Exception {
+        switch (race) {
+            case CHANGES -> new WindowRaces(track).changingRows();
+            case KEYS -> new WindowRaces(track).matchedByKey();
+            case APPEND -> new WindowRaces(track).appendOnly();
+            case SKEW -> new WindowRaces(track).skewed();
+            case GROWTH -> new WindowRaces(track).tenTimes();
+            case RESTORE -> new Restore(track).run();
+            case MESSAGES -> new MessageRace(track).run();
+            case KAFKA -> new KafkaRace(track, servers.topics()).run();
+            case MERGE -> new MergeRace(track, servers.postgres()).run();
+            case PIPELINE -> new PipelineRace(track, servers.topics(), servers.postgres()).run();
+            case LATENCY -> new Latency(track, servers.topics(), servers.postgres()).run();
+            case CDC -> new CaptureRace(track, servers.postgres()).run();
+            case STARTUP -> new StartUp(track).run();
+        }
+    }
+}

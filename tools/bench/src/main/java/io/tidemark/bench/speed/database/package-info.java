@@ -1,0 +1,5 @@
+/** The races that read or write PostgreSQL. Internal. */
+@NullMarked
+package io.tidemark.bench.speed.database;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,51 @@
+package io.tidemark.bench.speed.kafka;
+
+import io.tidemark.bench.speed.race.Contestant;
+import io.tidemark.bench.speed.race.FlinkJob;
+import io.tidemark.bench.speed.race.Lap;
+import io.tidemark.bench.speed.race.Standing;
+import io.tidemark.bench.speed.race.Stopwatch;
+import io.tidemark.bench.speed.race.Target;
+import io.tidemark.bench.speed.race.Track;
+import io.tidemark.bench.speed.workload.Workload;
+import java.util.List;
+
+/**
+ * The windows from one topic to another, exactly once and matched by key, until a reader has seen
+ * the right table.
+ */
+public record KafkaRace(Track track, Broker broker) {
+    public void run() throws Exception {
+        List<Standing> both =
+                track.race(
+                        "Kafka to Kafka",
+                        Contestant.ours(this::ours),
+                        Contestant.peer("Kafka Streams", this::kafkaStreams));
+        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(5));
+    }
+
+    private Lap ours(int size) throws Exception {
+        String topic = broker.newTopic();
+        try (ResultReader reader =
+                        new ResultReader(broker.address(), topic, Workload.changing(size));
+                FlinkJob job = broker.startWindows(broker.changes(size), topic, true)) {
+            FlinkJob.await(job::isRunning, job);
+            Stopwatch stopwatch = Stopwatch.start();
+            FlinkJob.await(reader::catchUp, job);
+            return stopwatch.lap(size).withWrong(reader.wrong());
+        }
+    }
+
+    private Lap kafkaStreams(int size) throws Exception {
+        String topic = broker.newTopic();
+        try (ResultReader reader =
+                        new ResultReader(broker.address(), topic, Workload.changing(size));
+                TableAggregation streams =
+                        new TableAggregation(broker.address(), broker.changes(size), topic)) {
+            FlinkJob.await(streams::isRunning);
+            Stopwatch stopwatch = Stopwatch.start();
+            FlinkJob.await(() -> reader.catchUp() || streams.hasFailed());
+            return stopwatch.lap(size).withWrong(reader.wrong());
+        }
+    }
+}

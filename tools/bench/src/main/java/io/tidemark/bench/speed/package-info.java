@@ -1,0 +1,5 @@
+/** Tidemark's races against its peers, and the targets that they are held to. Internal. */
+@NullMarked
+package io.tidemark.bench.speed;
+
+import org.jspecify.annotations.NullMarked;

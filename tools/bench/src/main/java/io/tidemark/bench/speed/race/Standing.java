@@ -1,0 +1,26 @@
+package io.tidemark.bench.speed.race;
+
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** A contestant's laps in one race. */
+public record Standing(String race, Contestant contestant, List<Lap> laps) {
+    public double median(ToDoubleFunction<Lap> figure) {
+        double[] sorted = laps.stream().mapToDouble(figure).sorted().toArray();
+        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    }
+
+    public double rate() {
+        return median(Lap::rate);
+    }
+
+    DoubleSummaryStatistics rates() {
+        return laps.stream().mapToDouble(Lap::rate).summaryStatistics();
+    }
+
+    /** In the worst lap. */
+    public long wrong() {
+        return laps.stream().mapToLong(Lap::wrong).max().orElseThrow();
+    }
+}

@@ -1,0 +1,59 @@
+package io.tidemark.bench.speed.race;
+
+import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** Runs races, and notes their standings on a scoreboard. */
+public record Track(int changes, int rounds, Scoreboard scoreboard) {
+    /** A shorter workload only tests the benchmark itself, and gets no warm-up. */
+    private static final int WORTH_TIMING = 100_000;
+
+    /**
+     * Gives the standings in the contestants' order. They take turns, so that a slow spell of the
+     * machine hits all.
+     */
+    public List<Standing> race(String title, Contestant... contestants) throws Exception {
+        List<Standing> standings =
+                Stream.of(contestants)
+                        .map(contestant -> new Standing(title, contestant, new ArrayList<>()))
+                        .toList();
+        if (changes >= WORTH_TIMING) {
+            for (Contestant contestant : contestants) {
+                run(title + ", warm-up", contestant, changes / 5);
+            }
+        }
+        for (int round = 1; round <= rounds; round++) {
+            for (Standing standing : standings) {
+                standing.laps()
+                        .add(run(title + ", round " + round, standing.contestant(), changes));
+            }
+        }
+        scoreboard.add(standings);
+        return standings;
+    }
+
+    /** One lap with no warm-up, for what takes too long to prepare. */
+    public void once(String title, Contestant contestant) throws Exception {
+        scoreboard.add(
+                List.of(new Standing(title, contestant, List.of(run(title, contestant, changes)))));
+    }
+
+    private static Lap run(String occasion, Contestant contestant, int size) throws Exception {
+        // So that nobody pays for another's garbage.
+        ManagementFactory.getMemoryMXBean().gc();
+        Lap lap = contestant.run().apply(size);
+        System.err.printf(
+                Locale.ROOT,
+                "%s: %s, %,.0f changes/s, %.1f s, %.1f CPU s, %d wrong%n",
+                occasion,
+                contestant.name(),
+                lap.rate(),
+                lap.seconds(),
+                lap.cpuSeconds(),
+                lap.wrong());
+        return lap;
+    }
+}

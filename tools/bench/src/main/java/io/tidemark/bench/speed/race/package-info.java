@@ -1,0 +1,5 @@
+/** How contestants are run, timed and reported. Internal. */
+@NullMarked
+package io.tidemark.bench.speed.race;
+
+import org.jspecify.annotations.NullMarked;

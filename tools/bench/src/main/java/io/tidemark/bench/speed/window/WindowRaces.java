@@ -1,0 +1,162 @@
+package io.tidemark.bench.speed.window;
+
+import io.tidemark.bench.speed.race.Contestant;
+import io.tidemark.bench.speed.race.FlinkJob;
+import io.tidemark.bench.speed.race.Lap;
+import io.tidemark.bench.speed.race.Standing;
+import io.tidemark.bench.speed.race.Target;
+import io.tidemark.bench.speed.race.Track;
+import io.tidemark.bench.speed.workload.Playback;
+import io.tidemark.bench.speed.workload.RowTable;
+import io.tidemark.bench.speed.workload.StockTables;
+import io.tidemark.bench.speed.workload.Workload;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.flink.api.common.typeinfo.Types;
+
+/** The window job against stock Flink SQL, and against itself on more of everything. */
+public record WindowRaces(Track track) {
+    private static final String GROUP_BY = "stock GROUP BY";
+    private static final Target TEN_TIMES = Target.atLeast(10);
+
+    public void changingRows() throws Exception {
+        List<Standing> all =
+                track.race(
+                        "10% changes",
+                        Contestant.ours(size -> OurWindows.CORRECTED.run(Workload.changing(size))),
+                        Contestant.peer(
+                                GROUP_BY,
+                                size -> StockWindows.GROUP_BY.run(Workload.changing(size))),
+                        Contestant.peer(
+                                "stock late firing",
+                                size -> StockWindows.LATE_FIRING.run(Workload.changing(size))),
+                        Contestant.peer("bare shuffle", size -> shuffle(Workload.changing(size))),
+                        Contestant.ours(
+                                "parallelism 2",
+                                size ->
+                                        OurWindows.CORRECTED
+                                                .atParallelism(2)
+                                                .run(Workload.changing(size))));
+        Standing ours = all.get(0);
+        Standing stock = fastestRight(all.subList(1, 3));
+        track.scoreboard().compare(ours, stock, TEN_TIMES);
+        track.scoreboard().compare(ours, all.get(3), Target.atLeast(0.5));
+        track.scoreboard()
+                .note("Parallelism 2", "parallelism 1", all.get(4).rate() / ours.rate(), null);
+        compareState("State on disk", ours, stock);
+    }
+
+    public void matchedByKey() throws Exception {
+        List<Standing> both =
+                track.race(
+                        "10% changes, matched by key",
+                        Contestant.ours(
+                                size -> OurWindows.CORRECTED.byKey().run(Workload.changing(size))),
+                        Contestant.peer(
+                                GROUP_BY,
+                                size ->
+                                        StockWindows.GROUP_BY
+                                                .byKey()
+                                                .run(Workload.changing(size))));
+        track.scoreboard().compare(both.get(0), both.get(1), TEN_TIMES);
+        compareState("State on disk, matched by key", both.get(0), both.get(1));
+    }
+
+    private static Standing fastestRight(List<Standing> peers) {
+        return Collections.max(
+                peers,
+                Comparator.comparing((Standing peer) -> peer.wrong() == 0)
+                        .thenComparingDouble(Standing::rate));
+    }
+
+    /** Both hold the same rows. */
+    private void compareState(String measure, Standing ours, Standing stock) {
+        track.scoreboard()
+                .note(
+                        measure,
+                        stock.contestant().name(),
+                        ours.median(Lap::stateBytes) / stock.median(Lap::stateBytes),
+                        Target.atMost(1.0 / 3));
+    }
+
+    public void appendOnly() throws Exception {
+        appendOnly("TUMBLE", StockWindows.TUMBLE);
+        appendOnly("HOP", StockWindows.HOP);
+    }
+
+    private void appendOnly(String function, StockWindows stock) throws Exception {
+        List<Standing> both =
+                track.race(
+                        "Append-only, " + stock.windowMinutes() + " min windows",
+                        Contestant.ours(
+                                size ->
+                                        OurWindows.finalOnClose(stock.windowMinutes())
+                                                .run(Workload.appendOnly(size))),
+                        Contestant.peer(
+                                "stock " + function, size -> stock.run(Workload.appendOnly(size))));
+        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(3));
+    }
+
+    public void skewed() throws Exception {
+        skewed("A day's back-fill", Workload::backFill);
+        skewed("One hot key", Workload::hotKey);
+        skewed(String.format(Locale.ROOT, "%,d keys", track.changes() / 2), Workload::manyKeys);
+    }
+
+    private void skewed(String title, IntFunction<Workload> workload) throws Exception {
+        List<Standing> both =
+                track.race(
+                        title,
+                        Contestant.ours(size -> OurWindows.CORRECTED.run(workload.apply(size))),
+                        Contestant.peer(
+                                GROUP_BY, size -> StockWindows.GROUP_BY.run(workload.apply(size))));
+        track.scoreboard().compare(both.get(0), both.get(1), null);
+    }
+
+    /** Each has ten times the changes: as denser readings, as more meters, or as a longer time. */
+    public void tenTimes() throws Exception {
+        List<Standing> all =
+                track.race(
+                        "Ten times",
+                        grown("the usual size", Workload::changing),
+                        grown(
+                                "the input",
+                                size -> Workload.changing(10 * size, Workload.METERS, 100)),
+                        grown(
+                                "the keys",
+                                size -> Workload.changing(10 * size, 10 * Workload.METERS, 1_000)),
+                        grown("the history", size -> Workload.changing(10 * size)));
+        for (Standing grown : all.subList(1, all.size())) {
+            track.scoreboard()
+                    .note(
+                            grown.contestant().name().replace("Tidemark,", "Ten times"),
+                            "the usual size",
+                            grown.rate() / all.get(0).rate(),
+                            Target.atLeast(0.8));
+        }
+    }
+
+    private static Contestant grown(String what, IntFunction<Workload> workload) {
+        return Contestant.ours(what, size -> OurWindows.CORRECTED.run(workload.apply(size)));
+    }
+
+    /** Stock Flink sends the rows to their meter's subtask, and only checks them there. */
+    private static Lap shuffle(Workload workload) throws Exception {
+        RowTable copy = new RowTable(workload);
+        StockTables.writeTo(copy);
+        try (Playback playback = Playback.of(workload);
+                FlinkJob job =
+                        FlinkJob.ofStock(
+                                environment ->
+                                        StockTables.write(
+                                                StockTables.read(environment)
+                                                        .keyBy(row -> row.getInt(1), Types.INT)),
+                                Map.of())) {
+            return playback.lapOf(job).withWrong(copy.wrong());
+        }
+    }
+}

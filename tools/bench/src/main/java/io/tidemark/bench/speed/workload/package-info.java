@@ -1,0 +1,8 @@
+/**
+ * The seeded changelogs, as tables of Tidemark and of stock Flink, and their right answers.
+ * Internal.
+ */
+@NullMarked
+package io.tidemark.bench.speed.workload;
+
+import org.jspecify.annotations.NullMarked;
