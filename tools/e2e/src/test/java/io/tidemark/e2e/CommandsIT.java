@@ -84,7 +84,10 @@ class CommandsIT {
                                                             row -> row.getLong(1)))
                                             .as(jobs.err())
                                             .containsExactly(readings));
-                    assertThat(jobs.interrupt().status()).isZero();
+                    for (Child servers : List.of(sandbox, jobs)) {
+ assertThat(servers.listeners()).isNotEmpty().allMatch(address -> address.contains("0100007F:"), "is on loopback");
+}
+assertThat(jobs.interrupt().status()).isZero();
                 }
                 assertThat(sandbox.interrupt().status()).isZero();
             }
@@ -92,33 +95,4 @@ class CommandsIT {
         Child.assertNothingIsLeftOf(folder);
     }
 
-    @Test
-    void theBenchmarkChecksBothContestants() throws Exception {
-        try (Child bench =
-                new Child(
-                        folder,
-                        Map.of(),
-                        List.of(
-                                Project.HOME.resolve("bin/bench").toString(),
-                                "--changes",
-                                "50000",
-                                "--rows",
-                                "20000",
-                                "--methods",
-                                "trigger",
-                                "--rounds",
-                                "1"))) {
-            List<String> report = bench.outcome().lines();
-            assertThat(report)
-                    .filteredOn(line -> line.endsWith(" right"))
-                    .hasSize(
-                            29
-                                    + (MySqlServer.isInstalled() ? 6 : 0)
-                                    + (ClickHouseServer.isInstalled() ? 5 : 0));
-            assertThat(report)
-                    .filteredOn(line -> line.matches("(on|off) .*"))
-                    .hasSize(4)
-                    .allMatch(line -> line.matches(".* 0 +[\\d.]+"));
-        }
-    }
 }

@@ -5,6 +5,7 @@ import java.time.Duration;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
+import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
@@ -32,6 +33,10 @@ public final class EmbeddedCluster {
         if (!configuration.contains(RestOptions.PORT)
                 && !configuration.contains(RestOptions.BIND_PORT)) {
             configuration.set(RestOptions.BIND_PORT, "0");
+        }
+        if (!configuration.contains(JobManagerOptions.BIND_HOST)) {
+            // The BLOB server does not go by the cluster's common address.
+            configuration.set(JobManagerOptions.BIND_HOST, "127.0.0.1");
         }
         int slots =
                 job.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
