@@ -55,7 +55,11 @@ class DocsIT {
                             "bin/tidemark verify sql/ingest.sql sql/watermark.sql sql/window.sql"
                                     + " sql/merge.sql",
                             OperationsIT.class),
-                    Map.entry("bin/bench", CommandsIT.class),
+                    Map.entry("bin/bench", BenchIT.class),
+Map.entry("bin/bench --quick --json figures.json", BenchIT.class),
+Map.entry("bin/tidemark check pipeline/*.sql", InitIT.class),
+Map.entry("bin/tidemark run pipeline/*.sql --state state -D tidemark.kafka=$BROKERS", InitIT.class),
+Map.entry("bin/tidemark verify pipeline/*.sql -D tidemark.kafka=$BROKERS", InitIT.class),
                     Map.entry(
                             "bin/tidemark init $DB_URL $TABLE --user $DB_USER --to pipeline",
                             InitIT.class),
