@@ -7,8 +7,6 @@ import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Project;
-import io.tidemark.sandbox.ClickHouseServer;
-import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -85,14 +83,16 @@ class CommandsIT {
                                             .as(jobs.err())
                                             .containsExactly(readings));
                     for (Child servers : List.of(sandbox, jobs)) {
- assertThat(servers.listeners()).isNotEmpty().allMatch(address -> address.contains("0100007F:"), "is on loopback");
-}
-assertThat(jobs.interrupt().status()).isZero();
+                        assertThat(servers.listeners())
+                                .isNotEmpty()
+                                .allMatch(
+                                        address -> address.contains("0100007F:"), "is on loopback");
+                    }
+                    assertThat(jobs.interrupt().status()).isZero();
                 }
                 assertThat(sandbox.interrupt().status()).isZero();
             }
         }
         Child.assertNothingIsLeftOf(folder);
     }
-
 }

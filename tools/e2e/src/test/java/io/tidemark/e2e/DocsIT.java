@@ -56,10 +56,15 @@ class DocsIT {
                                     + " sql/merge.sql",
                             OperationsIT.class),
                     Map.entry("bin/bench", BenchIT.class),
-Map.entry("bin/bench --quick --json figures.json", BenchIT.class),
-Map.entry("bin/tidemark check pipeline/*.sql", InitIT.class),
-Map.entry("bin/tidemark run pipeline/*.sql --state state -D tidemark.kafka=$BROKERS", InitIT.class),
-Map.entry("bin/tidemark verify pipeline/*.sql -D tidemark.kafka=$BROKERS", InitIT.class),
+                    Map.entry("bin/bench --quick --json figures.json", BenchIT.class),
+                    Map.entry("bin/tidemark check pipeline/*.sql", InitIT.class),
+                    Map.entry(
+                            "bin/tidemark run pipeline/*.sql --state state -D"
+                                    + " tidemark.kafka=$BROKERS",
+                            InitIT.class),
+                    Map.entry(
+                            "bin/tidemark verify pipeline/*.sql -D tidemark.kafka=$BROKERS",
+                            InitIT.class),
                     Map.entry(
                             "bin/tidemark init $DB_URL $TABLE --user $DB_USER --to pipeline",
                             InitIT.class),

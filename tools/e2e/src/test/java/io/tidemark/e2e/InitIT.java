@@ -50,7 +50,10 @@ class InitIT {
         return Cli.begin(
                 Stream.of(
                                 List.of(
-                                        "run", "--state", folder.resolve("state").toString(), "-D",
+                                        "run",
+                                        "--state",
+                                        folder.resolve("state").toString(),
+                                        "-D",
                                         "tidemark.kafka=" + Servers.kafka(),
                                         "-D",
                                         "tidemark.rejects.path=" + folder.resolve("rejects")),
@@ -100,9 +103,9 @@ class InitIT {
 
             assertThat(written.lines()).hasSize(4);
             assertThat(written.err()).contains("method 'log'.", "column 'Span' is", "left out");
-// As a shell expands the tutorial's pattern.
-List<String> scripts = written.lines().stream().sorted().toList();
-try (Cli jobs = run(scripts)) {
+            // As a shell expands the tutorial's pattern.
+            List<String> scripts = written.lines().stream().sorted().toList();
+            try (Cli jobs = run(scripts)) {
                 String stem = table.replace("OrderLines", "order_lines");
                 String result =
                         "SELECT row_count, min_unit_price, max_unit_price, max_select,"
@@ -120,8 +123,19 @@ try (Cli jobs = run(scripts)) {
                         () ->
                                 assertThat(database.rows(result))
                                         .containsExactly("1,2.75,2.75,2,15"));
-                assertThat(Cli.call(Stream.concat(Stream.of("verify", "-D", "tidemark.kafka=" + Servers.kafka()), scripts.stream()).toArray(String[]::new)).status()).isZero();
-assertThat(jobs.stop().err()).doesNotContain("rejected");
+                assertThat(
+                                Cli.call(
+                                                Stream.concat(
+                                                                Stream.of(
+                                                                        "verify",
+                                                                        "-D",
+                                                                        "tidemark.kafka="
+                                                                                + Servers.kafka()),
+                                                                scripts.stream())
+                                                        .toArray(String[]::new))
+                                        .status())
+                        .isZero();
+                assertThat(jobs.stop().err()).doesNotContain("rejected");
             }
         }
     }

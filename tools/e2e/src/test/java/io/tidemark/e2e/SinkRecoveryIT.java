@@ -172,18 +172,19 @@ class SinkRecoveryIT {
     }
 
     @Test
-void aCheckpointedTransactionThatASuccessorAbortedIsNoLoss() throws Exception {
- String script = copy(out.options());
- in.send(0, "{'id':1,'v':'a'}");
- endWithAnUncommittedCheckpoint(script);
- try (Cli successor = Cli.start(folder, script, "--state", state("successor"))) {
-  successor.until(() -> assertThat(out.table()).containsExactly("1,a"));
- }
+    void aCheckpointedTransactionThatASuccessorAbortedIsNoLoss() throws Exception {
+        String script = copy(out.options());
+        in.send(0, "{'id':1,'v':'a'}");
+        endWithAnUncommittedCheckpoint(script);
+        try (Cli successor = Cli.start(folder, script, "--state", state("successor"))) {
+            successor.until(() -> assertThat(out.table()).containsExactly("1,a"));
+        }
 
- assertThat(Cli.run(folder, script, "--state", state("state")).error(1)).contains("newer instance");
-}
+        assertThat(Cli.run(folder, script, "--state", state("state")).error(1))
+                .contains("newer instance");
+    }
 
-/** Leaves the state "old" behind what the sink has committed, and is refused with it. */
+    /** Leaves the state "old" behind what the sink has committed, and is refused with it. */
     private void fallBehind(
             String script, SupplierWithException<Integer, Exception> written, String... messages)
             throws Exception {

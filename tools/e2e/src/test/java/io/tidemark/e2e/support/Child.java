@@ -1,17 +1,17 @@
 package io.tidemark.e2e.support;
 
-import java.util.HashSet;
-import java.nio.file.NoSuchFileException;
-import java.util.Set;
-import java.util.ArrayList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
@@ -83,31 +83,34 @@ public final class Child implements AutoCloseable {
     }
 
     /** The addresses of its listening TCP sockets, as Linux spells them. */
-public List<String> listeners() throws IOException {
- Path self = Path.of("/proc", String.valueOf(process.pid()));
- Set<String> files = new HashSet<>();
- try (Stream<Path> descriptors = Files.list(self.resolve("fd"))) {
-  for (Path descriptor : descriptors.toList()) {
-   try {
-    files.add(Files.readSymbolicLink(descriptor).toString());
-   } catch (NoSuchFileException closedMeanwhile) {
-    // So it was no listener.
-   }
-  }
- }
- List<String> addresses = new ArrayList<>();
- for (String table : List.of("net/tcp", "net/tcp6")) {
-  for (String line : Files.exists(self.resolve(table)) ? Files.readAllLines(self.resolve(table)) : List.<String>of()) {
-   String[] cells = line.strip().split(" +", -1);
-   if (cells[3].equals("0A") && files.contains("socket:[" + cells[9] + "]")) {
-    addresses.add(cells[1]);
-   }
-  }
- }
- return addresses;
-}
+    public List<String> listeners() throws IOException {
+        Path self = Path.of("/proc", String.valueOf(process.pid()));
+        Set<String> files = new HashSet<>();
+        try (Stream<Path> descriptors = Files.list(self.resolve("fd"))) {
+            for (Path descriptor : descriptors.toList()) {
+                try {
+                    files.add(Files.readSymbolicLink(descriptor).toString());
+                } catch (NoSuchFileException closedMeanwhile) {
+                    // So it was no listener.
+                }
+            }
+        }
+        List<String> addresses = new ArrayList<>();
+        for (String table : List.of("net/tcp", "net/tcp6")) {
+            for (String line :
+                    Files.exists(self.resolve(table))
+                            ? Files.readAllLines(self.resolve(table))
+                            : List.<String>of()) {
+                String[] cells = line.strip().split(" +", -1);
+                if (cells[3].equals("0A") && files.contains("socket:[" + cells[9] + "]")) {
+                    addresses.add(cells[1]);
+                }
+            }
+        }
+        return addresses;
+    }
 
-public boolean isAlive() {
+    public boolean isAlive() {
         return process.isAlive();
     }
 
