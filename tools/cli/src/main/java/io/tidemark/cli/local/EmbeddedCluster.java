@@ -2,6 +2,8 @@ package io.tidemark.cli.local;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HeartbeatManagerOptions;
@@ -34,9 +36,12 @@ public final class EmbeddedCluster {
                 && !configuration.contains(RestOptions.BIND_PORT)) {
             configuration.set(RestOptions.BIND_PORT, "0");
         }
-        if (!configuration.contains(JobManagerOptions.BIND_HOST)) {
-            // The BLOB server does not go by the cluster's common address.
-            configuration.set(JobManagerOptions.BIND_HOST, "127.0.0.1");
+        // The BLOB server and the REST API do not go by the cluster's common address.
+        for (ConfigOption<String> address :
+                List.of(JobManagerOptions.BIND_HOST, RestOptions.BIND_ADDRESS)) {
+            if (!configuration.contains(address)) {
+                configuration.set(address, "127.0.0.1");
+            }
         }
         int slots =
                 job.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
