@@ -1,12 +1,9 @@
 package io.tidemark.common.json;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -81,16 +78,15 @@ final class FlatDebeziumMessages {
 
     /** Null unless it is a usual and faultless message of this table. */
     @Nullable Change read(byte[] text, Origin read) {
-        try (JsonParser json = Json.tokens(text)) {
-            Json.checkEncoding(text);
+        try {
+            JsonCursor json = new JsonCursor(text);
             boolean usual =
-                    json.nextToken() == JsonToken.START_OBJECT
-                            && message.read(json)
-                            && json.nextToken() == null
+                    message.read(json)
+                            && json.isAtEnd()
                             && get(Top.PAYLOAD).isMissingNode()
                             && get(Top.__TIDEMARK).isMissingNode();
             return usual ? toChange(read) : null;
-        } catch (IOException | MalformedException | NumberFormatException unusual) {
+        } catch (MalformedException unusual) {
             return null;
         }
     }

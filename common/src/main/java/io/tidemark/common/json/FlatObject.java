@@ -1,18 +1,8 @@
 package io.tidemark.common.json;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
-import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.NullNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +22,12 @@ final class FlatObject {
     /** Stands in the slot of an object whose own fields have been read. */
     private static final JsonNode OBJECT = JsonNodeFactory.instance.objectNode();
 
-    private record Field(SerializedString name, int slot) {}
+    /** Far less than the limit of {@link Json#parse}, which then has the last word. */
+    private static final int MAX_LEAD_BYTES = 1_000;
+
+    /** Its lead is all from the end of the value before it up to its colon. */
+    @SuppressWarnings("ArrayRecordComponent") // Fields are never compared.
+    private record Field(byte[] lead, String name, int slot) {}
 
     private final List<String> wanted;
     private final @Nullable FlatObject[] inner;
@@ -54,13 +49,12 @@ final class FlatObject {
     }
 
     /**
-     * Reads the object at whose start the parser stands. Gives up, with false, at a name that is
-     * there twice or spelt otherwise than wanted, and at an array or object that it does not
-     * expect.
+     * Reads the object that comes next. Gives up, with false, at a name that is there twice or
+     * spelt otherwise than wanted, and at an array or object that it does not expect.
      */
-    boolean read(JsonParser json) throws IOException {
+    boolean read(JsonCursor json) throws MalformedException {
         clear();
-        return readFields(json);
+        return json.take('{') && readFields(json);
     }
 
     private void clear() {
@@ -72,65 +66,50 @@ final class FlatObject {
         }
     }
 
-    private boolean readFields(JsonParser json) throws IOException {
+    private boolean readFields(JsonCursor json) throws MalformedException {
         for (int place = 0; ; place++) {
-            boolean asBefore = false;
-            if (place < order.size()) {
-                asBefore = json.nextFieldName(order.get(place).name());
-            } else {
-                json.nextToken();
+            if (place >= order.size() || !json.take(order.get(place).lead())) {
+                int start = json.position();
+                if (json.take('}')) {
+                    return true;
+                } else if (!learn(place, json, start)) {
+                    return false;
+                }
             }
-            if (json.currentToken() == JsonToken.END_OBJECT) {
-                return true;
-            }
-            if (!(asBefore || learn(place, json.currentName()))
-                    || !readValue(json, order.get(place).slot())) {
+            if (!readValue(json, order.get(place).slot())) {
                 return false;
             }
         }
     }
 
-    private boolean learn(int place, String name) {
+    private boolean learn(int place, JsonCursor json, int start) throws MalformedException {
         order.subList(place, order.size()).clear();
+        JsonNode key = place == 0 || json.take(',') ? json.scalar() : null;
+        if (key == null || !key.isTextual() || !json.take(':')) {
+            return false;
+        }
+        String name = key.textValue();
         int slot = wanted.indexOf(name);
         if (place > wanted.size() + MAX_UNWANTED
+                || json.position() - start > MAX_LEAD_BYTES
                 || name.chars().anyMatch(c -> Character.isSurrogate((char) c))
-                || order.stream().anyMatch(field -> field.name().getValue().equals(name))
+                || order.stream().anyMatch(field -> field.name().equals(name))
                 || (slot == UNWANTED && wanted.stream().anyMatch(name.strip()::equalsIgnoreCase))) {
             return false;
         }
-        return order.add(new Field(new SerializedString(name), slot));
+        return order.add(new Field(json.bytesSince(start), name, slot));
     }
 
-    private boolean readValue(JsonParser json, int slot) throws IOException {
-        JsonToken token = json.nextToken();
+    private boolean readValue(JsonCursor json, int slot) throws MalformedException {
         FlatObject object = slot == UNWANTED ? null : inner[slot];
-        if (token == JsonToken.START_OBJECT && object != null) {
+        if (object != null && json.take('{')) {
             values[slot] = OBJECT;
             return object.readFields(json);
         }
-        JsonNode value = scalar(token, json);
+        JsonNode value = json.scalar();
         if (value != null && slot != UNWANTED) {
             values[slot] = value;
         }
         return value != null;
-    }
-
-    /** The node that {@link Json#parse} would make. */
-    private static @Nullable JsonNode scalar(JsonToken token, JsonParser json) throws IOException {
-        return switch (token) {
-            case VALUE_STRING -> TextNode.valueOf(json.getText());
-            case VALUE_NULL -> NullNode.getInstance();
-            case VALUE_TRUE, VALUE_FALSE -> BooleanNode.valueOf(token == JsonToken.VALUE_TRUE);
-            case VALUE_NUMBER_FLOAT ->
-                    json.isNaN() ? null : DecimalNode.valueOf(json.getDecimalValue());
-            case VALUE_NUMBER_INT ->
-                    switch (json.getNumberType()) {
-                        case INT -> IntNode.valueOf(json.getIntValue());
-                        case LONG -> LongNode.valueOf(json.getLongValue());
-                        default -> null;
-                    };
-            default -> null;
-        };
     }
 }

@@ -87,7 +87,7 @@ public final class Json {
     }
 
     /** Jackson would take overlong forms and encoded surrogates for characters. */
-    static void checkEncoding(byte[] text) throws MalformedException {
+    private static void checkEncoding(byte[] text) throws MalformedException {
         boolean ascii = true;
         for (byte b : text) {
             if (b == 0) {
