@@ -82,6 +82,13 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
                         deleted ? "" : "NOT");
     }
 
+    /** The last row of each key, as {@code s}, unless it is a delete. */
+    String survivors() {
+        return sql.lastOfEachKey(filling.key().stream().map(this::comparable).toList(), staged())
+                .map(last -> last + " WHERE NOT tidemark_deleted")
+                .orElseGet(() -> withRows(oneOfEachKey("max", false)));
+    }
+
     /** A selection with its staged rows, as {@code s}. */
     String withRows(String selection) {
         return "("
@@ -119,11 +126,11 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
         return values;
     }
 
-    List<String> write(String selection, boolean overwrite) {
+    List<String> write(String source, boolean overwrite) {
         return sql.write(
                 tables.target(),
                 values(),
-                withRows(selection),
+                source,
                 filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList(),
                 sameKey(),
                 overwrite);

@@ -22,11 +22,11 @@ final class MergeStatements {
     private static List<String> upsert(Chunk chunk) {
         List<String> statements = new ArrayList<>();
         String gone = chunk.oneOfEachKey("max", true);
-        String kept = chunk.oneOfEachKey("max", false);
+        String kept = chunk.survivors();
         if (chunk.filling().version() != null) {
             statements.addAll(new AppliedChanges(chunk).statements());
             gone = AppliedChanges.where("ends IS NULL AND deleted");
-            kept = AppliedChanges.where("ends IS NULL AND NOT deleted");
+            kept = chunk.withRows(AppliedChanges.where("ends IS NULL AND NOT deleted"));
         }
         statements.add(
                 chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
@@ -38,7 +38,7 @@ final class MergeStatements {
     private static List<String> append(Chunk chunk) {
         return chunk.filling().key().isEmpty()
                 ? List.of(chunk.insert(chunk.values(), chunk.staged()))
-                : chunk.write(chunk.oneOfEachKey("min", false), false);
+                : chunk.write(chunk.withRows(chunk.oneOfEachKey("min", false)), false);
     }
 
     private static List<String> snapshot(Chunk chunk) {

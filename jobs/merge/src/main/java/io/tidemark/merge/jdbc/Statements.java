@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The SQL of a merge in which the databases differ. The target has the alias {@code t}. */
 public interface Statements extends Serializable {
@@ -45,6 +46,12 @@ public interface Statements extends Serializable {
 
     /** Joins the stage, as {@code s}, by one lookup for each row on the left. */
     String lookUp(TableName stage, String condition);
+
+    /**
+     * The whole last row of each key among the staged ones, as {@code s}, if the database finds it
+     * faster than by {@link #lookUp}.
+     */
+    Optional<String> lastOfEachKey(List<String> key, String staged);
 
     String insert(TableName table, Map<String, String> values, String source);
 

@@ -18,6 +18,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -205,6 +206,11 @@ public record MySqlStatements() implements Statements {
     @Override
     public String lookUp(TableName stage, String condition) {
         return "STRAIGHT_JOIN " + stage.sql() + " s ON " + condition;
+    }
+
+    @Override
+    public Optional<String> lastOfEachKey(List<String> key, String staged) {
+        return Optional.empty();
     }
 
     @Override

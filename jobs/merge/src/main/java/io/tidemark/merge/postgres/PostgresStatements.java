@@ -13,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -160,6 +161,13 @@ public record PostgresStatements() implements Statements {
                 + " s WHERE "
                 + condition
                 + " OFFSET 0) s";
+    }
+
+    @Override
+    public Optional<String> lastOfEachKey(List<String> key, String staged) {
+        return Optional.of(
+                "(SELECT DISTINCT ON (%1$s) * FROM %2$s ORDER BY %1$s, tidemark_sequence DESC) s"
+                        .formatted(String.join(", ", key), staged));
     }
 
     @Override
