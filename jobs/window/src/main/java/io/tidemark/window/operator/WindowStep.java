@@ -28,8 +28,7 @@ import io.tidemark.window.tree.Heap;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.TimestampData;
@@ -46,9 +45,6 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
 
-    /** The engines of this job in this process. They share a quarter of the heap. */
-    private static final Set<WindowEngine> ENGINES = ConcurrentHashMap.newKeySet();
-
     private final WindowStream stream;
 
     private transient SharedState marks;
@@ -56,6 +52,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     private transient ProgressValve valve;
     private transient FlinkShardStore store;
     private transient WindowEngine engine;
+    private transient CacheShare cache;
     private transient ResultRows rows;
     private transient @Nullable Long sentMarkMs;
     private transient SnapshotPhase sentPhase;
@@ -84,7 +81,13 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         rows = new ResultRows(stream, this);
         store = new FlinkShardStore(this, shard -> engine.showDelayed(shard));
         engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this);
-        ENGINES.add(engine);
+        cache =
+                new CacheShare(
+                        getContainingTask()
+                                .getEnvironment()
+                                .getTaskManagerInfo()
+                                .getConfiguration()
+                                .get(TaskManagerOptions.NUM_TASK_SLOTS));
         if (repaired) {
             store.clear();
         } else if (growth != null) {
@@ -151,7 +154,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     }
 
     private void show() {
-        engine.fitInto(Runtime.getRuntime().maxMemory() / 4 / Math.max(ENGINES.size(), 1));
+        engine.fitInto(cache.bytes());
         engine.show();
         sendMark();
     }
@@ -232,8 +235,8 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     @Override
     public void close() throws Exception {
-        if (engine != null) {
-            ENGINES.remove(engine);
+        if (cache != null) {
+            cache.close();
         }
         if (rows != null) {
             rows.close();

@@ -28,9 +28,9 @@ public final class Heap {
         this.roomBytes = limits.bytes();
     }
 
-    /** Makes do with less than its limit, if that is all there is. */
+    /** Takes this room instead of that of its limits. */
     public void fitInto(long bytes) {
-        roomBytes = Math.min(bytes, limits.bytes());
+        roomBytes = bytes;
     }
 
     /** Counts what stays on the heap until the owner lets go of it. */
