@@ -1,8 +1,9 @@
 package io.tidemark.window.engine;
 
 import io.tidemark.common.bytes.Bytes;
-import java.util.Comparator;
-import java.util.PriorityQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
@@ -12,22 +13,19 @@ import java.util.function.Consumer;
  */
 final class Sequencer {
     /** A change that waits. */
-    record Held(Bytes partition, RowChange change, long arrival) {}
+    record Held(Bytes partition, RowChange change) {}
 
-    private final PriorityQueue<Held> queue =
-            new PriorityQueue<>(
-                    Comparator.<Held>comparingLong(held -> held.change().markMs())
-                            .thenComparingLong(Held::arrival));
-    private long arrivals;
+    private final TreeMap<Long, List<Held>> byMark = new TreeMap<>();
 
     void hold(Bytes partition, RowChange change) {
-        queue.add(new Held(partition, change, arrivals++));
+        byMark.computeIfAbsent(change.markMs(), markMs -> new ArrayList<>(1))
+                .add(new Held(partition, change));
     }
 
     /** Gives the changes up to a mark, by their marks and then as they came. */
     void release(long markMs, Consumer<Held> changes) {
-        while (!queue.isEmpty() && queue.element().change().markMs() <= markMs) {
-            changes.accept(queue.remove());
+        while (!byMark.isEmpty() && byMark.firstKey() <= markMs) {
+            byMark.pollFirstEntry().getValue().forEach(changes);
         }
     }
 }

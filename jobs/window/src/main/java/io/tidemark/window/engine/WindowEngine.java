@@ -117,7 +117,7 @@ public final class WindowEngine {
         long removedMs = removed == null ? TimeRange.NEVER : Entry.timeMs(removed);
         long addedMs = added == null ? TimeRange.NEVER : Entry.timeMs(added);
         long earliestMs = Math.min(removedMs, addedMs);
-        if (sequenced && earliestMs <= horizonMs) {
+        if (sequenced && mayBeInFinalWindow(earliestMs)) {
             Shard shard = shardAt(partition, earliestMs);
             // A change right on the horizon may itself have made a window final.
             if (shard.freedMs() < horizonMs || (earliestMs == horizonMs && shard.awaitsSettling)) {
@@ -132,6 +132,11 @@ public final class WindowEngine {
         }
         heap.buffer(CHANGE_BYTES);
         keepWithinHeap();
+    }
+
+    private boolean mayBeInFinalWindow(long timeMs) {
+        Grid grid = spec.kind().grid();
+        return timeMs <= horizonMs && (grid == null || grid.firstMs(timeMs) <= horizonMs);
     }
 
     /** Moves the mark. All changes that were judged by a lower one must have been applied. */
