@@ -31,7 +31,12 @@ final class HeldRows implements Timeline {
             List<Aggregate> byValues =
                     spec.aggregates().subList(summarized.size(), spec.aggregates().size());
             return new Layouts(
-                    new Layout(heap, summarized, spec.entryColumns(), spec.kind().seams()),
+                    new Layout(
+                            heap,
+                            summarized,
+                            spec.entryColumns(),
+                            spec.kind().seams(),
+                            spec.kind().bounds()),
                     byValues,
                     byValues.stream()
                             .map(aggregate -> SortedValues.layoutFor(aggregate, heap))

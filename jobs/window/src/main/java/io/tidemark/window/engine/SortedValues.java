@@ -6,6 +6,7 @@ import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Entry;
 import io.tidemark.window.aggregate.Numbers;
 import io.tidemark.window.kind.Span;
+import io.tidemark.window.tree.Bounds;
 import io.tidemark.window.tree.Heap;
 import io.tidemark.window.tree.Layout;
 import io.tidemark.window.tree.Tree;
@@ -45,7 +46,8 @@ final class SortedValues {
                         heap,
                         List.of(Aggregate.of(aggregate.kind(), bareValue, aggregate.label())),
                         1,
-                        null);
+                        null,
+                        Bounds.UNKNOWN);
     }
 
     /** Called before a row is added to the rows, or removed from them. */

@@ -1,6 +1,8 @@
 package io.tidemark.window.kind;
 
+import io.tidemark.window.aggregate.Entry;
 import io.tidemark.window.aggregate.Moment;
+import io.tidemark.window.tree.Bounds;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +50,13 @@ public record Sliding(Grid grid) implements WindowKind {
             }
         }
         return ranges;
+    }
+
+    @Override
+    public Bounds bounds() {
+        return (earlier, later) ->
+                grid.lastStartingBy(Entry.timeMs(earlier))
+                        < grid.lastStartingBy(Entry.timeMs(later));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.tidemark.window.kind;
 
 import io.tidemark.common.stream.Closing;
+import io.tidemark.window.tree.Bounds;
 import io.tidemark.window.tree.Seams;
 import java.io.Serializable;
 import java.util.List;
@@ -56,6 +57,10 @@ public interface WindowKind extends Serializable {
 
     default @Nullable Seams seams() {
         return null;
+    }
+
+    default Bounds bounds() {
+        return Bounds.UNKNOWN;
     }
 
     /** Whether a change that is not expired could still alter a window that is final. */

@@ -10,20 +10,27 @@ import org.jspecify.annotations.Nullable;
 public final class Layout {
     final Heap heap;
     final @Nullable Seams seams;
+    final Bounds bounds;
     private final Aggregate[] aggregates;
     private final Entry view;
 
     /** The aggregates read no more than the first {@code columns} values of an entry. */
-    public Layout(Heap heap, List<Aggregate> aggregates, int columns, @Nullable Seams seams) {
+    public Layout(
+            Heap heap,
+            List<Aggregate> aggregates,
+            int columns,
+            @Nullable Seams seams,
+            Bounds bounds) {
         this.heap = heap;
         this.aggregates = aggregates.toArray(Aggregate[]::new);
         this.view = new Entry(columns);
         this.seams = seams;
+        this.bounds = bounds;
     }
 
     /** For trees that only keep entries in order. */
     public static Layout plain(Heap heap) {
-        return new Layout(heap, List.of(), 0, null);
+        return new Layout(heap, List.of(), 0, null, Bounds.UNKNOWN);
     }
 
     public Summary newSummary() {

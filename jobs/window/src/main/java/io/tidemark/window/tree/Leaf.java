@@ -47,10 +47,7 @@ final class Leaf extends Node {
     @Nullable Node add(byte[] entry, boolean atEnd) {
         int leafRows = layout.heap.limits.leafRows();
         // Rows that come in order fill one leaf after another, and are never moved.
-        if (atEnd
-                && records >= leafRows
-                && rows >= leafRows / 2
-                && Arrays.compareUnsigned(entry, last) > 0) {
+        if (atEnd && shouldEndBefore(entry) && Arrays.compareUnsigned(entry, last) > 0) {
             return of(entry, layout, pages);
         }
         take(entry);
@@ -67,6 +64,13 @@ final class Leaf extends Node {
         right.rewrite(all, half, all.distinct());
         rewrite(all, 0, half);
         return right;
+    }
+
+    /** If it is full, or at a bound and has enough rows to be worth a digest. */
+    private boolean shouldEndBefore(byte[] entry) {
+        int leafRows = layout.heap.limits.leafRows();
+        return (records >= leafRows && rows >= leafRows / 2)
+                || (rows >= leafRows / 8 && layout.bounds.liesBetween(last, entry));
     }
 
     private void take(byte[] entry) {

@@ -119,6 +119,20 @@ class EngineCostTest {
         assertThat(sliding.store.bytesStored()).isLessThan(2 * tumbling.store.bytesStored());
     }
 
+    @Test
+    void slidingWindowsOfRowsInOrderAreShownAndFreedWithoutReadingRows() {
+        Pipeline pipeline = start(Cut.INTERVAL, 500, 100, "NONE", "WINDOW_CLOSE", FREE, false);
+        for (int id = 0; id < 5_000; id++) {
+            put(pipeline, id, id, id % 7, 0);
+            if (id % 70 == 0) {
+                pipeline.restart();
+            }
+        }
+
+        assertThat(pipeline.results.table()).hasSize(49);
+        assertThat(pipeline.store.logsRead).isZero();
+    }
+
     /** With a pause of 0, a session, a state and an event window never end. */
     @ParameterizedTest
     @CsvSource({

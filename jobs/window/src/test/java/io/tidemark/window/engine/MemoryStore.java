@@ -26,6 +26,7 @@ final class MemoryStore implements ShardStore {
     private final NavigableMap<Long, Set<ShardId>> alarms = new TreeMap<>();
     final Set<ShardId> delays = new LinkedHashSet<>();
     long bytesRead;
+    long logsRead;
 
     /** Everything but the delays, as one value. */
     void write(ByteWriter out) {
@@ -88,6 +89,7 @@ final class MemoryStore implements ShardStore {
 
     @Override
     public Iterable<byte[]> log(ShardId shard, long id) {
+        logsRead++;
         List<byte[]> log = logs.get(new Key(shard, id));
         bytesRead += log.stream().mapToLong(chunk -> chunk.length).sum();
         return log;
