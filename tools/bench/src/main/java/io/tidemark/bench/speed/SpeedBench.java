@@ -10,6 +10,7 @@ import io.tidemark.bench.speed.race.Scoreboard;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.window.Restore;
 import io.tidemark.bench.speed.window.WindowRaces;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -43,7 +44,14 @@ public record SpeedBench(int changes, int rounds) {
             for (Race race : EnumSet.copyOf(races)) {
                 run(race, track, servers);
             }
+        } finally {
+            // A race that fails must not take an hour of others with it.
+            report(track.scoreboard(), json);
         }
+        return track.scoreboard().areOursRight();
+    }
+
+    private void report(Scoreboard scoreboard, @Nullable Path json) throws IOException {
         System.out.printf(
                 Locale.ROOT,
                 "%,d changes, median of %d, %d cores, a heap of at most %,d MiB%n%n",
@@ -51,11 +59,10 @@ public record SpeedBench(int changes, int rounds) {
                 rounds,
                 Runtime.getRuntime().availableProcessors(),
                 Runtime.getRuntime().maxMemory() >> 20);
-        track.scoreboard().print(System.out);
+        scoreboard.print(System.out);
         if (json != null) {
-            Files.writeString(json, track.scoreboard().toJson());
+            Files.writeString(json, scoreboard.toJson());
         }
-        return track.scoreboard().areOursRight();
     }
 
     private static void run(Race race, Track track, Servers servers) throws Exception {

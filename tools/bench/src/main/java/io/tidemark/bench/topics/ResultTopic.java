@@ -1,18 +1,11 @@
 package io.tidemark.bench.topics;
 
-import static java.util.stream.Collectors.toMap;
-
-import java.util.List;
+import io.tidemark.bench.EmptyTopic;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.IntStream;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /** A topic of results, with the keys, messages and compression that a job writes. */
@@ -21,20 +14,7 @@ record ResultTopic(String brokers, String name, int messages) {
 
     static ResultTopic fill(String brokers, String name, int messages)
             throws InterruptedException, ExecutionException {
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", brokers))) {
-            admin.createTopics(List.of(new NewTopic(name, PARTITIONS, (short) 1))).all().get();
-            // Answered once the partitions have their leader.
-            admin.listOffsets(
-                            IntStream.range(0, PARTITIONS)
-                                    .boxed()
-                                    .collect(
-                                            toMap(
-                                                    partition ->
-                                                            new TopicPartition(name, partition),
-                                                    partition -> OffsetSpec.latest())))
-                    .all()
-                    .get();
-        }
+        EmptyTopic.create(brokers, name, PARTITIONS);
         Map<String, Object> config =
                 Map.of(
                         "bootstrap.servers",

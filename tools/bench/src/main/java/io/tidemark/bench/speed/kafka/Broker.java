@@ -1,19 +1,15 @@
 package io.tidemark.bench.speed.kafka;
 
+import io.tidemark.bench.EmptyTopic;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.window.OurWindows;
 import io.tidemark.bench.speed.workload.WindowTable;
 import io.tidemark.bench.speed.workload.Workload;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A broker's topics, each of one partition. */
@@ -36,11 +32,7 @@ public final class Broker {
 
     public String newTopic() throws InterruptedException, ExecutionException {
         String name = "topic-" + ++topics;
-        try (Admin admin = Admin.create(Map.of("bootstrap.servers", address))) {
-            admin.createTopics(List.of(new NewTopic(name, 1, (short) 1))).all().get();
-            // Answered once the partition has its leader.
-            admin.listOffsets(Map.of(new TopicPartition(name, 0), OffsetSpec.latest())).all().get();
-        }
+        EmptyTopic.create(address, name, 1);
         return name;
     }
 
