@@ -19,18 +19,22 @@ public final class EmptyTopic {
 
     private EmptyTopic() {}
 
-    public static void create(String brokers, String name, int partitions)
+    public static void create(
+            String brokers, String name, int partitions, Map<String, String> config)
             throws InterruptedException, ExecutionException {
         Map<TopicPartition, OffsetSpec> ends =
                 IntStream.range(0, partitions)
                         .mapToObj(partition -> new TopicPartition(name, partition))
                         .collect(toMap(partition -> partition, partition -> OffsetSpec.latest()));
         try (Admin admin = Admin.create(Map.of("bootstrap.servers", brokers))) {
-            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1))).all().get();
+            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
+                    .all()
+                    .get();
             Instant deadline = Instant.now().plusSeconds(PATIENCE_SECONDS);
             while (true) {
                 try {
-                    // Answered once the broker has heard of the topic, and leads its partitions.
+                    // Answered once the broker leads the partitions. A producer that starts earlier
+                    // can lose its first batch.
                     admin.listOffsets(ends).all().get();
                     return;
                 } catch (ExecutionException e) {

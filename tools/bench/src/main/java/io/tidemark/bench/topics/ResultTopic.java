@@ -14,7 +14,7 @@ record ResultTopic(String brokers, String name, int messages) {
 
     static ResultTopic fill(String brokers, String name, int messages)
             throws InterruptedException, ExecutionException {
-        EmptyTopic.create(brokers, name, PARTITIONS);
+        EmptyTopic.create(brokers, name, PARTITIONS, Map.of());
         Map<String, Object> config =
                 Map.of(
                         "bootstrap.servers",

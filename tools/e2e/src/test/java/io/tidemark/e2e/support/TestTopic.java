@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
+import io.tidemark.bench.EmptyTopic;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import java.time.Duration;
@@ -17,13 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.NewTopic;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -55,24 +53,7 @@ public record TestTopic(String brokers, String name) {
 
     public TestTopic create(int partitions, Map<String, String> config)
             throws InterruptedException, ExecutionException {
-        try (Admin admin = admin()) {
-            admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(config)))
-                    .all()
-                    .get();
-            // A producer that starts before the partitions have their leaders can lose its first
-            // batch.
-            Map<TopicPartition, OffsetSpec> all =
-                    IntStream.range(0, partitions)
-                            .boxed()
-                            .collect(
-                                    Collectors.toMap(
-                                            partition -> new TopicPartition(name, partition),
-                                            partition -> OffsetSpec.latest()));
-            Eventually.holds(
-                    () ->
-                            assertThat(admin.listOffsets(all).all())
-                                    .succeedsWithin(Duration.ofSeconds(30)));
-        }
+        EmptyTopic.create(brokers, name, partitions, config);
         return this;
     }
 

@@ -32,7 +32,7 @@ public final class Broker {
 
     public String newTopic() throws InterruptedException, ExecutionException {
         String name = "topic-" + ++topics;
-        EmptyTopic.create(address, name, 1);
+        EmptyTopic.create(address, name, 1, Map.of());
         return name;
     }
 
