@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Shard;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.ingest.table.Capture;
@@ -23,6 +24,8 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
     private final Capture capture;
     private final SentChanges sent;
     private transient @Nullable StructReader images;
+    private transient @Nullable TableRef lastTable;
+    private transient @Nullable Shard lastShard;
 
     public RecordDeserializer(Capture capture, SentChanges sent) {
         this.capture = capture;
@@ -58,7 +61,7 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
                         requireNonNullElse(source.getInt64(mysql ? "pos" : "lsn"), 0L),
                         snapshot ? 0 : source.getInt64("ts_ms"),
                         System.currentTimeMillis(),
-                        capture.shardOf(table));
+                        shardOf(table));
         images.read(
                 table,
                 message.getStruct("before"),
@@ -66,6 +69,14 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
                 snapshot,
                 origin,
                 out::collect);
+    }
+
+    private Shard shardOf(TableRef table) {
+        if (lastShard == null || !table.equals(lastTable)) {
+            lastTable = table;
+            lastShard = capture.shardOf(table);
+        }
+        return lastShard;
     }
 
     public static Refusal truncated(Capture capture, TableRef table) {

@@ -81,10 +81,7 @@ final class StructReader {
                                 false,
                                 origin));
             }
-        } else if (after != null
-                && layout.fields().stream()
-                        .map(after::getWithoutDefault)
-                        .anyMatch(StructReader::isPlaceholder)) {
+        } else if (after != null && hasPlaceholder(after, layout)) {
             throw incomplete(table);
         } else {
             out.accept(
@@ -107,6 +104,17 @@ final class StructReader {
         Object mark =
                 layout.softDelete() == null ? null : row.getWithoutDefault(layout.softDelete());
         return mark != null && Capture.marksDeleted(mark.toString());
+    }
+
+    private static boolean hasPlaceholder(Struct row, Layout layout) {
+        for (String field : layout.fields()) {
+            Object value = row.getWithoutDefault(field);
+            // Most values are numbers, and asking one whether it is a list is slow.
+            if (!(value instanceof Number) && isPlaceholder(value)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     private static boolean isPlaceholder(@Nullable Object value) {
