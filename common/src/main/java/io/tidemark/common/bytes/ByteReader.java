@@ -116,6 +116,25 @@ public final class ByteReader {
         }
     }
 
+    void copyValueTo(ByteWriter out) {
+        int start = at;
+        skip();
+        out.append(bytes, start, at);
+    }
+
+    /** Another reader at the same place. */
+    ByteReader fork() {
+        return new ByteReader(bytes, at);
+    }
+
+    int peek() {
+        return bytes[at] & 0xff;
+    }
+
+    int take() {
+        return bytes[at++] & 0xff;
+    }
+
     private long takeBytes(long highBits, int length) {
         long value = highBits;
         for (int i = 0; i < length; i++) {

@@ -102,7 +102,7 @@ public final class ByteWriter {
         return Arrays.copyOf(buffer, size);
     }
 
-    private ByteWriter put(int b) {
+    ByteWriter put(int b) {
         reserve(1);
         buffer[size++] = (byte) b;
         return this;

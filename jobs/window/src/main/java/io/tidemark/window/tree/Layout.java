@@ -11,10 +11,14 @@ public final class Layout {
     final Heap heap;
     final @Nullable Seams seams;
     final Bounds bounds;
+    final boolean holdsOnlyValues;
     private final Aggregate[] aggregates;
     private final Entry view;
 
-    /** The aggregates read no more than the first {@code columns} values of an entry. */
+    /**
+     * The aggregates read no more than the first {@code columns} values of an entry. Unless that is
+     * zero, an entry holds no blocks.
+     */
     public Layout(
             Heap heap,
             List<Aggregate> aggregates,
@@ -26,6 +30,7 @@ public final class Layout {
         this.view = new Entry(columns);
         this.seams = seams;
         this.bounds = bounds;
+        this.holdsOnlyValues = columns > 0;
     }
 
     /** For trees that only keep entries in order. */

@@ -2,7 +2,6 @@ package io.tidemark.window.tree;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.window.aggregate.Summary;
 import java.util.Arrays;
 import java.util.List;
@@ -14,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * long.
  */
 final class Leaf extends Node {
-    /** A chunk is a run of records, each an entry and how many copies were added or removed. */
-    private static final StoredFormat CHUNK = new StoredFormat("tree log", 1);
-
     /** Short logs are not worth compacting. */
     private static final int LOG_SLACK = 32;
 
@@ -119,9 +115,9 @@ final class Leaf extends Node {
 
     private void log(byte[] entry, long copies) {
         if (tail == null) {
-            tail = CHUNK.writer();
+            tail = LogChunks.newPlain();
         }
-        tail.writeBlock(entry).writeLong(copies);
+        LogChunks.append(entry, copies, tail);
         rows += copies;
         records++;
         // Twice, since a buffer doubles as it grows.
@@ -163,22 +159,20 @@ final class Leaf extends Node {
             return sorted;
         }
         SortedEntries all = new SortedEntries(records);
-        long bytes = 0;
         for (byte[] chunk : stored ? pages.log(id) : List.<byte[]>of()) {
-            bytes += replay(chunk, all);
+            LogChunks.forEachRecord(chunk, all::change);
         }
-        bytes += tail == null ? 0 : replay(tail.toArray(), all);
+        if (tail != null) {
+            LogChunks.forEachRecord(tail.toArray(), all::change);
+        }
+        long bytes = 0;
+        for (int index = 0; index < all.distinct(); index++) {
+            bytes += all.entryAt(index).length;
+        }
         sorted = all;
         layout.heap.addSorted(this);
         countSorted(bytes + (records + 4L) * ENTRY_OVERHEAD_BYTES);
         return all;
-    }
-
-    private static int replay(byte[] chunk, SortedEntries into) {
-        for (ByteReader in = CHUNK.reader(chunk); in.hasMore(); ) {
-            into.change(in.readBlock(), in.readLong());
-        }
-        return chunk.length;
     }
 
     private void countSorted(long bytes) {
@@ -276,7 +270,8 @@ final class Leaf extends Node {
     @Override
     void saveContent(ByteWriter parent) {
         if (tail != null && tail.size() > layout.heap.limits.inlineBytes()) {
-            pages.appendToLog(id, tail.toArray());
+            byte[] chunk = tail.toArray();
+            pages.appendToLog(id, layout.holdsOnlyValues ? LogChunks.packed(chunk) : chunk);
             stored = true;
             tail = null;
         }

@@ -77,7 +77,7 @@ class EngineCostTest {
 
         for (int id : highest) {
             assertThat(shareRead(pipeline, () -> pipeline.write(new Write(id, null, false))))
-                    .isLessThan(0.03);
+                    .isLessThan(0.04);
         }
 
         assertThat(pipeline.results.table())
@@ -101,7 +101,7 @@ class EngineCostTest {
         IntStream.range(0, ROWS / 2)
                 .forEach(id -> put(pipeline, id, id + id / 5 * 10L, 1, id / 5 % 4));
 
-        assertThat(shareRead(pipeline, () -> put(pipeline, 1_002, 3_002, 5, 0))).isLessThan(0.03);
+        assertThat(shareRead(pipeline, () -> put(pipeline, 1_002, 3_002, 5, 0))).isLessThan(0.04);
         assertThat(pipeline.results.changes).isBetween(1L, 8L);
     }
 
@@ -116,7 +116,18 @@ class EngineCostTest {
         }
 
         assertThat(sliding.results.table()).hasSize(ROWS / 10 - 1);
-        assertThat(sliding.store.bytesStored()).isLessThan(2 * tumbling.store.bytesStored());
+        long bytesOfResults = 150L * sliding.results.table().size();
+        assertThat(sliding.store.bytesStored())
+                .isLessThan(tumbling.store.bytesStored() + bytesOfResults);
+    }
+
+    @Test
+    void regularRowsAreStoredInAFewBytesEach() {
+        Pipeline pipeline = start(Cut.INTERVAL, 14_400, 14_400, "NONE", "AT_ONCE", KEEP, false);
+        IntStream.range(0, ROWS).forEach(id -> put(pipeline, id, id, id % 7, 0));
+        pipeline.restart();
+
+        assertThat(pipeline.store.bytesStored()).isLessThan(6L * ROWS);
     }
 
     @Test

@@ -40,9 +40,14 @@ class StoredShardsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "v1, INTERVAL, 6, LINEAR, true", "v1, INTERVAL, 2, NONE, false",
-                "v1, SESSION, 6, NONE, false",
-        "v1, STATE, 6, NONE, true", "v1, EVENT, 6, NONE, false", "v1, COUNT, 4, NONE, true"
+        "v1, INTERVAL, 6, LINEAR, true",
+        "v1, INTERVAL, 2, NONE, false",
+        "v1, SESSION, 6, NONE, false",
+        "v1, STATE, 6, NONE, true",
+        "v1, EVENT, 6, NONE, false",
+        "v1, COUNT, 4, NONE, true",
+        "v2, INTERVAL, 6, LINEAR, true",
+        "v2, SESSION, 6, NONE, false"
     })
     void aSampleResumes(String version, Cut cut, int step, String fill, boolean byValues)
             throws IOException {
