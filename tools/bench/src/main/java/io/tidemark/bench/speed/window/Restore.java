@@ -18,7 +18,7 @@ import org.apache.flink.core.execution.SavepointFormatType;
 /** How long the window job takes to come back from a savepoint, with its key index. */
 public record Restore(Track track) {
     /** Of the usual 2,000,000 changes, that makes a savepoint of about 1 GiB. */
-    private static final int TIMES_THE_CHANGES = 7;
+    private static final int TIMES_THE_CHANGES = 8;
 
     /** They follow the restore, and need the state to come out right. */
     private static final int LAST_CHANGES = 5_000;
