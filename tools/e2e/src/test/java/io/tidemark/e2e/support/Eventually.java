@@ -9,13 +9,17 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for an assertion to hold. */
 public final class Eventually {
+    /** While working on a test that fails, set the property lower to see its failure sooner. */
+    private static final Duration PATIENCE =
+            Duration.ofSeconds(Long.getLong("test.patience.seconds", 120));
+
     private Eventually() {}
 
     /**
      * A table that does not exist yet, or a file that goes while it is listed, counts as "not yet".
      */
     public static void holds(ThrowingRunnable assertion) {
-        holds(Duration.ofMinutes(2), assertion);
+        holds(PATIENCE, assertion);
     }
 
     public static void holds(Duration patience, ThrowingRunnable assertion) {
