@@ -2,6 +2,7 @@ package io.tidemark.e2e.support;
 
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.sandbox.InstalledPostgres;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Sandbox;
 import java.sql.Connection;
@@ -25,6 +26,15 @@ public final class TestDatabase implements AutoCloseable {
                 sandbox.jdbcUrl(name),
                 sandbox.connect("postgres"),
                 () -> sandbox.connect(name));
+    }
+
+    public TestDatabase(InstalledPostgres server, String name) throws SQLException {
+        this(
+                Product.POSTGRESQL,
+                name,
+                server.jdbcUrl(name),
+                server.connect("postgres"),
+                () -> server.connect(name));
     }
 
     public TestDatabase(MySqlServer server, String name) throws SQLException {

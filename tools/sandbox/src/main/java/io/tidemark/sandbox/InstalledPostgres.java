@@ -1,0 +1,83 @@
+package io.tidemark.sandbox;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A new PostgreSQL server on loopback, from an installation of any version, for the tests. It is
+ * set up for log capture, and no user needs a password.
+ */
+public final class InstalledPostgres implements AutoCloseable {
+    private final Path home;
+    private final Path folder;
+    private final int port = Ports.free();
+
+    private InstalledPostgres(Path home, Path folder) throws IOException {
+        this.home = home;
+        this.folder = folder;
+    }
+
+    /** {@code home} is the folder above {@code bin/postgres}. */
+    public static InstalledPostgres start(Path home, Path folder) throws IOException {
+        InstalledPostgres server =
+                new InstalledPostgres(home, Files.createDirectories(folder).toAbsolutePath());
+        server.run("initdb", "--no-sync", "--locale=C", "--encoding=UTF8", "--username=postgres");
+        Files.writeString(
+                folder.resolve("data/postgresql.auto.conf"),
+                """
+                listen_addresses = '%s'
+                port = %d
+                unix_socket_directories = ''
+                wal_level = logical
+                max_connections = 300
+                max_replication_slots = 64
+                max_wal_senders = 64
+                fsync = off
+                """
+                        .formatted(Sandbox.HOST, server.port));
+        server.run("pg_ctl", "start", "--wait");
+        return server;
+    }
+
+    private void run(String program, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        // PostgreSQL refuses to run as root. In a user namespace, root is nobody.
+        if (System.getProperty("user.name").equals("root")) {
+            command.addAll(List.of("unshare", "--user"));
+        }
+        command.add(home.resolve("bin").resolve(program).toString());
+        command.add("--pgdata=" + folder.resolve("data"));
+        command.addAll(List.of(arguments));
+        Path log = folder.resolve("postgres.log");
+        Process process =
+                new ProcessBuilder(command)
+                        .redirectErrorStream(true)
+                        .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
+                        .start();
+        if (process.onExit().join().exitValue() != 0) {
+            throw new IOException(program + " has failed: " + Files.readString(log));
+        }
+    }
+
+    public String jdbcUrl(String database) {
+        return "jdbc:postgresql://" + Sandbox.HOST + ":" + port + "/" + database;
+    }
+
+    /** As the superuser. Values come as text, so that they print the same on every call. */
+    public Connection connect(String database) throws SQLException {
+        return DriverManager.getConnection(
+                jdbcUrl(database) + "?binaryTransfer=false", "postgres", "");
+    }
+
+    /** Its data is not meant to last, so it writes no checkpoint. */
+    @Override
+    public void close() throws IOException {
+        run("pg_ctl", "stop", "--mode=immediate");
+    }
+}
