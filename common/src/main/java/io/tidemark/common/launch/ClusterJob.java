@@ -185,7 +185,7 @@ public final class ClusterJob {
     }
 
     private void warn(String warning) {
-        warnings.add(secrets.hideIn(warning));
-        System.err.println("warning: " + secrets.hideIn(warning));
+        warnings.add(secrets.hideInOurs(warning));
+        System.err.println("warning: " + secrets.hideInOurs(warning));
     }
 }

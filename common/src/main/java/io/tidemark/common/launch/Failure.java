@@ -22,6 +22,10 @@ public record Failure(String message, int status, boolean explained) {
             LoggerFactory.getLogger(Failure.class)
                     .error("Failed: {}", secrets.hideIn(ExceptionUtils.stringifyException(thrown)));
         }
-        return new Failure(secrets.hideIn(Causes.describe(thrown)), mistake ? 2 : 1, explained);
+        String message = Causes.describe(thrown);
+        return new Failure(
+                explained ? secrets.hideInOurs(message) : secrets.hideIn(message),
+                mistake ? 2 : 1,
+                explained);
     }
 }

@@ -4,9 +4,10 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Remembers the secrets that a script was given, to blank them in messages that others wrote. */
+/** Remembers the secrets that a script was given, to blank them in messages. */
 public final class Secrets {
     private static final Pattern SECRET_NAME =
             Pattern.compile(
@@ -16,6 +17,13 @@ public final class Secrets {
     private static final Pattern EMBEDDED =
             Pattern.compile(
                     "(?i)(?:password|secret)\\s*=\\s*[\"']?([^&\"'\\s]+)|//[^/:@]*:([^/@]+)@");
+
+    /** What we might write ourselves: a few ordinary words, or a small number. */
+    private static final Pattern PLAIN_WORDS =
+            Pattern.compile("(\\b([A-Za-z][a-z]{0,14}|[A-Z]{2,15})\\b ?){1,3}|\\d{1,5}");
+
+    private static final Pattern VALUE_START = Pattern.compile("(['\"`]|= ?)\\z");
+    private static final Pattern VALUE_END = Pattern.compile("[\"`@&]|'(?!s\\b)");
 
     // Longest first, so that a secret which holds another is blanked whole.
     private final Set<String> values =
@@ -55,15 +63,45 @@ public final class Secrets {
                 .toList();
     }
 
+    /** For a message that others wrote. */
     public String hideIn(String message) {
+        return hide(message, false);
+    }
+
+    /**
+     * For a message of ours. A secret gets into one only where it quotes a script, a URL or another
+     * program. So a password such as "unused" is left where it stands as a word of the sentence:
+     * blanking it there would garble the advice, and give the password away.
+     */
+    public String hideInOurs(String message) {
+        return hide(message, true);
+    }
+
+    private String hide(String message, boolean ours) {
         String hidden = message;
         for (String value : values) {
+            String text = hidden;
+            boolean mayBeOurs = ours && PLAIN_WORDS.matcher(value).matches();
             // Whole words only: the password "t" must not blank every t of the message.
             hidden =
-                    hidden.replaceAll(
-                            "(?<![\\p{L}\\p{N}])" + Pattern.quote(value) + "(?![\\p{L}\\p{N}])",
-                            "******");
+                    Pattern.compile(
+                                    "(?<![\\p{L}\\p{N}])"
+                                            + Pattern.quote(value)
+                                            + "(?![\\p{L}\\p{N}])")
+                            .matcher(text)
+                            .replaceAll(
+                                    found -> mayBeOurs && !isQuoted(text, found) ? "$0" : "******");
         }
         return hidden;
+    }
+
+    private static boolean isQuoted(String message, MatchResult word) {
+        String before = message.substring(0, word.start());
+        String after = message.substring(word.end());
+        if (word.group().equals("password") && before.endsWith("'") && after.startsWith("'")) {
+            // The option's name.
+            return false;
+        }
+        return VALUE_START.matcher(before).find() || VALUE_END.matcher(after).lookingAt();
     }
 }

@@ -67,7 +67,8 @@ final class CheckCommand implements Callable<Integer> {
         Verdict verdict = script.against(against, scripts.definitions(), terminal.secrets());
         terminal.out().println(file + (verdict.refuses() ? ": refused" : ": ok"));
         verdict.lines()
-                .forEach(line -> terminal.out().println("  " + terminal.secrets().hideIn(line)));
+                .forEach(
+                        line -> terminal.out().println("  " + terminal.secrets().hideInOurs(line)));
         return verdict.refuses() ? 1 : 0;
     }
 }

@@ -35,7 +35,7 @@ public final class Terminal {
     }
 
     public void warn(String message) {
-        err.println("warning: " + secrets.hideIn(message));
+        err.println("warning: " + secrets.hideInOurs(message));
     }
 
     void error(String message) {
