@@ -26,6 +26,8 @@ public final class ChangelogConnector implements Connector {
             ConfigOptions.key("table-name").stringType().noDefaultValue();
     static final ConfigOption<Boolean> BOUNDED =
             ConfigOptions.key("bounded").booleanType().defaultValue(false);
+    static final ConfigOption<Boolean> BACKSLASH_ESCAPES =
+            ConfigOptions.key("backslash-escapes").booleanType().noDefaultValue();
 
     @Override
     public String name() {
@@ -34,7 +36,15 @@ public final class ChangelogConnector implements Connector {
 
     @Override
     public List<ConfigOption<?>> options() {
-        return List.of(TOPIC, PATH, ENVELOPE, DEDUPLICATE, VERSION_COLUMN, TABLE_NAME, BOUNDED);
+        return List.of(
+                TOPIC,
+                PATH,
+                ENVELOPE,
+                DEDUPLICATE,
+                VERSION_COLUMN,
+                TABLE_NAME,
+                BOUNDED,
+                BACKSLASH_ESCAPES);
     }
 
     @Override
@@ -70,7 +80,10 @@ public final class ChangelogConnector implements Connector {
         return inKafka(table)
                 ? new TopicSource(
                         Topic.of(table), format, table.get(BOUNDED), table.settings().name())
-                : new FilesSource(table.require(PATH), format, table.positionOf(PATH));
+                : new FilesSource(
+                        table.require(PATH),
+                        new ChangeFileFormat(format, table.find(BACKSLASH_ESCAPES).orElse(null)),
+                        table.positionOf(PATH));
     }
 
     @Override

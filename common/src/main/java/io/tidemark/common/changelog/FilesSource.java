@@ -21,14 +21,15 @@ import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
 import org.apache.flink.connector.file.src.enumerate.DefaultFileFilter;
+import org.apache.flink.connector.file.src.enumerate.FileEnumerator;
 import org.apache.flink.connector.file.src.enumerate.NonSplittingRecursiveEnumerator;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a file of JSON lines, or the files under a folder in the order of their paths. */
-record FilesSource(String location, MessageReader.Format format, Position declaredAt)
+/** Reads a file of JSON lines or CSV, or the files under a folder in the order of their paths. */
+record FilesSource(String location, ChangeFileFormat files, Position declaredAt)
         implements MessageSource {
     @Override
     public DataStream<Event> read(
@@ -36,19 +37,27 @@ record FilesSource(String location, MessageReader.Format format, Position declar
         return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
     }
 
+    @Override
+    public MessageReader.Format format() {
+        return files.format();
+    }
+
     private Source<Event, ?, ?> source() {
         Path root = LineFiles.absolute(location);
-        String named = root.getPath();
-        // Hidden files are passed over, as they may be half written, unless one is asked for by
-        // name.
-        return FileSource.forBulkFileFormat(new MessageLines(format), root)
-                .setFileEnumerator(
-                        () ->
-                                new NonSplittingRecursiveEnumerator(
-                                        new DefaultFileFilter()
-                                                .or(path -> path.getPath().equals(named))))
+        return FileSource.forBulkFileFormat(files, root)
+                .setFileEnumerator(filesUnder(root))
                 .setSplitAssigner(InPathOrder::new)
                 .build();
+    }
+
+    /**
+     * Hidden files are passed over, as they may be half written, unless one is asked for by name.
+     */
+    private static FileEnumerator.Provider filesUnder(Path root) {
+        String named = root.getPath();
+        return () ->
+                new NonSplittingRecursiveEnumerator(
+                        new DefaultFileFilter().or(path -> path.getPath().equals(named)));
     }
 
     @Override
@@ -60,7 +69,13 @@ record FilesSource(String location, MessageReader.Format format, Position declar
     public void preflight(Consumer<String> warnings) {
         Path path = LineFiles.absolute(location);
         try {
-            path.getFileSystem().getFileStatus(path);
+            for (FileSourceSplit file :
+                    filesUnder(path).create().enumerateSplits(new Path[] {path}, 1)) {
+                // A wrong header must show before the files ahead of it are written anywhere.
+                if (CsvLayout.isCsv(file.path())) {
+                    files.open(file.path()).close();
+                }
+            }
         } catch (IOException e) {
             throw new Refusal(
                     declaredAt

@@ -28,9 +28,9 @@ import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class MessageLinesTest {
-    private static final MessageLines LINES =
-            new MessageLines(
+class ChangeFileFormatTest {
+    private static final ChangeFileFormat LINES =
+            new ChangeFileFormat(
                     new MessageReader.Format(
                             new TableShape(
                                     "m",
@@ -39,7 +39,8 @@ class MessageLinesTest {
                                     List.of(0)),
                             MessageReader.Envelope.AUTO,
                             true,
-                            null));
+                            null),
+                    null);
 
     @TempDir Path folder;
 

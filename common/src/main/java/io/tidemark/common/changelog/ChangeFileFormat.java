@@ -2,7 +2,6 @@ package io.tidemark.common.changelog;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
-import io.tidemark.common.change.Origin;
 import io.tidemark.common.json.MessageReader;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -13,26 +12,38 @@ import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.reader.BulkFormat;
 import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.IteratorResultIterator;
+import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file with one message on each line. A line may give many events, and a checkpoint may fall
- * between two of them. So a position is a number of lines, and a number of events after those.
+ * Reads a file as CSV or as JSON lines, by its name. A record may give many events, and a
+ * checkpoint may fall between two of them. So a position is a number of records, and a number of
+ * events after those.
+ *
+ * @param backslashEscapes whether a TSV file has them, if the script says so
  */
-record MessageLines(MessageReader.Format format) implements BulkFormat<Event, FileSourceSplit> {
+record ChangeFileFormat(MessageReader.Format format, @Nullable Boolean backslashEscapes)
+        implements BulkFormat<Event, FileSourceSplit> {
     private static final int BATCH_EVENTS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
+
+    /** Refuses a CSV file whose header lacks a column. */
+    FileRecords open(Path file) throws IOException {
+        return CsvLayout.isCsv(file)
+                ? CsvRecords.open(file, format, backslashEscapes)
+                : new JsonLineRecords(file, format);
+    }
 
     @Override
     public Reader<Event> createReader(Configuration config, FileSourceSplit file)
             throws IOException {
-        return new LineReader(file, new MessageReader(format));
+        return new BatchReader(open(file.path()));
     }
 
     @Override
     public Reader<Event> restoreReader(Configuration config, FileSourceSplit file)
             throws IOException {
-        LineReader reader = new LineReader(file, new MessageReader(format));
+        BatchReader reader = new BatchReader(open(file.path()));
         CheckpointedPosition position = file.getReaderPosition().orElse(null);
         if (position != null) {
             // NO_OFFSET, which is negative, counts the events from the file's start.
@@ -51,46 +62,37 @@ record MessageLines(MessageReader.Format format) implements BulkFormat<Event, Fi
         return EventWire.TYPE;
     }
 
-    private static final class LineReader implements Reader<Event> {
-        private final String name;
-        private final MessageReader messages;
-        private final ByteLines lines;
-        private long lineNumber;
+    private static final class BatchReader implements Reader<Event> {
+        private final FileRecords records;
+        private long recordsRead;
         private long eventsToSkip;
 
-        LineReader(FileSourceSplit file, MessageReader messages) throws IOException {
-            this.name = file.path().getName();
-            this.messages = messages;
-            // One byte more than a message may have, by which a longer line shows.
-            this.lines =
-                    new ByteLines(
-                            file.path().getFileSystem().open(file.path()),
-                            MessageReader.MAX_BYTES + 1);
+        BatchReader(FileRecords records) {
+            this.records = records;
         }
 
-        void skip(long lineCount, long events) throws IOException {
-            while (lineNumber < lineCount && lines.next() != null) {
-                lineNumber++;
+        void skip(long recordCount, long events) throws IOException {
+            while (recordsRead < recordCount && records.skip()) {
+                recordsRead++;
             }
             eventsToSkip = events;
         }
 
         @Override
         public @Nullable RecordIterator<Event> readBatch() throws IOException {
-            long linesBefore = lineNumber;
+            long recordsBefore = recordsRead;
+            long bytesBefore = records.bytesRead();
             long skipped = 0;
-            long bytes = 0;
             List<Event> batch = new ArrayList<>();
-            while (batch.size() < BATCH_EVENTS && bytes < BATCH_BYTES) {
-                byte[] line = lines.next();
-                if (line == null) {
+            while (batch.isEmpty()
+                    || (batch.size() < BATCH_EVENTS
+                            && records.bytesRead() - bytesBefore < BATCH_BYTES)) {
+                List<Event> events = records.next();
+                if (events == null) {
                     break;
                 }
-                for (Event event :
-                        messages.read(
-                                line,
-                                null,
-                                new Origin(0, name, ++lineNumber, 0, System.currentTimeMillis()))) {
+                recordsRead++;
+                for (Event event : events) {
                     if (eventsToSkip > 0) {
                         eventsToSkip--;
                         skipped++;
@@ -98,16 +100,15 @@ record MessageLines(MessageReader.Format format) implements BulkFormat<Event, Fi
                         batch.add(event);
                     }
                 }
-                bytes += batch.isEmpty() ? 0 : line.length;
             }
             return batch.isEmpty()
                     ? null
-                    : new IteratorResultIterator<>(batch.iterator(), linesBefore, skipped);
+                    : new IteratorResultIterator<>(batch.iterator(), recordsBefore, skipped);
         }
 
         @Override
         public void close() throws IOException {
-            lines.close();
+            records.close();
         }
     }
 }
