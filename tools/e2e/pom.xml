@@ -10,6 +10,11 @@
   <artifactId>tidemark-e2e</artifactId>
   <description>Tests of the whole product against real servers.</description>
 
+  <properties>
+    <!-- The JUnit tag of tests that are slow and seldom change. bin/test has an option that runs them. -->
+    <left-out-tests>long</left-out-tests>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.tidemark</groupId>
@@ -101,6 +106,7 @@
           <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
           <!-- The tests mostly wait for checkpoints. Each process has servers of its own. -->
           <forkCount>2</forkCount>
+          <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <tidemark.home>${project.root}</tidemark.home>
