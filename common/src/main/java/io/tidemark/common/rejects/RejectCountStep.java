@@ -11,6 +11,7 @@ import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import java.util.EnumMap;
 import java.util.Map;
+import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -22,6 +23,7 @@ final class RejectCountStep extends Step<Event, Event> {
 
     private transient SharedState state;
     private transient Map<Reject.Reason, Counter> counters;
+    private transient boolean sawMalformed;
 
     @Initializer
     @Override
@@ -46,7 +48,15 @@ final class RejectCountStep extends Step<Event, Event> {
 
     @Override
     protected void process(Event event) {
-        counter(((Reject) event).reason()).inc();
+        Reject reject = (Reject) event;
+        if (reject.reason() == Reject.Reason.MALFORMED && !sawMalformed) {
+            sawMalformed = true;
+            ListAccumulator<String> first = new ListAccumulator<>();
+            first.add(
+                    (reject.position() == null ? "" : reject.position() + ": ") + reject.detail());
+            getRuntimeContext().addAccumulator(Rejects.FIRST_MALFORMED, first);
+        }
+        counter(reject.reason()).inc();
         getRuntimeContext().getLongCounter(Rejects.COUNT).add(1);
         emit(event);
     }

@@ -6,8 +6,11 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.runtime.LineFiles;
+import io.tidemark.common.runtime.OwnerOnly;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.common.settings.Settings;
+import java.io.File;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +20,7 @@ import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Gathers the rejects of all operators of a job, and writes them as JSON lines, exactly once. */
 public final class Rejects {
@@ -26,7 +30,12 @@ public final class Rejects {
     /** The accumulator that counts the rows which a target refused, and keeps itself. */
     public static final String COUNT_IN_DATABASES = "rejects-in-databases";
 
-    /** The metrics of the two. */
+    /**
+     * The accumulator that lists the place and cause of the first record that could not be read.
+     */
+    public static final String FIRST_MALFORMED = "first-malformed";
+
+    /** The metrics of the two counts. */
     public static final String METRIC = "rejects";
 
     public static final String METRIC_IN_DATABASES = "rejectsInDatabase";
@@ -79,11 +88,20 @@ public final class Rejects {
                                                 .after(all, "rejects/count", EventWire.TYPE)
                                                 .setParallelism(1));
         Optional<String> folder = folder(settings, flink);
+        // A folder that the user chose is theirs to guard, and may be meant for others to read.
+        File privateFolder =
+                settings.find(Settings.REJECTS_PATH).isEmpty()
+                                && folder.equals(Optional.of(DEFAULT_FOLDER))
+                        ? new File(DEFAULT_FOLDER).getAbsoluteFile()
+                        : null;
         // The writer stays even with no folder to write, so that its saved state still restores.
         counted.ifPresent(
                 all ->
                         LineFiles.write(
-                                new LineStep(new RejectWriter(settings.name()), folder.isPresent())
+                                new LineStep(
+                                                new RejectWriter(settings.name()),
+                                                folder.isPresent(),
+                                                privateFolder)
                                         .chainedTo(all, "rejects/format", LineFiles.LINES),
                                 folder.orElse(DEFAULT_FOLDER),
                                 "rejects/write"));
@@ -95,14 +113,20 @@ public final class Rejects {
 
         private final RejectWriter lines;
         private final boolean wanted;
+        private @Nullable File folderToClose;
 
-        LineStep(RejectWriter lines, boolean wanted) {
+        LineStep(RejectWriter lines, boolean wanted, @Nullable File folderToClose) {
             this.lines = lines;
             this.wanted = wanted;
+            this.folderToClose = folderToClose;
         }
 
         @Override
-        protected void process(Event event) {
+        protected void process(Event event) throws IOException {
+            if (folderToClose != null) {
+                OwnerOnly.folder(folderToClose.toPath());
+                folderToClose = null;
+            }
             if (wanted) {
                 emit(lines.toBytes((Reject) event));
             }

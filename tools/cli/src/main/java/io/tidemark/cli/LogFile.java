@@ -1,5 +1,6 @@
 package io.tidemark.cli;
 
+import io.tidemark.common.runtime.OwnerOnly;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -19,6 +20,15 @@ public final class LogFile {
         String named = System.getenv("TIDEMARK_LOG");
         if (named != null) {
             System.setProperty(PROPERTY, named);
+            try {
+                OwnerOnly.file(Path.of(named));
+            } catch (IOException e) {
+                System.err.println(
+                        "warning: cannot keep the log "
+                                + named
+                                + " for this user alone. Set TIDEMARK_LOG to a file that this user"
+                                + " may write and owns.");
+            }
             return;
         }
         try {

@@ -4,6 +4,7 @@ import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.runtime.OwnerOnly;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.net.BindException;
@@ -69,7 +70,9 @@ final class SandboxCommand implements Callable<Integer> {
 
     private Sandbox start(Path folder) throws IOException {
         try {
-            return Sandbox.start(folder, kafkaPort, postgresPort);
+            // PostgreSQL closes its own folder to others.
+            OwnerOnly.folder(folder.resolve("kafka"));
+            return Sandbox.startRestricted(folder, kafkaPort, postgresPort);
         } catch (BindException e) {
             throw new Refusal(Causes.describe(e));
         }

@@ -27,6 +27,13 @@ class CaptureExamplesIT {
     void eachExampleCopiesTheOrders(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product);
                 Stream<Path> examples = Files.list(Project.SQL.resolve("capture"))) {
+            String user = database.pick(Servers.freshName("user"), "root");
+            if (product == Product.POSTGRESQL) {
+                // No more rights than the sandbox's login has.
+                database.execute(
+                        "CREATE ROLE %1$s LOGIN REPLICATION; ALTER DATABASE %2$s OWNER TO %1$s; SET ROLE %1$s"
+                                .formatted(user, database.name()));
+            }
             database.execute(
                     Files.readString(
                             Project.SQL.resolve(
@@ -58,7 +65,7 @@ class CaptureExamplesIT {
                             "-D",
                             "DB_URL=" + database.url(),
                             "-D",
-                            "DB_USER=" + database.pick("postgres", "root"))) {
+                            "DB_USER=" + user)) {
                 for (TestTopic topic : topics) {
                     job.until(
                             () ->

@@ -9,6 +9,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 
@@ -25,28 +26,52 @@ public final class PostgresServer implements AutoCloseable {
         this.server = server;
     }
 
+    /** For tests and benchmarks: {@code postgres} is a superuser, and needs no password. */
     public static PostgresServer start(Path folder, int port) throws IOException {
+        return new PostgresServer(folder, builder(folder, port).start());
+    }
+
+    /** For users: {@code postgres} needs no password, and is a {@link RestrictedLogin}. */
+    static PostgresServer startRestricted(Path folder, int port) throws IOException {
+        RestrictedLogin login = new RestrictedLogin(folder);
+        PostgresServer server =
+                new PostgresServer(
+                        folder,
+                        builder(folder, port)
+                                // These reach initdb, so that a new server is at no moment open to
+                                // all.
+                                .setLocaleConfig("auth", "scram-sha-256")
+                                .setLocaleConfig("pwfile", login.passwordFile().toString())
+                                .setConnectConfig("password", login.password())
+                                .start());
+        try {
+            login.apply(server::jdbcUrl);
+            return server;
+        } catch (IOException | SQLException e) {
+            server.close();
+            throw new IOException("cannot restrict PostgreSQL's login without a password", e);
+        }
+    }
+
+    private static EmbeddedPostgres.Builder builder(Path folder, int port) throws IOException {
         // The library's own choice is one folder for all users, which only the first can write.
         Path binaries =
                 Path.of(
                         System.getProperty("java.io.tmpdir"),
                         "tidemark-postgres-" + System.getProperty("user.name"));
-        return new PostgresServer(
-                folder,
-                EmbeddedPostgres.builder()
-                        .setOverrideWorkingDirectory(ownFolder(binaries).toFile())
-                        .setDataDirectory(Files.createDirectories(folder).toAbsolutePath())
-                        .setCleanDataDirectory(false)
-                        .setPort(port)
-                        .setPGStartupWait(Duration.ofSeconds(25))
-                        .setLocaleConfig("locale", "C")
-                        .setServerConfig("listen_addresses", Sandbox.HOST)
-                        .setServerConfig("unix_socket_directories", "")
-                        .setServerConfig("wal_level", "logical")
-                        .setServerConfig("max_replication_slots", "64")
-                        .setServerConfig("max_wal_senders", "64")
-                        .setServerConfig("synchronous_commit", "on")
-                        .start());
+        return EmbeddedPostgres.builder()
+                .setOverrideWorkingDirectory(ownFolder(binaries).toFile())
+                .setDataDirectory(Files.createDirectories(folder).toAbsolutePath())
+                .setCleanDataDirectory(false)
+                .setPort(port)
+                .setPGStartupWait(Duration.ofSeconds(25))
+                .setLocaleConfig("locale", "C")
+                .setServerConfig("listen_addresses", Sandbox.HOST)
+                .setServerConfig("unix_socket_directories", "")
+                .setServerConfig("wal_level", "logical")
+                .setServerConfig("max_replication_slots", "64")
+                .setServerConfig("max_wal_senders", "64")
+                .setServerConfig("synchronous_commit", "on");
     }
 
     /** We run what this folder holds, so nobody else may have made it or be able to write it. */

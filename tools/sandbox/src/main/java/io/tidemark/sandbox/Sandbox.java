@@ -13,13 +13,16 @@ public final class Sandbox implements AutoCloseable {
     private final Path folder;
     private final int kafkaPort;
     private final int postgresPort;
+    private final boolean restricted;
     private volatile PostgresServer postgres;
     private volatile KafkaBroker kafka;
 
-    private Sandbox(Path folder, int kafkaPort, int postgresPort) throws IOException {
+    private Sandbox(Path folder, int kafkaPort, int postgresPort, boolean restricted)
+            throws IOException {
         this.folder = folder;
-        this.kafkaPort = kafkaPort;
-        this.postgresPort = postgresPort;
+        this.kafkaPort = Ports.claim(kafkaPort, "--kafka-port");
+        this.postgresPort = Ports.claim(postgresPort, "--postgres-port");
+        this.restricted = restricted;
         this.postgres = startPostgres();
         try {
             this.kafka = startKafka();
@@ -30,15 +33,21 @@ public final class Sandbox implements AutoCloseable {
     }
 
     /** Starts both, on the data that the folder holds, if any. Port 0 means any free one. */
+    public static Sandbox startRestricted(Path folder, int kafkaPort, int postgresPort)
+            throws IOException {
+        return new Sandbox(folder, kafkaPort, postgresPort, true);
+    }
+
+    /** The same for tests, whose login is a superuser. */
     public static Sandbox start(Path folder, int kafkaPort, int postgresPort) throws IOException {
-        return new Sandbox(
-                folder,
-                Ports.claim(kafkaPort, "--kafka-port"),
-                Ports.claim(postgresPort, "--postgres-port"));
+        return new Sandbox(folder, kafkaPort, postgresPort, false);
     }
 
     private PostgresServer startPostgres() throws IOException {
-        return PostgresServer.start(folder.resolve("postgres"), postgresPort);
+        Path data = folder.resolve("postgres");
+        return restricted
+                ? PostgresServer.startRestricted(data, postgresPort)
+                : PostgresServer.start(data, postgresPort);
     }
 
     private KafkaBroker startKafka() throws IOException {

@@ -53,7 +53,7 @@ public final class DemoCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         terminal.progress("Starting Kafka and PostgreSQL ...");
         try (WorkFolder folder = WorkFolder.temporary();
-                Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
+                Sandbox sandbox = Sandbox.startRestricted(folder.path(), 0, 0);
                 Connection database = sandbox.connect("postgres")) {
             Sql.execute(database, Files.readString(scripts().resolve("postgres/meters.sql")));
             MeterReadings readings = new MeterReadings(database);

@@ -32,8 +32,10 @@ public final class EmbeddedCluster {
             // that.
             configuration.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(30));
         }
-        if (!configuration.contains(RestOptions.PORT)
-                && !configuration.contains(RestOptions.BIND_PORT)) {
+        boolean restIsWanted =
+                configuration.contains(RestOptions.PORT)
+                        || configuration.contains(RestOptions.BIND_PORT);
+        if (!restIsWanted) {
             configuration.set(RestOptions.BIND_PORT, "0");
         }
         // The BLOB server and the REST API do not go by the cluster's common address.
@@ -54,15 +56,17 @@ public final class EmbeddedCluster {
                     .set(TaskManagerOptions.NETWORK_MEMORY_MIN, network)
                     .set(TaskManagerOptions.NETWORK_MEMORY_MAX, network);
         }
+        MiniClusterConfiguration size =
+                new MiniClusterConfiguration.Builder()
+                        .setConfiguration(configuration)
+                        .setCommonBindAddress("127.0.0.1")
+                        .setNumTaskManagers(1)
+                        .setNumSlotsPerTaskManager(slots)
+                        .build();
         MiniCluster cluster =
-                new MiniCluster(
-                        new MiniClusterConfiguration.Builder()
-                                .setConfiguration(configuration)
-                                .setCommonBindAddress("127.0.0.1")
-                                .setNumTaskManagers(1)
-                                .setNumSlotsPerTaskManager(slots)
-                                .build(),
-                        SharedRpc::borrow);
+                restIsWanted
+                        ? new MiniCluster(size, SharedRpc::borrow)
+                        : new ClusterWithoutRest(size);
         cluster.start();
         return cluster;
     }

@@ -11,6 +11,7 @@ import io.tidemark.common.runtime.JobWarnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -111,7 +112,7 @@ final class LocalJob implements AutoCloseable {
                 terminal.warn(
                         script.name()
                                 + " failed, and restarts from its last checkpoint: "
-                                + Causes.describe(failure.getException())
+                                + terminal.secrets().hideIn(Causes.describe(failure.getException()))
                                 + " (details: "
                                 + LogFile.keep()
                                 + ")");
@@ -168,7 +169,12 @@ final class LocalJob implements AutoCloseable {
     void summarize() {
         StreamFigures.among(accumulators().values())
                 .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
-        warnOf(count(Rejects.COUNT), script.plan().rejectsDestination());
+        warnOf(
+                count(Rejects.COUNT),
+                script.plan().rejectsDestination()
+                        + (accumulators().get(Rejects.FIRST_MALFORMED) instanceof List<?> first
+                                ? ". The first that could not be read: " + first.get(0)
+                                : ""));
         warnOf(count(Rejects.COUNT_IN_DATABASES), "the table tidemark_rejects");
     }
 

@@ -3,6 +3,7 @@ package io.tidemark.cli.local;
 import io.tidemark.cli.Terminal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.OwnerOnly;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -35,7 +36,10 @@ public final class LocalJobs implements AutoCloseable {
         LocalJobs started = new LocalJobs();
         try {
             for (LocalScript script : scripts) {
-                script.state().ifPresent(state -> started.own(WorkFolder.locked(state.folder())));
+                if (script.state().isPresent()) {
+                    OwnerOnly.folder(
+                            started.own(WorkFolder.locked(script.state().get().folder())).path());
+                }
                 started.jobs.add(
                         started.own(
                                 LocalJob.start(
