@@ -2,6 +2,7 @@ package io.tidemark.common.change;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
@@ -13,25 +14,43 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot whether the row was found by a snapshot, and so comes in no time order
  * @param clocks the clock of each stream as the row before this one left it; empty if the table has
  *     several input partitions, which have no common order
+ * @param unchanged the columns that {@code after} has no value for, since they keep their old one.
+ *     The key index fills them in, so there are none behind it
  */
 public record Change(
         @Nullable BinaryRowData before,
         @Nullable BinaryRowData after,
         boolean snapshot,
         Origin origin,
-        Clocks clocks)
+        Clocks clocks,
+        List<String> unchanged)
         implements Event {
+    public Change(
+            @Nullable BinaryRowData before,
+            @Nullable BinaryRowData after,
+            boolean snapshot,
+            Origin origin,
+            Clocks clocks) {
+        this(before, after, snapshot, origin, clocks, List.of());
+    }
+
     public static Change of(
             @Nullable BinaryRowData before, @Nullable BinaryRowData after, Origin origin) {
         return new Change(before, after, false, origin, Clocks.NONE);
     }
 
     public Change withRows(@Nullable BinaryRowData newBefore, @Nullable BinaryRowData newAfter) {
-        return new Change(newBefore, newAfter, snapshot, origin, clocks);
+        return new Change(
+                newBefore,
+                newAfter,
+                snapshot,
+                origin,
+                clocks,
+                newAfter == null ? List.of() : unchanged);
     }
 
     public Change withClocks(Clocks newClocks) {
-        return new Change(before, after, snapshot, origin, newClocks);
+        return new Change(before, after, snapshot, origin, newClocks, unchanged);
     }
 
     /** As Debezium spells it: r (snapshot), c, u or d. */

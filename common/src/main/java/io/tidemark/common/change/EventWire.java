@@ -44,10 +44,7 @@ public final class EventWire implements Wire<Event> {
         } else if (event instanceof History history) {
             out.writeByte(HISTORY);
             write(history.event(), out);
-            out.writeInt(history.readers().size());
-            for (String reader : history.readers()) {
-                StringValue.writeString(reader, out);
-            }
+            writeNames(history.readers(), out);
         } else if (event instanceof LaneControl) {
             out.writeByte(LANE_CONTROL);
         } else if (event instanceof Reject reject) {
@@ -75,7 +72,7 @@ public final class EventWire implements Wire<Event> {
                             LaneSignal.Kind.valueOf(StringValue.readString(in)),
                             in.readInt(),
                             in.readLong());
-            case HISTORY -> readHistory(in);
+            case HISTORY -> new History(read(in), readNames(in));
             case LANE_CONTROL -> LaneControl.NONE;
             default ->
                     new Reject(
@@ -88,13 +85,23 @@ public final class EventWire implements Wire<Event> {
         };
     }
 
-    private History readHistory(DataInputView in) throws IOException {
-        Event event = read(in);
-        List<String> readers = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            readers.add(StringValue.readString(in));
+    private static void writeNames(List<String> names, DataOutputView out) throws IOException {
+        out.writeShort(names.size());
+        for (String name : names) {
+            StringValue.writeString(name, out);
         }
-        return new History(event, readers);
+    }
+
+    private static List<String> readNames(DataInputView in) throws IOException {
+        int count = in.readShort();
+        if (count == 0) {
+            return List.of();
+        }
+        List<String> names = new ArrayList<>();
+        while (names.size() < count) {
+            names.add(StringValue.readString(in));
+        }
+        return names;
     }
 
     public static void writeChange(Change change, DataOutputView out) throws IOException {
@@ -109,6 +116,7 @@ public final class EventWire implements Wire<Event> {
         out.writeLong(origin.processMs());
         writeShard(origin.shard(), out);
         writeClocks(change.clocks(), out);
+        writeNames(change.unchanged(), out);
     }
 
     public static Change readChange(DataInputView in) throws IOException {
@@ -123,7 +131,8 @@ public final class EventWire implements Wire<Event> {
                         in.readLong(),
                         in.readLong(),
                         readShard(in)),
-                readClocks(in));
+                readClocks(in),
+                readNames(in));
     }
 
     public static void writeShard(Shard shard, DataOutputView out) throws IOException {

@@ -44,7 +44,13 @@ public final class ChangelogConnector implements Connector {
                 VERSION_COLUMN,
                 TABLE_NAME,
                 BOUNDED,
-                BACKSLASH_ESCAPES);
+                BACKSLASH_ESCAPES,
+                KEY_INDEX,
+                NotationOptions.DATE_ORDER,
+                NotationOptions.TIMESTAMP_UNIT,
+                NotationOptions.TIME_ZONE,
+                NotationOptions.DECIMAL_ENCODING,
+                NotationOptions.DECIMAL_SEPARATOR);
     }
 
     @Override
@@ -71,12 +77,20 @@ public final class ChangelogConnector implements Connector {
                     "versions are compared by the key index, which this turns off. Remove"
                             + " 'deduplicate' or 'version-column'.");
         }
+        boolean matchedByKey = table.shape().hasKey() && table.get(DEDUPLICATE);
+        if (!matchedByKey && table.get(KEY_INDEX) == KeyIndex.ALWAYS) {
+            throw table.error(
+                    KEY_INDEX.key(),
+                    "the key index needs a PRIMARY KEY, with 'deduplicate' left on. Declare one, or"
+                            + " remove 'key-index'.");
+        }
         MessageReader.Format format =
                 new MessageReader.Format(
-                        table.dataShape(),
+                        NotationOptions.asWritten(table),
                         table.get(ENVELOPE),
-                        table.shape().hasKey() && table.get(DEDUPLICATE),
-                        table.find(TABLE_NAME).orElse(null));
+                        matchedByKey,
+                        table.find(TABLE_NAME).orElse(null),
+                        NotationOptions.of(table));
         return inKafka(table)
                 ? new TopicSource(
                         Topic.of(table), format, table.get(BOUNDED), table.settings().name())

@@ -18,9 +18,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns a CSV field into the JSON value that a message would hold.
  *
- * @param decimalComma whether the file writes 1.5 as 1,5, and so 1500 perhaps as 1.500
+ * @param decimalComma whether the file writes 1.5 as 1,5, and so 1500 perhaps as 1.500. Null if an
+ *     option says so, and the text is left to the message reader
  */
-record CsvCells(boolean decimalComma) {
+record CsvCells(@Nullable Boolean decimalComma) {
     /** How databases and statistics programs write NULL. In a column of text, only the first is. */
     private static final Set<String> NULLS = Set.of("\\N", "", "NULL", "null", "NA", "N/A");
 
@@ -46,6 +47,7 @@ record CsvCells(boolean decimalComma) {
         if (NULLS.contains(text)) {
             return NullNode.getInstance();
         } else if (type.is(LogicalTypeFamily.NUMERIC)
+                && decimalComma != null
                 && (decimalComma ? WITH_COMMA.matcher(text).matches() : showsDecimalComma(text))) {
             return TextNode.valueOf(text.replace(".", "").replace(',', '.'));
         } else if (type.is(LogicalTypeFamily.BINARY_STRING) && HEX.matcher(text).matches()) {

@@ -11,6 +11,7 @@ import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.json.Notation;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -100,7 +101,11 @@ final class CsvRecords implements FileRecords {
         this.fields = names.stream().mapToInt(layout::fieldOf).toArray();
         this.signField =
                 names.stream().anyMatch("op"::equalsIgnoreCase) ? -1 : layout.fieldOf("op");
-        this.cells = new CsvCells(showsDecimalComma(start));
+        this.cells =
+                new CsvCells(
+                        format.notation().decimalSeparator() == Notation.DecimalSeparator.AUTO
+                                ? showsDecimalComma(start)
+                                : null);
         this.bytes = new RecordLimit(file.getFileSystem().open(file));
         BufferedReader text = decode(bytes);
         for (int i = 0; i < layout.line(); i++) {

@@ -19,7 +19,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a Kafka record into changes, rejects, a lane signal, or nothing for a tombstone. */
+/** Turns a Kafka record into changes, rejects, a lane signal, or nothing. */
 final class MessageDeserializer implements KafkaRecordDeserializationSchema<Event> {
     private static final long serialVersionUID = 1L;
 
@@ -44,9 +44,12 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                         0,
                         System.currentTimeMillis());
         if (record.value() == null) {
-            Event marker = marker(record.headers().lastHeader(Marker.HEADER), origin);
+            Header header = record.headers().lastHeader(Marker.HEADER);
+            Event marker = marker(header, origin);
             if (marker != null) {
                 out.collect(marker);
+            } else if (header == null) {
+                messages.readTombstone(record.key(), origin).forEach(out::collect);
             }
             return;
         }

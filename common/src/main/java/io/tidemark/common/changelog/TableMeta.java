@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.json.MessageReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -22,7 +23,7 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
     public record Column(String name, String type) implements Serializable {}
 
     /** The field that names the table in the Kafka keys of a topic that holds several. */
-    public static final String TABLE_IN_KEY = "__table";
+    public static final String TABLE_IN_KEY = MessageReader.TABLE_IN_KEY;
 
     private static final String TYPE = "meta";
 

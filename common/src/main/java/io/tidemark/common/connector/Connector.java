@@ -14,6 +14,15 @@ public interface Connector {
     ConfigOption<String> VERSION_COLUMN =
             ConfigOptions.key("version-column").stringType().noDefaultValue();
 
+    /** Whether a table that is only copied into {@code merge} has a key index too. */
+    enum KeyIndex {
+        AUTO,
+        ALWAYS
+    }
+
+    ConfigOption<KeyIndex> KEY_INDEX =
+            ConfigOptions.key("key-index").enumType(KeyIndex.class).defaultValue(KeyIndex.AUTO);
+
     String name();
 
     List<ConfigOption<?>> options();

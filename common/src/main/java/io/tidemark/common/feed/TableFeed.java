@@ -7,6 +7,7 @@ import io.tidemark.common.change.EventWire;
 import io.tidemark.common.clock.AlignStep;
 import io.tidemark.common.clock.ClockStep;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.edit.Part;
@@ -163,11 +164,19 @@ public final class TableFeed extends ClockedFeed {
 
     private boolean hasKeyIndex() {
         return versionColumn.isPresent()
-                || (source.matchedByKey() && (beforeImagesDemanded || !clocks().isEmpty()));
+                || (source.matchedByKey()
+                        && (beforeImagesDemanded
+                                || !clocks().isEmpty()
+                                || table.get(Connector.KEY_INDEX) == Connector.KeyIndex.ALWAYS));
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
         DataStream<Event> read = source.read(job.environment(), uid, reread());
+        if (source.matchedByKey() && !hasKeyIndex()) {
+            read =
+                    new WholeRowsStep(shape().name())
+                            .chainedTo(read, uid + "/whole-rows", EventWire.TYPE);
+        }
         if (!table.metadata().isEmpty()) {
             read = new MetadataStep(table).chainedTo(read, uid + "/metadata", EventWire.TYPE);
         }

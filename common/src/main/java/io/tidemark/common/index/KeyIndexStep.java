@@ -71,6 +71,7 @@ public final class KeyIndexStep extends ExpiringStep {
     private final int versionColumn;
 
     private transient @Nullable Versions versions;
+    private transient UnchangedValues unchanged;
     private transient Layouts layouts;
     private transient List<String> added;
     private transient SecondReading again;
@@ -143,6 +144,7 @@ public final class KeyIndexStep extends ExpiringStep {
         rows = new GatheredWrites(getKeyedStateBackend(), values, maxParallelism());
         layouts = restoreLayouts(new SharedState(context, LAYOUTS));
         versions = versionColumn < 0 ? null : new Versions(table.rowType(), versionColumn);
+        unchanged = new UnchangedValues(table);
         repeats = getMetricGroup().counter("repeatsSkipped");
         outdated = getMetricGroup().counter("olderVersionsSkipped");
         meters = new HashMap<>();
@@ -285,7 +287,10 @@ public final class KeyIndexStep extends ExpiringStep {
 
     @Override
     protected void pass(Bytes key, Change change) throws Exception {
-        if (!again.covers(key)) {
+        if (!change.unchanged().isEmpty()) {
+            passFilled(key, change);
+            return;
+        } else if (!again.covers(key)) {
             apply(key, change, this::emit);
             return;
         }
@@ -293,6 +298,24 @@ public final class KeyIndexStep extends ExpiringStep {
         SecondReading.Seen seen = versions == null ? null : again.seen();
         if (seen == null || !requireNonNull(versions).isOutdated(change, seen.entry())) {
             again.note(entryAfter(change, seen == null ? null : seen.entry()), change.origin());
+        }
+    }
+
+    private void passFilled(Bytes key, Change change) throws Exception {
+        IndexEntry held;
+        if (again.covers(key)) {
+            setCurrentKey(key);
+            SecondReading.Seen seen = again.seen();
+            held = seen == null ? null : seen.entry();
+        } else {
+            byte[] stored = rows.get(key);
+            held = stored == null ? null : IndexEntry.of(stored, layouts);
+        }
+        if (held != null
+                && (!held.deleted() || (versions != null && versions.isOutdated(change, held)))) {
+            pass(key, unchanged.fill(change, held.row()));
+        } else {
+            reject(unchanged.reject(change));
         }
     }
 

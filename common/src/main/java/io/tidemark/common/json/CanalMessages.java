@@ -1,7 +1,5 @@
 package io.tidemark.common.json;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
@@ -13,8 +11,7 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.Shard;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.RowType;
+import java.util.Set;
 
 /**
  * Canal's flat messages. One holds all rows of a statement in {@code data}, with every value as
@@ -23,12 +20,26 @@ import org.apache.flink.table.types.logical.RowType;
 final class CanalMessages {
     private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
 
+    /** Types of messages that hold no row. TiCDC writes this format too. */
+    private static final Set<String> NOTICES =
+            Set.of(
+                    "query",
+                    "gtid",
+                    "xacommit",
+                    "mheartbeat",
+                    "heartbeat",
+                    "transactionbegin",
+                    "transactionend",
+                    "tidb_watermark");
+
     private final Images images;
+    private final CanalValues values;
     private final String table;
 
-    CanalMessages(Images images, String table) {
+    CanalMessages(Images images, MessageReader.Format format) {
         this.images = images;
-        this.table = table;
+        this.values = new CanalValues(images, format.notation());
+        this.table = format.table().name();
     }
 
     List<Event> read(Fields message, Origin read) throws MalformedException {
@@ -50,7 +61,7 @@ final class CanalMessages {
             case "erase" -> throw Images.emptied("dropped");
             default -> {
                 if (Fields.isAbsent(message.get("data"))
-                        && (type.equals("query") || message.word("isddl").equals("true"))) {
+                        && (NOTICES.contains(type) || message.word("isddl").equals("true"))) {
                     yield List.of();
                 }
                 throw new MalformedException(
@@ -74,8 +85,12 @@ final class CanalMessages {
         List<Event> events = new ArrayList<>();
         for (int i = 0; i < data.size(); i++) {
             try {
-                events.add(change(type, data.get(i), old.path(i), origin));
+                events.add(
+                        change(type, data.get(i), old.path(i), message.get("mysqltype"), origin));
             } catch (MalformedException e) {
+                if (e.stopsSource()) {
+                    throw e;
+                }
                 events.add(
                         Reject.malformed(
                                 table,
@@ -87,38 +102,23 @@ final class CanalMessages {
         return events;
     }
 
-    private Change change(String type, JsonNode row, JsonNode old, Origin origin)
+    private Change change(
+            String type, JsonNode row, JsonNode old, JsonNode mysqlTypes, Origin origin)
             throws MalformedException {
+        boolean snapshot = type.equals("init");
+        JsonNode image = values.respell(row, mysqlTypes, snapshot);
         return switch (type) {
             case "update" ->
                     images.update(
-                            Fields.isAbsent(old) ? old : withBytes(Images.overlay(row, old)),
-                            withBytes(row),
+                            Fields.isAbsent(old)
+                                    ? old
+                                    : values.respell(Images.overlay(row, old), mysqlTypes, false),
+                            image,
                             NO_SCHEMA,
                             origin);
-            case "delete" -> images.delete(withBytes(row), NO_SCHEMA, origin);
-            default -> images.insert(withBytes(row), NO_SCHEMA, type.equals("init"), origin);
+            case "delete" -> images.delete(image, NO_SCHEMA, origin);
+            default -> images.insert(image, NO_SCHEMA, snapshot, origin);
         };
-    }
-
-    /** Canal writes one character for each byte, where the other tools write base64. */
-    private JsonNode withBytes(JsonNode row) throws MalformedException {
-        ObjectNode decoded = JsonNodeFactory.instance.objectNode();
-        for (RowType.RowField column : images.columns()) {
-            String name =
-                    column.getType().is(LogicalTypeFamily.BINARY_STRING)
-                            ? images.nameIn(row, column.getName())
-                            : null;
-            if (name != null && row.get(name).isTextual()) {
-                String text = row.get(name).textValue();
-                if (!ISO_8859_1.newEncoder().canEncode(text)) {
-                    throw new MalformedException(
-                            "column '" + column.getName() + "' holds text and not bytes");
-                }
-                decoded.put(name, text.getBytes(ISO_8859_1));
-            }
-        }
-        return decoded.isEmpty() ? row : Images.overlay(row, decoded);
     }
 
     /** A message that can be mended and sent again without repeating the other rows. */
@@ -131,6 +131,9 @@ final class CanalMessages {
             } else if (value.isValueNode() && value.asText().length() <= 1_000) {
                 one.set(field, value);
             }
+        }
+        if (message.get("mysqltype").isObject()) {
+            one.set("mysqlType", message.get("mysqltype"));
         }
         return one.toString();
     }

@@ -1,36 +1,18 @@
 package io.tidemark.common.json;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
-import java.util.Base64;
+import io.tidemark.common.json.Notation.Writer;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
-import java.util.stream.IntStream;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's envelope, which is also the one that we write. */
 final class DebeziumMessages {
-    /** Stands for a large value that an update left alone, and that the log therefore omits. */
-    private static final String UNAVAILABLE = "__debezium_unavailable_value";
-
-    private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(UTF_8);
-
-    /** As text, as bytes and as a UUID. */
-    private static final Set<String> PLACEHOLDERS =
-            Set.of(
-                    UNAVAILABLE,
-                    Base64.getEncoder().encodeToString(UNAVAILABLE_BYTES),
-                    UUID.nameUUIDFromBytes(UNAVAILABLE_BYTES).toString());
-
     private final Images images;
 
     DebeziumMessages(Images images) {
@@ -45,7 +27,9 @@ final class DebeziumMessages {
         if (images.isOtherTable(named)) {
             return List.of();
         }
-        boolean ours = source.text("connector").equals("tidemark");
+        Writer writer = Writer.ofConnector(source.text("connector"));
+        boolean ours = writer.isOurs();
+        Images written = images.writtenBy(writer);
         Origin origin =
                 read.stamped(
                         source.timeMs("ts_ms", 1, 0),
@@ -54,29 +38,27 @@ final class DebeziumMessages {
         JsonNode schema = RowReader.fieldSchema(envelopeSchema, "after");
         JsonNode before = message.get("before");
         JsonNode after = message.get("after");
-        if (!ours) {
-            after = withoutPlaceholders(after, before);
-            before =
-                    images.matchedByKey()
-                            ? before
-                            : withoutPlaceholders(before, MissingNode.getInstance());
+        List<String> unchanged = ours ? List.of() : Placeholders.fill(after, before, images);
+        if (!ours && !images.matchedByKey()) {
+            Placeholders.fill(before, MissingNode.getInstance(), images);
         }
         String op = message.word("op");
         return switch (op) {
             // Before its version 1.3, the MySQL connector gave a snapshot's rows as 'c'.
             case "r", "c" ->
                     List.of(
-                            images.insert(
+                            written.insert(
                                     after,
+                                    unchanged,
                                     schema,
                                     op.equals("r") || marksSnapshot(source.text("snapshot")),
                                     origin));
-            case "u" -> List.of(images.update(before, after, schema, origin));
+            case "u" -> List.of(written.update(before, after, unchanged, schema, origin));
             case "d" ->
                     List.of(
                             Fields.isAbsent(before) && key != null && images.matchedByKey()
-                                    ? deleteByKey(key, schema, origin)
-                                    : images.delete(before, schema, origin));
+                                    ? deleteByKey(written, key, schema, origin)
+                                    : written.delete(before, schema, origin));
             case "t" -> throw Images.emptied("truncated");
             // An application's own note in PostgreSQL's log, which changes no row.
             case "m" -> List.of();
@@ -86,6 +68,23 @@ final class DebeziumMessages {
                                     + org.apache.commons.lang3.StringUtils.abbreviate(op, 20)
                                     + "', not r, c, u or d");
         };
+    }
+
+    /** A heartbeat, the bound of a transaction or a change of the schema gives nothing. */
+    List<Event> readNotice(Fields message) throws MalformedException {
+        Fields source = new Fields(message.get("source"));
+        // A snapshot starts with a DROP of each table.
+        if (!images.isOtherTable(shardOf(source, "name"))
+                && Set.of("", "false").contains(source.word("snapshot"))) {
+            if (message.word("ddl").startsWith("truncate")) {
+                throw Images.emptied("truncated");
+            } else if (message.get("tablechanges")
+                    .valueStream()
+                    .anyMatch(change -> change.path("type").asText().equals("DROP"))) {
+                throw Images.emptied("dropped");
+            }
+        }
+        return List.of();
     }
 
     static boolean marksSnapshot(String flag) {
@@ -98,52 +97,11 @@ final class DebeziumMessages {
                 names.text(server), names.text("db"), names.text("schema"), names.text("table"));
     }
 
-    private Change deleteByKey(byte[] key, JsonNode schema, Origin origin)
+    private static Change deleteByKey(Images images, byte[] key, JsonNode schema, Origin origin)
             throws MalformedException {
         JsonNode root = Json.parse(key);
         return root.has("schema") && root.has("payload")
                 ? images.delete(root.get("payload"), root.get("schema"), origin)
                 : images.delete(root, schema, origin);
-    }
-
-    /** Takes each value that the image lacks from the old image, which must have it. */
-    private JsonNode withoutPlaceholders(JsonNode image, JsonNode old) throws MalformedException {
-        if (!(image instanceof ObjectNode row)
-                || row.valueStream().noneMatch(DebeziumMessages::isPlaceholder)) {
-            return image;
-        }
-        for (RowType.RowField column : images.columns()) {
-            String name = images.nameIn(row, column.getName());
-            if (name != null && isPlaceholder(row.get(name))) {
-                String oldName = images.nameIn(old, column.getName());
-                JsonNode value = oldName == null ? MissingNode.getInstance() : old.get(oldName);
-                // An old image of only the key is null or empty here, which a large value never is.
-                if ((value.isEmpty() && value.asText("").isEmpty()) || isPlaceholder(value)) {
-                    throw new MalformedException(
-                            "column '"
-                                    + column.getName()
-                                    + "' holds "
-                                    + UNAVAILABLE
-                                    + " in place of its value. Give the source table REPLICA"
-                                    + " IDENTITY FULL");
-                }
-                row.set(name, value);
-            }
-        }
-        return row;
-    }
-
-    static boolean isPlaceholder(JsonNode value) {
-        if (value.isTextual()) {
-            String text = value.textValue();
-            // An hstore is JSON text, with the placeholder as its one key and value.
-            return text.length() < 100
-                    && (PLACEHOLDERS.contains(text) || text.startsWith("{\"" + UNAVAILABLE + "\""));
-        }
-        if (value.isArray() && value.size() == UNAVAILABLE_BYTES.length) {
-            return IntStream.range(0, value.size())
-                    .allMatch(i -> value.get(i).asLong() == UNAVAILABLE_BYTES[i]);
-        }
-        return value.size() == 1 && (value.has(UNAVAILABLE) || isPlaceholder(value.path(0)));
     }
 }

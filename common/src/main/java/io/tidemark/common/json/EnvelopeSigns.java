@@ -16,6 +16,8 @@ final class EnvelopeSigns {
     private static final List<String> GOLDEN_GATE = List.of("op_type", "op_ts", "table", "pos");
     private static final List<String> DEBEZIUM = List.of("op", "before", "after", "source");
     private static final List<String> STATEMENT = List.of("database", "table", "type");
+    private static final List<String> TRANSACTION =
+            List.of("status", "id", "event_count", "data_collections");
 
     private final Set<String> columns;
 
@@ -37,6 +39,13 @@ final class EnvelopeSigns {
             return message.get("data").isArray() ? Envelope.CANAL : Envelope.MAXWELL;
         }
         return image && shows(message, DEBEZIUM, 3) ? Envelope.DEBEZIUM : Envelope.PLAIN;
+    }
+
+    /** Whether it is one of Debezium's messages that are about no row. */
+    boolean isNotice(Fields message) throws MalformedException {
+        return (message.size() == 1 && wraps(message, "ts_ms"))
+                || shows(message, TRANSACTION, TRANSACTION.size())
+                || (wraps(message, "tablechanges") && wraps(message, "source"));
     }
 
     private boolean wrapsRows(Fields message) throws MalformedException {

@@ -36,6 +36,10 @@ final class Fields {
         return name.toLowerCase(Locale.ROOT);
     }
 
+    int size() {
+        return object.size();
+    }
+
     boolean has(String name) {
         return folded == null ? object.has(name) : folded.containsKey(name);
     }

@@ -42,7 +42,6 @@ final class FlatDebeziumMessages {
     }
 
     private final Images images;
-    private final RowReader rows;
     private final int arity;
     private final FlatObject before;
     private final FlatObject after;
@@ -53,7 +52,6 @@ final class FlatDebeziumMessages {
 
     FlatDebeziumMessages(RowType rowType, Images images) {
         this.images = images;
-        this.rows = new RowReader(rowType);
         this.arity = rowType.getFieldCount();
         this.before = new FlatObject(rowType.getFieldNames(), Map.of());
         this.after = new FlatObject(rowType.getFieldNames(), Map.of());
@@ -93,7 +91,9 @@ final class FlatDebeziumMessages {
 
     private @Nullable Change toChange(Origin read) throws MalformedException {
         Shard named = shardOf(source, Source.NAME);
-        boolean ours = text(source, Source.CONNECTOR).equals("tidemark");
+        Notation.Writer writer = Notation.Writer.ofConnector(text(source, Source.CONNECTOR));
+        boolean ours = writer.isOurs();
+        RowReader rows = images.writtenBy(writer).rows();
         if (images.isOtherTable(named)
                 || (!ours && (hasPlaceholder(before) || hasPlaceholder(after)))) {
             return null;
@@ -128,7 +128,7 @@ final class FlatDebeziumMessages {
 
     private boolean hasPlaceholder(FlatObject image) {
         for (int column = 0; column < arity; column++) {
-            if (DebeziumMessages.isPlaceholder(image.get(column))) {
+            if (Placeholders.isPlaceholder(image.get(column))) {
                 return true;
             }
         }

@@ -8,6 +8,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.data.GenericRowData;
@@ -20,11 +21,34 @@ final class Images {
     private final MessageReader.Format format;
     private final RowReader rows;
     private final BinaryRows binary;
+    private final Map<Notation.Writer, Images> byWriter = new EnumMap<>(Notation.Writer.class);
 
     Images(MessageReader.Format format) {
+        this(format, format.notation());
+    }
+
+    private Images(MessageReader.Format format, Notation notation) {
         this.format = format;
-        this.rows = new RowReader(format.table().rowType());
+        this.rows = new RowReader(format.table().rowType(), notation);
         this.binary = new BinaryRows(format.table().rowType());
+    }
+
+    /** The same, for values as this writer spells them. */
+    Images writtenBy(Notation.Writer writer) {
+        Images known = byWriter.get(writer);
+        if (known == null) {
+            known = new Images(format, format.notation().writtenBy(writer));
+            byWriter.put(writer, known);
+        }
+        return known;
+    }
+
+    RowReader rows() {
+        return rows;
+    }
+
+    boolean isKey(String column) {
+        return format.table().keyNames().contains(column);
     }
 
     List<RowType.RowField> columns() {
@@ -52,19 +76,38 @@ final class Images {
 
     Change insert(JsonNode after, JsonNode schema, boolean snapshot, Origin origin)
             throws MalformedException {
-        return new Change(null, newRow(after, schema), snapshot, origin, Clocks.NONE);
+        return insert(after, List.of(), schema, snapshot, origin);
+    }
+
+    /** {@code unchanged} names the columns that {@link Placeholders} left without a value. */
+    Change insert(
+            JsonNode after,
+            List<String> unchanged,
+            JsonNode schema,
+            boolean snapshot,
+            Origin origin)
+            throws MalformedException {
+        return new Change(
+                null, newRow(after, unchanged, schema), snapshot, origin, Clocks.NONE, unchanged);
+    }
+
+    Change update(JsonNode before, JsonNode after, JsonNode schema, Origin origin)
+            throws MalformedException {
+        return update(before, after, List.of(), schema, origin);
     }
 
     /** Where changes are matched by key, the old image holds only what the key index needs. */
-    Change update(JsonNode before, JsonNode after, JsonNode schema, Origin origin)
+    Change update(
+            JsonNode before, JsonNode after, List<String> unchanged, JsonNode schema, Origin origin)
             throws MalformedException {
-        BinaryRowData row = newRow(after, schema);
+        BinaryRowData row = newRow(after, unchanged, schema);
         if (!format.matchedByKey()) {
             return Change.of(oldRow(before, schema), row, origin);
         }
         BinaryRowData key = keyOnly(after, schema);
         boolean sameKey = Fields.isAbsent(before) || keyOnly(before, schema).equals(key);
-        return Change.of(sameKey ? key : oldRow(before, schema), row, origin);
+        return new Change(
+                sameKey ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
     }
 
     Change delete(JsonNode before, JsonNode schema, Origin origin) throws MalformedException {
@@ -124,11 +167,18 @@ final class Images {
                         + " place of these messages, and start with --resnapshot");
     }
 
-    private BinaryRowData newRow(JsonNode image, JsonNode schema) throws MalformedException {
+    private BinaryRowData newRow(JsonNode image, List<String> unchanged, JsonNode schema)
+            throws MalformedException {
         if (Fields.isAbsent(image)) {
             throw new MalformedException("the message has no 'after' image");
         }
-        return binary.copyOf(rows.read(image, schema, column -> true));
+        return binary.copyOf(
+                rows.read(
+                        image,
+                        schema,
+                        column ->
+                                unchanged.isEmpty()
+                                        || !unchanged.contains(columns().get(column).getName())));
     }
 
     private BinaryRowData oldRow(JsonNode image, JsonNode schema) throws MalformedException {

@@ -3,6 +3,7 @@ package io.tidemark.common.json;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.util.regex.Matcher;
@@ -16,8 +17,8 @@ final class IsoTimes {
     private static final Pattern TIMESTAMP =
             Pattern.compile(
                     "(?<year>\\d{4})(?<dash>-?)(?:(?<month>\\d\\d)\\k<dash>(?<day>\\d\\d)|W(?<week>\\d\\d)\\k<dash>(?<weekday>\\d)|(?<ordinal>\\d{3}))(?:[T"
-                        + " :](?<hour>\\d\\d)(?:(?<colon>:?)(?<minute>\\d\\d)(?:\\k<colon>(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
-                        + " ?(?:Z|UTC|GMT|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?)?",
+                            + " :](?<hour>\\d\\d)(?:(?<colon>:?)(?<minute>\\d\\d)(?:\\k<colon>(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
+                            + " ?(?<zone>Z|UTC|GMT|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?|(?<utcDay>Z))?",
                     Pattern.CASE_INSENSITIVE);
 
     /** A date of this century or the last, perhaps with a time, in digits alone. */
@@ -40,8 +41,21 @@ final class IsoTimes {
 
     /** Throws {@link DateTimeException} for any other text. */
     static LocalDateTime parse(String text) {
+        return parse(text, ZoneOffset.UTC);
+    }
+
+    /** {@code zone} is that of text without an offset. */
+    static LocalDateTime parse(String text, ZoneId zone) {
         int end = text.endsWith("Z") ? text.length() - 1 : text.length();
-        return isPlain(text, end) ? parsePlain(text, end) : parseAny(text);
+        return isPlain(text, end)
+                ? inUtc(parsePlain(text, end), end < text.length() ? ZoneOffset.UTC : zone)
+                : parseAny(text, zone);
+    }
+
+    static LocalDateTime inUtc(LocalDateTime time, ZoneId zone) {
+        return zone.equals(ZoneOffset.UTC)
+                ? time
+                : LocalDateTime.ofInstant(time.atZone(zone).toInstant(), ZoneOffset.UTC);
     }
 
     private static boolean isPlain(String text, int end) {
@@ -83,22 +97,29 @@ final class IsoTimes {
         return number;
     }
 
-    static LocalDateTime parseAny(String text) {
+    static LocalDateTime parseAny(String text, ZoneId zone) {
         Matcher parts = TIMESTAMP.matcher(text);
         if (!parts.matches()) {
             throw new DateTimeException("not ISO 8601");
         }
         String fraction = parts.group("fraction");
         String offset = parts.group("offset");
-        return date(parts)
-                .atTime(
-                        number(parts, "hour"),
-                        number(parts, "minute"),
-                        number(parts, "second"),
-                        fraction == null
-                                ? 0
-                                : Integer.parseInt(fraction + "0".repeat(9 - fraction.length())))
-                .minusSeconds(offset == null ? 0 : ZoneOffset.of(offset).getTotalSeconds());
+        LocalDateTime time =
+                date(parts)
+                        .atTime(
+                                number(parts, "hour"),
+                                number(parts, "minute"),
+                                number(parts, "second"),
+                                fraction == null
+                                        ? 0
+                                        : Integer.parseInt(
+                                                fraction + "0".repeat(9 - fraction.length())));
+        if (offset != null) {
+            return inUtc(time, ZoneOffset.of(offset));
+        }
+        return parts.group("zone") == null && parts.group("utcDay") == null
+                ? inUtc(time, zone)
+                : time;
     }
 
     private static LocalDate date(Matcher parts) {

@@ -43,6 +43,7 @@ final class MaxwellMessages {
             case "table-drop" -> throw Images.emptied("dropped");
             case "bootstrap-start",
                     "bootstrap-complete",
+                    "heartbeat",
                     "table-create",
                     "table-alter",
                     "database-create",

@@ -1,6 +1,7 @@
 package io.tidemark.common.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,6 +12,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Refusal;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Set;
@@ -36,14 +38,29 @@ public final class MessageReader {
      * @param onlyTable the name of the table whose messages count, in a source that holds several
      */
     public record Format(
-            TableShape table, Envelope envelope, boolean matchedByKey, @Nullable String onlyTable)
-            implements Serializable {}
+            TableShape table,
+            Envelope envelope,
+            boolean matchedByKey,
+            @Nullable String onlyTable,
+            Notation notation)
+            implements Serializable {
+        public Format(
+                TableShape table,
+                Envelope envelope,
+                boolean matchedByKey,
+                @Nullable String onlyTable) {
+            this(table, envelope, matchedByKey, onlyTable, Notation.DEFAULT);
+        }
+    }
 
     /** A longer message is rejected. */
     public static final int MAX_BYTES = 16 << 20;
 
     /** Marks the line that {@code subscribe} writes for a meta message. */
     public static final String META_FIELD = "__tidemark";
+
+    /** Names the table in the Kafka keys of a topic that holds several. */
+    public static final String TABLE_IN_KEY = "__table";
 
     /** How much of such a message its reject holds. */
     private static final int KEPT_BYTES = 64 << 10;
@@ -55,6 +72,8 @@ public final class MessageReader {
     private final CanalMessages canal;
     private final MaxwellMessages maxwell;
     private final GoldenGateMessages goldenGate;
+    private final BareRows bare;
+    private final Tombstones tombstones;
     private final @Nullable FlatDebeziumMessages flat;
 
     /** By the last message, so that those of other kinds are not parsed twice. */
@@ -65,9 +84,11 @@ public final class MessageReader {
         this.signs = new EnvelopeSigns(format.table().rowType());
         this.images = new Images(format);
         this.debezium = new DebeziumMessages(images);
-        this.canal = new CanalMessages(images, format.table().name());
+        this.canal = new CanalMessages(images, format);
         this.maxwell = new MaxwellMessages(images);
         this.goldenGate = new GoldenGateMessages(images);
+        this.bare = new BareRows(images, signs);
+        this.tombstones = new Tombstones(format, images);
         RowType rowType = format.table().rowType();
         this.flat =
                 Set.of(Envelope.AUTO, Envelope.DEBEZIUM).contains(format.envelope())
@@ -81,6 +102,7 @@ public final class MessageReader {
      * and another table's message give nothing.
      *
      * @param key the Kafka key, which names the row of a delete that has no image
+     * @throws Refusal if the table needs an option for a value to be read
      */
     public List<Event> read(byte[] message, byte @Nullable [] key, Origin origin) {
         if (message.length > MAX_BYTES) {
@@ -92,7 +114,26 @@ public final class MessageReader {
                     new String(message, 0, KEPT_BYTES, UTF_8));
         }
         Change usual = flat != null && flatIsLikely ? flat.read(message, origin) : null;
-        return usual != null ? List.of(usual) : readAsTree(message, key, origin);
+        if (usual != null) {
+            tombstones.follow(Envelope.DEBEZIUM);
+        }
+        List<Event> events = usual != null ? List.of(usual) : readAsTree(message, key, origin);
+        if (key != null) {
+            tombstones.follow(key, events);
+        }
+        return events;
+    }
+
+    /** Gives the delete that a Kafka record with a null value stands for, a reject, or nothing. */
+    public List<Event> readTombstone(byte @Nullable [] key, Origin origin) {
+        if (key == null) {
+            return List.of();
+        }
+        try {
+            return tombstones.read(key, origin);
+        } catch (MalformedException e) {
+            return rejected(origin, e, key);
+        }
     }
 
     List<Event> readAsTree(byte[] message, byte @Nullable [] key, Origin origin) {
@@ -102,8 +143,20 @@ public final class MessageReader {
                     ? List.of()
                     : unwrap(root, key, origin);
         } catch (MalformedException e) {
-            return rejected(origin, e.detail(), new String(message, UTF_8));
+            return rejected(origin, e, message);
         }
+    }
+
+    private List<Event> rejected(Origin origin, MalformedException fault, byte[] record) {
+        if (fault.stopsSource()) {
+            throw new Refusal(
+                    "%s: table '%s': %s. Then start the job again."
+                            .formatted(
+                                    requireNonNullElse(origin.position(), "a computed row"),
+                                    format.table().name(),
+                                    fault.detail()));
+        }
+        return rejected(origin, fault.detail(), new String(record, UTF_8));
     }
 
     private List<Event> rejected(Origin origin, String detail, String record) {
@@ -118,33 +171,25 @@ public final class MessageReader {
         JsonNode payload = wrapped ? outer.get("payload") : root;
         if (wrapped && payload.isNull()) {
             // Kafka Connect's spelling of a tombstone.
-            return List.of();
+            return readTombstone(key, origin);
         }
         JsonNode schema = wrapped ? outer.get("schema") : MissingNode.getInstance();
         schema = schema.has("fields") ? schema : inLowerCase(schema);
         Fields message = wrapped ? new Fields(payload) : outer;
+        if (signs.isNotice(message)) {
+            return debezium.readNotice(message);
+        }
         Envelope envelope =
                 format.envelope() == Envelope.AUTO ? signs.of(message) : format.envelope();
         flatIsLikely = envelope == Envelope.DEBEZIUM && !wrapped;
+        tombstones.follow(envelope);
         return switch (envelope) {
             case DEBEZIUM -> debezium.read(message, schema, key, origin);
             case CANAL -> canal.read(message, origin);
             case MAXWELL -> maxwell.read(message, origin);
             case OGG -> goldenGate.read(message, origin);
-            case AUTO, PLAIN -> List.of(bareRow(payload, message, schema, origin));
+            case AUTO, PLAIN -> List.of(bare.read(payload, message, schema, key != null, origin));
         };
-    }
-
-    private Change bareRow(JsonNode row, Fields fields, JsonNode schema, Origin origin)
-            throws MalformedException {
-        // Debezium's flattening transformation marks a delete so.
-        if (!signs.wraps(fields, "__deleted") || !fields.word("__deleted").equals("true")) {
-            return images.insert(row, schema, false, origin);
-        } else if (!format.matchedByKey()) {
-            throw new MalformedException(
-                    "the row is marked '__deleted', which needs a primary key and 'deduplicate'");
-        }
-        return images.delete(row, schema, origin);
     }
 
     private static JsonNode inLowerCase(JsonNode schema) {

@@ -12,9 +12,16 @@ import org.jspecify.annotations.Nullable;
 /** Reads a JSON object as a row. Names match in any letter case, but an exact match wins. */
 public final class RowReader {
     private final RowType rowType;
+    private final Notation notation;
 
+    /** For rows that come straight from a database. */
     public RowReader(RowType rowType) {
+        this(rowType, Notation.DEFAULT.writtenBy(Notation.Writer.DATABASE));
+    }
+
+    RowReader(RowType rowType, Notation notation) {
         this.rowType = rowType;
+        this.notation = notation;
     }
 
     /**
@@ -51,11 +58,13 @@ public final class RowReader {
                     row.setField(
                             i,
                             ValueReader.read(
-                                    object.get(name), column.getType(), fieldSchema(schema, name)));
+                                    object.get(name),
+                                    column.getType(),
+                                    fieldSchema(schema, name),
+                                    notation));
                 } catch (MalformedException e) {
                     if (demanded.test(i)) {
-                        throw new MalformedException(
-                                "column '" + column.getName() + "': " + e.detail());
+                        throw e.inColumn(column.getName());
                     }
                 }
             }
@@ -74,7 +83,10 @@ public final class RowReader {
                 row.setField(
                         i,
                         ValueReader.read(
-                                object.get(i), rowType.getTypeAt(i), MissingNode.getInstance()));
+                                object.get(i),
+                                rowType.getTypeAt(i),
+                                MissingNode.getInstance(),
+                                notation));
             }
         }
         check(row, anyColumn, column -> true);

@@ -4,11 +4,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidemark.common.change.TableShape;
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
@@ -17,15 +19,17 @@ import java.util.regex.Pattern;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.utils.DateTimeUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Reads dates and times: ISO text, or a number whose unit comes from the message's schema, or else
- * from the declared precision. Text with an offset is taken to UTC, and text without one as it is.
+ * Reads dates and times: text, or a number in one of the {@link TimeUnits}. Text with an offset is
+ * taken to UTC. Text without one stays as it is, unless the table has a zone for its instants.
  */
 final class TimeReader {
     private static final Pattern ZERO_DATE = Pattern.compile("0000-00-00([ T]00:00:00(\\.0+)?Z?)?");
-    private static final Pattern INTEGER = Pattern.compile("-?\\d{1,19}");
+    private static final Pattern COUNT = Pattern.compile("-?\\d{1,19}|\\d{10}\\.\\d{1,9}");
     private static final int LAST_YEAR = 9999;
     private static final long LAST_MS = Instant.parse("9999-12-31T23:59:59.999Z").toEpochMilli();
 
@@ -39,9 +43,23 @@ final class TimeReader {
                 && ZERO_DATE.matcher(node.textValue()).matches();
     }
 
-    static TimestampData timestamp(JsonNode node, int precision, String logicalName) {
+    static TimestampData timestamp(
+            JsonNode node, LogicalType type, String logicalName, Notation notation)
+            throws MalformedException {
+        int precision = LogicalTypeChecks.getPrecision(type);
+        ZoneId zone =
+                notation.zone() != null && type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+                        ? notation.zone()
+                        : ZoneOffset.UTC;
+        BigDecimal count = countIn(node);
         TimestampData time =
-                TimestampData.fromLocalDateTime(read(node, unit(precision, logicalName)));
+                TimestampData.fromLocalDateTime(
+                        count == null
+                                ? parse(ValueReader.text(node), zone, notation)
+                                : sinceEpoch(
+                                        count,
+                                        TimeUnits.ofTimestamp(
+                                                whole(count), precision, logicalName, notation)));
         // Flink truncates by way of text.
         return precision >= 3 && time.getNanoOfMillisecond() == 0
                 ? time
@@ -49,11 +67,13 @@ final class TimeReader {
     }
 
     /** Takes a timestamp too, if it is midnight. */
-    static int epochDay(JsonNode node, String logicalName) {
+    static int epochDay(JsonNode node, String logicalName, Notation notation)
+            throws MalformedException {
+        BigDecimal count = countIn(node);
         LocalDateTime time =
-                read(
-                        node,
-                        logicalName.endsWith("Timestamp") ? unit(0, logicalName) : ChronoUnit.DAYS);
+                count == null
+                        ? parse(ValueReader.text(node), ZoneOffset.UTC, notation)
+                        : sinceEpoch(count, TimeUnits.ofDate(whole(count), logicalName, notation));
         if (!time.toLocalTime().equals(LocalTime.MIDNIGHT)) {
             throw new DateTimeException("not a whole day");
         }
@@ -86,56 +106,61 @@ final class TimeReader {
         }
     }
 
-    private static LocalDateTime read(JsonNode node, ChronoUnit unit) {
-        LocalDateTime time;
+    /** Null if the value is not a count since 1970. */
+    private static @Nullable BigDecimal countIn(JsonNode node) {
         if (node.isNumber()) {
-            time = sinceEpoch(count(node), unit);
-        } else {
-            String text = ValueReader.text(node).strip();
-            time =
-                    text.indexOf(':') < 0
-                                    && INTEGER.matcher(text).matches()
-                                    && !IsoTimes.isCompactDate(text)
-                            ? sinceEpoch(Long.parseLong(text), unit)
-                            : IsoTimes.parse(text);
+            return ValueReader.number(node, MissingNode.getInstance());
         }
+        String text = ValueReader.text(node).strip();
+        return text.indexOf(':') < 0
+                        && COUNT.matcher(text).matches()
+                        && !IsoTimes.isCompactDate(text)
+                ? new BigDecimal(text)
+                : null;
+    }
+
+    private static long whole(BigDecimal count) {
+        return count.setScale(0, RoundingMode.DOWN).longValueExact();
+    }
+
+    /** Gives the time in UTC. {@code zone} is that of text without an offset. */
+    static LocalDateTime parse(String text, ZoneId zone, Notation notation)
+            throws MalformedException {
+        LocalDateTime time;
+        try {
+            time = IsoTimes.parse(text.strip(), zone);
+        } catch (DateTimeException notIso) {
+            time = SpeltTimes.parse(text.strip(), zone, notation);
+        }
+        return inRange(time);
+    }
+
+    /** Only seconds may have a fraction. */
+    private static LocalDateTime sinceEpoch(BigDecimal count, ChronoUnit unit) {
+        Instant time =
+                unit == ChronoUnit.SECONDS
+                        ? Instant.EPOCH
+                                .plusSeconds(whole(count))
+                                .plusNanos(whole(count.remainder(BigDecimal.ONE).movePointRight(9)))
+                        : Instant.EPOCH.plus(count.longValueExact(), unit);
+        return inRange(LocalDateTime.ofInstant(time, ZoneOffset.UTC));
+    }
+
+    private static LocalDateTime inRange(LocalDateTime time) {
         if (time.getYear() < 0 || time.getYear() > LAST_YEAR) {
             throw new DateTimeException("out of range");
         }
         return time;
     }
 
-    private static LocalDateTime sinceEpoch(long count, ChronoUnit unit) {
-        return LocalDateTime.ofInstant(Instant.EPOCH.plus(count, unit), ZoneOffset.UTC);
-    }
-
-    static int msOfDay(JsonNode node, int precision, String logicalName) {
-        LocalTime time =
-                node.isNumber()
-                        ? LocalTime.ofNanoOfDay(
-                                Duration.of(count(node), unit(precision, logicalName)).toNanos())
-                        : LocalTime.parse(ValueReader.text(node).strip());
-        return time.get(ChronoField.MILLI_OF_DAY);
-    }
-
-    private static long count(JsonNode number) {
-        return number.isLong()
-                ? number.longValue()
-                : ValueReader.number(number, MissingNode.getInstance()).longValueExact();
-    }
-
-    private static ChronoUnit unit(int precision, String logicalName) {
-        if (logicalName.endsWith(".Date")) {
-            return ChronoUnit.DAYS;
-        } else if (logicalName.contains(".Micro")) {
-            return ChronoUnit.MICROS;
-        } else if (logicalName.contains(".Nano")) {
-            return ChronoUnit.NANOS;
-        } else if (logicalName.endsWith(".Timestamp")
-                || logicalName.endsWith(".Time")
-                || precision <= 3) {
-            return ChronoUnit.MILLIS;
+    static int msOfDay(JsonNode node, int precision, String logicalName, Notation notation) {
+        if (!node.isNumber()) {
+            return SpeltTimes.timeOfDay(ValueReader.text(node).strip())
+                    .get(ChronoField.MILLI_OF_DAY);
         }
-        return precision <= 6 ? ChronoUnit.MICROS : ChronoUnit.NANOS;
+        long count = ValueReader.number(node, MissingNode.getInstance()).longValueExact();
+        Duration time =
+                Duration.of(count, TimeUnits.ofTime(count, precision, logicalName, notation));
+        return LocalTime.ofNanoOfDay(time.toNanos()).get(ChronoField.MILLI_OF_DAY);
     }
 }

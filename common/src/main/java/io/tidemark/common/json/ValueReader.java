@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.util.Base64;
 import java.util.LinkedHashMap;
@@ -38,52 +37,58 @@ final class ValueReader {
 
     private ValueReader() {}
 
-    static @Nullable Object read(JsonNode node, LogicalType type, JsonNode schema)
+    static @Nullable Object read(
+            JsonNode node, LogicalType type, JsonNode schema, Notation notation)
             throws MalformedException {
         if (node.isNull() || TimeReader.isZeroDate(node, type)) {
             return null;
         }
         try {
-            return convert(node, type, schema);
+            return convert(node, type, schema, notation);
         } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
             throw new MalformedException(
                     org.apache.commons.lang3.StringUtils.abbreviate(node.toString(), 60)
                             + " is not a valid "
                             + type.copy(true).asSummaryString()
                             + (node.isTextual() && type.is(LogicalTypeFamily.DATETIME)
-                                    ? " in ISO 8601"
+                                    ? " in ISO 8601 or another known spelling"
                                     : ""));
         }
     }
 
-    private static Object convert(JsonNode node, LogicalType type, JsonNode schema)
+    private static Object convert(
+            JsonNode node, LogicalType type, JsonNode schema, Notation notation)
             throws MalformedException {
         String logicalName = schema.path("name").asText();
         return switch (type.getTypeRoot()) {
             case BOOLEAN -> bool(node.asText());
-            case TINYINT -> number(node, schema).byteValueExact();
-            case SMALLINT -> number(node, schema).shortValueExact();
-            case INTEGER -> node.isInt() ? node.intValue() : number(node, schema).intValueExact();
+            case TINYINT -> number(node, type, schema, notation).byteValueExact();
+            case SMALLINT -> number(node, type, schema, notation).shortValueExact();
+            case INTEGER ->
+                    node.isInt()
+                            ? node.intValue()
+                            : number(node, type, schema, notation).intValueExact();
             case BIGINT ->
                     node.isInt() || node.isLong()
                             ? node.longValue()
-                            : number(node, schema).longValueExact();
-            case FLOAT -> (float) floating(node, schema, BigDecimal::floatValue);
-            case DOUBLE -> floating(node, schema, BigDecimal::doubleValue);
-            case DECIMAL -> decimal(number(node, schema), (DecimalType) type);
+                            : number(node, type, schema, notation).longValueExact();
+            case FLOAT -> (float) floating(node, type, schema, notation, BigDecimal::floatValue);
+            case DOUBLE -> floating(node, type, schema, notation, BigDecimal::doubleValue);
+            case DECIMAL -> decimal(number(node, type, schema, notation), (DecimalType) type);
             case CHAR, VARCHAR -> string(node.isContainerNode() ? node.toString() : node.asText());
             case BINARY, VARBINARY ->
                     node instanceof BinaryNode binary
                             ? binary.binaryValue()
                             : Base64.getDecoder().decode(text(node));
-            case DATE -> TimeReader.epochDay(node, logicalName);
+            case DATE -> TimeReader.epochDay(node, logicalName, notation);
             case TIME_WITHOUT_TIME_ZONE ->
-                    TimeReader.msOfDay(node, LogicalTypeChecks.getPrecision(type), logicalName);
+                    TimeReader.msOfDay(
+                            node, LogicalTypeChecks.getPrecision(type), logicalName, notation);
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                    TimeReader.timestamp(node, LogicalTypeChecks.getPrecision(type), logicalName);
-            case ROW -> new RowReader((RowType) type).read(node, schema, column -> true);
-            case ARRAY -> array(node, type.getChildren().get(0), schema.path("items"));
-            case MAP, MULTISET -> map(node, type);
+                    TimeReader.timestamp(node, type, logicalName, notation);
+            case ROW -> new RowReader((RowType) type, notation).read(node, schema, column -> true);
+            case ARRAY -> array(node, type.getChildren().get(0), schema.path("items"), notation);
+            case MAP, MULTISET -> map(node, type, notation);
             default ->
                     throw new MalformedException(
                             type.asSummaryString() + " cannot be read from JSON");
@@ -110,10 +115,19 @@ final class ValueReader {
 
     private static boolean bool(String text) {
         return switch (text.strip().toLowerCase(Locale.ROOT)) {
-            case "true", "1" -> true;
-            case "false", "0" -> false;
+            case "true", "t", "yes", "y", "1" -> true;
+            case "false", "f", "no", "n", "0" -> false;
             default -> throw new IllegalArgumentException();
         };
+    }
+
+    /** A schema's type tells text from base64. Without one, the notation must. */
+    private static BigDecimal number(
+            JsonNode node, LogicalType type, JsonNode schema, Notation notation)
+            throws MalformedException {
+        return node.isTextual() && !schema.has("type")
+                ? bounded(NumberText.read(digits(node), type, notation))
+                : number(node, schema);
     }
 
     static BigDecimal number(JsonNode node, JsonNode schema) {
@@ -128,25 +142,31 @@ final class ValueReader {
         } else {
             number = new BigDecimal(digits(node).strip());
         }
+        return bounded(number);
+    }
+
+    private static BigDecimal bounded(BigDecimal number) {
         if (number.scale() > MAX_SCALE || number.scale() < -MAX_SCALE) {
             throw new ArithmeticException();
         }
         return number;
     }
 
-    /** Kafka Connect writes a decimal as the bytes of its digits, in base64. */
     private static BigDecimal unscaled(JsonNode digits, JsonNode scale) {
-        return new BigDecimal(
-                new BigInteger(Base64.getDecoder().decode(digits(digits))),
-                Integer.parseInt(scale.asText().strip()));
+        return NumberText.unscaled(digits(digits), Integer.parseInt(scale.asText().strip()));
     }
 
     private static double floating(
-            JsonNode node, JsonNode schema, ToDoubleFunction<BigDecimal> round) {
+            JsonNode node,
+            LogicalType type,
+            JsonNode schema,
+            Notation notation,
+            ToDoubleFunction<BigDecimal> round)
+            throws MalformedException {
         if ((node.isTextual() || node.isDouble()) && NOT_FINITE.contains(node.asText())) {
             return Double.parseDouble(node.asText());
         }
-        double value = round.applyAsDouble(number(node, schema));
+        double value = round.applyAsDouble(number(node, type, schema, notation));
         if (Double.isInfinite(value)) {
             throw new ArithmeticException();
         }
@@ -162,19 +182,21 @@ final class ValueReader {
         return decimal;
     }
 
-    private static GenericArrayData array(JsonNode node, LogicalType element, JsonNode schema)
+    private static GenericArrayData array(
+            JsonNode node, LogicalType element, JsonNode schema, Notation notation)
             throws MalformedException {
         if (!node.isArray()) {
             throw new IllegalArgumentException();
         }
         @Nullable Object[] elements = new Object[node.size()];
         for (int i = 0; i < elements.length; i++) {
-            elements[i] = read(node.get(i), element, schema);
+            elements[i] = read(node.get(i), element, schema, notation);
         }
         return new GenericArrayData(elements);
     }
 
-    private static GenericMapData map(JsonNode node, LogicalType type) throws MalformedException {
+    private static GenericMapData map(JsonNode node, LogicalType type, Notation notation)
+            throws MalformedException {
         if (!node.isObject()) {
             throw new IllegalArgumentException();
         }
@@ -186,8 +208,9 @@ final class ValueReader {
                     read(
                             TextNode.valueOf(entry.getKey()),
                             type.getChildren().get(0),
-                            MissingNode.getInstance()),
-                    read(entry.getValue(), values, MissingNode.getInstance()));
+                            MissingNode.getInstance(),
+                            notation),
+                    read(entry.getValue(), values, MissingNode.getInstance(), notation));
         }
         return new GenericMapData(entries);
     }

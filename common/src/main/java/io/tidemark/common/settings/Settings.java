@@ -10,6 +10,7 @@ import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.script.Variables;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableConfig;
 
 /**
  * What {@code SET} and {@code -D} say; {@code -D} wins. Ours are kept apart from Flink's, because
@@ -100,8 +102,10 @@ public final class Settings {
     private final Map<String, String> places = new HashMap<>();
 
     private final Repairs repairs;
+    private final Configuration cluster;
 
-    private Settings(Repairs repairs) {
+    private Settings(Repairs repairs, Configuration cluster) {
+        this.cluster = cluster;
         this.repairs = repairs;
     }
 
@@ -113,7 +117,7 @@ public final class Settings {
      */
     public static Settings of(
             Script script, Map<String, String> cluster, Map<String, String> definitions) {
-        Settings settings = new Settings(new Repairs(definitions));
+        Settings settings = new Settings(new Repairs(definitions), Configuration.fromMap(cluster));
         settings.put(NAME.key(), script.baseName(), script.file());
         cluster.forEach(
                 (key, value) -> {
@@ -238,6 +242,14 @@ public final class Settings {
     public void noteSecrets(Secrets secrets) {
         ours.toMap().forEach(secrets::note);
         flink.toMap().forEach(secrets::note);
+    }
+
+    /** The script's {@code table.local-time-zone}. */
+    public ZoneId localZone() {
+        TableConfig config = TableConfig.getDefault();
+        config.addConfiguration(cluster);
+        config.addConfiguration(flink);
+        return config.getLocalTimeZone();
     }
 
     public Configuration flink() {

@@ -105,16 +105,34 @@ class EnvelopesTest {
                     {'table':'S.M','op_type':'T'} | was truncated
                     {'table':'S.M','op_type':'U','before':{'ID':1},'after':{'ID':1,'V':'a'}} | lacks column 'b'
                     {'op':'t','source':{'table':'m'}} | was truncated
-                    {'op':'u','before':null,'after':{'id':1,'v':'__debezium_unavailable_value'}} | REPLICA IDENTITY FULL
-                    {'op':'u','before':{'id':1,'v':''},'after':{'id':1,'v':'__debezium_unavailable_value'}} | REPLICA IDENTITY FULL
-                    {'op':'u','after':{'id':1,'v':['__debezium_unavailable_value']}} | column 'v' holds
-                    {'op':'u','after':{'id':1,'b':'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='}} | column 'b' holds
                     {'id':1,'v':'a','v':'b'} | Duplicate field 'v'
                     {'Id':1,'ID':2} | may be the field 'Id' or 'ID'
                     {'op':'c','OP':'d','after':{'id':1}} | 'op' is there twice
                     """)
     void whatCannotBeAppliedIsRejectedWithItsCause(String message, String cause) {
         assertThat(read(true, json(message))).startsWith("reject: ").contains(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    {'op':'u','before':null,'after':{'id':1,'v':'__debezium_unavailable_value'}} | v
+                    {'op':'u','before':{'id':1,'v':''},'after':{'id':1,'v':'__debezium_unavailable_value'}} | v
+                    {'op':'u','after':{'id':1,'v':['__debezium_unavailable_value']}} | v
+                    {'op':'u','after':{'id':1,'b':'X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=='}} | b
+                    {'id':1,'v':'__debezium_unavailable_value'} | v
+                    """)
+    void aValueThatNoImageHasIsLeftToTheKeyIndexOrRejected(String message, String column) {
+        Change change = (Change) events(true, null, json(message)).get(0);
+
+        assertThat(change.unchanged()).containsExactly(column);
+        assertThat(cells(change.after())).isEqualTo("[1, null]");
+        assertThat(read(false, json(message)))
+                .startsWith("reject: column '" + column + "' holds")
+                .contains("REPLICA IDENTITY FULL");
     }
 
     @Test

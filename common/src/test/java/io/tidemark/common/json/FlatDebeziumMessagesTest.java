@@ -9,6 +9,7 @@ import io.tidemark.common.change.TableShape;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -207,7 +208,7 @@ class FlatDebeziumMessagesTest {
             String time = text + oneOf(List.of("", "Z"));
             assertThat(parsed(IsoTimes::parse, time))
                     .as(time)
-                    .isEqualTo(parsed(IsoTimes::parseAny, time));
+                    .isEqualTo(parsed(any -> IsoTimes.parseAny(any, ZoneOffset.UTC), time));
         }
     }
 

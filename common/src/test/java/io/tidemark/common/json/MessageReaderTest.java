@@ -109,8 +109,9 @@ class MessageReaderTest {
                     TIMESTAMP_LTZ(3) | '2024-01-01T08:00:00+08:00'  | 2024-01-01 00:00:00Z
                     TIMESTAMP_LTZ(3) | '2024-01-01 08:00:00+0530'   | 2024-01-01 02:30:00Z
                     TIMESTAMP(3)     | '2023-02-29 10:00:00'        |
-                    TIMESTAMP(3)     | '01/02/2024'                 |
-                    TIMESTAMP(3)     | 1700000000000000             |
+                    TIMESTAMP(3)     | '13/13/2024'                 |
+                    TIMESTAMP(3)     | 1700000000000000             | 2023-11-14 22:13:20
+                    TIMESTAMP(9)     | 17000000000000000000         |
                     TIMESTAMP(3)     | '20240229T100000,5z'         | 2024-02-29 10:00:00.5
                     TIMESTAMP(3)     | '2024-W09-4T10'              | 2024-02-29 10:00:00
                     TIMESTAMP(3)     | '2024-060 10:00 +01'         | 2024-02-29 09:00:00
@@ -141,7 +142,7 @@ class MessageReaderTest {
                     FLOAT            | 1e39                         |
                     DECIMAL(5, 2)    | '123.456'                    | 123.46
                     DECIMAL(5, 2)    | 1234.5                       |
-                    BOOLEAN          | 'yes'                        |
+                    BOOLEAN          | 'maybe'                      |
                     STRING           | 1.50                         | 1.50
                     BYTES            | 'AAE='                       | AAE=
                     ARRAY<INT>       | [1,null]                     | [1,null]
