@@ -7,6 +7,7 @@ import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.e2e.support.CuttingProxy;
+import io.tidemark.e2e.support.EachProduct;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.StagedTable;
 import io.tidemark.e2e.support.StagedTable.Kind;
@@ -37,7 +38,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The moments of the merge commit that a crash test hits only by luck, one by one. */
 @ParameterizedClass
-@EnumSource
+@EachProduct
 class CommitProtocolIT {
     @Parameter Product product;
     @AutoClose TargetDatabase database;

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.EachProduct;
 import io.tidemark.e2e.support.MergeScript;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TargetDatabase;
@@ -22,11 +23,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** What jobs write into each database, and what they refuse. */
 @ParameterizedClass
-@EnumSource
+@EachProduct
 class MergeIT {
     @Parameter Product product;
     @TempDir Path folder;

@@ -3,6 +3,7 @@ package io.tidemark.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.EachProduct;
 import io.tidemark.e2e.support.StagedTable;
 import io.tidemark.e2e.support.StagedTable.Edit;
 import io.tidemark.e2e.support.StagedTable.Kind;
@@ -31,7 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Each strategy on each database, against a model that takes one change at a time. */
 @ParameterizedClass
-@EnumSource
+@EachProduct
 class MergeStrategiesIT {
     private static final long START_MS = System.currentTimeMillis();
 

@@ -3,6 +3,7 @@ package io.tidemark.sandbox;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -12,16 +13,28 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 
 /**
- * A new ClickHouse server on loopback, for the tests and the benchmark. {@code CLICKHOUSE_HOME}
- * names an installation. The user {@code default} needs no password.
+ * A new ClickHouse on loopback, for the tests and the benchmark. The user {@code default} needs no
+ * password. Its time zone is that of Shanghai, which shows code that counts on UTC.
  */
 public final class ClickHouseServer implements AutoCloseable {
     public static final String HOW_TO_GET =
             "ClickHouse is not installed. Set CLICKHOUSE_HOME to the folder above its"
                     + " sbin/clickhouse-server, or use Debian 12.";
 
+    public static final String HOW_TO_GET_CURRENT =
+            "ClickHouse's current engine is not installed. Set CHDB_HOME to a folder in which"
+                    + " 'npm install chdb@3.4.0' has run.";
+
     /** A user who has this password, and may only read. */
     public static final String READER = "reader";
+
+    /**
+     * A user of the current engine who has this password. The profile cuts results at 100 rows,
+     * makes new columns nullable, and does not wait for inserts.
+     */
+    public static final String ANALYST = "analyst";
+
+    private static final String FRONT = "chdb-http.cjs";
 
     private static final String CONFIGURATION =
             """
@@ -49,22 +62,41 @@ public final class ClickHouseServer implements AutoCloseable {
             </yandex>
             """;
 
-    private final int port = Ports.free();
+    private final int port;
     private final HttpClient http =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ServerProcess process;
 
-    private ClickHouseServer(Path folder) throws IOException {
+    private ClickHouseServer(ProcessBuilder command, Path folder, int port)
+            throws IOException, InterruptedException {
+        this.port = port;
+        process =
+                new ServerProcess(
+                        command.directory(folder.toFile()),
+                        folder.resolve("server.log"),
+                        this::answers);
+        process.start();
+    }
+
+    public static boolean isInstalled() {
+        return System.getenv("CLICKHOUSE_HOME") != null;
+    }
+
+    public static boolean isCurrentInstalled() {
+        return System.getenv("CHDB_HOME") != null;
+    }
+
+    /** The server that {@code CLICKHOUSE_HOME} names. */
+    public static ClickHouseServer start(Path folder) throws IOException, InterruptedException {
         Path home = Path.of(requireNonNull(System.getenv("CLICKHOUSE_HOME"), HOW_TO_GET));
+        int port = Ports.free();
         Path file =
                 Files.writeString(
                         Files.createDirectories(folder).toAbsolutePath().resolve("config.xml"),
                         CONFIGURATION.formatted(Sandbox.HOST, port));
         ProcessBuilder command =
                 new ProcessBuilder(
-                                home.resolve("sbin/clickhouse-server").toString(),
-                                "--config-file=" + file)
-                        .directory(folder.toFile());
+                        home.resolve("sbin/clickhouse-server").toString(), "--config-file=" + file);
         // A Debian package that is only unpacked has its libraries beside it.
         String libraries =
                 "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
@@ -72,18 +104,29 @@ public final class ClickHouseServer implements AutoCloseable {
                 .put(
                         "LD_LIBRARY_PATH",
                         home.resolve(libraries) + ":" + home.resolveSibling(libraries));
-        process = new ServerProcess(command, folder.resolve("server.log"), this::answers);
+        return new ClickHouseServer(command, folder, port);
     }
 
-    public static boolean isInstalled() {
-        return System.getenv("CLICKHOUSE_HOME") != null;
-    }
-
-    /** Its time zone is that of Shanghai, which shows code that counts on UTC. */
-    public static ClickHouseServer start(Path folder) throws IOException, InterruptedException {
-        ClickHouseServer server = new ClickHouseServer(folder);
-        server.process.start();
-        return server;
+    /**
+     * The current engine, as chDB in {@code CHDB_HOME} embeds it, behind an HTTP front of ours. It
+     * has neither grants nor replication.
+     */
+    public static ClickHouseServer startCurrent(Path folder)
+            throws IOException, InterruptedException {
+        Path home = Path.of(requireNonNull(System.getenv("CHDB_HOME"), HOW_TO_GET_CURRENT));
+        int port = Ports.free();
+        try (InputStream front =
+                requireNonNull(ClickHouseServer.class.getResourceAsStream(FRONT))) {
+            Files.copy(front, Files.createDirectories(folder).resolve(FRONT));
+        }
+        ProcessBuilder command =
+                new ProcessBuilder("node", FRONT, Sandbox.HOST, String.valueOf(port));
+        command.environment()
+                .put("NODE_PATH", home.resolve("node_modules").toAbsolutePath().toString());
+        command.environment().put("TZ", "Asia/Shanghai");
+        // Each statement that runs takes one of these threads.
+        command.environment().put("UV_THREADPOOL_SIZE", "32");
+        return new ClickHouseServer(command, folder, port);
     }
 
     private boolean answers() {

@@ -24,16 +24,16 @@ import org.jspecify.annotations.Nullable;
 /** The columns of a target that we write, in the order in which each of its rows here has them. */
 final class BoundTable {
     private final MergeTarget target;
-    private final Layout layout;
+    private final ClickHouseTable found;
     private final Filling filling;
     private final List<Column> columns = new ArrayList<>();
     private final List<ValueType> types;
     private final Map<OwnColumn, Integer> places = new EnumMap<>(OwnColumn.class);
     private final int deletedPlace;
 
-    BoundTable(MergeTarget target, Layout layout, Filling filling, TypeNames names) {
+    BoundTable(MergeTarget target, ClickHouseTable found, Filling filling, TypeNames names) {
         this.target = target;
-        this.layout = layout;
+        this.found = found;
         this.filling = filling;
         filling.copied().forEach(copy -> columns.add(copy.column()));
         filling.computed()
@@ -42,7 +42,8 @@ final class BoundTable {
                             places.put(own, columns.size());
                             columns.add(column);
                         });
-        Optional<Column> marker = deleteMarker(target, layout, columns);
+        Optional<Column> marker =
+                deleteMarker(target, found.layout(), columns).filter(column -> found.keepsAnyRow());
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
         marker.ifPresent(columns::add);
         this.types =
@@ -61,11 +62,12 @@ final class BoundTable {
                         column ->
                                 target.strategy() == Strategy.UPSERT
                                         && column.type().equals("UInt8")
+                                        && !column.computed()
                                         && !written.contains(column));
     }
 
-    Layout layout() {
-        return layout;
+    ClickHouseTable found() {
+        return found;
     }
 
     Filling filling() {

@@ -1,6 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
-import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -8,20 +8,26 @@ import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.store.Session;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** SQL and rows over HTTP. */
+/**
+ * SQL and rows over HTTP. A server may report an error after it has sent the status of a success,
+ * so each answer must also have the form that its statement asked for.
+ */
 record ClickHouseSession(HttpClient http) implements Session {
     private static final byte[] NO_DATA = {};
 
@@ -35,31 +41,60 @@ record ClickHouseSession(HttpClient http) implements Session {
 
     @Override
     public void execute(String sql, Object... values) throws SQLException {
-        http.send(bind(sql, values), NO_DATA);
+        run(bind(sql, values), NO_DATA);
+    }
+
+    private void run(String sql, byte[] data) throws SQLException {
+        String answer = new String(http.send(sql, data), UTF_8);
+        if (!answer.isBlank()) {
+            throw http.unexpected(answer);
+        }
     }
 
     @Override
     public List<List<@Nullable String>> query(String sql, Object... values) throws SQLException {
         List<List<@Nullable String>> rows = new ArrayList<>();
-        try {
-            for (JsonNode row :
-                    Json.parse(http.send(bind(sql, values) + " FORMAT JSONCompact", NO_DATA))
-                            .path("data")) {
-                List<@Nullable String> cells = new ArrayList<>();
-                row.forEach(cell -> cells.add(cell.isNull() ? null : cell.asText()));
-                rows.add(cells);
-            }
-        } catch (MalformedException e) {
-            throw new SQLException("the answer is not ClickHouse's", "08006", e);
+        for (JsonNode row : ask(sql, values).path("data")) {
+            List<@Nullable String> cells = new ArrayList<>();
+            row.forEach(cell -> cells.add(cell.isNull() ? null : cell.asText()));
+            rows.add(cells);
         }
         return rows;
     }
 
-    /** Reads a system table. An old server fails that if any other table is dropped meanwhile. */
-    List<List<@Nullable String>> querySystem(String sql, Object... values) throws SQLException {
+    private JsonNode ask(String sql, Object... values) throws SQLException {
+        byte[] bytes = http.send(bind(sql, values) + " FORMAT JSONCompact", NO_DATA);
+        try {
+            JsonNode answer = Json.parse(bytes);
+            if (answer.has("exception") || !answer.has("data")) {
+                throw http.unexpected(answer.path("exception").asText());
+            }
+            return answer;
+        } catch (MalformedException e) {
+            throw http.unexpected(new String(bytes, UTF_8));
+        }
+    }
+
+    /** Reads a system table, and gives each row's values by the names of their columns. */
+    List<Map<String, String>> querySystem(String sql, Object... values) throws SQLException {
+        JsonNode answer = askAgainIfATableGoes(sql, values);
+        List<String> names = answer.path("meta").findValuesAsText("name");
+        List<Map<String, String>> rows = new ArrayList<>();
+        for (JsonNode row : answer.path("data")) {
+            Map<String, String> cells = new HashMap<>();
+            for (int i = 0; i < names.size(); i++) {
+                cells.put(names.get(i), row.path(i).asText());
+            }
+            rows.add(cells);
+        }
+        return rows;
+    }
+
+    /** An old server fails to read a system table if any other table is dropped meanwhile. */
+    private JsonNode askAgainIfATableGoes(String sql, Object... values) throws SQLException {
         for (int attempt = 1; ; attempt++) {
             try {
-                return query(sql, values);
+                return ask(sql, values);
             } catch (SQLException e) {
                 if (attempt == SYSTEM_ATTEMPTS || !TABLE_GONE.contains(e.getErrorCode())) {
                     throw e;
@@ -68,16 +103,26 @@ record ClickHouseSession(HttpClient http) implements Session {
         }
     }
 
-    /** The query's columns must have exactly these types. */
-    List<List<@Nullable Object>> read(String sql, List<ValueType> types) throws SQLException {
-        ByteBuffer in =
-                ByteBuffer.wrap(http.send(sql + " FORMAT RowBinary", NO_DATA))
-                        .order(ByteOrder.LITTLE_ENDIAN);
+    /** Runs what follows a {@code SELECT}. Its columns must have exactly these types. */
+    List<List<@Nullable Object>> read(String selection, List<ValueType> types) throws SQLException {
+        // Each row begins with a zero, which the text of an error does not.
+        byte[] answer =
+                http.send("SELECT 0 AS tidemark_row, " + selection + " FORMAT RowBinary", NO_DATA);
+        ByteBuffer in = ByteBuffer.wrap(answer).order(ByteOrder.LITTLE_ENDIAN);
         List<List<@Nullable Object>> rows = new ArrayList<>();
         while (in.hasRemaining()) {
-            List<@Nullable Object> row = new ArrayList<>(types.size());
-            types.forEach(type -> row.add(type.read(in)));
-            rows.add(row);
+            int start = in.position();
+            try {
+                if (in.get() == 0) {
+                    List<@Nullable Object> row = new ArrayList<>(types.size());
+                    types.forEach(type -> row.add(type.read(in)));
+                    rows.add(row);
+                    continue;
+                }
+            } catch (BufferUnderflowException cutShort) {
+                // As for a row without its zero.
+            }
+            throw http.unexpected(new String(answer, start, answer.length - start, UTF_8));
         }
         return rows;
     }
@@ -97,7 +142,7 @@ record ClickHouseSession(HttpClient http) implements Session {
                 types.get(i).write(row.get(i), out);
             }
         }
-        http.send(
+        run(
                 "INSERT INTO " + name(table) + " (" + quoteAll(columns) + ") FORMAT RowBinary\n",
                 out.toArray());
     }
@@ -107,28 +152,31 @@ record ClickHouseSession(HttpClient http) implements Session {
         mutate(table, "DELETE", condition, values);
     }
 
-    /** A mutation rewrites each part that holds such a row, and none is started in vain. */
+    /**
+     * A mutation rewrites each part that holds such a row, and none is started in vain. No row may
+     * meet the condition afterwards.
+     */
     void mutate(TableName table, String command, String condition, Object... values)
             throws SQLException {
-        if (number("SELECT count() FROM " + name(table) + " WHERE " + condition, values) > 0) {
+        String count = "SELECT count() FROM " + name(table) + " WHERE " + condition;
+        if (number(count, values) > 0) {
             execute("ALTER TABLE " + name(table) + " " + command + " WHERE " + condition, values);
-            awaitMutations(table);
-        }
-    }
-
-    void awaitMutations(TableName table) throws SQLException {
-        while (!querySystem(
-                        "SELECT 1 FROM system.mutations WHERE database = ? AND table = ? AND NOT"
-                                + " is_done",
-                        requireNonNull(table.schema()),
-                        table.table())
-                .isEmpty()) {
-            HttpClient.pause();
+            new Mutations(this, table).await();
+            if (number(count, values) > 0) {
+                throw new SQLException(
+                        "a mutation of table "
+                                + table
+                                + " has left rows unchanged, as one does that is killed");
+            }
         }
     }
 
     @Override
     public String quote(String identifier) {
+        return quoted(identifier);
+    }
+
+    static String quoted(String identifier) {
         return '`' + identifier.replace("\\", "\\\\").replace("`", "\\`") + '`';
     }
 

@@ -34,10 +34,14 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     private final ClickHouseSession session;
     private final OwnTables tables;
     private final TypeNames types;
+    private final String databaseEngine;
 
     ClickHouseSetup(MergeTarget target) throws SQLException {
         this.target = target;
-        this.session = new ClickHouseSession(new HttpClient(target.database()));
+        HttpClient http = new HttpClient(target);
+        this.session =
+                new ClickHouseSession(
+                        http.withSettings(PinnedSettings.of(new ClickHouseSession(http), target)));
         String database = requireNonNullElse(target.table().schema(), target.database().name());
         this.tables =
                 new OwnTables(new TableName(database, target.table().table()), target.writer());
@@ -47,14 +51,17 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                         ZoneId.of(requireNonNull(server.get(0))),
                         Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0])
                                 >= MODERN_SINCE);
-        if (session.number("SELECT count() FROM system.databases WHERE name = ?", database) == 0) {
+        List<List<@Nullable String>> engines =
+                session.query("SELECT engine FROM system.databases WHERE name = ?", database);
+        if (engines.isEmpty()) {
             throw target.refusal(
                     "there is no database "
                             + database
-                            + ". Run CREATE DATABASE "
+                            + " that the user may see. Run CREATE DATABASE "
                             + session.quote(database)
-                            + ";");
+                            + "; or grant the user its tables.");
         }
+        this.databaseEngine = requireNonNull(engines.get(0).get(0));
     }
 
     ClickHouseSession session() {
@@ -66,11 +73,16 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     }
 
     void check(Consumer<String> warnings) throws SQLException {
+        EngineFit.demandOneServer(target, "database " + tables.target().schema(), databaseEngine);
         Optional<ClickHouseTable> existing = describe(tables.target());
         if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
-            TargetFit.warnings(bind(existing.get()).filling())
+            Filling filling = bind(existing.get()).filling();
+            Stream.concat(
+                            TargetFit.warnings(filling).stream(),
+                            new EngineFit(target, existing.get(), types).warning(filling).stream())
                     .forEach(warning -> warnings.accept(target.warning(tables.target(), warning)));
         }
+        new Mutations(session, tables.target()).check();
     }
 
     /** Gives the target as it then is. */
@@ -205,6 +217,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     private List<String> additionsTo(ClickHouseTable table) {
         EngineFit engine = new EngineFit(target, table, types);
         engine.checkEngine();
+        engine.checkStored();
         Layout layout = table.layout();
         // An event's key is looked up before it is written, whatever the table is sorted by.
         Set<String> key =
@@ -225,7 +238,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         EngineFit engine = new EngineFit(target, table, types);
         Filling filling = Filling.of(engine.withEngineVersion(), table.layout());
         engine.checkColumns(filling);
-        return new BoundTable(target, table.layout(), filling, types);
+        return new BoundTable(target, table, filling, types);
     }
 
     private void ensure(TableName table, String order, String... columns) throws SQLException {
@@ -256,7 +269,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         try {
             session.execute(sql);
         } catch (SQLException e) {
-            if (HttpClient.isDenial(e)) {
+            if (ServerErrors.isDenial(e)) {
                 throw target.refusal(
                         "the user may not write table "
                                 + tables.target()

@@ -58,7 +58,7 @@ final class ClickHouseStore implements Store {
         long epoch = fence.raise();
         for (TableName mutated :
                 List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
-            session.awaitMutations(mutated);
+            new Mutations(session, mutated).await();
         }
         stored.createKeyTable();
         return epoch;
@@ -68,9 +68,7 @@ final class ClickHouseStore implements Store {
     public void begin() throws SQLException {
         fence.check();
         // RowBinary names no types, so the server would misread rows of the old ones.
-        if (!setup.describe(tables.target())
-                .map(ClickHouseTable::layout)
-                .equals(Optional.of(table.layout()))) {
+        if (!setup.describe(tables.target()).equals(Optional.of(table.found()))) {
             throw new SQLException("table " + tables.target() + " was altered or dropped");
         }
     }

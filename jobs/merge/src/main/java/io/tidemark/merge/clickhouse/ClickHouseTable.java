@@ -1,35 +1,37 @@
 package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Family;
 import io.tidemark.merge.table.Layout;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A table that exists, as the system tables describe it.
  *
  * @param engineArguments such as the version column of a ReplacingMergeTree
  * @param partitionColumns those that its partition key reads
+ * @param ephemeralColumns those that take a value, and do not store it
+ * @param expiry the rules of its TTL that remove rows
+ * @param constrained whether it has a {@code CHECK}
  */
 record ClickHouseTable(
-        Layout layout, String engine, List<String> engineArguments, Set<String> partitionColumns) {
-    private static final String QUOTED = "`(?:[^`\\\\]|\\\\.)*+`";
-    private static final Pattern ARGUMENTS =
-            Pattern.compile("\\w+\\(((?:" + QUOTED + "|[^`)])*+)\\)");
-    private static final Pattern NAME = Pattern.compile(QUOTED + "|[^`, ]+");
-
+        Layout layout,
+        String engine,
+        List<String> engineArguments,
+        Set<String> partitionColumns,
+        Set<String> ephemeralColumns,
+        List<Expression> expiry,
+        boolean constrained) {
     private static final Pattern DIGITS =
             Pattern.compile(
                     "(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
@@ -37,51 +39,68 @@ record ClickHouseTable(
     static Optional<ClickHouseTable> describe(
             ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
-        List<List<@Nullable String>> tables =
+        List<Map<String, String>> tables =
                 session.querySystem(
-                        "SELECT engine, engine_full, sorting_key FROM system.tables WHERE database"
-                                + " = ? AND name = ?",
+                        "SELECT engine, engine_full, sorting_key, create_table_query FROM"
+                                + " system.tables WHERE database = ? AND name = ?",
                         values);
         if (tables.isEmpty()) {
             return Optional.empty();
         }
-        List<Column> columns = new ArrayList<>();
-        Set<String> partitionColumns = new HashSet<>();
-        String comment = "";
-        for (List<@Nullable String> row :
+        List<Map<String, String>> columns =
                 session.querySystem(
                         "SELECT name, type, is_in_partition_key, comment, default_kind FROM"
                                 + " system.columns WHERE database = ? AND table = ?",
-                        values)) {
-            String column = requireNonNull(row.get(0));
-            String type = requireNonNull(row.get(1));
-            columns.add(
-                    new Column(
-                            column,
-                            type,
-                            types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
-                            false,
-                            Set.of("MATERIALIZED", "ALIAS").contains(requireNonNull(row.get(4))),
-                            digitsOf(type),
-                            type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*")));
-            if ("1".equals(row.get(2))) {
-                partitionColumns.add(column);
-            }
-            // Old servers have no comments on tables, so ours is on the first column.
-            comment = columns.size() == 1 ? requireNonNull(row.get(3)) : comment;
-        }
-        List<@Nullable String> table = tables.get(0);
-        Matcher arguments = ARGUMENTS.matcher(requireNonNull(table.get(1)));
+                        values);
+        Map<String, String> table = tables.get(0);
+        Expression engine = Expression.of(cell(table, "engine_full"));
         return Optional.of(
                 new ClickHouseTable(
                         new Layout(
                                 name,
-                                columns,
-                                List.of(Set.copyOf(names(requireNonNull(table.get(2))))),
-                                comment),
-                        requireNonNull(table.get(0)),
-                        arguments.lookingAt() ? names(arguments.group(1)) : List.of(),
-                        partitionColumns));
+                                columns.stream().map(column -> columnOf(column, types)).toList(),
+                                List.of(keyOf(Expression.of(cell(table, "sorting_key")))),
+                                // Old servers have no comments on tables.
+                                columns.isEmpty() ? "" : cell(columns.get(0), "comment")),
+                        cell(table, "engine"),
+                        engine.arguments().stream().map(ClickHouseTable::nameOf).toList(),
+                        namesWith(columns, "is_in_partition_key", "1"),
+                        namesWith(columns, "default_kind", "EPHEMERAL"),
+                        engine.after("TTL").before("SETTINGS").items().stream()
+                                .filter(rule -> !rule.has("TO") && !rule.has("RECOMPRESS"))
+                                .toList(),
+                        Expression.of(cell(table, "create_table_query"))
+                                .tokens()
+                                .contains("CHECK")));
+    }
+
+    /** Whether it takes and keeps a row whatever its values, as the marker of a delete needs. */
+    boolean keepsAnyRow() {
+        return expiry.isEmpty() && !constrained;
+    }
+
+    private static String cell(Map<String, String> row, String name) {
+        return requireNonNull(row.get(name));
+    }
+
+    private static Set<String> namesWith(
+            List<Map<String, String>> columns, String property, String value) {
+        return columns.stream()
+                .filter(column -> value.equals(column.get(property)))
+                .map(column -> cell(column, "name"))
+                .collect(toSet());
+    }
+
+    private static Column columnOf(Map<String, String> column, TypeNames types) {
+        String type = cell(column, "type");
+        return new Column(
+                cell(column, "name"),
+                type,
+                types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
+                false,
+                Set.of("MATERIALIZED", "ALIAS", "EPHEMERAL").contains(cell(column, "default_kind")),
+                digitsOf(type),
+                type.matches("(Nullable\\()?(String|DateTime64\\(6\\b).*"));
     }
 
     private static int digitsOf(String type) {
@@ -92,17 +111,14 @@ record ClickHouseTable(
         return type.matches("(\\w+\\()*Date(32)?\\)*") ? Column.NO_TIME : Column.ALL_DIGITS;
     }
 
-    /** An expression gives pieces that name no column. */
-    private static List<String> names(String list) {
-        return NAME.matcher(list)
-                .results()
-                .map(MatchResult::group)
-                .map(
-                        name ->
-                                name.startsWith("`")
-                                        ? name.substring(1, name.length() - 1)
-                                                .replaceAll("\\\\(.)", "$1")
-                                        : name)
-                .toList();
+    private static Set<String> keyOf(Expression sortingKey) {
+        return sortingKey.items().stream()
+                .map(item -> nameOf(item.before("DESC")))
+                .collect(toSet());
+    }
+
+    /** An expression gives its text, which names no column. */
+    private static String nameOf(Expression item) {
+        return item.column().orElseGet(item::toString);
     }
 }

@@ -2,10 +2,13 @@ package io.tidemark.merge.clickhouse;
 
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -27,7 +30,22 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                         .orElse(target);
     }
 
+    /** Refuses the engine of a database or a table that several servers hold. */
+    static void demandOneServer(MergeTarget target, String subject, String engine) {
+        if (engine.startsWith("Replicated") || engine.startsWith("Shared")) {
+            throw target.refusal(
+                    subject
+                            + " has the engine "
+                            + engine
+                            + ", but 'merge' writes only what one server holds: a commit relies on"
+                            + " that server's sessions and local tables. Name a table without"
+                            + " replicas, in a database with the engine Atomic. ClickHouse Cloud"
+                            + " has none, so there write a topic with 'changelog', and load that.");
+        }
+    }
+
     void checkEngine() {
+        demandOneServer(target, "table " + table.layout().name(), table.engine());
         boolean append = target.strategy() == Strategy.APPEND;
         if (!table.engine().equals(append ? PLAIN : REPLACING)) {
             throw refusal(
@@ -39,6 +57,30 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                             + (append ? PLAIN : REPLACING)
                             + ". Create it with that engine, or name a new table.");
         }
+    }
+
+    void checkStored() {
+        for (String declared : target.columns()) {
+            if (TableLayout.match(declared, List.copyOf(table.ephemeralColumns())).isPresent()) {
+                throw refusal(
+                        "has column '"
+                                + declared
+                                + "' as EPHEMERAL, so its values would not be stored. Make it a"
+                                + " plain column, or leave it out of the script.");
+            }
+        }
+    }
+
+    Optional<String> warning(Filling filling) {
+        return BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
+                .filter(marker -> !table.keepsAnyRow())
+                .map(
+                        marker ->
+                                "its TTL or a constraint could remove or refuse the row that marks"
+                                        + " a delete, so column '"
+                                        + marker.name()
+                                        + "' is not used, and each delete is a mutation, which is"
+                                        + " slow on a large table.");
     }
 
     void checkColumns(Filling filling) {
@@ -60,6 +102,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                         });
         if (target.strategy() != Strategy.APPEND) {
             checkPartitions();
+            checkExpiry(filling);
             engineVersion().ifPresent(column -> checkVersion(column, filling));
         }
     }
@@ -73,6 +116,33 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                                 + "', which an update may change, and ClickHouse replaces no row in"
                                 + " another partition. Add the column to the key on both sides, or"
                                 + " partition by the key.");
+            }
+        }
+    }
+
+    /** A TTL works on each part by itself, so no row may expire before the one that it replaced. */
+    private void checkExpiry(Filling filling) {
+        List<Column> steady = new ArrayList<>();
+        target.tableKey().forEach(name -> table.layout().find(name).ifPresent(steady::add));
+        if (filling.version() != null) {
+            steady.add(filling.version().column());
+        }
+        if (filling.has(OwnColumn.LOAD_TIME)) {
+            steady.add(filling.column(OwnColumn.LOAD_TIME));
+        }
+        // It stays 0 in a table with a TTL.
+        BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
+                .ifPresent(steady::add);
+        for (Column column : table.layout().columns()) {
+            if (!steady.contains(column)
+                    && table.expiry().stream().anyMatch(rule -> rule.reads(column.name()))) {
+                throw refusal(
+                        "has a TTL by column '"
+                                + column.name()
+                                + "', which an update may change. If the new row expires first,"
+                                + " ClickHouse shows the row that it replaced again. Let the TTL"
+                                + " read only the key, the 'version-column' or load_time, or run"
+                                + " ALTER TABLE ... REMOVE TTL.");
             }
         }
     }

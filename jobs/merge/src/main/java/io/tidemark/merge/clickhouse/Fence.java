@@ -52,7 +52,8 @@ final class Fence {
                 new ClickHouseSession(outside.http().inSession(requireNonNull(other.get(0))))
                         .execute("SET readonly = 1");
             } catch (SQLException e) {
-                if (e.getErrorCode() != HttpClient.SESSION_NOT_FOUND && !HttpClient.isDenial(e)) {
+                if (e.getErrorCode() != ServerErrors.SESSION_NOT_FOUND
+                        && !ServerErrors.isDenial(e)) {
                     throw e;
                 }
             }

@@ -2,61 +2,64 @@ package io.tidemark.merge.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.merge.table.MergeTarget;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URLEncoder;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Base64;
+import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.api.common.time.Deadline;
 
 /**
  * Sends statements to ClickHouse's HTTP interface. None is ever sent twice unless it was not run.
  */
 final class HttpClient {
-    static final int SESSION_NOT_FOUND = 372;
-
-    private static final int SESSION_IS_LOCKED = 373;
-    private static final Set<Integer> BAD_LOGIN = Set.of(192, 193, 194, 195, 516);
-
-    /** No access to a database, read-only mode, and a missing privilege. */
-    private static final Set<Integer> DENIED = Set.of(164, 291, 497);
-
-    private static final Pattern ERROR =
-            Pattern.compile(
-                    "(?s).*?Code: (\\d+)[.,] (?:e\\.displayText\\(\\) = )?(?:DB::\\w+: )?(.*?)(?:,"
-                            + " e\\.what.*| \\(version .*)?");
-
     private static final Duration ANSWER_PATIENCE = Duration.ofMinutes(5);
 
     /** The longest that a server allows by default. */
     private static final Duration SESSION_TIMEOUT = Duration.ofHours(1);
 
-    private final Database database;
-    private final String parameters;
+    private final MergeTarget target;
+    private final String settings;
+    private final String session;
 
-    HttpClient(Database database) {
-        this(database, "");
+    HttpClient(MergeTarget target) {
+        this(target, "", "");
     }
 
-    private HttpClient(Database database, String parameters) {
-        this.database = database;
-        this.parameters = parameters;
+    private HttpClient(MergeTarget target, String settings, String session) {
+        this.target = target;
+        this.settings = settings;
+        this.session = session;
+    }
+
+    MergeTarget target() {
+        return target;
+    }
+
+    /** Sends these with each statement. */
+    HttpClient withSettings(Map<String, String> values) {
+        return new HttpClient(
+                target,
+                values.entrySet().stream()
+                        .map(setting -> "&" + setting.getKey() + "=" + setting.getValue())
+                        .collect(joining()),
+                session);
     }
 
     /** Runs statements in a session that exists, one at a time. They fail once it is gone. */
     HttpClient inSession(String id) {
-        return new HttpClient(database, sessionParameters(id) + "&session_check=1");
+        return new HttpClient(target, settings, sessionParameters(id) + "&session_check=1");
     }
 
     HttpClient inNewSession(String id) throws SQLException {
-        new HttpClient(database, sessionParameters(id)).send("SELECT 1", new byte[0]);
+        new HttpClient(target, settings, sessionParameters(id)).send("SELECT 1", new byte[0]);
         return inSession(id);
     }
 
@@ -76,7 +79,7 @@ final class HttpClient {
             try {
                 return post(sql.getBytes(UTF_8), data);
             } catch (SQLException e) {
-                if (e.getErrorCode() != SESSION_IS_LOCKED) {
+                if (e.getErrorCode() != ServerErrors.SESSION_IS_LOCKED) {
                     throw e;
                 } else if (deadline.isOverdue()) {
                     throw new SQLException(
@@ -106,9 +109,9 @@ final class HttpClient {
     }
 
     private byte[] post(byte[] sql, byte[] data) throws IOException, SQLException {
+        Database database = target.database();
         Properties login = database.properties();
-        String user =
-                login.getProperty("user", "default") + ":" + login.getProperty("password", "");
+        String user = userOf(target) + ":" + login.getProperty("password", "");
         HttpExchange.Answer answer =
                 new HttpExchange(
                                 database.host(),
@@ -118,14 +121,30 @@ final class HttpClient {
                         // Otherwise an error could follow a part of the answer, under the status of
                         // a success.
                         .post(
-                                "/?wait_end_of_query=1" + parameters,
+                                "/?wait_end_of_query=1" + settings + session,
                                 "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)),
                                 sql,
                                 data);
         if (answer.status() != HttpURLConnection.HTTP_OK) {
-            throw failure(answer.status(), new String(answer.body(), UTF_8).strip());
+            throw failure(
+                    new String(answer.body(), UTF_8),
+                    new SQLException(
+                            "HTTP status " + answer.status(),
+                            answer.status() == HttpURLConnection.HTTP_UNAUTHORIZED
+                                    ? "28000"
+                                    : "08006"));
         }
         return answer.body();
+    }
+
+    static String userOf(MergeTarget target) {
+        return target.database().properties().getProperty("user", "default");
+    }
+
+    /** How long we wait for the server. */
+    Duration patience() throws SQLException {
+        int millis = answerPatienceMs(target.database().properties());
+        return millis == 0 ? ANSWER_PATIENCE : Duration.ofMillis(millis);
     }
 
     /** The URL may set it, under the name that ClickHouse's own driver uses. */
@@ -138,18 +157,17 @@ final class HttpClient {
         return Integer.parseInt(millis);
     }
 
-    private static SQLException failure(int status, String text) {
-        Matcher error = ERROR.matcher(text);
-        if (!error.matches()) {
-            return new SQLException(
-                    "HTTP status " + status,
-                    status == HttpURLConnection.HTTP_UNAUTHORIZED ? "28000" : "08006");
-        }
-        int code = Integer.parseInt(error.group(1));
-        return new SQLException(error.group(2), BAD_LOGIN.contains(code) ? "28000" : "HY000", code);
+    /** For an answer that has the status of a success, but not the form that was asked for. */
+    SQLException unexpected(String answer) {
+        return failure(answer, new SQLException("the answer is not ClickHouse's", "08006"));
     }
 
-    static boolean isDenial(SQLException failure) {
-        return DENIED.contains(failure.getErrorCode());
+    private SQLException failure(String answer, SQLException otherwise) {
+        SQLException error = ServerErrors.find(answer).orElse(otherwise);
+        ServerErrors.refuseIfLasting(
+                error,
+                target,
+                requireNonNullElse(target.table().schema(), target.database().name()));
+        return error;
     }
 }

@@ -60,7 +60,7 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
         List<StagedChange> changes = new ArrayList<>();
         for (List<@Nullable Object> row :
                 session.read(
-                        "SELECT %s FROM %s WHERE %s ORDER BY tidemark_sequence"
+                        "%s FROM %s WHERE %s ORDER BY tidemark_sequence"
                                 .formatted(
                                         session.quoteAll(names()),
                                         session.name(table),

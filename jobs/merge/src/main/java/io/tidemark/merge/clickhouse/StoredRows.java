@@ -73,14 +73,8 @@ final class StoredRows {
     Set<List<@Nullable Object>> keysThatExist() throws SQLException {
         return new HashSet<>(
                 session.read(
-                        "SELECT DISTINCT "
-                                + key
-                                + " FROM "
-                                + targetName
-                                + " WHERE ("
-                                + key
-                                + ")"
-                                + chosenKeys,
+                        "%1$s FROM %2$s WHERE (%1$s)%3$s GROUP BY %1$s"
+                                .formatted(key, targetName, chosenKeys),
                         table.keyTypes()));
     }
 
@@ -88,7 +82,7 @@ final class StoredRows {
     Map<List<@Nullable Object>, List<@Nullable Object>> rows() throws SQLException {
         Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
         session.read(
-                        "SELECT %s FROM %s FINAL WHERE (%s)%s%s"
+                        "%s FROM %s FINAL WHERE (%s)%s%s"
                                 .formatted(
                                         session.quoteAll(table.names()),
                                         targetName,
@@ -110,7 +104,7 @@ final class StoredRows {
         Map<List<@Nullable Object>, Object> versions = new HashMap<>();
         int last = table.keyTypes().size();
         session.read(
-                        "SELECT %1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version"
+                        "%1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version"
                                 .formatted(
                                         table.keyAliases(),
                                         session.name(tables.tombstones()),
@@ -202,7 +196,10 @@ final class StoredRows {
                     "(" + version + ") IN (SELECT * FROM " + session.name(keyTable) + ")");
         }
         if (table.filling().version() != null) {
-            session.delete(tables.tombstones(), "deleted_at < " + session.ago(target.history()));
+            session.delete(
+                    tables.tombstones(),
+                    "toInt64(deleted_at) < ?",
+                    session.number("SELECT toInt64(now())") - target.history().toSeconds());
         }
     }
 

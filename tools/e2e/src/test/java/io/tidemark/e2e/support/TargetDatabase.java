@@ -7,6 +7,7 @@ import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
+import io.tidemark.sandbox.ClickHouseServer;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -20,7 +21,8 @@ import java.util.regex.Pattern;
 
 /**
  * A new database in any of the three servers that merge writes. It outlives their restarts. Names
- * are quoted as in standard SQL, and times are in UTC.
+ * are quoted as in standard SQL, and times are in UTC. ClickHouse is 18.16, unless the test has
+ * {@link CurrentClickHouse}.
  */
 public final class TargetDatabase implements AutoCloseable {
     private static final Pattern TIME =
@@ -28,6 +30,7 @@ public final class TargetDatabase implements AutoCloseable {
 
     private final Product product;
     private final String name;
+    private final ClickHouseServer clickHouse;
     private Connection connection;
 
     public TargetDatabase(Product product) throws SQLException {
@@ -37,8 +40,9 @@ public final class TargetDatabase implements AutoCloseable {
     public TargetDatabase(Product product, String name) throws SQLException {
         this.product = product;
         this.name = name;
+        this.clickHouse = product == Product.CLICKHOUSE ? CurrentClickHouse.orOld() : null;
         if (product == Product.CLICKHOUSE) {
-            Servers.clickHouse().send("default", "CREATE DATABASE " + name);
+            clickHouse.send("default", "CREATE DATABASE " + name);
         } else {
             TestDatabase.create(product, name).close();
         }
@@ -64,7 +68,7 @@ public final class TargetDatabase implements AutoCloseable {
         return switch (product) {
             case POSTGRESQL -> Servers.sandbox().jdbcUrl(name);
             case MYSQL -> Servers.mysql().jdbcUrl(name);
-            case CLICKHOUSE -> Servers.clickHouse().jdbcUrl(name);
+            case CLICKHOUSE -> clickHouse.jdbcUrl(name);
         };
     }
 
@@ -106,7 +110,7 @@ public final class TargetDatabase implements AutoCloseable {
     public synchronized void execute(String... statements) throws SQLException {
         for (String sql : statements) {
             if (product == Product.CLICKHOUSE) {
-                Servers.clickHouse().send(name, sql);
+                clickHouse.send(name, sql);
             } else {
                 try (Statement statement = connection().createStatement()) {
                     statement.execute(sql);
@@ -120,10 +124,7 @@ public final class TargetDatabase implements AutoCloseable {
         List<List<String>> rows = new ArrayList<>();
         if (product == Product.CLICKHOUSE) {
             try {
-                Json.parse(
-                                Servers.clickHouse()
-                                        .send(name, query + " FORMAT JSONCompact")
-                                        .getBytes(UTF_8))
+                Json.parse(clickHouse.send(name, query + " FORMAT JSONCompact").getBytes(UTF_8))
                         .path("data")
                         .forEach(row -> rows.add(row.valueStream().map(JsonNode::asText).toList()));
             } catch (MalformedException e) {
@@ -189,7 +190,7 @@ public final class TargetDatabase implements AutoCloseable {
         switch (product) {
             case POSTGRESQL -> Servers.sandbox().restartPostgres();
             case MYSQL -> Servers.mysql().restart();
-            case CLICKHOUSE -> Servers.clickHouse().restart();
+            case CLICKHOUSE -> clickHouse.restart();
         }
     }
 
