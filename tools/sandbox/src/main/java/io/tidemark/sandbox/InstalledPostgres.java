@@ -6,7 +6,6 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -45,19 +44,22 @@ public final class InstalledPostgres implements AutoCloseable {
         return server;
     }
 
-    private void run(String program, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>();
-        // PostgreSQL refuses to run as root. In a user namespace, root is nobody.
+    /** PostgreSQL's programs refuse to run as root. In a user namespace, root is nobody. */
+    static ProcessBuilder notAsRoot(String... command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
         if (System.getProperty("user.name").equals("root")) {
-            command.addAll(List.of("unshare", "--user"));
+            builder.command().addAll(0, List.of("unshare", "--user"));
         }
-        command.add(home.resolve("bin").resolve(program).toString());
-        command.add("--pgdata=" + folder.resolve("data"));
-        command.addAll(List.of(arguments));
+        return builder;
+    }
+
+    private void run(String program, String... arguments) throws IOException {
+        ProcessBuilder command =
+                notAsRoot(home + "/bin/" + program, "--pgdata=" + folder.resolve("data"));
+        command.command().addAll(List.of(arguments));
         Path log = folder.resolve("postgres.log");
         Process process =
-                new ProcessBuilder(command)
-                        .redirectErrorStream(true)
+                command.redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()))
                         .start();
         if (process.onExit().join().exitValue() != 0) {

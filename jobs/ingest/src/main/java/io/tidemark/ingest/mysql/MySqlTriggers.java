@@ -22,6 +22,25 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
     private static final List<String> SUFFIXES = List.of("_i", "_u", "_k", "_d");
     private static final int NO_SUCH_TRIGGER = 1360;
 
+    /** Takes the number of columns that the log should have, and thrice its database and name. */
+    private static final String LOG_ALTERATION =
+            """
+            SELECT CASE
+              WHEN engine <> 'InnoDB' THEN 'the log is no InnoDB table'
+              WHEN (SELECT count(*) <> ? OR NOT min(CASE column_name
+                  WHEN 'tidemark_id' THEN data_type = 'bigint' AND extra LIKE '%auto_increment%'
+                  WHEN 'tidemark_time' THEN data_type = 'datetime' AND column_default IS NOT NULL
+                  ELSE is_nullable = 'YES' AND column_default IS NULL END)
+                FROM information_schema.columns WHERE table_schema = ? AND table_name = ?)
+                THEN 'the log has other columns, types or defaults'
+              WHEN EXISTS (SELECT 1 FROM information_schema.table_constraints WHERE table_schema = ? AND table_name = ? AND constraint_type <> 'PRIMARY KEY')
+                THEN 'a constraint on the log can fail a write'
+              ELSE '' END
+            FROM information_schema.tables WHERE table_schema = ? AND table_name = ?
+            """;
+
+    private record Trigger(String suffix, String event, String body) {}
+
     @Override
     public SourceColumn id() {
         return new SourceColumn(
@@ -43,8 +62,6 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
     @Override
     public List<String> install(SourceTable table, TableRef log) {
         String logTable = dialect.sql(log);
-        String insert = "INSERT INTO " + logTable + " (" + dialect.list(table.key()) + ") ";
-        String newKey = insert + "VALUES (" + key(table, "NEW.%s") + ")";
         List<String> statements = new ArrayList<>();
         statements.add(
                 "CREATE TABLE IF NOT EXISTS %s (%s BIGINT AUTO_INCREMENT PRIMARY KEY, %s DATETIME(3) DEFAULT (utc_timestamp(3)), %s) ENGINE = InnoDB COMMENT '%s'"
@@ -62,36 +79,34 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
                                         .collect(joining(", ")),
                                 COMMENT));
         statements.addAll(dropTriggers(log));
-        statements.add(trigger(table, log, "_i", "INSERT", newKey));
-        statements.add(trigger(table, log, "_u", "UPDATE", newKey));
-        // As bytes, since a change of letter case makes another key for us.
-        statements.add(
-                trigger(
-                        table,
-                        log,
-                        "_k",
-                        "UPDATE",
-                        insert
-                                + "SELECT %s FROM DUAL WHERE (%s) <> (%s)"
-                                        .formatted(
-                                                key(table, "OLD.%s"),
-                                                key(table, "CAST(OLD.%s AS BINARY)"),
-                                                key(table, "CAST(NEW.%s AS BINARY)"))));
-        statements.add(
-                trigger(
-                        table,
-                        log,
-                        "_d",
-                        "DELETE",
-                        insert + "VALUES (" + key(table, "OLD.%s") + ")"));
+        for (Trigger trigger : triggers(table, log)) {
+            statements.add(
+                    "CREATE TRIGGER %s AFTER %s ON %s FOR EACH ROW %s"
+                            .formatted(
+                                    name(log, trigger.suffix()),
+                                    trigger.event(),
+                                    dialect.sql(table.ref()),
+                                    trigger.body()));
+        }
         statements.add("INSERT INTO " + logTable + " () VALUES ()");
         return statements;
     }
 
-    private String trigger(
-            SourceTable table, TableRef log, String suffix, String event, String body) {
-        return "CREATE TRIGGER %s AFTER %s ON %s FOR EACH ROW %s"
-                .formatted(name(log, suffix), event, dialect.sql(table.ref()), body);
+    private List<Trigger> triggers(SourceTable table, TableRef log) {
+        String insert = "INSERT INTO " + dialect.sql(log) + " (" + dialect.list(table.key()) + ") ";
+        String newKey = insert + "VALUES (" + key(table, "NEW.%s") + ")";
+        // As bytes, since a change of letter case makes another key for us.
+        String formerKey =
+                "SELECT %s FROM DUAL WHERE (%s) <> (%s)"
+                        .formatted(
+                                key(table, "OLD.%s"),
+                                key(table, "CAST(OLD.%s AS BINARY)"),
+                                key(table, "CAST(NEW.%s AS BINARY)"));
+        return List.of(
+                new Trigger("_i", "INSERT", newKey),
+                new Trigger("_u", "UPDATE", newKey),
+                new Trigger("_k", "UPDATE", insert + formerKey),
+                new Trigger("_d", "DELETE", insert + "VALUES (" + key(table, "OLD.%s") + ")"));
     }
 
     private String name(TableRef log, String suffix) {
@@ -158,6 +173,44 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
                 table.name(),
                 log.namespace(),
                 log.name() + SUFFIXES.get(0));
+    }
+
+    /** MySQL shows a trigger's text only to a user with the TRIGGER privilege. */
+    @Override
+    public Optional<String> alteration(Connection connection, SourceTable table, TableRef log)
+            throws SQLException {
+        for (Trigger trigger : triggers(table, log)) {
+            String name = log.name() + trigger.suffix();
+            String expected = plain("AFTER" + trigger.event() + trigger.body());
+            if (Sql.first(
+                            connection,
+                            "SELECT concat(action_timing, event_manipulation, action_statement)"
+                                    + " FROM information_schema.triggers WHERE trigger_schema = ? AND"
+                                    + " trigger_name = ?",
+                            row -> !plain(row.getString(1)).equalsIgnoreCase(expected),
+                            log.namespace(),
+                            name)
+                    .orElse(false)) {
+                return Optional.of("the trigger " + name + " has been edited");
+            }
+        }
+        return Sql.first(
+                        connection,
+                        LOG_ALTERATION,
+                        row -> row.getString(1),
+                        table.key().size() + 2,
+                        log.namespace(),
+                        log.name(),
+                        log.namespace(),
+                        log.name(),
+                        log.namespace(),
+                        log.name())
+                .filter(finding -> !finding.isEmpty());
+    }
+
+    /** Without what a client or a formatter may change. */
+    private static String plain(String sql) {
+        return sql.replaceAll("[\\s`;]", "");
     }
 
     @Override

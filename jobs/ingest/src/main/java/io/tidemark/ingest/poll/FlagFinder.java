@@ -109,7 +109,7 @@ final class FlagFinder implements Finder {
      */
     private void reset(List<Scan.Line> rows) throws SQLException {
         Connection connection = session.connection();
-        connection.setAutoCommit(false);
+        session.dialect().begin(connection);
         List<Scan.Line> unchanged = storedOf(scan.lock(keysOf(rows).and(pending)));
         if (!unchanged.isEmpty()) {
             update(keysOf(unchanged));

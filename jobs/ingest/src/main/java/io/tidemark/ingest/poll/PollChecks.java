@@ -11,6 +11,7 @@ import io.tidemark.ingest.table.Triggers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -34,10 +35,16 @@ final class PollChecks {
 
     List<SourceTable> checkAll() throws SQLException {
         List<SourceTable> tables = checks.checkAll();
+        for (SourceTable table : tables) {
+            checks.demandAllRows(table.ref());
+        }
         if (capture.startup() == Startup.SNAPSHOT) {
             return tables;
         }
         checks.demandMonitoring();
+        if (polling.method() == Method.TRIGGER) {
+            checks.demandNoChildren(tables.stream().map(SourceTable::ref).toList(), Method.TRIGGER);
+        }
         for (SourceTable table : tables) {
             if (polling.column() != null) {
                 checkWatched(table, checks.column(table, polling.column()));
@@ -97,6 +104,17 @@ final class PollChecks {
 
     private void checkLog(TriggerLog log) throws SQLException {
         if (dialect.triggers().comment(connection, log.ref()).isPresent()) {
+            Optional<String> alteration = log.alteration(connection);
+            if (alteration.isPresent()) {
+                throw capture.refusal(
+                        "the triggers on table %s or their log %s are not as they were installed: %s. Run 'tidemark capture install %s', or add --print for an administrator; the job then resumes, and compares all rows."
+                                .formatted(
+                                        log.table().ref(),
+                                        log.ref(),
+                                        alteration.get(),
+                                        capture.database().declaredAt().file()));
+            }
+            checks.demandAllRows(log.ref());
             checks.demandGrant(
                     "EXPLAIN DELETE FROM " + log.sql() + " WHERE " + Triggers.ID + " < 0",
                     "read and prune the trigger log " + log.ref(),

@@ -60,7 +60,9 @@ public record PolledCapture(Capture capture, Polling polling) implements ServerC
             TriggerLog.findAll(capture, connection)
                     .forEach(log -> statements.addAll(capture.dialect().triggers().remove(log)));
         } else if (polling.method() == Method.TRIGGER) {
-            for (SourceTable table : new TableChecks(capture, connection).checkAll()) {
+            TableChecks checks = new TableChecks(capture, connection);
+            checks.demandNoChildren(checks.find(), Method.TRIGGER);
+            for (SourceTable table : checks.checkAll()) {
                 TriggerLog log = new TriggerLog(capture, table);
                 statements.addAll(log.statements(connection));
                 if (forAnotherUser) {

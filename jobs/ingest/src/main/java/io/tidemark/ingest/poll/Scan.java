@@ -2,12 +2,15 @@ package io.tidemark.ingest.poll;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Condition;
 import io.tidemark.ingest.table.Dialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.TableRef;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -56,6 +59,7 @@ final class Scan {
     }
 
     private final Session session;
+    private final TableRef table;
     private final List<Term> order;
     private final int cellCount;
     private final boolean softDeletes;
@@ -67,6 +71,7 @@ final class Scan {
         Optional<SourceColumn> softDelete =
                 Optional.ofNullable(session.capture().softDeleteColumn()).flatMap(table::column);
         this.session = session;
+        this.table = table.ref();
         this.order = order;
         this.cellCount = table.declared().size();
         this.softDeletes = softDelete.isPresent();
@@ -129,6 +134,8 @@ final class Scan {
                         select + " WHERE " + all.sql() + orderBy + " LIMIT " + pageRows,
                         this::line,
                         all.values().toArray());
+        // After the query, since a policy may have come just before it.
+        new TableChecks(session.capture(), session.connection()).demandAllRows(table);
         boolean more = lines.size() == pageRows;
         if (!lines.isEmpty()) {
             long chars =
@@ -140,6 +147,39 @@ final class Scan {
             pageRows = (int) Math.min(fitting, more ? Math.min(4 * pageRows, MOST_ROWS) : pageRows);
         }
         return new Result(lines, more);
+    }
+
+    /**
+     * Refuses if two rows have a key of this page, which is in key order. A primary key does not
+     * hold across the tables that inherit from its own.
+     */
+    void demandUniqueKeys(Result page) throws SQLException {
+        List<Line> lines = page.lines();
+        for (int i = 1; i < lines.size(); i++) {
+            if (lines.get(i).position().equals(lines.get(i - 1).position())) {
+                throw sharedKey(lines.get(i).position());
+            }
+        }
+        // The next page starts behind the last key, and would pass over its other rows.
+        if (page.more()
+                && !session.dialect().children(session.connection(), List.of(table)).isEmpty()) {
+            Condition last = Condition.ALWAYS;
+            for (int i = 0; i < order.size(); i++) {
+                last = last.and(order.get(i).is("=", page.end().get(i)));
+            }
+            String query = select + " WHERE " + last.sql();
+            if (Sql.list(session.connection(), query, row -> true, last.values().toArray()).size()
+                    > 1) {
+                throw sharedKey(page.end());
+            }
+        }
+    }
+
+    private Refusal sharedKey(List<String> key) {
+        return session.capture()
+                .refusal(
+                        "table %s and the tables that inherit from it have more than one row with the key (%s). Make the key unique across them, and resume."
+                                .formatted(table, String.join(", ", key)));
     }
 
     private Line line(ResultSet row) throws SQLException {

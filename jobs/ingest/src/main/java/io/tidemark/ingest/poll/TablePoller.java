@@ -183,6 +183,7 @@ final class TablePoller {
     private void scan(Page.Kind kind, Consumer<Page> out) throws SQLException {
         long startMs = System.currentTimeMillis();
         Scan.Result page = byKey.page(Condition.ALWAYS, scanned);
+        byKey.demandUniqueKeys(page);
         send(kind, page.sightings(), out);
         scanningMs += System.currentTimeMillis() - startMs;
         if (page.more()) {

@@ -35,14 +35,24 @@ record TriggerLog(Capture capture, SourceTable table) {
     }
 
     boolean isInstalled(Connection connection) throws SQLException {
-        Triggers triggers = capture.dialect().triggers();
-        Optional<String> comment = triggers.comment(connection, ref());
+        return exists(connection)
+                && fitsKey(connection)
+                && capture.dialect().triggers().areInPlace(connection, table.ref(), ref());
+    }
+
+    /** What somebody has changed in the triggers or their log, if that is there for this key. */
+    Optional<String> alteration(Connection connection) throws SQLException {
+        return exists(connection) && fitsKey(connection)
+                ? capture.dialect().triggers().alteration(connection, table, ref())
+                : Optional.empty();
+    }
+
+    private boolean exists(Connection connection) throws SQLException {
+        Optional<String> comment = capture.dialect().triggers().comment(connection, ref());
         comment.map(text -> text.replaceAll("\\D", ""))
                 .filter(digits -> !digits.isEmpty())
                 .ifPresent(version -> FORMAT.check(Long.parseLong(version)));
-        return comment.isPresent()
-                && fitsKey(connection)
-                && triggers.areInPlace(connection, table.ref(), ref());
+        return comment.isPresent();
     }
 
     private boolean fitsKey(Connection connection) throws SQLException {
@@ -59,10 +69,12 @@ record TriggerLog(Capture capture, SourceTable table) {
                                                                                 key.copyType())));
     }
 
-    /** They replace a log that was made for another key. */
+    /** They replace a log that was made for another key, or that was altered. */
     List<String> statements(Connection connection) throws SQLException {
         Triggers triggers = capture.dialect().triggers();
-        boolean outdated = triggers.comment(connection, ref()).isPresent() && !fitsKey(connection);
+        boolean outdated =
+                triggers.comment(connection, ref()).isPresent()
+                        && (!fitsKey(connection) || alteration(connection).isPresent());
         return Stream.concat(
                         outdated ? triggers.remove(ref()).stream() : Stream.empty(),
                         triggers.install(table, ref()).stream())

@@ -18,12 +18,14 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
+import org.postgresql.PGConnection;
 
 /** PostgreSQL 13 and later. */
 public record PostgresDialect() implements Dialect {
@@ -42,6 +44,23 @@ public record PostgresDialect() implements Dialect {
               AND datname = current_database() AND usesysid IS NOT NULL
             """;
 
+    private static final String CHILDREN =
+            """
+            SELECT place, nspname, relname FROM unnest(?::text[]) WITH ORDINALITY given(name, place), LATERAL (
+              SELECT nspname, relname FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid JOIN pg_namespace n ON n.oid = relnamespace
+              WHERE inhparent = to_regclass(name) AND NOT relispartition LIMIT 1) child
+            ORDER BY place
+            """;
+
+    /** A row shows if one permissive policy lets it pass, and every restrictive one. */
+    private static final String POLICIES_SHOW_ALL =
+            """
+            SELECT bool_or(polpermissive AND passes) AND bool_and(polpermissive OR passes)
+            FROM pg_policy, LATERAL (SELECT pg_get_expr(polqual, polrelid) = 'true') every(passes)
+            WHERE polrelid = to_regclass(?) AND polcmd IN ('r', '*') AND polqual IS NOT NULL
+              AND EXISTS (SELECT FROM unnest(polroles) r WHERE CASE r WHEN 0 THEN true ELSE pg_has_role(r, 'usage') END)
+            """;
+
     /** The driver hides the default zone behind the JVM's. initdb gives the log the same one. */
     private static final String SERVER_OFFSET =
             """
@@ -58,16 +77,30 @@ public record PostgresDialect() implements Dialect {
         Connection connection =
                 database.connect(Map.of("prepareThreshold", "0", "binaryTransfer", "false"));
         try {
+            // A pooler makes up the process id. It keeps a time zone for each client, but would
+            // leave other settings to the application, which gets the session next.
             Sql.execute(
                     connection,
-                    "SET TimeZone = 'UTC'; SET default_transaction_isolation = 'read committed';"
-                        + " SET extra_float_digits = 3; SET idle_in_transaction_session_timeout ="
-                        + " '2min'");
+                    """
+                    SET TimeZone = 'UTC';
+                    SELECT set_config('default_transaction_isolation', 'read committed', false), set_config('extra_float_digits', '3', false)
+                    WHERE pg_backend_pid() = ?
+                    """,
+                    connection.unwrap(PGConnection.class).getBackendPID());
             return connection;
         } catch (SQLException e) {
             connection.close();
             throw e;
         }
+    }
+
+    @Override
+    public void begin(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+        Sql.execute(
+                connection,
+                "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL"
+                        + " idle_in_transaction_session_timeout = '2min'");
     }
 
     @Override
@@ -120,6 +153,28 @@ public record PostgresDialect() implements Dialect {
     }
 
     @Override
+    public Map<TableRef, TableRef> children(Connection connection, List<TableRef> tables)
+            throws SQLException {
+        Map<TableRef, TableRef> children = new LinkedHashMap<>();
+        Sql.list(
+                        connection,
+                        CHILDREN,
+                        row ->
+                                Map.entry(
+                                        tables.get(row.getInt(1) - 1),
+                                        new TableRef(row.getString(2), row.getString(3))),
+                        (Object) tables.stream().map(this::sql).toArray(String[]::new))
+                .forEach(child -> children.put(child.getKey(), child.getValue()));
+        return children;
+    }
+
+    @Override
+    public boolean hidesRows(Connection connection, TableRef table) throws SQLException {
+        return Sql.holds(connection, "SELECT row_security_active(to_regclass(?)::oid)", sql(table))
+                && !Sql.holds(connection, POLICIES_SHOW_ALL, sql(table));
+    }
+
+    @Override
     public boolean isIndexed(Connection connection, TableRef table, String column)
             throws SQLException {
         // A partial index counts by its condition too, which is how flags are best indexed.
@@ -154,8 +209,8 @@ public record PostgresDialect() implements Dialect {
         return Sql.first(
                         connection,
                         """
-                        SELECT md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), '')) FROM pg_class, to_regclass(?) root
-                        WHERE oid IN (SELECT root UNION SELECT relid FROM pg_partition_tree(root))
+                        WITH RECURSIVE family(oid) AS (SELECT to_regclass(?)::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = oid)
+                        SELECT md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), '')) FROM pg_class JOIN family USING (oid)
                         """,
                         row -> row.getString(1),
                         sql(table))

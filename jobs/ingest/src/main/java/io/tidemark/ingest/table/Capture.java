@@ -49,6 +49,13 @@ public record Capture(
         return database.refusal(message);
     }
 
+    /** Refuses a method that keeps something in the database, and names those that would do. */
+    public Refusal unfitMethod(String cause, String others) {
+        return refusal(
+                "%s. Use the method %s. If the job has run before, first run 'tidemark capture remove %s', and then start without the saved state."
+                        .formatted(cause, others, database.declaredAt().file()));
+    }
+
     /** Refuses to go on, since changes are gone that the saved state has not seen. */
     public Refusal lostChanges(String cause) {
         return refusal(

@@ -10,16 +10,19 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
 /** What differs between the databases that are captured. */
 public interface Dialect extends Serializable {
-    /**
-     * A session in UTC, in which each statement sees all that was committed before it. The server
-     * ends it if it is silent for two minutes while it may hold locks.
-     */
+    /** A session in UTC, in which each statement sees all that was committed before it. */
     Connection connect(Database database) throws SQLException;
+
+    /** Begins a transaction, which the server ends if it is silent for two minutes. */
+    default void begin(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
+    }
 
     String quote(String identifier);
 
@@ -47,6 +50,17 @@ public interface Dialect extends Serializable {
 
     List<String> primaryKey(Connection connection, TableRef table) throws SQLException;
 
+    /** For each of these tables that others inherit from, one of those. Partitions do not count. */
+    default Map<TableRef, TableRef> children(Connection connection, List<TableRef> tables)
+            throws SQLException {
+        return Map.of();
+    }
+
+    /** Whether row-level security may keep some of the table's rows from the session's user. */
+    default boolean hidesRows(Connection connection, TableRef table) throws SQLException {
+        return false;
+    }
+
     /** Whether an index starts with this column. */
     boolean isIndexed(Connection connection, TableRef table, String column) throws SQLException;
 
@@ -63,7 +77,9 @@ public interface Dialect extends Serializable {
      */
     String lockOrSkip(String keys);
 
-    /** A text that changes when the table is truncated or replaced, or loses a partition. */
+    /**
+     * A text that changes when the table is truncated or replaced, or loses a partition or child.
+     */
     String storage(Connection connection, TableRef table) throws SQLException;
 
     /** The privilege that {@link #openTransactions} and {@link #storage} need, if it is missing. */
@@ -97,7 +113,7 @@ public interface Dialect extends Serializable {
      * briefly for a table's lock, since its writers queue up behind them.
      */
     default void run(Connection connection, List<String> statements) throws SQLException {
-        connection.setAutoCommit(false);
+        begin(connection);
         try (Statement plain = connection.createStatement()) {
             plain.setEscapeProcessing(false);
             plain.execute(limitLockWait());

@@ -9,6 +9,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -123,6 +124,26 @@ public final class TableChecks {
                             .formatted(table.ref(), String.join(", ", key)));
         }
         return key.stream().map(name -> column(table, name)).toList();
+    }
+
+    /** A hidden row would be missed, or taken for deleted. */
+    public void demandAllRows(TableRef table) throws SQLException {
+        if (dialect.hidesRows(connection, table)) {
+            throw capture.refusal(
+                    "row-level security may hide rows of table %s from the user. Run ALTER ROLE %s BYPASSRLS;"
+                            .formatted(table, dialect.user(connection)));
+        }
+    }
+
+    /** A query of a table reads its children too, but its log and its triggers leave them out. */
+    public void demandNoChildren(List<TableRef> tables, Method method) throws SQLException {
+        for (Map.Entry<TableRef, TableRef> child :
+                dialect.children(connection, tables).entrySet()) {
+            throw capture.unfitMethod(
+                    "table %s inherits from %s, and method '%s' would miss its changes"
+                            .formatted(child.getValue(), child.getKey(), method),
+                    "'timestamp', 'version', 'flag' or 'id', which read a table with its children");
+        }
     }
 
     /** Warns of what may be meant, but can make the captured table differ from its source. */

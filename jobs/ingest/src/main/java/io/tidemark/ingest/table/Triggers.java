@@ -9,7 +9,8 @@ import java.util.Optional;
  * The triggers that note the key of each changed row in a log table, and that table.
  *
  * <p>They name only key columns, so no other edit of the table can make its users' writes fail. An
- * entry without a key says that the triggers were installed, and may have been missing before.
+ * entry without a key says that changes may have gone unnoted, as before the triggers were
+ * installed.
  */
 public interface Triggers {
     String ID = "tidemark_id";
@@ -34,6 +35,13 @@ public interface Triggers {
     boolean mayInstall(Connection connection, TableRef table) throws SQLException;
 
     boolean areInPlace(Connection connection, TableRef table, TableRef log) throws SQLException;
+
+    /**
+     * How the log, which must exist, or a trigger differs from what {@link #install} makes, in a
+     * way that could lose a change or fail a write. A missing trigger is no alteration.
+     */
+    Optional<String> alteration(Connection connection, SourceTable table, TableRef log)
+            throws SQLException;
 
     /** The comment on the log table, which holds its format. Empty if there is no such table. */
     Optional<String> comment(Connection connection, TableRef log) throws SQLException;

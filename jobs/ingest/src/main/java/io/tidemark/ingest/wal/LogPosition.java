@@ -32,6 +32,10 @@ final class LogPosition implements SentChanges {
     private long commitLsn;
     private long seen;
     private long sentBefore;
+
+    /** The count from which the transaction's changes are held back. */
+    private long heldFrom = Long.MAX_VALUE;
+
     private volatile long releasedLsn;
     private transient volatile @Nullable Quiet quiet;
 
@@ -72,6 +76,16 @@ final class LogPosition implements SentChanges {
         seen = 0;
     }
 
+    /** The change that was counted last, and the rest of its transaction, wait for the commit. */
+    void holdFromLastChange() {
+        heldFrom = seen - 1;
+    }
+
+    /** Whether an offset lies behind the commit of the transaction that is being counted. */
+    boolean isPastCommit(Map<String, ?> debeziumOffset) {
+        return lastCommitOf(debeziumOffset) > commitLsn;
+    }
+
     /** Lets the slot move to a stored position. */
     void release(Map<String, String> offset) {
         releasedLsn = Long.parseLong(requireNonNull(offset.get(START)));
@@ -96,7 +110,7 @@ final class LogPosition implements SentChanges {
     /** What to store in place of Debezium's offset, which a heartbeat may have moved on. */
     Map<String, String> toStore(Map<String, String> debeziumOffset) {
         follow(debeziumOffset);
-        long sent = Math.max(seen, sentBefore);
+        long sent = Math.min(Math.max(seen, sentBefore), heldFrom);
         Quiet stretch = quiet;
         if (sent == 0 && stretch != null && stretch.afterCommitLsn() <= commitLsn) {
             commitLsn = Math.max(commitLsn, stretch.untilLsn());
@@ -105,12 +119,17 @@ final class LogPosition implements SentChanges {
     }
 
     private void follow(Map<String, ?> debeziumOffset) {
-        Object lastCommit = debeziumOffset.get(LAST_COMMIT);
-        long lsn = lastCommit == null ? commitLsn : Long.parseLong(lastCommit.toString());
+        long lsn = lastCommitOf(debeziumOffset);
         if (lsn > commitLsn) {
             commitLsn = lsn;
             seen = 0;
             sentBefore = 0;
+            heldFrom = Long.MAX_VALUE;
         }
+    }
+
+    private static long lastCommitOf(Map<String, ?> debeziumOffset) {
+        Object lastCommit = debeziumOffset.get(LAST_COMMIT);
+        return lastCommit == null ? 0 : Long.parseLong(lastCommit.toString());
     }
 }

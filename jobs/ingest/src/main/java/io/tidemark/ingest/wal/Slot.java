@@ -1,23 +1,28 @@
 package io.tidemark.ingest.wal;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
-/** The replication slot and the publication of one capture. They share its name. */
+/** The replication slot of one capture. */
 record Slot(Capture capture) {
+    /** Only PostgreSQL 17 and later have a column for the reason. */
+    private static final String STATE =
+            """
+            SELECT confirmed_flush_lsn - '0/0', plugin, restart_lsn IS NULL OR wal_status = 'lost', to_jsonb(s) ->> 'invalidation_reason'
+            FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()
+            """;
+
     /**
-     * Makes both anew, for a start without state. Every transaction is then either visible to the
+     * Makes it anew, for a start without state. Every transaction is then either visible to the
      * snapshot, which comes later, or in the slot.
      */
     void create() throws SQLException {
@@ -27,16 +32,15 @@ record Slot(Capture capture) {
                             .run().stream().map(SourceTable::ref).toList();
             if (Sql.holds(
                     connection,
-                    "SELECT active OR database <> current_database() FROM pg_replication_slots"
-                            + " WHERE slot_name = ?",
+                    "SELECT active FROM pg_replication_slots WHERE slot_name = ?",
                     capture.name())) {
                 throw capture.refusal(
                         "another job uses the replication slot "
                                 + capture.name()
                                 + ". Stop it, or give this job another 'tidemark.name'.");
             }
-            Sql.execute(connection, dropSlot());
-            for (String statement : publishing(connection, tables)) {
+            Sql.execute(connection, removal());
+            for (String statement : new Publication(capture, connection).publishing(tables)) {
                 Sql.execute(connection, statement);
             }
             Sql.execute(
@@ -46,108 +50,16 @@ record Slot(Capture capture) {
         }
     }
 
-    /** The statements, if any, that it takes to publish the tables. */
-    List<String> publishing(Connection connection, List<TableRef> tables) throws SQLException {
-        List<TableRef> missing = unpublished(connection, tables);
-        if (missing.isEmpty()) {
-            return List.of();
-        }
-        String list = missing.stream().map(capture.dialect()::sql).collect(joining(", "));
-        return List.of(
-                Sql.holds(
-                                connection,
-                                "SELECT true FROM pg_publication WHERE pubname = ?",
-                                capture.name())
-                        ? "ALTER PUBLICATION " + publication() + " ADD TABLE " + list
-                        : "CREATE PUBLICATION "
-                                + publication()
-                                + " FOR TABLE "
-                                + list
-                                + " WITH (publish_via_partition_root = true)");
-    }
-
-    /** As {@link #publishing}, but a table that joins a slot in use also has its rows logged. */
-    List<String> installation(Connection connection) throws SQLException {
-        List<TableRef> tables = new TableChecks(capture, connection).find();
-        if (!Sql.holds(
-                connection,
-                "SELECT true FROM pg_replication_slots JOIN pg_publication ON pubname = slot_name"
-                        + " WHERE slot_name = ?",
-                capture.name())) {
-            return publishing(connection, tables);
-        }
-        List<String> statements = new ArrayList<>();
-        for (TableRef table : unpublished(connection, tables)) {
-            statements.addAll(adopting(connection, table));
-        }
-        return statements;
-    }
-
-    private List<String> adopting(Connection connection, TableRef shard) throws SQLException {
-        String sql = capture.dialect().sql(shard);
-        // An identity column may not be set, not even to itself.
-        String column =
-                Sql.first(
-                                connection,
-                                "SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid ="
-                                    + " to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY"
-                                    + " attidentity, attgenerated, attnum",
-                                row -> row.getString(1),
-                                sql)
-                        .orElseThrow();
-        return List.of(
-                "ALTER TABLE " + sql + " REPLICA IDENTITY FULL",
-                "ALTER PUBLICATION " + publication() + " ADD TABLE " + sql,
-                "UPDATE " + sql + " SET " + column + " = " + column);
-    }
-
-    List<String> removal() {
-        return List.of(dropSlot(), "DROP PUBLICATION IF EXISTS " + publication());
-    }
-
-    private String publication() {
-        return Sql.quote(capture.name());
+    boolean exists(Connection connection) throws SQLException {
+        return Sql.first(connection, STATE, row -> true, capture.name()).isPresent();
     }
 
     /** The name holds only letters, digits and underscores. */
-    private String dropSlot() {
+    String removal() {
         return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database"
                 + " = current_database() AND slot_name = '"
                 + capture.name()
                 + "'";
-    }
-
-    private List<TableRef> unpublished(Connection connection, List<TableRef> tables)
-            throws SQLException {
-        Set<TableRef> published =
-                Set.copyOf(
-                        Sql.list(
-                                connection,
-                                "SELECT schemaname, tablename FROM pg_publication_tables WHERE"
-                                        + " pubname = ?",
-                                row -> new TableRef(row.getString(1), row.getString(2)),
-                                capture.name()));
-        return tables.stream().filter(table -> !published.contains(table)).toList();
-    }
-
-    /** The chosen tables. Refuses if the slot does not hear of one, as of a new shard. */
-    List<TableRef> publishedTables() throws SQLException {
-        try (Connection connection = capture.connect()) {
-            List<TableRef> tables = new TableChecks(capture, connection).find();
-            for (TableRef table : unpublished(connection, tables)) {
-                if (!capture.tables().isPattern()) {
-                    throw capture.lostChanges(
-                            "table "
-                                    + table
-                                    + " has been replaced, or has left the publication "
-                                    + capture.name());
-                }
-                throw capture.refusal(
-                        "the new shard %s is not published. Run %s; and resume."
-                                .formatted(table, String.join("; ", adopting(connection, table))));
-            }
-            return tables;
-        }
     }
 
     /**
@@ -155,20 +67,35 @@ record Slot(Capture capture) {
      */
     long confirmedLsn() throws SQLException {
         try (Connection connection = capture.connect()) {
-            return Sql.first(
-                            connection,
-                            "SELECT confirmed_flush_lsn - '0/0' FROM pg_replication_slots WHERE"
-                                    + " slot_name = ? AND restart_lsn IS NOT NULL",
-                            row -> row.getLong(1),
-                            capture.name())
-                    .orElseThrow(
-                            () ->
-                                    capture.lostChanges(
-                                            "the replication slot "
-                                                    + capture.name()
-                                                    + " is gone or has lost its log, so changes"
-                                                    + " would be missed"));
+            return Sql.first(connection, STATE, this::confirmedLsn, capture.name())
+                    .orElseThrow(() -> lost("is gone"));
         }
+    }
+
+    private long confirmedLsn(ResultSet state) throws SQLException {
+        if (!state.getString(2).equals("pgoutput")) {
+            throw lost("has been replaced by one with the plugin " + state.getString(2));
+        }
+        if (state.getBoolean(3)) {
+            String reason = requireNonNullElse(state.getString(4), "wal_removed");
+            throw lost(
+                    switch (reason) {
+                        case "idle_timeout" ->
+                                "was invalidated, since it lay unused for longer than the server's"
+                                        + " idle_replication_slot_timeout";
+                        case "wal_removed" ->
+                                "has lost its log, since it fell further behind than the server's"
+                                        + " max_slot_wal_keep_size";
+                        default -> "was invalidated by the server (" + reason + ")";
+                    });
+        }
+        return state.getLong(1);
+    }
+
+    private Refusal lost(String fate) {
+        return capture.lostChanges(
+                "the replication slot %s %s, so changes would be missed"
+                        .formatted(capture.name(), fate));
     }
 
     Refusal aheadOfState() {

@@ -52,7 +52,9 @@ public record WalCapture(Capture capture) implements ServerCapture {
     public List<String> statements(
             Footprint.Action action, boolean forAnotherUser, Connection connection)
             throws SQLException {
-        Slot slot = new Slot(capture);
-        return action == Footprint.Action.REMOVE ? slot.removal() : slot.installation(connection);
+        Publication publication = new Publication(capture, connection);
+        return action == Footprint.Action.REMOVE
+                ? List.of(new Slot(capture).removal(), publication.removal())
+                : publication.installation();
     }
 }

@@ -1,18 +1,27 @@
 package io.tidemark.ingest.wal;
 
-import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.error.Causes;
 import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
+import java.util.Map;
 
 /** Checks that tables can be read from the log, and names the statement that fixes each fault. */
 final class WalChecks {
+    private static final Map<String, String> REPLICATION =
+            Map.of(
+                    "replication", "database",
+                    "assumeMinServerVersion", "9.4",
+                    "preferQueryMode", "simple");
+
     private final Capture capture;
     private final Connection connection;
     private final TableChecks checks;
@@ -37,6 +46,15 @@ final class WalChecks {
                 "SELECT rolsuper OR rolreplication OR EXISTS (SELECT FROM pg_roles r WHERE"
                         + " r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'member')) FROM"
                         + " pg_roles WHERE rolname = current_user");
+        demandReplicationConnection();
+        checks.demand(
+                "the server's replication slot "
+                        + capture.name()
+                        + " is not for this database. Give this job another 'tidemark.name', or"
+                        + " drop that slot if nothing uses it.",
+                "SELECT count(*) = 0 FROM pg_replication_slots WHERE slot_name = ? AND database IS"
+                        + " DISTINCT FROM current_database()",
+                capture.name());
         checks.demand(
                 "the server has no replication slot left. Drop an unused one, or run ALTER SYSTEM"
                         + " SET max_replication_slots = 32; or more, and restart it.",
@@ -44,11 +62,23 @@ final class WalChecks {
                         + " pg_replication_slots WHERE slot_name <> ?",
                 capture.name());
         List<SourceTable> tables = checks.checkAll();
+        PublishableTables publishable = new PublishableTables(capture, connection);
+        publishable.check(found);
         for (SourceTable table : tables) {
+            if (capture.startup() != Startup.LATEST) {
+                checks.demandAllRows(table.ref());
+            }
             checkColumns(table);
-            demandWholeRows(table.ref());
+            List<String> fixes = publishable.loggingWholeRows(table.ref());
+            if (!fixes.isEmpty()) {
+                throw capture.refusal(
+                        "the log does not hold whole rows of %s. Run %s;"
+                                .formatted(table.ref(), String.join("; ", fixes)));
+            }
         }
-        List<String> publishing = new Slot(capture).publishing(connection, found);
+        Publication publication = new Publication(capture, connection);
+        publication.check(found);
+        List<String> publishing = publication.publishing(found);
         for (TableRef table : publishing.isEmpty() ? List.<TableRef>of() : found) {
             checks.demand(
                     "the user may not publish "
@@ -56,12 +86,42 @@ final class WalChecks {
                             + ". As its owner, run "
                             + String.join("; ", publishing)
                             + ";",
-                    "SELECT pg_has_role(relowner, 'usage') AND"
-                            + " has_database_privilege(current_database(), 'CREATE') FROM pg_class"
-                            + " WHERE oid = to_regclass(?)",
+                    """
+                    SELECT pg_has_role(relowner, 'usage') AND NOT pg_is_in_recovery() AND coalesce(
+                      (SELECT pg_has_role(pubowner, 'usage') FROM pg_publication WHERE pubname = ?),
+                      has_database_privilege(current_database(), 'CREATE'))
+                    FROM pg_class WHERE oid = to_regclass(?)
+                    """,
+                    capture.name(),
                     capture.dialect().sql(table));
         }
         return tables;
+    }
+
+    /** Otherwise the job would make its slot, and then try for ever to read it. */
+    private void demandReplicationConnection() throws SQLException {
+        try (Connection log = capture.database().connect(REPLICATION);
+                Statement statement = log.createStatement()) {
+            statement.execute("IDENTIFY_SYSTEM");
+        } catch (SQLException e) {
+            String remedy =
+                    switch (String.valueOf(e.getSQLState())) {
+                        // A pooler refuses the parameter, or drops it and so opens a plain session.
+                        case "08P01", "42601" ->
+                                "A pooler such as PgBouncer does not pass it on. Let 'url' name the"
+                                        + " server itself, or use another 'method'.";
+                        case "53300" ->
+                                "Stop another reader of the log, or raise max_wal_senders and"
+                                        + " restart the server.";
+                        default -> throw e;
+                    };
+            throw capture.refusal(
+                    "%s gives no replication connection: %s. %s"
+                            .formatted(
+                                    capture.database(),
+                                    Causes.describe(e).replaceFirst("^(FATAL|ERROR): ", ""),
+                                    remedy));
+        }
     }
 
     private void checkColumns(SourceTable table) throws SQLException {
@@ -72,38 +132,13 @@ final class WalChecks {
                                 .formatted(column.name(), table.ref()));
             }
             checks.demand(
-                    "column '%s' of table %s is generated, and so not in the log. Compute it in the script, or use another 'method'."
+                    "column '%s' of table %s is generated, and so not in the log before PostgreSQL 18. Compute it in the script, or use another 'method'."
                             .formatted(column.name(), table.ref()),
-                    "SELECT attgenerated = '' FROM pg_attribute WHERE attrelid = to_regclass(?) AND"
-                            + " attname = ?",
+                    "SELECT attgenerated = '' OR ? FROM pg_attribute WHERE attrelid ="
+                            + " to_regclass(?) AND attname = ?",
+                    Publication.takesGeneratedColumns(connection),
                     capture.dialect().sql(table.ref()),
                     column.name());
-        }
-    }
-
-    /** Otherwise the log leaves out large values that an update did not touch. */
-    private void demandWholeRows(TableRef table) throws SQLException {
-        List<String> fixes =
-                Sql.list(
-                        connection,
-                        """
-                        SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace, to_regclass(?) root
-                        WHERE c.oid IN (SELECT root UNION SELECT relid FROM pg_partition_tree(root)) AND relreplident <> 'f' ORDER BY c.oid
-                        """,
-                        row ->
-                                "ALTER TABLE "
-                                        + capture.dialect()
-                                                .sql(
-                                                        new TableRef(
-                                                                row.getString(1), row.getString(2)))
-                                        + " REPLICA IDENTITY FULL;",
-                        capture.dialect().sql(table));
-        if (!fixes.isEmpty()) {
-            throw capture.refusal(
-                    "the log does not hold whole rows of "
-                            + table
-                            + ". Run "
-                            + String.join(" ", fixes));
         }
     }
 }

@@ -1,15 +1,22 @@
 package io.tidemark.ingest.wal;
 
+import io.debezium.relational.TableId;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.runtime.SignallingReader;
+import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Trail;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.api.connector.source.SourceReader;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
@@ -25,17 +32,28 @@ import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
 final class WalReader extends SignallingReader<SourceSplitBase> {
     private static final Duration REVIEW_PERIOD = Duration.ofSeconds(5);
 
+    private final Capture capture;
     private final Slot slot;
     private final LogPosition position;
+    private final DeferrableKeys records;
+
+    /** The tables of which a chunk may have been read since the last checkpoint. */
+    private final Set<TableRef> scanned = new HashSet<>();
 
     private final Trail<Map<String, String>> trail = new Trail<>(3);
     private boolean announcedSnapshot;
     private Deadline nextReview = Deadline.fromNow(REVIEW_PERIOD);
 
-    WalReader(SourceReader<Event, SourceSplitBase> reader, Slot slot, LogPosition position) {
+    WalReader(
+            SourceReader<Event, SourceSplitBase> reader,
+            Capture capture,
+            LogPosition position,
+            DeferrableKeys records) {
         super(reader);
-        this.slot = slot;
+        this.capture = capture;
+        this.slot = new Slot(capture);
         this.position = position;
+        this.records = records;
     }
 
     @Override
@@ -55,7 +73,28 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
             announcedSnapshot = true;
             signal(LaneSignal.snapshot(0, true));
         }
+        noteScan(chunk);
         return chunk;
+    }
+
+    private void noteScan(SourceSplitBase chunk) {
+        TableId table = chunk.asSnapshotSplit().getTableId();
+        scanned.add(new TableRef(table.schema(), table.table()));
+    }
+
+    /** No checkpoint may count a chunk as read if a new policy has hidden some of its rows. */
+    private void checkScans() {
+        if (scanned.isEmpty()) {
+            return;
+        }
+        try (Connection connection = capture.connect()) {
+            for (TableRef table : scanned) {
+                new TableChecks(capture, connection).demandAllRows(table);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException("Cannot read the policies of " + scanned + ".", e);
+        }
+        scanned.clear();
     }
 
     private SourceSplitBase startLog(StreamSplit log) {
@@ -76,6 +115,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
 
     @Override
     public List<SourceSplitBase> snapshotState(long checkpointId) {
+        checkScans();
         List<SourceSplitBase> splits = new ArrayList<>();
         for (SourceSplitBase split : super.snapshotState(checkpointId)) {
             if (split instanceof StreamSplit log) {
@@ -83,6 +123,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
                 trail.add(checkpointId, offset);
                 splits.add(startingAt(log, offset));
             } else {
+                noteScan(split);
                 splits.add(split);
             }
         }
@@ -96,12 +137,19 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
             return;
         }
         if (nextReview.isOverdue()) {
-            slot.publishedTables();
+            Publication.review(capture);
             nextReview = Deadline.fromNow(REVIEW_PERIOD);
         }
         // This only drops what Flink CDC has noted of the checkpoint.
         super.notifyCheckpointComplete(checkpointId);
         position.release(safe.get());
+    }
+
+    @Override
+    public void close() throws Exception {
+        try (records) {
+            super.close();
+        }
     }
 
     private static SourceSplitBase startingAt(StreamSplit log, Map<String, String> offset) {

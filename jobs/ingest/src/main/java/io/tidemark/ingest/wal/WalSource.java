@@ -3,7 +3,6 @@ package io.tidemark.ingest.wal;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.runtime.WrappedSource;
-import io.tidemark.ingest.log.RecordDeserializer;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChecks;
@@ -25,7 +24,6 @@ import org.apache.flink.cdc.connectors.base.source.assigner.state.PendingSplitsS
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
 import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
 import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfigFactory;
-import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffsetFactory;
 
 /**
  * Flink CDC's parallel, resumable source, set up so that it misses nothing.
@@ -56,18 +54,16 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
     @Override
     public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context) throws Exception {
-        Slot slot = new Slot(capture);
-        slot.create();
-        return forEnumerator(slot.publishedTables()).createEnumerator(context);
+        new Slot(capture).create();
+        return forEnumerator(Publication.review(capture)).createEnumerator(context);
     }
 
     @Override
     public SplitEnumerator<SourceSplitBase, PendingSplitsState> restoreEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState checkpoint)
             throws Exception {
-        Slot slot = new Slot(capture);
-        slot.confirmedLsn();
-        return forEnumerator(slot.publishedTables()).restoreEnumerator(context, checkpoint);
+        new Slot(capture).confirmedLsn();
+        return forEnumerator(Publication.review(capture)).restoreEnumerator(context, checkpoint);
     }
 
     /**
@@ -92,8 +88,12 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         }
         LogPosition position = new LogPosition();
         WalDialect dialect = new WalDialect(config.create(0), position);
+        DeferrableKeys records = new DeferrableKeys(capture, position);
         return new WalReader(
-                cdc(config, position, dialect).createReader(context), new Slot(capture), position);
+                new CdcSource(config, records, dialect).createReader(context),
+                capture,
+                position,
+                records);
     }
 
     private Source<Event, SourceSplitBase, PendingSplitsState> forEnumerator(
@@ -105,16 +105,10 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
                                 ? StartupOptions.latest()
                                 : StartupOptions.initial());
         LogPosition unused = new LogPosition();
-        return cdc(config, unused, new WalDialect(config.create(0), unused));
-    }
-
-    private Source<Event, SourceSplitBase, PendingSplitsState> cdc(
-            PostgresSourceConfigFactory config, LogPosition position, WalDialect dialect) {
-        return new PostgresIncrementalSource<>(
+        return new CdcSource(
                 config,
-                new RecordDeserializer(capture, position),
-                new PostgresOffsetFactory(),
-                dialect);
+                new DeferrableKeys(capture, unused),
+                new WalDialect(config.create(0), unused));
     }
 
     private PostgresSourceConfigFactory config(Stream<String> tables, StartupOptions startup) {

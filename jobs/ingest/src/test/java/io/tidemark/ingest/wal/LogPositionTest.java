@@ -40,6 +40,22 @@ class LogPositionTest {
     }
 
     @Test
+    void changesThatWaitForTheirCommitAreNotStoredAsSent() {
+        position.resume(LogPosition.offset(100, 0));
+        position.isNew(Map.of());
+        position.isNew(Map.of());
+        position.holdFromLastChange();
+        position.isNew(Map.of());
+
+        assertThat(position.toStore(Map.of())).isEqualTo(LogPosition.offset(100, 1));
+        assertThat(position.isPastCommit(Map.of("lsn_commit", 100L))).isFalse();
+        assertThat(position.isPastCommit(Map.of("lsn_commit", 120L))).isTrue();
+        position.isNew(Map.of("lsn_commit", 120L));
+        position.isNew(Map.of("lsn_commit", 120L));
+        assertThat(position.toStore(Map.of())).isEqualTo(LogPosition.offset(120, 2));
+    }
+
+    @Test
     void onlyVersion1MayLieBehindTheSlot() {
         assertThat(LogPosition.isBehind(STORED_V1, 101)).isFalse();
         assertThat(LogPosition.isBehind(LogPosition.offset(100, 2), 100)).isFalse();

@@ -1,0 +1,41 @@
+package io.tidemark.e2e.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.common.error.Refusal;
+import io.tidemark.common.script.Secrets;
+import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import java.io.IOException;
+import java.util.Map;
+
+/** How a capture job refuses, and what it advises. */
+final class Refusals {
+    private Refusals() {}
+
+    /** What the checks at the start refuse, or the empty text. No job runs. */
+    static String atStart(CaptureJob capture) throws IOException {
+        try {
+            LocalScript.plan(capture.save(), Map.of(), null, new Secrets())
+                    .plan()
+                    .preflight(warning -> {});
+            return "";
+        } catch (Refusal e) {
+            return e.getMessage();
+        }
+    }
+
+    /** Waits for a running job to refuse. */
+    static String of(Cli job) {
+        Eventually.holds(() -> assertThat(job.err()).contains("error: "));
+        return job.outcome().error(1);
+    }
+
+    /** The statements that a refusal says to run. */
+    static String remedy(String refusal) {
+        assertThat(refusal).containsPattern("[Rr]un [A-Z]{3}");
+        return refusal.replaceFirst("(?s).*?[Rr]un ([A-Z]{3}.*;).*", "$1");
+    }
+}
