@@ -111,6 +111,10 @@ final class MessageStep extends Step<Event, Routed<Message>> {
         }
         if (key.length + value.length > maxBytes) {
             refuse(change, key.length + value.length);
+            if (change.before() != null && change.after() != null) {
+                // Or the topic would go on showing the row's old values.
+                sendKeyed(change.withRows(change.before(), null));
+            }
             return;
         }
         send(partition, key, value);

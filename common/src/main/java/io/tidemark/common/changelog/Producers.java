@@ -19,6 +19,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** How we write to a topic: in one transaction for each checkpoint. */
 final class Producers {
+    /** Leaves room for a key and all overhead beside the largest message that we read. */
+    static final int MAX_BATCH_BYTES = MessageReader.MAX_BYTES + (1 << 20);
+
     /** What a record takes beside its key and value: a batch's header, its own, and ours. */
     private static final int OVERHEAD_BYTES = 320;
 
@@ -33,7 +36,7 @@ final class Producers {
                     ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4",
                     ProducerConfig.BATCH_SIZE_CONFIG, "131072",
                     // So that the topic's limit is the only one to raise.
-                    ProducerConfig.MAX_REQUEST_SIZE_CONFIG, String.valueOf(MessageReader.MAX_BYTES),
+                    ProducerConfig.MAX_REQUEST_SIZE_CONFIG, String.valueOf(MAX_BATCH_BYTES),
                     ProducerConfig.BUFFER_MEMORY_CONFIG,
                             String.valueOf(2 * MessageReader.MAX_BYTES));
 
@@ -60,17 +63,14 @@ final class Producers {
      */
     static int maxMessageBytes(Topic topic) {
         Properties producer = topic.properties(DEFAULTS);
-        long limit =
-                Math.min(
-                        MessageReader.MAX_BYTES,
-                        topic.maxBatchBytes().orElse(BROKERS_DEFAULT_BYTES));
+        long limit = topic.maxBatchBytes().orElse(BROKERS_DEFAULT_BYTES);
         for (String setting :
                 List.of(
                         ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
                         ProducerConfig.BUFFER_MEMORY_CONFIG)) {
             limit = Math.min(limit, Long.parseLong(producer.getProperty(setting).strip()));
         }
-        return (int) (limit - limit / 256 - OVERHEAD_BYTES);
+        return (int) Math.min(MessageReader.MAX_BYTES, limit - limit / 256 - OVERHEAD_BYTES);
     }
 
     /** Names the topic in which the writer looks for transactions to abort. */

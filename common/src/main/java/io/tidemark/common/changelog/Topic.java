@@ -25,7 +25,9 @@ import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -194,18 +196,23 @@ record Topic(String name, Map<String, String> client, String declaredAt, TopicLa
                 if (partitions > 0) {
                     return partitions;
                 }
-                create(admin, keyed);
+                create(admin, keyed, true);
             }
             throw new IllegalStateException(
                     "Kafka created topic '" + name + "', but does not list it.");
         }
     }
 
-    private void create(Admin admin, boolean keyed) {
+    private void create(Admin admin, boolean keyed, boolean roomy) {
         try {
-            await(admin.createTopics(List.of(layout.of(name, keyed))).all());
+            await(admin.createTopics(List.of(layout.of(name, keyed, roomy))).all());
         } catch (CompletionException e) {
-            if (layout.replicas() > 0
+            if (roomy
+                    && (e.getCause() instanceof PolicyViolationException
+                            || e.getCause() instanceof InvalidConfigurationException)) {
+                // A hosted Kafka may cap the size of a message.
+                create(admin, keyed, false);
+            } else if (layout.replicas() > 0
                     && e.getCause() instanceof InvalidReplicationFactorException) {
                 throw new Refusal(
                         declaredAt

@@ -30,8 +30,14 @@ record TopicLayout(int partitions, int replicas, @Nullable Duration retention)
         return new TopicLayout(1, replicas, null);
     }
 
-    NewTopic of(String name, boolean keyed) {
+    /** A roomy topic takes the largest message that we read. Any other has the brokers' limit. */
+    NewTopic of(String name, boolean keyed, boolean roomy) {
         Map<String, String> config = new HashMap<>();
+        if (roomy) {
+            config.put(
+                    TopicConfig.MAX_MESSAGE_BYTES_CONFIG,
+                    String.valueOf(Producers.MAX_BATCH_BYTES));
+        }
         if (keyed) {
             String lagMs = String.valueOf(UNCOMPACTED.toMillis());
             config.put(

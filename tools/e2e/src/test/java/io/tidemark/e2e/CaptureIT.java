@@ -8,7 +8,6 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Servers;
@@ -21,14 +20,12 @@ import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.wal.WalCapture;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.eventtime.Watermark;
 import org.apache.flink.api.connector.source.ReaderOutput;
@@ -349,26 +346,6 @@ class CaptureIT {
                         Cli.run(folder, script(name, COLUMNS), "-D", "tidemark.preflight=false")
                                 .error(1))
                 .contains("Rename \"public\"." + Sql.quote(name));
-    }
-
-    @Test
-    void aJvmZoneWithDaylightSavingIsWarnedOf() throws Exception {
-        database.execute(CREATE.replace("text", "timestamp(3)"));
-        Path script =
-                Files.writeString(
-                        folder.resolve("zoned.sql"),
-                        script("m", COLUMNS.replace("STRING", "TIMESTAMP(3)")));
-
-        try (Child job =
-                Child.tidemark(
-                        folder, Map.of("TZ", "America/New_York"), "run", script.toString())) {
-            Eventually.holds(
-                    () ->
-                            assertThat(job.err())
-                                    .contains(
-                                            "daylight saving skips in America/New_York",
-                                            "-Duser.timezone=UTC"));
-        }
     }
 
     @Test

@@ -80,7 +80,7 @@ class TopicFaultsIT {
         TestTopic roomy = TestTopic.unborn().create(1, large);
         TestTopic tight = TestTopic.unborn().create(1, Map.of("max.message.bytes", "50000"));
         TestTopic unkeyed = TestTopic.unborn().create(1, Map.of("max.message.bytes", "50000"));
-        TestTopic rejects = TestTopic.unborn();
+        TestTopic rejects = TestTopic.unborn().create(1);
         in.send(
                 0,
                 row(1, 30_000),

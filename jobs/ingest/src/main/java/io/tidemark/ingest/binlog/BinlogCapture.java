@@ -61,7 +61,6 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
                                 .formatted(table.ref()));
             }
         }
-        LogChecks.adviseOnTimeZone(tables, warnings);
     }
 
     private void demandSetting(Connection connection, String name, String needed)

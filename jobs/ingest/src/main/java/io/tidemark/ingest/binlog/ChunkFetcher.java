@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.debezium.connector.mysql.MySqlConnection;
 import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.ingest.log.WallClockResults;
 import io.tidemark.ingest.mysql.MySqlDialect;
 import io.tidemark.ingest.table.Capture;
 import java.lang.reflect.InvocationHandler;
@@ -53,7 +54,7 @@ final class ChunkFetcher implements AutoCloseable {
                                 config.getDbzConfiguration(), config.getJdbcProperties())) {
                     @Override
                     public synchronized Connection connection() throws SQLException {
-                        return selecting(select, super.connection());
+                        return selecting(select, WallClockResults.of(super.connection()));
                     }
                 };
         reader =

@@ -51,7 +51,8 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
     /** The snapshot gives JDBC's classes, and the log those of java.time. */
     private static @Nullable String text(@Nullable Object value) {
         if (value instanceof java.sql.Timestamp time) {
-            return text(time.toLocalDateTime());
+            // Not in the JVM's zone: see WallClockResults.
+            return text(LocalDateTime.ofInstant(time.toInstant(), ZoneOffset.UTC));
         } else if (value instanceof ZonedDateTime time) {
             // A TIMESTAMP begins a second after the epoch, which stands for its zero date.
             return time.toEpochSecond() == 0 ? null : text(time.toLocalDateTime());

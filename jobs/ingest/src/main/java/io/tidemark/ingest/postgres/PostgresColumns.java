@@ -47,7 +47,7 @@ final class PostgresColumns {
                 row.getString(1),
                 row.getString(2),
                 type == null ? null : type.getLogicalType(),
-                !array && item.equals("numeric") && decimal(modifier) == null,
+                item.equals("numeric") && decimal(modifier) == null,
                 column -> array ? "to_json(" + column + ")" : select(item, column),
                 item.equals("bytea") ? "decode(?, 'base64')" : "CAST(? AS " + plainType + ")",
                 !array && item.matches("int[24]") ? "bigint" : plainType);

@@ -104,12 +104,6 @@ public record TableSurvey(TableShape shape, Map<String, String> method, List<Str
             } else {
                 notes.add(described + "cannot be captured, so it is left out.");
             }
-            if (column.unbounded()) {
-                notes.add(
-                        described
-                                + "may have more digits than its declaration. Such rows go to the"
-                                + " rejects; declare it STRING to keep them.");
-            }
         }
         new TableChecks(capture, connection)
                 .demandGrant(
@@ -125,7 +119,8 @@ public record TableSurvey(TableShape shape, Map<String, String> method, List<Str
                 keyNames.stream()
                         .flatMap(name -> all.stream().filter(column -> column.name().equals(name)))
                         .toList();
-        return new SourceTable(ref, all, List.copyOf(declared), key);
+        return new SourceTable(
+                ref, all, DecimalChoice.fit(declared, dialect, connection, ref, notes), key);
     }
 
     private static List<String> mandatory(Connection connection, TableRef ref) throws SQLException {

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sqlType as the database writes it
  * @param type the narrowest type that holds all its values; null if it cannot be captured
- * @param unbounded whether it is a number with more digits than any type holds
+ * @param unbounded whether it is a number, or an array of numbers, with more digits than any type
+ *     holds
  * @param select the expression that gives a value as text
  * @param bind the expression that turns such a text, as a parameter, into a value again
  * @param copyType the type of a column that keeps its values even if this one is widened
@@ -32,6 +33,10 @@ public record SourceColumn(
 
     public boolean is(LogicalTypeRoot root) {
         return type != null && type.is(root);
+    }
+
+    public SourceColumn declaredAs(LogicalType declared) {
+        return new SourceColumn(name, sqlType, declared, unbounded, select, bind, copyType);
     }
 
     public boolean isWholeNumber() {

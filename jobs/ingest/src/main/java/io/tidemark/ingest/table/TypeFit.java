@@ -14,11 +14,14 @@ final class TypeFit {
     private TypeFit() {}
 
     static boolean holds(LogicalType declared, SourceColumn column) {
-        return column.type() != null
-                && (column.unbounded()
-                        ? declared.isAnyOf(
-                                LogicalTypeFamily.NUMERIC, LogicalTypeFamily.CHARACTER_STRING)
-                        : holds(declared, column.type()));
+        LogicalType stored = column.type();
+        if (stored == null || !column.unbounded()) {
+            return stored != null && holds(declared, stored);
+        }
+        boolean array = stored.is(LogicalTypeRoot.ARRAY);
+        return declared.is(LogicalTypeRoot.ARRAY) == array
+                && (array ? declared.getChildren().get(0) : declared)
+                        .isAnyOf(LogicalTypeFamily.NUMERIC, LogicalTypeFamily.CHARACTER_STRING);
     }
 
     private static boolean holds(LogicalType declared, LogicalType stored) {

@@ -5,7 +5,6 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.repair.Repair;
-import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
@@ -45,7 +44,6 @@ public record WalCapture(Capture capture) implements ServerCapture {
                                 .formatted(table.ref()));
             }
         }
-        LogChecks.adviseOnTimeZone(tables, warnings);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.tidemark.ingest.wal;
 
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.jdbc.JdbcConnection.ConnectionFactory;
+import io.tidemark.ingest.log.WallClockResults;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -12,9 +13,11 @@ import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
 import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import org.apache.flink.cdc.connectors.base.source.reader.external.FetchTask;
 import org.apache.flink.cdc.connectors.base.source.reader.external.JdbcSourceFetchTaskContext;
 import org.apache.flink.cdc.connectors.postgres.source.PostgresDialect;
 import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
+import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresScanFetchTask;
 import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresSourceFetchTaskContext;
 import org.postgresql.copy.CopyDual;
 import org.postgresql.core.BaseConnection;
@@ -51,6 +54,31 @@ final class WalDialect extends PostgresDialect {
                             "factory",
                             getReplicationConnection(),
                             factory -> filtered((ConnectionFactory) factory));
+                }
+            }
+        };
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Flink CDC's task implements the raw type.
+    public FetchTask<SourceSplitBase> createFetchTask(SourceSplitBase split) {
+        if (!split.isSnapshotSplit()) {
+            return super.createFetchTask(split);
+        }
+        return new PostgresScanFetchTask(split.asSnapshotSplit()) {
+            /**
+             * Only meanwhile, since Debezium elsewhere casts the connection to the driver's class.
+             */
+            @Override
+            protected void executeDataSnapshot(Context context) throws Exception {
+                JdbcConnection holder = ((PostgresSourceFetchTaskContext) context).getConnection();
+                Connection plain = holder.connection();
+                Connection exact = WallClockResults.of(plain);
+                replace(JdbcConnection.class, "conn", holder, held -> exact);
+                try {
+                    super.executeDataSnapshot(context);
+                } finally {
+                    replace(JdbcConnection.class, "conn", holder, held -> plain);
                 }
             }
         };
