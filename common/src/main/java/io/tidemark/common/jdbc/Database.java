@@ -15,10 +15,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.net.ssl.SSLHandshakeException;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.util.function.ThrowingConsumer;
@@ -203,7 +205,12 @@ public record Database(
 
     /** Says why the database cannot be used. */
     public Refusal refusal(SQLException failure) {
-
+        Optional<SSLHandshakeException> tls = Causes.find(failure, SSLHandshakeException.class);
+        if (tls.isPresent()) {
+            return refusal(
+                    "cannot use %s at %s: the TLS handshake failed: %s. Check the mode and the certificates that 'url' names."
+                            .formatted(product(), address(), Causes.describe(tls.get()).replaceFirst("\\.$", "")));
+        }
         String cause =
                 Causes.describe(failure)
                         .replaceFirst("^(FATAL|ERROR): ", "")

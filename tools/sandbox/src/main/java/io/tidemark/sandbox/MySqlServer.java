@@ -20,19 +20,23 @@ public final class MySqlServer implements AutoCloseable {
             "MySQL is not installed. Set MYSQL_HOME to the folder above a MySQL 8.4's bin/mysqld,"
                     + " or install micromamba.";
 
+    private static final String LOG = "mysqld.log";
+
     private final int port = Ports.free();
     private final ServerProcess process;
 
-    private MySqlServer(Path folder, Path log, String... options) throws IOException {
-        ProcessBuilder command =
-                mysqld(
-                        folder,
-                        "--bind-address=" + Sandbox.HOST,
-                        "--port=" + port,
-                        "--socket=s",
-                        "--mysqlx=OFF");
+    private MySqlServer(ProcessBuilder command, Path folder, String... options)
+            throws IOException, InterruptedException {
+        command.command()
+                .addAll(
+                        List.of(
+                                "--bind-address=" + Sandbox.HOST,
+                                "--port=" + port,
+                                "--socket=s",
+                                "--loose-mysqlx=OFF"));
         command.command().addAll(List.of(options));
-        process = new ServerProcess(command, log, this::answers);
+        process = new ServerProcess(command, folder.resolve(LOG), this::answers);
+        process.start();
     }
 
     public static boolean isInstalled() {
@@ -42,8 +46,16 @@ public final class MySqlServer implements AutoCloseable {
     /** Starts it on an empty folder, with the binary log on and with further options of mysqld. */
     public static MySqlServer start(Path folder, String... options)
             throws IOException, InterruptedException {
-        Path log = Files.createDirectories(folder).resolve("mysqld.log");
-        if (mysqld(folder, "--initialize-insecure")
+        return startFrom(
+                Path.of(requireNonNull(System.getenv("MYSQL_HOME"), HOW_TO_GET)), folder, options);
+    }
+
+    /** Starts another installation: {@code home} is the folder above its {@code bin/mysqld}. */
+    public static MySqlServer startFrom(Path home, Path folder, String... options)
+            throws IOException, InterruptedException {
+        Path program = home.resolve("bin/mysqld");
+        Path log = Files.createDirectories(folder).resolve(LOG);
+        if (command(program, folder, "--initialize-insecure")
                         .redirectErrorStream(true)
                         .redirectOutput(log.toFile())
                         .start()
@@ -51,21 +63,25 @@ public final class MySqlServer implements AutoCloseable {
                 != 0) {
             throw new IOException("MySQL cannot make its data folder: " + Files.readString(log));
         }
-        MySqlServer server = new MySqlServer(folder, log, options);
-        server.process.start();
-        return server;
+        return new MySqlServer(command(program, folder), folder, options);
     }
 
-    private static ProcessBuilder mysqld(Path folder, String... options) {
+    /** Starts a MariaDB that has no accounts, from the {@code usr} of Debian's unpacked package. */
+    public static MySqlServer startMariaDb(Path home, Path folder, String... options)
+            throws IOException, InterruptedException {
+        Files.createDirectories(folder.resolve("data/mysql"));
+        ProcessBuilder command =
+                command(home.resolve("sbin/mariadbd"), folder, "--skip-grant-tables");
+        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64");
+        command.environment().put("LD_LIBRARY_PATH", home + "/lib/" + architecture + "-linux-gnu");
+        return new MySqlServer(command, folder, options);
+    }
+
+    private static ProcessBuilder command(Path program, Path folder, String... options) {
         List<String> command =
                 new ArrayList<>(
                         List.of(
-                                Path.of(
-                                                requireNonNull(
-                                                        System.getenv("MYSQL_HOME"), HOW_TO_GET),
-                                                "bin",
-                                                "mysqld")
-                                        .toString(),
+                                program.toString(),
                                 "--no-defaults",
                                 "--user=" + System.getProperty("user.name"),
                                 "--datadir=" + folder.resolve("data").toAbsolutePath()));

@@ -36,16 +36,16 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
     public void check(Connection connection, Consumer<String> warnings) throws SQLException {
         TableChecks checks = new TableChecks(capture, connection);
         checks.find().forEach(table -> LogChecks.demandPlainName(capture, table));
-        checks.demand(
-                "the server keeps no binary log. Restart it with --log-bin, and without"
-                        + " --skip-log-bin.",
-                "SELECT @@log_bin");
+        Hosting hosting = Hosting.of(connection);
+        ReplicationTerms terms = ReplicationTerms.of(connection);
+        checks.demand("the server keeps no binary log. " + hosting.toKeepLogs(), "SELECT @@log_bin");
         for (List<String> setting : SETTINGS) {
-            demandSetting(connection, setting.get(0), setting.get(1));
+            demandSetting(connection, hosting, setting.get(0), setting.get(1));
         }
         checks.demandGrant("SHOW BINARY LOGS", "list the binary logs", "REPLICATION CLIENT ON *.*");
-        checks.demandGrant("SHOW REPLICAS", "read the binary log", "REPLICATION SLAVE ON *.*");
+        checks.demandGrant(terms.showReplicas(), "read the binary log", "REPLICATION SLAVE ON *.*");
         checks.demandMonitoring();
+        demandLoggedReplication(connection, terms);
         List<SourceTable> tables = checks.checkAll();
         BinlogStatus status = BinlogStatus.of(connection);
         for (SourceTable table : tables) {
@@ -61,9 +61,22 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
                                 .formatted(table.ref()));
             }
         }
+        if (hosting.purgesLogsAtOnce(connection, capture)) {
+            warnings.accept("Amazon RDS purges the binary log within minutes, so a job that is stopped or behind would have to read its tables again. " + hosting.toKeepLogsLonger() + ".");
+        }
     }
 
-    private void demandSetting(Connection connection, String name, String needed)
+    /** Without that setting, a replica's log holds only what its own clients write. */
+    private void demandLoggedReplication(Connection connection, ReplicationTerms terms) throws SQLException {
+        if (!Sql.holds(connection, "SELECT @@" + terms.logReplicaUpdates())
+                && Sql.first(connection, "SHOW " + terms.replica() + " STATUS", row -> true).isPresent()) {
+            throw capture.refusal(
+                    "the server is a replica with %s off, so its binary log leaves out the changes that it applies. Restart it with %1$s = ON, or point 'url' at its source. If it no longer replicates, run RESET %s ALL;"
+                            .formatted(terms.logReplicaUpdates(), terms.replica()));
+        }
+    }
+
+    private void demandSetting(Connection connection, Hosting hosting, String name, String needed)
             throws SQLException {
         String value =
                 Sql.first(
@@ -74,8 +87,8 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
                         .orElse(needed);
         if (!value.equals(needed)) {
             throw capture.refusal(
-                    "the server's %s is %s, so its log does not hold whole rows. Run SET PERSIST %1$s = '%s'; and have its writers connect again."
-                            .formatted(name, value, needed));
+                    "the server's %s is %s, so its log does not hold whole rows. %s and have its writers connect again."
+                            .formatted(name, value, hosting.toSet(name, needed)));
         }
     }
 }

@@ -49,7 +49,7 @@ record BinlogPlace(String server, String file, long position) implements Seriali
 
     Refusal gone(Capture capture) {
         return capture.lostChanges(
-                "the binary log %s was purged or reset before it was read, so changes would be missed. Raise binlog_expire_logs_seconds"
-                        .formatted(file));
+                "the binary log %s was purged or reset before it was read, so changes would be missed. %s"
+                        .formatted(file, Hosting.of(capture).toKeepLogsLonger()));
     }
 }

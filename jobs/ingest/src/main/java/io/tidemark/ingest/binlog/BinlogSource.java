@@ -1,7 +1,5 @@
 package io.tidemark.ingest.binlog;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tidemark.common.change.Event;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.log.RecordDeserializer;
@@ -11,7 +9,6 @@ import io.tidemark.ingest.table.TableChoice;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ThreadLocalRandom;
@@ -126,10 +123,7 @@ record BinlogSource(BinlogCapture binlog)
     private MySqlSource<Event> cdc(BinlogTables tables, BinlogPosition position) {
         Capture capture = binlog.capture();
         Database database = capture.database();
-        Properties driver = database.properties();
-        String user = (String) driver.remove("user");
-        String password = requireNonNullElse((String) driver.remove("password"), "");
-        driver.putIfAbsent("sslMode", "PREFERRED");
+        Properties driver = new Properties();
         driver.putAll(
                 Map.of(
                         "forceConnectionTimeZoneToSession",
@@ -145,8 +139,8 @@ record BinlogSource(BinlogCapture binlog)
         return MySqlSource.<Event>builder()
                 .hostname(database.host())
                 .port(database.port())
-                .username(user)
-                .password(password)
+                .username(CdcDriver.aliasOf(database))
+                .password("")
                 .databaseList(".*")
                 .tableList(TableChoice.forDebezium(tables.names().pattern()))
                 // The server drops a reader when another has its id. Nothing stores the id.
@@ -165,15 +159,16 @@ record BinlogSource(BinlogCapture binlog)
                 .useLegacyJsonFormat(false)
                 .heartbeatInterval(Duration.ofSeconds(1))
                 .jdbcProperties(driver)
-                .debeziumProperties(debezium(driver))
+                .debeziumProperties(debezium())
                 .deserializer(new RecordDeserializer(capture, position))
                 .build();
     }
 
-    private static Properties debezium(Properties driver) {
+    private static Properties debezium() {
         Properties debezium = new Properties();
-        debezium.setProperty(
-                "database.ssl.mode", driver.getProperty("sslMode").toLowerCase(Locale.ROOT));
+        debezium.setProperty("database.jdbc.driver", CdcDriver.class.getName());
+        // Debezium's connections look for the same key after they have cut off its first part.
+        debezium.setProperty("database.database.jdbc.driver", CdcDriver.class.getName());
         debezium.setProperty("decimal.handling.mode", "string");
         debezium.setProperty("converters", "exact");
         debezium.setProperty("exact.type", ExactValues.class.getName());

@@ -4,10 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import com.github.shyiko.mysql.binlog.BinaryLogClient;
 import com.github.shyiko.mysql.binlog.event.Event;
+import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
+import com.github.shyiko.mysql.binlog.event.deserialization.NullEventDataDeserializer;
+import com.github.shyiko.mysql.binlog.network.SSLMode;
 import com.github.shyiko.mysql.binlog.network.ServerException;
 import io.debezium.relational.Table;
 import io.debezium.relational.TableId;
 import io.tidemark.common.error.Causes;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.table.TableRef;
 import java.io.IOException;
 import java.net.Socket;
@@ -15,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
 import org.apache.flink.cdc.connectors.mysql.debezium.reader.BinlogSplitReader;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.context.StatefulTaskContext;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
@@ -36,11 +40,11 @@ final class LogFetcher implements AutoCloseable {
     private final BinlogSplitReader reader;
     private volatile boolean disconnected;
 
-    LogFetcher(MySqlSourceConfig config, BinlogGuard guard, MySqlSplit log) {
+    LogFetcher(Database database, MySqlSourceConfig config, BinlogGuard guard, MySqlSplit log) {
         this.guard = guard;
         this.debezium =
                 new StatefulTaskContext(
-                        config, new Client(config), DebeziumUtils.createMySqlConnection(config));
+                        config, new Client(database), new CdcConnection(config));
         this.reader = new BinlogSplitReader(debezium, 0);
         reader.submitSplit(log);
     }
@@ -83,12 +87,15 @@ final class LogFetcher implements AutoCloseable {
     private final class Client extends BinaryLogClient {
         private final List<EventListener> listeners = new ArrayList<>();
 
-        Client(MySqlSourceConfig config) {
+        Client(Database database) {
             super(
-                    config.getHostname(),
-                    config.getPort(),
-                    config.getUsername(),
-                    config.getPassword());
+                    database.host(),
+                    database.port(),
+                    database.properties().getProperty("user"),
+                    database.properties().getProperty("password", ""));
+            BinlogTls tls = new BinlogTls(database);
+            super.setSSLMode(tls.mode());
+            setSslSocketFactory(tls);
             setSocketFactory(
                     () -> {
                         Socket socket = new Socket();
@@ -106,6 +113,17 @@ final class LogFetcher implements AutoCloseable {
                     event ->
                             guard.admit(event, LogFetcher.this::knownColumns)
                                     .ifPresent(this::passOn));
+        }
+
+        /** Debezium is told nothing of TLS, and would turn it off. */
+        @Override
+        public void setSSLMode(SSLMode ofDebezium) {}
+
+        /** Each log begins with the GTIDs before it, which the client misreads if one has a tag. */
+        @Override
+        public void setEventDeserializer(EventDeserializer events) {
+            events.setEventDataDeserializer(EventType.PREVIOUS_GTIDS, new NullEventDataDeserializer());
+            super.setEventDeserializer(events);
         }
 
         @Override

@@ -1,14 +1,22 @@
 package io.tidemark.ingest.binlog;
 
+import static java.util.Objects.requireNonNull;
+
+import io.debezium.relational.Table;
+import io.debezium.relational.TableEditor;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.debezium.relational.history.TableChanges.TableChangeType;
 import io.tidemark.ingest.table.Capture;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.Map;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSourceReaderContext;
 import org.apache.flink.cdc.connectors.mysql.source.reader.MySqlSplitReader;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlRecords;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSnapshotSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.SourceRecords;
 import org.apache.flink.cdc.connectors.mysql.source.utils.hooks.SnapshotPhaseHooks;
@@ -48,13 +56,13 @@ final class SplitFetcher extends MySqlSplitReader {
         MySqlSplit split = waiting.element();
         try {
             if (split.isBinlogSplit()) {
-                log = log != null ? log : new LogFetcher(config, guard, split);
+                log = log != null ? log : new LogFetcher(capture.database(), config, guard, split);
                 return MySqlRecords.forUnfinishedRecords(split.splitId(), log.poll());
             }
             chunk =
                     chunk != null
                             ? chunk
-                            : new ChunkFetcher(capture, config, split.asSnapshotSplit());
+                            : new ChunkFetcher(capture, config, allNullable(split.asSnapshotSplit()));
             Iterator<SourceRecords> rows = chunk.poll();
             if (rows != null) {
                 return MySqlRecords.forUnfinishedRecords(split.splitId(), rows);
@@ -65,6 +73,23 @@ final class SplitFetcher extends MySqlSplitReader {
         } catch (InterruptedException e) {
             throw new IOException(e);
         }
+    }
+
+    /** A chunk has NULL in each undeclared column, which Debezium refuses in a NOT NULL geometry. */
+    private static MySqlSnapshotSplit allNullable(MySqlSnapshotSplit chunk) {
+        Table table = requireNonNull(chunk.getTableSchemas().get(chunk.getTableId())).getTable();
+        TableEditor nullable = table.edit();
+        table.columns().stream()
+                .filter(column -> !table.isPrimaryKeyColumn(column.name()))
+                .forEach(column -> nullable.addColumn(column.edit().optional(true).create()));
+        return new MySqlSnapshotSplit(
+                chunk.getTableId(),
+                chunk.splitId(),
+                chunk.getSplitKeyType(),
+                chunk.getSplitStart(),
+                chunk.getSplitEnd(),
+                chunk.getHighWatermark(),
+                Map.of(chunk.getTableId(), new TableChange(TableChangeType.CREATE, nullable.create())));
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -41,13 +42,28 @@ public record MySqlDialect() implements Dialect {
             // driver expects.
             Sql.execute(
                     connection,
-                    "SET time_zone = '+00:00', transaction_isolation = 'READ-COMMITTED', sql_mode ="
-                            + " '', autocommit = 1, wait_timeout = 120");
+                    "SET time_zone = '+00:00', sql_mode = '', autocommit = 1, wait_timeout = 120");
+            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             return connection;
         } catch (SQLException e) {
             connection.close();
             throw e;
         }
+    }
+
+    /** MySQL 5 and MariaDB lack the catalog of InnoDB that polling reads, and MySQL 8's log. */
+    @Override
+    public Optional<String> unsupportedServer(Connection connection) throws SQLException {
+        DatabaseMetaData server = connection.getMetaData();
+        String version = server.getDatabaseProductVersion();
+        boolean mariaDb = version.contains("MariaDB");
+        if (!mariaDb && server.getDatabaseMajorVersion() >= 8) {
+            return Optional.empty();
+        }
+        // MariaDB 10 calls itself 5.5.5-10.11.6-MariaDB, for the sake of old replicas.
+        return Optional.of(
+                "the server is %s %s, and following its changes needs MySQL 8.0 or later"
+                        .formatted(mariaDb ? "MariaDB" : "MySQL", version.replaceAll("^5\\.5\\.5-|-.*", "")));
     }
 
     @Override

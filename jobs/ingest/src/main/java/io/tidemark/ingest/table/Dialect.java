@@ -24,6 +24,11 @@ public interface Dialect extends Serializable {
         connection.setAutoCommit(false);
     }
 
+    /** Why no method can follow the changes of this server, if none can. */
+    default Optional<String> unsupportedServer(Connection connection) throws SQLException {
+        return Optional.empty();
+    }
+
     String quote(String identifier);
 
     default String sql(TableRef table) {

@@ -31,6 +31,12 @@ public final class TableChecks {
 
     /** The chosen tables, of which there is at least one. */
     public List<TableRef> find() throws SQLException {
+        Optional<String> unsupported = dialect.unsupportedServer(connection);
+        if (unsupported.isPresent() && capture.startup() != Startup.SNAPSHOT) {
+            throw capture.refusal(
+                    unsupported.get()
+                            + ". Copy the table once with 'startup' = 'snapshot', or read the topic of a tool such as Debezium or Canal with the 'changelog' connector.");
+        }
         List<TableRef> found = dialect.tables(connection, capture.tables());
         if (found.isEmpty()) {
             TableChoice choice = capture.tables();
