@@ -164,6 +164,8 @@ public final class EventWire implements Wire<Event> {
         StringValue.writeString(progress.snapshot().name(), out);
         writeClocks(progress.clocks(), out);
         out.writeBoolean(progress.isMark());
+        writeClocks(progress.early().clocks(), out);
+        writeClocks(progress.early().restTimes(), out);
     }
 
     public static Progress readProgress(DataInputView in) throws IOException {
@@ -174,7 +176,8 @@ public final class EventWire implements Wire<Event> {
                 in.readBoolean(),
                 SnapshotPhase.valueOf(StringValue.readString(in)),
                 readClocks(in),
-                in.readBoolean());
+                in.readBoolean(),
+                new Early(readClocks(in), readClocks(in)));
     }
 
     private static void writeRow(@Nullable BinaryRowData row, DataOutputView out)

@@ -15,6 +15,13 @@ public record LaneSignal(Kind kind, int lane, long value) implements Event {
         WHOLE_TABLE,
         /** The lane's writer publishes marks. The value is its mark, or {@link Clocks#UNSET}. */
         MARK,
+        /** The value is the writer's mark as {@link Early#clocks} would have it. */
+        EARLY_MARK,
+        /**
+         * The writer's source was at rest at the value, an event time. Until one of its marks
+         * moves, it sends each result as soon as its time has passed.
+         */
+        REST,
         /** All that was written before the value, a wall-clock time, has been delivered. */
         CAUGHT_UP,
         /** Much is waiting to be read. */
@@ -41,6 +48,14 @@ public record LaneSignal(Kind kind, int lane, long value) implements Event {
 
     public static LaneSignal mark(int lane, long markMs) {
         return new LaneSignal(Kind.MARK, lane, markMs);
+    }
+
+    public static LaneSignal earlyMark(int lane, long markMs) {
+        return new LaneSignal(Kind.EARLY_MARK, lane, markMs);
+    }
+
+    public static LaneSignal rest(int lane, long timeMs) {
+        return new LaneSignal(Kind.REST, lane, timeMs);
     }
 
     public static LaneSignal caughtUp(int lane, long epochMs) {

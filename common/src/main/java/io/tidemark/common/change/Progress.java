@@ -18,8 +18,18 @@ public record Progress(
         boolean wholeTable,
         SnapshotPhase snapshot,
         Clocks clocks,
-        boolean isMark)
+        boolean isMark,
+        Early early)
         implements Event {
+    /** Progress that shows no window early. */
+    public Progress(int sender, int shares, int totalShares, boolean wholeTable, SnapshotPhase snapshot, Clocks clocks, boolean isMark) {
+        this(sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, Early.NONE);
+    }
+
+    public Progress with(Early times) {
+        return new Progress(sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, times);
+    }
+
     /** The mark of a stream's result. It follows the result rows that it speaks of. */
     public static Progress ofMark(int sender, int senders, long markMs, SnapshotPhase snapshot) {
         return new Progress(

@@ -1,5 +1,7 @@
 package io.tidemark.common.changelog;
 
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
@@ -131,6 +133,7 @@ public final class HandOver implements MessageSource {
         private transient MessageWriter writer;
         private transient MessageReader reader;
         private transient ProgressValve valve;
+        private transient DueMarks marks;
 
         HopStep(TableShape written, MessageReader.Format format) {
             this.written = written;
@@ -143,6 +146,7 @@ public final class HandOver implements MessageSource {
             writer = new MessageWriter(written);
             reader = new MessageReader(format);
             valve = new ProgressValve();
+            marks = new DueMarks(written.name());
         }
 
         @Override
@@ -155,7 +159,10 @@ public final class HandOver implements MessageSource {
                     emit(LaneSignal.snapshot(0, valve.snapshot() == SnapshotPhase.RUNNING));
                 }
                 if (valve.isMark()) {
-                    emit(LaneSignal.mark(0, valve.clocks().get(0)));
+                    // In place of the header on each row of a writer that publishes marks.
+                    emit(LaneSignal.mark(0, Clocks.UNSET));
+                    marks.note(valve);
+                    marks.take().forEach(marker -> emit(marker.toSignal(0)));
                 }
             }
         }
@@ -176,7 +183,8 @@ public final class HandOver implements MessageSource {
         @Override
         public void finish() {
             if (!marks.isEmpty()) {
-                emit(Progress.ofMark(0, 1, Collections.min(marks.values()), SnapshotPhase.NONE));
+                // Whether all should have been sent at rest is for the recomputed streams to say.
+                emit(Progress.ofMark(0, 1, Collections.min(marks.values()), SnapshotPhase.NONE).with(Early.ofResult(Clocks.UNSET, Long.MAX_VALUE)));
             }
         }
     }

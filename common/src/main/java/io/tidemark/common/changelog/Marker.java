@@ -19,19 +19,25 @@ import org.apache.kafka.common.header.Header;
  * a tombstone, and says what it means in a header.
  *
  * @param table the table that it speaks of, as the topic's rows name it
- * @param timeMs the mark, for {@link Type#MARK}
+ * @param timeMs an event time, for the types that have one
  */
 record Marker(Type type, String table, long timeMs) {
     enum Type {
         SNAPSHOT_START("snapshot-start"),
         SNAPSHOT_END("snapshot-end"),
         WHOLE("whole"),
-        MARK("mark");
+        MARK("mark"),
+        EARLY_MARK("early-mark"),
+        REST("rest");
 
         private final String text;
 
         Type(String text) {
             this.text = text;
+        }
+
+        private boolean hasTime() {
+            return this == MARK || this == EARLY_MARK || this == REST;
         }
     }
 
@@ -57,7 +63,7 @@ record Marker(Type type, String table, long timeMs) {
                             out.writeNumberField("version", FORMAT.version());
                             out.writeStringField("type", type.text);
                             out.writeStringField("table", table);
-                            if (type == Type.MARK) {
+                            if (type.hasTime()) {
                                 out.writeNumberField("time", timeMs);
                             }
                             out.writeEndObject();
@@ -69,6 +75,8 @@ record Marker(Type type, String table, long timeMs) {
     LaneSignal toSignal(int lane) {
         return switch (type) {
             case MARK -> LaneSignal.mark(lane, timeMs);
+            case EARLY_MARK -> LaneSignal.earlyMark(lane, timeMs);
+            case REST -> LaneSignal.rest(lane, timeMs);
             case WHOLE -> LaneSignal.of(LaneSignal.Kind.WHOLE_TABLE, lane);
             case SNAPSHOT_START, SNAPSHOT_END ->
                     LaneSignal.snapshot(lane, type == Type.SNAPSHOT_START);
@@ -96,7 +104,7 @@ record Marker(Type type, String table, long timeMs) {
                         .filter(known -> known.text.equals(fields.path("type").asText()))
                         .findFirst();
         JsonNode time = fields.path("time");
-        if (type.equals(Optional.of(Type.MARK))
+        if (type.filter(Type::hasTime).isPresent()
                 && !(time.isIntegralNumber() && time.canConvertToLong())) {
             throw new MalformedException("a mark without a 'time' in milliseconds");
         }

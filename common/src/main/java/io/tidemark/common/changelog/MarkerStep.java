@@ -21,7 +21,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
  * Puts markers into each partition that this subtask writes. After a restore it repeats the last
  * ones, which changes nothing for a reader.
  *
- * <p>A mark is written only as the last message of a checkpoint, and only if it has moved. Readers
+ * <p>A mark is written only at the end of a checkpoint, and only if it has moved. Readers
  * could not see it any sooner, since the checkpoint is one transaction.
  */
 final class MarkerStep extends Step<Routed<Message>, Message> implements Definition.Holder {
@@ -33,7 +33,7 @@ final class MarkerStep extends Step<Routed<Message>, Message> implements Definit
     private final String table;
     private final String job;
     private transient Map<Integer, ProgressValve> valves;
-    private transient Map<Integer, Long> published;
+    private transient Map<Integer, DueMarks> marks;
     private transient boolean marked;
     private transient List<Message> dueMeta;
 
@@ -59,7 +59,7 @@ final class MarkerStep extends Step<Routed<Message>, Message> implements Definit
                                 .mapToObj(partition -> meta.toMessage(partition, place.kafkaKeys()))
                                 .toList();
         valves = new HashMap<>();
-        published = new HashMap<>();
+        marks = new HashMap<>();
     }
 
     @Override
@@ -94,20 +94,16 @@ final class MarkerStep extends Step<Routed<Message>, Message> implements Definit
                     Marker.snapshot(table, valve.snapshot() == SnapshotPhase.RUNNING)
                             .toMessage(partition, place.kafkaKeys()));
         }
+        if (marked) {
+            marks.computeIfAbsent(partition, unused -> new DueMarks(table)).note(valve);
+        }
     }
 
     @Override
     protected void flush() {
         sendDueMeta();
-        valves.forEach(
-                (partition, valve) -> {
-                    long markMs = valve.clocks().get(0);
-                    if (marked && markMs > published.getOrDefault(partition, Clocks.UNSET)) {
-                        published.put(partition, markMs);
-                        emit(
-                                new Marker(Marker.Type.MARK, table, markMs)
-                                        .toMessage(partition, place.kafkaKeys()));
-                    }
-                });
+        marks.forEach(
+                (partition, due) ->
+                        due.take().forEach(marker -> emit(marker.toMessage(partition, place.kafkaKeys()))));
     }
 }

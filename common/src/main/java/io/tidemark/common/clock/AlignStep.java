@@ -2,6 +2,7 @@ package io.tidemark.common.clock;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
@@ -85,7 +86,8 @@ public class AlignStep extends Step<Routed<Change>, Event> {
                         true,
                         held ? SnapshotPhase.RUNNING : valve.snapshot(),
                         clocks,
-                        valve.isMark());
+                        valve.isMark(),
+                        held ? Early.NONE : valve.early());
         if (!progress.equals(sent)) {
             sent = progress;
             emit(progress);

@@ -1,5 +1,7 @@
 package io.tidemark.common.clock;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
@@ -56,6 +58,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
     private static final StoredFormat TIME_SOURCES = new StoredFormat("time sources", 1);
+    private static final StoredFormat RESTS = new StoredFormat("writers at rest", 1);
 
     private final Definition definition;
     private final List<StreamClock> streams;
@@ -64,6 +67,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
     private final Repair reread;
 
     private transient SharedState state;
+    private transient SharedState rests;
     private transient TableClock clock;
     private transient Rereading rereading;
     private transient List<ClockReading> readings;
@@ -72,6 +76,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
     private transient @Nullable SurveyExchange exchange;
     private transient SourceLag lag;
     private transient boolean sawRow;
+    private transient boolean sawRereading;
     private transient int unreviewedRows;
     private transient @Nullable Progress sent;
 
@@ -106,13 +111,14 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                 restored.merge(stored.readInt(), Lane.read(stored, kept), Lane::newer);
             }
         }
+        rests = new SharedState(context, RESTS);
+        restoreRests(rests, restored);
         restored.values().forEach(this::startAddedStreams);
         rereading =
                 new Rereading(reread, singleLane, streamsWithoutClock(restored.values()), context);
         clock =
                 new TableClock(
-                        streams.size(),
-                        this::wallClocks,
+                        streams.stream().map(StreamClock::wall).toList(),
                         idleTimeout,
                         restored,
                         InstantSource.system());
@@ -161,14 +167,16 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                 .toList();
     }
 
-    private Clocks wallClocks(long epochMs) {
-        Clocks clocks = Clocks.NONE;
-        for (int slot = 0; slot < streams.size(); slot++) {
-            if (streams.get(slot).followsWall()) {
-                clocks = clocks.advance(slot, streams.get(slot).wallMsAt(epochMs));
+    private static void restoreRests(SharedState rests, Map<Integer, Lane> lanes) throws Exception {
+        for (ByteReader stored : rests.restored()) {
+            while (stored.hasMore()) {
+                Lane lane = requireNonNull(lanes.get(stored.readInt()));
+                // Another subtask may have stored a stale copy of the lane.
+                if (stored.readLong() == lane.revision()) {
+                    lane.setWriterRests(true);
+                }
             }
         }
-        return clocks;
     }
 
     @Override
@@ -267,7 +275,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         long nowMs = System.currentTimeMillis();
         for (int slot = 0; subtask() == 0 && slot < streams.size(); slot++) {
             FutureWatch watch = futureWatches.get(slot);
-            watch.note(clock.table().rows(), clock.table().futureRows(slot), nowMs);
+            watch.note(clock.table().rows(), clock.table().stamps(slot).future(), nowMs);
             if (watch.shouldWarn(nowMs, inputEnded)) {
                 JobWarnings.raise(
                         getRuntimeContext().getJobInfo().getJobId(),
@@ -278,6 +286,12 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     @Override
     protected void flush() {
+        if (sawRereading && !rereading.isRunning()) {
+            // Sinks now delete what was not sent again, which must not be the windows that showed
+            // at rest.
+            clock.restNow();
+        }
+        sawRereading = rereading.isRunning();
         Progress own = clock.progress(subtask());
         Progress progress = own == null ? null : rereading.cover(own);
         if (progress != null && !progress.equals(sent)) {
@@ -303,6 +317,14 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         Map<Integer, Lane> lanes = clock.toStore(subtask() == 0);
         state.store(
                 out -> lanes.forEach((id, lane) -> lane.write(out.writeLong(id), streamNames())));
+        rests.store(
+                out ->
+                        lanes.forEach(
+                                (id, lane) -> {
+                                    if (lane.writerRests()) {
+                                        out.writeLong(id).writeLong(lane.revision());
+                                    }
+                                }));
     }
 
     private List<String> streamNames() {

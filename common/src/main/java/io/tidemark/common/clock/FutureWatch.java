@@ -1,7 +1,7 @@
 package io.tidemark.common.clock;
 
 /**
- * Tells one device with a wrong clock from a wrong time zone: it speaks up, once, if most of a
+ * Tells one device with a wrong clock from a wrong time zone: it notices if most of a
  * stream's recent rows are stamped too far ahead.
  */
 final class FutureWatch {
@@ -30,11 +30,16 @@ final class FutureWatch {
         seenFuture = futureRows;
     }
 
+    boolean isMostlyFuture(long nowMs, boolean inputEnded) {
+        return (nowMs >= verdictFromMs || inputEnded) && 2 * recentFuture > recentRows;
+    }
+
+    /** True once at most. */
     boolean shouldWarn(long nowMs, boolean inputEnded) {
-        if (spoke || (nowMs < verdictFromMs && !inputEnded)) {
+        if (spoke) {
             return false;
         }
-        spoke = 2 * recentFuture > recentRows;
+        spoke = isMostlyFuture(nowMs, inputEnded);
         return spoke;
     }
 }

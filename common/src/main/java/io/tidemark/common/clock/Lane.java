@@ -26,6 +26,7 @@ final class Lane {
     private Clocks clocks = Clocks.NONE;
     private Clocks heldBack = Clocks.NONE;
     private boolean marked;
+    private boolean writerRests;
     private boolean hasHistory;
 
     /** Tells the newest copy from stale ones, after the lane has moved between subtasks. */
@@ -77,15 +78,34 @@ final class Lane {
         }
     }
 
-    void observe(int slot, long timeMs) {
-        if (marked) {
-            return;
+    /** Takes a row's time, and says whether it is ahead of the clock. */
+    boolean observe(int slot, long timeMs) {
+        if (marked || timeMs <= clocks.get(slot)) {
+            return false;
         }
         if (phase() == SnapshotPhase.RUNNING) {
             heldBack = heldBack.advance(slot, timeMs);
         } else {
             clocks = clocks.advance(slot, timeMs);
         }
+        return true;
+    }
+
+    boolean isMarked() {
+        return marked;
+    }
+
+    /** Whether its writer has said that it is at rest, and no mark of it has moved since. */
+    boolean writerRests() {
+        return writerRests;
+    }
+
+    void setWriterRests(boolean rests) {
+        writerRests = rests;
+    }
+
+    long revision() {
+        return revision;
     }
 
     /** Takes a mark of the lane's writer, which has allowed for its own snapshot. */
@@ -94,6 +114,7 @@ final class Lane {
         marked = true;
         hasHistory = true;
         heldBack = Clocks.NONE;
+        writerRests &= markMs == Clocks.UNSET;
         for (int slot = 0; slot < slots; slot++) {
             clocks = clocks.advance(slot, markMs);
         }

@@ -1,5 +1,6 @@
 package io.tidemark.common.clock;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.SnapshotPhase;
 import org.jspecify.annotations.Nullable;
@@ -8,6 +9,10 @@ import org.jspecify.annotations.Nullable;
 final class OpenLane {
     private final Lane lane;
     private final Pace pace = new Pace();
+    private final DeferredStamps deferred;
+    private Clocks earlyClocks = Clocks.NONE;
+    private Clocks restTimes = Clocks.NONE;
+    private long writerRestMs = Clocks.UNSET;
     private long deliveries;
     private long reviewedDeliveries;
     private long deliveriesWhenDry;
@@ -19,8 +24,33 @@ final class OpenLane {
     /** Where the other lanes stood when this one was last found idle. */
     private Clocks othersClocks = Clocks.NONE;
 
-    OpenLane(Lane lane) {
+    OpenLane(Lane lane, int slots) {
         this.lane = lane;
+        this.deferred = new DeferredStamps(slots);
+    }
+
+    DeferredStamps deferred() {
+        return deferred;
+    }
+
+    Early early() {
+        return new Early(earlyClocks.max(lane.clocks()), restTimes);
+    }
+
+    void advanceEarly(int slot, long timeMs) {
+        earlyClocks = earlyClocks.advance(slot, timeMs);
+    }
+
+    void restAt(int slot, long timeMs) {
+        restTimes = restTimes.advance(slot, Math.max(timeMs, writerRestMs));
+    }
+
+    /** The writer may know of a time zone that the rows of its result do not show. */
+    void writerRestsAt(long timeMs) {
+        writerRestMs = timeMs;
+        lane.setWriterRests(true);
+        // Rows of a snapshot that were ahead of the writer's mark come after its end.
+        lane.endUnannouncedSnapshot();
     }
 
     Lane lane() {

@@ -1,5 +1,6 @@
 package io.tidemark.common.clock;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
@@ -14,6 +15,7 @@ public final class ProgressValve {
     private final Map<Integer, Progress> bySender = new HashMap<>();
     private SnapshotPhase snapshot = SnapshotPhase.NONE;
     private Clocks clocks = Clocks.NONE;
+    private Early early = Early.NONE;
     private boolean isMark;
 
     /** Takes one report, and says whether it was news. */
@@ -26,16 +28,19 @@ public final class ProgressValve {
         int totalShares = 0;
         SnapshotPhase joined = SnapshotPhase.NONE;
         Clocks lowest = progress.clocks();
+        Early earliest = progress.early();
         boolean unaware = false;
         for (Progress report : bySender.values()) {
             shares += report.shares();
             totalShares = Math.max(totalShares, report.totalShares());
             joined = joined.and(report.snapshot());
             lowest = lowest.min(report.clocks());
+            earliest = earliest.min(report.early());
             unaware |= report.wholeTable() && report.snapshot() == SnapshotPhase.NONE;
         }
         if (shares >= totalShares) {
             clocks = clocks.max(lowest);
+            early = early.max(earliest);
         }
         // A sender that has not yet heard of its table's snapshot still has rows of it to send.
         boolean endsEarly = joined == SnapshotPhase.ENDED && unaware;
@@ -51,6 +56,10 @@ public final class ProgressValve {
 
     public Clocks clocks() {
         return clocks;
+    }
+
+    public Early early() {
+        return early;
     }
 
     /** Whether {@link #clocks()} holds a stream's published mark. */

@@ -1,5 +1,6 @@
 package io.tidemark.common.clock;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Clocks;
@@ -104,7 +105,8 @@ final class Rereading {
                 own.wholeTable(),
                 own.snapshot().and(isRunning() ? SnapshotPhase.RUNNING : SnapshotPhase.ENDED),
                 isRunning() ? Clocks.NONE : own.clocks(),
-                own.isMark());
+                own.isMark(),
+                isRunning() ? Early.NONE : own.early());
     }
 
     void save() throws Exception {

@@ -20,7 +20,8 @@ import java.util.stream.IntStream;
  * @param hasHistory whether any has ever delivered, also before a restore
  * @param inSnapshot whether any is in a snapshot
  * @param deliveries changes and marks since the job started, like the counts that follow
- * @param futureRows for each stream, the rows that were stamped too far ahead
+ * @param advances the rows that were newer than all before them in their lane
+ * @param stamps for each stream, how the rows stood to the wall clock
  */
 record Survey(
         int endedReaders,
@@ -36,7 +37,8 @@ record Survey(
         long deliveries,
         long snapshotRows,
         long rows,
-        List<Long> futureRows) {
+        long advances,
+        List<StampsAhead.Counts> stamps) {
     static final Survey EMPTY =
             new Survey(
                     0,
@@ -49,6 +51,7 @@ record Survey(
                     Long.MAX_VALUE,
                     false,
                     false,
+                    0,
                     0,
                     0,
                     0,
@@ -69,8 +72,9 @@ record Survey(
                 deliveries + other.deliveries,
                 snapshotRows + other.snapshotRows,
                 rows + other.rows,
-                IntStream.range(0, Math.max(futureRows.size(), other.futureRows.size()))
-                        .mapToObj(slot -> futureRows(slot) + other.futureRows(slot))
+                advances + other.advances,
+                IntStream.range(0, Math.max(stamps.size(), other.stamps.size()))
+                        .mapToObj(slot -> stamps(slot).and(other.stamps(slot)))
                         .toList());
     }
 
@@ -85,8 +89,8 @@ record Survey(
         return lanes >= laneCount;
     }
 
-    long futureRows(int slot) {
-        return slot < futureRows.size() ? futureRows.get(slot) : 0;
+    StampsAhead.Counts stamps(int slot) {
+        return slot < stamps.size() ? stamps.get(slot) : StampsAhead.Counts.NONE;
     }
 
     byte[] toBytes() {
@@ -105,8 +109,11 @@ record Survey(
                 .writeLong(deliveries)
                 .writeLong(snapshotRows)
                 .writeLong(rows)
-                .writeLong(futureRows.size());
-        futureRows.forEach(out::writeLong);
+                .writeLong(advances)
+                .writeLong(stamps.size());
+        for (StampsAhead.Counts counts : stamps) {
+            out.writeLong(counts.punctual()).writeLong(counts.future()).writeLong(counts.zoned()).writeLong(counts.highestMs());
+        }
         return out.toArray();
     }
 
@@ -126,7 +133,12 @@ record Survey(
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                IntStream.range(0, in.readInt()).mapToObj(slot -> in.readLong()).toList());
+                in.readLong(),
+                IntStream.range(0, in.readInt()).mapToObj(slot -> readCounts(in)).toList());
+    }
+
+    private static StampsAhead.Counts readCounts(ByteReader in) {
+        return new StampsAhead.Counts(in.readLong(), in.readLong(), in.readLong(), in.readLong());
     }
 
     private static void write(Clocks clocks, ByteWriter out) {

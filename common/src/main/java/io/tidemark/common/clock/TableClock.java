@@ -2,6 +2,9 @@ package io.tidemark.common.clock;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.clock.WallClock.Rest;
+import java.util.stream.IntStream;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
@@ -24,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The table's clock is always the lowest of all its lanes' clocks. Rows move a lane's clock, or
  * marks if it has them; so do the other lanes while it is idle, and the wall clock for the streams
- * that follow it. What needs the whole table is decided from the other subtasks' {@link Survey}.
+ * that follow it. The {@link Early} times are kept beside the clocks, and never move them. What needs the whole table is decided from the other subtasks' {@link Survey}.
  */
 final class TableClock {
     /** A pause in a table's rows after which their writer counts as having stopped. */
@@ -33,11 +36,11 @@ final class TableClock {
     /** How long lanes are paused for one that no subtask reads yet, and perhaps never will. */
     private static final Duration OPENING = Duration.ofSeconds(30);
 
-    /** The time of a row that is stamped too far ahead to be believed. */
-    static final long FUTURE = Long.MAX_VALUE;
+    /** Each step of the rest times is news for every subtask behind. */
+    private static final long REST_STEP_MS = 1_000;
 
     private final int slots;
-    private final LongFunction<Clocks> wallClocks;
+    private final StampsAhead[] stamps;
     private final Map<Integer, Lane> restored;
     private final Map<Integer, OpenLane> open = new HashMap<>();
     private final InstantSource time;
@@ -45,7 +48,7 @@ final class TableClock {
     private final long idleTimeoutMs;
     private final long lullMs;
     private final Idleness idleness;
-    private final long[] futureRows;
+    private final Quiet quiet;
 
     private int laneCount;
     private long rows;
@@ -55,6 +58,7 @@ final class TableClock {
     private boolean allFuture;
 
     private boolean inputEnded;
+    private boolean finished;
     private Survey table = Survey.EMPTY;
     private long snapshotRowMs;
     private long silenceMs;
@@ -64,18 +68,14 @@ final class TableClock {
 
     private int currentId;
 
-    /**
-     * @param slots the number of streams
-     * @param wallClocks for a wall-clock time, the clocks of the streams that follow it
-     */
+    /** Takes a wall clock for each stream. */
     TableClock(
-            int slots,
-            LongFunction<Clocks> wallClocks,
+            List<WallClock> walls,
             Duration idleTimeout,
             Map<Integer, Lane> restored,
             InstantSource time) {
-        this.slots = slots;
-        this.wallClocks = wallClocks;
+        this.slots = walls.size();
+        this.stamps = walls.stream().map(wall -> new StampsAhead(wall, time)).toArray(StampsAhead[]::new);
         this.restored = new HashMap<>(restored);
         this.time = time;
         this.startedMs = time.millis();
@@ -83,7 +83,7 @@ final class TableClock {
         this.idleTimeoutMs = idleTimeout.toMillis();
         this.lullMs = Math.min(LULL.toMillis(), idleTimeoutMs);
         this.idleness = new Idleness(idleTimeout);
-        this.futureRows = new long[slots];
+        this.quiet = new Quiet(lullMs, startedMs);
     }
 
     /** Counts a change, and gives its lane, which has not met it yet. */
@@ -100,12 +100,20 @@ final class TableClock {
     /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
     void observe(Lane lane, int slot, long timeMs) {
         rows += slot == 0 ? 1 : 0;
-        allFuture = timeMs == FUTURE && (slot == 0 || allFuture);
-        if (timeMs == FUTURE) {
-            futureRows[slot]++;
-        } else {
-            lane.observe(slot, timeMs);
+        DeferredStamps deferred = requireNonNull(current).deferred();
+        long aheadMs = stamps[slot].count(timeMs);
+        if (aheadMs == 0) {
+            if (lane.observe(slot, timeMs)) {
+                quiet.advanced();
+                // The lane has a punctual writer, whose rows a stamp of another could overtake.
+                deferred.dropAfter(slot, stamps[slot].limitMs() + lullMs);
+            }
+        } else if (aheadMs <= StampsAhead.MAX_ZONE_MS
+                && deferred.add(slot, timeMs)
+                && stamps[slot].isPlausible(aheadMs)) {
+            quiet.advanced();
         }
+        allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
         // A device with a wrong clock may be alone on its lane, which would then hold all others.
         if (allFuture && slot == slots - 1) {
             requireNonNull(current).deliveredInVain();
@@ -122,9 +130,16 @@ final class TableClock {
             case SNAPSHOT_STARTED -> lane(id).lane().startSnapshot();
             case SNAPSHOT_ENDED -> endSnapshot(lane(id));
             case MARK -> deliver(id, false).follow(signal.value(), slots);
+            case EARLY_MARK -> {
+                OpenLane lane = lane(id);
+                lane.lane().setWriterRests(false);
+                IntStream.range(0, slots).forEach(slot -> lane.advanceEarly(slot, signal.value()));
+            }
+            case REST -> lane(id).writerRestsAt(signal.value());
             case CAUGHT_UP -> {
                 lane(id).caughtUp();
                 followWall(lane(id).lane(), signal.value());
+                showEarly(lane(id), quiet.isQuietAt(signal.value()), signal.value());
             }
             case BACKLOG -> lane(id).foundUnread(true);
             case PENDING -> lane(id).foundUnread(false);
@@ -139,13 +154,14 @@ final class TableClock {
                 id,
                 unused ->
                         new OpenLane(
-                                Objects.requireNonNullElseGet(restored.remove(id), Lane::new)));
+                                Objects.requireNonNullElseGet(restored.remove(id), Lane::new), slots));
     }
 
     /** The changes that were made during the snapshot are still to come. */
     private void endSnapshot(OpenLane lane) {
         lane.lane().endSnapshot();
         lane.restartWait();
+        quiet.advanced();
         silenceMs = 0;
     }
 
@@ -163,8 +179,46 @@ final class TableClock {
         // snapshot.
         boolean begun = table.hasHistory() || time.millis() - startedMs >= idleTimeoutMs;
         if (begun && table.isComplete() && !table.inSnapshot()) {
-            lane.advance(wallClocks.apply(epochMs));
+            lane.advance(wallClocks(epochMs));
         }
+    }
+
+    private Clocks wallClocks(long epochMs) {
+        Clocks clocks = Clocks.NONE;
+        for (int slot = 0; slot < slots; slot++) {
+            WallClock wall = stamps[slot].wall();
+            clocks = wall.movesClock() ? clocks.advance(slot, wall.at(epochMs)) : clocks;
+        }
+        return clocks;
+    }
+
+    /** For a lane that has delivered all that was written before a wall-clock time. */
+    private void showEarly(OpenLane lane, boolean isQuiet, long epochMs) {
+        if (!table.isComplete() || !table.hasHistory() || table.inSnapshot()) {
+            return;
+        }
+        for (int slot = 0; !lane.lane().isMarked() && slot < slots; slot++) {
+            lane.advanceEarly(slot, stamps[slot].zoneClockMs());
+        }
+        if (isQuiet || lane.lane().writerRests()) {
+            rest(lane, epochMs);
+        }
+    }
+
+    private void rest(OpenLane lane, long epochMs) {
+        // A silent writer of marks may be holding rows back, without which windows would be wrong.
+        boolean complete = !lane.lane().isMarked() || lane.lane().writerRests();
+        for (int slot = 0; complete && slot < slots; slot++) {
+            Rest rest = stamps[slot].wall().rest();
+            if (finished ? rest == Rest.WHEN_QUIET_OR_ENDED : rest != Rest.NEVER) {
+                lane.restAt(slot, stamps[slot].tableTimeAt(epochMs - epochMs % REST_STEP_MS));
+            }
+        }
+    }
+
+    /** Takes the table to be at rest, without waiting for a lull. */
+    void restNow() {
+        open.values().forEach(lane -> rest(lane, time.millis()));
     }
 
     /**
@@ -181,6 +235,7 @@ final class TableClock {
         if (silenceMs >= (lane.deliveries() > 0 ? lullMs : idleTimeoutMs)) {
             followWall(lane.lane(), time.millis());
         }
+        showEarly(lane, quiet.isQuietAfter(waited.toMillis()), time.millis());
     }
 
     /** Looks at the whole table, pauses and resumes lanes, and gives this subtask's own survey. */
@@ -196,6 +251,8 @@ final class TableClock {
         if (table.snapshotRows() != before.snapshotRows()) {
             snapshotRowMs = nowMs;
         }
+        quiet.review(table.advances(), nowMs);
+        reviewStamps();
         boolean opening = !table.isComplete() && nowMs - startedMs < OPENING.toMillis();
         long slowestMs = opening ? Clocks.UNSET : table.slowestMs();
         open.forEach(
@@ -205,6 +262,18 @@ final class TableClock {
                     }
                 });
         return own;
+    }
+
+    private void reviewStamps() {
+        for (int slot = 0; slot < slots; slot++) {
+            stamps[slot].review(table.stamps(slot), table.rows(), finished);
+            for (OpenLane lane : open.values()) {
+                lane.lane().observe(slot, lane.deferred().takeUpTo(slot, stamps[slot].limitMs()));
+            }
+        }
+        if (finished) {
+            open.values().forEach(lane -> showEarly(lane, true, time.millis()));
+        }
     }
 
     private Survey survey(long nowMs) {
@@ -228,7 +297,8 @@ final class TableClock {
                 open.values().stream().mapToLong(OpenLane::deliveries).sum(),
                 snapshotRows,
                 rows,
-                Arrays.stream(futureRows).boxed().toList());
+                quiet.advances(),
+                Arrays.stream(stamps).map(StampsAhead::counts).toList());
     }
 
     /**
@@ -267,13 +337,15 @@ final class TableClock {
                 open.size() >= laneCount,
                 phase(),
                 lanes().map(Lane::clocks).reduce(Clocks::min).orElseThrow(),
-                false);
+                false,
+                open.values().stream().map(OpenLane::early).reduce(Early::min).orElseThrow());
     }
 
-    /** When input ends, no snapshot goes on and nothing is unread. */
+    /** When input ends, no snapshot goes on and nothing is unread. A review must follow. */
     void finish() {
+        finished = true;
         lanes().filter(lane -> lane.phase() == SnapshotPhase.RUNNING).forEach(Lane::endSnapshot);
-        lanes().forEach(lane -> lane.advance(wallClocks.apply(time.millis())));
+        lanes().forEach(lane -> lane.advance(wallClocks(time.millis())));
     }
 
     /**

@@ -1,5 +1,6 @@
 package io.tidemark.common.feed;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
@@ -21,6 +22,7 @@ final class MarkClockStep extends Step<Event, Event> {
     private final List<StreamClock> readers;
     private transient long quietTicks;
     private transient long markMs;
+    private transient Early early;
     private transient SnapshotPhase snapshot;
 
     MarkClockStep(List<StreamClock> readers) {
@@ -32,6 +34,7 @@ final class MarkClockStep extends Step<Event, Event> {
     public void open() {
         snapshot = SnapshotPhase.NONE;
         markMs = Clocks.UNSET;
+        early = Early.NONE;
         if (readers.stream().anyMatch(StreamClock::followsWall)) {
             every(
                     ClockStep.PROGRESS_PERIOD,
@@ -45,12 +48,17 @@ final class MarkClockStep extends Step<Event, Event> {
 
     @Override
     protected void process(Event event) {
-        quietTicks = 0;
         if (event instanceof Progress mark) {
+            // The time of a result at rest goes on, which is no sign of a backlog.
+            if (mark.clocks().get(0) != markMs || mark.snapshot() != snapshot) {
+                quietTicks = 0;
+            }
             markMs = mark.clocks().get(0);
+            early = mark.early();
             snapshot = mark.snapshot();
             announce();
         } else {
+            quietTicks = 0;
             emit(event);
         }
     }
@@ -64,6 +72,18 @@ final class MarkClockStep extends Step<Event, Event> {
             boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;
             clocks = clocks.advance(slot, byWall ? Math.max(markMs, reader.wallMs()) : markMs);
         }
-        emit(new Progress(subtask(), 1, parallelism(), true, snapshot, clocks, false));
+        emit(new Progress(subtask(), 1, parallelism(), true, snapshot, clocks, false, earlyTimes()));
+    }
+
+    private Early earlyTimes() {
+        Clocks clocks = Clocks.NONE;
+        Clocks restTimes = Clocks.NONE;
+        for (int slot = 0; slot < readers.size(); slot++) {
+            clocks = clocks.advance(slot, early.clocks().get(0));
+            if (readers.get(slot).showsAtRest()) {
+                restTimes = restTimes.advance(slot, early.restTimes().get(0));
+            }
+        }
+        return new Early(clocks, restTimes);
     }
 }

@@ -2,6 +2,7 @@ package io.tidemark.common.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.clock.WallClock;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
@@ -113,7 +114,15 @@ public final class StreamInput {
     }
 
     public boolean closesAtEnd() {
-        return job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.CLOSE;
+        return job().settings().closesAtEnd();
+    }
+
+    private WallClock.Rest rest() {
+        if (!stream.options().showsAtRest()
+                || job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.KEEP_OPEN) {
+            return WallClock.Rest.NEVER;
+        }
+        return closesAtEnd() ? WallClock.Rest.WHEN_QUIET : WallClock.Rest.WHEN_QUIET_OR_ENDED;
     }
 
     /** The clauses that decide which rows any stream holds. The planner adds its own. */
@@ -259,9 +268,9 @@ public final class StreamInput {
                         name,
                         source.definition() + "." + eventTimeColumn(),
                         time,
-                        instant ? ZoneOffset.UTC : localZone(),
+                        new WallClock(instant ? ZoneOffset.UTC : localZone(),
                         job().settings().get(Settings.MAX_FUTURE),
-                        stream.options().trigger() == StreamOptions.Trigger.FORCE_WINDOW_CLOSE);
+                        stream.options().trigger() == StreamOptions.Trigger.FORCE_WINDOW_CLOSE, rest()));
         Lateness lateness =
                 new Lateness(stream.options(), source.eventTime().watermarkMs(), closing);
         admission =

@@ -54,7 +54,7 @@ public final class Settings {
     public static final ConfigOption<Duration> MAX_FUTURE =
             ConfigOptions.key("tidemark.max-future")
                     .durationType()
-                    .defaultValue(Duration.ofMinutes(10));
+                    .defaultValue(Duration.ZERO);
     public static final ConfigOption<EndOfInput> END_OF_INPUT =
             ConfigOptions.key("tidemark.end-of-input")
                     .enumType(EndOfInput.class)
@@ -103,6 +103,7 @@ public final class Settings {
 
     private final Repairs repairs;
     private final Configuration cluster;
+    private boolean inputGoesOn;
 
     private Settings(Repairs repairs, Configuration cluster) {
         this.cluster = cluster;
@@ -145,6 +146,16 @@ public final class Settings {
         }
         settings.checkTopicLayout();
         return settings;
+    }
+
+    /** Makes a bounded read stand for a job that would go on: its end is only a rest. */
+    public void assumeInputGoesOn() {
+        inputGoesOn = true;
+    }
+
+    /** Whether the end of bounded input closes every window. */
+    public boolean closesAtEnd() {
+        return !inputGoesOn && get(END_OF_INPUT) == EndOfInput.CLOSE;
     }
 
     private void checkTopicLayout() {

@@ -1,5 +1,6 @@
 package io.tidemark.common.stream;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
@@ -29,5 +30,19 @@ public record Admission(
 
     public long markOf(Clocks clocks) {
         return lateness.markOf(clocks.get(clockSlot));
+    }
+
+    /**
+     * The mark up to which windows are shown. Final ones wait for the true mark, unless the table
+     * is in a time zone ahead, where that would take hours.
+     */
+    public long earlyMarkOf(Early early) {
+        boolean waits =
+                lateness.options().freesState() && !clock.isAhead(early.clocks().get(clockSlot));
+        return waits ? Clocks.UNSET : markOf(early.clocks());
+    }
+
+    public long restTimeOf(Early early) {
+        return early.restTimes().get(clockSlot);
     }
 }

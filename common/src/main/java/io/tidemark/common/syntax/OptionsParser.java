@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** Parses a stream's options, which come in any order, and the {@code INTO} that ends them. */
 final class OptionsParser {
     private final TokenCursor cursor;
-    private Trigger trigger = Trigger.WINDOW_CLOSE;
+    private Trigger trigger = Trigger.DEFAULT;
     private long maxDelayMs;
     private @Nullable Long watermarkMs;
     private boolean ignoreExpired;
@@ -79,7 +79,7 @@ final class OptionsParser {
 
     private Trigger trigger() {
         for (Trigger known : Trigger.values()) {
-            if (cursor.accept(known.name())) {
+            if (known != Trigger.DEFAULT && cursor.accept(known.name())) {
                 return known;
             }
         }

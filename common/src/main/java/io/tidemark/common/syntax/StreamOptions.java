@@ -22,6 +22,8 @@ public record StreamOptions(
 
     /** Which windows are shown, and when. */
     public enum Trigger {
+        /** None is written: closed windows, and more if {@link #showsAtRest}. */
+        DEFAULT,
         AT_ONCE,
         WINDOW_CLOSE,
         MAX_DELAY,
@@ -31,6 +33,15 @@ public record StreamOptions(
     /** How long the state of a closed window is kept, or null if it is kept for ever. */
     public @Nullable Long keepMs() {
         return ignoreExpired ? Long.valueOf(0) : deleteMarkMs;
+    }
+
+    /** Whether each window whose time has passed is shown once the table is at rest. */
+    public boolean showsAtRest() {
+        return switch (trigger) {
+            case DEFAULT -> !freesState();
+            case AT_ONCE, MAX_DELAY -> true;
+            case WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> false;
+        };
     }
 
     public boolean freesState() {

@@ -71,8 +71,7 @@ class ClockTest {
     void aSourceThatReportsNothingIsCaughtUpAfterALullInWhichItWasFreeToDeliver() {
         TableClock clock =
                 new TableClock(
-                        1,
-                        ms -> Clocks.NONE.advance(0, ms),
+                        List.of(SimulatedTable.FORCED),
                         Duration.ofMinutes(1),
                         Map.of(),
                         InstantSource.fixed(Instant.ofEpochMilli(9_000)));

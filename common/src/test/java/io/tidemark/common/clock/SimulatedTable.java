@@ -1,5 +1,6 @@
 package io.tidemark.common.clock;
 
+import java.time.ZoneOffset;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.change.Clocks;
@@ -27,6 +28,12 @@ final class SimulatedTable implements LaneControl {
     static final Duration TIMEOUT = Duration.ofMinutes(1);
     static final Duration TICK = ClockStep.PROGRESS_PERIOD;
 
+    /** A stamp that no time zone explains. */
+    static final long FUTURE = Long.MAX_VALUE;
+
+    static final WallClock FORCED = new WallClock(ZoneOffset.UTC, Duration.ZERO, true, WallClock.Rest.NEVER);
+
+    private static final WallClock PLAIN = new WallClock(ZoneOffset.UTC, Duration.ZERO, false, WallClock.Rest.WHEN_QUIET);
     private static final List<String> STREAMS = List.of("plain", "forced");
 
     private final Kind[] unread;
@@ -57,7 +64,7 @@ final class SimulatedTable implements LaneControl {
                 lanes.put(in.readInt(), Lane.read(in, STREAMS));
             }
             readers.add(
-                    new TableClock(2, ms -> Clocks.NONE.advance(1, ms), TIMEOUT, lanes, () -> now));
+                    new TableClock(List.of(PLAIN, FORCED), TIMEOUT, lanes, () -> now));
             surveys.add(Survey.EMPTY);
         }
         for (int lane = 0; lane < unread.length; lane++) {
@@ -139,6 +146,14 @@ final class SimulatedTable implements LaneControl {
 
     long forcedClock() {
         return valve.clocks().get(1);
+    }
+
+    long earlyClock() {
+        return valve.early().clocks().get(0);
+    }
+
+    long restTime() {
+        return valve.early().restTimes().get(0);
     }
 
     SnapshotPhase snapshot() {

@@ -76,7 +76,7 @@ class TableClockTest {
                 TIMEOUT.plus(MOMENT),
                 () -> {
                     table.row(0, 500);
-                    table.row(1, TableClock.FUTURE);
+                    table.row(1, SimulatedTable.FUTURE);
                 });
 
         assertThat(table.clock()).isEqualTo(500);
@@ -220,7 +220,7 @@ class TableClockTest {
         assertThat(table.isPaused(0)).isTrue();
 
         table.pass(ofSeconds(20), () -> table.row(1, timeMs[0] += TICK.toMillis() / 2));
-        table.pass(MOMENT, () -> table.row(1, TableClock.FUTURE));
+        table.pass(MOMENT, () -> table.row(1, SimulatedTable.FUTURE));
         assertThat(table.isPaused(0)).isFalse();
     }
 

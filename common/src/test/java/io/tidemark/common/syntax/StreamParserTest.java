@@ -27,7 +27,7 @@ class StreamParserTest {
         assertThat(stream.options())
                 .isEqualTo(
                         new StreamOptions(
-                                StreamOptions.Trigger.WINDOW_CLOSE,
+                                StreamOptions.Trigger.DEFAULT,
                                 0,
                                 null,
                                 false,

@@ -207,7 +207,7 @@ public final class CompareStep extends Step<Event, Finding> {
         }
     }
 
-    private String excuseOf(List<@Nullable String> row, boolean extra) {
+    private Excuses.Excuse excuseOf(List<@Nullable String> row, boolean extra) {
         return excuses.at(texts.timeMsOf(row), extra);
     }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.merge.verify;
 
+import java.util.stream.IntStream;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
@@ -17,9 +18,14 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 final class Excuses implements Serializable {
     private static final long serialVersionUID = 1L;
 
+    /** See {@link Finding}. */
+    record Excuse(String reason, String clocks) {}
+
     private final List<Leeway.Span> spans;
     private final List<String> reasons;
     private final HashMap<Integer, Long> boundsMs = new HashMap<>();
+    private final HashMap<Integer, Long> earlyBoundsMs = new HashMap<>();
+    private final HashMap<Integer, Long> restTimesMs = new HashMap<>();
 
     Excuses(List<Leeway> leeways) {
         this.spans = leeways.stream().map(Leeway::span).toList();
@@ -48,20 +54,25 @@ final class Excuses implements Serializable {
     }
 
     void learn(LaneSignal bound) {
-        boundsMs.put(bound.lane(), bound.value());
+        switch (bound.kind()) {
+            case EARLY_MARK -> earlyBoundsMs.put(bound.lane(), bound.value());
+            case REST -> restTimesMs.put(bound.lane(), bound.value());
+            default -> boundsMs.put(bound.lane(), bound.value());
+        }
     }
 
     /**
-     * Empty if a row of this time must be right. One without a time may be old, but is not taken to
+     * It has no reason if a row of this time must be right. One without a time may be old, but is not taken to
      * be open.
      */
-    String at(OptionalLong timeMs, boolean extra) {
+    Excuse at(OptionalLong timeMs, boolean extra) {
         // The real job may have closed more windows than we have, but none beyond every clock and
         // mark.
         long lastOpenMs =
                 extra
                         ? boundsMs.values().stream().max(Long::compare).orElse(Clocks.UNSET)
                         : Long.MAX_VALUE;
+        String clocks = "";
         for (int i = 0; i < spans.size(); i++) {
             Long boundMs = boundsMs.get(i);
             boolean covers =
@@ -78,11 +89,25 @@ final class Excuses implements Serializable {
                                         && timeMs.getAsLong() <= lastOpenMs;
                         case CLOCK -> false;
                     };
-            if (covers) {
-                return reasons.get(i);
+            if (covers && spans.get(i) == Leeway.Span.FROM && timeMs.getAsLong() < restTimeMs()) {
+                clocks = leewaysOf(Leeway.Span.CLOCK).mapToObj(earlyBoundsMs::get).toList().toString();
+            } else if (covers) {
+                return new Excuse(reasons.get(i), "");
             }
         }
-        return "";
+        return new Excuse("", clocks);
+    }
+
+    /** Rows before it are shown once the sources rest. Unset if any stream waits for its mark. */
+    private long restTimeMs() {
+        return leewaysOf(Leeway.Span.FROM)
+                .mapToLong(leeway -> restTimesMs.getOrDefault(leeway, Clocks.UNSET))
+                .min()
+                .orElse(Clocks.UNSET);
+    }
+
+    private IntStream leewaysOf(Leeway.Span span) {
+        return IntStream.range(0, spans.size()).filter(leeway -> spans.get(leeway) == span);
     }
 
     /** Passes on a leeway's time, with its number for the lane. */
@@ -106,6 +131,8 @@ final class Excuses implements Serializable {
                 emit(
                         LaneSignal.mark(
                                 leeway, clockMs == Clocks.UNSET ? clockMs : clockMs - behindMs));
+                emit(LaneSignal.earlyMark(leeway, progress.early().clocks().get(slot)));
+                emit(LaneSignal.rest(leeway, progress.early().restTimes().get(slot)));
             }
         }
     }

@@ -14,8 +14,9 @@ import org.apache.flink.types.StringValue;
  *
  * @param key the whole row, if the table has no key
  * @param excuse why the difference is no fault, or empty
+ * @param clocks if it is a fault only in a source at rest, the clocks that must stand still
  */
-public record Finding(Kind kind, String key, String expected, String found, String excuse) {
+public record Finding(Kind kind, String key, String expected, String found, String excuse, String clocks) {
     /** How the target's row stands to the recomputed one. */
     public enum Kind {
         EQUAL,
@@ -27,7 +28,7 @@ public record Finding(Kind kind, String key, String expected, String found, Stri
     public static final TypeInformation<Finding> TYPE =
             new WireType<>(Finding.class, new FindingWire());
 
-    static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "");
+    static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "", "");
 
     private record FindingWire() implements Wire<Finding> {
         @Override
@@ -38,7 +39,8 @@ public record Finding(Kind kind, String key, String expected, String found, Stri
                             finding.key,
                             finding.expected,
                             finding.found,
-                            finding.excuse)) {
+                            finding.excuse,
+ finding.clocks)) {
                 StringValue.writeString(part, out);
             }
         }
@@ -47,6 +49,7 @@ public record Finding(Kind kind, String key, String expected, String found, Stri
         public Finding read(DataInputView in) throws IOException {
             return new Finding(
                     Kind.valueOf(StringValue.readString(in)),
+                    StringValue.readString(in),
                     StringValue.readString(in),
                     StringValue.readString(in),
                     StringValue.readString(in),

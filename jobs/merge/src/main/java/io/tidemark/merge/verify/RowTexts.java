@@ -1,5 +1,6 @@
 package io.tidemark.merge.verify;
 
+import io.tidemark.merge.verify.Excuses.Excuse;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.merge.table.Column;
@@ -56,31 +57,33 @@ final class RowTexts {
         return json(row, values);
     }
 
-    Finding missing(List<@Nullable String> row, String excuse) {
-        return new Finding(Finding.Kind.MISSING, keyOf(row), json(row, values), "", excuse);
+    Finding missing(List<@Nullable String> row, Excuse excuse) {
+        return new Finding(Finding.Kind.MISSING, keyOf(row), json(row, values), "", excuse.reason(), excuse.clocks());
     }
 
-    Finding extra(List<@Nullable String> row, String excuse) {
-        return new Finding(Finding.Kind.EXTRA, keyOf(row), "", json(row, values), excuse);
+    Finding extra(List<@Nullable String> row, Excuse excuse) {
+        return new Finding(Finding.Kind.EXTRA, keyOf(row), "", json(row, values), excuse.reason(), excuse.clocks());
     }
 
     /** A difference shows only the columns that differ. */
     Finding compare(
             List<@Nullable String> expected,
             List<@Nullable String> found,
-            Supplier<String> excuse) {
+            Supplier<Excuse> excuses) {
         List<Integer> differing =
                 values.stream()
                         .filter(i -> !spellings.get(i).same(expected.get(i), found.get(i)))
                         .toList();
-        return differing.isEmpty()
-                ? Finding.EQUAL
-                : new Finding(
+        if (differing.isEmpty()) {
+            return Finding.EQUAL;
+        }
+        Excuse excuse = excuses.get();
+        return new Finding(
                         Finding.Kind.DIFFERENT,
                         keyOf(found),
                         json(expected, differing),
                         json(found, differing),
-                        excuse.get());
+                        excuse.reason(), excuse.clocks());
     }
 
     OptionalLong timeMsOf(List<@Nullable String> row) {

@@ -2,6 +2,7 @@ package io.tidemark.watermark.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
@@ -46,6 +47,8 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
     private transient HeldRows held;
     private transient Sorter sorter;
     private transient ProgressValve valve;
+    private transient long earlyMarkMs;
+    private transient long restMs;
     private transient @Nullable Progress sent;
 
     SortStep(OrderedStream stream) {
@@ -78,6 +81,8 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
             sorter.restore(restored);
         }
         valve = new ProgressValve();
+        earlyMarkMs = Clocks.UNSET;
+        restMs = Clocks.UNSET;
     }
 
     private long delayMs() {
@@ -88,7 +93,7 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
             // it.
             case MAX_DELAY ->
                     Math.max(options.maxDelayMs() - 2 * ClockStep.PROGRESS_PERIOD.toMillis(), 0);
-            case WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> Sorter.UNTIL_CLOSED;
+            case DEFAULT, WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> Sorter.UNTIL_CLOSED;
         };
     }
 
@@ -112,6 +117,7 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
             sorter.apply(arrival.change());
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             sorter.advance(stream.admission().markOf(valve.clocks()));
+            showEarly(valve.early());
             if (stream.admission().repair().readsAgain()
                     && valve.snapshot() == SnapshotPhase.ENDED
                     && (sent == null || sent.snapshot() != SnapshotPhase.ENDED)) {
@@ -119,6 +125,17 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
                 sorter.finish(false);
             }
             flush();
+        }
+    }
+
+    private void showEarly(Early early) {
+        long newMarkMs = Math.max(earlyMarkMs, stream.admission().earlyMarkOf(early));
+        sorter.showEarly(newMarkMs);
+        earlyMarkMs = newMarkMs;
+        long newRestMs = stream.admission().restTimeOf(early);
+        if (newRestMs > restMs) {
+            sorter.rest(newRestMs);
+            restMs = newRestMs;
         }
     }
 
@@ -134,18 +151,18 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
         if (sent == null) {
             // Ahead of the first row, so that no reader takes a row's time for its clock. The mark
             // itself may already be past this row.
-            publish(Clocks.UNSET);
+            publish(Clocks.UNSET, Early.NONE);
         }
         emit(change);
     }
 
     @Override
     protected void flush() {
-        publish(sorter.markMs());
+        publish(sorter.markMs(), Early.ofResult(Math.max(sorter.markMs(), earlyMarkMs), restMs));
     }
 
-    private void publish(long markMs) {
-        Progress mark = Progress.ofMark(0, 1, markMs, valve.snapshot());
+    private void publish(long markMs, Early early) {
+        Progress mark = Progress.ofMark(0, 1, markMs, valve.snapshot()).with(early);
         if (!mark.equals(sent)) {
             sent = mark;
             emit(mark);
@@ -155,6 +172,9 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
     @Override
     public void finish() {
         sorter.finish(stream.closesAtEnd());
+        if (stream.closesAtEnd()) {
+            restMs = Math.max(restMs, stream.admission().clock().wallMs());
+        }
         flush();
     }
 

@@ -69,15 +69,21 @@ public final class HeldRows {
                 .writeLong(--sequence);
     }
 
-    /** Gives up the rows before a time as inserts, in order. */
-    void releaseBefore(long endMs, Consumer<Change> released) {
+    /**
+     * Gives up the rows before a time as inserts, in order. Returns the time of the last entry that
+     * it took, or {@link Clocks#UNSET}.
+     */
+    long releaseBefore(long endMs, Consumer<Change> released) {
+        long lastMs = Clocks.UNSET;
         byte[] previous = new byte[0];
         int previousLength = 0;
         long removals = 0;
         for (byte[] entry = queue.peek(); entry != null; entry = queue.peek()) {
-            if (new ByteReader(entry).readEpochMs() >= endMs) {
-                return;
+            long timeMs = new ByteReader(entry).readEpochMs();
+            if (timeMs >= endMs) {
+                break;
             }
+            lastMs = timeMs;
             queue.removeLowest();
             ByteReader in = new ByteReader(entry);
             for (int i = 0; i < placeValues; i++) {
@@ -99,6 +105,7 @@ public final class HeldRows {
                 released.accept(insertOf(image, in));
             }
         }
+        return lastMs;
     }
 
     private Change insertOf(byte[] image, ByteReader in) {

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
  * update 12 to 14   is sent as nothing, and later the row is released as an insert
  * </pre>
  *
- * <p>The frontier is the mark, unless the trigger shows open rows, which moves it further. It never
+ * <p>The frontier is the mark, unless open rows are shown, which moves it further. It never
  * goes back. Not thread-safe.
  */
 public final class Sorter {
@@ -91,6 +91,22 @@ public final class Sorter {
     public void advance(long newMarkMs) {
         markMs = Math.max(markMs, newMarkMs);
         releaseBefore(markMs);
+    }
+
+    /** Shows the rows before a time without moving the mark. */
+    public void showEarly(long earlyMarkMs) {
+        releaseBefore(earlyMarkMs);
+    }
+
+    /**
+     * Shows the rows whose time has passed. The frontier goes no further than they do, so the next
+     * rows of a replay are sorted again.
+     */
+    public void rest(long restMs) {
+        long lastMs = held.releaseBefore(restMs, out);
+        if (lastMs != Clocks.UNSET) {
+            frontierMs = Math.max(frontierMs, lastMs + 1);
+        }
     }
 
     /** Shows the open rows whose delay is over, and with them all earlier ones. */

@@ -33,6 +33,7 @@ public final class AggregateAddition {
             List<Boolean> isAdded,
             Heap.Limits limits,
             ShardStore store,
+            EarlyTime early,
             Results results) {
         this.spec = spec;
         this.isAdded = List.copyOf(isAdded);
@@ -60,7 +61,8 @@ public final class AggregateAddition {
                         HeldRows.Layouts.of(spec, heap),
                         Layout.plain(heap),
                         this::send,
-                        new Tally(false));
+                        new Tally(false),
+ early);
     }
 
     /** Once for each stored shard, before an engine reads any. */

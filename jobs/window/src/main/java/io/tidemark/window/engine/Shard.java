@@ -33,7 +33,8 @@ final class Shard {
             HeldRows.Layouts layouts,
             Layout shownLayout,
             WindowChanges changes,
-            Tally tally) {}
+            Tally tally,
+            EarlyTime early) {}
 
     final ShardId id;
     boolean awaitsSettling;
@@ -54,6 +55,10 @@ final class Shard {
     private @Nullable TimeRange delayed;
 
     private @Nullable Long alarmMs;
+
+    /** Not stored: a shard that has forgotten its alarm sets another, and one rings in vain. */
+    private long earlyAlarmMs = TimeRange.BEGINNING;
+
     private Tally.Open open = Tally.Open.NONE;
 
     /** The stored shard, or an empty one. */
@@ -131,10 +136,10 @@ final class Shard {
         }
         Span wasOpen = markMs > settledMs ? firstOpen(settledMs) : null;
         if (wasOpen != null && wasOpen.isClosed(markMs)) {
-            ranges.add(
-                    new TimeRange(
-                            timeOf(wasOpen).ms(),
-                            firstOpen == null ? TimeRange.NEVER : timeOf(firstOpen).ms()));
+            ranges.add(between(wasOpen, firstOpen));
+        }
+        if (firstOpen != null && context.early().timeMs() != TimeRange.BEGINNING) {
+            addNewlyDue(ranges, markMs);
         }
         if (delayed != null) {
             ranges.add(delayed);
@@ -154,6 +159,43 @@ final class Shard {
         open = nowOpen;
         long closingMs = firstOpen == null ? Long.MAX_VALUE : firstOpen.closesAtMs();
         setAlarm(Math.min(closingMs, free(horizonMs)), markMs);
+    }
+
+    /** Also asks to be called again when the early time next matters. */
+    private void addNewlyDue(List<TimeRange> ranges, long markMs) {
+        EarlyTime early = context.early();
+        Span firstHidden = firstHidden(markMs, early.timeMs());
+        Span wasHidden =
+                early.shownMs() < early.timeMs() ? firstHidden(markMs, early.shownMs()) : null;
+        if (wasHidden != null && isShown(wasHidden, markMs, early.timeMs())) {
+            ranges.add(between(wasHidden, firstHidden));
+        }
+        long dueMs = firstHidden == null ? TimeRange.NEVER : context.spec().dueMs(firstHidden);
+        if (dueMs <= markMs) {
+            // One time for all such windows, so that a shard which forgets has just one alarm.
+            dueMs = early.timeMs() + 1;
+        }
+        boolean hasRung = earlyAlarmMs <= context.spec().earlyRingMs(markMs, early.timeMs());
+        if (dueMs < TimeRange.NEVER && (hasRung || dueMs < earlyAlarmMs)) {
+            earlyAlarmMs = dueMs;
+            context.store().setEarlyAlarm(id, dueMs);
+        }
+    }
+
+    private TimeRange between(Span first, @Nullable Span last) {
+        return new TimeRange(timeOf(first).ms(), last == null ? TimeRange.NEVER : timeOf(last).ms());
+    }
+
+    private @Nullable Span firstHidden(long markMs, long earlyMs) {
+        Span window = kind.near(rows, Math.max(markMs, earlyMs));
+        while (window != null && isShown(window, markMs, earlyMs)) {
+            window = kind.next(rows, window);
+        }
+        return window;
+    }
+
+    private boolean isShown(Span window, long markMs, long earlyMs) {
+        return window.isClosed(markMs) || context.spec().dueMs(window) <= earlyMs;
     }
 
     /** Makes all its results those of its rows, with no delay. */
@@ -187,7 +229,7 @@ final class Shard {
                 continue;
             }
             place = place.following(timeOf(window));
-            if (!window.isClosed(markMs) && trigger != Trigger.AT_ONCE) {
+            if (trigger != Trigger.AT_ONCE && !isShown(window, markMs, context.early().timeMs())) {
                 if (trigger == Trigger.MAX_DELAY) {
                     end = place;
                     delay(new TimeRange(place.time().ms(), range.toMs()));

@@ -30,6 +30,11 @@ public interface ShardStore {
     /** Gives each shard that has an alarm. Alarms must not change meanwhile. */
     void listAlarms(Consumer<ShardId> shards);
 
+    /** These alarms go by the {@link EarlyTime}. Setting one twice is as setting it once. */
+    void setEarlyAlarm(ShardId shard, long timeMs);
+
+    void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards);
+
     /** Asks for {@link WindowEngine#showDelayed} after so much wall time. */
     void delay(ShardId shard, long delayMs);
 }

@@ -2,6 +2,8 @@ package io.tidemark.window.engine;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.syntax.StreamOptions.Trigger;
+import java.util.function.Consumer;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
@@ -36,6 +38,7 @@ public final class WindowEngine {
     private final ShardStore store;
     private final Heap heap;
     private final Tally tally;
+    private final EarlyTime early;
     private final Shard.Context context;
     private final @Nullable Filler filler;
     private final Sequencer sequencer = new Sequencer();
@@ -48,8 +51,14 @@ public final class WindowEngine {
     private final List<Shard> unsaved = new ArrayList<>();
     private long markMs = TimeRange.BEGINNING;
     private long horizonMs = TimeRange.BEGINNING;
+    private long earlyMarkMs = TimeRange.BEGINNING;
 
     public WindowEngine(WindowSpec spec, Heap.Limits limits, ShardStore store, Results results) {
+        this(spec, limits, store, results, new EarlyTime());
+    }
+
+    public WindowEngine(WindowSpec spec, Heap.Limits limits, ShardStore store, Results results, EarlyTime early) {
+        this.early = early;
         this.spec = spec;
         this.store = store;
         this.heap = new Heap(limits);
@@ -70,7 +79,8 @@ public final class WindowEngine {
                         HeldRows.Layouts.of(spec, heap),
                         Layout.plain(heap),
                         filler == null ? results::change : filler,
-                        tally);
+                        tally,
+                        early);
         this.sequenced = spec.kind().reachesFinalWindows();
     }
 
@@ -129,6 +139,7 @@ public final class WindowEngine {
         }
         if (added != null) {
             changing(shardAt(partition, addedMs)).add(added, addedMs);
+            early.noteRow(addedMs);
         }
         heap.buffer(CHANGE_BYTES);
         keepWithinHeap();
@@ -158,6 +169,25 @@ public final class WindowEngine {
         }
     }
 
+    /** Shows the windows that a mark would close, and leaves them open. */
+    public void showEarly(long newMarkMs) {
+        earlyMarkMs = Math.max(earlyMarkMs, Math.min(newMarkMs, TimeRange.NEVER));
+        if (newMarkMs > markMs && hidesOpenWindows()) {
+            early.advance(newMarkMs);
+        }
+    }
+
+    /** Shows the windows whose time has passed at a wall-clock time, and leaves them open. */
+    public void rest(long restMs) {
+        if (hidesOpenWindows()) {
+            early.rest(restMs, spec.kind());
+        }
+    }
+
+    private boolean hidesOpenWindows() {
+        return spec.lateness().options().trigger() != Trigger.AT_ONCE;
+    }
+
     /** Closes every window, at the end of input. */
     public void closeAll() {
         releaseAll();
@@ -175,9 +205,28 @@ public final class WindowEngine {
                     settle(shard, false);
                     keepWithinHeap();
                 });
+        if (early.timeMs() != TimeRange.BEGINNING) {
+            showNewlyDue();
+        }
         if (filler != null) {
             filler.flush(horizonMs);
         }
+    }
+
+    private void showNewlyDue() {
+        Consumer<ShardId> settling =
+                id -> {
+                    settle(shard(id), false);
+                    keepWithinHeap();
+                };
+        if (early.shownMs() == TimeRange.BEGINNING) {
+            // Shards set no early alarms until a stream first needs them, as a busy one never does.
+            List<ShardId> open = new ArrayList<>();
+            store.listAlarms(open::add);
+            open.forEach(settling);
+        }
+        store.ringEarlyAlarms(spec.earlyRingMs(markMs, early.timeMs()), settling);
+        early.allShown();
     }
 
     /**
@@ -198,10 +247,23 @@ public final class WindowEngine {
         if (markMs == TimeRange.BEGINNING || markMs == TimeRange.NEVER) {
             return Clocks.UNSET;
         }
+        return Math.min(resultMarkAt(markMs), tally.earliestOpenStartMs());
+    }
+
+    /**
+     * The result's mark for readers that can be corrected. No open window of one partition holds
+     * it back, since that may never close.
+     */
+    public long earlyResultMarkMs() {
+        long highestMs = Math.max(markMs, earlyMarkMs);
+        return highestMs == TimeRange.BEGINNING || highestMs == TimeRange.NEVER
+                ? Clocks.UNSET
+                : resultMarkAt(highestMs);
+    }
+
+    private long resultMarkAt(long timeMs) {
         Grid grid = spec.kind().grid();
-        return grid != null
-                ? grid.startMs(grid.firstEndingAfter(markMs))
-                : Math.min(markMs, tally.earliestOpenStartMs());
+        return grid == null ? timeMs : grid.startMs(grid.firstEndingAfter(timeMs));
     }
 
     /** Shows, and then brings the store up to date. */

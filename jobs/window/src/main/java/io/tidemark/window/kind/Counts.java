@@ -61,6 +61,11 @@ public record Counts(int rows, int step) implements WindowKind {
     }
 
     @Override
+    public boolean isDueByStart() {
+        return true;
+    }
+
+    @Override
     public long countFrom(Timeline timeline, Span window) {
         return (timeline.size() - window.from() + step - 1) / step;
     }

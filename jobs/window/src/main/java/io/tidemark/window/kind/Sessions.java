@@ -20,6 +20,11 @@ public final class Sessions extends Stretches {
     }
 
     @Override
+    public long allDueMs(long timeMs) {
+        return timeMs + gapMs + 1;
+    }
+
+    @Override
     long trailMs() {
         return gapMs;
     }

@@ -29,6 +29,11 @@ public final class States extends Stretches {
     }
 
     @Override
+    public boolean isDueByStart() {
+        return true;
+    }
+
+    @Override
     Span windowFrom(Timeline timeline, long rank) {
         long to = endOfStretch(timeline, rank);
         long closesAtMs = to == timeline.size() ? TimeRange.NEVER : timeline.timeAt(to).ms();

@@ -43,6 +43,19 @@ public interface WindowKind extends Serializable {
         return Objects.requireNonNullElse(grid(), Closing.BY_OWN_TIME);
     }
 
+    /**
+     * Whether a table at rest shows a window once its start has passed, and not its closing. That
+     * is for kinds whose last window never closes, and must not vanish again as it grows.
+     */
+    default boolean isDueByStart() {
+        return false;
+    }
+
+    /** The time by which every window of a row, and of all earlier rows, is due. */
+    default long allDueMs(long timeMs) {
+        return closing().lastMs(timeMs);
+    }
+
     /** Rows with different numbers never share a window, and can be stored apart. */
     default long timelineOf(long timeMs) {
         return 0;

@@ -1,5 +1,6 @@
 package io.tidemark.window.operator;
 
+import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
@@ -38,7 +39,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
             new ListStateDescriptor<>("logs", BytePrimitiveArraySerializer.INSTANCE);
     private final KeyedStateBackend<Bytes> backend;
     private final Step<?, ?> host;
-    private final InternalTimerService<Long> timers;
+    private final InternalTimerServiceImpl<?, Long> timers;
+    private final InternalTimerServiceImpl<?, Long> earlyTimers;
     private final Consumer<ShardId> delayOver;
     private Consumer<ShardId> ringing = shard -> {};
 
@@ -46,7 +48,13 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
         this.backend = host.getKeyedStateBackend();
         this.host = host;
         this.delayOver = delayOver;
-        this.timers = host.getInternalTimerService("shards", LongSerializer.INSTANCE, this);
+        this.timers = timersNamed("shards");
+        this.earlyTimers = timersNamed("early shards");
+    }
+
+    /** Only the implementation can be advanced apart from the operator's other timers. */
+    private InternalTimerServiceImpl<?, Long> timersNamed(String name) {
+        return (InternalTimerServiceImpl<?, Long>) host.getInternalTimerService(name, LongSerializer.INSTANCE, this);
     }
 
     @Override
@@ -98,7 +106,19 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     @Override
     public void ringAlarms(long markMs, Consumer<ShardId> shards) {
         ringing = shards;
-        run(() -> host.fireTimers(markMs));
+        run(() -> timers.advanceWatermark(markMs));
+    }
+
+    @Override
+    public void setEarlyAlarm(ShardId shard, long timeMs) {
+        backend.setCurrentKey(shard.partition());
+        earlyTimers.registerEventTimeTimer(shard.number(), timeMs);
+    }
+
+    @Override
+    public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {
+        ringing = shards;
+        run(() -> earlyTimers.advanceWatermark(timeMs));
     }
 
     @Override

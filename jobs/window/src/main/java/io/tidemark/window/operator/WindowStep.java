@@ -2,6 +2,8 @@ package io.tidemark.window.operator;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.window.engine.EarlyTime;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
@@ -44,11 +46,16 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
+    private static final StoredFormat EARLY = new StoredFormat("early windows", 1);
 
     private final WindowStream stream;
 
     private transient SharedState marks;
     private transient SharedState tally;
+    private transient SharedState earlyState;
+    private transient EarlyTime early;
+    private transient long restMs;
+    private transient Early sentEarly;
     private transient ProgressValve valve;
     private transient FlinkShardStore store;
     private transient WindowEngine engine;
@@ -72,6 +79,10 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         tally = new SharedState(context, TALLY);
         repaired = stream.admission().repair().claim(context);
         sentPhase = SnapshotPhase.NONE;
+        earlyState = new SharedState(context, EARLY);
+        early = context.isRestored() && !repaired ? EarlyTime.restore(earlyState.restored()) : new EarlyTime();
+        restMs = Clocks.UNSET;
+        sentEarly = Early.NONE;
     }
 
     @Initializer
@@ -80,7 +91,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         valve = new ProgressValve();
         rows = new ResultRows(stream, this);
         store = new FlinkShardStore(this, shard -> engine.showDelayed(shard));
-        engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this);
+        engine = new WindowEngine(stream.spec(), Heap.Limits.DEFAULT, store, this, early);
         cache =
                 new CacheShare(
                         getContainingTask()
@@ -119,6 +130,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
                                 added.isAddedAggregate(),
                                 Heap.Limits.DEFAULT,
                                 store,
+                                early,
                                 (partition, before, after) ->
                                         send(partition, before, after, added.addedColumns()))
                         ::applyTo);
@@ -135,6 +147,11 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
             engine.apply(routed.key(), change);
         } else if (valve.accept(requireNonNull(routed.progress()))) {
             engine.advance(stream.admission().markOf(valve.clocks()));
+            engine.showEarly(stream.admission().earlyMarkOf(valve.early()));
+            if (stream.admission().restTimeOf(valve.early()) > restMs) {
+                restMs = stream.admission().restTimeOf(valve.early());
+                engine.rest(restMs);
+            }
             if (phase() != sentPhase) {
                 // The end of a rebuild must follow every result, or its sink would delete the rest.
                 engine.show();
@@ -161,11 +178,15 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     private void sendMark() {
         long markMs = engine.resultMarkMs();
+        Early times = sentEarly.max(Early.ofResult(engine.earlyResultMarkMs(), restMs));
         if (sentMarkMs == null || markMs > sentMarkMs || phase() != sentPhase) {
             sentMarkMs = markMs;
-            sentPhase = phase();
-            emit(Progress.ofMark(subtask(), parallelism(), markMs, sentPhase));
+        } else if (times.equals(sentEarly)) {
+            return;
         }
+        sentPhase = phase();
+        sentEarly = times;
+        emit(Progress.ofMark(subtask(), parallelism(), sentMarkMs, sentPhase).with(times));
     }
 
     @Override
@@ -179,6 +200,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         flush();
         if (stream.closesAtEnd()) {
             engine.closeAll();
+            restMs = Math.max(restMs, stream.admission().clock().wallMs());
         }
         store.endDelays();
         flush();
@@ -187,6 +209,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         marks.store(engine::describe);
+        earlyState.store(early::describe);
         tally.store(
                 out ->
                         out.writeLong(engine.tally().rows())

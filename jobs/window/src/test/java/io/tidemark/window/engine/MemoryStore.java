@@ -24,6 +24,7 @@ final class MemoryStore implements ShardStore {
     private final Map<Key, byte[]> pages = new HashMap<>();
     private final Map<Key, List<byte[]>> logs = new HashMap<>();
     private final NavigableMap<Long, Set<ShardId>> alarms = new TreeMap<>();
+    private final NavigableMap<Long, Set<ShardId>> earlyAlarms = new TreeMap<>();
     final Set<ShardId> delays = new LinkedHashSet<>();
     long bytesRead;
     long logsRead;
@@ -117,6 +118,20 @@ final class MemoryStore implements ShardStore {
 
     @Override
     public void ringAlarms(long markMs, Consumer<ShardId> shards) {
+        ring(alarms, markMs, shards);
+    }
+
+    @Override
+    public void setEarlyAlarm(ShardId shard, long timeMs) {
+        earlyAlarms.computeIfAbsent(timeMs, time -> new LinkedHashSet<>()).add(shard);
+    }
+
+    @Override
+    public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {
+        ring(earlyAlarms, timeMs, shards);
+    }
+
+    private static void ring(NavigableMap<Long, Set<ShardId>> alarms, long markMs, Consumer<ShardId> shards) {
         while (!alarms.isEmpty() && alarms.firstKey() <= markMs) {
             Set<ShardId> due = alarms.firstEntry().getValue();
             if (due.isEmpty()) {

@@ -36,6 +36,7 @@ final class Pipeline {
 
     private final Statement statement;
     private WindowSpec spec;
+    private EarlyTime early = new EarlyTime();
     private final Heap.Limits limits;
     private final boolean keyed;
     private final Map<Integer, Reading> index = new HashMap<>();
@@ -65,7 +66,7 @@ final class Pipeline {
         this.limits = limits;
         this.keyed = keyed;
         this.results = new CheckedResults(statement, all.aggregates());
-        this.engine = new WindowEngine(spec, limits, store, results);
+        this.engine = new WindowEngine(spec, limits, store, results, early);
         Arrays.setAll(gates, sender -> new Gate(spec.lateness()));
     }
 
@@ -170,7 +171,7 @@ final class Pipeline {
         store.shards()
                 .forEach(
                         new AggregateAddition(
-                                        all, isAdded, limits, store, results.takingAdded(isAdded))
+                                        all, isAdded, limits, store, early, results.takingAdded(isAdded))
                                 ::applyTo);
         spec = all;
         restore();
@@ -194,7 +195,10 @@ final class Pipeline {
         ByteWriter saved = new ByteWriter();
         engine.describe(saved);
         Tally tally = engine.tally();
-        engine = new WindowEngine(spec, limits, store, results);
+        ByteWriter savedEarly = new ByteWriter();
+        early.describe(savedEarly);
+        early = EarlyTime.restore(List.of(new ByteReader(savedEarly.toArray())));
+        engine = new WindowEngine(spec, limits, store, results, early);
         engine.restore(List.of(new ByteReader(saved.toArray())));
         engine.tally().add(tally.rows(), tally.openWindows());
         for (int sender = 0; sender < SENDERS; sender++) {

@@ -1,5 +1,6 @@
 package io.tidemark.window.oracle;
 
+import java.util.function.Predicate;
 import io.tidemark.window.oracle.Statement.Cut;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -266,11 +267,24 @@ public final class BruteForce {
 
     /** The result, with or without the windows that are still open. */
     public List<Line> table(boolean withOpen) {
+        return table(window -> withOpen || window.closesAtMs() <= markMs());
+    }
+
+    /** The closed windows, and those whose time had passed at another time. */
+    public List<Line> tableAt(long timeMs) {
+        boolean mayNeverClose = statement.cut() == Cut.STATE || statement.cut() == Cut.COUNT;
+        return table(
+                window ->
+                        window.closesAtMs() <= Math.max(markMs(), timeMs)
+                                || (mayNeverClose && statement.trigger().equals("DEFAULT") && window.startMs() < timeMs));
+    }
+
+    private List<Line> table(Predicate<Cutting> shown) {
         List<Line> table = new ArrayList<>();
         for (int place : statement.cut().isInterval() ? intervals.keySet() : live.keySet()) {
             List<Line> lines = new ArrayList<>();
             for (Cutting window : windowsOf(place)) {
-                if (window.hasEnd() && (withOpen || window.closesAtMs() <= markMs())) {
+                if (window.hasEnd() && shown.test(window)) {
                     int sequence =
                             (int)
                                     lines.stream()

@@ -135,6 +135,12 @@ final class MaximumRemoval implements Results {
         public void ringAlarms(long markMs, Consumer<ShardId> shards) {}
 
         @Override
+        public void setEarlyAlarm(ShardId shard, long timeMs) {}
+
+        @Override
+        public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {}
+
+        @Override
         public void listAlarms(Consumer<ShardId> shards) {}
 
         @Override

@@ -43,18 +43,18 @@ final class Look {
 
     /**
      * With {@code keepsOpen}, the end of the sources closes no window, as it would not in the real
-     * jobs.
+     * jobs, which would come to rest there.
      */
     Look(List<Path> files, Map<String, String> definitions, boolean keepsOpen, Terminal terminal) {
         this.terminal = terminal;
         Map<String, String> all = new HashMap<>(definitions);
         all.put(CoreOptions.DEFAULT_PARALLELISM.key(), "1");
-        if (keepsOpen) {
-            all.put(Settings.END_OF_INPUT.key(), Settings.EndOfInput.KEEP_OPEN.toString());
-        }
         for (Path file : files) {
             Script script = Script.read(file, definitions, terminal.secrets());
             Settings settings = Settings.of(script, Map.of(), all);
+            if (keepsOpen) {
+                settings.assumeInputGoesOn();
+            }
             Configuration own = JobConfiguration.of(LocalScript.localDefaults(), settings);
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(own);
             recomputation.add(script, settings, environment);

@@ -1,0 +1,84 @@
+package io.tidemark.window.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.window.kind.TimeRange;
+import io.tidemark.window.oracle.BruteForce;
+import io.tidemark.window.oracle.Histories;
+import io.tidemark.window.oracle.Line;
+import io.tidemark.window.oracle.Statement;
+import io.tidemark.window.oracle.Write;
+import io.tidemark.window.tree.Heap;
+import java.util.List;
+import java.util.Random;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+
+/** Windows that are shown ahead of the mark, against the brute force. */
+class EarlyTimeTest {
+    private static Heap.Limits limits(Random random) {
+        return new Heap.Limits(1L << (9 + random.nextInt(12)), 3, 3, random.nextInt(200));
+    }
+
+    private static Statement statement(Statement.Cut cut, boolean plain, Random random) {
+        Statement drawn = Statement.random(cut, random);
+        Statement statement =
+                new Statement(cut, drawn.size(), drawn.step(), drawn.offset(), drawn.fill(), plain ? "DEFAULT" : "WINDOW_CLOSE", drawn.options(), drawn.keyedByEnd(), drawn.byValues());
+        return plain ? statement.keepingState() : statement;
+    }
+
+    private static void disturb(Pipeline pipeline, Random random) {
+        switch (random.nextInt(20)) {
+            case 0, 1, 2 -> pipeline.deliver(random.nextInt(2));
+            case 3, 4 -> pipeline.engine.show();
+            case 5 -> pipeline.restart();
+            default -> {}
+        }
+    }
+
+    @Property(seed = "1", tries = 1000)
+    void anEarlyMarkShowsWindowsAndExpiresNoRow(
+            @ForAll Statement.Cut cut, @ForAll boolean plain, @ForAll Random random) {
+        Statement statement = statement(cut, plain, random);
+        List<Write> history = Histories.random(cut, 1 + random.nextInt(120), random);
+        BruteForce truth = new BruteForce(statement, history, true);
+        Pipeline pipeline = new Pipeline(statement, limits(random), true);
+        long earlyMs = TimeRange.BEGINNING;
+        for (Write write : history) {
+            truth.write(write);
+            pipeline.write(write);
+            disturb(pipeline, random);
+            if (write.row() != null && random.nextInt(15) == 0) {
+                pipeline.deliverAll();
+                long timeMs = write.row().timeMs() + random.nextInt(12) * cut.tickMs();
+                pipeline.engine.showEarly(timeMs);
+                earlyMs = timeMs > pipeline.markMs() ? Math.max(earlyMs, timeMs) : earlyMs;
+            }
+            if (random.nextInt(10) == 0) {
+                pipeline.deliverAll();
+                pipeline.engine.show();
+                Line.assertSame(pipeline.results.table(), truth.tableAt(earlyMs));
+            }
+        }
+        assertThat(pipeline.expired).isEqualTo(truth.expired());
+    }
+
+    @Property(seed = "2", tries = 1000)
+    void eachRestShowsTheWholeBatchAnswer(@ForAll Statement.Cut cut, @ForAll Random random) {
+        Statement statement = statement(cut, true, random);
+        List<Write> history = Histories.random(cut, 1 + random.nextInt(120), random);
+        BruteForce truth = new BruteForce(statement, history, true);
+        Pipeline pipeline = new Pipeline(statement, limits(random), true);
+        for (Write write : history) {
+            truth.write(write);
+            pipeline.write(write);
+            disturb(pipeline, random);
+            if (random.nextInt(20) == 0) {
+                pipeline.deliverAll();
+                pipeline.engine.rest(cut.firstMs() + 10_000 * cut.tickMs());
+                pipeline.engine.show();
+                Line.assertSame(pipeline.results.table(), truth.table(true));
+            }
+        }
+    }
+}
