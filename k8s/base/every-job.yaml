@@ -26,6 +26,7 @@ spec:
     kubernetes.operator.periodic.savepoint.interval: 6h
     kubernetes.operator.savepoint.history.max.count: "28"
     kubernetes.operator.savepoint.history.max.age: 7d
+    # For a pod that never starts. It does not undo an edit that the job refuses: see docs/kubernetes.md.
     kubernetes.operator.deployment.rollback.enabled: "true"
 
     metrics.reporter.prom.factory.class: org.apache.flink.metrics.prometheus.PrometheusReporterFactory

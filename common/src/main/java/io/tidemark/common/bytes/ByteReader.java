@@ -49,6 +49,10 @@ public final class ByteReader {
         return Tags.numberLength(bytes[at] & 0xff) < Long.BYTES;
     }
 
+    public boolean seesText() {
+        return bytes[at] == Tags.STRING;
+    }
+
     public BigInteger readBigInteger() {
         int tag = bytes[at++] & 0xff;
         int length = Tags.numberLength(tag);

@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog;
 
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
@@ -53,10 +54,9 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                     if (!writing.replaysIfBehind()) {
                         throw writing.refusal(
                                 "no longer has the last records of the saved state, so nothing"
-                                    + " shows whether they were committed. Start without the saved"
-                                    + " state and with --resnapshot, or "
-                                        + TopicWriting.REPLAY
-                                        + " if its readers have them.");
+                                    + " shows whether they were committed. If its readers have them, "
+ + TopicWriting.REPLAY
+ + ". Otherwise start " + Repairs.TO_FILL_AGAIN + ".");
                     }
                     request.signalFailedWithKnownReason(failure);
                 }
@@ -82,7 +82,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                             + " it does after 'transaction.timeout.ms'. Unless another instance of"
                             + " this job has just taken over, restore an earlier savepoint and "
                                 + TopicWriting.REPLAY
-                                + ", or start without the saved state and with --resnapshot.");
+                                + ". Or start " + Repairs.TO_FILL_AGAIN + ".");
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {

@@ -114,7 +114,7 @@ final class GuardedWriter
                         "is not the one that the saved state has written: it was deleted, or the"
                                 + " brokers are others. To go on, "
                                 + TopicWriting.REPLAY
-                                + ". To fill it again, also add --resnapshot or --rebuild.");
+                                + ". To fill it again, also add --rebuild for the stream that writes it, or --resnapshot for the table that it copies.");
             }
             try {
                 if (new CommittedRecords(writing.topic())

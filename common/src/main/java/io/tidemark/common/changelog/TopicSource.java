@@ -51,7 +51,7 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
 
     /** The way out of a refusal, if the topic lacks changes that this job has not read. */
     String remedy() {
-        return "First have its writer send the whole table again, by --resnapshot on an ingest job or --rebuild on a stream. Then start this job with --resnapshot %s. If another tool writes it, start without the saved state."
+        return "First have its writer send the whole table again, by --resnapshot on an ingest job or --rebuild on a stream. Then start this job with --resnapshot %s. If another tool writes it, start without the saved state, into new targets."
                 .formatted(format.table().name());
     }
 

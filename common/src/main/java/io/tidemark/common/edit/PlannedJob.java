@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -64,6 +65,15 @@ record PlannedJob(StreamGraph graph) {
                 .flatMap(operator -> operator.getOutEdges().stream())
                 .flatMap(edge -> partOf(graph.getTargetVertex(edge)).stream())
                 .filter(other -> !other.equals(part));
+    }
+
+    /** The other parts whose results this one gets. */
+    Stream<Part> sourcesOf(Part part) {
+        return parts().stream().filter(other -> readersOf(other).anyMatch(part::equals));
+    }
+
+    boolean hasOperator(Part part, Predicate<String> uid) {
+        return operatorsOf(part).map(StreamNode::getTransformationUID).anyMatch(uid);
     }
 
     /** Whether an operator of another part gets what this one computes, by any path. */

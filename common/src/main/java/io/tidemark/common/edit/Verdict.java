@@ -1,5 +1,6 @@
 package io.tidemark.common.edit;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.index.KeyIndexStep;
@@ -49,6 +50,7 @@ public final class Verdict {
     private final List<SavedOperator> saved;
     private final PlannedJob job;
     private final Repairs repairs;
+    private final Flags flags;
     private final Map<OperatorID, StreamNode> planned;
     private final Set<OperatorID> savedIds;
     private final List<Entry> entries = new ArrayList<>();
@@ -58,6 +60,7 @@ public final class Verdict {
         this.saved = saved;
         this.savedIds = saved.stream().map(SavedOperator::id).collect(toSet());
         this.job = new PlannedJob(graph);
+        this.flags = new Flags(job, repairs);
         this.planned = job.operators();
         Optional<String> foreign = foreignness(jobName);
         if (foreign.isPresent()) {
@@ -167,15 +170,10 @@ public final class Verdict {
                     ? new Entry(Fate.REBUILT, part.toString(), "")
                     : judgeEmptied(part);
         }
-        String remedy =
-                job.operatorsOf(part)
-                        .flatMap(operator -> PlannedJob.definitionOf(operator).stream())
-                        .map(Definition::remedy)
-                        .filter(advice -> !advice.equals(Definition.REMEDY))
-                        .findFirst()
-                        .orElse(Definition.REMEDY);
         return conflictOf(part, operators)
-                .map(conflict -> new Entry(Fate.REFUSED, part.toString(), conflict, remedy))
+                .map(
+                        conflict ->
+                                new Entry(Fate.REFUSED, part.toString(), conflict, remedyFor(part)))
                 .orElse(
                         new Entry(
                                 !repaired
@@ -185,23 +183,37 @@ public final class Verdict {
                                 ""));
     }
 
+    private String remedyFor(Part part) {
+        if (part.is("stream")
+                && !repairs.names(Flag.REBUILD, part.name())
+                && !repairs.names(Flag.FROM_NOW, part.name())) {
+            String ways =
+                    Stream.concat(
+                                    flags
+                                            .toStartOver(List.of(part))
+                                            .map(
+                                                    rebuild ->
+                                                            rebuild
+                                                                    + " to compute the stream again"
+                                                                    + " from its table")
+                                            .stream(),
+                                    flagsToEmpty(part)
+                                            .map(fromNow -> fromNow + " to start it empty")
+                                            .stream())
+                            .collect(joining(", or "));
+            return ways.isEmpty() ? Definition.REMEDY : "Undo the edit; or add " + ways + ".";
+        }
+        return job.operatorsOf(part)
+                .flatMap(operator -> PlannedJob.definitionOf(operator).stream())
+                .map(Definition::remedy)
+                .filter(advice -> !advice.equals(Definition.REMEDY))
+                .findFirst()
+                .orElse(Definition.REMEDY);
+    }
+
     /** It sends its open windows anew, and takes none of the old ones back. */
     private Entry judgeEmptied(Part stream) {
-        return planned.entrySet().stream()
-                .filter(
-                        operator ->
-                                savedIds.contains(operator.getKey())
-                                        && job.follows(operator.getValue(), stream))
-                .flatMap(
-                        operator ->
-                                PlannedJob.partOf(operator.getValue())
-                                        .filter(
-                                                reader ->
-                                                        PlannedJob.isStatefulSql(
-                                                                        operator.getValue())
-                                                                || (reader.is("stream")
-                                                                        && !isRepaired(reader)))
-                                        .stream())
+        return countersOf(stream)
                 .findFirst()
                 .map(
                         reader ->
@@ -209,11 +221,45 @@ public final class Verdict {
                                         Fate.REFUSED,
                                         stream.toString(),
                                         reader + " would count some of its results twice",
-                                        reader.is("stream")
-                                                ? "Add --from-now " + reader.name() + "."
-                                                : "Remove that statement first, and add it again in"
-                                                        + " a later start."))
+                                        flagsToEmpty(stream)
+                                                .map(fromNow -> "Add " + fromNow + ".")
+                                                .orElse(Definition.REMEDY)))
                 .orElse(new Entry(Fate.EMPTIED, stream.toString(), ""));
+    }
+
+    /** The parts that keep a stream's results in their state, and go on with it. */
+    private Stream<Part> countersOf(Part stream) {
+        return savedBehind(stream)
+                .flatMap(
+                        operator ->
+                                PlannedJob.partOf(operator)
+                                        .filter(
+                                                reader ->
+                                                        PlannedJob.isStatefulSql(operator)
+                                                                || (reader.is("stream")
+                                                                        && !isRepaired(reader)))
+                                        .stream());
+    }
+
+    /**
+     * Empty if one of Flink's operators keeps the stream's results, since no flag empties those.
+     */
+    private Optional<String> flagsToEmpty(Part stream) {
+        return savedBehind(stream).anyMatch(PlannedJob::isStatefulSql)
+                ? Optional.empty()
+                : Optional.of(
+                        Flags.spell(
+                                Flag.FROM_NOW,
+                                Stream.concat(
+                                        Stream.of(stream).filter(own -> !isRepaired(own)),
+                                        countersOf(stream))));
+    }
+
+    private Stream<StreamNode> savedBehind(Part stream) {
+        return planned.entrySet().stream()
+                .filter(operator -> savedIds.contains(operator.getKey()))
+                .map(Map.Entry::getValue)
+                .filter(operator -> job.follows(operator, stream));
     }
 
     private Optional<String> conflictOf(Part part, List<SavedOperator> operators) {
@@ -304,10 +350,11 @@ public final class Verdict {
                 Fate.REFUSED,
                 part.toString(),
                 "it is added, and " + source + " does not keep the earlier rows",
-                "Add %s %s to get them again, or --from-now %s to do without them."
+                "Add %s--from-now %s to do without them."
                         .formatted(
-                                source.is("table") ? Flag.RESNAPSHOT : Flag.REBUILD,
-                                source.name(),
+                                flags.toStartOver(lacking)
+                                        .map(again -> again + " to get them again, or ")
+                                        .orElse(""),
                                 part.flagName()));
     }
 

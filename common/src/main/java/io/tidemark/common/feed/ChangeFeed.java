@@ -93,14 +93,12 @@ public abstract class ChangeFeed implements Feed {
                             .formatted(
                                     startsOver().get(),
                                     part,
-                                    part.is("stream")
-                                            ? "Add --rebuild "
-                                                    + part.flagName()
-                                                    + ", if it reads them directly."
+                                    part.is("stream") && reader.endsWith(part.name())
+                                            ? "Add --rebuild " + part.flagName() + "."
                                             : "That takes a keyed topic or 'merge' table, with one"
-                                                    + " query that only projects and filters. Use"
-                                                    + " --from-now, or start a new job into new"
-                                                    + " targets."));
+                                                    + " query that only projects and filters. Start"
+                                                    + " without the flags and the saved state, into"
+                                                    + " new targets."));
         }
         return changes();
     }

@@ -1,5 +1,6 @@
 package io.tidemark.common.launch;
 
+import io.tidemark.common.edit.Flags;
 import io.tidemark.common.edit.SavedOperator;
 import io.tidemark.common.edit.Savepoint;
 import io.tidemark.common.edit.Verdict;
@@ -87,6 +88,10 @@ public final class ClusterJob {
                                                 environment.getStreamGraph(false),
                                                 settings.name(),
                                                 settings.repairs())));
+        if (arguments.running() == null
+                && !configuration.contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+            Flags.demandFitWithoutState(environment.getStreamGraph(false), settings.repairs());
+        }
         plan.preflight(this::warn);
 
         Submission submission = arguments.submission();

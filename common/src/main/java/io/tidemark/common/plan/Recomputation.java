@@ -79,6 +79,7 @@ public final class Recomputation {
      * Called once.
      */
     public List<Result> resultsFor(String connector, Consumer<String> warnings) {
+        RollUps.demandFit(plans);
         List<Result> results = new ArrayList<>();
         for (ScriptPlan plan : plans) {
             for (Writes.Output output : plan.outputs()) {

@@ -86,6 +86,7 @@ public final class ScriptPlan {
     public static ScriptPlan of(
             Script script, Settings settings, StreamExecutionEnvironment environment) {
         ScriptPlan plan = unwired(script, settings, environment, Tables.Feeds.AS_DECLARED);
+        RollUps.demandFit(List.of(plan));
         plan.writes.wire();
         plan.selects.forEach(Runnable::run);
         plan.writeRejects();
@@ -109,6 +110,10 @@ public final class ScriptPlan {
 
     List<Writes.Output> outputs() {
         return writes.outputs();
+    }
+
+    RollUps rollUps() {
+        return tables.rollUps();
     }
 
     JobParts job() {
@@ -223,6 +228,7 @@ public final class ScriptPlan {
         String uid = job.uid("select", "result");
         TableShape shape = new TableShape("result", query.rowType(), List.of());
         // It stores nothing, so it may as well print all rows again.
+        repairs().noteStartingOver(uid, query.rowWise().isPresent());
         selects.add(
                 () ->
                         query.rowWise()

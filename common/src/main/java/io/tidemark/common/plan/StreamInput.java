@@ -10,6 +10,7 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.feed.Leeway;
+import io.tidemark.common.feed.QueryFeed;
 import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.index.FirstInsertStep;
 import io.tidemark.common.index.Retention;
@@ -19,6 +20,7 @@ import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.OverflowChecks;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.stream.Admission;
@@ -32,7 +34,9 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -52,16 +56,25 @@ public final class StreamInput {
     private final Derivations derivations;
     private final StreamSource source;
     private final Repair repair;
+    private final RollUps rollUps;
     private @Nullable Admission admission;
+    private @Nullable Intervals intervals;
 
     StreamInput(StreamStatement stream, String name, SqlSession session, Tables tables) {
         this.stream = stream;
         this.name = name;
         this.session = session;
         this.derivations = tables.derivations();
+        this.rollUps = tables.rollUps();
         this.uid = session.job().uid("stream", name);
         this.source = StreamSource.of(stream, session, tables, uid);
         this.repair = session.job().settings().repairs().ofStream(name);
+        session.job()
+                .settings()
+                .repairs()
+                .noteStartingOver(
+                        uid,
+                        stream.options().fillHistory() && !(source.feed() instanceof QueryFeed));
         if (repair.readsAgain()) {
             source.readAgainFor(stream, uid);
         }
@@ -111,6 +124,19 @@ public final class StreamInput {
     /** The rows of {@link #changes}: those of the table behind any view. */
     public TableShape source() {
         return source.feed().shape();
+    }
+
+    /** Notes the stream's windows. The judge is shown those of any stream that it rolls up. */
+    public void cutInto(Intervals own, Consumer<Intervals> judge) {
+        intervals = own;
+        rollUps.noteRead(source.feed(), eventTimeColumn(), judge);
+    }
+
+    /** The windows whose starts are the times of its result. */
+    Optional<Intervals> resultWindows() {
+        return stream.window() == null
+                ? rollUps.windowsOf(source.feed())
+                : Optional.ofNullable(intervals);
     }
 
     public boolean closesAtEnd() {
@@ -365,16 +391,19 @@ public final class StreamInput {
     private RowProgram compile(SqlText text) {
         Query query = session.query(text);
         StreamSource.refuseChangingFunctions(query, stream);
-        return query.rowWise()
-                .orElseThrow(
-                        () ->
-                                stream.position()
-                                        .error(
-                                                "a stream's expressions must each work on one row,"
-                                                    + " but this one has a subquery, an aggregate"
-                                                    + " that streams do not know, or a WHERE that"
-                                                    + " is never true. Move that part into a"
-                                                    + " view."))
-                .program();
+        RowProgram program =
+                query.rowWise()
+                        .orElseThrow(
+                                () ->
+                                        stream.position()
+                                                .error(
+                                                        "a stream's expressions must each work on"
+                                                            + " one row, but this one has a"
+                                                            + " subquery, an aggregate that streams"
+                                                            + " do not know, or a WHERE that is"
+                                                            + " never true. Move that part into a"
+                                                            + " view."))
+                        .program();
+        return OverflowChecks.addTo(program, query);
     }
 }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -68,11 +69,24 @@ final class Streams {
                         result,
                         input,
                         declared.map(StreamTarget::key).orElse(StreamTarget.ownKey(result)));
+        Consumer<ChangeFeed> noteWindows =
+                rows ->
+                        input.resultWindows()
+                                .ifPresent(
+                                        windows ->
+                                                tables.rollUps()
+                                                        .noteResult(
+                                                                rows,
+                                                                result.rowType()
+                                                                        .getFieldNames()
+                                                                        .get(result.timeColumn()),
+                                                                windows));
+        noteWindows.accept(feed);
+        noteWindows.accept(feed.clocked());
         if (declared.isPresent()) {
-            insert(
-                    stream,
-                    declared.get().guard(feed, session.job(), input.uid()),
-                    declared.get().width());
+            ChangeFeed guarded = declared.get().guard(feed, session.job(), input.uid());
+            noteWindows.accept(guarded);
+            insert(stream, guarded, declared.get().width());
         } else if (stream.targetColumns().isEmpty()) {
             notes.add(
                     stream.target().get(0).position()

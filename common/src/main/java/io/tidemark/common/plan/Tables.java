@@ -3,6 +3,7 @@ package io.tidemark.common.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Suggestion;
@@ -43,12 +44,20 @@ final class Tables implements Factories.OwnTables {
     private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
     private final Derivations derivations = new Derivations();
 
+    private final RollUps rollUps = new RollUps();
     private boolean foreignConnectors;
 
     /** Makes the feed of a table of one of our connectors. */
     interface Feeds {
         Feeds AS_DECLARED =
-                (table, connector, job) -> new TableFeed(table, connector.source(table), job);
+                (table, connector, job) -> {
+                    ChangeSource source = connector.source(table);
+                    job.settings()
+                            .repairs()
+                            .noteStartingOver(
+                                    "table:" + table.shape().name(), !source.skipsHistory());
+                    return new TableFeed(table, source, job);
+                };
 
         TableFeed of(DeclaredTable table, Connector connector, JobParts job);
     }
@@ -160,12 +169,22 @@ final class Tables implements Factories.OwnTables {
 
     @Override
     public Optional<ChangeFeed> feed(ObjectIdentifier id, ResolvedCatalogTable table) {
-        return declared(id, table).map(declared -> feeds.of(declared, connectorOf(declared), job));
+        return declared(id, table)
+                .map(
+                        declared -> {
+                            ChangeFeed feed = feeds.of(declared, connectorOf(declared), job);
+                            rollUps.noteTable(feed, declared);
+                            return feed;
+                        });
     }
 
     @Override
     public Optional<SqlStatement> declaration(ObjectIdentifier id) {
         return Optional.ofNullable(declarations.get(id));
+    }
+
+    RollUps rollUps() {
+        return rollUps;
     }
 
     Derivations derivations() {

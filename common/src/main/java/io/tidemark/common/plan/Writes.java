@@ -140,6 +140,8 @@ final class Writes {
                                         job.uid("sink", name),
                                         new ArrayList<>()));
         Query query = new Query(session, text, insert.getChild(), table.getResolvedSchema());
+        HandOver.placeOf(target.sink())
+                .ifPresent(topic -> tables.rollUps().noteWrite(topic, query));
         add(
                 target,
                 new Input(
@@ -167,11 +169,9 @@ final class Writes {
         job.settings().repairs().offer(Flag.FROM_NOW, topic.name());
         for (Published table : tables) {
             table.query().demandBeforeImages();
-            published.add(
-                    new Output(
-                            null,
-                            Optional.of(new HandOver.Place(topic.name(), table.shape())),
-                            () -> changes.apply(table)));
+            HandOver.Place place = new HandOver.Place(topic.name(), table.shape());
+            this.tables.rollUps().noteWrite(place, table.query());
+            published.add(new Output(null, Optional.of(place), () -> changes.apply(table)));
         }
         topics.add(
                 () -> {
@@ -285,6 +285,9 @@ final class Writes {
     /** With the holdings of a sink that this query alone feeds, a flag may replace all its rows. */
     private DataStream<Event> changes(
             Query query, TableShape shape, Optional<Holdings> holdings, String uid) {
+        job.settings()
+                .repairs()
+                .noteStartingOver(uid, holdings.isPresent() && query.rowWise().isPresent());
         Optional<ChangeFeed> restating =
                 query.rowWise()
                         .filter(unused -> holdings.isPresent())

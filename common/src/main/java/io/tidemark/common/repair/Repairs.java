@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.error.ScriptException;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,8 +15,17 @@ import java.util.stream.Stream;
 
 /** The flags of one start, and the parts of its script that they may name. */
 public final class Repairs {
+    /**
+     * How to start a job whose target has lost what the saved state wrote. Follows "start".
+     */
+    public static final String TO_FILL_AGAIN =
+            "without the saved state, with --resnapshot for each source and --rebuild for each"
+                    + " stream; or, where those are refused, into an empty target";
+
     private final Map<Flag, List<String>> given = new EnumMap<>(Flag.class);
     private final Map<Flag, Set<String>> known = new EnumMap<>(Flag.class);
+
+    private final Map<String, Boolean> startingOver = new HashMap<>();
 
     public Repairs(Map<String, String> definitions) {
         for (Flag flag : Flag.values()) {
@@ -30,6 +40,16 @@ public final class Repairs {
     public boolean offer(Flag flag, String name) {
         requireNonNull(known.get(flag)).add(name);
         return names(flag, name);
+    }
+
+    /** Notes whether a table can give all its rows again, or a stream or a sink can take them. */
+    public void noteStartingOver(String uid, boolean possible) {
+        startingOver.put(uid, possible);
+    }
+
+    /** What has been noted, by uid. */
+    public Map<String, Boolean> startingOver() {
+        return Map.copyOf(startingOver);
     }
 
     public boolean names(Flag flag, String name) {

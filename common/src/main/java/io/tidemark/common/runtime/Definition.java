@@ -44,7 +44,8 @@ public final class Definition implements Serializable {
     public static final String TOPIC = "the topic";
     public static final String TABLE = "'table-name'";
 
-    public static final String REMEDY = "Undo the edit, or start without the saved state.";
+    public static final String REMEDY =
+            "Undo the edit, or start without the saved state, into new targets.";
 
     private static final List<String> PLACES = List.of(SOURCE, TOPIC, TABLE);
 

@@ -151,6 +151,7 @@ final class FlinkErrors {
                                                         "unknown column or type '"
                                                                 + name
                                                                 + "'. Check its spelling."))
+                .or(() -> WatermarkOperator.adviceOn(cause))
                 .orElseGet(
                         () ->
                                 org.apache.commons.lang3.StringUtils.abbreviate(

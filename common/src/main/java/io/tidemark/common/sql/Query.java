@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -48,6 +49,10 @@ public final class Query {
     private static final Pattern CHANGING_FUNCTION =
             Pattern.compile(
                     "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
+
+    private static final Pattern SELECT_LIST =
+            Pattern.compile("Calc\\(select=\\[(.*?)](?:, where=.*)?\\)$");
+    private static final Pattern ARGUMENTS = Pattern.compile("\\([^()]*\\)");
 
     private final SqlSession session;
     private final SqlText text;
@@ -91,13 +96,42 @@ public final class Query {
 
     /** A function in its plan that may give another value for the same row, if there is one. */
     public Optional<String> changingFunction() {
-        return probe().input().getTransitivePredecessors().stream()
-                .map(
-                        operator ->
-                                String.valueOf(operator.getDescription()).replaceAll("'[^']*'", ""))
+        return descriptions()
                 .flatMap(description -> CHANGING_FUNCTION.matcher(description).results())
                 .map(MatchResult::group)
                 .findFirst();
+    }
+
+    /** What the planner says of each operator, last first and without the text of literals. */
+    Stream<String> descriptions() {
+        return probe().input().getTransitivePredecessors().stream()
+                .map(
+                        operator ->
+                                String.valueOf(operator.getDescription())
+                                        .replaceAll("'[^']*'", ""));
+    }
+
+    /**
+     * Where a query that only projects and filters selects a column of its feed, perhaps cast; or
+     * else -1.
+     */
+    public int positionOf(String column) {
+        Optional<String> select =
+                descriptions()
+                        .flatMap(calc -> SELECT_LIST.matcher(calc).results())
+                        .map(list -> list.group(1))
+                        .findFirst();
+        if (select.isEmpty()) {
+            return rowWise().orElseThrow().feed().shape().rowType().getFieldIndex(column);
+        }
+        String items = select.get().replaceAll("CAST\\(([^()]+?) AS \\w+\\(\\d\\)\\)", "$1");
+        while (ARGUMENTS.matcher(items).find()) {
+            items = ARGUMENTS.matcher(items).replaceAll("#");
+        }
+        return Stream.of(items.split(", ", -1))
+                .map(item -> item.replaceFirst(" AS .*", ""))
+                .toList()
+                .indexOf(column);
     }
 
     /** The feeds that it scans. */

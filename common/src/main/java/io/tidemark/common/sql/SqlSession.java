@@ -204,7 +204,9 @@ public final class SqlSession {
     Tap probe(Query query, List<Integer> key, Set<Feed> scanned) {
         probed = scanned;
         try {
-            return tap(query, key, true, null);
+            Tap tap = tap(query, key, true, null);
+            WatermarkOperator.refuseIn(tap.input(), query.text());
+            return tap;
         } finally {
             probed = null;
         }

@@ -3,10 +3,12 @@ package io.tidemark.cli;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.common.edit.Verdict;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.plan.RollUps;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.repair.Repairs;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,7 @@ import picocli.CommandLine.Option;
         description = "Finds mistakes in scripts, without running them or connecting to anything.")
 final class CheckCommand implements Callable<Integer> {
     private final Terminal terminal;
+    private final List<ScriptPlan> plans = new ArrayList<>();
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
     @Mixin private final RepairOptions repairs = new RepairOptions();
@@ -46,6 +49,7 @@ final class CheckCommand implements Callable<Integer> {
                 status = terminal.report(e);
             }
         }
+        RollUps.demandFit(plans);
         return status;
     }
 
@@ -54,6 +58,7 @@ final class CheckCommand implements Callable<Integer> {
                 LocalScript.plan(
                         file, repairs.addedTo(scripts.definitions()), null, terminal.secrets());
         ScriptPlan plan = script.plan();
+        plans.add(plan);
         Repairs.demandKnown(List.of(plan.repairs()));
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));

@@ -4,6 +4,7 @@ import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.SelectPrinter;
+import io.tidemark.common.plan.RollUps;
 import io.tidemark.common.repair.Repairs;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,8 +62,10 @@ final class RunCommand implements Callable<Integer> {
                                                 terminal.secrets()))
                         .toList();
         Repairs.demandKnown(planned.stream().map(script -> script.plan().repairs()).toList());
+        RollUps.demandFit(planned.stream().map(LocalScript::plan).toList());
         List<SelectPrinter> printers = new ArrayList<>();
         for (LocalScript script : planned) {
+            script.demandFlagsFitFreshStart();
             script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));
             script.plan().demandWork();
             script.plan()

@@ -1,5 +1,6 @@
 package io.tidemark.e2e;
 
+import io.tidemark.e2e.plan.AdviceIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.changelog.ChangelogConnector;
@@ -97,6 +98,7 @@ class DocsIT {
                                     + " --from-env-file=credentials.env",
                             KubernetesIT.class),
                     Map.entry("kubectl apply -k k8s/overlays/minio", KubernetesIT.class),
+ Map.entry("bin/tidemark check sql/window.sql --against $DEPLOYED && kubectl apply -k k8s/overlays/minio", AdviceIT.class),
                     Map.entry(
                             "flink run -d target/tidemark-window.jar sql/window.sql -D"
                                     + " tidemark.kafka=$BROKERS",

@@ -10,6 +10,7 @@ import io.tidemark.e2e.support.TestTopic;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -327,15 +328,12 @@ class MetricsIT {
     @Test
     void aJobThatIsStoppedByAnothersFailureStillReports() throws Exception {
         TestTopic late = TestTopic.unborn().create(1);
-        TestTopic huge = TestTopic.unborn().create(1);
+        TestTopic unreadable = TestTopic.unborn().create(1);
         late.send(0, new Row(1, 9_000, 1).message("c"), new Row(2, 0, 1).message("c"));
         Path failing =
                 Files.writeString(
                         folder.resolve("failing.sql"),
-                        TABLE.formatted(huge.options())
-                                + "SET 'restart-strategy.type' = 'none'; CREATE STREAM s TRIGGER"
-                                + " AT_ONCE INTO a AS SELECT sum(v * 9000000000000000000) FROM m"
-                                + " INTERVAL(1s); SELECT * FROM a;");
+                        TABLE.formatted(unreadable.options()) + "SELECT * FROM m;");
 
         try (Cli jobs =
                 Cli.start(
@@ -345,9 +343,9 @@ class MetricsIT {
                                 + " SELECT * FROM a;",
                         failing.toString())) {
             jobs.until(() -> assertThat(Cli.rejects(folder)).hasSize(1));
-            huge.send(0, new Row(1, 0, 1).message("c"), new Row(2, 0, 1).message("c"));
+            unreadable.send(0, Collections.nCopies(1_000, "{").toArray(String[]::new));
 
-            assertThat(jobs.outcome().error(1)).contains("does not fit BIGINT");
+            assertThat(jobs.outcome().error(1)).contains("none of the 1000 records");
             assertThat(jobs.outcome().err())
                     .contains("job, stream 's': 2 in", "job rejected 1 record");
         }

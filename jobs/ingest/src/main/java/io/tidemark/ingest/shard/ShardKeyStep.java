@@ -114,7 +114,7 @@ public final class ShardKeyStep extends Step<Event, Event> {
             emit(change);
         } else {
             throw new Refusal(
-                    "%s: the shards %s and %s both hold the key %s. Declare columns such as table_name STRING METADATA and database_name STRING METADATA, add them to the PRIMARY KEY, and start without the saved state."
+                    "%s: the shards %s and %s both hold the key %s. Declare columns such as table_name STRING METADATA and database_name STRING METADATA, add them to the PRIMARY KEY, and start without the saved state, into new targets."
                             .formatted(
                                     declaredAt,
                                     holder,

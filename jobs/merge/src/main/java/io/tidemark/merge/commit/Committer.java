@@ -1,5 +1,6 @@
 package io.tidemark.merge.commit;
 
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.store.Batch;
@@ -110,8 +111,8 @@ public final class Committer implements AutoCloseable {
                     "the ledger of table "
                             + table()
                             + " lacks commits that the saved state has made, so the database is"
-                            + " another one or was rolled back. Start without the saved state and"
-                            + " with --resnapshot, to fill the table again.");
+                            + " another one or was rolled back. To fill the table again, start "
+ + Repairs.TO_FILL_AGAIN + ".");
         } else if (!replays) {
             throw target.refusal(
                     "table "
@@ -176,10 +177,9 @@ public final class Committer implements AutoCloseable {
                 throw target.refusal(
                         "the stage table "
                                 + store.tables().stage()
-                                + " has lost rows of a checkpoint. Start without the saved state"
-                                + " and with --resnapshot, to fill table "
-                                + table()
-                                + " again.");
+                                + " has lost rows of a checkpoint. To fill table "
+ + table()
+ + " again, start " + Repairs.TO_FILL_AGAIN + ".");
             }
             merge(commit);
         }

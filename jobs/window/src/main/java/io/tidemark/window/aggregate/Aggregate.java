@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
 import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.bytes.ByteWriter;
 import java.io.Serializable;
 
 /**
@@ -98,11 +98,31 @@ public record Aggregate(
         };
     }
 
-    Refusal overflow(String type) {
-        return new Refusal(
-                label
-                        + " does not fit "
-                        + type
-                        + ". Cast its argument to a wider type, or scale it down.");
+    /**
+     * Stands for a result that is too large: the name of its type, as text where a number is due.
+     * So the window is stored and compared like any other, and only its result row is missing.
+     */
+    static void writeOverflow(String type, ByteWriter out) {
+        out.writeText(type);
+    }
+
+    /** A result of finite values, which is infinite only if it has overflowed. */
+    static void writeFinite(double result, ByteWriter out) {
+        if (Double.isInfinite(result)) {
+            writeOverflow("DOUBLE", out);
+        } else {
+            out.writeDouble(result);
+        }
+    }
+
+    /** Whether its result, which is the reader's next value, is too large. */
+    public boolean overflows(ByteReader result) {
+        return !kind.selects() && result.seesText();
+    }
+
+    /** Passes a result that {@link #overflows}, and words the fault. */
+    public String readOverflow(ByteReader result) {
+        return "%s does not fit %s. Cast its argument to a wider type, or scale it down"
+                .formatted(label, result.readText());
     }
 }

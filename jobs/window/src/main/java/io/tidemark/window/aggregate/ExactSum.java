@@ -43,6 +43,16 @@ final class ExactSum {
         rest = sign > 0 ? rest.add(value) : rest.subtract(value);
     }
 
+    /** The product is rounded, unless it is too large for a double. */
+    void addProduct(double value, double finiteFactor) {
+        double product = value * finiteFactor;
+        if (Double.isInfinite(product) && Double.isFinite(value)) {
+            add(new BigDecimal(value).multiply(new BigDecimal(finiteFactor)), 1);
+        } else {
+            add(product, 1);
+        }
+    }
+
     void addSquare(double value, int sign) {
         double square = value * value;
         // In this range, what the rounding of the square lost is itself a double.

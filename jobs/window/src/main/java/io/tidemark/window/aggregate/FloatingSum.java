@@ -43,10 +43,11 @@ final class FloatingSum implements Accumulator {
             return;
         }
         double result = sum.dividedBy(aggregate.kind() == Aggregate.Kind.AVG ? (double) count : 1);
-        if (Double.isInfinite(result) && sum.isFinite()) {
-            throw aggregate.overflow("DOUBLE");
+        if (sum.isFinite()) {
+            Aggregate.writeFinite(result, out);
+        } else {
+            out.writeDouble(result);
         }
-        out.writeDouble(result);
     }
 
     @Override

@@ -58,10 +58,15 @@ final class InstantRate implements Accumulator {
         } else {
             double from = argument.readDouble(Entry.value(earlier, argument.column()));
             double to = argument.readDouble(Entry.value(last, argument.column()));
-            out.writeDouble(
-                    (to < from ? to : to - from)
-                            * 1000
-                            / Entry.time(last).msSince(Entry.time(earlier)));
+            double base = to < from ? 0 : from;
+            double ms = Entry.time(last).msSince(Entry.time(earlier));
+            double rate = (to - base) * 1000 / ms;
+            if (Double.isInfinite(rate) && Double.isFinite(base) && Double.isFinite(to)) {
+                // Perhaps only a step on the way was too large.
+                Aggregate.writeFinite((to / 2 - base / 2) / ms * 2000, out);
+            } else {
+                out.writeDouble(rate);
+            }
         }
     }
 

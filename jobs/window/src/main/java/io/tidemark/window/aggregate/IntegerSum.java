@@ -86,9 +86,10 @@ final class IntegerSum implements Accumulator {
                                     .unscaledValue()
                             : sum;
             if (digits.abs().compareTo(DECIMAL_LIMIT) >= 0) {
-                throw aggregate.overflow("38 digits");
+                Aggregate.writeOverflow("38 digits", out);
+            } else {
+                out.writeBigInteger(digits);
             }
-            out.writeBigInteger(digits);
         } else if (average) {
             boolean exact = Math.abs(sum.doubleValue()) < (double) EXACT_DOUBLES;
             out.writeDouble(
@@ -100,7 +101,7 @@ final class IntegerSum implements Accumulator {
         } else if (sum.bitLength() < Long.SIZE) {
             out.writeLong(sum.longValue());
         } else {
-            throw aggregate.overflow("BIGINT");
+            Aggregate.writeOverflow("BIGINT", out);
         }
     }
 

@@ -11,6 +11,16 @@ public enum Numbers {
     FLOATING,
     TIME;
 
+    /**
+     * The value {@code part / whole} of the way from one to another, however far apart they are.
+     */
+    public static double between(double from, double to, double part, double whole) {
+        double value = from == to ? from : from + (to - from) * part / whole;
+        return Double.isFinite(value) || !Double.isFinite(from) || !Double.isFinite(to)
+                ? value
+                : from * (1 - part / whole) + to * (part / whole);
+    }
+
     /** Reads a value of any kind but FLOATING. */
     BigDecimal readExact(ByteReader in, int scale) {
         return this == TIME

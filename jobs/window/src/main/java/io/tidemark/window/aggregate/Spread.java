@@ -2,6 +2,7 @@ package io.tidemark.window.aggregate;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
+import java.math.BigDecimal;
 
 /** The highest value less the lowest, in some unit: spread and elapsed. */
 final class Spread implements Accumulator {
@@ -41,13 +42,19 @@ final class Spread implements Accumulator {
         }
         Numbers numbers = aggregate.argument().numbers();
         int scale = aggregate.argument().scale();
-        double spread =
-                numbers == Numbers.FLOATING
-                        ? high.readDouble() - low.readDouble()
-                        : numbers.readExact(high, scale)
-                                .subtract(numbers.readExact(low, scale))
-                                .doubleValue();
-        out.writeDouble(spread / aggregate.parameter());
+        if (numbers != Numbers.FLOATING) {
+            BigDecimal spread =
+                    numbers.readExact(high, scale).subtract(numbers.readExact(low, scale));
+            out.writeDouble(spread.doubleValue() / aggregate.parameter());
+            return;
+        }
+        double from = low.readDouble();
+        double to = high.readDouble();
+        if (Double.isFinite(from) && Double.isFinite(to)) {
+            Aggregate.writeFinite(to - from, out);
+        } else {
+            out.writeDouble(to - from);
+        }
     }
 
     @Override

@@ -44,10 +44,9 @@ final class TimeWeightedAverage implements Accumulator {
         if (last == null) {
             first = from;
         } else {
-            area.add(
-                    (valueOf(last) / 2 + valueOf(from) / 2)
-                            * Entry.time(from).msSince(Entry.time(last)),
-                    1);
+            area.addProduct(
+                    valueOf(last) / 2 + valueOf(from) / 2,
+                    Entry.time(from).msSince(Entry.time(last)));
         }
         last = to;
     }

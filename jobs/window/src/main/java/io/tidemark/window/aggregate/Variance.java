@@ -73,11 +73,7 @@ final class Variance implements Accumulator {
                             .divide(n.multiply(BigDecimal.valueOf(freedom)), MathContext.DECIMAL128)
                             .movePointLeft(2 * aggregate.argument().scale());
             boolean root = kind == Aggregate.Kind.STDDEV_POP || kind == Aggregate.Kind.STDDEV_SAMP;
-            double result = root ? rootOf(variance) : variance.doubleValue();
-            if (Double.isInfinite(result)) {
-                throw aggregate.overflow("DOUBLE");
-            }
-            out.writeDouble(result);
+            Aggregate.writeFinite(root ? rootOf(variance) : variance.doubleValue(), out);
         }
     }
 

@@ -96,7 +96,7 @@ final class SortedValues {
         long below = (long) place;
         double low = valueAt(below);
         double high = valueAt((long) Math.ceil(place));
-        out.writeDouble(low == high ? low : low + (high - low) * (place - (double) below));
+        out.writeDouble(Numbers.between(low, high, place - (double) below, 1));
     }
 
     private double valueAt(long rank) {

@@ -12,6 +12,7 @@ import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.ResultRow.Gap;
 import io.tidemark.window.engine.ResultRow.Window;
@@ -34,7 +35,8 @@ final class ResultRows {
     private final RowProgram.Running select;
     private final RowProgram.@Nullable Running emptySelect;
     private final RowCodec partitionKeys;
-    private final RowCodec aggregates;
+    private final List<Aggregate> aggregates;
+    private final RowCodec[] results;
     private final BinaryRows rows;
     private final RowData.FieldGetter[] getters;
 
@@ -45,16 +47,19 @@ final class ResultRows {
         this.select = shape.select().start(host);
         this.emptySelect = shape.emptySelect() == null ? null : shape.emptySelect().start(host);
         this.partitionKeys = RowCodec.ofRange(windows, 0, stream.partitionKeys());
-        this.aggregates =
-                RowCodec.ofRange(
-                        windows, stream.partitionKeys(), windows.getFieldCount() - WINDOW_COLUMNS);
+        this.aggregates = stream.spec().aggregates();
+        this.results = new RowCodec[aggregates.size()];
+        Arrays.setAll(results, i -> new RowCodec(windows, List.of(stream.partitionKeys() + i)));
         this.rows = new BinaryRows(result);
         this.getters = new RowData.FieldGetter[result.getFieldCount()];
         Arrays.setAll(
                 getters, column -> RowData.createFieldGetter(result.getTypeAt(column), column));
     }
 
-    /** Null if there is no window, or if an expression fails on it, which is reported. */
+    /**
+     * Null if there is no window; or if an aggregate overflows or an expression fails, which is
+     * reported.
+     */
     @Nullable BinaryRowData of(
             Bytes partition, @Nullable ResultRow window, Consumer<Reject> failures)
             throws Exception {
@@ -62,6 +67,11 @@ final class ResultRows {
             return null;
         }
         GenericRowData input = input(partition, window);
+        String overflow = window instanceof Window shown ? readAggregates(shown, input) : null;
+        if (overflow != null) {
+            failures.accept(rejectOf(input, overflow));
+            return null;
+        }
         RowData selected =
                 (window instanceof Gap ? requireNonNull(emptySelect) : select)
                         .applyOrReport(input, detail -> failures.accept(rejectOf(input, detail)));
@@ -97,12 +107,23 @@ final class ResultRows {
                 window.end().ms()
                         - window.start().ms()
                         - (window.end().nanoOfMs() < window.start().nanoOfMs() ? 1 : 0));
-        row.setField(column + 3, 0);
-        if (window instanceof Window shown) {
-            aggregates.read(new ByteReader(shown.values().array()), row);
-            row.setField(column + 3, shown.sequence());
-        }
+        row.setField(column + 3, window instanceof Window shown ? shown.sequence() : 0);
         return row;
+    }
+
+    /** An aggregate that has overflowed stays NULL in the row. Gives the first one's fault. */
+    private @Nullable String readAggregates(Window window, GenericRowData row) {
+        ByteReader in = new ByteReader(window.values().array());
+        String overflow = null;
+        for (int i = 0; i < results.length; i++) {
+            if (aggregates.get(i).overflows(in)) {
+                String fault = aggregates.get(i).readOverflow(in);
+ overflow = overflow == null ? fault : overflow;
+            } else {
+                results[i].read(in, row);
+            }
+        }
+        return overflow;
     }
 
     private BinaryRowData filled(BinaryRowData empty, Bytes partition, Gap gap) throws Exception {

@@ -3,6 +3,7 @@ package io.tidemark.window.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.plan.Intervals;
 import io.tidemark.common.plan.StreamInput;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.runtime.Definition;
@@ -67,6 +68,10 @@ final class WindowPlan {
     }
 
     StreamPlanner.Result result() {
+        if (stream.window() instanceof WindowClause.Interval interval) {
+            Intervals own = new Intervals(input.name(), interval, zone(), isInstant());
+            input.cutInto(own, new RollUp(own, stream.position())::demandFit);
+        }
         WindowKind kind = window.kind(entry, zone());
         List<Aggregate> aggregates =
                 calls.stream().map(call -> call.bind(entry, input.name())).toList();

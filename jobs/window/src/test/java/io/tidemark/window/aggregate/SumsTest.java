@@ -1,7 +1,6 @@
 package io.tidemark.window.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
@@ -136,22 +135,18 @@ class SumsTest {
                                         List.of())
                                 .readDouble())
                 .isEqualTo(0x1p55);
-        assertThatThrownBy(
-                        () ->
-                                result(
-                                        Kind.SUM,
-                                        Numbers.INTEGER,
-                                        List.of(Long.MAX_VALUE, 1L),
-                                        List.of()))
-                .hasMessageStartingWith("sum in 's' does not fit BIGINT");
-        assertThatThrownBy(
-                        () ->
-                                result(
+        assertThat(
+                        result(Kind.SUM, Numbers.INTEGER, List.of(Long.MAX_VALUE, 1L), List.of())
+                                .readText())
+                .isEqualTo("BIGINT");
+        assertThat(
+                        result(
                                         Kind.SUM,
                                         Numbers.FLOATING,
                                         List.of(Double.MAX_VALUE, Double.MAX_VALUE),
-                                        List.of()))
-                .hasMessageContaining("does not fit DOUBLE");
+                                        List.of())
+                                .readText())
+                .isEqualTo("DOUBLE");
     }
 
     @Test

@@ -1,7 +1,6 @@
 package io.tidemark.window.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
@@ -11,6 +10,10 @@ import org.junit.jupiter.api.Test;
 
 class VarianceTest {
     private static double of(Kind kind, double[] kept, double... removed) {
+        return result(kind, kept, removed).readDouble();
+    }
+
+    private static ByteReader result(Kind kind, double[] kept, double... removed) {
         Summary summary =
                 new Summary(
                         new Aggregate[] {
@@ -19,7 +22,7 @@ class VarianceTest {
         Arrays.stream(removed).forEach(value -> summary.add(row(value)));
         Arrays.stream(kept).forEach(value -> summary.add(row(value)));
         Arrays.stream(removed).forEach(value -> summary.remove(row(value)));
-        return new ByteReader(summary.results(new ByteWriter()).toArray()).readDouble();
+        return new ByteReader(summary.results(new ByteWriter()).toArray());
     }
 
     private static Entry row(double value) {
@@ -43,7 +46,7 @@ class VarianceTest {
     void aDeviationFitsWhereItsSquareDoesNot() {
         assertThat(of(Kind.STDDEV_POP, new double[] {-1e300, 1e300})).isEqualTo(1e300);
         assertThat(of(Kind.STDDEV_POP, new double[] {-1e-300, 1e-300})).isEqualTo(1e-300);
-        assertThatThrownBy(() -> of(Kind.VAR_POP, new double[] {-1e300, 1e300}))
-                .hasMessageContaining("does not fit DOUBLE");
+        assertThat(result(Kind.VAR_POP, new double[] {-1e300, 1e300}).readText())
+                .isEqualTo("DOUBLE");
     }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.cli.local;
 
+import io.tidemark.common.edit.Flags;
 import io.tidemark.common.edit.SavedOperator;
 import io.tidemark.common.edit.Savepoint;
 import io.tidemark.common.edit.Verdict;
@@ -87,6 +88,13 @@ public final class LocalScript {
 
     public boolean isResumable() {
         return state != null;
+    }
+
+    /** Refuses flags that can do their work only on saved state, if there is none. */
+    public void demandFlagsFitFreshStart() throws IOException {
+        if (state == null || !Files.isDirectory(state.folder()) || state.newest().isEmpty()) {
+            Flags.demandFitWithoutState(environment.getStreamGraph(false), plan.repairs());
+        }
     }
 
     Optional<SavedState> state() {

@@ -1,0 +1,115 @@
+package io.tidemark.window.plan;
+
+import io.tidemark.common.error.Position;
+import io.tidemark.common.plan.Intervals;
+import io.tidemark.common.syntax.Length;
+import io.tidemark.common.syntax.WindowClause;
+import io.tidemark.window.kind.Grid;
+import java.math.BigInteger;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * An {@code INTERVAL} over the tumbling windows of another stream. Each of its bounds must be one
+ * of theirs: a day in Kolkata starts at 18:30 UTC, so it cannot be summed from the hours of UTC.
+ */
+record RollUp(Intervals outer, Position position) {
+    // A zone's rules follow no formula, so bounds are tried: enough for some years of daylight
+    // saving, and from a fixed time, so that a script is judged alike at each start.
+    private static final long TRIED_FROM_MS = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
+    private static final int TRIED_WINDOWS = 1_000;
+
+    private static final Length DAY = new Length(1, Length.Unit.DAY);
+    private static final List<Map.Entry<String, Long>> UNITS =
+            List.of(
+                    Map.entry("h", 3_600_000L),
+                    Map.entry("m", 60_000L),
+                    Map.entry("s", 1_000L),
+                    Map.entry("a", 1L));
+
+    private record Tumbling(Length size, Length offset) {
+        @Override
+        public String toString() {
+            return "INTERVAL("
+                    + text(size)
+                    + (offset.amount() == 0 ? "" : ", " + text(offset))
+                    + ")";
+        }
+    }
+
+    /** Sliding windows overlap by design, so they count where they start. */
+    void demandFit(Intervals inner) {
+        WindowClause.Interval clause = inner.clause();
+        Tumbling given = new Tumbling(clause.size(), clause.offset());
+        if (inner.instants() != outer.instants()
+                || clause.size().shortestMs() != clause.step().shortestMs()
+                || fits(Grid.of(clause.size(), clause.offset(), clause.step(), inner.zone()))) {
+            return;
+        }
+        throw position.error(
+                "some windows of stream '%s' lie across a bound of this stream's windows%s, so their rows would count on the wrong side. Give stream '%1$s' %s in place of %s, or read its table here."
+                        .formatted(
+                                inner.stream(),
+                                outer.instants() ? " in " + outer.zone() : "",
+                                nearestFit(given.size(), inner.zone()),
+                                given));
+    }
+
+    /** That size at another offset, or else days, or else the longest fixed size that fits. */
+    private Tumbling nearestFit(Length size, ZoneId zone) {
+        Length offset = outer.clause().offset();
+        return Stream.of(size, DAY)
+                .filter(tried -> tried.shortestMs() <= size.shortestMs())
+                .flatMap(
+                        tried ->
+                                Stream.of(
+                                        new Tumbling(tried, Length.ZERO),
+                                        new Tumbling(tried, offset)))
+                .filter(tried -> tried.size().unit() != Length.Unit.MILLISECOND)
+                .filter(tried -> tried.offset().shortestMs() < tried.size().shortestMs())
+                .filter(tried -> fits(Grid.of(tried.size(), tried.offset(), tried.size(), zone)))
+                .findFirst()
+                .orElseGet(() -> longestFixedFit(size.shortestMs()));
+    }
+
+    private Tumbling longestFixedFit(long dividendMs) {
+        long firstMs = boundsMs().findFirst().orElseThrow();
+        long sizeMs =
+                boundsMs()
+                        .mapToObj(boundMs -> BigInteger.valueOf(boundMs - firstMs))
+                        .reduce(BigInteger.valueOf(dividendMs), BigInteger::gcd)
+                        .longValue();
+        return new Tumbling(
+                new Length(sizeMs, Length.Unit.MILLISECOND),
+                new Length(Math.floorMod(firstMs, sizeMs), Length.Unit.MILLISECOND));
+    }
+
+    private boolean fits(Grid inner) {
+        return boundsMs().allMatch(ms -> inner.startMs(inner.lastStartingBy(ms)) == ms);
+    }
+
+    private LongStream boundsMs() {
+        WindowClause.Interval clause = outer.clause();
+        Grid grid = Grid.of(clause.size(), clause.offset(), clause.step(), outer.zone());
+        long first = grid.lastStartingBy(TRIED_FROM_MS);
+        return LongStream.range(first, first + TRIED_WINDOWS)
+                .flatMap(window -> LongStream.of(grid.startMs(window), grid.endMs(window)));
+    }
+
+    private static String text(Length length) {
+        return switch (length.unit()) {
+            case MONTH -> length.amount() + "n";
+            case DAY -> length.amount() + "d";
+            case MILLISECOND ->
+                    UNITS.stream()
+                            .filter(unit -> length.amount() % unit.getValue() == 0)
+                            .map(unit -> length.amount() / unit.getValue() + unit.getKey())
+                            .findFirst()
+                            .orElseThrow();
+        };
+    }
+}
