@@ -22,12 +22,20 @@ public record Progress(
         Early early)
         implements Event {
     /** Progress that shows no window early. */
-    public Progress(int sender, int shares, int totalShares, boolean wholeTable, SnapshotPhase snapshot, Clocks clocks, boolean isMark) {
+    public Progress(
+            int sender,
+            int shares,
+            int totalShares,
+            boolean wholeTable,
+            SnapshotPhase snapshot,
+            Clocks clocks,
+            boolean isMark) {
         this(sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, Early.NONE);
     }
 
     public Progress with(Early times) {
-        return new Progress(sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, times);
+        return new Progress(
+                sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, times);
     }
 
     /** The mark of a stream's result. It follows the result rows that it speaks of. */

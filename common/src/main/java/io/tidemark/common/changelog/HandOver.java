@@ -1,8 +1,8 @@
 package io.tidemark.common.changelog;
 
+import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Early;
-import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.LaneSignal;
@@ -184,7 +184,9 @@ public final class HandOver implements MessageSource {
         public void finish() {
             if (!marks.isEmpty()) {
                 // Whether all should have been sent at rest is for the recomputed streams to say.
-                emit(Progress.ofMark(0, 1, Collections.min(marks.values()), SnapshotPhase.NONE).with(Early.ofResult(Clocks.UNSET, Long.MAX_VALUE)));
+                emit(
+                        Progress.ofMark(0, 1, Collections.min(marks.values()), SnapshotPhase.NONE)
+                                .with(Early.ofResult(Clocks.UNSET, Long.MAX_VALUE)));
             }
         }
     }

@@ -3,7 +3,6 @@ package io.tidemark.common.changelog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.clock.ProgressValve;
@@ -21,8 +20,8 @@ import org.apache.flink.runtime.state.StateInitializationContext;
  * Puts markers into each partition that this subtask writes. After a restore it repeats the last
  * ones, which changes nothing for a reader.
  *
- * <p>A mark is written only at the end of a checkpoint, and only if it has moved. Readers
- * could not see it any sooner, since the checkpoint is one transaction.
+ * <p>A mark is written only at the end of a checkpoint, and only if it has moved. Readers could not
+ * see it any sooner, since the checkpoint is one transaction.
  */
 final class MarkerStep extends Step<Routed<Message>, Message> implements Definition.Holder {
     private static final long serialVersionUID = 1L;
@@ -104,6 +103,11 @@ final class MarkerStep extends Step<Routed<Message>, Message> implements Definit
         sendDueMeta();
         marks.forEach(
                 (partition, due) ->
-                        due.take().forEach(marker -> emit(marker.toMessage(partition, place.kafkaKeys()))));
+                        due.take()
+                                .forEach(
+                                        marker ->
+                                                emit(
+                                                        marker.toMessage(
+                                                                partition, place.kafkaKeys()))));
     }
 }

@@ -2,10 +2,10 @@ package io.tidemark.common.clock;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;

@@ -1,8 +1,8 @@
 package io.tidemark.common.clock;
 
 /**
- * Tells one device with a wrong clock from a wrong time zone: it notices if most of a
- * stream's recent rows are stamped too far ahead.
+ * Tells one device with a wrong clock from a wrong time zone: it notices if most of a stream's
+ * recent rows are stamped too far ahead.
  */
 final class FutureWatch {
     /** Older rows fade, so that a month of good ones does not hide a new fault. */

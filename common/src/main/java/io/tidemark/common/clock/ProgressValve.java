@@ -1,7 +1,7 @@
 package io.tidemark.common.clock;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import java.util.HashMap;

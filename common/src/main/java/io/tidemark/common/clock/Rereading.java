@@ -1,9 +1,9 @@
 package io.tidemark.common.clock;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;

@@ -38,7 +38,11 @@ final class StampsAhead {
         static final Counts NONE = new Counts(0, 0, 0, Clocks.UNSET);
 
         Counts and(Counts other) {
-            return new Counts(punctual + other.punctual, future + other.future, zoned + other.zoned, Math.max(highestMs, other.highestMs));
+            return new Counts(
+                    punctual + other.punctual,
+                    future + other.future,
+                    zoned + other.zoned,
+                    Math.max(highestMs, other.highestMs));
         }
     }
 

@@ -112,7 +112,10 @@ record Survey(
                 .writeLong(advances)
                 .writeLong(stamps.size());
         for (StampsAhead.Counts counts : stamps) {
-            out.writeLong(counts.punctual()).writeLong(counts.future()).writeLong(counts.zoned()).writeLong(counts.highestMs());
+            out.writeLong(counts.punctual())
+                    .writeLong(counts.future())
+                    .writeLong(counts.zoned())
+                    .writeLong(counts.highestMs());
         }
         return out.toArray();
     }

@@ -2,14 +2,13 @@ package io.tidemark.common.clock;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.clock.WallClock.Rest;
-import java.util.stream.IntStream;
-import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.clock.WallClock.Rest;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Arrays;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The table's clock is always the lowest of all its lanes' clocks. Rows move a lane's clock, or
  * marks if it has them; so do the other lanes while it is idle, and the wall clock for the streams
- * that follow it. The {@link Early} times are kept beside the clocks, and never move them. What needs the whole table is decided from the other subtasks' {@link Survey}.
+ * that follow it. The {@link Early} times are kept beside the clocks, and never move them. What
+ * needs the whole table is decided from the other subtasks' {@link Survey}.
  */
 final class TableClock {
     /** A pause in a table's rows after which their writer counts as having stopped. */
@@ -75,7 +75,8 @@ final class TableClock {
             Map<Integer, Lane> restored,
             InstantSource time) {
         this.slots = walls.size();
-        this.stamps = walls.stream().map(wall -> new StampsAhead(wall, time)).toArray(StampsAhead[]::new);
+        this.stamps =
+                walls.stream().map(wall -> new StampsAhead(wall, time)).toArray(StampsAhead[]::new);
         this.restored = new HashMap<>(restored);
         this.time = time;
         this.startedMs = time.millis();
@@ -154,7 +155,8 @@ final class TableClock {
                 id,
                 unused ->
                         new OpenLane(
-                                Objects.requireNonNullElseGet(restored.remove(id), Lane::new), slots));
+                                Objects.requireNonNullElseGet(restored.remove(id), Lane::new),
+                                slots));
     }
 
     /** The changes that were made during the snapshot are still to come. */

@@ -25,7 +25,10 @@ public record WallClock(ZoneId zone, Duration maxFuture, boolean movesClock, Res
     /** An instant, in the terms of the event-time column. */
     long at(long epochMs) {
         return epochMs
-                + 1000L * zone.getRules().getOffset(Instant.ofEpochMilli(epochMs)).getTotalSeconds();
+                + 1000L
+                        * zone.getRules()
+                                .getOffset(Instant.ofEpochMilli(epochMs))
+                                .getTotalSeconds();
     }
 
     /** The latest stamp that may move the clock at an instant. */

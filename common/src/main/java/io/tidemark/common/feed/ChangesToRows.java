@@ -2,8 +2,10 @@ package io.tidemark.common.feed;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.json.MessageWriter;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Step;
 import org.apache.flink.table.data.RowData;
@@ -13,13 +15,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Hands changes to SQL, which carries an update as two rows. It takes the two to have one key, and
- * may drop the first. So a change of the key goes as a delete and an insert.
+ * may drop the first. So a change of the key goes as a delete and an insert. It does not look for
+ * NULL in a declared key, so such a row is rejected.
  */
 final class ChangesToRows extends Step<Event, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final TableShape table;
     private transient RowCodec keys;
+    private transient int[] declaredKey;
 
     ChangesToRows(TableShape table) {
         this.table = table;
@@ -29,13 +33,28 @@ final class ChangesToRows extends Step<Event, RowData> {
     @Override
     public void open() {
         keys = RowCodec.ofKey(table);
+        declaredKey =
+                table.key().stream()
+                        .filter(column -> !table.rowType().getTypeAt(column).isNullable())
+                        .mapToInt(Integer::intValue)
+                        .toArray();
     }
 
     @Override
     protected void process(Event event) {
         if (event instanceof Change change) {
-            BinaryRowData before = change.before();
-            BinaryRowData after = change.after();
+            BinaryRowData before = nullInKey(change.before()) < 0 ? change.before() : null;
+            int unfit = nullInKey(change.after());
+            BinaryRowData after = unfit < 0 ? change.after() : null;
+            if (unfit >= 0) {
+                reject(
+                        Reject.malformed(
+                                table.name(),
+                                change.origin(),
+                                "key column '%s' is NULL, which a join, a GROUP BY or a stock connector cannot take. For those, declare the table without its PRIMARY KEY"
+                                        .formatted(table.rowType().getFieldNames().get(unfit)),
+                                new MessageWriter(table).toText(change)));
+            }
             boolean update =
                     before != null
                             && after != null
@@ -43,6 +62,16 @@ final class ChangesToRows extends Step<Event, RowData> {
             send(before, update ? RowKind.UPDATE_BEFORE : RowKind.DELETE);
             send(after, update ? RowKind.UPDATE_AFTER : RowKind.INSERT);
         }
+    }
+
+    /** The column, or else -1. */
+    private int nullInKey(@Nullable BinaryRowData row) {
+        for (int column : declaredKey) {
+            if (row != null && row.isNullAt(column)) {
+                return column;
+            }
+        }
+        return -1;
     }
 
     private void send(@Nullable BinaryRowData row, RowKind kind) {

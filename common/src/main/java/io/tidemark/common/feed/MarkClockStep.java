@@ -1,7 +1,7 @@
 package io.tidemark.common.feed;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
@@ -72,7 +72,9 @@ final class MarkClockStep extends Step<Event, Event> {
             boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;
             clocks = clocks.advance(slot, byWall ? Math.max(markMs, reader.wallMs()) : markMs);
         }
-        emit(new Progress(subtask(), 1, parallelism(), true, snapshot, clocks, false, earlyTimes()));
+        emit(
+                new Progress(
+                        subtask(), 1, parallelism(), true, snapshot, clocks, false, earlyTimes()));
     }
 
     private Early earlyTimes() {

@@ -111,7 +111,8 @@ public final class TableFeed extends ClockedFeed {
             throw table.error(
                     "startup",
                     "this table leaves out the rows that exist, so it cannot be read again. Use"
-                            + " --from-now for a stream; or else start without the saved state, into new targets.");
+                        + " --from-now for a stream; or else start without the saved state, into"
+                        + " new targets.");
         }
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());

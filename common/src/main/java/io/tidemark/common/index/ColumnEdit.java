@@ -50,7 +50,8 @@ final class ColumnEdit {
                                 i ->
                                         i == ADDED
                                                 ? row -> null
-                                                : RowData.createFieldGetter(from.getTypeAt(i), i))
+                                                : RowData.createFieldGetter(
+                                                        from.getTypeAt(i).copy(true), i))
                         .toList();
         this.rows = new BinaryRows(to);
     }

@@ -209,7 +209,10 @@ public record Database(
         if (tls.isPresent()) {
             return refusal(
                     "cannot use %s at %s: the TLS handshake failed: %s. Check the mode and the certificates that 'url' names."
-                            .formatted(product(), address(), Causes.describe(tls.get()).replaceFirst("\\.$", "")));
+                            .formatted(
+                                    product(),
+                                    address(),
+                                    Causes.describe(tls.get()).replaceFirst("\\.$", "")));
         }
         String cause =
                 Causes.describe(failure)

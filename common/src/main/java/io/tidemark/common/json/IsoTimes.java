@@ -17,8 +17,8 @@ final class IsoTimes {
     private static final Pattern TIMESTAMP =
             Pattern.compile(
                     "(?<year>\\d{4})(?<dash>-?)(?:(?<month>\\d\\d)\\k<dash>(?<day>\\d\\d)|W(?<week>\\d\\d)\\k<dash>(?<weekday>\\d)|(?<ordinal>\\d{3}))(?:[T"
-                            + " :](?<hour>\\d\\d)(?:(?<colon>:?)(?<minute>\\d\\d)(?:\\k<colon>(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
-                            + " ?(?<zone>Z|UTC|GMT|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?|(?<utcDay>Z))?",
+                        + " :](?<hour>\\d\\d)(?:(?<colon>:?)(?<minute>\\d\\d)(?:\\k<colon>(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
+                        + " ?(?<zone>Z|UTC|GMT|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?|(?<utcDay>Z))?",
                     Pattern.CASE_INSENSITIVE);
 
     /** A date of this century or the last, perhaps with a time, in digits alone. */

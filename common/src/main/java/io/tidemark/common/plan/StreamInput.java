@@ -2,10 +2,10 @@ package io.tidemark.common.plan;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.clock.WallClock;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
+import io.tidemark.common.clock.WallClock;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
@@ -294,9 +294,12 @@ public final class StreamInput {
                         name,
                         source.definition() + "." + eventTimeColumn(),
                         time,
-                        new WallClock(instant ? ZoneOffset.UTC : localZone(),
-                        job().settings().get(Settings.MAX_FUTURE),
-                        stream.options().trigger() == StreamOptions.Trigger.FORCE_WINDOW_CLOSE, rest()));
+                        new WallClock(
+                                instant ? ZoneOffset.UTC : localZone(),
+                                job().settings().get(Settings.MAX_FUTURE),
+                                stream.options().trigger()
+                                        == StreamOptions.Trigger.FORCE_WINDOW_CLOSE,
+                                rest()));
         Lateness lateness =
                 new Lateness(stream.options(), source.eventTime().watermarkMs(), closing);
         admission =

@@ -212,12 +212,12 @@ final class Writes {
                                 .rowWise()
                                 .filter(
                                         copy ->
-                                                copy.program().isIdentity()
-                                                        && copy.feed()
-                                                                .shape()
-                                                                .key()
-                                                                .equals(target.shape().key()))
-                                .isPresent();
+                                                copy.feed()
+                                                        .shape()
+                                                        .key()
+                                                        .equals(target.shape().key()))
+                                .isPresent()
+                        && input.query().isCopy();
         if (target.sink().needsBeforeImages() || !plainCopy) {
             input.query().demandBeforeImages();
         }

@@ -15,9 +15,7 @@ import java.util.stream.Stream;
 
 /** The flags of one start, and the parts of its script that they may name. */
 public final class Repairs {
-    /**
-     * How to start a job whose target has lost what the saved state wrote. Follows "start".
-     */
+    /** How to start a job whose target has lost what the saved state wrote. Follows "start". */
     public static final String TO_FILL_AGAIN =
             "without the saved state, with --resnapshot for each source and --rebuild for each"
                     + " stream; or, where those are refused, into an empty target";

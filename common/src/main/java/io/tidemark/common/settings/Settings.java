@@ -52,9 +52,7 @@ public final class Settings {
                     .durationType()
                     .defaultValue(Duration.ofMinutes(1));
     public static final ConfigOption<Duration> MAX_FUTURE =
-            ConfigOptions.key("tidemark.max-future")
-                    .durationType()
-                    .defaultValue(Duration.ZERO);
+            ConfigOptions.key("tidemark.max-future").durationType().defaultValue(Duration.ZERO);
     public static final ConfigOption<EndOfInput> END_OF_INPUT =
             ConfigOptions.key("tidemark.end-of-input")
                     .enumType(EndOfInput.class)

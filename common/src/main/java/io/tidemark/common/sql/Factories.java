@@ -56,12 +56,14 @@ public final class Factories
 
     private final SqlSession session;
     private final OwnTables ownTables;
+    private final NullableKeys nullableKeys;
     private final List<Object> parts = new ArrayList<>();
     private final Map<List<Object>, Feed> feeds = new HashMap<>();
 
     private final Map<Feed, List<WatermarkSpec>> watermarks = new HashMap<>();
 
-    Factories(SqlSession session, OwnTables ownTables) {
+    Factories(SqlSession session, OwnTables ownTables, NullableKeys nullableKeys) {
+        this.nullableKeys = nullableKeys;
         this.session = session;
         this.ownTables = ownTables;
     }
@@ -107,7 +109,7 @@ public final class Factories
 
     @Override
     public DynamicTableSource createDynamicTableSource(Context context) {
-        ResolvedCatalogTable table = context.getCatalogTable();
+        ResolvedCatalogTable table = nullableKeys.declared(context.getCatalogTable());
         ObjectIdentifier id = context.getObjectIdentifier();
         if (partOf(table) instanceof DynamicTableSource part) {
             return part.copy();

@@ -3,6 +3,7 @@ package io.tidemark.common.sql;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.Feed;
 import io.tidemark.common.feed.ProjectStep;
@@ -18,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -60,26 +62,34 @@ public final class Query {
     private final RowType rowType;
     private final Set<Feed> inputs = new LinkedHashSet<>();
     private @Nullable Tap probe;
+    private boolean expectsNullKeys;
 
     /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
     public Query(
             SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
+        this(session, text, operation, nullableColumnsOf(schema));
+    }
+
+    private Query(SqlSession session, SqlText text, QueryOperation operation, RowType rowType) {
         this.session = session;
         this.text = text;
         this.operation = operation;
+        this.rowType = rowType;
+    }
+
+    private static RowType nullableColumnsOf(ResolvedSchema schema) {
         RowType declared = (RowType) schema.toPhysicalRowDataType().getLogicalType();
-        this.rowType =
-                new RowType(
-                        false,
-                        declared.getFields().stream()
-                                .map(
-                                        field ->
-                                                new RowType.RowField(
-                                                        field.getName(),
-                                                        LogicalTypeUtils.removeTimeAttributes(
-                                                                        field.getType())
-                                                                .copy(true)))
-                                .toList());
+        return new RowType(
+                false,
+                declared.getFields().stream()
+                        .map(
+                                field ->
+                                        new RowType.RowField(
+                                                field.getName(),
+                                                LogicalTypeUtils.removeTimeAttributes(
+                                                                field.getType())
+                                                        .copy(true)))
+                        .toList());
     }
 
     public RowType rowType() {
@@ -141,9 +151,23 @@ public final class Query {
     }
 
     public Optional<RowWise> rowWise() {
+        return rowWiseIn(probe());
+    }
+
+    /** Whether it passes a feed's rows on unchanged, unless their key holds a NULL. */
+    public boolean isCopy() {
+        Predicate<RowWise> unchanged = query -> query.program().isIdentity();
+        return rowWise().filter(unchanged).isPresent()
+                || (expectsNullKeys
+                        && rowWiseIn(session.probe(this, List.of(), new HashSet<>()))
+                                .filter(unchanged)
+                                .isPresent());
+    }
+
+    private Optional<RowWise> rowWiseIn(Tap plan) {
         Deque<StreamOperatorFactory<RowData>> calcs = new ArrayDeque<>();
 
-        Transformation<?> operator = probe().input();
+        Transformation<?> operator = plan.input();
         for (; !(operator instanceof StandIn); operator = operator.getInputs().get(0)) {
             String kind = SqlSession.kindOf(operator);
             if (kind.startsWith("stream-exec-calc_")) {
@@ -270,8 +294,23 @@ public final class Query {
 
     private Tap probe() {
         if (probe == null) {
-            probe = session.probe(this, List.of(), inputs);
+            Optional<Tap> rowWise = probeWithNullableKeys();
+            expectsNullKeys = rowWise.isPresent();
+            probe = rowWise.orElseGet(() -> session.probe(this, List.of(), inputs));
         }
         return probe;
+    }
+
+    /** Empty unless the query is row-wise. See {@link NullableKeys}. */
+    private Optional<Tap> probeWithNullableKeys() {
+        try {
+            return session.parseWithNullableKeys(text)
+                    .map(parsed -> new Query(session, text, parsed, rowType))
+                    .map(query -> session.probe(query, List.of(), inputs))
+                    .filter(plan -> rowWiseIn(plan).isPresent());
+        } catch (ScriptException e) {
+            // As declared, the query either works or fails with the same error.
+            return Optional.empty();
+        }
     }
 }

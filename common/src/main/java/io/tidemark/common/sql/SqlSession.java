@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.Feed;
 import io.tidemark.common.feed.JobParts;
+import io.tidemark.common.feed.TableFeed;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import java.time.ZoneId;
@@ -13,12 +14,14 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
@@ -52,6 +55,7 @@ public final class SqlSession {
     private final StreamTableEnvironment tables;
     private final TableEnvironmentImpl internals;
     private final JobParts job;
+    private final NullableKeys nullableKeys;
     private final Factories factories;
     private final FlinkErrors errors = new FlinkErrors();
     private @Nullable Set<Feed> probed;
@@ -62,7 +66,8 @@ public final class SqlSession {
         this.job = job;
         this.tables = StreamTableEnvironment.create(job.environment());
         this.internals = (TableEnvironmentImpl) tables;
-        this.factories = new Factories(this, ownTables);
+        this.nullableKeys = new NullableKeys(internals.getCatalogManager());
+        this.factories = new Factories(this, ownTables, nullableKeys);
         tables.loadModule("tidemark", factories);
         // Flink's getLocalTimeZone() reads only what is set here, and not the job's configuration.
         tables.getConfig()
@@ -139,6 +144,7 @@ public final class SqlSession {
     /** Remembers names, to suggest them when one is misspelt. */
     public void learn(ObjectIdentifier table, List<String> columns) {
         errors.learn(shortName(table), columns);
+        nullableKeys.add(table);
     }
 
     /** Lets SQL read a feed under a name. It hides a table of that name. */
@@ -200,6 +206,17 @@ public final class SqlSession {
                 new SourceQueryOperation(ContextResolvedTable.anonymous(definition)));
     }
 
+    /** A statement's query, read as if keys may hold NULL. Empty if no table's can. */
+    Optional<QueryOperation> parseWithNullableKeys(SqlText text) {
+        return nullableKeys
+                .during(() -> parse(text))
+                .map(
+                        parsed ->
+                                parsed instanceof ModifyOperation insert
+                                        ? insert.getChild()
+                                        : (QueryOperation) parsed);
+    }
+
     /** Plans a query on stand-ins for its feeds, to see its shape. Adds nothing to the job. */
     Tap probe(Query query, List<Integer> key, Set<Feed> scanned) {
         probed = scanned;
@@ -227,7 +244,11 @@ public final class SqlSession {
 
     DataStream<RowData> scan(Feed feed) {
         if (probed == null) {
-            return feed.rows(requireNonNull(translating));
+            DataStream<RowData> rows = feed.rows(requireNonNull(translating));
+            return feed instanceof TableFeed
+                            && rows instanceof SingleOutputStreamOperator<RowData> operator
+                    ? job.rejects().of(operator)
+                    : rows;
         }
         probed.add(feed);
         return new DataStream<>(job.environment(), new StandIn(feed));

@@ -127,10 +127,10 @@ enum WatermarkOperator {
                 || inputs.isEmpty()
                 || !(inputs.get(0).getOutputType() instanceof InternalTypeInfo<?> rows)) {
             return Optional.of(true);
- } else if (description.contains("WindowRank(")) {
- // Its order is that of the ranks, and says nothing of its windows' time.
- return Optional.empty();
- }
+        } else if (description.contains("WindowRank(")) {
+            // Its order is that of the ranks, and says nothing of its windows' time.
+            return Optional.empty();
+        }
         return rows.toRowType().getFields().stream()
                 .filter(
                         column ->

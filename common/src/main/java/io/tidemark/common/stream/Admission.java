@@ -1,7 +1,7 @@
 package io.tidemark.common.stream;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.clock.StreamClock;
 import io.tidemark.common.repair.Repair;

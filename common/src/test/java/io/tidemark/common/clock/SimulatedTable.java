@@ -1,9 +1,7 @@
 package io.tidemark.common.clock;
 
-import java.time.ZoneOffset;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.LaneSignal.Kind;
@@ -11,6 +9,7 @@ import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -31,9 +30,11 @@ final class SimulatedTable implements LaneControl {
     /** A stamp that no time zone explains. */
     static final long FUTURE = Long.MAX_VALUE;
 
-    static final WallClock FORCED = new WallClock(ZoneOffset.UTC, Duration.ZERO, true, WallClock.Rest.NEVER);
+    static final WallClock FORCED =
+            new WallClock(ZoneOffset.UTC, Duration.ZERO, true, WallClock.Rest.NEVER);
 
-    private static final WallClock PLAIN = new WallClock(ZoneOffset.UTC, Duration.ZERO, false, WallClock.Rest.WHEN_QUIET);
+    private static final WallClock PLAIN =
+            new WallClock(ZoneOffset.UTC, Duration.ZERO, false, WallClock.Rest.WHEN_QUIET);
     private static final List<String> STREAMS = List.of("plain", "forced");
 
     private final Kind[] unread;
@@ -63,8 +64,7 @@ final class SimulatedTable implements LaneControl {
             for (ByteReader in = new ByteReader(stored.toArray()); in.hasMore(); ) {
                 lanes.put(in.readInt(), Lane.read(in, STREAMS));
             }
-            readers.add(
-                    new TableClock(List.of(PLAIN, FORCED), TIMEOUT, lanes, () -> now));
+            readers.add(new TableClock(List.of(PLAIN, FORCED), TIMEOUT, lanes, () -> now));
             surveys.add(Survey.EMPTY);
         }
         for (int lane = 0; lane < unread.length; lane++) {

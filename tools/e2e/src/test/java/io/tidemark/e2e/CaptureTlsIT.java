@@ -27,7 +27,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** What a URL demands of TLS holds for the checks, the snapshot and the log alike. */
 class CaptureTlsIT {
     private static final String PASSWORD = URLEncoder.encode(SelfSigned.PASSWORD, UTF_8);
-    private static final String TABLE = "CREATE TABLE m (id int PRIMARY KEY, v text); INSERT INTO m VALUES (1, 'a');";
+    private static final String TABLE =
+            "CREATE TABLE m (id int PRIMARY KEY, v text); INSERT INTO m VALUES (1, 'a');";
 
     @TempDir static Path shared;
     @AutoClose static MySqlServer mysql;
@@ -59,7 +60,8 @@ class CaptureTlsIT {
         CaptureJob capture = new CaptureJob(folder);
         capture.add(
                 CaptureJob.ID_AND_V,
-                "'connector' = 'capture', 'table-name' = 'm', 'url' = '%s?%s', %s".formatted(database.url(), properties, login),
+                "'connector' = 'capture', 'table-name' = 'm', 'url' = '%s?%s', %s"
+                        .formatted(database.url(), properties, login),
                 () -> database.rows("SELECT id, v FROM m"));
         return capture;
     }
@@ -74,7 +76,10 @@ class CaptureTlsIT {
     }
 
     private static String trustStore(Object url) {
-        return "trustCertificateKeyStoreUrl=" + url + "&trustCertificateKeyStorePassword=" + PASSWORD;
+        return "trustCertificateKeyStoreUrl="
+                + url
+                + "&trustCertificateKeyStorePassword="
+                + PASSWORD;
     }
 
     /** The driver reads the trust store once for each server that it verifies, and only then. */
@@ -82,7 +87,8 @@ class CaptureTlsIT {
     void mySqlsOlderPropertiesVerifyEveryConnection() throws Exception {
         createMySqlTable();
         AtomicLong verified = new AtomicLong();
-        HttpServer store = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
+        HttpServer store =
+                HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         store.createContext(
                 "/",
                 exchange -> {
@@ -96,7 +102,11 @@ class CaptureTlsIT {
             long before = handshakes();
             copySnapshotAndLog(
                     job(
-                            "useSSL=true&verifyServerCertificate=true&" + trustStore("http://127.0.0.1:" + store.getAddress().getPort() + "/"),
+                            "useSSL=true&verifyServerCertificate=true&"
+                                    + trustStore(
+                                            "http://127.0.0.1:"
+                                                    + store.getAddress().getPort()
+                                                    + "/"),
                             database.login()));
             assertThat(handshakes() - before).isPositive().isLessThanOrEqualTo(verified.get());
         } finally {
@@ -105,7 +115,9 @@ class CaptureTlsIT {
     }
 
     private long handshakes() throws SQLException {
-        return database.number("SELECT variable_value FROM performance_schema.global_status WHERE variable_name = 'Ssl_finished_accepts'");
+        return database.number(
+                "SELECT variable_value FROM performance_schema.global_status WHERE variable_name ="
+                    + " 'Ssl_finished_accepts'");
     }
 
     @Test
@@ -121,7 +133,10 @@ class CaptureTlsIT {
         copySnapshotAndLog(
                 job(
                         "sslMode=VERIFY_IDENTITY&tlsVersions=TLSv1.2&tlsCiphersuites=TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256&%s&clientCertificateKeyStoreUrl=%s&clientCertificateKeyStorePassword=%s"
-                                .formatted(trustStore(trusted.store().toUri()), trusted.store().toUri(), PASSWORD),
+                                .formatted(
+                                        trustStore(trusted.store().toUri()),
+                                        trusted.store().toUri(),
+                                        PASSWORD),
                         TestDatabase.loginAs(user)));
     }
 
@@ -130,27 +145,37 @@ class CaptureTlsIT {
         createMySqlTable();
         Path other = SelfSigned.create(folder, "other").store();
 
-        assertThat(job("sslMode=VERIFY_CA&" + trustStore(other.toUri()), database.login()).refusal())
+        assertThat(
+                        job("sslMode=VERIFY_CA&" + trustStore(other.toUri()), database.login())
+                                .refusal())
                 .contains("TLS", "trust anchors", "certificates that 'url' names")
                 .doesNotContain("5ecret");
     }
 
     @Test
     void postgresGetsTheCertificatesOnEveryConnection() throws Exception {
-        Path home = Installed.folder("POSTGRES_HOME", "the folder above a PostgreSQL 18's bin/postgres");
+        Path home =
+                Installed.folder(
+                        "POSTGRES_HOME", "the folder above a PostgreSQL 18's bin/postgres");
         try (InstalledPostgres server = InstalledPostgres.start(home, folder.resolve("postgres"))) {
             database = new TestDatabase(server, "tls");
-            database.execute(TABLE + "ALTER TABLE m REPLICA IDENTITY FULL; CREATE ROLE trusted LOGIN SUPERUSER");
+            database.execute(
+                    TABLE
+                            + "ALTER TABLE m REPLICA IDENTITY FULL; CREATE ROLE trusted LOGIN"
+                            + " SUPERUSER");
             database.execute("ALTER SYSTEM SET ssl = on");
             database.execute("ALTER SYSTEM SET ssl_ca_file = '" + trusted.certificatePem() + "'");
             database.execute("ALTER SYSTEM SET ssl_cert_file = '" + trusted.certificatePem() + "'");
             database.execute("ALTER SYSTEM SET ssl_key_file = '" + trusted.keyPem() + "'");
-            Files.writeString(folder.resolve("postgres/data/pg_hba.conf"), "hostssl all trusted 127.0.0.1/32 cert\n");
+            Files.writeString(
+                    folder.resolve("postgres/data/pg_hba.conf"),
+                    "hostssl all trusted 127.0.0.1/32 cert\n");
             database.execute("SELECT pg_reload_conf()");
 
             copySnapshotAndLog(
                     job(
-                            "sslmode=verify-full&sslrootcert=%s&sslkey=%s&sslpassword=%s".formatted(trusted.certificatePem(), trusted.store(), PASSWORD),
+                            "sslmode=verify-full&sslrootcert=%s&sslkey=%s&sslpassword=%s"
+                                    .formatted(trusted.certificatePem(), trusted.store(), PASSWORD),
                             "'username' = 'trusted'"));
         }
     }

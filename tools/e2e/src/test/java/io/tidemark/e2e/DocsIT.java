@@ -1,6 +1,5 @@
 package io.tidemark.e2e;
 
-import io.tidemark.e2e.plan.AdviceIT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.changelog.ChangelogConnector;
@@ -10,6 +9,7 @@ import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.cluster.KubernetesIT;
 import io.tidemark.e2e.cluster.OperationsIT;
+import io.tidemark.e2e.plan.AdviceIT;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
@@ -98,7 +98,10 @@ class DocsIT {
                                     + " --from-env-file=credentials.env",
                             KubernetesIT.class),
                     Map.entry("kubectl apply -k k8s/overlays/minio", KubernetesIT.class),
- Map.entry("bin/tidemark check sql/window.sql --against $DEPLOYED && kubectl apply -k k8s/overlays/minio", AdviceIT.class),
+                    Map.entry(
+                            "bin/tidemark check sql/window.sql --against $DEPLOYED && kubectl apply"
+                                + " -k k8s/overlays/minio",
+                            AdviceIT.class),
                     Map.entry(
                             "flink run -d target/tidemark-window.jar sql/window.sql -D"
                                     + " tidemark.kafka=$BROKERS",

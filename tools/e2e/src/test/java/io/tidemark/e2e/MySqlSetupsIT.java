@@ -52,7 +52,9 @@ class MySqlSetupsIT {
 
     @Test
     void taggedGtidsAreFollowedIntoTheNextLogAndAfterAResume() throws Exception {
-        String tagged = "SET gtid_next = 'AUTOMATIC:nightly'; INSERT INTO m VALUES (%d, 't'); SET gtid_next = AUTOMATIC; FLUSH BINARY LOGS";
+        String tagged =
+                "SET gtid_next = 'AUTOMATIC:nightly'; INSERT INTO m VALUES (%d, 't'); SET gtid_next"
+                    + " = AUTOMATIC; FLUSH BINARY LOGS";
         capture.copy(database, "m");
         database.execute(tagged.formatted(2));
         try (Cli job = capture.start()) {
@@ -67,9 +69,12 @@ class MySqlSetupsIT {
     @Test
     void aReplicaThatDoesNotLogWhatItAppliesIsRefused() throws Exception {
         capture.copy(database, "m");
-        database.execute("CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = " + database.number("SELECT @@port"));
+        database.execute(
+                "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = "
+                        + database.number("SELECT @@port"));
         try (Cli job = capture.start()) {
-            Eventually.holds(() -> assertThat(job.err()).contains("is a replica", "log_replica_updates"));
+            Eventually.holds(
+                    () -> assertThat(job.err()).contains("is a replica", "log_replica_updates"));
             job.outcome().error(1);
         } finally {
             database.execute("RESET REPLICA ALL");
@@ -86,7 +91,8 @@ class MySqlSetupsIT {
             job.until(capture::assertCopies);
             assertThat(job.err()).contains("purges the binary log within minutes", remedy);
         }
-        database.execute("UPDATE mysql.rds_configuration SET value = '1'; RESET BINARY LOGS AND GTIDS TO 7");
+        database.execute(
+                "UPDATE mysql.rds_configuration SET value = '1'; RESET BINARY LOGS AND GTIDS TO 7");
 
         try (Cli job = capture.start()) {
             assertThat(job.outcome().error(1)).contains("was purged", remedy);
@@ -99,7 +105,9 @@ class MySqlSetupsIT {
         capture.copy(database, "m");
         database.execute("SET GLOBAL binlog_format = MIXED");
         try {
-            assertThat(capture.refusal()).contains("binlog_format", "parameter group").doesNotContain("SET PERSIST");
+            assertThat(capture.refusal())
+                    .contains("binlog_format", "parameter group")
+                    .doesNotContain("SET PERSIST");
         } finally {
             database.execute("SET GLOBAL binlog_format = ROW");
         }

@@ -16,7 +16,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** Servers that speak MySQL's protocol, and lack what capture needs to follow changes. */
 @Tag("long")
 class OlderMySqlIT {
-    private static final String[] LOGGING = {"--log-bin=binlog", "--server-id=1", "--binlog-format=ROW"};
+    private static final String[] LOGGING = {
+        "--log-bin=binlog", "--server-id=1", "--binlog-format=ROW"
+    };
 
     @TempDir Path folder;
 
@@ -31,25 +33,33 @@ class OlderMySqlIT {
     @Test
     void mariaDbGivesASnapshotAndNoChanges() throws Exception {
         Path home = Installed.folder("MARIADB_HOME", "the folder above sbin/mariadbd");
-        try (MySqlServer server = MySqlServer.startMariaDb(home, folder.resolve("server"), LOGGING)) {
+        try (MySqlServer server =
+                MySqlServer.startMariaDb(home, folder.resolve("server"), LOGGING)) {
             assertOnlySnapshots(server, "MariaDB 1");
         }
     }
 
     private void assertOnlySnapshots(MySqlServer server, String product) throws Exception {
         try (TestDatabase database = new TestDatabase(server, "shop")) {
-            database.execute("CREATE TABLE m (id int PRIMARY KEY, v text, n int); INSERT INTO m VALUES (1, 'a', 1)");
+            database.execute(
+                    "CREATE TABLE m (id int PRIMARY KEY, v text, n int); INSERT INTO m VALUES (1,"
+                        + " 'a', 1)");
             for (String method : List.of("log", "trigger", "timestamp", "id", "version", "flag")) {
                 CaptureJob capture = new CaptureJob(folder);
                 capture.copy(database, "m", "method=" + method, "cursor-column=n");
-                assertThat(capture.refusal()).contains("the server is " + product, "MySQL 8.0 or later", "'startup' = 'snapshot'");
+                assertThat(capture.refusal())
+                        .contains(
+                                "the server is " + product,
+                                "MySQL 8.0 or later",
+                                "'startup' = 'snapshot'");
             }
             assertThat(database.rows("SHOW TABLES")).containsExactly("m");
 
             String snapshot =
                     "CREATE TABLE m (%s) WITH (%s, 'startup' = 'snapshot'); SELECT * FROM m;"
                             .formatted(CaptureJob.ID_AND_V, database.options("capture", "m"));
-            assertThat(Cli.run(folder, snapshot, "--output", "csv").lines()).containsExactly("id,v", "1,a");
+            assertThat(Cli.run(folder, snapshot, "--output", "csv").lines())
+                    .containsExactly("id,v", "1,a");
         }
     }
 }

@@ -38,7 +38,8 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
         checks.find().forEach(table -> LogChecks.demandPlainName(capture, table));
         Hosting hosting = Hosting.of(connection);
         ReplicationTerms terms = ReplicationTerms.of(connection);
-        checks.demand("the server keeps no binary log. " + hosting.toKeepLogs(), "SELECT @@log_bin");
+        checks.demand(
+                "the server keeps no binary log. " + hosting.toKeepLogs(), "SELECT @@log_bin");
         for (List<String> setting : SETTINGS) {
             demandSetting(connection, hosting, setting.get(0), setting.get(1));
         }
@@ -62,14 +63,20 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
             }
         }
         if (hosting.purgesLogsAtOnce(connection, capture)) {
-            warnings.accept("Amazon RDS purges the binary log within minutes, so a job that is stopped or behind would have to read its tables again. " + hosting.toKeepLogsLonger() + ".");
+            warnings.accept(
+                    "Amazon RDS purges the binary log within minutes, so a job that is stopped or"
+                        + " behind would have to read its tables again. "
+                            + hosting.toKeepLogsLonger()
+                            + ".");
         }
     }
 
     /** Without that setting, a replica's log holds only what its own clients write. */
-    private void demandLoggedReplication(Connection connection, ReplicationTerms terms) throws SQLException {
+    private void demandLoggedReplication(Connection connection, ReplicationTerms terms)
+            throws SQLException {
         if (!Sql.holds(connection, "SELECT @@" + terms.logReplicaUpdates())
-                && Sql.first(connection, "SHOW " + terms.replica() + " STATUS", row -> true).isPresent()) {
+                && Sql.first(connection, "SHOW " + terms.replica() + " STATUS", row -> true)
+                        .isPresent()) {
             throw capture.refusal(
                     "the server is a replica with %s off, so its binary log leaves out the changes that it applies. Restart it with %1$s = ON, or point 'url' at its source. If it no longer replicates, run RESET %s ALL;"
                             .formatted(terms.logReplicaUpdates(), terms.replica()));

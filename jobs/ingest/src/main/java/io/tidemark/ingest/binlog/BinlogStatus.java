@@ -15,7 +15,8 @@ record BinlogStatus(BinlogPlace end, List<String> onlyDatabases, List<String> ig
                                 new BinlogPlace(server, row.getString(1), row.getLong(2)),
                                 names(row.getString(3)),
                                 names(row.getString(4)));
-        return Sql.first(connection, ReplicationTerms.of(connection).showLogStatus(), status).orElseThrow();
+        return Sql.first(connection, ReplicationTerms.of(connection).showLogStatus(), status)
+                .orElseThrow();
     }
 
     private static List<String> names(String list) {

@@ -26,7 +26,8 @@ final class BinlogTls extends NativeSocketConnection implements SSLSocketFactory
         propertySet = new JdbcPropertySetImpl();
         // This also turns useSSL, requireSSL and verifyServerCertificate into a mode.
         propertySet.initializeProperties(
-                ConnectionUrl.getConnectionUrlInstance("jdbc:mysql://" + database.address(), database.properties())
+                ConnectionUrl.getConnectionUrlInstance(
+                                "jdbc:mysql://" + database.address(), database.properties())
                         .getMainHost()
                         .exposeAsProperties());
     }
@@ -43,9 +44,13 @@ final class BinlogTls extends NativeSocketConnection implements SSLSocketFactory
     @Override
     public SSLSocket createSocket(Socket plain) throws SocketException {
         try {
-            return new EstablishedSocket((SSLSocket) ExportControlled.performTlsHandshake(plain, this, null, new NullLogger("")));
+            return new EstablishedSocket(
+                    (SSLSocket)
+                            ExportControlled.performTlsHandshake(
+                                    plain, this, null, new NullLogger("")));
         } catch (IOException e) {
-            throw new SocketException("The TLS handshake for the binary log failed: " + e.getMessage());
+            throw new SocketException(
+                    "The TLS handshake for the binary log failed: " + e.getMessage());
         }
     }
 }

@@ -8,12 +8,14 @@ import java.util.HexFormat;
 import org.apache.flink.cdc.connectors.mysql.source.config.MySqlSourceConfig;
 
 /**
- * Debezium's connection, on which the server seems to have no GTIDs. We go by file and position, and
- * Debezium fails on a GTID with a tag, such as {@code 3e11fa47-...:nightly:7}.
+ * Debezium's connection, on which the server seems to have no GTIDs. We go by file and position,
+ * and Debezium fails on a GTID with a tag, such as {@code 3e11fa47-...:nightly:7}.
  */
 class CdcConnection extends MySqlConnection {
     CdcConnection(MySqlSourceConfig config) {
-        super(new MySqlConnectionConfiguration(config.getDbzConfiguration(), config.getJdbcProperties()));
+        super(
+                new MySqlConnectionConfiguration(
+                        config.getDbzConfiguration(), config.getJdbcProperties()));
     }
 
     @Override
@@ -26,7 +28,9 @@ class CdcConnection extends MySqlConnection {
     public String getShowBinaryLogStatement() {
         try {
             BinlogPlace end = BinlogStatus.of(connection()).end();
-            return "SELECT _utf8mb4 x'%s', %d".formatted(HexFormat.of().formatHex(end.file().getBytes(UTF_8)), end.position());
+            return "SELECT _utf8mb4 x'%s', %d"
+                    .formatted(
+                            HexFormat.of().formatHex(end.file().getBytes(UTF_8)), end.position());
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot find the end of the binary log.", e);
         }

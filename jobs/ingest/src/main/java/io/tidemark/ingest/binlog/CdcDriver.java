@@ -13,9 +13,9 @@ import java.util.concurrent.CopyOnWriteArrayList;
  * Opens Flink CDC's connections with the login and the properties of the script's URL. Public since
  * Flink CDC makes it by reflection.
  *
- * <p>Flink CDC would paste the properties into a URL of its own, unescaped and with their passwords,
- * and share one pool among all URLs with the same server and user. So it gets only an alias as the
- * user's name, which stands for the whole URL.
+ * <p>Flink CDC would paste the properties into a URL of its own, unescaped and with their
+ * passwords, and share one pool among all URLs with the same server and user. So it gets only an
+ * alias as the user's name, which stands for the whole URL.
  */
 public final class CdcDriver extends NonRegisteringDriver {
     private static final CopyOnWriteArrayList<Properties> LOGINS = new CopyOnWriteArrayList<>();
@@ -36,7 +36,8 @@ public final class CdcDriver extends NonRegisteringDriver {
     public Connection connect(String url, Properties ofCdc) throws SQLException {
         String alias = ofCdc.getProperty("user");
         Properties properties = new Properties();
-        properties.putAll(LOGINS.get(Integer.parseInt(alias.substring(alias.lastIndexOf('#') + 1))));
+        properties.putAll(
+                LOGINS.get(Integer.parseInt(alias.substring(alias.lastIndexOf('#') + 1))));
         ConnectionUrl.getConnectionUrlInstance(url, ofCdc)
                 .getOriginalProperties()
                 .forEach(

@@ -28,25 +28,33 @@ enum Hosting {
 
     String toKeepLogs() {
         return this == AMAZON_RDS
-                ? "Turn on its automated backups, or on Aurora set binlog_format to ROW in the cluster's parameter group."
+                ? "Turn on its automated backups, or on Aurora set binlog_format to ROW in the"
+                      + " cluster's parameter group."
                 : "Restart it with --log-bin, and without --skip-log-bin.";
     }
 
     String toKeepLogsLonger() {
         return this == AMAZON_RDS
-                ? "Run CALL mysql.rds_set_configuration('binlog retention hours', 168); to keep the logs for a week"
+                ? "Run CALL mysql.rds_set_configuration('binlog retention hours', 168); to keep the"
+                      + " logs for a week"
                 : "Raise binlog_expire_logs_seconds";
     }
 
     String toSet(String name, String value) {
-        return (this == AMAZON_RDS ? "Set %s to '%s' in its parameter group," : "Run SET PERSIST %s = '%s';").formatted(name, value);
+        return (this == AMAZON_RDS
+                        ? "Set %s to '%s' in its parameter group,"
+                        : "Run SET PERSIST %s = '%s';")
+                .formatted(name, value);
     }
 
     /** As RDS does by default. False if the user may not see that setting. */
     boolean purgesLogsAtOnce(Connection connection, Capture capture) throws SQLException {
         try {
             return this == AMAZON_RDS
-                    && Sql.holds(connection, "SELECT value IS NULL FROM mysql.rds_configuration WHERE name = 'binlog retention hours'");
+                    && Sql.holds(
+                            connection,
+                            "SELECT value IS NULL FROM mysql.rds_configuration WHERE name = 'binlog"
+                                + " retention hours'");
         } catch (SQLException e) {
             if (!capture.dialect().isDenied(e)) {
                 throw e;

@@ -43,8 +43,7 @@ final class LogFetcher implements AutoCloseable {
     LogFetcher(Database database, MySqlSourceConfig config, BinlogGuard guard, MySqlSplit log) {
         this.guard = guard;
         this.debezium =
-                new StatefulTaskContext(
-                        config, new Client(database), new CdcConnection(config));
+                new StatefulTaskContext(config, new Client(database), new CdcConnection(config));
         this.reader = new BinlogSplitReader(debezium, 0);
         reader.submitSplit(log);
     }
@@ -122,7 +121,8 @@ final class LogFetcher implements AutoCloseable {
         /** Each log begins with the GTIDs before it, which the client misreads if one has a tag. */
         @Override
         public void setEventDeserializer(EventDeserializer events) {
-            events.setEventDataDeserializer(EventType.PREVIOUS_GTIDS, new NullEventDataDeserializer());
+            events.setEventDataDeserializer(
+                    EventType.PREVIOUS_GTIDS, new NullEventDataDeserializer());
             super.setEventDeserializer(events);
         }
 

@@ -7,7 +7,8 @@ import java.sql.SQLException;
 /** The statements and settings of replication that MySQL 8 has renamed, as a server knows them. */
 record ReplicationTerms(ServerVersion version) {
     static ReplicationTerms of(Connection connection) throws SQLException {
-        return new ReplicationTerms(ServerVersion.parseVersion(connection.getMetaData().getDatabaseProductVersion()));
+        return new ReplicationTerms(
+                ServerVersion.parseVersion(connection.getMetaData().getDatabaseProductVersion()));
     }
 
     String showLogStatus() {

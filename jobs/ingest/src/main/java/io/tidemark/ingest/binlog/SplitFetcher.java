@@ -62,7 +62,8 @@ final class SplitFetcher extends MySqlSplitReader {
             chunk =
                     chunk != null
                             ? chunk
-                            : new ChunkFetcher(capture, config, allNullable(split.asSnapshotSplit()));
+                            : new ChunkFetcher(
+                                    capture, config, allNullable(split.asSnapshotSplit()));
             Iterator<SourceRecords> rows = chunk.poll();
             if (rows != null) {
                 return MySqlRecords.forUnfinishedRecords(split.splitId(), rows);
@@ -75,7 +76,9 @@ final class SplitFetcher extends MySqlSplitReader {
         }
     }
 
-    /** A chunk has NULL in each undeclared column, which Debezium refuses in a NOT NULL geometry. */
+    /**
+     * A chunk has NULL in each undeclared column, which Debezium refuses in a NOT NULL geometry.
+     */
     private static MySqlSnapshotSplit allNullable(MySqlSnapshotSplit chunk) {
         Table table = requireNonNull(chunk.getTableSchemas().get(chunk.getTableId())).getTable();
         TableEditor nullable = table.edit();
@@ -89,7 +92,9 @@ final class SplitFetcher extends MySqlSplitReader {
                 chunk.getSplitStart(),
                 chunk.getSplitEnd(),
                 chunk.getHighWatermark(),
-                Map.of(chunk.getTableId(), new TableChange(TableChangeType.CREATE, nullable.create())));
+                Map.of(
+                        chunk.getTableId(),
+                        new TableChange(TableChangeType.CREATE, nullable.create())));
     }
 
     @Override

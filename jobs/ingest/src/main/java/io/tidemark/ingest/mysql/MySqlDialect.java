@@ -63,7 +63,9 @@ public record MySqlDialect() implements Dialect {
         // MariaDB 10 calls itself 5.5.5-10.11.6-MariaDB, for the sake of old replicas.
         return Optional.of(
                 "the server is %s %s, and following its changes needs MySQL 8.0 or later"
-                        .formatted(mariaDb ? "MariaDB" : "MySQL", version.replaceAll("^5\\.5\\.5-|-.*", "")));
+                        .formatted(
+                                mariaDb ? "MariaDB" : "MySQL",
+                                version.replaceAll("^5\\.5\\.5-|-.*", "")));
     }
 
     @Override

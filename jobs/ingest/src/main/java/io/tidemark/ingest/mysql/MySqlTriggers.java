@@ -185,8 +185,8 @@ record MySqlTriggers(Dialect dialect) implements Triggers {
             if (Sql.first(
                             connection,
                             "SELECT concat(action_timing, event_manipulation, action_statement)"
-                                    + " FROM information_schema.triggers WHERE trigger_schema = ? AND"
-                                    + " trigger_name = ?",
+                                + " FROM information_schema.triggers WHERE trigger_schema = ? AND"
+                                + " trigger_name = ?",
                             row -> !plain(row.getString(1)).equalsIgnoreCase(expected),
                             log.namespace(),
                             name)

@@ -35,7 +35,9 @@ public final class TableChecks {
         if (unsupported.isPresent() && capture.startup() != Startup.SNAPSHOT) {
             throw capture.refusal(
                     unsupported.get()
-                            + ". Copy the table once with 'startup' = 'snapshot', or read the topic of a tool such as Debezium or Canal with the 'changelog' connector.");
+                            + ". Copy the table once with 'startup' = 'snapshot', or read the topic"
+                            + " of a tool such as Debezium or Canal with the 'changelog'"
+                            + " connector.");
         }
         List<TableRef> found = dialect.tables(connection, capture.tables());
         if (found.isEmpty()) {

@@ -169,8 +169,8 @@ record Publication(Capture capture, Connection connection) {
                 Sql.first(
                                 connection,
                                 "SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid ="
-                                        + " to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY"
-                                        + " attidentity, attgenerated, attnum",
+                                    + " to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY"
+                                    + " attidentity, attgenerated, attnum",
                                 row -> row.getString(1),
                                 sql)
                         .orElseThrow();

@@ -1,7 +1,10 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.common.repair.Repairs;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.repair.Repairs;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
@@ -17,7 +20,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -112,7 +117,8 @@ public final class Committer implements AutoCloseable {
                             + table()
                             + " lacks commits that the saved state has made, so the database is"
                             + " another one or was rolled back. To fill the table again, start "
- + Repairs.TO_FILL_AGAIN + ".");
+                            + Repairs.TO_FILL_AGAIN
+                            + ".");
         } else if (!replays) {
             throw target.refusal(
                     "table "
@@ -139,7 +145,7 @@ public final class Committer implements AutoCloseable {
             if (done.isPresent()) {
                 reached = done.get().version();
                 certain = true;
-            } else if (isStaged(commit)) {
+            } else if (count(commit).rows() == commit.rows()) {
                 due.add(commit);
             } else {
                 certain = false;
@@ -173,14 +179,18 @@ public final class Committer implements AutoCloseable {
     public void commit(Commit commit) throws SQLException {
         store.begin();
         if (ledger.find(commit.id()).isEmpty()) {
-            if (!isStaged(commit)) {
+            Staged staged = count(commit);
+            if (staged.rows() != commit.rows()) {
                 throw target.refusal(
                         "the stage table "
                                 + store.tables().stage()
                                 + " has lost rows of a checkpoint. To fill table "
- + table()
- + " again, start " + Repairs.TO_FILL_AGAIN + ".");
+                                + table()
+                                + " again, start "
+                                + Repairs.TO_FILL_AGAIN
+                                + ".");
             }
+            store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
             merge(commit);
         }
         store.end();
@@ -208,19 +218,33 @@ public final class Committer implements AutoCloseable {
         ledger.add(lastCommitted, epoch, changes, rejected);
     }
 
-    private boolean isStaged(Commit commit) throws SQLException {
+    /** What the stage has of a commit. The columns are places in the key. */
+    private record Staged(long rows, Set<Integer> nullKeyColumns) {}
+
+    private Staged count(Commit commit) throws SQLException {
         Session session = store.session();
+        String keyCounts =
+                target.shape().keyNames().stream()
+                        .map(column -> ", count(" + session.quote(column) + ")")
+                        .collect(joining());
+        long rows = 0;
+        Set<Integer> nullKeyColumns = new TreeSet<>();
         for (Batch batch : commit.batches()) {
-            if (session.number(
-                            "SELECT count(*) FROM "
-                                    + session.name(store.tables().stage())
-                                    + " WHERE "
-                                    + batch.condition())
-                    != batch.rows()) {
-                return false;
+            for (List<@Nullable String> counts :
+                    session.query(
+                            "SELECT count(*)%s FROM %s WHERE %s"
+                                    .formatted(
+                                            keyCounts,
+                                            session.name(store.tables().stage()),
+                                            batch.condition()))) {
+                String all = requireNonNull(counts.get(0));
+                rows += Long.parseLong(all);
+                IntStream.range(0, counts.size() - 1)
+                        .filter(column -> !all.equals(counts.get(column + 1)))
+                        .forEach(nullKeyColumns::add);
             }
         }
-        return true;
+        return new Staged(rows, nullKeyColumns);
     }
 
     /**

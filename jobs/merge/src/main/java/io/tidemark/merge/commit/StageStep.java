@@ -72,7 +72,7 @@ final class StageStep<I> extends Step<I, Batch> {
                         origin.processMs(),
                         origin.commitMs(),
                         change.operation(),
-                        refusal(change, cells),
+                        refusal(change),
                         cells));
         bufferedChars += ROW_CHARS;
         for (String cell : cells) {
@@ -83,7 +83,7 @@ final class StageStep<I> extends Step<I, Batch> {
         }
     }
 
-    private @Nullable String refusal(Change change, List<@Nullable String> cells) {
+    private @Nullable String refusal(Change change) {
         MergeTarget target = dialect.target();
         if (target.strategy() == Strategy.APPEND
                 && change.before() != null
@@ -103,11 +103,6 @@ final class StageStep<I> extends Step<I, Batch> {
                             + (position == null ? "" : ", at " + position)
                             + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a"
                             + " key.");
-        }
-        for (int column : target.shape().key()) {
-            if (cells.get(column) == null) {
-                return "column '" + target.columns().get(column) + "' is in the key, but is NULL";
-            }
         }
         return null;
     }

@@ -1,13 +1,11 @@
 package io.tidemark.merge.jdbc;
 
-import static java.util.stream.Collectors.joining;
-
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.runtime.Identity;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.OwnColumn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * A temporary table of the changes of a chunk that count, for the strategies that must first look
@@ -17,40 +15,57 @@ import java.util.stream.IntStream;
  * row that it {@code follows}.
  */
 final class AppliedChanges {
-    static final String TABLE = "tidemark_applied";
-
     private final Chunk chunk;
+    private final String table;
     private final boolean snapshot;
     private final String keys;
 
     AppliedChanges(Chunk chunk) {
         this.chunk = chunk;
+        this.table = tableFor(chunk.filling());
         this.snapshot = chunk.filling().has(OwnColumn.VALID_FROM);
         this.keys = Chunk.keyNames(chunk.filling());
     }
 
+    static boolean isNeeded(Filling filling) {
+        return filling.version() != null || filling.has(OwnColumn.VALID_FROM);
+    }
+
+    /** Named for its columns, since a connection serves many targets. */
+    static String tableFor(Filling filling) {
+        return Identity.of("applied", columns(filling));
+    }
+
     static String create(Filling filling, Catalog catalog) {
-        return "CREATE TEMPORARY TABLE %s (sequence bigint PRIMARY KEY, %s, version %s, deleted boolean, begins bigint, ends bigint, follows %s)%s"
+        return "CREATE TEMPORARY TABLE IF NOT EXISTS %s (sequence bigint PRIMARY KEY, %s)%s"
+                .formatted(tableFor(filling), columns(filling), catalog.tableOptions());
+    }
+
+    private static String columns(Filling filling) {
+        return "%s, version %s, deleted boolean, begins bigint, ends bigint, follows %s"
                 .formatted(
-                        TABLE,
                         Chunk.keyDefinitions(filling),
                         filling.version() == null ? "bigint" : filling.version().column().type(),
                         filling.has(OwnColumn.VALID_FROM)
                                 ? filling.column(OwnColumn.VALID_FROM).type()
-                                : "bigint",
-                        catalog.tableOptions());
+                                : "bigint");
     }
 
-    /** The selection of those that meet a condition. */
-    static String where(String condition) {
-        return "SELECT * FROM " + TABLE + " WHERE " + condition;
+    /** The selection of those that meet a condition. The table may hold earlier rows too. */
+    String where(String condition) {
+        return "SELECT * FROM %s WHERE sequence BETWEEN %d AND %d%s AND %s"
+                .formatted(
+                        table,
+                        chunk.rows().firstSequence(),
+                        chunk.rows().firstSequence() + chunk.rows().rows() - 1,
+                        chunk.nulls().andHoldsFor(Chunk.keyAliases(chunk.filling())),
+                        condition);
     }
 
     /** Fills the table, and gives each delete its tombstone. */
     List<String> statements() {
         Filling.Copy version = chunk.filling().version();
         List<String> statements = new ArrayList<>();
-        statements.add(chunk.sql().empty(TABLE));
         statements.add(
                 """
                 INSERT INTO %1$s WITH staged AS (
@@ -61,7 +76,7 @@ final class AppliedChanges {
                 %6$s\
                 """
                         .formatted(
-                                TABLE,
+                                table,
                                 chunk.stagedKeys(),
                                 version == null ? "0" : chunk.comparable(version),
                                 chunk.staged(),
@@ -71,13 +86,13 @@ final class AppliedChanges {
                                 snapshot ? timed() : untimed()));
         if (version != null) {
             statements.add(
-                    "INSERT INTO %s SELECT %s, version, %d, sequence, %s FROM %s WHERE deleted"
+                    "INSERT INTO %1$s (%2$s, version, load_version, sequence, deleted_at) SELECT %2$s, version, %3$d, sequence, %4$s FROM (%5$s) w"
                             .formatted(
                                     chunk.tables().tombstones().sql(),
                                     keys,
                                     chunk.version(),
                                     chunk.sql().now(),
-                                    TABLE));
+                                    where("deleted")));
         }
         return statements;
     }
@@ -88,10 +103,7 @@ final class AppliedChanges {
      * that version too.
      */
     private String byVersion(Filling.Copy version) {
-        String sameTombstone =
-                IntStream.range(0, chunk.filling().key().size())
-                        .mapToObj(i -> "t.k" + i + " = w.k" + i)
-                        .collect(joining(" AND "));
+        String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.filling()));
         return """
         changed AS (SELECT DISTINCT %1$s FROM staged),
         events AS (

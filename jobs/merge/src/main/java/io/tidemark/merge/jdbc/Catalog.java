@@ -2,6 +2,7 @@ package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
@@ -16,9 +17,10 @@ import org.apache.flink.table.types.logical.RowType;
 public interface Catalog extends Serializable {
     /**
      * The types of our own tables' columns. A {@code name} can be in a key, and {@code text} has
-     * any length.
+     * any length. The database counts a {@code rowNumber} up.
      */
-    record OwnTypes(String name, String id, String time, String text, String json) {}
+    record OwnTypes(
+            String name, String id, String time, String text, String json, String rowNumber) {}
 
     /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
     Connection connect(Database database) throws SQLException;
@@ -45,6 +47,22 @@ public interface Catalog extends Serializable {
     String tableOptions();
 
     String comment(TableName table, String comment);
+
+    /** Parts of an {@code ALTER TABLE}. */
+    String dropPrimaryKey(String constraint);
+
+    String dropNotNull(Column column);
+
+    /** Whether an {@code ALTER TABLE} failed for a missing privilege or a dependent object. */
+    boolean forbidsAlter(SQLException failure);
+
+    /** Whether the server refuses some of our statements on this table unless it has a key. */
+    boolean demandsKey(Connection connection, TableName table) throws SQLException;
+
+    /** False if only another user may alter the table. */
+    default boolean owns(Connection connection, TableName table) throws SQLException {
+        return true;
+    }
 
     /**
      * Keeps other sessions from creating our tables until the setup has ended, unless one does that

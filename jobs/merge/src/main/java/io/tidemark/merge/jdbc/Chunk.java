@@ -16,12 +16,33 @@ import java.util.stream.IntStream;
  * The pieces of SQL from which each strategy merges some staged rows. A <i>selection</i> is a query
  * that gives the {@code sequence} of some of them, and their keys as {@code k0}, {@code k1} and so
  * on. It has the alias {@code w}.
+ *
+ * @param nulls only the rows whose key has this pattern are merged
  */
-record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long version) {
+record Chunk(
+        Statements sql,
+        OwnTables tables,
+        Filling filling,
+        Batch rows,
+        NullPattern nulls,
+        long version) {
+    static List<String> keyAliases(Filling filling) {
+        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).toList();
+    }
+
     static String keyNames(Filling filling) {
-        return IntStream.range(0, filling.key().size())
-                .mapToObj(i -> "k" + i)
-                .collect(joining(", "));
+        return String.join(", ", keyAliases(filling));
+    }
+
+    /** In the target. */
+    static List<String> keyColumns(Filling filling) {
+        return filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList();
+    }
+
+    static List<String> stagedKeyColumns(Filling filling) {
+        return filling.key().stream()
+                .map(copy -> "s." + Sql.quote(copy.field().getName()))
+                .toList();
     }
 
     static String keyDefinitions(Filling filling) {
@@ -31,15 +52,8 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
     }
 
     /** Whether the target's row has the key of the row of {@code w}. */
-    static String sameKey(Filling filling) {
-        return IntStream.range(0, filling.key().size())
-                .mapToObj(
-                        i -> "t." + Sql.quote(filling.key().get(i).column().name()) + " = w.k" + i)
-                .collect(joining(" AND "));
-    }
-
     String sameKey() {
-        return sameKey(filling);
+        return nulls.sameKey(keyColumns(filling));
     }
 
     String name(OwnColumn own) {
@@ -51,7 +65,8 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
         return tables.stage().sql()
                 + " s WHERE "
                 + rows.condition()
-                + " AND tidemark_refusal IS NULL";
+                + " AND tidemark_refusal IS NULL"
+                + nulls.andHoldsFor(stagedKeyColumns(filling));
     }
 
     String comparable(Filling.Copy copy) {
@@ -85,6 +100,7 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
     /** The last row of each key, as {@code s}, unless it is a delete. */
     String survivors() {
         return sql.lastOfEachKey(filling.key().stream().map(this::comparable).toList(), staged())
+                .filter(unused -> !nulls.hasNull())
                 .map(last -> last + " WHERE NOT tidemark_deleted")
                 .orElseGet(() -> withRows(oneOfEachKey("max", false)));
     }
@@ -127,13 +143,21 @@ record Chunk(Statements sql, OwnTables tables, Filling filling, Batch rows, long
     }
 
     List<String> write(String source, boolean overwrite) {
-        return sql.write(
-                tables.target(),
-                values(),
-                source,
-                filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList(),
-                sameKey(),
-                overwrite);
+        List<String> key = keyColumns(filling);
+        if (!nulls.hasNull()) {
+            return sql.write(tables.target(), values(), source, key, sameKey(), overwrite);
+        }
+        // A unique index takes no two NULLs for equal, so it cannot tell which keys are new.
+        String insert =
+                insert(
+                        values(),
+                        "%s WHERE NOT EXISTS (SELECT 1 FROM %s t WHERE %s)"
+                                .formatted(source, tables.target().sql(), sameKey()));
+        Map<String, String> updates = values();
+        updates.keySet().removeAll(key);
+        return overwrite && !updates.isEmpty()
+                ? List.of(sql.update(tables.target(), updates, source, sameKey()), insert)
+                : List.of(insert);
     }
 
     String insert(Map<String, String> values, String source) {

@@ -13,7 +13,6 @@ import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -37,10 +36,10 @@ record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
             throws SQLException, IOException {
         MergeTarget target = dialect.target();
         List<Column> columns = columns();
-        try (Connection connection = dialect.catalog().connect(target.database());
-                Statement statement = connection.createStatement()) {
+        try (JdbcSession session = new JdbcSession(dialect, ConnectionPool.Purpose.SCAN);
+                Statement statement = session.connection().createStatement()) {
             // Either driver would otherwise hold the whole answer.
-            connection.setAutoCommit(false);
+            session.connection().setAutoCommit(false);
             statement.setFetchSize(
                     target.database().product() == Product.MYSQL
                             ? Integer.MIN_VALUE

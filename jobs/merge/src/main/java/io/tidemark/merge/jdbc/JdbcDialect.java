@@ -2,6 +2,7 @@ package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
+import io.tidemark.merge.jdbc.ConnectionPool.Purpose;
 import io.tidemark.merge.store.Contents;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.OwnTables;
@@ -13,6 +14,7 @@ import io.tidemark.merge.table.MergeTarget;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
 
@@ -21,7 +23,7 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
         implements Dialect {
     @Override
     public void check(Consumer<String> warnings) throws SQLException {
-        try (JdbcSession session = new JdbcSession(this)) {
+        try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             new TableSetup(this, session).check(warnings);
         }
     }
@@ -29,7 +31,7 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
     @Override
     public Stage openStage() throws SQLException {
         TableName stage = new OwnTables(setUp().name(), target.writer()).stage();
-        return new JdbcStage(this, stage, catalog.connect(target.database()));
+        return new JdbcStage(this, stage, new JdbcSession(this, Purpose.WRITE));
     }
 
     @Override
@@ -39,7 +41,8 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
 
     @Override
     public Contents contents() throws SQLException {
-        try (Connection connection = catalog.connect(target.database())) {
+        try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
+            Connection connection = session.connection();
             return new JdbcContents(
                     this,
                     Contents.demandFit(
@@ -49,12 +52,19 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
     }
 
     private Layout setUp() throws SQLException {
-        try (JdbcSession session = new JdbcSession(this)) {
+        try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             return new TableSetup(this, session).createWhatIsMissing();
         }
     }
 
-    private record JdbcStage(JdbcDialect dialect, TableName table, Connection connection)
+    /** Lets a key column hold NULL, or else gives the reason for the rejects. */
+    Optional<String> allowNull(int keyColumn) throws SQLException {
+        try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
+            return new TableSetup(this, session).allowNull(keyColumn);
+        }
+    }
+
+    private record JdbcStage(JdbcDialect dialect, TableName table, JdbcSession session)
             implements Stage {
         @Override
         public void load(UUID attempt, long batchStart, List<StagedChange> changes)
@@ -64,12 +74,18 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
                             + ", "
                             + Sql.quoteAll(dialect.target.columns());
             dialect.statements.load(
-                    connection, table, columns, attempt.toString(), changes, dialect.target);
+                    session.connection(),
+                    table,
+                    columns,
+                    attempt.toString(),
+                    changes,
+                    dialect.target);
+            session.release();
         }
 
         @Override
-        public void close() throws SQLException {
-            connection.close();
+        public void close() {
+            session.close();
         }
     }
 }

@@ -11,38 +11,73 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
-/** A connection that turns a missing privilege into a refusal, since no retry would help. */
+/**
+ * Runs statements on a pool's connections, and turns a missing privilege into a refusal, since no
+ * retry would help. It has a connection only during a statement, or from {@link #connection} to
+ * {@link #release}.
+ */
 final class JdbcSession implements Session, AutoCloseable {
     private final JdbcDialect dialect;
-    private final Connection connection;
+    private final ConnectionPool pool;
+    private @Nullable Connection held;
+    private boolean closed;
 
-    JdbcSession(JdbcDialect dialect) throws SQLException {
+    JdbcSession(JdbcDialect dialect, ConnectionPool.Purpose purpose) {
         this.dialect = dialect;
-        this.connection = dialect.catalog().connect(dialect.target().database());
+        this.pool = ConnectionPool.join(dialect.target().database(), purpose);
     }
 
-    Connection connection() {
-        return connection;
+    /** Takes a connection and holds it, if the session has none. */
+    Connection connection() throws SQLException {
+        if (held == null) {
+            held = pool.take(dialect);
+        }
+        return held;
+    }
+
+    /** Lets others use the connection, which must be as it was taken. */
+    void release() {
+        if (held != null) {
+            pool.giveBack(held);
+            held = null;
+        }
+    }
+
+    <T> T run(FunctionWithException<Connection, T, SQLException> work) throws SQLException {
+        boolean borrows = held == null;
+        Connection connection = connection();
+        try {
+            T result = work.apply(connection);
+            if (borrows) {
+                release();
+            }
+            return result;
+        } catch (SQLException e) {
+            throw refuseIfDenied(e, connection);
+        } finally {
+            if (borrows) {
+                discard();
+            }
+        }
     }
 
     @Override
     public void execute(String sql, Object... values) throws SQLException {
-        try {
-            Sql.execute(connection, sql, values);
-        } catch (SQLException e) {
-            throw refuseIfDenied(e);
+        run(connection -> Sql.execute(connection, sql, values));
+    }
+
+    void executeAll(List<String> statements) throws SQLException {
+        for (String statement : statements) {
+            execute(statement);
         }
     }
 
     @Override
     public List<List<@Nullable String>> query(String sql, Object... values) throws SQLException {
-        try {
-            return Sql.list(connection, sql, JdbcSession::texts, values);
-        } catch (SQLException e) {
-            throw refuseIfDenied(e);
-        }
+        return run(connection -> Sql.list(connection, sql, JdbcSession::texts, values));
     }
 
     private static List<@Nullable String> texts(ResultSet row) throws SQLException {
@@ -53,7 +88,8 @@ final class JdbcSession implements Session, AutoCloseable {
         return texts;
     }
 
-    private SQLException refuseIfDenied(SQLException failure) throws SQLException {
+    private SQLException refuseIfDenied(SQLException failure, Connection connection)
+            throws SQLException {
         Optional<String> grant = dialect.catalog().grantFor(failure, connection, dialect.target());
         if (grant.isPresent()) {
             throw dialect.target()
@@ -84,8 +120,20 @@ final class JdbcSession implements Session, AutoCloseable {
         return "(" + dialect.statements().now() + " - INTERVAL '" + time.toSeconds() + "' SECOND)";
     }
 
+    private void discard() {
+        if (held != null) {
+            pool.discard(held);
+            held = null;
+        }
+    }
+
+    /** Closes a connection that it still holds, which ends its transaction and frees its locks. */
     @Override
-    public void close() throws SQLException {
-        connection.close();
+    public void close() {
+        discard();
+        if (!closed) {
+            closed = true;
+            pool.leave();
+        }
     }
 }

@@ -2,7 +2,6 @@ package io.tidemark.merge.jdbc;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.OwnTables;
@@ -16,38 +15,33 @@ import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Savepoint;
-import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Each commit is one transaction, so readers see whole checkpoints. */
 final class JdbcStore implements Store {
+    private final JdbcDialect dialect;
     private final MergeTarget target;
     private final Statements sql;
     private final OwnTables tables;
     private final Filling filling;
     private final JdbcSession session;
-    private final Connection connection;
+    private final Set<Integer> nullableKeyColumns = new HashSet<>();
     private long epoch;
+    private boolean hasNullKeys;
 
-    JdbcStore(JdbcDialect dialect, Layout layout) throws SQLException {
+    JdbcStore(JdbcDialect dialect, Layout layout) {
+        this.dialect = dialect;
         this.target = dialect.target();
         this.sql = dialect.statements();
         this.tables = new OwnTables(layout.name(), target.writer());
         this.filling = Filling.of(target, layout);
-        this.session = new JdbcSession(dialect);
-        this.connection = session.connection();
-        try {
-            if (filling.version() != null || target.strategy() == Strategy.SNAPSHOT) {
-                session.execute(AppliedChanges.create(filling, dialect.catalog()));
-            }
-        } catch (SQLException | RuntimeException e) {
-            session.close();
-            throw e;
-        }
+        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
     }
 
     @Override
@@ -88,86 +82,62 @@ final class JdbcStore implements Store {
                                 + " WHERE target = ? ORDER BY writer FOR UPDATE",
                         tables.target().table())
                 .contains(List.of(target.writer(), String.valueOf(epoch)))) {
-            connection.rollback();
+            end();
             throw target.succeeded();
         }
     }
 
     private void startTransaction() throws SQLException {
+        Connection connection = session.connection();
+        if (AppliedChanges.isNeeded(filling)) {
+            session.execute(AppliedChanges.create(filling, dialect.catalog()));
+        }
         connection.setAutoCommit(false);
-        run(sql.beforeCommit());
+        session.executeAll(sql.beforeCommit());
     }
 
     @Override
     public void end() throws SQLException {
-        connection.commit();
-        connection.setAutoCommit(true);
-        run(sql.afterCommit());
+        session.connection().commit();
+        session.connection().setAutoCommit(true);
+        session.executeAll(sql.afterCommit());
+        session.release();
     }
 
-    private void run(List<String> statements) throws SQLException {
-        for (String statement : statements) {
-            session.execute(statement);
+    @Override
+    public void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {
+        hasNullKeys = !keyColumns.isEmpty();
+        if (nullableKeyColumns.containsAll(keyColumns)) {
+            return;
+        }
+        // MySQL alters no table within a transaction.
+        end();
+        Map<Integer, String> refusals = new TreeMap<>();
+        for (int column : keyColumns) {
+            if (!nullableKeyColumns.contains(column)) {
+                dialect.allowNull(column)
+                        .ifPresentOrElse(
+                                reason -> refusals.put(column, reason),
+                                () -> nullableKeyColumns.add(column));
+            }
+        }
+        begin();
+        for (Map.Entry<Integer, String> refusal : refusals.entrySet()) {
+            for (Batch batch : batches) {
+                session.execute(
+                        "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL"
+                                .formatted(
+                                        tables.stage().sql(),
+                                        batch.condition(),
+                                        Chunk.stagedKeyColumns(filling).get(refusal.getKey())),
+                        refusal.getValue());
+            }
         }
     }
 
     @Override
     public List<StagedChange> apply(Batch rows, long version) throws SQLException {
-        List<StagedChange> refused = read(rows, "tidemark_refusal IS NOT NULL");
-        applyOrHalve(rows, version, refused);
-        return refused;
-    }
-
-    /** If the database refuses a row, the chunk is halved until that row stands alone. */
-    private void applyOrHalve(Batch rows, long version, List<StagedChange> refused)
-            throws SQLException {
-        Savepoint before = connection.setSavepoint();
-        SQLException fault = null;
-        try {
-            run(
-                    MergeStatements.of(
-                            target.strategy(), new Chunk(sql, tables, filling, rows, version)));
-        } catch (SQLException e) {
-            if (!sql.isRowFault(e)) {
-                throw e;
-            }
-            connection.rollback(before);
-            fault = e;
-        }
-        connection.releaseSavepoint(before);
-        if (fault != null && rows.rows() == 1) {
-            for (StagedChange change : read(rows, "tidemark_refusal IS NULL")) {
-                refused.add(change.refused(Causes.describe(fault)));
-            }
-        } else if (fault != null) {
-            for (Batch half : rows.inPartsOf((rows.rows() + 1) / 2)) {
-                applyOrHalve(half, version, refused);
-            }
-        }
-    }
-
-    /** Reads only what the rejects show. */
-    private List<StagedChange> read(Batch rows, String condition) throws SQLException {
-        List<StagedChange> changes = new ArrayList<>();
-        for (List<@Nullable String> row :
-                session.query(
-                        "SELECT CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
-                                .formatted(
-                                        Sql.quoteAll(target.columns()),
-                                        tables.stage().sql(),
-                                        rows.condition(),
-                                        condition))) {
-            changes.add(
-                    new StagedChange(
-                            0,
-                            row.get(0) != null,
-                            0,
-                            0,
-                            "",
-                            row.get(1),
-                            row.subList(2, row.size())));
-        }
-        return changes;
+        return new ChunkMerger(dialect, session, tables, filling, version).merge(rows, hasNullKeys);
     }
 
     @Override
@@ -176,15 +146,15 @@ final class JdbcStore implements Store {
             if (filling.version() != null) {
                 // A delete without a version that comes again must not meet the row that followed
                 // it.
-                session.execute(
-                        sql.delete(
-                                tables.target(),
-                                "(SELECT * FROM "
-                                        + tables.tombstones().sql()
-                                        + " WHERE load_version > "
-                                        + version
-                                        + ") w",
-                                Chunk.sameKey(filling)));
+                String later = tables.tombstones().sql() + " WHERE load_version > " + version;
+                List<String> key = Chunk.keyAliases(filling);
+                for (NullPattern nulls : NullPattern.allIn(session, key, later)) {
+                    session.execute(
+                            sql.delete(
+                                    tables.target(),
+                                    "(SELECT * FROM " + later + nulls.andHoldsFor(key) + ") w",
+                                    nulls.sameKey(Chunk.keyColumns(filling))));
+                }
             }
             return;
         }
@@ -268,7 +238,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public void close() throws SQLException {
+    public void close() {
         session.close();
     }
 }

@@ -24,9 +24,10 @@ final class MergeStatements {
         String gone = chunk.oneOfEachKey("max", true);
         String kept = chunk.survivors();
         if (chunk.filling().version() != null) {
-            statements.addAll(new AppliedChanges(chunk).statements());
-            gone = AppliedChanges.where("ends IS NULL AND deleted");
-            kept = chunk.withRows(AppliedChanges.where("ends IS NULL AND NOT deleted"));
+            AppliedChanges applied = new AppliedChanges(chunk);
+            statements.addAll(applied.statements());
+            gone = applied.where("ends IS NULL AND deleted");
+            kept = chunk.withRows(applied.where("ends IS NULL AND NOT deleted"));
         }
         statements.add(
                 chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
@@ -46,7 +47,8 @@ final class MergeStatements {
         String from = chunk.name(OwnColumn.VALID_FROM);
         String to = chunk.name(OwnColumn.VALID_TO);
         String endVersion = chunk.name(OwnColumn.END_VERSION);
-        List<String> statements = new ArrayList<>(new AppliedChanges(chunk).statements());
+        AppliedChanges applied = new AppliedChanges(chunk);
+        List<String> statements = new ArrayList<>(applied.statements());
         statements.add(
                 sql.update(
                         chunk.tables().target(),
@@ -55,7 +57,7 @@ final class MergeStatements {
                                 sql.fromMicros("w.begins"),
                                 endVersion,
                                 String.valueOf(chunk.version())),
-                        "(" + AppliedChanges.where("follows IS NOT NULL") + ") w",
+                        "(" + applied.where("follows IS NOT NULL") + ") w",
                         // Not a bare IS NULL, which could lead the planner to the index of all
                         // current rows.
                         "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s"
@@ -64,7 +66,7 @@ final class MergeStatements {
         values.put(from, sql.fromMicros("w.begins"));
         values.put(to, sql.fromMicros("w.ends"));
         values.put(endVersion, "CASE WHEN w.ends IS NOT NULL THEN " + chunk.version() + " END");
-        statements.add(chunk.insert(values, chunk.withRows(AppliedChanges.where("NOT deleted"))));
+        statements.add(chunk.insert(values, chunk.withRows(applied.where("NOT deleted"))));
         return statements;
     }
 }

@@ -31,6 +31,11 @@ public interface Statements extends Serializable {
 
     List<String> afterCommit();
 
+    /** What a commit runs before it goes on a few rows at a time. */
+    default List<String> beforeSmallAttempts() {
+        return List.of();
+    }
+
     /** A staged text as a value to assign to its column. */
     String value(String text, Filling.Copy copy);
 

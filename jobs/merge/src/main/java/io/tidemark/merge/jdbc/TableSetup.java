@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.runtime.Identity;
@@ -34,12 +35,14 @@ final class TableSetup implements TargetFit.Remedies {
     private final Catalog.OwnTypes types;
     private final JdbcSession session;
     private final OwnTables tables;
+    private final TableKeys keys;
 
     TableSetup(JdbcDialect dialect, JdbcSession session) throws SQLException {
         this.target = dialect.target();
         this.catalog = dialect.catalog();
         this.types = catalog.ownTypes();
         this.session = session;
+        this.keys = new TableKeys(catalog, session.connection());
         this.tables = new OwnTables(catalog.locate(session.connection(), target), target.writer());
     }
 
@@ -73,15 +76,24 @@ final class TableSetup implements TargetFit.Remedies {
                 OwnTables.FORMAT,
                 "target %1$s, writer %1$s, epoch bigint NOT NULL, PRIMARY KEY (target, writer)"
                         .formatted(types.name()));
-        ensure(
-                tables.rejects(),
-                OwnTables.FORMAT,
-                """
-                target %1$s NOT NULL, writer %1$s NOT NULL, load_version bigint NOT NULL,
-                reason %1$s NOT NULL, detail %2$s NOT NULL, operation %1$s NOT NULL,
-                record %3$s NOT NULL, rejected_at %4$s NOT NULL\
-                """
-                        .formatted(types.name(), types.text(), types.json(), types.time()));
+        Layout rejects =
+                ensure(
+                        tables.rejects(),
+                        OwnTables.FORMAT,
+                        """
+                        target %1$s NOT NULL, writer %1$s NOT NULL, load_version bigint NOT NULL,
+                        reason %1$s NOT NULL, detail %2$s NOT NULL, operation %1$s NOT NULL,
+                        record %3$s NOT NULL, rejected_at %4$s NOT NULL, %5$s\
+                        """
+                                .formatted(
+                                        types.name(),
+                                        types.text(),
+                                        types.json(),
+                                        types.time(),
+                                        keys.rowNumber(List.of())));
+        if (catalog.owns(session.connection(), rejects.name())) {
+            ensurePrimaryKey(rejects);
+        }
         ensureStage();
         Filling filling = Filling.of(target, layout);
         if (filling.version() != null) {
@@ -100,6 +112,43 @@ final class TableSetup implements TargetFit.Remedies {
         }
         session.connection().commit();
         return layout;
+    }
+
+    private void ensurePrimaryKey(Layout table) throws SQLException {
+        session.executeAll(keys.addPrimaryKey(table).stream().toList());
+    }
+
+    /**
+     * Lets a key column hold NULL, if we have created the table. Gives the reason why such rows are
+     * refused, if they still are.
+     */
+    Optional<String> allowNull(int keyColumn) throws SQLException {
+        session.connection().setAutoCommit(false);
+        awaitLock();
+        Layout layout = describe(tables.target()).orElseThrow();
+        Filling filling = Filling.of(target, layout);
+        String column = filling.key().get(keyColumn).column().name();
+        String refusal =
+                "key column '%s' is NULL, which the table does not allow. To keep such rows, let the column be NULL, with a UNIQUE key in place of the PRIMARY KEY"
+                        .formatted(column);
+        if (!layout.comment().equals(Layout.CREATED) && !keys.isNullable(layout, column)) {
+            return Optional.of(refusal);
+        }
+        try {
+            keys.allowNull(layout, column);
+            if (filling.version() != null) {
+                keys.allowNull(
+                        describe(tables.tombstones()).orElseThrow(),
+                        Chunk.keyAliases(filling).get(keyColumn));
+            }
+        } catch (SQLException e) {
+            if (!catalog.forbidsAlter(e)) {
+                throw e;
+            }
+            return Optional.of(refusal + ". The job could not: " + Causes.describe(e));
+        }
+        session.connection().commit();
+        return Optional.empty();
     }
 
     private void awaitLock() throws SQLException {
@@ -132,7 +181,7 @@ final class TableSetup implements TargetFit.Remedies {
                                     .collect(joining(", "))
                             + (target.shape().hasKey()
                                     ? ", PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")"
-                                    : ""));
+                                    : ", " + keys.rowNumber(target.columns())));
             if (snapshot) {
                 session.execute(
                         "CREATE INDEX "
@@ -143,7 +192,14 @@ final class TableSetup implements TargetFit.Remedies {
                                 + " (valid_to)");
             }
         }
-        List<String> additions = TargetFit.check(target, describe(name).orElseThrow(), this);
+        Layout found = describe(name).orElseThrow();
+        List<String> additions = TargetFit.check(target, found, this);
+        // A key rewrites the table, which may be large, so it is added only where it must be.
+        if (found.comment().equals(Layout.CREATED)
+                && found.uniqueKeys().isEmpty()
+                && catalog.demandsKey(session.connection(), name)) {
+            ensurePrimaryKey(found);
+        }
         for (String addition : additions) {
             session.execute(addition);
         }

@@ -43,6 +43,9 @@ public record MySqlCatalog() implements Catalog {
     /** For a database, and for a table. */
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
+    /** For an index, and for a column on either side. */
+    private static final Set<Integer> IN_FOREIGN_KEY = Set.of(1553, 1832, 1833);
+
     @Override
     public Connection connect(Database database) throws SQLException {
         Connection connection =
@@ -252,7 +255,12 @@ public record MySqlCatalog() implements Catalog {
     @Override
     public OwnTypes ownTypes() {
         return new OwnTypes(
-                "varchar(255)", "char(36) CHARACTER SET ascii", "datetime(6)", "longtext", "json");
+                "varchar(255)",
+                "char(36) CHARACTER SET ascii",
+                "datetime(6)",
+                "longtext",
+                "json",
+                "bigint AUTO_INCREMENT /*!80023 INVISIBLE */");
     }
 
     @Override
@@ -268,6 +276,27 @@ public record MySqlCatalog() implements Catalog {
     @Override
     public String comment(TableName table, String comment) {
         return "ALTER TABLE " + table.sql() + " COMMENT '" + comment + "'";
+    }
+
+    @Override
+    public String dropPrimaryKey(String constraint) {
+        return "DROP PRIMARY KEY";
+    }
+
+    @Override
+    public String dropNotNull(Column column) {
+        return "MODIFY COLUMN " + Sql.quote(column.name()) + " " + column.type() + " NULL";
+    }
+
+    @Override
+    public boolean forbidsAlter(SQLException failure) {
+        return DENIED.contains(failure.getErrorCode())
+                || IN_FOREIGN_KEY.contains(failure.getErrorCode());
+    }
+
+    @Override
+    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
+        return Sql.holds(connection, "SELECT @@sql_require_primary_key");
     }
 
     @Override

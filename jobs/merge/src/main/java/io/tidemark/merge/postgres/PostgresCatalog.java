@@ -24,6 +24,9 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public record PostgresCatalog() implements Catalog {
     private static final int MAX_TIME_PRECISION = 6;
 
+    /** Not the owner, a foreign key or a view on the key, and a replica identity on it. */
+    private static final Set<String> ALTER_FORBIDDEN = Set.of("42501", "2BP01", "42P16");
+
     @Override
     public Connection connect(Database database) throws SQLException {
         // Text stands for any type, and no plan outlives the size of the tables that it was made
@@ -200,7 +203,13 @@ public record PostgresCatalog() implements Catalog {
 
     @Override
     public OwnTypes ownTypes() {
-        return new OwnTypes("text", "uuid", "timestamptz", "text", "jsonb");
+        return new OwnTypes(
+                "text",
+                "uuid",
+                "timestamptz",
+                "text",
+                "jsonb",
+                "bigint GENERATED ALWAYS AS IDENTITY");
     }
 
     @Override
@@ -216,6 +225,40 @@ public record PostgresCatalog() implements Catalog {
     @Override
     public String comment(TableName table, String comment) {
         return "COMMENT ON TABLE " + table.sql() + " IS '" + comment + "'";
+    }
+
+    @Override
+    public String dropPrimaryKey(String constraint) {
+        return "DROP CONSTRAINT " + Sql.quote(constraint);
+    }
+
+    @Override
+    public String dropNotNull(Column column) {
+        return "ALTER COLUMN " + Sql.quote(column.name()) + " DROP NOT NULL";
+    }
+
+    @Override
+    public boolean forbidsAlter(SQLException failure) {
+        return ALTER_FORBIDDEN.contains(String.valueOf(failure.getSQLState()));
+    }
+
+    /** A published table takes no delete unless it has a replica identity. */
+    @Override
+    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
+        return Sql.holds(
+                connection,
+                "SELECT relreplident = 'd' FROM pg_class c JOIN pg_namespace n ON n.oid ="
+                        + " relnamespace JOIN pg_publication_tables ON schemaname = nspname AND"
+                        + " tablename = relname WHERE c.oid = to_regclass(?)",
+                table.sql());
+    }
+
+    @Override
+    public boolean owns(Connection connection, TableName table) throws SQLException {
+        return Sql.holds(
+                connection,
+                "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass(?)",
+                table.sql());
     }
 
     @Override

@@ -110,6 +110,12 @@ public record PostgresStatements() implements Statements {
         return List.of();
     }
 
+    /** The statistics know nothing of this commit's rows, and may call a large table small. */
+    @Override
+    public List<String> beforeSmallAttempts() {
+        return List.of("SET LOCAL enable_seqscan = off");
+    }
+
     @Override
     public String value(String text, Filling.Copy copy) {
         if (copy.field().getType().is(LogicalTypeFamily.BINARY_STRING)) {

@@ -38,7 +38,8 @@ public record RejectTable(Session session, OwnTables tables, MergeTarget target)
                 session.execute(
                         "INSERT INTO "
                                 + session.name(tables.rejects())
-                                + " VALUES "
+                                + " (target, writer, load_version, reason, detail, operation,"
+                                + " record, rejected_at) VALUES "
                                 + String.join(
                                         ", ",
                                         Collections.nCopies(

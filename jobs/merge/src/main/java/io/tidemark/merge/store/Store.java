@@ -23,6 +23,13 @@ public interface Store extends AutoCloseable {
     /** Makes it all visible and lasting. */
     void end() throws SQLException;
 
+    /**
+     * Prepares the target for a commit whose rows hold NULL in these columns, given by their places
+     * in the key. Called once in each commit, before it writes, so it may end its turn and begin
+     * another.
+     */
+    default void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {}
+
     /** Merges staged rows in their order, and gives those that the target refuses. */
     List<StagedChange> apply(Batch rows, long version) throws SQLException;
 

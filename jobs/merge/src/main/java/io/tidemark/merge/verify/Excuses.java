@@ -1,6 +1,5 @@
 package io.tidemark.merge.verify;
 
-import java.util.stream.IntStream;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
@@ -12,6 +11,7 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** The leeways of one target, with the times at which they start or end. */
@@ -62,8 +62,8 @@ final class Excuses implements Serializable {
     }
 
     /**
-     * It has no reason if a row of this time must be right. One without a time may be old, but is not taken to
-     * be open.
+     * It has no reason if a row of this time must be right. One without a time may be old, but is
+     * not taken to be open.
      */
     Excuse at(OptionalLong timeMs, boolean extra) {
         // The real job may have closed more windows than we have, but none beyond every clock and
@@ -90,7 +90,11 @@ final class Excuses implements Serializable {
                         case CLOCK -> false;
                     };
             if (covers && spans.get(i) == Leeway.Span.FROM && timeMs.getAsLong() < restTimeMs()) {
-                clocks = leewaysOf(Leeway.Span.CLOCK).mapToObj(earlyBoundsMs::get).toList().toString();
+                clocks =
+                        leewaysOf(Leeway.Span.CLOCK)
+                                .mapToObj(earlyBoundsMs::get)
+                                .toList()
+                                .toString();
             } else if (covers) {
                 return new Excuse(reasons.get(i), "");
             }

@@ -16,7 +16,8 @@ import org.apache.flink.types.StringValue;
  * @param excuse why the difference is no fault, or empty
  * @param clocks if it is a fault only in a source at rest, the clocks that must stand still
  */
-public record Finding(Kind kind, String key, String expected, String found, String excuse, String clocks) {
+public record Finding(
+        Kind kind, String key, String expected, String found, String excuse, String clocks) {
     /** How the target's row stands to the recomputed one. */
     public enum Kind {
         EQUAL,
@@ -40,7 +41,7 @@ public record Finding(Kind kind, String key, String expected, String found, Stri
                             finding.expected,
                             finding.found,
                             finding.excuse,
- finding.clocks)) {
+                            finding.clocks)) {
                 StringValue.writeString(part, out);
             }
         }

@@ -1,10 +1,10 @@
 package io.tidemark.merge.verify;
 
-import io.tidemark.merge.verify.Excuses.Excuse;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.verify.Excuses.Excuse;
 import java.time.DateTimeException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -58,11 +58,23 @@ final class RowTexts {
     }
 
     Finding missing(List<@Nullable String> row, Excuse excuse) {
-        return new Finding(Finding.Kind.MISSING, keyOf(row), json(row, values), "", excuse.reason(), excuse.clocks());
+        return new Finding(
+                Finding.Kind.MISSING,
+                keyOf(row),
+                json(row, values),
+                "",
+                excuse.reason(),
+                excuse.clocks());
     }
 
     Finding extra(List<@Nullable String> row, Excuse excuse) {
-        return new Finding(Finding.Kind.EXTRA, keyOf(row), "", json(row, values), excuse.reason(), excuse.clocks());
+        return new Finding(
+                Finding.Kind.EXTRA,
+                keyOf(row),
+                "",
+                json(row, values),
+                excuse.reason(),
+                excuse.clocks());
     }
 
     /** A difference shows only the columns that differ. */
@@ -79,11 +91,12 @@ final class RowTexts {
         }
         Excuse excuse = excuses.get();
         return new Finding(
-                        Finding.Kind.DIFFERENT,
-                        keyOf(found),
-                        json(expected, differing),
-                        json(found, differing),
-                        excuse.reason(), excuse.clocks());
+                Finding.Kind.DIFFERENT,
+                keyOf(found),
+                json(expected, differing),
+                json(found, differing),
+                excuse.reason(),
+                excuse.clocks());
     }
 
     OptionalLong timeMsOf(List<@Nullable String> row) {

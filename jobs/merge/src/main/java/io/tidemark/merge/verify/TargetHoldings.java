@@ -66,9 +66,9 @@ public record TargetHoldings(Dialect dialect) implements Holdings {
             this.contents = contents;
             this.texts = new RowTexts(target, contents.columns(), Set.of());
             this.writer = new RowWriter(shape.rowType());
-            this.keys = new RowReader(shape.rowType());
-            this.rows =
-                    new BinaryRows(
+            // A partition key may be NULL.
+            this.keys =
+                    new RowReader(
                             new RowType(
                                     shape.rowType().getFields().stream()
                                             .map(
@@ -77,6 +77,7 @@ public record TargetHoldings(Dialect dialect) implements Holdings {
                                                                     field.getName(),
                                                                     field.getType().copy(true)))
                                             .toList()));
+            this.rows = new BinaryRows(shape.rowType());
         }
 
         @Override

@@ -2,12 +2,12 @@ package io.tidemark.watermark.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;

@@ -22,8 +22,8 @@ import java.util.function.Consumer;
  * update 12 to 14   is sent as nothing, and later the row is released as an insert
  * </pre>
  *
- * <p>The frontier is the mark, unless open rows are shown, which moves it further. It never
- * goes back. Not thread-safe.
+ * <p>The frontier is the mark, unless open rows are shown, which moves it further. It never goes
+ * back. Not thread-safe.
  */
 public final class Sorter {
     /** The delay of a trigger that never shows an open row. */

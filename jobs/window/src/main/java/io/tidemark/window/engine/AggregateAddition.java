@@ -62,7 +62,7 @@ public final class AggregateAddition {
                         Layout.plain(heap),
                         this::send,
                         new Tally(false),
- early);
+                        early);
     }
 
     /** Once for each stored shard, before an engine reads any. */

@@ -183,7 +183,8 @@ final class Shard {
     }
 
     private TimeRange between(Span first, @Nullable Span last) {
-        return new TimeRange(timeOf(first).ms(), last == null ? TimeRange.NEVER : timeOf(last).ms());
+        return new TimeRange(
+                timeOf(first).ms(), last == null ? TimeRange.NEVER : timeOf(last).ms());
     }
 
     private @Nullable Span firstHidden(long markMs, long earlyMs) {

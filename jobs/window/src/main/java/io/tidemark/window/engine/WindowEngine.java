@@ -2,12 +2,11 @@ package io.tidemark.window.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.syntax.StreamOptions.Trigger;
-import java.util.function.Consumer;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.syntax.StreamOptions.Trigger;
 import io.tidemark.window.aggregate.Entry;
 import io.tidemark.window.kind.Grid;
 import io.tidemark.window.kind.TimeRange;
@@ -19,6 +18,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,7 +57,12 @@ public final class WindowEngine {
         this(spec, limits, store, results, new EarlyTime());
     }
 
-    public WindowEngine(WindowSpec spec, Heap.Limits limits, ShardStore store, Results results, EarlyTime early) {
+    public WindowEngine(
+            WindowSpec spec,
+            Heap.Limits limits,
+            ShardStore store,
+            Results results,
+            EarlyTime early) {
         this.early = early;
         this.spec = spec;
         this.store = store;
@@ -251,8 +256,8 @@ public final class WindowEngine {
     }
 
     /**
-     * The result's mark for readers that can be corrected. No open window of one partition holds
-     * it back, since that may never close.
+     * The result's mark for readers that can be corrected. No open window of one partition holds it
+     * back, since that may never close.
      */
     public long earlyResultMarkMs() {
         long highestMs = Math.max(markMs, earlyMarkMs);

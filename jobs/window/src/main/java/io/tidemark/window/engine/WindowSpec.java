@@ -37,10 +37,14 @@ public record WindowSpec(
 
     /** The early time that shows a window. */
     long dueMs(Span window) {
-        return isDueByStart() ? Math.min(window.start().ms() + 1, window.closesAtMs()) : window.closesAtMs();
+        return isDueByStart()
+                ? Math.min(window.start().ms() + 1, window.closesAtMs())
+                : window.closesAtMs();
     }
 
-    /** Early alarms ring up to this time, so that those which the mark has overtaken do not pile up. */
+    /**
+     * Early alarms ring up to this time, so that those which the mark has overtaken do not pile up.
+     */
     long earlyRingMs(long markMs, long earlyMs) {
         return isDueByStart() ? earlyMs : Math.max(markMs, earlyMs);
     }

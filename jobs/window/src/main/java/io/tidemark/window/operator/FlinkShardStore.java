@@ -1,6 +1,5 @@
 package io.tidemark.window.operator;
 
-import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.bytes.Bytes;
@@ -20,7 +19,7 @@ import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimerService;
+import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.flink.util.function.SupplierWithException;
@@ -54,7 +53,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     /** Only the implementation can be advanced apart from the operator's other timers. */
     private InternalTimerServiceImpl<?, Long> timersNamed(String name) {
-        return (InternalTimerServiceImpl<?, Long>) host.getInternalTimerService(name, LongSerializer.INSTANCE, this);
+        return (InternalTimerServiceImpl<?, Long>)
+                host.getInternalTimerService(name, LongSerializer.INSTANCE, this);
     }
 
     @Override

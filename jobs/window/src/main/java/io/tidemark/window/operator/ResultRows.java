@@ -118,7 +118,7 @@ final class ResultRows {
         for (int i = 0; i < results.length; i++) {
             if (aggregates.get(i).overflows(in)) {
                 String fault = aggregates.get(i).readOverflow(in);
- overflow = overflow == null ? fault : overflow;
+                overflow = overflow == null ? fault : overflow;
             } else {
                 results[i].read(in, row);
             }

@@ -2,13 +2,12 @@ package io.tidemark.window.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.window.engine.EarlyTime;
-import io.tidemark.common.change.Early;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Progress;
@@ -22,6 +21,7 @@ import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
 import io.tidemark.window.engine.AggregateAddition;
+import io.tidemark.window.engine.EarlyTime;
 import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.Results;
 import io.tidemark.window.engine.RowChange;
@@ -80,7 +80,10 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         repaired = stream.admission().repair().claim(context);
         sentPhase = SnapshotPhase.NONE;
         earlyState = new SharedState(context, EARLY);
-        early = context.isRestored() && !repaired ? EarlyTime.restore(earlyState.restored()) : new EarlyTime();
+        early =
+                context.isRestored() && !repaired
+                        ? EarlyTime.restore(earlyState.restored())
+                        : new EarlyTime();
         restMs = Clocks.UNSET;
         sentEarly = Early.NONE;
     }

@@ -23,7 +23,16 @@ class EarlyTimeTest {
     private static Statement statement(Statement.Cut cut, boolean plain, Random random) {
         Statement drawn = Statement.random(cut, random);
         Statement statement =
-                new Statement(cut, drawn.size(), drawn.step(), drawn.offset(), drawn.fill(), plain ? "DEFAULT" : "WINDOW_CLOSE", drawn.options(), drawn.keyedByEnd(), drawn.byValues());
+                new Statement(
+                        cut,
+                        drawn.size(),
+                        drawn.step(),
+                        drawn.offset(),
+                        drawn.fill(),
+                        plain ? "DEFAULT" : "WINDOW_CLOSE",
+                        drawn.options(),
+                        drawn.keyedByEnd(),
+                        drawn.byValues());
         return plain ? statement.keepingState() : statement;
     }
 

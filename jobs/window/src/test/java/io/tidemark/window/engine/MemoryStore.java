@@ -131,7 +131,8 @@ final class MemoryStore implements ShardStore {
         ring(earlyAlarms, timeMs, shards);
     }
 
-    private static void ring(NavigableMap<Long, Set<ShardId>> alarms, long markMs, Consumer<ShardId> shards) {
+    private static void ring(
+            NavigableMap<Long, Set<ShardId>> alarms, long markMs, Consumer<ShardId> shards) {
         while (!alarms.isEmpty() && alarms.firstKey() <= markMs) {
             Set<ShardId> due = alarms.firstEntry().getValue();
             if (due.isEmpty()) {

@@ -171,7 +171,12 @@ final class Pipeline {
         store.shards()
                 .forEach(
                         new AggregateAddition(
-                                        all, isAdded, limits, store, early, results.takingAdded(isAdded))
+                                        all,
+                                        isAdded,
+                                        limits,
+                                        store,
+                                        early,
+                                        results.takingAdded(isAdded))
                                 ::applyTo);
         spec = all;
         restore();

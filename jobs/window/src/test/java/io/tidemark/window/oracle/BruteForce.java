@@ -1,6 +1,5 @@
 package io.tidemark.window.oracle;
 
-import java.util.function.Predicate;
 import io.tidemark.window.oracle.Statement.Cut;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -276,7 +276,9 @@ public final class BruteForce {
         return table(
                 window ->
                         window.closesAtMs() <= Math.max(markMs(), timeMs)
-                                || (mayNeverClose && statement.trigger().equals("DEFAULT") && window.startMs() < timeMs));
+                                || (mayNeverClose
+                                        && statement.trigger().equals("DEFAULT")
+                                        && window.startMs() < timeMs));
     }
 
     private List<Line> table(Predicate<Cutting> shown) {

@@ -80,8 +80,8 @@ class DeferrableKeysIT extends OnPostgres18 {
                             assertThat(
                                             database.number(
                                                     "SELECT count(*) FROM pg_stat_activity WHERE"
-                                                            + " wait_event = 'WalSenderWriteData' OR"
-                                                            + " wait_event = 'WalSenderWaitForWal'"))
+                                                        + " wait_event = 'WalSenderWriteData' OR"
+                                                        + " wait_event = 'WalSenderWaitForWal'"))
                                     .isPositive());
         }
         capture.catchUp();

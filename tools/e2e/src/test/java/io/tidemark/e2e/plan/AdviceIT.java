@@ -1,12 +1,12 @@
 package io.tidemark.e2e.plan;
 
-import io.tidemark.e2e.support.Project;
 import static io.tidemark.e2e.plan.Checks.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.TargetDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -125,12 +125,15 @@ public class AdviceIT {
             String script = TABLES + SUMS + target(database, "t", "SELECT * FROM a");
             Checks.write(folder, row(1, 1), row(2, 2));
             String state = "--state=" + folder.resolve("state");
- Cli.run(folder, script, state).lines();
- Checks.write(folder, row(2, 2));
- database.execute("DELETE FROM tidemark_commits");
+            Cli.run(folder, script, state).lines();
+            Checks.write(folder, row(2, 2));
+            database.execute("DELETE FROM tidemark_commits");
 
- assertThat(Cli.run(folder, script, state).error(1)).contains("lacks commits", "--resnapshot for each source and --rebuild for each stream");
- assertThat(advisedIn(Cli.run(folder, script, "--resnapshot", "m").error(2)))
+            assertThat(Cli.run(folder, script, state).error(1))
+                    .contains(
+                            "lacks commits",
+                            "--resnapshot for each source and --rebuild for each stream");
+            assertThat(advisedIn(Cli.run(folder, script, "--resnapshot", "m").error(2)))
                     .containsExactly("--rebuild sums");
             Cli.run(folder, script, "--resnapshot", "m", "--rebuild", "sums").lines();
 
@@ -156,24 +159,38 @@ public class AdviceIT {
     }
 
     @Test
- void theKubernetesRunbookAppliesOnlyAnEditThatFits() throws IOException {
- List<String> steps = Files.readAllLines(Project.HOME.resolve("docs/kubernetes.md")).stream()
-   .filter(line -> line.startsWith("bin/tidemark check "))
-   .flatMap(line -> Stream.of(line.split(" && "))).toList();
- assertThat(steps).hasSize(2).endsWith("kubectl apply -k k8s/overlays/minio");
- String deployed = Project.script("window");
- Path edited = Files.writeString(folder.resolve("window.sql"), Files.readString(Path.of(deployed)).replace("(10m)", "(5m)"));
- String check = steps.get(0).replace("bin/tidemark ", "").replace("sql/window.sql", edited.toString()).replace("$DEPLOYED", deployed);
+    void theKubernetesRunbookAppliesOnlyAnEditThatFits() throws IOException {
+        List<String> steps =
+                Files.readAllLines(Project.HOME.resolve("docs/kubernetes.md")).stream()
+                        .filter(line -> line.startsWith("bin/tidemark check "))
+                        .flatMap(line -> Stream.of(line.split(" && ")))
+                        .toList();
+        assertThat(steps).hasSize(2).endsWith("kubectl apply -k k8s/overlays/minio");
+        String deployed = Project.script("window");
+        Path edited =
+                Files.writeString(
+                        folder.resolve("window.sql"),
+                        Files.readString(Path.of(deployed)).replace("(10m)", "(5m)"));
+        String check =
+                steps.get(0)
+                        .replace("bin/tidemark ", "")
+                        .replace("sql/window.sql", edited.toString())
+                        .replace("$DEPLOYED", deployed);
 
- Outcome refused = Cli.call(check.split(" "));
+        Outcome refused = Cli.call(check.split(" "));
 
- assertThat(refused.status()).isEqualTo(1);
- String flags = String.join(" ", advisedIn(refused.out()).stream().filter(way -> way.startsWith("--rebuild")).toList());
- assertThat(Cli.call((check + " " + flags).split(" ")).status()).as(flags).isZero();
- }
+        assertThat(refused.status()).isEqualTo(1);
+        String flags =
+                String.join(
+                        " ",
+                        advisedIn(refused.out()).stream()
+                                .filter(way -> way.startsWith("--rebuild"))
+                                .toList());
+        assertThat(Cli.call((check + " " + flags).split(" ")).status()).as(flags).isZero();
+    }
 
- @Test
- void fromNowIsRefusedWithoutStateSinceEveryRowWouldCome() throws IOException {
+    @Test
+    void fromNowIsRefusedWithoutStateSinceEveryRowWouldCome() throws IOException {
         Checks.write(folder, row(1, 1));
         String script = TABLES + SUMS + "SELECT v FROM a;";
 

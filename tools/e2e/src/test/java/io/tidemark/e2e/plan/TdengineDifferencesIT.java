@@ -57,5 +57,9 @@ class TdengineDifferencesIT {
         List<String> rows = List.of("00 1", "10 null", "30 4");
         assertListed("SELECT avg(v) FROM m INTERVAL(10s) FILL(PREV)", rows, "1, NULL, NULL, 4");
         assertListed("SELECT avg(v) FROM m INTERVAL(10s) FILL(VALUE, 0)", rows, "1, NULL, 0, 4");
-assertListed("SELECT avg(v) FROM m WHERE v IS NOT NULL INTERVAL(10s) FILL(PREV)", rows, "1, 1, 1, 4"); }
+        assertListed(
+                "SELECT avg(v) FROM m WHERE v IS NOT NULL INTERVAL(10s) FILL(PREV)",
+                rows,
+                "1, 1, 1, 4");
+    }
 }

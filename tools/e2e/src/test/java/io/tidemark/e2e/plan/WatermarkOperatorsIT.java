@@ -1,11 +1,11 @@
 package io.tidemark.e2e.plan;
 
-import org.junit.jupiter.api.Tag;
 import static io.tidemark.e2e.plan.Checks.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -115,7 +115,7 @@ class WatermarkOperatorsIT {
                     SELECT id FROM plain ORDER BY ts | 1 2
                     """)
     @Tag("long")
- void theAdvisedFormsCountARowThatIsOutOfOrder(String query, String rows) throws IOException {
+    void theAdvisedFormsCountARowThatIsOutOfOrder(String query, String rows) throws IOException {
         Checks.write(
                 folder,
                 "{'id':1,'ts':'2025-01-01 00:30:00','v':2}",

@@ -73,7 +73,9 @@ final class Application {
         if (table.seesEveryWrite) {
             return List.of(Write.values());
         }
-        return table.method.equals("id") ? List.of(Write.INSERT) : List.of(Write.INSERT, Write.UPDATE, Write.UPDATE_ALL);
+        return table.method.equals("id")
+                ? List.of(Write.INSERT)
+                : List.of(Write.INSERT, Write.UPDATE, Write.UPDATE_ALL);
     }
 
     private void write(Write kind) throws SQLException {
@@ -124,8 +126,17 @@ final class Application {
         if (table.deferrable) {
             Map<String, String> next = new LinkedHashMap<>();
             for (String column : table.keyNames()) {
-                IntFunction<String> branch = i -> "WHEN %s THEN %s".formatted(is(keys.get(i)), key(keys.get((i + 1) % count)).get(column));
-                next.put(column, IntStream.range(0, count).mapToObj(branch).collect(joining(" ", "CASE ", " END")));
+                IntFunction<String> branch =
+                        i ->
+                                "WHEN %s THEN %s"
+                                        .formatted(
+                                                is(keys.get(i)),
+                                                key(keys.get((i + 1) % count)).get(column));
+                next.put(
+                        column,
+                        IntStream.range(0, count)
+                                .mapToObj(branch)
+                                .collect(joining(" ", "CASE ", " END")));
             }
             return update(next, keys.stream().map(this::is).collect(joining(" OR ")));
         }
@@ -149,7 +160,9 @@ final class Application {
         }
         return "INSERT INTO %s (%s) VALUES (%s)"
                 .formatted(
-                        table.layout == Layout.PARENT && key % 2 == 1 ? table.family().get(1) : table.name,
+                        table.layout == Layout.PARENT && key % 2 == 1
+                                ? table.family().get(1)
+                                : table.name,
                         String.join(", ", row.keySet()),
                         String.join(", ", row.values()));
     }
@@ -159,7 +172,9 @@ final class Application {
                 .formatted(
                         table.name,
                         equations(values, ", "),
-                        table.hasCursor() && !table.method.equals("id") ? ", watched = " + cursor() : "",
+                        table.hasCursor() && !table.method.equals("id")
+                                ? ", watched = " + cursor()
+                                : "",
                         condition);
     }
 
@@ -186,7 +201,9 @@ final class Application {
             if (random.nextInt(100) < percent) {
                 values.put(
                         table.source.quote(column.name()),
-                        column.nullable() && random.nextInt(5) == 0 ? "NULL" : column.type().anyLiteral(random));
+                        column.nullable() && random.nextInt(5) == 0
+                                ? "NULL"
+                                : column.type().anyLiteral(random));
             }
         }
         return values;
@@ -197,7 +214,9 @@ final class Application {
         Map<String, String> key = new LinkedHashMap<>();
         int last = table.key.size() - 1;
         for (int i = 0; i <= last; i++) {
-            key.put(table.keyNames().get(i), table.key.get(i).literal().apply(i == last ? number : number % (3 + i)));
+            key.put(
+                    table.keyNames().get(i),
+                    table.key.get(i).literal().apply(i == last ? number : number % (3 + i)));
         }
         return key;
     }
@@ -207,6 +226,8 @@ final class Application {
     }
 
     private static String equations(Map<String, String> values, String separator) {
-        return values.entrySet().stream().map(value -> value.getKey() + " = " + value.getValue()).collect(joining(separator));
+        return values.entrySet().stream()
+                .map(value -> value.getKey() + " = " + value.getValue())
+                .collect(joining(separator));
     }
 }

@@ -22,12 +22,24 @@ final class Comparison {
     private Comparison() {}
 
     /** The first difference, if there is any. */
-    static Optional<String> of(RandomTable table, Connection source, Connection target) throws SQLException {
+    static Optional<String> of(RandomTable table, Connection source, Connection target)
+            throws SQLException {
         Map<String, List<String>> expected =
-                rows(source, table, column -> select(column, table.source.database(), table.source.quote(column.name())));
+                rows(
+                        source,
+                        table,
+                        column ->
+                                select(
+                                        column,
+                                        table.source.database(),
+                                        table.source.quote(column.name())));
         Map<String, List<String>> actual = rows(target, table, column -> Sql.quote(column.name()));
         if (!actual.keySet().equals(expected.keySet())) {
-            return Optional.of("the copy lacks the keys " + notIn(expected, actual) + ", and should not have " + notIn(actual, expected));
+            return Optional.of(
+                    "the copy lacks the keys "
+                            + notIn(expected, actual)
+                            + ", and should not have "
+                            + notIn(actual, expected));
         }
         for (Map.Entry<String, List<String>> row : expected.entrySet()) {
             for (int i = 0; i < table.declared.size(); i++) {
@@ -35,7 +47,11 @@ final class Comparison {
                 if (!copied.equals(row.getValue().get(i))) {
                     return Optional.of(
                             "row %s has %.200s in the copy, and %.200s in the source's %s"
-                                    .formatted(row.getKey(), copied, row.getValue().get(i), table.declared.get(i)));
+                                    .formatted(
+                                            row.getKey(),
+                                            copied,
+                                            row.getValue().get(i),
+                                            table.declared.get(i)));
                 }
             }
         }
@@ -56,18 +72,26 @@ final class Comparison {
                 isTime(type)
                         ? "CAST(" + name + " AS CHAR)"
                         // MySQL writes only six digits of a float.
-                        : type.equals("FLOAT") ? name + " + 0e0" : column.stored().matches("bit.*|year") ? name + " + 0" : name);
+                        : type.equals("FLOAT")
+                                ? name + " + 0e0"
+                                : column.stored().matches("bit.*|year") ? name + " + 0" : name);
     }
 
     private static boolean isTime(String type) {
         return type.startsWith("TIME") || type.equals("DATE");
     }
 
-    private static Map<String, List<String>> rows(Connection connection, RandomTable table, Function<Declared, String> select) throws SQLException {
+    private static Map<String, List<String>> rows(
+            Connection connection, RandomTable table, Function<Declared, String> select)
+            throws SQLException {
         Map<String, List<String>> rows = new TreeMap<>();
-        String query = table.declared.stream().map(select).collect(joining(", ", "SELECT ", " FROM " + table.name));
+        String query =
+                table.declared.stream()
+                        .map(select)
+                        .collect(joining(", ", "SELECT ", " FROM " + table.name));
         // Not prepared, since PostgreSQL's driver would then come to write the values itself.
-        try (Statement statement = connection.createStatement(); ResultSet row = statement.executeQuery(query)) {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(query)) {
             while (row.next()) {
                 List<String> values = new ArrayList<>();
                 for (Declared column : table.declared) {
@@ -83,7 +107,9 @@ final class Comparison {
         if (row.getBytes(column) == null) {
             return "NULL";
         } else if (isTime(type)) {
-            return row.getString(column).replace("+00", "").replaceFirst("\\.0*$|(\\.\\d*[1-9])0+$", "$1");
+            return row.getString(column)
+                    .replace("+00", "")
+                    .replaceFirst("\\.0*$|(\\.\\d*[1-9])0+$", "$1");
         }
         return switch (type.replaceFirst("\\W.*", "")) {
             case "STRING", "ARRAY" -> "'" + row.getString(column) + "'";

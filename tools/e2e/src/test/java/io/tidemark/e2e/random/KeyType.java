@@ -43,7 +43,10 @@ record KeyType(String stored, String declared, IntFunction<String> literal) {
                     TEXT,
                     DECIMAL,
                     DATE,
-                    new KeyType("bigint unsigned", "DECIMAL(20, 0)", "18446744073709550%03d"::formatted),
+                    new KeyType(
+                            "bigint unsigned",
+                            "DECIMAL(20, 0)",
+                            "18446744073709550%03d"::formatted),
                     new KeyType("char(36)", "STRING", n -> "md5('" + n + "')"),
                     new KeyType("binary(16)", "BYTES", n -> "unhex(md5('" + n + "'))"),
                     new KeyType("datetime(6)", "TIMESTAMP(6)", KeyType::time),

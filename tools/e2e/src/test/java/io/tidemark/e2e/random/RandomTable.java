@@ -64,7 +64,18 @@ final class RandomTable {
         this.name = "t" + seed;
         this.random = randomOf(seed);
         boolean postgres = source.isPostgres();
-        method = oneOf("log", "log", "log", "log", "trigger", "trigger", "timestamp", "id", "version", "flag");
+        method =
+                oneOf(
+                        "log",
+                        "log",
+                        "log",
+                        "log",
+                        "trigger",
+                        "trigger",
+                        "timestamp",
+                        "id",
+                        "version",
+                        "flag");
         seesEveryWrite = !hasCursor() || percent(70);
         hasPrimaryKey = percent(98);
         deferrable = postgres && percent(35);
@@ -74,14 +85,20 @@ final class RandomTable {
                         ? Layout.PLAIN
                         : percent(10)
                                 ? Layout.NOT_DURABLE
-                                : postgres && percent(45) ? oneOf(Layout.PARENT, Layout.CHILD) : Layout.PARTITIONED;
+                                : postgres && percent(45)
+                                        ? oneOf(Layout.PARENT, Layout.CHILD)
+                                        : Layout.PARTITIONED;
         policy = postgres && percent(20) ? oneOf(Policy.FOR_OTHERS, Policy.FORCED) : Policy.NONE;
         logsWholeRows = !postgres || percent(method.equals("log") ? 92 : 20);
-        generated = percent(65) ? "" : source.hasVirtualColumns() ? oneOf("STORED", "VIRTUAL") : "STORED";
+        generated =
+                percent(65)
+                        ? ""
+                        : source.hasVirtualColumns() ? oneOf("STORED", "VIRTUAL") : "STORED";
         declaresGenerated = !generated.isEmpty() && percent(35);
         hadAnotherColumn = percent(20);
         do {
-            addKeyColumn(percent(35) ? KeyType.INT : oneOf(postgres ? KeyType.POSTGRES : KeyType.MYSQL));
+            addKeyColumn(
+                    percent(35) ? KeyType.INT : oneOf(postgres ? KeyType.POSTGRES : KeyType.MYSQL));
         } while (key.size() < 3 && percent(30));
         declared.add(new Declared("n", "int", "INT"));
         for (int left = random.nextInt(3, 12); left > 0; left--) {
@@ -106,7 +123,8 @@ final class RandomTable {
         String columnName = oneOf("c", "c", "c", "Mixed Case ") + columns.size();
         boolean nullable = percent(70);
         String fallback = type.literals().get(0);
-        boolean takesDefault = source.isPostgres() || !type.stored().matches(".*text|blob|json|point|geometry");
+        boolean takesDefault =
+                source.isPostgres() || !type.stored().matches(".*text|blob|json|point|geometry");
         columns.add(
                 new Column(
                         columnName,
@@ -132,7 +150,9 @@ final class RandomTable {
                 || layout == Layout.NOT_DURABLE
                 || (source.isPostgres()
                         && method.equals("log")
-                        && (!logsWholeRows || declaresGenerated || (source.hasVirtualColumns() && !generated.isEmpty())));
+                        && (!logsWholeRows
+                                || declaresGenerated
+                                || (source.hasVirtualColumns() && !generated.isEmpty())));
     }
 
     List<String> keyNames() {
@@ -147,7 +167,10 @@ final class RandomTable {
                     case PARENT, CHILD -> 1;
                     default -> 0;
                 };
-        return Stream.concat(Stream.of(name), IntStream.range(0, relatives).mapToObj(i -> name + "_" + i)).toList();
+        return Stream.concat(
+                        Stream.of(name),
+                        IntStream.range(0, relatives).mapToObj(i -> name + "_" + i))
+                .toList();
     }
 
     /** The statements that create it. */
@@ -156,17 +179,29 @@ final class RandomTable {
         if (hadAnotherColumn) {
             parts.add("gone int");
         }
-        IntStream.range(0, key.size()).forEach(i -> parts.add("k" + i + " " + key.get(i).stored() + " NOT NULL"));
+        IntStream.range(0, key.size())
+                .forEach(i -> parts.add("k" + i + " " + key.get(i).stored() + " NOT NULL"));
         parts.add("n int");
         if (!generated.isEmpty()) {
             parts.add("twice int GENERATED ALWAYS AS (n * 2) " + generated);
         }
-        columns.forEach(column -> parts.add(source.quote(column.name()) + " " + column.type().stored() + column.attributes()));
+        columns.forEach(
+                column ->
+                        parts.add(
+                                source.quote(column.name())
+                                        + " "
+                                        + column.type().stored()
+                                        + column.attributes()));
         if (hasCursor()) {
             parts.add("watched " + (method.equals("timestamp") ? "timestamp(6) NULL" : "bigint"));
         }
-        String primaryKey = hasPrimaryKey ? "PRIMARY KEY (" + String.join(", ", keyNames()) + ")" + deferral : "CHECK (n >= 0)";
-        String sql = (source.isPostgres() ? postgresLayout() : mySqlLayout()).formatted(name, String.join(", ", parts), primaryKey);
+        String primaryKey =
+                hasPrimaryKey
+                        ? "PRIMARY KEY (" + String.join(", ", keyNames()) + ")" + deferral
+                        : "CHECK (n >= 0)";
+        String sql =
+                (source.isPostgres() ? postgresLayout() : mySqlLayout())
+                        .formatted(name, String.join(", ", parts), primaryKey);
         if (hadAnotherColumn) {
             sql += "; ALTER TABLE " + name + (layout == Layout.CHILD ? "_0" : "") + " DROP gone";
         }
@@ -177,7 +212,9 @@ final class RandomTable {
         return switch (layout) {
             case PLAIN -> "CREATE TABLE %s (%s, %s)";
             case NOT_DURABLE -> "CREATE UNLOGGED TABLE %s (%s, %s)";
-            case PARENT -> "CREATE TABLE %s (%s, %s); CREATE TABLE %1$s_0 (more int, %3$s) INHERITS (%1$s)";
+            case PARENT ->
+                    "CREATE TABLE %s (%s, %s); CREATE TABLE %1$s_0 (more int, %3$s) INHERITS"
+                        + " (%1$s)";
             case CHILD -> "CREATE TABLE %1$s_0 (%2$s); CREATE TABLE %1$s (%3$s) INHERITS (%1$s_0)";
             case PARTITIONED ->
                     """
@@ -202,13 +239,17 @@ final class RandomTable {
     private String postgresSettings() {
         StringBuilder sql = new StringBuilder();
         for (String table : family()) {
-            sql.append("; ALTER TABLE %s OWNER TO %s; GRANT ALL ON %1$s TO %s".formatted(table, source.jobUser(), source.applicationUser()));
+            sql.append(
+                    "; ALTER TABLE %s OWNER TO %s; GRANT ALL ON %1$s TO %s"
+                            .formatted(table, source.jobUser(), source.applicationUser()));
             if (logsWholeRows) {
                 sql.append("; ALTER TABLE %s REPLICA IDENTITY FULL".formatted(table));
             }
         }
         if (policy != Policy.NONE) {
-            sql.append("; ALTER TABLE %s ENABLE ROW LEVEL SECURITY; CREATE POLICY even ON %1$s USING (n %% 2 = 0)".formatted(name));
+            sql.append(
+                    "; ALTER TABLE %s ENABLE ROW LEVEL SECURITY; CREATE POLICY even ON %1$s USING (n %% 2 = 0)"
+                            .formatted(name));
         }
         if (policy == Policy.FORCED) {
             sql.append("; ALTER TABLE %s FORCE ROW LEVEL SECURITY".formatted(name));
@@ -221,14 +262,29 @@ final class RandomTable {
         String shape =
                 declared.stream()
                         .map(column -> "`" + column.name() + "` " + column.type())
-                        .collect(joining(", ", "(", ", PRIMARY KEY (" + String.join(", ", keyNames()) + ") NOT ENFORCED)"));
-        String cursor = CaptureJob.options("cursor-column=watched", "compare-interval=" + (seesEveryWrite ? "2 s" : "0 s"));
+                        .collect(
+                                joining(
+                                        ", ",
+                                        "(",
+                                        ", PRIMARY KEY ("
+                                                + String.join(", ", keyNames())
+                                                + ") NOT ENFORCED)"));
+        String cursor =
+                CaptureJob.options(
+                        "cursor-column=watched",
+                        "compare-interval=" + (seesEveryWrite ? "2 s" : "0 s"));
         return """
         CREATE TABLE %s %s WITH (%s, 'method' = '%s'%s);
         CREATE TABLE %1$s_copy %2$s WITH (%s);
         INSERT INTO %1$s_copy SELECT * FROM %1$s;
         """
-                .formatted(name, shape, source.options(name), method, hasCursor() ? cursor : "", targetOptions);
+                .formatted(
+                        name,
+                        shape,
+                        source.options(name),
+                        method,
+                        hasCursor() ? cursor : "",
+                        targetOptions);
     }
 
     private boolean percent(int chance) {

@@ -65,7 +65,11 @@ class RandomTablesIT {
     void eachTableIsCopiedOrRefusedAtTheStartAndItsWritesNeverFail() throws Exception {
         target = TestDatabase.create();
         readers.put(target, Comparison.connect(target));
-        for (TestDatabase database : List.of(TestDatabase.create(), Postgres18.createDatabase(), TestDatabase.create(Product.MYSQL))) {
+        for (TestDatabase database :
+                List.of(
+                        TestDatabase.create(),
+                        Postgres18.createDatabase(),
+                        TestDatabase.create(Product.MYSQL))) {
             sources.add(new Source(database));
             readers.put(database, Comparison.connect(database));
         }
@@ -73,16 +77,25 @@ class RandomTablesIT {
         for (long first = FIRST_SEED; first < end; first += TABLES_PER_JOB) {
             copy(
                     LongStream.range(first, Math.min(first + TABLES_PER_JOB, end))
-                            .mapToObj(seed -> new RandomTable(seed, sources.get(Math.floorMod(seed, sources.size()))))
+                            .mapToObj(
+                                    seed ->
+                                            new RandomTable(
+                                                    seed,
+                                                    sources.get(
+                                                            Math.floorMod(seed, sources.size()))))
                             .toList());
         }
         outcomes.forEach((outcome, count) -> System.out.println(count + " " + outcome));
         failedJobs.forEach(System.out::println);
-        faults.forEach((table, fault) -> System.out.println(table + ": " + fault + "\n    " + table.definition()));
+        faults.forEach(
+                (table, fault) ->
+                        System.out.println(table + ": " + fault + "\n    " + table.definition()));
 
         assertThat(failedJobs).isEmpty();
         assertThat(faults).isEmpty();
-        assertThat(refused).as("refused tables, which prove little").isLessThanOrEqualTo(TABLES / 3);
+        assertThat(refused)
+                .as("refused tables, which prove little")
+                .isLessThanOrEqualTo(TABLES / 3);
     }
 
     private void copy(List<RandomTable> tables) throws IOException, SQLException {
@@ -103,11 +116,21 @@ class RandomTablesIT {
                 run(accepted, applications);
             }
         } catch (IllegalStateException jobFailed) {
-            failedJobs.add("from seed " + tables.get(0).seed + ": " + jobFailed.getMessage().replaceAll("warning: \\S+\\.sql:.*\\n", ""));
+            failedJobs.add(
+                    "from seed "
+                            + tables.get(0).seed
+                            + ": "
+                            + jobFailed.getMessage().replaceAll("warning: \\S+\\.sql:.*\\n", ""));
         }
         for (RandomTable table : tables) {
             outcomes.merge(
-                    (faults.containsKey(table) ? "failed" : accepted.contains(table) ? "copied" : "refused") + " on " + table.source + " by " + table.method,
+                    (faults.containsKey(table)
+                                    ? "failed"
+                                    : accepted.contains(table) ? "copied" : "refused")
+                            + " on "
+                            + table.source
+                            + " by "
+                            + table.method,
                     1,
                     Integer::sum);
         }
@@ -135,17 +158,29 @@ class RandomTablesIT {
         return table.script(target.options("merge", table.name));
     }
 
-    private void run(List<RandomTable> tables, Map<RandomTable, Application> applications) throws IOException {
+    private void run(List<RandomTable> tables, Map<RandomTable, Application> applications)
+            throws IOException {
         String name = "from_" + tables.get(0).name;
-        String script = "SET 'tidemark.name' = '" + name + "';\n" + tables.stream().map(this::script).collect(joining());
-        try (Cli job = Cli.start(folder.resolve(name), script, "-D", "execution.checkpointing.interval=1s")) {
+        String script =
+                "SET 'tidemark.name' = '"
+                        + name
+                        + "';\n"
+                        + tables.stream().map(this::script).collect(joining());
+        try (Cli job =
+                Cli.start(
+                        folder.resolve(name),
+                        script,
+                        "-D",
+                        "execution.checkpointing.interval=1s")) {
             // All through the installation and the snapshots.
             await(
                     job,
                     tables,
                     table -> {
                         write(Map.of(table, applications.get(table)), Application::writeAny);
-                        assertThat(target.number("SELECT count(*) FROM " + table.name)).withFailMessage("the copy is empty").isPositive();
+                        assertThat(target.number("SELECT count(*) FROM " + table.name))
+                                .withFailMessage("the copy is empty")
+                                .isPositive();
                     });
             await(job, tables, this::assertCopied);
             write(applications, Application::writeEach);
@@ -153,7 +188,9 @@ class RandomTablesIT {
         }
     }
 
-    private void write(Map<RandomTable, Application> applications, ThrowingConsumer<Application, SQLException> writes) {
+    private void write(
+            Map<RandomTable, Application> applications,
+            ThrowingConsumer<Application, SQLException> writes) {
         applications.forEach(
                 (table, application) -> {
                     try {
@@ -172,14 +209,23 @@ class RandomTablesIT {
                         });
     }
 
-    /** Waits for an assertion to hold of each table, and notes the faults of those where it never does. */
-    private void await(Cli job, List<RandomTable> tables, ThrowingConsumer<RandomTable, SQLException> assertion) {
+    /**
+     * Waits for an assertion to hold of each table, and notes the faults of those where it never
+     * does.
+     */
+    private void await(
+            Cli job,
+            List<RandomTable> tables,
+            ThrowingConsumer<RandomTable, SQLException> assertion) {
         Map<RandomTable, String> pending = new LinkedHashMap<>();
-        tables.stream().filter(table -> !faults.containsKey(table)).forEach(table -> pending.put(table, ""));
+        tables.stream()
+                .filter(table -> !faults.containsKey(table))
+                .forEach(table -> pending.put(table, ""));
         try {
             job.until(
                     () -> {
-                        if (job.err().split("restarts from its last checkpoint", -1).length > MOST_RESTARTS + 1) {
+                        if (job.err().split("restarts from its last checkpoint", -1).length
+                                > MOST_RESTARTS + 1) {
                             throw new IllegalStateException(job.err());
                         }
                         for (RandomTable table : List.copyOf(pending.keySet())) {

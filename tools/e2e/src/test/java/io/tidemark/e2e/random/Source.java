@@ -31,7 +31,8 @@ final class Source implements AutoCloseable {
                                 GRANT pg_read_all_stats TO %1$s; ALTER ROLE %s BYPASSRLS;
                                 """
                                         + ColumnType.POSTGRES_TYPES,
-                                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS, SUPER ON *.* TO %s; GRANT ALL ON %s.* TO %1$s")
+                                "GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS, SUPER ON *.*"
+                                    + " TO %s; GRANT ALL ON %s.* TO %1$s")
                         .formatted(jobUser, database.name(), applicationUser));
         write(database.pick("SET ROLE " + applicationUser, "DO 0"));
     }
@@ -77,7 +78,8 @@ final class Source implements AutoCloseable {
     void dropSlots() throws SQLException {
         database.execute(
                 database.pick(
-                        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()",
+                        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE"
+                            + " database = current_database()",
                         "DO 0"));
     }
 

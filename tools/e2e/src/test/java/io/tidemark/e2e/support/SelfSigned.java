@@ -28,16 +28,34 @@ public record SelfSigned(Path store, Path certificatePem, Path keyPem) {
         ProcessBuilder keytool =
                 new ProcessBuilder(
                         System.getProperty("java.home") + "/bin/keytool",
-                        "-genkeypair", "-keyalg", "RSA", "-alias", ALIAS, "-dname", "CN=" + name,
-                        "-ext", "san=ip:127.0.0.1", "-ext", "bc=ca:true",
-                        "-keystore", store.toString(), "-storepass:env", "STORE_PASSWORD");
+                        "-genkeypair",
+                        "-keyalg",
+                        "RSA",
+                        "-alias",
+                        ALIAS,
+                        "-dname",
+                        "CN=" + name,
+                        "-ext",
+                        "san=ip:127.0.0.1",
+                        "-ext",
+                        "bc=ca:true",
+                        "-keystore",
+                        store.toString(),
+                        "-storepass:env",
+                        "STORE_PASSWORD");
         keytool.environment().put("STORE_PASSWORD", PASSWORD);
         assertThat(keytool.start().waitFor()).isZero();
         KeyStore keys = KeyStore.getInstance(store.toFile(), PASSWORD.toCharArray());
         return new SelfSigned(
                 store,
-                pem(folder.resolve(name + ".crt"), "CERTIFICATE", keys.getCertificate(ALIAS).getEncoded()),
-                pem(folder.resolve(name + ".key"), "PRIVATE KEY", keys.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded()));
+                pem(
+                        folder.resolve(name + ".crt"),
+                        "CERTIFICATE",
+                        keys.getCertificate(ALIAS).getEncoded()),
+                pem(
+                        folder.resolve(name + ".key"),
+                        "PRIVATE KEY",
+                        keys.getKey(ALIAS, PASSWORD.toCharArray()).getEncoded()));
     }
 
     private static Path pem(Path file, String kind, byte[] content) throws IOException {

@@ -1,0 +1,124 @@
+package io.tidemark.merge.jdbc;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.Filling;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Merges one chunk of staged rows within a commit, and gives those that are refused. */
+final class ChunkMerger {
+    private static final int ROWS_READ_AT_ONCE = 1_000;
+
+    private final JdbcDialect dialect;
+    private final Statements sql;
+    private final JdbcSession session;
+    private final OwnTables tables;
+    private final Filling filling;
+    private final long version;
+    private boolean metFault;
+
+    ChunkMerger(
+            JdbcDialect dialect,
+            JdbcSession session,
+            OwnTables tables,
+            Filling filling,
+            long version) {
+        this.dialect = dialect;
+        this.sql = dialect.statements();
+        this.session = session;
+        this.tables = tables;
+        this.filling = filling;
+        this.version = version;
+    }
+
+    List<StagedChange> merge(Batch rows, boolean hasNullKeys) throws SQLException {
+        List<StagedChange> refused = read(rows, "tidemark_refusal IS NOT NULL");
+        List<NullPattern> patterns =
+                hasNullKeys
+                        ? NullPattern.allIn(
+                                session,
+                                Chunk.stagedKeyColumns(filling),
+                                tables.stage().sql() + " s WHERE " + rows.condition())
+                        : List.of(NullPattern.none(filling.key().size()));
+        if (AppliedChanges.isNeeded(filling)) {
+            session.execute(sql.empty(AppliedChanges.tableFor(filling)));
+        }
+        Map<Long, String> faults = FaultSearch.mergeAll(rows, some -> attempt(some, patterns));
+        List<Long> sequences = List.copyOf(faults.keySet());
+        for (int from = 0; from < sequences.size(); from += ROWS_READ_AT_ONCE) {
+            String among =
+                    sequences
+                            .subList(from, Math.min(sequences.size(), from + ROWS_READ_AT_ONCE))
+                            .stream()
+                            .map(String::valueOf)
+                            .collect(joining(", ", "tidemark_sequence IN (", ")"));
+            for (StagedChange change : read(rows, among)) {
+                refused.add(change.refused(requireNonNull(faults.get(change.sequence()))));
+            }
+        }
+        return refused;
+    }
+
+    private Optional<String> attempt(Batch rows, List<NullPattern> patterns) throws SQLException {
+        Connection connection = session.connection();
+        Savepoint before = connection.setSavepoint();
+        Optional<String> fault = Optional.empty();
+        try {
+            for (NullPattern nulls : patterns) {
+                session.executeAll(
+                        MergeStatements.of(
+                                dialect.target().strategy(),
+                                new Chunk(sql, tables, filling, rows, nulls, version)));
+            }
+        } catch (SQLException e) {
+            if (!sql.isRowFault(e)) {
+                throw e;
+            }
+            connection.rollback(before);
+            fault = Optional.of(Causes.describe(e));
+        }
+        connection.releaseSavepoint(before);
+        if (fault.isPresent() && !metFault) {
+            metFault = true;
+            session.executeAll(sql.beforeSmallAttempts());
+        }
+        return fault;
+    }
+
+    /** Reads only what the rejects show. */
+    private List<StagedChange> read(Batch rows, String condition) throws SQLException {
+        List<StagedChange> changes = new ArrayList<>();
+        for (List<@Nullable String> row :
+                session.query(
+                        "SELECT tidemark_sequence, CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
+                                .formatted(
+                                        Sql.quoteAll(dialect.target().columns()),
+                                        tables.stage().sql(),
+                                        rows.condition(),
+                                        condition))) {
+            changes.add(
+                    new StagedChange(
+                            Long.parseLong(requireNonNull(row.get(0))),
+                            row.get(1) != null,
+                            0,
+                            0,
+                            "",
+                            row.get(2),
+                            row.subList(3, row.size())));
+        }
+        return changes;
+    }
+}

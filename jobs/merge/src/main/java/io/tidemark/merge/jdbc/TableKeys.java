@@ -1,0 +1,97 @@
+package io.tidemark.merge.jdbc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Layout;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Keeps a primary key on each table that we create, since replication may demand one. A table whose
+ * rows have no key, or one with a NULL, is keyed by a number that the database counts up.
+ */
+record TableKeys(Catalog catalog, Connection connection) {
+    private static final String ROW_NUMBER = "tidemark_row";
+
+    /** The definition of that number's column, beside columns of these names. */
+    String rowNumber(List<String> others) {
+        String name = ROW_NUMBER;
+        while (TableLayout.match(name, others).isPresent()) {
+            name += "_";
+        }
+        return name + " " + catalog.ownTypes().rowNumber() + " PRIMARY KEY";
+    }
+
+    private String addRowNumber(Layout table) {
+        return "ADD COLUMN " + rowNumber(table.columns().stream().map(Column::name).toList());
+    }
+
+    /** The statement that gives a table its primary key, if it has none. */
+    Optional<String> addPrimaryKey(Layout table) throws SQLException {
+        return primaryKeyName(table).isPresent()
+                ? Optional.empty()
+                : Optional.of("ALTER TABLE " + table.name().sql() + " " + addRowNumber(table));
+    }
+
+    boolean isNullable(Layout table, String column) throws SQLException {
+        return texts(
+                        table,
+                        "SELECT column_name FROM information_schema.columns WHERE table_schema = ?"
+                                + " AND table_name = ? AND is_nullable = 'YES'")
+                .contains(column);
+    }
+
+    /** Lets a column hold NULL. A primary key that has the column becomes a unique key. */
+    void allowNull(Layout table, String column) throws SQLException {
+        if (isNullable(table, column)) {
+            return;
+        }
+        List<String> changes = new ArrayList<>();
+        changes.add(catalog.dropNotNull(table.find(column).orElseThrow()));
+        Optional<String> name = primaryKeyName(table);
+        List<String> key = name.isEmpty() ? List.of() : columnsOf(table, name.get());
+        if (key.contains(column)) {
+            changes.add(0, catalog.dropPrimaryKey(name.orElseThrow()));
+            changes.add("ADD UNIQUE (" + Sql.quoteAll(key) + ")");
+            changes.add(addRowNumber(table));
+        }
+        Sql.execute(
+                connection, "ALTER TABLE " + table.name().sql() + " " + String.join(", ", changes));
+    }
+
+    private Optional<String> primaryKeyName(Layout table) throws SQLException {
+        return texts(
+                        table,
+                        "SELECT constraint_name FROM information_schema.table_constraints WHERE"
+                                + " table_schema = ? AND table_name = ? AND constraint_type ="
+                                + " 'PRIMARY KEY'")
+                .stream()
+                .findFirst();
+    }
+
+    private List<String> columnsOf(Layout table, String constraint) throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT column_name FROM information_schema.key_column_usage WHERE table_schema = ?"
+                        + " AND table_name = ? AND constraint_name = ? ORDER BY ordinal_position",
+                row -> row.getString(1),
+                requireNonNull(table.name().schema()),
+                table.name().table(),
+                constraint);
+    }
+
+    private List<String> texts(Layout table, String query) throws SQLException {
+        return Sql.list(
+                connection,
+                query,
+                row -> row.getString(1),
+                requireNonNull(table.name().schema()),
+                table.name().table());
+    }
+}
