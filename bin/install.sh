@@ -31,6 +31,16 @@ provide_mysql() {
   fi
 }
 
+provide_postgres() {
+  if [[ -n ${POSTGRES_HOME:-} ]]; then
+    return
+  elif install postgresql=18; then
+    export POSTGRES_HOME=$cache/postgresql-18
+  else
+    missing "the tests on PostgreSQL 18. Set POSTGRES_HOME to the folder above its bin/postgres, or install micromamba."
+  fi
+}
+
 # Unpacks a Debian package into the cache, with the libraries that this machine lacks. It needs no
 # root, and installs no service.
 unpack() {
@@ -66,6 +76,42 @@ provide_clickhouse() {
     export CLICKHOUSE_HOME=$cache/clickhouse-server/usr
   else
     missing "all that needs ClickHouse. Set CLICKHOUSE_HOME to the folder above its sbin/clickhouse-server, or use Debian 12."
+  fi
+}
+
+# chDB is ClickHouse's own build of its current engine.
+provide_current_clickhouse() {
+  local folder=$cache/chdb-3.4.0
+  if [[ -n ${CHDB_HOME:-} ]]; then
+    return
+  elif ! command -v npm >/dev/null && install nodejs=22; then
+    PATH=$PATH:$cache/nodejs-22/bin
+  fi
+  if [[ -f $folder/.installed ]] ||
+    { npm install --silent --no-audit --no-fund --prefix "$folder" chdb@3.4.0 >&2 && touch "$folder/.installed"; }; then
+    export CHDB_HOME=$folder
+  else
+    missing "the tests on ClickHouse's current engine. Install Node.js, or micromamba."
+  fi
+}
+
+provide_pgbouncer() {
+  if [[ -n ${PGBOUNCER_HOME:-} ]]; then
+    return
+  elif unpack pgbouncer; then
+    export PGBOUNCER_HOME=$cache/pgbouncer/usr
+  else
+    missing "the tests behind PgBouncer. Set PGBOUNCER_HOME to the folder above its sbin/pgbouncer, or use Debian 12."
+  fi
+}
+
+provide_older_mysql() {
+  if [[ -n ${MYSQL57_HOME:-} && -n ${MARIADB_HOME:-} ]]; then
+    return
+  elif install mysql=5.7 && unpack mariadb-server-core mariadb-common; then
+    export MYSQL57_HOME=$cache/mysql-5.7 MARIADB_HOME=$cache/mariadb-server-core/usr
+  else
+    missing "the tests on MySQL 5.7 and MariaDB. Set MYSQL57_HOME and MARIADB_HOME, or install micromamba on Debian 12."
   fi
 }
 

@@ -38,7 +38,8 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriting
 
     @Override
     public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new GuardedCommitter(stock.createCommitter(context), writing);
+        return new GuardedCommitter(
+                stock.createCommitter(context), writing, context.getJobInfo().getJobId());
     }
 
     @Override

@@ -37,22 +37,20 @@ public final class RejectTopic implements Preflight {
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        writing().preflight();
-    }
-
-    private TopicWriting writing() {
-        return new TopicWriting(
-                topic,
-                false,
-                Identity.of(settings.name(), topic.name()),
-                settings.replaysIfBehind());
+        topic.probe();
     }
 
     /** The rejects come from one subtask. */
     public void write(DataStream<Event> rejects) {
         new EncodeStep(topic, new RejectWriter(settings.name()))
                 .chainedTo(rejects, "rejects/encode", new WireType<>(Message.class, Message.WIRE))
-                .sinkTo(Producers.sink(writing()))
+                .sinkTo(
+                        Producers.sink(
+                                new TopicWriting(
+                                        topic,
+                                        false,
+                                        Identity.of(settings.name(), topic.name()),
+                                        settings.replaysIfBehind())))
                 .name("rejects/topic")
                 .uid("rejects/topic")
                 .setParallelism(1);

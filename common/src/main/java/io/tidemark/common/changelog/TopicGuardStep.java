@@ -72,7 +72,6 @@ final class TopicGuardStep extends Step<Event, Event> {
 
     @Override
     public void open() {
-        topic.acls().checkReader(admin());
         check();
     }
 
