@@ -3,6 +3,7 @@ package io.tidemark.ingest.wal;
 import io.debezium.relational.TableId;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.common.runtime.SignallingReader;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.TableChecks;
@@ -146,10 +147,9 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
     }
 
     @Override
-    public void close() throws Exception {
-        try (records) {
-            super.close();
-        }
+    public void close() {
+        super.close();
+        QuietClose.of(records);
     }
 
     private static SourceSplitBase startingAt(StreamSplit log, Map<String, String> offset) {

@@ -6,6 +6,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestTopic;
 import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
