@@ -117,7 +117,7 @@ class CaptureTlsIT {
     private long handshakes() throws SQLException {
         return database.number(
                 "SELECT variable_value FROM performance_schema.global_status WHERE variable_name ="
-                    + " 'Ssl_finished_accepts'");
+                        + " 'Ssl_finished_accepts'");
     }
 
     @Test

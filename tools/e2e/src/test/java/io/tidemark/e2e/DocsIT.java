@@ -100,7 +100,7 @@ class DocsIT {
                     Map.entry("kubectl apply -k k8s/overlays/minio", KubernetesIT.class),
                     Map.entry(
                             "bin/tidemark check sql/window.sql --against $DEPLOYED && kubectl apply"
-                                + " -k k8s/overlays/minio",
+                                    + " -k k8s/overlays/minio",
                             AdviceIT.class),
                     Map.entry(
                             "flink run -d target/tidemark-window.jar sql/window.sql -D"

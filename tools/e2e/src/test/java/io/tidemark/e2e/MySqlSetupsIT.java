@@ -54,7 +54,7 @@ class MySqlSetupsIT {
     void taggedGtidsAreFollowedIntoTheNextLogAndAfterAResume() throws Exception {
         String tagged =
                 "SET gtid_next = 'AUTOMATIC:nightly'; INSERT INTO m VALUES (%d, 't'); SET gtid_next"
-                    + " = AUTOMATIC; FLUSH BINARY LOGS";
+                        + " = AUTOMATIC; FLUSH BINARY LOGS";
         capture.copy(database, "m");
         database.execute(tagged.formatted(2));
         try (Cli job = capture.start()) {

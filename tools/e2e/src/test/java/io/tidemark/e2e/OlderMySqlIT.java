@@ -43,7 +43,7 @@ class OlderMySqlIT {
         try (TestDatabase database = new TestDatabase(server, "shop")) {
             database.execute(
                     "CREATE TABLE m (id int PRIMARY KEY, v text, n int); INSERT INTO m VALUES (1,"
-                        + " 'a', 1)");
+                            + " 'a', 1)");
             for (String method : List.of("log", "trigger", "timestamp", "id", "version", "flag")) {
                 CaptureJob capture = new CaptureJob(folder);
                 capture.copy(database, "m", "method=" + method, "cursor-column=n");

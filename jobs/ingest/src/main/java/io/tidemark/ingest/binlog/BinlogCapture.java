@@ -65,7 +65,7 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
         if (hosting.purgesLogsAtOnce(connection, capture)) {
             warnings.accept(
                     "Amazon RDS purges the binary log within minutes, so a job that is stopped or"
-                        + " behind would have to read its tables again. "
+                            + " behind would have to read its tables again. "
                             + hosting.toKeepLogsLonger()
                             + ".");
         }

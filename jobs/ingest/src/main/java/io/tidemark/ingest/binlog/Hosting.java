@@ -29,14 +29,14 @@ enum Hosting {
     String toKeepLogs() {
         return this == AMAZON_RDS
                 ? "Turn on its automated backups, or on Aurora set binlog_format to ROW in the"
-                      + " cluster's parameter group."
+                        + " cluster's parameter group."
                 : "Restart it with --log-bin, and without --skip-log-bin.";
     }
 
     String toKeepLogsLonger() {
         return this == AMAZON_RDS
                 ? "Run CALL mysql.rds_set_configuration('binlog retention hours', 168); to keep the"
-                      + " logs for a week"
+                        + " logs for a week"
                 : "Raise binlog_expire_logs_seconds";
     }
 
@@ -54,7 +54,7 @@ enum Hosting {
                     && Sql.holds(
                             connection,
                             "SELECT value IS NULL FROM mysql.rds_configuration WHERE name = 'binlog"
-                                + " retention hours'");
+                                    + " retention hours'");
         } catch (SQLException e) {
             if (!capture.dialect().isDenied(e)) {
                 throw e;

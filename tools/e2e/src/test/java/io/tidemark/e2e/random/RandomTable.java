@@ -214,7 +214,7 @@ final class RandomTable {
             case NOT_DURABLE -> "CREATE UNLOGGED TABLE %s (%s, %s)";
             case PARENT ->
                     "CREATE TABLE %s (%s, %s); CREATE TABLE %1$s_0 (more int, %3$s) INHERITS"
-                        + " (%1$s)";
+                            + " (%1$s)";
             case CHILD -> "CREATE TABLE %1$s_0 (%2$s); CREATE TABLE %1$s (%3$s) INHERITS (%1$s_0)";
             case PARTITIONED ->
                     """

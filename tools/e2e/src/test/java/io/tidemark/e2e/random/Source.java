@@ -32,7 +32,7 @@ final class Source implements AutoCloseable {
                                 """
                                         + ColumnType.POSTGRES_TYPES,
                                 "GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS, SUPER ON *.*"
-                                    + " TO %s; GRANT ALL ON %s.* TO %1$s")
+                                        + " TO %s; GRANT ALL ON %s.* TO %1$s")
                         .formatted(jobUser, database.name(), applicationUser));
         write(database.pick("SET ROLE " + applicationUser, "DO 0"));
     }
@@ -79,7 +79,7 @@ final class Source implements AutoCloseable {
         database.execute(
                 database.pick(
                         "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE"
-                            + " database = current_database()",
+                                + " database = current_database()",
                         "DO 0"));
     }
 
