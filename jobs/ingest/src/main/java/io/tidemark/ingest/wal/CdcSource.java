@@ -14,6 +14,7 @@ import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.kafka.connect.source.SourceRecord;
 
 /** Flink CDC's source, which also shows {@link DeferrableKeys} the records that are no changes. */
+@SuppressWarnings("unchecked") // The createReader that it inherits returns a raw type.
 final class CdcSource extends PostgresIncrementalSource<Event> {
     private static final long serialVersionUID = 1L;
 

@@ -89,11 +89,8 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         LogPosition position = new LogPosition();
         WalDialect dialect = new WalDialect(config.create(0), position);
         DeferrableKeys records = new DeferrableKeys(capture, position);
-        return new WalReader(
-                new CdcSource(config, records, dialect).createReader(context),
-                capture,
-                position,
-                records);
+        Source<Event, SourceSplitBase, ?> source = new CdcSource(config, records, dialect);
+        return new WalReader(source.createReader(context), capture, position, records);
     }
 
     private Source<Event, SourceSplitBase, PendingSplitsState> forEnumerator(

@@ -23,7 +23,7 @@ class HeldChangesTest {
     /** Any event will do. This one carries a key, and its new row or none. */
     private static void log(HeldChanges held, int key, long removed, long added)
             throws IOException {
-        Event event = new LaneSignal(LaneSignal.Kind.values()[0], key, added);
+        Event event = new LaneSignal(LaneSignal.Kind.MARK, key, added);
         held.add(new UUID(0, key), removed, added, List.of(event));
     }
 
