@@ -142,17 +142,20 @@ final class RandomTable {
         return !method.equals("log") && !method.equals("trigger");
     }
 
-    /** Whether anything about it could keep its method from giving the right rows. */
-    boolean mayBeRefused() {
-        return !hasPrimaryKey
-                || policy == Policy.FORCED
-                || layout == Layout.PARENT
-                || layout == Layout.NOT_DURABLE
-                || (source.isPostgres()
-                        && method.equals("log")
-                        && (!logsWholeRows
-                                || declaresGenerated
-                                || (source.hasVirtualColumns() && !generated.isEmpty())));
+    /** Whether it has this obstacle, and its method is one that the obstacle can stop. */
+    boolean has(Obstacle obstacle) {
+        boolean readsWal = source.isPostgres() && method.equals("log");
+        return switch (obstacle) {
+            case NO_PRIMARY_KEY -> !hasPrimaryKey;
+            case ROW_SECURITY -> policy == Policy.FORCED;
+            case CHILD_TABLE -> layout == Layout.PARENT && !hasCursor();
+            case UNLOGGED -> layout == Layout.NOT_DURABLE && source.isPostgres() && !hasCursor();
+            case MYISAM -> layout == Layout.NOT_DURABLE && !source.isPostgres();
+            case PARTIAL_ROWS_IN_LOG -> readsWal && !logsWholeRows;
+            case DEFERRABLE_KEY_OF_PARTITIONS -> readsWal && deferrable && layout == Layout.PARTITIONED;
+            case VIRTUAL_COLUMN -> readsWal && generated.equals("VIRTUAL");
+            case GENERATED_COLUMN_BEFORE_18 -> readsWal && declaresGenerated && !source.hasVirtualColumns();
+        };
     }
 
     List<String> keyNames() {

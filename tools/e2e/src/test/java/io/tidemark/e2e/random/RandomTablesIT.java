@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.awaitility.core.ConditionTimeoutException;
@@ -85,11 +86,8 @@ class RandomTablesIT {
                                                             Math.floorMod(seed, sources.size()))))
                             .toList());
         }
+        System.out.println("Seeds " + FIRST_SEED + " to " + (end - 1) + ":");
         outcomes.forEach((outcome, count) -> System.out.println(count + " " + outcome));
-        failedJobs.forEach(System.out::println);
-        faults.forEach(
-                (table, fault) ->
-                        System.out.println(table + ": " + fault + "\n    " + table.definition()));
 
         assertThat(failedJobs).isEmpty();
         assertThat(faults).isEmpty();
@@ -116,23 +114,18 @@ class RandomTablesIT {
                 run(accepted, applications);
             }
         } catch (IllegalStateException jobFailed) {
-            failedJobs.add(
-                    "from seed "
-                            + tables.get(0).seed
-                            + ": "
-                            + jobFailed.getMessage().replaceAll("warning: \\S+\\.sql:.*\\n", ""));
+            // Its error names the table, if any one is to blame.
+            String error = jobFailed.getMessage().replaceAll("warning: \\S+\\.sql:.*\\n", "");
+            failedJobs.add("from seed " + tables.get(0).seed + ": " + error);
+            System.out.println(failedJobs.get(failedJobs.size() - 1));
+            accepted.clear();
         }
         for (RandomTable table : tables) {
-            outcomes.merge(
-                    (faults.containsKey(table)
-                                    ? "failed"
-                                    : accepted.contains(table) ? "copied" : "refused")
-                            + " on "
-                            + table.source
-                            + " by "
-                            + table.method,
-                    1,
-                    Integer::sum);
+            if (faults.containsKey(table)) {
+                System.out.println(table + ": " + faults.get(table) + "\n  " + table.definition());
+            } else if (accepted.contains(table)) {
+                count("copied on " + table.source + " by " + table.method);
+            }
         }
         for (Source source : sources) {
             Eventually.holds(source::dropSlots);
@@ -147,11 +140,18 @@ class RandomTablesIT {
             return true;
         } catch (Refusal refusal) {
             refused++;
-            if (!table.mayBeRefused()) {
-                faults.put(table, "refused for no good reason: " + refusal.getMessage());
-            }
+            Stream.of(Obstacle.values())
+                    .filter(cause -> table.has(cause) && cause.isNamedBy(refusal.getMessage()))
+                    .findFirst()
+                    .ifPresentOrElse(
+                            cause -> count("refused on " + table.source + " for " + cause),
+                            () -> faults.put(table, "refused for no good reason: " + refusal.getMessage()));
             return false;
         }
+    }
+
+    private void count(String outcome) {
+        outcomes.merge(outcome, 1, Integer::sum);
     }
 
     private String script(RandomTable table) {
