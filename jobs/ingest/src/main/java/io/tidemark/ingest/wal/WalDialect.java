@@ -38,6 +38,11 @@ final class WalDialect extends PostgresDialect {
         this.position = position;
     }
 
+    @Override
+    public CdcPools getPooledDataSourceFactory() {
+        return new CdcPools();
+    }
+
     /** Only the filter lets the server free its log. */
     @Override
     public void notifyCheckpointComplete(long checkpointId, Offset offset) {}

@@ -152,9 +152,11 @@ final class RandomTable {
             case UNLOGGED -> layout == Layout.NOT_DURABLE && source.isPostgres() && !hasCursor();
             case MYISAM -> layout == Layout.NOT_DURABLE && !source.isPostgres();
             case PARTIAL_ROWS_IN_LOG -> readsWal && !logsWholeRows;
-            case DEFERRABLE_KEY_OF_PARTITIONS -> readsWal && deferrable && layout == Layout.PARTITIONED;
+            case DEFERRABLE_KEY_OF_PARTITIONS ->
+                    readsWal && deferrable && layout == Layout.PARTITIONED;
             case VIRTUAL_COLUMN -> readsWal && generated.equals("VIRTUAL");
-            case GENERATED_COLUMN_BEFORE_18 -> readsWal && declaresGenerated && !source.hasVirtualColumns();
+            case GENERATED_COLUMN_BEFORE_18 ->
+                    readsWal && declaresGenerated && !source.hasVirtualColumns();
         };
     }
 

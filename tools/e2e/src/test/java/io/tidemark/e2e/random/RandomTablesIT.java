@@ -145,7 +145,10 @@ class RandomTablesIT {
                     .findFirst()
                     .ifPresentOrElse(
                             cause -> count("refused on " + table.source + " for " + cause),
-                            () -> faults.put(table, "refused for no good reason: " + refusal.getMessage()));
+                            () ->
+                                    faults.put(
+                                            table,
+                                            "refused for no good reason: " + refusal.getMessage()));
             return false;
         }
     }

@@ -32,7 +32,8 @@ final class Source implements AutoCloseable {
                                 """
                                         + ColumnType.POSTGRES_TYPES,
                                 "GRANT REPLICATION SLAVE, REPLICATION CLIENT, PROCESS, SUPER ON *.*"
-                                        + " TO %s; GRANT ALL ON %s.* TO %1$s")
+                                    + " TO %s; GRANT ALL ON %s.* TO %1$s; ALTER DATABASE CHARACTER"
+                                    + " SET utf8mb4")
                         .formatted(jobUser, database.name(), applicationUser));
         write(database.pick("SET ROLE " + applicationUser, "DO 0"));
     }
