@@ -36,7 +36,8 @@ CREATE TOPIC topic_name AS SELECT * FROM stream_name where voltage > 220.0;
 -- 2. Corrected averages.
 --
 -- With the defaults, a late, changed or deleted reading corrects its window, however old it is. The
--- result always equals a GROUP BY over the source table, for the windows that have closed.
+-- result always equals a GROUP BY over the source table, for the windows that have closed. When the
+-- table is quiet, every window whose time has passed shows too.
 CREATE TABLE voltage_10m (
   window_start TIMESTAMP(3),
   location     STRING,

@@ -5,7 +5,7 @@ package io.tidemark.common.change;
  * nothing final, so a window that they show too soon is corrected like any other.
  *
  * @param clocks where the clocks would stand if they waited for no long open window of an earlier
- *     stream, and followed stamps that are a time zone ahead of the wall clock
+ *     stream, and followed a table whose stamps are mostly ahead of the wall clock
  * @param restTimes the wall clock, as an event time, when the table was last found at rest
  */
 public record Early(Clocks clocks, Clocks restTimes) {

@@ -1,7 +1,5 @@
 package io.tidemark.common.clock;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
@@ -58,7 +56,6 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
     private static final StoredFormat TIME_SOURCES = new StoredFormat("time sources", 1);
-    private static final StoredFormat RESTS = new StoredFormat("writers at rest", 1);
 
     private final Definition definition;
     private final List<StreamClock> streams;
@@ -111,8 +108,8 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                 restored.merge(stored.readInt(), Lane.read(stored, kept), Lane::newer);
             }
         }
-        rests = new SharedState(context, RESTS);
-        restoreRests(rests, restored);
+        rests = new SharedState(context, WriterRests.FORMAT);
+        rests.restored().forEach(stored -> WriterRests.read(stored, restored));
         restored.values().forEach(this::startAddedStreams);
         rereading =
                 new Rereading(reread, singleLane, streamsWithoutClock(restored.values()), context);
@@ -165,18 +162,6 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
                 .filter(slot -> lowest.get(slot) == Clocks.UNSET)
                 .mapToObj(slot -> streams.get(slot).stream())
                 .toList();
-    }
-
-    private static void restoreRests(SharedState rests, Map<Integer, Lane> lanes) throws Exception {
-        for (ByteReader stored : rests.restored()) {
-            while (stored.hasMore()) {
-                Lane lane = requireNonNull(lanes.get(stored.readInt()));
-                // Another subtask may have stored a stale copy of the lane.
-                if (stored.readLong() == lane.revision()) {
-                    lane.setWriterRests(true);
-                }
-            }
-        }
     }
 
     @Override
@@ -317,14 +302,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
         Map<Integer, Lane> lanes = clock.toStore(subtask() == 0);
         state.store(
                 out -> lanes.forEach((id, lane) -> lane.write(out.writeLong(id), streamNames())));
-        rests.store(
-                out ->
-                        lanes.forEach(
-                                (id, lane) -> {
-                                    if (lane.writerRests()) {
-                                        out.writeLong(id).writeLong(lane.revision());
-                                    }
-                                }));
+        rests.store(out -> WriterRests.write(lanes, out));
     }
 
     private List<String> streamNames() {

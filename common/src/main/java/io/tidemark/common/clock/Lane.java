@@ -26,7 +26,7 @@ final class Lane {
     private Clocks clocks = Clocks.NONE;
     private Clocks heldBack = Clocks.NONE;
     private boolean marked;
-    private boolean writerRests;
+    private long writerRestMs = Clocks.UNSET;
     private boolean hasHistory;
 
     /** Tells the newest copy from stale ones, after the lane has moved between subtasks. */
@@ -97,11 +97,17 @@ final class Lane {
 
     /** Whether its writer has said that it is at rest, and no mark of it has moved since. */
     boolean writerRests() {
-        return writerRests;
+        return writerRestMs != Clocks.UNSET;
     }
 
-    void setWriterRests(boolean rests) {
-        writerRests = rests;
+    long writerRestMs() {
+        return writerRestMs;
+    }
+
+    /** {@link Clocks#UNSET} ends the rest. */
+    void setWriterRest(long timeMs) {
+        revision++;
+        writerRestMs = timeMs;
     }
 
     long revision() {
@@ -114,7 +120,9 @@ final class Lane {
         marked = true;
         hasHistory = true;
         heldBack = Clocks.NONE;
-        writerRests &= markMs == Clocks.UNSET;
+        if (markMs != Clocks.UNSET) {
+            writerRestMs = Clocks.UNSET;
+        }
         for (int slot = 0; slot < slots; slot++) {
             clocks = clocks.advance(slot, markMs);
         }

@@ -12,7 +12,6 @@ final class OpenLane {
     private final DeferredStamps deferred;
     private Clocks earlyClocks = Clocks.NONE;
     private Clocks restTimes = Clocks.NONE;
-    private long writerRestMs = Clocks.UNSET;
     private long deliveries;
     private long reviewedDeliveries;
     private long deliveriesWhenDry;
@@ -41,16 +40,9 @@ final class OpenLane {
         earlyClocks = earlyClocks.advance(slot, timeMs);
     }
 
+    /** The lane's writer may know of a time zone that the rows of its result do not show. */
     void restAt(int slot, long timeMs) {
-        restTimes = restTimes.advance(slot, Math.max(timeMs, writerRestMs));
-    }
-
-    /** The writer may know of a time zone that the rows of its result do not show. */
-    void writerRestsAt(long timeMs) {
-        writerRestMs = timeMs;
-        lane.setWriterRests(true);
-        // Rows of a snapshot that were ahead of the writer's mark come after its end.
-        lane.endUnannouncedSnapshot();
+        restTimes = restTimes.advance(slot, Math.max(timeMs, lane.writerRestMs()));
     }
 
     Lane lane() {

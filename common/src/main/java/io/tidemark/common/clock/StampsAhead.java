@@ -6,7 +6,7 @@ import java.time.InstantSource;
 
 /**
  * Compares one stream's stamps with the wall clock, and notices a table that is written in a time
- * zone ahead of ours.
+ * zone ahead of ours, or by a clock that is fast.
  *
  * <p>That is a guess, since one device with a wrong zone looks the same while the others are
  * silent. So it only shows windows, and never moves a mark.
@@ -30,31 +30,43 @@ final class StampsAhead {
      * Rows since the job started. Old ones are in none of the counts, as they fit any zone.
      *
      * @param punctual those within {@link #DRIFT}
+     * @param fast those of them that are ahead
      * @param future those further ahead
      * @param zoned those of them that a time zone could explain
-     * @param highestMs the highest stamp of those
      */
-    record Counts(long punctual, long future, long zoned, long highestMs) {
-        static final Counts NONE = new Counts(0, 0, 0, Clocks.UNSET);
+    record Counts(
+            long punctual,
+            long fast,
+            long future,
+            long zoned,
+            long highestFastMs,
+            long highestZonedMs) {
+        static final Counts NONE = new Counts(0, 0, 0, 0, Clocks.UNSET, Clocks.UNSET);
 
         Counts and(Counts other) {
             return new Counts(
                     punctual + other.punctual,
+                    fast + other.fast,
                     future + other.future,
                     zoned + other.zoned,
-                    Math.max(highestMs, other.highestMs));
+                    Math.max(highestFastMs, other.highestFastMs),
+                    Math.max(highestZonedMs, other.highestZonedMs));
         }
     }
 
     private final WallClock wall;
     private final InstantSource time;
-    private final FutureWatch watch = new FutureWatch();
+    private final FutureWatch zoneWatch = new FutureWatch();
+    private final FutureWatch fastWatch = new FutureWatch();
     private long limitMs;
     private long punctual;
+    private long fast;
     private long future;
     private long zoned;
-    private long highestMs = Clocks.UNSET;
-    private long zoneClockMs = Clocks.UNSET;
+    private long highestFastMs = Clocks.UNSET;
+    private long highestZonedMs = Clocks.UNSET;
+    private long earlyClockMs = Clocks.UNSET;
+    private boolean inZoneAhead;
     private long zoneLeadMs;
 
     StampsAhead(WallClock wall, InstantSource time) {
@@ -82,44 +94,52 @@ final class StampsAhead {
             future++;
             if (aheadMs <= MAX_ZONE_MS) {
                 zoned++;
-                highestMs = Math.max(highestMs, timeMs);
+                highestZonedMs = Math.max(highestZonedMs, timeMs);
             }
         } else if (timeMs >= limitMs - DRIFT_MS) {
             punctual++;
+            if (aheadMs > 0) {
+                fast++;
+                highestFastMs = Math.max(highestFastMs, timeMs);
+            }
         }
         return aheadMs;
     }
 
     /** Whether a stamp so far ahead is likely to be the table's own time. */
     boolean isPlausible(long aheadMs) {
-        return aheadMs <= DRIFT_MS || zoneClockMs != Clocks.UNSET;
+        return aheadMs <= DRIFT_MS || inZoneAhead;
     }
 
     Counts counts() {
-        return new Counts(punctual, future, zoned, highestMs);
+        return new Counts(punctual, fast, future, zoned, highestFastMs, highestZonedMs);
     }
 
     /** Takes the counts and the rows of the whole table. */
     void review(Counts table, long rows, boolean inputEnded) {
         long nowMs = time.millis();
         limitMs = wall.limitAt(nowMs);
-        watch.note(table.punctual() + table.zoned(), table.zoned(), nowMs);
+        zoneWatch.note(table.punctual() + table.zoned(), table.zoned(), nowMs);
+        fastWatch.note(table.punctual(), table.fast(), nowMs);
         boolean enough =
                 table.zoned() >= MANY_ROWS || (table.zoned() > 1 && 2 * table.zoned() > rows);
-        if (enough && watch.isMostlyFuture(nowMs, inputEnded)) {
-            zoneClockMs = table.highestMs();
+        inZoneAhead = enough && zoneWatch.isMostlyFuture(nowMs, inputEnded);
+        if (inZoneAhead) {
+            earlyClockMs = table.highestZonedMs();
             // To the nearest zone whose wall clock the stamp is not ahead of, but for a minute.
-            long leadMs = zoneClockMs - wall.at(nowMs) - 60_000;
+            long leadMs = earlyClockMs - wall.at(nowMs) - 60_000;
             zoneLeadMs = Math.max(zoneLeadMs, -Math.floorDiv(-leadMs, ZONE_STEP_MS) * ZONE_STEP_MS);
         } else {
-            zoneClockMs = Clocks.UNSET;
+            boolean isFast =
+                    table.fast() >= MANY_ROWS && fastWatch.isMostlyFuture(nowMs, inputEnded);
+            earlyClockMs = isFast ? table.highestFastMs() : Clocks.UNSET;
             zoneLeadMs = 0;
         }
     }
 
-    /** The highest stamp of a table that seems to be in a zone ahead, or else unset. */
-    long zoneClockMs() {
-        return zoneClockMs;
+    /** The highest stamp of a table whose rows are mostly ahead, or else unset. */
+    long earlyClockMs() {
+        return earlyClockMs;
     }
 
     /** An instant on the wall clock of the zone in which the table seems to be. */

@@ -31,9 +31,9 @@ public record StreamClock(String stream, String timeSource, RowProgram eventTime
         return wall.at(System.currentTimeMillis());
     }
 
-    /** Whether a stamp is too late to move the clock now. */
-    public boolean isAhead(long timeMs) {
-        return timeMs > wall.limitAt(System.currentTimeMillis());
+    /** Whether a stamp is further ahead than a fast clock explains. */
+    public boolean isInZoneAhead(long timeMs) {
+        return timeMs > wall.limitAt(System.currentTimeMillis()) + StampsAhead.DRIFT.toMillis();
     }
 
     String futureWarning() {

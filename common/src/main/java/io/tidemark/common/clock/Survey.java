@@ -113,9 +113,11 @@ record Survey(
                 .writeLong(stamps.size());
         for (StampsAhead.Counts counts : stamps) {
             out.writeLong(counts.punctual())
+                    .writeLong(counts.fast())
                     .writeLong(counts.future())
                     .writeLong(counts.zoned())
-                    .writeLong(counts.highestMs());
+                    .writeLong(counts.highestFastMs())
+                    .writeLong(counts.highestZonedMs());
         }
         return out.toArray();
     }
@@ -141,7 +143,13 @@ record Survey(
     }
 
     private static StampsAhead.Counts readCounts(ByteReader in) {
-        return new StampsAhead.Counts(in.readLong(), in.readLong(), in.readLong(), in.readLong());
+        return new StampsAhead.Counts(
+                in.readLong(),
+                in.readLong(),
+                in.readLong(),
+                in.readLong(),
+                in.readLong(),
+                in.readLong());
     }
 
     private static void write(Clocks clocks, ByteWriter out) {

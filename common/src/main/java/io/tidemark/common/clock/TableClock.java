@@ -133,10 +133,14 @@ final class TableClock {
             case MARK -> deliver(id, false).follow(signal.value(), slots);
             case EARLY_MARK -> {
                 OpenLane lane = lane(id);
-                lane.lane().setWriterRests(false);
+                lane.lane().setWriterRest(Clocks.UNSET);
                 IntStream.range(0, slots).forEach(slot -> lane.advanceEarly(slot, signal.value()));
             }
-            case REST -> lane(id).writerRestsAt(signal.value());
+            case REST -> {
+                lane(id).lane().setWriterRest(signal.value());
+                // Rows of a snapshot that were ahead of the writer's mark come after its end.
+                lane(id).lane().endUnannouncedSnapshot();
+            }
             case CAUGHT_UP -> {
                 lane(id).caughtUp();
                 followWall(lane(id).lane(), signal.value());
@@ -200,7 +204,11 @@ final class TableClock {
             return;
         }
         for (int slot = 0; !lane.lane().isMarked() && slot < slots; slot++) {
-            lane.advanceEarly(slot, stamps[slot].zoneClockMs());
+            lane.advanceEarly(slot, stamps[slot].earlyClockMs());
+            if (finished && stamps[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
+                // A bounded read finds no lane idle, and would take a busy table's time to stand.
+                lane.advanceEarly(slot, table.highestClocks().get(slot));
+            }
         }
         if (isQuiet || lane.lane().writerRests()) {
             rest(lane, epochMs);

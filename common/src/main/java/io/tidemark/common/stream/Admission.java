@@ -33,12 +33,13 @@ public record Admission(
     }
 
     /**
-     * The mark up to which windows are shown. Final ones wait for the true mark, unless the table
-     * is in a time zone ahead, where that would take hours.
+     * The mark up to which windows are shown. Those that are final as they close wait for the true
+     * mark, unless the table is in a time zone ahead, where that would take hours.
      */
     public long earlyMarkOf(Early early) {
         boolean waits =
-                lateness.options().freesState() && !clock.isAhead(early.clocks().get(clockSlot));
+                lateness.options().isFinalOnClose()
+                        && !clock.isInZoneAhead(early.clocks().get(clockSlot));
         return waits ? Clocks.UNSET : markOf(early.clocks());
     }
 

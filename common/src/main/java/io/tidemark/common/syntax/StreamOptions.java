@@ -44,6 +44,11 @@ public record StreamOptions(
         };
     }
 
+    /** Whether no change can correct a closed window. */
+    public boolean isFinalOnClose() {
+        return Long.valueOf(0).equals(keepMs());
+    }
+
     public boolean freesState() {
         return keepMs() != null;
     }

@@ -102,6 +102,16 @@ class WallClockTest {
     }
 
     @Test
+    void aTableWhoseClockIsMinutesFastShowsItsWindowsWithoutWaitingForThem() {
+        long fastMs = ofMinutes(9).toMillis();
+
+        table.pass(ofSeconds(20), () -> rowsAhead(fastMs));
+
+        assertThat(table.earlyClock()).isGreaterThan(table.nowMs() + fastMs - 1_000);
+        assertThat(table.clock()).isEqualTo(UNSET);
+    }
+
+    @Test
     void aZoneAheadMovesTheEarlyTimesAndNotTheClock() {
         table.pass(ofSeconds(20), () -> rowsAhead(EIGHT_HOURS_MS - 120_000));
         assertThat(table.earlyClock()).isGreaterThan(table.nowMs() + EIGHT_HOURS_MS - 121_000);

@@ -58,13 +58,13 @@ class ClusterIT {
             submit(cluster, pipeline, "watermark");
             submit(cluster, pipeline, "merge");
             String window = submit(cluster, pipeline, "window");
-            // The snapshot fills twelve windows in each of three cities, and the last stay open.
+            // The snapshot fills twelve windows in each of three cities. The last are still open.
             Eventually.holds(
                     () ->
                             assertThat(
                                             pipeline.database()
                                                     .number("SELECT count(*) FROM voltage_10m"))
-                                    .isEqualTo(33));
+                                    .isEqualTo(36));
 
             String savepoint =
                     find(
@@ -75,7 +75,7 @@ class ClusterIT {
                                     "-p",
                                     folder.resolve("savepoints").toString(),
                                     window));
-            assertThat(pipeline.topic("voltage_10m").table()).hasSize(33);
+            assertThat(pipeline.topic("voltage_10m").table()).hasSize(36);
             Path edited =
                     Files.writeString(
                             folder.resolve("window.sql"),
@@ -102,7 +102,7 @@ class ClusterIT {
                                 assertThat(
                                                 pipeline.database()
                                                         .number("SELECT count(*) FROM voltage_10m"))
-                                        .isGreaterThan(33));
+                                        .isGreaterThan(36));
             }
             pipeline.finishLoad();
 

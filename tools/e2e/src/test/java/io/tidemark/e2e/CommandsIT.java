@@ -78,7 +78,8 @@ class CommandsIT {
                                     assertThat(
                                                     Sql.list(
                                                             database,
-                                                            "SELECT readings FROM voltage_10m",
+                                                            "SELECT readings FROM voltage_10m WHERE"
+                                                                + " window_start = '2025-01-01'",
                                                             row -> row.getLong(1)))
                                             .as(jobs.err())
                                             .containsExactly(readings));

@@ -38,7 +38,7 @@ class DemoIT {
             assertThat(demo.outcome().lines())
                     .anyMatch(line -> line.startsWith("Alerts"))
                     .last()
-                    .isEqualTo("54 of 54 windows match PostgreSQL's GROUP BY over the source.");
+                    .isEqualTo("55 of 55 windows match PostgreSQL's GROUP BY over the source.");
         }
         Child.assertNothingIsLeftOf(folder);
     }
@@ -79,7 +79,7 @@ class DemoIT {
             assertThat(demo.interrupt().lines())
                     .last()
                     .asString()
-                    .startsWith("54 of 54 windows match");
+                    .startsWith("55 of 55 windows match");
         }
         Child.assertNothingIsLeftOf(folder);
     }

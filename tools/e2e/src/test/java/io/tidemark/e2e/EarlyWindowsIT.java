@@ -212,8 +212,9 @@ class EarlyWindowsIT {
         String hours =
                 """
                 CREATE STREAM hours INTO h AS SELECT _wstart ws, count(*) n FROM %1$s INTERVAL(1h);
+                CREATE STREAM kept DELETE_MARK 1d INTO k AS SELECT _wstart ws, 100 + count(*) n FROM %1$s INTERVAL(1h);
                 CREATE STREAM finals IGNORE EXPIRED 1 INTO f AS SELECT _wstart ws, -count(*) n FROM %1$s INTERVAL(1h);
-                SELECT * FROM h UNION ALL SELECT * FROM f;
+                SELECT * FROM h UNION ALL SELECT * FROM k UNION ALL SELECT * FROM f;
                 """;
         try (TopicWriter writer = TopicWriter.to(readings)) {
             writer.send(0, row(1, 0));
@@ -235,7 +236,10 @@ class EarlyWindowsIT {
                     job.until(
                             () ->
                                     assertThat(job.out())
-                                            .contains("00:00:00,6\n", "01:00:00,6\n")
+                                            .contains(
+                                                    "00:00:00,6\n",
+                                                    "01:00:00,6\n",
+                                                    "01:00:00,106\n")
                                             .doesNotContain("02:00:00", ",-"));
                 }
             }

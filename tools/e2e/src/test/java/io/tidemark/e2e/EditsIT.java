@@ -24,8 +24,9 @@ class EditsIT {
             "CREATE TABLE m (id INT, ts TIMESTAMP(3), v INT, PRIMARY KEY (id) NOT ENFORCED) WITH"
                     + " ('connector' = 'changelog', 'topic' = '${IN:-in}');\n";
     private static final String SUMS =
-            "CREATE STREAM sums INTO a AS SELECT _wstart, sum(v) AS total FROM m WHERE v > 0"
-                    + " INTERVAL(10s); CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM a;\n";
+            "CREATE STREAM sums TRIGGER WINDOW_CLOSE INTO a AS SELECT _wstart, sum(v) AS total FROM"
+                    + " m WHERE v > 0 INTERVAL(10s); CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM"
+                    + " a;\n";
     private static final String GROUPS =
             "CREATE TOPIC `${IN:-in}_groups` AS SELECT v > 0 AS positive, count(*) FROM m GROUP BY"
                     + " v > 0;\n";
@@ -60,7 +61,8 @@ class EditsIT {
             textBlock =
                     """
                     sum(v) AS total  | SUM( m.v ) /* again */ AS volts |
-                    STREAM sums INTO | STREAM sums TRIGGER AT_ONCE WATERMARK 5s DELETE_MARK 1h INTO |
+                    WINDOW_CLOSE     | AT_ONCE WATERMARK 5s DELETE_MARK 1h |
+                    TRIGGER WINDOW_CLOSE | WATERMARK 5s |
                     //a/b            | //elsewhere/b |
                     v INT, PRIMARY   | v INT, note STRING, PRIMARY |
                     AS total         | AS total, max(v) - min(v), count(*) |
@@ -232,8 +234,8 @@ class EditsIT {
                     .contains("kept     table 'm'", "refused  stream 'sums': the window was");
 
             String added =
-                    "CREATE STREAM wide INTO b AS SELECT _wstart, sum(v) AS n FROM m INTERVAL(20s);"
-                            + " CREATE TOPIC `${IN}_wide` AS SELECT * FROM b;";
+                    "CREATE STREAM wide TRIGGER WINDOW_CLOSE INTO b AS SELECT _wstart, sum(v) AS n"
+                        + " FROM m INTERVAL(20s); CREATE TOPIC `${IN}_wide` AS SELECT * FROM b;";
             try (Cli job =
                     start(
                             "SET 'parallelism.default' = '2';"
@@ -270,7 +272,7 @@ class EditsIT {
                     TABLE.replace("v INT", "note STRING, v INT")
                             .replace("'topic'", "'properties.max.poll.records' = '7', 'topic'");
             String retuned =
-                    added.replace("INTO", "TRIGGER AT_ONCE WATERMARK 5s DELETE_MARK 1h\nINTO")
+                    added.replace("WINDOW_CLOSE ", "AT_ONCE WATERMARK 5s DELETE_MARK 1h\n")
                             .replace("sum(v) AS n", "/* volts */ SUM(m.v) AS volts")
                             .replace("SELECT *", "SELECT _wstart, volts AS n");
             try (Cli job = start(table + TARGET + retuned)) {
@@ -301,7 +303,7 @@ class EditsIT {
         in = TestTopic.unborn().create(1);
         try (TestDatabase opened = TestDatabase.create()) {
             database = opened;
-            String expiring = TABLE + SUMS.replace("sums INTO", "sums IGNORE EXPIRED 1 INTO");
+            String expiring = TABLE + SUMS.replace("INTO", "IGNORE EXPIRED 1 INTO");
             in.send(0, row(1, 1, 1), row(2, 600, 2));
             try (Cli job = start(expiring)) {
                 job.until(() -> assertThat(published("_sums")).hasSize(1));

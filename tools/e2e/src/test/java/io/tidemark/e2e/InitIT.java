@@ -116,13 +116,16 @@ class InitIT {
                 jobs.until(
                         () ->
                                 assertThat(database.rows(result))
-                                        .containsExactly("1,9.00,9.00,3,20", "2,1.25,2.75,2,10"));
+                                        .containsExactly(
+                                                "1,0.00,0.00,0,0",
+                                                "1,9.00,9.00,3,20",
+                                                "2,1.25,2.75,2,10"));
                 database.execute(
                         quoted.apply("DELETE FROM \"" + table + "\" WHERE \"LineId\" IN (1, 3)"));
                 jobs.until(
                         () ->
                                 assertThat(database.rows(result))
-                                        .containsExactly("1,2.75,2.75,2,15"));
+                                        .containsExactly("1,0.00,0.00,0,0", "1,2.75,2.75,2,15"));
                 assertThat(
                                 Cli.call(
                                                 Stream.concat(

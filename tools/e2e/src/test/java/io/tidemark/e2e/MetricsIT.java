@@ -44,7 +44,7 @@ class MetricsIT {
      */
     private static final String STREAMS =
             """
-            CREATE STREAM sorted WATERMARK 3s INTO a AS SELECT id, 10 / v FROM m WHERE v >= 0;
+            CREATE STREAM sorted TRIGGER WINDOW_CLOSE WATERMARK 3s INTO a AS SELECT id, 10 / v FROM m WHERE v >= 0;
             CREATE STREAM windows WATERMARK 3s INTO b AS SELECT sum(10 / v) n FROM m WHERE v >= 0 INTERVAL(10s);
             CREATE STREAM firsts WATERMARK 3s IGNORE UPDATE 1 INTO c AS SELECT sum(10 / v) n FROM m WHERE v >= 0 INTERVAL(10s);
             CREATE STREAM finals WATERMARK 3s IGNORE EXPIRED 1 INTO d AS SELECT sum(10 / v) n FROM m WHERE v >= 0 INTERVAL(10s);
@@ -63,7 +63,7 @@ class MetricsIT {
         topic.send(0, "{'ts':1000}", "{'ts':120000}");
         topic.send(1, "{'ts':120000}");
         String script =
-                "CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s); CREATE STREAM s INTO a AS SELECT count(*) AS n FROM m INTERVAL(10s); SELECT n FROM a;"
+                "CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s); CREATE STREAM s TRIGGER WINDOW_CLOSE INTO a AS SELECT count(*) AS n FROM m INTERVAL(10s); SELECT n FROM a;"
                         .formatted(topic.options());
         try (Cli job =
                 Cli.start(folder, script, "--output", "csv", "-D", "parallelism.default=2")) {

@@ -85,7 +85,8 @@ class StoredFormatsIT {
                                 assertThat(database.rows(WINDOWS))
                                         .containsExactly(
                                                 "2025-01-01 00:00:00,2,3,2,3.5,2.5",
-                                                "2025-01-01 00:00:10,1,4.5,4,4.5,4.5"));
+                                                "2025-01-01 00:00:10,1,4.5,4,4.5,4.5",
+                                                "2025-01-01 00:00:20,1,null,null,null,null"));
                 job.until(
                         () ->
                                 assertThat(copy.read())
@@ -115,7 +116,7 @@ class StoredFormatsIT {
                 "CREATE TABLE captured (id int PRIMARY KEY, v text); ALTER TABLE captured REPLICA"
                         + " IDENTITY FULL; INSERT INTO captured VALUES (1, 'old')");
         try (Cli job = start(folder, version, database)) {
-            job.until(() -> assertThat(database.rows(WINDOWS)).hasSize(1));
+            job.until(() -> assertThat(database.rows(WINDOWS)).hasSize(2));
             job.until(
                     () ->
                             assertThat(database.rows("SELECT row_count FROM visits"))

@@ -47,7 +47,7 @@ class StoredStreamsIT {
                     event,1,18
                     count,1,9 count,9,29
                     month,2,on,8.5,46.25,10.5
-                    ordered,1,on ordered,8,on ordered,9,off
+                    ordered,1,on ordered,8,on ordered,9,off ordered,20,on
                     id,1 id,2 id,3 version,1,1 version,2,3 version,3,4 flag,1,1 flag,2,3 flag,3,4
                     """);
 

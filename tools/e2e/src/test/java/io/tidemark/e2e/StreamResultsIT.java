@@ -319,7 +319,7 @@ class StreamResultsIT {
                         folder,
                         """
                         CREATE TABLE m (ts TIMESTAMP(3)) WITH (%s);
-                        CREATE STREAM seconds INTO seconds AS SELECT count(*) AS n FROM m INTERVAL(1s);
+                        CREATE STREAM seconds TRIGGER WINDOW_CLOSE INTO seconds AS SELECT count(*) AS n FROM m INTERVAL(1s);
                         CREATE STREAM hours TRIGGER FORCE_WINDOW_CLOSE INTO hours AS SELECT sum(n) + 100 AS n FROM seconds INTERVAL(1h);
                         SELECT n FROM seconds UNION ALL SELECT n FROM hours;
                         """

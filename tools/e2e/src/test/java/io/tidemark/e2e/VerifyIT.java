@@ -154,8 +154,11 @@ class VerifyIT {
             try (Cli job = Cli.start(folder, script.toString())) {
                 job.until(
                         () ->
-                                assertThat(database.number("SELECT count(*) FROM expiring"))
-                                        .isEqualTo(9));
+                                assertThat(
+                                                database.rows(
+                                                        "SELECT (SELECT count(*) FROM expiring),"
+                                                                + " (SELECT count(*) FROM exact)"))
+                                        .containsExactly("9,10"));
                 // Without its newest row, a recomputation closes one window less than the job has.
                 database.execute(
                         "UPDATE r SET v = 2 WHERE id IN (1, 7); DELETE FROM r WHERE id IN (0, 9)");
@@ -168,10 +171,10 @@ class VerifyIT {
                 assertThat(outcome.faults()).isEmpty();
                 assertThat(outcome.err())
                         .contains(
-                                "exact: 7 equal",
+                                "exact: 8 equal",
                                 "1 not judged: not closed yet",
                                 "2 not judged: expired in stream 's_expiring'",
-                                "3 not judged: IGNORE UPDATE 1",
+                                "4 not judged: IGNORE UPDATE 1",
                                 "1 not judged: IGNORE DELETE AFTER");
             }
             database.execute(

@@ -260,7 +260,7 @@ class WatermarkIT {
                         + "CREATE STREAM s INTO a AS SELECT id, v FROM m; SELECT * FROM a;";
         String added =
                 "CREATE TABLE o %s WITH (%s);".formatted(COLUMNS, out.options())
-                        + "CREATE STREAM t INTO o AS SELECT * FROM m;";
+                        + "CREATE STREAM t TRIGGER WINDOW_CLOSE INTO o AS SELECT * FROM m;";
         String[] options = {"--output", "csv", "--state", folder.resolve("state").toString()};
         in.send(0, put("c", 1, 1, 0), put("c", 2, 2, 0), put("c", 3, 3, 0));
         try (Cli job = Cli.start(folder, first, options)) {
@@ -293,7 +293,7 @@ class WatermarkIT {
                 """
                 CREATE TABLE m %1$s WITH (%2$s);
                 CREATE TABLE o %1$s WITH (%3$s);
-                CREATE STREAM s WATERMARK 200s INTO o AS SELECT * FROM m;
+                CREATE STREAM s TRIGGER WINDOW_CLOSE WATERMARK 200s INTO o AS SELECT * FROM m;
                 """
                         .formatted(COLUMNS, in.options(), out.options());
         String state = folder.resolve("state").toString();

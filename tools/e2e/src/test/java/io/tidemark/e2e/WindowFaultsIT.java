@@ -44,7 +44,7 @@ class WindowFaultsIT {
         """
                 .formatted(
                         name,
-                        options,
+                        options.contains("TRIGGER") ? options : "TRIGGER WINDOW_CLOSE " + options,
                         Arrays.stream(numbers.split(" "))
                                 .map(number -> "CAST(" + number + " AS STRING)")
                                 .collect(joining(" || ' ' || ")),

@@ -129,6 +129,11 @@ final class SortStep extends Step<Routed<Arrival>, Event> implements Definition.
     }
 
     private void showEarly(Early early) {
+        StreamOptions options = stream.admission().lateness().options();
+        if (!options.fillHistory() && !options.ignoreUpdate() && !stream.remembersSentRows()) {
+            // It relies on the mark to stop the delete of a row that it never sent.
+            return;
+        }
         long newMarkMs = Math.max(earlyMarkMs, stream.admission().earlyMarkOf(early));
         sorter.showEarly(newMarkMs);
         earlyMarkMs = newMarkMs;

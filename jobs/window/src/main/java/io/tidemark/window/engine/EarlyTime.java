@@ -2,15 +2,18 @@ package io.tidemark.window.engine;
 
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.window.kind.TimeRange;
 import io.tidemark.window.kind.WindowKind;
 import java.util.List;
 
 /**
  * The time by which open windows are shown, as if a second mark closed them. It frees nothing, and
- * never goes back, so a window that was shown stays and is corrected.
+ * goes back only from behind the mark, so a window that was shown stays and is corrected.
  */
 public final class EarlyTime {
+    public static final StoredFormat FORMAT = new StoredFormat("early windows", 1);
+
     private long timeMs = TimeRange.BEGINNING;
     private long shownMs = TimeRange.BEGINNING;
 
@@ -48,6 +51,17 @@ public final class EarlyTime {
 
     void allShown() {
         shownMs = timeMs;
+    }
+
+    /** Has every open window looked at again. */
+    void forgetShown() {
+        shownMs = TimeRange.BEGINNING;
+    }
+
+    /** For when the mark shows all that it does. */
+    void retire() {
+        timeMs = TimeRange.BEGINNING;
+        forgetShown();
     }
 
     void noteRow(long rowMs) {

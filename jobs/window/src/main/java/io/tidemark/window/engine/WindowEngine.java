@@ -53,6 +53,9 @@ public final class WindowEngine {
     private long horizonMs = TimeRange.BEGINNING;
     private long earlyMarkMs = TimeRange.BEGINNING;
 
+    /** How often a shard was settled since the early time last showed more than the mark. */
+    private long settledBehindMark;
+
     public WindowEngine(WindowSpec spec, Heap.Limits limits, ShardStore store, Results results) {
         this(spec, limits, store, results, new EarlyTime());
     }
@@ -98,6 +101,10 @@ public final class WindowEngine {
         if (spec.kind().grid() == null) {
             store.listAlarms(id -> tally.countStart(new Shard(id, context).open(), 1));
             heap.released();
+        }
+        if (spec.kind().isDueByStart()) {
+            // An edit of the options may have changed which windows are due.
+            early.forgetShown();
         }
     }
 
@@ -229,9 +236,25 @@ public final class WindowEngine {
             List<ShardId> open = new ArrayList<>();
             store.listAlarms(open::add);
             open.forEach(settling);
+            settledBehindMark = 0;
         }
         store.ringEarlyAlarms(spec.earlyRingMs(markMs, early.timeMs()), settling);
         early.allShown();
+        retireEarlyTimeIfUnused();
+    }
+
+    /**
+     * Spares a busy stream the second alarms. The next rest then visits every open shard, so this
+     * waits until as much work has been done in vain.
+     */
+    private void retireEarlyTimeIfUnused() {
+        if (early.timeMs() > markMs
+                || spec.kind().isDueByStart()
+                || spec.lateness().options().freesState()) {
+            settledBehindMark = 0;
+        } else if (settledBehindMark > tally.openWindows()) {
+            early.retire();
+        }
     }
 
     /**
@@ -320,6 +343,7 @@ public final class WindowEngine {
 
     private void settle(Shard shard, boolean delayIsOver) {
         shard.settle(markMs, horizonMs, delayIsOver);
+        settledBehindMark++;
         if (!shard.awaitsSaving) {
             shard.awaitsSaving = true;
             unsaved.add(shard);

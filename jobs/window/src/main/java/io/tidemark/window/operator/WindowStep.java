@@ -46,7 +46,6 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
 
     private static final StoredFormat MARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
-    private static final StoredFormat EARLY = new StoredFormat("early windows", 1);
 
     private final WindowStream stream;
 
@@ -79,7 +78,7 @@ final class WindowStep extends Step<Routed<RowChange>, Event>
         tally = new SharedState(context, TALLY);
         repaired = stream.admission().repair().claim(context);
         sentPhase = SnapshotPhase.NONE;
-        earlyState = new SharedState(context, EARLY);
+        earlyState = new SharedState(context, EarlyTime.FORMAT);
         early =
                 context.isRestored() && !repaired
                         ? EarlyTime.restore(earlyState.restored())

@@ -2,17 +2,22 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.window.kind.TimeRange;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Histories;
 import io.tidemark.window.oracle.Line;
+import io.tidemark.window.oracle.Reading;
 import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Write;
 import io.tidemark.window.tree.Heap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import org.junit.jupiter.api.Test;
 
 /** Windows that are shown ahead of the mark, against the brute force. */
 class EarlyTimeTest {
@@ -89,5 +94,62 @@ class EarlyTimeTest {
                 Line.assertSame(pipeline.results.table(), truth.table(true));
             }
         }
+    }
+
+    @Test
+    void aStreamThatIsBusyAfterARestSetsNoMoreEarlyAlarmsAndCanRestAgain() {
+        Statement statement =
+                new Statement(
+                        Statement.Cut.INTERVAL,
+                        5,
+                        5,
+                        0,
+                        "NONE",
+                        "DEFAULT",
+                        new Statement.Options(0, false, null, null, false, true),
+                        false,
+                        false);
+        List<Write> history =
+                IntStream.range(0, 500)
+                        .mapToObj(id -> new Write(id, new Reading(id, id, 0, 1, 1), false))
+                        .toList();
+        BruteForce truth = new BruteForce(statement, history, true);
+        Pipeline pipeline = new Pipeline(statement, Heap.Limits.DEFAULT, true);
+
+        for (Write write : history) {
+            truth.write(write);
+            pipeline.write(write);
+            pipeline.deliverAll();
+            if (write.id() == 0 || write.id() == 499) {
+                pipeline.engine.rest(10_000);
+            }
+            pipeline.engine.show();
+        }
+
+        assertThat(pipeline.store.earlyAlarmsSet).as("of 100 windows").isLessThan(5);
+        Line.assertSame(pipeline.results.table(), truth.table(true));
+    }
+
+    @Test
+    void versionOneIsReadAndWrittenByteForByte() {
+        String stored = "81018601972a8134008601972a813018";
+        EarlyTime early = new EarlyTime();
+        early.noteRow(1_748_764_799_000L);
+        early.advance(1_748_764_800_000L);
+
+        assertThat(hexOf(early)).isEqualTo(stored);
+        assertThat(
+                        hexOf(
+                                EarlyTime.restore(
+                                        List.of(
+                                                EarlyTime.FORMAT.reader(
+                                                        HexFormat.of().parseHex(stored))))))
+                .isEqualTo(stored);
+    }
+
+    private static String hexOf(EarlyTime early) {
+        ByteWriter out = EarlyTime.FORMAT.writer();
+        early.describe(out);
+        return HexFormat.of().formatHex(out.toArray());
     }
 }

@@ -28,6 +28,7 @@ final class MemoryStore implements ShardStore {
     final Set<ShardId> delays = new LinkedHashSet<>();
     long bytesRead;
     long logsRead;
+    long earlyAlarmsSet;
 
     /** Everything but the delays, as one value. */
     void write(ByteWriter out) {
@@ -123,6 +124,7 @@ final class MemoryStore implements ShardStore {
 
     @Override
     public void setEarlyAlarm(ShardId shard, long timeMs) {
+        earlyAlarmsSet++;
         earlyAlarms.computeIfAbsent(timeMs, time -> new LinkedHashSet<>()).add(shard);
     }
 

@@ -26,14 +26,13 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 final class DemoResults {
     private static final int ROWS_SHOWN = 12;
 
-    /** The closed windows of the source, beside those of the target. */
+    /** The windows of the source, beside those of the target. */
     private static final String SIDE_BY_SIDE =
             """
             WITH batch AS (
               SELECT date_bin('10 minutes', ts, '1970-01-01') AS window_start, location,
                      count(*) AS readings, avg(voltage) AS avg, min(voltage) AS min, max(voltage) AS max
               FROM meters
-              WHERE ts < (SELECT date_bin('10 minutes', max(ts), '1970-01-01') FROM meters)
               GROUP BY 1, 2)
             SELECT count(*), count(t.readings), count(*) FILTER (
                      WHERE (t.readings, t.min_voltage, t.max_voltage) = (b.readings, b.min, b.max)
@@ -73,8 +72,8 @@ final class DemoResults {
         return exists("voltage_10m_final")
                 && Sql.holds(
                         database,
-                        "SELECT max(ts) = (SELECT max(window_start) + '10 minutes' FROM"
-                                + " voltage_10m) FROM voltage_10m_final")
+                        "SELECT max(ts) = (SELECT date_bin('10 minutes', max(ts), '1970-01-01')"
+                                + " FROM meters) FROM voltage_10m_final")
                 && Sql.holds(
                         database,
                         "SELECT count(*) = ? FROM voltage_10m_final WHERE voltage > 220",

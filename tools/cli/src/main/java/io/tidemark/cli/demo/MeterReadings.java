@@ -77,7 +77,7 @@ final class MeterReadings {
         now = now.plusMinutes(1);
     }
 
-    /** Moves the mark to the end of the last window. This row's own window stays open. */
+    /** Moves the mark to the end of the last full window, so that its average becomes final. */
     void closeLastWindow() throws SQLException {
         insert(new Reading(METERS, now.plusMinutes(WATERMARK_MINUTES)));
     }

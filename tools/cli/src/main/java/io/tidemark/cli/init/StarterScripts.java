@@ -81,7 +81,8 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
         WITH ('connector' = 'changelog', 'topic' = '%1$s_ordered')
         LIKE changes (EXCLUDING OPTIONS);
 
-        -- A row waits for one that is over a minute newer. A later change passes straight through.
+        -- A row waits for one that is over a minute newer, or until the table is quiet. A later change
+        -- passes straight through.
         CREATE STREAM by_time WATERMARK 1m INTO ordered
         AS SELECT * FROM changes;
         """
@@ -98,8 +99,9 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
 
         CREATE TABLE windows %s WITH ('connector' = 'changelog', 'topic' = '%1$s_10m');
 
-        -- A window shows once the table has a row from a minute after its end. To aggregate by a
-        -- column, add PARTITION BY, and add the column to the select list, the table and its key.
+        -- A window shows once the table has a row from a minute after its end, or once its time has
+        -- passed and the table is quiet. To aggregate by a column, add PARTITION BY, and add the
+        -- column to the select list, the table and its key.
         CREATE STREAM per_10m INTO windows
         AS SELECT
           %s

@@ -231,7 +231,7 @@ public class KubernetesIT {
                             job.demandAlive();
                         }
                         assertThat(pipeline.database().number("SELECT count(*) FROM voltage_10m"))
-                                .isEqualTo(33);
+                                .isEqualTo(36);
                     });
             Deployment window = jobs.get("window");
             assertThat(

@@ -237,10 +237,13 @@ public class OperationsIT {
                 assertThat(pipeline.verify("20 s", JOBS[0], JOBS[1], edited, JOBS[3]).faults())
                         .isEmpty();
             }
-            long closed = pipeline.database().number("SELECT count(*) FROM voltage_10m");
-            assertThat(closed)
+            assertThat(
+                            pipeline.database()
+                                    .rows(
+                                            "SELECT ts FROM voltage_10m_final WHERE ts > (SELECT"
+                                                    + " max(ts) FROM meters)"))
                     .as("no stop closed an open window")
-                    .isLessThan(pipeline.batchAnswer().size());
+                    .isEmpty();
             pipeline.finishLoad();
             Eventually.holds(pipeline::assertTargetEqualsBatchAnswer);
             Eventually.holds(
@@ -252,9 +255,8 @@ public class OperationsIT {
                                             pipeline.database()
                                                     .rows(
                                                             "SELECT date_trunc('hour', ts),"
-                                                                + " count(*), max(voltage) FROM"
-                                                                + " meters WHERE ts < '2025-01-01"
-                                                                + " 23:00' GROUP BY 1")));
+                                                                    + " count(*), max(voltage) FROM"
+                                                                    + " meters GROUP BY 1")));
             assertStatusOfTheWindowJob();
             assertThat(status("meters-merge").path("parallelism").asInt()).isEqualTo(2);
             assertThatVerifyFindsEditsByHand(pipeline);

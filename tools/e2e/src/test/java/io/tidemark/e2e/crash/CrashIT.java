@@ -219,9 +219,7 @@ class CrashIT {
     private void assertTopicsAreWhole() throws Exception {
         List<String> meters = pipeline.topic("meters").table();
         assertThat(meters).hasSize((int) pipeline.database().number("SELECT count(*) FROM meters"));
-        assertThat(pipeline.topic("meters_ordered").table())
-                .as("all but the row that closed the last window")
-                .isEqualTo(meters.stream().filter(row -> !row.contains("2025-01-02")).toList());
+        assertThat(pipeline.topic("meters_ordered").table()).isEqualTo(meters);
         assertThat(pipeline.topic("voltage_10m").table()).hasSize(pipeline.batchAnswer().size());
         jobs.until(
                 () ->

@@ -29,8 +29,8 @@ class RebuildIT {
             "CREATE TABLE m (id INT, ts TIMESTAMP(3), v INT, PRIMARY KEY (id) NOT ENFORCED) WITH"
                     + " ('connector' = 'changelog', 'topic' = '${IN:-in}');\n";
     private static final String SUMS =
-            "CREATE STREAM sums INTO a AS SELECT _wstart, sum(v) AS total FROM m INTERVAL(10s);"
-                    + " CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM a;\n";
+            "CREATE STREAM sums TRIGGER WINDOW_CLOSE INTO a AS SELECT _wstart, sum(v) AS total FROM"
+                    + " m INTERVAL(10s); CREATE TOPIC `${IN:-in}_sums` AS SELECT * FROM a;\n";
     private static final String WIDE = SUMS.replace("10s", "20s");
 
     @TempDir Path folder;
@@ -90,11 +90,9 @@ class RebuildIT {
             throws Exception {
         String table = "SET 'state.backend.type' = '" + backend + "';" + TABLE;
         String other = SUMS.replace("sums", "other").replace(" a", " b");
-        startWithThreeWindows(
-                table + SUMS.replace("sums INTO", "sums IGNORE EXPIRED 1 INTO") + other);
+        startWithThreeWindows(table + SUMS.replace("INTO", "IGNORE EXPIRED 1 INTO") + other);
         in.send(0, row(5, 2, 16));
-        try (Cli job =
-                start(table + SUMS.replace("sums INTO", "sums IGNORE EXPIRED 1 INTO") + other)) {
+        try (Cli job = start(table + SUMS.replace("INTO", "IGNORE EXPIRED 1 INTO") + other)) {
             await(job, "_other", "00,17", "10,2", "20,4");
         }
         String edited = table + WIDE + other;
@@ -141,6 +139,24 @@ class RebuildIT {
                                             + before))
                     .containsExactly("2");
         }
+    }
+
+    @Test
+    void aRebuildKeepsTheWindowsThatShowedAtRest() throws Exception {
+        in = TestTopic.unborn().create(1);
+        in.send(0, row(1, 1, 1), row(2, 11, 2), row(3, 41, 8));
+        String script = TABLE + SUMS.replace("TRIGGER WINDOW_CLOSE", "");
+        try (Cli job = start(script, "-D", "tidemark.idle-timeout=1s")) {
+            await(job, "_sums", "00,1", "10,2", "40,8");
+        }
+
+        try (Cli job = start(script.replace("10s", "20s"), "--rebuild", "sums")) {
+            await(job, "_sums", "00,3", "40,8");
+        }
+
+        assertThat(topic("_sums").read().stream().filter(message -> message.value() != null))
+                .as("three inserts, an update and a delete")
+                .hasSize(5);
     }
 
     @Test
@@ -287,7 +303,7 @@ class RebuildIT {
     void whatIsAddedGetsTheRowsThatNoIndexHasAnyMore() throws Exception {
         in = TestTopic.unborn().create(1);
         in.send(0, row(1, 1, 1), row(2, 600, 2));
-        String script = TABLE + SUMS.replace("sums INTO", "sums IGNORE EXPIRED 1 INTO");
+        String script = TABLE + SUMS.replace("INTO", "IGNORE EXPIRED 1 INTO");
         try (Cli job = start(script)) {
             await(job, "_sums", "00,1");
         }

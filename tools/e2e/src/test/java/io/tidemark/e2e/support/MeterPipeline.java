@@ -18,7 +18,7 @@ public final class MeterPipeline implements AutoCloseable {
     private static final String BATCH =
             """
             SELECT date_bin('10 minutes', ts, '1970-01-01'), location, count(*), round(avg(voltage)::numeric, 9), min(voltage), max(voltage)
-            FROM meters WHERE ts < '2025-01-02' GROUP BY 1, 2\
+            FROM meters GROUP BY 1, 2\
             """;
 
     private final Sandbox sandbox;
@@ -127,7 +127,7 @@ public final class MeterPipeline implements AutoCloseable {
         return database.rows(BATCH).stream().map(row -> List.of(row.split(","))).toList();
     }
 
-    /** Closes every window of the load. */
+    /** Closes every window of the load. Its own shows once the pipeline is at rest. */
     public void finishLoad() throws SQLException {
         database.execute("INSERT INTO meters VALUES (0, '2025-01-02', 0, '上海')");
     }
