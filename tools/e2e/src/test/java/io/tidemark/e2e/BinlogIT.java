@@ -80,6 +80,40 @@ class BinlogIT {
         }
     }
 
+    @Test
+    void theLogSpellsJsonAsAQueryDoes() throws Exception {
+        List<String> documents =
+                """
+                '[0.0, -0.0, 1.0, 0.1, -1.5e-7, 1e-15, 1e-16, 1e14, 1e15, 1.5e300, 2e23, 12345678.9, 1234567890123456.5]'
+                '[-32768, 65535, -2147483648, 4294967295, -9223372036854775808, 18446744073709551615]'
+                json_object(concat('é"', char(27 USING utf8mb4)), convert(x'011f7f5c2f080c0a0d09f09f9880' USING utf8mb4))
+                json_array(1.50, -0.001, 12345678901234567890.123456789, DATE '0099-01-02', CAST(2024 AS YEAR))
+                json_array(TIMESTAMP '2024-01-01 08:00:00', TIMESTAMP '2024-01-01 08:00:00.012', (SELECT at FROM stamps))
+                json_array(TIME '10:00:01.5', TIME '-00:00:01.25', TIME '-838:59:59')
+                json_array(x'cafe', b'101', repeat(x'ff', 120))
+                json_array(repeat('x', 70000), true, null, json_object(), 70000)
+                'null'
+                '""'
+                NULL
+                """
+                        .lines()
+                        .toList();
+        database.execute(
+                "CREATE TABLE d (id int AUTO_INCREMENT PRIMARY KEY, v json); CREATE TABLE stamps (at timestamp(3)) SELECT now(3) AS at");
+        capture = new CaptureJob(folder);
+        capture.copy(database, "d");
+        database.execute("INSERT INTO d (v) VALUES ('{\"a\": \"long text\", \"b\": [1, \"c\"], \"c\": \"d\"}')");
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            // An update in place leaves gaps in the stored form.
+            database.execute("UPDATE d SET v = json_remove(json_set(v, '$.a', 'x'), '$.b[0]')");
+            for (String document : documents) {
+                database.execute("INSERT INTO d (v) VALUES (" + document + ")");
+            }
+            job.until(capture::assertCopies);
+        }
+    }
+
     private void purgeAllButTheNewestLog() {
         Eventually.holds(
                 () -> {

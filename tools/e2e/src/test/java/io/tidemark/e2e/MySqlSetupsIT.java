@@ -57,6 +57,9 @@ class MySqlSetupsIT {
                         + " = AUTOMATIC; FLUSH BINARY LOGS";
         capture.copy(database, "m");
         database.execute(tagged.formatted(2));
+        // A second chunk, so that the chunks' places in the log are compared.
+        database.execute(
+                "SET cte_max_recursion_depth = 20000; INSERT INTO m WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 17000) SELECT i, 'a' FROM n");
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             database.execute(tagged.formatted(3) + "; " + tagged.formatted(4));
@@ -67,18 +70,41 @@ class MySqlSetupsIT {
     }
 
     @Test
-    void aReplicaThatDoesNotLogWhatItAppliesIsRefused() throws Exception {
+    void aReplicaThatDoesNotLogWhatItAppliesIsRefusedAfterAReconnectAndAtTheStart() throws Exception {
         capture.copy(database, "m");
-        database.execute(
-                "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = "
-                        + database.number("SELECT @@port"));
-        try (Cli job = capture.start()) {
-            Eventually.holds(
-                    () -> assertThat(job.err()).contains("is a replica", "log_replica_updates"));
-            job.outcome().error(1);
+        try {
+            try (Cli job = capture.start()) {
+                job.until(capture::assertCopies);
+                database.execute("INSERT INTO m VALUES (2, 'b')");
+                job.until(capture::assertCopies);
+                database.execute(
+                        "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = "
+                                + database.number("SELECT @@port"));
+                database.cutOtherConnections();
+                assertRefusesTheReplica(job);
+            }
+            try (Cli job = capture.start()) {
+                assertRefusesTheReplica(job);
+            }
         } finally {
             database.execute("RESET REPLICA ALL");
         }
+    }
+
+    private static void assertRefusesTheReplica(Cli job) {
+        Eventually.holds(() -> assertThat(job.err()).contains("is a replica"));
+        assertThat(job.outcome().error(1)).contains("log_replica_updates = ON");
+    }
+
+    @Test
+    void aTableWithoutRollbackGetsNoTriggers() throws Exception {
+        database.execute("ALTER TABLE m ENGINE = MyISAM");
+        capture.copy(database, "m", "method=trigger");
+        try (Cli job = capture.start()) {
+            Eventually.holds(() -> assertThat(job.err()).contains("MyISAM"));
+            assertThat(job.outcome().error(1)).contains("`m` ENGINE = InnoDB;");
+        }
+        assertThat(database.rows("SHOW TRIGGERS")).isEmpty();
     }
 
     @Test

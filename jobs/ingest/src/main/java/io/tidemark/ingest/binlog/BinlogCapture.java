@@ -46,7 +46,7 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
         checks.demandGrant("SHOW BINARY LOGS", "list the binary logs", "REPLICATION CLIENT ON *.*");
         checks.demandGrant(terms.showReplicas(), "read the binary log", "REPLICATION SLAVE ON *.*");
         checks.demandMonitoring();
-        demandLoggedReplication(connection, terms);
+        demandLoggedReplication(connection);
         List<SourceTable> tables = checks.checkAll();
         BinlogStatus status = BinlogStatus.of(connection);
         for (SourceTable table : tables) {
@@ -72,8 +72,8 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
     }
 
     /** Without that setting, a replica's log holds only what its own clients write. */
-    private void demandLoggedReplication(Connection connection, ReplicationTerms terms)
-            throws SQLException {
+    void demandLoggedReplication(Connection connection) throws SQLException {
+ ReplicationTerms terms = ReplicationTerms.of(connection);
         if (!Sql.holds(connection, "SELECT @@" + terms.logReplicaUpdates())
                 && Sql.first(connection, "SHOW " + terms.replica() + " STATUS", row -> true)
                         .isPresent()) {

@@ -77,7 +77,12 @@ record BinlogSource(BinlogCapture binlog)
             throws SQLException {
         Capture capture = binlog.capture();
         BinlogPosition position = new BinlogPosition();
-        BinlogTables tables = tables();
+        BinlogTables tables;
+        try (Connection connection = capture.connect()) {
+            // The server may have come back as a replica, whose log would just be quiet.
+            binlog.demandLoggedReplication(connection);
+            tables = BinlogTables.of(capture, connection);
+        }
         MySqlSourceConfig config = cdc(tables, position).getConfigFactory().createConfig(0);
         MySqlSourceReaderMetrics metrics = new MySqlSourceReaderMetrics(context.metricGroup());
         metrics.registerMetrics();
@@ -156,7 +161,6 @@ record BinlogSource(BinlogCapture binlog)
                 .skipSnapshotBackfill(true)
                 // Each chunk costs a connection, and the driver holds all its rows.
                 .splitSize(16_000)
-                .useLegacyJsonFormat(false)
                 .heartbeatInterval(Duration.ofSeconds(1))
                 .jdbcProperties(driver)
                 .debeziumProperties(debezium())

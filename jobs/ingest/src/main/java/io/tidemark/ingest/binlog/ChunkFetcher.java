@@ -49,9 +49,7 @@ final class ChunkFetcher implements AutoCloseable {
                         .map(column -> select(column, needed))
                         .collect(joining(", ", "SELECT ", " "));
         MySqlConnection connection =
-                new MySqlConnection(
-                        new MySqlConnection.MySqlConnectionConfiguration(
-                                config.getDbzConfiguration(), config.getJdbcProperties())) {
+                new CdcConnection(config) {
                     @Override
                     public synchronized Connection connection() throws SQLException {
                         return selecting(select, WallClockResults.of(super.connection()));

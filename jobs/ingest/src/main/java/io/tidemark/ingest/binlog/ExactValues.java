@@ -18,7 +18,7 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives times, years and bits as polling does. Debezium's own conversion moves the years below 100,
+ * Gives times, years, bits and JSON as polling does. Debezium's own conversion moves the years below 100,
  * and puts a default in place of a zero date. Public since Debezium makes it by reflection.
  */
 public final class ExactValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
@@ -43,6 +43,10 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
                                     value instanceof java.sql.Timestamp time
                                             ? time.toInstant().atZone(ZoneOffset.UTC)
                                             : value));
+        } else if (type.equals("JSON")) {
+            registration.register(
+                    SchemaBuilder.string().optional(),
+                    value -> value instanceof byte[] stored ? JsonText.of(stored) : value);
         } else if (TYPES.contains(type)) {
             registration.register(SchemaBuilder.string().optional(), ExactValues::text);
         }

@@ -136,6 +136,19 @@ public record MySqlDialect() implements Dialect {
     }
 
     @Override
+    public Optional<String> engineWithoutRollback(Connection connection, TableRef table)
+            throws SQLException {
+        return Sql.first(
+                connection,
+                "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING (engine)"
+                        + OF_TABLE
+                        + " AND transactions = 'NO'",
+                row -> row.getString(1),
+                table.namespace(),
+                table.name());
+    }
+
+    @Override
     public boolean isIndexed(Connection connection, TableRef table, String column)
             throws SQLException {
         return Sql.holds(

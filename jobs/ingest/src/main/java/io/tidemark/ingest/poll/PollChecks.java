@@ -8,6 +8,7 @@ import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.Triggers;
+import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -49,6 +50,7 @@ final class PollChecks {
             if (polling.column() != null) {
                 checkWatched(table, checks.column(table, polling.column()));
             } else {
+                demandRollback(table.ref());
                 checkLog(new TriggerLog(capture, table));
             }
         }
@@ -99,6 +101,15 @@ final class PollChecks {
                     "EXPLAIN UPDATE " + sql + " SET " + name + " = " + name + " WHERE 1 = 0",
                     "reset the flags of table " + table.ref(),
                     "UPDATE ON " + sql);
+        }
+    }
+
+    private void demandRollback(TableRef table) throws SQLException {
+        Optional<String> engine = dialect.engineWithoutRollback(connection, table);
+        if (engine.isPresent()) {
+            throw capture.refusal(
+                    "table %s is stored by %s, so a rollback or a failed statement would keep its changes and undo their entries in the trigger log. Run ALTER TABLE %s ENGINE = InnoDB; or use another 'method'."
+                            .formatted(table, engine.get(), dialect.sql(table)));
         }
     }
 

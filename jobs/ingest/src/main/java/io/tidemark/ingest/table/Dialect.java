@@ -66,6 +66,12 @@ public interface Dialect extends Serializable {
         return false;
     }
 
+    /** The table's storage engine, if a rollback does not undo its changes. */
+    default Optional<String> engineWithoutRollback(Connection connection, TableRef table)
+            throws SQLException {
+        return Optional.empty();
+    }
+
     /** Whether an index starts with this column. */
     boolean isIndexed(Connection connection, TableRef table, String column) throws SQLException;
 
