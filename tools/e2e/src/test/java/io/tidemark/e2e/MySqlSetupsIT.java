@@ -14,10 +14,12 @@ import java.sql.SQLException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Capture works, or gives advice that can be followed, on MySQL servers as they are set up. */
+@Tag("long")
 class MySqlSetupsIT {
     @TempDir static Path data;
     @AutoClose static MySqlServer server;
