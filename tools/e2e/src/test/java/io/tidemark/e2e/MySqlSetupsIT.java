@@ -61,7 +61,8 @@ class MySqlSetupsIT {
         database.execute(tagged.formatted(2));
         // A second chunk, so that the chunks' places in the log are compared.
         database.execute(
-                "SET cte_max_recursion_depth = 20000; INSERT INTO m WITH RECURSIVE n (i) AS (SELECT 10 UNION ALL SELECT i + 1 FROM n WHERE i < 17000) SELECT i, 'a' FROM n");
+                "SET cte_max_recursion_depth = 20000; INSERT INTO m WITH RECURSIVE n (i) AS (SELECT"
+                    + " 10 UNION ALL SELECT i + 1 FROM n WHERE i < 17000) SELECT i, 'a' FROM n");
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             database.execute(tagged.formatted(3) + "; " + tagged.formatted(4));
@@ -72,7 +73,8 @@ class MySqlSetupsIT {
     }
 
     @Test
-    void aReplicaThatDoesNotLogWhatItAppliesIsRefusedAfterAReconnectAndAtTheStart() throws Exception {
+    void aReplicaThatDoesNotLogWhatItAppliesIsRefusedAfterAReconnectAndAtTheStart()
+            throws Exception {
         capture.copy(database, "m");
         try {
             try (Cli job = capture.start()) {

@@ -73,7 +73,7 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
 
     /** Without that setting, a replica's log holds only what its own clients write. */
     void demandLoggedReplication(Connection connection) throws SQLException {
- ReplicationTerms terms = ReplicationTerms.of(connection);
+        ReplicationTerms terms = ReplicationTerms.of(connection);
         if (!Sql.holds(connection, "SELECT @@" + terms.logReplicaUpdates())
                 && Sql.first(connection, "SHOW " + terms.replica() + " STATUS", row -> true)
                         .isPresent()) {

@@ -18,8 +18,9 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives times, years, bits and JSON as polling does. Debezium's own conversion moves the years below 100,
- * and puts a default in place of a zero date. Public since Debezium makes it by reflection.
+ * Gives times, years, bits and JSON as polling does. Debezium's own conversion moves the years
+ * below 100, and puts a default in place of a zero date. Public since Debezium makes it by
+ * reflection.
  */
 public final class ExactValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Set<String> TYPES =

@@ -165,7 +165,11 @@ final class JsonText implements JsonFormatter {
         long bits = Math.abs(packed);
         append(
                 "\"%s%02d:%02d:%02d.%06d\"",
-                packed < 0 ? "-" : "", bits >> 36, (bits >> 30) & 63, (bits >> 24) & 63, bits & 0xffffff);
+                packed < 0 ? "-" : "",
+                bits >> 36,
+                (bits >> 30) & 63,
+                (bits >> 24) & 63,
+                bits & 0xffffff);
     }
 
     @Override

@@ -140,7 +140,8 @@ public record MySqlDialect() implements Dialect {
             throws SQLException {
         return Sql.first(
                 connection,
-                "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING (engine)"
+                "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING"
+                    + " (engine)"
                         + OF_TABLE
                         + " AND transactions = 'NO'",
                 row -> row.getString(1),

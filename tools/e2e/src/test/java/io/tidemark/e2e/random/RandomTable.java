@@ -150,7 +150,10 @@ final class RandomTable {
             case ROW_SECURITY -> policy == Policy.FORCED;
             case CHILD_TABLE -> layout == Layout.PARENT && !hasCursor();
             case UNLOGGED -> layout == Layout.NOT_DURABLE && source.isPostgres() && !hasCursor();
-            case MYISAM -> layout == Layout.NOT_DURABLE && !source.isPostgres() && method.equals("trigger");
+            case MYISAM ->
+                    layout == Layout.NOT_DURABLE
+                            && !source.isPostgres()
+                            && method.equals("trigger");
             case PARTIAL_ROWS_IN_LOG -> readsWal && !logsWholeRows;
             case DEFERRABLE_KEY_OF_PARTITIONS ->
                     readsWal && deferrable && layout == Layout.PARTITIONED;
