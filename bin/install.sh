@@ -115,6 +115,19 @@ provide_older_mysql() {
   fi
 }
 
+provide_debezium() {
+  local pom=tools/e2e/debezium/pom.xml folder=$cache/debezium
+  if [[ -n ${DEBEZIUM_HOME:-} ]]; then
+    return
+  elif cmp -s "$pom" "$folder/.installed" || { rm -rf "$folder" &&
+    mvn -B -q -f "$pom" org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies "-DoutputDirectory=$folder" >&2 &&
+    cp "$pom" "$folder/.installed"; }; then
+    export DEBEZIUM_HOME=$folder
+  else
+    missing "the tests of Debezium's output. Set DEBEZIUM_HOME to a folder with the jars that $pom names."
+  fi
+}
+
 # An API server with its client, an object store, and Prometheus' checker of rules.
 provide_kubernetes() {
   if [[ -z ${FLINK_OPERATOR_CRDS:-} ]]; then

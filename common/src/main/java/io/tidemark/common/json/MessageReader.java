@@ -139,6 +139,10 @@ public final class MessageReader {
     List<Event> readAsTree(byte[] message, byte @Nullable [] key, Origin origin) {
         try {
             JsonNode root = Json.parse(message);
+            if (root.isNull()) {
+                // Connect's JSON converter writes a flattened delete so.
+                return readTombstone(key, origin);
+            }
             return root.isMissingNode() || root.has(META_FIELD)
                     ? List.of()
                     : unwrap(root, key, origin);

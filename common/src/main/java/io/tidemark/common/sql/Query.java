@@ -13,6 +13,7 @@ import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -266,7 +267,9 @@ public final class Query {
 
     /** Whether all its sources end. Wires them, since only a source's operator knows. */
     public boolean isBounded() {
-        return inputs().stream().map(Feed::wire).allMatch(Query::ends);
+        List<Transformation<?>> sources = new ArrayList<>();
+        inputs().forEach(input -> sources.add(input.wire()));
+        return sources.stream().allMatch(Query::ends);
     }
 
     public static boolean ends(Transformation<?> operator) {

@@ -31,7 +31,11 @@ enum WatermarkOperator {
                     + " window_end."),
     INTERVAL_JOIN("IntervalJoin", "an interval join", Advice.PLAIN_TIME),
     OVER("OverAggregate", "OVER by event time", Advice.PLAIN_TIME),
-    SORT("TemporalSort", "ORDER BY event time", Advice.PLAIN_TIME),
+    SORT(
+            "TemporalSort",
+            "ORDER BY event time",
+            "Remove the ORDER BY. To pass changes on in the order of their time, write them to a"
+                + " topic through the watermark job."),
     /** It waits for the watermark to tell that no earlier row will come. */
     FIRST_ROW(
             "Deduplicate(?=\\(keep=\\[FirstRow.*outputInsertOnly=\\[true)",

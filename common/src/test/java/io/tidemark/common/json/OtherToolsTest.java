@@ -131,9 +131,9 @@ class OtherToolsTest {
         assertThat(messages.read(null, null)).isEmpty();
     }
 
-    @Test
-    void connectsSpellingOfATombstoneDeletesTheRowOfItsKey() {
-        assertThat(messages.read("{'schema':null,'payload':null}", "{'id':'1'}"))
-                .isEqualTo("d[1, null]");
+    @ParameterizedTest
+    @ValueSource(strings = {"{'schema':null,'payload':null}", "null"})
+    void connectsSpellingOfATombstoneDeletesTheRowOfItsKey(String value) {
+        assertThat(messages.read(value, "{'id':'1'}")).isEqualTo("d[1, null]");
     }
 }

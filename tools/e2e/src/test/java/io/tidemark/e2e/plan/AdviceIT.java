@@ -8,6 +8,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,12 +122,21 @@ public class AdviceIT {
 
     @Test
     void aWindowJobThatStartsWithoutStateDeletesTheWindowsThatAreGone() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
-            String script = TABLES + SUMS + target(database, "t", "SELECT * FROM a");
-            Checks.write(folder, row(1, 1), row(2, 2));
+        try (TestDatabase source = TestDatabase.create();
+                TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+            source.execute("CREATE TABLE m (id int PRIMARY KEY, ts timestamp(3), v int)");
+            source.execute(
+                    "INSERT INTO m VALUES (1, '2025-01-01 01:00', 1), (2, '2025-01-01 02:00', 2)");
+            String script =
+                    "CREATE TABLE m (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), v INT) WITH (%s);"
+                                    .formatted(source.options("capture", "m"))
+                            + SUMS
+                            + target(database, "t", "SELECT * FROM a");
             String state = "--state=" + folder.resolve("state");
-            Cli.run(folder, script, state).lines();
-            Checks.write(folder, row(2, 2));
+            try (Cli job = Cli.start(folder, script, state)) {
+                job.until(() -> assertThat(database.rows("SELECT v FROM t")).hasSize(2));
+            }
+            source.execute("DELETE FROM m WHERE id = 1");
             database.execute("DELETE FROM tidemark_commits");
 
             assertThat(Cli.run(folder, script, state).error(1))
@@ -135,9 +145,9 @@ public class AdviceIT {
                             "--resnapshot for each source and --rebuild for each stream");
             assertThat(advisedIn(Cli.run(folder, script, "--resnapshot", "m").error(2)))
                     .containsExactly("--rebuild sums");
-            Cli.run(folder, script, "--resnapshot", "m", "--rebuild", "sums").lines();
-
-            assertThat(database.rows("SELECT v FROM t")).containsExactly("2");
+            try (Cli job = Cli.start(folder, script, "--resnapshot", "m", "--rebuild", "sums")) {
+                job.until(() -> assertThat(database.rows("SELECT v FROM t")).containsExactly("2"));
+            }
         }
     }
 

@@ -43,7 +43,7 @@ class WatermarkOperatorsIT {
                     SELECT a.id FROM TABLE(TUMBLE(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR)) a JOIN TABLE(TUMBLE(TABLE stock, DESCRIPTOR(ts), INTERVAL '1' HOUR)) b ON a.window_start = b.window_start AND a.window_end = b.window_end AND a.v = b.v | FLOOR(ts TO HOUR)
                     SELECT a.id FROM stock a JOIN @ b ON a.v = b.v AND a.ts BETWEEN b.ts AND b.ts + INTERVAL '1' HOUR | CAST(ts AS
                     SELECT sum(v) OVER (PARTITION BY id ORDER BY ts) FROM @ | CAST(ts AS
-                    SELECT id FROM @ ORDER BY ts | CAST(ts AS
+                    SELECT id FROM @ ORDER BY ts | Remove the ORDER BY
                     SELECT n FROM @ MATCH_RECOGNIZE (ORDER BY ts MEASURES a.v AS n PATTERN (a b) DEFINE a AS v > 1, b AS v < 1) | EVENT_WINDOW
                     """)
     void eachIsRefusedWithWhatToWriteInstead(String query, String advice) throws IOException {
@@ -112,7 +112,6 @@ class WatermarkOperatorsIT {
                     SELECT a.id FROM plain a JOIN plain b ON a.v = b.v - 1 AND a.ts BETWEEN b.ts - INTERVAL '1' HOUR AND b.ts | 2
                     SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v > 0 ORDER BY ts) AS n FROM plain) WHERE n = 1 | 2
                     SELECT sum(v) OVER (PARTITION BY v > 0 ORDER BY ts) FROM plain | 1 3
-                    SELECT id FROM plain ORDER BY ts | 1 2
                     """)
     @Tag("long")
     void theAdvisedFormsCountARowThatIsOutOfOrder(String query, String rows) throws IOException {
