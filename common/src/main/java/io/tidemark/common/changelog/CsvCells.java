@@ -26,8 +26,9 @@ record CsvCells(@Nullable Boolean decimalComma) {
     private static final Set<String> NULLS = Set.of("\\N", "", "NULL", "null", "NA", "N/A");
 
     private static final Pattern WITH_COMMA =
-            Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}(\\.\\d{3})++)(,\\d+)?([eE][+-]?\\d+)?");
+            Pattern.compile("[+-]?(\\d+|[1-9]\\d{0,2}([.\\h]\\d{3})++)(,\\d+)?([eE][+-]?\\d+)?");
     private static final Pattern THOUSANDS = Pattern.compile("[+-]?[1-9]\\d{0,2},\\d{3}");
+    private static final Pattern SERIAL_DAY = Pattern.compile("\\d{5}([.,]\\d+)?");
     private static final Pattern HEX = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
 
     /** Whether a number's comma can only be the decimal mark, which that of 1,234 need not be. */
@@ -49,7 +50,12 @@ record CsvCells(@Nullable Boolean decimalComma) {
         } else if (type.is(LogicalTypeFamily.NUMERIC)
                 && decimalComma != null
                 && (decimalComma ? WITH_COMMA.matcher(text).matches() : showsDecimalComma(text))) {
-            return TextNode.valueOf(text.replace(".", "").replace(',', '.'));
+            return TextNode.valueOf(text.replaceAll("[.\\h]", "").replace(',', '.'));
+        } else if (type.is(LogicalTypeFamily.DATETIME) && SERIAL_DAY.matcher(text).matches()) {
+            throw new MalformedException(
+                    text
+                            + " may count days from 1900, as a spreadsheet does, or from 1970."
+                            + " Format the column as a date, and save the file again");
         } else if (type.is(LogicalTypeFamily.BINARY_STRING) && HEX.matcher(text).matches()) {
             return BinaryNode.valueOf(HexFormat.of().parseHex(text, 2, text.length()));
         } else if (type.is(LogicalTypeFamily.CONSTRUCTED)) {

@@ -1,7 +1,10 @@
 package io.tidemark.common.changelog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.error.Refusal;
 import io.tidemark.common.json.MessageReader;
 import java.io.IOException;
 import java.util.List;
@@ -30,6 +33,13 @@ final class JsonLineRecords implements FileRecords {
             return null;
         }
         bytesRead += line.length;
+        if (lineNumber == 0 && new String(line, UTF_8).strip().matches("\uFEFF?[\\[{]")) {
+            throw new Refusal(
+                    name
+                            + ":1: this JSON is spread over lines, and each message must have one"
+                            + " line. Convert it, as jq -c '.[]' does for an array and jq -c . for"
+                            + " objects.");
+        }
         return messages.read(
                 line, null, new Origin(0, name, ++lineNumber, 0, System.currentTimeMillis()));
     }

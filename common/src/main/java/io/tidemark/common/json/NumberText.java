@@ -82,8 +82,9 @@ final class NumberText {
 
     private static String withoutCommas(String text, Notation notation) throws MalformedException {
         if (notation.decimalSeparator() == DecimalSeparator.AUTO) {
-            if (text.indexOf(',') >= 0
-                    && (WITH_POINT.matcher(text).matches() || WITH_COMMA.matcher(text).matches())) {
+            if (text.indexOf(',') < 0) {
+                return text;
+            } else if (WITH_COMMA.matcher(text).matches()) {
                 throw notation.unclear(
                         "\"%.60s\" has a comma, which may start a fraction or group thousands"
                                 .formatted(text),
@@ -91,7 +92,6 @@ final class NumberText {
                                 + Notation.DECIMAL_SEPARATOR
                                 + "' to 'comma' or 'point'");
             }
-            return text;
         }
         boolean comma = notation.decimalSeparator() == DecimalSeparator.COMMA;
         if (!(comma ? WITH_COMMA : WITH_POINT).matcher(text).matches()) {

@@ -35,7 +35,7 @@ enum WatermarkOperator {
             "TemporalSort",
             "ORDER BY event time",
             "Remove the ORDER BY. To pass changes on in the order of their time, write them to a"
-                + " topic through the watermark job."),
+                    + " topic through the watermark job."),
     /** It waits for the watermark to tell that no earlier row will come. */
     FIRST_ROW(
             "Deduplicate(?=\\(keep=\\[FirstRow.*outputInsertOnly=\\[true)",

@@ -93,6 +93,8 @@ class CsvRecordsTest {
                 "meter_id,city,kwh\r1,Köln,1.5\r2,\\N,1234\r",
                 "sep=;\nMeter ID;CITY;kWh\n1;Köln;1,5\n2;;1.234\n",
                 "kwh\tnote\tcity\tmeter_id\n1.5\tx\tKöln\t1\n1234\t\t\t2\n",
+                "meter_id;city;kwh\n1;Köln;1,5\n2;;1\u00a0234,00\n",
+                "meter_id,city,kwh\n1,Köln,1.5\n2,,\"1,234.00\"\n",
                 "meter_id|city|kwh\n1|Köln|1.5\n2||1.234E3\n",
                 "meter_id, city, kwh\n1, \"Köln\", 1.5\n2, , 1234\n",
                 "\"Smart\" meters by city,,\n"
@@ -128,6 +130,16 @@ class CsvRecordsTest {
 
         assertThat(read("a.csv", "id,b,a\n1,\\x01ff,\"[1,2]\"\n"))
                 .containsExactly("{'id':1,'b':'Af8=','a':[1,2]}");
+    }
+
+    @Test
+    void aSpreadsheetsNumberForADayIsNotTakenForAnotherDay() throws IOException {
+        columns = "id INT, d DATE, ts TIMESTAMP(3)";
+
+        assertThat(read("a.csv", "id,d,ts\n1,45809,\n2,,45809\n3,,45809.5\n"))
+                .hasSize(3)
+                .allSatisfy(
+                        reject -> assertThat(reject).contains("45809", "as a spreadsheet does"));
     }
 
     @Test

@@ -57,6 +57,13 @@ class SavedFilesIT {
     }
 
     @Test
+    void indentedJsonIsRefusedAtItsFirstLine() throws Exception {
+        save("a.json", "[\n  {\"meter_id\":1,\"kwh\":1},\n  {\"meter_id\":2,\"kwh\":1}\n]\n");
+
+        assertThat(Cli.run(folder, HOURLY).error(1)).contains("a.json:1", "one line", "jq -c");
+    }
+
+    @Test
     void aFileWithoutADeclaredColumnIsRefusedBeforeAnyRowIsRead() throws Exception {
         save("a.csv", "meter_id,ts,kwh\n1,2025-06-01 08:00,1\n");
         save("b.csv", "June\nmeter_id,ts,kw\n1,2025-06-01 09:00,1\n");

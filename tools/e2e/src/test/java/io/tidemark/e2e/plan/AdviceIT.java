@@ -124,7 +124,9 @@ public class AdviceIT {
     void aWindowJobThatStartsWithoutStateDeletesTheWindowsThatAreGone() throws Exception {
         try (TestDatabase source = TestDatabase.create();
                 TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
-            source.execute("CREATE TABLE m (id int PRIMARY KEY, ts timestamp(3), v int)");
+            source.execute(
+                    "CREATE TABLE m (id int PRIMARY KEY, ts timestamp(3), v int); ALTER TABLE m"
+                        + " REPLICA IDENTITY FULL");
             source.execute(
                     "INSERT INTO m VALUES (1, '2025-01-01 01:00', 1), (2, '2025-01-01 02:00', 2)");
             String script =
