@@ -220,6 +220,11 @@ public record Database(
                         .replaceFirst("(\\. Check that| The last packet).*", "")
                         .replaceFirst("\\.$", "");
         String server = product() + " at " + address();
+        if (cause.equals("unsupported startup parameter: extra_float_digits")) {
+            return refusal(
+                    "cannot use %s: %s. Add ignore_startup_parameters = extra_float_digits to PgBouncer's settings, or let 'url' name the server itself."
+                            .formatted(server, cause));
+        }
         return refusal(
                 isRefusedLogin(failure)
                         ? server

@@ -7,6 +7,7 @@ import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
 import java.io.Serializable;
+import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -24,6 +25,14 @@ public interface Catalog extends Serializable {
 
     /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
     Connection connect(Database database) throws SQLException;
+
+    /** Begins a transaction, which can use the temporary tables that these statements create. */
+    default void begin(Connection connection, String... temporaryTables) throws SQLException {
+        for (String create : temporaryTables) {
+            Sql.execute(connection, create);
+        }
+        connection.setAutoCommit(false);
+    }
 
     /** The target's name with its schema. Refuses what would keep us from writing it. */
     TableName locate(Connection connection, MergeTarget target) throws SQLException;

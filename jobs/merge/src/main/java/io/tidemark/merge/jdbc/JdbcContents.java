@@ -39,7 +39,7 @@ record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
         try (JdbcSession session = new JdbcSession(dialect, ConnectionPool.Purpose.SCAN);
                 Statement statement = session.connection().createStatement()) {
             // Either driver would otherwise hold the whole answer.
-            session.connection().setAutoCommit(false);
+            session.begin();
             statement.setFetchSize(
                     target.database().product() == Product.MYSQL
                             ? Integer.MIN_VALUE

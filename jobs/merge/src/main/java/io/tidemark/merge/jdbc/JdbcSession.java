@@ -38,6 +38,16 @@ final class JdbcSession implements Session, AutoCloseable {
         return held;
     }
 
+    /** Holds a connection, and begins a transaction on it: see {@link Catalog#begin}. */
+    void begin(String... temporaryTables) throws SQLException {
+        Connection connection = connection();
+        try {
+            dialect.catalog().begin(connection, temporaryTables);
+        } catch (SQLException e) {
+            throw refuseIfDenied(e, connection);
+        }
+    }
+
     /** Lets others use the connection, which must be as it was taken. */
     void release() {
         if (held != null) {

@@ -88,11 +88,11 @@ final class JdbcStore implements Store {
     }
 
     private void startTransaction() throws SQLException {
-        Connection connection = session.connection();
         if (AppliedChanges.isNeeded(filling)) {
-            session.execute(AppliedChanges.create(filling, dialect.catalog()));
+            session.begin(AppliedChanges.create(filling, dialect.catalog()));
+        } else {
+            session.begin();
         }
-        connection.setAutoCommit(false);
         session.executeAll(sql.beforeCommit());
     }
 

@@ -58,7 +58,7 @@ final class TableSetup implements TargetFit.Remedies {
     /** Gives the target as it then is. */
     Layout createWhatIsMissing() throws SQLException {
         // On PostgreSQL, a crash then leaves no table without its comment.
-        session.connection().setAutoCommit(false);
+        session.begin();
         awaitLock();
         Layout layout = ensureTarget();
         ensure(
@@ -123,7 +123,7 @@ final class TableSetup implements TargetFit.Remedies {
      * refused, if they still are.
      */
     Optional<String> allowNull(int keyColumn) throws SQLException {
-        session.connection().setAutoCommit(false);
+        session.begin();
         awaitLock();
         Layout layout = describe(tables.target()).orElseThrow();
         Filling filling = Filling.of(target, layout);

@@ -11,6 +11,7 @@ import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Strategy;
 import java.sql.Connection;
+import org.postgresql.PGConnection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -34,20 +35,28 @@ public record PostgresCatalog() implements Catalog {
         Connection connection =
                 database.connect(Map.of("stringtype", "unspecified", "prepareThreshold", "0"));
         try {
-            // A checkpoint relies on what was acknowledged, so it must survive a crash of the
-            // server.
+            // A pooler makes up the process id. It keeps a time zone for each client, but would
+            // leave other settings to the application, which gets the session next.
             Sql.execute(
                     connection,
-                    "SELECT set_config('synchronous_commit', 'local', false) WHERE"
-                            + " current_setting('synchronous_commit') = 'off'");
-            Sql.execute(connection, "SET TIME ZONE 'UTC'; SET jit = off");
-            // A frozen committer must not hold its successor's locks for ever.
-            Sql.execute(connection, "SET idle_in_transaction_session_timeout = '60s'");
-            connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+                    """
+                    SET TIME ZONE 'UTC';
+                    SELECT set_config('default_transaction_isolation', 'read committed', false) WHERE pg_backend_pid() = ?
+                    """,
+                    connection.unwrap(PGConnection.class).getBackendPID());
             return connection;
         } catch (SQLException e) {
             connection.close();
             throw e;
+        }
+    }
+
+    /** The tables are created within it, since a pooler may give each one another session. */
+    @Override
+    public void begin(Connection connection, String... temporaryTables) throws SQLException {
+        PostgresTransactions.begin(connection);
+        for (String create : temporaryTables) {
+            Sql.execute(connection, create);
         }
     }
 

@@ -47,6 +47,7 @@ public record PostgresStatements() implements Statements {
             lines.setCharAt(lines.length() - 1, '\n');
         }
         byte[] bytes = lines.toString().getBytes(UTF_8);
+        PostgresTransactions.begin(connection);
         CopyIn copy =
                 connection
                         .unwrap(PGConnection.class)
@@ -54,6 +55,8 @@ public record PostgresStatements() implements Statements {
                         .copyIn("COPY " + stage.sql() + " (" + columns + ") FROM STDIN");
         copy.writeToCopy(bytes, 0, bytes.length);
         copy.endCopy();
+        connection.commit();
+        connection.setAutoCommit(true);
     }
 
     /** The stage cannot hold the character either, so the merge would not notice it. */

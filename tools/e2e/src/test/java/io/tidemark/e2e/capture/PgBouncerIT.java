@@ -7,6 +7,9 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Installed;
 import io.tidemark.sandbox.PgBouncer;
 import java.net.URI;
+import io.tidemark.e2e.support.CaptureJob;
+import java.util.List;
+import java.util.ArrayList;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -47,25 +50,54 @@ class PgBouncerIT extends OnPostgres18 {
         capture.copy(database, "m", "method=timestamp", "cursor-column=changed");
         try (PgBouncer pooler = inFrontOfTheJob(FOR_JDBC);
                 Cli job = capture.start();
-                Connection application =
-                        DriverManager.getConnection(
-                                pooler.jdbcUrl(database.name())
-                                        + "?prepareThreshold=0&user=postgres")) {
+                Connection application = connect(pooler)) {
             job.until(capture::assertCopies);
             database.execute("INSERT INTO m VALUES (2, 'b')");
             job.until(capture::assertCopies);
             job.until(() -> assertThat(database.number("SELECT sum(flag) FROM m")).isZero());
 
-            for (int turn = 0; turn < 20; turn++) {
-                assertThat(
-                                Sql.list(
-                                        application,
-                                        "SELECT setting FROM pg_settings WHERE name IN"
-                                                + " ('default_transaction_isolation',"
-                                                + " 'idle_in_transaction_session_timeout')",
-                                        row -> row.getString(1)))
-                        .containsExactly("repeatable read", "0");
+            assertUntouchedSessions(application);
+        }
+    }
+
+    @Test
+    void aTargetIsWrittenAndItsSessionsStayAsTheyWere() throws Exception {
+        capture.copy(database, "m", "method=trigger");
+        capture.append(
+                "CREATE TABLE history (%s) WITH (%s, 'strategy' = 'snapshot'); INSERT INTO history SELECT * FROM t0;"
+                        .formatted(CaptureJob.ID_AND_V, database.options("merge", "history")));
+        try (PgBouncer pooler = inFrontOfTheJob(FOR_JDBC);
+                Connection application = connect(pooler);
+                Cli job = capture.start()) {
+            List<String> versions = new ArrayList<>(List.of("a"));
+            for (String next : List.of("b", "c", "d")) {
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT v FROM history"))
+                                        .containsExactlyInAnyOrderElementsOf(versions));
+                database.execute("UPDATE m SET v = '" + next + "'");
+                versions.add(next);
             }
+
+            assertUntouchedSessions(application);
+        }
+    }
+
+    private Connection connect(PgBouncer pooler) throws SQLException {
+        return DriverManager.getConnection(
+                pooler.jdbcUrl(database.name()) + "?prepareThreshold=0&user=postgres");
+    }
+
+    private static void assertUntouchedSessions(Connection application) throws SQLException {
+        for (int turn = 0; turn < 20; turn++) {
+            assertThat(
+                            Sql.list(
+                                    application,
+                                    "SELECT setting FROM pg_settings WHERE name IN"
+                                            + " ('default_transaction_isolation',"
+                                            + " 'idle_in_transaction_session_timeout', 'jit')",
+                                    row -> row.getString(1)))
+                    .containsExactly("repeatable read", "0", "on");
         }
     }
 
