@@ -1,13 +1,13 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Filling;
 import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
 import java.io.Serializable;
-import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

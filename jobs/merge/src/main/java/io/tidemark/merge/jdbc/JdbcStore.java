@@ -13,7 +13,6 @@ import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;

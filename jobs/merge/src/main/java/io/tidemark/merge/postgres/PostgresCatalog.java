@@ -11,7 +11,6 @@ import io.tidemark.merge.table.Layout;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.Strategy;
 import java.sql.Connection;
-import org.postgresql.PGConnection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +19,7 @@ import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.postgresql.PGConnection;
 
 /** PostgreSQL's tables, types and privileges. */
 public record PostgresCatalog() implements Catalog {

@@ -3,16 +3,16 @@ package io.tidemark.e2e.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Installed;
 import io.tidemark.sandbox.PgBouncer;
 import java.net.URI;
-import io.tidemark.e2e.support.CaptureJob;
-import java.util.List;
-import java.util.ArrayList;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
