@@ -39,6 +39,7 @@ record Publication(Capture capture, Connection connection) {
             publication.publishable().check(tables);
             publication.check(tables);
             publication.demandPublished(tables);
+            publication.publishable().demandLoggedKeys(tables);
             return tables;
         }
     }

@@ -65,6 +65,22 @@ record PublishableTables(Capture capture, Connection connection) {
         }
     }
 
+    /** Under another index or none, a delete in the log does not say which key has gone. */
+    void demandLoggedKeys(List<TableRef> tables) throws SQLException {
+        for (Finding keyless :
+                find(
+                        tables,
+                        """
+                        SELECT format('%%I.%%I', nspname, relname) FROM %s AND relreplident IN ('i', 'n')
+                        AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indisreplident)
+                        """
+                                .formatted(TREE))) {
+            throw gap(
+                    "the replica identity of table " + keyless.part() + " no longer holds its key",
+                    loggingWholeRows(keyless.table()));
+        }
+    }
+
     List<Finding> virtualColumns(List<TableRef> tables) throws SQLException {
         return find(
                 tables,

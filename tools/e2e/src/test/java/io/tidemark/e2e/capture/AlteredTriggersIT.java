@@ -6,6 +6,7 @@ import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -108,6 +109,7 @@ class AlteredTriggersIT extends OnPostgres18 {
 
     /** A session that has run the trigger keeps its plans, which are for the old type. */
     @Test
+    @Tag("long")
     void aKeyThatIsWidenedFailsNoWriteAndLosesNone() throws Exception {
         database.execute("CREATE TABLE m (id int PRIMARY KEY, v text)");
         capture.copy(database, "m", "method=trigger");

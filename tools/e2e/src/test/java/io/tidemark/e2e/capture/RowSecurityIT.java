@@ -7,6 +7,7 @@ import io.tidemark.e2e.support.TestTopic;
 import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -69,6 +70,7 @@ class RowSecurityIT extends OnPostgres18 {
 
     /** The event trigger brings the policy after the checks, and before the first chunk. */
     @Test
+    @Tag("long")
     void aPolicyThatComesDuringTheLogsSnapshotCostsNoRow() throws Exception {
         capture.copy(database, "m");
         database.execute(

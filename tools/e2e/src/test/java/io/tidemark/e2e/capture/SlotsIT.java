@@ -7,6 +7,7 @@ import io.tidemark.e2e.support.Eventually;
 import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
 
 /** Slots that bear the job's name, but cannot give it its changes. */
 class SlotsIT extends OnPostgres18 {
@@ -57,6 +58,7 @@ class SlotsIT extends OnPostgres18 {
     }
 
     @Test
+    @Tag("long")
     void aSlotWithAnotherPluginIsRefusedOnRestore() throws Exception {
         capture.catchUp();
         String slot = publication();
