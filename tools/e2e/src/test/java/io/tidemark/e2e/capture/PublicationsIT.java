@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Tag;
+import io.tidemark.e2e.support.TestDatabase;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -33,6 +35,7 @@ class PublicationsIT extends OnPostgres18 {
     }
 
     @Test
+    @Tag("long")
     void anOlderPublicationLearnsToPublishGeneratedColumns() throws Exception {
         database.execute(TABLE + STORED);
         capture.copy(database, "m");
@@ -135,6 +138,38 @@ class PublicationsIT extends OnPostgres18 {
     }
 
     @Test
+    @Tag("long")
+    void anIdentityThatLosesTheKeyStopsTheJob() throws Exception {
+        database.execute(TABLE + "ALTER TABLE m ALTER v SET NOT NULL, ADD UNIQUE (v)");
+        capture.copy(database, "m");
+        try (Cli job = capture.start()) {
+            job.until(capture::assertCopies);
+            database.execute("ALTER TABLE m REPLICA IDENTITY USING INDEX m_v_key");
+
+            assertThat(Refusals.of(job))
+                    .contains("no longer holds its key", "REPLICA IDENTITY FULL", "--resnapshot");
+        }
+    }
+
+    /** Before version 18, the server then fails each attempt to read the slot. */
+    @Test
+    @Tag("long")
+    void aPublicationThatIsDroppedStopsTheJob() throws Exception {
+        try (TestDatabase older = TestDatabase.create()) {
+            older.execute(TABLE);
+            capture.copy(older, "m");
+            try (Cli job = capture.start()) {
+                capture.awaitSnapshots(job);
+                String name = older.rows("SELECT pubname FROM pg_publication").get(0);
+                older.execute("DROP PUBLICATION " + name + "; DELETE FROM m");
+
+                assertThat(Refusals.of(job)).contains("has left the publication", "--resnapshot");
+            }
+        }
+    }
+
+    @Test
+    @Tag("long")
     void aPublicationThatIsNarrowedLaterStopsTheJobUntilTheTableIsReadAgain() throws Exception {
         database.execute(TABLE);
         capture.copy(database, "m");
