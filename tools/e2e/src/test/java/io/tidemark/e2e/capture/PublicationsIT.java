@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.Tag;
 import io.tidemark.e2e.support.TestDatabase;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;

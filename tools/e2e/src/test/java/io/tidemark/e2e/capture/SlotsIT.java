@@ -6,8 +6,8 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import java.sql.SQLException;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Slots that bear the job's name, but cannot give it its changes. */
 class SlotsIT extends OnPostgres18 {
