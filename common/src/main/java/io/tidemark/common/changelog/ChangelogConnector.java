@@ -90,7 +90,8 @@ public final class ChangelogConnector implements Connector {
                         table.get(ENVELOPE),
                         matchedByKey,
                         table.find(TABLE_NAME).orElse(null),
-                        NotationOptions.of(table));
+                        NotationOptions.of(table),
+                        table.use());
         return inKafka(table)
                 ? new TopicSource(
                         Topic.of(table), format, table.get(BOUNDED), table.settings().name())

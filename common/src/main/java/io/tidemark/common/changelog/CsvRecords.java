@@ -8,10 +8,10 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.error.Refusal;
-import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
 import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.json.Notation;
+import io.tidemark.common.json.RowReader;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -154,7 +154,7 @@ final class CsvRecords implements FileRecords {
         Origin origin = new Origin(0, file.getName(), line, 0, System.currentTimeMillis());
         try {
             ObjectNode row = toRow(record);
-            return messages.read(Json.toBytes(json -> json.writeTree(row)), null, origin).stream()
+            return messages.read(row, origin).stream()
                     .map(
                             event ->
                                     event instanceof Reject reject
@@ -191,7 +191,7 @@ final class CsvRecords implements FileRecords {
                         column.getName(),
                         cells.read(checked(record.get(fields[i]), column), column.getType()));
             } catch (MalformedException e) {
-                throw new MalformedException("column '" + column.getName() + "': " + e.detail());
+                row.set(column.getName(), RowReader.unreadable(e));
             }
         }
         if (signField >= 0 && REMOVALS.contains(Objects.toString(record.get(signField)))) {

@@ -73,6 +73,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
     private transient @Nullable SurveyExchange exchange;
     private transient SourceLag lag;
     private transient boolean sawRow;
+    private transient boolean followsReject;
     private transient boolean sawRereading;
     private transient int unreviewedRows;
     private transient @Nullable Progress sent;
@@ -204,6 +205,7 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
             // Flink completes no checkpoint while only some subtasks of this step have ended.
             reader.setKeptOpen(exchange != null);
         } else if (event instanceof Reject reject) {
+            followsReject = true;
             reject(reject);
         }
     }
@@ -216,7 +218,10 @@ public final class ClockStep extends Step<Event, Event> implements Definition.Ho
             flush();
         }
         lag.note(change.origin());
-        if (!sawRow) {
+        // The delete that comes with a reject does not show that a record could be read.
+        boolean read = change.after() != null || !followsReject;
+        followsReject = false;
+        if (read && !sawRow) {
             sawRow = true;
             output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
         }

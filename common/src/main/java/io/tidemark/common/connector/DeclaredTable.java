@@ -3,6 +3,7 @@ package io.tidemark.common.connector;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.OptionValues;
@@ -19,9 +20,17 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.types.logical.RowType;
 
-/** A table as a script declares it, with errors that point at its options. */
+/**
+ * A table as a script declares it, with errors that point at its options.
+ *
+ * @param use all columns, until the whole script has been read
+ */
 public record DeclaredTable(
-        TableShape shape, Map<String, String> options, SqlStatement statement, Settings settings) {
+        TableShape shape,
+        Map<String, String> options,
+        SqlStatement statement,
+        Settings settings,
+        ColumnUse use) {
     /** With a column's name, the option that says which {@link Metadata} the column holds. */
     public static final String METADATA = "tidemark.metadata.";
 
@@ -83,7 +92,11 @@ public record DeclaredTable(
     public DeclaredTable withOptions(Map<String, String> more) {
         Map<String, String> all = new HashMap<>(options);
         all.putAll(more);
-        return new DeclaredTable(shape, all, statement, settings);
+        return new DeclaredTable(shape, all, statement, settings, use);
+    }
+
+    public DeclaredTable withUse(ColumnUse known) {
+        return new DeclaredTable(shape, options, statement, settings, known);
     }
 
     public <T> T get(ConfigOption<T> option) {

@@ -7,6 +7,7 @@ import io.tidemark.common.error.ScriptException;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -43,6 +44,9 @@ public abstract class ChangeFeed implements Feed {
 
     /** Says that a reader needs true before-images. Called before the feed is wired. */
     public void demandBeforeImages() {}
+
+    /** Says which columns a reader uses, by their names. Called before the feed is wired. */
+    public void noteUse(Predicate<String> columns) {}
 
     /**
      * The table or stream that a flag makes give all its rows again, to every reader of this feed.

@@ -15,15 +15,20 @@ import io.tidemark.common.index.KeyIndexStep;
 import io.tidemark.common.index.KeyRouter;
 import io.tidemark.common.index.Readers;
 import io.tidemark.common.index.Versions;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.repair.Flag;
 import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.settings.Settings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +39,9 @@ public final class TableFeed extends ClockedFeed {
             "its key index, which a plain copy into 'merge' does without,";
 
     private final DeclaredTable table;
+    private final Function<DeclaredTable, ChangeSource> sources;
     private final ChangeSource source;
+    private final Set<String> unused;
     private final JobParts job;
     private final String uid;
     private final OptionalInt versionColumn;
@@ -43,10 +50,16 @@ public final class TableFeed extends ClockedFeed {
     private boolean feedsRebuild;
     private boolean beforeImagesDemanded;
 
-    public TableFeed(DeclaredTable table, ChangeSource source, JobParts job) {
+    /** {@code sources} is asked again once it is known which columns the job uses. */
+    public TableFeed(
+            DeclaredTable table, Function<DeclaredTable, ChangeSource> sources, JobParts job) {
         super(table.shape());
         this.table = table;
-        this.source = source;
+        this.sources = sources;
+        this.source = sources.apply(table);
+        this.unused = new HashSet<>(table.shape().rowType().getFieldNames());
+        table.shape().keyNames().forEach(unused::remove);
+        table.find(Connector.VERSION_COLUMN).ifPresent(unused::remove);
         this.job = job;
         this.uid = job.uid("table", table.shape().name());
         this.versionColumn = Versions.columnOf(table);
@@ -80,6 +93,15 @@ public final class TableFeed extends ClockedFeed {
     @Override
     public void demandBeforeImages() {
         beforeImagesDemanded = true;
+    }
+
+    @Override
+    public void noteUse(Predicate<String> columns) {
+        unused.removeIf(columns);
+    }
+
+    private ColumnUse use() {
+        return new ColumnUse(Set.copyOf(unused), table.find(Connector.VERSION_COLUMN).orElse(null));
     }
 
     /** Whether {@code --resnapshot} names it. */
@@ -117,7 +139,7 @@ public final class TableFeed extends ClockedFeed {
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
-            readers = new Readers(reread());
+            readers = new Readers(reread(), use());
             boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
             return job.rejects()
                     .of(
@@ -172,7 +194,8 @@ public final class TableFeed extends ClockedFeed {
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
-        DataStream<Event> read = source.read(job.environment(), uid, reread());
+        DataStream<Event> read =
+                sources.apply(table.withUse(use())).read(job.environment(), uid, reread());
         if (source.matchedByKey() && !hasKeyIndex()) {
             read =
                     new WholeRowsStep(shape().name())

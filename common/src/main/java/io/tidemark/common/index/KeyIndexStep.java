@@ -314,6 +314,8 @@ public final class KeyIndexStep extends ExpiringStep {
         if (held != null
                 && (!held.deleted() || (versions != null && versions.isOutdated(change, held)))) {
             pass(key, unchanged.fill(change, held.row()));
+        } else if (change.unchanged().stream().noneMatch(readers::anyUses)) {
+            pass(key, unchanged.fill(change, change.row()));
         } else {
             reject(unchanged.reject(change));
         }

@@ -5,6 +5,7 @@ import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.History;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.SharedState;
 import io.tidemark.common.runtime.Step;
@@ -37,13 +38,19 @@ public final class Readers implements Serializable {
 
     private final TreeMap<String, Past> names = new TreeMap<>();
     private final Repair reread;
+    private final ColumnUse use;
 
     public Readers() {
-        this(Repair.NONE);
+        this(Repair.NONE, ColumnUse.ALL);
     }
 
-    public Readers(Repair reread) {
+    public Readers(Repair reread, ColumnUse use) {
         this.reread = reread;
+        this.use = use;
+    }
+
+    boolean anyUses(String column) {
+        return use.uses(column);
     }
 
     Repair reread() {
@@ -63,8 +70,8 @@ public final class Readers implements Serializable {
         // The number of an INSERT would change with the order of the statements.
         String stem = uid.replaceFirst("#\\d+$", "");
         String name = stem;
-        for (int use = 2; names.putIfAbsent(name, past) != null; use++) {
-            name = stem + "#" + use;
+        for (int count = 2; names.putIfAbsent(name, past) != null; count++) {
+            name = stem + "#" + count;
         }
         return new OwnHistoryStep(name)
                 .chainedTo(

@@ -97,6 +97,7 @@ final class CanalMessages {
                                 origin,
                                 "row " + (i + 1) + ": " + e.detail(),
                                 withOneRow(message, i)));
+                e.removal().ifPresent(events::add);
             }
         }
         return events;

@@ -52,7 +52,7 @@ final class CanalValues {
                     respelt.set(name, usual);
                 }
             } catch (MalformedException e) {
-                throw e.inColumn(column.getName());
+                respelt.set(name, RowReader.unreadable(e));
             }
         }
         return respelt.isEmpty() ? row : Images.overlay(row, respelt);

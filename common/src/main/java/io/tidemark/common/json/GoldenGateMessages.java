@@ -73,7 +73,9 @@ final class GoldenGateMessages {
 
     private JsonNode whole(JsonNode image) throws MalformedException {
         for (RowType.RowField column : images.columns()) {
-            if (image.isObject() && images.nameIn(image, column.getName()) == null) {
+            if (image.isObject()
+                    && images.uses(column.getName())
+                    && images.nameIn(image, column.getName()) == null) {
                 throw new MalformedException(
                         "the image is partial: it lacks column '"
                                 + column.getName()

@@ -2,22 +2,31 @@ package io.tidemark.common.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Shard;
+import io.tidemark.common.change.TableShape;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Makes changes of the row images that every envelope carries. Not thread-safe. */
-final class Images {
+/**
+ * Makes changes of the row images that every envelope carries. Not thread-safe.
+ *
+ * <p>A row that cannot be read is in no result. So its fault comes with the {@link
+ * MalformedException#removal removal} of the row that it replaces, and an update that mends it is
+ * an insert. Only the columns that the job uses have to be readable.
+ */
+public final class Images {
     private final MessageReader.Format format;
     private final RowReader rows;
     private final BinaryRows binary;
@@ -31,6 +40,18 @@ final class Images {
         this.format = format;
         this.rows = new RowReader(format.table().rowType(), notation);
         this.binary = new BinaryRows(format.table().rowType());
+    }
+
+    /** For the rows of a keyed table that come straight from a database. */
+    public static Images ofDatabase(TableShape table, ColumnUse use) {
+        return new Images(
+                new MessageReader.Format(
+                        table,
+                        MessageReader.Envelope.PLAIN,
+                        true,
+                        null,
+                        Notation.DEFAULT.writtenBy(Notation.Writer.DATABASE),
+                        use));
     }
 
     /** The same, for values as this writer spells them. */
@@ -49,6 +70,10 @@ final class Images {
 
     boolean isKey(String column) {
         return format.table().keyNames().contains(column);
+    }
+
+    boolean uses(String column) {
+        return format.use().uses(column);
     }
 
     List<RowType.RowField> columns() {
@@ -74,7 +99,7 @@ final class Images {
                 && !wanted.equals(named.database() + "." + named.schema() + "." + named.table());
     }
 
-    Change insert(JsonNode after, JsonNode schema, boolean snapshot, Origin origin)
+    public Change insert(JsonNode after, JsonNode schema, boolean snapshot, Origin origin)
             throws MalformedException {
         return insert(after, List.of(), schema, snapshot, origin);
     }
@@ -87,11 +112,15 @@ final class Images {
             boolean snapshot,
             Origin origin)
             throws MalformedException {
-        return new Change(
-                null, newRow(after, unchanged, schema), snapshot, origin, Clocks.NONE, unchanged);
+        try {
+            BinaryRowData row = newRow(after, unchanged, schema);
+            return new Change(null, row, snapshot, origin, Clocks.NONE, unchanged);
+        } catch (MalformedException e) {
+            throw e.removing(removal(MissingNode.getInstance(), after, schema, snapshot, origin));
+        }
     }
 
-    Change update(JsonNode before, JsonNode after, JsonNode schema, Origin origin)
+    public Change update(JsonNode before, JsonNode after, JsonNode schema, Origin origin)
             throws MalformedException {
         return update(before, after, List.of(), schema, origin);
     }
@@ -100,9 +129,14 @@ final class Images {
     Change update(
             JsonNode before, JsonNode after, List<String> unchanged, JsonNode schema, Origin origin)
             throws MalformedException {
-        BinaryRowData row = newRow(after, unchanged, schema);
+        BinaryRowData row;
+        try {
+            row = newRow(after, unchanged, schema);
+        } catch (MalformedException e) {
+            throw e.removing(removal(before, after, schema, false, origin));
+        }
         if (!format.matchedByKey()) {
-            return Change.of(oldRow(before, schema), row, origin);
+            return Change.of(oldRowIfItCounted(before, schema), row, origin);
         }
         BinaryRowData key = keyOnly(after, schema);
         boolean sameKey = Fields.isAbsent(before) || keyOnly(before, schema).equals(key);
@@ -110,8 +144,48 @@ final class Images {
                 sameKey ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
     }
 
-    Change delete(JsonNode before, JsonNode schema, Origin origin) throws MalformedException {
+    public Change delete(JsonNode before, JsonNode schema, Origin origin)
+            throws MalformedException {
         return Change.of(oldRow(before, schema), null, origin);
+    }
+
+    /** Takes out the row that an unreadable one replaces; null if the images do not tell which. */
+    private @Nullable Change removal(
+            JsonNode before, JsonNode after, JsonNode schema, boolean snapshot, Origin origin) {
+        try {
+            GenericRowData next = rows.readDemanding(after, schema, column -> false);
+            BinaryRowData old =
+                    format.matchedByKey()
+                            ? replacedRow(Fields.isAbsent(before) ? after : before, next, schema)
+                            : oldRow(before, schema);
+            return new Change(old, null, snapshot, origin, Clocks.NONE);
+        } catch (MalformedException unknown) {
+            return null;
+        }
+    }
+
+    private BinaryRowData replacedRow(JsonNode named, GenericRowData next, JsonNode schema)
+            throws MalformedException {
+        GenericRowData row = rows.readDemanding(named, schema, format.table().key()::contains);
+        String name = format.use().version();
+        int version = name == null ? -1 : format.table().rowType().getFieldIndex(name);
+        if (version >= 0) {
+            row.setField(version, EarlierVersion.of(next.getField(version)));
+        }
+        return binary.copyOf(row);
+    }
+
+    private @Nullable BinaryRowData oldRowIfItCounted(JsonNode image, JsonNode schema)
+            throws MalformedException {
+        try {
+            return oldRow(image, schema);
+        } catch (MalformedException e) {
+            if (e.isInValue() && !e.stopsSource()) {
+                // It was rejected when it was new.
+                return null;
+            }
+            throw e;
+        }
     }
 
     // The same three, of images that have been read whole.
@@ -172,13 +246,16 @@ final class Images {
         if (Fields.isAbsent(image)) {
             throw new MalformedException("the message has no 'after' image");
         }
-        return binary.copyOf(
-                rows.read(
-                        image,
-                        schema,
-                        column ->
-                                unchanged.isEmpty()
-                                        || !unchanged.contains(columns().get(column).getName())));
+        IntPredicate sent = column -> unchanged.isEmpty() || !unchanged.contains(nameOf(column));
+        return binary.copyOf(rows.read(image, schema, sent, sent.and(this::isUsed)));
+    }
+
+    private boolean isUsed(int column) {
+        return uses(nameOf(column));
+    }
+
+    private String nameOf(int column) {
+        return columns().get(column).getName();
     }
 
     private BinaryRowData oldRow(JsonNode image, JsonNode schema) throws MalformedException {
@@ -192,9 +269,10 @@ final class Images {
         // A value that spoils an old image must not block its repair. The others are read, since
         // the version and the time tell whether the removal is outdated or has expired.
         return binary.copyOf(
-                format.matchedByKey()
-                        ? rows.readDemanding(image, schema, format.table().key()::contains)
-                        : rows.read(image, schema, column -> true));
+                rows.readDemanding(
+                        image,
+                        schema,
+                        format.matchedByKey() ? format.table().key()::contains : this::isUsed));
     }
 
     private BinaryRowData keyOnly(JsonNode image, JsonNode schema) throws MalformedException {

@@ -1,18 +1,27 @@
 package io.tidemark.common.json;
 
+import io.tidemark.common.change.Change;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /** A record cannot be read. The message becomes the detail of its reject. */
 public final class MalformedException extends Exception {
     private static final long serialVersionUID = 1L;
 
     private final boolean stopsSource;
+    private final boolean inValue;
+    private final transient @Nullable Change removal;
 
     public MalformedException(String detail) {
-        this(detail, false);
+        this(detail, false, false, null);
     }
 
-    private MalformedException(String detail, boolean stopsSource) {
+    private MalformedException(
+            String detail, boolean stopsSource, boolean inValue, @Nullable Change removal) {
         super(detail, null, false, false);
         this.stopsSource = stopsSource;
+        this.inValue = inValue;
+        this.removal = removal;
     }
 
     public String detail() {
@@ -21,7 +30,7 @@ public final class MalformedException extends Exception {
 
     /** The same fault, where it lies in the table's options and so would cost many good rows. */
     MalformedException stoppingSource() {
-        return new MalformedException(detail(), true);
+        return new MalformedException(detail(), true, inValue, removal);
     }
 
     boolean stopsSource() {
@@ -29,6 +38,21 @@ public final class MalformedException extends Exception {
     }
 
     MalformedException inColumn(String name) {
-        return new MalformedException("column '" + name + "': " + detail(), stopsSource);
+        return new MalformedException(
+                "column '" + name + "': " + detail(), stopsSource, true, removal);
+    }
+
+    /** Whether a column has a value that its type cannot hold. */
+    boolean isInValue() {
+        return inValue;
+    }
+
+    MalformedException removing(@Nullable Change delete) {
+        return new MalformedException(detail(), stopsSource, inValue, delete);
+    }
+
+    /** The delete of the row that the record replaces, which must follow its reject. */
+    public Optional<Change> removal() {
+        return Optional.ofNullable(removal);
     }
 }

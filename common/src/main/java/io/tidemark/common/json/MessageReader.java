@@ -14,6 +14,7 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Refusal;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
@@ -42,14 +43,15 @@ public final class MessageReader {
             Envelope envelope,
             boolean matchedByKey,
             @Nullable String onlyTable,
-            Notation notation)
+            Notation notation,
+            ColumnUse use)
             implements Serializable {
         public Format(
                 TableShape table,
                 Envelope envelope,
                 boolean matchedByKey,
                 @Nullable String onlyTable) {
-            this(table, envelope, matchedByKey, onlyTable, Notation.DEFAULT);
+            this(table, envelope, matchedByKey, onlyTable, Notation.DEFAULT, ColumnUse.ALL);
         }
     }
 
@@ -98,8 +100,9 @@ public final class MessageReader {
     }
 
     /**
-     * Gives a {@link Change} or a {@link Reject} for each row of a message. A blank message, DDL
-     * and another table's message give nothing.
+     * Gives a {@link Change} or a {@link Reject} for each row of a message. A reject may be
+     * followed by the delete of the row that it was to replace. A blank message, DDL and another
+     * table's message give nothing.
      *
      * @param key the Kafka key, which names the row of a delete that has no image
      * @throws Refusal if the table needs an option for a value to be read
@@ -136,6 +139,15 @@ public final class MessageReader {
         }
     }
 
+    /** Reads a row that came in another format than JSON. Its rejects hold no record. */
+    public List<Event> read(JsonNode row, Origin origin) {
+        try {
+            return unwrap(row, null, origin);
+        } catch (MalformedException e) {
+            return rejected(origin, e, new byte[0]);
+        }
+    }
+
     List<Event> readAsTree(byte[] message, byte @Nullable [] key, Origin origin) {
         try {
             JsonNode root = Json.parse(message);
@@ -160,7 +172,10 @@ public final class MessageReader {
                                     format.table().name(),
                                     fault.detail()));
         }
-        return rejected(origin, fault.detail(), new String(record, UTF_8));
+        List<Event> events =
+                new ArrayList<>(rejected(origin, fault.detail(), new String(record, UTF_8)));
+        fault.removal().ifPresent(events::add);
+        return events;
     }
 
     private List<Event> rejected(Origin origin, String detail, String record) {

@@ -51,6 +51,8 @@ final class Placeholders {
                 row.set(name, value);
             } else if (images.matchedByKey() && !images.isKey(column.getName())) {
                 unchanged.add(column.getName());
+            } else if (!images.uses(column.getName())) {
+                row.putNull(name);
             } else {
                 throw new MalformedException(
                         "column '"

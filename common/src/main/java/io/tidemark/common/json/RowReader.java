@@ -2,6 +2,7 @@ package io.tidemark.common.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.POJONode;
 import java.util.Map;
 import java.util.function.IntPredicate;
 import org.apache.flink.table.data.GenericRowData;
@@ -24,6 +25,11 @@ public final class RowReader {
         this.notation = notation;
     }
 
+    /** Stands for a value that a first look found unreadable, so that it costs what others do. */
+    public static JsonNode unreadable(MalformedException fault) {
+        return new POJONode(fault);
+    }
+
     /**
      * Reads one row. Missing fields are NULL, and undeclared ones are passed over.
      *
@@ -41,7 +47,8 @@ public final class RowReader {
         return read(object, schema, column -> true, demanded);
     }
 
-    private GenericRowData read(
+    /** Reads these columns, but leaves NULL in one that is unreadable and not demanded. */
+    GenericRowData read(
             JsonNode object, JsonNode schema, IntPredicate columns, IntPredicate demanded)
             throws MalformedException {
         if (!object.isObject()) {
@@ -55,6 +62,10 @@ public final class RowReader {
             anyColumn |= name != null;
             if (name != null && columns.test(i)) {
                 try {
+                    if (object.get(name) instanceof POJONode node
+                            && node.getPojo() instanceof MalformedException fault) {
+                        throw fault;
+                    }
                     row.setField(
                             i,
                             ValueReader.read(

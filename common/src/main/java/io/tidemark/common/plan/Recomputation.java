@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -65,11 +66,14 @@ public final class Recomputation {
     }
 
     private TableFeed feedOf(DeclaredTable table, Connector connector, JobParts job) {
-        ChangeSource read =
-                HandOver.replace(
-                        connector.source(table.withOptions(connector.optionsToReadOnce())),
-                        writers);
-        TableFeed feed = new TableFeed(table, read, job);
+        Function<DeclaredTable, ChangeSource> once =
+                declared ->
+                        HandOver.replace(
+                                connector.source(
+                                        declared.withOptions(connector.optionsToReadOnce())),
+                                writers);
+        ChangeSource read = once.apply(table);
+        TableFeed feed = new TableFeed(table, once, job);
         sources.put(feed, new Source(table, read, connector.source(table).skipsHistory(), job));
         return feed;
     }

@@ -224,6 +224,7 @@ public final class ScriptPlan {
     }
 
     private void select(Query query, Position position) {
+        query.noteUse();
         query.demandBeforeImages();
         String uid = job.uid("select", "result");
         TableShape shape = new TableShape("result", query.rowType(), List.of());

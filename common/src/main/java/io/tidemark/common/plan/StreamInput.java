@@ -393,6 +393,7 @@ public final class StreamInput {
 
     private RowProgram compile(SqlText text) {
         Query query = session.query(text);
+        query.noteUse();
         StreamSource.refuseChangingFunctions(query, stream);
         RowProgram program =
                 query.rowWise()

@@ -149,6 +149,7 @@ record StreamSource(
         if (changes) {
             refuseChangingFunctions(query, stream);
         }
+        query.noteUse();
         query.demandBeforeImages();
         String name = SqlSession.shortName(table.getIdentifier());
         // SQL may send an update as a delete and an insert, which these options would take at their

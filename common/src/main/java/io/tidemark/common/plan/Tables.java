@@ -10,6 +10,7 @@ import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.feed.ChangeFeed;
 import io.tidemark.common.feed.JobParts;
 import io.tidemark.common.feed.TableFeed;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.sql.Factories;
 import io.tidemark.common.sql.SqlSession;
@@ -56,7 +57,7 @@ final class Tables implements Factories.OwnTables {
                             .repairs()
                             .noteStartingOver(
                                     "table:" + table.shape().name(), !source.skipsHistory());
-                    return new TableFeed(table, source, job);
+                    return new TableFeed(table, connector::source, job);
                 };
 
         TableFeed of(DeclaredTable table, Connector connector, JobParts job);
@@ -144,7 +145,8 @@ final class Tables implements Factories.OwnTables {
                         TableShape.of(SqlSession.shortName(id), table.getResolvedSchema()),
                         table.getOptions(),
                         statement,
-                        job.settings());
+                        job.settings(),
+                        ColumnUse.ALL);
         declared.checkOptions(connector);
         if (table.getResolvedSchema().getColumns().stream()
                 .anyMatch(Column.MetadataColumn.class::isInstance)) {

@@ -104,6 +104,7 @@ final class Writes {
                             text,
                             insert.getChild(),
                             insert.getChild().getResolvedSchema());
+            query.noteUse();
             query.demandBeforeImages();
             stockInserts.add(() -> session.insert(insert, query, uid));
             return;
@@ -168,6 +169,7 @@ final class Writes {
                                 topic.uidOf(table.shape(), uid) + "/query");
         job.settings().repairs().offer(Flag.FROM_NOW, topic.name());
         for (Published table : tables) {
+            table.query().noteUse();
             table.query().demandBeforeImages();
             HandOver.Place place = new HandOver.Place(topic.name(), table.shape());
             this.tables.rollUps().noteWrite(place, table.query());
@@ -206,6 +208,7 @@ final class Writes {
 
     private static void add(Target target, Input input) {
         target.inputs().add(input);
+        input.query().noteUse();
         boolean plainCopy =
                 input.unique()
                         && input.query()

@@ -217,6 +217,11 @@ public final class Query {
                         suspects.subList(0, half));
     }
 
+    /** Tells its feeds which columns it reads. Called for each query that the job will run. */
+    public void noteUse() {
+        ColumnReads.noteAheadOf(probe().input());
+    }
+
     public void demandBeforeImages() {
         for (Feed input : inputs()) {
             if (input instanceof ChangeFeed feed) {

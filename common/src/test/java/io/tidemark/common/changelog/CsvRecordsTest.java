@@ -145,12 +145,14 @@ class CsvRecordsTest {
     @Test
     void aBadRowIsRejectedWholeWithItsLineAndColumn() throws IOException {
         List<String> read =
-                rest(
-                        open(
-                                "a.csv",
-                                "Title\nmeter_id,city,kwh,note\n1,\"a\nb\",1,\n2,x,much,kept\n3,Köln,1,\n4,x\n5,x,1,5,y\n6,x,\"1,234\",\n7,x,1,\n"
-                                        .getBytes(ISO_8859_1)));
+                new ArrayList<>(
+                        rest(
+                                open(
+                                        "a.csv",
+                                        "Title\nmeter_id,city,kwh,note\n1,\"a\nb\",1,\n2,x,much,kept\n3,Köln,1,\n4,x\n5,x,1,5,y\n6,x,\"1,234\",\n7,x,1,\n"
+                                                .getBytes(ISO_8859_1))));
 
+        assertThat(read.removeIf(event -> event.startsWith("-"))).as("removals").isTrue();
         assertThat(read).hasSize(7).last().isEqualTo("{'meter_id':7,'city':'x','kwh':1.00}");
         assertThat(read.get(1))
                 .startsWith("a.csv:5: column 'kwh': \"much\"")
@@ -213,7 +215,7 @@ class CsvRecordsTest {
                 open("a.csv", "meter_id,city,kwh\n1,\"a\nb\",1\n\n2,x,bad\n".getBytes(UTF_8));
 
         assertThat(List.of(records.skip(), records.skip())).containsOnly(true);
-        assertThat(rest(records)).singleElement().asString().startsWith("a.csv:5:");
+        assertThat(rest(records)).hasSize(2).first().asString().startsWith("a.csv:5:");
     }
 
     @Test

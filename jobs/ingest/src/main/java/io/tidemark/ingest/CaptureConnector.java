@@ -80,6 +80,8 @@ public final class CaptureConnector implements Connector {
                         mysql ? new MySqlDialect() : new PostgresDialect(),
                         CaptureOptions.tables(table),
                         table.dataShape(),
+                        table.use(),
+                        table.get(CaptureOptions.UNREADABLE_VALUES),
                         table.get(CaptureOptions.STARTUP),
                         table.find(CaptureOptions.SOFT_DELETE_COLUMN).orElse(null),
                         // The databases of one PostgreSQL server share the names of their slots.

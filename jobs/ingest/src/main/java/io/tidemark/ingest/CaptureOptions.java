@@ -11,6 +11,7 @@ import io.tidemark.ingest.poll.Polling;
 import io.tidemark.ingest.table.Method;
 import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.table.UnreadableValues;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -53,6 +54,11 @@ final class CaptureOptions {
     static final ConfigOption<String> FLAG_DONE =
             ConfigOptions.key("flag-done").stringType().defaultValue("0");
 
+    static final ConfigOption<UnreadableValues> UNREADABLE_VALUES =
+            ConfigOptions.key("unreadable-values")
+                    .enumType(UnreadableValues.class)
+                    .defaultValue(UnreadableValues.REJECT);
+
     static final List<ConfigOption<?>> ALL =
             List.of(
                     Database.URL,
@@ -65,6 +71,7 @@ final class CaptureOptions {
                     DEDUPLICATE,
                     Connector.VERSION_COLUMN,
                     SOFT_DELETE_COLUMN,
+                    UNREADABLE_VALUES,
                     CURSOR_COLUMN,
                     CURSOR_TIME_ZONE,
                     POLL_INTERVAL,

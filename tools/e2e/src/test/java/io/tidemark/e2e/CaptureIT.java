@@ -8,6 +8,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Servers;
@@ -17,6 +18,7 @@ import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.table.UnreadableValues;
 import io.tidemark.ingest.wal.WalCapture;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
@@ -427,6 +429,8 @@ class CaptureIT {
                                     new io.tidemark.ingest.postgres.PostgresDialect(),
                                     new TableChoice("m", false),
                                     new TableShape("m", columns, List.of(0)),
+                                    ColumnUse.ALL,
+                                    UnreadableValues.REJECT,
                                     Startup.INITIAL,
                                     null,
                                     database.name()));

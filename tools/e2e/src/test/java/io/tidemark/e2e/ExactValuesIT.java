@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.TimeZone;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -91,6 +92,53 @@ class ExactValuesIT {
                                         assertThat(message.value().replace('"', '\''))
                                                 .contains(values));
             }
+        }
+    }
+
+    @Test
+    void aNumberThatIsNotFiniteIsTheSameByEveryMethod() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            String insert =
+                    "INSERT INTO m VALUES (%d, 'NaN', 'Infinity', '-Infinity', 'NaN', '{1.5, NaN,"
+                        + " NULL, -Infinity}', '{NaN}')";
+            database.execute(
+                    """
+                    CREATE DOMAIN amount AS numeric(9, 2);
+                    CREATE TABLE m (id int PRIMARY KEY, a numeric(9, 2), b numeric, c numeric, d amount, e numeric[], f numeric(9, 2)[]);
+                    ALTER TABLE m REPLICA IDENTITY FULL;
+                    """
+                            + insert.formatted(1));
+            String columns =
+                    "id INT PRIMARY KEY NOT ENFORCED, a DOUBLE, b DOUBLE, c STRING, d STRING, e"
+                        + " ARRAY<STRING>, f ARRAY<DOUBLE>";
+            CaptureJob capture = new CaptureJob(folder);
+            List<TestTopic> copies =
+                    Stream.of("method=trigger", "method=log")
+                            .map(
+                                    method ->
+                                            capture.copy(
+                                                    database,
+                                                    "m",
+                                                    columns,
+                                                    "",
+                                                    new String[] {method}))
+                            .toList();
+            try (Cli job = capture.start()) {
+                capture.awaitSnapshots(job);
+                database.execute(insert.formatted(2));
+                for (TestTopic copy : copies) {
+                    job.until(() -> assertThat(copy.table()).hasSize(2));
+                }
+            }
+
+            assertThat(copies.stream().flatMap(copy -> copy.read().stream()))
+                    .filteredOn(message -> message.value() != null)
+                    .extracting(message -> message.value().replace('"', '\''))
+                    .allSatisfy(
+                            message ->
+                                    assertThat(message)
+                                            .contains(
+                                                    "'a':'NaN','b':'Infinity','c':'-Infinity','d':'NaN','e':['1.5','NaN',null,'-Infinity'],'f':['NaN']"));
         }
     }
 

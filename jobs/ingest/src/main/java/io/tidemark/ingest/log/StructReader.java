@@ -53,7 +53,7 @@ final class StructReader {
     StructReader(Capture capture) {
         this.capture = capture;
         this.declared = capture.shape().rowType().getFieldNames();
-        this.rows = new CapturedRows(capture.shape());
+        this.rows = new CapturedRows(capture);
     }
 
     void read(
@@ -73,24 +73,24 @@ final class StructReader {
         Layout layout = layouts.computeIfAbsent(newest.schema(), schema -> layout(table, schema));
         if (after != null && isSoftDeleted(after, layout)) {
             if (!snapshot) {
-                out.accept(
-                        rows.change(
-                                image(requireNonNullElse(before, after), layout),
-                                null,
-                                layout.schema(),
-                                false,
-                                origin));
+                rows.read(
+                        image(requireNonNullElse(before, after), layout),
+                        null,
+                        layout.schema(),
+                        false,
+                        origin,
+                        out);
             }
         } else if (after != null && hasPlaceholder(after, layout)) {
             throw incomplete(table);
         } else {
-            out.accept(
-                    rows.change(
-                            before == null ? null : image(before, layout),
-                            after == null ? null : image(after, layout),
-                            layout.schema(),
-                            snapshot,
-                            origin));
+            rows.read(
+                    before == null ? null : image(before, layout),
+                    after == null ? null : image(after, layout),
+                    layout.schema(),
+                    snapshot,
+                    origin,
+                    out);
         }
     }
 

@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Timestamp;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -66,7 +67,7 @@ public final class WallClockResults {
                             && arguments.length == 1
                             && arguments[0] instanceof Integer column) {
                         Class<?> time = timeClasses[column];
-                        return time == null ? rows.getObject(column) : rows.getObject(column, time);
+                        return time == null ? valueOf(rows, column) : rows.getObject(column, time);
                     } else if (method.getName().equals("getTimestamp")
                             && arguments[0] instanceof Integer column) {
                         LocalDateTime time = rows.getObject(column, LocalDateTime.class);
@@ -74,6 +75,18 @@ public final class WallClockResults {
                     }
                     return method.invoke(rows, arguments);
                 });
+    }
+
+    /** The driver has no class for a {@code numeric} that is infinite. */
+    private static @Nullable Object valueOf(ResultSet rows, int column) throws SQLException {
+        try {
+            return rows.getObject(column);
+        } catch (SQLException e) {
+            if (rows.getMetaData().getColumnType(column) == Types.NUMERIC) {
+                return rows.getString(column);
+            }
+            throw e;
+        }
     }
 
     private interface Call {

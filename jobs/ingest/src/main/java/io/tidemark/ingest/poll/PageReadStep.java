@@ -41,7 +41,7 @@ final class PageReadStep extends Step<Page, Event> {
     @Initializer
     @Override
     public void open() {
-        rows = new CapturedRows(capture.shape());
+        rows = new CapturedRows(capture);
     }
 
     @Override
@@ -55,13 +55,13 @@ final class PageReadStep extends Step<Page, Event> {
             boolean gone = row.kind() == Sighting.Kind.GONE;
             if (!(gone && snapshot)) {
                 JsonNode image = toJson(row);
-                emit(
-                        rows.change(
-                                row.kind() == Sighting.Kind.PRESENT ? null : image,
-                                gone ? null : image,
-                                MissingNode.getInstance(),
-                                snapshot,
-                                new Origin(0, "", 0, row.commitMs(), page.readMs(), shard)));
+                rows.read(
+                        row.kind() == Sighting.Kind.PRESENT ? null : image,
+                        gone ? null : image,
+                        MissingNode.getInstance(),
+                        snapshot,
+                        new Origin(0, "", 0, row.commitMs(), page.readMs(), shard),
+                        this::emit);
             }
         }
     }

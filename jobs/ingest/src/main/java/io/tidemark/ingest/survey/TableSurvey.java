@@ -6,6 +6,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.json.ColumnUse;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.ingest.mysql.MySqlDialect;
 import io.tidemark.ingest.postgres.PostgresDialect;
@@ -17,6 +18,7 @@ import io.tidemark.ingest.table.Startup;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
+import io.tidemark.ingest.table.UnreadableValues;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -48,6 +50,8 @@ public record TableSurvey(TableShape shape, Map<String, String> method, List<Str
                         dialect,
                         new TableChoice(tableName, false),
                         new TableShape(tableName, RowType.of(), List.of()),
+                        ColumnUse.ALL,
+                        UnreadableValues.REJECT,
                         Startup.INITIAL,
                         null,
                         Identity.of("init"));
@@ -62,6 +66,8 @@ public record TableSurvey(TableShape shape, Map<String, String> method, List<Str
                             dialect,
                             any.tables(),
                             shape,
+                            any.use(),
+                            any.unreadableValues(),
                             any.startup(),
                             null,
                             any.name());

@@ -5,6 +5,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.json.ColumnUse;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * What every method needs to know about the tables that it captures on one server.
  *
  * @param shape the declared columns that the database holds
+ * @param use what the job does with them
  * @param name that of its slot and publication, and the stem of its triggers' names
  */
 public record Capture(
@@ -22,6 +24,8 @@ public record Capture(
         Dialect dialect,
         TableChoice tables,
         TableShape shape,
+        ColumnUse use,
+        UnreadableValues unreadableValues,
         Startup startup,
         @Nullable String softDeleteColumn,
         String name)

@@ -1,16 +1,19 @@
 package io.tidemark.ingest.table;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.json.ColumnUse;
+import io.tidemark.common.json.Images;
 import io.tidemark.common.json.MalformedException;
-import io.tidemark.common.json.RowReader;
-import org.apache.flink.table.data.binary.BinaryRowData;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,60 +21,90 @@ import org.jspecify.annotations.Nullable;
  * method captured it, and whether or not it came through Kafka. Not thread-safe.
  */
 public final class CapturedRows {
-    private final TableShape shape;
-    private final RowReader reader;
-    private final BinaryRows binary;
+    private final Capture capture;
+    private final Images images;
 
-    public CapturedRows(TableShape shape) {
-        this.shape = shape;
-        this.reader = new RowReader(shape.rowType());
-        this.binary = new BinaryRows(shape.rowType());
+    /** Puts NULL for whatever it cannot read, if the table asks for that. */
+    private final @Nullable Images lenient;
+
+    public CapturedRows(Capture capture) {
+        this.capture = capture;
+        this.images = Images.ofDatabase(capture.shape(), capture.use());
+        this.lenient =
+                capture.unreadableValues() == UnreadableValues.NULL
+                        ? Images.ofDatabase(
+                                capture.shape(), withoutNullable(capture.shape(), capture.use()))
+                        : null;
+    }
+
+    private static ColumnUse withoutNullable(TableShape shape, ColumnUse use) {
+        return new ColumnUse(
+                shape.rowType().getFields().stream()
+                        .filter(field -> field.getType().isNullable() || !use.uses(field.getName()))
+                        .map(RowType.RowField::getName)
+                        .filter(
+                                name ->
+                                        !shape.keyNames().contains(name)
+                                                && !name.equals(use.version()))
+                        .collect(toSet()),
+                use.version());
     }
 
     /**
-     * A change, or a reject. At least one image must be there.
+     * Gives a change, or a reject and what is left of the change. At least one image must be there.
      *
      * @param schema the images' Kafka Connect schema, or a missing node
      */
-    public Event change(
+    public void read(
             @Nullable JsonNode before,
             @Nullable JsonNode after,
             JsonNode schema,
             boolean snapshot,
-            Origin origin) {
+            Origin origin,
+            Consumer<Event> out) {
+        MalformedException fault;
         try {
-            return new Change(
-                    before == null
-                            ? null
-                            : after == null ? wholeRowOrKey(before, schema) : key(before, schema),
-                    after == null ? null : wholeRow(after, schema),
-                    snapshot,
-                    origin,
-                    Clocks.NONE);
+            out.accept(change(images, before, after, schema, snapshot, origin));
+            return;
         } catch (MalformedException e) {
-            return Reject.malformed(
-                    shape.name(),
-                    origin,
-                    e.detail(),
-                    String.valueOf(after != null ? after : before));
+            fault = e;
         }
-    }
-
-    private BinaryRowData wholeRow(JsonNode image, JsonNode schema) throws MalformedException {
-        return binary.copyOf(reader.read(image, schema, column -> true));
-    }
-
-    /** If the key index has freed a deleted row, its time tells whether the delete has expired. */
-    private BinaryRowData wholeRowOrKey(JsonNode image, JsonNode schema) throws MalformedException {
+        Change withNulls = null;
         try {
-            return wholeRow(image, schema);
-        } catch (MalformedException spoilt) {
-            return key(image, schema);
+            if (lenient != null) {
+                withNulls = change(lenient, before, after, schema, snapshot, origin);
+            }
+        } catch (MalformedException e) {
+            fault = e;
+        }
+        out.accept(
+                Reject.malformed(
+                        capture.shape().name(),
+                        origin,
+                        fault.detail()
+                                + (withNulls == null ? "" : ". The row went on with NULL there"),
+                        String.valueOf(after != null ? after : before)));
+        if (withNulls != null) {
+            out.accept(withNulls);
+        } else if (capture.startup() != Startup.SNAPSHOT) {
+            // A bare snapshot has no earlier row to take out.
+            fault.removal().ifPresent(out);
         }
     }
 
-    /** The key index knows the rest of an old row. */
-    private BinaryRowData key(JsonNode image, JsonNode schema) throws MalformedException {
-        return binary.copyOf(reader.read(image, schema, shape.key()::contains));
+    private static Change change(
+            Images images,
+            @Nullable JsonNode before,
+            @Nullable JsonNode after,
+            JsonNode schema,
+            boolean snapshot,
+            Origin origin)
+            throws MalformedException {
+        if (after == null) {
+            return images.delete(requireNonNull(before), schema, origin);
+        }
+        return before == null
+                ? images.insert(after, schema, snapshot, origin)
+                : images.update(before, after, schema, origin);
     }
 }

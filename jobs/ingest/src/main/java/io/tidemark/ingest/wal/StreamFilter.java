@@ -23,6 +23,7 @@ final class StreamFilter {
     private static final int STORED = 1 + Long.BYTES;
 
     private final LogPosition position;
+    private final NumericAsText numerics = new NumericAsText();
     private boolean inTransaction;
     private long lastCommitLsn;
 
@@ -43,6 +44,8 @@ final class StreamFilter {
         } else if (message[0] == DATA && message[DATA_HEADER] == COMMIT) {
             inTransaction = false;
             lastCommitLsn = fields.getLong(1);
+        } else if (message[0] == DATA) {
+            numerics.edit(fields.position(DATA_HEADER));
         }
     }
 }

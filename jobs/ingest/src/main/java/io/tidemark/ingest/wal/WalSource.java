@@ -139,7 +139,7 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         debezium.setProperty("publication.autocreate.mode", "disabled");
         debezium.setProperty("decimal.handling.mode", "string");
         debezium.setProperty("converters", "exact");
-        debezium.setProperty("exact.type", ExactTimes.class.getName());
+        debezium.setProperty("exact.type", ExactText.class.getName());
         debezium.setProperty("truncate.handling.mode", "include");
         debezium.setProperty("tombstones.on.delete", "false");
         debezium.setProperty("status.update.interval.ms", "1000");

@@ -51,13 +51,23 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
     private String ingest() {
         Map<String, String> options = login("capture", tableName);
         survey.method().forEach((key, value) -> options.put(key, ScriptText.literal(value)));
+        String unreadable = "";
+        if (StarterWindow.of(survey.shape()).isPresent()) {
+            // This job copies every column, so it cannot tell which of them the windows read.
+            options.put("unreadable-values", ScriptText.literal("null"));
+            unreadable =
+                    "\n"
+                        + "-- A value that its type cannot hold, such as NaN or infinity, goes on"
+                        + " as NULL, so its row\n"
+                        + "-- still counts. The rejects list each such row.";
+        }
         return """
         -- Copies the table, and then every change to it, into a Kafka topic.
         -- The password is the variable DB_PASSWORD. The brokers are the setting 'tidemark.kafka'.
 
         SET 'tidemark.name' = '%s-ingest';
 
-        -- Remove the columns that you do not need, here and in the other scripts.
+        -- Remove the columns that you do not need, here and in the other scripts.%4$s
         CREATE TABLE captured %s WITH %s;
 
         CREATE TABLE changes
@@ -66,7 +76,11 @@ record StarterScripts(TableSurvey survey, Database database, String tableName, S
 
         INSERT INTO changes SELECT * FROM captured;
         """
-                .formatted(stem, ScriptText.columns(survey.shape()), ScriptText.options(options));
+                .formatted(
+                        stem,
+                        ScriptText.columns(survey.shape()),
+                        ScriptText.options(options),
+                        unreadable);
     }
 
     private String watermark() {

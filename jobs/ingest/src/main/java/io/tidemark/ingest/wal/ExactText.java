@@ -2,14 +2,17 @@ package io.tidemark.ingest.wal;
 
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
@@ -17,11 +20,11 @@ import org.apache.kafka.connect.data.SchemaBuilder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives dates and timestamps as text, also in arrays. Debezium's own conversion goes through JDBC's
- * old classes, which depend on the JVM's zone and are Julian before 1582. Public since Debezium
- * makes it by reflection.
+ * Gives dates, timestamps and {@code numeric} as text, also in arrays. Debezium's own conversion of
+ * times goes through JDBC's old classes, which depend on the JVM's zone and are Julian before 1582.
+ * Its snapshot turns NaN into NULL. Public since Debezium makes it by reflection.
  */
-public final class ExactTimes implements CustomConverter<SchemaBuilder, RelationalColumn> {
+public final class ExactText implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Map<String, Class<?>> CLASSES =
             Map.of(
                     "date",
@@ -29,10 +32,13 @@ public final class ExactTimes implements CustomConverter<SchemaBuilder, Relation
                     "timestamp",
                     LocalDateTime.class,
                     "timestamptz",
-                    OffsetDateTime.class);
+                    OffsetDateTime.class,
+                    "numeric",
+                    String.class);
 
-    /** The driver and Debezium each put a year beyond PostgreSQL's own in place of infinity. */
-    private static final Pattern INFINITE = Pattern.compile("[+-]\\d{8}");
+    /** The driver and Debezium each put a time of their own in place of infinity. */
+    private static final Pattern INFINITE =
+            Pattern.compile("-\\d{5}|\\+\\d{8}|\\+294247-01-10T04:00:25");
 
     @Override
     public void configure(Properties properties) {}
@@ -42,8 +48,10 @@ public final class ExactTimes implements CustomConverter<SchemaBuilder, Relation
             RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
         String type = column.typeName();
         Class<?> element = type.startsWith("_") ? CLASSES.get(type.substring(1)) : null;
-        if (CLASSES.containsKey(type)) {
-            registration.register(SchemaBuilder.string().optional(), ExactTimes::text);
+        if (column.jdbcType() == Types.NUMERIC) {
+            registration.register(SchemaBuilder.string().optional(), ExactText::number);
+        } else if (CLASSES.containsKey(type)) {
+            registration.register(SchemaBuilder.string().optional(), ExactText::text);
         } else if (element != null) {
             registration.register(
                     SchemaBuilder.array(Schema.OPTIONAL_STRING_SCHEMA).optional(),
@@ -62,12 +70,22 @@ public final class ExactTimes implements CustomConverter<SchemaBuilder, Relation
             // A row of a matrix stays text, and is rejected as no time.
             boolean matrix = rows.getMetaData().getColumnTypeName(2).startsWith("_");
             while (rows.next()) {
-                texts.add(matrix ? rows.getString(2) : text(rows.getObject(2, element)));
+                texts.add(
+                        matrix || element == String.class
+                                ? rows.getString(2)
+                                : text(rows.getObject(2, element)));
             }
             return texts;
         } catch (SQLException e) {
-            throw new IllegalStateException("Cannot read an array of times.", e);
+            throw new IllegalStateException("Cannot read an array.", e);
         }
+    }
+
+    /** For the snapshot. The log has {@link NumericAsText}. */
+    private static @Nullable String number(@Nullable Object value) {
+        return value instanceof BigDecimal exact
+                ? exact.toPlainString()
+                : Objects.toString(value, null);
     }
 
     private static @Nullable String text(@Nullable Object value) {
