@@ -2,14 +2,13 @@ package io.tidemark.common.changelog;
 
 import io.tidemark.common.error.Refusal;
 import io.tidemark.common.repair.Repairs;
-import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.api.common.JobID;
+import java.util.concurrent.CompletionException;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.kafka.clients.admin.Admin;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * cannot tell a lost transaction from one that was committed before a crash. This one looks into
  * the topic.
  */
-record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing, JobID job)
+record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing)
         implements Committer<WithOffsets<KafkaCommittable>> {
     @Override
     public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests)
@@ -37,6 +36,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
     }
 
     private void judge(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
+        writing.refuseIfDenied(failure);
         Map.Entry<Integer, Long> witness =
                 request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
         if (witness == null) {
@@ -54,8 +54,8 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                     if (!writing.replaysIfBehind()) {
                         throw writing.refusal(
                                 "no longer has the last records of the saved state, so nothing"
-                                        + " shows whether they were committed. If its readers have"
-                                        + " them, "
+                                    + " shows whether they were committed. If its readers have"
+                                    + " them, "
                                         + TopicWriting.REPLAY
                                         + ". Otherwise start "
                                         + Repairs.TO_FILL_AGAIN
@@ -64,13 +64,9 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing,
                     request.signalFailedWithKnownReason(failure);
                 }
             }
-        } catch (AuthorizationException e) {
-            JobWarnings.raise(
-                    job,
-                    writing.say(
-                            "may have lost the records of a checkpoint. Allow the job's user to"
-                                    + " read the topic, so that it can tell."));
-            request.signalFailedWithKnownReason(failure);
+        } catch (AuthorizationException | CompletionException e) {
+            writing.refuseIfDenied(e);
+            throw e;
         }
     }
 

@@ -38,8 +38,7 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriting
 
     @Override
     public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new GuardedCommitter(
-                stock.createCommitter(context), writing, context.getJobInfo().getJobId());
+        return new GuardedCommitter(stock.createCommitter(context), writing);
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.tidemark.common.changelog;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
-import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
 import java.lang.reflect.Field;
@@ -16,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
@@ -28,7 +26,6 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +71,7 @@ final class GuardedWriter
         try {
             topicId = topic.id(admin).join().orElseThrow().toString();
             // First, so that a refused start does not stop the job that runs.
-            refuseIfBehind(restored, context.getJobInfo().getJobId());
+            refuseIfBehind(restored);
             claims = new PartitionClaims(admin, writing.writer(), partitions);
             opened =
                     stock =
@@ -82,7 +79,7 @@ final class GuardedWriter
                                     new AcknowledgingContext(context, this::noteLanded),
                                     restored.stream().map(WithOffsets::stock).toList());
             // And again, now that an older instance can commit no more.
-            refuseIfBehind(restored, context.getJobInfo().getJobId());
+            refuseIfBehind(restored);
             Topic.await(
                             admin.listOffsets(
                                             partitions.stream()
@@ -101,11 +98,12 @@ final class GuardedWriter
                 closeStock(opened);
             }
             admin.close(Duration.ZERO);
+            writing.refuseIfDenied(e);
             throw e;
         }
     }
 
-    private void refuseIfBehind(Collection<WithOffsets<KafkaWriterState>> restored, JobID job) {
+    private void refuseIfBehind(Collection<WithOffsets<KafkaWriterState>> restored) {
         for (WithOffsets<KafkaWriterState> state : restored) {
             if (writing.replaysIfBehind() || state.ends().isEmpty()) {
                 continue;
@@ -117,21 +115,13 @@ final class GuardedWriter
                                 + ". To fill it again, also add --rebuild for the stream that"
                                 + " writes it, or --resnapshot for the table that it copies.");
             }
-            try {
-                if (new CommittedRecords(writing.topic())
-                        .hasAnyFrom(state.ends(), writing::hasSigned)) {
-                    throw writing.refusal(
-                            "has newer commits than the saved state. Restore the newest savepoint,"
-                                    + " or "
-                                    + TopicWriting.REPLAY
-                                    + " to write the changes again.");
-                }
-            } catch (AuthorizationException e) {
-                JobWarnings.raise(
-                        job,
-                        writing.say(
-                                "may not be read by this job, so it cannot tell whether its saved"
-                                    + " state is the newest. Allow its user to read the topic."));
+            if (new CommittedRecords(writing.topic())
+                    .hasAnyFrom(state.ends(), writing::hasSigned)) {
+                throw writing.refusal(
+                        "has newer commits than the saved state. Restore the newest savepoint,"
+                                + " or "
+                                + TopicWriting.REPLAY
+                                + " to write the changes again.");
             }
         }
     }

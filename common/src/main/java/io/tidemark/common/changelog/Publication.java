@@ -49,7 +49,7 @@ public final class Publication implements Preflight {
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        topic.probe();
+        writing().preflight();
     }
 
     public void write(List<Rows> all, Rejects rejects, String uid) {

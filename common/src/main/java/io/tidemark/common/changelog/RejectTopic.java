@@ -37,20 +37,22 @@ public final class RejectTopic implements Preflight {
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        topic.probe();
+        writing().preflight();
+    }
+
+    private TopicWriting writing() {
+        return new TopicWriting(
+                topic,
+                false,
+                Identity.of(settings.name(), topic.name()),
+                settings.replaysIfBehind());
     }
 
     /** The rejects come from one subtask. */
     public void write(DataStream<Event> rejects) {
         new EncodeStep(topic, new RejectWriter(settings.name()))
                 .chainedTo(rejects, "rejects/encode", new WireType<>(Message.class, Message.WIRE))
-                .sinkTo(
-                        Producers.sink(
-                                new TopicWriting(
-                                        topic,
-                                        false,
-                                        Identity.of(settings.name(), topic.name()),
-                                        settings.replaysIfBehind())))
+                .sinkTo(Producers.sink(writing()))
                 .name("rejects/topic")
                 .uid("rejects/topic")
                 .setParallelism(1);

@@ -15,6 +15,7 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
@@ -95,14 +96,23 @@ record Topic(String name, Map<String, String> client, String declaredAt, TopicLa
         return properties;
     }
 
-    /** Whether the topic exists. Refuses if the brokers do not answer soon. */
+    TopicAcls acls() {
+        return new TopicAcls(this);
+    }
+
+    /** Whether the topic exists. Refuses a user who may not read it. */
     boolean probe() {
+        return probe(admin -> acls().checkReader(admin) > 0);
+    }
+
+    /** Refuses if the brokers do not answer soon. */
+    boolean probe(Predicate<Admin> question) {
         String timeout = String.valueOf(PREFLIGHT_TIMEOUT_MS);
         Properties properties = properties(Map.of());
         properties.setProperty(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, timeout);
         properties.setProperty(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, timeout);
         try (Admin admin = Admin.create(properties)) {
-            return partitionCount(admin) > 0;
+            return question.test(admin);
         } catch (KafkaException | CompletionException e) {
             boolean silent =
                     Causes.find(e, org.apache.kafka.common.errors.TimeoutException.class)
@@ -185,8 +195,20 @@ record Topic(String name, Map<String, String> client, String declaredAt, TopicLa
         }
     }
 
-    /** Creates the topic if it is missing. Gives its partitions. */
+    /** Creates the topic if it is missing, and refuses a user who may not be its writer. */
     int ensure(boolean keyed) {
+        try (Admin admin = Admin.create(properties(Map.of()))) {
+            int partitions = acls().checkWriter(admin, null);
+            if (partitions == 0) {
+                partitions = createIfMissing(keyed);
+                acls().checkWriter(admin, null);
+            }
+            return partitions;
+        }
+    }
+
+    /** Gives its partitions. */
+    int createIfMissing(boolean keyed) {
         try (Admin admin = Admin.create(properties(Map.of()))) {
             // A new topic takes a moment to show in the brokers' metadata.
             for (Deadline deadline = Deadline.fromNow(Duration.ofMinutes(1));

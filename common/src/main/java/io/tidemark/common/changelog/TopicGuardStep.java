@@ -72,6 +72,7 @@ final class TopicGuardStep extends Step<Event, Event> {
 
     @Override
     public void open() {
+        topic.acls().checkReader(admin());
         check();
     }
 

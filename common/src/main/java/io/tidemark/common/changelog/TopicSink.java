@@ -20,7 +20,7 @@ record TopicSink(Topic topic, TableShape table, Settings settings) implements Ch
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        topic.probe();
+        writing().preflight();
     }
 
     @Override

@@ -120,7 +120,7 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
     private record AllPartitions(Topic topic) implements KafkaSubscriber {
         @Override
         public Set<TopicPartition> getSubscribedTopicPartitions(AdminClient admin) {
-            return IntStream.range(0, topic.partitionCount(admin))
+            return IntStream.range(0, topic.acls().checkReader(admin))
                     .mapToObj(partition -> new TopicPartition(topic.name(), partition))
                     .collect(Collectors.toSet());
         }

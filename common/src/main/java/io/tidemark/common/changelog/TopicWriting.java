@@ -24,6 +24,14 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
 
     static final String REPLAY = "SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay'";
 
+    void preflight() {
+        topic.probe(admin -> topic.acls().checkWriter(admin, writer) > 0);
+    }
+
+    void refuseIfDenied(Throwable failure) {
+        topic.acls().refuseIfDenied(failure, writer);
+    }
+
     void write(DataStream<Message> messages, String uid) {
         messages.sinkTo(Producers.sink(this)).name(uid + "/write").uid(uid + "/write");
     }
@@ -41,10 +49,6 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
         return record.headers().lastHeader(HEADER) != null && !hasSigned(record);
     }
 
-    String say(String aboutTopic) {
-        return topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic;
-    }
-
     Refusal succeeded() {
         return refusal(
                 "is now written by a newer instance of this job, so this one stops. If both should"
@@ -52,6 +56,6 @@ record TopicWriting(Topic topic, boolean keyed, String writer, boolean replaysIf
     }
 
     Refusal refusal(String aboutTopic) {
-        return new Refusal(say(aboutTopic));
+        return new Refusal(topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic);
     }
 }

@@ -30,7 +30,7 @@ class FailingCloseTest {
     @SuppressWarnings("unchecked") // A proxy has no type arguments.
     void aCommitterAndAReaderKeepTheFailureToThemselves() {
         new GuardedCommitter(
-                        (Committer<KafkaCommittable>) failingToClose(Committer.class), null, null)
+                        (Committer<KafkaCommittable>) failingToClose(Committer.class), null)
                 .close();
         new SignallingReader<SourceSplit>(
                 (SourceReader<Event, SourceSplit>) failingToClose(SourceReader.class)) {}.close();

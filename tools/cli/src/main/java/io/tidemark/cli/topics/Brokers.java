@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -30,7 +31,9 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
@@ -220,6 +223,24 @@ public final class Brokers implements AutoCloseable {
     }
 
     SubscriptionException explain(RuntimeException e) {
+        Optional<String> denied =
+                Causes.find(e, GroupAuthorizationException.class)
+                        .map(
+                                group ->
+                                        group.groupId() == null
+                                                ? "its group"
+                                                : "group '" + group.groupId() + "'")
+                        .or(
+                                () ->
+                                        Causes.find(e, TopicAuthorizationException.class)
+                                                .map(topic -> "the topic"));
+        if (denied.isPresent()) {
+            return new SubscriptionException(
+                    Code.REFUSED,
+                    "the Kafka user lacks Read on "
+                            + denied.get()
+                            + ". Add that ACL, or log in as another user.");
+        }
         boolean lasting =
                 Causes.find(e, ApiException.class)
                         .filter(cause -> !(cause instanceof RetriableException))

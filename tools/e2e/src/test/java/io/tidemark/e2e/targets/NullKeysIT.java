@@ -1,0 +1,280 @@
+package io.tidemark.e2e.targets;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Product;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.StagedTable.Kind;
+import io.tidemark.e2e.support.TargetDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.e2e.targets.Targets.Edit;
+import io.tidemark.merge.commit.Committer;
+import io.tidemark.merge.store.Dialect;
+import io.tidemark.merge.store.Ledger;
+import io.tidemark.merge.table.Strategy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A NULL in a key is a value like any other, as in {@code GROUP BY}. */
+class NullKeysIT {
+    private static final String WINDOWS =
+            "(ends TIMESTAMP(3), city STRING, n BIGINT, PRIMARY KEY (city, ends) NOT ENFORCED)";
+
+    @TempDir Path folder;
+    @AutoClose TargetDatabase database;
+
+    /** The first commit has no NULL, so the table that meets the first one already has rows. */
+    private static List<List<Edit>> commits(Random random, Kind kind) {
+        List<List<Edit>> commits = new ArrayList<>();
+        for (int commit = 0; commit < 5; commit++) {
+            List<Edit> edits = new ArrayList<>();
+            for (int i = 0; i < 40; i++) {
+                boolean delete = kind.strategy != Strategy.APPEND && random.nextInt(4) == 0;
+                edits.add(
+                        new Edit(
+                                commit > 0 && random.nextBoolean() ? null : "",
+                                commit > 1 && random.nextBoolean() ? null : random.nextInt(3),
+                                delete && random.nextBoolean()
+                                        ? null
+                                        : (long) (2 * commit + random.nextInt(4)),
+                                delete ? null : commit + "." + i));
+            }
+            commits.add(edits);
+        }
+        return commits;
+    }
+
+    private static Edit withStandIns(Edit edit) {
+        return new Edit(
+                Objects.requireNonNullElse(edit.city(), "none"),
+                Objects.requireNonNullElse(edit.id(), -1),
+                edit.version(),
+                edit.value());
+    }
+
+    /** Commits all, and then replays from the fourth. Gives the table's rows after each commit. */
+    private List<List<String>> write(String table, Kind kind, List<List<Edit>> commits)
+            throws SQLException {
+        Dialect target = Targets.of(database, table, kind);
+        String select =
+                "SELECT coalesce(city, 'none'), coalesce(id, -1), ver, v"
+                        + (kind.strategy == Strategy.SNAPSHOT ? ", valid_from, valid_to" : "")
+                        + " FROM "
+                        + table;
+        List<List<String>> states = new ArrayList<>();
+        List<Ledger.Entry> done = new ArrayList<>();
+        try (Committer committer = Targets.started(target)) {
+            for (List<Edit> edits : commits) {
+                committer.commit(Targets.stage(target, edits));
+                done.add(committer.lastCommitted().orElseThrow());
+                states.add(database.rows(select));
+            }
+        }
+        try (Committer committer = new Committer(target)) {
+            committer.resume(done.get(2), List.of(), true);
+            committer.commit(Targets.stage(target, commits.get(3)));
+        }
+        states.add(database.rows(select));
+        return states;
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void eachStrategyTreatsNullAsItTreatsAnyOtherValue(Product product) throws SQLException {
+        database = new TargetDatabase(product);
+        for (Kind kind : Kind.values()) {
+            if (kind == Kind.APPEND) {
+                continue;
+            }
+            List<List<Edit>> commits = commits(new Random(kind.name().hashCode()), kind);
+            String name = kind.name().toLowerCase(Locale.ROOT);
+            List<List<Edit>> standIns =
+                    commits.stream()
+                            .map(edits -> edits.stream().map(NullKeysIT::withStandIns).toList())
+                            .toList();
+
+            assertThat(write(name + "_nulls", kind, commits))
+                    .as(name)
+                    .anyMatch(rows -> rows.stream().anyMatch(row -> row.startsWith("none,-1,")))
+                    .isEqualTo(write(name + "_values", kind, standIns));
+        }
+        assertThat(database.rows("SELECT detail FROM tidemark_rejects")).isEmpty();
+        assertThat(Targets.keyless(database)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void aTableOfTheUsersTakesANullKeyOnlyIfItsColumnDoes(Product product) throws SQLException {
+        database = new TargetDatabase(product);
+        String create =
+                "CREATE TABLE %s (city varchar(20), id int, ver bigint, v text, %s (city, id))";
+        database.execute(
+                create.formatted("strict", "PRIMARY KEY"), create.formatted("lenient", "UNIQUE"));
+
+        for (String table : List.of("strict", "lenient")) {
+            Dialect target = Targets.of(database, table, Kind.VERSIONED_UPSERT);
+            try (Committer committer = Targets.started(target)) {
+                for (List<Edit> edits :
+                        List.of(
+                                List.of(new Edit("a", 1, 1L, "kept"), new Edit(null, 1, 1L, "old")),
+                                List.of(
+                                        new Edit(null, 1, 2L, "new"),
+                                        new Edit(null, 2, 2L, null)))) {
+                    committer.commit(Targets.stage(target, edits));
+                }
+            }
+        }
+
+        assertThat(database.rows("SELECT city, v FROM lenient"))
+                .containsExactly("a,kept", "null,new");
+        assertThat(database.rows("SELECT city, v FROM strict")).containsExactly("a,kept");
+        assertThat(database.rows("SELECT target, detail FROM tidemark_rejects"))
+                .hasSize(3)
+                .allMatch(reject -> reject.matches("strict,.*'city' is NULL.*UNIQUE.*"));
+    }
+
+    /** The first second has one row of city a and two of none, and the next has one of none. */
+    private String readings() throws Exception {
+        Files.write(
+                folder.resolve("m.jsonl"),
+                Stream.of(
+                                "{'id':1,'ts':'1970-01-01 00:00:00','city':'a'}",
+                                "{'id':2,'ts':'1970-01-01 00:00:00'}",
+                                "{'id':3,'ts':'1970-01-01 00:00:00.5'}",
+                                "{'id':4,'ts':'1970-01-01 00:00:01'}")
+                        .map(line -> line.replace('\'', '"'))
+                        .toList());
+        return "CREATE TABLE m (id INT PRIMARY KEY NOT ENFORCED, ts TIMESTAMP(3), city STRING) WITH ('connector' = 'changelog', 'path' = '%s');\n"
+                .formatted(folder.resolve("m.jsonl"));
+    }
+
+    private String table(String name, String columns, String strategy) {
+        return "CREATE TABLE %s %s WITH (%s, 'strategy' = '%s');\n"
+                .formatted(name, columns, database.options(database.url(), name), strategy);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void aNullPartitionIsAGroupInOneScriptAndVerifyComparesIt(Product product) throws Exception {
+        database = new TargetDatabase(product);
+        StringBuilder script = new StringBuilder(readings());
+        for (Strategy strategy : Strategy.values()) {
+            script.append(table("t_" + strategy, WINDOWS, strategy.toString()))
+                    .append(
+                            "CREATE STREAM s_%s TRIGGER WINDOW_CLOSE INTO t_%1$s AS SELECT _wend, city, count(*) FROM m PARTITION BY city INTERVAL(1s);\n"
+                                    .formatted(strategy));
+        }
+
+        Cli.run(folder, script.toString()).lines();
+
+        for (Strategy strategy : Strategy.values()) {
+            assertThat(database.rows("SELECT city, n FROM t_" + strategy))
+                    .containsExactly("a,1", "null,1", "null,2");
+        }
+        assertThat(Cli.verify(folder).faults()).isEmpty();
+        database.execute("UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
+        assertThat(Cli.verify(folder).faults())
+                .singleElement()
+                .asString()
+                .contains("t_upsert", "city:null", "n:7");
+    }
+
+    @Test
+    void aNullPartitionPassesATopicIntoAnotherJobsCopiesExpressionsAndStreams() throws Exception {
+        database = new TargetDatabase(Product.POSTGRESQL);
+        TestTopic topic = TestTopic.unborn();
+        String windows =
+                "CREATE TABLE w %s WITH (%s, 'bounded' = 'true');\n"
+                        .formatted(WINDOWS, topic.options());
+        Path first = folder.resolve("window");
+        Path second = folder.resolve("merge");
+        Cli.run(
+                        first,
+                        readings()
+                                + windows
+                                + "CREATE STREAM s INTO w AS SELECT _wend, city, count(*) FROM m"
+                                + " PARTITION BY city INTERVAL(1s);")
+                .lines();
+
+        Cli.run(
+                        second,
+                        windows
+                                + table("copied", WINDOWS, "upsert")
+                                + table("unnamed", WINDOWS, "snapshot")
+                                + table("labels", "(label STRING, n BIGINT)", "append")
+                                + table("minutes", WINDOWS, "upsert")
+                                + """
+                                INSERT INTO copied SELECT * FROM w;
+                                INSERT INTO unnamed SELECT * FROM w WHERE city IS NULL;
+                                CREATE VIEW v AS SELECT city, n FROM w;
+                                INSERT INTO labels SELECT coalesce(city, 'none'), n FROM v;
+                                CREATE STREAM r INTO minutes AS SELECT _wend, city, sum(n) FROM w PARTITION BY city INTERVAL(1m);
+                                """)
+                .lines();
+
+        assertThat(Cli.rejects(folder)).isEmpty();
+        assertThat(database.rows("SELECT city, n FROM copied"))
+                .containsExactly("a,1", "null,1", "null,2");
+        assertThat(database.rows("SELECT city, n FROM unnamed"))
+                .containsExactly("null,1", "null,2");
+        assertThat(database.rows("SELECT label, n FROM labels"))
+                .containsExactly("a,1", "none,1", "none,2");
+        assertThat(database.rows("SELECT city, n FROM minutes")).containsExactly("a,1", "null,3");
+        assertThat(
+                        Cli.verify(
+                                        second,
+                                        first.resolve("job.sql").toString(),
+                                        "--settle",
+                                        "0",
+                                        "--output",
+                                        "jsonl")
+                                .faults())
+                .isEmpty();
+    }
+
+    @Test
+    void aNullKeyIsRejectedIfItIsMissingOrForeignOrWouldEnterFlinksOwnOperators() throws Exception {
+        Files.write(
+                folder.resolve("m.jsonl"),
+                Stream.of(
+                                "{'op':'c','after':{'city':'a','n':1},'source':{'connector':'tidemark'}}",
+                                "{'op':'c','after':{'city':null,'n':2},'source':{'connector':'tidemark'}}",
+                                "{'op':'c','after':{'n':4},'source':{'connector':'tidemark'}}",
+                                "{'op':'c','after':{'city':null,'n':8},'source':{'connector':'mysql'}}")
+                        .map(line -> line.replace('\'', '"'))
+                        .toList());
+        database = new TargetDatabase(Product.POSTGRESQL);
+
+        Cli.run(
+                        folder,
+                        "CREATE TABLE m (city STRING PRIMARY KEY NOT ENFORCED, n INT) WITH"
+                                + " ('connector' = 'changelog', 'path' = '${DIR}/m.jsonl');"
+                                + table(
+                                        "sums",
+                                        "(city STRING PRIMARY KEY NOT ENFORCED, n INT)",
+                                        "upsert")
+                                + "INSERT INTO sums SELECT upper(city), sum(n) FROM m GROUP BY"
+                                + " upper(city);")
+                .lines();
+
+        assertThat(database.rows("SELECT city, n FROM sums")).containsExactly("A,1");
+        assertThat(Cli.rejects(folder))
+                .map(reject -> reject.get("detail").asText())
+                .hasSize(3)
+                .allMatch(detail -> detail.contains("column 'city'"))
+                .filteredOn(detail -> detail.contains("without its PRIMARY KEY"))
+                .hasSize(1);
+    }
+}
