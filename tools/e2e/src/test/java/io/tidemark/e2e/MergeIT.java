@@ -288,7 +288,7 @@ class MergeIT {
     }
 
     @Test
-    void aNullKeyIsAGroupOrElseRejectedEachTimeM8() throws Exception {
+    void aNullKeyIsAGroupM8() throws Exception {
         Files.write(folder.resolve("m.jsonl"), List.of("{\"ts\":1,\"city\":\"a\"}", "{\"ts\":2}"));
         StringBuilder script =
                 new StringBuilder(
@@ -308,12 +308,9 @@ class MergeIT {
 
         for (Strategy strategy : Strategy.values()) {
             assertThat(database.rows("SELECT city, spare, n, ends FROM t_" + strategy))
-                    .startsWith("a,null,1,1970-01-01T00:00:01")
-                    .hasSize(database.pick(2, 2, 1));
+                    .containsExactly("a,null,1,1970-01-01T00:00:01", "null,null,1,1970-01-01T00:00:01");
         }
-        assertThat(database.rows("SELECT detail FROM tidemark_rejects"))
-                .hasSize(database.pick(0, 0, 3))
-                .allMatch(detail -> detail.contains("column 'city'") && detail.contains("NULL"));
+        assertThat(database.rows("SELECT detail FROM tidemark_rejects")).isEmpty();
     }
 
     @Test

@@ -186,6 +186,20 @@ final class BoundTable {
         return filling.key().stream().map(copy -> copy.column().name()).toList();
     }
 
+    List<Column> keyColumns() {
+        return filling.key().stream().map(Filling.Copy::column).toList();
+    }
+
+    /** The key as {@code IN} can compare it. */
+    String comparableKey() {
+        return SortingKey.comparable(keyNames(), keyColumns());
+    }
+
+    /** The same, in one of our own tables. */
+    String comparableAliases() {
+        return SortingKey.comparable(keyAliasList(), keyColumns());
+    }
+
     List<ValueType> keyTypes() {
         return filling.key().stream().map(copy -> types.get(copy.position())).toList();
     }

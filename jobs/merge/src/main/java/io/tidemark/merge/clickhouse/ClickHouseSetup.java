@@ -88,6 +88,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     /** Gives the target as it then is. */
     BoundTable createWhatIsMissing() throws SQLException {
         TableName name = tables.target();
+        copyOf(name, session).finishRename();
         if (describe(name).isEmpty()) {
             // Those of an earlier table of this name would keep rows out.
             execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
@@ -150,27 +151,18 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                 "rejected_at DateTime");
         Filling.Copy version = table.filling().version();
         if (version != null) {
-            String type = version.column().type();
-            ensure(
-                    tables.tombstones(),
-                    table.keyAliases(),
-                    Stream.concat(
-                                    table.keyDefinitions().stream(),
-                                    Stream.of(
-                                            "version "
-                                                    + (type.contains("Nullable(")
-                                                            ? type
-                                                            : "Nullable("
-                                                                    + type.replaceFirst(
-                                                                            "^LowCardinality\\((.*)\\)$",
-                                                                            "$1")
-                                                                    + ")"),
+            copyOf(tables.tombstones(), session).finishRename();
+            ensure(tables.tombstones(), table.comparableAliases(), Stream.concat(table.keyDefinitions().stream(), Stream.of("version " + SortingKey.nullable(version.column().type()),
                                             "load_version Int64",
                                             "deleted_at DateTime DEFAULT now()"))
                             .toArray(String[]::new));
         }
         ensureStage();
         return table;
+    }
+
+    TableCopy copyOf(TableName table, ClickHouseSession writer) {
+        return new TableCopy(writer, types, table);
     }
 
     void ensureStage() throws SQLException {

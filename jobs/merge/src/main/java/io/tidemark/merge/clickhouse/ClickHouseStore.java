@@ -11,6 +11,11 @@ import io.tidemark.merge.table.OwnColumn;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.HashSet;
+import static java.util.stream.Collectors.toSet;
+import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.Strategy;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -26,11 +31,11 @@ final class ClickHouseStore implements Store {
     private final MergeTarget target;
     private final ClickHouseSetup setup;
     private final OwnTables tables;
-    private final BoundTable table;
     private final Fence fence;
     private final ClickHouseSession session;
     private final StageRows stage;
-    private final StoredRows stored;
+    private BoundTable table;
+    private StoredRows stored;
 
     ClickHouseStore(MergeTarget target, ClickHouseSetup setup) throws SQLException {
         this.target = target;
@@ -60,8 +65,51 @@ final class ClickHouseStore implements Store {
                 List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
             new Mutations(session, mutated).await();
         }
-        stored.createKeyTable();
+        fitOwnTablesToKey();
         return epoch;
+    }
+
+    private void fitOwnTablesToKey() throws SQLException {
+        if (table.filling().version() != null) {
+            ClickHouseTable tombstones = setup.describe(tables.tombstones()).orElseThrow();
+            Set<String> strict = new HashSet<>();
+            for (int place = 0; place < table.keyColumns().size(); place++) {
+                String alias = table.keyAliasList().get(place);
+                if (SortingKey.isNullable(table.keyColumns().get(place))
+                        && !tombstones.layout().find(alias).map(SortingKey::isNullable).orElse(true)) {
+                    strict.add(alias);
+                }
+            }
+            if (!strict.isEmpty()) {
+                setup.copyOf(tables.tombstones(), session).allowNull(tombstones, strict);
+            }
+        }
+        stored.createKeyTable();
+    }
+
+    /** If the table stays as it is, its columns refuse such rows. */
+    @Override
+    public void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {
+        Set<String> strict =
+                keyColumns.stream()
+                        .map(table.keyColumns()::get)
+                        .filter(column -> !SortingKey.isNullable(column))
+                        .map(Column::name)
+                        .collect(toSet());
+        TableCopy copy = setup.copyOf(tables.target(), session);
+        if (strict.isEmpty()
+                || !table.found().layout().comment().equals(Layout.CREATED)
+                || !copy.isSafe(table.found(), strict)) {
+            return;
+        }
+        if (target.strategy() == Strategy.SNAPSHOT) {
+            // A view keeps the types that it was created with.
+            session.execute("DROP TABLE IF EXISTS " + session.name(tables.currentView()));
+        }
+        copy.allowNull(table.found(), strict);
+        table = setup.createWhatIsMissing();
+        stored = new StoredRows(target, session, tables, table);
+        fitOwnTablesToKey();
     }
 
     @Override

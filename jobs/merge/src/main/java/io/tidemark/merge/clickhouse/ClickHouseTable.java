@@ -59,7 +59,7 @@ record ClickHouseTable(
                         new Layout(
                                 name,
                                 columns.stream().map(column -> columnOf(column, types)).toList(),
-                                List.of(keyOf(Expression.of(cell(table, "sorting_key")))),
+                                List.of(SortingKey.columnsOf(Expression.of(cell(table, "sorting_key")))),
                                 // Old servers have no comments on tables.
                                 columns.isEmpty() ? "" : cell(columns.get(0), "comment")),
                         cell(table, "engine"),
@@ -109,12 +109,6 @@ record ClickHouseTable(
             return digits.group(1) == null ? 0 : Integer.parseInt(digits.group(1));
         }
         return type.matches("(\\w+\\()*Date(32)?\\)*") ? Column.NO_TIME : Column.ALL_DIGITS;
-    }
-
-    private static Set<String> keyOf(Expression sortingKey) {
-        return sortingKey.items().stream()
-                .map(item -> nameOf(item.before("DESC")))
-                .collect(toSet());
     }
 
     /** An expression gives its text, which names no column. */

@@ -31,6 +31,7 @@ final class StoredRows {
     private final String targetName;
     private final String key;
     private final String chosenKeys;
+    private final String isChosen;
     private final boolean snapshot;
 
     StoredRows(MergeTarget target, ClickHouseSession session, OwnTables tables, BoundTable table) {
@@ -42,7 +43,8 @@ final class StoredRows {
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
         this.chosenKeys =
-                " IN (SELECT " + table.keyAliases() + " FROM " + session.name(keyTable) + ")";
+                " IN (SELECT " + table.comparableAliases() + " FROM " + session.name(keyTable) + ")";
+        this.isChosen = "(" + table.comparableKey() + ")" + chosenKeys;
         this.snapshot = target.strategy() == Strategy.SNAPSHOT;
     }
 
@@ -73,8 +75,8 @@ final class StoredRows {
     Set<List<@Nullable Object>> keysThatExist() throws SQLException {
         return new HashSet<>(
                 session.read(
-                        "%1$s FROM %2$s WHERE (%1$s)%3$s GROUP BY %1$s"
-                                .formatted(key, targetName, chosenKeys),
+                        "%1$s FROM %2$s WHERE %3$s GROUP BY %1$s"
+                                .formatted(key, targetName, isChosen),
                         table.keyTypes()));
     }
 
@@ -82,17 +84,15 @@ final class StoredRows {
     Map<List<@Nullable Object>, List<@Nullable Object>> rows() throws SQLException {
         Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
         session.read(
-                        "%s FROM %s FINAL WHERE (%s)%s%s"
+                        "%s FROM %s FINAL WHERE %s%s"
                                 .formatted(
                                         session.quoteAll(table.names()),
                                         targetName,
-                                        key,
-                                        chosenKeys,
+isChosen,
                                         snapshot
                                                 ? " ORDER BY "
                                                         + name(OwnColumn.VALID_FROM)
-                                                        + " DESC LIMIT 1 BY "
-                                                        + key
+                                                        + " DESC LIMIT 1 BY " + table.comparableKey()
                                                 : ""),
                         table.types())
                 .forEach(row -> rows.put(table.keyOf(row), row));
@@ -104,11 +104,10 @@ final class StoredRows {
         Map<List<@Nullable Object>, Object> versions = new HashMap<>();
         int last = table.keyTypes().size();
         session.read(
-                        "%1$s, version FROM %2$s WHERE (%1$s)%3$s AND version IS NOT NULL ORDER BY version"
+                        "%s, version FROM %s WHERE (%s)%s AND version IS NOT NULL ORDER BY version"
                                 .formatted(
                                         table.keyAliases(),
-                                        session.name(tables.tombstones()),
-                                        chosenKeys),
+                                        session.name(tables.tombstones()), table.comparableAliases(), chosenKeys),
                         Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType()))
                                 .toList())
                 .forEach(row -> versions.put(row.subList(0, last), requireNonNull(row.get(last))));
@@ -133,7 +132,7 @@ final class StoredRows {
     }
 
     void deleteChosen() throws SQLException {
-        session.delete(tables.target(), "(" + key + ")" + chosenKeys);
+        session.delete(tables.target(), isChosen);
     }
 
     void undoAfter(long version) throws SQLException {
@@ -193,7 +192,7 @@ final class StoredRows {
                             + horizon);
             session.delete(
                     tables.target(),
-                    "(" + version + ") IN (SELECT * FROM " + session.name(keyTable) + ")");
+                    "(%s, %s) IN (SELECT %s, valid_from FROM %s)".formatted(table.comparableKey(), name(OwnColumn.VALID_FROM), table.comparableAliases(), session.name(keyTable)));
         }
         if (table.filling().version() != null) {
             session.delete(

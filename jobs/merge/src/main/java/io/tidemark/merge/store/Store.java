@@ -28,7 +28,7 @@ public interface Store extends AutoCloseable {
      * in the key. Called once in each commit, before it writes, so it may end its turn and begin
      * another.
      */
-    default void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {}
+    void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException;
 
     /** Merges staged rows in their order, and gives those that the target refuses. */
     List<StagedChange> apply(Batch rows, long version) throws SQLException;

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.util.IOUtils;
@@ -63,12 +64,15 @@ public final class Servers {
         }
     }
 
-    /** A broker of its own that takes only the user root, with this password as JAAS writes it. */
+    /** A broker of its own that takes only the users root and job, with this password as JAAS writes it. */
     public static KafkaBroker guardedKafka(Path folder, String password) throws IOException {
-        return KafkaBroker.start(
-                folder,
-                Ports.free(),
-                Map.of(
+        return guardedKafka(folder, password, Map.of());
+    }
+
+    /** The same, with further settings. */
+    public static KafkaBroker guardedKafka(Path folder, String password, Map<String, String> more) throws IOException {
+        Map<String, String> settings = new HashMap<>(more);
+        settings.putAll(Map.of(
                         "listener.security.protocol.map",
                         "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
                         "inter.broker.listener.name",
@@ -78,8 +82,9 @@ public final class Servers {
                         "sasl.mechanism.inter.broker.protocol",
                         "PLAIN",
                         "listener.name.plaintext.plain.sasl.jaas.config",
-                        "org.apache.kafka.common.security.plain.PlainLoginModule required username=root password=%s user_root=%1$s;"
+                        "org.apache.kafka.common.security.plain.PlainLoginModule required username=root password=%s user_root=%1$s user_job=%1$s;"
                                 .formatted(password)));
+        return KafkaBroker.start(folder, Ports.free(), settings);
     }
 
     public static Sandbox sandbox() {

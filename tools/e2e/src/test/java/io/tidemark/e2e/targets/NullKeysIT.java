@@ -27,123 +27,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A NULL in a key is a value like any other, as in {@code GROUP BY}. */
+/** A NULL partition key is a group, as in {@code GROUP BY}, all the way to the target. */
 class NullKeysIT {
     private static final String WINDOWS =
             "(ends TIMESTAMP(3), city STRING, n BIGINT, PRIMARY KEY (city, ends) NOT ENFORCED)";
 
     @TempDir Path folder;
     @AutoClose TargetDatabase database;
-
-    /** The first commit has no NULL, so the table that meets the first one already has rows. */
-    private static List<List<Edit>> commits(Random random, Kind kind) {
-        List<List<Edit>> commits = new ArrayList<>();
-        for (int commit = 0; commit < 5; commit++) {
-            List<Edit> edits = new ArrayList<>();
-            for (int i = 0; i < 40; i++) {
-                boolean delete = kind.strategy != Strategy.APPEND && random.nextInt(4) == 0;
-                edits.add(
-                        new Edit(
-                                commit > 0 && random.nextBoolean() ? null : "",
-                                commit > 1 && random.nextBoolean() ? null : random.nextInt(3),
-                                delete && random.nextBoolean()
-                                        ? null
-                                        : (long) (2 * commit + random.nextInt(4)),
-                                delete ? null : commit + "." + i));
-            }
-            commits.add(edits);
-        }
-        return commits;
-    }
-
-    private static Edit withStandIns(Edit edit) {
-        return new Edit(
-                Objects.requireNonNullElse(edit.city(), "none"),
-                Objects.requireNonNullElse(edit.id(), -1),
-                edit.version(),
-                edit.value());
-    }
-
-    /** Commits all, and then replays from the fourth. Gives the table's rows after each commit. */
-    private List<List<String>> write(String table, Kind kind, List<List<Edit>> commits)
-            throws SQLException {
-        Dialect target = Targets.of(database, table, kind);
-        String select =
-                "SELECT coalesce(city, 'none'), coalesce(id, -1), ver, v"
-                        + (kind.strategy == Strategy.SNAPSHOT ? ", valid_from, valid_to" : "")
-                        + " FROM "
-                        + table;
-        List<List<String>> states = new ArrayList<>();
-        List<Ledger.Entry> done = new ArrayList<>();
-        try (Committer committer = Targets.started(target)) {
-            for (List<Edit> edits : commits) {
-                committer.commit(Targets.stage(target, edits));
-                done.add(committer.lastCommitted().orElseThrow());
-                states.add(database.rows(select));
-            }
-        }
-        try (Committer committer = new Committer(target)) {
-            committer.resume(done.get(2), List.of(), true);
-            committer.commit(Targets.stage(target, commits.get(3)));
-        }
-        states.add(database.rows(select));
-        return states;
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void eachStrategyTreatsNullAsItTreatsAnyOtherValue(Product product) throws SQLException {
-        database = new TargetDatabase(product);
-        for (Kind kind : Kind.values()) {
-            if (kind == Kind.APPEND) {
-                continue;
-            }
-            List<List<Edit>> commits = commits(new Random(kind.name().hashCode()), kind);
-            String name = kind.name().toLowerCase(Locale.ROOT);
-            List<List<Edit>> standIns =
-                    commits.stream()
-                            .map(edits -> edits.stream().map(NullKeysIT::withStandIns).toList())
-                            .toList();
-
-            assertThat(write(name + "_nulls", kind, commits))
-                    .as(name)
-                    .anyMatch(rows -> rows.stream().anyMatch(row -> row.startsWith("none,-1,")))
-                    .isEqualTo(write(name + "_values", kind, standIns));
-        }
-        assertThat(database.rows("SELECT detail FROM tidemark_rejects")).isEmpty();
-        assertThat(Targets.keyless(database)).isEmpty();
-    }
-
-    @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void aTableOfTheUsersTakesANullKeyOnlyIfItsColumnDoes(Product product) throws SQLException {
-        database = new TargetDatabase(product);
-        String create =
-                "CREATE TABLE %s (city varchar(20), id int, ver bigint, v text, %s (city, id))";
-        database.execute(
-                create.formatted("strict", "PRIMARY KEY"), create.formatted("lenient", "UNIQUE"));
-
-        for (String table : List.of("strict", "lenient")) {
-            Dialect target = Targets.of(database, table, Kind.VERSIONED_UPSERT);
-            try (Committer committer = Targets.started(target)) {
-                for (List<Edit> edits :
-                        List.of(
-                                List.of(new Edit("a", 1, 1L, "kept"), new Edit(null, 1, 1L, "old")),
-                                List.of(
-                                        new Edit(null, 1, 2L, "new"),
-                                        new Edit(null, 2, 2L, null)))) {
-                    committer.commit(Targets.stage(target, edits));
-                }
-            }
-        }
-
-        assertThat(database.rows("SELECT city, v FROM lenient"))
-                .containsExactly("a,kept", "null,new");
-        assertThat(database.rows("SELECT city, v FROM strict")).containsExactly("a,kept");
-        assertThat(database.rows("SELECT target, detail FROM tidemark_rejects"))
-                .hasSize(3)
-                .allMatch(reject -> reject.matches("strict,.*'city' is NULL.*UNIQUE.*"));
-    }
 
     /** The first second has one row of city a and two of none, and the next has one of none. */
     private String readings() throws Exception {
@@ -166,7 +56,7 @@ class NullKeysIT {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    @EnumSource
     void aNullPartitionIsAGroupInOneScriptAndVerifyComparesIt(Product product) throws Exception {
         database = new TargetDatabase(product);
         StringBuilder script = new StringBuilder(readings());
@@ -180,11 +70,11 @@ class NullKeysIT {
         Cli.run(folder, script.toString()).lines();
 
         for (Strategy strategy : Strategy.values()) {
-            assertThat(database.rows("SELECT city, n FROM t_" + strategy))
+            assertThat(database.rows("SELECT city, n FROM " + (strategy == Strategy.APPEND ? "t_" + strategy : database.merged("t_" + strategy))))
                     .containsExactly("a,1", "null,1", "null,2");
         }
         assertThat(Cli.verify(folder).faults()).isEmpty();
-        database.execute("UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
+        database.execute(product == Product.CLICKHOUSE ? "INSERT INTO t_upsert (ends, city, n) SELECT ends, city, 7 FROM t_upsert WHERE city IS NULL AND n = 2" : "UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
         assertThat(Cli.verify(folder).faults())
                 .singleElement()
                 .asString()

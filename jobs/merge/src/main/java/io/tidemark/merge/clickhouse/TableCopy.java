@@ -1,0 +1,134 @@
+package io.tidemark.merge.clickhouse;
+
+import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.runtime.Identity;
+import io.tidemark.merge.table.Column;
+import java.sql.SQLException;
+import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Lets key columns hold NULL. ClickHouse alters no column of a sorting key, so a copy takes the
+ * table's place. Until then the table is untouched, and a copy that is cut short begins again.
+ */
+record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
+    /** In {@code engine_full}, with the quoted names skipped, since they may hold any word. */
+    private static final Pattern ORDER =
+            Pattern.compile(" ORDER BY (?:`(?:[^`\\\\]|\\\\.)*+`|.)*?(?= TTL | SETTINGS |$)");
+
+    private static final String ALLOW_NULLABLE_KEY = "allow_nullable_key";
+
+    private TableName copy() {
+        return name.sibling(Identity.of("copy", name.table()));
+    }
+
+    private TableName replaced() {
+        return name.sibling(Identity.of("replaced", name.table()));
+    }
+
+    /** Whether a copy would work as the table does, whatever its owner has made of it. */
+    boolean isSafe(ClickHouseTable table, Set<String> columns) throws SQLException {
+        Map<String, String> more = describeMore();
+        return "0".equals(more.get("views"))
+                && !Expression.of(requireNonNull(more.get("engine_full"))).has("PRIMARY")
+                && keyOf(table).stream().allMatch(column -> table.layout().find(column).isPresent())
+                && columns.stream()
+                        .noneMatch(
+                                column ->
+                                        table.expiry().stream().anyMatch(rule -> rule.reads(column)));
+    }
+
+    /** No one else may be writing the table. */
+    void allowNull(ClickHouseTable table, Set<String> columns) throws SQLException {
+        TableName shape = name.sibling(Identity.of("shape", name.table()));
+        drop(replaced());
+        drop(copy());
+        drop(shape);
+        // By way of an unsorted table, the copy keeps whatever its owner has added.
+        create(shape, name, "MergeTree() ORDER BY tuple()");
+        for (String column : columns) {
+            session.execute(
+                    "ALTER TABLE %s MODIFY COLUMN %s %s"
+                            .formatted(
+                                    session.name(shape),
+                                    session.quote(column),
+                                    SortingKey.nullable(
+                                            table.layout().find(column).orElseThrow().type())));
+        }
+        ClickHouseTable altered = ClickHouseTable.describe(session, shape, types).orElseThrow();
+        List<Column> key =
+                keyOf(table).stream()
+                        .map(column -> altered.layout().find(column).orElseThrow())
+                        .toList();
+        create(copy(), shape, engine(requireNonNull(describeMore().get("engine_full")), key));
+        drop(shape);
+        String stored =
+                session.quoteAll(
+                        table.layout().columns().stream()
+                                .filter(column -> !column.computed())
+                                .map(Column::name)
+                                .toList());
+        session.execute(
+                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s%4$s"
+                        .formatted(
+                                session.name(copy()),
+                                stored,
+                                session.name(name),
+                                table.engine().equals(EngineFit.REPLACING) ? " FINAL" : ""));
+        session.execute(
+                "RENAME TABLE %s TO %s, %s TO %1$s"
+                        .formatted(session.name(name), session.name(replaced()), session.name(copy())));
+        drop(replaced());
+    }
+
+    private static Set<String> keyOf(ClickHouseTable table) {
+        return table.layout().uniqueKeys().get(0);
+    }
+
+    /** The views are the materialized ones that it feeds. */
+    private Map<String, String> describeMore() throws SQLException {
+        return session.querySystem(
+                        "SELECT engine_full, length(dependencies_table) AS views FROM system.tables WHERE database = ? AND name = ?",
+                        requireNonNull(name.schema()),
+                        name.table())
+                .get(0);
+    }
+
+    private String engine(String clause, List<Column> key) {
+        List<String> names = key.stream().map(Column::name).toList();
+        String order = types.modern() ? session.quoteAll(names) : SortingKey.comparable(names, key);
+        String sorted =
+                ORDER.matcher(clause)
+                        .replaceFirst(Matcher.quoteReplacement(" ORDER BY (" + order + ")"));
+        Expression words = Expression.of(clause);
+        return !types.modern() || words.has(ALLOW_NULLABLE_KEY)
+                ? sorted
+                : sorted + (words.has("SETTINGS") ? ", " : " SETTINGS ") + ALLOW_NULLABLE_KEY + " = 1";
+    }
+
+    /** Puts the copy in place, if the server has stopped between the two halves of the rename. */
+    void finishRename() throws SQLException {
+        if (!exists(name) && exists(replaced()) && exists(copy())) {
+            session.execute("RENAME TABLE " + session.name(copy()) + " TO " + session.name(name));
+            drop(replaced());
+        }
+    }
+
+    private boolean exists(TableName table) throws SQLException {
+        return ClickHouseTable.describe(session, table, types).isPresent();
+    }
+
+    private void create(TableName table, TableName like, String engine) throws SQLException {
+        session.execute(
+                "CREATE TABLE %s AS %s ENGINE = %s"
+                        .formatted(session.name(table), session.name(like), engine));
+    }
+
+    private void drop(TableName table) throws SQLException {
+        session.execute("DROP TABLE IF EXISTS " + session.name(table));
+    }
+}
