@@ -54,8 +54,8 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriting writing)
                     if (!writing.replaysIfBehind()) {
                         throw writing.refusal(
                                 "no longer has the last records of the saved state, so nothing"
-                                    + " shows whether they were committed. If its readers have"
-                                    + " them, "
+                                        + " shows whether they were committed. If its readers have"
+                                        + " them, "
                                         + TopicWriting.REPLAY
                                         + ". Otherwise start "
                                         + Repairs.TO_FILL_AGAIN

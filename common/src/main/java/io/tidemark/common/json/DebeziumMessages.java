@@ -43,6 +43,11 @@ final class DebeziumMessages {
             Placeholders.fill(before, MissingNode.getInstance(), images);
         }
         String op = message.word("op");
+        Change ofNullKey =
+                ours ? new NullKeyRows(written).read(op, before, after, schema, origin) : null;
+        if (ofNullKey != null) {
+            return List.of(ofNullKey);
+        }
         return switch (op) {
             // Before its version 1.3, the MySQL connector gave a snapshot's rows as 'c'.
             case "r", "c" ->

@@ -92,8 +92,12 @@ final class Tombstones {
                 && (lastEnvelope == Envelope.PLAIN || lastEnvelope == Envelope.AUTO)) {
             key = JsonNodeFactory.instance.objectNode().set(columns.get(0), key);
         }
-        return List.of(
-                images.writtenBy(Notation.Writer.PERHAPS_DEBEZIUM).delete(key, schema, origin));
+        Images written = images.writtenBy(Notation.Writer.PERHAPS_DEBEZIUM);
+        Change ofNullKey =
+                lastEnvelope == Envelope.PLAIN
+                        ? null
+                        : new NullKeyRows(written).readTombstone(key, schema, origin);
+        return List.of(ofNullKey != null ? ofNullKey : written.delete(key, schema, origin));
     }
 
     /** Under {@code table-name}, an envelope's tombstone that names no table may be another's. */

@@ -29,8 +29,7 @@ class FailingCloseTest {
     @Test
     @SuppressWarnings("unchecked") // A proxy has no type arguments.
     void aCommitterAndAReaderKeepTheFailureToThemselves() {
-        new GuardedCommitter(
-                        (Committer<KafkaCommittable>) failingToClose(Committer.class), null)
+        new GuardedCommitter((Committer<KafkaCommittable>) failingToClose(Committer.class), null)
                 .close();
         new SignallingReader<SourceSplit>(
                 (SourceReader<Event, SourceSplit>) failingToClose(SourceReader.class)) {}.close();

@@ -308,7 +308,8 @@ class MergeIT {
 
         for (Strategy strategy : Strategy.values()) {
             assertThat(database.rows("SELECT city, spare, n, ends FROM t_" + strategy))
-                    .containsExactly("a,null,1,1970-01-01T00:00:01", "null,null,1,1970-01-01T00:00:01");
+                    .containsExactly(
+                            "a,null,1,1970-01-01T00:00:01", "null,null,1,1970-01-01T00:00:01");
         }
         assertThat(database.rows("SELECT detail FROM tidemark_rejects")).isEmpty();
     }

@@ -152,7 +152,14 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         Filling.Copy version = table.filling().version();
         if (version != null) {
             copyOf(tables.tombstones(), session).finishRename();
-            ensure(tables.tombstones(), table.comparableAliases(), Stream.concat(table.keyDefinitions().stream(), Stream.of("version " + SortingKey.nullable(version.column().type()),
+            ensure(
+                    tables.tombstones(),
+                    table.comparableAliases(),
+                    Stream.concat(
+                                    table.keyDefinitions().stream(),
+                                    Stream.of(
+                                            "version "
+                                                    + SortingKey.nullable(version.column().type()),
                                             "load_version Int64",
                                             "deleted_at DateTime DEFAULT now()"))
                             .toArray(String[]::new));

@@ -1,21 +1,22 @@
 package io.tidemark.merge.clickhouse;
 
+import static java.util.stream.Collectors.toSet;
+
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.Session;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.Store;
-import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.OwnColumn;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.HashSet;
-import static java.util.stream.Collectors.toSet;
 import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.Strategy;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
@@ -76,7 +77,11 @@ final class ClickHouseStore implements Store {
             for (int place = 0; place < table.keyColumns().size(); place++) {
                 String alias = table.keyAliasList().get(place);
                 if (SortingKey.isNullable(table.keyColumns().get(place))
-                        && !tombstones.layout().find(alias).map(SortingKey::isNullable).orElse(true)) {
+                        && !tombstones
+                                .layout()
+                                .find(alias)
+                                .map(SortingKey::isNullable)
+                                .orElse(true)) {
                     strict.add(alias);
                 }
             }

@@ -59,7 +59,9 @@ record ClickHouseTable(
                         new Layout(
                                 name,
                                 columns.stream().map(column -> columnOf(column, types)).toList(),
-                                List.of(SortingKey.columnsOf(Expression.of(cell(table, "sorting_key")))),
+                                List.of(
+                                        SortingKey.columnsOf(
+                                                Expression.of(cell(table, "sorting_key")))),
                                 // Old servers have no comments on tables.
                                 columns.isEmpty() ? "" : cell(columns.get(0), "comment")),
                         cell(table, "engine"),

@@ -37,14 +37,19 @@ final class SortingKey {
         return String.join(", ", values);
     }
 
-    /** The columns of a {@code sorting_key}, in order. An expression gives its text, which names none. */
+    /**
+     * The columns of a {@code sorting_key}, in order. An expression gives its text, which names
+     * none.
+     */
     static Set<String> columnsOf(Expression sortingKey) {
         List<Expression> items =
                 sortingKey.items().stream().map(item -> item.before("DESC")).toList();
         Set<String> columns = new LinkedHashSet<>();
         for (int i = 0; i < items.size(); i++) {
             Optional<String> value = argumentOf("assumeNotNull", items.get(i));
-            if (value.isPresent() && i + 1 < items.size() && value.equals(tested(items.get(i + 1)))) {
+            if (value.isPresent()
+                    && i + 1 < items.size()
+                    && value.equals(tested(items.get(i + 1)))) {
                 columns.add(value.get());
                 i++;
             } else {

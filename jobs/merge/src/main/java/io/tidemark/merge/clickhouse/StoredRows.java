@@ -43,7 +43,11 @@ final class StoredRows {
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
         this.chosenKeys =
-                " IN (SELECT " + table.comparableAliases() + " FROM " + session.name(keyTable) + ")";
+                " IN (SELECT "
+                        + table.comparableAliases()
+                        + " FROM "
+                        + session.name(keyTable)
+                        + ")";
         this.isChosen = "(" + table.comparableKey() + ")" + chosenKeys;
         this.snapshot = target.strategy() == Strategy.SNAPSHOT;
     }
@@ -88,11 +92,12 @@ final class StoredRows {
                                 .formatted(
                                         session.quoteAll(table.names()),
                                         targetName,
-isChosen,
+                                        isChosen,
                                         snapshot
                                                 ? " ORDER BY "
                                                         + name(OwnColumn.VALID_FROM)
-                                                        + " DESC LIMIT 1 BY " + table.comparableKey()
+                                                        + " DESC LIMIT 1 BY "
+                                                        + table.comparableKey()
                                                 : ""),
                         table.types())
                 .forEach(row -> rows.put(table.keyOf(row), row));
@@ -107,7 +112,9 @@ isChosen,
                         "%s, version FROM %s WHERE (%s)%s AND version IS NOT NULL ORDER BY version"
                                 .formatted(
                                         table.keyAliases(),
-                                        session.name(tables.tombstones()), table.comparableAliases(), chosenKeys),
+                                        session.name(tables.tombstones()),
+                                        table.comparableAliases(),
+                                        chosenKeys),
                         Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType()))
                                 .toList())
                 .forEach(row -> versions.put(row.subList(0, last), requireNonNull(row.get(last))));
@@ -192,7 +199,12 @@ isChosen,
                             + horizon);
             session.delete(
                     tables.target(),
-                    "(%s, %s) IN (SELECT %s, valid_from FROM %s)".formatted(table.comparableKey(), name(OwnColumn.VALID_FROM), table.comparableAliases(), session.name(keyTable)));
+                    "(%s, %s) IN (SELECT %s, valid_from FROM %s)"
+                            .formatted(
+                                    table.comparableKey(),
+                                    name(OwnColumn.VALID_FROM),
+                                    table.comparableAliases(),
+                                    session.name(keyTable)));
         }
         if (table.filling().version() != null) {
             session.delete(

@@ -1,12 +1,13 @@
 package io.tidemark.merge.clickhouse;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.postgres.TableName;
 import io.tidemark.common.runtime.Identity;
 import io.tidemark.merge.table.Column;
 import java.sql.SQLException;
-import static java.util.Objects.requireNonNull;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,7 +40,8 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
                 && columns.stream()
                         .noneMatch(
                                 column ->
-                                        table.expiry().stream().anyMatch(rule -> rule.reads(column)));
+                                        table.expiry().stream()
+                                                .anyMatch(rule -> rule.reads(column)));
     }
 
     /** No one else may be writing the table. */
@@ -81,7 +83,10 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
                                 table.engine().equals(EngineFit.REPLACING) ? " FINAL" : ""));
         session.execute(
                 "RENAME TABLE %s TO %s, %s TO %1$s"
-                        .formatted(session.name(name), session.name(replaced()), session.name(copy())));
+                        .formatted(
+                                session.name(name),
+                                session.name(replaced()),
+                                session.name(copy())));
         drop(replaced());
     }
 
@@ -92,7 +97,8 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
     /** The views are the materialized ones that it feeds. */
     private Map<String, String> describeMore() throws SQLException {
         return session.querySystem(
-                        "SELECT engine_full, length(dependencies_table) AS views FROM system.tables WHERE database = ? AND name = ?",
+                        "SELECT engine_full, length(dependencies_table) AS views FROM system.tables"
+                            + " WHERE database = ? AND name = ?",
                         requireNonNull(name.schema()),
                         name.table())
                 .get(0);
@@ -107,7 +113,10 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
         Expression words = Expression.of(clause);
         return !types.modern() || words.has(ALLOW_NULLABLE_KEY)
                 ? sorted
-                : sorted + (words.has("SETTINGS") ? ", " : " SETTINGS ") + ALLOW_NULLABLE_KEY + " = 1";
+                : sorted
+                        + (words.has("SETTINGS") ? ", " : " SETTINGS ")
+                        + ALLOW_NULLABLE_KEY
+                        + " = 1";
     }
 
     /** Puts the copy in place, if the server has stopped between the two halves of the rename. */

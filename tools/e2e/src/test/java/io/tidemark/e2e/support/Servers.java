@@ -64,15 +64,20 @@ public final class Servers {
         }
     }
 
-    /** A broker of its own that takes only the users root and job, with this password as JAAS writes it. */
+    /**
+     * A broker of its own that takes only the users root and job, with this password as JAAS writes
+     * it.
+     */
     public static KafkaBroker guardedKafka(Path folder, String password) throws IOException {
         return guardedKafka(folder, password, Map.of());
     }
 
     /** The same, with further settings. */
-    public static KafkaBroker guardedKafka(Path folder, String password, Map<String, String> more) throws IOException {
+    public static KafkaBroker guardedKafka(Path folder, String password, Map<String, String> more)
+            throws IOException {
         Map<String, String> settings = new HashMap<>(more);
-        settings.putAll(Map.of(
+        settings.putAll(
+                Map.of(
                         "listener.security.protocol.map",
                         "PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT",
                         "inter.broker.listener.name",

@@ -35,13 +35,15 @@ import org.junit.jupiter.api.io.TempDir;
 /** Jobs on a broker with an authorizer, as a user who at first may do nothing. */
 class KafkaAclsIT {
     private static final String LOGIN =
-            "org.apache.kafka.common.security.plain.PlainLoginModule required username=%s password=%s;";
+            "org.apache.kafka.common.security.plain.PlainLoginModule required username=%s"
+                + " password=%s;";
     private static final String PASSWORD = "marker5ecret";
 
     /** The arguments of kafka-acls.sh, as errors and docs give them. */
     private static final Pattern GRANT =
             Pattern.compile(
-                    "--operation (\\w+) --(topic|transactional-id|group) (\\w+)( --resource-pattern-type prefixed)?");
+                    "--operation (\\w+) --(topic|transactional-id|group) (\\w+)("
+                        + " --resource-pattern-type prefixed)?");
 
     private static KafkaBroker broker;
     private static Admin root;
@@ -52,14 +54,26 @@ class KafkaAclsIT {
 
     @BeforeAll
     static void startBroker(@TempDir Path data) throws IOException {
-        broker = Servers.guardedKafka(data, PASSWORD, Map.of("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer", "super.users", "User:root;User:ANONYMOUS"));
+        broker =
+                Servers.guardedKafka(
+                        data,
+                        PASSWORD,
+                        Map.of(
+                                "authorizer.class.name",
+                                "org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+                                "super.users",
+                                "User:root;User:ANONYMOUS"));
         root =
                 Admin.create(
                         Map.of(
-                                "bootstrap.servers", broker.address(),
-                                "security.protocol", "SASL_PLAINTEXT",
-                                "sasl.mechanism", "PLAIN",
-                                "sasl.jaas.config", LOGIN.formatted("root", PASSWORD)));
+                                "bootstrap.servers",
+                                broker.address(),
+                                "security.protocol",
+                                "SASL_PLAINTEXT",
+                                "sasl.mechanism",
+                                "PLAIN",
+                                "sasl.jaas.config",
+                                LOGIN.formatted("root", PASSWORD)));
     }
 
     @AfterAll
@@ -124,7 +138,7 @@ class KafkaAclsIT {
     /** Grants what each error names, until the script runs. Gives those ACLs. */
     private List<String> followErrors(String script) throws Exception {
         List<String> granted = new ArrayList<>();
-        for (Outcome outcome; (outcome = Cli.run(folder, script)).status() != 0; ) {
+        for (Outcome outcome = Cli.run(folder, script); outcome.status() != 0; outcome = Cli.run(folder, script)) {
             String error = outcome.error(1);
             assertThat(error).contains("job.sql:5:", "Kafka user lacks").doesNotContain(PASSWORD);
             for (AclBinding acl : aclsIn(error)) {
@@ -145,12 +159,16 @@ class KafkaAclsIT {
         String reader = table(", 'bounded' = 'true'") + "SELECT * FROM t;";
 
         assertThat(followErrors(reader)).containsExactly("READ TOPIC");
-        assertThat(Cli.run(folder, reader).lines()).anyMatch(line -> line.matches("\\W*I\\W+7\\W*"));
+        assertThat(Cli.run(folder, reader).lines())
+                .anyMatch(line -> line.matches("\\W*I\\W+7\\W*"));
     }
 
     @Test
     void aWriterThatMayNotReadItsTopicIsToldSo() throws Exception {
-        grant(documented().stream().filter(acl -> acl.entry().operation() != AclOperation.READ).toList());
+        grant(
+                documented().stream()
+                        .filter(acl -> acl.entry().operation() != AclOperation.READ)
+                        .toList());
 
         assertThat(Cli.run(folder, table("") + "INSERT INTO t VALUES (7);").error(1))
                 .contains("lacks Read on topic '" + topic + "'. Run kafka-acls.sh");
@@ -162,7 +180,8 @@ class KafkaAclsIT {
         grant(documented());
         String writes =
                 table("")
-                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
+                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' ="
+                        + " 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
         try (Cli writer = Cli.start(folder.resolve("writer"), writes);
                 Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
             reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(10));
@@ -178,10 +197,14 @@ class KafkaAclsIT {
     @Test
     @Tag("long")
     void aReaderNeedsNoAclOnItsGroup() throws Exception {
-        grant(documented().stream().filter(acl -> acl.pattern().resourceType() != ResourceType.GROUP).toList());
+        grant(
+                documented().stream()
+                        .filter(acl -> acl.pattern().resourceType() != ResourceType.GROUP)
+                        .toList());
         String writes =
                 table("")
-                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
+                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' ="
+                        + " 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
         try (Cli writer = Cli.start(folder.resolve("writer"), writes);
                 Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
             reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(30));

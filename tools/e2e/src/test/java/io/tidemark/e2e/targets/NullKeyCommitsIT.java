@@ -3,34 +3,28 @@ package io.tidemark.e2e.targets;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
-import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.EachProduct;
 import io.tidemark.e2e.support.StagedTable.Kind;
 import io.tidemark.e2e.support.TargetDatabase;
-import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.targets.Targets.Edit;
 import io.tidemark.merge.commit.Committer;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Ledger;
 import io.tidemark.merge.table.Strategy;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.Set;
-import io.tidemark.e2e.support.EachProduct;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** To a commit, a NULL in a key is a value like any other. */
 @ParameterizedClass
@@ -80,7 +74,8 @@ class NullKeyCommitsIT {
         String select =
                 "SELECT coalesce(city, 'none'), coalesce(id, -1), ver, v"
                         + (kind.strategy == Strategy.SNAPSHOT ? ", valid_from, valid_to" : "")
-+ " FROM " + (kind.strategy == Strategy.APPEND ? table : database.merged(table));
+                        + " FROM "
+                        + (kind.strategy == Strategy.APPEND ? table : database.merged(table));
         List<List<String>> states = new ArrayList<>();
         List<Ledger.Entry> done = new ArrayList<>();
         try (Committer committer = Targets.started(target)) {
@@ -93,11 +88,12 @@ class NullKeyCommitsIT {
         try (Committer committer = new Committer(target)) {
             committer.resume(done.get(2), List.of(), true);
             committer.commit(Targets.stage(target, commits.get(3)));
-committer.tidy(Set.of());
+            committer.tidy(Set.of());
         }
         states.add(database.rows(select));
         if (kind.strategy == Strategy.SNAPSHOT) {
-            states.add(database.rows("SELECT coalesce(city, 'none'), v FROM " + table + "_current"));
+            states.add(
+                    database.rows("SELECT coalesce(city, 'none'), v FROM " + table + "_current"));
         }
         return states;
     }
@@ -105,40 +101,61 @@ committer.tidy(Set.of());
     @ParameterizedTest
     @EnumSource(names = "APPEND", mode = EnumSource.Mode.EXCLUDE)
     void eachStrategyTreatsNullAsItTreatsAnyOtherValue(Kind kind) throws SQLException {
-            List<List<Edit>> commits = commits(new Random(kind.name().hashCode()), kind);
-            String name = kind.name().toLowerCase(Locale.ROOT);
-            List<List<Edit>> standIns =
-                    commits.stream()
-                            .map(edits -> edits.stream().map(NullKeyCommitsIT::withStandIns).toList())
-                            .toList();
+        List<List<Edit>> commits = commits(new Random(kind.name().hashCode()), kind);
+        String name = kind.name().toLowerCase(Locale.ROOT);
+        List<List<Edit>> standIns =
+                commits.stream()
+                        .map(edits -> edits.stream().map(NullKeyCommitsIT::withStandIns).toList())
+                        .toList();
 
-            assertThat(write(name + "_nulls", kind, commits))
-                    .as(name)
-                    .anyMatch(rows -> rows.stream().anyMatch(row -> row.startsWith("none,-1,")))
-                    .isEqualTo(write(name + "_values", kind, standIns));
+        assertThat(write(name + "_nulls", kind, commits))
+                .as(name)
+                .anyMatch(rows -> rows.stream().anyMatch(row -> row.startsWith("none,-1,")))
+                .isEqualTo(write(name + "_values", kind, standIns));
         assertThat(database.rows("SELECT detail FROM tidemark_rejects")).isEmpty();
-        if (product != Product.CLICKHOUSE) { assertThat(Targets.keyless(database)).isEmpty(); }
+        if (product != Product.CLICKHOUSE) {
+            assertThat(Targets.keyless(database)).isEmpty();
+        }
     }
 
     @Test
     void aTableOfTheUsersTakesANullKeyOnlyIfItsColumnDoes() throws SQLException {
-        String standard = "CREATE TABLE %s (city varchar(20), id int, ver bigint, v text, %s (city, id))";
-        String replacing = "CREATE TABLE %s (city %s, id Int32, ver Nullable(Int64), v Nullable(String)) ENGINE = ReplacingMergeTree() ORDER BY (%s, id)";
+        String standard =
+                "CREATE TABLE %s (city varchar(20), id int, ver bigint, v text, %s (city, id))";
+        String replacing =
+                "CREATE TABLE %s (city %s, id Int32, ver Nullable(Int64), v Nullable(String))"
+                    + " ENGINE = ReplacingMergeTree() ORDER BY (%s, id)";
         if (product == Product.CLICKHOUSE) {
-            database.execute(replacing.formatted("strict", "String", "city"), replacing.formatted("lenient", "Nullable(String)", "assumeNotNull(city), isNull(city)"));
+            database.execute(
+                    replacing.formatted("strict", "String", "city"),
+                    replacing.formatted(
+                            "lenient", "Nullable(String)", "assumeNotNull(city), isNull(city)"));
         } else {
-            database.execute(standard.formatted("strict", "PRIMARY KEY"), standard.formatted("lenient", "UNIQUE"));
+            database.execute(
+                    standard.formatted("strict", "PRIMARY KEY"),
+                    standard.formatted("lenient", "UNIQUE"));
         }
 
         for (String table : List.of("strict", "lenient")) {
             Dialect target = Targets.of(database, table, Kind.VERSIONED_UPSERT);
             try (Committer committer = Targets.started(target)) {
-                committer.commit(Targets.stage(target, List.of(new Edit("a", 1, 1L, "kept"), new Edit(null, 1, 1L, "old"))));
-                committer.commit(Targets.stage(target, List.of(new Edit(null, 1, 2L, "new"), new Edit(null, 2, 2L, null))));
+                committer.commit(
+                        Targets.stage(
+                                target,
+                                List.of(
+                                        new Edit("a", 1, 1L, "kept"),
+                                        new Edit(null, 1, 1L, "old"))));
+                committer.commit(
+                        Targets.stage(
+                                target,
+                                List.of(
+                                        new Edit(null, 1, 2L, "new"),
+                                        new Edit(null, 2, 2L, null))));
             }
         }
 
-        assertThat(database.rows("SELECT city, v FROM " + database.merged("lenient"))).containsExactly("a,kept", "null,new");
+        assertThat(database.rows("SELECT city, v FROM " + database.merged("lenient")))
+                .containsExactly("a,kept", "null,new");
         assertThat(database.rows("SELECT city, v FROM strict")).containsExactly("a,kept");
         assertThat(database.rows("SELECT target, detail FROM tidemark_rejects"))
                 .hasSize(3)
@@ -152,13 +169,18 @@ committer.tidy(Set.of());
             committer.commit(Targets.stage(target, List.of(new Edit("a", 1, 1L, "old"))));
             committer.commit(Targets.stage(target, List.of(new Edit("a", 1, 1L, "kept"))));
         }
-        database.execute("ALTER TABLE t ADD COLUMN note " + database.pick("text", "varchar(9)", "String") + " DEFAULT 'mine'");
+        database.execute(
+                "ALTER TABLE t ADD COLUMN note "
+                        + database.pick("text", "varchar(9)", "String")
+                        + " DEFAULT 'mine'");
 
         try (Committer committer = Targets.started(target)) {
             committer.commit(Targets.stage(target, List.of(new Edit(null, 1, 1L, "new"))));
         }
 
-        assertThat(database.rows("SELECT city, v, note FROM " + database.merged("t"))).containsExactly("a,kept,mine", "null,new,mine");
-        assertThat(database.tables()).noneMatch(table -> table.matches("tidemark_(copy|shape|replaced).*"));
+        assertThat(database.rows("SELECT city, v, note FROM " + database.merged("t")))
+                .containsExactly("a,kept,mine", "null,new,mine");
+        assertThat(database.tables())
+                .noneMatch(table -> table.matches("tidemark_(copy|shape|replaced).*"));
     }
 }

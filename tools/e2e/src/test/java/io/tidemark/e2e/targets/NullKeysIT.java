@@ -4,22 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Product;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.StagedTable.Kind;
 import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.e2e.support.TestTopic;
-import io.tidemark.e2e.targets.Targets.Edit;
-import io.tidemark.merge.commit.Committer;
-import io.tidemark.merge.store.Dialect;
-import io.tidemark.merge.store.Ledger;
 import io.tidemark.merge.table.Strategy;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Locale;
-import java.util.Objects;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -70,11 +59,20 @@ class NullKeysIT {
         Cli.run(folder, script.toString()).lines();
 
         for (Strategy strategy : Strategy.values()) {
-            assertThat(database.rows("SELECT city, n FROM " + (strategy == Strategy.APPEND ? "t_" + strategy : database.merged("t_" + strategy))))
+            assertThat(
+                            database.rows(
+                                    "SELECT city, n FROM "
+                                            + (strategy == Strategy.APPEND
+                                                    ? "t_" + strategy
+                                                    : database.merged("t_" + strategy))))
                     .containsExactly("a,1", "null,1", "null,2");
         }
         assertThat(Cli.verify(folder).faults()).isEmpty();
-        database.execute(product == Product.CLICKHOUSE ? "INSERT INTO t_upsert (ends, city, n) SELECT ends, city, 7 FROM t_upsert WHERE city IS NULL AND n = 2" : "UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
+        database.execute(
+                product == Product.CLICKHOUSE
+                        ? "INSERT INTO t_upsert (ends, city, n) SELECT ends, city, 7 FROM t_upsert"
+                              + " WHERE city IS NULL AND n = 2"
+                        : "UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
         assertThat(Cli.verify(folder).faults())
                 .singleElement()
                 .asString()
