@@ -98,7 +98,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
     private Map<String, String> describeMore() throws SQLException {
         return session.querySystem(
                         "SELECT engine_full, length(dependencies_table) AS views FROM system.tables"
-                            + " WHERE database = ? AND name = ?",
+                                + " WHERE database = ? AND name = ?",
                         requireNonNull(name.schema()),
                         name.table())
                 .get(0);

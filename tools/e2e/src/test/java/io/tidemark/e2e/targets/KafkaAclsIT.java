@@ -36,14 +36,18 @@ import org.junit.jupiter.api.io.TempDir;
 class KafkaAclsIT {
     private static final String LOGIN =
             "org.apache.kafka.common.security.plain.PlainLoginModule required username=%s"
-                + " password=%s;";
+                    + " password=%s;";
     private static final String PASSWORD = "marker5ecret";
 
     /** The arguments of kafka-acls.sh, as errors and docs give them. */
     private static final Pattern GRANT =
             Pattern.compile(
                     "--operation (\\w+) --(topic|transactional-id|group) (\\w+)("
-                        + " --resource-pattern-type prefixed)?");
+                            + " --resource-pattern-type prefixed)?");
+
+    private static final String ENDLESS_INSERT =
+            "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'datagen',"
+                + " 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
 
     private static KafkaBroker broker;
     private static Admin root;
@@ -138,7 +142,9 @@ class KafkaAclsIT {
     /** Grants what each error names, until the script runs. Gives those ACLs. */
     private List<String> followErrors(String script) throws Exception {
         List<String> granted = new ArrayList<>();
-        for (Outcome outcome = Cli.run(folder, script); outcome.status() != 0; outcome = Cli.run(folder, script)) {
+        for (Outcome outcome = Cli.run(folder, script);
+                outcome.status() != 0;
+                outcome = Cli.run(folder, script)) {
             String error = outcome.error(1);
             assertThat(error).contains("job.sql:5:", "Kafka user lacks").doesNotContain(PASSWORD);
             for (AclBinding acl : aclsIn(error)) {
@@ -159,8 +165,7 @@ class KafkaAclsIT {
         String reader = table(", 'bounded' = 'true'") + "SELECT * FROM t;";
 
         assertThat(followErrors(reader)).containsExactly("READ TOPIC");
-        assertThat(Cli.run(folder, reader).lines())
-                .anyMatch(line -> line.matches("\\W*I\\W+7\\W*"));
+        assertThat(Cli.run(folder, reader).lines()).endsWith("7");
     }
 
     @Test
@@ -178,11 +183,7 @@ class KafkaAclsIT {
     @Tag("long")
     void theDocumentedAclsSufficeAndEachJobNamesOneThatIsTakenAway() throws Exception {
         grant(documented());
-        String writes =
-                table("")
-                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' ="
-                        + " 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
-        try (Cli writer = Cli.start(folder.resolve("writer"), writes);
+        try (Cli writer = Cli.start(folder.resolve("writer"), table("") + ENDLESS_INSERT);
                 Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
             reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(10));
             assertThat(writer.err()).doesNotContain("warning");
@@ -201,14 +202,11 @@ class KafkaAclsIT {
                 documented().stream()
                         .filter(acl -> acl.pattern().resourceType() != ResourceType.GROUP)
                         .toList());
-        String writes =
-                table("")
-                        + "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' ="
-                        + " 'datagen', 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
-        try (Cli writer = Cli.start(folder.resolve("writer"), writes);
+        try (Cli writer = Cli.start(folder.resolve("writer"), table("") + ENDLESS_INSERT);
                 Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
             reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(30));
-            assertThat(reader.stop().err()).doesNotContain("restart");
+            assertThat(reader.stop().err() + writer.stop().err())
+                    .doesNotContain("warning", "error");
         }
     }
 }

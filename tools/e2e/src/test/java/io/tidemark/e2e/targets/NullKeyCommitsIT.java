@@ -124,7 +124,7 @@ class NullKeyCommitsIT {
                 "CREATE TABLE %s (city varchar(20), id int, ver bigint, v text, %s (city, id))";
         String replacing =
                 "CREATE TABLE %s (city %s, id Int32, ver Nullable(Int64), v Nullable(String))"
-                    + " ENGINE = ReplacingMergeTree() ORDER BY (%s, id)";
+                        + " ENGINE = ReplacingMergeTree() ORDER BY (%s, id)";
         if (product == Product.CLICKHOUSE) {
             database.execute(
                     replacing.formatted("strict", "String", "city"),

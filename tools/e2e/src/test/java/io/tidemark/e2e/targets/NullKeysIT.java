@@ -71,7 +71,7 @@ class NullKeysIT {
         database.execute(
                 product == Product.CLICKHOUSE
                         ? "INSERT INTO t_upsert (ends, city, n) SELECT ends, city, 7 FROM t_upsert"
-                              + " WHERE city IS NULL AND n = 2"
+                                + " WHERE city IS NULL AND n = 2"
                         : "UPDATE t_upsert SET n = 7 WHERE city IS NULL AND n = 2");
         assertThat(Cli.verify(folder).faults())
                 .singleElement()
