@@ -330,8 +330,9 @@ CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart 
     private List<Long> marks(int partition) throws Exception {
         List<Long> marks = new ArrayList<>();
         for (ConsumerRecord<String, String> record : readings.read()) {
-            if (record.partition() == partition && record.value() == null) {
-                assertThat(record.key()).isEqualTo("{\"__tidemark\":\"mark\"}");
+            if (record.partition() == partition
+                    && "{\"__tidemark\":\"mark\"}".equals(record.key())) {
+                assertThat(record.value()).isNull();
                 marks.add(
                         Json.parse(record.headers().lastHeader("tidemark.marker").value())
                                 .get("time")

@@ -3,11 +3,13 @@ package io.tidemark.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.support.TopicWriter;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -199,6 +201,36 @@ class EarlyWindowsIT {
             assertThat(outcome.faults())
                     .containsExactly("tumbling missing {meter:1,ws:2025-01-01 01:10:00} {n:5}");
             assertThat(outcome.err()).contains("tumbling: 15 equal").doesNotContain("not judged");
+        }
+    }
+
+    @Test
+    void verifyTakesMissingWindowsForInFlightWhileAnyPartitionMoves() throws Exception {
+        TestTopic readings = TestTopic.unborn().create(2);
+        try (TestDatabase database = TestDatabase.create();
+                TopicWriter writer = TopicWriter.to(readings)) {
+            database.execute(
+                    "CREATE TABLE tumbling (ws timestamp, n bigint, meter int, PRIMARY KEY (meter,"
+                            + " ws))");
+            writer.send(0, row(1, 0)).send(1, row(1, 0));
+            Path script =
+                    Files.writeString(
+                            folder.resolve("job.sql"),
+                            table("r", readings.options()) + CASES.get(0).script(database));
+
+            try (Cli verify =
+                    Cli.begin(
+                            "verify", script.toString(), "--settle", "1 s", "--output", "jsonl")) {
+                // Partition 1 stands still, and so does the window that is missing.
+                Eventually.holds(
+                        () -> {
+                            writer.send(0, row(2, ++lastId));
+                            assertThat(verify.err()).contains("tumbling: ");
+                        });
+
+                assertThat(verify.outcome().faults()).isEmpty();
+                assertThat(verify.err()).contains("2 not judged: in flight");
+            }
         }
     }
 

@@ -131,6 +131,34 @@ class EarlyTimeTest {
     }
 
     @Test
+    void anEditThatLetsAStreamRestShowsTheRunThatTheEarlyMarkHadPassed() {
+        Statement finals =
+                new Statement(
+                        Statement.Cut.STATE,
+                        1,
+                        1,
+                        0,
+                        "NONE",
+                        "DEFAULT",
+                        new Statement.Options(0, false, 1_000L, null, false, true),
+                        false,
+                        false);
+        Write write = new Write(1, new Reading(1, 0, 0, 1, 1), false);
+        BruteForce truth = new BruteForce(finals.keepingState(), List.of(write), true);
+        Pipeline pipeline = new Pipeline(finals, Heap.Limits.DEFAULT, true);
+        truth.write(write);
+        pipeline.write(write);
+        pipeline.deliverAll();
+        pipeline.engine.showEarly(50);
+
+        pipeline.restart(true);
+        pipeline.engine.rest(10_000);
+        pipeline.engine.show();
+
+        Line.assertSame(pipeline.results.table(), truth.table(true));
+    }
+
+    @Test
     void versionOneIsReadAndWrittenByteForByte() {
         String stored = "81018601972a8134008601972a813018";
         EarlyTime early = new EarlyTime();
