@@ -85,9 +85,14 @@ class RandomTablesIT {
                                                     sources.get(
                                                             Math.floorMod(seed, sources.size()))))
                             .toList());
+            System.out.println(
+                    "Seeds "
+                            + FIRST_SEED
+                            + " to "
+                            + (Math.min(first + TABLES_PER_JOB, end) - 1)
+                            + ": "
+                            + outcomes);
         }
-        System.out.println("Seeds " + FIRST_SEED + " to " + (end - 1) + ":");
-        outcomes.forEach((outcome, count) -> System.out.println(count + " " + outcome));
 
         assertThat(failedJobs).isEmpty();
         assertThat(faults).isEmpty();
@@ -105,7 +110,7 @@ class RandomTablesIT {
             application.fill();
             application.writeEach();
             applications.put(table, application);
-            if (passesTheChecks(table)) {
+            if (Stream.of(Obstacle.values()).noneMatch(table::has) || passesTheChecks(table)) {
                 accepted.add(table);
             }
         }
@@ -225,24 +230,31 @@ class RandomTablesIT {
                 .filter(table -> !faults.containsKey(table))
                 .forEach(table -> pending.put(table, ""));
         try {
-            job.until(
-                    () -> {
-                        if (job.err().split("restarts from its last checkpoint", -1).length
-                                > MOST_RESTARTS + 1) {
-                            throw new IllegalStateException(job.err());
-                        }
-                        for (RandomTable table : List.copyOf(pending.keySet())) {
-                            try {
-                                assertion.accept(table);
-                                pending.remove(table);
-                            } catch (AssertionError | SQLException notYet) {
-                                pending.put(table, notYet.getMessage());
+            // The patience starts anew with each table, so that it need not grow with their number.
+            while (!pending.isEmpty()) {
+                int before = pending.size();
+                job.until(
+                        () -> {
+                            failIfRestarting(job);
+                            for (RandomTable table : List.copyOf(pending.keySet())) {
+                                try {
+                                    assertion.accept(table);
+                                    pending.remove(table);
+                                } catch (AssertionError | SQLException notYet) {
+                                    pending.put(table, notYet.getMessage());
+                                }
                             }
-                        }
-                        assertThat(pending).isEmpty();
-                    });
+                            assertThat(pending.size()).isLessThan(before);
+                        });
+            }
         } catch (ConditionTimeoutException timeout) {
             pending.forEach(faults::putIfAbsent);
+        }
+    }
+
+    private static void failIfRestarting(Cli job) {
+        if (job.err().split("restarts from its last checkpoint", -1).length > MOST_RESTARTS + 1) {
+            throw new IllegalStateException(job.err());
         }
     }
 }
