@@ -103,6 +103,8 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
         Map<String, String> offset = log.getStartingOffset().getOffset();
         try {
             long slotLsn = slot.confirmedLsn();
+            // Without the publication every read fails, so no checkpoint would bring a review.
+            Publication.review(capture);
             if (LogPosition.isBehind(offset, slotLsn)) {
                 throw slot.aheadOfState();
             }
