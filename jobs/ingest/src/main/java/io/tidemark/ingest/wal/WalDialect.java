@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.base.config.JdbcSourceConfig;
+import org.apache.flink.cdc.connectors.base.source.assigner.state.ChunkSplitterState;
 import org.apache.flink.cdc.connectors.base.source.meta.offset.Offset;
 import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
 import org.apache.flink.cdc.connectors.base.source.reader.external.FetchTask;
@@ -41,6 +42,16 @@ final class WalDialect extends PostgresDialect {
     @Override
     public CdcPools getPooledDataSourceFactory() {
         return new CdcPools();
+    }
+
+    @Override
+    public KeySplitter createChunkSplitter(JdbcSourceConfig config) {
+        return createChunkSplitter(config, ChunkSplitterState.NO_SPLITTING_TABLE_STATE);
+    }
+
+    @Override
+    public KeySplitter createChunkSplitter(JdbcSourceConfig config, ChunkSplitterState state) {
+        return new KeySplitter(config, this, state);
     }
 
     /** Only the filter lets the server free its log. */
