@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +47,7 @@ class NullKeysIT {
 
     @ParameterizedTest
     @EnumSource
+    @Tag("long")
     void aNullPartitionIsAGroupInOneScriptAndVerifyComparesIt(Product product) throws Exception {
         database = new TargetDatabase(product);
         StringBuilder script = new StringBuilder(readings());
@@ -133,6 +135,7 @@ class NullKeysIT {
     }
 
     @Test
+    @Tag("long")
     void aNullKeyIsRejectedIfItIsMissingOrForeignOrWouldEnterFlinksOwnOperators() throws Exception {
         Files.write(
                 folder.resolve("m.jsonl"),
