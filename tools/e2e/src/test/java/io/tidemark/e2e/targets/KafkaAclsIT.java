@@ -206,7 +206,7 @@ class KafkaAclsIT {
                 Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
             reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(30));
             assertThat(reader.stop().err() + writer.stop().err())
-                    .doesNotContain("warning", "error");
+                    .doesNotContain("restarts", "error");
         }
     }
 }
