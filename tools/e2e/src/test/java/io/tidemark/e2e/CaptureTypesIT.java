@@ -101,6 +101,7 @@ class CaptureTypesIT {
             char(4)         | STRING           | 'a'                             | "a"
             json            | STRING           | '{"a":[1,"é",null,1.5]}'        | "{\\"a\\": [1, \\"é\\", null, 1.5]}"
             enum('sad', 'glad') | STRING       | 'glad'                          | "glad"
+            enum('a', 'so, so') | STRING       | 'so, so'                        | "so, so"
             set('a', 'b', 'c') | STRING        | 'a,c'                           | "a,c"
             binary(4)       | BYTES            | x'0001'                         | "AAEAAA=="
             blob            | BYTES            | repeat(x'ff', 60)               | "////////////////////////////////////////////////////////////////////////////////"

@@ -10,6 +10,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.error.Refusal;
+import io.tidemark.common.jdbc.Product;
 import io.tidemark.common.postgres.TableLayout;
 import io.tidemark.ingest.table.Capture;
 import io.tidemark.ingest.table.CapturedRows;
@@ -48,12 +49,14 @@ final class StructReader {
     private final Capture capture;
     private final List<String> declared;
     private final CapturedRows rows;
+    private final boolean isMySql;
     private final IdentityHashMap<Schema, Layout> layouts = new IdentityHashMap<>();
 
     StructReader(Capture capture) {
         this.capture = capture;
         this.declared = capture.shape().rowType().getFieldNames();
         this.rows = new CapturedRows(capture);
+        this.isMySql = capture.database().product() == Product.MYSQL;
     }
 
     void read(
@@ -74,7 +77,7 @@ final class StructReader {
         if (after != null && isSoftDeleted(after, layout)) {
             if (!snapshot) {
                 rows.read(
-                        image(requireNonNullElse(before, after), layout),
+                        image(requireNonNullElse(before, after), layout, false),
                         null,
                         layout.schema(),
                         false,
@@ -85,8 +88,8 @@ final class StructReader {
             throw incomplete(table);
         } else {
             rows.read(
-                    before == null ? null : image(before, layout),
-                    after == null ? null : image(after, layout),
+                    before == null ? null : image(before, layout, snapshot),
+                    after == null ? null : image(after, layout, snapshot),
                     layout.schema(),
                     snapshot,
                     origin,
@@ -124,11 +127,20 @@ final class StructReader {
                 || (value instanceof List<?> list && list.contains(PLACEHOLDER));
     }
 
-    private JsonNode image(Struct row, Layout layout) {
+    private JsonNode image(Struct row, Layout layout, boolean snapshot) {
         ObjectNode image = NODES.objectNode();
         for (int i = 0; i < declared.size(); i++) {
             // Struct.get would put the column's default in place of a NULL.
-            image.set(declared.get(i), toJson(row.getWithoutDefault(layout.fields().get(i))));
+            Object value = row.getWithoutDefault(layout.fields().get(i));
+            // From the binary log, Debezium gives an enum's label with its commas escaped.
+            if (isMySql
+                    && !snapshot
+                    && value instanceof String label
+                    && io.debezium.data.Enum.LOGICAL_NAME.equals(
+                            row.schema().field(layout.fields().get(i)).schema().name())) {
+                value = label.replace("\\,", ",");
+            }
+            image.set(declared.get(i), toJson(value));
         }
         return image;
     }
