@@ -120,7 +120,7 @@ class DocsIT {
     private static List<Path> pages() throws IOException {
         try (Stream<Path> docs = Files.list(Project.HOME.resolve("docs"))) {
             return Stream.concat(
-                            Stream.of(Project.HOME.resolve("README.md")),
+                            Stream.of("README.md", "CHANGELOG.md").map(Project.HOME::resolve),
                             docs.filter(file -> file.toString().endsWith(".md")))
                     .toList();
         }
