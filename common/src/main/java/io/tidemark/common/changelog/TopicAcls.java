@@ -13,6 +13,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaFuture;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Refuses a Kafka user who lacks an ACL that a job needs, and names it. The checks write nothing.
  */
 record TopicAcls(Topic topic) {
-    private static final int TRANSACTIONS_TIMEOUT_MS = 5_000;
+    private static final int COORDINATOR_TIMEOUT_MS = 5_000;
 
     private static final List<AclOperation> READER = List.of(AclOperation.READ);
 
@@ -60,6 +61,24 @@ record TopicAcls(Topic topic) {
         }
         refuseIfAny(lacking);
         return found.partitions;
+    }
+
+    /**
+     * For a reader that stores its offsets in this group. Read implies the Describe that is tried.
+     */
+    void checkGroup(Admin admin, String group) {
+        if (isDenied(
+                admin.listConsumerGroupOffsets(
+                                group,
+                                new ListConsumerGroupOffsetsOptions()
+                                        .timeoutMs(COORDINATOR_TIMEOUT_MS))
+                        .partitionsToOffsetAndMetadata())) {
+            refuseGroup(group);
+        }
+    }
+
+    void refuseGroup(String group) {
+        refuseIfAny(List.of(new Acl("Read", "group '" + group + "'", "--group " + group)));
     }
 
     /** Does nothing if a writer has failed for another reason. */
@@ -115,7 +134,7 @@ record TopicAcls(Topic topic) {
     private static KafkaFuture<?> describeTransaction(Admin admin, String idPrefix) {
         return admin.describeTransactions(
                         List.of(idPrefix + "-check"),
-                        new DescribeTransactionsOptions().timeoutMs(TRANSACTIONS_TIMEOUT_MS))
+                        new DescribeTransactionsOptions().timeoutMs(COORDINATOR_TIMEOUT_MS))
                 .all();
     }
 

@@ -23,6 +23,7 @@ import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,6 +39,7 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
     private final Topic topic;
     private final boolean bounded;
     private final String remedy;
+    private final String group;
     private final TailProbe probe;
     private final ScheduledExecutorService prober =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tidemark-tail"));
@@ -54,6 +56,7 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
         this.topic = source.topic();
         this.bounded = source.bounded();
         this.remedy = source.remedy();
+        this.group = source.group();
         this.probe = new TailProbe(topic);
     }
 
@@ -172,6 +175,9 @@ final class TopicReader extends SignallingReader<KafkaPartitionSplit> implements
         try {
             return super.pollNext(output);
         } catch (RuntimeException e) {
+            if (Causes.find(e, GroupAuthorizationException.class).isPresent()) {
+                topic.acls().refuseGroup(group);
+            }
             if (Causes.find(e, OffsetOutOfRangeException.class).isPresent()) {
                 throw new Refusal(
                         topic.declaredAt()

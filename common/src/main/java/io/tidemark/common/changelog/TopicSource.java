@@ -30,6 +30,7 @@ import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscr
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.OffsetResetStrategy;
@@ -107,7 +108,7 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        if (topic.probe()) {
+        if (topic.probe(this::checkAcls)) {
             return;
         }
         String missing = topic.declaredAt() + ": topic '" + topic.name() + "' does not exist";
@@ -115,6 +116,19 @@ record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, St
             throw new Refusal(missing + ". Check its name, or first run the job that writes it.");
         }
         warnings.accept(missing + " yet. The job waits for it.");
+    }
+
+    /** Gives whether the topic exists. */
+    private boolean checkAcls(Admin admin) {
+        int partitions = topic.acls().checkReader(admin);
+        if (!bounded) {
+            topic.acls().checkGroup(admin, group());
+        }
+        return partitions > 0;
+    }
+
+    String group() {
+        return consumerProperties().getProperty(ConsumerConfig.GROUP_ID_CONFIG);
     }
 
     private record AllPartitions(Topic topic) implements KafkaSubscriber {

@@ -47,7 +47,7 @@ class KafkaAclsIT {
 
     private static final String ENDLESS_INSERT =
             "CREATE TABLE f (id INT PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'datagen',"
-                + " 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
+                    + " 'rows-per-second' = '5'); INSERT INTO t SELECT * FROM f;";
 
     private static KafkaBroker broker;
     private static Admin root;
@@ -190,23 +190,16 @@ class KafkaAclsIT {
 
             revoke(aclsIn("--operation Write --topic " + topic).get(0).toFilter());
             assertThat(writer.outcome().error(1)).contains("lacks Write on topic '" + topic + "'");
-            revokeAll();
+            revoke(aclsIn("--operation Read --topic " + topic).get(0).toFilter());
             assertThat(reader.outcome().error(1)).contains("lacks Read on topic '" + topic + "'");
         }
     }
 
     @Test
-    @Tag("long")
-    void aReaderNeedsNoAclOnItsGroup() throws Exception {
-        grant(
-                documented().stream()
-                        .filter(acl -> acl.pattern().resourceType() != ResourceType.GROUP)
-                        .toList());
-        try (Cli writer = Cli.start(folder.resolve("writer"), table("") + ENDLESS_INSERT);
-                Cli reader = Cli.start(folder.resolve("reader"), table("") + "SELECT * FROM t;")) {
-            reader.until(() -> assertThat(reader.out().lines()).hasSizeGreaterThan(30));
-            assertThat(reader.stop().err() + writer.stop().err())
-                    .doesNotContain("restarts", "error");
-        }
+    void aReaderThatMayNotUseItsGroupIsToldSo() throws Exception {
+        grant(aclsIn("--operation Read --topic " + topic));
+
+        assertThat(Cli.run(folder, table("") + "SELECT * FROM t;").error(1))
+                .contains("lacks Read on group 'tidemark_job_t_");
     }
 }
