@@ -100,12 +100,12 @@ class BinlogIT {
                         .toList();
         database.execute(
                 "CREATE TABLE d (id int AUTO_INCREMENT PRIMARY KEY, v json); CREATE TABLE stamps"
-                    + " (at timestamp(3)) SELECT now(3) AS at");
+                        + " (at timestamp(3)) SELECT now(3) AS at");
         capture = new CaptureJob(folder);
         capture.copy(database, "d");
         database.execute(
                 "INSERT INTO d (v) VALUES ('{\"a\": \"long text\", \"b\": [1, \"c\"], \"c\":"
-                    + " \"d\"}')");
+                        + " \"d\"}')");
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             // An update in place leaves gaps in the stored form.

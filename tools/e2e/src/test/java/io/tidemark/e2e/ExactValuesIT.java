@@ -100,7 +100,7 @@ class ExactValuesIT {
         try (TestDatabase database = TestDatabase.create()) {
             String insert =
                     "INSERT INTO m VALUES (%d, 'NaN', 'Infinity', '-Infinity', 'NaN', '{1.5, NaN,"
-                        + " NULL, -Infinity}', '{NaN}')";
+                            + " NULL, -Infinity}', '{NaN}')";
             database.execute(
                     """
                     CREATE DOMAIN amount AS numeric(9, 2);
@@ -110,7 +110,7 @@ class ExactValuesIT {
                             + insert.formatted(1));
             String columns =
                     "id INT PRIMARY KEY NOT ENFORCED, a DOUBLE, b DOUBLE, c STRING, d STRING, e"
-                        + " ARRAY<STRING>, f ARRAY<DOUBLE>";
+                            + " ARRAY<STRING>, f ARRAY<DOUBLE>";
             CaptureJob capture = new CaptureJob(folder);
             List<TestTopic> copies =
                     Stream.of("method=trigger", "method=log")

@@ -81,7 +81,7 @@ class UnreadableValuesIT {
                                                         "v = -1e30, ts = '2031-01-01'")),
                                 "UPDATE m SET v = %s, version = 8 WHERE id = 4".formatted(bad),
                                 "UPDATE m SET v = 32, ts = '2025-01-01 08:00', version = 9 WHERE id"
-                                    + " IN (3, 5)")) {
+                                        + " IN (3, 5)")) {
                     database.execute(write);
                     List<String> expected = database.rows(batch);
                     for (TestTopic result : results) {

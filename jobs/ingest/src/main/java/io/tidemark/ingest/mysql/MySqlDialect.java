@@ -141,7 +141,7 @@ public record MySqlDialect() implements Dialect {
         return Sql.first(
                 connection,
                 "SELECT engine FROM information_schema.tables JOIN information_schema.engines USING"
-                    + " (engine)"
+                        + " (engine)"
                         + OF_TABLE
                         + " AND transactions = 'NO'",
                 row -> row.getString(1),

@@ -29,7 +29,7 @@ class KeyTypesIT {
         try (TestDatabase database = TestDatabase.create()) {
             database.execute(
                     "CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE DOMAIN positive AS int CHECK"
-                        + " (VALUE > 0)");
+                            + " (VALUE > 0)");
             CaptureJob capture = new CaptureJob(folder);
             for (Key key : KEYS) {
                 String table = "by_" + key.stored();
@@ -59,8 +59,8 @@ class KeyTypesIT {
                         () ->
                                 database.execute(
                                         "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                            + " pg_replication_slots WHERE database ="
-                                            + " current_database()"));
+                                                + " pg_replication_slots WHERE database ="
+                                                + " current_database()"));
             }
         }
     }

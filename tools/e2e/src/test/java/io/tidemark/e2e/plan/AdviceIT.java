@@ -126,7 +126,7 @@ public class AdviceIT {
                 TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
             source.execute(
                     "CREATE TABLE m (id int PRIMARY KEY, ts timestamp(3), v int); ALTER TABLE m"
-                        + " REPLICA IDENTITY FULL");
+                            + " REPLICA IDENTITY FULL");
             source.execute(
                     "INSERT INTO m VALUES (1, '2025-01-01 01:00', 1), (2, '2025-01-01 02:00', 2)");
             String script =
