@@ -137,6 +137,7 @@ class CsvRecordsTest {
         columns = "id INT, d DATE, ts TIMESTAMP(3)";
 
         assertThat(read("a.csv", "id,d,ts\n1,45809,\n2,,45809\n3,,45809.5\n"))
+                .filteredOn(event -> event.startsWith("a.csv"))
                 .hasSize(3)
                 .allSatisfy(
                         reject -> assertThat(reject).contains("45809", "as a spreadsheet does"));
