@@ -13,10 +13,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Every part of {@code bin/bench}, at a size that times nothing but checks every result. */
+@Tag("long")
 class BenchIT {
     @TempDir Path folder;
 

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -34,6 +35,7 @@ class CaptureKillIT {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    @Tag("long")
     void eachCopyEqualsItsSource(Product product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             createTables(database);

@@ -14,6 +14,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -22,6 +23,7 @@ class CommandsIT {
     @TempDir Path folder;
 
     @Test
+    @Tag("long")
     void theSandboxRunsTheScriptsAndKeepsItsDataUnderState() throws Exception {
         String kafka = String.valueOf(Ports.free());
         String postgres = String.valueOf(Ports.free());

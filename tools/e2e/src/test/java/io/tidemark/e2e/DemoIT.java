@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +45,7 @@ class DemoIT {
     }
 
     @Test
+    @Tag("long")
     void aCloneBuildsItselfAndGoesOnLiveWithAPageWhereAnAlertIsWithdrawn() throws Exception {
         // The repository is made from the working tree, so that edits which are not committed count
         // too.
@@ -85,6 +87,7 @@ class DemoIT {
     }
 
     @Test
+    @Tag("long")
     void anInterruptedDemoCleansUpToo() throws Exception {
         try (Child demo = Child.tidemark(folder, Map.of(), "demo")) {
             Eventually.holds(() -> assertThat(demo.err()).contains("Now writing live"));

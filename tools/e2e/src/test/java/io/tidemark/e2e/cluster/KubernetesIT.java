@@ -37,6 +37,7 @@ import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -157,6 +158,7 @@ public class KubernetesIT {
     }
 
     @Test
+    @Tag("long")
     void theJobsRunAsTheManifestsSayAndOneOutlivesItsJobManager() throws Exception {
         Path bucket = Files.createDirectories(folder.resolve("minio/tidemark"));
         String storage = "127.0.0.1:" + Ports.free();

@@ -30,10 +30,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The commands that operate jobs, on a cluster whose JobManager alone knows the secrets. */
+@Tag("long")
 public class OperationsIT {
     private static final String KAFKA_PASSWORD = "kafka-" + Servers.PASSWORD;
     private static final String[] JOBS =

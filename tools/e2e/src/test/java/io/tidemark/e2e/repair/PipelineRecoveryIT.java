@@ -19,6 +19,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -147,6 +148,7 @@ class PipelineRecoveryIT {
     }
 
     @Test
+    @Tag("long")
     void eachJobReplaysFromAnOldSavepoint() throws Exception {
         pipeline.finishLoad();
         awaitRightTarget("ingest");
