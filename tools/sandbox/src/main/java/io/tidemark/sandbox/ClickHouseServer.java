@@ -97,13 +97,7 @@ public final class ClickHouseServer implements AutoCloseable {
         ProcessBuilder command =
                 new ProcessBuilder(
                         home.resolve("sbin/clickhouse-server").toString(), "--config-file=" + file);
-        // A Debian package that is only unpacked has its libraries beside it.
-        String libraries =
-                "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
-        command.environment()
-                .put(
-                        "LD_LIBRARY_PATH",
-                        home.resolve(libraries) + ":" + home.resolveSibling(libraries));
+        ServerProcess.useUnpackedLibraries(command, home);
         return new ClickHouseServer(command, folder, port);
     }
 

@@ -72,8 +72,7 @@ public final class MySqlServer implements AutoCloseable {
         Files.createDirectories(folder.resolve("data/mysql"));
         ProcessBuilder command =
                 command(home.resolve("sbin/mariadbd"), folder, "--skip-grant-tables");
-        String architecture = System.getProperty("os.arch").replace("amd64", "x86_64");
-        command.environment().put("LD_LIBRARY_PATH", home + "/lib/" + architecture + "-linux-gnu");
+        ServerProcess.useUnpackedLibraries(command, home);
         return new MySqlServer(command, folder, options);
     }
 

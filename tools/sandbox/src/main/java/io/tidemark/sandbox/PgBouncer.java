@@ -36,9 +36,7 @@ public final class PgBouncer implements AutoCloseable {
         ProcessBuilder command =
                 InstalledPostgres.notAsRoot(
                         home.resolve("sbin/pgbouncer").toString(), file.toString());
-        // A Debian package that is only unpacked has its libraries beside it.
-        String machine = System.getProperty("os.arch").replace("amd64", "x86_64");
-        command.environment().put("LD_LIBRARY_PATH", home + "/lib/" + machine + "-linux-gnu");
+        ServerProcess.useUnpackedLibraries(command, home);
         process = new ServerProcess(command, folder.resolve("pgbouncer.log"), this::answers);
     }
 

@@ -25,6 +25,16 @@ final class ServerProcess implements AutoCloseable {
         this.answers = answers;
     }
 
+    /** A Debian package that is only unpacked has its libraries in and beside its {@code usr}. */
+    static void useUnpackedLibraries(ProcessBuilder command, Path usr) {
+        String libraries =
+                "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
+        command.environment()
+                .put(
+                        "LD_LIBRARY_PATH",
+                        usr.resolve(libraries) + ":" + usr.resolveSibling(libraries));
+    }
+
     /** Returns when the server answers. */
     void start() throws IOException, InterruptedException {
         Process started = command.start();
