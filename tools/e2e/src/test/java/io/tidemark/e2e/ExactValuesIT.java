@@ -29,6 +29,27 @@ class ExactValuesIT {
         TimeZone.setDefault(original);
     }
 
+    /** Copies row 1 by the snapshot and row 2 as a change, by the log and by triggers. */
+    private List<TestTopic> copyTwoRows(TestDatabase database, String columns, String insert)
+            throws Exception {
+        CaptureJob capture = new CaptureJob(folder);
+        List<TestTopic> copies =
+                Stream.of("method=log", "method=trigger")
+                        .map(
+                                method ->
+                                        capture.copy(
+                                                database, "m", columns, "", new String[] {method}))
+                        .toList();
+        try (Cli job = capture.start()) {
+            capture.awaitSnapshots(job);
+            database.execute(insert.formatted(2));
+            for (TestTopic copy : copies) {
+                job.until(() -> assertThat(copy.table()).hasSize(2));
+            }
+        }
+        return copies;
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void aTimeThatTheJvmsZoneOrCalendarSkipsIsKept(Product product) throws Exception {
@@ -56,25 +77,7 @@ class ExactValuesIT {
                                     ", e ARRAY<TIMESTAMP(6)>, f ARRAY<DATE>, g"
                                             + " ARRAY<TIMESTAMP_LTZ(6)>",
                                     "");
-            CaptureJob capture = new CaptureJob(folder);
-            List<TestTopic> copies =
-                    Stream.of("method=log", "method=trigger")
-                            .map(
-                                    method ->
-                                            capture.copy(
-                                                    database,
-                                                    "m",
-                                                    columns,
-                                                    "",
-                                                    new String[] {method}))
-                            .toList();
-            try (Cli job = capture.start()) {
-                capture.awaitSnapshots(job);
-                database.execute(insert.formatted(2));
-                for (TestTopic copy : copies) {
-                    job.until(() -> assertThat(copy.table()).hasSize(2));
-                }
-            }
+            List<TestTopic> copies = copyTwoRows(database, columns, insert);
 
             String values =
                     "'a':'2025-03-09 02:30:00','b':'2025-03-09 02:30:00','c':'1582-10-10"
@@ -111,25 +114,7 @@ class ExactValuesIT {
             String columns =
                     "id INT PRIMARY KEY NOT ENFORCED, a DOUBLE, b DOUBLE, c STRING, d STRING, e"
                             + " ARRAY<STRING>, f ARRAY<DOUBLE>";
-            CaptureJob capture = new CaptureJob(folder);
-            List<TestTopic> copies =
-                    Stream.of("method=trigger", "method=log")
-                            .map(
-                                    method ->
-                                            capture.copy(
-                                                    database,
-                                                    "m",
-                                                    columns,
-                                                    "",
-                                                    new String[] {method}))
-                            .toList();
-            try (Cli job = capture.start()) {
-                capture.awaitSnapshots(job);
-                database.execute(insert.formatted(2));
-                for (TestTopic copy : copies) {
-                    job.until(() -> assertThat(copy.table()).hasSize(2));
-                }
-            }
+            List<TestTopic> copies = copyTwoRows(database, columns, insert);
 
             assertThat(copies.stream().flatMap(copy -> copy.read().stream()))
                     .filteredOn(message -> message.value() != null)

@@ -69,18 +69,36 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
     public StagedTable(TargetDatabase database, Kind kind, String url, Duration history) {
         this(
                 database,
-                new MergeTarget(
-                        new Database(url, database.user(), null, new Position("a.sql", 1, 1)),
-                        new TableName(null, "t"),
+                declare(
+                        url,
+                        database.user(),
                         new TableShape("t", ROW, kind == Kind.APPEND ? List.of() : List.of(0)),
-                        "job",
-                        kind.strategy,
-                        Updates.REFUSE,
-                        kind.isVersioned() ? "ver" : null,
-                        history,
-                        history,
-                        null,
-                        true));
+                        kind,
+                        history));
+    }
+
+    /** A target of any shape. Its versions are in the column {@code ver}. */
+    public static MergeTarget declare(
+            String url, String user, TableShape shape, Kind kind, Duration history) {
+        return new MergeTarget(
+                new Database(url, user, null, new Position("a.sql", 1, 1)),
+                new TableName(null, shape.name()),
+                shape,
+                "job",
+                kind.strategy,
+                Updates.REFUSE,
+                kind.isVersioned() ? "ver" : null,
+                history,
+                history,
+                null,
+                true);
+    }
+
+    /** Stages the changes as the one batch of a commit. */
+    public static Commit load(Stage stage, List<StagedChange> changes) throws SQLException {
+        UUID attempt = UUID.randomUUID();
+        stage.load(attempt, 0, changes);
+        return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, changes.size())));
     }
 
     /** Stages one batch. */
@@ -100,11 +118,9 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
                                     Objects.toString(edit.version, null),
                                     edit.value)));
         }
-        UUID attempt = UUID.randomUUID();
         try (Stage stage = MergeConnector.dialectOf(target).openStage()) {
-            stage.load(attempt, 0, changes);
+            return load(stage, changes);
         }
-        return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, changes.size())));
     }
 
     /** Stages new rows. */

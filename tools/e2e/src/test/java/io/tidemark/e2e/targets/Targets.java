@@ -1,26 +1,20 @@
 package io.tidemark.e2e.targets;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Position;
-import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.e2e.support.StagedTable;
 import io.tidemark.e2e.support.StagedTable.Kind;
 import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.merge.MergeConnector;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.Committer;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.Stage;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.Updates;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.UUID;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -51,18 +45,12 @@ final class Targets {
 
     static Dialect of(String url, String user, String table, Kind kind) {
         return MergeConnector.dialectOf(
-                new MergeTarget(
-                        new Database(url, user, null, new Position("a.sql", 1, 1)),
-                        new TableName(null, table),
+                StagedTable.declare(
+                        url,
+                        user,
                         new TableShape(table, ROW, kind == Kind.APPEND ? List.of() : List.of(0, 1)),
-                        "job",
-                        kind.strategy,
-                        Updates.REFUSE,
-                        kind.isVersioned() ? "ver" : null,
-                        Duration.ofDays(7),
-                        Duration.ofDays(7),
-                        null,
-                        true));
+                        kind,
+                        Duration.ofDays(7)));
     }
 
     static Committer started(Dialect target) throws SQLException {
@@ -91,9 +79,7 @@ final class Targets {
                             Arrays.asList(
                                     edit.city, text(edit.id), text(edit.version), edit.value)));
         }
-        UUID attempt = UUID.randomUUID();
-        stage.load(attempt, 0, changes);
-        return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, changes.size())));
+        return StagedTable.load(stage, changes);
     }
 
     private static String text(Number number) {
