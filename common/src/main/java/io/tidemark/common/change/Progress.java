@@ -21,18 +21,6 @@ public record Progress(
         boolean isMark,
         Early early)
         implements Event {
-    /** Progress that shows no window early. */
-    public Progress(
-            int sender,
-            int shares,
-            int totalShares,
-            boolean wholeTable,
-            SnapshotPhase snapshot,
-            Clocks clocks,
-            boolean isMark) {
-        this(sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, Early.NONE);
-    }
-
     public Progress with(Early times) {
         return new Progress(
                 sender, shares, totalShares, wholeTable, snapshot, clocks, isMark, times);
@@ -41,6 +29,13 @@ public record Progress(
     /** The mark of a stream's result. It follows the result rows that it speaks of. */
     public static Progress ofMark(int sender, int senders, long markMs, SnapshotPhase snapshot) {
         return new Progress(
-                sender, 1, senders, true, snapshot, Clocks.NONE.advance(0, markMs), true);
+                sender,
+                1,
+                senders,
+                true,
+                snapshot,
+                Clocks.NONE.advance(0, markMs),
+                true,
+                Early.NONE);
     }
 }

@@ -33,7 +33,7 @@ record Announcement(Topic topic, String job, List<TableMeta> tables) implements 
                             topic.client(),
                             topic.declaredAt(),
                             topic.layout().ofRegistry())
-                    .createIfMissing(true);
+                    .createIfMissing(admin, true);
             Registry.Entry entry =
                     new Registry.Entry(
                             topic.id(admin).join().orElseThrow().toString(), job, tables);

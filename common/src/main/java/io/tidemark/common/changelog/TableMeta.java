@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.Json;
 import io.tidemark.common.json.MalformedException;
-import io.tidemark.common.json.MessageReader;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -21,9 +20,6 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
         implements Serializable {
     /** A column, with its type as Flink SQL spells it. */
     public record Column(String name, String type) implements Serializable {}
-
-    /** The field that names the table in the Kafka keys of a topic that holds several. */
-    public static final String TABLE_IN_KEY = MessageReader.TABLE_IN_KEY;
 
     private static final String TYPE = "meta";
 

@@ -200,7 +200,7 @@ record Topic(String name, Map<String, String> client, String declaredAt, TopicLa
         try (Admin admin = Admin.create(properties(Map.of()))) {
             int partitions = acls().checkWriter(admin, null);
             if (partitions == 0) {
-                partitions = createIfMissing(keyed);
+                partitions = createIfMissing(admin, keyed);
                 acls().checkWriter(admin, null);
             }
             return partitions;
@@ -208,21 +208,19 @@ record Topic(String name, Map<String, String> client, String declaredAt, TopicLa
     }
 
     /** Gives its partitions. */
-    int createIfMissing(boolean keyed) {
-        try (Admin admin = Admin.create(properties(Map.of()))) {
-            // A new topic takes a moment to show in the brokers' metadata.
-            for (Deadline deadline = Deadline.fromNow(Duration.ofMinutes(1));
-                    deadline.hasTimeLeft();
-                    LockSupport.parkNanos(50_000_000)) {
-                int partitions = partitionCount(admin);
-                if (partitions > 0) {
-                    return partitions;
-                }
-                create(admin, keyed, true);
+    int createIfMissing(Admin admin, boolean keyed) {
+        // A new topic takes a moment to show in the brokers' metadata.
+        for (Deadline deadline = Deadline.fromNow(Duration.ofMinutes(1));
+                deadline.hasTimeLeft();
+                LockSupport.parkNanos(50_000_000)) {
+            int partitions = partitionCount(admin);
+            if (partitions > 0) {
+                return partitions;
             }
-            throw new IllegalStateException(
-                    "Kafka created topic '" + name + "', but does not list it.");
+            create(admin, keyed, true);
         }
+        throw new IllegalStateException(
+                "Kafka created topic '" + name + "', but does not list it.");
     }
 
     private void create(Admin admin, boolean keyed, boolean roomy) {

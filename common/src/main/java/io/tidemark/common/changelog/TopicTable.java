@@ -3,6 +3,7 @@ package io.tidemark.common.changelog;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MessageReader;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.Routed;
 import io.tidemark.common.runtime.WireType;
@@ -62,7 +63,7 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
                 Json.toBytes(
                         json -> {
                             json.writeStartObject();
-                            json.writeStringField(TableMeta.TABLE_IN_KEY, shape.name());
+                            json.writeStringField(MessageReader.TABLE_IN_KEY, shape.name());
                             json.writeEndObject();
                         });
         return fields -> {

@@ -7,6 +7,7 @@ import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventWire;
 import io.tidemark.common.change.History;
@@ -228,7 +229,8 @@ public final class KeyIndexStep extends ExpiringStep {
                                 true,
                                 SnapshotPhase.RUNNING,
                                 Clocks.NONE,
-                                false),
+                                false,
+                                Early.NONE),
                         added));
         forEachValue((key, value) -> sendRow(value, Origin.computed(), added));
     }

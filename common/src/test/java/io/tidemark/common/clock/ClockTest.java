@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.common.bytes.ByteReader;
 import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.LaneControl;
 import io.tidemark.common.change.LaneSignal;
 import io.tidemark.common.change.Progress;
@@ -19,7 +20,14 @@ import org.junit.jupiter.api.Test;
 class ClockTest {
     private static Progress report(int sender, int shares, SnapshotPhase snapshot, long time) {
         return new Progress(
-                sender, shares, 3, false, snapshot, Clocks.NONE.advance(0, time), false);
+                sender,
+                shares,
+                3,
+                false,
+                snapshot,
+                Clocks.NONE.advance(0, time),
+                false,
+                Early.NONE);
     }
 
     @Test

@@ -6,6 +6,7 @@ import static io.tidemark.common.change.SnapshotPhase.RUNNING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Early;
 import io.tidemark.common.change.Progress;
 import io.tidemark.common.change.SnapshotPhase;
 import org.junit.jupiter.api.Test;
@@ -14,7 +15,7 @@ class ProgressValveTest {
     private final ProgressValve valve = new ProgressValve();
 
     private SnapshotPhase after(int sender, boolean wholeTable, SnapshotPhase phase) {
-        valve.accept(new Progress(sender, 1, 2, wholeTable, phase, Clocks.NONE, false));
+        valve.accept(new Progress(sender, 1, 2, wholeTable, phase, Clocks.NONE, false, Early.NONE));
         return valve.snapshot();
     }
 

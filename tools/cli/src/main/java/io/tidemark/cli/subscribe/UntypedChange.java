@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import io.tidemark.cli.topics.Batch;
 import io.tidemark.cli.topics.JsonText;
-import io.tidemark.common.changelog.TableMeta;
 import io.tidemark.common.json.Json;
+import io.tidemark.common.json.MessageReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ record UntypedChange(
         if (op.equals("d") && before == null && table != null && message.key() != null) {
             // The row was too large to repeat, so only the key names it.
             before = rowOrText(message.key());
-            before.removeIf(cell -> cell.column().equals(TableMeta.TABLE_IN_KEY));
+            before.removeIf(cell -> cell.column().equals(MessageReader.TABLE_IN_KEY));
         } else if (op.equals("u") && before == null) {
             before = List.of();
         }
