@@ -16,7 +16,11 @@
   </licenses>
 
   <modules>
-    <module>common</module>
+    <module>common/core</module>
+    <module>common/runtime</module>
+    <module>common/changelog</module>
+    <module>common/jdbc</module>
+    <module>common/planner</module>
     <module>jobs/ingest</module>
     <module>jobs/watermark</module>
     <module>jobs/window</module>

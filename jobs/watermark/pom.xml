@@ -17,7 +17,7 @@
   <dependencies>
     <dependency>
       <groupId>io.tidemark</groupId>
-      <artifactId>tidemark-common</artifactId>
+      <artifactId>tidemark-planner</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

@@ -4,17 +4,17 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.ingest.binlog.BinlogCapture;
 import io.tidemark.ingest.mysql.MySqlDialect;
+import io.tidemark.ingest.poll.PollSpec;
 import io.tidemark.ingest.poll.PolledCapture;
-import io.tidemark.ingest.poll.Polling;
 import io.tidemark.ingest.postgres.PostgresDialect;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.ServerCapture;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.wal.WalCapture;
 import java.util.List;
 import java.util.Map;
@@ -36,9 +36,9 @@ public final class CaptureConnector implements Connector {
     public Map<String, String> optionsToReadOnce() {
         return Map.of(
                 CaptureOptions.STARTUP.key(),
-                Startup.SNAPSHOT.name(),
+                StartupMode.SNAPSHOT.name(),
                 CaptureOptions.METHOD.key(),
-                Method.LOG.name());
+                CaptureMethod.LOG.name());
     }
 
     @Override
@@ -50,13 +50,14 @@ public final class CaptureConnector implements Connector {
                             + " database has it.");
         }
         if (!table.get(CaptureOptions.DEDUPLICATE)
-                && table.get(CaptureOptions.STARTUP) != Startup.SNAPSHOT) {
+                && table.get(CaptureOptions.STARTUP) != StartupMode.SNAPSHOT) {
             throw table.error(
                     CaptureOptions.DEDUPLICATE.key(),
                     "a captured change may repeat what the snapshot has seen, or lack its old row,"
                             + " and only matching by key mends that. Remove 'deduplicate'.");
         }
-        List<Database> databases = Database.allOf(table, Product.POSTGRESQL, Product.MYSQL);
+        List<Database> databases =
+                Database.allOf(table, DatabaseProduct.POSTGRESQL, DatabaseProduct.MYSQL);
         if (databases.stream().map(Database::address).distinct().count() < databases.size()) {
             throw table.error(
                     Database.URL.key(), "'url' names one database twice. Remove the repeat.");
@@ -72,10 +73,10 @@ public final class CaptureConnector implements Connector {
         if (database.properties().getProperty("user") == null) {
             table.require(Database.USERNAME);
         }
-        boolean mysql = database.product() == Product.MYSQL;
+        boolean mysql = database.product() == DatabaseProduct.MYSQL;
         String job = table.settings().name();
-        Capture capture =
-                new Capture(
+        CaptureSpec capture =
+                new CaptureSpec(
                         database,
                         mysql ? new MySqlDialect() : new PostgresDialect(),
                         CaptureOptions.tables(table),
@@ -86,10 +87,10 @@ public final class CaptureConnector implements Connector {
                         table.find(CaptureOptions.SOFT_DELETE_COLUMN).orElse(null),
                         // The databases of one PostgreSQL server share the names of their slots.
                         oneOfSeveral
-                                ? Identity.of(job, table.shape().name(), database.name())
-                                : Identity.of(job, table.shape().name()));
-        Polling polling = CaptureOptions.polling(table);
-        if (polling.method() != Method.LOG || capture.startup() == Startup.SNAPSHOT) {
+                                ? ResourceNames.of(job, table.shape().name(), database.name())
+                                : ResourceNames.of(job, table.shape().name()));
+        PollSpec polling = CaptureOptions.polling(table);
+        if (polling.method() != CaptureMethod.LOG || capture.startup() == StartupMode.SNAPSHOT) {
             return new PolledCapture(capture, polling);
         }
         return mysql ? new BinlogCapture(capture) : new WalCapture(capture);

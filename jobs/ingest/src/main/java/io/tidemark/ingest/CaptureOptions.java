@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.ingest.poll.Polling;
-import io.tidemark.ingest.table.Method;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.ingest.poll.PollSpec;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.UnreadableValues;
 import java.time.DateTimeException;
@@ -26,10 +26,14 @@ import org.jspecify.annotations.Nullable;
 final class CaptureOptions {
     static final ConfigOption<String> TABLE_PATTERN =
             ConfigOptions.key("table-pattern").stringType().noDefaultValue();
-    static final ConfigOption<Method> METHOD =
-            ConfigOptions.key("method").enumType(Method.class).defaultValue(Method.LOG);
-    static final ConfigOption<Startup> STARTUP =
-            ConfigOptions.key("startup").enumType(Startup.class).defaultValue(Startup.INITIAL);
+    static final ConfigOption<CaptureMethod> METHOD =
+            ConfigOptions.key("method")
+                    .enumType(CaptureMethod.class)
+                    .defaultValue(CaptureMethod.LOG);
+    static final ConfigOption<StartupMode> STARTUP =
+            ConfigOptions.key("startup")
+                    .enumType(StartupMode.class)
+                    .defaultValue(StartupMode.INITIAL);
     static final ConfigOption<Boolean> DEDUPLICATE =
             ConfigOptions.key("deduplicate").booleanType().defaultValue(true);
     static final ConfigOption<String> SOFT_DELETE_COLUMN =
@@ -64,7 +68,7 @@ final class CaptureOptions {
                     Database.URL,
                     Database.USERNAME,
                     Database.PASSWORD,
-                    TableName.OPTION,
+                    PostgresTableName.OPTION,
                     TABLE_PATTERN,
                     METHOD,
                     STARTUP,
@@ -84,9 +88,9 @@ final class CaptureOptions {
 
     static TableChoice tables(DeclaredTable table) {
         if (table.find(TABLE_PATTERN).isEmpty()) {
-            return new TableChoice(table.require(TableName.OPTION), false);
+            return new TableChoice(table.require(PostgresTableName.OPTION), false);
         }
-        if (table.find(TableName.OPTION).isPresent()) {
+        if (table.find(PostgresTableName.OPTION).isPresent()) {
             throw table.error(TABLE_PATTERN.key(), "give either 'table-name' or 'table-pattern'.");
         }
         try {
@@ -101,8 +105,8 @@ final class CaptureOptions {
     }
 
     /** Other methods' options are passed over, so that one script can try each method. */
-    static Polling polling(DeclaredTable table) {
-        Method method = table.get(METHOD);
+    static PollSpec polling(DeclaredTable table) {
+        CaptureMethod method = table.get(METHOD);
         String column = method.watchesColumn() ? table.require(CURSOR_COLUMN) : null;
         demand(
                 table,
@@ -114,7 +118,7 @@ final class CaptureOptions {
                 OVERLAP,
                 table.get(OVERLAP).compareTo(OVERLAP.defaultValue()) >= 0,
                 "is too short for a clock that counts seconds. Give it at least '1 s'.");
-        if (method == Method.FLAG) {
+        if (method == CaptureMethod.FLAG) {
             demand(
                     table,
                     FLAG_DONE,
@@ -123,14 +127,14 @@ final class CaptureOptions {
             demand(
                     table,
                     CURSOR_COLUMN,
-                    TableLayout.match(
+                    PostgresTableKeys.match(
                                     requireNonNull(column),
                                     table.dataShape().rowType().getFieldNames())
                             .isEmpty(),
                     "names a declared column, but the job itself resets that flag. Remove the"
                             + " column from the declaration.");
         }
-        return new Polling(
+        return new PollSpec(
                 method,
                 column,
                 table.get(POLL_INTERVAL),

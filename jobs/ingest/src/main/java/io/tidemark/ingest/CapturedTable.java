@@ -4,16 +4,16 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
-import io.tidemark.common.repair.Repair;
-import io.tidemark.ingest.shard.ServersStep;
-import io.tidemark.ingest.shard.ShardKeyStep;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.ingest.shard.ServerUnionOperator;
+import io.tidemark.ingest.shard.ShardKeyOperator;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.ServerCapture;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -25,14 +25,14 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** One declared table, read from each of its servers. */
 record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
-        implements ChangeSource, Footprint {
+        implements ChangeSource, SourceFootprint {
     @Override
     public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, Repair reread) {
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
         boolean several = servers.size() > 1;
         DataStream<Event> changes =
                 several
-                        ? ServersStep.join(
+                        ? ServerUnionOperator.join(
                                 servers.stream()
                                         .map(
                                                 server ->
@@ -47,40 +47,40 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
                                 uid)
                         : servers.get(0).read(environment, uid, reread);
         return several || first().tables().isPattern()
-                ? ShardKeyStep.guard(changes, table, several, reread, uid)
+                ? ShardKeyOperator.guard(changes, table, several, reread, uid)
                 : changes;
     }
 
-    private Capture first() {
+    private CaptureSpec first() {
         return servers.get(0).capture();
     }
 
     @Override
-    public Lanes lanes() {
-        return Lanes.ONE_LOG;
+    public Splits splits() {
+        return Splits.ONE_LOG;
     }
 
     /** Saved cursors mean nothing to another method or column. */
     @Override
     public String location() {
-        Method method = table.get(CaptureOptions.METHOD);
+        CaptureMethod method = table.get(CaptureOptions.METHOD);
         return first().tables()
-                + (method == Method.LOG ? "" : " by " + method)
+                + (method == CaptureMethod.LOG ? "" : " by " + method)
                 + (method.watchesColumn() ? " in " + table.get(CaptureOptions.CURSOR_COLUMN) : "")
-                + (first().startup() == Startup.INITIAL
+                + (first().startup() == StartupMode.INITIAL
                         ? ""
                         : ", startup " + first().startup().name().toLowerCase(Locale.ROOT));
     }
 
     @Override
     public boolean skipsHistory() {
-        return first().startup() == Startup.LATEST;
+        return first().startup() == StartupMode.LATEST;
     }
 
     /** A bare snapshot has each key once. */
     @Override
     public boolean insertOnly() {
-        return first().startup() == Startup.SNAPSHOT
+        return first().startup() == StartupMode.SNAPSHOT
                 && table.find(Connector.VERSION_COLUMN).isEmpty();
     }
 
@@ -105,7 +105,7 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
     @Override
     public void apply(Action action, boolean execute, Consumer<String> script) {
         for (ServerCapture server : servers) {
-            Capture capture = server.capture();
+            CaptureSpec capture = server.capture();
             connected(
                     server,
                     connection -> {
@@ -122,7 +122,7 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
         }
     }
 
-    private static void run(List<String> statements, Capture capture, Connection connection) {
+    private static void run(List<String> statements, CaptureSpec capture, Connection connection) {
         try {
             capture.dialect().run(connection, statements);
         } catch (SQLException e) {

@@ -6,9 +6,9 @@ import io.tidemark.bench.scale.ScaleBench;
 import io.tidemark.bench.speed.SpeedBench;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.topics.TopicsBench;
-import io.tidemark.cli.LogFile;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.cli.console.LogFile;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.ingest.table.CaptureMethod;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.EnumSet;
@@ -62,7 +62,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "METHOD",
             description = "The methods of the capture part. Default: all.")
-    private List<Method> methods = List.of(Method.values());
+    private List<CaptureMethod> methods = List.of(CaptureMethod.values());
 
     @Option(
             names = "--databases",
@@ -71,7 +71,7 @@ public final class Bench implements Callable<Integer> {
             description =
                     "The databases of the capture and merge parts: postgresql, mysql, clickhouse."
                             + " Default: all.")
-    private Set<Product> databases = EnumSet.allOf(Product.class);
+    private Set<DatabaseProduct> databases = EnumSet.allOf(DatabaseProduct.class);
 
     @Option(
             names = "--races",

@@ -1,6 +1,6 @@
 /**
  * The benchmark: Tidemark beside stock Flink SQL, on one seeded changelog, with both results
- * checked. Internal.
+ * checked.
  */
 @NullMarked
 package io.tidemark.bench;

@@ -1,7 +1,9 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
-import io.tidemark.common.connector.Footprint;
+import io.tidemark.cli.options.DefineOption;
+import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.ScriptException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,7 +26,7 @@ final class CaptureCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Parameters(index = "0", paramLabel = "ACTION", description = "install or remove.")
-    private Footprint.Action action = Footprint.Action.INSTALL;
+    private SourceFootprint.Action action = SourceFootprint.Action.INSTALL;
 
     @Parameters(
             index = "1..*",
@@ -33,7 +35,7 @@ final class CaptureCommand implements Callable<Integer> {
             description = "The ingest job's script.")
     private List<Path> files = new ArrayList<>();
 
-    @Mixin private final Definitions definitions = new Definitions();
+    @Mixin private final DefineOption definitions = new DefineOption();
 
     @Option(names = "--print", description = "Only prints the statements, for an administrator.")
     private boolean print;
@@ -45,7 +47,7 @@ final class CaptureCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         for (Path file : files) {
-            List<Footprint> footprints =
+            List<SourceFootprint> footprints =
                     LocalScript.plan(file, definitions.values(), null, terminal.secrets())
                             .plan()
                             .footprints();

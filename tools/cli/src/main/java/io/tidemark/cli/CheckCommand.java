@@ -1,11 +1,14 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
-import io.tidemark.common.edit.Verdict;
+import io.tidemark.cli.options.RepairOptions;
+import io.tidemark.cli.options.ScriptArguments;
+import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.RollUps;
 import io.tidemark.common.plan.ScriptPlan;
-import io.tidemark.common.repair.Repairs;
+import io.tidemark.common.state.RepairRequests;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -59,7 +62,7 @@ final class CheckCommand implements Callable<Integer> {
                         file, repairs.addedTo(scripts.definitions()), null, terminal.secrets());
         ScriptPlan plan = script.plan();
         plans.add(plan);
-        Repairs.demandKnown(List.of(plan.repairs()));
+        RepairRequests.demandKnown(List.of(plan.repairs()));
         plan.warnings().forEach(terminal::warn);
         plan.notes().forEach(note -> terminal.progress("note: " + note));
         if (!plan.hasWork()) {
@@ -69,11 +72,13 @@ final class CheckCommand implements Callable<Integer> {
             terminal.out().println(file + ": ok");
             return 0;
         }
-        Verdict verdict = script.against(against, scripts.definitions(), terminal.secrets());
-        terminal.out().println(file + (verdict.refuses() ? ": refused" : ": ok"));
-        verdict.lines()
+        StateCompatibility compatibility =
+                script.against(against, scripts.definitions(), terminal.secrets());
+        terminal.out().println(file + (compatibility.refuses() ? ": refused" : ": ok"));
+        compatibility
+                .lines()
                 .forEach(
                         line -> terminal.out().println("  " + terminal.secrets().hideInOurs(line)));
-        return verdict.refuses() ? 1 : 0;
+        return compatibility.refuses() ? 1 : 0;
     }
 }

@@ -1,11 +1,14 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.options.RepairOptions;
+import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.SelectPrinter;
 import io.tidemark.common.plan.RollUps;
-import io.tidemark.common.repair.Repairs;
+import io.tidemark.common.state.RepairRequests;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,7 +64,8 @@ final class RunCommand implements Callable<Integer> {
                                                 state,
                                                 terminal.secrets()))
                         .toList();
-        Repairs.demandKnown(planned.stream().map(script -> script.plan().repairs()).toList());
+        RepairRequests.demandKnown(
+                planned.stream().map(script -> script.plan().repairs()).toList());
         RollUps.demandFit(planned.stream().map(LocalScript::plan).toList());
         List<SelectPrinter> printers = new ArrayList<>();
         for (LocalScript script : planned) {

@@ -1,10 +1,11 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.runtime.OwnerOnly;
+import io.tidemark.common.files.OwnerOnly;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.net.BindException;
@@ -74,7 +75,7 @@ final class SandboxCommand implements Callable<Integer> {
             OwnerOnly.folder(folder.resolve("kafka"));
             return Sandbox.startRestricted(folder, kafkaPort, postgresPort);
         } catch (BindException e) {
-            throw new Refusal(Causes.describe(e));
+            throw new NonRecoverableException(Causes.describe(e));
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Real servers on loopback, for the demo, for trying scripts and for tests. Internal. */
+/** Real servers on loopback, for the demo, for trying scripts and for tests. */
 @NullMarked
 package io.tidemark.sandbox;
 

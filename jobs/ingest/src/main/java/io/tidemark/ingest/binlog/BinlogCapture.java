@@ -3,9 +3,9 @@ package io.tidemark.ingest.binlog;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.repair.Repair;
+import io.tidemark.common.state.RepairRequest;
 import io.tidemark.ingest.log.LogChecks;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
@@ -17,7 +17,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** MySQL tables, read as a snapshot and then from the binary log. */
-public record BinlogCapture(Capture capture) implements ServerCapture {
+public record BinlogCapture(CaptureSpec capture) implements ServerCapture {
     /** The server's settings, each with the value that capture needs. */
     private static final List<List<String>> SETTINGS =
             List.of(
@@ -28,7 +28,7 @@ public record BinlogCapture(Capture capture) implements ServerCapture {
 
     @Override
     public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, Repair reread) {
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
         return ChangeSource.add(new BinlogSource(this), environment, uid + "/binlog", reread);
     }
 

@@ -2,13 +2,13 @@ package io.tidemark.ingest.binlog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.ingest.mysql.InnoDb;
 import io.tidemark.ingest.table.AwaitedTransactions;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceWarnings;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -37,14 +37,14 @@ final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumer
 
     private final SplitEnumerator<MySqlSplit, PendingSplitsState> cdc;
     private final SplitEnumeratorContext<MySqlSplit> context;
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final MySqlSourceConfig config;
     private @Nullable BinlogStart start;
 
     BinlogEnumerator(
             SplitEnumerator<MySqlSplit, PendingSplitsState> cdc,
             SplitEnumeratorContext<MySqlSplit> context,
-            Capture capture,
+            CaptureSpec capture,
             MySqlSourceConfig config,
             @Nullable BinlogStart start) {
         this.cdc = cdc;
@@ -69,7 +69,7 @@ final class BinlogEnumerator implements SplitEnumerator<MySqlSplit, BinlogEnumer
 
     private void awaitWriters(Connection connection) throws SQLException, InterruptedException {
         AwaitedTransactions writers = new AwaitedTransactions();
-        while (capture.startup() == Startup.INITIAL
+        while (capture.startup() == StartupMode.INITIAL
                 && InnoDb.transactions(connection, true).filter(writers::haveEnded).isEmpty()) {
             writers.warnIfSlow(
                     "the snapshot of " + capture.tables(),

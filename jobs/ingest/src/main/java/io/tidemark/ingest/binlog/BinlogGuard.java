@@ -14,9 +14,9 @@ import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
 import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.ingest.log.RecordDeserializer;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -46,7 +46,7 @@ final class BinlogGuard {
     private static final Pattern WRITE =
             Pattern.compile("(?is)(INSERT|REPLACE|UPDATE|DELETE|WITH)\\s.*");
 
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final BinlogTables tables;
     private final BinlogPosition position;
 
@@ -58,7 +58,7 @@ final class BinlogGuard {
     private @Nullable String xa;
     private volatile @Nullable RuntimeException failure;
 
-    BinlogGuard(Capture capture, BinlogTables tables, BinlogPosition position) {
+    BinlogGuard(CaptureSpec capture, BinlogTables tables, BinlogPosition position) {
         this.capture = capture;
         this.tables = tables;
         this.position = position;
@@ -85,7 +85,7 @@ final class BinlogGuard {
         }
     }
 
-    Refusal logIsGone() {
+    NonRecoverableException logIsGone() {
         return position.place().gone(capture);
     }
 
@@ -168,7 +168,7 @@ final class BinlogGuard {
         }
     }
 
-    private Refusal unreadable(TableRef table, String how, String setting) {
+    private NonRecoverableException unreadable(TableRef table, String how, String setting) {
         return capture.lostChanges(
                 "a change of table %s was logged %s. Have every session write with %s"
                         .formatted(table, how, setting));

@@ -1,8 +1,8 @@
 package io.tidemark.ingest.binlog;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ record BinlogPlace(String server, String file, long position) implements Seriali
     }
 
     /** Refuses unless the log can still be read from here. */
-    void demandReadable(Capture capture) throws SQLException {
+    void demandReadable(CaptureSpec capture) throws SQLException {
         try (Connection connection = capture.connect()) {
             if (!serverOf(connection).equals(server)) {
                 throw capture.lostChanges(
@@ -47,7 +47,7 @@ record BinlogPlace(String server, String file, long position) implements Seriali
         }
     }
 
-    Refusal gone(Capture capture) {
+    NonRecoverableException gone(CaptureSpec capture) {
         return capture.lostChanges(
                 "the binary log %s was purged or reset before it was read, so changes would be missed. %s"
                         .formatted(file, Hosting.of(capture).toKeepLogsLonger()));

@@ -3,9 +3,9 @@ package io.tidemark.ingest.binlog;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.LaneSignal;
-import io.tidemark.common.runtime.SignallingReader;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.connector.SplitEventReader;
+import io.tidemark.ingest.table.CaptureSpec;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,13 +19,14 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.jspecify.annotations.Nullable;
 
 /** Marks the snapshot, and keeps the log's position in our own terms. */
-final class BinlogReader extends SignallingReader<MySqlSplit> {
-    private final Capture capture;
+final class BinlogReader extends SplitEventReader<MySqlSplit> {
+    private final CaptureSpec capture;
     private final BinlogPosition position;
     private @Nullable BinlogStart start;
     private boolean announcedSnapshot;
 
-    BinlogReader(SourceReader<Event, MySqlSplit> reader, Capture capture, BinlogPosition position) {
+    BinlogReader(
+            SourceReader<Event, MySqlSplit> reader, CaptureSpec capture, BinlogPosition position) {
         super(reader);
         this.capture = capture;
         this.position = position;
@@ -55,14 +56,14 @@ final class BinlogReader extends SignallingReader<MySqlSplit> {
     private MySqlSplit startChunk(MySqlSplit chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
-            signal(LaneSignal.snapshot(0, true));
+            signal(SplitEvent.snapshot(0, true));
         }
         return chunk;
     }
 
     /** The log is handed out only after a checkpoint behind the last chunk of all readers. */
     private MySqlSplit startLog(MySqlBinlogSplit log) {
-        signal(LaneSignal.snapshot(0, false));
+        signal(SplitEvent.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
         boolean resumed = BinlogPosition.isOurs(offset);
         if (resumed) {

@@ -3,8 +3,8 @@ package io.tidemark.ingest.binlog;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.log.RecordDeserializer;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChoice;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -75,7 +75,7 @@ record BinlogSource(BinlogCapture binlog)
     @Override
     public SourceReader<Event, MySqlSplit> createReader(SourceReaderContext context)
             throws SQLException {
-        Capture capture = binlog.capture();
+        CaptureSpec capture = binlog.capture();
         BinlogPosition position = new BinlogPosition();
         BinlogTables tables;
         try (Connection connection = capture.connect()) {
@@ -126,7 +126,7 @@ record BinlogSource(BinlogCapture binlog)
     }
 
     private MySqlSource<Event> cdc(BinlogTables tables, BinlogPosition position) {
-        Capture capture = binlog.capture();
+        CaptureSpec capture = binlog.capture();
         Database database = capture.database();
         Properties driver = new Properties();
         driver.putAll(
@@ -155,7 +155,7 @@ record BinlogSource(BinlogCapture binlog)
                                         .nextInt(LOWEST_SERVER_ID, Integer.MAX_VALUE - 1)))
                 .serverTimeZone("UTC")
                 .startupOptions(
-                        capture.startup() == Startup.LATEST
+                        capture.startup() == StartupMode.LATEST
                                 ? StartupOptions.latest()
                                 : StartupOptions.initial())
                 .skipSnapshotBackfill(true)

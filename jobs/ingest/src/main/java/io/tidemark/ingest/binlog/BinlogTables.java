@@ -1,7 +1,7 @@
 package io.tidemark.ingest.binlog;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
@@ -29,7 +29,7 @@ record BinlogTables(Pattern names, String database, boolean ignoresCase) {
                             + "))?",
                     Pattern.DOTALL);
 
-    static BinlogTables of(Capture capture, Connection connection) throws SQLException {
+    static BinlogTables of(CaptureSpec capture, Connection connection) throws SQLException {
         List<TableRef> found = new TableChecks(capture, connection).find();
         String regex =
                 capture.tables().isPattern()

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.debezium.connector.mysql.MySqlConnection;
-import io.tidemark.common.postgres.TableLayout;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
 import io.tidemark.ingest.log.WallClockResults;
 import io.tidemark.ingest.mysql.MySqlDialect;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
@@ -35,7 +35,7 @@ final class ChunkFetcher implements AutoCloseable {
 
     private final SnapshotSplitReader reader;
 
-    ChunkFetcher(Capture capture, MySqlSourceConfig config, MySqlSnapshotSplit chunk) {
+    ChunkFetcher(CaptureSpec capture, MySqlSourceConfig config, MySqlSnapshotSplit chunk) {
         List<String> needed =
                 Stream.concat(
                                 capture.shape().rowType().getFieldNames().stream(),
@@ -68,7 +68,7 @@ final class ChunkFetcher implements AutoCloseable {
 
     private static String select(io.debezium.relational.Column column, List<String> needed) {
         String name = new MySqlDialect().quote(column.name());
-        if (TableLayout.match(column.name(), needed).isEmpty()) {
+        if (PostgresTableKeys.match(column.name(), needed).isEmpty()) {
             return "NULL AS " + name;
         }
         return column.typeName().toUpperCase(Locale.ROOT).startsWith("FLOAT")

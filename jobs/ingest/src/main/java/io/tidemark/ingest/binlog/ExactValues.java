@@ -47,7 +47,7 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
         } else if (type.equals("JSON")) {
             registration.register(
                     SchemaBuilder.string().optional(),
-                    value -> value instanceof byte[] stored ? JsonText.of(stored) : value);
+                    value -> value instanceof byte[] stored ? BinlogJson.of(stored) : value);
         } else if (TYPES.contains(type)) {
             registration.register(SchemaBuilder.string().optional(), ExactValues::text);
         }

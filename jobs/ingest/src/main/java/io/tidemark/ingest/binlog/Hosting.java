@@ -1,7 +1,7 @@
 package io.tidemark.ingest.binlog;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import java.sql.Connection;
 import java.sql.SQLException;
 
@@ -18,7 +18,7 @@ enum Hosting {
     }
 
     /** For the remedy of another fault, which a lost connection must not hide. */
-    static Hosting of(Capture capture) {
+    static Hosting of(CaptureSpec capture) {
         try (Connection connection = capture.connect()) {
             return of(connection);
         } catch (SQLException unknown) {
@@ -48,7 +48,7 @@ enum Hosting {
     }
 
     /** As RDS does by default. False if the user may not see that setting. */
-    boolean purgesLogsAtOnce(Connection connection, Capture capture) throws SQLException {
+    boolean purgesLogsAtOnce(Connection connection, CaptureSpec capture) throws SQLException {
         try {
             return this == AMAZON_RDS
                     && Sql.holds(

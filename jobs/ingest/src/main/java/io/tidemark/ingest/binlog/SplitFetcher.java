@@ -6,7 +6,7 @@ import io.debezium.relational.Table;
 import io.debezium.relational.TableEditor;
 import io.debezium.relational.history.TableChanges.TableChange;
 import io.debezium.relational.history.TableChanges.TableChangeType;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Drives Flink CDC's readers of chunks and of the log, on connections of our own making. */
 final class SplitFetcher extends MySqlSplitReader {
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final MySqlSourceConfig config;
     private final BinlogGuard guard;
     private final Deque<MySqlSplit> waiting = new ArrayDeque<>();
@@ -35,7 +35,7 @@ final class SplitFetcher extends MySqlSplitReader {
     private @Nullable LogFetcher log;
 
     SplitFetcher(
-            Capture capture,
+            CaptureSpec capture,
             MySqlSourceConfig config,
             MySqlSourceReaderContext context,
             BinlogGuard guard) {

@@ -1,4 +1,4 @@
-/** Log capture on MySQL, through Flink CDC. Internal. */
+/** Log capture on MySQL, through Flink CDC. */
 @NullMarked
 package io.tidemark.ingest.binlog;
 

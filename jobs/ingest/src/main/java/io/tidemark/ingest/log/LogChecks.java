@@ -1,6 +1,6 @@
 package io.tidemark.ingest.log;
 
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 
 /** What Flink CDC demands of a table, on both databases. */
@@ -11,7 +11,7 @@ public final class LogChecks {
      * Flink CDC stores a table's name unquoted, and uses it as a regular expression. Debezium
      * misreads non-ASCII names in the log, and then drops the table's changes without a word.
      */
-    public static void demandPlainName(Capture capture, TableRef table) {
+    public static void demandPlainName(CaptureSpec capture, TableRef table) {
         if (!(table.namespace() + table.name()).matches("[\\w-]+")) {
             throw capture.refusal(
                     "log capture needs schema and table names made of ASCII letters, digits, _ and -. Rename %s, or use another 'method'."

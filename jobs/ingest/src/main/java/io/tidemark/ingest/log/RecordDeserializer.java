@@ -3,12 +3,12 @@ package io.tidemark.ingest.log;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.change.Shard;
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.cdc.debezium.DebeziumDeserializationSchema;
@@ -21,13 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class RecordDeserializer implements DebeziumDeserializationSchema<Event> {
     private static final long serialVersionUID = 1L;
 
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final SentChanges sent;
     private transient @Nullable StructReader images;
     private transient @Nullable TableRef lastTable;
-    private transient @Nullable Shard lastShard;
+    private transient @Nullable SourceShard lastShard;
 
-    public RecordDeserializer(Capture capture, SentChanges sent) {
+    public RecordDeserializer(CaptureSpec capture, SentChanges sent) {
         this.capture = capture;
         this.sent = sent;
     }
@@ -43,7 +43,7 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
         }
         Struct message = (Struct) record.value();
         Struct source = message.getStruct("source");
-        boolean mysql = capture.database().product() == Product.MYSQL;
+        boolean mysql = capture.database().product() == DatabaseProduct.MYSQL;
         TableRef table =
                 new TableRef(source.getString(mysql ? "db" : "schema"), source.getString("table"));
         String op = message.getString("op");
@@ -71,7 +71,7 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
                 out::collect);
     }
 
-    private Shard shardOf(TableRef table) {
+    private SourceShard shardOf(TableRef table) {
         if (lastShard == null || !table.equals(lastTable)) {
             lastTable = table;
             lastShard = capture.shardOf(table);
@@ -79,7 +79,7 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
         return lastShard;
     }
 
-    public static Refusal truncated(Capture capture, TableRef table) {
+    public static NonRecoverableException truncated(CaptureSpec capture, TableRef table) {
         return capture.lostChanges(
                 "table "
                         + table
@@ -89,6 +89,6 @@ public final class RecordDeserializer implements DebeziumDeserializationSchema<E
 
     @Override
     public TypeInformation<Event> getProducedType() {
-        return EventWire.TYPE;
+        return EventSerializer.TYPE;
     }
 }

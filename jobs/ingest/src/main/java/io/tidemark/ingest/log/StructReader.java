@@ -9,10 +9,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.CapturedRows;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
@@ -46,17 +46,17 @@ final class StructReader {
      */
     private record Layout(List<String> fields, @Nullable String softDelete, JsonNode schema) {}
 
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final List<String> declared;
     private final CapturedRows rows;
     private final boolean isMySql;
     private final IdentityHashMap<Schema, Layout> layouts = new IdentityHashMap<>();
 
-    StructReader(Capture capture) {
+    StructReader(CaptureSpec capture) {
         this.capture = capture;
         this.declared = capture.shape().rowType().getFieldNames();
         this.rows = new CapturedRows(capture);
-        this.isMySql = capture.database().product() == Product.MYSQL;
+        this.isMySql = capture.database().product() == DatabaseProduct.MYSQL;
     }
 
     void read(
@@ -97,7 +97,7 @@ final class StructReader {
         }
     }
 
-    private Refusal incomplete(TableRef table) {
+    private NonRecoverableException incomplete(TableRef table) {
         return capture.lostChanges(
                 "the log does not hold a whole row of %s. Run ALTER TABLE ... REPLICA IDENTITY FULL on it and on each partition, also on each new one"
                         .formatted(table));
@@ -106,7 +106,7 @@ final class StructReader {
     private static boolean isSoftDeleted(Struct row, Layout layout) {
         Object mark =
                 layout.softDelete() == null ? null : row.getWithoutDefault(layout.softDelete());
-        return mark != null && Capture.marksDeleted(mark.toString());
+        return mark != null && CaptureSpec.marksDeleted(mark.toString());
     }
 
     private static boolean hasPlaceholder(Struct row, Layout layout) {
@@ -166,7 +166,7 @@ final class StructReader {
     }
 
     private String field(TableRef table, String column, List<String> logged) {
-        return TableLayout.match(column, logged)
+        return PostgresTableKeys.match(column, logged)
                 .or(() -> formerName(table, column, logged))
                 .orElseThrow(
                         () ->
@@ -179,7 +179,7 @@ final class StructReader {
     private Optional<String> formerName(TableRef table, String column, List<String> logged) {
         try (Connection connection = capture.connect()) {
             List<String> now = SourceTable.names(capture.dialect().columns(connection, table));
-            return TableLayout.match(column, now)
+            return PostgresTableKeys.match(column, now)
                     .map(now::indexOf)
                     .filter(place -> place < logged.size())
                     .map(logged::get)

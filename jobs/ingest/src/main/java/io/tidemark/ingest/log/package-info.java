@@ -1,4 +1,4 @@
-/** What log capture has in common on both databases: reading Debezium's records. Internal. */
+/** What log capture has in common on both databases: reading Debezium's records. */
 @NullMarked
 package io.tidemark.ingest.log;
 

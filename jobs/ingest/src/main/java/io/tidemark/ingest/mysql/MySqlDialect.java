@@ -2,8 +2,8 @@ package io.tidemark.ingest.mysql;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
-import io.tidemark.ingest.table.Dialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
@@ -20,7 +20,7 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** MySQL 8 with InnoDB. */
-public record MySqlDialect() implements Dialect {
+public record MySqlDialect() implements CaptureDialect {
     /** The errors for a database, a table, a column, a global privilege and a binlogged trigger. */
     private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1419);
 
@@ -269,7 +269,7 @@ public record MySqlDialect() implements Dialect {
             Sql.execute(connection, "DO sleep(0.02)");
         }
         try {
-            Dialect.super.run(connection, statements);
+            CaptureDialect.super.run(connection, statements);
         } finally {
             if (!connection.isClosed()) {
                 Sql.execute(connection, "DO release_lock('tidemark triggers')");

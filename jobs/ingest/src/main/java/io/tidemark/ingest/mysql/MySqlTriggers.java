@@ -3,7 +3,7 @@ package io.tidemark.ingest.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
@@ -18,7 +18,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.TimestampType;
 
 /** Four triggers of one statement each, so that no client needs a DELIMITER to install them. */
-record MySqlTriggers(Dialect dialect) implements Triggers {
+record MySqlTriggers(CaptureDialect dialect) implements Triggers {
     private static final List<String> SUFFIXES = List.of("_i", "_u", "_k", "_d");
     private static final int NO_SUCH_TRIGGER = 1360;
 

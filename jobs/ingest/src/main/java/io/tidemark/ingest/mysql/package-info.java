@@ -1,4 +1,4 @@
-/** MySQL's catalog, types, transactions and triggers. Internal. */
+/** MySQL's catalog, types, transactions and triggers. */
 @NullMarked
 package io.tidemark.ingest.mysql;
 

@@ -22,7 +22,7 @@ record CursorClock(String time, int offsetSeconds) {
     private static final DateTimeFormatter TEXT =
             DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
 
-    static CursorClock read(Session session, SourceColumn cursor) throws SQLException {
+    static CursorClock read(PollSession session, SourceColumn cursor) throws SQLException {
         Instant now = session.dialect().now(session.connection());
         ZoneId zone =
                 cursor.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)

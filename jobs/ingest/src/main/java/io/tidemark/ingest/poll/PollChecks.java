@@ -1,11 +1,11 @@
 package io.tidemark.ingest.poll;
 
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Dialect;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.CaptureDialect;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
@@ -20,13 +20,13 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Checks what a polling method or a trigger needs, beside the {@link TableChecks}. */
 final class PollChecks {
-    private final Capture capture;
-    private final Polling polling;
-    private final Dialect dialect;
+    private final CaptureSpec capture;
+    private final PollSpec polling;
+    private final CaptureDialect dialect;
     private final Connection connection;
     private final TableChecks checks;
 
-    PollChecks(Capture capture, Polling polling, Connection connection) {
+    PollChecks(CaptureSpec capture, PollSpec polling, Connection connection) {
         this.capture = capture;
         this.polling = polling;
         this.dialect = capture.dialect();
@@ -39,12 +39,13 @@ final class PollChecks {
         for (SourceTable table : tables) {
             checks.demandAllRows(table.ref());
         }
-        if (capture.startup() == Startup.SNAPSHOT) {
+        if (capture.startup() == StartupMode.SNAPSHOT) {
             return tables;
         }
         checks.demandMonitoring();
-        if (polling.method() == Method.TRIGGER) {
-            checks.demandNoChildren(tables.stream().map(SourceTable::ref).toList(), Method.TRIGGER);
+        if (polling.method() == CaptureMethod.TRIGGER) {
+            checks.demandNoChildren(
+                    tables.stream().map(SourceTable::ref).toList(), CaptureMethod.TRIGGER);
         }
         for (SourceTable table : tables) {
             if (polling.column() != null) {
@@ -89,7 +90,7 @@ final class PollChecks {
                 "SELECT " + name + " FROM " + sql + " LIMIT 0",
                 "read table " + table.ref(),
                 "SELECT ON " + sql);
-        if (polling.method() == Method.FLAG) {
+        if (polling.method() == CaptureMethod.FLAG) {
             if (!column.is(LogicalTypeRoot.VARCHAR)
                     && !(polling.flagPending() + " " + polling.flagDone())
                             .matches("-?\\d+ -?\\d+")) {
@@ -135,7 +136,7 @@ final class PollChecks {
 
     void advise(SourceTable table, Consumer<String> warnings) throws SQLException {
         checks.advise(table, warnings);
-        if (capture.startup() == Startup.SNAPSHOT) {
+        if (capture.startup() == StartupMode.SNAPSHOT) {
             return;
         }
         boolean compares = polling.nextComparisonMs(0, 0) != Long.MAX_VALUE;
@@ -146,7 +147,7 @@ final class PollChecks {
                     "a foreign key changes rows of table %s without firing its triggers. Set 'compare-interval' to find those changes."
                             .formatted(table.ref()));
         }
-        if (!compares && polling.method() == Method.ID) {
+        if (!compares && polling.method() == CaptureMethod.ID) {
             warnings.accept(
                     "method 'id' sees only the inserts into table %s, and only if their ids are drawn one by one. Set 'compare-interval' to find all other changes too."
                             .formatted(table.ref()));

@@ -2,10 +2,10 @@ package io.tidemark.ingest.poll;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.CheckpointTrail;
 import io.tidemark.ingest.table.SourceWarnings;
-import io.tidemark.ingest.table.Startup;
-import io.tidemark.ingest.table.Trail;
+import io.tidemark.ingest.table.StartupMode;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,18 +21,18 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.jspecify.annotations.Nullable;
 
 /** The Flink source of polled tables. It has one split and one reader. */
-record PollSource(Capture capture, Polling polling)
-        implements Source<Page, PollSplit, Optional<PollSplit>> {
+record PollSource(CaptureSpec capture, PollSpec polling)
+        implements Source<PolledPage, PollSplit, Optional<PollSplit>> {
     @Override
     public Boundedness getBoundedness() {
-        return capture.startup() == Startup.SNAPSHOT
+        return capture.startup() == StartupMode.SNAPSHOT
                 ? Boundedness.BOUNDED
                 : Boundedness.CONTINUOUS_UNBOUNDED;
     }
 
     @Override
-    public SourceReader<Page, PollSplit> createReader(SourceReaderContext context) {
-        return new Reader(this, new AtomicReference<>(Turn.NONE), context);
+    public SourceReader<PolledPage, PollSplit> createReader(SourceReaderContext context) {
+        return new Reader(this, new AtomicReference<>(PollBatch.NONE), context);
     }
 
     @Override
@@ -78,16 +78,16 @@ record PollSource(Capture capture, Polling polling)
     /** Tells the poller which turn is safely stored, since only then may it prune or reset. */
     private static final class Reader
             extends SingleThreadMultiplexSourceReaderBase<
-                    Turn, Page, PollSplit, AtomicReference<Turn>> {
-        private final AtomicReference<Turn> stored;
-        private final AtomicReference<Turn> emitted = new AtomicReference<>(Turn.NONE);
-        private final Trail<Turn> trail = new Trail<>(1);
+                    PollBatch, PolledPage, PollSplit, AtomicReference<PollBatch>> {
+        private final AtomicReference<PollBatch> stored;
+        private final AtomicReference<PollBatch> emitted = new AtomicReference<>(PollBatch.NONE);
+        private final CheckpointTrail<PollBatch> trail = new CheckpointTrail<>(1);
 
-        Reader(PollSource source, AtomicReference<Turn> stored, SourceReaderContext context) {
+        Reader(PollSource source, AtomicReference<PollBatch> stored, SourceReaderContext context) {
             super(
                     () ->
                             new ServerPoller(
-                                    new Session(
+                                    new PollSession(
                                             source.capture,
                                             source.polling,
                                             stored::get,
@@ -103,18 +103,18 @@ record PollSource(Capture capture, Polling polling)
         }
 
         @Override
-        protected AtomicReference<Turn> initializedState(PollSplit split) {
-            emitted.set(new Turn(0, List.of(), split));
+        protected AtomicReference<PollBatch> initializedState(PollSplit split) {
+            emitted.set(new PollBatch(0, List.of(), split));
             return emitted;
         }
 
         @Override
-        protected PollSplit toSplitType(String id, AtomicReference<Turn> last) {
+        protected PollSplit toSplitType(String id, AtomicReference<PollBatch> last) {
             return requireNonNull(last.get()).after();
         }
 
         @Override
-        protected void onSplitFinished(Map<String, AtomicReference<Turn>> finished) {}
+        protected void onSplitFinished(Map<String, AtomicReference<PollBatch>> finished) {}
 
         @Override
         public List<PollSplit> snapshotState(long checkpointId) {

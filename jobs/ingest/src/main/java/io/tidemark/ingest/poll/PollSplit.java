@@ -1,15 +1,15 @@
 package io.tidemark.ingest.poll;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** All tables of one server, which share a connection, and how far each has been read. */
-record PollSplit(boolean snapshotEnded, List<Bookmark> bookmarks) implements SourceSplit {
+record PollSplit(boolean snapshotEnded, List<PollPosition> bookmarks) implements SourceSplit {
     static final String ID = "server";
     static final PollSplit NEW = new PollSplit(false, List.of());
 
@@ -37,9 +37,9 @@ record PollSplit(boolean snapshotEnded, List<Bookmark> bookmarks) implements Sou
         public PollSplit deserialize(int version, byte[] stored) {
             ByteReader in = FORMAT.reader(stored);
             boolean snapshotEnded = in.readLong() == 1;
-            List<Bookmark> bookmarks = new ArrayList<>();
+            List<PollPosition> bookmarks = new ArrayList<>();
             while (in.hasMore()) {
-                bookmarks.add(Bookmark.read(in));
+                bookmarks.add(PollPosition.read(in));
             }
             return new PollSplit(snapshotEnded, bookmarks);
         }

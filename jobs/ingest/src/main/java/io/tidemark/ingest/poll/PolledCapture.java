@@ -1,15 +1,15 @@
 package io.tidemark.ingest.poll;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
-import io.tidemark.common.connector.Footprint;
-import io.tidemark.common.repair.Repair;
-import io.tidemark.common.repair.RereadSource;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.connector.ResettableSource;
+import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,26 +21,26 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Tables that are read by queries alone. */
-public record PolledCapture(Capture capture, Polling polling) implements ServerCapture {
+public record PolledCapture(CaptureSpec capture, PollSpec polling) implements ServerCapture {
     @Override
     public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, Repair reread) {
-        DataStream<Page> pages =
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
+        DataStream<PolledPage> pages =
                 environment
                         .fromSource(
-                                new RereadSource<>(new PollSource(capture, polling), reread),
+                                new ResettableSource<>(new PollSource(capture, polling), reread),
                                 WatermarkStrategy.noWatermarks(),
                                 uid,
-                                Page.TYPE)
+                                PolledPage.TYPE)
                         .uid(uid + "/poll")
                         .setParallelism(1);
-        return new PageReadStep(capture)
+        return new PageReadOperator(capture)
                 .chainedTo(
-                        capture.startup() == Startup.SNAPSHOT
+                        capture.startup() == StartupMode.SNAPSHOT
                                 ? pages
-                                : KnownRowsStep.filter(pages, capture, reread, uid),
+                                : KnownRowsOperator.filter(pages, capture, reread, uid),
                         uid + "/read",
-                        EventWire.TYPE);
+                        EventSerializer.TYPE);
     }
 
     @Override
@@ -53,15 +53,15 @@ public record PolledCapture(Capture capture, Polling polling) implements ServerC
 
     @Override
     public List<String> statements(
-            Footprint.Action action, boolean forAnotherUser, Connection connection)
+            SourceFootprint.Action action, boolean forAnotherUser, Connection connection)
             throws SQLException {
         List<String> statements = new ArrayList<>();
-        if (action == Footprint.Action.REMOVE) {
+        if (action == SourceFootprint.Action.REMOVE) {
             TriggerLog.findAll(capture, connection)
                     .forEach(log -> statements.addAll(capture.dialect().triggers().remove(log)));
-        } else if (polling.method() == Method.TRIGGER) {
+        } else if (polling.method() == CaptureMethod.TRIGGER) {
             TableChecks checks = new TableChecks(capture, connection);
-            checks.demandNoChildren(checks.find(), Method.TRIGGER);
+            checks.demandNoChildren(checks.find(), CaptureMethod.TRIGGER);
             for (SourceTable table : checks.checkAll()) {
                 TriggerLog log = new TriggerLog(capture, table);
                 statements.addAll(log.statements(connection));

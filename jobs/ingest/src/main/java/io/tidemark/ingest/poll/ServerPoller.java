@@ -3,9 +3,9 @@ package io.tidemark.ingest.poll;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.error.Causes;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableRef;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -26,7 +26,7 @@ import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 
 /** Gives the tables of one server their turns, in the source's fetcher thread. */
-final class ServerPoller implements SplitReader<Turn, PollSplit> {
+final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
     private static final long REVIEW_PERIOD_MS = 5_000;
     private static final long LONGEST_RETRY_PAUSE_MS = 10_000;
 
@@ -35,17 +35,17 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
 
     private static final int MYSQL_LOCK_TIMEOUT = 1205;
 
-    private final Session session;
-    private final Capture capture;
+    private final PollSession session;
+    private final CaptureSpec capture;
     private final Semaphore wakeUps = new Semaphore(0);
-    private final Map<TableRef, Bookmark> bookmarks = new LinkedHashMap<>();
+    private final Map<TableRef, PollPosition> bookmarks = new LinkedHashMap<>();
     private final Map<TableRef, TablePoller> pollers = new HashMap<>();
     private boolean snapshotEnded;
     private boolean announced;
     private long nextReviewMs;
     private long retryPauseMs;
 
-    ServerPoller(Session session) {
+    ServerPoller(PollSession session) {
         this.session = session;
         this.capture = session.capture();
     }
@@ -58,14 +58,16 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
     }
 
     @Override
-    public RecordsWithSplitIds<Turn> fetch() throws IOException {
-        List<Page> pages = new ArrayList<>();
-        if (!announced && (snapshotEnded || capture.startup() != Startup.LATEST)) {
+    public RecordsWithSplitIds<PollBatch> fetch() throws IOException {
+        List<PolledPage> pages = new ArrayList<>();
+        if (!announced && (snapshotEnded || capture.startup() != StartupMode.LATEST)) {
             announced = true;
             pages.add(
-                    Page.news(
-                            snapshotEnded ? Page.Kind.SNAPSHOT_ENDED : Page.Kind.SNAPSHOT_STARTED,
-                            Page.EVERY_TABLE));
+                    PolledPage.news(
+                            snapshotEnded
+                                    ? PolledPage.Kind.SNAPSHOT_ENDED
+                                    : PolledPage.Kind.SNAPSHOT_STARTED,
+                            PolledPage.EVERY_TABLE));
         }
         try {
             pause(retryPauseMs);
@@ -74,18 +76,18 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
         } catch (SQLException e) {
             recoverFrom(e);
         }
-        RecordsBySplits.Builder<Turn> records = new RecordsBySplits.Builder<>();
+        RecordsBySplits.Builder<PollBatch> records = new RecordsBySplits.Builder<>();
         records.add(
                 PollSplit.ID,
                 session.endTurn(
                         pages, new PollSplit(snapshotEnded, List.copyOf(bookmarks.values()))));
-        if (snapshotEnded && capture.startup() == Startup.SNAPSHOT) {
+        if (snapshotEnded && capture.startup() == StartupMode.SNAPSHOT) {
             records.addFinishedSplit(PollSplit.ID);
         }
         return records.build();
     }
 
-    private void takeTurn(List<Page> pages) throws SQLException {
+    private void takeTurn(List<PolledPage> pages) throws SQLException {
         if (System.currentTimeMillis() >= nextReviewMs) {
             review();
         }
@@ -104,7 +106,7 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
         if (!snapshotEnded && pollers.values().stream().allMatch(TablePoller::hasEndedSnapshot)) {
             snapshotEnded = true;
             announced = true;
-            pages.add(Page.news(Page.Kind.SNAPSHOT_ENDED, Page.EVERY_TABLE));
+            pages.add(PolledPage.news(PolledPage.Kind.SNAPSHOT_ENDED, PolledPage.EVERY_TABLE));
         }
     }
 
@@ -120,7 +122,7 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
                         new TablePoller(
                                 session,
                                 table,
-                                bookmarks.computeIfAbsent(table.ref(), Bookmark::of));
+                                bookmarks.computeIfAbsent(table.ref(), PollPosition::of));
                 pollers.put(table.ref(), poller);
             }
             poller.review();
@@ -131,7 +133,7 @@ final class ServerPoller implements SplitReader<Turn, PollSplit> {
         pollers.keySet().retainAll(existing);
         bookmarks.keySet().retainAll(existing);
         long nowMs = System.currentTimeMillis();
-        nextReviewMs = nowMs + Math.max(REVIEW_PERIOD_MS, Polling.REST_FACTOR * (nowMs - startMs));
+        nextReviewMs = nowMs + Math.max(REVIEW_PERIOD_MS, PollSpec.REST_FACTOR * (nowMs - startMs));
     }
 
     /** Each query's rows are passed on before the next one runs, so any query can be repeated. */

@@ -2,11 +2,11 @@ package io.tidemark.ingest.poll;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.Condition;
-import io.tidemark.ingest.table.Method;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.SQLException;
 import java.util.List;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
 final class TablePoller {
     private static final long START_PAUSE_MS = 100;
 
-    private final Session session;
+    private final PollSession session;
     private final SourceTable table;
-    private final Scan byKey;
-    private final @Nullable Finder finder;
+    private final KeysetScan byKey;
+    private final @Nullable PollStrategy strategy;
 
-    private Bookmark.Phase phase;
+    private PollPosition.Phase phase;
     private List<String> scanned;
     private long nextComparisonMs;
     private String storage;
@@ -33,51 +33,52 @@ final class TablePoller {
     private long lastStepMs;
     private long scanningMs;
 
-    TablePoller(Session session, SourceTable table, Bookmark bookmark) {
+    TablePoller(PollSession session, SourceTable table, PollPosition bookmark) {
         this.session = session;
         this.table = table;
-        this.byKey = Scan.of(session, table, table.key());
-        this.finder =
-                session.capture().startup() == Startup.SNAPSHOT
+        this.byKey = KeysetScan.of(session, table, table.key());
+        this.strategy =
+                session.capture().startup() == StartupMode.SNAPSHOT
                         ? null
-                        : finder(session, table, bookmark.cursor());
+                        : strategy(session, table, bookmark.cursor());
         this.phase = bookmark.phase();
         this.scanned = bookmark.scanned();
         this.nextComparisonMs = bookmark.nextComparisonMs();
         this.storage = bookmark.storage();
-        if (phase == Bookmark.Phase.POLLING && nextComparisonMs == Long.MAX_VALUE) {
+        if (phase == PollPosition.Phase.POLLING && nextComparisonMs == Long.MAX_VALUE) {
             // An edit may have turned comparisons on.
             planComparison();
         }
     }
 
-    private static Finder finder(Session session, SourceTable table, Bookmark.Cursor cursor) {
-        Polling polling = session.polling();
-        if (polling.method() == Method.TRIGGER) {
-            return new TriggerFinder(session, table, cursor);
+    private static PollStrategy strategy(
+            PollSession session, SourceTable table, PollPosition.Cursor cursor) {
+        PollSpec polling = session.polling();
+        if (polling.method() == CaptureMethod.TRIGGER) {
+            return new TriggerPollStrategy(session, table, cursor);
         }
         SourceColumn column = table.column(requireNonNull(polling.column())).orElseThrow();
-        return polling.method() == Method.FLAG
-                ? new FlagFinder(session, table, column)
-                : CursorFinder.of(session, table, column, cursor);
+        return polling.method() == CaptureMethod.FLAG
+                ? new FlagPollStrategy(session, table, column)
+                : CursorPollStrategy.of(session, table, column, cursor);
     }
 
     SourceTable table() {
         return table;
     }
 
-    Bookmark bookmark() {
-        return new Bookmark(
+    PollPosition bookmark() {
+        return new PollPosition(
                 table.ref(),
                 phase,
                 scanned,
-                finder == null ? Bookmark.Cursor.START : finder.cursor(),
+                strategy == null ? PollPosition.Cursor.START : strategy.cursor(),
                 nextComparisonMs,
                 storage);
     }
 
     boolean hasEndedSnapshot() {
-        return phase == Bookmark.Phase.POLLING || phase == Bookmark.Phase.COMPARING;
+        return phase == PollPosition.Phase.POLLING || phase == PollPosition.Phase.COMPARING;
     }
 
     /**
@@ -89,102 +90,102 @@ final class TablePoller {
             case NEW -> nextPollMs;
             case SNAPSHOT, COMPARING -> lastStepMs;
             case POLLING ->
-                    finder == null ? Long.MAX_VALUE : Math.min(nextPollMs, nextComparisonMs);
+                    strategy == null ? Long.MAX_VALUE : Math.min(nextPollMs, nextComparisonMs);
         };
     }
 
     void review() throws SQLException {
-        if (finder == null || phase == Bookmark.Phase.NEW) {
+        if (strategy == null || phase == PollPosition.Phase.NEW) {
             return;
         }
-        finder.review();
-        String now = storage(finder);
+        strategy.review();
+        String now = storage(strategy);
         if (!now.equals(storage)) {
             storage = now;
-            finder.forget();
+            strategy.forget();
             nextComparisonMs = 0;
         }
-        noteLostTrack(finder);
+        noteLostTrack(strategy);
     }
 
     /**
      * Reads a page or two. With {@code late}, the table is a shard that came after the snapshot.
      */
-    void step(boolean late, Consumer<Page> out) throws SQLException {
+    void step(boolean late, Consumer<PolledPage> out) throws SQLException {
         lastStepMs = System.currentTimeMillis();
         switch (phase) {
             case NEW -> start(late);
-            case SNAPSHOT -> scan(late ? Page.Kind.CHANGES : Page.Kind.SNAPSHOT, out);
+            case SNAPSHOT -> scan(late ? PolledPage.Kind.CHANGES : PolledPage.Kind.SNAPSHOT, out);
             case POLLING, COMPARING -> {
-                poll(requireNonNull(finder), out);
+                poll(requireNonNull(strategy), out);
                 compare(out);
             }
         }
     }
 
-    private String storage(Finder finder) throws SQLException {
+    private String storage(PollStrategy strategy) throws SQLException {
         StringBuilder all =
                 new StringBuilder(session.dialect().storage(session.connection(), table.ref()));
-        for (TableRef own : finder.ownTables()) {
+        for (TableRef own : strategy.ownTables()) {
             all.append(' ').append(session.dialect().storage(session.connection(), own));
         }
         return all.toString();
     }
 
     private void start(boolean late) throws SQLException {
-        if (finder != null) {
-            boolean ready = finder.start();
-            storage = storage.isEmpty() ? storage(finder) : storage;
+        if (strategy != null) {
+            boolean ready = strategy.start();
+            storage = storage.isEmpty() ? storage(strategy) : storage;
             if (!ready) {
                 nextPollMs = lastStepMs + START_PAUSE_MS;
                 return;
             }
         }
-        phase = Bookmark.Phase.SNAPSHOT;
-        if (session.capture().startup() == Startup.LATEST && !late) {
+        phase = PollPosition.Phase.SNAPSHOT;
+        if (session.capture().startup() == StartupMode.LATEST && !late) {
             endScan();
         }
     }
 
-    private void poll(Finder finder, Consumer<Page> out) throws SQLException {
+    private void poll(PollStrategy strategy, Consumer<PolledPage> out) throws SQLException {
         if (lastStepMs < nextPollMs) {
             return;
         }
         try {
-            boolean more = finder.poll(rows -> send(Page.Kind.CHANGES, rows, out));
+            boolean more = strategy.poll(rows -> send(PolledPage.Kind.CHANGES, rows, out));
             nextPollMs =
                     System.currentTimeMillis()
                             + (more ? 0 : session.polling().interval().toMillis());
         } finally {
-            noteLostTrack(finder);
+            noteLostTrack(strategy);
         }
     }
 
-    private void noteLostTrack(Finder finder) {
-        if (finder.lostTrack()) {
+    private void noteLostTrack(PollStrategy strategy) {
+        if (strategy.lostTrack()) {
             nextComparisonMs = 0;
         }
     }
 
-    private void compare(Consumer<Page> out) throws SQLException {
-        if (phase == Bookmark.Phase.POLLING && lastStepMs >= nextComparisonMs) {
-            phase = Bookmark.Phase.COMPARING;
+    private void compare(Consumer<PolledPage> out) throws SQLException {
+        if (phase == PollPosition.Phase.POLLING && lastStepMs >= nextComparisonMs) {
+            phase = PollPosition.Phase.COMPARING;
             nextComparisonMs = Long.MAX_VALUE;
-            out.accept(Page.news(Page.Kind.COMPARISON_STARTED, table.ref()));
+            out.accept(PolledPage.news(PolledPage.Kind.COMPARISON_STARTED, table.ref()));
         }
-        if (phase == Bookmark.Phase.COMPARING) {
-            scan(Page.Kind.COMPARISON, out);
-            if (phase == Bookmark.Phase.POLLING) {
-                out.accept(Page.news(Page.Kind.COMPARISON_ENDED, table.ref()));
+        if (phase == PollPosition.Phase.COMPARING) {
+            scan(PolledPage.Kind.COMPARISON, out);
+            if (phase == PollPosition.Phase.POLLING) {
+                out.accept(PolledPage.news(PolledPage.Kind.COMPARISON_ENDED, table.ref()));
             }
         }
     }
 
-    private void scan(Page.Kind kind, Consumer<Page> out) throws SQLException {
+    private void scan(PolledPage.Kind kind, Consumer<PolledPage> out) throws SQLException {
         long startMs = System.currentTimeMillis();
-        Scan.Result page = byKey.page(Condition.ALWAYS, scanned);
+        KeysetScan.Result page = byKey.page(Condition.ALWAYS, scanned);
         byKey.demandUniqueKeys(page);
-        send(kind, page.sightings(), out);
+        send(kind, page.polledRows(), out);
         scanningMs += System.currentTimeMillis() - startMs;
         if (page.more()) {
             scanned = page.end();
@@ -194,7 +195,7 @@ final class TablePoller {
     }
 
     private void endScan() {
-        phase = Bookmark.Phase.POLLING;
+        phase = PollPosition.Phase.POLLING;
         scanned = List.of();
         planComparison();
         scanningMs = 0;
@@ -207,9 +208,9 @@ final class TablePoller {
                         session.polling().nextComparisonMs(System.currentTimeMillis(), scanningMs));
     }
 
-    private void send(Page.Kind kind, List<Sighting> rows, Consumer<Page> out) {
+    private void send(PolledPage.Kind kind, List<PolledRow> rows, Consumer<PolledPage> out) {
         if (!rows.isEmpty()) {
-            out.accept(Page.of(kind, table.ref(), rows));
+            out.accept(PolledPage.of(kind, table.ref(), rows));
         }
     }
 }

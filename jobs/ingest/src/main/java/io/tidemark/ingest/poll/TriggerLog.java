@@ -2,11 +2,11 @@ package io.tidemark.ingest.poll;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.CaptureDialect;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
@@ -21,7 +21,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 
 /** The log table and the triggers of one captured table. */
-record TriggerLog(Capture capture, SourceTable table) {
+record TriggerLog(CaptureSpec capture, SourceTable table) {
     private static final StoredFormat FORMAT = new StoredFormat("trigger log", 1);
 
     /** Databases hold this name, so the recipe must never change. */
@@ -103,8 +103,8 @@ record TriggerLog(Capture capture, SourceTable table) {
     }
 
     /** The logs of a capture that exist, also those of shards that were dropped. */
-    static List<TableRef> findAll(Capture capture, Connection connection) throws SQLException {
-        Dialect dialect = capture.dialect();
+    static List<TableRef> findAll(CaptureSpec capture, Connection connection) throws SQLException {
+        CaptureDialect dialect = capture.dialect();
         Set<String> namespaces = new TreeSet<>(Set.of(dialect.defaultNamespace(connection)));
         dialect.tables(connection, capture.tables())
                 .forEach(table -> namespaces.add(table.namespace()));

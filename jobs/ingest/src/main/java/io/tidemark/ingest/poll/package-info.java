@@ -1,6 +1,4 @@
-/**
- * Capture by queries: the four polling methods, the trigger's log, and the bare snapshot. Internal.
- */
+/** Capture by queries: the four polling methods, the trigger's log, and the bare snapshot. */
 @NullMarked
 package io.tidemark.ingest.poll;
 

@@ -5,11 +5,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.ingest.table.AwaitedTransactions;
+import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
-import io.tidemark.ingest.table.Dialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.postgresql.PGConnection;
 
 /** PostgreSQL 13 and later. */
-public record PostgresDialect() implements Dialect {
+public record PostgresDialect() implements CaptureDialect {
     private static final String TABLES =
             "SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace"
                     + " WHERE relkind IN ('r', 'p') AND ";
@@ -149,7 +149,8 @@ public record PostgresDialect() implements Dialect {
 
     @Override
     public List<String> primaryKey(Connection connection, TableRef table) throws SQLException {
-        return TableLayout.primaryKey(connection, new TableName(table.namespace(), table.name()));
+        return PostgresTableKeys.primaryKey(
+                connection, new PostgresTableName(table.namespace(), table.name()));
     }
 
     @Override

@@ -3,7 +3,7 @@ package io.tidemark.ingest.postgres;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Dialect;
+import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
@@ -17,7 +17,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.TimestampType;
 
 /** One trigger and its function, both named as the log table is. */
-record PostgresTriggers(Dialect dialect) implements Triggers {
+record PostgresTriggers(CaptureDialect dialect) implements Triggers {
     /**
      * If the key or the log has been renamed, retyped or dropped, the inner block fails, and the
      * write still succeeds. That block writes nothing, so it takes no subtransaction id.

@@ -1,4 +1,4 @@
-/** PostgreSQL's catalog, types and triggers. Internal. */
+/** PostgreSQL's catalog, types and triggers. */
 @NullMarked
 package io.tidemark.ingest.postgres;
 

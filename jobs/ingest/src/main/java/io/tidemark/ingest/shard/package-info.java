@@ -1,4 +1,4 @@
-/** Makes one table of several tables and servers. Internal. */
+/** Makes one table of several tables and servers. */
 @NullMarked
 package io.tidemark.ingest.shard;
 

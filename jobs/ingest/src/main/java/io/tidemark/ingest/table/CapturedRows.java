@@ -9,9 +9,9 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.json.ColumnUse;
-import io.tidemark.common.json.Images;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.message.RowImages;
 import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +21,18 @@ import org.jspecify.annotations.Nullable;
  * method captured it, and whether or not it came through Kafka. Not thread-safe.
  */
 public final class CapturedRows {
-    private final Capture capture;
-    private final Images images;
+    private final CaptureSpec capture;
+    private final RowImages images;
 
     /** Puts NULL for whatever it cannot read, if the table asks for that. */
-    private final @Nullable Images lenient;
+    private final @Nullable RowImages lenient;
 
-    public CapturedRows(Capture capture) {
+    public CapturedRows(CaptureSpec capture) {
         this.capture = capture;
-        this.images = Images.ofDatabase(capture.shape(), capture.use());
+        this.images = RowImages.ofDatabase(capture.shape(), capture.use());
         this.lenient =
                 capture.unreadableValues() == UnreadableValues.NULL
-                        ? Images.ofDatabase(
+                        ? RowImages.ofDatabase(
                                 capture.shape(), withoutNullable(capture.shape(), capture.use()))
                         : null;
     }
@@ -86,14 +86,14 @@ public final class CapturedRows {
                         String.valueOf(after != null ? after : before)));
         if (withNulls != null) {
             out.accept(withNulls);
-        } else if (capture.startup() != Startup.SNAPSHOT) {
+        } else if (capture.startup() != StartupMode.SNAPSHOT) {
             // A bare snapshot has no earlier row to take out.
             fault.removal().ifPresent(out);
         }
     }
 
     private static Change change(
-            Images images,
+            RowImages images,
             @Nullable JsonNode before,
             @Nullable JsonNode after,
             JsonNode schema,

@@ -1,9 +1,9 @@
 package io.tidemark.ingest.table;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.connector.Footprint;
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.repair.Repair;
+import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.state.RepairRequest;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -14,15 +14,16 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** One method at work on one server. */
 public interface ServerCapture extends Serializable {
-    Capture capture();
+    CaptureSpec capture();
 
     /**
      * Adds the operators that read. They signal the snapshot's end after every start, also if there
      * is no snapshot or if it ended before.
      */
-    DataStream<Event> read(StreamExecutionEnvironment environment, String uid, Repair reread);
+    DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread);
 
-    /** Changes nothing. Throws {@link Refusal} if the method cannot work. */
+    /** Changes nothing. Throws {@link NonRecoverableException} if the method cannot work. */
     void check(Connection connection, Consumer<String> warnings) throws SQLException;
 
     /**
@@ -31,7 +32,7 @@ public interface ServerCapture extends Serializable {
      * @param forAnotherUser whether an administrator will run them
      */
     default List<String> statements(
-            Footprint.Action action, boolean forAnotherUser, Connection connection)
+            SourceFootprint.Action action, boolean forAnotherUser, Connection connection)
             throws SQLException {
         return List.of();
     }

@@ -2,7 +2,7 @@ package io.tidemark.ingest.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
@@ -19,11 +19,11 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Checks what every method needs of the captured tables, and names the remedy for each fault. */
 public final class TableChecks {
-    private final Capture capture;
-    private final Dialect dialect;
+    private final CaptureSpec capture;
+    private final CaptureDialect dialect;
     private final Connection connection;
 
-    public TableChecks(Capture capture, Connection connection) {
+    public TableChecks(CaptureSpec capture, Connection connection) {
         this.capture = capture;
         this.dialect = capture.dialect();
         this.connection = connection;
@@ -32,7 +32,7 @@ public final class TableChecks {
     /** The chosen tables, of which there is at least one. */
     public List<TableRef> find() throws SQLException {
         Optional<String> unsupported = dialect.unsupportedServer(connection);
-        if (unsupported.isPresent() && capture.startup() != Startup.SNAPSHOT) {
+        if (unsupported.isPresent() && capture.startup() != StartupMode.SNAPSHOT) {
             throw capture.refusal(
                     unsupported.get()
                             + ". Copy the table once with 'startup' = 'snapshot', or read the topic"
@@ -144,7 +144,7 @@ public final class TableChecks {
     }
 
     /** A query of a table reads its children too, but its log and its triggers leave them out. */
-    public void demandNoChildren(List<TableRef> tables, Method method) throws SQLException {
+    public void demandNoChildren(List<TableRef> tables, CaptureMethod method) throws SQLException {
         for (Map.Entry<TableRef, TableRef> child :
                 dialect.children(connection, tables).entrySet()) {
             throw capture.unfitMethod(
@@ -190,7 +190,8 @@ public final class TableChecks {
         }
     }
 
-    private Refusal missingGrant(String toDo, String privilege) throws SQLException {
+    private NonRecoverableException missingGrant(String toDo, String privilege)
+            throws SQLException {
         return capture.refusal(
                 "the user may not %s. Run GRANT %s TO %s;"
                         .formatted(toDo, privilege, dialect.user(connection)));

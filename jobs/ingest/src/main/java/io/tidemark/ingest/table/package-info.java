@@ -1,4 +1,4 @@
-/** What is captured, how a database describes it, and the checks at the start. Internal. */
+/** What is captured, how a database describes it, and the checks at the start. */
 @NullMarked
 package io.tidemark.ingest.table;
 

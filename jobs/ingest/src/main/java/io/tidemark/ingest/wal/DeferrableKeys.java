@@ -3,12 +3,12 @@ package io.tidemark.ingest.wal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.tidemark.common.bytes.ByteWriter;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.log.RecordDeserializer;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
@@ -46,7 +46,7 @@ final class DeferrableKeys implements DebeziumDeserializationSchema<Event>, Clos
     private static final long serialVersionUID = 1L;
     private static final int CHANGES_PER_PASS = 200_000;
 
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final LogPosition position;
     private final RecordDeserializer records;
     private final Set<String> usedColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
@@ -56,7 +56,7 @@ final class DeferrableKeys implements DebeziumDeserializationSchema<Event>, Clos
     /** Debezium makes a table's schema anew after any DDL on it, so this holds for one schema. */
     private record KeyKind(Schema schema, boolean deferrable) {}
 
-    DeferrableKeys(Capture capture, LogPosition position) {
+    DeferrableKeys(CaptureSpec capture, LogPosition position) {
         this.capture = capture;
         this.position = position;
         this.records = new RecordDeserializer(capture, position);
@@ -167,7 +167,7 @@ final class DeferrableKeys implements DebeziumDeserializationSchema<Event>, Clos
 
     @Override
     public TypeInformation<Event> getProducedType() {
-        return EventWire.TYPE;
+        return EventSerializer.TYPE;
     }
 
     @Override

@@ -1,7 +1,7 @@
 package io.tidemark.ingest.wal;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -31,7 +31,7 @@ final class HeldChanges implements Closeable {
     /** In place of a row's hash: an insert removes no row, and a delete adds none. */
     static final long NO_ROW = 0;
 
-    private static final EventWire WIRE = new EventWire();
+    private static final EventSerializer WIRE = new EventSerializer();
 
     private record Row(UUID key, long hash) {}
 

@@ -2,7 +2,7 @@ package io.tidemark.ingest.wal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.ingest.log.SentChanges;
 import java.util.HashMap;
 import java.util.Map;

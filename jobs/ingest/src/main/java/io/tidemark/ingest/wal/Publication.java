@@ -3,7 +3,7 @@ package io.tidemark.ingest.wal;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.wal.PublishableTables.Finding;
@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The publication of one capture, which is named as its slot is. An administrator may own it. */
-record Publication(Capture capture, Connection connection) {
+record Publication(CaptureSpec capture, Connection connection) {
     /** Without this, PostgreSQL 18 fails the updates of a table with a stored generated column. */
     private static final String GENERATED_COLUMNS = "publish_generated_columns = stored";
 
@@ -31,7 +31,7 @@ record Publication(Capture capture, Connection connection) {
      * Gives the chosen tables. Refuses if the slot does not hear all of one, as of a new shard.
      * Before that, it mends what it can of a publication that has come to fail a table's writes.
      */
-    static List<TableRef> review(Capture capture) throws SQLException {
+    static List<TableRef> review(CaptureSpec capture) throws SQLException {
         try (Connection connection = capture.connect()) {
             List<TableRef> tables = new TableChecks(capture, connection).find();
             Publication publication = new Publication(capture, connection);
@@ -150,7 +150,7 @@ record Publication(Capture capture, Connection connection) {
         publishable().check(tables);
         check(tables);
         List<String> statements = new ArrayList<>();
-        if (settings().isPresent() && new Slot(capture).exists(connection)) {
+        if (settings().isPresent() && new ReplicationSlot(capture).exists(connection)) {
             for (TableRef table : unpublished(tables)) {
                 statements.addAll(adopting(table));
             }

@@ -1,9 +1,9 @@
 package io.tidemark.ingest.wal;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
@@ -16,7 +16,7 @@ import java.util.Optional;
  * PostgreSQL takes any table into a publication, and then fails each update and delete of one whose
  * replica identity does not fit.
  */
-record PublishableTables(Capture capture, Connection connection) {
+record PublishableTables(CaptureSpec capture, Connection connection) {
     /** A table, and the name of its part that is at fault. */
     record Finding(TableRef table, String part) {}
 
@@ -37,7 +37,7 @@ record PublishableTables(Capture capture, Connection connection) {
             """;
 
     void check(List<TableRef> tables) throws SQLException {
-        new TableChecks(capture, connection).demandNoChildren(tables, Method.LOG);
+        new TableChecks(capture, connection).demandNoChildren(tables, CaptureMethod.LOG);
         for (Finding virtual : virtualColumns(tables)) {
             throw unsafe(
                     "table %s has the virtual column '%s', so PostgreSQL fails its updates and deletes while its whole rows are published"
@@ -136,14 +136,14 @@ record PublishableTables(Capture capture, Connection connection) {
     /**
      * Refuses what keeps changes out of the log. A slot that is in use has missed them for good.
      */
-    Refusal gap(String cause, List<String> remedy) throws SQLException {
+    NonRecoverableException gap(String cause, List<String> remedy) throws SQLException {
         String advice = cause + ". Run " + String.join("; ", remedy) + ";";
-        return new Slot(capture).exists(connection)
+        return new ReplicationSlot(capture).exists(connection)
                 ? capture.lostChanges(advice + " first")
                 : capture.refusal(advice);
     }
 
-    private Refusal unsafe(String cause) {
+    private NonRecoverableException unsafe(String cause) {
         return capture.unfitMethod(cause, "'trigger', or one that polls");
     }
 

@@ -2,10 +2,10 @@ package io.tidemark.ingest.wal;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
-import io.tidemark.common.connector.Footprint;
+import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.repair.Repair;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
@@ -18,14 +18,14 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** PostgreSQL tables, read as a snapshot and then from the write-ahead log. */
-public record WalCapture(Capture capture) implements ServerCapture {
+public record WalCapture(CaptureSpec capture) implements ServerCapture {
     public Source<Event, ?, ?> source() {
         return new WalSource(capture);
     }
 
     @Override
     public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, Repair reread) {
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
         return ChangeSource.add(source(), environment, uid, reread);
     }
 
@@ -48,11 +48,11 @@ public record WalCapture(Capture capture) implements ServerCapture {
 
     @Override
     public List<String> statements(
-            Footprint.Action action, boolean forAnotherUser, Connection connection)
+            SourceFootprint.Action action, boolean forAnotherUser, Connection connection)
             throws SQLException {
         Publication publication = new Publication(capture, connection);
-        return action == Footprint.Action.REMOVE
-                ? List.of(new Slot(capture).removal(), publication.removal())
+        return action == SourceFootprint.Action.REMOVE
+                ? List.of(new ReplicationSlot(capture).removal(), publication.removal())
                 : publication.installation();
     }
 }

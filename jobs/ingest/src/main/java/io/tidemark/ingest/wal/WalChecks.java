@@ -2,10 +2,10 @@ package io.tidemark.ingest.wal;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.ingest.log.LogChecks;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
@@ -22,11 +22,11 @@ final class WalChecks {
                     "assumeMinServerVersion", "9.4",
                     "preferQueryMode", "simple");
 
-    private final Capture capture;
+    private final CaptureSpec capture;
     private final Connection connection;
     private final TableChecks checks;
 
-    WalChecks(Capture capture, Connection connection) {
+    WalChecks(CaptureSpec capture, Connection connection) {
         this.capture = capture;
         this.connection = connection;
         this.checks = new TableChecks(capture, connection);
@@ -65,7 +65,7 @@ final class WalChecks {
         PublishableTables publishable = new PublishableTables(capture, connection);
         publishable.check(found);
         for (SourceTable table : tables) {
-            if (capture.startup() != Startup.LATEST) {
+            if (capture.startup() != StartupMode.LATEST) {
                 checks.demandAllRows(table.ref());
             }
             checkColumns(table);

@@ -2,13 +2,13 @@ package io.tidemark.ingest.wal;
 
 import io.debezium.relational.TableId;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.connector.SplitEventReader;
 import io.tidemark.common.runtime.QuietClose;
-import io.tidemark.common.runtime.SignallingReader;
-import io.tidemark.ingest.table.Capture;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.CheckpointTrail;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
-import io.tidemark.ingest.table.Trail;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -30,29 +30,29 @@ import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
  * <p>Flink CDC hands out the log only after a checkpoint has completed behind the last chunk of the
  * snapshot. So the reader that gets it can announce the end for all readers.
  */
-final class WalReader extends SignallingReader<SourceSplitBase> {
+final class WalReader extends SplitEventReader<SourceSplitBase> {
     private static final Duration REVIEW_PERIOD = Duration.ofSeconds(5);
 
-    private final Capture capture;
-    private final Slot slot;
+    private final CaptureSpec capture;
+    private final ReplicationSlot slot;
     private final LogPosition position;
     private final DeferrableKeys records;
 
     /** The tables of which a chunk may have been read since the last checkpoint. */
     private final Set<TableRef> scanned = new HashSet<>();
 
-    private final Trail<Map<String, String>> trail = new Trail<>(3);
+    private final CheckpointTrail<Map<String, String>> trail = new CheckpointTrail<>(3);
     private boolean announcedSnapshot;
     private Deadline nextReview = Deadline.fromNow(REVIEW_PERIOD);
 
     WalReader(
             SourceReader<Event, SourceSplitBase> reader,
-            Capture capture,
+            CaptureSpec capture,
             LogPosition position,
             DeferrableKeys records) {
         super(reader);
         this.capture = capture;
-        this.slot = new Slot(capture);
+        this.slot = new ReplicationSlot(capture);
         this.position = position;
         this.records = records;
     }
@@ -72,7 +72,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
     private SourceSplitBase startChunk(SourceSplitBase chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
-            signal(LaneSignal.snapshot(0, true));
+            signal(SplitEvent.snapshot(0, true));
         }
         noteScan(chunk);
         return chunk;
@@ -99,7 +99,7 @@ final class WalReader extends SignallingReader<SourceSplitBase> {
     }
 
     private SourceSplitBase startLog(StreamSplit log) {
-        signal(LaneSignal.snapshot(0, false));
+        signal(SplitEvent.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
         try {
             long slotLsn = slot.confirmedLsn();

@@ -1,10 +1,10 @@
 package io.tidemark.ingest.wal;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ForwardingSource;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.runtime.WrappedSource;
-import io.tidemark.ingest.table.Capture;
-import io.tidemark.ingest.table.Startup;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
@@ -33,15 +33,15 @@ import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConf
  * before that position and commit after it. So we turn the merging off, read the log from the
  * slot's start, and let the key index drop what the snapshot has already seen.
  */
-final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState> {
+final class WalSource extends ForwardingSource<SourceSplitBase, PendingSplitsState> {
     private static final long serialVersionUID = 1L;
 
     /** The driver's properties that Flink CDC takes by setters of their own. */
     private static final Set<String> LOGIN = Set.of("user", "password");
 
-    private final Capture capture;
+    private final CaptureSpec capture;
 
-    WalSource(Capture capture) {
+    WalSource(CaptureSpec capture) {
         this.capture = capture;
     }
 
@@ -54,7 +54,7 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
     @Override
     public SplitEnumerator<SourceSplitBase, PendingSplitsState> createEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context) throws Exception {
-        new Slot(capture).create();
+        new ReplicationSlot(capture).create();
         return forEnumerator(Publication.review(capture)).createEnumerator(context);
     }
 
@@ -62,7 +62,7 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
     public SplitEnumerator<SourceSplitBase, PendingSplitsState> restoreEnumerator(
             SplitEnumeratorContext<SourceSplitBase> context, PendingSplitsState checkpoint)
             throws Exception {
-        new Slot(capture).confirmedLsn();
+        new ReplicationSlot(capture).confirmedLsn();
         return forEnumerator(Publication.review(capture)).restoreEnumerator(context, checkpoint);
     }
 
@@ -98,7 +98,7 @@ final class WalSource extends WrappedSource<SourceSplitBase, PendingSplitsState>
         PostgresSourceConfigFactory config =
                 config(
                         literals(tables),
-                        capture.startup() == Startup.LATEST
+                        capture.startup() == StartupMode.LATEST
                                 ? StartupOptions.latest()
                                 : StartupOptions.initial());
         LogPosition unused = new LogPosition();

@@ -1,4 +1,4 @@
-/** Log capture on PostgreSQL, through Flink CDC. Internal. */
+/** Log capture on PostgreSQL, through Flink CDC. */
 @NullMarked
 package io.tidemark.ingest.wal;
 

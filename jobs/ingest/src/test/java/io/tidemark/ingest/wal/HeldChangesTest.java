@@ -3,7 +3,7 @@ package io.tidemark.ingest.wal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.LaneSignal;
+import io.tidemark.common.change.SplitEvent;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ class HeldChangesTest {
     /** Any event will do. This one carries a key, and its new row or none. */
     private static void log(HeldChanges held, int key, long removed, long added)
             throws IOException {
-        Event event = new LaneSignal(LaneSignal.Kind.MARK, key, added);
+        Event event = new SplitEvent(SplitEvent.Kind.WATERMARK, key, added);
         held.add(new UUID(0, key), removed, added, List.of(event));
     }
 
@@ -36,11 +36,11 @@ class HeldChangesTest {
                 writeAtRandom(held);
                 held.release(
                         event -> {
-                            LaneSignal change = (LaneSignal) event;
+                            SplitEvent change = (SplitEvent) event;
                             if (change.value() == HeldChanges.NO_ROW) {
-                                assertThat(copy.remove(change.lane())).isNotNull();
+                                assertThat(copy.remove(change.split())).isNotNull();
                             } else {
-                                copy.put(change.lane(), List.of(change.value()));
+                                copy.put(change.split(), List.of(change.value()));
                             }
                         });
                 assertThat(copy).isEqualTo(table);

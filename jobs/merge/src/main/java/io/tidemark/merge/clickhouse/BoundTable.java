@@ -3,12 +3,12 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.util.ArrayList;
@@ -25,13 +25,13 @@ import org.jspecify.annotations.Nullable;
 final class BoundTable {
     private final MergeTarget target;
     private final ClickHouseTable found;
-    private final Filling filling;
-    private final List<Column> columns = new ArrayList<>();
+    private final ColumnMapping filling;
+    private final List<TargetColumn> columns = new ArrayList<>();
     private final List<ValueType> types;
     private final Map<OwnColumn, Integer> places = new EnumMap<>(OwnColumn.class);
     private final int deletedPlace;
 
-    BoundTable(MergeTarget target, ClickHouseTable found, Filling filling, TypeNames names) {
+    BoundTable(MergeTarget target, ClickHouseTable found, ColumnMapping filling, TypeNames names) {
         this.target = target;
         this.found = found;
         this.filling = filling;
@@ -42,7 +42,7 @@ final class BoundTable {
                             places.put(own, columns.size());
                             columns.add(column);
                         });
-        Optional<Column> marker =
+        Optional<TargetColumn> marker =
                 deleteMarker(target, found.layout(), columns).filter(column -> found.keepsAnyRow());
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
         marker.ifPresent(columns::add);
@@ -56,11 +56,12 @@ final class BoundTable {
      * The column that says that a row is deleted, if the table has one that is not among those
      * written.
      */
-    static Optional<Column> deleteMarker(MergeTarget target, Layout layout, List<Column> written) {
+    static Optional<TargetColumn> deleteMarker(
+            MergeTarget target, TargetLayout layout, List<TargetColumn> written) {
         return layout.find(EngineFit.IS_DELETED)
                 .filter(
                         column ->
-                                target.strategy() == Strategy.UPSERT
+                                target.strategy() == MergeStrategy.UPSERT
                                         && column.type().equals("UInt8")
                                         && !column.computed()
                                         && !written.contains(column));
@@ -70,12 +71,12 @@ final class BoundTable {
         return found;
     }
 
-    Filling filling() {
+    ColumnMapping filling() {
         return filling;
     }
 
     List<String> names() {
-        return columns.stream().map(Column::name).toList();
+        return columns.stream().map(TargetColumn::name).toList();
     }
 
     List<ValueType> types() {
@@ -92,7 +93,7 @@ final class BoundTable {
         boolean removal = change.deleted() && target.shape().hasKey();
         List<@Nullable Object> row = new ArrayList<>(Collections.nCopies(columns.size(), null));
         for (int place = 0; place < filling.copied().size(); place++) {
-            Filling.Copy copy = filling.copied().get(place);
+            ColumnMapping.Copy copy = filling.copied().get(place);
             String cell = change.cells().get(copy.position());
             if (!removal
                     || filling.key().contains(copy)
@@ -142,7 +143,7 @@ final class BoundTable {
     }
 
     void setTime(List<@Nullable Object> row, OwnColumn own, long micros) throws UnfitValue {
-        set(row, own, Times.ofMicros(micros));
+        set(row, own, StagedTimes.ofMicros(micros));
     }
 
     @Nullable Object get(List<@Nullable Object> row, OwnColumn own) {
@@ -186,8 +187,8 @@ final class BoundTable {
         return filling.key().stream().map(copy -> copy.column().name()).toList();
     }
 
-    List<Column> keyColumns() {
-        return filling.key().stream().map(Filling.Copy::column).toList();
+    List<TargetColumn> keyColumns() {
+        return filling.key().stream().map(ColumnMapping.Copy::column).toList();
     }
 
     /** The key as {@code IN} can compare it. */

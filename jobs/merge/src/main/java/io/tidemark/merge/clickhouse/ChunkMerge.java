@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +18,7 @@ final class ChunkMerge {
     /** A change whose values fit. */
     private record Fit(StagedChange change, List<@Nullable Object> row) {}
 
-    private final Strategy strategy;
+    private final MergeStrategy strategy;
     private final BoundTable table;
     private final long version;
     private final List<StagedChange> refused = new ArrayList<>();
@@ -26,7 +26,7 @@ final class ChunkMerge {
     private final List<List<@Nullable Object>> tombstones = new ArrayList<>();
     private final List<List<@Nullable Object>> deletedKeys = new ArrayList<>();
 
-    ChunkMerge(Strategy strategy, BoundTable table, long version) {
+    ChunkMerge(MergeStrategy strategy, BoundTable table, long version) {
         this.strategy = strategy;
         this.table = table;
         this.version = version;
@@ -79,12 +79,12 @@ final class ChunkMerge {
     private void mergeKeys(Map<List<@Nullable Object>, List<Fit>> byKey, StoredRows stored)
             throws SQLException {
         boolean versioned = table.filling().version() != null;
-        if (strategy == Strategy.UPSERT && !versioned) {
+        if (strategy == MergeStrategy.UPSERT && !versioned) {
             byKey.forEach((key, changes) -> upsert(key, changes, null));
             return;
         }
         stored.choose(byKey.keySet());
-        if (strategy == Strategy.APPEND) {
+        if (strategy == MergeStrategy.APPEND) {
             byKey.keySet().removeAll(stored.keysThatExist());
             byKey.values().forEach(events -> inserts.add(events.get(0).row));
             return;
@@ -98,7 +98,7 @@ final class ChunkMerge {
                             new RowVersion(
                                     buried.get(key), row == null ? null : table.versionOf(row));
                     List<Fit> applied = versioned ? admit(key, changes, held) : changes;
-                    if (strategy == Strategy.SNAPSHOT) {
+                    if (strategy == MergeStrategy.SNAPSHOT) {
                         snapshot(applied, row);
                     } else if (!applied.isEmpty()) {
                         upsert(key, applied, held.highest());
@@ -142,7 +142,7 @@ final class ChunkMerge {
         long micros =
                 newest == null
                         ? Long.MIN_VALUE
-                        : Times.toMicros(
+                        : StagedTimes.toMicros(
                                 ended != null
                                         ? ended
                                         : requireNonNull(table.get(newest, OwnColumn.VALID_FROM)));

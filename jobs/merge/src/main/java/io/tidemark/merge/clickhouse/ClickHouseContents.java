@@ -2,13 +2,13 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.merge.store.Contents;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.store.TargetContents;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Base64;
@@ -22,19 +22,19 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a target in slices by a hash of its key, since each answer is held whole. */
-record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout layout)
-        implements Contents {
+record ClickHouseContents(MergeTarget target, ClickHouseSession session, TargetLayout layout)
+        implements TargetContents {
     private static final long SLICE_ROWS = 200_000;
 
     @Override
-    public List<Column> columns() {
-        return Filling.of(target, layout).declared(target);
+    public List<TargetColumn> columns() {
+        return ColumnMapping.of(target, layout).declared(target);
     }
 
     @Override
     public void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
             throws SQLException, IOException {
-        List<Column> columns = columns();
+        List<TargetColumn> columns = columns();
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
         String table = session.name(layout.name());
         long slices = 1 + session.number("SELECT count() FROM " + table) / SLICE_ROWS;
@@ -45,7 +45,7 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout 
                                         .map(i -> selected(columns.get(i), typeAt(i)))
                                         .collect(joining(", ")),
                                 table,
-                                target.strategy() == Strategy.APPEND ? "" : " FINAL",
+                                target.strategy() == MergeStrategy.APPEND ? "" : " FINAL",
                                 isCurrent(),
                                 (target.shape().hasKey() ? target.shape().key() : all)
                                         .stream()
@@ -77,7 +77,7 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout 
         return target.shape().rowType().getTypeAt(column);
     }
 
-    private String selected(Column column, LogicalType declared) {
+    private String selected(TargetColumn column, LogicalType declared) {
         String name = session.quote(column.name());
         if (declared.is(LogicalTypeFamily.BINARY_STRING)) {
             return "hex(" + name + ")";
@@ -89,8 +89,8 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, Layout 
     }
 
     private String isCurrent() {
-        if (target.strategy() == Strategy.SNAPSHOT) {
-            return session.quote(Filling.of(target, layout).column(OwnColumn.VALID_TO).name())
+        if (target.strategy() == MergeStrategy.SNAPSHOT) {
+            return session.quote(ColumnMapping.of(target, layout).column(OwnColumn.VALID_TO).name())
                     + " IS NULL";
         }
         return BoundTable.deleteMarker(target, layout, columns())

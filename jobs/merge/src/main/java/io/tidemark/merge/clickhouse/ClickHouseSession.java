@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.store.Session;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.store.TargetSession;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * SQL and rows over HTTP. A server may report an error after it has sent the status of a success,
  * so each answer must also have the form that its statement asked for.
  */
-record ClickHouseSession(HttpClient http) implements Session {
+record ClickHouseSession(HttpClient http) implements TargetSession {
     private static final byte[] NO_DATA = {};
 
     private static final int SYSTEM_ATTEMPTS = 20;
@@ -128,7 +128,7 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     void insert(
-            TableName table,
+            PostgresTableName table,
             List<String> columns,
             List<ValueType> types,
             Collection<List<@Nullable Object>> rows)
@@ -148,7 +148,8 @@ record ClickHouseSession(HttpClient http) implements Session {
     }
 
     @Override
-    public void delete(TableName table, String condition, Object... values) throws SQLException {
+    public void delete(PostgresTableName table, String condition, Object... values)
+            throws SQLException {
         mutate(table, "DELETE", condition, values);
     }
 
@@ -156,7 +157,7 @@ record ClickHouseSession(HttpClient http) implements Session {
      * A mutation rewrites each part that holds such a row, and none is started in vain. No row may
      * meet the condition afterwards.
      */
-    void mutate(TableName table, String command, String condition, Object... values)
+    void mutate(PostgresTableName table, String command, String condition, Object... values)
             throws SQLException {
         String count = "SELECT count() FROM " + name(table) + " WHERE " + condition;
         if (number(count, values) > 0) {

@@ -5,15 +5,15 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetFit;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -44,7 +44,8 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                         http.withSettings(PinnedSettings.of(new ClickHouseSession(http), target)));
         String database = requireNonNullElse(target.table().schema(), target.database().name());
         this.tables =
-                new OwnTables(new TableName(database, target.table().table()), target.writer());
+                new OwnTables(
+                        new PostgresTableName(database, target.table().table()), target.writer());
         List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
         this.types =
                 new TypeNames(
@@ -76,7 +77,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         EngineFit.demandOneServer(target, "database " + tables.target().schema(), databaseEngine);
         Optional<ClickHouseTable> existing = describe(tables.target());
         if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
-            Filling filling = bind(existing.get()).filling();
+            ColumnMapping filling = bind(existing.get()).filling();
             Stream.concat(
                             TargetFit.warnings(filling).stream(),
                             new EngineFit(target, existing.get(), types).warning(filling).stream())
@@ -87,16 +88,18 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     /** Gives the target as it then is. */
     BoundTable createWhatIsMissing() throws SQLException {
-        TableName name = tables.target();
+        PostgresTableName name = tables.target();
         copyOf(name, session).finishRename();
         if (describe(name).isEmpty()) {
             // Those of an earlier table of this name would keep rows out.
             execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
             create(
                     name,
-                    Layout.CREATED,
+                    TargetLayout.CREATED,
                     target.allColumns().stream().map(this::definition).toList(),
-                    (target.strategy() == Strategy.APPEND ? EngineFit.PLAIN : EngineFit.REPLACING)
+                    (target.strategy() == MergeStrategy.APPEND
+                                    ? EngineFit.PLAIN
+                                    : EngineFit.REPLACING)
                             + "() ORDER BY "
                             + (target.shape().hasKey()
                                     ? "(" + session.quoteAll(target.tableKey()) + ")"
@@ -107,7 +110,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             execute(addition);
         }
         BoundTable table = bind(describe(name).orElseThrow());
-        if (target.strategy() == Strategy.SNAPSHOT) {
+        if (target.strategy() == MergeStrategy.SNAPSHOT) {
             String view = session.name(tables.currentView());
             if (!additions.isEmpty()) {
                 execute("DROP TABLE IF EXISTS " + view);
@@ -149,7 +152,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                 "operation String",
                 "record String",
                 "rejected_at DateTime");
-        Filling.Copy version = table.filling().version();
+        ColumnMapping.Copy version = table.filling().version();
         if (version != null) {
             copyOf(tables.tombstones(), session).finishRename();
             ensure(
@@ -168,7 +171,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return table;
     }
 
-    TableCopy copyOf(TableName table, ClickHouseSession writer) {
+    TableCopy copyOf(PostgresTableName table, ClickHouseSession writer) {
         return new TableCopy(writer, types, table);
     }
 
@@ -184,7 +187,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                     "MergeTree() PARTITION BY tidemark_batch ORDER BY (tidemark_attempt,"
                             + " tidemark_sequence)");
         }
-        Layout stage = describe(tables.stage()).orElseThrow().layout();
+        TargetLayout stage = describe(tables.stage()).orElseThrow().layout();
         OwnTables.checkComment(stage.comment(), OwnTables.STAGE_FORMAT);
         for (String column : target.columns()) {
             try {
@@ -205,11 +208,11 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         }
     }
 
-    private static boolean has(Layout table, String name) {
+    private static boolean has(TargetLayout table, String name) {
         return table.columns().stream().anyMatch(column -> column.name().equals(name));
     }
 
-    Optional<ClickHouseTable> describe(TableName table) throws SQLException {
+    Optional<ClickHouseTable> describe(PostgresTableName table) throws SQLException {
         return ClickHouseTable.describe(session, table, types);
     }
 
@@ -217,17 +220,17 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         EngineFit engine = new EngineFit(target, table, types);
         engine.checkEngine();
         engine.checkStored();
-        Layout layout = table.layout();
+        TargetLayout layout = table.layout();
         // An event's key is looked up before it is written, whatever the table is sorted by.
         Set<String> key =
                 target.tableKey().stream()
                         .flatMap(name -> layout.find(name).stream())
-                        .map(Column::name)
+                        .map(TargetColumn::name)
                         .collect(toSet());
         return TargetFit.check(
                 engine.withEngineVersion(),
-                target.strategy() == Strategy.APPEND
-                        ? new Layout(
+                target.strategy() == MergeStrategy.APPEND
+                        ? new TargetLayout(
                                 layout.name(), layout.columns(), List.of(key), layout.comment())
                         : layout,
                 this);
@@ -235,12 +238,13 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     private BoundTable bind(ClickHouseTable table) {
         EngineFit engine = new EngineFit(target, table, types);
-        Filling filling = Filling.of(engine.withEngineVersion(), table.layout());
+        ColumnMapping filling = ColumnMapping.of(engine.withEngineVersion(), table.layout());
         engine.checkColumns(filling);
         return new BoundTable(target, table, filling, types);
     }
 
-    private void ensure(TableName table, String order, String... columns) throws SQLException {
+    private void ensure(PostgresTableName table, String order, String... columns)
+            throws SQLException {
         if (describe(table).isEmpty()) {
             create(
                     table,
@@ -251,7 +255,8 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         OwnTables.checkComment(describe(table).orElseThrow().layout().comment(), OwnTables.FORMAT);
     }
 
-    private void create(TableName table, String comment, List<String> columns, String engine)
+    private void create(
+            PostgresTableName table, String comment, List<String> columns, String engine)
             throws SQLException {
         List<String> commented = new ArrayList<>(columns);
         commented.set(0, columns.get(0) + " COMMENT '" + comment + "'");
@@ -286,12 +291,12 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     }
 
     @Override
-    public String addColumn(TableName table, RowType.RowField column) {
+    public String addColumn(PostgresTableName table, RowType.RowField column) {
         return "ALTER TABLE " + session.name(table) + " ADD COLUMN " + definition(column);
     }
 
     @Override
-    public String addKey(TableName table, List<String> key) {
+    public String addKey(PostgresTableName table, List<String> key) {
         return "create the table with ORDER BY (" + session.quoteAll(key) + ").";
     }
 }

@@ -2,17 +2,17 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.store.Batch;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.store.Session;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.store.Store;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.store.TargetSession;
+import io.tidemark.merge.store.TargetStore;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -25,7 +25,7 @@ import java.util.UUID;
  * A commit is a series of statements that ends with the ledger's row. If it is cut short, the next
  * start takes back what it wrote, and does it again.
  */
-final class ClickHouseStore implements Store {
+final class ClickHouseStore implements TargetStore {
     /** The rows of a chunk pass through the heap, several times as large as their text. */
     private static final long MAX_CHUNK_BYTES = 16 << 20;
 
@@ -55,14 +55,14 @@ final class ClickHouseStore implements Store {
     }
 
     @Override
-    public Session session() {
+    public TargetSession session() {
         return session;
     }
 
     @Override
     public long takeOver() throws SQLException {
         long epoch = fence.raise();
-        for (TableName mutated :
+        for (PostgresTableName mutated :
                 List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
             new Mutations(session, mutated).await();
         }
@@ -94,20 +94,21 @@ final class ClickHouseStore implements Store {
 
     /** If the table stays as it is, its columns refuse such rows. */
     @Override
-    public void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {
+    public void expectNullKeys(Set<Integer> keyColumns, List<StagedBatch> batches)
+            throws SQLException {
         Set<String> strict =
                 keyColumns.stream()
                         .map(table.keyColumns()::get)
                         .filter(column -> !SortingKey.isNullable(column))
-                        .map(Column::name)
+                        .map(TargetColumn::name)
                         .collect(toSet());
         TableCopy copy = setup.copyOf(tables.target(), session);
         if (strict.isEmpty()
-                || !table.found().layout().comment().equals(Layout.CREATED)
+                || !table.found().layout().comment().equals(TargetLayout.CREATED)
                 || !copy.isSafe(table.found(), strict)) {
             return;
         }
-        if (target.strategy() == Strategy.SNAPSHOT) {
+        if (target.strategy() == MergeStrategy.SNAPSHOT) {
             // A view keeps the types that it was created with.
             session.execute("DROP TABLE IF EXISTS " + session.name(tables.currentView()));
         }
@@ -130,10 +131,10 @@ final class ClickHouseStore implements Store {
     public void end() {}
 
     @Override
-    public List<StagedChange> apply(Batch rows, long version) throws SQLException {
+    public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException {
         if (rows.rows() > 1 && stage.bytesOf(rows) > MAX_CHUNK_BYTES) {
             List<StagedChange> refused = new ArrayList<>();
-            for (Batch half : rows.inPartsOf((rows.rows() + 1) / 2)) {
+            for (StagedBatch half : rows.inPartsOf((rows.rows() + 1) / 2)) {
                 refused.addAll(apply(half, version));
             }
             return refused;
@@ -185,7 +186,7 @@ final class ClickHouseStore implements Store {
     }
 
     @Override
-    public void unstage(Batch batch) throws SQLException {
+    public void unstage(StagedBatch batch) throws SQLException {
         stage.drop(batch);
     }
 

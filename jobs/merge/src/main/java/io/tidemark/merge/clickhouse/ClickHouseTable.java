@@ -3,10 +3,10 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
+import io.tidemark.merge.table.TypeFamily;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -25,19 +25,20 @@ import java.util.regex.Pattern;
  * @param constrained whether it has a {@code CHECK}
  */
 record ClickHouseTable(
-        Layout layout,
+        TargetLayout layout,
         String engine,
         List<String> engineArguments,
         Set<String> partitionColumns,
         Set<String> ephemeralColumns,
-        List<Expression> expiry,
+        List<DdlExpression> expiry,
         boolean constrained) {
     private static final Pattern DIGITS =
             Pattern.compile(
                     "(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
 
     static Optional<ClickHouseTable> describe(
-            ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
+            ClickHouseSession session, PostgresTableName name, TypeNames types)
+            throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
         List<Map<String, String>> tables =
                 session.querySystem(
@@ -53,15 +54,15 @@ record ClickHouseTable(
                                 + " system.columns WHERE database = ? AND table = ?",
                         values);
         Map<String, String> table = tables.get(0);
-        Expression engine = Expression.of(cell(table, "engine_full"));
+        DdlExpression engine = DdlExpression.of(cell(table, "engine_full"));
         return Optional.of(
                 new ClickHouseTable(
-                        new Layout(
+                        new TargetLayout(
                                 name,
                                 columns.stream().map(column -> columnOf(column, types)).toList(),
                                 List.of(
                                         SortingKey.columnsOf(
-                                                Expression.of(cell(table, "sorting_key")))),
+                                                DdlExpression.of(cell(table, "sorting_key")))),
                                 // Old servers have no comments on tables.
                                 columns.isEmpty() ? "" : cell(columns.get(0), "comment")),
                         cell(table, "engine"),
@@ -71,7 +72,7 @@ record ClickHouseTable(
                         engine.after("TTL").before("SETTINGS").items().stream()
                                 .filter(rule -> !rule.has("TO") && !rule.has("RECOMPRESS"))
                                 .toList(),
-                        Expression.of(cell(table, "create_table_query"))
+                        DdlExpression.of(cell(table, "create_table_query"))
                                 .tokens()
                                 .contains("CHECK")));
     }
@@ -93,12 +94,12 @@ record ClickHouseTable(
                 .collect(toSet());
     }
 
-    private static Column columnOf(Map<String, String> column, TypeNames types) {
+    private static TargetColumn columnOf(Map<String, String> column, TypeNames types) {
         String type = cell(column, "type");
-        return new Column(
+        return new TargetColumn(
                 cell(column, "name"),
                 type,
-                types.find(type).map(TypeNames.Known::family).orElse(Family.OTHER),
+                types.find(type).map(TypeNames.Known::family).orElse(TypeFamily.OTHER),
                 false,
                 Set.of("MATERIALIZED", "ALIAS", "EPHEMERAL").contains(cell(column, "default_kind")),
                 digitsOf(type),
@@ -110,11 +111,13 @@ record ClickHouseTable(
         if (digits.lookingAt()) {
             return digits.group(1) == null ? 0 : Integer.parseInt(digits.group(1));
         }
-        return type.matches("(\\w+\\()*Date(32)?\\)*") ? Column.NO_TIME : Column.ALL_DIGITS;
+        return type.matches("(\\w+\\()*Date(32)?\\)*")
+                ? TargetColumn.NO_TIME
+                : TargetColumn.ALL_DIGITS;
     }
 
     /** An expression gives its text, which names no column. */
-    private static String nameOf(Expression item) {
+    private static String nameOf(DdlExpression item) {
         return item.column().orElseGet(item::toString);
     }
 }

@@ -1,12 +1,12 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -22,10 +22,10 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     /** The script's target, with the table's own version column if the script names none. */
     MergeTarget withEngineVersion() {
-        return target.strategy() != Strategy.UPSERT || target.versionColumn() != null
+        return target.strategy() != MergeStrategy.UPSERT || target.versionColumn() != null
                 ? target
                 : engineVersion()
-                        .flatMap(column -> TableLayout.match(column, target.columns()))
+                        .flatMap(column -> PostgresTableKeys.match(column, target.columns()))
                         .map(target::withVersionColumn)
                         .orElse(target);
     }
@@ -46,7 +46,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     void checkEngine() {
         demandOneServer(target, "table " + table.layout().name(), table.engine());
-        boolean append = target.strategy() == Strategy.APPEND;
+        boolean append = target.strategy() == MergeStrategy.APPEND;
         if (!table.engine().equals(append ? PLAIN : REPLACING)) {
             throw refusal(
                     "has the engine "
@@ -61,7 +61,8 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     void checkStored() {
         for (String declared : target.columns()) {
-            if (TableLayout.match(declared, List.copyOf(table.ephemeralColumns())).isPresent()) {
+            if (PostgresTableKeys.match(declared, List.copyOf(table.ephemeralColumns()))
+                    .isPresent()) {
                 throw refusal(
                         "has column '"
                                 + declared
@@ -71,7 +72,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         }
     }
 
-    Optional<String> warning(Filling filling) {
+    Optional<String> warning(ColumnMapping filling) {
         return BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
                 .filter(marker -> !table.keepsAnyRow())
                 .map(
@@ -83,9 +84,9 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                                         + " slow on a large table.");
     }
 
-    void checkColumns(Filling filling) {
+    void checkColumns(ColumnMapping filling) {
         Stream.concat(
-                        filling.copied().stream().map(Filling.Copy::column),
+                        filling.copied().stream().map(ColumnMapping.Copy::column),
                         filling.computed().values().stream())
                 .forEach(
                         column -> {
@@ -100,7 +101,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                                                 + " script.");
                             }
                         });
-        if (target.strategy() != Strategy.APPEND) {
+        if (target.strategy() != MergeStrategy.APPEND) {
             checkPartitions();
             checkExpiry(filling);
             engineVersion().ifPresent(column -> checkVersion(column, filling));
@@ -109,7 +110,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     private void checkPartitions() {
         for (String column : table.partitionColumns()) {
-            if (TableLayout.match(column, target.tableKey()).isEmpty()) {
+            if (PostgresTableKeys.match(column, target.tableKey()).isEmpty()) {
                 throw refusal(
                         "is partitioned by column '"
                                 + column
@@ -121,8 +122,8 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
     }
 
     /** A TTL works on each part by itself, so no row may expire before the one that it replaced. */
-    private void checkExpiry(Filling filling) {
-        List<Column> steady = new ArrayList<>();
+    private void checkExpiry(ColumnMapping filling) {
+        List<TargetColumn> steady = new ArrayList<>();
         target.tableKey().forEach(name -> table.layout().find(name).ifPresent(steady::add));
         if (filling.version() != null) {
             steady.add(filling.version().column());
@@ -133,7 +134,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         // It stays 0 in a table with a TTL.
         BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
                 .ifPresent(steady::add);
-        for (Column column : table.layout().columns()) {
+        for (TargetColumn column : table.layout().columns()) {
             if (!steady.contains(column)
                     && table.expiry().stream().anyMatch(rule -> rule.reads(column.name()))) {
                 throw refusal(
@@ -147,7 +148,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         }
     }
 
-    private void checkVersion(String column, Filling filling) {
+    private void checkVersion(String column, ColumnMapping filling) {
         boolean ours =
                 filling.has(OwnColumn.LOAD_VERSION)
                         && filling.column(OwnColumn.LOAD_VERSION).name().equals(column);
@@ -165,7 +166,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         return table.engineArguments().stream().findFirst();
     }
 
-    private Refusal refusal(String aboutTable) {
+    private NonRecoverableException refusal(String aboutTable) {
         return target.refusal("table " + table.layout().name() + " " + aboutTable);
     }
 }

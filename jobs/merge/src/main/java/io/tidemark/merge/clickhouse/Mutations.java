@@ -2,7 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.flink.api.common.time.Deadline;
  * The mutations of a table, whoever started them. They run in order, and the server tries one that
  * fails again for ever, so it holds up all later ones.
  */
-record Mutations(ClickHouseSession session, TableName table) {
+record Mutations(ClickHouseSession session, PostgresTableName table) {
     /** It was cancelled, or lacked files, memory, disk space or threads. */
     private static final Set<Integer> MAY_PASS = Set.of(76, 173, 236, 241, 243, 394, 439);
 

@@ -1,6 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.TargetColumn;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import java.util.Set;
 final class SortingKey {
     private SortingKey() {}
 
-    static boolean isNullable(Column column) {
+    static boolean isNullable(TargetColumn column) {
         return column.type().contains("Nullable(");
     }
 
@@ -25,7 +25,7 @@ final class SortingKey {
     }
 
     /** Values that are never NULL, and are equal for two keys only if the keys are. */
-    static String comparable(List<String> names, List<Column> like) {
+    static String comparable(List<String> names, List<TargetColumn> like) {
         List<String> values = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             String name = ClickHouseSession.quoted(names.get(i));
@@ -41,8 +41,8 @@ final class SortingKey {
      * The columns of a {@code sorting_key}, in order. An expression gives its text, which names
      * none.
      */
-    static Set<String> columnsOf(Expression sortingKey) {
-        List<Expression> items =
+    static Set<String> columnsOf(DdlExpression sortingKey) {
+        List<DdlExpression> items =
                 sortingKey.items().stream().map(item -> item.before("DESC")).toList();
         Set<String> columns = new LinkedHashSet<>();
         for (int i = 0; i < items.size(); i++) {
@@ -60,15 +60,15 @@ final class SortingKey {
     }
 
     /** A current server prints {@code isNull(c)} as {@code c IS NULL}. */
-    private static Optional<String> tested(Expression item) {
+    private static Optional<String> tested(DdlExpression item) {
         return item.after("IS").toString().equals("NULL")
                 ? item.before("IS").column()
                 : argumentOf("isNull", item);
     }
 
-    private static Optional<String> argumentOf(String function, Expression item) {
+    private static Optional<String> argumentOf(String function, DdlExpression item) {
         return item.tokens().size() == 4 && item.tokens().get(0).equals(function)
-                ? item.arguments().stream().findFirst().flatMap(Expression::column)
+                ? item.arguments().stream().findFirst().flatMap(DdlExpression::column)
                 : Optional.empty();
     }
 }

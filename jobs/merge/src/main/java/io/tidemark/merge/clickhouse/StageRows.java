@@ -3,9 +3,9 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.store.Batch;
-import io.tidemark.merge.store.Stage;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.store.StageWriter;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stage in ClickHouse. Each batch is a partition, which can be dropped at no cost. */
-record StageRows(ClickHouseSession session, TableName table, List<String> columns)
-        implements Stage {
+record StageRows(ClickHouseSession session, PostgresTableName table, List<String> columns)
+        implements StageWriter {
     /** {@link StagedChange#COLUMNS}, and the partition. */
     static final List<String> OWN_DEFINITIONS =
             List.of(
@@ -56,7 +56,7 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
     }
 
     /** In their order. */
-    List<StagedChange> read(Batch rows) throws SQLException {
+    List<StagedChange> read(StagedBatch rows) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
         for (List<@Nullable Object> row :
                 session.read(
@@ -82,7 +82,7 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
     }
 
     /** The size of the values of these rows. */
-    long bytesOf(Batch rows) throws SQLException {
+    long bytesOf(StagedBatch rows) throws SQLException {
         return session.number(
                 "SELECT sum(arraySum([%s])) FROM %s WHERE %s"
                         .formatted(
@@ -101,7 +101,7 @@ record StageRows(ClickHouseSession session, TableName table, List<String> column
         return (long) requireNonNull(row.get(place));
     }
 
-    void drop(Batch batch) throws SQLException {
+    void drop(StagedBatch batch) throws SQLException {
         drop(partition(batch.attempt(), batch.firstSequence()));
     }
 

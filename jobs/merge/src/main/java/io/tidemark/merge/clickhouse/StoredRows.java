@@ -2,12 +2,12 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ final class StoredRows {
     private final ClickHouseSession session;
     private final OwnTables tables;
     private final BoundTable table;
-    private final TableName keyTable;
+    private final PostgresTableName keyTable;
     private final String targetName;
     private final String key;
     private final String chosenKeys;
@@ -39,7 +39,7 @@ final class StoredRows {
         this.session = session;
         this.tables = tables;
         this.table = table;
-        this.keyTable = tables.target().sibling(Identity.of("keys", tables.target().table()));
+        this.keyTable = tables.target().sibling(ResourceNames.of("keys", tables.target().table()));
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
         this.chosenKeys =
@@ -49,7 +49,7 @@ final class StoredRows {
                         + session.name(keyTable)
                         + ")";
         this.isChosen = "(" + table.comparableKey() + ")" + chosenKeys;
-        this.snapshot = target.strategy() == Strategy.SNAPSHOT;
+        this.snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
     }
 
     /** No mutation may be running, since it would read the table. */
@@ -144,7 +144,7 @@ final class StoredRows {
 
     void undoAfter(long version) throws SQLException {
         boolean versioned = table.filling().version() != null;
-        if (target.strategy() == Strategy.UPSERT) {
+        if (target.strategy() == MergeStrategy.UPSERT) {
             if (versioned) {
                 // A delete without a version that comes again must not meet the row that followed
                 // it.
@@ -179,8 +179,8 @@ final class StoredRows {
             // By key, since an unmerged part may still hold the row as it was before it ended.
             String version = key + ", " + name(OwnColumn.VALID_FROM);
             String old =
-                    Times.atFullWidth(
-                            Times.ofMicros(
+                    StagedTimes.atFullWidth(
+                            StagedTimes.ofMicros(
                                     1000
                                             * (System.currentTimeMillis()
                                                     - target.history().toMillis())),

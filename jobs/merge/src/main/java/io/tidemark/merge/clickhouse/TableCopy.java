@@ -2,9 +2,9 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
-import io.tidemark.merge.table.Column;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.runtime.ResourceNames;
+import io.tidemark.merge.table.TargetColumn;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -16,26 +16,26 @@ import java.util.regex.Pattern;
  * Lets key columns hold NULL. ClickHouse alters no column of a sorting key, so a copy takes the
  * table's place. Until then the table is untouched, and a copy that is cut short begins again.
  */
-record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
+record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName name) {
     /** In {@code engine_full}, with the quoted names skipped, since they may hold any word. */
     private static final Pattern ORDER =
             Pattern.compile(" ORDER BY (?:`(?:[^`\\\\]|\\\\.)*+`|.)*?(?= TTL | SETTINGS |$)");
 
     private static final String ALLOW_NULLABLE_KEY = "allow_nullable_key";
 
-    private TableName copy() {
-        return name.sibling(Identity.of("copy", name.table()));
+    private PostgresTableName copy() {
+        return name.sibling(ResourceNames.of("copy", name.table()));
     }
 
-    private TableName replaced() {
-        return name.sibling(Identity.of("replaced", name.table()));
+    private PostgresTableName replaced() {
+        return name.sibling(ResourceNames.of("replaced", name.table()));
     }
 
     /** Whether a copy would work as the table does, whatever its owner has made of it. */
     boolean isSafe(ClickHouseTable table, Set<String> columns) throws SQLException {
         Map<String, String> more = describeMore();
         return "0".equals(more.get("views"))
-                && !Expression.of(requireNonNull(more.get("engine_full"))).has("PRIMARY")
+                && !DdlExpression.of(requireNonNull(more.get("engine_full"))).has("PRIMARY")
                 && keyOf(table).stream().allMatch(column -> table.layout().find(column).isPresent())
                 && columns.stream()
                         .noneMatch(
@@ -46,7 +46,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
 
     /** No one else may be writing the table. */
     void allowNull(ClickHouseTable table, Set<String> columns) throws SQLException {
-        TableName shape = name.sibling(Identity.of("shape", name.table()));
+        PostgresTableName shape = name.sibling(ResourceNames.of("shape", name.table()));
         drop(replaced());
         drop(copy());
         drop(shape);
@@ -62,7 +62,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
                                             table.layout().find(column).orElseThrow().type())));
         }
         ClickHouseTable altered = ClickHouseTable.describe(session, shape, types).orElseThrow();
-        List<Column> key =
+        List<TargetColumn> key =
                 keyOf(table).stream()
                         .map(column -> altered.layout().find(column).orElseThrow())
                         .toList();
@@ -72,7 +72,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
                 session.quoteAll(
                         table.layout().columns().stream()
                                 .filter(column -> !column.computed())
-                                .map(Column::name)
+                                .map(TargetColumn::name)
                                 .toList());
         session.execute(
                 "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s%4$s"
@@ -104,13 +104,13 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
                 .get(0);
     }
 
-    private String engine(String clause, List<Column> key) {
-        List<String> names = key.stream().map(Column::name).toList();
+    private String engine(String clause, List<TargetColumn> key) {
+        List<String> names = key.stream().map(TargetColumn::name).toList();
         String order = types.modern() ? session.quoteAll(names) : SortingKey.comparable(names, key);
         String sorted =
                 ORDER.matcher(clause)
                         .replaceFirst(Matcher.quoteReplacement(" ORDER BY (" + order + ")"));
-        Expression words = Expression.of(clause);
+        DdlExpression words = DdlExpression.of(clause);
         return !types.modern() || words.has(ALLOW_NULLABLE_KEY)
                 ? sorted
                 : sorted
@@ -127,17 +127,18 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
         }
     }
 
-    private boolean exists(TableName table) throws SQLException {
+    private boolean exists(PostgresTableName table) throws SQLException {
         return ClickHouseTable.describe(session, table, types).isPresent();
     }
 
-    private void create(TableName table, TableName like, String engine) throws SQLException {
+    private void create(PostgresTableName table, PostgresTableName like, String engine)
+            throws SQLException {
         session.execute(
                 "CREATE TABLE %s AS %s ENGINE = %s"
                         .formatted(session.name(table), session.name(like), engine));
     }
 
-    private void drop(TableName table) throws SQLException {
+    private void drop(PostgresTableName table) throws SQLException {
         session.execute("DROP TABLE IF EXISTS " + session.name(table));
     }
 }

@@ -3,7 +3,7 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import io.tidemark.merge.table.Family;
+import io.tidemark.merge.table.TypeFamily;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -33,7 +33,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  */
 record TypeNames(ZoneId serverZone, boolean modern) {
     /** A type that we can write. */
-    record Known(ValueType type, Family family) {}
+    record Known(ValueType type, TypeFamily family) {}
 
     private static final Pattern NAME = Pattern.compile("(?s)(\\w+)(?:\\((.*)\\))?");
     private static final Pattern INTEGER = Pattern.compile("(U?)Int(\\d+)");
@@ -93,34 +93,37 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                                             new Known(
                                                     new ValueType.OrNull(inner.type),
                                                     inner.family));
-            case "String" -> known(new ValueType.Strings(0), Family.TEXT);
+            case "String" -> known(new ValueType.Strings(0), TypeFamily.TEXT);
             case "FixedString" ->
-                    known(new ValueType.Strings(Integer.parseInt(arguments)), Family.TEXT);
+                    known(new ValueType.Strings(Integer.parseInt(arguments)), TypeFamily.TEXT);
             case "Float32", "Float64" ->
-                    known(new ValueType.Floating(type.equals("Float32")), Family.NUMBER);
+                    known(new ValueType.Floating(type.equals("Float32")), TypeFamily.NUMBER);
             case "Bool" ->
                     known(
                             new ValueType.Whole(
                                     1, BigInteger.ZERO, BigInteger.ONE, TypeNames::wholeNumber),
-                            Family.BOOLEAN);
-            case "Decimal" -> known(decimal(arguments.split(", ?", 2)), Family.NUMBER);
+                            TypeFamily.BOOLEAN);
+            case "Decimal" -> known(decimal(arguments.split(", ?", 2)), TypeFamily.NUMBER);
             case "Date" ->
                     known(
                             days(
                                     2,
                                     LocalDate.EPOCH,
                                     modern ? LocalDate.ofEpochDay(0xffff) : OLD_LAST_DAY),
-                            Family.TIME);
-            case "Date32" -> known(days(4, FIRST_DAY, LAST_DAY), Family.TIME);
+                            TypeFamily.TIME);
+            case "Date32" -> known(days(4, FIRST_DAY, LAST_DAY), TypeFamily.TIME);
             case "DateTime" ->
-                    known(ticks(4, 0, LocalDate.EPOCH, OLD_LAST_DAY, arguments), Family.TIME);
+                    known(ticks(4, 0, LocalDate.EPOCH, OLD_LAST_DAY, arguments), TypeFamily.TIME);
             case "DateTime64" ->
                     known(
                             ticks(8, arguments.charAt(0) - '0', FIRST_DAY, LAST_DAY, arguments),
-                            Family.TIME);
+                            TypeFamily.TIME);
             case "Enum8", "Enum16" ->
-                    known(enumeration(type.startsWith("Enum8") ? 1 : 2, arguments), Family.OTHER);
-            case "UUID" -> known(integer(16, false, (text, declared) -> uuid(text)), Family.OTHER);
+                    known(
+                            enumeration(type.startsWith("Enum8") ? 1 : 2, arguments),
+                            TypeFamily.OTHER);
+            case "UUID" ->
+                    known(integer(16, false, (text, declared) -> uuid(text)), TypeFamily.OTHER);
             default -> {
                 Matcher integer = INTEGER.matcher(type);
                 yield integer.matches()
@@ -129,13 +132,13 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                                         Integer.parseInt(integer.group(2)) / 8,
                                         integer.group(1).isEmpty(),
                                         TypeNames::wholeNumber),
-                                Family.NUMBER)
+                                TypeFamily.NUMBER)
                         : Optional.empty();
             }
         };
     }
 
-    private static Optional<Known> known(ValueType type, Family family) {
+    private static Optional<Known> known(ValueType type, TypeFamily family) {
         return Optional.of(new Known(type, family));
     }
 
@@ -185,7 +188,7 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                 BigInteger.valueOf(first.toEpochDay()),
                 BigInteger.valueOf(last.toEpochDay()),
                 (text, declared) ->
-                        BigInteger.valueOf(Times.local(text).toLocalDate().toEpochDay()));
+                        BigInteger.valueOf(StagedTimes.local(text).toLocalDate().toEpochDay()));
     }
 
     /** Further digits of the seconds are dropped. */
@@ -205,7 +208,7 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                 toTicks.apply(first.atStartOfDay().toInstant(ZoneOffset.UTC)),
                 toTicks.apply(last.atTime(LocalTime.MAX).toInstant(ZoneOffset.UTC))
                         .min(BigInteger.valueOf(Long.MAX_VALUE)),
-                (text, declared) -> toTicks.apply(Times.instant(text, zone)));
+                (text, declared) -> toTicks.apply(StagedTimes.instant(text, zone)));
     }
 
     private static ValueType enumeration(int width, String values) {

@@ -1,12 +1,12 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.merge.table.Column;
+import io.tidemark.merge.table.TargetColumn;
 
 /** Why a row goes to the rejects. */
 final class UnfitValue extends Exception {
     private static final long serialVersionUID = 1L;
 
-    UnfitValue(Column column, String value) {
+    UnfitValue(TargetColumn column, String value) {
         super(
                 "column '"
                         + column.name()

@@ -138,7 +138,7 @@ interface ValueType {
         public String parse(String text, LogicalType declared) {
             String value =
                     TableShape.isTimestamp(declared)
-                            ? Times.atFullWidth(text, declared)
+                            ? StagedTimes.atFullWidth(text, declared)
                             : new String(
                                     declared.is(LogicalTypeFamily.BINARY_STRING)
                                             ? Base64.getDecoder().decode(text)

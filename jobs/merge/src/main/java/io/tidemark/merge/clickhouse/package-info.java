@@ -1,4 +1,4 @@
-/** The merge into ClickHouse, which has no transactions and checks few values. Internal. */
+/** The merge into ClickHouse, which has no transactions and checks few values. */
 @NullMarked
 package io.tidemark.merge.clickhouse;
 

@@ -1,8 +1,8 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.merge.store.Batch;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.merge.store.StagedBatch;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -10,9 +10,9 @@ import java.util.UUID;
 /**
  * The batches of one checkpoint. Its id is random, because checkpoint ids repeat after a restore.
  */
-public record Commit(UUID id, List<Batch> batches) {
+public record Commit(UUID id, List<StagedBatch> batches) {
     public long rows() {
-        return batches.stream().mapToLong(Batch::rows).sum();
+        return batches.stream().mapToLong(StagedBatch::rows).sum();
     }
 
     void write(ByteWriter out) {
@@ -26,9 +26,10 @@ public record Commit(UUID id, List<Batch> batches) {
 
     static Commit read(ByteReader in) {
         UUID id = UUID.fromString(in.readText());
-        List<Batch> batches = new ArrayList<>();
+        List<StagedBatch> batches = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            batches.add(new Batch(UUID.fromString(in.readText()), in.readLong(), in.readLong()));
+            batches.add(
+                    new StagedBatch(UUID.fromString(in.readText()), in.readLong(), in.readLong()));
         }
         return new Commit(id, batches);
     }

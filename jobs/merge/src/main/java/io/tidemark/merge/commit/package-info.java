@@ -1,7 +1,4 @@
-/**
- * The commit protocol: writers stage each checkpoint's changes, and one committer merges them.
- * Internal.
- */
+/** The commit protocol: writers stage each checkpoint's changes, and one committer merges them. */
 @NullMarked
 package io.tidemark.merge.commit;
 

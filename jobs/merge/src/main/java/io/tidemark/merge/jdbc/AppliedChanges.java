@@ -1,8 +1,8 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.runtime.Identity;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.common.runtime.ResourceNames;
+import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.OwnColumn;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,21 +27,21 @@ final class AppliedChanges {
         this.keys = Chunk.keyNames(chunk.filling());
     }
 
-    static boolean isNeeded(Filling filling) {
+    static boolean isNeeded(ColumnMapping filling) {
         return filling.version() != null || filling.has(OwnColumn.VALID_FROM);
     }
 
     /** Named for its columns, since a connection serves many targets. */
-    static String tableFor(Filling filling) {
-        return Identity.of("applied", columns(filling));
+    static String tableFor(ColumnMapping filling) {
+        return ResourceNames.of("applied", columns(filling));
     }
 
-    static String create(Filling filling, Catalog catalog) {
+    static String create(ColumnMapping filling, JdbcCatalog catalog) {
         return "CREATE TEMPORARY TABLE IF NOT EXISTS %s (sequence bigint PRIMARY KEY, %s)%s"
                 .formatted(tableFor(filling), columns(filling), catalog.tableOptions());
     }
 
-    private static String columns(Filling filling) {
+    private static String columns(ColumnMapping filling) {
         return "%s, version %s, deleted boolean, begins bigint, ends bigint, follows %s"
                 .formatted(
                         Chunk.keyDefinitions(filling),
@@ -64,7 +64,7 @@ final class AppliedChanges {
 
     /** Fills the table, and gives each delete its tombstone. */
     List<String> statements() {
-        Filling.Copy version = chunk.filling().version();
+        ColumnMapping.Copy version = chunk.filling().version();
         List<String> statements = new ArrayList<>();
         statements.add(
                 """
@@ -102,7 +102,7 @@ final class AppliedChanges {
      * it has the highest version so far, which a delete without one takes, and if no delete has
      * that version too.
      */
-    private String byVersion(Filling.Copy version) {
+    private String byVersion(ColumnMapping.Copy version) {
         String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.filling()));
         return """
         changed AS (SELECT DISTINCT %1$s FROM staged),

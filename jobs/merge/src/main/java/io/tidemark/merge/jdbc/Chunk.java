@@ -3,9 +3,9 @@ package io.tidemark.merge.jdbc;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.OwnColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,32 +20,32 @@ import java.util.stream.IntStream;
  * @param nulls only the rows whose key has this pattern are merged
  */
 record Chunk(
-        Statements sql,
+        DialectStatements sql,
         OwnTables tables,
-        Filling filling,
-        Batch rows,
+        ColumnMapping filling,
+        StagedBatch rows,
         NullPattern nulls,
         long version) {
-    static List<String> keyAliases(Filling filling) {
+    static List<String> keyAliases(ColumnMapping filling) {
         return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).toList();
     }
 
-    static String keyNames(Filling filling) {
+    static String keyNames(ColumnMapping filling) {
         return String.join(", ", keyAliases(filling));
     }
 
     /** In the target. */
-    static List<String> keyColumns(Filling filling) {
+    static List<String> keyColumns(ColumnMapping filling) {
         return filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList();
     }
 
-    static List<String> stagedKeyColumns(Filling filling) {
+    static List<String> stagedKeyColumns(ColumnMapping filling) {
         return filling.key().stream()
                 .map(copy -> "s." + Sql.quote(copy.field().getName()))
                 .toList();
     }
 
-    static String keyDefinitions(Filling filling) {
+    static String keyDefinitions(ColumnMapping filling) {
         return IntStream.range(0, filling.key().size())
                 .mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type())
                 .collect(joining(", "));
@@ -69,7 +69,7 @@ record Chunk(
                 + nulls.andHoldsFor(stagedKeyColumns(filling));
     }
 
-    String comparable(Filling.Copy copy) {
+    String comparable(ColumnMapping.Copy copy) {
         return sql.comparable("s." + Sql.quote(copy.field().getName()), copy);
     }
 
@@ -123,7 +123,7 @@ record Chunk(
      */
     Map<String, String> values() {
         Map<String, String> values = new LinkedHashMap<>();
-        for (Filling.Copy copy : filling.copied()) {
+        for (ColumnMapping.Copy copy : filling.copied()) {
             values.put(
                     Sql.quote(copy.column().name()),
                     sql.value("s." + Sql.quote(copy.field().getName()), copy));

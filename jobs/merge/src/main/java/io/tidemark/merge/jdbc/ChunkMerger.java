@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.ColumnMapping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -23,10 +23,10 @@ final class ChunkMerger {
     private static final int ROWS_READ_AT_ONCE = 1_000;
 
     private final JdbcDialect dialect;
-    private final Statements sql;
+    private final DialectStatements sql;
     private final JdbcSession session;
     private final OwnTables tables;
-    private final Filling filling;
+    private final ColumnMapping filling;
     private final long version;
     private boolean metFault;
 
@@ -34,7 +34,7 @@ final class ChunkMerger {
             JdbcDialect dialect,
             JdbcSession session,
             OwnTables tables,
-            Filling filling,
+            ColumnMapping filling,
             long version) {
         this.dialect = dialect;
         this.sql = dialect.statements();
@@ -44,7 +44,7 @@ final class ChunkMerger {
         this.version = version;
     }
 
-    List<StagedChange> merge(Batch rows, boolean hasNullKeys) throws SQLException {
+    List<StagedChange> merge(StagedBatch rows, boolean hasNullKeys) throws SQLException {
         List<StagedChange> refused = read(rows, "tidemark_refusal IS NOT NULL");
         List<NullPattern> patterns =
                 hasNullKeys
@@ -72,7 +72,8 @@ final class ChunkMerger {
         return refused;
     }
 
-    private Optional<String> attempt(Batch rows, List<NullPattern> patterns) throws SQLException {
+    private Optional<String> attempt(StagedBatch rows, List<NullPattern> patterns)
+            throws SQLException {
         Connection connection = session.connection();
         Savepoint before = connection.setSavepoint();
         Optional<String> fault = Optional.empty();
@@ -99,7 +100,7 @@ final class ChunkMerger {
     }
 
     /** Reads only what the rejects show. */
-    private List<StagedChange> read(Batch rows, String condition) throws SQLException {
+    private List<StagedChange> read(StagedBatch rows, String condition) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
         for (List<@Nullable String> row :
                 session.query(

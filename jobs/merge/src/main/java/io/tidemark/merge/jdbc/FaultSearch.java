@@ -1,6 +1,6 @@
 package io.tidemark.merge.jdbc;
 
-import io.tidemark.merge.store.Batch;
+import io.tidemark.merge.store.StagedBatch;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,13 +17,13 @@ import java.util.Optional;
 final class FaultSearch {
     /** Merges all of some rows, or else none and gives the reason. */
     interface Attempt {
-        Optional<String> merge(Batch rows) throws SQLException;
+        Optional<String> merge(StagedBatch rows) throws SQLException;
     }
 
     private FaultSearch() {}
 
     /** Gives the reason for each refused row, by its sequence number. */
-    static Map<Long, String> mergeAll(Batch rows, Attempt attempt) throws SQLException {
+    static Map<Long, String> mergeAll(StagedBatch rows, Attempt attempt) throws SQLException {
         Map<Long, String> refused = new LinkedHashMap<>();
         long passed = 2 * rows.rows();
         long suspects = 0;
@@ -33,7 +33,7 @@ final class FaultSearch {
                             1,
                             Math.min(rows.rows() - done, (suspects > 0 ? suspects : passed) / 2));
             long first = rows.firstSequence() + done;
-            Optional<String> fault = attempt.merge(new Batch(rows.attempt(), first, size));
+            Optional<String> fault = attempt.merge(new StagedBatch(rows.attempt(), first, size));
             if (fault.isEmpty()) {
                 done += size;
                 passed += size;

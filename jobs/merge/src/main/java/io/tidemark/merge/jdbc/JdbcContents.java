@@ -2,16 +2,16 @@ package io.tidemark.merge.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.store.Contents;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.store.TargetContents;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
+import io.tidemark.merge.table.TypeFamily;
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -23,25 +23,25 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a target in one query, which sees whole commits. */
-record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
+record JdbcContents(JdbcDialect dialect, TargetLayout layout) implements TargetContents {
     private static final int FETCHED_ROWS = 1_000;
 
     @Override
-    public List<Column> columns() {
-        return Filling.of(dialect.target(), layout).declared(dialect.target());
+    public List<TargetColumn> columns() {
+        return ColumnMapping.of(dialect.target(), layout).declared(dialect.target());
     }
 
     @Override
     public void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
             throws SQLException, IOException {
         MergeTarget target = dialect.target();
-        List<Column> columns = columns();
+        List<TargetColumn> columns = columns();
         try (JdbcSession session = new JdbcSession(dialect, ConnectionPool.Purpose.SCAN);
                 Statement statement = session.connection().createStatement()) {
             // Either driver would otherwise hold the whole answer.
             session.begin();
             statement.setFetchSize(
-                    target.database().product() == Product.MYSQL
+                    target.database().product() == DatabaseProduct.MYSQL
                             ? Integer.MIN_VALUE
                             : FETCHED_ROWS);
             try (ResultSet rows = statement.executeQuery(query(columns))) {
@@ -52,15 +52,15 @@ record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
         }
     }
 
-    private String query(List<Column> columns) {
+    private String query(List<TargetColumn> columns) {
         MergeTarget target = dialect.target();
         return columns.stream()
                         .map(JdbcContents::selected)
                         .collect(joining(", ", "SELECT ", " FROM " + layout.name().sql()))
-                + (target.strategy() == Strategy.SNAPSHOT
+                + (target.strategy() == MergeStrategy.SNAPSHOT
                         ? " WHERE "
                                 + Sql.quote(
-                                        Filling.of(target, layout)
+                                        ColumnMapping.of(target, layout)
                                                 .column(OwnColumn.VALID_TO)
                                                 .name())
                                 + " IS NULL"
@@ -68,9 +68,9 @@ record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
     }
 
     /** MySQL would show a float with only six digits, and bits as bytes. */
-    private static String selected(Column column) {
+    private static String selected(TargetColumn column) {
         String name = Sql.quote(column.name());
-        if (column.family() != Family.NUMBER) {
+        if (column.family() != TypeFamily.NUMBER) {
             return name;
         }
         return column.type().startsWith("float")
@@ -78,11 +78,11 @@ record JdbcContents(JdbcDialect dialect, Layout layout) implements Contents {
                 : column.type().startsWith("bit") ? name + " + 0" : name;
     }
 
-    private static List<@Nullable String> cells(ResultSet row, List<Column> columns)
+    private static List<@Nullable String> cells(ResultSet row, List<TargetColumn> columns)
             throws SQLException {
         List<@Nullable String> cells = new ArrayList<>();
-        for (Column column : columns) {
-            if (column.family() == Family.BINARY) {
+        for (TargetColumn column : columns) {
+            if (column.family() == TypeFamily.BINARY) {
                 byte[] bytes = row.getBytes(cells.size() + 1);
                 cells.add(bytes == null ? null : Base64.getEncoder().encodeToString(bytes));
             } else {

@@ -1,16 +1,16 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.jdbc.ConnectionPool.Purpose;
-import io.tidemark.merge.store.Contents;
-import io.tidemark.merge.store.Dialect;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.store.Store;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.store.TargetContents;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -19,8 +19,8 @@ import java.util.UUID;
 import java.util.function.Consumer;
 
 /** A target in a database with transactions. */
-public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statements)
-        implements Dialect {
+public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatements statements)
+        implements TargetDialect {
     @Override
     public void check(Consumer<String> warnings) throws SQLException {
         try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
@@ -29,29 +29,29 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
     }
 
     @Override
-    public Stage openStage() throws SQLException {
-        TableName stage = new OwnTables(setUp().name(), target.writer()).stage();
+    public StageWriter openStage() throws SQLException {
+        PostgresTableName stage = new OwnTables(setUp().name(), target.writer()).stage();
         return new JdbcStage(this, stage, new JdbcSession(this, Purpose.WRITE));
     }
 
     @Override
-    public Store openStore() throws SQLException {
+    public TargetStore openStore() throws SQLException {
         return new JdbcStore(this, setUp());
     }
 
     @Override
-    public Contents contents() throws SQLException {
+    public TargetContents contents() throws SQLException {
         try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             Connection connection = session.connection();
             return new JdbcContents(
                     this,
-                    Contents.demandFit(
+                    TargetContents.demandFit(
                             target,
                             catalog.describe(connection, catalog.locate(connection, target))));
         }
     }
 
-    private Layout setUp() throws SQLException {
+    private TargetLayout setUp() throws SQLException {
         try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             return new TableSetup(this, session).createWhatIsMissing();
         }
@@ -64,8 +64,8 @@ public record JdbcDialect(MergeTarget target, Catalog catalog, Statements statem
         }
     }
 
-    private record JdbcStage(JdbcDialect dialect, TableName table, JdbcSession session)
-            implements Stage {
+    private record JdbcStage(JdbcDialect dialect, PostgresTableName table, JdbcSession session)
+            implements StageWriter {
         @Override
         public void load(UUID attempt, long batchStart, List<StagedChange> changes)
                 throws SQLException {

@@ -2,8 +2,8 @@ package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.store.Session;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.store.TargetSession;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * retry would help. It has a connection only during a statement, or from {@link #connection} to
  * {@link #release}.
  */
-final class JdbcSession implements Session, AutoCloseable {
+final class JdbcSession implements TargetSession, AutoCloseable {
     private final JdbcDialect dialect;
     private final ConnectionPool pool;
     private @Nullable Connection held;
@@ -38,7 +38,7 @@ final class JdbcSession implements Session, AutoCloseable {
         return held;
     }
 
-    /** Holds a connection, and begins a transaction on it: see {@link Catalog#begin}. */
+    /** Holds a connection, and begins a transaction on it: see {@link JdbcCatalog#begin}. */
     void begin(String... temporaryTables) throws SQLException {
         Connection connection = connection();
         try {
@@ -116,7 +116,8 @@ final class JdbcSession implements Session, AutoCloseable {
     }
 
     @Override
-    public void delete(TableName table, String condition, Object... values) throws SQLException {
+    public void delete(PostgresTableName table, String condition, Object... values)
+            throws SQLException {
         execute("DELETE FROM " + table.sql() + " WHERE " + condition, values);
     }
 

@@ -3,16 +3,16 @@ package io.tidemark.merge.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.merge.store.Batch;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.store.Session;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.store.Store;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.store.TargetSession;
+import io.tidemark.merge.store.TargetStore;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.List;
@@ -23,23 +23,23 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Each commit is one transaction, so readers see whole checkpoints. */
-final class JdbcStore implements Store {
+final class JdbcStore implements TargetStore {
     private final JdbcDialect dialect;
     private final MergeTarget target;
-    private final Statements sql;
+    private final DialectStatements sql;
     private final OwnTables tables;
-    private final Filling filling;
+    private final ColumnMapping filling;
     private final JdbcSession session;
     private final Set<Integer> nullableKeyColumns = new HashSet<>();
     private long epoch;
     private boolean hasNullKeys;
 
-    JdbcStore(JdbcDialect dialect, Layout layout) {
+    JdbcStore(JdbcDialect dialect, TargetLayout layout) {
         this.dialect = dialect;
         this.target = dialect.target();
         this.sql = dialect.statements();
         this.tables = new OwnTables(layout.name(), target.writer());
-        this.filling = Filling.of(target, layout);
+        this.filling = ColumnMapping.of(target, layout);
         this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
     }
 
@@ -49,7 +49,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public Session session() {
+    public TargetSession session() {
         return session;
     }
 
@@ -104,7 +104,8 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public void expectNullKeys(Set<Integer> keyColumns, List<Batch> batches) throws SQLException {
+    public void expectNullKeys(Set<Integer> keyColumns, List<StagedBatch> batches)
+            throws SQLException {
         hasNullKeys = !keyColumns.isEmpty();
         if (nullableKeyColumns.containsAll(keyColumns)) {
             return;
@@ -122,7 +123,7 @@ final class JdbcStore implements Store {
         }
         begin();
         for (Map.Entry<Integer, String> refusal : refusals.entrySet()) {
-            for (Batch batch : batches) {
+            for (StagedBatch batch : batches) {
                 session.execute(
                         "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL"
                                 .formatted(
@@ -135,13 +136,13 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public List<StagedChange> apply(Batch rows, long version) throws SQLException {
+    public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException {
         return new ChunkMerger(dialect, session, tables, filling, version).merge(rows, hasNullKeys);
     }
 
     @Override
     public void undoAfter(long version) throws SQLException {
-        if (target.strategy() == Strategy.UPSERT) {
+        if (target.strategy() == MergeStrategy.UPSERT) {
             if (filling.version() != null) {
                 // A delete without a version that comes again must not meet the row that followed
                 // it.
@@ -166,7 +167,7 @@ final class JdbcStore implements Store {
                             + " has no column 'load_version' of ours, so a replay would double its"
                             + " newer rows. Restore the newest savepoint, or fill a new table.");
         }
-        if (target.strategy() == Strategy.SNAPSHOT) {
+        if (target.strategy() == MergeStrategy.SNAPSHOT) {
             session.execute(
                     "UPDATE %s SET %s = NULL, %s = NULL WHERE %3$s > ?"
                             .formatted(
@@ -189,7 +190,7 @@ final class JdbcStore implements Store {
     public long highestVersion() throws SQLException {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
-            if (target.strategy() != Strategy.UPSERT && filling.has(own)) {
+            if (target.strategy() != MergeStrategy.UPSERT && filling.has(own)) {
                 highest =
                         Math.max(
                                 highest,
@@ -205,7 +206,7 @@ final class JdbcStore implements Store {
 
     @Override
     public void prune() throws SQLException {
-        if (target.strategy() == Strategy.SNAPSHOT) {
+        if (target.strategy() == MergeStrategy.SNAPSHOT) {
             session.delete(
                     tables.target(),
                     name(OwnColumn.VALID_TO) + " < " + session.ago(target.history()));
@@ -220,7 +221,7 @@ final class JdbcStore implements Store {
     }
 
     @Override
-    public void unstage(Batch batch) throws SQLException {
+    public void unstage(StagedBatch batch) throws SQLException {
         session.delete(tables.stage(), batch.condition());
     }
 

@@ -1,7 +1,7 @@
 package io.tidemark.merge.jdbc;
 
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +10,7 @@ import java.util.Map;
 final class MergeStatements {
     private MergeStatements() {}
 
-    static List<String> of(Strategy strategy, Chunk chunk) {
+    static List<String> of(MergeStrategy strategy, Chunk chunk) {
         return switch (strategy) {
             case UPSERT -> upsert(chunk);
             case APPEND -> append(chunk);
@@ -43,7 +43,7 @@ final class MergeStatements {
     }
 
     private static List<String> snapshot(Chunk chunk) {
-        Statements sql = chunk.sql();
+        DialectStatements sql = chunk.sql();
         String from = chunk.name(OwnColumn.VALID_FROM);
         String to = chunk.name(OwnColumn.VALID_TO);
         String endVersion = chunk.name(OwnColumn.END_VERSION);

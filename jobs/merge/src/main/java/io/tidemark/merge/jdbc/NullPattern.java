@@ -2,7 +2,7 @@ package io.tidemark.merge.jdbc;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.merge.store.Session;
+import io.tidemark.merge.store.TargetSession;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +19,7 @@ record NullPattern(List<Boolean> nulls) {
     }
 
     /** Those that the rows of a {@code FROM} clause have. */
-    static List<NullPattern> allIn(Session session, List<String> key, String from)
+    static List<NullPattern> allIn(TargetSession session, List<String> key, String from)
             throws SQLException {
         String flags =
                 key.stream()

@@ -3,9 +3,9 @@ package io.tidemark.merge.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,30 +16,30 @@ import java.util.Optional;
  * Keeps a primary key on each table that we create, since replication may demand one. A table whose
  * rows have no key, or one with a NULL, is keyed by a number that the database counts up.
  */
-record TableKeys(Catalog catalog, Connection connection) {
+record TableKeys(JdbcCatalog catalog, Connection connection) {
     private static final String ROW_NUMBER = "tidemark_row";
 
     /** The definition of that number's column, beside columns of these names. */
     String rowNumber(List<String> others) {
         String name = ROW_NUMBER;
-        while (TableLayout.match(name, others).isPresent()) {
+        while (PostgresTableKeys.match(name, others).isPresent()) {
             name += "_";
         }
         return name + " " + catalog.ownTypes().rowNumber() + " PRIMARY KEY";
     }
 
-    private String addRowNumber(Layout table) {
-        return "ADD COLUMN " + rowNumber(table.columns().stream().map(Column::name).toList());
+    private String addRowNumber(TargetLayout table) {
+        return "ADD COLUMN " + rowNumber(table.columns().stream().map(TargetColumn::name).toList());
     }
 
     /** The statement that gives a table its primary key, if it has none. */
-    Optional<String> addPrimaryKey(Layout table) throws SQLException {
+    Optional<String> addPrimaryKey(TargetLayout table) throws SQLException {
         return primaryKeyName(table).isPresent()
                 ? Optional.empty()
                 : Optional.of("ALTER TABLE " + table.name().sql() + " " + addRowNumber(table));
     }
 
-    boolean isNullable(Layout table, String column) throws SQLException {
+    boolean isNullable(TargetLayout table, String column) throws SQLException {
         return texts(
                         table,
                         "SELECT column_name FROM information_schema.columns WHERE table_schema = ?"
@@ -48,7 +48,7 @@ record TableKeys(Catalog catalog, Connection connection) {
     }
 
     /** Lets a column hold NULL. A primary key that has the column becomes a unique key. */
-    void allowNull(Layout table, String column) throws SQLException {
+    void allowNull(TargetLayout table, String column) throws SQLException {
         if (isNullable(table, column)) {
             return;
         }
@@ -65,7 +65,7 @@ record TableKeys(Catalog catalog, Connection connection) {
                 connection, "ALTER TABLE " + table.name().sql() + " " + String.join(", ", changes));
     }
 
-    private Optional<String> primaryKeyName(Layout table) throws SQLException {
+    private Optional<String> primaryKeyName(TargetLayout table) throws SQLException {
         return texts(
                         table,
                         "SELECT constraint_name FROM information_schema.table_constraints WHERE"
@@ -75,7 +75,7 @@ record TableKeys(Catalog catalog, Connection connection) {
                 .findFirst();
     }
 
-    private List<String> columnsOf(Layout table, String constraint) throws SQLException {
+    private List<String> columnsOf(TargetLayout table, String constraint) throws SQLException {
         return Sql.list(
                 connection,
                 "SELECT column_name FROM information_schema.key_column_usage WHERE table_schema = ?"
@@ -86,7 +86,7 @@ record TableKeys(Catalog catalog, Connection connection) {
                 constraint);
     }
 
-    private List<String> texts(Layout table, String query) throws SQLException {
+    private List<String> texts(TargetLayout table, String query) throws SQLException {
         return Sql.list(
                 connection,
                 query,

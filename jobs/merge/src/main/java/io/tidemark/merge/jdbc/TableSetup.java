@@ -3,19 +3,19 @@ package io.tidemark.merge.jdbc;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetFit;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,8 +31,8 @@ final class TableSetup implements TargetFit.Remedies {
     private static final long LOCK_RETRY_MS = 20;
 
     private final MergeTarget target;
-    private final Catalog catalog;
-    private final Catalog.OwnTypes types;
+    private final JdbcCatalog catalog;
+    private final JdbcCatalog.OwnTypes types;
     private final JdbcSession session;
     private final OwnTables tables;
     private final TableKeys keys;
@@ -47,20 +47,20 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     void check(Consumer<String> warnings) throws SQLException {
-        Layout existing = describe(tables.target()).orElse(null);
+        TargetLayout existing = describe(tables.target()).orElse(null);
         if (existing != null && TargetFit.check(target, existing, this).isEmpty()) {
-            Filling filling = Filling.of(target, existing);
+            ColumnMapping filling = ColumnMapping.of(target, existing);
             Stream.concat(TargetFit.warnings(filling).stream(), catalog.warnings(filling).stream())
                     .forEach(warning -> warnings.accept(target.warning(existing.name(), warning)));
         }
     }
 
     /** Gives the target as it then is. */
-    Layout createWhatIsMissing() throws SQLException {
+    TargetLayout createWhatIsMissing() throws SQLException {
         // On PostgreSQL, a crash then leaves no table without its comment.
         session.begin();
         awaitLock();
-        Layout layout = ensureTarget();
+        TargetLayout layout = ensureTarget();
         ensure(
                 tables.ledger(),
                 OwnTables.FORMAT,
@@ -76,7 +76,7 @@ final class TableSetup implements TargetFit.Remedies {
                 OwnTables.FORMAT,
                 "target %1$s, writer %1$s, epoch bigint NOT NULL, PRIMARY KEY (target, writer)"
                         .formatted(types.name()));
-        Layout rejects =
+        TargetLayout rejects =
                 ensure(
                         tables.rejects(),
                         OwnTables.FORMAT,
@@ -95,7 +95,7 @@ final class TableSetup implements TargetFit.Remedies {
             ensurePrimaryKey(rejects);
         }
         ensureStage();
-        Filling filling = Filling.of(target, layout);
+        ColumnMapping filling = ColumnMapping.of(target, layout);
         if (filling.version() != null) {
             ensure(
                     tables.tombstones(),
@@ -114,7 +114,7 @@ final class TableSetup implements TargetFit.Remedies {
         return layout;
     }
 
-    private void ensurePrimaryKey(Layout table) throws SQLException {
+    private void ensurePrimaryKey(TargetLayout table) throws SQLException {
         session.executeAll(keys.addPrimaryKey(table).stream().toList());
     }
 
@@ -125,13 +125,13 @@ final class TableSetup implements TargetFit.Remedies {
     Optional<String> allowNull(int keyColumn) throws SQLException {
         session.begin();
         awaitLock();
-        Layout layout = describe(tables.target()).orElseThrow();
-        Filling filling = Filling.of(target, layout);
+        TargetLayout layout = describe(tables.target()).orElseThrow();
+        ColumnMapping filling = ColumnMapping.of(target, layout);
         String column = filling.key().get(keyColumn).column().name();
         String refusal =
                 "key column '%s' is NULL, which the table does not allow. To keep such rows, let the column be NULL, with a UNIQUE key in place of the PRIMARY KEY"
                         .formatted(column);
-        if (!layout.comment().equals(Layout.CREATED) && !keys.isNullable(layout, column)) {
+        if (!layout.comment().equals(TargetLayout.CREATED) && !keys.isNullable(layout, column)) {
             return Optional.of(refusal);
         }
         try {
@@ -162,15 +162,15 @@ final class TableSetup implements TargetFit.Remedies {
         }
     }
 
-    private Layout ensureTarget() throws SQLException {
-        TableName name = tables.target();
-        boolean snapshot = target.strategy() == Strategy.SNAPSHOT;
+    private TargetLayout ensureTarget() throws SQLException {
+        PostgresTableName name = tables.target();
+        boolean snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
         if (describe(name).isEmpty()) {
             // Those of an earlier table of this name would keep rows out.
             session.execute("DROP TABLE IF EXISTS " + tables.tombstones().sql());
             create(
                     name,
-                    Layout.CREATED,
+                    TargetLayout.CREATED,
                     target.allColumns().stream()
                                     .map(
                                             field ->
@@ -185,17 +185,17 @@ final class TableSetup implements TargetFit.Remedies {
             if (snapshot) {
                 session.execute(
                         "CREATE INDEX "
-                                + Identity.of(
+                                + ResourceNames.of(
                                         "valid_to", name.table(), UUID.randomUUID().toString())
                                 + " ON "
                                 + name.sql()
                                 + " (valid_to)");
             }
         }
-        Layout found = describe(name).orElseThrow();
+        TargetLayout found = describe(name).orElseThrow();
         List<String> additions = TargetFit.check(target, found, this);
         // A key rewrites the table, which may be large, so it is added only where it must be.
-        if (found.comment().equals(Layout.CREATED)
+        if (found.comment().equals(TargetLayout.CREATED)
                 && found.uniqueKeys().isEmpty()
                 && catalog.demandsKey(session.connection(), name)) {
             ensurePrimaryKey(found);
@@ -203,7 +203,7 @@ final class TableSetup implements TargetFit.Remedies {
         for (String addition : additions) {
             session.execute(addition);
         }
-        Layout layout = describe(name).orElseThrow();
+        TargetLayout layout = describe(name).orElseThrow();
         if (snapshot && (!additions.isEmpty() || describe(tables.currentView()).isEmpty())) {
             session.execute(
                     "CREATE OR REPLACE VIEW %s AS SELECT * FROM %s WHERE %s IS NULL"
@@ -211,7 +211,7 @@ final class TableSetup implements TargetFit.Remedies {
                                     tables.currentView().sql(),
                                     name.sql(),
                                     Sql.quote(
-                                            Filling.of(target, layout)
+                                            ColumnMapping.of(target, layout)
                                                     .column(OwnColumn.VALID_TO)
                                                     .name())));
         }
@@ -224,7 +224,7 @@ final class TableSetup implements TargetFit.Remedies {
         nullable.put("tidemark_commit_ms", "bigint");
         nullable.put("tidemark_operation", "char(1)");
         target.columns().forEach(column -> nullable.put(column, types.text()));
-        Layout stage =
+        TargetLayout stage =
                 ensure(
                         tables.stage(),
                         OwnTables.STAGE_FORMAT,
@@ -242,7 +242,7 @@ final class TableSetup implements TargetFit.Remedies {
                                                                         + column.getValue())
                                                 .collect(joining(", "))));
         for (Map.Entry<String, String> column : nullable.entrySet()) {
-            Optional<String> has = stage.find(column.getKey()).map(Column::name);
+            Optional<String> has = stage.find(column.getKey()).map(TargetColumn::name);
             if (has.isEmpty()) {
                 session.execute(
                         "ALTER TABLE %s ADD COLUMN %s %s"
@@ -266,23 +266,24 @@ final class TableSetup implements TargetFit.Remedies {
         }
     }
 
-    private Layout ensure(TableName table, StoredFormat format, String columns)
+    private TargetLayout ensure(PostgresTableName table, StoredFormat format, String columns)
             throws SQLException {
         if (describe(table).isEmpty()) {
             create(table, OwnTables.comment(format), columns);
         }
-        Layout layout = describe(table).orElseThrow();
+        TargetLayout layout = describe(table).orElseThrow();
         OwnTables.checkComment(layout.comment(), format);
         return layout;
     }
 
-    private void create(TableName table, String comment, String columns) throws SQLException {
+    private void create(PostgresTableName table, String comment, String columns)
+            throws SQLException {
         session.execute(
                 "CREATE TABLE " + table.sql() + " (" + columns + ")" + catalog.tableOptions());
         session.execute(catalog.comment(table, comment));
     }
 
-    private Optional<Layout> describe(TableName table) throws SQLException {
+    private Optional<TargetLayout> describe(PostgresTableName table) throws SQLException {
         return catalog.describe(session.connection(), table);
     }
 
@@ -291,7 +292,7 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     @Override
-    public String addColumn(TableName table, RowType.RowField column) {
+    public String addColumn(PostgresTableName table, RowType.RowField column) {
         return "ALTER TABLE "
                 + typed(table)
                 + " ADD COLUMN "
@@ -301,7 +302,7 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     @Override
-    public String addKey(TableName table, List<String> key) {
+    public String addKey(PostgresTableName table, List<String> key) {
         return "run ALTER TABLE "
                 + typed(table)
                 + " ADD UNIQUE ("
@@ -309,7 +310,7 @@ final class TableSetup implements TargetFit.Remedies {
                 + ");";
     }
 
-    private String typed(TableName table) {
+    private String typed(PostgresTableName table) {
         return catalog.quoteForUser(requireNonNull(table.schema()))
                 + "."
                 + catalog.quoteForUser(table.table());

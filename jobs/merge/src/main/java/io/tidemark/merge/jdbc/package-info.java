@@ -1,6 +1,4 @@
-/**
- * The merge in set-based SQL and in one transaction, as PostgreSQL and MySQL share it. Internal.
- */
+/** The merge in set-based SQL and in one transaction, as PostgreSQL and MySQL share it. */
 @NullMarked
 package io.tidemark.merge.jdbc;
 

@@ -7,13 +7,13 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.jdbc.Catalog;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Filling;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.jdbc.JdbcCatalog;
+import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
+import io.tidemark.merge.table.TypeFamily;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** MySQL's tables, types and privileges. */
-public record MySqlCatalog() implements Catalog {
+public record MySqlCatalog() implements JdbcCatalog {
     /** Tells letter cases, accents and trailing spaces apart, as Flink does. */
     private static final String EXACT = "utf8mb4_0900_bin";
 
@@ -76,9 +76,9 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public TableName locate(Connection connection, MergeTarget target) throws SQLException {
+    public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
         String schema = requireNonNullElse(target.table().schema(), target.database().name());
-        TableName table = new TableName(schema, target.table().table());
+        PostgresTableName table = new PostgresTableName(schema, target.table().table());
         Stream.concat(Stream.of(schema, table.table()), target.columns().stream())
                 .forEach(target.database()::requireQuotable);
         if (!Sql.holds(
@@ -119,7 +119,8 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public Optional<Layout> describe(Connection connection, TableName table) throws SQLException {
+    public Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
+            throws SQLException {
         Object[] name = {requireNonNull(table.schema()), table.table()};
         String ofTable = " WHERE table_schema = ? AND table_name = ? ";
         Optional<String> comment =
@@ -131,7 +132,7 @@ public record MySqlCatalog() implements Catalog {
         if (comment.isEmpty()) {
             return Optional.empty();
         }
-        List<Column> columns =
+        List<TargetColumn> columns =
                 Sql.list(
                         connection,
                         """
@@ -145,7 +146,7 @@ public record MySqlCatalog() implements Catalog {
                                 + ofTable
                                 + "ORDER BY ordinal_position",
                         row ->
-                                new Column(
+                                new TargetColumn(
                                         row.getString(1),
                                         row.getString(2),
                                         familyOf(row.getString(3)),
@@ -153,8 +154,8 @@ public record MySqlCatalog() implements Catalog {
                                         row.getBoolean(5),
                                         row.getInt(6),
                                         row.getBoolean(7)),
-                        Column.NO_TIME,
-                        Column.ALL_DIGITS,
+                        TargetColumn.NO_TIME,
+                        TargetColumn.ALL_DIGITS,
                         name[0],
                         name[1]);
         // An index of a prefix or of an expression gets a part that no key has.
@@ -172,25 +173,28 @@ public record MySqlCatalog() implements Catalog {
                                 groupingBy(
                                         Map.Entry::getKey,
                                         Collectors.mapping(Map.Entry::getValue, toSet())));
-        return Optional.of(new Layout(table, columns, List.copyOf(keys.values()), comment.get()));
+        return Optional.of(
+                new TargetLayout(table, columns, List.copyOf(keys.values()), comment.get()));
     }
 
-    private static Family familyOf(String type) {
+    private static TypeFamily familyOf(String type) {
         if (type.matches("(var)?char|.*text")) {
-            return Family.TEXT;
+            return TypeFamily.TEXT;
         } else if (type.matches("(tiny|small|medium|big)?int|decimal|float|double|bit|year")) {
-            return Family.NUMBER;
+            return TypeFamily.NUMBER;
         } else if (type.matches("date|datetime|time|timestamp")) {
-            return Family.TIME;
+            return TypeFamily.TIME;
         }
-        return type.matches(".*binary|.*blob") ? Family.BINARY : Family.OTHER;
+        return type.matches(".*binary|.*blob") ? TypeFamily.BINARY : TypeFamily.OTHER;
     }
 
     @Override
-    public List<String> warnings(Filling filling) {
+    public List<String> warnings(ColumnMapping filling) {
         return filling.key().stream()
-                .map(Filling.Copy::column)
-                .filter(column -> column.family() == Family.TEXT && column.type().endsWith("_ci"))
+                .map(ColumnMapping.Copy::column)
+                .filter(
+                        column ->
+                                column.family() == TypeFamily.TEXT && column.type().endsWith("_ci"))
                 .map(
                         column ->
                                 "key column '"
@@ -241,8 +245,10 @@ public record MySqlCatalog() implements Catalog {
     private static int keyLength(LogicalType type, MergeTarget target) {
         long strings =
                 target.shape().keyNames().stream()
-                        .map(name -> Family.of(target.field(name).getType()).orElseThrow())
-                        .filter(Set.of(Family.TEXT, Family.BINARY, Family.OTHER)::contains)
+                        .map(name -> TypeFamily.of(target.field(name).getType()).orElseThrow())
+                        .filter(
+                                Set.of(TypeFamily.TEXT, TypeFamily.BINARY, TypeFamily.OTHER)
+                                        ::contains)
                         .count();
         int share = (int) (ALL_KEY_CHARS / strings);
         int declared =
@@ -274,7 +280,7 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public String comment(TableName table, String comment) {
+    public String comment(PostgresTableName table, String comment) {
         return "ALTER TABLE " + table.sql() + " COMMENT '" + comment + "'";
     }
 
@@ -284,7 +290,7 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public String dropNotNull(Column column) {
+    public String dropNotNull(TargetColumn column) {
         return "MODIFY COLUMN " + Sql.quote(column.name()) + " " + column.type() + " NULL";
     }
 
@@ -295,7 +301,7 @@ public record MySqlCatalog() implements Catalog {
     }
 
     @Override
-    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
+    public boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException {
         return Sql.holds(connection, "SELECT @@sql_require_primary_key");
     }
 

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.jdbc.JdbcConnection;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.jdbc.Statements;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.jdbc.DialectStatements;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TypeFamily;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * The merge in MySQL's SQL. The stage is loaded by inserts of many rows, since {@code LOAD DATA
  * LOCAL} is off by default.
  */
-public record MySqlStatements() implements Statements {
+public record MySqlStatements() implements DialectStatements {
     /**
      * The SQLSTATE classes of a fault in a row: a value cut short, data, constraint, and a
      * trigger's SIGNAL.
@@ -50,7 +50,7 @@ public record MySqlStatements() implements Statements {
     @Override
     public void load(
             Connection connection,
-            TableName stage,
+            PostgresTableName stage,
             String columns,
             String attempt,
             List<StagedChange> changes,
@@ -124,7 +124,7 @@ public record MySqlStatements() implements Statements {
     }
 
     @Override
-    public String raiseEpoch(TableName writers) {
+    public String raiseEpoch(PostgresTableName writers) {
         return "INSERT INTO "
                 + writers.sql()
                 + " VALUES (?, ?, 1) ON DUPLICATE KEY UPDATE epoch = epoch + 1";
@@ -142,13 +142,13 @@ public record MySqlStatements() implements Statements {
     }
 
     @Override
-    public String value(String text, Filling.Copy copy) {
-        Family family = copy.column().family();
+    public String value(String text, ColumnMapping.Copy copy) {
+        TypeFamily family = copy.column().family();
         return switch (copy.field().getType().getTypeRoot()) {
             case BINARY, VARBINARY -> "from_base64(" + text + ")";
-            case BOOLEAN -> family == Family.NUMBER ? "(" + text + " = 'true')" : text;
+            case BOOLEAN -> family == TypeFamily.NUMBER ? "(" + text + " = 'true')" : text;
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                    family == Family.TIME ? "trim(TRAILING 'Z' FROM " + text + ")" : text;
+                    family == TypeFamily.TIME ? "trim(TRAILING 'Z' FROM " + text + ")" : text;
             // A bit column would take the characters of a text.
             default ->
                     copy.column().type().startsWith("bit")
@@ -159,7 +159,7 @@ public record MySqlStatements() implements Statements {
 
     /** Text and a number would be compared as doubles, and two collations not at all. */
     @Override
-    public String comparable(String text, Filling.Copy copy) {
+    public String comparable(String text, ColumnMapping.Copy copy) {
         String value = value(text, copy);
         String type = copy.column().type();
         Matcher string = TEXT_TYPE.matcher(type);
@@ -204,7 +204,7 @@ public record MySqlStatements() implements Statements {
     }
 
     @Override
-    public String lookUp(TableName stage, String condition) {
+    public String lookUp(PostgresTableName stage, String condition) {
         return "STRAIGHT_JOIN " + stage.sql() + " s ON " + condition;
     }
 
@@ -214,7 +214,7 @@ public record MySqlStatements() implements Statements {
     }
 
     @Override
-    public String insert(TableName table, Map<String, String> values, String source) {
+    public String insert(PostgresTableName table, Map<String, String> values, String source) {
         return "INSERT INTO %s (%s) SELECT %s FROM %s"
                 .formatted(
                         table.sql(),
@@ -224,14 +224,14 @@ public record MySqlStatements() implements Statements {
     }
 
     @Override
-    public String delete(TableName table, String source, String condition) {
+    public String delete(PostgresTableName table, String source, String condition) {
         return "DELETE t FROM %s STRAIGHT_JOIN %s t ON %s"
                 .formatted(source, table.sql(), condition);
     }
 
     @Override
     public String update(
-            TableName table, Map<String, String> values, String source, String condition) {
+            PostgresTableName table, Map<String, String> values, String source, String condition) {
         return "UPDATE %s STRAIGHT_JOIN %s t ON %s SET %s"
                 .formatted(
                         source,
@@ -248,7 +248,7 @@ public record MySqlStatements() implements Statements {
      */
     @Override
     public List<String> write(
-            TableName table,
+            PostgresTableName table,
             Map<String, String> values,
             String source,
             List<String> key,

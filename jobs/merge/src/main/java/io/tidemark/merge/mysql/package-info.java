@@ -1,4 +1,4 @@
-/** What is particular to MySQL. Internal. */
+/** What is particular to MySQL. */
 @NullMarked
 package io.tidemark.merge.mysql;
 

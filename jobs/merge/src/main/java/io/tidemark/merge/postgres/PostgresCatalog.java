@@ -2,14 +2,14 @@ package io.tidemark.merge.postgres;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.jdbc.Catalog;
-import io.tidemark.merge.table.Column;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Layout;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.jdbc.JdbcCatalog;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.Strategy;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
+import io.tidemark.merge.table.TypeFamily;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.postgresql.PGConnection;
 
 /** PostgreSQL's tables, types and privileges. */
-public record PostgresCatalog() implements Catalog {
+public record PostgresCatalog() implements JdbcCatalog {
     private static final int MAX_TIME_PRECISION = 6;
 
     /** Not the owner, a foreign key or a view on the key, and a replica identity on it. */
@@ -61,8 +61,8 @@ public record PostgresCatalog() implements Catalog {
     }
 
     @Override
-    public TableName locate(Connection connection, MergeTarget target) throws SQLException {
-        Optional<TableName> existing = target.table().resolve(connection);
+    public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
+        Optional<PostgresTableName> existing = target.table().resolve(connection);
         String user = Sql.quote(connection.getMetaData().getUserName());
         String named = existing.orElse(target.table()).schema();
         String schema =
@@ -73,7 +73,7 @@ public record PostgresCatalog() implements Catalog {
                                         "SELECT coalesce(current_schema(), 'public')",
                                         row -> row.getString(1))
                                 .orElseThrow();
-        TableName table = new TableName(schema, target.table().table());
+        PostgresTableName table = new PostgresTableName(schema, target.table().table());
         if (!Sql.holds(connection, "SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
             throw target.refusal(
                     "there is no schema "
@@ -104,7 +104,7 @@ public record PostgresCatalog() implements Catalog {
                             + " TO "
                             + user
                             + ";");
-        } else if ((target.versionColumn() != null || target.strategy() == Strategy.SNAPSHOT)
+        } else if ((target.versionColumn() != null || target.strategy() == MergeStrategy.SNAPSHOT)
                 && !Sql.holds(
                         connection,
                         "SELECT has_database_privilege(current_database(), 'TEMPORARY')")) {
@@ -124,7 +124,8 @@ public record PostgresCatalog() implements Catalog {
      * a long value where an assignment refuses it.
      */
     @Override
-    public Optional<Layout> describe(Connection connection, TableName table) throws SQLException {
+    public Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
+            throws SQLException {
         Optional<String> comment =
                 Sql.first(
                         connection,
@@ -135,7 +136,7 @@ public record PostgresCatalog() implements Catalog {
         if (comment.isEmpty()) {
             return Optional.empty();
         }
-        List<Column> columns =
+        List<TargetColumn> columns =
                 Sql.list(
                         connection,
                         """
@@ -158,12 +159,12 @@ public record PostgresCatalog() implements Catalog {
                         FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
                         WHERE attrelid = to_regclass(?) AND typtype <> 'd' ORDER BY attnum\
                         """
-                                .formatted(Column.NO_TIME, Column.ALL_DIGITS),
+                                .formatted(TargetColumn.NO_TIME, TargetColumn.ALL_DIGITS),
                         row ->
-                                new Column(
+                                new TargetColumn(
                                         row.getString(1),
                                         row.getString(2),
-                                        Family.valueOf(row.getString(3)),
+                                        TypeFamily.valueOf(row.getString(3)),
                                         row.getBoolean(4),
                                         row.getBoolean(5),
                                         row.getInt(6),
@@ -171,10 +172,10 @@ public record PostgresCatalog() implements Catalog {
                         table.sql(),
                         table.sql());
         return Optional.of(
-                new Layout(
+                new TargetLayout(
                         table,
                         columns,
-                        TableLayout.uniqueKeys(connection, table).stream()
+                        PostgresTableKeys.uniqueKeys(connection, table).stream()
                                 .map(Set::copyOf)
                                 .toList(),
                         comment.get()));
@@ -232,7 +233,7 @@ public record PostgresCatalog() implements Catalog {
     }
 
     @Override
-    public String comment(TableName table, String comment) {
+    public String comment(PostgresTableName table, String comment) {
         return "COMMENT ON TABLE " + table.sql() + " IS '" + comment + "'";
     }
 
@@ -242,7 +243,7 @@ public record PostgresCatalog() implements Catalog {
     }
 
     @Override
-    public String dropNotNull(Column column) {
+    public String dropNotNull(TargetColumn column) {
         return "ALTER COLUMN " + Sql.quote(column.name()) + " DROP NOT NULL";
     }
 
@@ -253,7 +254,7 @@ public record PostgresCatalog() implements Catalog {
 
     /** A published table takes no delete unless it has a replica identity. */
     @Override
-    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
+    public boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException {
         return Sql.holds(
                 connection,
                 "SELECT relreplident = 'd' FROM pg_class c JOIN pg_namespace n ON n.oid ="
@@ -263,7 +264,7 @@ public record PostgresCatalog() implements Catalog {
     }
 
     @Override
-    public boolean owns(Connection connection, TableName table) throws SQLException {
+    public boolean owns(Connection connection, PostgresTableName table) throws SQLException {
         return Sql.holds(
                 connection,
                 "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass(?)",

@@ -3,12 +3,12 @@ package io.tidemark.merge.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.jdbc.Statements;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.jdbc.DialectStatements;
 import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.Family;
-import io.tidemark.merge.table.Filling;
+import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TypeFamily;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -22,7 +22,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** The merge in PostgreSQL's SQL. The stage is loaded by {@code COPY}. */
-public record PostgresStatements() implements Statements {
+public record PostgresStatements() implements DialectStatements {
     /**
      * The SQLSTATE classes of a fault in a row: data, constraint, size limit, and a trigger's
      * RAISE.
@@ -32,7 +32,7 @@ public record PostgresStatements() implements Statements {
     @Override
     public void load(
             Connection connection,
-            TableName stage,
+            PostgresTableName stage,
             String columns,
             String attempt,
             List<StagedChange> changes,
@@ -95,7 +95,7 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String raiseEpoch(TableName writers) {
+    public String raiseEpoch(PostgresTableName writers) {
         return "INSERT INTO "
                 + writers.sql()
                 + " AS w VALUES (?, ?, 1) ON CONFLICT (target, writer) DO UPDATE SET epoch ="
@@ -120,12 +120,12 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String value(String text, Filling.Copy copy) {
+    public String value(String text, ColumnMapping.Copy copy) {
         if (copy.field().getType().is(LogicalTypeFamily.BINARY_STRING)) {
             return "decode(" + text + ", 'base64')";
         }
         if (copy.field().getType().is(LogicalTypeRoot.BOOLEAN)
-                && copy.column().family() == Family.NUMBER) {
+                && copy.column().family() == TypeFamily.NUMBER) {
             return "CAST(" + text + " = 'true' AS int)";
         }
         // An index serves only comparisons in its own collation, whatever the stage's is.
@@ -133,7 +133,7 @@ public record PostgresStatements() implements Statements {
         String collation =
                 type.length > 1
                         ? type[1]
-                        : copy.column().family() == Family.TEXT ? "\"default\"" : null;
+                        : copy.column().family() == TypeFamily.TEXT ? "\"default\"" : null;
         return "CAST("
                 + text
                 + " AS "
@@ -143,7 +143,7 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String comparable(String text, Filling.Copy copy) {
+    public String comparable(String text, ColumnMapping.Copy copy) {
         return value(text, copy);
     }
 
@@ -164,7 +164,7 @@ public record PostgresStatements() implements Statements {
 
     /** The stage's statistics are never fresh, so the planner is left no choice. */
     @Override
-    public String lookUp(TableName stage, String condition) {
+    public String lookUp(PostgresTableName stage, String condition) {
         return "CROSS JOIN LATERAL (SELECT * FROM "
                 + stage.sql()
                 + " s WHERE "
@@ -180,7 +180,7 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String insert(TableName table, Map<String, String> values, String source) {
+    public String insert(PostgresTableName table, Map<String, String> values, String source) {
         return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
                 .formatted(
                         table.sql(),
@@ -190,13 +190,13 @@ public record PostgresStatements() implements Statements {
     }
 
     @Override
-    public String delete(TableName table, String source, String condition) {
+    public String delete(PostgresTableName table, String source, String condition) {
         return "DELETE FROM %s t USING %s WHERE %s".formatted(table.sql(), source, condition);
     }
 
     @Override
     public String update(
-            TableName table, Map<String, String> values, String source, String condition) {
+            PostgresTableName table, Map<String, String> values, String source, String condition) {
         return "UPDATE %s t SET %s FROM %s WHERE %s"
                 .formatted(
                         table.sql(),
@@ -209,7 +209,7 @@ public record PostgresStatements() implements Statements {
 
     @Override
     public List<String> write(
-            TableName table,
+            PostgresTableName table,
             Map<String, String> values,
             String source,
             List<String> key,

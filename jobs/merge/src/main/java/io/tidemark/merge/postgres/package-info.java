@@ -1,4 +1,4 @@
-/** What is particular to PostgreSQL. Internal. */
+/** What is particular to PostgreSQL. */
 @NullMarked
 package io.tidemark.merge.postgres;
 

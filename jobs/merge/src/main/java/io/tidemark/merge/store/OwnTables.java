@@ -1,8 +1,8 @@
 package io.tidemark.merge.store;
 
-import io.tidemark.common.bytes.StoredFormat;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.runtime.ResourceNames;
 
 /**
  * The names of what we keep beside a target, in its schema. Each table has its format's version in
@@ -10,7 +10,7 @@ import io.tidemark.common.runtime.Identity;
  *
  * @param target with its schema
  */
-public record OwnTables(TableName target, String writer) {
+public record OwnTables(PostgresTableName target, String writer) {
     /** Of all but the stage. */
     public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
 
@@ -30,28 +30,28 @@ public record OwnTables(TableName target, String writer) {
         }
     }
 
-    public TableName ledger() {
+    public PostgresTableName ledger() {
         return target.sibling("tidemark_commits");
     }
 
-    public TableName writers() {
+    public PostgresTableName writers() {
         return target.sibling("tidemark_writers");
     }
 
-    public TableName rejects() {
+    public PostgresTableName rejects() {
         return target.sibling("tidemark_rejects");
     }
 
-    public TableName stage() {
-        return target.sibling(Identity.of("stage", writer, target.table()));
+    public PostgresTableName stage() {
+        return target.sibling(ResourceNames.of("stage", writer, target.table()));
     }
 
     /** One for all writers of the target. */
-    public TableName tombstones() {
-        return target.sibling(Identity.of("tombstones", target.table()));
+    public PostgresTableName tombstones() {
+        return target.sibling(ResourceNames.of("tombstones", target.table()));
     }
 
-    public TableName currentView() {
+    public PostgresTableName currentView() {
         return target.sibling(target.table() + "_current");
     }
 }

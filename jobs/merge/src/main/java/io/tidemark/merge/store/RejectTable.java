@@ -3,7 +3,7 @@ package io.tidemark.merge.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.json.Json;
+import io.tidemark.common.format.Json;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** One writer's view of {@code tidemark_rejects}. */
-public record RejectTable(Session session, OwnTables tables, MergeTarget target) {
+public record RejectTable(TargetSession session, OwnTables tables, MergeTarget target) {
     /** A statement ends when it has this much text, or this many rows. */
     private static final int MAX_CHARS = 1 << 18;
 

@@ -1,4 +1,4 @@
-/** What the commit protocol needs of a database, and the tables that it keeps in each. Internal. */
+/** What the commit protocol needs of a database, and the tables that it keeps in each. */
 @NullMarked
 package io.tidemark.merge.store;
 

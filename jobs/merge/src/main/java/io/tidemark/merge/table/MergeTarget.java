@@ -1,11 +1,11 @@
 package io.tidemark.merge.table;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -22,11 +22,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record MergeTarget(
         Database database,
-        TableName table,
+        PostgresTableName table,
         TableShape shape,
         String writer,
-        Strategy strategy,
-        Updates updates,
+        MergeStrategy strategy,
+        AppendUpdates updates,
         @Nullable String versionColumn,
         Duration history,
         Duration ledgerHistory,
@@ -45,7 +45,7 @@ public record MergeTarget(
 
     /** What tells the table's rows apart. */
     public List<String> tableKey() {
-        return strategy == Strategy.SNAPSHOT
+        return strategy == MergeStrategy.SNAPSHOT
                 ? Stream.concat(
                                 shape.keyNames().stream(),
                                 Stream.of(OwnColumn.VALID_FROM.columnName()))
@@ -55,18 +55,18 @@ public record MergeTarget(
 
     /** Whether a change that is applied twice leaves two rows. */
     public boolean keepsRepeats() {
-        return strategy == Strategy.SNAPSHOT || !shape.hasKey();
+        return strategy == MergeStrategy.SNAPSHOT || !shape.hasKey();
     }
 
     /** Those of our columns without which the strategy does not work. */
     public List<OwnColumn> neededColumns() {
-        if (strategy == Strategy.SNAPSHOT) {
+        if (strategy == MergeStrategy.SNAPSHOT) {
             return List.of(
                     OwnColumn.VALID_FROM,
                     OwnColumn.VALID_TO,
                     OwnColumn.END_VERSION,
                     OwnColumn.LOAD_VERSION);
-        } else if (updates == Updates.STORE) {
+        } else if (updates == AppendUpdates.STORE) {
             return List.of(OwnColumn.OPERATION, OwnColumn.LOAD_SEQUENCE, OwnColumn.LOAD_VERSION);
         }
         // Without transactions, only the number finds the rows of a commit that was cut short.
@@ -81,7 +81,7 @@ public record MergeTarget(
                                 .filter(
                                         own ->
                                                 auditColumns
-                                                        && TableLayout.match(
+                                                        && PostgresTableKeys.match(
                                                                         own.columnName(), columns())
                                                                 .isEmpty()))
                 .distinct()
@@ -109,7 +109,7 @@ public record MergeTarget(
     }
 
     private boolean isClickHouse() {
-        return database.product() == Product.CLICKHOUSE;
+        return database.product() == DatabaseProduct.CLICKHOUSE;
     }
 
     public MergeTarget withVersionColumn(String column) {
@@ -127,16 +127,16 @@ public record MergeTarget(
                 auditColumns);
     }
 
-    public Refusal refusal(String message) {
+    public NonRecoverableException refusal(String message) {
         return database.refusal(message);
     }
 
-    public String warning(TableName found, String message) {
+    public String warning(PostgresTableName found, String message) {
         return database.declaredAt() + ": table " + found + ": " + message;
     }
 
     /** Why an older instance of the job stops. */
-    public Refusal succeeded() {
+    public NonRecoverableException succeeded() {
         return refusal(
                 "a newer instance of job '"
                         + writer

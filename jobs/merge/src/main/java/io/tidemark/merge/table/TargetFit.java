@@ -1,8 +1,8 @@
 package io.tidemark.merge.table;
 
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.postgres.TableLayout;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,24 +15,24 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class TargetFit {
     /** What a user would run in this database. */
     public interface Remedies {
-        String addColumn(TableName table, RowType.RowField column);
+        String addColumn(PostgresTableName table, RowType.RowField column);
 
         /** The end of a sentence. */
-        String addKey(TableName table, List<String> key);
+        String addKey(PostgresTableName table, List<String> key);
     }
 
     private final MergeTarget target;
-    private final Layout table;
+    private final TargetLayout table;
     private final Remedies remedies;
 
-    private TargetFit(MergeTarget target, Layout table, Remedies remedies) {
+    private TargetFit(MergeTarget target, TargetLayout table, Remedies remedies) {
         this.target = target;
         this.table = table;
         this.remedies = remedies;
     }
 
     /** Gives the statements that add the script's new columns, if the table is one of ours. */
-    public static List<String> check(MergeTarget target, Layout table, Remedies remedies) {
+    public static List<String> check(MergeTarget target, TargetLayout table, Remedies remedies) {
         TargetFit fit = new TargetFit(target, table, remedies);
         List<String> additions = fit.checkScriptColumns();
         fit.checkOwnColumns();
@@ -44,7 +44,7 @@ public final class TargetFit {
     }
 
     /** Not refusals, since the values may well be whole, as a window's start is. */
-    public static List<String> warnings(Filling filling) {
+    public static List<String> warnings(ColumnMapping filling) {
         return Stream.concat(filling.key().stream(), Stream.ofNullable(filling.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))
                 .map(
@@ -67,17 +67,18 @@ public final class TargetFit {
                     TIMESTAMP_WITHOUT_TIME_ZONE,
                     TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                     LogicalTypeChecks.getPrecision(type);
-            default -> Column.NO_TIME;
+            default -> TargetColumn.NO_TIME;
         };
     }
 
     private List<String> checkScriptColumns() {
         List<String> additions = new ArrayList<>();
         for (RowType.RowField field : target.shape().rowType().getFields()) {
-            Column column = table.find(field.getName()).orElse(null);
+            TargetColumn column = table.find(field.getName()).orElse(null);
             if (column != null) {
                 checkScriptColumn(field, column);
-            } else if (table.comment().equals(Layout.CREATED) && field.getType().isNullable()) {
+            } else if (table.comment().equals(TargetLayout.CREATED)
+                    && field.getType().isNullable()) {
                 additions.add(remedies.addColumn(table.name(), field));
             } else {
                 throw refusal(
@@ -91,8 +92,8 @@ public final class TargetFit {
         return additions;
     }
 
-    private void checkScriptColumn(RowType.RowField field, Column column) {
-        Family family = Family.of(field.getType()).orElseThrow();
+    private void checkScriptColumn(RowType.RowField field, TargetColumn column) {
+        TypeFamily family = TypeFamily.of(field.getType()).orElseThrow();
         if (column.computed()) {
             throw unfit(column, "which the database computes. Leave it out of the script.");
         } else if (!family.mayGoInto(column.family())) {
@@ -102,8 +103,8 @@ public final class TargetFit {
                             + field.getType().copy(true).asSummaryString()
                             + ". Change the type on one side.");
         } else if (field.getName().equals(target.versionColumn())
-                && family == Family.NUMBER
-                && column.family() != Family.NUMBER) {
+                && family == TypeFamily.NUMBER
+                && column.family() != TypeFamily.NUMBER) {
             throw unfit(
                     column,
                     "in which version 10 would be lower than version 9. Give it a type of"
@@ -113,7 +114,7 @@ public final class TargetFit {
 
     private void checkOwnColumns() {
         for (OwnColumn own : target.ownColumns()) {
-            Column column = table.find(own.columnName()).orElse(null);
+            TargetColumn column = table.find(own.columnName()).orElse(null);
             boolean needed = target.neededColumns().contains(own);
             if (column == null && needed) {
                 throw refusal(
@@ -137,8 +138,8 @@ public final class TargetFit {
         }
     }
 
-    private static boolean holds(Column column, OwnColumn own) {
-        Family family = Family.of(own.type()).orElseThrow();
+    private static boolean holds(TargetColumn column, OwnColumn own) {
+        TypeFamily family = TypeFamily.of(own.type()).orElseThrow();
         return switch (own) {
             // Two versions of a row may be one microsecond apart.
             case VALID_FROM, VALID_TO -> column.holdsMicroseconds();
@@ -152,8 +153,8 @@ public final class TargetFit {
         target.ownColumns().stream()
                 .filter(own -> own != OwnColumn.EVENT_TIME || target.eventTimeColumn() != null)
                 .forEach(own -> filled.add(own.columnName()));
-        for (Column column : table.columns()) {
-            if (column.required() && TableLayout.match(column.name(), filled).isEmpty()) {
+        for (TargetColumn column : table.columns()) {
+            if (column.required() && PostgresTableKeys.match(column.name(), filled).isEmpty()) {
                 throw target.refusal(
                         "column '"
                                 + column.name()
@@ -167,7 +168,7 @@ public final class TargetFit {
 
     private void checkKey() {
         List<String> key = namesInTable(target.tableKey());
-        if (target.strategy() == Strategy.SNAPSHOT
+        if (target.strategy() == MergeStrategy.SNAPSHOT
                 && table.uniqueKeys().stream()
                         .anyMatch(namesInTable(target.shape().keyNames())::containsAll)) {
             throw refusal(
@@ -184,11 +185,11 @@ public final class TargetFit {
         return declared.stream().map(name -> table.find(name).orElseThrow().name()).toList();
     }
 
-    private Refusal unfit(Column column, String why) {
+    private NonRecoverableException unfit(TargetColumn column, String why) {
         return refusal("has column '" + column.name() + "' as " + column.type() + ", " + why);
     }
 
-    private Refusal refusal(String aboutTable) {
+    private NonRecoverableException refusal(String aboutTable) {
         return target.refusal("table " + table.name() + " " + aboutTable);
     }
 }

@@ -1,4 +1,4 @@
-/** What a script asks of a target, what a table has, and whether the two fit. Internal. */
+/** What a script asks of a target, what a table has, and whether the two fit. */
 @NullMarked
 package io.tidemark.merge.table;
 

@@ -1,7 +1,7 @@
 package io.tidemark.merge.verify;
 
-import io.tidemark.common.runtime.Wire;
-import io.tidemark.common.runtime.WireType;
+import io.tidemark.common.change.NetworkSerializer;
+import io.tidemark.common.change.NetworkTypeInfo;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
@@ -13,11 +13,11 @@ import org.apache.flink.types.StringValue;
  * The verdict on one row. Its parts are JSON objects, or empty.
  *
  * @param key the whole row, if the table has no key
- * @param excuse why the difference is no fault, or empty
+ * @param tolerance why the difference is no fault, or empty
  * @param clocks if it is a fault only in a source at rest, the clocks that must stand still
  */
 public record Finding(
-        Kind kind, String key, String expected, String found, String excuse, String clocks) {
+        Kind kind, String key, String expected, String found, String tolerance, String clocks) {
     /** How the target's row stands to the recomputed one. */
     public enum Kind {
         EQUAL,
@@ -27,11 +27,11 @@ public record Finding(
     }
 
     public static final TypeInformation<Finding> TYPE =
-            new WireType<>(Finding.class, new FindingWire());
+            new NetworkTypeInfo<>(Finding.class, new FindingSerializer());
 
     static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "", "");
 
-    private record FindingWire() implements Wire<Finding> {
+    private record FindingSerializer() implements NetworkSerializer<Finding> {
         @Override
         public void write(Finding finding, DataOutputView out) throws IOException {
             for (String part :
@@ -40,7 +40,7 @@ public record Finding(
                             finding.key,
                             finding.expected,
                             finding.found,
-                            finding.excuse,
+                            finding.tolerance,
                             finding.clocks)) {
                 StringValue.writeString(part, out);
             }

@@ -2,9 +2,9 @@ package io.tidemark.merge.verify;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.merge.table.Column;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.verify.Excuses.Excuse;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.verify.TargetTolerances.Match;
 import java.time.DateTimeException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 /** The rows of one target as lists of comparable texts. */
 final class RowTexts {
     private final MergeTarget target;
-    private final List<Spelling> spellings;
+    private final List<ComparableText> spellings;
     private final List<Integer> key;
     private final List<Integer> values;
 
     /** The columns with the given names are not compared. */
-    RowTexts(MergeTarget target, List<Column> columns, Set<String> leftOut) {
+    RowTexts(MergeTarget target, List<TargetColumn> columns, Set<String> leftOut) {
         this.target = target;
         this.spellings =
                 IntStream.range(0, columns.size())
                         .mapToObj(
                                 i ->
-                                        new Spelling(
+                                        new ComparableText(
                                                 target.shape().rowType().getTypeAt(i),
                                                 columns.get(i),
                                                 target.database().product()))
@@ -57,31 +57,31 @@ final class RowTexts {
         return json(row, values);
     }
 
-    Finding missing(List<@Nullable String> row, Excuse excuse) {
+    Finding missing(List<@Nullable String> row, Match tolerance) {
         return new Finding(
                 Finding.Kind.MISSING,
                 keyOf(row),
                 json(row, values),
                 "",
-                excuse.reason(),
-                excuse.clocks());
+                tolerance.reason(),
+                tolerance.clocks());
     }
 
-    Finding extra(List<@Nullable String> row, Excuse excuse) {
+    Finding extra(List<@Nullable String> row, Match tolerance) {
         return new Finding(
                 Finding.Kind.EXTRA,
                 keyOf(row),
                 "",
                 json(row, values),
-                excuse.reason(),
-                excuse.clocks());
+                tolerance.reason(),
+                tolerance.clocks());
     }
 
     /** A difference shows only the columns that differ. */
     Finding compare(
             List<@Nullable String> expected,
             List<@Nullable String> found,
-            Supplier<Excuse> excuses) {
+            Supplier<Match> tolerances) {
         List<Integer> differing =
                 values.stream()
                         .filter(i -> !spellings.get(i).same(expected.get(i), found.get(i)))
@@ -89,14 +89,14 @@ final class RowTexts {
         if (differing.isEmpty()) {
             return Finding.EQUAL;
         }
-        Excuse excuse = excuses.get();
+        Match tolerance = tolerances.get();
         return new Finding(
                 Finding.Kind.DIFFERENT,
                 keyOf(found),
                 json(expected, differing),
                 json(found, differing),
-                excuse.reason(),
-                excuse.clocks());
+                tolerance.reason(),
+                tolerance.clocks());
     }
 
     OptionalLong timeMsOf(List<@Nullable String> row) {
@@ -106,7 +106,9 @@ final class RowTexts {
             return time == null
                     ? OptionalLong.empty()
                     : OptionalLong.of(
-                            Spelling.timestamp(time).toInstant(ZoneOffset.UTC).toEpochMilli());
+                            ComparableText.timestamp(time)
+                                    .toInstant(ZoneOffset.UTC)
+                                    .toEpochMilli());
         } catch (DateTimeException | ArithmeticException e) {
             return OptionalLong.empty();
         }

@@ -1,4 +1,4 @@
-/** Compares a target with a recomputation. Internal. */
+/** Compares a target with a recomputation. */
 @NullMarked
 package io.tidemark.merge.verify;
 

@@ -1,10 +1,10 @@
 package io.tidemark.watermark.operator;
 
 import io.tidemark.common.change.Change;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.runtime.BytesSerializer;
-import io.tidemark.common.runtime.Routed;
-import io.tidemark.common.runtime.Wire;
+import io.tidemark.common.runtime.KeyedRecord;
 import io.tidemark.watermark.order.PlacedChange;
 import io.tidemark.watermark.order.PlacedRow;
 import java.io.IOException;
@@ -17,28 +17,29 @@ import org.jspecify.annotations.Nullable;
 /**
  * A change on its way to the one subtask that sorts.
  *
- * @param markMs the mark that it met, if that speaks for the whole stream; or else {@link
+ * @param watermarkMs the watermark that it met, if that speaks for the whole stream; or else {@link
  *     Clocks#UNSET}
  * @param addedByAnEdit whether the stream started after its table. Flink does not tell a task that
  *     is all new that its job was restored
  */
-record Arrival(PlacedChange change, long markMs, boolean addedByAnEdit) {
-    static final TypeInformation<Routed<Arrival>> ROUTED = Routed.type(new ArrivalWire());
+record Arrival(PlacedChange change, long watermarkMs, boolean addedByAnEdit) {
+    static final TypeInformation<KeyedRecord<Arrival>> KEYED =
+            KeyedRecord.type(new ArrivalSerializer());
 
-    private record ArrivalWire() implements Wire<Arrival> {
+    private record ArrivalSerializer() implements NetworkSerializer<Arrival> {
         @Override
         public void write(Arrival arrival, DataOutputView out) throws IOException {
             PlacedChange change = arrival.change();
-            EventWire.writeChange(change.showing(change.removed(), change.added()), out);
+            EventSerializer.writeChange(change.showing(change.removed(), change.added()), out);
             writePlace(change.removed(), out);
             writePlace(change.added(), out);
-            out.writeLong(arrival.markMs());
+            out.writeLong(arrival.watermarkMs());
             out.writeBoolean(arrival.addedByAnEdit());
         }
 
         @Override
         public Arrival read(DataInputView in) throws IOException {
-            Change change = EventWire.readChange(in);
+            Change change = EventSerializer.readChange(in);
             return new Arrival(
                     new PlacedChange(
                             readPlace(change.before(), in),

@@ -1,7 +1,7 @@
 package io.tidemark.watermark.order;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.Bytes;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**

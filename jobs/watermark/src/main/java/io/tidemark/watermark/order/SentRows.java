@@ -1,12 +1,12 @@
 package io.tidemark.watermark.order;
 
-import io.tidemark.common.bytes.Bytes;
-import io.tidemark.common.bytes.StoredFormat;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.index.KeyRouter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.normalize.KeyRouter;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.binary.BinaryRowData;
@@ -24,10 +24,10 @@ public final class SentRows implements Consumer<Change> {
 
     private final TableShape result;
     private final RowCodec keys;
-    private final Store store;
+    private final PageStore store;
     private final Consumer<Change> out;
 
-    public SentRows(TableShape result, Store store, Consumer<Change> out) {
+    public SentRows(TableShape result, PageStore store, Consumer<Change> out) {
         this.result = result;
         this.keys = RowCodec.ofKey(result);
         this.store = store;

@@ -1,7 +1,7 @@
 package io.tidemark.watermark.order;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A priority queue of byte strings, lowest first, that may be far larger than the heap.
  *
  * <p>It is an external merge sort. New entries gather on the heap, and most leave from there. The
- * rest are stored as one sorted {@link Run} when they fill the buffer or a checkpoint comes. So the
- * store sees a write for each page and not for each row, and adding never reads.
+ * rest are stored as one sorted {@link SortedRun} when they fill the buffer or a checkpoint comes.
+ * So the store sees a write for each page and not for each row, and adding never reads.
  */
 public final class SpillingQueue {
     /**
@@ -30,17 +30,17 @@ public final class SpillingQueue {
     /** An array's header, and its slot in the buffer. */
     private static final int ENTRY_OVERHEAD_BYTES = 24;
 
-    private static final Comparator<Run> BY_HEAD =
-            Comparator.comparing(Run::head, Arrays::compareUnsigned);
+    private static final Comparator<SortedRun> BY_HEAD =
+            Comparator.comparing(SortedRun::head, Arrays::compareUnsigned);
 
-    private final Store pages;
+    private final PageStore pages;
     private final Limits limits;
     private final Queue<byte[]> buffer = new PriorityQueue<>(Arrays::compareUnsigned);
-    private final Queue<Run> runs = new PriorityQueue<>(BY_HEAD);
+    private final Queue<SortedRun> runs = new PriorityQueue<>(BY_HEAD);
     private long bufferBytes;
     private long nextPage;
 
-    public SpillingQueue(Store pages, Limits limits) {
+    public SpillingQueue(PageStore pages, Limits limits) {
         this.pages = pages;
         this.limits = limits;
     }
@@ -71,8 +71,8 @@ public final class SpillingQueue {
                         || Arrays.compareUnsigned(runs.element().head(), buffer.element()) < 0);
     }
 
-    private static byte @Nullable [] takeLowest(Queue<Run> from) {
-        Run run = from.poll();
+    private static byte @Nullable [] takeLowest(Queue<SortedRun> from) {
+        SortedRun run = from.poll();
         if (run == null) {
             return null;
         }
@@ -90,19 +90,19 @@ public final class SpillingQueue {
         store(buffer::poll, 0);
         bufferBytes = 0;
         for (int level = 0; runsOf(level).size() >= limits.fanIn(); level++) {
-            Queue<Run> merged = new PriorityQueue<>(BY_HEAD);
+            Queue<SortedRun> merged = new PriorityQueue<>(BY_HEAD);
             merged.addAll(runsOf(level));
             runs.removeAll(merged);
             store(() -> takeLowest(merged), level + 1);
         }
     }
 
-    private List<Run> runsOf(int level) {
+    private List<SortedRun> runsOf(int level) {
         return runs.stream().filter(run -> run.level() == level).toList();
     }
 
     private void store(Supplier<byte @Nullable []> sorted, int level) {
-        Run run = Run.of(sorted, level, pages, nextPage, limits.pageBytes());
+        SortedRun run = SortedRun.of(sorted, level, pages, nextPage, limits.pageBytes());
         nextPage = run.endPage();
         runs.add(run);
     }
@@ -117,7 +117,7 @@ public final class SpillingQueue {
     void restore(ByteReader in) {
         nextPage = in.readLong();
         for (int left = in.readInt(); left > 0; left--) {
-            runs.add(Run.read(in, pages));
+            runs.add(SortedRun.read(in, pages));
         }
     }
 }

@@ -3,12 +3,12 @@ package io.tidemark.watermark.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.lateness.LateDataFilterSpec;
+import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
-import io.tidemark.common.runtime.Definition;
 import io.tidemark.common.runtime.RowProgram;
-import io.tidemark.common.stream.Admission;
-import io.tidemark.common.stream.Closing;
+import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.watermark.operator.OrderedStream;
@@ -26,12 +26,12 @@ public final class WatermarkPlanner implements StreamPlanner {
     }
 
     @Override
-    public Result plan(StreamStatement stream, StreamInput input) {
+    public Result plan(StreamStatement stream, StreamContext input) {
         WindowParts.refuseIn(stream, input.columns());
         List<String> key = input.key();
-        Columns columns = new Columns(stream, input.columns(), key);
+        ResultColumns columns = new ResultColumns(stream, input.columns(), key);
         RowProgram projection = input.project(columns.expressions(), List.of());
-        Admission admission = input.admit(projection, Closing.BY_OWN_TIME);
+        LateDataFilterSpec lateDataSpec = input.admit(projection, WindowCloseTimes.BY_OWN_TIME);
 
         List<RowType.RowField> fields = new ArrayList<>();
         for (String name : columns.names()) {
@@ -51,8 +51,8 @@ public final class WatermarkPlanner implements StreamPlanner {
         RowType rowType = new RowType(fields);
 
         boolean remembers = remembersSentRows(stream.options());
-        Definition definition =
-                input.definition()
+        StateSignature signature =
+                input.signature()
                         .with("WHERE", columns.spelling(stream.where()))
                         .with(
                                 "the select list",
@@ -77,10 +77,10 @@ public final class WatermarkPlanner implements StreamPlanner {
                 null,
                 chosenKey ->
                         new OrderedStream(
-                                        admission,
+                                        lateDataSpec,
                                         new TableShape(input.name(), rowType, chosenKey),
                                         remembers,
-                                        definition,
+                                        signature,
                                         input.closesAtEnd())
                                 .addTo(input.changes(), input.job(), input.uid()));
     }

@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 
 /**
  * The running value of one aggregate. It depends on which rows it holds, never on when they came.

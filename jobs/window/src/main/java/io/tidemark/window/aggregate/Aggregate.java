@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.io.Serializable;
 
 /**
@@ -56,7 +56,7 @@ public record Aggregate(
     }
 
     /** The column that a function reads, and for decimals their scale. */
-    public record Argument(int column, Numbers numbers, int scale) implements Serializable {
+    public record Argument(int column, NumberKind numbers, int scale) implements Serializable {
         public double readDouble(ByteReader value) {
             return numbers.readDouble(value, scale);
         }
@@ -85,7 +85,7 @@ public record Aggregate(
         return switch (kind) {
             case COUNT -> new Count();
             case SUM, AVG ->
-                    argument.numbers() == Numbers.FLOATING
+                    argument.numbers() == NumberKind.FLOATING
                             ? new FloatingSum(this)
                             : new IntegerSum(this);
             case SPREAD -> new Spread(this);

@@ -1,6 +1,6 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
+import io.tidemark.common.codec.ByteReader;
 import java.util.Arrays;
 
 /**

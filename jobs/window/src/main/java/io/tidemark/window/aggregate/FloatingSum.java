@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 
 /** Sums or averages doubles. */
 final class FloatingSum implements Accumulator {

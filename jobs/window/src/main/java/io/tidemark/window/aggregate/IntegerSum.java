@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
@@ -74,7 +74,7 @@ final class IntegerSum implements Accumulator {
         BigInteger sum = sum();
         if (count <= 0) {
             out.writeNull();
-        } else if (aggregate.argument().numbers() == Numbers.DECIMAL) {
+        } else if (aggregate.argument().numbers() == NumberKind.DECIMAL) {
             int scale = aggregate.argument().scale();
             BigInteger digits =
                     average

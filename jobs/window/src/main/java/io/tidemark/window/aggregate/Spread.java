@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.math.BigDecimal;
 
 /** The highest value less the lowest, in some unit: spread and elapsed. */
@@ -40,9 +40,9 @@ final class Spread implements Accumulator {
             out.writeNull();
             return;
         }
-        Numbers numbers = aggregate.argument().numbers();
+        NumberKind numbers = aggregate.argument().numbers();
         int scale = aggregate.argument().scale();
-        if (numbers != Numbers.FLOATING) {
+        if (numbers != NumberKind.FLOATING) {
             BigDecimal spread =
                     numbers.readExact(high, scale).subtract(numbers.readExact(low, scale));
             out.writeDouble(spread.doubleValue() / aggregate.parameter());

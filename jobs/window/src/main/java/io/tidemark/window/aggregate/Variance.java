@@ -1,7 +1,7 @@
 package io.tidemark.window.aggregate;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.math.BigDecimal;
 import java.math.MathContext;
 
@@ -29,7 +29,7 @@ final class Variance implements Accumulator {
     /** Decimals count as their digits. The result moves the point. */
     private boolean apply(ByteReader argument, int sign) {
         count += sign;
-        if (aggregate.argument().numbers() == Numbers.FLOATING) {
+        if (aggregate.argument().numbers() == NumberKind.FLOATING) {
             double value = argument.readDouble();
             values.add(value, sign);
             squares.addSquare(value, sign);

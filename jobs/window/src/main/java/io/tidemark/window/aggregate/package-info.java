@@ -1,4 +1,4 @@
-/** Aggregate functions that stay exact when rows are taken back. Plain Java. Internal. */
+/** Aggregate functions that stay exact when rows are taken back. Plain Java. */
 @NullMarked
 package io.tidemark.window.aggregate;
 

@@ -1,13 +1,13 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Summary;
 import io.tidemark.window.engine.ResultRow.Window;
-import io.tidemark.window.tree.Heap;
-import io.tidemark.window.tree.Layout;
+import io.tidemark.window.tree.HeapBudget;
+import io.tidemark.window.tree.TreeLayout;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class AggregateAddition {
     private final WindowSpec spec;
     private final List<Boolean> isAdded;
-    private final Results results;
-    private final Heap heap;
-    private final HeldRows.Layouts earlier;
-    private final Shard.Context context;
+    private final ResultCollector results;
+    private final HeapBudget heap;
+    private final ShardRows.Layouts earlier;
+    private final WindowShard.Context context;
 
     /**
      * @param isAdded for each of the spec's aggregates
@@ -31,21 +31,21 @@ public final class AggregateAddition {
     public AggregateAddition(
             WindowSpec spec,
             List<Boolean> isAdded,
-            Heap.Limits limits,
+            HeapBudget.Limits limits,
             ShardStore store,
-            EarlyTime early,
-            Results results) {
+            EarlyFiring early,
+            ResultCollector results) {
         this.spec = spec;
         this.isAdded = List.copyOf(isAdded);
         this.results = results;
-        this.heap = new Heap(limits);
+        this.heap = new HeapBudget(limits);
         List<Aggregate> kept =
                 IntStream.range(0, isAdded.size())
                         .filter(i -> !isAdded.get(i))
                         .mapToObj(spec.aggregates()::get)
                         .toList();
         this.earlier =
-                HeldRows.Layouts.of(
+                ShardRows.Layouts.of(
                         new WindowSpec(
                                 spec.kind(),
                                 kept,
@@ -55,20 +55,20 @@ public final class AggregateAddition {
                                 null),
                         heap);
         this.context =
-                new Shard.Context(
+                new WindowShard.Context(
                         spec,
                         store,
-                        HeldRows.Layouts.of(spec, heap),
-                        Layout.plain(heap),
+                        ShardRows.Layouts.of(spec, heap),
+                        TreeLayout.plain(heap),
                         this::send,
-                        new Tally(false),
+                        new EngineSize(false),
                         early);
     }
 
     /** Once for each stored shard, before an engine reads any. */
     public void applyTo(ShardId id) {
-        Shard shard = new Shard(id, context, earlier);
-        shard.showAllAgain();
+        WindowShard shard = new WindowShard(id, context, earlier);
+        shard.emitAllAgain();
         shard.save();
         heap.released();
     }

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
  * What one change does to one partition: the entry that goes, and the entry that comes.
  *
  * @param doubtful whether the entry that goes may never have been added
- * @param markMs the mark by which it was judged, or {@link Clocks#UNSET} if rows have no common
- *     order
+ * @param watermarkMs the watermark by which it was judged, or {@link Clocks#UNSET} if rows have no
+ *     common order
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
 public record RowChange(
-        byte @Nullable [] removed, byte @Nullable [] added, boolean doubtful, long markMs) {}
+        byte @Nullable [] removed, byte @Nullable [] added, boolean doubtful, long watermarkMs) {}

@@ -1,8 +1,8 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.window.tree.Pages;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

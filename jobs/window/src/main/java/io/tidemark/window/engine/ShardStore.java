@@ -20,21 +20,21 @@ public interface ShardStore {
 
     void deleteLog(ShardId shard, long id);
 
-    void setAlarm(ShardId shard, long markMs);
+    void setTimer(ShardId shard, long watermarkMs);
 
-    void cancelAlarm(ShardId shard, long markMs);
+    void cancelTimer(ShardId shard, long watermarkMs);
 
-    /** Removes the alarms that a mark has reached, and gives their shards. */
-    void ringAlarms(long markMs, Consumer<ShardId> shards);
+    /** Removes the timers that a watermark has reached, and gives their shards. */
+    void fireTimers(long watermarkMs, Consumer<ShardId> shards);
 
-    /** Gives each shard that has an alarm. Alarms must not change meanwhile. */
-    void listAlarms(Consumer<ShardId> shards);
+    /** Gives each shard that has a timer. Timers must not change meanwhile. */
+    void listTimers(Consumer<ShardId> shards);
 
-    /** These alarms go by the {@link EarlyTime}. Setting one twice is as setting it once. */
-    void setEarlyAlarm(ShardId shard, long timeMs);
+    /** These timers go by the {@link EarlyFiring}. Setting one twice is as setting it once. */
+    void setEarlyTimer(ShardId shard, long timeMs);
 
-    void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards);
+    void fireEarlyTimers(long timeMs, Consumer<ShardId> shards);
 
-    /** Asks for {@link WindowEngine#showDelayed} after so much wall time. */
+    /** Asks for {@link WindowEngine#emitDelayed} after so much wall time. */
     void delay(ShardId shard, long delayMs);
 }

@@ -1,15 +1,15 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Entry;
-import io.tidemark.window.aggregate.Numbers;
-import io.tidemark.window.kind.Span;
-import io.tidemark.window.tree.Bounds;
-import io.tidemark.window.tree.Heap;
-import io.tidemark.window.tree.Layout;
+import io.tidemark.window.aggregate.NumberKind;
+import io.tidemark.window.kind.WindowSpan;
+import io.tidemark.window.tree.HeapBudget;
+import io.tidemark.window.tree.RangeHints;
 import io.tidemark.window.tree.Tree;
+import io.tidemark.window.tree.TreeLayout;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SortedValues {
     private final Aggregate aggregate;
-    private final Layout rowLayout;
+    private final TreeLayout rowLayout;
     private final Tree rows;
     private final Tree values;
 
@@ -31,23 +31,23 @@ final class SortedValues {
 
     private long to;
 
-    SortedValues(Aggregate aggregate, Layout rowLayout, Tree rows, Tree values) {
+    SortedValues(Aggregate aggregate, TreeLayout rowLayout, Tree rows, Tree values) {
         this.aggregate = aggregate;
         this.rowLayout = rowLayout;
         this.rows = rows;
         this.values = values;
     }
 
-    static Layout layoutFor(Aggregate aggregate, Heap heap) {
-        Aggregate.Argument bareValue = new Aggregate.Argument(0, Numbers.NONE, 0);
+    static TreeLayout layoutFor(Aggregate aggregate, HeapBudget heap) {
+        Aggregate.Argument bareValue = new Aggregate.Argument(0, NumberKind.NONE, 0);
         return aggregate.kind() == Aggregate.Kind.PERCENTILE
-                ? Layout.plain(heap)
-                : new Layout(
+                ? TreeLayout.plain(heap)
+                : new TreeLayout(
                         heap,
                         List.of(Aggregate.of(aggregate.kind(), bareValue, aggregate.label())),
                         1,
                         null,
-                        Bounds.UNKNOWN);
+                        RangeHints.UNKNOWN);
     }
 
     /** Called before a row is added to the rows, or removed from them. */
@@ -73,7 +73,7 @@ final class SortedValues {
         to -= count;
     }
 
-    void result(Span window, ByteWriter out) {
+    void result(WindowSpan window, ByteWriter out) {
         moveTo(window.from(), window.to());
         if (aggregate.kind() == Aggregate.Kind.PERCENTILE) {
             percentile(out);
@@ -96,7 +96,7 @@ final class SortedValues {
         long below = (long) place;
         double low = valueAt(below);
         double high = valueAt((long) Math.ceil(place));
-        out.writeDouble(Numbers.between(low, high, place - (double) below, 1));
+        out.writeDouble(NumberKind.between(low, high, place - (double) below, 1));
     }
 
     private double valueAt(long rank) {

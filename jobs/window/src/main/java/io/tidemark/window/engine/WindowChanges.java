@@ -1,6 +1,6 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,16 +2,16 @@ package io.tidemark.window.engine;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
 import io.tidemark.window.aggregate.Entry;
 import io.tidemark.window.kind.Grid;
 import io.tidemark.window.kind.TimeRange;
-import io.tidemark.window.tree.Heap;
-import io.tidemark.window.tree.Layout;
+import io.tidemark.window.tree.HeapBudget;
+import io.tidemark.window.tree.TreeLayout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the windows of one stream equal to a batch query over the current rows.
  *
- * <p>Changes go to shards on the heap. {@link #show} sends what they and the mark did to the
+ * <p>Changes go to shards on the heap. {@link #emit} sends what they and the watermark did to the
  * results, and {@link #save} puts the shards in the store. So a shard costs one read and a few
- * writes for any number of changes in between. With 10-minute windows and the mark at 10:12, a late
- * row for 10:03 corrects the window from 10:00 at the next {@code show}. If it is then deleted and
- * was that window's only row, the window is withdrawn. Not thread-safe.
+ * writes for any number of changes in between. With 10-minute windows and the watermark at 10:12, a
+ * late row for 10:03 corrects the window from 10:00 at the next {@code emit}. If it is then deleted
+ * and was that window's only row, the window is withdrawn. Not thread-safe.
  */
 public final class WindowEngine {
     private static final int SHARD_BYTES = 500;
@@ -36,56 +36,59 @@ public final class WindowEngine {
 
     private final WindowSpec spec;
     private final ShardStore store;
-    private final Heap heap;
-    private final Tally tally;
-    private final EarlyTime early;
-    private final Shard.Context context;
-    private final @Nullable Filler filler;
-    private final Sequencer sequencer = new Sequencer();
+    private final HeapBudget heap;
+    private final EngineSize tally;
+    private final EarlyFiring early;
+    private final WindowShard.Context context;
+    private final @Nullable GapFiller filler;
+    private final ChangeSequencer sequencer = new ChangeSequencer();
 
-    /** Whether a change can reach a final window, and so must meet its shard at its own mark. */
+    /**
+     * Whether a change can reach a final window, and so must meet its shard at its own watermark.
+     */
     private final boolean sequenced;
 
-    private final Map<ShardId, Shard> shards = new HashMap<>();
-    private final Deque<Shard> unsettled = new ArrayDeque<>();
-    private final List<Shard> unsaved = new ArrayList<>();
-    private long markMs = TimeRange.BEGINNING;
+    private final Map<ShardId, WindowShard> shards = new HashMap<>();
+    private final Deque<WindowShard> unsettled = new ArrayDeque<>();
+    private final List<WindowShard> unsaved = new ArrayList<>();
+    private long watermarkMs = TimeRange.BEGINNING;
     private long horizonMs = TimeRange.BEGINNING;
-    private long earlyMarkMs = TimeRange.BEGINNING;
+    private long earlyWatermarkMs = TimeRange.BEGINNING;
 
-    /** How often a shard was settled since the early time last showed more than the mark. */
-    private long settledBehindMark;
+    /** How often a shard was settled since the early time last showed more than the watermark. */
+    private long settledBehindWatermark;
 
-    public WindowEngine(WindowSpec spec, Heap.Limits limits, ShardStore store, Results results) {
-        this(spec, limits, store, results, new EarlyTime());
+    public WindowEngine(
+            WindowSpec spec, HeapBudget.Limits limits, ShardStore store, ResultCollector results) {
+        this(spec, limits, store, results, new EarlyFiring());
     }
 
     public WindowEngine(
             WindowSpec spec,
-            Heap.Limits limits,
+            HeapBudget.Limits limits,
             ShardStore store,
-            Results results,
-            EarlyTime early) {
+            ResultCollector results,
+            EarlyFiring early) {
         this.early = early;
         this.spec = spec;
         this.store = store;
-        this.heap = new Heap(limits);
-        this.tally = new Tally(spec.kind().grid() == null);
+        this.heap = new HeapBudget(limits);
+        this.tally = new EngineSize(spec.kind().grid() == null);
         this.filler =
                 spec.fill() == null
                         ? null
-                        : new Filler(
+                        : new GapFiller(
                                 requireNonNull(spec.kind().grid()),
                                 spec.fill(),
                                 store,
                                 results,
                                 limits);
         this.context =
-                new Shard.Context(
+                new WindowShard.Context(
                         spec,
                         store,
-                        HeldRows.Layouts.of(spec, heap),
-                        Layout.plain(heap),
+                        ShardRows.Layouts.of(spec, heap),
+                        TreeLayout.plain(heap),
                         filler == null ? results::change : filler,
                         tally,
                         early);
@@ -95,27 +98,27 @@ public final class WindowEngine {
     /** Takes up what {@link #describe} wrote, in each engine that used to share the store. */
     public void restore(List<ByteReader> saved) {
         for (ByteReader in : saved) {
-            markMs = Math.max(markMs, in.readLong());
+            watermarkMs = Math.max(watermarkMs, in.readLong());
             horizonMs = Math.max(horizonMs, in.readLong());
         }
         if (spec.kind().grid() == null) {
-            store.listAlarms(id -> tally.countStart(new Shard(id, context).open(), 1));
+            store.listTimers(id -> tally.countStart(new WindowShard(id, context).open(), 1));
             heap.released();
         }
         if (spec.kind().isDueByStart()) {
             // An edit of the options may have changed which windows are due.
-            early.forgetShown();
+            early.forgetEmitted();
         }
     }
 
     /** Makes the closed windows final, as when their rows have been dropped. */
     public void expireClosed() {
-        if (markMs < TimeRange.NEVER) {
-            horizonMs = Math.max(horizonMs, markMs);
+        if (watermarkMs < TimeRange.NEVER) {
+            horizonMs = Math.max(horizonMs, watermarkMs);
         }
     }
 
-    public Tally tally() {
+    public EngineSize tally() {
         return tally;
     }
 
@@ -126,7 +129,7 @@ public final class WindowEngine {
 
     /** Takes one row back and adds another, as one step. Neither may be expired. */
     public void apply(Bytes partition, RowChange change) {
-        if (sequenced && spec.lateness().horizonOf(change.markMs()) > horizonMs) {
+        if (sequenced && spec.lateness().horizonOf(change.watermarkMs()) > horizonMs) {
             sequencer.hold(partition, change);
         } else {
             applyNow(partition, change);
@@ -140,10 +143,10 @@ public final class WindowEngine {
         long addedMs = added == null ? TimeRange.NEVER : Entry.timeMs(added);
         long earliestMs = Math.min(removedMs, addedMs);
         if (sequenced && mayBeInFinalWindow(earliestMs)) {
-            Shard shard = shardAt(partition, earliestMs);
+            WindowShard shard = shardAt(partition, earliestMs);
             // A change right on the horizon may itself have made a window final.
             if (shard.freedMs() < horizonMs || (earliestMs == horizonMs && shard.awaitsSettling)) {
-                settle(shard, false);
+                fire(shard, false);
             }
         }
         if (removed != null) {
@@ -162,30 +165,30 @@ public final class WindowEngine {
         return timeMs <= horizonMs && (grid == null || grid.firstMs(timeMs) <= horizonMs);
     }
 
-    /** Moves the mark. All changes that were judged by a lower one must have been applied. */
-    public void advance(long newMarkMs) {
+    /** Moves the watermark. All changes that were judged by a lower one must have been applied. */
+    public void advance(long newWatermarkMs) {
         sequencer.release(
-                newMarkMs,
+                newWatermarkMs,
                 held -> {
-                    moveTo(held.change().markMs());
+                    moveTo(held.change().watermarkMs());
                     applyNow(held.partition(), held.change());
                 });
-        moveTo(newMarkMs);
+        moveTo(newWatermarkMs);
     }
 
-    private void moveTo(long newMarkMs) {
-        // A mark from a topic may be any long, and sums with the highest would overflow.
-        markMs = Math.max(markMs, Math.min(newMarkMs, TimeRange.NEVER));
-        if (markMs < TimeRange.NEVER) {
-            horizonMs = Math.max(horizonMs, spec.lateness().horizonOf(newMarkMs));
+    private void moveTo(long newWatermarkMs) {
+        // A watermark from a topic may be any long, and sums with the highest would overflow.
+        watermarkMs = Math.max(watermarkMs, Math.min(newWatermarkMs, TimeRange.NEVER));
+        if (watermarkMs < TimeRange.NEVER) {
+            horizonMs = Math.max(horizonMs, spec.lateness().horizonOf(newWatermarkMs));
         }
     }
 
-    /** Shows the windows that a mark would close, and leaves them open. */
-    public void showEarly(long newMarkMs) {
-        earlyMarkMs = Math.max(earlyMarkMs, Math.min(newMarkMs, TimeRange.NEVER));
-        if (newMarkMs > markMs && hidesOpenWindows()) {
-            early.advance(newMarkMs);
+    /** Shows the windows that a watermark would close, and leaves them open. */
+    public void emitEarly(long newWatermarkMs) {
+        earlyWatermarkMs = Math.max(earlyWatermarkMs, Math.min(newWatermarkMs, TimeRange.NEVER));
+        if (newWatermarkMs > watermarkMs && hidesOpenWindows()) {
+            early.advance(newWatermarkMs);
         }
     }
 
@@ -203,93 +206,93 @@ public final class WindowEngine {
     /** Closes every window, at the end of input. */
     public void closeAll() {
         releaseAll();
-        markMs = TimeRange.NEVER;
+        watermarkMs = TimeRange.NEVER;
     }
 
     /** Sends what has happened to the windows that the trigger shows. */
-    public void show() {
-        settleChanged();
-        store.ringAlarms(
-                markMs,
+    public void emit() {
+        fireChanged();
+        store.fireTimers(
+                watermarkMs,
                 id -> {
-                    Shard shard = shard(id);
-                    shard.alarmRang();
-                    settle(shard, false);
+                    WindowShard shard = shard(id);
+                    shard.timerFired();
+                    fire(shard, false);
                     keepWithinHeap();
                 });
         if (early.timeMs() != TimeRange.BEGINNING) {
-            showNewlyDue();
+            emitNewlyDue();
         }
         if (filler != null) {
             filler.flush(horizonMs);
         }
     }
 
-    private void showNewlyDue() {
+    private void emitNewlyDue() {
         Consumer<ShardId> settling =
                 id -> {
-                    settle(shard(id), false);
+                    fire(shard(id), false);
                     keepWithinHeap();
                 };
-        if (early.shownMs() == TimeRange.BEGINNING) {
-            // Shards set no early alarms until a stream first needs them, as a busy one never does.
+        if (early.emittedMs() == TimeRange.BEGINNING) {
+            // Shards set no early timers until a stream first needs them, as a busy one never does.
             List<ShardId> open = new ArrayList<>();
-            store.listAlarms(open::add);
+            store.listTimers(open::add);
             open.forEach(settling);
-            settledBehindMark = 0;
+            settledBehindWatermark = 0;
         }
-        store.ringEarlyAlarms(spec.earlyRingMs(markMs, early.timeMs()), settling);
-        early.allShown();
+        store.fireEarlyTimers(spec.earlyRingMs(watermarkMs, early.timeMs()), settling);
+        early.allEmitted();
         retireEarlyTimeIfUnused();
     }
 
     /**
-     * Spares a busy stream the second alarms. The next rest then visits every open shard, so this
+     * Spares a busy stream the second timers. The next rest then visits every open shard, so this
      * waits until as much work has been done in vain.
      */
     private void retireEarlyTimeIfUnused() {
-        if (early.timeMs() > markMs
+        if (early.timeMs() > watermarkMs
                 || spec.kind().isDueByStart()
                 || spec.lateness().options().freesState()) {
-            settledBehindMark = 0;
-        } else if (settledBehindMark > tally.openWindows()) {
+            settledBehindWatermark = 0;
+        } else if (settledBehindWatermark > tally.openWindows()) {
             early.retire();
         }
     }
 
     /**
-     * Sends the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #show} must
+     * Sends the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must
      * follow.
      */
-    public void showDelayed(ShardId id) {
-        settle(shard(id), true);
+    public void emitDelayed(ShardId id) {
+        fire(shard(id), true);
         keepWithinHeap();
     }
 
     /**
-     * The start of the earliest open window, as of the last {@link #show}: no later result is for
+     * The start of the earliest open window, as of the last {@link #emit}: no later result is for
      * an earlier time, but for corrections. {@link Clocks#UNSET} if that is not known or input has
      * ended.
      */
-    public long resultMarkMs() {
-        if (markMs == TimeRange.BEGINNING || markMs == TimeRange.NEVER) {
+    public long resultWatermarkMs() {
+        if (watermarkMs == TimeRange.BEGINNING || watermarkMs == TimeRange.NEVER) {
             return Clocks.UNSET;
         }
-        return Math.min(resultMarkAt(markMs), tally.earliestOpenStartMs());
+        return Math.min(resultWatermarkAt(watermarkMs), tally.earliestOpenStartMs());
     }
 
     /**
-     * The result's mark for readers that can be corrected. No open window of one partition holds it
-     * back, since that may never close.
+     * The result's watermark for readers that can be corrected. No open window of one partition
+     * holds it back, since that may never close.
      */
-    public long earlyResultMarkMs() {
-        long highestMs = Math.max(markMs, earlyMarkMs);
+    public long earlyResultWatermarkMs() {
+        long highestMs = Math.max(watermarkMs, earlyWatermarkMs);
         return highestMs == TimeRange.BEGINNING || highestMs == TimeRange.NEVER
                 ? Clocks.UNSET
-                : resultMarkAt(highestMs);
+                : resultWatermarkAt(highestMs);
     }
 
-    private long resultMarkAt(long timeMs) {
+    private long resultWatermarkAt(long timeMs) {
         Grid grid = spec.kind().grid();
         return grid == null ? timeMs : grid.startMs(grid.firstEndingAfter(timeMs));
     }
@@ -297,35 +300,37 @@ public final class WindowEngine {
     /** Shows, and then brings the store up to date. */
     public void save() {
         releaseAll();
-        show();
+        emit();
         saveShards();
     }
 
     /** What {@link #restore} needs beside the store. */
     public void describe(ByteWriter out) {
-        out.writeLong(markMs).writeLong(horizonMs);
+        out.writeLong(watermarkMs).writeLong(horizonMs);
     }
 
-    /** The mark comes ahead of each checkpoint, so this finds nothing unless a sender has none. */
+    /**
+     * The watermark comes ahead of each checkpoint, so this finds nothing unless a sender has none.
+     */
     private void releaseAll() {
         sequencer.release(Long.MAX_VALUE, held -> applyNow(held.partition(), held.change()));
     }
 
-    private Shard shardAt(Bytes partition, long timeMs) {
+    private WindowShard shardAt(Bytes partition, long timeMs) {
         return shard(new ShardId(partition, spec.kind().timelineOf(timeMs)));
     }
 
-    private Shard shard(ShardId id) {
-        Shard shard = shards.get(id);
+    private WindowShard shard(ShardId id) {
+        WindowShard shard = shards.get(id);
         if (shard == null) {
-            shard = new Shard(id, context);
+            shard = new WindowShard(id, context);
             shards.put(id, shard);
             heap.hold(SHARD_BYTES + id.partition().array().length);
         }
         return shard;
     }
 
-    private Shard changing(Shard shard) {
+    private WindowShard changing(WindowShard shard) {
         if (!shard.awaitsSettling) {
             shard.awaitsSettling = true;
             unsettled.add(shard);
@@ -333,17 +338,17 @@ public final class WindowEngine {
         return shard;
     }
 
-    private void settleChanged() {
+    private void fireChanged() {
         while (!unsettled.isEmpty()) {
-            Shard shard = unsettled.remove();
+            WindowShard shard = unsettled.remove();
             shard.awaitsSettling = false;
-            settle(shard, false);
+            fire(shard, false);
         }
     }
 
-    private void settle(Shard shard, boolean delayIsOver) {
-        shard.settle(markMs, horizonMs, delayIsOver);
-        settledBehindMark++;
+    private void fire(WindowShard shard, boolean delayIsOver) {
+        shard.fire(watermarkMs, horizonMs, delayIsOver);
+        settledBehindWatermark++;
         if (!shard.awaitsSaving) {
             shard.awaitsSaving = true;
             unsaved.add(shard);
@@ -351,7 +356,7 @@ public final class WindowEngine {
     }
 
     private void saveShards() {
-        for (Shard shard : unsaved) {
+        for (WindowShard shard : unsaved) {
             shard.awaitsSaving = false;
             shard.save();
         }
@@ -361,7 +366,7 @@ public final class WindowEngine {
 
     private void keepWithinHeap() {
         if (heap.isFull()) {
-            settleChanged();
+            fireChanged();
             saveShards();
             if (heap.isMostlyHeld()) {
                 shards.clear();

@@ -1,11 +1,11 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.lateness.AllowedLateness;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
-import io.tidemark.window.kind.Span;
 import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.kind.WindowSpan;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,31 +22,32 @@ public record WindowSpec(
         WindowKind kind,
         List<Aggregate> aggregates,
         int entryColumns,
-        Lateness lateness,
+        AllowedLateness lateness,
         boolean keyedByEnd,
         WindowClause.Fill.@Nullable Mode fill)
         implements Serializable {
 
     /**
-     * The time of a window's {@link Place}. On a grid either bound will do, and windows close by
+     * The time of a window's {@link WindowId}. On a grid either bound will do, and windows close by
      * their ends.
      */
-    Moment timeOf(Span window) {
+    Moment timeOf(WindowSpan window) {
         return keyedByEnd || kind.grid() != null ? window.end() : window.start();
     }
 
     /** The early time that shows a window. */
-    long dueMs(Span window) {
+    long dueMs(WindowSpan window) {
         return isDueByStart()
                 ? Math.min(window.start().ms() + 1, window.closesAtMs())
                 : window.closesAtMs();
     }
 
     /**
-     * Early alarms ring up to this time, so that those which the mark has overtaken do not pile up.
+     * Early timers ring up to this time, so that those which the watermark has overtaken do not
+     * pile up.
      */
-    long earlyRingMs(long markMs, long earlyMs) {
-        return isDueByStart() ? earlyMs : Math.max(markMs, earlyMs);
+    long earlyRingMs(long watermarkMs, long earlyMs) {
+        return isDueByStart() ? earlyMs : Math.max(watermarkMs, earlyMs);
     }
 
     private boolean isDueByStart() {

@@ -1,6 +1,6 @@
 /**
  * Keeps windows right under late rows, updates and deletes. Plain Java: an operator supplies state
- * and timers. Internal.
+ * and timers.
  */
 @NullMarked
 package io.tidemark.window.engine;

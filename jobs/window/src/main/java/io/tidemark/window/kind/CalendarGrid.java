@@ -1,6 +1,6 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.syntax.IntervalLength;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -11,14 +11,15 @@ import java.time.temporal.ChronoUnit;
  * month 28 days. A bound that daylight saving skips moves on by the skip; one that it repeats is
  * the first.
  */
-record CalendarGrid(Length size, Length offset, Length step, ZoneId zone) implements Grid {
+record CalendarGrid(IntervalLength size, IntervalLength offset, IntervalLength step, ZoneId zone)
+        implements Grid {
     private static final LocalDateTime FIRST_MONTH = LocalDateTime.of(1900, 1, 1, 0, 0);
     private static final LocalDateTime FIRST_DAY = LocalDateTime.of(1970, 1, 1, 0, 0);
     private static final long MEAN_MONTH_MS = ChronoUnit.MONTHS.getDuration().toMillis();
 
     @Override
     public long startMs(long window) {
-        return boundMs(window, Length.ZERO);
+        return boundMs(window, IntervalLength.ZERO);
     }
 
     @Override
@@ -28,7 +29,7 @@ record CalendarGrid(Length size, Length offset, Length step, ZoneId zone) implem
 
     @Override
     public long lastStartingBy(long timeMs) {
-        return lastBoundBy(timeMs, Length.ZERO);
+        return lastBoundBy(timeMs, IntervalLength.ZERO);
     }
 
     @Override
@@ -36,7 +37,7 @@ record CalendarGrid(Length size, Length offset, Length step, ZoneId zone) implem
         return lastBoundBy(timeMs, size) + 1;
     }
 
-    private long boundMs(long window, Length afterStart) {
+    private long boundMs(long window, IntervalLength afterStart) {
         return origin().plusMonths(window * step.months() + offset.months() + afterStart.months())
                 .plus(
                         window * step.fixedMs() + offset.fixedMs() + afterStart.fixedMs(),
@@ -47,7 +48,7 @@ record CalendarGrid(Length size, Length offset, Length step, ZoneId zone) implem
     }
 
     /** Guesses by mean lengths, and then steps to the truth. */
-    private long lastBoundBy(long timeMs, Length afterStart) {
+    private long lastBoundBy(long timeMs, IntervalLength afterStart) {
         long originMs = origin().toInstant(ZoneOffset.UTC).toEpochMilli();
         long window =
                 Math.floorDiv(
@@ -65,7 +66,7 @@ record CalendarGrid(Length size, Length offset, Length step, ZoneId zone) implem
         return step.months() > 0 ? FIRST_MONTH : FIRST_DAY;
     }
 
-    private static long meanMs(Length length) {
+    private static long meanMs(IntervalLength length) {
         return length.fixedMs() + length.months() * MEAN_MONTH_MS;
     }
 }

@@ -1,12 +1,12 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.stream.Closing;
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.syntax.IntervalLength;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 
 /** The windows of an {@code INTERVAL}, numbered in order. Each holds start ≤ time < end. */
-public interface Grid extends Closing {
+public interface Grid extends WindowCloseTimes {
     long startMs(long window);
 
     long endMs(long window);
@@ -16,8 +16,9 @@ public interface Grid extends Closing {
     long firstEndingAfter(long timeMs);
 
     /** Days, weeks and months are those of the zone. */
-    static Grid of(Length size, Length offset, Length step, ZoneId zone) {
-        boolean local = step.unit() == Length.Unit.DAY && !zone.normalized().equals(ZoneOffset.UTC);
+    static Grid of(IntervalLength size, IntervalLength offset, IntervalLength step, ZoneId zone) {
+        boolean local =
+                step.unit() == IntervalLength.Unit.DAY && !zone.normalized().equals(ZoneOffset.UTC);
         return local || step.months() > 0
                 ? new CalendarGrid(size, offset, step, zone)
                 : new FixedGrid(size.fixedMs(), offset.fixedMs(), step.fixedMs());

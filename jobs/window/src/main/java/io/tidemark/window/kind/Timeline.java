@@ -1,6 +1,6 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Entry;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.tree.Tree;

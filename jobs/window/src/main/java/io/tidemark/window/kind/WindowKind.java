@@ -1,7 +1,7 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.stream.Closing;
-import io.tidemark.window.tree.Bounds;
+import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.window.tree.RangeHints;
 import io.tidemark.window.tree.Seams;
 import java.io.Serializable;
 import java.util.List;
@@ -24,9 +24,9 @@ public interface WindowKind extends Serializable {
      * A window such that all before it end before a time and are closed by it. It should be the
      * last such, or nearly, since the caller walks on from there.
      */
-    @Nullable Span near(Timeline timeline, long timeMs);
+    @Nullable WindowSpan near(Timeline timeline, long timeMs);
 
-    @Nullable Span next(Timeline timeline, Span window);
+    @Nullable WindowSpan next(Timeline timeline, WindowSpan window);
 
     /**
      * Ranges that hold each window that the changes, in time order, made, altered or undid. They
@@ -39,8 +39,8 @@ public interface WindowKind extends Serializable {
         return null;
     }
 
-    default Closing closing() {
-        return Objects.requireNonNullElse(grid(), Closing.BY_OWN_TIME);
+    default WindowCloseTimes closing() {
+        return Objects.requireNonNullElse(grid(), WindowCloseTimes.BY_OWN_TIME);
     }
 
     /**
@@ -72,8 +72,8 @@ public interface WindowKind extends Serializable {
         return null;
     }
 
-    default Bounds bounds() {
-        return Bounds.UNKNOWN;
+    default RangeHints bounds() {
+        return RangeHints.UNKNOWN;
     }
 
     /** Whether a change that is not expired could still alter a window that is final. */
@@ -89,9 +89,9 @@ public interface WindowKind extends Serializable {
     }
 
     /** How many windows there are from one on. */
-    default long countFrom(Timeline timeline, Span window) {
+    default long countFrom(Timeline timeline, WindowSpan window) {
         int count = 0;
-        for (Span at = window; at != null && count < MOST_COUNTED; at = next(timeline, at)) {
+        for (WindowSpan at = window; at != null && count < MOST_COUNTED; at = next(timeline, at)) {
             count++;
         }
         return count;

@@ -1,6 +1,6 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -25,7 +25,7 @@ final class CacheShare implements AutoCloseable {
     /** It takes more than the usual only if an unseen job in each slot could do so too. */
     static long bytes(long heapBytes, int engines, int taskSlots) {
         long share = heapBytes / 4 / engines;
-        long usual = Math.min(share, Heap.Limits.DEFAULT.bytes());
+        long usual = Math.min(share, HeapBudget.Limits.DEFAULT.bytes());
         return Math.max(usual, Math.min(share / taskSlots, MOST_BYTES));
     }
 

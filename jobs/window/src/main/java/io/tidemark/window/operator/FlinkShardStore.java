@@ -1,11 +1,11 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.BytesSerializer;
-import io.tidemark.common.runtime.KeyedPlaces;
-import io.tidemark.common.runtime.Step;
+import io.tidemark.common.runtime.KeyedStateScan;
 import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
 import java.util.ArrayList;
@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and
- * node. On RocksDB, appending to a list is one merge, with no read. Alarms are event-time timers,
- * driven by the stream's own mark, and delays are processing-time timers.
+ * node. On RocksDB, appending to a list is one merge, with no read. Timers are event-time timers,
+ * driven by the stream's own watermark, and delays are processing-time timers.
  */
 final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final ValueStateDescriptor<byte[]> pages =
@@ -37,13 +37,13 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final ListStateDescriptor<byte[]> logs =
             new ListStateDescriptor<>("logs", BytePrimitiveArraySerializer.INSTANCE);
     private final KeyedStateBackend<Bytes> backend;
-    private final Step<?, ?> host;
+    private final BaseOperator<?, ?> host;
     private final InternalTimerServiceImpl<?, Long> timers;
     private final InternalTimerServiceImpl<?, Long> earlyTimers;
     private final Consumer<ShardId> delayOver;
     private Consumer<ShardId> ringing = shard -> {};
 
-    FlinkShardStore(Step<?, ?> host, Consumer<ShardId> delayOver) {
+    FlinkShardStore(BaseOperator<?, ?> host, Consumer<ShardId> delayOver) {
         this.backend = host.getKeyedStateBackend();
         this.host = host;
         this.delayOver = delayOver;
@@ -92,38 +92,41 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     }
 
     @Override
-    public void setAlarm(ShardId shard, long markMs) {
+    public void setTimer(ShardId shard, long watermarkMs) {
         backend.setCurrentKey(shard.partition());
-        timers.registerEventTimeTimer(shard.number(), markMs);
+        timers.registerEventTimeTimer(shard.number(), watermarkMs);
     }
 
     @Override
-    public void cancelAlarm(ShardId shard, long markMs) {
+    public void cancelTimer(ShardId shard, long watermarkMs) {
         backend.setCurrentKey(shard.partition());
-        timers.deleteEventTimeTimer(shard.number(), markMs);
+        timers.deleteEventTimeTimer(shard.number(), watermarkMs);
     }
 
     @Override
-    public void ringAlarms(long markMs, Consumer<ShardId> shards) {
+    public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
         ringing = shards;
-        run(() -> timers.advanceWatermark(markMs));
+        run(() -> timers.advanceWatermark(watermarkMs));
     }
 
     @Override
-    public void setEarlyAlarm(ShardId shard, long timeMs) {
+    public void setEarlyTimer(ShardId shard, long timeMs) {
         backend.setCurrentKey(shard.partition());
         earlyTimers.registerEventTimeTimer(shard.number(), timeMs);
     }
 
     @Override
-    public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {
+    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
         ringing = shards;
         run(() -> earlyTimers.advanceWatermark(timeMs));
     }
 
     @Override
-    public void listAlarms(Consumer<ShardId> shards) {
-        run(() -> timers.forEachEventTimeTimer((number, markMs) -> shards.accept(current(number))));
+    public void listTimers(Consumer<ShardId> shards) {
+        run(
+                () ->
+                        timers.forEachEventTimeTimer(
+                                (number, watermarkMs) -> shards.accept(current(number))));
     }
 
     @Override
@@ -131,13 +134,13 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
         backend.setCurrentKey(shard.partition());
         // A change may have waited one period to be seen here, and waits another for its gaps'
         // fill.
-        long leftMs = Math.max(delayMs - 2 * WindowStep.SHOW_PERIOD.toMillis(), 0);
+        long leftMs = Math.max(delayMs - 2 * WindowOperator.EMIT_PERIOD.toMillis(), 0);
         timers.registerProcessingTimeTimer(shard.number(), timers.currentProcessingTime() + leftMs);
     }
 
     /** Gives each stored shard. The reader may change its pages. */
     void forEachShard(Consumer<ShardId> shards) throws Exception {
-        KeyedPlaces.forEach(
+        KeyedStateScan.forEach(
                 host,
                 pages,
                 BytesSerializer.INSTANCE,
@@ -151,15 +154,15 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
                 });
     }
 
-    /** Drops all shards, alarms and delays. */
+    /** Drops all shards, timers and delays. */
     void clear() throws Exception {
-        KeyedPlaces.clear(host, pages, BytesSerializer.INSTANCE, Bytes.EMPTY);
-        KeyedPlaces.clear(host, logs, BytesSerializer.INSTANCE, Bytes.EMPTY);
+        KeyedStateScan.clear(host, pages, BytesSerializer.INSTANCE, Bytes.EMPTY);
+        KeyedStateScan.clear(host, logs, BytesSerializer.INSTANCE, Bytes.EMPTY);
         List<Runnable> cancellations = new ArrayList<>();
         timers.forEachEventTimeTimer(
-                (number, markMs) -> {
+                (number, watermarkMs) -> {
                     ShardId shard = current(number);
-                    cancellations.add(() -> cancelAlarm(shard, markMs));
+                    cancellations.add(() -> cancelTimer(shard, watermarkMs));
                 });
         timers.forEachProcessingTimeTimer(
                 (number, wallMs) -> {
@@ -188,8 +191,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     }
 
     @Override
-    public void onEventTime(InternalTimer<Bytes, Long> alarm) {
-        ringing.accept(new ShardId(alarm.getKey(), alarm.getNamespace()));
+    public void onEventTime(InternalTimer<Bytes, Long> timer) {
+        ringing.accept(new ShardId(timer.getKey(), timer.getNamespace()));
     }
 
     @Override

@@ -2,7 +2,7 @@ package io.tidemark.window.operator;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.runtime.Definition;
+import io.tidemark.common.state.StateSignature;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  */
 public record GrowingSelect(
         List<Call> aggregates, List<String> items, List<String> windowInputs, boolean mayGrow)
-        implements Definition.Judge {
+        implements StateSignature.Judge {
     private static final String AGGREGATES = "the list of aggregates";
     private static final String ITEMS = "the select list";
     private static final String COMMA = ", ";
@@ -34,8 +34,8 @@ public record GrowingSelect(
     /** What an edit has added: to the engine's aggregates, and to the result's columns. */
     record Growth(List<Boolean> isAddedAggregate, List<Integer> addedColumns) {}
 
-    public Definition addTo(Definition definition) {
-        return definition
+    public StateSignature addTo(StateSignature signature) {
+        return signature
                 .withEditable(AGGREGATES, textOf(aggregates), this)
                 .withEditable(ITEMS, String.join(COMMA, items), this);
     }

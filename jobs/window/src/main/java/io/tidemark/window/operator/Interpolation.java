@@ -1,6 +1,6 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.window.aggregate.Numbers;
+import io.tidemark.window.aggregate.NumberKind;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.apache.flink.table.data.DecimalData;
@@ -41,7 +41,7 @@ final class Interpolation {
     }
 
     private static double floating(double from, double to, long part, long whole) {
-        return Numbers.between(from, to, (double) part, (double) whole);
+        return NumberKind.between(from, to, (double) part, (double) whole);
     }
 
     private static long truncated(Object from, Object to, long part, long whole) {

@@ -2,15 +2,15 @@ package io.tidemark.window.operator;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.json.MessageWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.format.message.MessageWriter;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.engine.ResultRow;
@@ -67,7 +67,7 @@ final class ResultRows {
             return null;
         }
         GenericRowData input = input(partition, window);
-        String overflow = window instanceof Window shown ? readAggregates(shown, input) : null;
+        String overflow = window instanceof Window emitted ? readAggregates(emitted, input) : null;
         if (overflow != null) {
             failures.accept(rejectOf(input, overflow));
             return null;
@@ -107,7 +107,7 @@ final class ResultRows {
                 window.end().ms()
                         - window.start().ms()
                         - (window.end().nanoOfMs() < window.start().nanoOfMs() ? 1 : 0));
-        row.setField(column + 3, window instanceof Window shown ? shown.sequence() : 0);
+        row.setField(column + 3, window instanceof Window emitted ? emitted.sequence() : 0);
         return row;
     }
 

@@ -1,4 +1,4 @@
-/** The two Flink operators of a stream, on either side of its shuffle. Internal. */
+/** The two Flink operators of a stream, on either side of its shuffle. */
 @NullMarked
 package io.tidemark.window.operator;
 

@@ -4,10 +4,10 @@ import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
-import io.tidemark.common.syntax.Times;
+import io.tidemark.common.syntax.DurationParser;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
-import io.tidemark.window.aggregate.Numbers;
+import io.tidemark.window.aggregate.NumberKind;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 record AggregateCall(
         Token name,
         Kind kind,
-        @Nullable Expression argument,
+        @Nullable SourceExpression argument,
         double parameter,
-        @Nullable Expression filter,
-        @Nullable Expression output) {
+        @Nullable SourceExpression filter,
+        @Nullable SourceExpression output) {
     private static final Map<String, Kind> SYNONYMS =
             Map.of(
                     "HYPERLOGLOG",
@@ -71,7 +71,7 @@ record AggregateCall(
     }
 
     static AggregateCall read(
-            TokenCursor cursor, Kind kind, Function<List<Token>, Expression> expressions) {
+            TokenCursor cursor, Kind kind, Function<List<Token>, SourceExpression> expressions) {
         Token name = cursor.next();
         cursor.expect("(");
         if (cursor.sees("DISTINCT") && kind != Kind.COUNT) {
@@ -92,7 +92,8 @@ record AggregateCall(
                             + "(voltage).");
         }
         refuseIn(argument, "another aggregate");
-        Expression filter = cursor.accept("FILTER") ? expressions.apply(readFilter(cursor)) : null;
+        SourceExpression filter =
+                cursor.accept("FILTER") ? expressions.apply(readFilter(cursor)) : null;
         if (cursor.sees("OVER")) {
             throw cursor.peek()
                     .error(
@@ -111,7 +112,7 @@ record AggregateCall(
     private static double readParameter(TokenCursor cursor, Token name, Kind kind) {
         if (name.is("ELAPSED") && cursor.accept(",")) {
             Token unit = cursor.peek();
-            long unitMs = Times.readMs(cursor);
+            long unitMs = DurationParser.readMs(cursor);
             if (unitMs == 0) {
                 throw unit.error("the unit must be above zero. Write, say, elapsed(ts, 1s).");
             }
@@ -148,7 +149,7 @@ record AggregateCall(
     }
 
     /** The value that a column has in the row that this selector picks. */
-    AggregateCall giving(Expression column) {
+    AggregateCall giving(SourceExpression column) {
         return new AggregateCall(name, kind, argument, parameter, filter, column);
     }
 
@@ -162,7 +163,7 @@ record AggregateCall(
                 + (filter == null ? "" : " FILTER (" + filter.text() + ")");
     }
 
-    Stream<Expression> inputs() {
+    Stream<SourceExpression> inputs() {
         return Stream.of(argument, filter, output).filter(Objects::nonNull);
     }
 
@@ -184,8 +185,8 @@ record AggregateCall(
     }
 
     private void checkArgument(LogicalType type) {
-        Numbers numbers = numbersOf(type);
-        if (name.is("ELAPSED") && numbers != Numbers.TIME) {
+        NumberKind numbers = numbersOf(type);
+        if (name.is("ELAPSED") && numbers != NumberKind.TIME) {
             throw name.error(
                     name.value()
                             + " takes a timestamp, but its argument is "
@@ -194,7 +195,8 @@ record AggregateCall(
         }
         boolean anyType = kind.selects() || kind == Kind.COUNT || kind == Kind.COUNT_DISTINCT;
         if (!anyType
-                && (numbers == Numbers.NONE || (numbers == Numbers.TIME && kind != Kind.SPREAD))) {
+                && (numbers == NumberKind.NONE
+                        || (numbers == NumberKind.TIME && kind != Kind.SPREAD))) {
             throw name.error(
                     name.value()
                             + " takes a number, but its argument is "
@@ -226,16 +228,16 @@ record AggregateCall(
         boolean whole =
                 kind == Kind.COUNT
                         || kind == Kind.COUNT_DISTINCT
-                        || (kind == Kind.SUM && numbersOf(type) == Numbers.INTEGER);
+                        || (kind == Kind.SUM && numbersOf(type) == NumberKind.INTEGER);
         return whole ? new BigIntType() : new DoubleType();
     }
 
-    private static Numbers numbersOf(LogicalType type) {
+    private static NumberKind numbersOf(LogicalType type) {
         return switch (type.getTypeRoot()) {
-            case TINYINT, SMALLINT, INTEGER, BIGINT -> Numbers.INTEGER;
-            case DECIMAL -> Numbers.DECIMAL;
-            case FLOAT, DOUBLE -> Numbers.FLOATING;
-            default -> TableShape.isTimestamp(type) ? Numbers.TIME : Numbers.NONE;
+            case TINYINT, SMALLINT, INTEGER, BIGINT -> NumberKind.INTEGER;
+            case DECIMAL -> NumberKind.DECIMAL;
+            case FLOAT, DOUBLE -> NumberKind.FLOATING;
+            default -> TableShape.isTimestamp(type) ? NumberKind.TIME : NumberKind.NONE;
         };
     }
 }

@@ -1,6 +1,6 @@
 package io.tidemark.window.plan;
 
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.Token;
 import java.util.LinkedHashMap;
@@ -22,11 +22,11 @@ final class EntryColumns {
 
     /** Rows in which {@code required} is NULL are left out. */
     EntryColumns(
-            StreamInput input,
-            List<Expression> partitionKeys,
-            List<Expression> inputs,
+            StreamContext input,
+            List<SourceExpression> partitionKeys,
+            List<SourceExpression> inputs,
             List<Token> required) {
-        Map<String, Expression> distinct = new LinkedHashMap<>();
+        Map<String, SourceExpression> distinct = new LinkedHashMap<>();
         inputs.forEach(expression -> distinct.putIfAbsent(expression.text(), expression));
         this.inputs = List.copyOf(distinct.keySet());
         this.partitionKeys = partitionKeys.size();
@@ -34,7 +34,7 @@ final class EntryColumns {
         this.projection =
                 input.project(
                         Stream.concat(partitionKeys.stream(), distinct.values().stream())
-                                .map(Expression::tokens)
+                                .map(SourceExpression::tokens)
                                 .toList(),
                         required);
     }
@@ -53,18 +53,18 @@ final class EntryColumns {
     }
 
     /** Null stands for the event time. */
-    int columnOf(@Nullable Expression input) {
+    int columnOf(@Nullable SourceExpression input) {
         return input == null ? 0 : 1 + sourceKeys + inputs.indexOf(input.text());
     }
 
     /** Null stands for the event time. */
-    LogicalType typeOf(@Nullable Expression input) {
+    LogicalType typeOf(@Nullable SourceExpression input) {
         return projection
                 .resultType()
                 .getTypeAt(input == null ? 0 : 1 + partitionKeys + inputs.indexOf(input.text()));
     }
 
-    int conditionOf(Expression condition) {
+    int conditionOf(SourceExpression condition) {
         LogicalType type = typeOf(condition);
         if (!type.is(LogicalTypeRoot.BOOLEAN)) {
             throw condition

@@ -3,7 +3,7 @@ package io.tidemark.window.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
@@ -20,11 +20,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Compiles a stream's select list, and what its {@code FILL} puts in an empty window. */
 final class ResultPlan {
-    private final StreamInput input;
+    private final StreamContext input;
     private final SelectList select;
     private final TableShape windows;
 
-    ResultPlan(StreamInput input, SelectList select, TableShape windows) {
+    ResultPlan(StreamContext input, SelectList select, TableShape windows) {
         this.input = input;
         this.select = select;
         this.windows = windows;

@@ -1,8 +1,8 @@
 package io.tidemark.window.plan;
 
 import io.tidemark.common.error.Position;
-import io.tidemark.common.plan.Intervals;
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.plan.IntervalWindows;
+import io.tidemark.common.syntax.IntervalLength;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.kind.Grid;
 import java.math.BigInteger;
@@ -17,13 +17,13 @@ import java.util.stream.Stream;
  * An {@code INTERVAL} over the tumbling windows of another stream. Each of its bounds must be one
  * of theirs: a day in Kolkata starts at 18:30 UTC, so it cannot be summed from the hours of UTC.
  */
-record RollUp(Intervals outer, Position position) {
+record RollUp(IntervalWindows outer, Position position) {
     // A zone's rules follow no formula, so bounds are tried: enough for some years of daylight
     // saving, and from a fixed time, so that a script is judged alike at each start.
     private static final long TRIED_FROM_MS = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
     private static final int TRIED_WINDOWS = 1_000;
 
-    private static final Length DAY = new Length(1, Length.Unit.DAY);
+    private static final IntervalLength DAY = new IntervalLength(1, IntervalLength.Unit.DAY);
     private static final List<Map.Entry<String, Long>> UNITS =
             List.of(
                     Map.entry("h", 3_600_000L),
@@ -31,7 +31,7 @@ record RollUp(Intervals outer, Position position) {
                     Map.entry("s", 1_000L),
                     Map.entry("a", 1L));
 
-    private record Tumbling(Length size, Length offset) {
+    private record Tumbling(IntervalLength size, IntervalLength offset) {
         @Override
         public String toString() {
             return "INTERVAL("
@@ -42,7 +42,7 @@ record RollUp(Intervals outer, Position position) {
     }
 
     /** Sliding windows overlap by design, so they count where they start. */
-    void demandFit(Intervals inner) {
+    void demandFit(IntervalWindows inner) {
         WindowClause.Interval clause = inner.clause();
         Tumbling given = new Tumbling(clause.size(), clause.offset());
         if (inner.instants() != outer.instants()
@@ -60,16 +60,16 @@ record RollUp(Intervals outer, Position position) {
     }
 
     /** That size at another offset, or else days, or else the longest fixed size that fits. */
-    private Tumbling nearestFit(Length size, ZoneId zone) {
-        Length offset = outer.clause().offset();
+    private Tumbling nearestFit(IntervalLength size, ZoneId zone) {
+        IntervalLength offset = outer.clause().offset();
         return Stream.of(size, DAY)
                 .filter(tried -> tried.shortestMs() <= size.shortestMs())
                 .flatMap(
                         tried ->
                                 Stream.of(
-                                        new Tumbling(tried, Length.ZERO),
+                                        new Tumbling(tried, IntervalLength.ZERO),
                                         new Tumbling(tried, offset)))
-                .filter(tried -> tried.size().unit() != Length.Unit.MILLISECOND)
+                .filter(tried -> tried.size().unit() != IntervalLength.Unit.MILLISECOND)
                 .filter(tried -> tried.offset().shortestMs() < tried.size().shortestMs())
                 .filter(tried -> fits(Grid.of(tried.size(), tried.offset(), tried.size(), zone)))
                 .findFirst()
@@ -84,8 +84,9 @@ record RollUp(Intervals outer, Position position) {
                         .reduce(BigInteger.valueOf(dividendMs), BigInteger::gcd)
                         .longValue();
         return new Tumbling(
-                new Length(sizeMs, Length.Unit.MILLISECOND),
-                new Length(Math.floorMod(firstMs, sizeMs), Length.Unit.MILLISECOND));
+                new IntervalLength(sizeMs, IntervalLength.Unit.MILLISECOND),
+                new IntervalLength(
+                        Math.floorMod(firstMs, sizeMs), IntervalLength.Unit.MILLISECOND));
     }
 
     private boolean fits(Grid inner) {
@@ -100,7 +101,7 @@ record RollUp(Intervals outer, Position position) {
                 .flatMap(window -> LongStream.of(grid.startMs(window), grid.endMs(window)));
     }
 
-    private static String text(Length length) {
+    private static String text(IntervalLength length) {
         return switch (length.unit()) {
             case MONTH -> length.amount() + "n";
             case DAY -> length.amount() + "d";

@@ -54,7 +54,7 @@ final class SelectList {
     private final StreamStatement stream;
     private final RowType columns;
     private final Windowing window;
-    private final List<Expression> partitionKeys;
+    private final List<SourceExpression> partitionKeys;
     private final List<AggregateCall> selectors;
     private final List<AggregateCall> aggregates = new ArrayList<>();
     private final List<Item> items = new ArrayList<>();
@@ -68,7 +68,7 @@ final class SelectList {
         this.window = window;
         this.partitionKeys =
                 stream.partitionBy().stream()
-                        .map(Expression::unwrapped)
+                        .map(SourceExpression::unwrapped)
                         .map(this::expression)
                         .toList();
         this.selectors = findSelectors();
@@ -80,7 +80,7 @@ final class SelectList {
             if (positionsOf(partitionColumn(i)).isEmpty()) {
                 items.add(
                         added(
-                                Expression.columnName(partitionKeys.get(i).tokens()),
+                                SourceExpression.columnName(partitionKeys.get(i).tokens()),
                                 partitionColumn(i)));
             }
         }
@@ -123,7 +123,7 @@ final class SelectList {
         return sequence;
     }
 
-    List<Expression> partitionKeys() {
+    List<SourceExpression> partitionKeys() {
         return partitionKeys;
     }
 
@@ -150,8 +150,8 @@ final class SelectList {
         return parts;
     }
 
-    Expression expression(List<Token> tokens) {
-        return Expression.of(tokens, stream, columns);
+    SourceExpression expression(List<Token> tokens) {
+        return SourceExpression.of(tokens, stream, columns);
     }
 
     /**
@@ -178,7 +178,8 @@ final class SelectList {
     private void addSelected(StreamStatement.SelectItem item) {
         Token alias = item.alias();
         Token place = alias != null ? alias : item.expression().get(0);
-        String name = alias != null ? alias.value() : Expression.columnName(item.expression());
+        String name =
+                alias != null ? alias.value() : SourceExpression.columnName(item.expression());
         if (hasItemNamed(name)) {
             throw place.error("two columns are called '" + name + "'. Rename one with AS.");
         }
@@ -222,12 +223,15 @@ final class SelectList {
 
     /** Which partition key a call stands for, as {@code last_row(key)} does; or else -1. */
     private int keyThatIs(AggregateCall call) {
-        Expression argument = call.argument();
+        SourceExpression argument = call.argument();
         return call.kind() == Aggregate.Kind.LAST_ROW
                         && argument != null
                         && call.filter() == null
                         && call.output() == null
-                ? partitionKeys.stream().map(Expression::text).toList().indexOf(argument.text())
+                ? partitionKeys.stream()
+                        .map(SourceExpression::text)
+                        .toList()
+                        .indexOf(argument.text())
                 : -1;
     }
 
@@ -235,9 +239,9 @@ final class SelectList {
      * Passes the longest expression that is the same in all rows of a window, and gives its column.
      */
     private @Nullable String readConstant(TokenCursor cursor, List<Token> before) {
-        List<Expression> constants =
+        List<SourceExpression> constants =
                 Stream.concat(partitionKeys.stream(), Stream.ofNullable(window.state())).toList();
-        List<String> texts = constants.stream().map(Expression::text).toList();
+        List<String> texts = constants.stream().map(SourceExpression::text).toList();
         List<Token> rest = cursor.copy().rest();
         // With its table's name, a column takes three tokens.
         int longest =
@@ -277,7 +281,7 @@ final class SelectList {
                 && !cursor.atEnd()) {
             token = cursor.next();
         }
-        if (isField || cursor.sees("(") || !Expression.namesColumn(token, columns)) {
+        if (isField || cursor.sees("(") || !SourceExpression.namesColumn(token, columns)) {
             return token;
         }
         if (selectors.size() == 1) {

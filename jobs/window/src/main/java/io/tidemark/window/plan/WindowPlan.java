@@ -3,11 +3,11 @@ package io.tidemark.window.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.plan.Intervals;
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.lateness.LateDataFilterSpec;
+import io.tidemark.common.plan.IntervalWindows;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
-import io.tidemark.common.runtime.Definition;
-import io.tidemark.common.stream.Admission;
+import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
@@ -36,7 +36,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** The plan of one stream with a window. */
 final class WindowPlan {
     private final StreamStatement stream;
-    private final StreamInput input;
+    private final StreamContext input;
     private final Windowing window;
     private final SelectList select;
     private final EntryColumns entry;
@@ -44,7 +44,7 @@ final class WindowPlan {
     /** In the engine's order. */
     private final List<AggregateCall> calls;
 
-    WindowPlan(StreamStatement stream, StreamInput input) {
+    WindowPlan(StreamStatement stream, StreamContext input) {
         this.stream = stream;
         this.input = input;
         AggregateCall.refuseIn(stream.where(), "WHERE");
@@ -55,7 +55,7 @@ final class WindowPlan {
                 select.aggregates().stream()
                         .sorted(Comparator.comparing(call -> call.kind().needsValues()))
                         .toList();
-        Expression state = window.state();
+        SourceExpression state = window.state();
         this.entry =
                 new EntryColumns(
                         input,
@@ -69,7 +69,7 @@ final class WindowPlan {
 
     StreamPlanner.Result result() {
         if (stream.window() instanceof WindowClause.Interval interval) {
-            Intervals own = new Intervals(input.name(), interval, zone(), isInstant());
+            IntervalWindows own = new IntervalWindows(input.name(), interval, zone(), isInstant());
             input.cutInto(own, new RollUp(own, stream.position())::demandFit);
         }
         WindowKind kind = window.kind(entry, zone());
@@ -77,7 +77,7 @@ final class WindowPlan {
                 calls.stream().map(call -> call.bind(entry, input.name())).toList();
         WindowClause.Fill fill = window.fill();
         ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
-        Admission admission = input.admit(entry.projection(), kind.closing());
+        LateDataFilterSpec lateDataSpec = input.admit(entry.projection(), kind.closing());
         // Gaps, and a summary that stands for expired rows, keep values that could not be added to.
         GrowingSelect growing =
                 growingSelect(fill == null && !(kind.isEndless() && stream.options().freesState()));
@@ -96,17 +96,17 @@ final class WindowPlan {
                                     kind,
                                     aggregates,
                                     entry.count(),
-                                    admission.lateness(),
+                                    lateDataSpec.lateness(),
                                     byEnd,
                                     fill == null ? null : fill.mode());
                     return new WindowStream(
-                                    admission,
+                                    lateDataSpec,
                                     input.hasTrueBeforeImages(),
                                     select.partitionKeys().size(),
                                     spec,
                                     shape,
                                     growing,
-                                    definition(byEnd, growing),
+                                    signature(byEnd, growing),
                                     input.closesAtEnd())
                             .addTo(input.changes(), input.job(), input.uid());
                 });
@@ -119,13 +119,13 @@ final class WindowPlan {
                                 call ->
                                         new GrowingSelect.Call(
                                                 call.text(),
-                                                call.inputs().map(Expression::text).toList(),
+                                                call.inputs().map(SourceExpression::text).toList(),
                                                 call.kind().needsValues()))
                         .toList(),
                 select.items().stream()
                         .map(item -> select.expression(item.tokens()).text())
                         .toList(),
-                window.inputs().stream().map(Expression::text).toList(),
+                window.inputs().stream().map(SourceExpression::text).toList(),
                 mayGrow);
     }
 
@@ -157,12 +157,12 @@ final class WindowPlan {
     /**
      * Aliases, layout, the trigger, the watermark and how long state is kept are free to change.
      */
-    private Definition definition(boolean keyedByEnd, GrowingSelect growing) {
+    private StateSignature signature(boolean keyedByEnd, GrowingSelect growing) {
         WindowClause.Fill fill = window.fill();
-        Definition windows =
-                input.definition()
+        StateSignature windows =
+                input.signature()
                         .with("WHERE", select.expression(stream.where()).text())
-                        .with("PARTITION BY", list(select.partitionKeys(), Expression::text))
+                        .with("PARTITION BY", list(select.partitionKeys(), SourceExpression::text))
                         .with("the window", window.text(zone()))
                         .with(
                                 "FILL",

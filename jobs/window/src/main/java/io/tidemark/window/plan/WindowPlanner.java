@@ -1,6 +1,6 @@
 package io.tidemark.window.plan;
 
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.syntax.StreamStatement;
 import org.apache.flink.runtime.topology.Result;
@@ -13,7 +13,7 @@ public final class WindowPlanner implements StreamPlanner {
     }
 
     @Override
-    public Result plan(StreamStatement stream, StreamInput input) {
+    public Result plan(StreamStatement stream, StreamContext input) {
         return new WindowPlan(stream, input).result();
     }
 }

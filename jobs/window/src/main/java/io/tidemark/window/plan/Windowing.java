@@ -4,18 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.plan.StreamInput;
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.script.Token;
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.syntax.IntervalLength;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.WindowClause;
-import io.tidemark.window.kind.Counts;
-import io.tidemark.window.kind.Events;
+import io.tidemark.window.kind.CountWindows;
+import io.tidemark.window.kind.EventWindows;
 import io.tidemark.window.kind.Grid;
-import io.tidemark.window.kind.Sessions;
-import io.tidemark.window.kind.Sliding;
-import io.tidemark.window.kind.States;
-import io.tidemark.window.kind.Tumbling;
+import io.tidemark.window.kind.SessionWindows;
+import io.tidemark.window.kind.SlidingWindows;
+import io.tidemark.window.kind.StateWindows;
+import io.tidemark.window.kind.TumblingWindows;
 import io.tidemark.window.kind.WindowKind;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -29,9 +29,9 @@ final class Windowing {
     private final WindowClause clause;
 
     /** What the kind reads of each row: a state, or the two conditions of an event window. */
-    private final List<Expression> inputs;
+    private final List<SourceExpression> inputs;
 
-    Windowing(StreamStatement stream, StreamInput input) {
+    Windowing(StreamStatement stream, StreamContext input) {
         this.clause = requireNonNull(stream.window());
         List<List<Token>> written = clause.expressions();
         if (clause instanceof WindowClause.Session session) {
@@ -40,11 +40,11 @@ final class Windowing {
         written.forEach(tokens -> AggregateCall.refuseIn(tokens, "a window"));
         this.inputs =
                 written.stream()
-                        .map(tokens -> Expression.of(tokens, stream, input.columns()))
+                        .map(tokens -> SourceExpression.of(tokens, stream, input.columns()))
                         .toList();
     }
 
-    private static void checkIsEventTime(Token time, StreamInput input) {
+    private static void checkIsEventTime(Token time, StreamContext input) {
         int column = input.columns().getFieldIndex(time.value());
         boolean standsForWindow =
                 input.readsStream()
@@ -60,12 +60,12 @@ final class Windowing {
         }
     }
 
-    List<Expression> inputs() {
+    List<SourceExpression> inputs() {
         return inputs;
     }
 
     /** The expression that is the same in all rows of a state window. */
-    @Nullable Expression state() {
+    @Nullable SourceExpression state() {
         return clause instanceof WindowClause.State ? inputs.get(0) : null;
     }
 
@@ -94,14 +94,15 @@ final class Windowing {
         if (clause instanceof WindowClause.Interval interval) {
             Grid grid = Grid.of(interval.size(), interval.offset(), interval.step(), zone);
             return interval.size().shortestMs() == interval.step().shortestMs()
-                    ? new Tumbling(grid)
-                    : new Sliding(grid);
+                    ? new TumblingWindows(grid)
+                    : new SlidingWindows(grid);
         } else if (clause instanceof WindowClause.Session session) {
-            return new Sessions(session.gapMs());
+            return new SessionWindows(session.gapMs());
         } else if (clause instanceof WindowClause.Count count) {
-            return new Counts(count.rows(), count.step());
+            return new CountWindows(count.rows(), count.step());
         } else if (clause instanceof WindowClause.Conditions) {
-            return new Events(entry.conditionOf(inputs.get(0)), entry.conditionOf(inputs.get(1)));
+            return new EventWindows(
+                    entry.conditionOf(inputs.get(0)), entry.conditionOf(inputs.get(1)));
         }
         LogicalType type = entry.typeOf(inputs.get(0));
         if (!RowCodec.isOrdered(type)) {
@@ -113,7 +114,7 @@ final class Windowing {
                                     + type.asSummaryString()
                                     + ". Use one of its fields.");
         }
-        return new States(entry.columnOf(inputs.get(0)));
+        return new StateWindows(entry.columnOf(inputs.get(0)));
     }
 
     /**
@@ -123,7 +124,7 @@ final class Windowing {
     String text(ZoneId zone) {
         if (clause instanceof WindowClause.Interval interval) {
             boolean local =
-                    interval.step().unit() != Length.Unit.MILLISECOND
+                    interval.step().unit() != IntervalLength.Unit.MILLISECOND
                             && !zone.normalized().equals(ZoneOffset.UTC);
             return "INTERVAL("
                     + text(interval.size())
@@ -146,7 +147,7 @@ final class Windowing {
         return "STATE_WINDOW(" + inputs.get(0).text() + ")";
     }
 
-    private static String text(Length length) {
+    private static String text(IntervalLength length) {
         return length.months() > 0 ? length.months() + "n" : length.fixedMs() + "a";
     }
 }

@@ -1,7 +1,4 @@
-/**
- * Cuts a CREATE STREAM into a projection, the window operator, and a projection of its results.
- * Internal.
- */
+/** Cuts a CREATE STREAM into a projection, the window operator, and a projection of its results. */
 @NullMarked
 package io.tidemark.window.plan;
 

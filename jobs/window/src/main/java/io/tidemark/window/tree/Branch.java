@@ -2,9 +2,9 @@ package io.tidemark.window.tree;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.window.aggregate.Summary;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +23,11 @@ final class Branch extends Node {
 
     private boolean unsaved;
 
-    Branch(Layout layout, Pages pages, long id, byte[] first) {
+    Branch(TreeLayout layout, Pages pages, long id, byte[] first) {
         super(layout, pages, id, first);
     }
 
-    static Branch of(List<Node> nodes, Layout layout, Pages pages) {
+    static Branch of(List<Node> nodes, TreeLayout layout, Pages pages) {
         Branch branch = new Branch(layout, pages, pages.newId(), nodes.get(0).first);
         branch.children = new ArrayList<>(nodes);
         branch.recount();
@@ -73,7 +73,7 @@ final class Branch extends Node {
         if (split == null) {
             widen(entry);
             rows++;
-            markChanged();
+            watermarkChanged();
             return null;
         }
         nodes.add(index + 1, split);
@@ -130,10 +130,10 @@ final class Branch extends Node {
             first = nodes.get(0).first;
             last = nodes.get(nodes.size() - 1).last;
         }
-        markChanged();
+        watermarkChanged();
     }
 
-    private void markChanged() {
+    private void watermarkChanged() {
         summary = null;
         outlined = layout.seams == null;
         unsaved = true;

@@ -1,7 +1,7 @@
 package io.tidemark.window.tree;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Summary;
 import java.util.Arrays;
 import java.util.List;
@@ -27,11 +27,11 @@ final class Leaf extends Node {
     private @Nullable SortedEntries sorted;
     private long sortedBytes;
 
-    Leaf(Layout layout, Pages pages, long id, byte[] first) {
+    Leaf(TreeLayout layout, Pages pages, long id, byte[] first) {
         super(layout, pages, id, first);
     }
 
-    static Leaf of(byte[] entry, Layout layout, Pages pages) {
+    static Leaf of(byte[] entry, TreeLayout layout, Pages pages) {
         Leaf leaf = new Leaf(layout, pages, pages.newId(), entry);
         leaf.summary = layout.newSummary();
         leaf.outlined = true;

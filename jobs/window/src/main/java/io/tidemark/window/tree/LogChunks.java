@@ -1,10 +1,10 @@
 package io.tidemark.window.tree;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Deltas;
-import io.tidemark.common.bytes.PackedRows;
-import io.tidemark.common.bytes.StoredFormat;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Deltas;
+import io.tidemark.common.codec.PackedRows;
+import io.tidemark.common.codec.StoredFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjLongConsumer;

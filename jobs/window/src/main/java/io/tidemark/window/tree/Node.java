@@ -1,7 +1,7 @@
 package io.tidemark.window.tree;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Summary;
 import java.util.Arrays;
 import java.util.Objects;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class Node permits Leaf, Branch {
     static final long NO_SEAM = -1;
 
-    final Layout layout;
+    final TreeLayout layout;
     final Pages pages;
     final long id;
 
@@ -34,7 +34,7 @@ abstract sealed class Node permits Leaf, Branch {
     /** Null if it is stale. */
     @Nullable Summary summary;
 
-    Node(Layout layout, Pages pages, long id, byte[] first) {
+    Node(TreeLayout layout, Pages pages, long id, byte[] first) {
         this.layout = layout;
         this.pages = pages;
         this.id = id;
@@ -135,7 +135,7 @@ abstract sealed class Node permits Leaf, Branch {
         saveContent(parent);
     }
 
-    static Node read(ByteReader parent, Layout layout, Pages pages) {
+    static Node read(ByteReader parent, TreeLayout layout, Pages pages) {
         Node node =
                 parent.readLong() == 0
                         ? new Leaf(layout, pages, parent.readLong(), parent.readBlock())

@@ -2,8 +2,8 @@ package io.tidemark.window.tree;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Summary;
 import java.util.Arrays;
 import java.util.List;
@@ -18,12 +18,12 @@ import org.jspecify.annotations.Nullable;
  * the root to the caller. So a tree of a few entries needs no page of its own. Not thread-safe.
  */
 public final class Tree {
-    private final Layout layout;
+    private final TreeLayout layout;
     private final Pages pages;
     private @Nullable Node root;
     private long changedBytes;
 
-    public Tree(Layout layout, Pages pages) {
+    public Tree(TreeLayout layout, Pages pages) {
         this.layout = layout;
         this.pages = pages;
     }

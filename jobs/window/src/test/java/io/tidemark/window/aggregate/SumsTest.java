@@ -2,8 +2,8 @@ package io.tidemark.window.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import java.math.BigDecimal;
 import java.util.Collections;
@@ -29,7 +29,7 @@ class SumsTest {
     /** Adds all, takes some back, and passes the rest through its stored form and a merge. */
     private static ByteReader result(
             Kind kind,
-            Numbers numbers,
+            NumberKind numbers,
             List<? extends Number> kept,
             List<? extends Number> removed) {
         Aggregate[] aggregate = {
@@ -61,7 +61,7 @@ class SumsTest {
         assertThat(
                         result(
                                         Kind.AVG,
-                                        Numbers.FLOATING,
+                                        NumberKind.FLOATING,
                                         List.of(1.0, 2.0),
                                         List.of(intruder, intruder))
                                 .readDouble())
@@ -91,7 +91,7 @@ class SumsTest {
                             .reduce(BigDecimal.ZERO, BigDecimal::add)
                             .doubleValue();
 
-            assertThat(result(Kind.SUM, Numbers.FLOATING, kept, values.get()).readDouble())
+            assertThat(result(Kind.SUM, NumberKind.FLOATING, kept, values.get()).readDouble())
                     .as("%s", kept)
                     .isEqualTo(exact);
         }
@@ -102,7 +102,7 @@ class SumsTest {
         assertThat(
                         result(
                                         Kind.SUM,
-                                        Numbers.FLOATING,
+                                        NumberKind.FLOATING,
                                         List.of(1.0, Double.NEGATIVE_INFINITY),
                                         List.of())
                                 .readDouble())
@@ -110,7 +110,7 @@ class SumsTest {
         assertThat(
                         result(
                                         Kind.SUM,
-                                        Numbers.FLOATING,
+                                        NumberKind.FLOATING,
                                         List.of(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY),
                                         List.of())
                                 .readDouble())
@@ -122,7 +122,7 @@ class SumsTest {
         assertThat(
                         result(
                                         Kind.SUM,
-                                        Numbers.INTEGER,
+                                        NumberKind.INTEGER,
                                         List.of(Long.MAX_VALUE, Long.MAX_VALUE, Long.MIN_VALUE),
                                         List.of(Long.MIN_VALUE))
                                 .readLong())
@@ -130,19 +130,19 @@ class SumsTest {
         assertThat(
                         result(
                                         Kind.AVG,
-                                        Numbers.INTEGER,
+                                        NumberKind.INTEGER,
                                         Collections.nCopies(1_000, 1L << 55),
                                         List.of())
                                 .readDouble())
                 .isEqualTo(0x1p55);
         assertThat(
-                        result(Kind.SUM, Numbers.INTEGER, List.of(Long.MAX_VALUE, 1L), List.of())
+                        result(Kind.SUM, NumberKind.INTEGER, List.of(Long.MAX_VALUE, 1L), List.of())
                                 .readText())
                 .isEqualTo("BIGINT");
         assertThat(
                         result(
                                         Kind.SUM,
-                                        Numbers.FLOATING,
+                                        NumberKind.FLOATING,
                                         List.of(Double.MAX_VALUE, Double.MAX_VALUE),
                                         List.of())
                                 .readText())
@@ -151,7 +151,9 @@ class SumsTest {
 
     @Test
     void theAverageOfDecimalsHasSixPlacesAndRoundsHalfUp() {
-        assertThat(result(Kind.AVG, Numbers.DECIMAL, List.of(100L, 100L, 0L), List.of()).readLong())
+        assertThat(
+                        result(Kind.AVG, NumberKind.DECIMAL, List.of(100L, 100L, 0L), List.of())
+                                .readLong())
                 .isEqualTo(666_667);
     }
 }

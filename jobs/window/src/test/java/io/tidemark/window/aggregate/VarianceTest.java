@@ -2,8 +2,8 @@ package io.tidemark.window.aggregate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import java.util.Arrays;
 import org.junit.jupiter.api.Test;
@@ -17,7 +17,8 @@ class VarianceTest {
         Summary summary =
                 new Summary(
                         new Aggregate[] {
-                            Aggregate.of(kind, new Aggregate.Argument(0, Numbers.FLOATING, 0), "f")
+                            Aggregate.of(
+                                    kind, new Aggregate.Argument(0, NumberKind.FLOATING, 0), "f")
                         });
         Arrays.stream(removed).forEach(value -> summary.add(row(value)));
         Arrays.stream(kept).forEach(value -> summary.add(row(value)));

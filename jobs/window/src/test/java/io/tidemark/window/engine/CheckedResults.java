@@ -2,9 +2,9 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.oracle.Line;
@@ -17,7 +17,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The table that an engine's changes leave. Each change must follow from the one before it. */
-final class CheckedResults implements Results {
+final class CheckedResults implements ResultCollector {
     private record Key(Bytes partition, Moment time, int sequence) {}
 
     private final Statement statement;
@@ -44,7 +44,7 @@ final class CheckedResults implements Results {
     }
 
     /** Checks each old image without the aggregates that it was sent without. */
-    Results takingAdded(List<Boolean> isAdded) {
+    ResultCollector takingAdded(List<Boolean> isAdded) {
         return (partition, before, after) ->
                 change(
                         partition,

@@ -8,7 +8,7 @@ import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Statement.Cut;
 import io.tidemark.window.oracle.Statement.Options;
 import io.tidemark.window.oracle.Write;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ class EngineCostTest {
             boolean byValues) {
         return new Pipeline(
                 new Statement(cut, size, step, 0, fill, trigger, options, false, byValues),
-                Heap.Limits.DEFAULT,
+                HeapBudget.Limits.DEFAULT,
                 true);
     }
 
@@ -131,7 +131,7 @@ class EngineCostTest {
     }
 
     @Test
-    void slidingWindowsOfRowsInOrderAreShownAndFreedWithoutReadingRows() {
+    void slidingWindowsOfRowsInOrderAreEmittedAndFreedWithoutReadingRows() {
         Pipeline pipeline = start(Cut.INTERVAL, 500, 100, "NONE", "WINDOW_CLOSE", FREE, false);
         for (int id = 0; id < 5_000; id++) {
             put(pipeline, id, id, id % 7, 0);
@@ -191,7 +191,7 @@ class EngineCostTest {
         Pipeline pipeline =
                 new Pipeline(
                         new Statement(Cut.SESSION, 5, 5, 0, "NONE", "AT_ONCE", KEEP, false, true),
-                        Heap.Limits.DEFAULT,
+                        HeapBudget.Limits.DEFAULT,
                         false);
         IntStream.range(0, 1_000_000)
                 .forEach(

@@ -9,7 +9,7 @@ import io.tidemark.window.oracle.Histories;
 import io.tidemark.window.oracle.Line;
 import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Write;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.util.List;
 import java.util.Random;
 import net.jqwik.api.ForAll;
@@ -24,10 +24,10 @@ class EnginePropertiesTest {
      * So small that a few rows make a deep tree, and that shards are saved and dropped all the
      * time.
      */
-    private static Heap.Limits limits(Random random) {
+    private static HeapBudget.Limits limits(Random random) {
         return random.nextInt(10) == 0
-                ? Heap.Limits.DEFAULT
-                : new Heap.Limits(
+                ? HeapBudget.Limits.DEFAULT
+                : new HeapBudget.Limits(
                         1L << (9 + random.nextInt(12)),
                         2 + random.nextInt(4),
                         2 + random.nextInt(3),
@@ -58,7 +58,7 @@ class EnginePropertiesTest {
                 }
                 switch (random.nextInt(calm)) {
                     case 0, 1, 2 -> pipeline.deliver(random.nextInt(2));
-                    case 3, 4 -> pipeline.engine.show();
+                    case 3, 4 -> pipeline.engine.emit();
                     case 5 -> {
                         boolean edited = random.nextInt(20) == 0;
                         pipeline.restart(edited);
@@ -75,7 +75,7 @@ class EnginePropertiesTest {
             if (random.nextBoolean()) {
                 pipeline.engine.closeAll();
             } else {
-                pipeline.engine.advance(Long.MAX_VALUE - statement.options().watermarkMs());
+                pipeline.engine.advance(Long.MAX_VALUE - statement.options().watermarkDelayMs());
             }
             pipeline.engine.save();
             Line.assertSame(pipeline.results.table(), truth.table(true));
@@ -88,7 +88,7 @@ class EnginePropertiesTest {
     private static void compare(
             Statement statement, Pipeline pipeline, BruteForce truth, boolean endDelays) {
         pipeline.deliverAll();
-        pipeline.engine.show();
+        pipeline.engine.emit();
         if (!statement.trigger().equals("MAX_DELAY")) {
             Line.assertSame(
                     pipeline.results.table(), truth.table(statement.trigger().equals("AT_ONCE")));
@@ -96,9 +96,9 @@ class EnginePropertiesTest {
             pipeline.endDelays();
             Line.assertSame(pipeline.results.table(), truth.table(true));
         } else {
-            List<Line> shown = pipeline.results.table();
+            List<Line> emitted = pipeline.results.table();
             assertThat(truth.table(false))
-                    .allMatch(closed -> shown.stream().anyMatch(closed::isCloseTo));
+                    .allMatch(closed -> emitted.stream().anyMatch(closed::isCloseTo));
         }
         List<Long> open = truth.openStartsMs();
         if (!statement.cut().isInterval() || statement.size() == statement.step()) {
@@ -108,10 +108,10 @@ class EnginePropertiesTest {
                             (long) open.size());
         }
         if (!statement.cut().isInterval()) {
-            assertThat(pipeline.engine.resultMarkMs())
-                    .isEqualTo(open.stream().reduce(pipeline.markMs(), Math::min));
+            assertThat(pipeline.engine.resultWatermarkMs())
+                    .isEqualTo(open.stream().reduce(pipeline.watermarkMs(), Math::min));
         } else {
-            assertThat(open).allMatch(startMs -> startMs >= pipeline.engine.resultMarkMs());
+            assertThat(open).allMatch(startMs -> startMs >= pipeline.engine.resultWatermarkMs());
         }
     }
 
@@ -128,7 +128,7 @@ class EnginePropertiesTest {
                         "NONE",
                         drawn.trigger(),
                         new Statement.Options(
-                                drawn.options().watermarkMs(), false, null, null, false, true),
+                                drawn.options().watermarkDelayMs(), false, null, null, false, true),
                         drawn.keyedByEnd(),
                         drawn.byValues());
         List<Write> history = Histories.random(cut, 2 + random.nextInt(150), random);
@@ -165,7 +165,12 @@ class EnginePropertiesTest {
         Statement statement =
                 drawn.with(
                         new Statement.Options(
-                                drawn.options().watermarkMs(), false, null, null, false, true));
+                                drawn.options().watermarkDelayMs(),
+                                false,
+                                null,
+                                null,
+                                false,
+                                true));
         Pipeline pipeline = new Pipeline(statement, limits(random), true);
         List<Write> history = Histories.random(cut, 100, random);
         history.forEach(pipeline::write);
@@ -184,16 +189,16 @@ class EnginePropertiesTest {
     void oneChangeOfTheSourceChangesEachResultOnceAtMost(
             @ForAll Statement.Cut cut, @ForAll Random random) {
         Statement statement = Statement.random(cut, random);
-        Pipeline pipeline = new Pipeline(statement, Heap.Limits.DEFAULT, true);
+        Pipeline pipeline = new Pipeline(statement, HeapBudget.Limits.DEFAULT, true);
         for (Write write : Histories.random(cut, 60, random)) {
-            // The end of a snapshot moves the mark, which is a step of its own.
+            // The end of a snapshot moves the watermark, which is a step of its own.
             pipeline.write(new Write(Integer.MAX_VALUE, null, write.snapshot()));
             pipeline.deliverAll();
-            pipeline.engine.show();
+            pipeline.engine.emit();
             pipeline.results.startCounting();
             pipeline.write(write);
             pipeline.deliverAll();
-            pipeline.engine.show();
+            pipeline.engine.emit();
             assertThat(pipeline.results.repeatedKeys).as("%s", statement).isZero();
         }
     }

@@ -2,9 +2,9 @@ package io.tidemark.window.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -23,23 +23,23 @@ final class MemoryStore implements ShardStore {
 
     private final Map<Key, byte[]> pages = new HashMap<>();
     private final Map<Key, List<byte[]>> logs = new HashMap<>();
-    private final NavigableMap<Long, Set<ShardId>> alarms = new TreeMap<>();
-    private final NavigableMap<Long, Set<ShardId>> earlyAlarms = new TreeMap<>();
+    private final NavigableMap<Long, Set<ShardId>> timers = new TreeMap<>();
+    private final NavigableMap<Long, Set<ShardId>> earlyTimers = new TreeMap<>();
     final Set<ShardId> delays = new LinkedHashSet<>();
     long bytesRead;
     long logsRead;
-    long earlyAlarmsSet;
+    long earlyTimersSet;
 
     /** Everything but the delays, as one value. */
     void write(ByteWriter out) {
         pages.forEach((key, page) -> write(out.writeLong(0), key).writeBlock(page));
         logs.forEach(
                 (key, log) -> log.forEach(chunk -> write(out.writeLong(1), key).writeBlock(chunk)));
-        alarms.forEach(
-                (markMs, due) ->
+        timers.forEach(
+                (watermarkMs, due) ->
                         due.forEach(
                                 shard ->
-                                        write(out.writeLong(2), new Key(shard, markMs))
+                                        write(out.writeLong(2), new Key(shard, watermarkMs))
                                                 .writeBlock(new byte[0])));
     }
 
@@ -52,7 +52,7 @@ final class MemoryStore implements ShardStore {
     void replaceBy(ByteReader in) {
         pages.clear();
         logs.clear();
-        alarms.clear();
+        timers.clear();
         while (in.hasMore()) {
             int kind = in.readInt();
             ShardId shard = new ShardId(new Bytes(in.readBlock()), in.readLong());
@@ -61,7 +61,7 @@ final class MemoryStore implements ShardStore {
             switch (kind) {
                 case 0 -> putPage(shard, id, bytes);
                 case 1 -> appendToLog(shard, id, bytes);
-                default -> setAlarm(shard, id);
+                default -> setTimer(shard, id);
             }
         }
     }
@@ -74,7 +74,7 @@ final class MemoryStore implements ShardStore {
         return Stream.concat(pages.values().stream(), logs.values().stream().flatMap(List::stream))
                         .mapToLong(bytes -> bytes.length)
                         .sum()
-                + alarms.values().stream().mapToLong(Set::size).sum();
+                + timers.values().stream().mapToLong(Set::size).sum();
     }
 
     @Override
@@ -108,37 +108,37 @@ final class MemoryStore implements ShardStore {
     }
 
     @Override
-    public void setAlarm(ShardId shard, long markMs) {
-        alarms.computeIfAbsent(markMs, time -> new LinkedHashSet<>()).add(shard);
+    public void setTimer(ShardId shard, long watermarkMs) {
+        timers.computeIfAbsent(watermarkMs, time -> new LinkedHashSet<>()).add(shard);
     }
 
     @Override
-    public void cancelAlarm(ShardId shard, long markMs) {
-        assertThat(alarms.get(markMs).remove(shard)).isTrue();
+    public void cancelTimer(ShardId shard, long watermarkMs) {
+        assertThat(timers.get(watermarkMs).remove(shard)).isTrue();
     }
 
     @Override
-    public void ringAlarms(long markMs, Consumer<ShardId> shards) {
-        ring(alarms, markMs, shards);
+    public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
+        ring(timers, watermarkMs, shards);
     }
 
     @Override
-    public void setEarlyAlarm(ShardId shard, long timeMs) {
-        earlyAlarmsSet++;
-        earlyAlarms.computeIfAbsent(timeMs, time -> new LinkedHashSet<>()).add(shard);
+    public void setEarlyTimer(ShardId shard, long timeMs) {
+        earlyTimersSet++;
+        earlyTimers.computeIfAbsent(timeMs, time -> new LinkedHashSet<>()).add(shard);
     }
 
     @Override
-    public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {
-        ring(earlyAlarms, timeMs, shards);
+    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
+        ring(earlyTimers, timeMs, shards);
     }
 
     private static void ring(
-            NavigableMap<Long, Set<ShardId>> alarms, long markMs, Consumer<ShardId> shards) {
-        while (!alarms.isEmpty() && alarms.firstKey() <= markMs) {
-            Set<ShardId> due = alarms.firstEntry().getValue();
+            NavigableMap<Long, Set<ShardId>> timers, long watermarkMs, Consumer<ShardId> shards) {
+        while (!timers.isEmpty() && timers.firstKey() <= watermarkMs) {
+            Set<ShardId> due = timers.firstEntry().getValue();
             if (due.isEmpty()) {
-                alarms.pollFirstEntry();
+                timers.pollFirstEntry();
             } else {
                 ShardId shard = due.iterator().next();
                 due.remove(shard);
@@ -148,8 +148,8 @@ final class MemoryStore implements ShardStore {
     }
 
     @Override
-    public void listAlarms(Consumer<ShardId> shards) {
-        alarms.values().forEach(due -> due.forEach(shards));
+    public void listTimers(Consumer<ShardId> shards) {
+        timers.values().forEach(due -> due.forEach(shards));
     }
 
     @Override

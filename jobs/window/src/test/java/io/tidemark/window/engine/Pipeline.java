@@ -1,15 +1,15 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
-import io.tidemark.common.stream.Gate;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.lateness.LateDataFilter;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.oracle.Reading;
 import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Write;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The engine as a job drives it, with no Flink: a clock and a key index, two gates that each have a
- * slow channel to the engine, and a mark that trails the rows.
+ * slow channel to the engine, and a watermark that trails the rows.
  */
 final class Pipeline {
     private static final int SENDERS = 2;
@@ -36,23 +36,27 @@ final class Pipeline {
 
     private final Statement statement;
     private WindowSpec spec;
-    private EarlyTime early = new EarlyTime();
-    private final Heap.Limits limits;
+    private EarlyFiring early = new EarlyFiring();
+    private final HeapBudget.Limits limits;
     private final boolean keyed;
     private final Map<Integer, Reading> index = new HashMap<>();
     private final Set<Integer> inserted = new HashSet<>();
     private final List<Deque<Runnable>> channels = List.of(new ArrayDeque<>(), new ArrayDeque<>());
-    private final Gate[] gates = new Gate[SENDERS];
+    private final LateDataFilter[] gates = new LateDataFilter[SENDERS];
     private final long[] heardMs = {Clocks.UNSET, Clocks.UNSET};
     private long clockMs = Clocks.UNSET;
     private long snapshotMs = Clocks.UNSET;
 
-    Pipeline(Statement statement, Heap.Limits limits, boolean keyed) {
+    Pipeline(Statement statement, HeapBudget.Limits limits, boolean keyed) {
         this(statement, limits, keyed, aggregate -> true);
     }
 
     /** It starts with only some of the statement's aggregates. */
-    Pipeline(Statement statement, Heap.Limits limits, boolean keyed, Predicate<Aggregate> atFirst) {
+    Pipeline(
+            Statement statement,
+            HeapBudget.Limits limits,
+            boolean keyed,
+            Predicate<Aggregate> atFirst) {
         this.statement = statement;
         WindowSpec all = Specs.of(statement);
         this.spec =
@@ -67,7 +71,7 @@ final class Pipeline {
         this.keyed = keyed;
         this.results = new CheckedResults(statement, all.aggregates());
         this.engine = new WindowEngine(spec, limits, store, results, early);
-        Arrays.setAll(gates, sender -> new Gate(spec.lateness()));
+        Arrays.setAll(gates, sender -> new LateDataFilter(spec.lateness()));
     }
 
     void write(Write write) {
@@ -90,12 +94,12 @@ final class Pipeline {
         clockMs = Math.max(clockMs, timeMs);
     }
 
-    long markMs() {
-        return spec.lateness().markOf(clockMs);
+    long watermarkMs() {
+        return spec.lateness().watermarkOf(clockMs);
     }
 
     private void admit(int sender, @Nullable Reading oldImage, @Nullable Reading newImage) {
-        Gate gate = gates[sender];
+        LateDataFilter gate = gates[sender];
         gate.advance(clockMs);
         Reading before = filtered(oldImage);
         Reading after = filtered(newImage);
@@ -134,16 +138,18 @@ final class Pipeline {
                         removed == null ? null : Specs.entry(removed, keyed),
                         added == null ? null : Specs.entry(added, keyed),
                         !statement.options().fillHistory(),
-                        markMs());
+                        watermarkMs());
         channels.get(sender).add(() -> engine.apply(partition, change));
     }
 
-    /** Sends the mark after the rows, and lets the engine hear all that one sender has said. */
+    /**
+     * Sends the watermark after the rows, and lets the engine hear all that one sender has said.
+     */
     void deliver(int sender) {
         while (!channels.get(sender).isEmpty()) {
             channels.get(sender).remove().run();
         }
-        heardMs[sender] = markMs();
+        heardMs[sender] = watermarkMs();
         engine.advance(Math.min(heardMs[0], heardMs[1]));
     }
 
@@ -155,8 +161,8 @@ final class Pipeline {
     void endDelays() {
         List<ShardId> delayed = List.copyOf(store.delays);
         store.delays.clear();
-        delayed.forEach(engine::showDelayed);
-        engine.show();
+        delayed.forEach(engine::emitDelayed);
+        engine.emit();
     }
 
     /** A restore under the statement with all its aggregates. */
@@ -199,17 +205,17 @@ final class Pipeline {
     private void restore() {
         ByteWriter saved = new ByteWriter();
         engine.describe(saved);
-        Tally tally = engine.tally();
+        EngineSize tally = engine.tally();
         ByteWriter savedEarly = new ByteWriter();
         early.describe(savedEarly);
-        early = EarlyTime.restore(List.of(new ByteReader(savedEarly.toArray())));
+        early = EarlyFiring.restore(List.of(new ByteReader(savedEarly.toArray())));
         engine = new WindowEngine(spec, limits, store, results, early);
         engine.restore(List.of(new ByteReader(saved.toArray())));
         engine.tally().add(tally.rows(), tally.openWindows());
         for (int sender = 0; sender < SENDERS; sender++) {
             gates[sender].advance(clockMs);
             gates[sender].write(saved.clear());
-            gates[sender] = new Gate(spec.lateness());
+            gates[sender] = new LateDataFilter(spec.lateness());
             gates[sender].restore(new ByteReader(saved.toArray()));
         }
     }

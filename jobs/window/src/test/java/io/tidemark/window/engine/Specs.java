@@ -1,22 +1,22 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
-import io.tidemark.common.stream.Lateness;
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.lateness.AllowedLateness;
+import io.tidemark.common.syntax.IntervalLength;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
-import io.tidemark.window.aggregate.Numbers;
-import io.tidemark.window.kind.Counts;
-import io.tidemark.window.kind.Events;
+import io.tidemark.window.aggregate.NumberKind;
+import io.tidemark.window.kind.CountWindows;
+import io.tidemark.window.kind.EventWindows;
 import io.tidemark.window.kind.Grid;
-import io.tidemark.window.kind.Sessions;
-import io.tidemark.window.kind.Sliding;
-import io.tidemark.window.kind.States;
-import io.tidemark.window.kind.Tumbling;
+import io.tidemark.window.kind.SessionWindows;
+import io.tidemark.window.kind.SlidingWindows;
+import io.tidemark.window.kind.StateWindows;
+import io.tidemark.window.kind.TumblingWindows;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.oracle.Functions;
 import io.tidemark.window.oracle.Reading;
@@ -60,7 +60,7 @@ final class Specs {
                 new StreamOptions(
                         StreamOptions.Trigger.valueOf(statement.trigger()),
                         1_000,
-                        given.watermarkMs(),
+                        given.watermarkDelayMs(),
                         given.ignoreExpired(),
                         given.ignoreUpdate(),
                         given.fillHistory(),
@@ -71,7 +71,7 @@ final class Specs {
                 kind,
                 aggregates(statement.byValues()),
                 HIGH + 1,
-                new Lateness(options, given.watermarkMs(), kind.closing()),
+                new AllowedLateness(options, given.watermarkDelayMs(), kind.closing()),
                 statement.keyedByEnd(),
                 statement.fill().equals("NONE")
                         ? null
@@ -80,24 +80,26 @@ final class Specs {
 
     private static WindowKind kind(Statement statement) {
         return switch (statement.cut()) {
-            case INTERVAL -> interval(statement, Length.Unit.MILLISECOND);
-            case DAYS -> interval(statement, Length.Unit.DAY);
-            case MONTHS -> interval(statement, Length.Unit.MONTH);
-            case SESSION -> new Sessions(statement.size());
-            case STATE -> new States(STATE);
-            case EVENT -> new Events(STARTS, ENDS);
-            case COUNT -> new Counts(statement.size(), statement.step());
+            case INTERVAL -> interval(statement, IntervalLength.Unit.MILLISECOND);
+            case DAYS -> interval(statement, IntervalLength.Unit.DAY);
+            case MONTHS -> interval(statement, IntervalLength.Unit.MONTH);
+            case SESSION -> new SessionWindows(statement.size());
+            case STATE -> new StateWindows(STATE);
+            case EVENT -> new EventWindows(STARTS, ENDS);
+            case COUNT -> new CountWindows(statement.size(), statement.step());
         };
     }
 
-    private static WindowKind interval(Statement statement, Length.Unit unit) {
+    private static WindowKind interval(Statement statement, IntervalLength.Unit unit) {
         Grid grid =
                 Grid.of(
-                        new Length(statement.size(), unit),
-                        new Length(statement.offset(), unit),
-                        new Length(statement.step(), unit),
+                        new IntervalLength(statement.size(), unit),
+                        new IntervalLength(statement.offset(), unit),
+                        new IntervalLength(statement.step(), unit),
                         Statement.ZONE);
-        return statement.size() == statement.step() ? new Tumbling(grid) : new Sliding(grid);
+        return statement.size() == statement.step()
+                ? new TumblingWindows(grid)
+                : new SlidingWindows(grid);
     }
 
     private static List<Aggregate> aggregates(boolean byValues) {
@@ -129,8 +131,10 @@ final class Specs {
     }
 
     private static Aggregate call(Kind kind, int column, int filter, double parameter) {
-        Numbers numbers =
-                column == 0 ? Numbers.TIME : column == TENTH ? Numbers.FLOATING : Numbers.INTEGER;
+        NumberKind numbers =
+                column == 0
+                        ? NumberKind.TIME
+                        : column == TENTH ? NumberKind.FLOATING : NumberKind.INTEGER;
         return new Aggregate(
                 kind,
                 new Aggregate.Argument(column, numbers, 0),

@@ -1,14 +1,14 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Line;
 import io.tidemark.window.oracle.Reading;
 import io.tidemark.window.oracle.Statement;
 import io.tidemark.window.oracle.Statement.Cut;
 import io.tidemark.window.oracle.Write;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  */
 class StoredShardsTest {
     private static final Path SAMPLES = Path.of("src/test/resources/stored");
-    private static final Heap.Limits DEEP_TREES = new Heap.Limits(1 << 20, 3, 3, 40);
+    private static final HeapBudget.Limits DEEP_TREES = new HeapBudget.Limits(1 << 20, 3, 3, 40);
     private static final int STORED_WRITES = 45;
 
     /** The samples were made from this history, so it must never change. */

@@ -23,7 +23,7 @@ public final class BruteForce {
     private static final long UNSET = Long.MIN_VALUE / 4;
     private static final long NEVER = Long.MAX_VALUE;
 
-    /** A window, with the lowest mark that closes it. One without an end is never shown. */
+    /** A window, with the lowest watermark that closes it. One without an end is never shown. */
     private record Cutting(
             long startMs, long endMs, long closesAtMs, boolean hasEnd, List<Reading> rows) {}
 
@@ -80,7 +80,7 @@ public final class BruteForce {
                 after == null
                         && before != null
                         && options.ignoreDeleteAfterMs() != null
-                        && markMs() - before.timeMs() > options.ignoreDeleteAfterMs();
+                        && watermarkMs() - before.timeMs() > options.ignoreDeleteAfterMs();
         if ((firstInsert || !options.ignoreUpdate())
                 && (options.fillHistory() || !write.snapshot())
                 && !purge) {
@@ -243,8 +243,8 @@ public final class BruteForce {
         return state != null && (state == one || state == other);
     }
 
-    private long markMs() {
-        return clockMs - options.watermarkMs();
+    private long watermarkMs() {
+        return clockMs - options.watermarkDelayMs();
     }
 
     /** An edit that drops IGNORE EXPIRED 1 and DELETE_MARK. What is final stays so. */
@@ -257,8 +257,8 @@ public final class BruteForce {
             return stoppedHorizonMs;
         }
         return options.ignoreExpired()
-                ? markMs()
-                : options.deleteMarkMs() != null ? markMs() - options.deleteMarkMs() : UNSET;
+                ? watermarkMs()
+                : options.deleteMarkMs() != null ? watermarkMs() - options.deleteMarkMs() : UNSET;
     }
 
     public int expired() {
@@ -267,7 +267,7 @@ public final class BruteForce {
 
     /** The result, with or without the windows that are still open. */
     public List<Line> table(boolean withOpen) {
-        return table(window -> withOpen || window.closesAtMs() <= markMs());
+        return table(window -> withOpen || window.closesAtMs() <= watermarkMs());
     }
 
     /** The closed windows, and those whose time had passed at another time. */
@@ -275,7 +275,7 @@ public final class BruteForce {
         boolean mayNeverClose = statement.cut() == Cut.STATE || statement.cut() == Cut.COUNT;
         return table(
                 window ->
-                        window.closesAtMs() <= Math.max(markMs(), timeMs)
+                        window.closesAtMs() <= Math.max(watermarkMs(), timeMs)
                                 || (mayNeverClose
                                         && statement.trigger().equals("DEFAULT")
                                         && window.startMs() < timeMs));
@@ -345,7 +345,7 @@ public final class BruteForce {
     public List<Long> openStartsMs() {
         return Stream.concat(intervals.keySet().stream(), live.keySet().stream())
                 .flatMap(place -> windowsOf(place).stream())
-                .filter(window -> window.closesAtMs() > markMs())
+                .filter(window -> window.closesAtMs() > watermarkMs())
                 .map(Cutting::startMs)
                 .toList();
     }

@@ -53,7 +53,7 @@ public record Statement(
 
     /** A null time is not given. */
     public record Options(
-            long watermarkMs,
+            long watermarkDelayMs,
             boolean ignoreExpired,
             @Nullable Long deleteMarkMs,
             @Nullable Long ignoreDeleteAfterMs,
@@ -72,7 +72,7 @@ public record Statement(
     public Statement keepingState() {
         return with(
                 new Options(
-                        options.watermarkMs(),
+                        options.watermarkDelayMs(),
                         false,
                         null,
                         options.ignoreDeleteAfterMs(),

@@ -2,9 +2,9 @@ package io.tidemark.bench.capture;
 
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Ports;
 import io.tidemark.sandbox.PostgresServer;
@@ -21,25 +21,25 @@ import java.util.stream.Stream;
 /** Captures one large table by each method on each database, beside a plain read of it. */
 public final class CaptureBench {
     private final int rows;
-    private final List<Method> methods;
+    private final List<CaptureMethod> methods;
     private final Map<String, String> settings;
     private final List<List<String>> report = new ArrayList<>();
     private boolean allRight = true;
 
     /** The transaction has a tenth of the rows. */
-    public CaptureBench(int rows, List<Method> methods, Map<String, String> settings) {
+    public CaptureBench(int rows, List<CaptureMethod> methods, Map<String, String> settings) {
         this.rows = rows;
         // Only that method's transaction makes the table longer.
         this.methods =
                 methods.stream()
-                        .sorted(Comparator.comparing(method -> method == Method.ID))
+                        .sorted(Comparator.comparing(method -> method == CaptureMethod.ID))
                         .toList();
         this.settings = settings;
     }
 
     /** Gives whether every result was right. */
-    public boolean run(Set<Product> databases) throws Exception {
-        if (databases.contains(Product.POSTGRESQL)) {
+    public boolean run(Set<DatabaseProduct> databases) throws Exception {
+        if (databases.contains(DatabaseProduct.POSTGRESQL)) {
             try (WorkFolder folder = WorkFolder.temporary();
                     PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
                     Connection connection =
@@ -47,13 +47,13 @@ public final class CaptureBench {
                                     server.jdbcUrl("postgres"), "postgres", "")) {
                 measure(
                         new Readings(
-                                Product.POSTGRESQL,
+                                DatabaseProduct.POSTGRESQL,
                                 server.jdbcUrl("postgres"),
                                 "postgres",
                                 connection));
             }
         }
-        if (databases.contains(Product.MYSQL) && MySqlServer.isInstalled()) {
+        if (databases.contains(DatabaseProduct.MYSQL) && MySqlServer.isInstalled()) {
             try (WorkFolder folder = WorkFolder.temporary();
                     MySqlServer server =
                             MySqlServer.start(
@@ -64,7 +64,12 @@ public final class CaptureBench {
                                     "--sync-binlog=0");
                     Connection connection = server.connect("mysql")) {
                 Sql.execute(connection, "CREATE DATABASE bench; USE bench");
-                measure(new Readings(Product.MYSQL, server.jdbcUrl("bench"), "root", connection));
+                measure(
+                        new Readings(
+                                DatabaseProduct.MYSQL,
+                                server.jdbcUrl("bench"),
+                                "root",
+                                connection));
             }
         }
         System.out.printf(
@@ -96,7 +101,7 @@ public final class CaptureBench {
         boolean right = source.readPlainly().equals(expected);
         double plainSeconds = (double) (System.nanoTime() - startNs) / 1e9;
         add(source, "plain read", rate(rows, plainSeconds), "", "", "", "", verdict(right));
-        for (Method method : methods) {
+        for (CaptureMethod method : methods) {
             CaptureRun.Costs costs = new CaptureRun().run(source, method, rows / 10, settings);
             add(
                     source,

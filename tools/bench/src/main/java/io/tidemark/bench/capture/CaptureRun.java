@@ -1,14 +1,14 @@
 package io.tidemark.bench.capture;
 
-import io.tidemark.bench.Heap;
-import io.tidemark.cli.Terminal;
+import io.tidemark.bench.support.HeapUsage;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.connector.Footprint;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.ingest.table.CaptureMethod;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +36,11 @@ final class CaptureRun {
     private volatile Readings.Total captured = new Readings.Total(0, 0);
     private volatile long lastChangeNs;
 
-    Costs run(Readings source, Method method, int transactionRows, Map<String, String> settings)
+    Costs run(
+            Readings source,
+            CaptureMethod method,
+            int transactionRows,
+            Map<String, String> settings)
             throws Exception {
         try (WorkFolder scratch = WorkFolder.temporary()) {
             Path file =
@@ -60,7 +64,7 @@ final class CaptureRun {
                     .forEach(
                             footprint ->
                                     footprint.apply(
-                                            Footprint.Action.REMOVE, true, statement -> {}));
+                                            SourceFootprint.Action.REMOVE, true, statement -> {}));
             return costs;
         }
     }
@@ -80,7 +84,7 @@ final class CaptureRun {
                 && !captured.equals(expected)
                 && System.nanoTime() - Math.max(startNs, lastChangeNs) < PATIENCE.toNanos()) {
             terminal.awaitStop(Duration.ofMillis(100));
-            heapBytes = Math.max(heapBytes, Heap.afterCollection());
+            heapBytes = Math.max(heapBytes, HeapUsage.afterCollection());
         }
         return new Cost(
                 (double) (lastChangeNs - startNs) / 1e9, heapBytes, captured.equals(expected));

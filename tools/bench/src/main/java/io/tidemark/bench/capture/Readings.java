@@ -1,8 +1,8 @@
 package io.tidemark.bench.capture;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.Method;
+import io.tidemark.ingest.table.CaptureMethod;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,7 +14,7 @@ import java.util.List;
  *
  * @param connection an administrator's, that commits each statement
  */
-record Readings(Product product, String url, String user, Connection connection) {
+record Readings(DatabaseProduct product, String url, String user, Connection connection) {
     /** A table as its number of rows and a sum that depends on each row's key and value. */
     record Total(long rows, long sum) {
         Total plus(long id, int value, int sign) {
@@ -23,7 +23,7 @@ record Readings(Product product, String url, String user, Connection connection)
     }
 
     private boolean isMySql() {
-        return product == Product.MYSQL;
+        return product == DatabaseProduct.MYSQL;
     }
 
     void create(int rows) throws SQLException {
@@ -62,8 +62,8 @@ record Readings(Product product, String url, String user, Connection connection)
     }
 
     /** Writes so many rows in one transaction, as the method needs them written. */
-    void change(Method method, int count) throws SQLException {
-        if (method == Method.ID) {
+    void change(CaptureMethod method, int count) throws SQLException {
+        if (method == CaptureMethod.ID) {
             insert(total().rows(), count);
             return;
         }
@@ -106,12 +106,13 @@ record Readings(Product product, String url, String user, Connection connection)
         return total;
     }
 
-    String script(Method method) {
+    String script(CaptureMethod method) {
         return """
         CREATE TABLE readings (id BIGINT PRIMARY KEY NOT ENFORCED, v INT, site STRING, changed TIMESTAMP(3))
         WITH ('connector' = 'capture', 'url' = '%s', 'username' = '%s', 'table-name' = 'readings', 'method' = '%s', 'cursor-column' = '%s');
         SELECT id, v FROM readings;
         """
-                .formatted(url, user, method, method == Method.TIMESTAMP ? "changed" : method);
+                .formatted(
+                        url, user, method, method == CaptureMethod.TIMESTAMP ? "changed" : method);
     }
 }

@@ -1,4 +1,4 @@
-/** The benchmark of capture: a large snapshot and a large transaction, by each method. Internal. */
+/** The benchmark of capture: a large snapshot and a large transaction, by each method. */
 @NullMarked
 package io.tidemark.bench.capture;
 

@@ -3,13 +3,13 @@ package io.tidemark.bench.merge;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.RepairRequest;
 import java.util.List;
 import org.apache.flink.api.connector.source.SourceReaderContext;
 import org.apache.flink.configuration.ConfigOption;
@@ -47,9 +47,9 @@ public final class CountingConnector implements Connector {
     private record Upserts(long changes, ChangeAt changeAt) implements ChangeSource {
         @Override
         public DataStream<Event> read(
-                StreamExecutionEnvironment environment, String uid, Repair reread) {
+                StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
             return ChangeSource.add(
-                            new DataGeneratorSource<>(changeAt, changes, EventWire.TYPE),
+                            new DataGeneratorSource<>(changeAt, changes, EventSerializer.TYPE),
                             environment,
                             uid,
                             reread)
@@ -57,8 +57,8 @@ public final class CountingConnector implements Connector {
         }
 
         @Override
-        public Lanes lanes() {
-            return Lanes.ONE_READER;
+        public Splits splits() {
+            return Splits.ONE_READER;
         }
 
         @Override

@@ -1,7 +1,7 @@
 package io.tidemark.bench.merge;
 
-import io.tidemark.bench.Heap;
-import io.tidemark.cli.Terminal;
+import io.tidemark.bench.support.HeapUsage;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.WorkFolder;
@@ -26,7 +26,7 @@ record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
             INSERT INTO target SELECT * FROM numbers;
             """;
 
-    static LargeCheckpoint run(Warehouse warehouse, String table, long changes, long keys)
+    static LargeCheckpoint run(MergeDatabase warehouse, String table, long changes, long keys)
             throws Exception {
         Terminal terminal = new Terminal(System.out, System.err);
         long heapBytes = 0;
@@ -52,7 +52,7 @@ record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
             try (LocalJobs jobs = LocalJobs.start(List.of(script), terminal)) {
                 while (jobs.stillRun()) {
                     terminal.awaitStop(Duration.ofMillis(100));
-                    heapBytes = Math.max(heapBytes, Heap.afterCollection());
+                    heapBytes = Math.max(heapBytes, HeapUsage.afterCollection());
                 }
                 seconds = (double) (System.nanoTime() - startNs) / 1e9;
             }

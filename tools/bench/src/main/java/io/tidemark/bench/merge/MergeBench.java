@@ -2,7 +2,7 @@ package io.tidemark.bench.merge;
 
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.MySqlServer;
@@ -31,17 +31,17 @@ public final class MergeBench {
     }
 
     /** Gives whether every result was right. */
-    public boolean run(Set<Product> databases) throws Exception {
-        if (databases.contains(Product.POSTGRESQL)) {
+    public boolean run(Set<DatabaseProduct> databases) throws Exception {
+        if (databases.contains(DatabaseProduct.POSTGRESQL)) {
             try (WorkFolder folder = WorkFolder.temporary();
                     PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
                     Connection connection =
                             DriverManager.getConnection(
                                     server.jdbcUrl("postgres"), "postgres", "")) {
-                measure(Warehouse.of(server.jdbcUrl("postgres"), "postgres", connection));
+                measure(MergeDatabase.of(server.jdbcUrl("postgres"), "postgres", connection));
             }
         }
-        if (databases.contains(Product.MYSQL) && MySqlServer.isInstalled()) {
+        if (databases.contains(DatabaseProduct.MYSQL) && MySqlServer.isInstalled()) {
             try (WorkFolder folder = WorkFolder.temporary();
                     MySqlServer server =
                             MySqlServer.start(
@@ -53,14 +53,14 @@ public final class MergeBench {
                                     "--cte-max-recursion-depth=" + rows);
                     Connection connection = server.connect("mysql")) {
                 Sql.execute(connection, "CREATE DATABASE bench; USE bench");
-                measure(Warehouse.of(server.jdbcUrl("bench"), "root", connection));
+                measure(MergeDatabase.of(server.jdbcUrl("bench"), "root", connection));
             }
         }
-        if (databases.contains(Product.CLICKHOUSE) && ClickHouseServer.isInstalled()) {
+        if (databases.contains(DatabaseProduct.CLICKHOUSE) && ClickHouseServer.isInstalled()) {
             try (WorkFolder folder = WorkFolder.temporary();
                     ClickHouseServer server = ClickHouseServer.start(folder.path())) {
                 measure(
-                        Warehouse.of(
+                        MergeDatabase.of(
                                 server.jdbcUrl("default"),
                                 "default",
                                 sql -> server.send("default", sql)));
@@ -89,7 +89,7 @@ public final class MergeBench {
         return allRight;
     }
 
-    private void measure(Warehouse warehouse) throws Exception {
+    private void measure(MergeDatabase warehouse) throws Exception {
         long changes = rows / 2;
         long keys = changes - changes / 10;
         LargeCheckpoint checkpoint = LargeCheckpoint.run(warehouse, "large", changes, keys);
@@ -113,7 +113,7 @@ public final class MergeBench {
     }
 
     /** The two tables take turns, so that a slow spell of the machine hits both. */
-    private void compare(Warehouse warehouse, SmallCommits.Mix mix) throws SQLException {
+    private void compare(MergeDatabase warehouse, SmallCommits.Mix mix) throws SQLException {
         try (SmallCommits empty = new SmallCommits(warehouse, "small", mix);
                 SmallCommits full = new SmallCommits(warehouse, "large", mix)) {
             warehouse.execute("TRUNCATE TABLE small");
@@ -133,7 +133,7 @@ public final class MergeBench {
     }
 
     private void add(
-            List<List<String>> report, Warehouse warehouse, boolean right, String... cells) {
+            List<List<String>> report, MergeDatabase warehouse, boolean right, String... cells) {
         List<String> line = new ArrayList<>(List.of(cells));
         line.add(0, warehouse.database().product().toString());
         line.add(right ? "right" : "WRONG");

@@ -3,17 +3,17 @@ package io.tidemark.bench.merge;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.merge.MergeConnector;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.commit.Commit;
-import io.tidemark.merge.commit.Committer;
-import io.tidemark.merge.store.Batch;
-import io.tidemark.merge.store.Dialect;
-import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.commit.IdempotentCommitter;
+import io.tidemark.merge.dialect.TargetDialects;
+import io.tidemark.merge.store.StageWriter;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.Strategy;
-import io.tidemark.merge.table.Updates;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,11 +50,11 @@ final class SmallCommits implements AutoCloseable {
                     new LogicalType[] {new BigIntType(false), new BigIntType()},
                     new String[] {"id", "v"});
 
-    private final Warehouse warehouse;
+    private final MergeDatabase warehouse;
     private final String table;
     private final Mix mix;
-    private final Committer committer;
-    private final Stage stage;
+    private final IdempotentCommitter committer;
+    private final StageWriter stage;
     private final Random random;
     private final List<Double> millis = new ArrayList<>();
 
@@ -63,22 +63,22 @@ final class SmallCommits implements AutoCloseable {
     /** Also the version, so it starts above all that the table has. */
     private long value;
 
-    SmallCommits(Warehouse warehouse, String table, Mix mix) throws SQLException {
+    SmallCommits(MergeDatabase warehouse, String table, Mix mix) throws SQLException {
         this.warehouse = warehouse;
         this.table = table;
         this.mix = mix;
         this.random = new Random(mix.firstValue);
         this.value = mix.firstValue;
         Duration history = Duration.ofDays(7);
-        Dialect dialect =
-                MergeConnector.dialectOf(
+        TargetDialect dialect =
+                TargetDialects.of(
                         new MergeTarget(
                                 warehouse.database(),
-                                new TableName(null, table),
+                                new PostgresTableName(null, table),
                                 new TableShape(table, ROW, List.of(0)),
                                 "bench",
-                                Strategy.UPSERT,
-                                Updates.REFUSE,
+                                MergeStrategy.UPSERT,
+                                AppendUpdates.REFUSE,
                                 mix == Mix.VERSIONED ? "v" : null,
                                 history,
                                 history,
@@ -88,7 +88,7 @@ final class SmallCommits implements AutoCloseable {
         if (mix == Mix.MARKED) {
             warehouse.execute("ALTER TABLE " + table + " ADD COLUMN is_deleted UInt8");
         }
-        this.committer = new Committer(dialect);
+        this.committer = new IdempotentCommitter(dialect);
         committer.startAfresh();
     }
 
@@ -112,7 +112,8 @@ final class SmallCommits implements AutoCloseable {
         UUID attempt = UUID.randomUUID();
         long startNs = System.nanoTime();
         stage.load(attempt, 0, changes);
-        committer.commit(new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, CHANGES))));
+        committer.commit(
+                new Commit(UUID.randomUUID(), List.of(new StagedBatch(attempt, 0, CHANGES))));
         millis.add((double) (System.nanoTime() - startNs) / 1e6);
     }
 

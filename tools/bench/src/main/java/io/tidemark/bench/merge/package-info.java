@@ -1,4 +1,4 @@
-/** The benchmark of merge: one large checkpoint, and small commits into a large table. Internal. */
+/** The benchmark of merge: one large checkpoint, and small commits into a large table. */
 @NullMarked
 package io.tidemark.bench.merge;
 

@@ -1,23 +1,23 @@
 package io.tidemark.bench.scale;
 
-import io.tidemark.common.bytes.ByteReader;
-import io.tidemark.common.bytes.ByteWriter;
-import io.tidemark.common.bytes.Bytes;
 import io.tidemark.common.change.Clocks;
-import io.tidemark.common.stream.Lateness;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.lateness.AllowedLateness;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
-import io.tidemark.window.aggregate.Numbers;
+import io.tidemark.window.aggregate.NumberKind;
+import io.tidemark.window.engine.ResultCollector;
 import io.tidemark.window.engine.ResultRow;
-import io.tidemark.window.engine.Results;
 import io.tidemark.window.engine.RowChange;
 import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
 import io.tidemark.window.engine.WindowEngine;
 import io.tidemark.window.engine.WindowSpec;
 import io.tidemark.window.kind.WindowKind;
-import io.tidemark.window.tree.Heap;
+import io.tidemark.window.tree.HeapBudget;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Removes the maximum of one window again and again. A job would gather the removals and show one
  * result for thousands, so this drives the engine itself, and has it show a result after each.
  */
-final class MaximumRemoval implements Results {
+final class MaximumRemoval implements ResultCollector {
     private static final Bytes PARTITION = Bytes.EMPTY;
     private static final int VALUE = 2;
 
@@ -49,17 +49,17 @@ final class MaximumRemoval implements Results {
                 new StreamOptions(
                         StreamOptions.Trigger.AT_ONCE, 0, null, false, false, true, null, null);
         Aggregate max =
-                Aggregate.of(Kind.MAX, new Aggregate.Argument(VALUE, Numbers.INTEGER, 0), "max");
+                Aggregate.of(Kind.MAX, new Aggregate.Argument(VALUE, NumberKind.INTEGER, 0), "max");
         WindowEngine engine =
                 new WindowEngine(
                         new WindowSpec(
                                 kind,
                                 List.of(max),
                                 VALUE + 1,
-                                new Lateness(options, 0, kind.closing()),
+                                new AllowedLateness(options, 0, kind.closing()),
                                 false,
                                 null),
-                        Heap.Limits.DEFAULT,
+                        HeapBudget.Limits.DEFAULT,
                         new HeapStore(),
                         this);
         long[] byValue = new long[series.rows()];
@@ -74,7 +74,7 @@ final class MaximumRemoval implements Results {
         for (int top = series.rows() - 1; top >= series.rows() - removals; top--) {
             engine.apply(
                     PARTITION, new RowChange(entry((int) byValue[top]), null, false, Clocks.UNSET));
-            engine.show();
+            engine.emit();
             right &= maximum == byValue[top - 1] >> 32;
         }
         return new Cost((double) (System.nanoTime() - startNs) / 1e3 / removals, right);
@@ -126,22 +126,22 @@ final class MaximumRemoval implements Results {
         }
 
         @Override
-        public void setAlarm(ShardId shard, long markMs) {}
+        public void setTimer(ShardId shard, long watermarkMs) {}
 
         @Override
-        public void cancelAlarm(ShardId shard, long markMs) {}
+        public void cancelTimer(ShardId shard, long watermarkMs) {}
 
         @Override
-        public void ringAlarms(long markMs, Consumer<ShardId> shards) {}
+        public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {}
 
         @Override
-        public void setEarlyAlarm(ShardId shard, long timeMs) {}
+        public void setEarlyTimer(ShardId shard, long timeMs) {}
 
         @Override
-        public void ringEarlyAlarms(long timeMs, Consumer<ShardId> shards) {}
+        public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {}
 
         @Override
-        public void listAlarms(Consumer<ShardId> shards) {}
+        public void listTimers(Consumer<ShardId> shards) {}
 
         @Override
         public void delay(ShardId shard, long delayMs) {}

@@ -1,10 +1,10 @@
 package io.tidemark.bench.scale;
 
 import io.tidemark.cli.output.TextTable;
-import io.tidemark.common.syntax.Length;
+import io.tidemark.common.syntax.IntervalLength;
 import io.tidemark.window.kind.Grid;
-import io.tidemark.window.kind.Sessions;
-import io.tidemark.window.kind.Tumbling;
+import io.tidemark.window.kind.SessionWindows;
+import io.tidemark.window.kind.TumblingWindows;
 import io.tidemark.window.kind.WindowKind;
 import java.time.Duration;
 import java.time.ZoneOffset;
@@ -64,9 +64,11 @@ public final class ScaleBench {
                                     MINUTE_MS),
                     rows * 3 / 10);
         }
-        Length day = new Length(1, Length.Unit.DAY);
-        removeMaxima("window", new Tumbling(Grid.of(day, Length.ZERO, day, ZoneOffset.UTC)));
-        removeMaxima("session", new Sessions(DAY_MS));
+        IntervalLength day = new IntervalLength(1, IntervalLength.Unit.DAY);
+        removeMaxima(
+                "window",
+                new TumblingWindows(Grid.of(day, IntervalLength.ZERO, day, ZoneOffset.UTC)));
+        removeMaxima("session", new SessionWindows(DAY_MS));
 
         System.out.printf(
                 Locale.ROOT,

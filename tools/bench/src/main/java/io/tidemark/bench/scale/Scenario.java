@@ -2,7 +2,7 @@ package io.tidemark.bench.scale;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;

@@ -3,13 +3,13 @@ package io.tidemark.bench.scale;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.RepairRequest;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -54,7 +54,7 @@ public final class SeriesConnector implements Connector {
     private record Inserts(Series series, RowType rowType) implements ChangeSource {
         @Override
         public DataStream<Event> read(
-                StreamExecutionEnvironment environment, String uid, Repair reread) {
+                StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
             return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
         }
 
@@ -63,12 +63,12 @@ public final class SeriesConnector implements Connector {
                     new InsertAt(series, rowType),
                     Long.MAX_VALUE,
                     new StopWhenExhausted(),
-                    EventWire.TYPE);
+                    EventSerializer.TYPE);
         }
 
         @Override
-        public Lanes lanes() {
-            return Lanes.ONE_READER;
+        public Splits splits() {
+            return Splits.ONE_READER;
         }
 
         @Override

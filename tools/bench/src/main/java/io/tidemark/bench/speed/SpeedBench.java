@@ -40,7 +40,7 @@ public record SpeedBench(int changes, int rounds) {
     /** Gives whether every result of Tidemark was right. */
     public boolean run(Set<Race> races, @Nullable Path json) throws Exception {
         Track track = new Track(changes, rounds, new Scoreboard());
-        try (Servers servers = new Servers()) {
+        try (RaceServers servers = new RaceServers()) {
             for (Race race : EnumSet.copyOf(races)) {
                 run(race, track, servers);
             }
@@ -65,7 +65,7 @@ public record SpeedBench(int changes, int rounds) {
         }
     }
 
-    private static void run(Race race, Track track, Servers servers) throws Exception {
+    private static void run(Race race, Track track, RaceServers servers) throws Exception {
         switch (race) {
             case CHANGES -> new WindowRaces(track).changingRows();
             case KEYS -> new WindowRaces(track).matchedByKey();

@@ -1,4 +1,4 @@
-/** Tidemark's races against its peers, and the targets that they are held to. Internal. */
+/** Tidemark's races against its peers, and the targets that they are held to. */
 @NullMarked
 package io.tidemark.bench.speed;
 

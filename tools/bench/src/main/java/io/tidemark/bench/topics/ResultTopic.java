@@ -1,6 +1,6 @@
 package io.tidemark.bench.topics;
 
-import io.tidemark.bench.EmptyTopic;
+import io.tidemark.bench.support.EmptyTopic;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.ExecutionException;

@@ -3,8 +3,8 @@ package io.tidemark.bench.topics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.cli.Terminal;
 import io.tidemark.cli.Tidemark;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.cli.output.TextTable;
 import java.io.IOException;

@@ -1,4 +1,4 @@
-/** The benchmark of {@code subscribe} and {@code serve}. Internal. */
+/** The benchmark of {@code subscribe} and {@code serve}. */
 @NullMarked
 package io.tidemark.bench.topics;
 

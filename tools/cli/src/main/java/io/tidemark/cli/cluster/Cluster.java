@@ -3,7 +3,7 @@ package io.tidemark.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -70,7 +70,7 @@ final class Cluster {
                 .findFirst()
                 .orElseThrow(
                         () ->
-                                new Refusal(
+                                new NonRecoverableException(
                                         "the cluster at %s has no job '%s'. %s"
                                                 .formatted(
                                                         rest,
@@ -89,7 +89,7 @@ final class Cluster {
     RemoteJob running(String name) {
         RemoteJob job = named(name);
         if (job.hadEnded()) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "job '%s' does not run: it is %s. Start it with 'tidemark submit'."
                             .formatted(name, job.state()));
         }
@@ -113,7 +113,7 @@ final class Cluster {
         // A job that has just ended takes a moment to give its slots back.
         if (!growsOnDemand
                 && !Waiting.until(Duration.ofSeconds(3), () -> freeSlots() + freed >= needed)) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "job '%s' needs %d slots, but the cluster has %d for it. Add TaskManagers, or lower 'parallelism.default'."
                             .formatted(name, needed, freeSlots() + freed));
         }

@@ -5,10 +5,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.URI;
@@ -35,7 +35,7 @@ final class FlinkRest {
         private static final long serialVersionUID = 1L;
 
         Unanswered(String message) {
-            super(new Refusal(message));
+            super(new NonRecoverableException(message));
         }
     }
 
@@ -141,8 +141,8 @@ final class FlinkRest {
         throw notFlink("HTTP " + response.statusCode());
     }
 
-    Refusal notFlink(String sign) {
-        return new Refusal(
+    NonRecoverableException notFlink(String sign) {
+        return new NonRecoverableException(
                 address
                         + " does not answer as Flink does ("
                         + sign

@@ -1,6 +1,6 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -51,8 +51,8 @@ record JobJars(FlinkRest rest) {
                     .path("files")
                     .valueStream()
                     .map(file -> file.path("id").asText());
-        } catch (Refusal e) {
-            throw new Refusal(
+        } catch (NonRecoverableException e) {
+            throw new NonRecoverableException(
                     "the cluster at "
                             + rest
                             + " takes no jars: it runs one application, or 'web.submit.enable' is"

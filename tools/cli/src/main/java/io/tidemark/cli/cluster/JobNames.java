@@ -1,7 +1,7 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.Definitions;
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.options.DefineOption;
 import io.tidemark.common.error.ScriptException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +18,7 @@ final class JobNames {
             description = "A job's 'tidemark.name', or its script.")
     private List<String> jobs = new ArrayList<>();
 
-    @Mixin private final Definitions definitions = new Definitions();
+    @Mixin private final DefineOption definitions = new DefineOption();
 
     List<String> resolve(Terminal terminal) {
         return jobs.stream()

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.common.metrics.Count;
 import io.tidemark.common.metrics.SourceLag;
+import io.tidemark.common.metrics.StreamCounter;
 import io.tidemark.common.rejects.Rejects;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,7 +49,7 @@ record JobReport(
                     SourceLag.METRIC,
                     UNREAD,
                     CLOCK,
-                    Count.LATE.metric(),
+                    StreamCounter.LATE.metric(),
                     Rejects.METRIC,
                     Rejects.METRIC_IN_DATABASES);
 
@@ -68,7 +68,7 @@ record JobReport(
                 metrics.reduce(Math::max, SourceLag.METRIC),
                 metrics.reduce(Long::sum, UNREAD),
                 metrics.reduce(Math::min, CLOCK),
-                metrics.reduce(Long::sum, Count.LATE.metric()),
+                metrics.reduce(Long::sum, StreamCounter.LATE.metric()),
                 metrics.reduce(Long::sum, Rejects.METRIC, Rejects.METRIC_IN_DATABASES),
                 job.failures().stream().findFirst().orElse(null));
     }

@@ -1,7 +1,7 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.Terminal;
-import io.tidemark.cli.TimeOption;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.options.TimeOption;
 import io.tidemark.common.launch.Submission;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,8 +2,8 @@ package io.tidemark.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.cli.Terminal;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.launch.JobLabels;
 import io.tidemark.common.launch.Submission;
 import java.time.Duration;
@@ -66,8 +66,8 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
         return job;
     }
 
-    static Refusal alreadyRuns(RemoteJob job) {
-        return new Refusal(
+    static NonRecoverableException alreadyRuns(RemoteJob job) {
+        return new NonRecoverableException(
                 "job '%s' already runs, as %s. Use 'tidemark upgrade' to change it, or give the script another 'tidemark.name'."
                         .formatted(job.name(), job.id()));
     }

@@ -1,6 +1,6 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,7 +24,7 @@ record RemoteFailure(String message, boolean mistake) {
             String classes = link.group().substring(0, link.group().length() - message.length());
             if (classes.contains(ScriptException.class.getName())) {
                 return new RemoteFailure(message, true);
-            } else if (classes.contains(Refusal.class.getName())
+            } else if (classes.contains(NonRecoverableException.class.getName())
                     || classes.contains("SQLException")) {
                 break;
             }
@@ -33,6 +33,6 @@ record RemoteFailure(String message, boolean mistake) {
     }
 
     RuntimeException toThrow() {
-        return mistake ? new ScriptException(message) : new Refusal(message);
+        return mistake ? new ScriptException(message) : new NonRecoverableException(message);
     }
 }

@@ -2,7 +2,7 @@ package io.tidemark.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.launch.JobLabels;
 import java.time.Duration;
 import java.time.Instant;
@@ -105,7 +105,7 @@ final class RemoteJob {
     private JsonNode latest() {
         try {
             return get("/checkpoints").path("latest");
-        } catch (Refusal e) {
+        } catch (NonRecoverableException e) {
             if (String.valueOf(e.getMessage()).contains("Checkpointing has not been enabled")) {
                 return MissingNode.getInstance();
             }
@@ -139,7 +139,7 @@ final class RemoteJob {
 
     void awaitEnd() {
         if (!Waiting.until(END_PATIENCE, this::hasEnded)) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "job '%s' is still %s. See Flink's web page at %s."
                             .formatted(name(), state(), rest));
         }

@@ -1,6 +1,6 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 

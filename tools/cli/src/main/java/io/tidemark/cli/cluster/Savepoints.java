@@ -2,9 +2,9 @@ package io.tidemark.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.JobLabels;
 import java.time.Duration;
@@ -51,8 +51,8 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
         }
         try {
             job.awaitEnd();
-        } catch (Refusal | FlinkRest.Unanswered e) {
-            throw new Refusal(Causes.describe(e) + " Its savepoint is " + path);
+        } catch (NonRecoverableException | FlinkRest.Unanswered e) {
+            throw new NonRecoverableException(Causes.describe(e) + " Its savepoint is " + path);
         }
         return path;
     }
@@ -87,7 +87,7 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
 
     private String pathOf(JsonNode result) {
         if (!result.has("location")) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "job '%s' took no savepoint, and is %s: %s. Check that it runs well, and that the cluster can write to %s. If it keeps restarting, cancel it in Flink, and submit it with --from-savepoint and the checkpoint that 'status --output json' names."
                             .formatted(
                                     job.name(),

@@ -1,7 +1,7 @@
 package io.tidemark.cli.cluster;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.output.TextTable;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -1,9 +1,9 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.RepairOptions;
-import io.tidemark.cli.ScriptArguments;
-import io.tidemark.cli.Terminal;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.options.RepairOptions;
+import io.tidemark.cli.options.ScriptArguments;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.Submission;
 import java.nio.file.Path;
@@ -114,7 +114,7 @@ public final class SubmitCommand implements Callable<Integer> {
                     .findFirst()
                     .ifPresent(
                             saved -> {
-                                throw new Refusal(
+                                throw new NonRecoverableException(
                                         "job '%s' has run here before. Resume it with --from-savepoint %s, or start it without state with --fresh."
                                                 .formatted(name, saved.path()));
                             });
@@ -125,7 +125,8 @@ public final class SubmitCommand implements Callable<Integer> {
         Optional<String> failure = launcher.prove(job, terminal::isStopping);
         if (failure.isPresent()) {
             return terminal.report(
-                    new Refusal("job '" + job.name() + "' did not start: " + failure.get() + "."));
+                    new NonRecoverableException(
+                            "job '" + job.name() + "' did not start: " + failure.get() + "."));
         }
         terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
         return 0;

@@ -1,15 +1,15 @@
 package io.tidemark.cli.cluster;
 
-import io.tidemark.cli.Definitions;
-import io.tidemark.cli.RepairOptions;
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.options.DefineOption;
+import io.tidemark.cli.options.RepairOptions;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.launch.JobLabels;
 import io.tidemark.common.launch.Submission;
-import io.tidemark.common.repair.Flag;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.RepairFlag;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class UpgradeCommand implements Callable<Integer> {
             description = "The edited script, with the job's 'tidemark.name'.")
     private Path file = Path.of("");
 
-    @Mixin private final Definitions definitions = new Definitions();
+    @Mixin private final DefineOption definitions = new DefineOption();
     @Mixin private final RepairOptions repairs = new RepairOptions();
     @Mixin private final ClusterOption address = new ClusterOption();
     @Mixin private final LaunchOptions options = new LaunchOptions();
@@ -79,7 +79,7 @@ public final class UpgradeCommand implements Callable<Integer> {
             Submission again =
                     new JobJars(cluster.rest()).has(old.jar()) ? old : old.withJar(edited.jar());
             Optional<String> second = start(launcher, again, savepoint, () -> false);
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "the new script of job '%s' failed: %s. %s"
                             .formatted(
                                     old.name(),
@@ -92,7 +92,7 @@ public final class UpgradeCommand implements Callable<Integer> {
                                                                     + wayBack(savepoint))
                                             .orElse("The old one runs again.")));
         } catch (FlinkRest.Unanswered e) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     Causes.describe(e) + " Then see 'tidemark status'. " + wayBack(savepoint));
         }
     }
@@ -106,7 +106,7 @@ public final class UpgradeCommand implements Callable<Integer> {
                 job.label(JobLabels.SUBMISSION)
                         .orElseThrow(
                                 () ->
-                                        new Refusal(
+                                        new NonRecoverableException(
                                                 "job '"
                                                         + job.name()
                                                         + "' was not started by 'tidemark submit',"
@@ -116,9 +116,9 @@ public final class UpgradeCommand implements Callable<Integer> {
     }
 
     private Map<String, String> definitionsOver(Submission old) {
-        Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.definitions());
+        Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.signatures());
         // These were meant for one restore.
-        all.keySet().removeIf(key -> Flag.spelt(key).isPresent());
+        all.keySet().removeIf(key -> RepairFlag.spelt(key).isPresent());
         all.remove(Settings.RESTORE_BEHIND.key());
         all.keySet().removeAll(definitions.values().keySet());
         all.forEach(
@@ -136,7 +136,7 @@ public final class UpgradeCommand implements Callable<Integer> {
         RemoteJob job;
         try {
             job = launcher.launch(submission, savepoint);
-        } catch (Refusal | ScriptException e) {
+        } catch (NonRecoverableException | ScriptException e) {
             return Optional.of(Causes.describe(e).replaceFirst("\\.$", ""));
         }
         Optional<String> failure = launcher.prove(job, interrupted);

@@ -1,6 +1,6 @@
 package io.tidemark.cli.demo;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.serve.Access;
 import io.tidemark.cli.serve.ServedTopics;
 import io.tidemark.cli.serve.TopicServer;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.cli.output.TextTable;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
-import io.tidemark.common.postgres.TableName;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -168,6 +168,6 @@ final class DemoResults {
     }
 
     private boolean exists(String table) throws SQLException {
-        return new TableName(null, table).resolve(database).isPresent();
+        return new PostgresTableName(null, table).resolve(database).isPresent();
     }
 }

@@ -1,6 +1,4 @@
-/**
- * The demo: the scripts in sql/ on the sandbox, checked against PostgreSQL's own answer. Internal.
- */
+/** The demo: the scripts in sql/ on the sandbox, checked against PostgreSQL's own answer. */
 @NullMarked
 package io.tidemark.cli.demo;
 

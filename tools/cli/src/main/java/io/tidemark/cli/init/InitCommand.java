@@ -2,14 +2,14 @@ package io.tidemark.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
-import io.tidemark.common.error.Refusal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.ingest.survey.TableSurvey;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.ingest.inspect.InspectedTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -88,7 +88,7 @@ public final class InitCommand implements Callable<Integer> {
                             + ".");
         }
         Database database = database();
-        TableSurvey survey = survey(database);
+        InspectedTable survey = survey(database);
         StarterScripts starter =
                 new StarterScripts(
                         survey,
@@ -118,7 +118,7 @@ public final class InitCommand implements Callable<Integer> {
     private Database database() {
         terminal.secrets().note("url", url);
         Database given = new Database(url, null, null, NOWHERE);
-        if (!given.isOneOf(Product.POSTGRESQL, Product.MYSQL)) {
+        if (!given.isOneOf(DatabaseProduct.POSTGRESQL, DatabaseProduct.MYSQL)) {
             throw new ScriptException(
                     "the URL must have the form jdbc:postgresql://host:port/database or"
                             + " jdbc:mysql://host:port/database.");
@@ -130,7 +130,8 @@ public final class InitCommand implements Callable<Integer> {
         String usual =
                 System.getenv()
                         .getOrDefault(
-                                "DB_USER", given.product() == Product.MYSQL ? "root" : "postgres");
+                                "DB_USER",
+                                given.product() == DatabaseProduct.MYSQL ? "root" : "postgres");
         String[] parts = url.split("\\?", 2);
         String query =
                 parts.length == 1
@@ -145,11 +146,11 @@ public final class InitCommand implements Callable<Integer> {
                 NOWHERE);
     }
 
-    private TableSurvey survey(Database database) {
+    private InspectedTable survey(Database database) {
         try {
-            return TableSurvey.of(database, table);
-        } catch (Refusal e) {
-            throw new Refusal(
+            return InspectedTable.of(database, table);
+        } catch (NonRecoverableException e) {
+            throw new NonRecoverableException(
                     Causes.describe(e)
                             .replace(NOWHERE + ": ", "")
                             .replace("'username' and 'password'", "--user and DB_PASSWORD")
@@ -169,7 +170,7 @@ public final class InitCommand implements Callable<Integer> {
                             target.replace("_", catalog.getSearchStringEscape() + "_"),
                             null)) {
                 if (tables.next()) {
-                    throw new Refusal(
+                    throw new NonRecoverableException(
                             "table "
                                     + target
                                     + " exists, and the pipeline would write to it. Choose another"

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.ingest.survey.TableSurvey;
+import io.tidemark.ingest.inspect.InspectedTable;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -16,7 +16,7 @@ import java.util.Map;
  * @param tableName as the database knows it
  * @param stem of the names of jobs, topics and the target
  */
-record StarterScripts(TableSurvey survey, Database database, String tableName, String stem) {
+record StarterScripts(InspectedTable survey, Database database, String tableName, String stem) {
     private static final int MAX_STEM = 40;
 
     /** A name that is legal, unquoted, for Kafka and every database. */

@@ -1,11 +1,11 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.cli.LogFile;
-import io.tidemark.cli.Terminal;
-import io.tidemark.common.edit.Savepoint;
-import io.tidemark.common.edit.Verdict;
+import io.tidemark.cli.console.LogFile;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.common.compatibility.Savepoint;
+import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.metrics.StreamFigures;
+import io.tidemark.common.metrics.StreamStatistics;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.JobWarnings;
 import java.io.IOException;
@@ -61,19 +61,19 @@ final class LocalJob implements AutoCloseable {
                 script.state().isPresent() ? script.state().get().newest() : Optional.empty();
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
-            Verdict verdict =
-                    new Verdict(
+            StateCompatibility compatibility =
+                    new StateCompatibility(
                             new Savepoint("file://" + saved.get()).operators(),
                             graph,
                             script.name(),
                             script.plan().repairs());
-            verdict.demandFit();
-            verdict.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
+            compatibility.demandFit();
+            compatibility.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
             // Claimed, so that Flink deletes it once a newer checkpoint stands.
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(
                             "file://" + saved.get(),
-                            verdict.leavesState(),
+                            compatibility.leavesState(),
                             RecoveryClaimMode.CLAIM));
         }
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
@@ -167,7 +167,7 @@ final class LocalJob implements AutoCloseable {
 
     /** Says nothing of a job that failed or still runs. */
     void summarize() {
-        StreamFigures.among(accumulators().values())
+        StreamStatistics.among(accumulators().values())
                 .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
         warnOf(
                 count(Rejects.COUNT),

@@ -1,9 +1,9 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.files.OwnerOnly;
 import io.tidemark.common.rejects.Rejects;
-import io.tidemark.common.runtime.OwnerOnly;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

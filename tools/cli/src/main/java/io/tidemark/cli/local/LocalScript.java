@@ -1,9 +1,9 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.common.edit.Flags;
-import io.tidemark.common.edit.SavedOperator;
-import io.tidemark.common.edit.Savepoint;
-import io.tidemark.common.edit.Verdict;
+import io.tidemark.common.compatibility.ApplicableRepairs;
+import io.tidemark.common.compatibility.SavedOperator;
+import io.tidemark.common.compatibility.Savepoint;
+import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
@@ -93,7 +93,8 @@ public final class LocalScript {
     /** Refuses flags that can do their work only on saved state, if there is none. */
     public void demandFlagsFitFreshStart() throws IOException {
         if (state == null || !Files.isDirectory(state.folder()) || state.newest().isEmpty()) {
-            Flags.demandFitWithoutState(environment.getStreamGraph(false), plan.repairs());
+            ApplicableRepairs.demandFitWithoutState(
+                    environment.getStreamGraph(false), plan.repairs());
         }
     }
 
@@ -109,10 +110,10 @@ public final class LocalScript {
      * What it would do to the state of an older script, a savepoint, or a folder of {@code
      * --state}.
      */
-    public Verdict against(String earlier, Map<String, String> definitions, Secrets secrets)
-            throws IOException {
+    public StateCompatibility against(
+            String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
         plan.demandWork();
-        return new Verdict(
+        return new StateCompatibility(
                 savedBy(earlier, definitions, secrets),
                 environment.getStreamGraph(false),
                 name,

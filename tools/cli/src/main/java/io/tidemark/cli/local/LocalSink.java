@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.runtime.Step;
+import io.tidemark.common.runtime.BaseOperator;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -51,7 +51,7 @@ public final class LocalSink implements AutoCloseable {
         CONSUMERS.remove(id);
     }
 
-    private static final class HandOver<E> extends Step<E, E> {
+    private static final class HandOver<E> extends BaseOperator<E, E> {
         private static final long serialVersionUID = 1L;
 
         private final UUID id;

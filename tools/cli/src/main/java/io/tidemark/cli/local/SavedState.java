@@ -2,7 +2,7 @@ package io.tidemark.cli.local;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -63,7 +63,7 @@ record SavedState(Path folder) {
                             String.valueOf(metadata.getParent()))
                     .getCheckpointId();
         } catch (IOException | RuntimeException e) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "the saved state "
                             + metadata
                             + " is damaged. Put back a copy, or remove "

@@ -1,7 +1,7 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.common.metrics.Count;
-import io.tidemark.common.metrics.StreamFigures;
+import io.tidemark.common.metrics.StreamCounter;
+import io.tidemark.common.metrics.StreamStatistics;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.OptionalLong;
@@ -10,7 +10,7 @@ import java.util.OptionalLong;
 final class StreamSummary {
     private StreamSummary() {}
 
-    static String of(String job, StreamFigures figures) {
+    static String of(String job, StreamStatistics figures) {
         String counts =
                 String.format(
                         Locale.ROOT,
@@ -18,19 +18,19 @@ final class StreamSummary {
                                 + " malformed%n  %,d late, %,d corrected",
                         job,
                         figures.stream(),
-                        figures.get(Count.IN),
-                        figures.get(Count.APPLIED),
-                        figures.get(Count.SKIPPED),
-                        figures.get(Count.EXPIRED),
-                        figures.get(Count.MALFORMED),
-                        figures.get(Count.LATE),
-                        figures.get(Count.CORRECTED));
-        OptionalLong watermarkMs = figures.coveringWatermarkMs();
-        return watermarkMs.isEmpty()
+                        figures.get(StreamCounter.IN),
+                        figures.get(StreamCounter.APPLIED),
+                        figures.get(StreamCounter.SKIPPED),
+                        figures.get(StreamCounter.EXPIRED),
+                        figures.get(StreamCounter.MALFORMED),
+                        figures.get(StreamCounter.LATE),
+                        figures.get(StreamCounter.CORRECTED));
+        OptionalLong watermarkDelayMs = figures.coveringWatermarkDelayMs();
+        return watermarkDelayMs.isEmpty()
                 ? counts
                 : counts
                         + "; WATERMARK "
-                        + asWritten(watermarkMs.getAsLong())
+                        + asWritten(watermarkDelayMs.getAsLong())
                         + " would have covered 99.9% of the rows";
     }
 

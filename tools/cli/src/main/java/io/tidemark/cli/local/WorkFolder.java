@@ -1,6 +1,6 @@
 package io.tidemark.cli.local;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -33,7 +33,7 @@ public final class WorkFolder implements AutoCloseable {
                             StandardOpenOption.WRITE);
             if (lock.tryLock() == null) {
                 lock.close();
-                throw new Refusal(
+                throw new NonRecoverableException(
                         "another process uses "
                                 + path
                                 + ". Stop it, or give this one another --state.");

@@ -1,4 +1,4 @@
-/** Runs scripts on Flink clusters inside this process. Internal. */
+/** Runs scripts on Flink clusters inside this process. */
 @NullMarked
 package io.tidemark.cli.local;
 

@@ -1,11 +1,11 @@
 package io.tidemark.cli.output;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.plan.ScriptPlan;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,11 +33,12 @@ public final class SelectPrinter {
         this.terminal = terminal;
         DataStream<Event> toPrint =
                 selection.bounded()
-                        ? new FinalTableStep(selection.shape(), script.name(), script.isResumable())
+                        ? new FinalTableOperator(
+                                        selection.shape(), script.name(), script.isResumable())
                                 .after(
                                         selection.changes(),
                                         selection.uid() + "/table",
-                                        EventWire.TYPE)
+                                        EventSerializer.TYPE)
                                 .setParallelism(1)
                         : selection.changes();
         this.sink = LocalSink.attach(toPrint, this::accept);

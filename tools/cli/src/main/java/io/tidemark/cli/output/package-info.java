@@ -1,4 +1,4 @@
-/** Prints the results of SELECT statements. Internal. */
+/** Prints the results of SELECT statements. */
 @NullMarked
 package io.tidemark.cli.output;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.cli.topics.TopicInfo;
-import io.tidemark.common.json.Json;
+import io.tidemark.common.format.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -34,7 +34,7 @@ final class Routes extends Handler.Abstract {
                     "text/javascript; charset=utf-8",
                     "svg",
                     "image/svg+xml");
-    private static final Map<String, Answer> FILES = files();
+    private static final Map<String, HttpAnswer> FILES = files();
 
     private final ServedTopics topics;
 
@@ -42,8 +42,8 @@ final class Routes extends Handler.Abstract {
         this.topics = topics;
     }
 
-    private static Map<String, Answer> files() {
-        Map<String, Answer> files = new HashMap<>();
+    private static Map<String, HttpAnswer> files() {
+        Map<String, HttpAnswer> files = new HashMap<>();
         files.put("/", resource("page/index.html"));
         for (String name :
                 List.of(
@@ -63,9 +63,9 @@ final class Routes extends Handler.Abstract {
         return Map.copyOf(files);
     }
 
-    private static Answer resource(String name) {
+    private static HttpAnswer resource(String name) {
         try (InputStream in = requireNonNull(Routes.class.getResourceAsStream(name), name)) {
-            return new Answer(
+            return new HttpAnswer(
                     HttpStatus.OK_200,
                     requireNonNull(TYPES.get(name.substring(name.lastIndexOf('.') + 1))),
                     in.readAllBytes());
@@ -82,21 +82,21 @@ final class Routes extends Handler.Abstract {
     public boolean handle(Request request, Response response, Callback callback) {
         if (!HttpMethod.GET.is(request.getMethod()) && !HttpMethod.HEAD.is(request.getMethod())) {
             response.getHeaders().put(HttpHeader.ALLOW, "GET, HEAD");
-            return Answer.text(HttpStatus.METHOD_NOT_ALLOWED_405, "Use GET.")
+            return HttpAnswer.text(HttpStatus.METHOD_NOT_ALLOWED_405, "Use GET.")
                     .send(response, callback);
         }
         String path = Request.getPathInContext(request);
-        Answer answer =
+        HttpAnswer answer =
                 switch (path) {
                     case TOPICS -> listTopics();
                     case Frames.PATH ->
-                            Answer.text(
+                            HttpAnswer.text(
                                     HttpStatus.UPGRADE_REQUIRED_426,
                                     "This is a WebSocket. Connect with ws://.");
                     default ->
                             FILES.getOrDefault(
                                     path,
-                                    Answer.text(
+                                    HttpAnswer.text(
                                             HttpStatus.NOT_FOUND_404,
                                             "There is nothing here. Use /, "
                                                     + TOPICS
@@ -107,10 +107,10 @@ final class Routes extends Handler.Abstract {
         return answer.send(response, callback);
     }
 
-    private Answer listTopics() {
+    private HttpAnswer listTopics() {
         try {
             List<TopicInfo> all = topics.all();
-            return new Answer(
+            return new HttpAnswer(
                     HttpStatus.OK_200,
                     "application/json",
                     Json.toBytes(
@@ -126,7 +126,7 @@ final class Routes extends Handler.Abstract {
                                 json.writeEndObject();
                             }));
         } catch (SubscriptionException e) {
-            return Answer.text(HttpStatus.SERVICE_UNAVAILABLE_503, topics.explain(e));
+            return HttpAnswer.text(HttpStatus.SERVICE_UNAVAILABLE_503, topics.explain(e));
         }
     }
 }

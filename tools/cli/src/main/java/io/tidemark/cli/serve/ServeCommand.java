@@ -2,7 +2,7 @@ package io.tidemark.cli.serve;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.topics.Brokers;
 import io.tidemark.cli.topics.ClientOptions;
 import io.tidemark.cli.topics.Frames;

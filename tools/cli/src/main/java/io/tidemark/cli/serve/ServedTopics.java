@@ -2,8 +2,8 @@ package io.tidemark.cli.serve;
 
 import io.tidemark.cli.topics.Brokers;
 import io.tidemark.cli.topics.KafkaSubscription;
-import io.tidemark.cli.topics.Request;
 import io.tidemark.cli.topics.SubscriptionException;
+import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
 import io.tidemark.common.script.Secrets;
 import java.util.List;
@@ -26,7 +26,7 @@ public record ServedTopics(Brokers brokers, Set<String> named, Secrets secrets) 
     }
 
     /** A topic that is not served is as unknown as one that does not exist. */
-    KafkaSubscription open(Request request) {
+    KafkaSubscription open(SubscriptionRequest request) {
         return new KafkaSubscription(
                 brokers,
                 Brokers.find(request.topic(), all()),

@@ -3,7 +3,7 @@ package io.tidemark.cli.serve;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -61,7 +61,7 @@ public final class TopicServer implements AutoCloseable {
         WebSocketUpgradeHandler sockets =
                 WebSocketUpgradeHandler.from(jetty, container -> configure(container, topics));
         sockets.setHandler(new Routes(topics));
-        jetty.setHandler(new Gate(access, sockets));
+        jetty.setHandler(new AccessHandler(access, sockets));
     }
 
     public static TopicServer start(
@@ -72,7 +72,7 @@ public final class TopicServer implements AutoCloseable {
             server.jetty.start();
         } catch (IOException e) {
             server.close();
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "cannot listen on "
                             + address.getHostString()
                             + ":"
@@ -98,11 +98,11 @@ public final class TopicServer implements AutoCloseable {
                     if (request.hasSubProtocol(PROTOCOL)) {
                         response.setAcceptedSubProtocol(PROTOCOL);
                     }
-                    return new Peer(peer -> seat(peer, topics));
+                    return new WebSocketSession(peer -> seat(peer, topics));
                 });
     }
 
-    private void seat(Peer peer, ServedTopics topics) {
+    private void seat(WebSocketSession peer, ServedTopics topics) {
         if (!seats.tryAcquire()) {
             peer.refuse(
                     SubscriptionException.Code.UNAVAILABLE,
@@ -115,7 +115,7 @@ public final class TopicServer implements AutoCloseable {
                 new Thread(
                         () -> {
                             try {
-                                new Delivery(peer, topics, limits.clientTimeout()).run();
+                                new SubscriptionSender(peer, topics, limits.clientTimeout()).run();
                             } finally {
                                 seats.release();
                             }

@@ -1,4 +1,4 @@
-/** {@code tidemark serve}: topics over WebSocket, and the live page. Internal. */
+/** {@code tidemark serve}: topics over WebSocket, and the live page. */
 @NullMarked
 package io.tidemark.cli.serve;
 

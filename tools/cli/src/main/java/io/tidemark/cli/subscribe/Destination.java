@@ -1,6 +1,6 @@
 package io.tidemark.cli.subscribe;
 
-import io.tidemark.cli.topics.Request;
+import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
 import java.io.IOException;
 import java.time.Duration;
@@ -10,7 +10,7 @@ import java.util.Map;
 /** Where lines go. Its methods throw {@link Refusal} if they cannot be written. */
 interface Destination extends AutoCloseable {
     /** The request that goes on behind the lines that it already has. */
-    default Request resume(Request request) {
+    default SubscriptionRequest resume(SubscriptionRequest request) {
         return request;
     }
 

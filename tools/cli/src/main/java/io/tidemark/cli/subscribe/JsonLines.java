@@ -2,17 +2,17 @@ package io.tidemark.cli.subscribe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidemark.cli.topics.Batch;
 import io.tidemark.cli.topics.CompactJson;
-import io.tidemark.cli.topics.JsonText;
-import io.tidemark.common.changelog.TableMeta;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MessageReader;
+import io.tidemark.cli.topics.MessageBatch;
+import io.tidemark.cli.topics.RawJson;
+import io.tidemark.common.changelog.kafka.TableMeta;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.message.MessageReader;
 
 /** Each message as it is, on a line. A {@code changelog} table can read such a file. */
 final class JsonLines implements Lines {
     @Override
-    public void write(Batch.Message message, LineBuffer out) {
+    public void write(MessageBatch.Message message, LineBuffer out) {
         TableMeta meta = message.meta();
         byte[] value = message.value();
         if (CompactJson.isObject(value)) {
@@ -24,7 +24,7 @@ final class JsonLines implements Lines {
                                 json.writeStringField(MessageReader.META_FIELD, "meta");
                                 meta.writeFields(json);
                             }));
-        } else if (JsonText.isObject(value)) {
+        } else if (RawJson.isObject(value)) {
             for (int i = 0; i < value.length; i++) {
                 // JSON has these only between its tokens.
                 if (value[i] == '\n' || value[i] == '\r') {

@@ -1,7 +1,7 @@
 package io.tidemark.cli.subscribe;
 
-import io.tidemark.cli.topics.Batch;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.cli.topics.MessageBatch;
+import io.tidemark.common.error.NonRecoverableException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -31,7 +31,7 @@ final class LineWriter implements AutoCloseable {
     }
 
     /** Throws if an earlier batch has failed. */
-    void write(List<Batch.Message> messages) {
+    void write(List<MessageBatch.Message> messages) {
         if (!messages.isEmpty()) {
             enqueue(() -> messages.forEach(message -> lines.write(message, buffer)));
         }
@@ -62,7 +62,7 @@ final class LineWriter implements AutoCloseable {
         try {
             batch.join();
         } catch (CompletionException e) {
-            throw e.getCause() instanceof Refusal refusal ? refusal : e;
+            throw e.getCause() instanceof NonRecoverableException refusal ? refusal : e;
         }
     }
 

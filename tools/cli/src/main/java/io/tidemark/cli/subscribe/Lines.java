@@ -1,6 +1,6 @@
 package io.tidemark.cli.subscribe;
 
-import io.tidemark.cli.topics.Batch;
+import io.tidemark.cli.topics.MessageBatch;
 import java.util.List;
 
 /** Spells messages in one of the output formats. */
@@ -10,7 +10,7 @@ interface Lines {
 
     default void begin(LineBuffer out) {}
 
-    void write(Batch.Message message, LineBuffer out);
+    void write(MessageBatch.Message message, LineBuffer out);
 
     /** The columns of the last header written, which a later run must go on with. */
     default List<String> header() {

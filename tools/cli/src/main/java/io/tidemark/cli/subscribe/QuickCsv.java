@@ -7,7 +7,7 @@ import static io.tidemark.cli.topics.CompactJson.skipValue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.output.Csv;
-import io.tidemark.common.json.Json;
+import io.tidemark.common.format.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -3,10 +3,10 @@ package io.tidemark.cli.subscribe;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.cli.output.OutputFormat;
-import io.tidemark.cli.topics.Request;
+import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -25,8 +25,8 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A file that holds each message once. A {@link Bookmark} beside it says how much of it is safe;
- * the next run cuts off the rest, and reads those messages again.
+ * A file that holds each message once. A {@link FilePosition} beside it says how much of it is
+ * safe; the next run cuts off the rest, and reads those messages again.
  */
 final class ResumableFile implements Destination {
     private static final Duration MAX_SAVE_INTERVAL = Duration.ofSeconds(1);
@@ -41,7 +41,7 @@ final class ResumableFile implements Destination {
     private final String output;
     private final FileChannel channel;
     private final boolean created;
-    private @Nullable Bookmark bookmark;
+    private @Nullable FilePosition bookmark;
     private CompletableFuture<?> syncing = CompletableFuture.completedFuture(null);
     private long unsyncedBytes;
 
@@ -85,7 +85,7 @@ final class ResumableFile implements Destination {
 
     private void claim(String topic) throws IOException {
         if (channel.tryLock() == null) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "another process writes " + file + ". Stop it, or give this one another file.");
         } else if (Files.notExists(bookmarkFile)) {
             if (channel.size() > 0) {
@@ -97,7 +97,7 @@ final class ResumableFile implements Destination {
             }
             return;
         }
-        bookmark = Bookmark.read(bookmarkFile);
+        bookmark = FilePosition.read(bookmarkFile);
         if (!bookmark.topic().equals(topic) || !bookmark.output().equals(output)) {
             throw new ScriptException(
                     file
@@ -107,7 +107,7 @@ final class ResumableFile implements Destination {
                             + bookmark.output()
                             + ". Ask for the same, or name another file.");
         } else if (channel.size() < bookmark.length()) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     file
                             + " has "
                             + channel.size()
@@ -115,7 +115,7 @@ final class ResumableFile implements Destination {
                             + bookmark.length()
                             + " were written to it. Restore it, or remove it to start anew.");
         } else if (checksumBefore(bookmark.length()) != bookmark.checksum()) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     file
                             + " has been changed or replaced since it was written. Restore it, or"
                             + " move it away to start anew.");
@@ -135,7 +135,7 @@ final class ResumableFile implements Destination {
     }
 
     @Override
-    public Request resume(Request request) {
+    public SubscriptionRequest resume(SubscriptionRequest request) {
         return bookmark == null
                 ? request
                 : request.resumedAt(bookmark.position(), bookmark.topicId());
@@ -156,7 +156,8 @@ final class ResumableFile implements Destination {
         try {
             if (bookmark == null) {
                 bookmark =
-                        new Bookmark(topic.name(), topic.id(), output, 0, 0, Map.of(), List.of());
+                        new FilePosition(
+                                topic.name(), topic.id(), output, 0, 0, Map.of(), List.of());
                 bookmark.write(bookmarkFile);
             }
             channel.truncate(bookmark.length()).position(bookmark.length());
@@ -191,14 +192,14 @@ final class ResumableFile implements Destination {
 
     @Override
     public void save(Map<Integer, Long> position, List<String> header) {
-        Bookmark last = requireNonNull(bookmark);
+        FilePosition last = requireNonNull(bookmark);
         Map<Integer, Long> all = new HashMap<>(last.position());
         all.putAll(position);
         syncing.join();
         sync();
         try {
             bookmark =
-                    new Bookmark(
+                    new FilePosition(
                             last.topic(),
                             last.topicId(),
                             output,
@@ -212,8 +213,8 @@ final class ResumableFile implements Destination {
         }
     }
 
-    private Refusal failure(IOException e) {
-        return new Refusal(
+    private NonRecoverableException failure(IOException e) {
+        return new NonRecoverableException(
                 "cannot write "
                         + file
                         + ": "

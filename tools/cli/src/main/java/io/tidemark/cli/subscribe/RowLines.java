@@ -6,8 +6,8 @@ import io.tidemark.cli.output.Csv;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.TextTable;
 import io.tidemark.cli.subscribe.UntypedChange.Cell;
-import io.tidemark.cli.topics.Batch;
-import io.tidemark.common.changelog.TableMeta;
+import io.tidemark.cli.topics.MessageBatch;
+import io.tidemark.common.changelog.kafka.TableMeta;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -49,7 +49,7 @@ final class RowLines implements Lines {
     }
 
     @Override
-    public void write(Batch.Message message, LineBuffer out) {
+    public void write(MessageBatch.Message message, LineBuffer out) {
         TableMeta meta = message.meta();
         if (meta != null) {
             describe(meta, out);

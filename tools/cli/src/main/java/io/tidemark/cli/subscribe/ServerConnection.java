@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.cli.topics.SubscriptionException.Code;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.MalformedException;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;

@@ -1,17 +1,17 @@
 package io.tidemark.cli.subscribe;
 
-import io.tidemark.cli.Terminal;
-import io.tidemark.cli.topics.Batch;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.topics.ClientSettings;
 import io.tidemark.cli.topics.Frames;
+import io.tidemark.cli.topics.MessageBatch;
 import io.tidemark.cli.topics.Positions;
-import io.tidemark.cli.topics.Request;
 import io.tidemark.cli.topics.Subscription;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.cli.topics.SubscriptionException.Code;
+import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.MalformedException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.http.HttpClient;
@@ -36,7 +36,7 @@ final class SocketSubscription implements Subscription {
     private final HttpClient http = HttpClient.newHttpClient();
     private final URI address;
     private final @Nullable String token;
-    private final Request request;
+    private final SubscriptionRequest request;
     private final Terminal terminal;
     private final TopicInfo topic;
     private final Map<Integer, Long> reached;
@@ -49,7 +49,7 @@ final class SocketSubscription implements Subscription {
     /** Frames that came while an answer was awaited. */
     private final Deque<Frames.Frame> early = new ArrayDeque<>();
 
-    SocketSubscription(ClientSettings settings, Request request, Terminal terminal)
+    SocketSubscription(ClientSettings settings, SubscriptionRequest request, Terminal terminal)
             throws InterruptedException {
         this.address = parse(settings.address(Frames.DEFAULT_PORT));
         this.token =
@@ -93,7 +93,7 @@ final class SocketSubscription implements Subscription {
                         + " serve'. Write host:port, or a ws:// or wss:// URL.");
     }
 
-    private TopicInfo connect(Request asked) throws InterruptedException {
+    private TopicInfo connect(SubscriptionRequest asked) throws InterruptedException {
         ServerConnection opened = new ServerConnection(http, address, token);
         try {
             opened.send(Frames.subscribe(asked));
@@ -119,14 +119,14 @@ final class SocketSubscription implements Subscription {
     }
 
     @Override
-    public Batch poll(Runnable beforeRebalance) throws InterruptedException {
+    public MessageBatch poll(Runnable beforeRebalance) throws InterruptedException {
         try {
             if (connection == null) {
                 if (!terminal.awaitStop(RETRY)) {
                     connect(request.resumedAt(reached, topic.id()));
                     terminal.progress("Connected again.");
                 }
-                return new Batch(List.of(), Map.of());
+                return new MessageBatch(List.of(), Map.of());
             }
             ServerConnection open = connection;
             Frames.Frame frame =
@@ -140,10 +140,10 @@ final class SocketSubscription implements Subscription {
         } catch (SubscriptionException e) {
             disconnect(e);
         }
-        return new Batch(List.of(), owned);
+        return new MessageBatch(List.of(), owned);
     }
 
-    private Batch take(Frames.Frame frame, ServerConnection open, Runnable beforeRebalance) {
+    private MessageBatch take(Frames.Frame frame, ServerConnection open, Runnable beforeRebalance) {
         if (frame.type().equals("messages")) {
             owned = positionIn(frame, "position", open);
             owned.replaceAll(
@@ -158,7 +158,7 @@ final class SocketSubscription implements Subscription {
             beforeRebalance.run();
         }
         ended |= frame.type().equals("end");
-        return new Batch(
+        return new MessageBatch(
                 frame.messages().stream()
                         .filter(message -> message.offset() < limit(message.partition()))
                         .toList(),

@@ -1,6 +1,6 @@
 package io.tidemark.cli.subscribe;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.PrintStream;
 import java.nio.ByteBuffer;
 
@@ -11,7 +11,7 @@ record StandardOutput(PrintStream out) implements Destination {
         ByteBuffer bytes = lines.drain();
         out.write(bytes.array(), bytes.arrayOffset(), bytes.remaining());
         if (out.checkError()) {
-            throw new Refusal(
+            throw new NonRecoverableException(
                     "standard output was closed, or its disk is full. No group has been told of the"
                             + " lines that it did not take.");
         }

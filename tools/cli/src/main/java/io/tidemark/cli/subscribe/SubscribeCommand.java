@@ -2,17 +2,17 @@ package io.tidemark.cli.subscribe;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.topics.Brokers;
 import io.tidemark.cli.topics.ClientOptions;
 import io.tidemark.cli.topics.ClientSettings;
 import io.tidemark.cli.topics.KafkaSubscription;
-import io.tidemark.cli.topics.Request;
 import io.tidemark.cli.topics.Subscription;
 import io.tidemark.cli.topics.SubscriptionException;
+import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -70,12 +70,12 @@ public final class SubscribeCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException, InterruptedException {
         ClientSettings settings = client.read(terminal);
-        Request asked = settings.request(topic, untilEnd);
+        SubscriptionRequest asked = settings.request(topic, untilEnd);
         try (Destination destination =
                 file == null
                         ? new StandardOutput(terminal.out())
                         : ResumableFile.open(file, topic, format())) {
-            Request request = destination.resume(asked);
+            SubscriptionRequest request = destination.resume(asked);
             if (settings.throughWebSocket()) {
                 copy(new SocketSubscription(settings, request, terminal), destination, settings);
             } else {
@@ -107,7 +107,7 @@ public final class SubscribeCommand implements Callable<Integer> {
 
     private RuntimeException explain(SubscriptionException e) {
         return file != null && e.code() == SubscriptionException.Code.POSITION_LOST
-                ? new Refusal(
+                ? new NonRecoverableException(
                         e.getMessage()
                                 + " The position of "
                                 + file
@@ -131,7 +131,7 @@ public final class SubscribeCommand implements Callable<Integer> {
             Duration interval = destination.saveInterval(settings.commitInterval());
             destination.begin(info);
             try (LineWriter writer = new LineWriter(lines, destination)) {
-                new Copy(subscription, writer, commits, interval, terminal).run();
+                new SubscriptionCopier(subscription, writer, commits, interval, terminal).run();
             }
         }
     }

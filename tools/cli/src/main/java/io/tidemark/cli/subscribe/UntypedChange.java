@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import io.tidemark.cli.topics.Batch;
-import io.tidemark.cli.topics.JsonText;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MessageReader;
+import io.tidemark.cli.topics.MessageBatch;
+import io.tidemark.cli.topics.RawJson;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.message.MessageReader;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ record UntypedChange(
 
     private static final Set<String> OPERATIONS = Set.of("r", "c", "u", "d");
 
-    static UntypedChange of(Batch.Message message) {
+    static UntypedChange of(MessageBatch.Message message) {
         byte[] text = message.value();
         try (JsonParser json = Json.tokens(text)) {
             UntypedChange change =
@@ -39,7 +39,7 @@ record UntypedChange(
         return new UntypedChange(null, null, rowOrText(text));
     }
 
-    private static @Nullable UntypedChange envelope(JsonParser json, Batch.Message message)
+    private static @Nullable UntypedChange envelope(JsonParser json, MessageBatch.Message message)
             throws IOException {
         List<Cell> before = null;
         List<Cell> after = null;
@@ -105,7 +105,7 @@ record UntypedChange(
                     token == JsonToken.VALUE_NULL
                             ? null
                             : token.isStructStart()
-                                    ? new String(JsonText.slice(json, text), UTF_8)
+                                    ? new String(RawJson.slice(json, text), UTF_8)
                                     : json.getText();
             row.add(new Cell(column, value, token == JsonToken.VALUE_STRING));
         }

@@ -1,4 +1,4 @@
-/** {@code tidemark subscribe}: a topic as lines, on the terminal or in a file. Internal. */
+/** {@code tidemark subscribe}: a topic as lines, on the terminal or in a file. */
 @NullMarked
 package io.tidemark.cli.subscribe;
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.cli.topics.SubscriptionException.Code;
-import io.tidemark.common.changelog.Registry;
+import io.tidemark.common.changelog.kafka.admin.TopicRegistry;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Suggestion;
 import java.time.Duration;
@@ -41,11 +41,11 @@ import org.jspecify.annotations.Nullable;
 public final class Brokers implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(10);
     private static final int MAX_NAMES_SHOWN = 50;
-    private static final TopicPartition REGISTRY = new TopicPartition(Registry.TOPIC, 0);
+    private static final TopicPartition REGISTRY = new TopicPartition(TopicRegistry.TOPIC, 0);
 
     private final Map<String, String> client;
     private final Admin admin;
-    private final Map<String, Registry.Entry> entries = new HashMap<>();
+    private final Map<String, TopicRegistry.Entry> entries = new HashMap<>();
     private final Map<String, CompletableFuture<TopicDescription>> descriptions =
             new ConcurrentHashMap<>();
     private final Object listingTurn = new Object();
@@ -70,8 +70,9 @@ public final class Brokers implements AutoCloseable {
     public List<TopicInfo> topics() {
         try {
             Map<String, TopicListing> listed = new TreeMap<>(list());
-            TopicListing own = listed.remove(Registry.TOPIC);
-            Map<String, Registry.Entry> made = own == null ? Map.of() : readRegistry(own.topicId());
+            TopicListing own = listed.remove(TopicRegistry.TOPIC);
+            Map<String, TopicRegistry.Entry> made =
+                    own == null ? Map.of() : readRegistry(own.topicId());
             return listed.values().stream()
                     .map(topic -> describe(topic, made.get(topic.name())))
                     .toList();
@@ -96,7 +97,7 @@ public final class Brokers implements AutoCloseable {
         }
     }
 
-    private static TopicInfo describe(TopicListing topic, Registry.@Nullable Entry entry) {
+    private static TopicInfo describe(TopicListing topic, TopicRegistry.@Nullable Entry entry) {
         String id = topic.topicId().toString();
         return new TopicInfo(
                 topic.name(),
@@ -105,7 +106,7 @@ public final class Brokers implements AutoCloseable {
     }
 
     /** Reads what is new in it. A user who may not read it sees no entries. */
-    private synchronized Map<String, Registry.Entry> readRegistry(Uuid id) {
+    private synchronized Map<String, TopicRegistry.Entry> readRegistry(Uuid id) {
         if (registry == null) {
             registry =
                     consumer(
@@ -142,7 +143,7 @@ public final class Brokers implements AutoCloseable {
         if (record.key() != null) {
             entries.compute(
                     new String(record.key(), UTF_8),
-                    (name, old) -> Registry.Entry.parse(record.value()).orElse(null));
+                    (name, old) -> TopicRegistry.Entry.parse(record.value()).orElse(null));
         }
     }
 

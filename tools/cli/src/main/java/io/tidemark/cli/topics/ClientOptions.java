@@ -1,6 +1,6 @@
 package io.tidemark.cli.topics;
 
-import io.tidemark.cli.Terminal;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.settings.Settings;
 import java.io.IOException;

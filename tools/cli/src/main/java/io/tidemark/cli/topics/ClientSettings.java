@@ -96,19 +96,19 @@ public final class ClientSettings {
         }
     }
 
-    public Request request(String topic, boolean untilEnd) {
-        Request.From from =
+    public SubscriptionRequest request(String topic, boolean untilEnd) {
+        SubscriptionRequest.From from =
                 choice(
                                 ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
                                 Map.of(
                                         "earliest",
-                                        Request.From.START,
+                                        SubscriptionRequest.From.START,
                                         "latest",
-                                        Request.From.END,
+                                        SubscriptionRequest.From.END,
                                         "none",
-                                        Request.From.NONE))
-                        .orElse(Request.From.START);
-        return new Request(
+                                        SubscriptionRequest.From.NONE))
+                        .orElse(SubscriptionRequest.From.START);
+        return new SubscriptionRequest(
                 topic,
                 text(ConsumerConfig.GROUP_ID_CONFIG).orElse(null),
                 from,

@@ -12,9 +12,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.topics.SubscriptionException.Code;
-import io.tidemark.common.changelog.TableMeta;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.changelog.kafka.TableMeta;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,7 +49,7 @@ public final class Frames {
                     .build();
 
     /** A frame from a server. Its {@code fields} are all but the messages. */
-    public record Frame(JsonNode fields, List<Batch.Message> messages) {
+    public record Frame(JsonNode fields, List<MessageBatch.Message> messages) {
         public String type() {
             return fields.path("type").asText();
         }
@@ -79,7 +79,7 @@ public final class Frames {
         return frame(type, json -> Positions.write("position", position, json));
     }
 
-    public static String subscribe(Request request) {
+    public static String subscribe(SubscriptionRequest request) {
         return frame(
                 "subscribe",
                 json -> {
@@ -92,7 +92,7 @@ public final class Frames {
                 });
     }
 
-    public static Request parseSubscribe(JsonNode fields) throws MalformedException {
+    public static SubscriptionRequest parseSubscribe(JsonNode fields) throws MalformedException {
         for (Map.Entry<String, JsonNode> field : fields.properties()) {
             if (!REQUEST_FIELDS.contains(field.getKey())) {
                 throw new MalformedException(
@@ -113,14 +113,14 @@ public final class Frames {
             // Kafka's client would fill it in from the server's files or environment.
             throw new MalformedException("'group' may not hold '${'. Use another name");
         }
-        Request.From from =
+        SubscriptionRequest.From from =
                 switch (requireNonNullElse(name(fields, "from"), "start")) {
-                    case "start" -> Request.From.START;
-                    case "end" -> Request.From.END;
-                    case "none" -> Request.From.NONE;
+                    case "start" -> SubscriptionRequest.From.START;
+                    case "end" -> SubscriptionRequest.From.END;
+                    case "none" -> SubscriptionRequest.From.NONE;
                     default -> throw new MalformedException("'from' must be start, end or none");
                 };
-        return new Request(
+        return new SubscriptionRequest(
                 topic,
                 group,
                 from,
@@ -181,12 +181,12 @@ public final class Frames {
                 fields.path("message").asText());
     }
 
-    public static String messages(Batch batch) {
+    public static String messages(MessageBatch batch) {
         return frame(
                 "messages",
                 json -> {
                     json.writeArrayFieldStart("messages");
-                    for (Batch.Message message : batch.messages()) {
+                    for (MessageBatch.Message message : batch.messages()) {
                         writeMessage(message, json);
                     }
                     json.writeEndArray();
@@ -194,7 +194,8 @@ public final class Frames {
                 });
     }
 
-    private static void writeMessage(Batch.Message message, JsonGenerator json) throws IOException {
+    private static void writeMessage(MessageBatch.Message message, JsonGenerator json)
+            throws IOException {
         json.writeStartObject();
         json.writeNumberField("partition", message.partition());
         json.writeNumberField("offset", message.offset());
@@ -215,7 +216,7 @@ public final class Frames {
         json.writeFieldName(field);
         if (bytes == null) {
             json.writeNull();
-        } else if (JsonText.isObject(bytes)) {
+        } else if (RawJson.isObject(bytes)) {
             json.writeRawValue(new String(bytes, UTF_8));
         } else {
             json.writeString(new String(bytes, UTF_8));
@@ -225,7 +226,7 @@ public final class Frames {
     /** Keeps each message's bytes, so that its numbers stay as they were spelt. */
     public static Frame parse(byte[] text) throws IOException, MalformedException {
         ObjectNode fields = JsonNodeFactory.instance.objectNode();
-        List<Batch.Message> messages = new ArrayList<>();
+        List<MessageBatch.Message> messages = new ArrayList<>();
         try (JsonParser json = FRAMES.createParser(text)) {
             json.nextToken();
             for (String field = json.nextFieldName(); field != null; field = json.nextFieldName()) {
@@ -234,14 +235,14 @@ public final class Frames {
                         messages.add(parseMessage(json, text));
                     }
                 } else {
-                    fields.set(field, Json.parse(JsonText.slice(json, text)));
+                    fields.set(field, Json.parse(RawJson.slice(json, text)));
                 }
             }
         }
         return new Frame(fields, messages);
     }
 
-    private static Batch.Message parseMessage(JsonParser json, byte[] text)
+    private static MessageBatch.Message parseMessage(JsonParser json, byte[] text)
             throws IOException, MalformedException {
         int partition = 0;
         long offset = 0;
@@ -255,16 +256,16 @@ public final class Frames {
                 case "offset" -> offset = json.getLongValue();
                 case "key" -> key = token == JsonToken.VALUE_NULL ? null : objectOrText(json, text);
                 case "value" -> value = objectOrText(json, text);
-                case "meta" -> meta = TableMeta.parse(Json.parse(JsonText.slice(json, text)));
+                case "meta" -> meta = TableMeta.parse(Json.parse(RawJson.slice(json, text)));
                 default -> json.skipChildren();
             }
         }
-        return new Batch.Message(partition, offset, key, value, meta);
+        return new MessageBatch.Message(partition, offset, key, value, meta);
     }
 
     private static byte[] objectOrText(JsonParser json, byte[] text) throws IOException {
         return json.currentToken() == JsonToken.VALUE_STRING
                 ? json.getText().getBytes(UTF_8)
-                : JsonText.slice(json, text);
+                : RawJson.slice(json, text);
     }
 }

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.cli.topics.SubscriptionException.Code;
-import io.tidemark.common.changelog.TableMeta;
+import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -52,7 +52,7 @@ public final class KafkaSubscription implements Subscription {
 
     private final Brokers brokers;
     private final TopicInfo topic;
-    private final Request request;
+    private final SubscriptionRequest request;
     private final TopicWatch watch;
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Map<Integer, Long> ends;
@@ -76,7 +76,7 @@ public final class KafkaSubscription implements Subscription {
     public KafkaSubscription(
             Brokers brokers,
             TopicInfo topic,
-            Request request,
+            SubscriptionRequest request,
             Map<String, String> tuning,
             Consumer<SubscriptionException> whenSilent) {
         if (request.topicId() != null && !request.topicId().equals(topic.id())) {
@@ -123,7 +123,7 @@ public final class KafkaSubscription implements Subscription {
         return defaults;
     }
 
-    private static Map<String, String> fixed(Request request) {
+    private static Map<String, String> fixed(SubscriptionRequest request) {
         Map<String, String> fixed =
                 new HashMap<>(Map.of(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none"));
         if (request.group() != null) {
@@ -146,7 +146,7 @@ public final class KafkaSubscription implements Subscription {
         return IntStream.range(0, watch.partitions()).mapToObj(this::partition).toList();
     }
 
-    private void assignAll(Request.From from) {
+    private void assignAll(SubscriptionRequest.From from) {
         List<TopicPartition> all = all();
         consumer.assign(all);
         place(
@@ -154,7 +154,7 @@ public final class KafkaSubscription implements Subscription {
                 from);
     }
 
-    private void place(Collection<TopicPartition> partitions, Request.From from) {
+    private void place(Collection<TopicPartition> partitions, SubscriptionRequest.From from) {
         if (request.group() != null) {
             consumer.committed(Set.copyOf(partitions))
                     .forEach(
@@ -186,7 +186,7 @@ public final class KafkaSubscription implements Subscription {
                                                         + " end.");
                             }));
         }
-        if (from == Request.From.END && request.group() != null) {
+        if (from == SubscriptionRequest.From.END && request.group() != null) {
             fresh.forEach(
                     partition ->
                             startsAtEnd.put(
@@ -218,11 +218,11 @@ public final class KafkaSubscription implements Subscription {
     }
 
     @Override
-    public Batch poll(Runnable beforeRebalance) {
+    public MessageBatch poll(Runnable beforeRebalance) {
         this.beforeRebalance = beforeRebalance;
         try {
             if (watch.partitions() > owned.size() && request.group() == null) {
-                assignAll(Request.From.START);
+                assignAll(SubscriptionRequest.From.START);
             }
             return take(consumer.poll(holding ? Duration.ZERO : MOMENT));
         } catch (KafkaException e) {
@@ -240,8 +240,8 @@ public final class KafkaSubscription implements Subscription {
         pauseWhatMustWait();
     }
 
-    private Batch take(ConsumerRecords<byte[], byte[]> records) {
-        List<Batch.Message> messages = new ArrayList<>(records.count());
+    private MessageBatch take(ConsumerRecords<byte[], byte[]> records) {
+        List<MessageBatch.Message> messages = new ArrayList<>(records.count());
         records.nextOffsets()
                 .forEach(
                         (partition, next) -> {
@@ -258,7 +258,7 @@ public final class KafkaSubscription implements Subscription {
                                                 : null;
                                 if (value.length > 0 || meta != null) {
                                     messages.add(
-                                            new Batch.Message(
+                                            new MessageBatch.Message(
                                                     record.partition(),
                                                     record.offset(),
                                                     record.key(),
@@ -274,7 +274,7 @@ public final class KafkaSubscription implements Subscription {
         if (request.untilEnd()) {
             pauseWhatMustWait();
         }
-        return new Batch(messages, position());
+        return new MessageBatch(messages, position());
     }
 
     /** Of the partitions that it has now. */
@@ -367,7 +367,10 @@ public final class KafkaSubscription implements Subscription {
         }
         // The consumer wraps what its listener throws.
         return Causes.chain(e).stream()
-                .filter(cause -> cause instanceof SubscriptionException || cause instanceof Refusal)
+                .filter(
+                        cause ->
+                                cause instanceof SubscriptionException
+                                        || cause instanceof NonRecoverableException)
                 .map(RuntimeException.class::cast)
                 .findFirst()
                 .orElseGet(() -> brokers.explain(e));

@@ -2,7 +2,7 @@ package io.tidemark.cli.topics;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.MalformedException;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

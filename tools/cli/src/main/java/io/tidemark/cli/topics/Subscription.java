@@ -12,7 +12,7 @@ public interface Subscription extends AutoCloseable {
      * @param beforeRebalance run if the group is about to share out its partitions anew. What is
      *     not committed by then may go to another member too
      */
-    Batch poll(Runnable beforeRebalance) throws InterruptedException;
+    MessageBatch poll(Runnable beforeRebalance) throws InterruptedException;
 
     /**
      * Stores the group's offsets, for the partitions that this member has. False if it could not.

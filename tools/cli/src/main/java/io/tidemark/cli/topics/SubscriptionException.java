@@ -1,6 +1,6 @@
 package io.tidemark.cli.topics;
 
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import java.util.Locale;
 
@@ -38,6 +38,6 @@ public final class SubscriptionException extends RuntimeException {
         String message = String.valueOf(getMessage());
         return code == Code.BAD_REQUEST || code == Code.UNKNOWN_TOPIC
                 ? new ScriptException(message)
-                : new Refusal(message);
+                : new NonRecoverableException(message);
     }
 }

@@ -1,6 +1,6 @@
 package io.tidemark.cli.topics;
 
-import io.tidemark.common.changelog.TableMeta;
+import io.tidemark.common.changelog.kafka.TableMeta;
 import java.util.List;
 
 /**

@@ -1,4 +1,4 @@
-/** Reading a topic, for both {@code subscribe} and {@code serve}. Internal. */
+/** Reading a topic, for both {@code subscribe} and {@code serve}. */
 @NullMarked
 package io.tidemark.cli.topics;
 

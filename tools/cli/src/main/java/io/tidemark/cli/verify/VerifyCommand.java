@@ -1,9 +1,9 @@
 package io.tidemark.cli.verify;
 
-import io.tidemark.cli.ScriptArguments;
-import io.tidemark.cli.Terminal;
-import io.tidemark.cli.TimeOption;
+import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.options.ScriptArguments;
+import io.tidemark.cli.options.TimeOption;
 import io.tidemark.cli.output.OutputFormat;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -62,7 +62,7 @@ public final class VerifyCommand implements Callable<Integer> {
             keepsOpen |=
                     !LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).ends();
         }
-        Optional<List<Tally>> tallies = look(keepsOpen, List.of());
+        Optional<List<TargetReport>> tallies = look(keepsOpen, List.of());
         // Most differences are gone soon, and then there is no need for the whole wait.
         for (Duration pause :
                 settling.isZero()
@@ -84,15 +84,17 @@ public final class VerifyCommand implements Callable<Integer> {
         return tallies.map(this::report).orElse(Terminal.INTERRUPTED);
     }
 
-    private Optional<List<Tally>> look(boolean keepsOpen, List<Tally> earlier) throws Exception {
-        return new Look(scripts.files(), scripts.definitions(), keepsOpen, terminal).take(earlier);
+    private Optional<List<TargetReport>> look(boolean keepsOpen, List<TargetReport> earlier)
+            throws Exception {
+        return new VerificationRun(scripts.files(), scripts.definitions(), keepsOpen, terminal)
+                .take(earlier);
     }
 
-    private static long faultsIn(List<Tally> tallies) {
-        return tallies.stream().mapToLong(Tally::faultCount).sum();
+    private static long faultsIn(List<TargetReport> tallies) {
+        return tallies.stream().mapToLong(TargetReport::faultCount).sum();
     }
 
-    private int report(List<Tally> tallies) {
+    private int report(List<TargetReport> tallies) {
         List<List<String>> rows =
                 tallies.stream()
                         .flatMap(
@@ -114,7 +116,7 @@ public final class VerifyCommand implements Callable<Integer> {
         if (!rows.isEmpty()) {
             output.printTexts(COLUMNS, rows, terminal.out());
         }
-        for (Tally tally : tallies) {
+        for (TargetReport tally : tallies) {
             terminal.progress(tally.summary());
             if (tally.hasJudgedNothing()) {
                 terminal.warn(

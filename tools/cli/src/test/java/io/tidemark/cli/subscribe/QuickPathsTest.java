@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tidemark.cli.output.OutputFormat;
-import io.tidemark.cli.topics.Batch;
 import io.tidemark.cli.topics.CompactJson;
+import io.tidemark.cli.topics.MessageBatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -103,7 +103,7 @@ class QuickPathsTest {
             parsing.begin(lines);
             // With a space in front, only the parser takes it.
             parsing.write(
-                    new Batch.Message(
+                    new MessageBatch.Message(
                             0, 0, null, (" " + new String(message, UTF_8)).getBytes(UTF_8), null),
                     lines);
             assertThat(written).isEqualTo(text(lines));

@@ -2,7 +2,7 @@ package io.tidemark.e2e.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import org.junit.jupiter.api.Tag;
@@ -75,7 +75,7 @@ class AlteredTriggersIT extends OnPostgres18 {
                     ALTER TABLE @ ADD UNIQUE (id)                                                                | constraint
                     """)
     void soItIsOnMySql(String edit, String cause) throws Exception {
-        try (TestDatabase mysql = TestDatabase.create(Product.MYSQL)) {
+        try (TestDatabase mysql = TestDatabase.create(DatabaseProduct.MYSQL)) {
             mysql.execute("CREATE TABLE m (id int PRIMARY KEY, v text)");
             capture.copy(mysql, "m", "method=trigger");
             install().lines();

@@ -3,7 +3,7 @@ package io.tidemark.e2e.capture;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.cli.local.LocalScript;
-import io.tidemark.common.error.Refusal;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
@@ -22,7 +22,7 @@ final class Refusals {
                     .plan()
                     .preflight(warning -> {});
             return "";
-        } catch (Refusal e) {
+        } catch (NonRecoverableException e) {
             return e.getMessage();
         }
     }

@@ -3,7 +3,7 @@ package io.tidemark.e2e.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.Json;
+import io.tidemark.common.format.Json;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Installed;

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.launch.Submission;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;

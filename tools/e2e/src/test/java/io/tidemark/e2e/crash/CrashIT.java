@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.jdbc.Product;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CuttingProxy;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
@@ -75,7 +75,7 @@ class CrashIT {
                                         + " DOUBLE, location STRING, PRIMARY KEY (meter_id, ts) NOT"
                                         + " ENFORCED) WITH ('connector' = 'changelog', 'topic' ="
                                         + " 'meters');\n");
-        for (Product product : Product.values()) {
+        for (DatabaseProduct product : DatabaseProduct.values()) {
             Warehouse warehouse = new Warehouse(product);
             warehouses.put(product.toString(), warehouse);
             script.append(warehouse.statements());
@@ -195,7 +195,7 @@ class CrashIT {
             return;
         }
         warehouses.get(server).database().restartServer();
-        if (server.equals(Product.POSTGRESQL.toString())) {
+        if (server.equals(DatabaseProduct.POSTGRESQL.toString())) {
             load.close();
             pipeline.restartPostgres();
             load = pipeline.startLoad(Duration.ofMillis(80));

@@ -2,7 +2,7 @@ package io.tidemark.e2e.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Queue;
@@ -30,7 +30,7 @@ final class PollingReader implements AutoCloseable {
                                         .filter(
                                                 warehouse ->
                                                         warehouse.database().product()
-                                                                != Product.CLICKHOUSE)
+                                                                != DatabaseProduct.CLICKHOUSE)
                                         .forEach(this::read),
                         0,
                         300,

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CuttingProxy;
 import io.tidemark.e2e.support.TargetDatabase;
 import java.io.IOException;
@@ -21,7 +21,7 @@ final class Warehouse implements AutoCloseable {
     private final TargetDatabase database;
     private final CuttingProxy proxy;
 
-    Warehouse(Product product) throws SQLException, IOException {
+    Warehouse(DatabaseProduct product) throws SQLException, IOException {
         database = new TargetDatabase(product);
         proxy = new CuttingProxy(database);
     }

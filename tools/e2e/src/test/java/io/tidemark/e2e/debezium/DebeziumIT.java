@@ -2,7 +2,7 @@ package io.tidemark.e2e.debezium;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestDatabase;
@@ -78,7 +78,7 @@ class DebeziumIT {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void eachFormOfItsOutputGivesTheSourcesTable(Product product) throws Exception {
+    void eachFormOfItsOutputGivesTheSourcesTable(DatabaseProduct product) throws Exception {
         try (TestDatabase source = TestDatabase.create(product);
                 TestDatabase target = TestDatabase.create(product)) {
             source.execute(source.pick("SET TIME ZONE 'UTC';" + IN_POSTGRES, IN_MYSQL));

@@ -3,7 +3,7 @@ package io.tidemark.e2e.plan;
 import static io.tidemark.e2e.plan.Checks.check;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
@@ -123,7 +123,7 @@ public class AdviceIT {
     @Test
     void aWindowJobThatStartsWithoutStateDeletesTheWindowsThatAreGone() throws Exception {
         try (TestDatabase source = TestDatabase.create();
-                TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+                TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             source.execute(
                     "CREATE TABLE m (id int PRIMARY KEY, ts timestamp(3), v int); ALTER TABLE m"
                             + " REPLICA IDENTITY FULL");
@@ -155,7 +155,7 @@ public class AdviceIT {
 
     @Test
     void aTargetBehindAJoinMustBeEmptyForAStartWithoutState() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             String script = TABLES + target(database, "t", "SELECT * FROM joined");
             Checks.write(folder, row(1, 1), row(2, 2));
             Cli.run(folder, script).lines();

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.cli.local.LocalScript;
-import io.tidemark.common.error.Refusal;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
@@ -70,7 +70,7 @@ class RandomTablesIT {
                 List.of(
                         TestDatabase.create(),
                         Postgres18.createDatabase(),
-                        TestDatabase.create(Product.MYSQL))) {
+                        TestDatabase.create(DatabaseProduct.MYSQL))) {
             sources.add(new Source(database));
             readers.put(database, Comparison.connect(database));
         }
@@ -143,7 +143,7 @@ class RandomTablesIT {
         try {
             LocalScript.plan(script, Map.of(), null, new Secrets()).plan().preflight(warning -> {});
             return true;
-        } catch (Refusal refusal) {
+        } catch (NonRecoverableException refusal) {
             refused++;
             Stream.of(Obstacle.values())
                     .filter(cause -> table.has(cause) && cause.isNamedBy(refusal.getMessage()))

@@ -2,7 +2,7 @@ package io.tidemark.e2e.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.MalformedException;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.MeterPipeline;

@@ -2,7 +2,7 @@ package io.tidemark.e2e.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TargetDatabase;
@@ -115,7 +115,7 @@ class RebuildIT {
 
     @ParameterizedTest
     @EnumSource
-    void aTargetGoesFromTheOldResultsToTheNewInOneCommit(Product product) throws Exception {
+    void aTargetGoesFromTheOldResultsToTheNewInOneCommit(DatabaseProduct product) throws Exception {
         try (TargetDatabase database = new TargetDatabase(product)) {
             String target =
                     "CREATE TABLE t (ts TIMESTAMP(3), total DOUBLE, PRIMARY KEY (ts) NOT ENFORCED) WITH (%s); INSERT INTO t SELECT * FROM a;"
@@ -239,7 +239,7 @@ class RebuildIT {
 
     @Test
     void aKeyIndexIsNotDroppedWhileItsTableIsReadAgain() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             String copy =
                     TABLE
                             + "CREATE TABLE t WITH (%s) LIKE m (EXCLUDING OPTIONS); INSERT INTO t SELECT * FROM m;"

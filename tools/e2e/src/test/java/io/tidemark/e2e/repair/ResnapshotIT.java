@@ -2,7 +2,7 @@ package io.tidemark.e2e.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
@@ -25,7 +25,7 @@ class ResnapshotIT {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void everyMethodFindsWhatItCouldNotSee(Product product) throws Exception {
+    void everyMethodFindsWhatItCouldNotSee(DatabaseProduct product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             CaptureJob capture = new CaptureJob(folder);
             List<String> methods = List.of("log", "trigger", "timestamp", "id", "version", "flag");
@@ -149,7 +149,7 @@ class ResnapshotIT {
 
     @Test
     void aTableThatAnotherJobWritesTooKeepsItsRows() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             String script = copyOfFile("id INT", "*", database.options(database.url(), "t"));
             for (int id = 1; id <= 2; id++) {
                 Files.writeString(folder.resolve("rows.jsonl"), "{\"id\":" + id + "}");
@@ -176,7 +176,7 @@ class ResnapshotIT {
 
     @Test
     void theTargetsVersionsDecideWhichRowsAreReadAgain() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             String script =
                     copyOfFile(
                             "id INT, v INT",
@@ -203,7 +203,7 @@ class ResnapshotIT {
 
     @Test
     void aStartWithoutStateDeletesWhatIsGoneBehindAKeyIndexToo() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(Product.POSTGRESQL)) {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
             String script =
                     copyOfFile("id INT, v INT", "id, v + 1", database.options(database.url(), "t"));
             write("{'id':1,'v':1}", "{'id':2,'v':1}");

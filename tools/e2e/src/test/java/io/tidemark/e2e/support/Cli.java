@@ -3,10 +3,10 @@ package io.tidemark.e2e.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.cli.Terminal;
 import io.tidemark.cli.Tidemark;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;

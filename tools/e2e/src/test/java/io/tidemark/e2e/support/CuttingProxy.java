@@ -2,7 +2,7 @@ package io.tidemark.e2e.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -115,7 +115,7 @@ public final class CuttingProxy implements AutoCloseable {
                     taken.done.complete(null);
                     return;
                 } else if (taken != null
-                        && (database.product() == Product.CLICKHOUSE
+                        && (database.product() == DatabaseProduct.CLICKHOUSE
                                 || COMMIT.matcher(text).find())) {
                     awaitsAnswer = taken;
                 }

@@ -1,6 +1,6 @@
 package io.tidemark.e2e.support;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import java.lang.annotation.Inherited;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -25,8 +25,8 @@ public @interface EachProduct {
         public Stream<Arguments> provideArguments(
                 ParameterDeclarations parameters, ExtensionContext context) {
             return OnlyClickHouse.class.isAssignableFrom(context.getRequiredTestClass())
-                    ? Stream.of(Arguments.of(Product.CLICKHOUSE))
-                    : Stream.of(Product.values()).map(Arguments::of);
+                    ? Stream.of(Arguments.of(DatabaseProduct.CLICKHOUSE))
+                    : Stream.of(DatabaseProduct.values()).map(Arguments::of);
         }
     }
 }

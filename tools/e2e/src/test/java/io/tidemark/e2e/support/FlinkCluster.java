@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.Json;
+import io.tidemark.common.format.Json;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.net.URI;

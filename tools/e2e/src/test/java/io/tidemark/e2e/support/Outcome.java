@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,17 +3,17 @@ package io.tidemark.e2e.support;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.postgres.TableName;
-import io.tidemark.common.runtime.Identity;
-import io.tidemark.merge.MergeConnector;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.commit.Commit;
-import io.tidemark.merge.commit.Committer;
-import io.tidemark.merge.store.Batch;
-import io.tidemark.merge.store.Stage;
+import io.tidemark.merge.commit.IdempotentCommitter;
+import io.tidemark.merge.dialect.TargetDialects;
+import io.tidemark.merge.store.StageWriter;
+import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.Strategy;
-import io.tidemark.merge.table.Updates;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -32,16 +32,16 @@ import org.apache.flink.table.types.logical.VarCharType;
 public record StagedTable(TargetDatabase database, MergeTarget target) {
     /** Each strategy, in the ways in which it can be declared. */
     public enum Kind {
-        UPSERT(Strategy.UPSERT),
-        VERSIONED_UPSERT(Strategy.UPSERT),
-        APPEND(Strategy.APPEND),
-        KEYED_APPEND(Strategy.APPEND),
-        SNAPSHOT(Strategy.SNAPSHOT),
-        VERSIONED_SNAPSHOT(Strategy.SNAPSHOT);
+        UPSERT(MergeStrategy.UPSERT),
+        VERSIONED_UPSERT(MergeStrategy.UPSERT),
+        APPEND(MergeStrategy.APPEND),
+        KEYED_APPEND(MergeStrategy.APPEND),
+        SNAPSHOT(MergeStrategy.SNAPSHOT),
+        VERSIONED_SNAPSHOT(MergeStrategy.SNAPSHOT);
 
-        public final Strategy strategy;
+        public final MergeStrategy strategy;
 
-        Kind(Strategy strategy) {
+        Kind(MergeStrategy strategy) {
             this.strategy = strategy;
         }
 
@@ -82,11 +82,11 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
             String url, String user, TableShape shape, Kind kind, Duration history) {
         return new MergeTarget(
                 new Database(url, user, null, new Position("a.sql", 1, 1)),
-                new TableName(null, shape.name()),
+                new PostgresTableName(null, shape.name()),
                 shape,
                 "job",
                 kind.strategy,
-                Updates.REFUSE,
+                AppendUpdates.REFUSE,
                 kind.isVersioned() ? "ver" : null,
                 history,
                 history,
@@ -95,10 +95,10 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
     }
 
     /** Stages the changes as the one batch of a commit. */
-    public static Commit load(Stage stage, List<StagedChange> changes) throws SQLException {
+    public static Commit load(StageWriter stage, List<StagedChange> changes) throws SQLException {
         UUID attempt = UUID.randomUUID();
         stage.load(attempt, 0, changes);
-        return new Commit(UUID.randomUUID(), List.of(new Batch(attempt, 0, changes.size())));
+        return new Commit(UUID.randomUUID(), List.of(new StagedBatch(attempt, 0, changes.size())));
     }
 
     /** Stages one batch. */
@@ -118,7 +118,7 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
                                     Objects.toString(edit.version, null),
                                     edit.value)));
         }
-        try (Stage stage = MergeConnector.dialectOf(target).openStage()) {
+        try (StageWriter stage = TargetDialects.of(target).openStage()) {
             return load(stage, changes);
         }
     }
@@ -128,12 +128,12 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
         return stage(IntStream.of(ids).mapToObj(id -> new Edit(id, 1L, "v", 0)).toList());
     }
 
-    public Committer committer() throws SQLException {
-        return new Committer(MergeConnector.dialectOf(target));
+    public IdempotentCommitter committer() throws SQLException {
+        return new IdempotentCommitter(TargetDialects.of(target));
     }
 
-    public Committer started() throws SQLException {
-        Committer committer = committer();
+    public IdempotentCommitter started() throws SQLException {
+        IdempotentCommitter committer = committer();
         committer.startAfresh();
         return committer;
     }
@@ -144,11 +144,11 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
                 "SELECT "
                         + columns
                         + " FROM "
-                        + (target.strategy() == Strategy.APPEND ? "t" : database.merged("t")));
+                        + (target.strategy() == MergeStrategy.APPEND ? "t" : database.merged("t")));
     }
 
     public String stageName() {
-        return Identity.of("stage", "job", "t");
+        return ResourceNames.of("stage", "job", "t");
     }
 
     public long stagedRows() throws SQLException {

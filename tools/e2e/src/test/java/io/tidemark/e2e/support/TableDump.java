@@ -2,7 +2,7 @@ package io.tidemark.e2e.support;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -30,7 +30,7 @@ public final class TableDump {
     public static String of(TargetDatabase database) throws SQLException {
         StringBuilder dump = new StringBuilder();
         for (String table : database.tables()) {
-            if (database.product() == Product.POSTGRESQL) {
+            if (database.product() == DatabaseProduct.POSTGRESQL) {
                 dump.append(database.rows(queryForPostgres(table)).get(0)).append('\n');
                 continue;
             }
@@ -39,7 +39,7 @@ public final class TableDump {
                             .get(0)
                             .get(database.pick(0, 1, 0));
             dump.append(create).append(";\n");
-            if (database.product() == Product.CLICKHOUSE) {
+            if (database.product() == DatabaseProduct.CLICKHOUSE) {
                 // One insert would lose the order in which rows replace each other.
                 String merged =
                         create.contains("ReplacingMergeTree") ? database.merged(table) : table;

@@ -3,10 +3,10 @@ package io.tidemark.e2e.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
 import io.tidemark.sandbox.ClickHouseServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -28,27 +28,27 @@ public final class TargetDatabase implements AutoCloseable {
     private static final Pattern TIME =
             Pattern.compile("(\\d{4}-\\d\\d-\\d\\d) (\\d\\d:\\d\\d:[\\d.]+)(\\+00)?");
 
-    private final Product product;
+    private final DatabaseProduct product;
     private final String name;
     private final ClickHouseServer clickHouse;
     private Connection connection;
 
-    public TargetDatabase(Product product) throws SQLException {
+    public TargetDatabase(DatabaseProduct product) throws SQLException {
         this(product, Servers.freshName("target"));
     }
 
-    public TargetDatabase(Product product, String name) throws SQLException {
+    public TargetDatabase(DatabaseProduct product, String name) throws SQLException {
         this.product = product;
         this.name = name;
-        this.clickHouse = product == Product.CLICKHOUSE ? CurrentClickHouse.orOld() : null;
-        if (product == Product.CLICKHOUSE) {
+        this.clickHouse = product == DatabaseProduct.CLICKHOUSE ? CurrentClickHouse.orOld() : null;
+        if (product == DatabaseProduct.CLICKHOUSE) {
             clickHouse.send("default", "CREATE DATABASE " + name);
         } else {
             TestDatabase.create(product, name).close();
         }
     }
 
-    public Product product() {
+    public DatabaseProduct product() {
         return product;
     }
 
@@ -89,12 +89,12 @@ public final class TargetDatabase implements AutoCloseable {
 
     public Connection connect() throws SQLException {
         Connection opened =
-                product == Product.MYSQL
+                product == DatabaseProduct.MYSQL
                         ? Servers.mysql().connect(name)
                         : Servers.sandbox().connect(name);
         Sql.execute(
                 opened,
-                product == Product.MYSQL
+                product == DatabaseProduct.MYSQL
                         ? "SET sql_mode = 'ANSI_QUOTES', time_zone = '+00:00'"
                         : "SET TIME ZONE 'UTC'");
         return opened;
@@ -109,7 +109,7 @@ public final class TargetDatabase implements AutoCloseable {
 
     public synchronized void execute(String... statements) throws SQLException {
         for (String sql : statements) {
-            if (product == Product.CLICKHOUSE) {
+            if (product == DatabaseProduct.CLICKHOUSE) {
                 clickHouse.send(name, sql);
             } else {
                 try (Statement statement = connection().createStatement()) {
@@ -122,7 +122,7 @@ public final class TargetDatabase implements AutoCloseable {
     /** In the query's order, as the database spells them. NULL is "null". */
     public synchronized List<List<String>> rawCells(String query) throws SQLException {
         List<List<String>> rows = new ArrayList<>();
-        if (product == Product.CLICKHOUSE) {
+        if (product == DatabaseProduct.CLICKHOUSE) {
             try {
                 Json.parse(clickHouse.send(name, query + " FORMAT JSONCompact").getBytes(UTF_8))
                         .path("data")
@@ -196,7 +196,7 @@ public final class TargetDatabase implements AutoCloseable {
 
     @Override
     public synchronized void close() throws SQLException {
-        if (product == Product.CLICKHOUSE) {
+        if (product == DatabaseProduct.CLICKHOUSE) {
             // Each table slows the server's next start.
             execute("DROP DATABASE " + name);
         } else if (connection != null) {

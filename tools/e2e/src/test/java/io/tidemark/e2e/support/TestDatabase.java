@@ -1,6 +1,6 @@
 package io.tidemark.e2e.support;
 
-import io.tidemark.common.jdbc.Product;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.InstalledPostgres;
 import io.tidemark.sandbox.MySqlServer;
@@ -13,7 +13,7 @@ import org.apache.flink.util.function.SupplierWithException;
 
 /** A new, empty database. */
 public final class TestDatabase implements AutoCloseable {
-    private final Product product;
+    private final DatabaseProduct product;
     private final String name;
     private final String url;
     private final SupplierWithException<Connection, SQLException> connector;
@@ -21,7 +21,7 @@ public final class TestDatabase implements AutoCloseable {
 
     public TestDatabase(Sandbox sandbox, String name) throws SQLException {
         this(
-                Product.POSTGRESQL,
+                DatabaseProduct.POSTGRESQL,
                 name,
                 sandbox.jdbcUrl(name),
                 sandbox.connect("postgres"),
@@ -30,7 +30,7 @@ public final class TestDatabase implements AutoCloseable {
 
     public TestDatabase(InstalledPostgres server, String name) throws SQLException {
         this(
-                Product.POSTGRESQL,
+                DatabaseProduct.POSTGRESQL,
                 name,
                 server.jdbcUrl(name),
                 server.connect("postgres"),
@@ -39,7 +39,7 @@ public final class TestDatabase implements AutoCloseable {
 
     public TestDatabase(MySqlServer server, String name) throws SQLException {
         this(
-                Product.MYSQL,
+                DatabaseProduct.MYSQL,
                 name,
                 server.jdbcUrl(name),
                 server.connect("mysql"),
@@ -47,7 +47,7 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     private TestDatabase(
-            Product product,
+            DatabaseProduct product,
             String name,
             String url,
             Connection admin,
@@ -64,15 +64,15 @@ public final class TestDatabase implements AutoCloseable {
     }
 
     public static TestDatabase create() throws SQLException {
-        return create(Product.POSTGRESQL);
+        return create(DatabaseProduct.POSTGRESQL);
     }
 
-    public static TestDatabase create(Product product) throws SQLException {
+    public static TestDatabase create(DatabaseProduct product) throws SQLException {
         return create(product, Servers.freshName("db"));
     }
 
-    public static TestDatabase create(Product product, String name) throws SQLException {
-        if (product == Product.POSTGRESQL) {
+    public static TestDatabase create(DatabaseProduct product, String name) throws SQLException {
+        if (product == DatabaseProduct.POSTGRESQL) {
             return new TestDatabase(Servers.sandbox(), name);
         }
         return new TestDatabase(Servers.mysql(), name);
@@ -88,7 +88,7 @@ public final class TestDatabase implements AutoCloseable {
 
     /** The one of two texts that is for this kind of database. */
     public String pick(String forPostgres, String forMySql) {
-        return product == Product.POSTGRESQL ? forPostgres : forMySql;
+        return product == DatabaseProduct.POSTGRESQL ? forPostgres : forMySql;
     }
 
     /** The options that log in as the administrator. */

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.NullNode;
-import io.tidemark.bench.EmptyTopic;
-import io.tidemark.common.json.Json;
-import io.tidemark.common.json.MalformedException;
+import io.tidemark.bench.support.EmptyTopic;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;

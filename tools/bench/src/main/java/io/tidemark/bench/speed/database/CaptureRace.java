@@ -54,7 +54,7 @@ public record CaptureRace(Track track, Postgres postgres) {
                     last.set(id);
                 };
         try (Postgres.Scratch database = postgres.newDatabase()) {
-            database.execute(Tables.READINGS + "; ALTER TABLE readings REPLICA IDENTITY FULL");
+            database.execute(RaceTables.READINGS + "; ALTER TABLE readings REPLICA IDENTITY FULL");
             database.execute(INSERT.formatted(-1, -1));
             try (FlinkJob job = capture.start(database, receiver)) {
                 // One row through the snapshot, and one through the log.

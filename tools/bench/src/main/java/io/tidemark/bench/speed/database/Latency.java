@@ -66,9 +66,9 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
         String windows = broker.newTopic();
         try (Postgres.Scratch database = postgres.newDatabase()) {
             database.execute(
-                    Tables.READINGS
+                    RaceTables.READINGS
                             + "; ALTER TABLE readings REPLICA IDENTITY FULL; "
-                            + Tables.RESULTS);
+                            + RaceTables.RESULTS);
             try (FlinkJob ingest =
                             start(
                                     database.table("readings", Workload.COLUMNS, "capture")

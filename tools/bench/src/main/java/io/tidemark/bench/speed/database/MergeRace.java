@@ -32,10 +32,10 @@ public record MergeRace(Track track, Postgres postgres) {
         Workload workload = Workload.changing(size / 4);
         try (Postgres.Scratch database = postgres.newDatabase();
                 Playback playback = Playback.of(workload)) {
-            database.execute(Tables.READINGS);
+            database.execute(RaceTables.READINGS);
             try (FlinkJob job = contestant.apply(database)) {
                 return playback.lapOf(job)
-                        .withWrong(Tables.wrongReadings(database, new RowTable(workload)));
+                        .withWrong(RaceTables.wrongReadings(database, new RowTable(workload)));
             }
         }
     }

@@ -95,7 +95,7 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
         WindowTable right = new WindowTable(Workload.changing(size), 1);
         long readings = right.rows();
         try (Postgres.Scratch database = postgres.newDatabase()) {
-            database.execute(Tables.RESULTS);
+            database.execute(RaceTables.RESULTS);
             try (FlinkJob merge = mergeJob.apply(database);
                     FlinkJob windows = windowJob.call()) {
                 FlinkJob.await(windows::isRunning, windows);
@@ -103,12 +103,12 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
                 FlinkJob.await(
                         () -> {
                             LockSupport.parkNanos(LOOK_PERIOD.toNanos());
-                            return Tables.countedReadings(database) == readings
-                                    && Tables.wrongResults(database, right) == 0;
+                            return RaceTables.countedReadings(database) == readings
+                                    && RaceTables.wrongResults(database, right) == 0;
                         },
                         merge,
                         windows);
-                return stopwatch.lap(size).withWrong(Tables.wrongResults(database, right));
+                return stopwatch.lap(size).withWrong(RaceTables.wrongResults(database, right));
             }
         }
     }

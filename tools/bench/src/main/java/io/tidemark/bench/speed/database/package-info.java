@@ -1,4 +1,4 @@
-/** The races that read or write PostgreSQL. Internal. */
+/** The races that read or write PostgreSQL. */
 @NullMarked
 package io.tidemark.bench.speed.database;
 

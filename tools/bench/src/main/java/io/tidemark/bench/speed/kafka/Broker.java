@@ -1,10 +1,10 @@
 package io.tidemark.bench.speed.kafka;
 
-import io.tidemark.bench.EmptyTopic;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.window.OurWindows;
 import io.tidemark.bench.speed.workload.WindowTable;
 import io.tidemark.bench.speed.workload.Workload;
+import io.tidemark.bench.support.EmptyTopic;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;

@@ -12,7 +12,7 @@ import io.tidemark.bench.speed.workload.Workload;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.json.MessageReader;
+import io.tidemark.common.format.message.MessageReader;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;

@@ -4,8 +4,8 @@ import io.tidemark.bench.speed.workload.Workload;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.json.MessageWriter;
-import io.tidemark.common.json.RowWriter;
+import io.tidemark.common.format.RowWriter;
+import io.tidemark.common.format.message.MessageWriter;
 import java.util.List;
 
 /** A workload as the Debezium messages that the ingest job would write. */

@@ -1,4 +1,4 @@
-/** The races that read change messages. Internal. */
+/** The races that read change messages. */
 @NullMarked
 package io.tidemark.bench.speed.kafka;
 

@@ -1,4 +1,4 @@
-/** How contestants are run, timed and reported. Internal. */
+/** How contestants are run, timed and reported. */
 @NullMarked
 package io.tidemark.bench.speed.race;
 

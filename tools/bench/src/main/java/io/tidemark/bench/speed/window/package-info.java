@@ -1,4 +1,4 @@
-/** The races of the window job alone, on changes from memory. Internal. */
+/** The races of the window job alone, on changes from memory. */
 @NullMarked
 package io.tidemark.bench.speed.window;
 

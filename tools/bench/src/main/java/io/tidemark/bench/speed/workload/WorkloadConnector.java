@@ -2,12 +2,12 @@ package io.tidemark.bench.speed.workload;
 
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventWire;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.repair.Repair;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.RepairRequest;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichMapFunction;
@@ -39,17 +39,17 @@ public final class WorkloadConnector implements Connector {
     private record Changes(boolean matchedByKey, boolean insertOnly) implements ChangeSource {
         @Override
         public DataStream<Event> read(
-                StreamExecutionEnvironment environment, String uid, Repair reread) {
+                StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
             return Playback.current()
                     .positions(environment)
-                    .map(new ChangeAt(), EventWire.TYPE)
+                    .map(new ChangeAt(), EventSerializer.TYPE)
                     .uid(uid + "/changes")
                     .setParallelism(1);
         }
 
         @Override
-        public Lanes lanes() {
-            return Lanes.ONE_READER;
+        public Splits splits() {
+            return Splits.ONE_READER;
         }
 
         @Override

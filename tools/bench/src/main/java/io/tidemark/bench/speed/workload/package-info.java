@@ -1,7 +1,4 @@
-/**
- * The seeded changelogs, as tables of Tidemark and of stock Flink, and their right answers.
- * Internal.
- */
+/** The seeded changelogs, as tables of Tidemark and of stock Flink, and their right answers. */
 @NullMarked
 package io.tidemark.bench.speed.workload;
 

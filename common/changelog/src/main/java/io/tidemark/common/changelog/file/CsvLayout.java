@@ -1,0 +1,157 @@
+package io.tidemark.common.changelog.file;
+
+import static java.util.Comparator.comparingInt;
+
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.error.Suggestion;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.flink.core.fs.Path;
+
+/**
+ * Where a CSV file's header is, and what separates its fields. Both are told by the table's
+ * columns: the header is the first line that names them all, under one of the usual separators. So
+ * a title above it does no harm.
+ *
+ * @param line the header's line, from 1
+ * @param header its fields as they are written
+ */
+record CsvLayout(char separator, int line, List<String> header) {
+    private static final int MAX_TITLE_LINES = 100;
+
+    static boolean isCsv(Path file) {
+        return file.getName().toLowerCase(Locale.ROOT).endsWith(".csv") || isTsv(file);
+    }
+
+    static boolean isTsv(Path file) {
+        return file.getName().toLowerCase(Locale.ROOT).endsWith(".tsv");
+    }
+
+    /** Finds the header in the start of a file that is not blank, or refuses the file. */
+    static CsvLayout find(Path file, String start, List<String> columns) throws IOException {
+        List<String> lines = start.lines().limit(MAX_TITLE_LINES + 1).toList();
+        List<CsvLayout> candidates = new ArrayList<>();
+        for (int i = 0; i < lines.size(); i++) {
+            List<CsvLayout> readings = new ArrayList<>();
+            for (char separator : (isTsv(file) ? "\t,;|" : ",;\t|").toCharArray()) {
+                readings.add(new CsvLayout(separator, i + 1, fields(lines.get(i), separator)));
+            }
+            readings.sort(comparingInt(reading -> -reading.header.size()));
+            candidates.addAll(readings);
+        }
+        CsvLayout best =
+                candidates.stream()
+                        .min(comparingInt(candidate -> candidate.lacking(columns).size()))
+                        .orElseThrow();
+        best.demand(file, columns);
+        return best;
+    }
+
+    private static List<String> fields(String line, char separator) throws IOException {
+        CSVFormat forgiving =
+                CSVFormat.DEFAULT
+                        .builder()
+                        .setDelimiter(separator)
+                        .setLenientEof(true)
+                        .setTrailingData(true)
+                        .get();
+        try (CSVParser parser = CSVParser.parse(line, forgiving)) {
+            return parser.stream().findFirst().map(CSVRecord::toList).orElse(List.of());
+        }
+    }
+
+    private void demand(Path file, List<String> columns) {
+        List<String> lacking = lacking(columns);
+        if (lacking.size() == columns.size()) {
+            throw new NonRecoverableException(
+                    "%s: no line near its start names the columns %s. Give the file a header with these names, apart by commas, semicolons, tabs or bars. PostgreSQL's COPY writes one with HEADER."
+                            .formatted(file, String.join(", ", columns)));
+        } else if (!lacking.isEmpty()) {
+            throw new NonRecoverableException(
+                    "%s:%d: the header has no column '%s'. %s Name it alike in the file and the script, or do not declare it."
+                            .formatted(
+                                    file,
+                                    line,
+                                    lacking.get(0),
+                                    Suggestion.closest(lacking.get(0), header)
+                                            .map(name -> "It has '" + name + "'.")
+                                            .orElse(
+                                                    "It has "
+                                                            + StringUtils.abbreviate(
+                                                                    String.join(", ", header), 300)
+                                                            + ".")));
+        }
+        for (String column : columns) {
+            List<Integer> fields = fieldsNamed(column);
+            if (fields.size() > 1) {
+                throw new NonRecoverableException(
+                        "%s:%d: column '%s' may be field %d or %d of the header. Rename one of them."
+                                .formatted(
+                                        file, line, column, fields.get(0) + 1, fields.get(1) + 1));
+            }
+        }
+    }
+
+    private List<String> lacking(List<String> columns) {
+        List<String> names = header.stream().map(CsvLayout::fold).toList();
+        return columns.stream().filter(column -> !names.contains(fold(column))).toList();
+    }
+
+    /** The field that holds a column, from 0, or -1. */
+    int fieldOf(String column) {
+        return fieldsNamed(column).stream().findFirst().orElse(-1);
+    }
+
+    private List<Integer> fieldsNamed(String column) {
+        boolean exact = header.contains(column);
+        return IntStream.range(0, header.size())
+                .filter(
+                        i ->
+                                exact
+                                        ? header.get(i).equals(column)
+                                        : fold(header.get(i)).equals(fold(column)))
+                .boxed()
+                .toList();
+    }
+
+    /** "Meter ID" names the column meter_id. Quotes are left on a name that follows a blank. */
+    private static String fold(String name) {
+        return StringUtils.strip(name, " \t\u00a0\uFEFF\"")
+                .replaceAll("[ -]", "_")
+                .toLowerCase(Locale.ROOT);
+    }
+
+    /** Files that were joined end to end repeat it. */
+    boolean isHeader(CSVRecord record) {
+        return record.size() == header.size()
+                && IntStream.range(0, record.size())
+                        .allMatch(
+                                i ->
+                                        fold(Objects.toString(record.get(i), ""))
+                                                .equals(fold(header.get(i))));
+    }
+
+    /** How the lines below the header are read. A field that is empty and not quoted is null. */
+    CSVFormat format(boolean backslashEscapes) {
+        CSVFormat.Builder format =
+                backslashEscapes
+                        ? CSVFormat.POSTGRESQL_TEXT.builder()
+                        : CSVFormat.DEFAULT.builder().setQuoteMode(QuoteMode.ALL_NON_NULL);
+        return format.setDelimiter(separator)
+                .setIgnoreEmptyLines(false)
+                // Who types a blank after each separator does so in the header too.
+                .setIgnoreSurroundingSpaces(
+                        header.size() > 1
+                                && header.stream().skip(1).allMatch(name -> name.startsWith(" ")))
+                .get();
+    }
+}

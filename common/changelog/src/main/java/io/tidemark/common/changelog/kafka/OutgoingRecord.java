@@ -1,0 +1,71 @@
+package io.tidemark.common.changelog.kafka;
+
+import io.tidemark.common.change.NetworkSerializer;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import java.io.IOException;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A Kafka record on its way to the producer.
+ *
+ * @param marked whether it is a row of a writer that publishes watermarks
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public // Never compared, and copies would cost.
+record OutgoingRecord(
+        int partition,
+        byte @Nullable [] key,
+        byte @Nullable [] value,
+        byte @Nullable [] markerHeader,
+        boolean marked) {
+    public static final NetworkSerializer<OutgoingRecord> WIRE = new MessageSerializer();
+
+    public OutgoingRecord asMarked() {
+        return new OutgoingRecord(partition, key, value, markerHeader, value != null);
+    }
+
+    public ProducerRecord<byte[], byte[]> toRecord(String topic) {
+        ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
+        if (markerHeader != null) {
+            record.headers().add(Marker.HEADER, markerHeader);
+        } else if (marked) {
+            record.headers().add(Marker.MARKED_HEADER, new byte[0]);
+        }
+        return record;
+    }
+
+    /** The key that steers a partition's messages and progress to the subtask that writes it. */
+    public static Bytes routeTo(int partition) {
+        return new Bytes(new ByteWriter().writeLong(partition).toArray());
+    }
+
+    public static int partitionOf(Bytes route) {
+        return new ByteReader(route.array()).readInt();
+    }
+
+    private record MessageSerializer() implements NetworkSerializer<OutgoingRecord> {
+        @Override
+        public void write(OutgoingRecord message, DataOutputView out) throws IOException {
+            out.writeInt(message.partition);
+            NetworkSerializer.writeBytes(message.key, out);
+            NetworkSerializer.writeBytes(message.value, out);
+            NetworkSerializer.writeBytes(message.markerHeader, out);
+            out.writeBoolean(message.marked);
+        }
+
+        @Override
+        public OutgoingRecord read(DataInputView in) throws IOException {
+            return new OutgoingRecord(
+                    in.readInt(),
+                    NetworkSerializer.readBytes(in),
+                    NetworkSerializer.readBytes(in),
+                    NetworkSerializer.readBytes(in),
+                    in.readBoolean());
+        }
+    }
+}

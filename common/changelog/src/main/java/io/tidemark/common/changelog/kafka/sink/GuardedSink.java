@@ -1,0 +1,65 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import org.apache.flink.api.connector.sink2.Committer;
+import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.flink.connector.kafka.sink.KafkaSink;
+import org.apache.flink.connector.kafka.sink.KafkaWriterState;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
+import org.apache.flink.streaming.api.connector.sink2.SupportsPostCommitTopology;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+
+/**
+ * Flink's Kafka sink, which also notices a lost transaction, a restore from older state than the
+ * topic has seen, and a newer instance of its job.
+ */
+record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterSpec writing)
+        implements TwoPhaseCommittingStatefulSink<
+                        OutgoingRecord,
+                        WithOffsets<KafkaWriterState>,
+                        WithOffsets<KafkaCommittable>>,
+                SupportsPostCommitTopology<WithOffsets<KafkaCommittable>> {
+    @Override
+    public GuardedWriter createWriter(WriterInitContext context) throws IOException {
+        return restoreWriter(context, List.of());
+    }
+
+    @Override
+    public GuardedWriter restoreWriter(
+            WriterInitContext context, Collection<WithOffsets<KafkaWriterState>> restored)
+            throws IOException {
+        return new GuardedWriter(stock, writing, context, restored);
+    }
+
+    @Override
+    public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
+        return new GuardedCommitter(stock.createCommitter(context), writing);
+    }
+
+    @Override
+    public SimpleVersionedSerializer<WithOffsets<KafkaCommittable>> getCommittableSerializer() {
+        return new WithOffsets.Serializer<>(stock.getCommittableSerializer());
+    }
+
+    @Override
+    public SimpleVersionedSerializer<WithOffsets<KafkaWriterState>> getWriterStateSerializer() {
+        return new WithOffsets.Serializer<>(stock.getWriterStateSerializer());
+    }
+
+    @Override
+    @SuppressWarnings(
+            "unchecked") // It only puts each committer beside its writer, and reads no element.
+    public void addPostCommitTopology(
+            DataStream<CommittableMessage<WithOffsets<KafkaCommittable>>> committed) {
+        stock.addPostCommitTopology(
+                (DataStream<CommittableMessage<KafkaCommittable>>) (DataStream<?>) committed);
+    }
+}

@@ -1,0 +1,223 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
+import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.runtime.QuietClose;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.connector.kafka.sink.KafkaCommittable;
+import org.apache.flink.connector.kafka.sink.KafkaWriterState;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
+import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes some partitions of a topic, and keeps in each checkpoint where they end. A committed
+ * record of this writer behind that end shows that a restored checkpoint is not the newest.
+ */
+final class GuardedWriter
+        implements PrecommittingStatefulSinkWriter<
+                OutgoingRecord, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
+    private final TopicWriterSpec writing;
+    private final Admin admin;
+    private final String topicId;
+    private final PartitionFencing claims;
+    private final PrecommittingStatefulSinkWriter<
+                    ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
+            stock;
+    private final Set<Integer> inTransaction = new HashSet<>();
+
+    /** The producer's thread raises these. */
+    private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
+
+    GuardedWriter(
+            TwoPhaseCommittingStatefulSink<
+                            ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
+                    sink,
+            TopicWriterSpec writing,
+            WriterInitContext context,
+            Collection<WithOffsets<KafkaWriterState>> restored)
+            throws IOException {
+        this.writing = writing;
+        Topic topic = writing.topic();
+        TaskInfo task = context.getTaskInfo();
+        List<Integer> partitions =
+                IntStream.range(0, topic.ensure(writing.keyed()))
+                        .filter(
+                                partition ->
+                                        partition % task.getNumberOfParallelSubtasks()
+                                                == task.getIndexOfThisSubtask())
+                        .boxed()
+                        .toList();
+        admin = Admin.create(topic.properties(Map.of()));
+        AutoCloseable opened = null;
+        try {
+            topicId = topic.id(admin).join().orElseThrow().toString();
+            // First, so that a refused start does not stop the job that runs.
+            refuseIfBehind(restored);
+            claims = new PartitionFencing(admin, writing.writer(), partitions);
+            opened =
+                    stock =
+                            sink.restoreWriter(
+                                    new AcknowledgingContext(context, this::noteLanded),
+                                    restored.stream().map(WithOffsets::stock).toList());
+            // And again, now that an older instance can commit no more.
+            refuseIfBehind(restored);
+            Topic.await(
+                            admin.listOffsets(
+                                            partitions.stream()
+                                                    .collect(
+                                                            toMap(
+                                                                    partition ->
+                                                                            new TopicPartition(
+                                                                                    topic.name(),
+                                                                                    partition),
+                                                                    partition ->
+                                                                            OffsetSpec.latest())))
+                                    .all())
+                    .forEach((place, end) -> ends.put(place.partition(), end.offset()));
+        } catch (IOException | RuntimeException e) {
+            if (opened != null) {
+                closeStock(opened);
+            }
+            admin.close(Duration.ZERO);
+            writing.refuseIfDenied(e);
+            throw e;
+        }
+    }
+
+    private void refuseIfBehind(Collection<WithOffsets<KafkaWriterState>> restored) {
+        for (WithOffsets<KafkaWriterState> state : restored) {
+            if (writing.replaysIfBehind() || state.ends().isEmpty()) {
+                continue;
+            } else if (!state.topicId().equals(topicId)) {
+                throw writing.refusal(
+                        "is not the one that the saved state has written: it was deleted, or the"
+                                + " brokers are others. To go on, "
+                                + TopicWriterSpec.REPLAY
+                                + ". To fill it again, also add --rebuild for the stream that"
+                                + " writes it, or --resnapshot for the table that it copies.");
+            }
+            if (new CommittedRecords(writing.topic())
+                    .hasAnyFrom(state.ends(), writing::hasSigned)) {
+                throw writing.refusal(
+                        "has newer commits than the saved state. Restore the newest savepoint,"
+                                + " or "
+                                + TopicWriterSpec.REPLAY
+                                + " to write the changes again.");
+            }
+        }
+    }
+
+    private void noteLanded(@Nullable RecordMetadata landed) {
+        if (landed != null && landed.hasOffset()) {
+            ends.put(landed.partition(), landed.offset() + 1);
+        }
+    }
+
+    @Override
+    public void write(OutgoingRecord message, Context context)
+            throws IOException, InterruptedException {
+        ProducerRecord<byte[], byte[]> record = message.toRecord(writing.topic().name());
+        if (inTransaction.add(message.partition())) {
+            writing.sign(record);
+        }
+        try {
+            stock.write(record, context);
+        } catch (IOException | RuntimeException e) {
+            refuseIfSucceeded();
+            throw e;
+        }
+    }
+
+    /**
+     * A successor that claims the partitions after this check finds the transaction open, and ends
+     * it.
+     */
+    @Override
+    public void flush(boolean endOfInput) throws IOException, InterruptedException {
+        try {
+            stock.flush(endOfInput);
+        } catch (IOException | RuntimeException e) {
+            refuseIfSucceeded();
+            throw e;
+        }
+        refuseIfSucceeded();
+    }
+
+    private void refuseIfSucceeded() {
+        if (!Thread.currentThread().isInterrupted() && claims.areLost()) {
+            throw writing.succeeded();
+        }
+    }
+
+    @Override
+    public Collection<WithOffsets<KafkaCommittable>> prepareCommit()
+            throws IOException, InterruptedException {
+        // Any one record shows later what became of the whole transaction.
+        Map<Integer, Long> witness =
+                inTransaction.stream()
+                        .limit(1)
+                        .collect(
+                                toMap(
+                                        partition -> partition,
+                                        partition -> requireNonNull(ends.get(partition))));
+        inTransaction.clear();
+        return stock.prepareCommit().stream()
+                .map(transaction -> new WithOffsets<>(transaction, topicId, witness))
+                .toList();
+    }
+
+    @Override
+    public List<WithOffsets<KafkaWriterState>> snapshotState(long checkpointId) throws IOException {
+        List<WithOffsets<KafkaWriterState>> states = new ArrayList<>();
+        for (KafkaWriterState state : stock.snapshotState(checkpointId)) {
+            states.add(
+                    new WithOffsets<>(
+                            state, topicId, states.isEmpty() ? Map.copyOf(ends) : Map.of()));
+        }
+        return states;
+    }
+
+    @Override
+    public void close() {
+        QuietClose.of(() -> admin.close(Duration.ZERO));
+        closeStock(stock);
+    }
+
+    /**
+     * Flink's writer never closes its admin client, so each restart would leave a thread and its
+     * sockets behind.
+     */
+    private static void closeStock(AutoCloseable writer) {
+        QuietClose.of(writer);
+        QuietClose.of(
+                () -> {
+                    Field field = writer.getClass().getDeclaredField("adminClient");
+                    field.setAccessible(true);
+                    if (field.get(writer) instanceof Admin forgotten) {
+                        forgotten.close(Duration.ZERO);
+                    }
+                });
+    }
+}

@@ -1,0 +1,117 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.changelog.kafka.Marker;
+import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.TableMeta;
+import io.tidemark.common.eventtime.WatermarkValve;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.state.StateSignature;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.runtime.state.StateInitializationContext;
+
+/**
+ * Puts markers into each partition that this subtask writes. After a restore it repeats the last
+ * ones, which changes nothing for a reader.
+ *
+ * <p>A watermark is written only at the end of a checkpoint, and only if it has moved. Readers
+ * could not see it any sooner, since the checkpoint is one transaction.
+ */
+final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, OutgoingRecord>
+        implements StateSignature.Holder {
+    private static final long serialVersionUID = 1L;
+
+    private static final String META = "its meta message";
+
+    private final TopicTable place;
+    private final String table;
+    private final String job;
+    private transient Map<Integer, WatermarkValve> valves;
+    private transient Map<Integer, DueWatermarks> watermarks;
+    private transient boolean marked;
+    private transient List<OutgoingRecord> dueMeta;
+
+    MarkerOperator(TopicTable place, String job) {
+        this.place = place;
+        this.table = place.shape().name();
+        this.job = job;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        int partitions = place.withMeta() ? place.ensureTopic() : 0;
+        TableMeta meta = TableMeta.of(place.shape());
+        // With the partitions, so that one that was added is told too.
+        String told = place.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
+        Map<String, String> restored = signature().with(META, told).guard(context);
+        dueMeta =
+                told.equals(restored.get(META))
+                        ? List.of()
+                        : IntStream.range(0, partitions)
+                                .filter(partition -> partition % parallelism() == subtask())
+                                .mapToObj(partition -> meta.toMessage(partition, place.kafkaKeys()))
+                                .toList();
+        valves = new HashMap<>();
+        watermarks = new HashMap<>();
+    }
+
+    @Override
+    public StateSignature signature() {
+        return new StateSignature("the writer of '" + table + "'", job)
+                .with(StateSignature.TOPIC, place.topic().name())
+                .withEditable(META, "", stored -> true);
+    }
+
+    private void sendDueMeta() {
+        if (!dueMeta.isEmpty()) {
+            dueMeta.forEach(this::emit);
+            dueMeta = List.of();
+        }
+    }
+
+    @Override
+    protected void process(KeyedRecord<OutgoingRecord> keyed) {
+        sendDueMeta();
+        WatermarkEvent progress = keyed.progress();
+        if (progress == null) {
+            OutgoingRecord row = requireNonNull(keyed.value());
+            emit(marked ? row.asMarked() : row);
+            return;
+        }
+        marked = progress.isWatermark();
+        int partition = OutgoingRecord.partitionOf(keyed.key());
+        WatermarkValve valve = valves.computeIfAbsent(partition, unused -> new WatermarkValve());
+        SnapshotPhase before = valve.snapshot();
+        if (valve.accept(progress) && valve.snapshot() != before) {
+            emit(
+                    Marker.snapshot(table, valve.snapshot() == SnapshotPhase.RUNNING)
+                            .toMessage(partition, place.kafkaKeys()));
+        }
+        if (marked) {
+            watermarks.computeIfAbsent(partition, unused -> new DueWatermarks(table)).note(valve);
+        }
+    }
+
+    @Override
+    protected void flush() {
+        sendDueMeta();
+        watermarks.forEach(
+                (partition, due) ->
+                        due.take()
+                                .forEach(
+                                        marker ->
+                                                emit(
+                                                        marker.toMessage(
+                                                                partition, place.kafkaKeys()))));
+    }
+}

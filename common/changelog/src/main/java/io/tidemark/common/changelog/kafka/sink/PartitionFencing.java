@@ -1,0 +1,60 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import io.tidemark.common.changelog.kafka.admin.Topic;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletionException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.FenceProducersResult;
+import org.apache.kafka.clients.admin.TransactionDescription;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+
+/**
+ * Tells a writer that a newer instance of its job has started. Kafka's own fencing does not:
+ * Flink's sink takes a new epoch at each checkpoint, so an instance that wakes from a pause would
+ * win its transactional ids back. Each partition therefore has one more id, which never writes, and
+ * whose epoch only a start raises.
+ */
+final class PartitionFencing {
+    private record Epoch(long producer, int number) {}
+
+    private final Admin admin;
+    private final Map<String, Epoch> held = new HashMap<>();
+
+    PartitionFencing(Admin admin, String writer, List<Integer> partitions) {
+        this.admin = admin;
+        claim(partitions.stream().map(partition -> writer + "-owner-" + partition).toList());
+    }
+
+    private void claim(List<String> ids) {
+        FenceProducersResult claimed = admin.fenceProducers(ids);
+        for (String id : ids) {
+            held.put(
+                    id,
+                    new Epoch(
+                            Topic.await(claimed.producerId(id)), Topic.await(claimed.epochId(id))));
+        }
+    }
+
+    boolean areLost() {
+        Map<String, TransactionDescription> now;
+        try {
+            now = Topic.await(admin.describeTransactions(held.keySet()).all());
+        } catch (CompletionException e) {
+            if (!(e.getCause() instanceof TransactionalIdNotFoundException)) {
+                throw e;
+            }
+            // Brokers forget an id that nobody has claimed for a week.
+            claim(List.copyOf(held.keySet()));
+            return false;
+        }
+        return now.entrySet().stream()
+                .anyMatch(
+                        id ->
+                                !new Epoch(
+                                                id.getValue().producerId(),
+                                                id.getValue().producerEpoch())
+                                        .equals(held.get(id.getKey())));
+    }
+}

@@ -1,0 +1,50 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.SinkScanner;
+import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.ResourceNames;
+import io.tidemark.common.settings.Settings;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** Writes a table's changes to a topic, in one Kafka transaction for each checkpoint. */
+public record TopicSink(Topic topic, TableShape table, Settings settings) implements ChangeSink {
+    @Override
+    public boolean needsBeforeImages() {
+        return true;
+    }
+
+    @Override
+    public void preflight(Consumer<String> warnings) {
+        writing().preflight();
+    }
+
+    @Override
+    public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
+        writing().write(place().encode(changes, insertOnly, null, settings, rejects, uid), uid);
+    }
+
+    @Override
+    public Optional<SinkScanner> scanner() {
+        return table.hasKey()
+                ? Optional.of(new TopicScanner(place(), writing()))
+                : Optional.empty();
+    }
+
+    private TopicTable place() {
+        return new TopicTable(topic, table.hasKey(), table, false, false);
+    }
+
+    private TopicWriterSpec writing() {
+        return new TopicWriterSpec(
+                topic,
+                table.hasKey(),
+                ResourceNames.of(settings.name(), topic.name(), table.name()),
+                settings.replaysIfBehind());
+    }
+}

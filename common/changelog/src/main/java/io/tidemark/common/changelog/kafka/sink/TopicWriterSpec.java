@@ -1,0 +1,64 @@
+package io.tidemark.common.changelog.kafka.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.settings.Settings;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+
+/**
+ * Who writes a topic, and how.
+ *
+ * @param writer the prefix of its transactional ids, which follows from the job's and the topic's
+ *     names
+ */
+record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replaysIfBehind)
+        implements Serializable {
+    /** On the first record that a transaction sends to each partition. Its value is the writer. */
+    private static final String HEADER = "tidemark.writer";
+
+    static final String REPLAY = "SET '" + Settings.RESTORE_BEHIND.key() + "' = 'replay'";
+
+    void preflight() {
+        topic.probe(admin -> topic.acls().checkWriter(admin, writer) > 0);
+    }
+
+    void refuseIfDenied(Throwable failure) {
+        topic.acls().refuseIfDenied(failure, writer);
+    }
+
+    void write(DataStream<OutgoingRecord> messages, String uid) {
+        messages.sinkTo(Producers.sink(this)).name(uid + "/write").uid(uid + "/write");
+    }
+
+    void sign(ProducerRecord<byte[], byte[]> record) {
+        record.headers().add(HEADER, writer.getBytes(UTF_8));
+    }
+
+    boolean hasSigned(ConsumerRecord<byte[], byte[]> record) {
+        Header header = record.headers().lastHeader(HEADER);
+        return header != null && Arrays.equals(header.value(), writer.getBytes(UTF_8));
+    }
+
+    boolean anotherHasSigned(ConsumerRecord<byte[], byte[]> record) {
+        return record.headers().lastHeader(HEADER) != null && !hasSigned(record);
+    }
+
+    NonRecoverableException succeeded() {
+        return refusal(
+                "is now written by a newer instance of this job, so this one stops. If both should"
+                        + " run, give each its own 'tidemark.name'.");
+    }
+
+    NonRecoverableException refusal(String aboutTopic) {
+        return new NonRecoverableException(
+                topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic);
+    }
+}

@@ -1,0 +1,5 @@
+/** Writes changes and watermarks to a topic, in one transaction for each checkpoint. */
+@NullMarked
+package io.tidemark.common.changelog.kafka.sink;
+
+import org.jspecify.annotations.NullMarked;

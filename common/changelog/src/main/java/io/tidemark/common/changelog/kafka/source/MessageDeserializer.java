@@ -1,0 +1,93 @@
+package io.tidemark.common.changelog.kafka.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.changelog.kafka.Marker;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.message.MessageReader;
+import java.util.BitSet;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
+import org.apache.flink.util.Collector;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a Kafka record into changes, rejects, a split signal, or nothing. */
+final class MessageDeserializer implements KafkaRecordDeserializationSchema<Event> {
+    private static final long serialVersionUID = 1L;
+
+    private final MessageReader.Format format;
+    private final BitSet watermarkedSplits = new BitSet();
+    private transient @Nullable MessageReader messages;
+
+    MessageDeserializer(MessageReader.Format format) {
+        this.format = format;
+    }
+
+    @Override
+    public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Event> out) {
+        if (messages == null) {
+            messages = new MessageReader(format);
+        }
+        Origin origin =
+                new Origin(
+                        record.partition(),
+                        record.topic() + "-" + record.partition(),
+                        record.offset(),
+                        0,
+                        System.currentTimeMillis());
+        if (record.value() == null) {
+            Header header = record.headers().lastHeader(Marker.HEADER);
+            Event marker = marker(header, origin);
+            if (marker != null) {
+                out.collect(marker);
+            } else if (header == null) {
+                messages.readTombstone(record.key(), origin).forEach(out::collect);
+            }
+            return;
+        }
+        for (Event event : messages.read(record.value(), record.key(), origin)) {
+            if (event instanceof Change
+                    && !watermarkedSplits.get(origin.split())
+                    && record.headers().lastHeader(Marker.MARKED_HEADER) != null) {
+                watermarkedSplits.set(origin.split());
+                out.collect(SplitEvent.watermark(origin.split(), Clocks.UNSET));
+            }
+            out.collect(event);
+        }
+    }
+
+    private @Nullable Event marker(@Nullable Header header, Origin origin) {
+        if (header == null || header.value() == null) {
+            return null;
+        }
+        try {
+            return Marker.parse(header.value())
+                    .filter(
+                            marker ->
+                                    format.onlyTable() == null
+                                            || format.onlyTable().equals(marker.table()))
+                    .map(marker -> marker.toSignal(origin.split()))
+                    .orElse(null);
+        } catch (MalformedException e) {
+            return Reject.malformed(
+                    format.table().name(),
+                    origin,
+                    "the marker is " + e.detail(),
+                    new String(header.value(), UTF_8));
+        }
+    }
+
+    @Override
+    public TypeInformation<Event> getProducedType() {
+        return EventSerializer.TYPE;
+    }
+}

@@ -1,0 +1,5 @@
+/** The options of a {@code changelog} table. */
+@NullMarked
+package io.tidemark.common.changelog.options;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,214 @@
+package io.tidemark.common.change;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.binary.BinarySegmentUtils;
+import org.apache.flink.types.StringValue;
+import org.jspecify.annotations.Nullable;
+
+/** How events cross the network. */
+public final class EventSerializer implements NetworkSerializer<Event> {
+    public static final TypeInformation<Event> TYPE =
+            new NetworkTypeInfo<>(Event.class, new EventSerializer());
+
+    private static final long serialVersionUID = 1L;
+    private static final int CHANGE = 0;
+    private static final int PROGRESS = 1;
+    private static final int SPLIT_EVENT = 2;
+    private static final int REJECT = 3;
+    private static final int SPLIT_CONTROL = 4;
+    private static final int HISTORY = 5;
+
+    @Override
+    public void write(Event event, DataOutputView out) throws IOException {
+        if (event instanceof Change change) {
+            out.writeByte(CHANGE);
+            writeChange(change, out);
+        } else if (event instanceof WatermarkEvent progress) {
+            out.writeByte(PROGRESS);
+            writeProgress(progress, out);
+        } else if (event instanceof SplitEvent signal) {
+            out.writeByte(SPLIT_EVENT);
+            StringValue.writeString(signal.kind().name(), out);
+            out.writeInt(signal.split());
+            out.writeLong(signal.value());
+        } else if (event instanceof BackfillEvent history) {
+            out.writeByte(HISTORY);
+            write(history.event(), out);
+            writeNames(history.readers(), out);
+        } else if (event instanceof SplitControl) {
+            out.writeByte(SPLIT_CONTROL);
+        } else if (event instanceof Reject reject) {
+            out.writeByte(REJECT);
+            for (String text :
+                    Arrays.asList(
+                            reject.reason().name(),
+                            reject.table(),
+                            reject.stream(),
+                            reject.position(),
+                            reject.detail(),
+                            reject.record())) {
+                StringValue.writeString(text, out);
+            }
+        }
+    }
+
+    @Override
+    public Event read(DataInputView in) throws IOException {
+        return switch (in.readByte()) {
+            case CHANGE -> readChange(in);
+            case PROGRESS -> readProgress(in);
+            case SPLIT_EVENT ->
+                    new SplitEvent(
+                            SplitEvent.Kind.valueOf(StringValue.readString(in)),
+                            in.readInt(),
+                            in.readLong());
+            case HISTORY -> new BackfillEvent(read(in), readNames(in));
+            case SPLIT_CONTROL -> SplitControl.NONE;
+            default ->
+                    new Reject(
+                            Reject.Reason.valueOf(StringValue.readString(in)),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in),
+                            StringValue.readString(in));
+        };
+    }
+
+    private static void writeNames(List<String> names, DataOutputView out) throws IOException {
+        out.writeShort(names.size());
+        for (String name : names) {
+            StringValue.writeString(name, out);
+        }
+    }
+
+    private static List<String> readNames(DataInputView in) throws IOException {
+        int count = in.readShort();
+        if (count == 0) {
+            return List.of();
+        }
+        List<String> names = new ArrayList<>();
+        while (names.size() < count) {
+            names.add(StringValue.readString(in));
+        }
+        return names;
+    }
+
+    public static void writeChange(Change change, DataOutputView out) throws IOException {
+        writeRow(change.before(), out);
+        writeRow(change.after(), out);
+        out.writeBoolean(change.snapshot());
+        Origin origin = change.origin();
+        out.writeInt(origin.split());
+        StringValue.writeString(origin.place(), out);
+        out.writeLong(origin.offset());
+        out.writeLong(origin.commitMs());
+        out.writeLong(origin.processMs());
+        writeShard(origin.shard(), out);
+        writeClocks(change.clocks(), out);
+        writeNames(change.unchanged(), out);
+    }
+
+    public static Change readChange(DataInputView in) throws IOException {
+        return new Change(
+                readRow(in),
+                readRow(in),
+                in.readBoolean(),
+                new Origin(
+                        in.readInt(),
+                        StringValue.readString(in),
+                        in.readLong(),
+                        in.readLong(),
+                        in.readLong(),
+                        readShard(in)),
+                readClocks(in),
+                readNames(in));
+    }
+
+    public static void writeShard(SourceShard shard, DataOutputView out) throws IOException {
+        boolean known = !shard.equals(SourceShard.UNKNOWN);
+        out.writeBoolean(known);
+        if (known) {
+            StringValue.writeString(shard.server(), out);
+            StringValue.writeString(shard.database(), out);
+            StringValue.writeString(shard.schema(), out);
+            StringValue.writeString(shard.table(), out);
+        }
+    }
+
+    public static SourceShard readShard(DataInputView in) throws IOException {
+        return in.readBoolean()
+                ? new SourceShard(
+                        StringValue.readString(in),
+                        StringValue.readString(in),
+                        StringValue.readString(in),
+                        StringValue.readString(in))
+                : SourceShard.UNKNOWN;
+    }
+
+    public static void writeProgress(WatermarkEvent progress, DataOutputView out)
+            throws IOException {
+        out.writeInt(progress.sender());
+        out.writeInt(progress.shares());
+        out.writeInt(progress.totalShares());
+        out.writeBoolean(progress.wholeTable());
+        StringValue.writeString(progress.snapshot().name(), out);
+        writeClocks(progress.clocks(), out);
+        out.writeBoolean(progress.isWatermark());
+        writeClocks(progress.early().clocks(), out);
+        writeClocks(progress.early().restTimes(), out);
+    }
+
+    public static WatermarkEvent readProgress(DataInputView in) throws IOException {
+        return new WatermarkEvent(
+                in.readInt(),
+                in.readInt(),
+                in.readInt(),
+                in.readBoolean(),
+                SnapshotPhase.valueOf(StringValue.readString(in)),
+                readClocks(in),
+                in.readBoolean(),
+                new EarlyFireTimes(readClocks(in), readClocks(in)));
+    }
+
+    private static void writeRow(@Nullable BinaryRowData row, DataOutputView out)
+            throws IOException {
+        out.writeShort(row == null ? -1 : row.getArity());
+        if (row != null) {
+            out.writeInt(row.getSizeInBytes());
+            BinarySegmentUtils.copyToView(
+                    row.getSegments(), row.getOffset(), row.getSizeInBytes(), out);
+        }
+    }
+
+    private static @Nullable BinaryRowData readRow(DataInputView in) throws IOException {
+        int arity = in.readShort();
+        return arity < 0
+                ? null
+                : BinaryRows.fromBytes(requireNonNull(NetworkSerializer.readBytes(in)), arity);
+    }
+
+    private static void writeClocks(Clocks clocks, DataOutputView out) throws IOException {
+        out.writeShort(clocks.size());
+        for (int slot = 0; slot < clocks.size(); slot++) {
+            out.writeLong(clocks.get(slot));
+        }
+    }
+
+    private static Clocks readClocks(DataInputView in) throws IOException {
+        long[] times = new long[in.readShort()];
+        for (int slot = 0; slot < times.length; slot++) {
+            times[slot] = in.readLong();
+        }
+        return new Clocks(times);
+    }
+}

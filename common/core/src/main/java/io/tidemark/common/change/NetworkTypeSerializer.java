@@ -1,0 +1,73 @@
+package io.tidemark.common.change;
+
+import java.io.IOException;
+import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
+import org.apache.flink.api.common.typeutils.base.TypeSerializerSingleton;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The serializer of a {@link NetworkSerializer}. Values are immutable, so chained operators share
+ * them.
+ */
+public class NetworkTypeSerializer<T> extends TypeSerializerSingleton<T> {
+    private static final long serialVersionUID = 1L;
+
+    private final NetworkSerializer<T> wire;
+
+    public NetworkTypeSerializer(NetworkSerializer<T> wire) {
+        this.wire = wire;
+    }
+
+    @Override
+    public boolean isImmutableType() {
+        return true;
+    }
+
+    @Override
+    public @Nullable T createInstance() {
+        return null;
+    }
+
+    @Override
+    public T copy(T from) {
+        return from;
+    }
+
+    @Override
+    public T copy(T from, T reuse) {
+        return from;
+    }
+
+    @Override
+    public void copy(DataInputView in, DataOutputView out) throws IOException {
+        wire.write(wire.read(in), out);
+    }
+
+    @Override
+    public int getLength() {
+        return -1;
+    }
+
+    @Override
+    public void serialize(T value, DataOutputView out) throws IOException {
+        wire.write(value, out);
+    }
+
+    @Override
+    public T deserialize(DataInputView in) throws IOException {
+        return wire.read(in);
+    }
+
+    @Override
+    public T deserialize(T reuse, DataInputView in) throws IOException {
+        return wire.read(in);
+    }
+
+    @Override
+    public TypeSerializerSnapshot<T> snapshotConfiguration() {
+        throw new UnsupportedOperationException(
+                "A wire format has no version and must not be stored.");
+    }
+}

@@ -1,0 +1,22 @@
+package io.tidemark.common.change;
+
+/**
+ * The way back from the clock to a reader of splits, which sends it as its first event. The two are
+ * chained, so every call is in the reader's own thread. If chaining is turned off, the clock gets
+ * {@link #NONE} instead.
+ */
+public non-sealed interface SplitControl extends Event {
+    SplitControl NONE =
+            new SplitControl() {
+                @Override
+                public void setPaused(int split, boolean paused) {}
+
+                @Override
+                public void setKeptOpen(boolean keptOpen) {}
+            };
+
+    void setPaused(int split, boolean paused);
+
+    /** While it is kept open, a reader that has read all of its input does not end its task. */
+    void setKeptOpen(boolean keptOpen);
+}

@@ -1,0 +1,29 @@
+package io.tidemark.common.change;
+
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+
+/** What of an {@link Origin} a change hands on to later jobs, as a part of a stored format. */
+public final class StoredOrigin {
+    private StoredOrigin() {}
+
+    public static ByteWriter write(Origin origin, ByteWriter out) {
+        SourceShard shard = origin.shard();
+        return out.writeLong(origin.commitMs())
+                .writeLong(origin.processMs())
+                .writeText(shard.server())
+                .writeText(shard.database())
+                .writeText(shard.schema())
+                .writeText(shard.table());
+    }
+
+    public static Origin read(ByteReader in) {
+        return new Origin(
+                0,
+                "",
+                0,
+                in.readLong(),
+                in.readLong(),
+                new SourceShard(in.readText(), in.readText(), in.readText(), in.readText()));
+    }
+}

@@ -1,0 +1,141 @@
+package io.tidemark.common.format;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Reads the spellings of ISO 8601: calendar, week and ordinal dates, with or without separators,
+ * and a time after a {@code T}, a space, or GoldenGate's colon. An offset is applied to give UTC.
+ */
+public final class IsoTimes {
+    private static final Pattern TIMESTAMP =
+            Pattern.compile(
+                    "(?<year>\\d{4})(?<dash>-?)(?:(?<month>\\d\\d)\\k<dash>(?<day>\\d\\d)|W(?<week>\\d\\d)\\k<dash>(?<weekday>\\d)|(?<ordinal>\\d{3}))(?:[T"
+                        + " :](?<hour>\\d\\d)(?:(?<colon>:?)(?<minute>\\d\\d)(?:\\k<colon>(?<second>\\d\\d)(?:[.,](?<fraction>\\d{1,9})\\d*)?)?)?"
+                        + " ?(?<zone>Z|UTC|GMT|(?<offset>[+-]\\d\\d(?::?\\d\\d){0,2}))?|(?<utcDay>Z))?",
+                    Pattern.CASE_INSENSITIVE);
+
+    /** A date of this century or the last, perhaps with a time, in digits alone. */
+    private static final Pattern COMPACT =
+            Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
+
+    /**
+     * The usual spelling, in which a zero stands for any digit and the space for a {@code T} too.
+     */
+    private static final String PLAIN = "0000-00-00 00:00:00.000000000";
+
+    private static final int FRACTION_AT = PLAIN.indexOf('.') + 1;
+
+    private IsoTimes() {}
+
+    /** Such text is never taken for a count since 1970. */
+    static boolean isCompactDate(String digits) {
+        return COMPACT.matcher(digits).matches();
+    }
+
+    /** Throws {@link DateTimeException} for any other text. */
+    public static LocalDateTime parse(String text) {
+        return parse(text, ZoneOffset.UTC);
+    }
+
+    /** {@code zone} is that of text without an offset. */
+    public static LocalDateTime parse(String text, ZoneId zone) {
+        int end = text.endsWith("Z") ? text.length() - 1 : text.length();
+        return isPlain(text, end)
+                ? inUtc(parsePlain(text, end), end < text.length() ? ZoneOffset.UTC : zone)
+                : parseAny(text, zone);
+    }
+
+    static LocalDateTime inUtc(LocalDateTime time, ZoneId zone) {
+        return zone.equals(ZoneOffset.UTC)
+                ? time
+                : LocalDateTime.ofInstant(time.atZone(zone).toInstant(), ZoneOffset.UTC);
+    }
+
+    private static boolean isPlain(String text, int end) {
+        if (end < FRACTION_AT - 1 || end == FRACTION_AT || end > PLAIN.length()) {
+            return false;
+        }
+        for (int i = 0; i < end; i++) {
+            char wanted = PLAIN.charAt(i);
+            char found = text.charAt(i);
+            if (wanted == '0'
+                    ? found < '0' || found > '9'
+                    : found != wanted && !(wanted == ' ' && found == 'T')) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static LocalDateTime parsePlain(String text, int end) {
+        int nanos = digits(text, FRACTION_AT, end);
+        for (int i = Math.max(end, FRACTION_AT); nanos != 0 && i < PLAIN.length(); i++) {
+            nanos *= 10;
+        }
+        return LocalDateTime.of(
+                digits(text, 0, 4),
+                digits(text, 5, 7),
+                digits(text, 8, 10),
+                digits(text, 11, 13),
+                digits(text, 14, 16),
+                digits(text, 17, 19),
+                nanos);
+    }
+
+    private static int digits(String text, int from, int to) {
+        int number = 0;
+        for (int i = from; i < to; i++) {
+            number = number * 10 + text.charAt(i) - '0';
+        }
+        return number;
+    }
+
+    public static LocalDateTime parseAny(String text, ZoneId zone) {
+        Matcher parts = TIMESTAMP.matcher(text);
+        if (!parts.matches()) {
+            throw new DateTimeException("not ISO 8601");
+        }
+        String fraction = parts.group("fraction");
+        String offset = parts.group("offset");
+        LocalDateTime time =
+                date(parts)
+                        .atTime(
+                                number(parts, "hour"),
+                                number(parts, "minute"),
+                                number(parts, "second"),
+                                fraction == null
+                                        ? 0
+                                        : Integer.parseInt(
+                                                fraction + "0".repeat(9 - fraction.length())));
+        if (offset != null) {
+            return inUtc(time, ZoneOffset.of(offset));
+        }
+        return parts.group("zone") == null && parts.group("utcDay") == null
+                ? inUtc(time, zone)
+                : time;
+    }
+
+    private static LocalDate date(Matcher parts) {
+        int year = number(parts, "year");
+        if (parts.group("month") != null) {
+            return LocalDate.of(year, number(parts, "month"), number(parts, "day"));
+        } else if (parts.group("ordinal") != null) {
+            return LocalDate.ofYearDay(year, number(parts, "ordinal"));
+        }
+        return LocalDate.parse(
+                parts.group("year") + "-W" + parts.group("week") + "-" + parts.group("weekday"),
+                DateTimeFormatter.ISO_WEEK_DATE);
+    }
+
+    private static int number(Matcher parts, String name) {
+        String digits = parts.group(name);
+        return digits == null ? 0 : Integer.parseInt(digits);
+    }
+}

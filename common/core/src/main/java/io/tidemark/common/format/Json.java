@@ -1,0 +1,125 @@
+package io.tidemark.common.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+
+/** The one JSON dialect that we read and write. */
+public final class Json {
+    private static final int MAX_DEPTH = 200;
+
+    /** A tree takes many times the memory of its text if that is made of tiny values. */
+    private static final int MAX_TOKENS = 2_000_000;
+
+    private static final int BOM_LENGTH = 3;
+
+    private static final JsonMapper MAPPER =
+            JsonMapper.builder(
+                            JsonFactory.builder()
+                                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                                    .streamReadConstraints(
+                                            StreamReadConstraints.builder()
+                                                    .maxNestingDepth(MAX_DEPTH)
+                                                    .maxTokenCount(MAX_TOKENS)
+                                                    .maxStringLength(Integer.MAX_VALUE)
+                                                    .build())
+                                    .build())
+                    .enable(
+                            DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY,
+                            DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
+                            DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                    .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
+                    .enable(StreamWriteFeature.WRITE_BIGDECIMAL_AS_PLAIN)
+                    .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+                    .build();
+
+    /** Something that writes JSON. */
+    public interface Content {
+        void writeTo(JsonGenerator json) throws IOException;
+    }
+
+    private Json() {}
+
+    /** Takes UTF-8, with or without a byte-order mark. Blank text gives a missing node. */
+    public static JsonNode parse(byte[] text) throws MalformedException {
+        int start =
+                text.length >= BOM_LENGTH
+                                && text[0] == (byte) 0xef
+                                && text[1] == (byte) 0xbb
+                                && text[2] == (byte) 0xbf
+                        ? BOM_LENGTH
+                        : 0;
+        checkEncoding(text);
+        try {
+            return MAPPER.readTree(text, start, text.length - start);
+        } catch (StreamConstraintsException e) {
+            throw new MalformedException(
+                    "past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
+        } catch (JsonProcessingException e) {
+            throw new MalformedException(
+                    "not JSON: "
+                            + e.getOriginalMessage()
+                                    .replaceFirst(
+                                            "(?s)\\s*(\\((start marker|for \\w+ starting|bound"
+                                                    + " as)|for `ObjectNode`).*",
+                                            ""));
+        } catch (IOException | NumberFormatException e) {
+            throw new MalformedException("not JSON: " + e.getMessage());
+        }
+    }
+
+    /** Jackson would take overlong forms and encoded surrogates for characters. */
+    private static void checkEncoding(byte[] text) throws MalformedException {
+        boolean ascii = true;
+        for (byte b : text) {
+            if (b == 0) {
+                throw new MalformedException(
+                        "not UTF-8: it has zero bytes, as UTF-16, UTF-32 and binary data do. Save"
+                                + " it as UTF-8");
+            }
+            ascii &= b > 0;
+        }
+        if (!ascii) {
+            ByteBuffer bytes = ByteBuffer.wrap(text);
+            try {
+                UTF_8.newDecoder().decode(bytes);
+            } catch (CharacterCodingException e) {
+                throw new MalformedException(
+                        "not UTF-8 at byte " + (bytes.position() + 1) + ". Save it as UTF-8");
+            }
+        }
+    }
+
+    /** A reader of single tokens, for those that cannot afford a tree. */
+    public static JsonParser tokens(byte[] text) throws IOException {
+        return MAPPER.getFactory().createParser(text);
+    }
+
+    public static byte[] toBytes(Content content) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
+        try (JsonGenerator json = MAPPER.getFactory().createGenerator(bytes)) {
+            content.writeTo(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return bytes.toByteArray();
+    }
+}

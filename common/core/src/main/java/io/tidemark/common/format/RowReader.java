@@ -1,0 +1,160 @@
+package io.tidemark.common.format;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.POJONode;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a JSON object as a row. Names match in any letter case, but an exact match wins. */
+public final class RowReader {
+    private final RowType rowType;
+    private final ValueNotation notation;
+
+    /** For rows that come straight from a database. */
+    public RowReader(RowType rowType) {
+        this(rowType, ValueNotation.DEFAULT.writtenBy(ValueNotation.Writer.DATABASE));
+    }
+
+    public RowReader(RowType rowType, ValueNotation notation) {
+        this.rowType = rowType;
+        this.notation = notation;
+    }
+
+    /** Stands for a value that a first look found unreadable, so that it costs what others do. */
+    public static JsonNode unreadable(MalformedException fault) {
+        return new POJONode(fault);
+    }
+
+    /**
+     * Reads one row. Missing fields are NULL, and undeclared ones are passed over.
+     *
+     * @param schema the row's Kafka Connect schema, or a missing node
+     * @param columns the columns to read; the others stay NULL
+     */
+    public GenericRowData read(JsonNode object, JsonNode schema, IntPredicate columns)
+            throws MalformedException {
+        return read(object, schema, columns, columns);
+    }
+
+    /** Reads every column, but leaves NULL in one that is unreadable and not demanded. */
+    public GenericRowData readDemanding(JsonNode object, JsonNode schema, IntPredicate demanded)
+            throws MalformedException {
+        return read(object, schema, column -> true, demanded);
+    }
+
+    /** Reads these columns, but leaves NULL in one that is unreadable and not demanded. */
+    public GenericRowData read(
+            JsonNode object, JsonNode schema, IntPredicate columns, IntPredicate demanded)
+            throws MalformedException {
+        if (!object.isObject()) {
+            throw new MalformedException("a row must be a JSON object");
+        }
+        GenericRowData row = new GenericRowData(rowType.getFieldCount());
+        boolean anyColumn = false;
+        for (int i = 0; i < row.getArity(); i++) {
+            RowType.RowField column = rowType.getFields().get(i);
+            String name = nameIn(object, column.getName());
+            anyColumn |= name != null;
+            if (name != null && columns.test(i)) {
+                try {
+                    if (object.get(name) instanceof POJONode node
+                            && node.getPojo() instanceof MalformedException fault) {
+                        throw fault;
+                    }
+                    row.setField(
+                            i,
+                            ValueReader.read(
+                                    object.get(name),
+                                    column.getType(),
+                                    fieldSchema(schema, name),
+                                    notation));
+                } catch (MalformedException e) {
+                    if (demanded.test(i)) {
+                        throw e.inColumn(column.getName());
+                    }
+                }
+            }
+        }
+        check(row, anyColumn, demanded);
+        return row;
+    }
+
+    /** Reads an object whose slots are the columns. */
+    public GenericRowData read(FlatObject object) throws MalformedException {
+        GenericRowData row = new GenericRowData(rowType.getFieldCount());
+        boolean anyColumn = false;
+        for (int i = 0; i < row.getArity(); i++) {
+            if (!object.get(i).isMissingNode()) {
+                anyColumn = true;
+                row.setField(
+                        i,
+                        ValueReader.read(
+                                object.get(i),
+                                rowType.getTypeAt(i),
+                                MissingNode.getInstance(),
+                                notation));
+            }
+        }
+        check(row, anyColumn, column -> true);
+        return row;
+    }
+
+    private void check(RowData row, boolean anyColumn, IntPredicate columns)
+            throws MalformedException {
+        if (!anyColumn) {
+            throw new MalformedException(
+                    "it has none of the columns " + String.join(", ", rowType.getFieldNames()));
+        }
+        for (int i = 0; i < row.getArity(); i++) {
+            if (row.isNullAt(i) && !rowType.getTypeAt(i).isNullable() && columns.test(i)) {
+                throw new MalformedException(
+                        "column '"
+                                + rowType.getFieldNames().get(i)
+                                + "' is NULL or missing, but is in the key or NOT NULL");
+            }
+        }
+    }
+
+    /** The name under which an object has a column, if it does. */
+    public @Nullable String nameIn(JsonNode object, String column) throws MalformedException {
+        if (object.has(column)) {
+            return column;
+        }
+        String found = null;
+        for (Map.Entry<String, JsonNode> field : object.properties()) {
+            String name = field.getKey();
+            if (name.strip().equalsIgnoreCase(column) && rowType.getFieldIndex(name) < 0) {
+                if (found != null) {
+                    throw new MalformedException(
+                            "column '"
+                                    + column
+                                    + "' may be the field '"
+                                    + found
+                                    + "' or '"
+                                    + name
+                                    + "'. Declare it as one of them");
+                }
+                found = name;
+            }
+        }
+        return found;
+    }
+
+    public static JsonNode fieldSchema(JsonNode struct, String name) {
+        JsonNode found = MissingNode.getInstance();
+        for (JsonNode field : struct.path("fields")) {
+            String spelling = field.path("field").textValue();
+            if (name.equals(spelling)) {
+                return field;
+            } else if (name.equalsIgnoreCase(spelling)) {
+                found = field;
+            }
+        }
+        return found;
+    }
+}

@@ -1,0 +1,145 @@
+package io.tidemark.common.format.message;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.format.MalformedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Canal's flat messages. One holds all rows of a statement in {@code data}, with every value as
+ * text, and in {@code old} the earlier values of only the columns that changed.
+ */
+final class CanalMessageReader {
+    private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
+
+    /** Types of messages that hold no row. TiCDC writes this format too. */
+    private static final Set<String> NOTICES =
+            Set.of(
+                    "query",
+                    "gtid",
+                    "xacommit",
+                    "mheartbeat",
+                    "heartbeat",
+                    "transactionbegin",
+                    "transactionend",
+                    "tidb_watermark");
+
+    private final RowImages images;
+    private final CanalValues values;
+    private final String table;
+
+    CanalMessageReader(RowImages images, MessageReader.Format format) {
+        this.images = images;
+        this.values = new CanalValues(images, format.notation());
+        this.table = format.table().name();
+    }
+
+    List<Event> read(EnvelopeFields message, Origin read) throws MalformedException {
+        SourceShard shard =
+                new SourceShard("", message.text("database"), "", message.text("table"));
+        if (images.isOtherTable(shard)) {
+            return List.of();
+        }
+        String type = message.word("type");
+        return switch (type) {
+            case "insert", "update", "delete", "init" ->
+                    rows(
+                            message,
+                            type,
+                            read.stamped(
+                                    message.timeMs("es", 1, 0),
+                                    message.timeMs("ts", 1, read.processMs()),
+                                    shard));
+            case "truncate" -> throw RowImages.emptied("truncated");
+            case "erase" -> throw RowImages.emptied("dropped");
+            default -> {
+                if (EnvelopeFields.isAbsent(message.get("data"))
+                        && (NOTICES.contains(type) || message.word("isddl").equals("true"))) {
+                    yield List.of();
+                }
+                throw new MalformedException(
+                        "'type' is not INSERT, UPDATE or DELETE, and the message is no DDL");
+            }
+        };
+    }
+
+    /** A row that cannot be read is rejected alone. */
+    private List<Event> rows(EnvelopeFields message, String type, Origin origin)
+            throws MalformedException {
+        JsonNode data = message.get("data");
+        JsonNode old = message.get("old");
+        if (!data.isArray() || data.isEmpty()) {
+            throw new MalformedException("'data' is not a list of rows");
+        }
+        if (type.equals("update")
+                && !EnvelopeFields.isAbsent(old)
+                && !(old.isArray() && old.size() == data.size())) {
+            throw new MalformedException("'old' does not have one entry for each row of 'data'");
+        }
+        List<Event> events = new ArrayList<>();
+        for (int i = 0; i < data.size(); i++) {
+            try {
+                events.add(
+                        change(type, data.get(i), old.path(i), message.get("mysqltype"), origin));
+            } catch (MalformedException e) {
+                if (e.stopsSource()) {
+                    throw e;
+                }
+                events.add(
+                        Reject.malformed(
+                                table,
+                                origin,
+                                "row " + (i + 1) + ": " + e.detail(),
+                                withOneRow(message, i)));
+                e.removal().ifPresent(events::add);
+            }
+        }
+        return events;
+    }
+
+    private Change change(
+            String type, JsonNode row, JsonNode old, JsonNode mysqlTypes, Origin origin)
+            throws MalformedException {
+        boolean snapshot = type.equals("init");
+        JsonNode image = values.respell(row, mysqlTypes, snapshot);
+        return switch (type) {
+            case "update" ->
+                    images.update(
+                            EnvelopeFields.isAbsent(old)
+                                    ? old
+                                    : values.respell(
+                                            RowImages.overlay(row, old), mysqlTypes, false),
+                            image,
+                            NO_SCHEMA,
+                            origin);
+            case "delete" -> images.delete(image, NO_SCHEMA, origin);
+            default -> images.insert(image, NO_SCHEMA, snapshot, origin);
+        };
+    }
+
+    /** A message that can be mended and sent again without repeating the other rows. */
+    private static String withOneRow(EnvelopeFields message, int row) throws MalformedException {
+        ObjectNode one = JsonNodeFactory.instance.objectNode();
+        for (String field : List.of("database", "table", "type", "es", "ts", "data", "old")) {
+            JsonNode value = message.get(field);
+            if (value.isArray() && value.has(row)) {
+                one.putArray(field).add(value.get(row));
+            } else if (value.isValueNode() && value.asText().length() <= 1_000) {
+                one.set(field, value);
+            }
+        }
+        if (message.get("mysqltype").isObject()) {
+            one.set("mysqlType", message.get("mysqltype"));
+        }
+        return one.toString();
+    }
+}

@@ -1,0 +1,117 @@
+package io.tidemark.common.format.message;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.RowReader;
+import io.tidemark.common.format.ValueNotation.Writer;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's envelope, which is also the one that we write. */
+final class DebeziumMessageReader {
+    private final RowImages images;
+
+    DebeziumMessageReader(RowImages images) {
+        this.images = images;
+    }
+
+    /** {@code key} is the Kafka key, which names the row of a delete that has no image. */
+    List<Event> read(
+            EnvelopeFields message, JsonNode envelopeSchema, byte @Nullable [] key, Origin read)
+            throws MalformedException {
+        EnvelopeFields source = new EnvelopeFields(message.get("source"));
+        SourceShard named = shardOf(source, "name");
+        if (images.isOtherTable(named)) {
+            return List.of();
+        }
+        Writer writer = Writer.ofConnector(source.text("connector"));
+        boolean ours = writer.isOurs();
+        RowImages written = images.writtenBy(writer);
+        Origin origin =
+                read.stamped(
+                        source.timeMs("ts_ms", 1, 0),
+                        message.timeMs("ts_ms", 1, read.processMs()),
+                        ours ? shardOf(new EnvelopeFields(source.get("shard")), "server") : named);
+        JsonNode schema = RowReader.fieldSchema(envelopeSchema, "after");
+        JsonNode before = message.get("before");
+        JsonNode after = message.get("after");
+        List<String> unchanged = ours ? List.of() : ToastPlaceholders.fill(after, before, images);
+        if (!ours && !images.matchedByKey()) {
+            ToastPlaceholders.fill(before, MissingNode.getInstance(), images);
+        }
+        String op = message.word("op");
+        Change ofNullKey =
+                ours ? new NullKeyRowReader(written).read(op, before, after, schema, origin) : null;
+        if (ofNullKey != null) {
+            return List.of(ofNullKey);
+        }
+        return switch (op) {
+            // Before its version 1.3, the MySQL connector gave a snapshot's rows as 'c'.
+            case "r", "c" ->
+                    List.of(
+                            written.insert(
+                                    after,
+                                    unchanged,
+                                    schema,
+                                    op.equals("r") || marksSnapshot(source.text("snapshot")),
+                                    origin));
+            case "u" -> List.of(written.update(before, after, unchanged, schema, origin));
+            case "d" ->
+                    List.of(
+                            EnvelopeFields.isAbsent(before) && key != null && images.matchedByKey()
+                                    ? deleteByKey(written, key, schema, origin)
+                                    : written.delete(before, schema, origin));
+            case "t" -> throw RowImages.emptied("truncated");
+            // An application's own note in PostgreSQL's log, which changes no row.
+            case "m" -> List.of();
+            default ->
+                    throw new MalformedException(
+                            "'op' is '"
+                                    + org.apache.commons.lang3.StringUtils.abbreviate(op, 20)
+                                    + "', not r, c, u or d");
+        };
+    }
+
+    /** A heartbeat, the bound of a transaction or a change of the schema gives nothing. */
+    List<Event> readNotice(EnvelopeFields message) throws MalformedException {
+        EnvelopeFields source = new EnvelopeFields(message.get("source"));
+        // A snapshot starts with a DROP of each table.
+        if (!images.isOtherTable(shardOf(source, "name"))
+                && Set.of("", "false").contains(source.word("snapshot"))) {
+            if (message.word("ddl").startsWith("truncate")) {
+                throw RowImages.emptied("truncated");
+            } else if (message.get("tablechanges")
+                    .valueStream()
+                    .anyMatch(change -> change.path("type").asText().equals("DROP"))) {
+                throw RowImages.emptied("dropped");
+            }
+        }
+        return List.of();
+    }
+
+    static boolean marksSnapshot(String flag) {
+        String word = EnvelopeFields.fold(flag.strip());
+        return word.equals("true") || word.equals("last");
+    }
+
+    private static SourceShard shardOf(EnvelopeFields names, String server)
+            throws MalformedException {
+        return new SourceShard(
+                names.text(server), names.text("db"), names.text("schema"), names.text("table"));
+    }
+
+    private static Change deleteByKey(RowImages images, byte[] key, JsonNode schema, Origin origin)
+            throws MalformedException {
+        JsonNode root = Json.parse(key);
+        return root.has("schema") && root.has("payload")
+                ? images.delete(root.get("payload"), root.get("schema"), origin)
+                : images.delete(root, schema, origin);
+    }
+}

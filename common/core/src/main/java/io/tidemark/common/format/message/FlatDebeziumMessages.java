@@ -1,0 +1,155 @@
+package io.tidemark.common.format.message;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.format.FlatObject;
+import io.tidemark.common.format.JsonCursor;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.RowReader;
+import io.tidemark.common.format.ValueNotation;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A short cut for the usual message, which has Debezium's envelope, no schema block and no nested
+ * column. It gives exactly the change that {@link DebeziumMessageReader} would, or nothing. So
+ * every fault is found, and worded, there. Not thread-safe.
+ */
+@SuppressWarnings("EnumOrdinal") // A field's slot is its place in the enum, and is never stored.
+final class FlatDebeziumMessages {
+    private enum Top {
+        BEFORE,
+        AFTER,
+        OP,
+        TS_MS,
+        SOURCE,
+        PAYLOAD,
+        __TIDEMARK
+    }
+
+    private enum Source {
+        CONNECTOR,
+        NAME,
+        DB,
+        SCHEMA,
+        TABLE,
+        TS_MS,
+        SNAPSHOT,
+        SHARD,
+        SERVER
+    }
+
+    private final RowImages images;
+    private final int arity;
+    private final FlatObject before;
+    private final FlatObject after;
+    private final FlatObject shard = new FlatObject(namesOf(Source.values()), Map.of());
+    private final FlatObject source =
+            new FlatObject(namesOf(Source.values()), Map.of("shard", shard));
+    private final FlatObject message;
+
+    FlatDebeziumMessages(RowType rowType, RowImages images) {
+        this.images = images;
+        this.arity = rowType.getFieldCount();
+        this.before = new FlatObject(rowType.getFieldNames(), Map.of());
+        this.after = new FlatObject(rowType.getFieldNames(), Map.of());
+        this.message =
+                new FlatObject(
+                        namesOf(Top.values()),
+                        Map.of("before", before, "after", after, "source", source));
+    }
+
+    private static List<String> namesOf(Enum<?>[] fields) {
+        return Stream.of(fields).map(field -> EnvelopeFields.fold(field.name())).toList();
+    }
+
+    /** Not if its columns nest, or could be taken for the images. */
+    static boolean suit(RowType rowType) {
+        return rowType.getChildren().stream()
+                        .allMatch(type -> type.is(LogicalTypeFamily.PREDEFINED))
+                && rowType.getFieldNames().stream()
+                        .map(EnvelopeFields::fold)
+                        .noneMatch(Set.of("before", "after")::contains);
+    }
+
+    /** Null unless it is a usual and faultless message of this table. */
+    @Nullable Change read(byte[] text, Origin read) {
+        try {
+            JsonCursor json = new JsonCursor(text);
+            boolean usual =
+                    message.read(json)
+                            && json.isAtEnd()
+                            && get(Top.PAYLOAD).isMissingNode()
+                            && get(Top.__TIDEMARK).isMissingNode();
+            return usual ? toChange(read) : null;
+        } catch (MalformedException unusual) {
+            return null;
+        }
+    }
+
+    private @Nullable Change toChange(Origin read) throws MalformedException {
+        SourceShard named = shardOf(source, Source.NAME);
+        ValueNotation.Writer writer =
+                ValueNotation.Writer.ofConnector(text(source, Source.CONNECTOR));
+        boolean ours = writer.isOurs();
+        RowReader rows = images.writtenBy(writer).rows();
+        if (images.isOtherTable(named)
+                || (!ours && (hasPlaceholder(before) || hasPlaceholder(after)))) {
+            return null;
+        }
+        Origin origin =
+                read.stamped(
+                        EnvelopeFields.timeMs(source.get(Source.TS_MS.ordinal()), 1, 0),
+                        EnvelopeFields.timeMs(get(Top.TS_MS), 1, read.processMs()),
+                        ours ? shardOf(shard, Source.SERVER) : named);
+        return switch (get(Top.OP).asText()) {
+            case "r" -> images.insert(rows.read(after), true, origin);
+            case "c" ->
+                    images.insert(
+                            rows.read(after),
+                            DebeziumMessageReader.marksSnapshot(text(source, Source.SNAPSHOT)),
+                            origin);
+            case "u" ->
+                    images.update(
+                            images.matchedByKey() && EnvelopeFields.isAbsent(get(Top.BEFORE))
+                                    ? null
+                                    : rows.read(before),
+                            rows.read(after),
+                            origin);
+            case "d" -> images.delete(rows.read(before), origin);
+            default -> null;
+        };
+    }
+
+    private JsonNode get(Top field) {
+        return message.get(field.ordinal());
+    }
+
+    private boolean hasPlaceholder(FlatObject image) {
+        for (int column = 0; column < arity; column++) {
+            if (ToastPlaceholders.isPlaceholder(image.get(column))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static SourceShard shardOf(FlatObject names, Source server) {
+        return new SourceShard(
+                text(names, server),
+                text(names, Source.DB),
+                text(names, Source.SCHEMA),
+                text(names, Source.TABLE));
+    }
+
+    private static String text(FlatObject object, Source field) {
+        return object.get(field.ordinal()).asText("");
+    }
+}

@@ -1,0 +1,287 @@
+package io.tidemark.common.format.message;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.RowReader;
+import io.tidemark.common.format.ValueNotation;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntPredicate;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes changes of the row images that every envelope carries. Not thread-safe.
+ *
+ * <p>A row that cannot be read is in no result. So its fault comes with the {@link
+ * MalformedException#removal removal} of the row that it replaces, and an update that mends it is
+ * an insert. Only the columns that the job uses have to be readable.
+ */
+public final class RowImages {
+    private final MessageReader.Format format;
+    private final RowReader rows;
+    private final BinaryRows binary;
+    private final Map<ValueNotation.Writer, RowImages> byWriter =
+            new EnumMap<>(ValueNotation.Writer.class);
+
+    RowImages(MessageReader.Format format) {
+        this(format, format.notation());
+    }
+
+    private RowImages(MessageReader.Format format, ValueNotation notation) {
+        this.format = format;
+        this.rows = new RowReader(format.table().rowType(), notation);
+        this.binary = new BinaryRows(format.table().rowType());
+    }
+
+    /** For the rows of a keyed table that come straight from a database. */
+    public static RowImages ofDatabase(TableShape table, ColumnUse use) {
+        return new RowImages(
+                new MessageReader.Format(
+                        table,
+                        MessageReader.Envelope.PLAIN,
+                        true,
+                        null,
+                        ValueNotation.DEFAULT.writtenBy(ValueNotation.Writer.DATABASE),
+                        use));
+    }
+
+    /** The same, for values as this writer spells them. */
+    RowImages writtenBy(ValueNotation.Writer writer) {
+        RowImages known = byWriter.get(writer);
+        if (known == null) {
+            known = new RowImages(format, format.notation().writtenBy(writer));
+            byWriter.put(writer, known);
+        }
+        return known;
+    }
+
+    RowReader rows() {
+        return rows;
+    }
+
+    boolean isKey(String column) {
+        return format.table().keyNames().contains(column);
+    }
+
+    boolean uses(String column) {
+        return format.use().uses(column);
+    }
+
+    List<RowType.RowField> columns() {
+        return format.table().rowType().getFields();
+    }
+
+    boolean matchedByKey() {
+        return format.matchedByKey();
+    }
+
+    /** The name under which an image has a column, if it does. */
+    @Nullable String nameIn(JsonNode image, String column) throws MalformedException {
+        return rows.nameIn(image, column);
+    }
+
+    /** Whether {@code table-name} leaves out the messages of this table. */
+    boolean isOtherTable(SourceShard named) {
+        String wanted = format.onlyTable();
+        return wanted != null
+                && !wanted.equals(named.table())
+                && !wanted.equals(named.schema() + "." + named.table())
+                && !wanted.equals(named.database() + "." + named.table())
+                && !wanted.equals(named.database() + "." + named.schema() + "." + named.table());
+    }
+
+    public Change insert(JsonNode after, JsonNode schema, boolean snapshot, Origin origin)
+            throws MalformedException {
+        return insert(after, List.of(), schema, snapshot, origin);
+    }
+
+    /** {@code unchanged} names the columns that {@link ToastPlaceholders} left without a value. */
+    Change insert(
+            JsonNode after,
+            List<String> unchanged,
+            JsonNode schema,
+            boolean snapshot,
+            Origin origin)
+            throws MalformedException {
+        try {
+            BinaryRowData row = newRow(after, unchanged, schema);
+            return new Change(null, row, snapshot, origin, Clocks.NONE, unchanged);
+        } catch (MalformedException e) {
+            throw e.removing(removal(MissingNode.getInstance(), after, schema, snapshot, origin));
+        }
+    }
+
+    public Change update(JsonNode before, JsonNode after, JsonNode schema, Origin origin)
+            throws MalformedException {
+        return update(before, after, List.of(), schema, origin);
+    }
+
+    /** Where changes are matched by key, the old image holds only what the key index needs. */
+    Change update(
+            JsonNode before, JsonNode after, List<String> unchanged, JsonNode schema, Origin origin)
+            throws MalformedException {
+        BinaryRowData row;
+        try {
+            row = newRow(after, unchanged, schema);
+        } catch (MalformedException e) {
+            throw e.removing(removal(before, after, schema, false, origin));
+        }
+        if (!format.matchedByKey()) {
+            return Change.of(oldRowIfItCounted(before, schema), row, origin);
+        }
+        BinaryRowData key = keyOnly(after, schema);
+        boolean sameKey = EnvelopeFields.isAbsent(before) || keyOnly(before, schema).equals(key);
+        return new Change(
+                sameKey ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
+    }
+
+    public Change delete(JsonNode before, JsonNode schema, Origin origin)
+            throws MalformedException {
+        return Change.of(oldRow(before, schema), null, origin);
+    }
+
+    /** Takes out the row that an unreadable one replaces; null if the images do not tell which. */
+    private @Nullable Change removal(
+            JsonNode before, JsonNode after, JsonNode schema, boolean snapshot, Origin origin) {
+        try {
+            GenericRowData next = rows.readDemanding(after, schema, column -> false);
+            BinaryRowData old =
+                    format.matchedByKey()
+                            ? replacedRow(
+                                    EnvelopeFields.isAbsent(before) ? after : before, next, schema)
+                            : oldRow(before, schema);
+            return new Change(old, null, snapshot, origin, Clocks.NONE);
+        } catch (MalformedException unknown) {
+            return null;
+        }
+    }
+
+    private BinaryRowData replacedRow(JsonNode named, GenericRowData next, JsonNode schema)
+            throws MalformedException {
+        GenericRowData row = rows.readDemanding(named, schema, format.table().key()::contains);
+        String name = format.use().version();
+        int version = name == null ? -1 : format.table().rowType().getFieldIndex(name);
+        if (version >= 0) {
+            row.setField(version, EarlierVersion.of(next.getField(version)));
+        }
+        return binary.copyOf(row);
+    }
+
+    private @Nullable BinaryRowData oldRowIfItCounted(JsonNode image, JsonNode schema)
+            throws MalformedException {
+        try {
+            return oldRow(image, schema);
+        } catch (MalformedException e) {
+            if (e.isInValue() && !e.stopsSource()) {
+                // It was rejected when it was new.
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    // The same three, of images that have been read whole.
+
+    Change insert(GenericRowData after, boolean snapshot, Origin origin) {
+        return new Change(null, binary.copyOf(after), snapshot, origin, Clocks.NONE);
+    }
+
+    Change update(@Nullable GenericRowData before, GenericRowData after, Origin origin) {
+        if (before != null && !format.matchedByKey()) {
+            return Change.of(binary.copyOf(before), binary.copyOf(after), origin);
+        }
+        BinaryRowData key = keyOnly(after);
+        return Change.of(
+                before == null || keyOnly(before).equals(key) ? key : binary.copyOf(before),
+                binary.copyOf(after),
+                origin);
+    }
+
+    Change delete(GenericRowData before, Origin origin) {
+        return Change.of(binary.copyOf(before), null, origin);
+    }
+
+    private BinaryRowData keyOnly(GenericRowData row) {
+        GenericRowData key = new GenericRowData(row.getArity());
+        format.table().key().forEach(column -> key.setField(column, row.getField(column)));
+        return binary.copyOf(key);
+    }
+
+    /** A copy of an image in which another's fields replace those of the same name. */
+    static JsonNode overlay(JsonNode image, JsonNode changed) throws MalformedException {
+        if (!image.isObject() || !changed.isObject()) {
+            throw new MalformedException("a row must be a JSON object");
+        }
+        EnvelopeFields replacing = new EnvelopeFields(changed);
+        boolean sameSpelling =
+                changed.properties().stream().allMatch(field -> image.has(field.getKey()));
+        ObjectNode both = JsonNodeFactory.instance.objectNode();
+        for (Map.Entry<String, JsonNode> field : image.properties()) {
+            if (sameSpelling || !replacing.has(EnvelopeFields.fold(field.getKey()))) {
+                both.set(field.getKey(), field.getValue());
+            }
+        }
+        return both.setAll((ObjectNode) changed);
+    }
+
+    /** The fault of a message that removes all rows without naming them. */
+    static MalformedException emptied(String verb) {
+        return new MalformedException(
+                "the table was "
+                        + verb
+                        + ", but the message names no rows, so they all stay. Put a new snapshot in"
+                        + " place of these messages, and start with --resnapshot");
+    }
+
+    private BinaryRowData newRow(JsonNode image, List<String> unchanged, JsonNode schema)
+            throws MalformedException {
+        if (EnvelopeFields.isAbsent(image)) {
+            throw new MalformedException("the message has no 'after' image");
+        }
+        IntPredicate sent = column -> unchanged.isEmpty() || !unchanged.contains(nameOf(column));
+        return binary.copyOf(rows.read(image, schema, sent, sent.and(this::isUsed)));
+    }
+
+    private boolean isUsed(int column) {
+        return uses(nameOf(column));
+    }
+
+    private String nameOf(int column) {
+        return columns().get(column).getName();
+    }
+
+    private BinaryRowData oldRow(JsonNode image, JsonNode schema) throws MalformedException {
+        if (EnvelopeFields.isAbsent(image)) {
+            throw new MalformedException(
+                    format.matchedByKey()
+                            ? "the delete names no row: it has no 'before' image and no key"
+                            : "the message has no 'before' image, which is needed unless the table"
+                                    + " has a primary key and 'deduplicate' is on");
+        }
+        // A value that spoils an old image must not block its repair. The others are read, since
+        // the version and the time tell whether the removal is outdated or has expired.
+        return binary.copyOf(
+                rows.readDemanding(
+                        image,
+                        schema,
+                        format.matchedByKey() ? format.table().key()::contains : this::isUsed));
+    }
+
+    private BinaryRowData keyOnly(JsonNode image, JsonNode schema) throws MalformedException {
+        return binary.copyOf(rows.read(image, schema, format.table().key()::contains));
+    }
+}

@@ -1,0 +1,126 @@
+package io.tidemark.common.format.message;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.ValueNotation;
+import io.tidemark.common.format.message.MessageReader.Envelope;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * A null value deletes the row of its Kafka key. That is all that a flattened topic says of a
+ * delete, and all that compaction leaves of an envelope's.
+ *
+ * <p>A tombstone that follows its own delete is skipped, since only the delete has a version, a
+ * time and a table's name. Not thread-safe.
+ */
+final class TombstoneReader {
+    /** A tombstone is close behind its delete, if the writer sends any. */
+    private static final int MAX_AWAITED = 10_000;
+
+    private final MessageReader.Format format;
+    private final RowImages images;
+    private final Set<ByteBuffer> awaited = new LinkedHashSet<>();
+    private Envelope lastEnvelope;
+
+    TombstoneReader(MessageReader.Format format, RowImages images) {
+        this.format = format;
+        this.images = images;
+        this.lastEnvelope = format.envelope();
+    }
+
+    void follow(Envelope envelope) {
+        lastEnvelope = envelope;
+    }
+
+    /** Takes note of what a message with a value gave. */
+    void follow(byte[] key, List<Event> events) {
+        if (events.size() == 1
+                && events.get(0) instanceof Change change
+                && change.after() == null) {
+            awaited.add(ByteBuffer.wrap(key));
+            if (awaited.size() > MAX_AWAITED) {
+                awaited.remove(awaited.iterator().next());
+            }
+        } else if (!awaited.isEmpty()) {
+            awaited.remove(ByteBuffer.wrap(key));
+        }
+    }
+
+    /**
+     * Among envelopes, one that names no row is no fault: its delete has, or will have, done so.
+     */
+    List<Event> read(byte[] key, Origin origin) throws MalformedException {
+        if (awaited.remove(ByteBuffer.wrap(key))) {
+            return List.of();
+        }
+        try {
+            return delete(key, origin);
+        } catch (MalformedException e) {
+            if (e.stopsSource()) {
+                throw e;
+            } else if (lastEnvelope == Envelope.PLAIN) {
+                throw new MalformedException(
+                        "a null value deletes the row of its Kafka key, but " + e.detail());
+            }
+            return List.of();
+        }
+    }
+
+    private List<Event> delete(byte[] text, Origin origin) throws MalformedException {
+        JsonNode root = parse(text);
+        if (root.has(MessageReader.META_FIELD) || isOtherTable(root)) {
+            return List.of();
+        } else if (!format.matchedByKey()) {
+            throw new MalformedException("that needs a primary key and 'deduplicate'");
+        }
+        boolean wrapped = root.has("schema") && root.has("payload");
+        JsonNode key = wrapped ? root.get("payload") : root;
+        JsonNode schema = wrapped ? root.get("schema") : MissingNode.getInstance();
+        List<String> columns = format.table().keyNames();
+        // A key without a name may hold anything, if the rows come in an envelope.
+        if (key.isValueNode()
+                && columns.size() == 1
+                && (lastEnvelope == Envelope.PLAIN || lastEnvelope == Envelope.AUTO)) {
+            key = JsonNodeFactory.instance.objectNode().set(columns.get(0), key);
+        }
+        RowImages written = images.writtenBy(ValueNotation.Writer.PERHAPS_DEBEZIUM);
+        Change ofNullKey =
+                lastEnvelope == Envelope.PLAIN
+                        ? null
+                        : new NullKeyRowReader(written).readTombstone(key, schema, origin);
+        return List.of(ofNullKey != null ? ofNullKey : written.delete(key, schema, origin));
+    }
+
+    /** Under {@code table-name}, an envelope's tombstone that names no table may be another's. */
+    private boolean isOtherTable(JsonNode key) {
+        return format.onlyTable() != null
+                && (key.has(MessageReader.TABLE_IN_KEY)
+                        ? !key.get(MessageReader.TABLE_IN_KEY).asText().equals(format.onlyTable())
+                        : lastEnvelope != Envelope.PLAIN);
+    }
+
+    /** Connect's StringConverter writes a key's text without quotes. */
+    private static JsonNode parse(byte[] key) throws MalformedException {
+        try {
+            return Json.parse(key);
+        } catch (MalformedException notJson) {
+            String text = new String(key, UTF_8);
+            if (text.contains("{") || text.chars().anyMatch(c -> c < ' ' || c == 0xfffd)) {
+                throw new MalformedException("the key is " + notJson.detail());
+            }
+            return TextNode.valueOf(text);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.tidemark.common.syntax;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The clauses between a stream's name and {@code INTO}. A null time was not given.
+ *
+ * @param maxDelayMs counts only with {@link Trigger#MAX_DELAY}
+ * @param watermarkDelayMs null if the statement leaves it to the table
+ */
+public record StreamOptions(
+        Trigger trigger,
+        long maxDelayMs,
+        @Nullable Long watermarkDelayMs,
+        boolean ignoreExpired,
+        boolean ignoreUpdate,
+        boolean fillHistory,
+        @Nullable Long deleteMarkMs,
+        @Nullable Long ignoreDeleteAfterMs)
+        implements Serializable {
+
+    /** Which windows are shown, and when. */
+    public enum Trigger {
+        /** None is written: closed windows, and more if {@link #showsAtRest}. */
+        DEFAULT,
+        AT_ONCE,
+        WINDOW_CLOSE,
+        MAX_DELAY,
+        FORCE_WINDOW_CLOSE
+    }
+
+    /** How long the state of a closed window is kept, or null if it is kept for ever. */
+    public @Nullable Long keepMs() {
+        return ignoreExpired ? Long.valueOf(0) : deleteMarkMs;
+    }
+
+    /** Whether each window whose time has passed is shown once the table is at rest. */
+    public boolean showsAtRest() {
+        return switch (trigger) {
+            case DEFAULT -> !freesState();
+            case AT_ONCE, MAX_DELAY -> true;
+            case WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> false;
+        };
+    }
+
+    /** Whether no change can correct a closed window. */
+    public boolean isFinalOnClose() {
+        return Long.valueOf(0).equals(keepMs());
+    }
+
+    public boolean freesState() {
+        return keepMs() != null;
+    }
+}

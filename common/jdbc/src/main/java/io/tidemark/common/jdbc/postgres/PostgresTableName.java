@@ -1,0 +1,53 @@
+package io.tidemark.common.jdbc.postgres;
+
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.jdbc.Sql;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table in PostgreSQL. Both parts are taken exactly as they are written.
+ *
+ * @param schema null for the first schema of the search path that has the table
+ */
+public record PostgresTableName(@Nullable String schema, String table) implements Serializable {
+    public static final ConfigOption<String> OPTION =
+            ConfigOptions.key("table-name").stringType().noDefaultValue();
+
+    public static PostgresTableName of(DeclaredTable declared) {
+        String name = declared.require(OPTION);
+        int dot = name.indexOf('.');
+        return dot < 0
+                ? new PostgresTableName(null, name)
+                : new PostgresTableName(name.substring(0, dot), name.substring(dot + 1));
+    }
+
+    /** Another table in the same schema. */
+    public PostgresTableName sibling(String name) {
+        return new PostgresTableName(schema, name);
+    }
+
+    /** This name with its schema, if the table exists. */
+    public Optional<PostgresTableName> resolve(Connection connection) throws SQLException {
+        return Sql.first(
+                connection,
+                "SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
+                        + " WHERE c.oid = to_regclass(?)",
+                row -> new PostgresTableName(row.getString(1), table),
+                sql());
+    }
+
+    public String sql() {
+        return (schema == null ? "" : Sql.quote(schema) + ".") + Sql.quote(table);
+    }
+
+    @Override
+    public String toString() {
+        return (schema == null ? "" : schema + ".") + table;
+    }
+}

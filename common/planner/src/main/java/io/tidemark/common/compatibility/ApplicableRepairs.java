@@ -1,0 +1,129 @@
+package io.tidemark.common.compatibility;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.normalize.ChangelogNormalizeOperator;
+import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.state.JobPart;
+import io.tidemark.common.state.RepairFlag;
+import io.tidemark.common.state.RepairRequests;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/** Which flags can do their work in a job, so that a refusal advises only those. */
+public final class ApplicableRepairs {
+    private final PlannedJob job;
+    private final RepairRequests repairs;
+
+    ApplicableRepairs(PlannedJob job, RepairRequests repairs) {
+        this.job = job;
+        this.repairs = repairs;
+    }
+
+    /**
+     * Refuses flags that would do nothing in a job that starts without state. Such a job knows no
+     * earlier rows, so it can delete one only in a sink that it reads back.
+     */
+    public static void demandFitWithoutState(StreamGraph graph, RepairRequests repairs) {
+        ApplicableRepairs flags = new ApplicableRepairs(new PlannedJob(graph), repairs);
+        List<JobPart> parts = flags.job.parts();
+        for (JobPart part : parts) {
+            if (!part.is("table") && repairs.names(RepairFlag.FROM_NOW, part.flagName())) {
+                throw new ScriptException(
+                        "the job has no saved state, so %s gets every row in spite of --from-now. Remove the flag. To leave out the rows that a captured table has now, give it 'startup' = 'latest'."
+                                .formatted(part));
+            }
+        }
+        flags.demandReplaced(
+                parts.stream()
+                        .filter(
+                                part ->
+                                        part.is("table")
+                                                && repairs.names(
+                                                        RepairFlag.RESNAPSHOT, part.name()))
+                        .flatMap(flags::sinksBehind)
+                        .filter(sink -> !flags.job.hasOperator(sink, ReconcileOperator::isUid))
+                        .toList());
+    }
+
+    private void demandReplaced(List<JobPart> sinks) {
+        if (sinks.isEmpty()) {
+            return;
+        }
+        String fault =
+                "the job has no saved state, so --resnapshot cannot tell which rows of %s are gone."
+                        + " ";
+        for (JobPart sink : sinks) {
+            if (!canStartOver(sink) || toStartOver(job.sourcesOf(sink).toList()).isEmpty()) {
+                throw new ScriptException(
+                        fault.formatted(sink)
+                                + "Empty it or write to a new one, and start without the flags. A"
+                                + " later start can take them, for other targets.");
+            }
+        }
+        throw new ScriptException(
+                fault.formatted(sinks.get(0))
+                        + "Add %s to replace its rows."
+                                .formatted(
+                                        toStartOver(sinks.stream().flatMap(job::sourcesOf).toList())
+                                                .orElseThrow()));
+    }
+
+    private Stream<JobPart> sinksBehind(JobPart part) {
+        return part.is("sink") || part.is("topic")
+                ? Stream.of(part)
+                : job.readersOf(part).distinct().flatMap(this::sinksBehind);
+    }
+
+    /**
+     * The flags under which these tables and streams give all their rows again. Empty if a part
+     * that would get them cannot take back those that it has.
+     */
+    Optional<String> toStartOver(Collection<JobPart> wanted) {
+        Set<JobPart> all = new HashSet<>(Set.of(JobPart.REJECTS));
+        for (Deque<JobPart> due = new ArrayDeque<>(wanted); !due.isEmpty(); ) {
+            JobPart part = due.pop();
+            if (!all.add(part)) {
+                continue;
+            } else if (!canStartOver(part)) {
+                return Optional.empty();
+            }
+            if (part.is("stream")) {
+                job.sourcesOf(part).forEach(due::add);
+            }
+            // A key index keeps the repeats from the table's other readers.
+            if (part.is("stream")
+                    || (part.is("table")
+                            && !job.hasOperator(part, ChangelogNormalizeOperator::isUid))) {
+                job.readersOf(part).forEach(due::add);
+            }
+        }
+        String streams = spell(RepairFlag.REBUILD, all.stream().filter(part -> part.is("stream")));
+        return Optional.of(
+                streams.isEmpty() ? spell(RepairFlag.RESNAPSHOT, wanted.stream()) : streams);
+    }
+
+    private boolean canStartOver(JobPart part) {
+        return repairs.startingOver().entrySet().stream()
+                .filter(noted -> JobPart.of(noted.getKey()).equals(Optional.of(part)))
+                .map(Map.Entry::getValue)
+                .reduce(Boolean::logicalAnd)
+                .orElse(false);
+    }
+
+    static String spell(RepairFlag flag, Stream<JobPart> parts) {
+        return parts.map(part -> flag + " " + part.flagName())
+                .distinct()
+                .sorted()
+                .collect(joining(" "));
+    }
+}

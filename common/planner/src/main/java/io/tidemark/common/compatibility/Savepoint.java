@@ -1,0 +1,164 @@
+package io.tidemark.common.compatibility;
+
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.state.StateSignature;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.core.fs.FSDataInputStream;
+import org.apache.flink.core.memory.DataInputViewStreamWrapper;
+import org.apache.flink.runtime.checkpoint.Checkpoints;
+import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.checkpoint.metadata.CheckpointMetadata;
+import org.apache.flink.runtime.state.CompletedCheckpointStorageLocation;
+import org.apache.flink.runtime.state.CompressibleFSDataInputStream;
+import org.apache.flink.runtime.state.IncrementalKeyedStateHandle;
+import org.apache.flink.runtime.state.IncrementalRemoteKeyedStateHandle;
+import org.apache.flink.runtime.state.KeyGroupsStateHandle;
+import org.apache.flink.runtime.state.OperatorBackendSerializationProxy;
+import org.apache.flink.runtime.state.OperatorStateHandle;
+import org.apache.flink.runtime.state.SnappyStreamCompressionDecorator;
+import org.apache.flink.runtime.state.StateObject;
+import org.apache.flink.runtime.state.StreamStateHandle;
+import org.apache.flink.runtime.state.UncompressedStreamCompressionDecorator;
+import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAccess;
+import org.apache.flink.runtime.state.filesystem.FileStateHandle;
+
+/**
+ * A savepoint or checkpoint, read before a job starts from it. Flink would restart for ever on a
+ * file that is cut short.
+ */
+public record Savepoint(String path) {
+    private static final int SNAPPY_FIRST_BYTE = 0xff;
+
+    /** Refuses one that is missing or damaged. */
+    public List<SavedOperator> operators() {
+        Collection<OperatorState> saved = read().getOperatorStates();
+        saved.stream()
+                .flatMap(operator -> operator.getStates().stream())
+                .flatMap(Savepoint::filesOf)
+                .forEach(this::demandWhole);
+        return saved.stream()
+                .map(
+                        operator ->
+                                new SavedOperator(
+                                        operator.getOperatorID(),
+                                        operator.getOperatorUid()
+                                                .or(operator::getOperatorName)
+                                                .orElse(operator.getOperatorID().toHexString()),
+                                        holdsState(operator),
+                                        clausesOf(operator)))
+                .sorted(Comparator.comparing(SavedOperator::uid))
+                .toList();
+    }
+
+    private Map<String, String> clausesOf(OperatorState operator) {
+        for (OperatorSubtaskState subtask : operator.getStates()) {
+            for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
+                OperatorStateHandle.StateMetaInfo place =
+                        handle.getStateNameToPartitionOffsets().get(StateSignature.STATE);
+                if (place != null && place.getOffsets().length > 0) {
+                    return StateSignature.read(elementAt(place.getOffsets()[0], handle));
+                }
+            }
+        }
+        return Map.of();
+    }
+
+    private byte[] elementAt(long offset, OperatorStateHandle handle) {
+        try (FSDataInputStream in = handle.openInputStream()) {
+            new OperatorBackendSerializationProxy(Savepoint.class.getClassLoader())
+                    .read(new DataInputViewStreamWrapper(in));
+            long start = in.getPos();
+            // That head knows whether the rest is compressed, but tells only Flink.
+            boolean compressed = in.read() == SNAPPY_FIRST_BYTE;
+            in.seek(start);
+            try (FSDataInputStream plain =
+                    new CompressibleFSDataInputStream(
+                            in,
+                            compressed
+                                    ? SnappyStreamCompressionDecorator.INSTANCE
+                                    : UncompressedStreamCompressionDecorator.INSTANCE)) {
+                plain.seek(offset);
+                return BytePrimitiveArraySerializer.INSTANCE.deserialize(
+                        new DataInputViewStreamWrapper(plain));
+            }
+        } catch (IOException | RuntimeException e) {
+            throw damaged("the state of an operator cannot be read");
+        }
+    }
+
+    private CheckpointMetadata read() {
+        CompletedCheckpointStorageLocation location;
+        try {
+            location = AbstractFsCheckpointStorageAccess.resolveCheckpointPointer(path);
+        } catch (IOException | IllegalArgumentException e) {
+            throw new NonRecoverableException(
+                    "there is no savepoint at %s: %s. Name the folder that holds _metadata; for a cluster, as that sees it."
+                            .formatted(path, Causes.describe(e).replaceFirst("\\.$", "")));
+        }
+        try (DataInputStream in =
+                new DataInputStream(
+                        new BufferedInputStream(location.getMetadataHandle().openInputStream()))) {
+            return Checkpoints.loadCheckpointMetadata(
+                    in, Savepoint.class.getClassLoader(), location.getExternalPointer());
+        } catch (IOException | RuntimeException e) {
+            throw damaged("its _metadata cannot be read");
+        }
+    }
+
+    private static boolean holdsState(OperatorState operator) {
+        return operator.getCoordinatorState() != null
+                || operator.getStates().stream().anyMatch(OperatorSubtaskState::hasState);
+    }
+
+    private static Stream<FileStateHandle> filesOf(OperatorSubtaskState subtask) {
+        return Stream.<StateObject>concat(
+                        subtask.getManagedOperatorState().stream(),
+                        subtask.getManagedKeyedState().stream())
+                .flatMap(Savepoint::streamsOf)
+                .filter(FileStateHandle.class::isInstance)
+                .map(FileStateHandle.class::cast);
+    }
+
+    private static Stream<StreamStateHandle> streamsOf(StateObject state) {
+        if (state instanceof OperatorStateHandle operator) {
+            return Stream.of(operator.getDelegateStateHandle());
+        } else if (state instanceof KeyGroupsStateHandle keyed) {
+            return Stream.of(keyed.getDelegateStateHandle());
+        } else if (state instanceof IncrementalRemoteKeyedStateHandle parts) {
+            return Stream.concat(parts.getSharedState().stream(), parts.getPrivateState().stream())
+                    .map(IncrementalKeyedStateHandle.HandleAndLocalPath::getHandle);
+        }
+        return Stream.empty();
+    }
+
+    private void demandWhole(FileStateHandle file) {
+        String name = "its file " + file.getFilePath().getName();
+        try {
+            if (file.getFilePath().getFileSystem().getFileStatus(file.getFilePath()).getLen()
+                    < file.getStateSize()) {
+                throw damaged(name + " is cut short");
+            }
+        } catch (IOException e) {
+            throw damaged(name + " is missing or cannot be read");
+        }
+    }
+
+    private NonRecoverableException damaged(String cause) {
+        return new NonRecoverableException(
+                "savepoint "
+                        + path
+                        + " is damaged: "
+                        + cause
+                        + ". Copy it again, or name another.");
+    }
+}

@@ -1,0 +1,120 @@
+package io.tidemark.common.input;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.state.JobPart;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** An input that has whole changes. Queries that only project and filter keep them whole. */
+public abstract class ChangeInput implements TableInput {
+    private final TableShape shape;
+    private final Set<String> restated = new HashSet<>();
+    private @Nullable DataStream<Event> changes;
+    private Optional<String> startsOver = Optional.empty();
+
+    protected ChangeInput(TableShape shape) {
+        this.shape = shape;
+    }
+
+    /** An input of changes that someone else computes. */
+    public static ChangeInput of(TableShape shape, Supplier<DataStream<Event>> computed) {
+        return new ChangeInput(shape) {
+            @Override
+            protected DataStream<Event> build() {
+                return computed.get();
+            }
+        };
+    }
+
+    protected abstract DataStream<Event> build();
+
+    public final TableShape shape() {
+        return shape;
+    }
+
+    /** Says that a reader needs true before-images. Called before the input is wired. */
+    public void demandBeforeImages() {}
+
+    /** Says which columns a reader uses, by their names. Called before the input is wired. */
+    public void noteUse(Predicate<String> columns) {}
+
+    /**
+     * The table or stream that a flag makes give all its rows again, to every reader of this input.
+     */
+    public Optional<String> startsOver() {
+        return startsOver;
+    }
+
+    public final ChangeInput startingOver(Optional<String> cause) {
+        startsOver = cause;
+        return this;
+    }
+
+    /** Says that a reader takes all rows again, in place of those that it has. */
+    public final void restateTo(String reader) {
+        restated.add(reader);
+    }
+
+    protected final boolean restatesTo(String reader) {
+        return restated.contains(reader);
+    }
+
+    @Override
+    public boolean insertOnly() {
+        return false;
+    }
+
+    public final boolean isWired() {
+        return changes != null;
+    }
+
+    public final DataStream<Event> changes() {
+        if (changes == null) {
+            changes = build();
+        }
+        return changes;
+    }
+
+    /**
+     * Its changes for one statement, which first gets the table's rows if an edit has added it and
+     * they are at hand.
+     */
+    public DataStream<Event> changesFor(String reader) {
+        if (startsOver().isPresent() && !restatesTo(reader)) {
+            JobPart part = JobPart.of(reader).orElseThrow();
+            throw new ScriptException(
+                    "the flags make %s give all its rows again, and %s could not take back those that it has. %s"
+                            .formatted(
+                                    startsOver().get(),
+                                    part,
+                                    part.is("stream") && reader.endsWith(part.name())
+                                            ? "Add --rebuild " + part.flagName() + "."
+                                            : "That takes a keyed topic or 'merge' table, with one"
+                                                    + " query that only projects and filters. Start"
+                                                    + " without the flags and the saved state, into"
+                                                    + " new targets."));
+        }
+        return changes();
+    }
+
+    @Override
+    public final Transformation<?> wire() {
+        return changes().getTransformation();
+    }
+
+    @Override
+    public final DataStream<RowData> rows(String reader) {
+        return new ChangesToRowsOperator(shape)
+                .chainedTo(changesFor(reader), "scan", InternalTypeInfo.of(shape.rowType()));
+    }
+}

@@ -1,0 +1,239 @@
+package io.tidemark.common.input;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.Metadata;
+import io.tidemark.common.eventtime.EventTimeOperator;
+import io.tidemark.common.eventtime.WatermarkMergeOperator;
+import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.normalize.ChangelogNormalizeOperator;
+import io.tidemark.common.normalize.IndexReaders;
+import io.tidemark.common.normalize.KeyRouter;
+import io.tidemark.common.normalize.RowVersions;
+import io.tidemark.common.rejects.DeclarationCheck;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.JobPart;
+import io.tidemark.common.state.RepairFlag;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.StateSignature;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A table of one of our connectors: its source, then its clocks, then its key index. */
+public final class ConnectorInput extends EventTimeInput {
+    private static final String KEY_INDEX =
+            "its key index, which a plain copy into 'merge' does without,";
+
+    private final DeclaredTable table;
+    private final Function<DeclaredTable, ChangeSource> sources;
+    private final ChangeSource source;
+    private final Set<String> unused;
+    private final JobContext job;
+    private final String uid;
+    private final OptionalInt versionColumn;
+    private final boolean resnapshot;
+    private @Nullable IndexReaders readers;
+    private boolean feedsRebuild;
+    private boolean beforeImagesDemanded;
+
+    /** {@code sources} is asked again once it is known which columns the job uses. */
+    public ConnectorInput(
+            DeclaredTable table, Function<DeclaredTable, ChangeSource> sources, JobContext job) {
+        super(table.shape());
+        this.table = table;
+        this.sources = sources;
+        this.source = sources.apply(table);
+        this.unused = new HashSet<>(table.shape().rowType().getFieldNames());
+        table.shape().keyNames().forEach(unused::remove);
+        table.find(Connector.VERSION_COLUMN).ifPresent(unused::remove);
+        this.job = job;
+        this.uid = job.uid("table", table.shape().name());
+        this.versionColumn = RowVersions.columnOf(table);
+        this.resnapshot =
+                job.settings().repairs().offer(RepairFlag.RESNAPSHOT, table.shape().name());
+        if (!matchedByKey() && !insertOnly()) {
+            new TreeMap<>(table.metadata()).forEach(this::refuseIfChanging);
+        }
+    }
+
+    private void refuseIfChanging(String column, Metadata kind) {
+        if (!kind.namesShard()) {
+            throw table.columnError(
+                    column,
+                    "holds '"
+                            + kind.key()
+                            + "', so the removal of a row would not equal the row that was added."
+                            + " Declare a PRIMARY KEY and leave 'deduplicate' on, or remove the"
+                            + " column.");
+        }
+    }
+
+    private boolean matchedByKey() {
+        return source.matchedByKey() || versionColumn.isPresent();
+    }
+
+    @Override
+    public boolean insertOnly() {
+        return source.insertOnly() && versionColumn.isEmpty();
+    }
+
+    @Override
+    public void demandBeforeImages() {
+        beforeImagesDemanded = true;
+    }
+
+    @Override
+    public void noteUse(Predicate<String> columns) {
+        unused.removeIf(columns);
+    }
+
+    private ColumnUse use() {
+        return new ColumnUse(Set.copyOf(unused), table.find(Connector.VERSION_COLUMN).orElse(null));
+    }
+
+    /** Whether {@code --resnapshot} names it. */
+    public boolean isResnapshot() {
+        return resnapshot;
+    }
+
+    /** Has the table read again for a stream. Called before the input is wired. */
+    public void rebuild(String stream) {
+        feedsRebuild = true;
+        restateTo(stream);
+    }
+
+    private RepairRequest reread() {
+        return resnapshot || feedsRebuild ? job.settings().repairs().reread() : RepairRequest.NONE;
+    }
+
+    /** A key index would keep the repeats from its readers. */
+    @Override
+    public Optional<String> startsOver() {
+        return reread().isAsked() && !hasKeyIndex()
+                ? Optional.of("table '" + shape().name() + "'")
+                : Optional.empty();
+    }
+
+    @Override
+    protected DataStream<Event> build() {
+        if (reread().isAsked() && source.skipsHistory()) {
+            throw table.error(
+                    "startup",
+                    "this table leaves out the rows that exist, so it cannot be read again. Use"
+                        + " --from-now for a stream; or else start without the saved state, into"
+                        + " new targets.");
+        }
+        job.addPreflight(source);
+        DataStream<Event> clocked = job.rejects().of(clockedSource());
+        if (hasKeyIndex()) {
+            readers = new IndexReaders(reread(), use());
+            boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
+            return job.rejects()
+                    .of(
+                            ChangelogNormalizeOperator.index(
+                                    clocked,
+                                    shape(),
+                                    versionColumn,
+                                    streams(),
+                                    allFree ? retentions() : List.of(),
+                                    readers,
+                                    job.name(),
+                                    uid));
+        }
+        if (judgesRows() && source.splits() == ChangeSource.Splits.PARTITIONS) {
+            // A row is expired by the clock of the whole table, which no single reader knows.
+            return new WatermarkMergeOperator()
+                    .after(
+                            KeyRouter.shuffle(clocked, shape().withKey(List.of()), uid),
+                            uid + "/align",
+                            EventSerializer.TYPE);
+        }
+        return clocked;
+    }
+
+    @Override
+    public DataStream<Event> changesFor(String reader) {
+        DataStream<Event> changes = super.changesFor(reader);
+        return readers == null ? changes : readers.add(reader, pastFor(reader), changes);
+    }
+
+    private IndexReaders.Past pastFor(String reader) {
+        if (restatesTo(reader)) {
+            return IndexReaders.Past.AGAIN;
+        }
+        return JobPart.of(reader)
+                        .filter(
+                                part ->
+                                        job.settings()
+                                                .repairs()
+                                                .names(RepairFlag.FROM_NOW, part.flagName()))
+                        .isPresent()
+                ? IndexReaders.Past.NEVER
+                : IndexReaders.Past.IF_ADDED;
+    }
+
+    private boolean hasKeyIndex() {
+        return versionColumn.isPresent()
+                || (source.matchedByKey()
+                        && (beforeImagesDemanded
+                                || !clocks().isEmpty()
+                                || table.get(Connector.KEY_INDEX) == Connector.KeyIndex.ALWAYS));
+    }
+
+    private SingleOutputStreamOperator<Event> clockedSource() {
+        DataStream<Event> read =
+                sources.apply(table.withUse(use())).read(job.environment(), uid, reread());
+        if (source.matchedByKey() && !hasKeyIndex()) {
+            read =
+                    new WholeRowsOperator(shape().name())
+                            .chainedTo(read, uid + "/whole-rows", EventSerializer.TYPE);
+        }
+        if (!table.metadata().isEmpty()) {
+            read =
+                    new MetadataOperator(table)
+                            .chainedTo(read, uid + "/metadata", EventSerializer.TYPE);
+        }
+        boolean singleSplit = source.splits() != ChangeSource.Splits.PARTITIONS;
+        StateSignature signature =
+                new StateSignature("table '" + shape().name() + "'", job.name())
+                        .notingReread(reread())
+                        .with(StateSignature.SOURCE, source.location())
+                        .with(
+                                "the METADATA in its key",
+                                table.keyMetadata().stream()
+                                        .map(Metadata::key)
+                                        .collect(joining(", ")))
+                        // An index that starts empty would skip the deletes of all older rows.
+                        .withEditable(
+                                KEY_INDEX,
+                                hasKeyIndex() ? "on" : "off",
+                                stored -> "on".equals(stored.get(KEY_INDEX)));
+        SingleOutputStreamOperator<Event> clocked =
+                new EventTimeOperator(
+                                signature,
+                                clocks(),
+                                singleSplit,
+                                job.settings().get(Settings.IDLE_TIMEOUT),
+                                reread())
+                        .chainedTo(read, uid + "/clock", EventSerializer.TYPE);
+        if (singleSplit) {
+            clocked.setParallelism(1);
+        }
+        DeclarationCheck.watch(clocked, table.statement().position(), uid);
+        return clocked;
+    }
+}

@@ -1,0 +1,54 @@
+package io.tidemark.common.input;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.eventtime.StreamClock;
+import io.tidemark.common.lateness.AllowedLateness;
+import io.tidemark.common.normalize.StreamRetention;
+import io.tidemark.common.syntax.StreamOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** An input that streams can read, because it keeps a clock for each of them. */
+public abstract class EventTimeInput extends ChangeInput {
+    private final List<StreamClock> clocks = new ArrayList<>();
+    private final List<StreamRetention> retentions = new ArrayList<>();
+    private final Map<String, StreamOptions> streams = new HashMap<>();
+
+    protected EventTimeInput(TableShape shape) {
+        super(shape);
+    }
+
+    /** Adds a stream's clock, before the input is wired, and gives its slot in {@link Clocks}. */
+    public final int addClock(StreamClock clock, AllowedLateness lateness) {
+        int slot = clocks.size();
+        clocks.add(clock);
+        if (lateness.options().freesState()) {
+            retentions.add(new StreamRetention(clock.stream(), slot, clock.eventTime(), lateness));
+        }
+        streams.put(clock.stream(), lateness.options());
+        return slot;
+    }
+
+    protected final List<StreamClock> clocks() {
+        return clocks;
+    }
+
+    /** One for each stream that frees its state. */
+    public final List<StreamRetention> retentions() {
+        return retentions;
+    }
+
+    /** The options of the streams that read it, by their names. */
+    protected final Map<String, StreamOptions> streams() {
+        return streams;
+    }
+
+    /** Whether some stream skips or rejects changes by its clock. */
+    protected final boolean judgesRows() {
+        return streams.values().stream()
+                .anyMatch(options -> options.freesState() || options.ignoreDeleteAfterMs() != null);
+    }
+}

@@ -1,0 +1,95 @@
+package io.tidemark.common.input;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.eventtime.EventTimeOperator;
+import io.tidemark.common.eventtime.StreamClock;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import java.util.List;
+
+/**
+ * Makes a stream's watermark the clock of each stream that reads its result. The wall clock moves
+ * those that follow it only while the result is quiet, since until then a backlog may be on its
+ * way.
+ */
+final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
+    /** Counted in ticks, which a task that is held up does not get. */
+    private static final long LULL_TICKS =
+            EventTimeOperator.LULL.dividedBy(EventTimeOperator.PROGRESS_PERIOD);
+
+    private final List<StreamClock> readers;
+    private transient long quietTicks;
+    private transient long watermarkMs;
+    private transient EarlyFireTimes early;
+    private transient SnapshotPhase snapshot;
+
+    ResultWatermarkOperator(List<StreamClock> readers) {
+        this.readers = List.copyOf(readers);
+    }
+
+    @Initializer
+    @Override
+    public void open() {
+        snapshot = SnapshotPhase.NONE;
+        watermarkMs = Clocks.UNSET;
+        early = EarlyFireTimes.NONE;
+        if (readers.stream().anyMatch(StreamClock::followsWall)) {
+            every(
+                    EventTimeOperator.PROGRESS_PERIOD,
+                    () -> {
+                        if (++quietTicks >= LULL_TICKS) {
+                            announce();
+                        }
+                    });
+        }
+    }
+
+    @Override
+    protected void process(Event event) {
+        if (event instanceof WatermarkEvent watermark) {
+            // The time of a result at rest goes on, which is no sign of a backlog.
+            if (watermark.clocks().get(0) != watermarkMs || watermark.snapshot() != snapshot) {
+                quietTicks = 0;
+            }
+            watermarkMs = watermark.clocks().get(0);
+            early = watermark.early();
+            snapshot = watermark.snapshot();
+            announce();
+        } else {
+            quietTicks = 0;
+            emit(event);
+        }
+    }
+
+    private void announce() {
+        Clocks clocks = Clocks.NONE;
+        // While the watermark is unset, a snapshot may be running, which the wall clock must not
+        // overtake.
+        for (int slot = 0; watermarkMs != Clocks.UNSET && slot < readers.size(); slot++) {
+            StreamClock reader = readers.get(slot);
+            boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;
+            clocks =
+                    clocks.advance(
+                            slot, byWall ? Math.max(watermarkMs, reader.wallMs()) : watermarkMs);
+        }
+        emit(
+                new WatermarkEvent(
+                        subtask(), 1, parallelism(), true, snapshot, clocks, false, earlyTimes()));
+    }
+
+    private EarlyFireTimes earlyTimes() {
+        Clocks clocks = Clocks.NONE;
+        Clocks restTimes = Clocks.NONE;
+        for (int slot = 0; slot < readers.size(); slot++) {
+            clocks = clocks.advance(slot, early.clocks().get(0));
+            if (readers.get(slot).showsAtRest()) {
+                restTimes = restTimes.advance(slot, early.restTimes().get(0));
+            }
+        }
+        return new EarlyFireTimes(clocks, restTimes);
+    }
+}

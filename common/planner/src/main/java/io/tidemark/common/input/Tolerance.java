@@ -1,0 +1,32 @@
+package io.tidemark.common.input;
+
+import io.tidemark.common.change.Event;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reason why some rows of a result may rightly differ from a recomputation.
+ *
+ * @param progress tells the time at which its span starts or ends; null if it covers all rows
+ * @param behindMs how far that time trails the clock in the slot
+ */
+public record Tolerance(
+        Span span, String reason, @Nullable DataStream<Event> progress, int slot, long behindMs) {
+    /** The event times that it covers. */
+    public enum Span {
+        ALL,
+        UP_TO,
+        FROM,
+        /** None. It says how far a stream's clock has come, beyond which no row is open. */
+        CLOCK
+    }
+
+    public static Tolerance always(String reason) {
+        return new Tolerance(Span.ALL, reason, null, 0, 0);
+    }
+
+    /** For the rows that a result's watermark has not passed. */
+    public static Tolerance fromWatermark(DataStream<Event> result) {
+        return new Tolerance(Span.FROM, "not closed yet", result, 0, 0);
+    }
+}

@@ -1,0 +1,64 @@
+package io.tidemark.common.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A script as {@code tidemark submit} sends it to a cluster: as written, with no variable filled
+ * in. The running job carries it, so that a failed upgrade can start it again.
+ *
+ * @param file the script's name, for messages
+ * @param name the {@code tidemark.name} that the sender found in it
+ * @param jar the name of the uploaded jar that runs it
+ */
+public record Submission(
+        String file, String text, Map<String, String> signatures, String name, String jar) {
+    /**
+     * The jars' argument that takes it, and then any that it replaces. Only our own command uses
+     * that.
+     */
+    public static final String OPTION = "--submission";
+
+    private static final StoredFormat FORMAT = new StoredFormat("submission", 1);
+
+    public Submission withJar(String other) {
+        return new Submission(file, text, signatures, name, other);
+    }
+
+    public String toJson() {
+        ObjectNode json = JsonNodeFactory.instance.objectNode();
+        json.put("version", FORMAT.version()).put("file", file).put("name", name).put("jar", jar);
+        signatures.forEach(json.putObject("definitions")::put);
+        return json.put("text", text).toString();
+    }
+
+    public static Submission fromJson(String text) {
+        JsonNode json;
+        try {
+            json = Json.parse(text.getBytes(UTF_8));
+        } catch (MalformedException e) {
+            throw new ScriptException(
+                    OPTION + " is for 'tidemark submit'. Name a script file instead.");
+        }
+        FORMAT.check(json.path("version").asLong());
+        Map<String, String> signatures = new LinkedHashMap<>();
+        json.path("definitions")
+                .properties()
+                .forEach(entry -> signatures.put(entry.getKey(), entry.getValue().asText()));
+        return new Submission(
+                json.path("file").asText(),
+                json.path("text").asText(),
+                signatures,
+                json.path("name").asText(),
+                json.path("jar").asText());
+    }
+}

@@ -1,0 +1,177 @@
+package io.tidemark.common.plan;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.changelog.InMemoryTopic;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.input.ConnectorInput;
+import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.Tolerance;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.Query;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scripts of a pipeline as one job, which reads each source once and writes nothing. It needs a
+ * parallelism of 1.
+ */
+public final class Recomputation {
+    /**
+     * What the scripts give for a table.
+     *
+     * @param unrepeatable the names of the columns on the way that tell of a change, and not of its
+     *     row
+     */
+    public record Result(
+            DeclaredTable table,
+            DataStream<Event> changes,
+            List<Tolerance> tolerances,
+            Set<String> unrepeatable) {}
+
+    private record Source(
+            DeclaredTable table, ChangeSource read, boolean skipsHistory, JobContext job) {}
+
+    private final List<ScriptPlan> plans = new ArrayList<>();
+    private final List<InMemoryTopic.Writer> writers = new ArrayList<>();
+    private final Map<ConnectorInput, Source> sources = new LinkedHashMap<>();
+
+    /** Each script needs an environment of its own, for its settings. */
+    public void add(Script script, Settings settings, StreamExecutionEnvironment environment) {
+        ScriptPlan plan = ScriptPlan.unwired(script, settings, environment, this::inputOf);
+        plans.add(plan);
+        for (ScriptWrites.Output output : plan.outputs()) {
+            output.topic()
+                    .ifPresent(
+                            place ->
+                                    writers.add(
+                                            new InMemoryTopic.Writer(
+                                                    place,
+                                                    new Once(place.topic(), output.changes()))));
+        }
+    }
+
+    private ConnectorInput inputOf(DeclaredTable table, Connector connector, JobContext job) {
+        Function<DeclaredTable, ChangeSource> once =
+                declared ->
+                        InMemoryTopic.replace(
+                                connector.source(
+                                        declared.withOptions(connector.optionsToReadOnce())),
+                                writers);
+        ChangeSource read = once.apply(table);
+        ConnectorInput input = new ConnectorInput(table, once, job);
+        sources.put(input, new Source(table, read, connector.source(table).skipsHistory(), job));
+        return input;
+    }
+
+    /**
+     * Adds the operators behind each table of a connector, and looks at the servers that they read.
+     * Called once.
+     */
+    public List<Result> resultsFor(String connector, Consumer<String> warnings) {
+        RollUps.demandFit(plans);
+        List<Result> results = new ArrayList<>();
+        for (ScriptPlan plan : plans) {
+            for (ScriptWrites.Output output : plan.outputs()) {
+                DeclaredTable table = output.table();
+                if (table != null && connector.equals(table.options().get("connector"))) {
+                    results.add(resultOf(table, output.changes().get(), plan.job()));
+                }
+            }
+        }
+        plans.forEach(plan -> plan.preflight(warnings));
+        return results;
+    }
+
+    private Result resultOf(DeclaredTable table, DataStream<Event> changes, JobContext job) {
+        if (!Query.ends(changes.getTransformation())) {
+            throw table.error(
+                    "connector",
+                    "it is computed from a table of one of Flink's connectors that never ends. Make"
+                            + " that table bounded, as 'scan.bounded.mode' does for Kafka.");
+        }
+        List<Transformation<?>> operators = changes.getTransformation().getTransitivePredecessors();
+        List<Tolerance> tolerances = new ArrayList<>();
+        plans.forEach(
+                plan ->
+                        operators.forEach(
+                                operator -> tolerances.addAll(plan.job().tolerancesOf(operator))));
+        Set<String> unrepeatable = new HashSet<>();
+        sources.forEach(
+                (input, source) -> {
+                    if (!input.isWired() || !operators.contains(input.wire())) {
+                        return;
+                    }
+                    source.table()
+                            .metadata()
+                            .forEach(
+                                    (column, kind) -> {
+                                        if (!kind.namesShard()) {
+                                            unrepeatable.add(column);
+                                        }
+                                    });
+                    if (source.skipsHistory()) {
+                        tolerances.add(
+                                Tolerance.always(
+                                        "'startup' = 'latest' in table '"
+                                                + input.shape().name()
+                                                + "'"));
+                    }
+                    // The real clock may stand before ours, as it waits for the slowest partition.
+                    if (source.job() == job
+                            && source.read() instanceof InMemoryTopic hop
+                            && tolerances.stream()
+                                    .anyMatch(
+                                            tolerance -> tolerance.span() == Tolerance.Span.FROM)) {
+                        hop.publishedWatermark(job.environment())
+                                .map(Tolerance::fromWatermark)
+                                .ifPresent(tolerances::add);
+                    }
+                });
+        return new Result(table, changes, tolerances, unrepeatable);
+    }
+
+    /** Wires a writer for its first reader. */
+    private static final class Once implements Supplier<DataStream<Event>> {
+        private final String topic;
+        private final Supplier<DataStream<Event>> wiring;
+        private boolean begun;
+        private @Nullable DataStream<Event> changes;
+
+        Once(String topic, Supplier<DataStream<Event>> wiring) {
+            this.topic = topic;
+            this.wiring = wiring;
+        }
+
+        @Override
+        public DataStream<Event> get() {
+            if (changes == null) {
+                if (begun) {
+                    throw new ScriptException(
+                            "topic '"
+                                    + topic
+                                    + "' is computed from itself, so it has no one right answer."
+                                    + " Leave out the script that writes it, to take the topic as"
+                                    + " it is.");
+                }
+                begun = true;
+                changes = wiring.get();
+            }
+            return changes;
+        }
+    }
+}

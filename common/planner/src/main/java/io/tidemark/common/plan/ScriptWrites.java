@@ -1,0 +1,329 @@
+package io.tidemark.common.plan;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.InMemoryTopic;
+import io.tidemark.common.changelog.kafka.sink.PublishedTopic;
+import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.SinkScanner;
+import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.ConnectorInput;
+import io.tidemark.common.input.JobContext;
+import io.tidemark.common.normalize.ChangelogNormalizeOperator;
+import io.tidemark.common.normalize.IndexReaders;
+import io.tidemark.common.normalize.KeyRouter;
+import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.state.RepairFlag;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.operations.SinkModifyOperation;
+import org.jspecify.annotations.Nullable;
+
+/** The writes of a script. All statements that write one of our tables share its one sink. */
+final class ScriptWrites {
+    /** A query that inputs a sink, and whether it is unique by the sink's key. */
+    private record Input(Query query, boolean unique, String uid) {
+        TableShape shapeFor(Target target) {
+            return new TableShape(target.shape().name(), query.rowType(), target.shape().key());
+        }
+    }
+
+    private record Target(DeclaredTable table, ChangeSink sink, String uid, List<Input> inputs) {
+        TableShape shape() {
+            return table.shape();
+        }
+    }
+
+    /**
+     * The changes that one of our sinks would get. A topic of {@code CREATE TOPIC} has no table.
+     */
+    record Output(
+            @Nullable DeclaredTable table,
+            Optional<InMemoryTopic.Place> topic,
+            Supplier<DataStream<Event>> changes) {}
+
+    /** One table of a topic, and the query that gives its rows. */
+    record Published(TableShape shape, Query query) {}
+
+    private final SqlSession session;
+    private final ScriptTables tables;
+    private final JobContext job;
+    private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
+    private final Set<ObjectIdentifier> written = new HashSet<>();
+    private final List<Output> published = new ArrayList<>();
+    private final List<Runnable> topics = new ArrayList<>();
+    private final List<Runnable> stockInserts = new ArrayList<>();
+
+    ScriptWrites(SqlSession session, ScriptTables tables) {
+        this.session = session;
+        this.tables = tables;
+        this.job = session.job();
+    }
+
+    /** With {@code keyChecked}, the caller has made sure that the rows are unique by the key. */
+    void addInsert(SinkModifyOperation insert, SqlText text, boolean keyChecked) {
+        ContextResolvedTable table = insert.getContextResolvedTable();
+        String name = SqlSession.shortName(table.getIdentifier());
+        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+            throw text.start()
+                    .error(
+                            "'"
+                                    + name
+                                    + "' is a view or a stream's result, and cannot be written."
+                                    + " Name a table.");
+        }
+        written.add(table.getIdentifier());
+        String uid = job.uid("insert", name);
+        job.settings().repairs().offer(RepairFlag.FROM_NOW, name);
+        Optional<DeclaredTable> own = tables.declared(table.getIdentifier(), stored);
+        if (own.isEmpty()) {
+            Query query =
+                    new Query(
+                            session,
+                            text,
+                            insert.getChild(),
+                            insert.getChild().getResolvedSchema());
+            query.noteUse();
+            query.demandBeforeImages();
+            stockInserts.add(() -> session.insert(insert, query, uid));
+            return;
+        }
+        if (insert.isOverwrite() || !insert.getDynamicOptions().isEmpty()) {
+            throw text.start()
+                    .error(
+                            "table '"
+                                    + name
+                                    + "' takes a plain INSERT INTO, without OVERWRITE or hints. Put"
+                                    + " options in its declaration.");
+        }
+        if (!own.get().metadata().isEmpty()) {
+            throw text.start()
+                    .error(
+                            "table '"
+                                    + name
+                                    + "' has METADATA columns, which can only be read. Write to a"
+                                    + " table that declares them as plain columns.");
+        }
+        TableShape shape = own.get().shape();
+        ColumnFit.check(
+                insert.getChild().getResolvedSchema().getColumns(),
+                shape.rowType().getFields(),
+                name,
+                text.start());
+        Target target =
+                targets.computeIfAbsent(
+                        table.getIdentifier(),
+                        id ->
+                                new Target(
+                                        own.get(),
+                                        tables.connectorOf(own.get()).sink(own.get()),
+                                        job.uid("sink", name),
+                                        new ArrayList<>()));
+        Query query = new Query(session, text, insert.getChild(), table.getResolvedSchema());
+        InMemoryTopic.placeOf(target.sink())
+                .ifPresent(topic -> tables.rollUps().noteWrite(topic, query));
+        add(
+                target,
+                new Input(
+                        query,
+                        keyChecked
+                                || !shape.hasKey()
+                                || target.sink().takesEvents()
+                                || query.isUniqueBy(shape.key()),
+                        uid));
+    }
+
+    boolean writesTo(ObjectIdentifier table) {
+        return written.contains(table);
+    }
+
+    void addTopic(PublishedTopic topic, List<Published> tables) {
+        String uid = job.uid("topic", topic.name());
+        Function<Published, DataStream<Event>> changes =
+                table ->
+                        changes(
+                                table.query(),
+                                table.shape(),
+                                topic.scannerOf(table.shape()),
+                                topic.uidOf(table.shape(), uid) + "/query");
+        job.settings().repairs().offer(RepairFlag.FROM_NOW, topic.name());
+        for (Published table : tables) {
+            table.query().noteUse();
+            table.query().demandBeforeImages();
+            InMemoryTopic.Place place = new InMemoryTopic.Place(topic.name(), table.shape());
+            this.tables.rollUps().noteWrite(place, table.query());
+            published.add(new Output(null, Optional.of(place), () -> changes.apply(table)));
+        }
+        topics.add(
+                () -> {
+                    job.addPreflight(topic);
+                    topic.write(
+                            tables.stream()
+                                    .map(
+                                            table ->
+                                                    new PublishedTopic.Rows(
+                                                            table.shape(),
+                                                            changes.apply(table),
+                                                            table.query().insertOnly()))
+                                    .toList(),
+                            job.rejects(),
+                            uid);
+                });
+    }
+
+    /** In place of {@link #wire}. */
+    List<Output> outputs() {
+        return Stream.concat(
+                        targets.values().stream()
+                                .map(
+                                        target ->
+                                                new Output(
+                                                        target.table(),
+                                                        InMemoryTopic.placeOf(target.sink()),
+                                                        () -> changes(target))),
+                        published.stream())
+                .toList();
+    }
+
+    private static void add(Target target, Input input) {
+        target.inputs().add(input);
+        input.query().noteUse();
+        boolean plainCopy =
+                input.unique()
+                        && input.query()
+                                .rowWise()
+                                .filter(
+                                        copy ->
+                                                copy.input()
+                                                        .shape()
+                                                        .key()
+                                                        .equals(target.shape().key()))
+                                .isPresent()
+                        && input.query().isCopy();
+        if (target.sink().needsBeforeImages() || !plainCopy) {
+            input.query().demandBeforeImages();
+        }
+    }
+
+    void wire() {
+        targets.values().forEach(this::wire);
+        topics.forEach(Runnable::run);
+        stockInserts.forEach(Runnable::run);
+    }
+
+    private void wire(Target target) {
+        DataStream<Event> changes = changes(target);
+        job.addPreflight(target.sink());
+        target.sink()
+                .write(
+                        changes,
+                        target.inputs().stream().allMatch(input -> input.query().insertOnly()),
+                        job.rejects(),
+                        target.uid());
+    }
+
+    private DataStream<Event> changes(Target target) {
+        List<DataStream<Event>> inputs = new ArrayList<>();
+        for (Input input : target.inputs()) {
+            DataStream<Event> changes = changes(input, target);
+            inputs.add(
+                    target.inputs().size() == 1
+                            ? changes
+                            : new ChangesOnly()
+                                    .after(
+                                            KeyRouter.shuffle(
+                                                    changes,
+                                                    input.shapeFor(target),
+                                                    input.uid() + "/join"),
+                                            input.uid() + "/changes-only",
+                                            EventSerializer.TYPE));
+        }
+        return inputs.stream().reduce(DataStream::union).orElseThrow();
+    }
+
+    private DataStream<Event> changes(Input input, Target target) {
+        TableShape shape = input.shapeFor(target);
+        if (input.unique()) {
+            return changes(
+                    input.query(),
+                    shape,
+                    target.sink().scanner().filter(unused -> target.inputs().size() == 1),
+                    input.uid());
+        }
+        DataStream<Event> upserts = input.query().upserts(shape, input.uid());
+        return target.sink().needsBeforeImages()
+                ? ChangelogNormalizeOperator.index(
+                        upserts,
+                        shape,
+                        OptionalInt.empty(),
+                        Map.of(),
+                        List.of(),
+                        new IndexReaders(),
+                        job.name(),
+                        input.uid() + "/result")
+                : upserts;
+    }
+
+    /**
+     * With the holdings of a sink that this query alone inputs, a flag may replace all its rows.
+     */
+    private DataStream<Event> changes(
+            Query query, TableShape shape, Optional<SinkScanner> scanner, String uid) {
+        job.settings()
+                .repairs()
+                .noteStartingOver(uid, scanner.isPresent() && query.rowWise().isPresent());
+        Optional<ChangeInput> restating =
+                query.rowWise()
+                        .filter(unused -> scanner.isPresent())
+                        .map(Query.RowWise::input)
+                        .filter(
+                                tableInput ->
+                                        tableInput.startsOver().isPresent()
+                                                || (tableInput instanceof ConnectorInput table
+                                                        && table.isResnapshot()));
+        restating.ifPresent(tableInput -> tableInput.restateTo(uid));
+        DataStream<Event> changes = query.changes(shape, uid);
+        return restating.isEmpty()
+                ? changes
+                : ReconcileOperator.before(
+                        changes, shape, scanner.orElseThrow(), job.settings(), uid);
+    }
+
+    /**
+     * Several queries have no common snapshot or clock, so their sink hears of neither. The shuffle
+     * ahead gives them one parallelism; Flink would deal out the rows of any other in turn, and
+     * lose each key's order.
+     */
+    private static final class ChangesOnly extends BaseOperator<KeyedRecord<Change>, Event> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        protected void process(KeyedRecord<Change> keyed) {
+            Change change = keyed.value();
+            if (change != null) {
+                emit(Change.of(change.before(), change.after(), change.origin()));
+            }
+        }
+    }
+}

@@ -1,0 +1,417 @@
+package io.tidemark.common.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.eventtime.StreamClock;
+import io.tidemark.common.eventtime.WallClock;
+import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.ConnectorInput;
+import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.QueryInput;
+import io.tidemark.common.input.Tolerance;
+import io.tidemark.common.lateness.AllowedLateness;
+import io.tidemark.common.lateness.LateDataFilterOperator;
+import io.tidemark.common.lateness.LateDataFilterSpec;
+import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.normalize.FirstInsertOperator;
+import io.tidemark.common.normalize.StreamRetention;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.OverflowChecks;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.syntax.StreamOptions;
+import io.tidemark.common.syntax.StreamStatement;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/** What a stream reads, and the services that its planner needs. */
+public final class StreamContext {
+    private final StreamStatement stream;
+    private final String name;
+    private final String uid;
+    private final SqlSession session;
+    private final Derivations derivations;
+    private final StreamSource source;
+    private final RepairRequest repair;
+    private final RollUps rollUps;
+    private @Nullable LateDataFilterSpec lateDataSpec;
+    private @Nullable IntervalWindows intervals;
+
+    StreamContext(StreamStatement stream, String name, SqlSession session, ScriptTables tables) {
+        this.stream = stream;
+        this.name = name;
+        this.session = session;
+        this.derivations = tables.derivations();
+        this.rollUps = tables.rollUps();
+        this.uid = session.job().uid("stream", name);
+        this.source = StreamSource.of(stream, session, tables, uid);
+        this.repair = session.job().settings().repairs().ofStream(name);
+        session.job()
+                .settings()
+                .repairs()
+                .noteStartingOver(
+                        uid,
+                        stream.options().fillHistory() && !(source.input() instanceof QueryInput));
+        if (repair.readsAgain()) {
+            source.readAgainFor(stream, uid);
+        }
+    }
+
+    RepairRequest repair() {
+        return repair;
+    }
+
+    public String name() {
+        return name;
+    }
+
+    /** The prefix of the uids of the stream's operators. */
+    public String uid() {
+        return uid;
+    }
+
+    public JobContext job() {
+        return session.job();
+    }
+
+    /** The columns that the statement's expressions can name. */
+    public RowType columns() {
+        return source.columns();
+    }
+
+    /** Those of {@link #columns} that identify a row; none if a view left the key out. */
+    public List<String> key() {
+        return source.key().get();
+    }
+
+    /** The event time's name, which is not among {@link #columns} if a stream left it out. */
+    public String eventTimeColumn() {
+        return source.eventTime().column();
+    }
+
+    /** Whether it reads a stream, whose event time may go by other names. */
+    public boolean readsStream() {
+        return source.sourceTime() >= 0;
+    }
+
+    public ZoneId localZone() {
+        return session.localZone();
+    }
+
+    /** The rows of {@link #changes}: those of the table behind any view. */
+    public TableShape source() {
+        return source.input().shape();
+    }
+
+    /** Notes the stream's windows. The judge is shown those of any stream that it rolls up. */
+    public void cutInto(IntervalWindows own, Consumer<IntervalWindows> judge) {
+        intervals = own;
+        rollUps.noteRead(source.input(), eventTimeColumn(), judge);
+    }
+
+    /** The windows whose starts are the times of its result. */
+    Optional<IntervalWindows> resultWindows() {
+        return stream.window() == null
+                ? rollUps.windowsOf(source.input())
+                : Optional.ofNullable(intervals);
+    }
+
+    public boolean closesAtEnd() {
+        return job().settings().closesAtEnd();
+    }
+
+    private WallClock.Rest rest() {
+        if (!stream.options().showsAtRest()
+                || job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.KEEP_OPEN) {
+            return WallClock.Rest.NEVER;
+        }
+        return closesAtEnd() ? WallClock.Rest.WHEN_QUIET : WallClock.Rest.WHEN_QUIET_OR_ENDED;
+    }
+
+    /** The clauses that decide which rows any stream holds. The planner adds its own. */
+    public StateSignature signature() {
+        return new StateSignature("stream '" + name + "'", job().name())
+                .repairedBy(repair)
+                .withRemedy(remedy())
+                .with("FROM", source.signature())
+                .with("the computed columns", derivations.computedText(fromName(), words()))
+                .with("the source's key", String.join(", ", source().keyNames()))
+                .with("the event time", eventTimeColumn())
+                .with("IGNORE UPDATE", stream.options().ignoreUpdate() ? "1" : "0");
+    }
+
+    private String remedy() {
+        return repair.isAsked()
+                ? "Its flag has already taken effect. Undo the edit, or give the flag a new label, as in %s@2."
+                        .formatted(name)
+                : "Undo the edit; or add --rebuild %s to compute the stream again from its table, or --from-now %1$s to start it empty."
+                        .formatted(name);
+    }
+
+    private String fromName() {
+        return stream.from().get(stream.from().size() - 1).value();
+    }
+
+    /** All that its expressions could mean as a column, with {@code *} if it selects every one. */
+    private Set<String> words() {
+        Set<String> words = new HashSet<>(Set.of(eventTimeColumn()));
+        Stream.of(
+                        stream.items().stream().map(StreamStatement.SelectItem::expression),
+                        Stream.of(stream.where()),
+                        stream.partitionBy().stream(),
+                        Stream.ofNullable(stream.window())
+                                .flatMap(window -> window.expressions().stream()))
+                .flatMap(expressions -> expressions)
+                .filter(tokens -> !tokens.isEmpty())
+                .forEach(
+                        tokens ->
+                                tokens.stream()
+                                        .filter(
+                                                token ->
+                                                        token.isIdentifier()
+                                                                || token.equals(
+                                                                        tokens.get(
+                                                                                tokens.size() - 1)))
+                                        .forEach(token -> words.add(token.value())));
+        return words;
+    }
+
+    /** Whether each row that its changes take back is one that they have added. */
+    public boolean hasTrueBeforeImages() {
+        return readsStream() || (source.input() instanceof ConnectorInput && source().hasKey());
+    }
+
+    /**
+     * Compiles the stream's WHERE and a select list: the event time, then some expressions.
+     *
+     * @param required if not empty, an expression that also filters out the rows in which it is
+     *     NULL
+     */
+    public RowProgram project(List<List<Token>> expressions, List<Token> required) {
+        String time =
+                source.sourceTime() < 0
+                        ? Token.quote(eventTimeColumn())
+                        : "CAST(NULL AS "
+                                + source().rowType()
+                                        .getTypeAt(source.sourceTime())
+                                        .copy(true)
+                                        .asSerializableString()
+                                + ")";
+        SqlText list = projection(time, expressions, List.of());
+        List<LogicalType> types =
+                session.query(list).schema().getColumnDataTypes().stream()
+                        .skip(1)
+                        .map(DataType::getLogicalType)
+                        .toList();
+        list = projection(time, expressions, types);
+        if (!stream.where().isEmpty()) {
+            list.add(" WHERE (").add(stream.where()).add(")");
+        }
+        if (!required.isEmpty()) {
+            list.add(stream.where().isEmpty() ? " WHERE (" : " AND (")
+                    .add(required)
+                    .add(") IS NOT NULL");
+        }
+        return compile(list);
+    }
+
+    /** Flink allows one time attribute in a result, so the expressions of such a type are cast. */
+    private SqlText projection(
+            String time, List<List<Token>> expressions, List<LogicalType> types) {
+        SqlText list = selectList().add(time + " AS `$time`");
+        for (int i = 0; i < expressions.size(); i++) {
+            if (i < types.size()
+                    && TableShape.isTimestamp(types.get(i))
+                    && LogicalTypeChecks.isRowtimeAttribute(types.get(i))) {
+                list.add(", CAST(")
+                        .add(expressions.get(i))
+                        .add(" AS " + types.get(i).copy(true).asSerializableString() + ")");
+            } else {
+                list.add(", ").add(expressions.get(i));
+            }
+            list.add(" AS `$" + i + "`");
+        }
+        return addFrom(list);
+    }
+
+    /** Gives the event time of each row of the source, also of those that a view drops. */
+    private RowProgram eventTime() {
+        Supplier<SqlText> list = () -> selectList().add(Token.quote(eventTimeColumn()));
+        if (readsStream()) {
+            return select(list.get(), source());
+        }
+        RowProgram filtered = compile(addFrom(list.get()));
+        if (!(source.input() instanceof ConnectorInput) || !derivations.isFiltered(fromName())) {
+            return filtered;
+        }
+        try {
+            return session.query(derivations.addUnfiltered(fromName(), list.get().add(" FROM")))
+                    .rowWise()
+                    .filter(query -> query.input().equals(source.input()))
+                    .orElseThrow(
+                            () -> stream.position().error("the view reads another table here."))
+                    .program();
+        } catch (ScriptException e) {
+            job().warn(
+                            stream.from().get(0).position(),
+                            "the rows that this view drops will not move the stream's clock, so a"
+                                    + " partition of only such rows stops it. Move the view's WHERE"
+                                    + " into the stream.");
+            return filtered;
+        }
+    }
+
+    /** Starts the stream's clock. {@code projection} is what {@link #project} gave. */
+    public LateDataFilterSpec admit(RowProgram projection, WindowCloseTimes closing) {
+        RowProgram time = eventTime();
+        boolean instant =
+                time.resultType().getTypeAt(0).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+        StreamClock clock =
+                new StreamClock(
+                        name,
+                        source.signature() + "." + eventTimeColumn(),
+                        time,
+                        new WallClock(
+                                instant ? ZoneOffset.UTC : localZone(),
+                                job().settings().get(Settings.MAX_FUTURE),
+                                stream.options().trigger()
+                                        == StreamOptions.Trigger.FORCE_WINDOW_CLOSE,
+                                rest()));
+        AllowedLateness lateness =
+                new AllowedLateness(
+                        stream.options(), source.eventTime().watermarkDelayMs(), closing);
+        lateDataSpec =
+                new LateDataFilterSpec(
+                        name,
+                        source(),
+                        projection,
+                        source.sourceTime(),
+                        clock,
+                        source.input().addClock(clock, lateness),
+                        lateness,
+                        repair);
+        return lateDataSpec;
+    }
+
+    /**
+     * The input of the stream's {@link LateDataFilterOperator}. Adds operators, so it is called
+     * once.
+     */
+    public DataStream<Event> changes() {
+        DataStream<Event> all = source.input().changesFor(uid);
+        if (!stream.options().ignoreUpdate()) {
+            return all;
+        }
+        List<StreamRetention> own =
+                source.input().retentions().stream()
+                        .filter(reader -> reader.stream().equals(name))
+                        .toList();
+        return FirstInsertOperator.filter(
+                all, source(), name, own, signature(), repair, uid + "/ignore-update");
+    }
+
+    /** Where the stream's result may differ from a batch answer on purpose. */
+    List<Tolerance> tolerances(DataStream<Event> result) {
+        StreamOptions options = stream.options();
+        String of = " in stream '" + name + "'";
+        List<Tolerance> tolerances = new ArrayList<>();
+        if (!closesAtEnd()) {
+            tolerances.add(Tolerance.fromWatermark(result));
+            tolerances.add(
+                    new Tolerance(
+                            Tolerance.Span.CLOCK,
+                            "",
+                            source.input().changes(),
+                            requireNonNull(lateDataSpec).clockSlot(),
+                            0));
+        }
+        if (options.ignoreUpdate()) {
+            tolerances.add(Tolerance.always("IGNORE UPDATE 1" + of));
+        }
+        if (!options.fillHistory()) {
+            tolerances.add(Tolerance.always("FILL_HISTORY 0" + of));
+        }
+        Long keepMs = options.keepMs();
+        if (keepMs != null) {
+            tolerances.add(behindWatermark(keepMs, "expired" + of));
+        }
+        Long deleteMs = options.ignoreDeleteAfterMs();
+        if (deleteMs != null) {
+            tolerances.add(behindWatermark(deleteMs, "IGNORE DELETE AFTER" + of));
+        }
+        return tolerances;
+    }
+
+    private Tolerance behindWatermark(long ms, String reason) {
+        return new Tolerance(
+                Tolerance.Span.UP_TO,
+                reason,
+                source.input().changes(),
+                requireNonNull(lateDataSpec).clockSlot(),
+                source.eventTime().watermarkDelayMs() + ms);
+    }
+
+    /** The start of a query, to which the caller adds a select list. */
+    public SqlText selectList() {
+        return new SqlText(stream.position()).add("SELECT ");
+    }
+
+    /** Compiles a select list over other rows. */
+    public RowProgram select(SqlText list, TableShape rows) {
+        ChangeInput planned =
+                ChangeInput.of(
+                        rows,
+                        () -> {
+                            throw new IllegalStateException(
+                                    "These rows are only planned against, never read.");
+                        });
+        return compile(list.add(" FROM " + session.exposeHidden(planned)));
+    }
+
+    private SqlText addFrom(SqlText list) {
+        return list.add(" FROM ").add(source.from()).add(" AS " + stream.fromAlias().sql());
+    }
+
+    private RowProgram compile(SqlText text) {
+        Query query = session.query(text);
+        query.noteUse();
+        StreamSource.refuseChangingFunctions(query, stream);
+        RowProgram program =
+                query.rowWise()
+                        .orElseThrow(
+                                () ->
+                                        stream.position()
+                                                .error(
+                                                        "a stream's expressions must each work on"
+                                                            + " one row, but this one has a"
+                                                            + " subquery, an aggregate that streams"
+                                                            + " do not know, or a WHERE that is"
+                                                            + " never true. Move that part into a"
+                                                            + " view."))
+                        .program();
+        return OverflowChecks.addTo(program, query);
+    }
+}

@@ -1,0 +1,178 @@
+package io.tidemark.common.sql;
+
+import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.table.api.SqlParserEOFException;
+import org.apache.flink.table.api.SqlParserException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Rewords what Flink's parser and planner throw as one line: the place, the cause, the remedy. */
+final class FlinkErrors {
+    private static final Logger LOG = LoggerFactory.getLogger(FlinkErrors.class);
+    private static final Pattern PLACE =
+            Pattern.compile("(?i)(?:from|at) line (\\d+), column (\\d+)");
+    private static final Pattern UNKNOWN_COLUMN =
+            Pattern.compile("Column '(.*?)' not found|Unknown (?:target )?column '(.*?)'");
+    private static final Pattern UNKNOWN_TABLE =
+            Pattern.compile("Object '(.*?)' not found|Cannot find table '.*`(.*?)`'");
+    private static final Pattern UNKNOWN_FUNCTION =
+            Pattern.compile("No match found for function signature (.*?)\\(");
+    private static final Pattern UNKNOWN_NAME = Pattern.compile("Unknown identifier '(.*?)'");
+    private static final List<String> VERBS =
+            List.of("CREATE", "INSERT", "SELECT", "SET", "USE", "ALTER", "DROP");
+
+    private static final Set<String> AGGREGATES =
+            new TreeSet<>(
+                    List.of("count", "sum", "avg", "min", "max", "first", "last", "last_row"));
+
+    private final Set<String> tables = new TreeSet<>();
+    private final Set<String> columns = new TreeSet<>();
+
+    void learn(String table, List<String> columnNames) {
+        tables.add(table.substring(table.lastIndexOf('.') + 1));
+        columns.addAll(columnNames);
+    }
+
+    ScriptException place(Throwable failure, SqlText text) {
+        Optional<ScriptException> ours = Causes.find(failure, ScriptException.class);
+        if (ours.isPresent()) {
+            return ours.get();
+        }
+        // The class alone: Flink's messages quote the SQL, with its secrets.
+        LOG.info(
+                "Flink refused the statement at {} with {}",
+                text.start(),
+                failure.getClass().getName());
+        if (Causes.find(failure, StackOverflowError.class).isPresent()) {
+            return text.start().error("this statement is nested too deeply. Split it into views.");
+        }
+        Optional<Token> token =
+                Causes.chain(failure).stream()
+                        .map(link -> PLACE.matcher(String.valueOf(link.getMessage())))
+                        .filter(Matcher::find)
+                        .findFirst()
+                        .flatMap(
+                                place ->
+                                        text.tokenAt(
+                                                Integer.parseInt(place.group(1)),
+                                                Integer.parseInt(place.group(2))));
+        String cause = Causes.describe(failure);
+        if (failure instanceof SqlParserException || failure instanceof SqlParserEOFException) {
+            return syntaxError(failure, token.or(() -> text.tokenAt(1, 1)), cause, text);
+        }
+        return token.map(Token::position).orElse(text.start()).error(reword(cause));
+    }
+
+    private static ScriptException syntaxError(
+            Throwable failure, Optional<Token> place, String cause, SqlText text) {
+        if (place.isEmpty()) {
+            return text.start().error(cause);
+        }
+        Token token = place.get();
+        if (failure instanceof SqlParserEOFException) {
+            return token.error("the statement ends too early, after " + token + ". Complete it.");
+        }
+        if (token.position().equals(text.start())) {
+            return token.error(
+                    "no statement starts with "
+                            + token
+                            + ". "
+                            + Suggestion.forName(token.value(), VERBS));
+        }
+        List<String> expected =
+                Pattern.compile("\"([^\"]+)\" \\.\\.\\.")
+                        .matcher(cause)
+                        .results()
+                        .map(match -> match.group(1))
+                        .distinct()
+                        .toList();
+        String remedy =
+                Suggestion.closest(token.value(), expected)
+                        .filter(word -> !token.is(word) && token.kind() == Token.Kind.WORD)
+                        .map(word -> "Did you mean " + word + "?")
+                        .orElse(
+                                token.is("\"")
+                                        ? "Put text in single quotes and names in back-quotes."
+                                        : "Check the spelling, the commas and the ';' before it. A"
+                                                + " name that is a keyword needs back-quotes.");
+        return token.error("syntax error at " + token + ". " + remedy);
+    }
+
+    private String reword(String cause) {
+        return named(UNKNOWN_COLUMN, cause)
+                .map(
+                        name ->
+                                "unknown column '"
+                                        + name
+                                        + "'. "
+                                        + nearest(name, columns, "Check the table's declaration."))
+                .or(
+                        () ->
+                                named(UNKNOWN_TABLE, cause)
+                                        .map(
+                                                name ->
+                                                        "unknown table '"
+                                                                + name
+                                                                + "'. "
+                                                                + nearest(
+                                                                        name,
+                                                                        tables,
+                                                                        "Declare it before this"
+                                                                                + " statement.")))
+                .or(
+                        () ->
+                                named(UNKNOWN_FUNCTION, cause)
+                                        .map(
+                                                name ->
+                                                        "unknown function '"
+                                                                + name
+                                                                + "', or wrong arguments for it. "
+                                                                + nearest(
+                                                                        name,
+                                                                        AGGREGATES,
+                                                                        "Check its name, or declare"
+                                                                                + " it with CREATE"
+                                                                                + " FUNCTION.")))
+                .or(
+                        () ->
+                                named(UNKNOWN_NAME, cause)
+                                        .map(
+                                                name ->
+                                                        "unknown column or type '"
+                                                                + name
+                                                                + "'. Check its spelling."))
+                .or(() -> FlinkEventTimeOperator.adviceOn(cause))
+                .orElseGet(
+                        () ->
+                                org.apache.commons.lang3.StringUtils.abbreviate(
+                                        cause.replaceFirst(
+                                                "(?i)^(SQL validation failed\\. )?(from|at) line"
+                                                        + " \\d.*?: ",
+                                                ""),
+                                        500));
+    }
+
+    private static String nearest(String name, Set<String> known, String otherwise) {
+        return Suggestion.closest(name, known)
+                .filter(meant -> !meant.equals(name))
+                .map(meant -> "Did you mean '" + meant + "'?")
+                .orElse(otherwise);
+    }
+
+    private static Optional<String> named(Pattern pattern, String cause) {
+        Matcher matcher = pattern.matcher(cause);
+        return matcher.find()
+                ? Optional.of(matcher.group(matcher.group(1) != null ? 1 : 2))
+                : Optional.empty();
+    }
+}

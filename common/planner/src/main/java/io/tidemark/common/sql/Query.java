@@ -1,0 +1,327 @@
+package io.tidemark.common.sql;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.ProjectOperator;
+import io.tidemark.common.input.RowsToChangesOperator;
+import io.tidemark.common.input.TableInput;
+import io.tidemark.common.normalize.KeyPairingOperator;
+import io.tidemark.common.normalize.KeyRouter;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.script.SqlText;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
+import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
+import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A query whose result goes to one of our operators. If it only projects and filters one input, it
+ * runs as a {@link RowProgram} on whole changes. Any other runs as the planner's own operators.
+ */
+public final class Query {
+    /** A query that takes each row of an input by itself. */
+    public record RowWise(ChangeInput input, RowProgram program) {}
+
+    /** PROCTIME() itself only marks a lookup. Its value is read by PROCTIME_MATERIALIZE. */
+    private static final Pattern CHANGING_FUNCTION =
+            Pattern.compile(
+                    "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
+
+    private static final Pattern SELECT_LIST =
+            Pattern.compile("Calc\\(select=\\[(.*?)](?:, where=.*)?\\)$");
+    private static final Pattern ARGUMENTS = Pattern.compile("\\([^()]*\\)");
+
+    private final SqlSession session;
+    private final SqlText text;
+    private final QueryOperation operation;
+    private final RowType rowType;
+    private final Set<TableInput> inputs = new LinkedHashSet<>();
+    private @Nullable TapSink probe;
+    private boolean expectsNullKeys;
+
+    /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
+    public Query(
+            SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
+        this(session, text, operation, nullableColumnsOf(schema));
+    }
+
+    private Query(SqlSession session, SqlText text, QueryOperation operation, RowType rowType) {
+        this.session = session;
+        this.text = text;
+        this.operation = operation;
+        this.rowType = rowType;
+    }
+
+    private static RowType nullableColumnsOf(ResolvedSchema schema) {
+        RowType declared = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        return new RowType(
+                false,
+                declared.getFields().stream()
+                        .map(
+                                field ->
+                                        new RowType.RowField(
+                                                field.getName(),
+                                                LogicalTypeUtils.removeTimeAttributes(
+                                                                field.getType())
+                                                        .copy(true)))
+                        .toList());
+    }
+
+    public RowType rowType() {
+        return rowType;
+    }
+
+    public ResolvedSchema schema() {
+        return operation.getResolvedSchema();
+    }
+
+    public boolean insertOnly() {
+        return probe().insertOnly();
+    }
+
+    /** A function in its plan that may give another value for the same row, if there is one. */
+    public Optional<String> changingFunction() {
+        return descriptions()
+                .flatMap(description -> CHANGING_FUNCTION.matcher(description).results())
+                .map(MatchResult::group)
+                .findFirst();
+    }
+
+    /** What the planner says of each operator, last first and without the text of literals. */
+    Stream<String> descriptions() {
+        return probe().input().getTransitivePredecessors().stream()
+                .map(
+                        operator ->
+                                String.valueOf(operator.getDescription())
+                                        .replaceAll("'[^']*'", ""));
+    }
+
+    /**
+     * Where a query that only projects and filters selects a column of its input, perhaps cast; or
+     * else -1.
+     */
+    public int positionOf(String column) {
+        Optional<String> select =
+                descriptions()
+                        .flatMap(calc -> SELECT_LIST.matcher(calc).results())
+                        .map(list -> list.group(1))
+                        .findFirst();
+        if (select.isEmpty()) {
+            return rowWise().orElseThrow().input().shape().rowType().getFieldIndex(column);
+        }
+        String items = select.get().replaceAll("CAST\\(([^()]+?) AS \\w+\\(\\d\\)\\)", "$1");
+        while (ARGUMENTS.matcher(items).find()) {
+            items = ARGUMENTS.matcher(items).replaceAll("#");
+        }
+        return Stream.of(items.split(", ", -1))
+                .map(item -> item.replaceFirst(" AS .*", ""))
+                .toList()
+                .indexOf(column);
+    }
+
+    /** The inputs that it scans. */
+    public Set<TableInput> inputs() {
+        probe();
+        return inputs;
+    }
+
+    public Optional<RowWise> rowWise() {
+        return rowWiseIn(probe());
+    }
+
+    /** Whether it passes an input's rows on unchanged, unless their key holds a NULL. */
+    public boolean isCopy() {
+        Predicate<RowWise> unchanged = query -> query.program().isIdentity();
+        return rowWise().filter(unchanged).isPresent()
+                || (expectsNullKeys
+                        && rowWiseIn(session.probe(this, List.of(), new HashSet<>()))
+                                .filter(unchanged)
+                                .isPresent());
+    }
+
+    private Optional<RowWise> rowWiseIn(TapSink plan) {
+        Deque<StreamOperatorFactory<RowData>> calcs = new ArrayDeque<>();
+
+        Transformation<?> operator = plan.input();
+        for (; !(operator instanceof PlaceholderSource); operator = operator.getInputs().get(0)) {
+            String kind = SqlSession.kindOf(operator);
+            if (kind.startsWith("stream-exec-calc_")) {
+                calcs.addFirst(factoryOf(operator));
+
+            } else if (!kind.contains("watermark-assigner")
+                    && !kind.contains("mini-batch-assigner")) {
+                return Optional.empty();
+            }
+        }
+        return ((PlaceholderSource) operator).input instanceof ChangeInput tableInput
+                ? Optional.of(new RowWise(tableInput, new RowProgram(List.copyOf(calcs), rowType)))
+                : Optional.empty();
+    }
+
+    @SuppressWarnings("unchecked") // Every operator of the planner takes and gives RowData.
+    private static StreamOperatorFactory<RowData> factoryOf(Transformation<?> calc) {
+        return ((OneInputTransformation<RowData, RowData>) calc).getOperatorFactory();
+    }
+
+    /** Whether the planner knows that these columns tell the result's rows apart. */
+    public boolean isUniqueBy(List<Integer> key) {
+        return !SqlSession.kindOf(session.probe(this, key, new HashSet<>()).input())
+                .contains("upsert-materialize");
+    }
+
+    /**
+     * The fewest columns that identify a row; empty if there are none or if rows never change. The
+     * planner does not tell its keys, but it shows whether some columns hold one.
+     */
+    public List<Integer> findKey() {
+        List<Integer> all = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
+        return insertOnly() || !isUniqueBy(all) ? List.of() : withoutNeedless(all, all);
+    }
+
+    private List<Integer> withoutNeedless(List<Integer> key, List<Integer> suspects) {
+        List<Integer> rest = key.stream().filter(column -> !suspects.contains(column)).toList();
+        if (!rest.isEmpty() && isUniqueBy(rest)) {
+            return rest;
+        }
+        int half = suspects.size() / 2;
+        return half == 0
+                ? key
+                : withoutNeedless(
+                        withoutNeedless(key, suspects.subList(half, suspects.size())),
+                        suspects.subList(0, half));
+    }
+
+    /** Tells its inputs which columns it reads. Called for each query that the job will run. */
+    public void noteUse() {
+        ColumnReads.noteAheadOf(probe().input());
+    }
+
+    public void demandBeforeImages() {
+        for (TableInput input : inputs()) {
+            if (input instanceof ChangeInput tableInput) {
+                tableInput.demandBeforeImages();
+            }
+        }
+    }
+
+    /**
+     * Adds the query to the job. With a key, by which it must be unique, updates are paired by it.
+     */
+    public DataStream<Event> changes(TableShape result, String uid) {
+        Optional<RowWise> rowWise = rowWise();
+        if (rowWise.isPresent()) {
+            ChangeInput tableInput = rowWise.get().input();
+            return ProjectOperator.apply(
+                    tableInput.changesFor(uid),
+                    tableInput.shape(),
+                    rowWise.get().program(),
+                    session.job(),
+                    uid);
+        }
+        DataStream<Event> changes = planned(List.of(), uid);
+        return result.hasKey() && !insertOnly() ? paired(changes, result, uid) : changes;
+    }
+
+    /** Adds the query to the job, with the newest row of each key and no before-images. */
+    public DataStream<Event> upserts(TableShape result, String uid) {
+        return paired(planned(result.key(), uid), result, uid);
+    }
+
+    private DataStream<Event> planned(List<Integer> key, String uid) {
+
+        return new RowsToChangesOperator(rowType)
+                .chainedTo(tapRows(key, isBounded(), uid), uid + "/changes", EventSerializer.TYPE);
+    }
+
+    private static DataStream<Event> paired(
+            DataStream<Event> changes, TableShape result, String uid) {
+        return new KeyPairingOperator()
+                .after(
+                        KeyRouter.shuffle(changes, result, uid),
+                        uid + "/pair",
+                        EventSerializer.TYPE);
+    }
+
+    DataStream<RowData> tapRows(List<Integer> key, boolean bounded, String uid) {
+        return new DataStream<>(
+                session.job().environment(), session.tap(this, key, bounded, uid).input());
+    }
+
+    /** Whether all its sources end. Wires them, since only a source's operator knows. */
+    public boolean isBounded() {
+        List<Transformation<?>> sources = new ArrayList<>();
+        inputs().forEach(input -> sources.add(input.wire()));
+        return sources.stream().allMatch(Query::ends);
+    }
+
+    public static boolean ends(Transformation<?> operator) {
+        return operator.getTransitivePredecessors().stream()
+                .noneMatch(
+                        earlier ->
+                                earlier instanceof WithBoundedness source
+                                        && source.getBoundedness() != Boundedness.BOUNDED
+                                        && !readsInputFormat(earlier));
+    }
+
+    /** As {@code VALUES} does, which ends though Flink does not say so. */
+    private static boolean readsInputFormat(Transformation<?> source) {
+        return source instanceof LegacySourceTransformation<?> legacy
+                && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;
+    }
+
+    SqlText text() {
+        return text;
+    }
+
+    QueryOperation operation() {
+        return operation;
+    }
+
+    private TapSink probe() {
+        if (probe == null) {
+            Optional<TapSink> rowWise = probeWithNullableKeys();
+            expectsNullKeys = rowWise.isPresent();
+            probe = rowWise.orElseGet(() -> session.probe(this, List.of(), inputs));
+        }
+        return probe;
+    }
+
+    /** Empty unless the query is row-wise. See {@link NullableKeys}. */
+    private Optional<TapSink> probeWithNullableKeys() {
+        try {
+            return session.parseWithNullableKeys(text)
+                    .map(parsed -> new Query(session, text, parsed, rowType))
+                    .map(query -> session.probe(query, List.of(), inputs))
+                    .filter(plan -> rowWiseIn(plan).isPresent());
+        } catch (ScriptException e) {
+            // As declared, the query either works or fails with the same error.
+            return Optional.empty();
+        }
+    }
+}

@@ -1,0 +1,302 @@
+package io.tidemark.common.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.ConnectorInput;
+import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.TableInput;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import java.time.ZoneId;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.api.config.ExecutionConfigOptions;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.api.internal.TableResultImpl;
+import org.apache.flink.table.api.internal.TableResultInternal;
+import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.ContextResolvedTable;
+import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
+import org.apache.flink.table.catalog.UnresolvedIdentifier;
+import org.apache.flink.table.catalog.WatermarkSpec;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.operations.ExecutableOperation;
+import org.apache.flink.table.operations.ModifyOperation;
+import org.apache.flink.table.operations.Operation;
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.operations.SinkModifyOperation;
+import org.apache.flink.table.operations.SourceQueryOperation;
+import org.jspecify.annotations.Nullable;
+
+/** Flink's table environment for one script, with errors that point into the script. */
+public final class SqlSession {
+    private static final String ASSIGNED_UID = "planned|";
+
+    /** Flink's own switch for ORDER BY in a streaming job. The sort waits for the end of input. */
+    private static final String SORT_AT_END = "__table.exec.sort.non-temporal.enabled__";
+
+    private final StreamTableEnvironment tables;
+    private final TableEnvironmentImpl internals;
+    private final JobContext job;
+    private final NullableKeys nullableKeys;
+    private final TableFactories factories;
+    private final FlinkErrors errors = new FlinkErrors();
+    private @Nullable Set<TableInput> probed;
+    private @Nullable String translating;
+    private int hiddenViews;
+
+    public SqlSession(JobContext job, TableFactories.OwnTables ownTables) {
+        this.job = job;
+        this.tables = StreamTableEnvironment.create(job.environment());
+        this.internals = (TableEnvironmentImpl) tables;
+        this.nullableKeys = new NullableKeys(internals.getCatalogManager());
+        this.factories = new TableFactories(this, ownTables, nullableKeys);
+        tables.loadModule("tidemark", factories);
+        // Flink's getLocalTimeZone() reads only what is set here, and not the job's configuration.
+        tables.getConfig()
+                .set(
+                        TableConfigOptions.LOCAL_TIME_ZONE,
+                        tables.getConfig().get(TableConfigOptions.LOCAL_TIME_ZONE));
+        tables.getConfig()
+                .set(
+                        ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION,
+                        ExecutionConfigOptions.UidGeneration.ALWAYS)
+                .set(
+                        ExecutionConfigOptions.TABLE_EXEC_UID_FORMAT,
+                        ASSIGNED_UID + "<id>|<type>_<transformation>");
+    }
+
+    public JobContext job() {
+        return job;
+    }
+
+    public ZoneId localZone() {
+        return tables.getConfig().getLocalTimeZone();
+    }
+
+    public Operation parse(SqlText text) {
+        return placing(text, () -> internals.getParser().parse(text.sql()).get(0));
+    }
+
+    public TableResult execute(Operation operation, SqlText text) {
+        return placing(text, () -> internals.executeInternal(operation));
+    }
+
+    public Query query(SqlText text) {
+        if (!(parse(text) instanceof QueryOperation query)) {
+            throw text.start().error("expected a query that starts with SELECT.");
+        }
+        return new Query(this, text, query, query.getResolvedSchema());
+    }
+
+    /** The {@code WATERMARK FOR} clauses of the tables that a query reads. */
+    public List<WatermarkSpec> watermarksBehind(Query query) {
+        return query.inputs().stream()
+                .flatMap(tableInput -> factories.watermarksOf(tableInput).stream())
+                .toList();
+    }
+
+    public CatalogManager catalog() {
+        return internals.getCatalogManager();
+    }
+
+    public ObjectIdentifier qualify(List<Token> path) {
+        return placing(
+                SqlText.of(path),
+                () ->
+                        catalog()
+                                .qualifyIdentifier(
+                                        UnresolvedIdentifier.of(
+                                                path.stream()
+                                                        .filter(Token::isIdentifier)
+                                                        .map(Token::value)
+                                                        .toList())));
+    }
+
+    /** A table's name as a user would write it, without the default catalog and database. */
+    public static String shortName(ObjectIdentifier id) {
+        List<String> parts = id.toList();
+        boolean defaultCatalog =
+                id.getCatalogName().equals(TableConfigOptions.TABLE_CATALOG_NAME.defaultValue());
+        boolean defaultDatabase =
+                id.getDatabaseName().equals(TableConfigOptions.TABLE_DATABASE_NAME.defaultValue());
+        return String.join(
+                ".", parts.subList(!defaultCatalog ? 0 : defaultDatabase ? 2 : 1, parts.size()));
+    }
+
+    /** Remembers names, to suggest them when one is misspelt. */
+    public void learn(ObjectIdentifier table, List<String> columns) {
+        errors.learn(shortName(table), columns);
+        nullableKeys.add(table);
+    }
+
+    /** Lets SQL read an input under a name. It hides a table of that name. */
+    public void expose(ObjectIdentifier name, ChangeInput tableInput, SqlText text) {
+        learn(name, tableInput.shape().rowType().getFieldNames());
+        Table scan = table(factories.tableOf(tableInput));
+        placing(
+                text,
+                () -> {
+                    catalog().dropTemporaryTable(name, true);
+                    tables.createTemporaryView(name.asSerializableString(), scan);
+                    return name;
+                });
+    }
+
+    /** Lets SQL read an input under a name of our own, which is returned. */
+    public String exposeHidden(ChangeInput tableInput) {
+        // In a database that does not exist, so that SHOW TABLES never lists it.
+        String name = "`tidemark$hidden`." + Token.quote(String.valueOf(++hiddenViews));
+        tables.createTemporaryView(name, table(factories.tableOf(tableInput)));
+        return name;
+    }
+
+    /** Adds an INSERT into a stock connector's table to the job. */
+    public void insert(SinkModifyOperation insert, Query query, String uid) {
+
+        translate(insert, query.text(), query.isBounded(), uid)
+                .forEach(job.environment()::addOperator);
+    }
+
+    /** Passes the jars that the script added on to the job. */
+    public void finish() {
+        // Only an operation is shown the session's resources.
+        internals.executeInternal(
+                new ExecutableOperation() {
+                    @Override
+                    public TableResultInternal execute(Context context) {
+                        context.getResourceManager().addJarConfiguration(tables.getConfig());
+                        return TableResultImpl.TABLE_RESULT_OK;
+                    }
+
+                    @Override
+                    public String asSummaryString() {
+                        return "list the added jars";
+                    }
+                });
+        tables.getConfig()
+                .getOptional(PipelineOptions.JARS)
+                .ifPresent(
+                        jars ->
+                                job.environment()
+                                        .configure(
+                                                new Configuration()
+                                                        .set(PipelineOptions.JARS, jars)));
+    }
+
+    Table table(ResolvedCatalogTable definition) {
+        return internals.createTable(
+                new SourceQueryOperation(ContextResolvedTable.anonymous(definition)));
+    }
+
+    /** A statement's query, read as if keys may hold NULL. Empty if no table's can. */
+    Optional<QueryOperation> parseWithNullableKeys(SqlText text) {
+        return nullableKeys
+                .during(() -> parse(text))
+                .map(
+                        parsed ->
+                                parsed instanceof ModifyOperation insert
+                                        ? insert.getChild()
+                                        : (QueryOperation) parsed);
+    }
+
+    /** Plans a query on stand-ins for its inputs, to see its shape. Adds nothing to the job. */
+    TapSink probe(Query query, List<Integer> key, Set<TableInput> scanned) {
+        probed = scanned;
+        try {
+            TapSink tap = tap(query, key, true, null);
+            FlinkEventTimeOperator.refuseIn(tap.input(), query.text());
+            return tap;
+        } finally {
+            probed = null;
+        }
+    }
+
+    TapSink tap(Query query, List<Integer> key, boolean bounded, @Nullable String uid) {
+        TapSink tap = new TapSink(!key.isEmpty());
+        translate(
+                new SinkModifyOperation(
+                        ContextResolvedTable.anonymous(
+                                factories.tableOf(tap, query.rowType(), key)),
+                        query.operation()),
+                query.text(),
+                bounded,
+                uid);
+        return tap;
+    }
+
+    DataStream<RowData> scan(TableInput tableInput) {
+        if (probed == null) {
+            DataStream<RowData> rows = tableInput.rows(requireNonNull(translating));
+            return tableInput instanceof ConnectorInput
+                            && rows instanceof SingleOutputStreamOperator<RowData> operator
+                    ? job.rejects().of(operator)
+                    : rows;
+        }
+        probed.add(tableInput);
+        return new DataStream<>(job.environment(), new PlaceholderSource(tableInput));
+    }
+
+    private List<Transformation<?>> translate(
+            ModifyOperation operation, SqlText text, boolean bounded, @Nullable String uid) {
+        tables.getConfig().set(SORT_AT_END, String.valueOf(bounded));
+        translating = uid;
+        List<Transformation<?>> sinks =
+                placing(text, () -> internals.getPlanner().translate(List.of(operation)));
+        if (uid != null) {
+            Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+            Map<String, Integer> counts = new HashMap<>();
+            sinks.forEach(sink -> stabilizeUids(sink, uid, seen, counts));
+        }
+        return sinks;
+    }
+
+    /** The planner numbers operators across the script, so its uids would shift with every edit. */
+    private static void stabilizeUids(
+            Transformation<?> operator,
+            String prefix,
+            Set<Transformation<?>> seen,
+            Map<String, Integer> counts) {
+        if (!seen.add(operator)) {
+            return;
+        }
+        operator.getInputs().forEach(input -> stabilizeUids(input, prefix, seen, counts));
+        String kind = kindOf(operator);
+        if (!kind.isEmpty()) {
+            operator.setUid(prefix + "/" + kind + "#" + counts.merge(kind, 1, Integer::sum));
+        }
+    }
+
+    /** What the planner calls an operator, such as {@code stream-exec-calc_calc}; or else empty. */
+    static String kindOf(Transformation<?> operator) {
+        String uid = operator.getUid();
+        return uid != null && uid.startsWith(ASSIGNED_UID)
+                ? uid.substring(uid.lastIndexOf('|') + 1)
+                : "";
+    }
+
+    private <T> T placing(SqlText text, Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (RuntimeException | AssertionError | StackOverflowError e) {
+            throw errors.place(e, text);
+        }
+    }
+}

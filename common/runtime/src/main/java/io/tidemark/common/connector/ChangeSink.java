@@ -1,0 +1,33 @@
+package io.tidemark.common.connector;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.rejects.Rejects;
+import java.util.Optional;
+import org.apache.flink.streaming.api.datastream.DataStream;
+
+/** A table that is written as changes. */
+public interface ChangeSink extends PreflightCheck {
+    /** False if it only looks at the key of an old image, and does not mind repeats. */
+    boolean needsBeforeImages();
+
+    /**
+     * True if its rows never change, so that a second row with one key is a repeat and not an
+     * update.
+     */
+    default boolean takesEvents() {
+        return false;
+    }
+
+    /** Empty if its rows cannot be read back and replaced by key. */
+    default Optional<SinkScanner> scanner() {
+        return Optional.empty();
+    }
+
+    /**
+     * Adds the operators that write. The changes of one key come from one subtask, in order.
+     *
+     * @param rejects takes the changes that cannot be written
+     * @param uid the prefix of the operators' uids
+     */
+    void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid);
+}

@@ -1,0 +1,65 @@
+package io.tidemark.common.connector;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.state.RepairRequest;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** A table that is read as changes. */
+public interface ChangeSource extends PreflightCheck {
+    /** The order in which a source delivers. */
+    enum Splits {
+        /** One reader delivers everything in order. */
+        ONE_READER,
+        /** Several readers share a snapshot, and then one of them follows the log. */
+        ONE_LOG,
+        /** Each partition is in order, and is announced by a {@link SplitEvent}. */
+        PARTITIONS
+    }
+
+    /**
+     * Adds the operators that read. They give rejects, split signals, and changes in the table's
+     * {@link DeclaredTable#dataShape}.
+     *
+     * @param uid the prefix of the operators' uids
+     * @param reread whether to forget the saved positions, and read from the start
+     */
+    DataStream<Event> read(
+            StreamExecutionEnvironment environment, String uid, RepairRequest reread);
+
+    /** Adds a Flink source, as the first operator of {@link #read}. */
+    static SingleOutputStreamOperator<Event> add(
+            Source<Event, ?, ?> source,
+            StreamExecutionEnvironment environment,
+            String uid,
+            RepairRequest reread) {
+        return environment
+                .fromSource(
+                        new ResettableSource<>(source, reread),
+                        WatermarkStrategy.noWatermarks(),
+                        uid,
+                        EventSerializer.TYPE)
+                .uid(uid + "/source");
+    }
+
+    Splits splits();
+
+    /** What is read, without credentials. Saved positions are refused if this has changed. */
+    String location();
+
+    /** Whether changes mean something only once the key index has matched them. */
+    boolean matchedByKey();
+
+    /** Whether it leaves out the rows that were there before its first start. */
+    default boolean skipsHistory() {
+        return false;
+    }
+
+    default boolean insertOnly() {
+        return false;
+    }
+}

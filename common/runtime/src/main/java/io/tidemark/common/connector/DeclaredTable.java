@@ -1,0 +1,150 @@
+package io.tidemark.common.connector;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Position;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.settings.OptionValues;
+import io.tidemark.common.settings.Settings;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A table as a script declares it, with errors that point at its options.
+ *
+ * @param use all columns, until the whole script has been read
+ */
+public record DeclaredTable(
+        TableShape shape,
+        Map<String, String> options,
+        SqlStatement statement,
+        Settings settings,
+        ColumnUse use) {
+    /** With a column's name, the option that says which {@link Metadata} the column holds. */
+    public static final String METADATA = "tidemark.metadata.";
+
+    private static final String PROPERTIES = "properties.";
+
+    /** Refuses an option that the connector does not know, or a value that it cannot read. */
+    public void checkOptions(Connector connector) {
+        for (String key : new TreeSet<>(options.keySet())) {
+            if (!key.equals("connector")
+                    && !namesMetadata(key)
+                    && !(connector.takesProperties() && key.startsWith(PROPERTIES))) {
+                OptionValues.fault(
+                                "option", key, connector.options(), Configuration.fromMap(options))
+                        .ifPresent(
+                                fault -> {
+                                    throw error(key, fault);
+                                });
+            }
+        }
+    }
+
+    private boolean namesMetadata(String option) {
+        return option.startsWith(METADATA)
+                && Stream.of(Metadata.values())
+                        .anyMatch(kind -> kind.name().equals(options.get(option)));
+    }
+
+    /** What each {@code METADATA} column holds, by the column's name. */
+    public Map<String, Metadata> metadata() {
+        Map<String, Metadata> columns = new HashMap<>();
+        OptionValues.withPrefix(METADATA, options)
+                .forEach((column, kind) -> columns.put(column, Metadata.valueOf(kind)));
+        return columns;
+    }
+
+    /** The table without its {@code METADATA} columns, in the key too. */
+    public TableShape dataShape() {
+        Set<String> metadata = metadata().keySet();
+        RowType data =
+                new RowType(
+                        shape.rowType().isNullable(),
+                        shape.rowType().getFields().stream()
+                                .filter(column -> !metadata.contains(column.getName()))
+                                .toList());
+        return new TableShape(
+                shape.name(),
+                data,
+                shape.keyNames().stream()
+                        .filter(column -> !metadata.contains(column))
+                        .map(data::getFieldIndex)
+                        .toList());
+    }
+
+    /** The parts of the shard's name that the key holds. */
+    public List<Metadata> keyMetadata() {
+        return shape.keyNames().stream().map(metadata()::get).filter(Objects::nonNull).toList();
+    }
+
+    public DeclaredTable withOptions(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(options);
+        all.putAll(more);
+        return new DeclaredTable(shape, all, statement, settings, use);
+    }
+
+    public DeclaredTable withUse(ColumnUse known) {
+        return new DeclaredTable(shape, options, statement, settings, known);
+    }
+
+    public <T> T get(ConfigOption<T> option) {
+        return Configuration.fromMap(options).get(option);
+    }
+
+    public <T> Optional<T> find(ConfigOption<T> option) {
+        return Configuration.fromMap(options).getOptional(option);
+    }
+
+    public String require(ConfigOption<String> option) {
+        return find(option)
+                .filter(value -> !value.isBlank())
+                .orElseThrow(
+                        () ->
+                                error(
+                                        option.key(),
+                                        "the option '"
+                                                + option.key()
+                                                + "' is missing. Add it to WITH (...)."));
+    }
+
+    public Map<String, String> properties() {
+        return OptionValues.withPrefix(PROPERTIES, options);
+    }
+
+    public Position positionOf(ConfigOption<?> option) {
+        return statement.positionOf(option.key());
+    }
+
+    public ScriptException error(String option, String message) {
+        return statement.positionOf(option).error("table '" + shape.name() + "': " + message);
+    }
+
+    /** Points at the column's first mention, or at the statement if LIKE brought the column. */
+    public ScriptException columnError(String column, String message) {
+        return statement.tokens().stream()
+                .dropWhile(token -> !token.is("("))
+                .filter(token -> token.isIdentifier() && token.value().equals(column))
+                .map(Token::position)
+                .findFirst()
+                .orElse(statement.position())
+                .error("table '" + shape.name() + "': column '" + column + "' " + message);
+    }
+
+    /** Leaves out the options, which may hold secrets. */
+    @Override
+    public String toString() {
+        return shape.name();
+    }
+}

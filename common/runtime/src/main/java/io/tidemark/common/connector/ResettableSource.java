@@ -1,0 +1,133 @@
+package io.tidemark.common.connector;
+
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.state.RepairRequest;
+import java.io.IOException;
+import java.util.IdentityHashMap;
+import java.util.List;
+import org.apache.flink.api.connector.source.Boundedness;
+import org.apache.flink.api.connector.source.Source;
+import org.apache.flink.api.connector.source.SourceReader;
+import org.apache.flink.api.connector.source.SourceReaderContext;
+import org.apache.flink.api.connector.source.SourceSplit;
+import org.apache.flink.api.connector.source.SplitEnumerator;
+import org.apache.flink.api.connector.source.SplitEnumeratorContext;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+
+/**
+ * Has any source forget its positions, once. Under a flag they are stored with its token, and those
+ * with another token or none are dropped. Without a flag they are stored as the source has them.
+ */
+public final class ResettableSource<T, S extends SourceSplit, C> implements Source<T, S, C> {
+    private static final long serialVersionUID = 1L;
+
+    /** In place of the source's own version. Then come the token, that version, and its bytes. */
+    private static final int WITH_TOKEN = -1;
+
+    private static final StoredFormat FORMAT = new StoredFormat("position with a token", 1);
+
+    private final Source<T, S, C> source;
+    private final RepairRequest repair;
+
+    /** A serializer cannot drop what it reads, so it notes here what is to be passed over. */
+    private final IdentityHashMap<Object, Boolean> outdated = new IdentityHashMap<>();
+
+    public ResettableSource(Source<T, S, C> source, RepairRequest repair) {
+        this.source = source;
+        this.repair = repair;
+    }
+
+    private synchronized void noteOutdated(Object position) {
+        outdated.put(position, true);
+    }
+
+    private synchronized boolean takeOutdated(Object position) {
+        return outdated.remove(position) != null;
+    }
+
+    @Override
+    public Boundedness getBoundedness() {
+        return source.getBoundedness();
+    }
+
+    @Override
+    public SplitEnumerator<S, C> createEnumerator(SplitEnumeratorContext<S> context)
+            throws Exception {
+        return source.createEnumerator(context);
+    }
+
+    @Override
+    public SplitEnumerator<S, C> restoreEnumerator(SplitEnumeratorContext<S> context, C checkpoint)
+            throws Exception {
+        return takeOutdated(checkpoint)
+                ? source.createEnumerator(context)
+                : source.restoreEnumerator(context, checkpoint);
+    }
+
+    @Override
+    public SourceReader<T, S> createReader(SourceReaderContext context) throws Exception {
+        SourceReader<T, S> reader = source.createReader(context);
+        if (!repair.isAsked()) {
+            return reader;
+        }
+        return new ForwardingSourceReader<>(reader) {
+            @Override
+            public void addSplits(List<S> splits) {
+                List<S> current = splits.stream().filter(split -> !takeOutdated(split)).toList();
+                if (!current.isEmpty()) {
+                    super.addSplits(current);
+                }
+            }
+        };
+    }
+
+    @Override
+    public SimpleVersionedSerializer<S> getSplitSerializer() {
+        return new WithToken<>(source.getSplitSerializer());
+    }
+
+    @Override
+    public SimpleVersionedSerializer<C> getEnumeratorCheckpointSerializer() {
+        return new WithToken<>(source.getEnumeratorCheckpointSerializer());
+    }
+
+    private final class WithToken<P> implements SimpleVersionedSerializer<P> {
+        private final SimpleVersionedSerializer<P> own;
+
+        WithToken(SimpleVersionedSerializer<P> own) {
+            this.own = own;
+        }
+
+        @Override
+        public int getVersion() {
+            return repair.isAsked() ? WITH_TOKEN : own.getVersion();
+        }
+
+        @Override
+        public byte[] serialize(P position) throws IOException {
+            byte[] bytes = own.serialize(position);
+            return repair.isAsked()
+                    ? FORMAT.writer()
+                            .writeText(repair.token())
+                            .writeLong(own.getVersion())
+                            .writeBlock(bytes)
+                            .toArray()
+                    : bytes;
+        }
+
+        @Override
+        public P deserialize(int version, byte[] stored) throws IOException {
+            ByteReader in = version == WITH_TOKEN ? FORMAT.reader(stored) : null;
+            String token = in == null ? "" : in.readText();
+            P position =
+                    in == null
+                            ? own.deserialize(version, stored)
+                            : own.deserialize(in.readInt(), in.readBlock());
+            if (repair.isDueAfter(token)) {
+                noteOutdated(position);
+            }
+            return position;
+        }
+    }
+}

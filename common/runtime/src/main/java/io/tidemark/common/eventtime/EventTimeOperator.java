@@ -1,0 +1,340 @@
+package io.tidemark.common.eventtime;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.SplitControl;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.metrics.SourceLag;
+import io.tidemark.common.rejects.DeclarationCheck;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.state.UnionState;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.apache.flink.runtime.io.AvailabilityProvider;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands right behind a source, where each input partition is still in order, and runs a {@link
+ * TableClock} there.
+ *
+ * <p>With one input partition it stamps each change with the clocks that the change before it left.
+ * So a row is late or not whatever the parallelism, and a replay gives the same result.
+ */
+public final class EventTimeOperator extends BaseOperator<Event, Event>
+        implements StateSignature.Holder {
+    /** How often progress is passed on. Per row it would cost more than the rows themselves. */
+    public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
+
+    private static final long serialVersionUID = 1L;
+
+    /** A pause in a table's rows after which their writer counts as having stopped. */
+    public static final Duration LULL = TableClock.LULL;
+
+    /** So that the rows by which a split overruns its lead do not depend on the machine's speed. */
+    private static final int REVIEW_ROWS = 10_000;
+
+    private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
+    private static final StoredFormat TIME_SOURCES = new StoredFormat("time sources", 1);
+
+    private final StateSignature signature;
+    private final List<StreamClock> streams;
+    private final boolean singleSplit;
+    private final Duration idleTimeout;
+    private final RepairRequest reread;
+
+    private transient UnionState state;
+    private transient UnionState rests;
+    private transient TableClock clock;
+    private transient RereadProgress rereading;
+    private transient List<TimestampExtractor> readings;
+    private transient List<FutureTimestampDetector> futureWatches;
+    private transient SplitControl reader;
+    private transient @Nullable SplitProgressExchange exchange;
+    private transient SourceLag lag;
+    private transient boolean sawRow;
+    private transient boolean followsReject;
+    private transient boolean sawRereading;
+    private transient int unreviewedRows;
+    private transient @Nullable WatermarkEvent sent;
+
+    /** Unless {@code singleSplit}, the source reports on its splits by {@link SplitEvent}. */
+    public EventTimeOperator(
+            StateSignature signature,
+            List<StreamClock> streams,
+            boolean singleSplit,
+            Duration idleTimeout,
+            RepairRequest reread) {
+        this.reread = reread;
+        this.signature = signature;
+        this.streams = List.copyOf(streams);
+        this.singleSplit = singleSplit;
+        this.idleTimeout = idleTimeout;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        readings = new ArrayList<>();
+        futureWatches = streams.stream().map(stream -> new FutureTimestampDetector()).toList();
+        lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
+        reader = SplitControl.NONE;
+        signature.guard(context);
+        state = new UnionState(context, FORMAT);
+
+        List<String> kept = streamsThatKeepTheirClocks(new UnionState(context, TIME_SOURCES));
+        Map<Integer, SplitClock> restored = new HashMap<>();
+        for (ByteReader stored : state.restored()) {
+            while (stored.hasMore()) {
+                restored.merge(stored.readInt(), SplitClock.read(stored, kept), SplitClock::newer);
+            }
+        }
+        rests = new UnionState(context, WriterRestState.FORMAT);
+        rests.restored().forEach(stored -> WriterRestState.read(stored, restored));
+        restored.values().forEach(this::startAddedStreams);
+        rereading =
+                new RereadProgress(
+                        reread, singleSplit, streamsWithoutClock(restored.values()), context);
+        clock =
+                new TableClock(
+                        streams.stream().map(StreamClock::wall).toList(),
+                        idleTimeout,
+                        restored,
+                        InstantSource.system());
+    }
+
+    /** By slot. A stream that an edit has given another event time has a blank. */
+    private List<String> streamsThatKeepTheirClocks(UnionState timeSources) throws Exception {
+        Map<String, String> earlier = new HashMap<>();
+        for (ByteReader stored : timeSources.restored()) {
+            while (stored.hasMore()) {
+                earlier.put(stored.readText(), stored.readText());
+            }
+        }
+        timeSources.store(
+                out ->
+                        streams.forEach(
+                                stream ->
+                                        out.writeText(stream.stream())
+                                                .writeText(stream.timeSource())));
+        return streams.stream()
+                .map(
+                        stream ->
+                                earlier.getOrDefault(stream.stream(), stream.timeSource())
+                                                .equals(stream.timeSource())
+                                        ? stream.stream()
+                                        : "")
+                .toList();
+    }
+
+    /** On a quiet table, their windows would otherwise stay open until the next row. */
+    private void startAddedStreams(SplitClock split) {
+        for (int to = 0; to < streams.size(); to++) {
+            for (int from = 0; from < streams.size(); from++) {
+                if (streams.get(to).runsLike(streams.get(from))) {
+                    split.copyIfUnset(from, to);
+                }
+            }
+        }
+    }
+
+    private List<String> streamsWithoutClock(Collection<SplitClock> splits) {
+        Clocks lowest =
+                splits.stream().map(SplitClock::clocks).reduce(Clocks::min).orElse(Clocks.NONE);
+        return IntStream.range(0, streams.size())
+                .filter(slot -> lowest.get(slot) == Clocks.UNSET)
+                .mapToObj(slot -> streams.get(slot).stream())
+                .toList();
+    }
+
+    @Override
+    public void open() throws Exception {
+        for (StreamClock stream : streams) {
+            readings.add(new TimestampExtractor(stream, this));
+        }
+        if (singleSplit) {
+            clock.apply(SplitEvent.opened(0, 1));
+            rereading.apply(SplitEvent.opened(0, 1));
+        }
+        if (parallelism() > 1) {
+            exchange =
+                    new SplitProgressExchange(
+                            getRuntimeContext().getGlobalAggregateManager(),
+                            getOperatorID().toHexString(),
+                            subtask(),
+                            parallelism());
+        }
+
+        every(PROGRESS_PERIOD, this::tick);
+    }
+
+    @Override
+    protected void process(Event event) throws Exception {
+        if (event instanceof Change change) {
+            pass(change);
+        } else if (event instanceof SplitEvent signal) {
+            clock.apply(signal);
+            boolean wasRereading = rereading.isRunning();
+            rereading.apply(signal);
+            if (rereading.isRunning() != wasRereading
+                    || signal.kind() == SplitEvent.Kind.SNAPSHOT_STARTED
+                    || signal.kind() == SplitEvent.Kind.SNAPSHOT_ENDED) {
+                flush();
+            }
+        } else if (event instanceof SplitControl control) {
+            reader = control;
+            // A task that has ended could not move its splits' clocks when they fall idle, and
+            // Flink completes no checkpoint while only some subtasks of this step have ended.
+            reader.setKeptOpen(exchange != null);
+        } else if (event instanceof Reject reject) {
+            followsReject = true;
+            reject(reject);
+        }
+    }
+
+    private void pass(Change change) throws Exception {
+        SplitClock split =
+                clock.deliver(singleSplit ? 0 : change.origin().split(), change.snapshot());
+        SnapshotPhase before = split.phase();
+        split.meet(change.snapshot());
+        if (split.phase() != before) {
+            flush();
+        }
+        lag.note(change.origin());
+        // The delete that comes with a reject does not show that a record could be read.
+        boolean read = change.after() != null || !followsReject;
+        followsReject = false;
+        if (read && !sawRow) {
+            sawRow = true;
+            output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
+        }
+        emit(
+                clock.hasOneSplit() && !rereading.isRunning()
+                        ? change.withClocks(split.clocks())
+                        : change);
+        BinaryRowData after = change.after();
+        for (int slot = 0; after != null && slot < readings.size(); slot++) {
+            clock.observe(split, slot, readings.get(slot).timeOf(after));
+        }
+        if (++unreviewedRows == REVIEW_ROWS) {
+            review(false);
+        }
+    }
+
+    private void tick() {
+        lag.measure(System.currentTimeMillis(), isBackPressured());
+        if (singleSplit) {
+            clock.inferFromSilence(isBackPressured() ? Duration.ZERO : PROGRESS_PERIOD);
+        }
+        review(false);
+        if (exchange != null && exchange.endedReaders() == parallelism()) {
+            reader.setKeptOpen(false);
+        }
+        flush();
+    }
+
+    private boolean isBackPressured() {
+        return !Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
+                .allMatch(AvailabilityProvider::isAvailable);
+    }
+
+    private void review(boolean inputEnded) {
+        unreviewedRows = 0;
+        SplitProgress own =
+                clock.review(exchange == null ? SplitProgress.EMPTY : exchange.others(), reader);
+        if (exchange != null) {
+            exchange.publish(own);
+        }
+        rereading.levelIfDue(clock, streams);
+        long nowMs = System.currentTimeMillis();
+        for (int slot = 0; subtask() == 0 && slot < streams.size(); slot++) {
+            FutureTimestampDetector watch = futureWatches.get(slot);
+            watch.note(clock.table().rows(), clock.table().stamps(slot).future(), nowMs);
+            if (watch.shouldWarn(nowMs, inputEnded)) {
+                JobWarnings.raise(
+                        getRuntimeContext().getJobInfo().getJobId(),
+                        streams.get(slot).futureWarning());
+            }
+        }
+    }
+
+    @Override
+    protected void flush() {
+        if (sawRereading && !rereading.isRunning()) {
+            // Sinks now delete what was not sent again, which must not be the windows that showed
+            // at rest.
+            clock.restNow();
+        }
+        sawRereading = rereading.isRunning();
+        WatermarkEvent own = clock.progress(subtask());
+        WatermarkEvent progress = own == null ? null : rereading.cover(own);
+        if (progress != null && !progress.equals(sent)) {
+            sent = progress;
+            emit(progress);
+        }
+    }
+
+    @Override
+    public void finish() {
+        // A short input may end before its first progress.
+        flush();
+        rereading.finish();
+        clock.finish();
+        review(true);
+        flush();
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        rereading.save();
+        // A checkpoint may come before the source has handed all splits to their new readers.
+        Map<Integer, SplitClock> splits = clock.toStore(subtask() == 0);
+        state.store(
+                out ->
+                        splits.forEach(
+                                (id, split) -> split.write(out.writeLong(id), streamNames())));
+        rests.store(out -> WriterRestState.write(splits, out));
+    }
+
+    private List<String> streamNames() {
+        return streams.stream().map(StreamClock::stream).toList();
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (exchange != null) {
+            exchange.close();
+        }
+        for (TimestampExtractor reading :
+                Objects.requireNonNullElse(readings, List.<TimestampExtractor>of())) {
+            reading.close();
+        }
+        super.close();
+    }
+
+    @Override
+    public StateSignature signature() {
+        return signature;
+    }
+}

@@ -1,0 +1,118 @@
+package io.tidemark.common.eventtime;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.UnionState;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.flink.runtime.state.StateInitializationContext;
+
+/**
+ * How far one subtask has come in reading a table again. Until each of its splits is read through,
+ * it reports a running snapshot and no clock, so that no row of that reading is late.
+ *
+ * <p>A stream without a stored clock has forgotten which splits were idle. An empty one would keep
+ * all its windows open, and their results would be deleted as gone. So its splits are levelled
+ * before the reading ends.
+ */
+final class RereadProgress {
+    private static final StoredFormat FORMAT = new StoredFormat("lanes read again", 1);
+
+    private static final StoredFormat UNLEVELLED = new StoredFormat("clocks to level", 1);
+
+    private final boolean asked;
+    private final SplitEvent.Kind end;
+    private final UnionState state;
+    private final Set<Integer> finished = new TreeSet<>();
+    private final Set<Integer> running = new HashSet<>();
+    private final UnionState unlevelledState;
+    private final Set<String> unlevelled = new TreeSet<>();
+
+    /** A topic is read through when it has caught up, and any other source with its snapshot. */
+    RereadProgress(
+            RepairRequest repair,
+            boolean singleSplit,
+            List<String> streamsWithoutClock,
+            StateInitializationContext context)
+            throws Exception {
+        this.asked = repair.isAsked();
+        this.end = singleSplit ? SplitEvent.Kind.SNAPSHOT_ENDED : SplitEvent.Kind.CAUGHT_UP;
+        this.state = new UnionState(context, FORMAT);
+        this.unlevelledState = new UnionState(context, UNLEVELLED);
+        if (repair.claim(context)) {
+            unlevelled.addAll(singleSplit ? List.of() : streamsWithoutClock);
+        } else if (asked) {
+            for (ByteReader stored : unlevelledState.restored()) {
+                while (stored.hasMore()) {
+                    unlevelled.add(stored.readText());
+                }
+            }
+            for (ByteReader stored : state.restored()) {
+                while (stored.hasMore()) {
+                    finished.add(stored.readInt());
+                }
+            }
+        }
+    }
+
+    void apply(SplitEvent signal) {
+        if (asked
+                && signal.kind() == SplitEvent.Kind.OPENED
+                && !finished.contains(signal.split())) {
+            running.add(signal.split());
+        } else if (signal.kind() == end && running.remove(signal.split())) {
+            finished.add(signal.split());
+        }
+    }
+
+    /** Called after each review. */
+    void levelIfDue(TableClock clock, List<StreamClock> streams) {
+        if (!unlevelled.isEmpty() && clock.isReadThrough()) {
+            for (int slot = 0; slot < streams.size(); slot++) {
+                if (unlevelled.contains(streams.get(slot).stream())) {
+                    clock.level(slot);
+                }
+            }
+            unlevelled.clear();
+        }
+    }
+
+    boolean isRunning() {
+        return !running.isEmpty() || !unlevelled.isEmpty();
+    }
+
+    void finish() {
+        finished.addAll(running);
+        running.clear();
+        unlevelled.clear();
+    }
+
+    /** What to report in place of the clock's own progress. */
+    WatermarkEvent cover(WatermarkEvent own) {
+        if (!asked) {
+            return own;
+        }
+        return new WatermarkEvent(
+                own.sender(),
+                own.shares(),
+                own.totalShares(),
+                own.wholeTable(),
+                own.snapshot().and(isRunning() ? SnapshotPhase.RUNNING : SnapshotPhase.ENDED),
+                isRunning() ? Clocks.NONE : own.clocks(),
+                own.isWatermark(),
+                isRunning() ? EarlyFireTimes.NONE : own.early());
+    }
+
+    void save() throws Exception {
+        state.store(out -> finished.forEach(out::writeLong));
+        unlevelledState.store(out -> unlevelled.forEach(out::writeText));
+    }
+}

@@ -1,0 +1,386 @@
+package io.tidemark.common.eventtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.SplitControl;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.eventtime.WallClock.Rest;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules of the clock, for the splits of a table that one subtask reads.
+ *
+ * <p>The table's clock is always the lowest of all its splits' clocks. Rows move a split's clock,
+ * or watermarks if it has them; so do the other splits while it is idle, and the wall clock for the
+ * streams that follow it. The {@link EarlyFireTimes} times are kept beside the clocks, and never
+ * move them. What needs the whole table is decided from the other subtasks' {@link SplitProgress}.
+ */
+final class TableClock {
+    /** A pause in a table's rows after which their writer counts as having stopped. */
+    static final Duration LULL = Duration.ofSeconds(5);
+
+    /** How long splits are paused for one that no subtask reads yet, and perhaps never will. */
+    private static final Duration OPENING = Duration.ofSeconds(30);
+
+    /** Each step of the rest times is news for every subtask behind. */
+    private static final long REST_STEP_MS = 1_000;
+
+    private final int slots;
+    private final ClockSkewDetector[] stamps;
+    private final Map<Integer, SplitClock> restored;
+    private final Map<Integer, OpenSplit> open = new HashMap<>();
+    private final InstantSource time;
+    private final long startedMs;
+    private final long idleTimeoutMs;
+    private final long lullMs;
+    private final SplitIdleness idleness;
+    private final LullDetector quiet;
+
+    private int splitCount;
+    private long rows;
+    private long snapshotRows;
+
+    /** Whether the row in hand is too far ahead for every stream that has seen it. */
+    private boolean allFuture;
+
+    private boolean inputEnded;
+    private boolean finished;
+    private SplitProgress table = SplitProgress.EMPTY;
+    private long snapshotRowMs;
+    private long silenceMs;
+
+    /** Rows come in runs from one split. */
+    private @Nullable OpenSplit current;
+
+    private int currentId;
+
+    /** Takes a wall clock for each stream. */
+    TableClock(
+            List<WallClock> walls,
+            Duration idleTimeout,
+            Map<Integer, SplitClock> restored,
+            InstantSource time) {
+        this.slots = walls.size();
+        this.stamps =
+                walls.stream()
+                        .map(wall -> new ClockSkewDetector(wall, time))
+                        .toArray(ClockSkewDetector[]::new);
+        this.restored = new HashMap<>(restored);
+        this.time = time;
+        this.startedMs = time.millis();
+        this.snapshotRowMs = startedMs;
+        this.idleTimeoutMs = idleTimeout.toMillis();
+        this.lullMs = Math.min(LULL.toMillis(), idleTimeoutMs);
+        this.idleness = new SplitIdleness(idleTimeout);
+        this.quiet = new LullDetector(lullMs, startedMs);
+    }
+
+    /** Counts a change, and gives its split, which has not met it yet. */
+    SplitClock deliver(int id, boolean snapshotRow) {
+        if (current == null || currentId != id) {
+            current = split(id);
+            currentId = id;
+        }
+        current.delivered();
+        snapshotRows += snapshotRow ? 1 : 0;
+        return current.split();
+    }
+
+    /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
+    void observe(SplitClock split, int slot, long timeMs) {
+        rows += slot == 0 ? 1 : 0;
+        DeferredTimestamps deferred = requireNonNull(current).deferred();
+        long aheadMs = stamps[slot].count(timeMs);
+        if (aheadMs == 0) {
+            if (split.observe(slot, timeMs)) {
+                quiet.advanced();
+                // The split has a punctual writer, whose rows a stamp of another could overtake.
+                deferred.dropAfter(slot, stamps[slot].limitMs() + lullMs);
+            }
+        } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
+                && deferred.add(slot, timeMs)
+                && stamps[slot].isPlausible(aheadMs)) {
+            quiet.advanced();
+        }
+        allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
+        // A device with a wrong clock may be alone on its split, which would then hold all others.
+        if (allFuture && slot == slots - 1) {
+            requireNonNull(current).deliveredInVain();
+        }
+    }
+
+    void apply(SplitEvent signal) {
+        int id = signal.split();
+        switch (signal.kind()) {
+            case OPENED -> {
+                split(id);
+                splitCount = Math.max(splitCount, (int) signal.value());
+            }
+            case SNAPSHOT_STARTED -> split(id).split().startSnapshot();
+            case SNAPSHOT_ENDED -> endSnapshot(split(id));
+            case WATERMARK -> deliver(id, false).follow(signal.value(), slots);
+            case EARLY_WATERMARK -> {
+                OpenSplit split = split(id);
+                split.split().setWriterRest(Clocks.UNSET);
+                IntStream.range(0, slots).forEach(slot -> split.advanceEarly(slot, signal.value()));
+            }
+            case REST -> {
+                split(id).split().setWriterRest(signal.value());
+                // Rows of a snapshot that were ahead of the writer's watermark come after its end.
+                split(id).split().endUnannouncedSnapshot();
+            }
+            case CAUGHT_UP -> {
+                split(id).caughtUp();
+                followWall(split(id).split(), signal.value());
+                showEarly(split(id), quiet.isQuietAt(signal.value()), signal.value());
+            }
+            case BACKLOG -> split(id).foundUnread(true);
+            case PENDING -> split(id).foundUnread(false);
+            case DRAINED -> drained(split(id));
+            case INPUT_ENDED -> inputEnded = true;
+            case WHOLE_TABLE -> {}
+        }
+    }
+
+    private OpenSplit split(int id) {
+        return open.computeIfAbsent(
+                id,
+                unused ->
+                        new OpenSplit(
+                                Objects.requireNonNullElseGet(restored.remove(id), SplitClock::new),
+                                slots));
+    }
+
+    /** The changes that were made during the snapshot are still to come. */
+    private void endSnapshot(OpenSplit split) {
+        split.split().endSnapshot();
+        split.restartWait();
+        quiet.advanced();
+        silenceMs = 0;
+    }
+
+    private void drained(OpenSplit split) {
+        long nowMs = time.millis();
+        // A reader that keeps up with a snapshot's writer runs dry again and again.
+        if (split.isDry() && table.isComplete() && nowMs - snapshotRowMs >= lullMs) {
+            split.split().endUnannouncedSnapshot();
+        }
+        split.foundDrained(
+                idleness, table.isComplete() ? table.activeClocks() : Clocks.NONE, nowMs);
+    }
+
+    private void followWall(SplitClock split, long epochMs) {
+        // A table that has never delivered has no window to close, and may be about to get its
+        // snapshot.
+        boolean begun = table.hasHistory() || time.millis() - startedMs >= idleTimeoutMs;
+        if (begun && table.isComplete() && !table.inSnapshot()) {
+            split.advance(wallClocks(epochMs));
+        }
+    }
+
+    private Clocks wallClocks(long epochMs) {
+        Clocks clocks = Clocks.NONE;
+        for (int slot = 0; slot < slots; slot++) {
+            WallClock wall = stamps[slot].wall();
+            clocks = wall.movesClock() ? clocks.advance(slot, wall.at(epochMs)) : clocks;
+        }
+        return clocks;
+    }
+
+    /** For a split that has delivered all that was written before a wall-clock time. */
+    private void showEarly(OpenSplit split, boolean isQuiet, long epochMs) {
+        if (!table.isComplete() || !table.hasHistory() || table.inSnapshot()) {
+            return;
+        }
+        for (int slot = 0; !split.split().isMarked() && slot < slots; slot++) {
+            split.advanceEarly(slot, stamps[slot].earlyClockMs());
+            if (finished && stamps[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
+                // A bounded read finds no split idle, and would take a busy table's time to stand.
+                split.advanceEarly(slot, table.highestClocks().get(slot));
+            }
+        }
+        if (isQuiet || split.split().writerRests()) {
+            rest(split, epochMs);
+        }
+    }
+
+    private void rest(OpenSplit split, long epochMs) {
+        // A silent writer of watermarks may be holding rows back, without which windows would be
+        // wrong.
+        boolean complete = !split.split().isMarked() || split.split().writerRests();
+        for (int slot = 0; complete && slot < slots; slot++) {
+            Rest rest = stamps[slot].wall().rest();
+            if (finished ? rest == Rest.WHEN_QUIET_OR_ENDED : rest != Rest.NEVER) {
+                split.restAt(slot, stamps[slot].tableTimeAt(epochMs - epochMs % REST_STEP_MS));
+            }
+        }
+    }
+
+    /** Takes the table to be at rest, without waiting for a lull. */
+    void restNow() {
+        open.values().forEach(split -> rest(split, time.millis()));
+    }
+
+    /**
+     * For the one split of a source that does not report what is unread. It counts as caught up
+     * after a lull, or after the idle timeout if it has not delivered yet and may still be
+     * connecting.
+     *
+     * @param waited how long it has been free to deliver since the last call, or zero if it was not
+     */
+    void inferFromSilence(Duration waited) {
+        OpenSplit split = split(0);
+        boolean silent = !waited.isZero() && split.deliveries() == table.deliveries();
+        silenceMs = silent ? silenceMs + waited.toMillis() : 0;
+        if (silenceMs >= (split.deliveries() > 0 ? lullMs : idleTimeoutMs)) {
+            followWall(split.split(), time.millis());
+        }
+        showEarly(split, quiet.isQuietAfter(waited.toMillis()), time.millis());
+    }
+
+    /** Looks at the whole table, pauses and resumes splits, and gives this subtask's own survey. */
+    SplitProgress review(SplitProgress others, SplitControl reader) {
+        long nowMs = time.millis();
+        splitCount = Math.max(splitCount, others.splitCount());
+        SplitProgress own = splitProgress(nowMs);
+        SplitProgress before = table;
+        table = own.and(others);
+        if (table.deliveries() != before.deliveries()) {
+            idleness.delivered(nowMs);
+        }
+        if (table.snapshotRows() != before.snapshotRows()) {
+            snapshotRowMs = nowMs;
+        }
+        quiet.review(table.advances(), nowMs);
+        reviewStamps();
+        boolean opening = !table.isComplete() && nowMs - startedMs < OPENING.toMillis();
+        long slowestMs = opening ? Clocks.UNSET : table.slowestMs();
+        open.forEach(
+                (id, split) -> {
+                    if (split.limitDriftFrom(slowestMs)) {
+                        reader.setPaused(id, split.isPaused());
+                    }
+                });
+        return own;
+    }
+
+    private void reviewStamps() {
+        for (int slot = 0; slot < slots; slot++) {
+            stamps[slot].review(table.stamps(slot), table.rows(), finished);
+            for (OpenSplit split : open.values()) {
+                split.split()
+                        .observe(slot, split.deferred().takeUpTo(slot, stamps[slot].limitMs()));
+            }
+        }
+        if (finished) {
+            open.values().forEach(split -> showEarly(split, true, time.millis()));
+        }
+    }
+
+    private SplitProgress splitProgress(long nowMs) {
+        open.values().forEach(split -> split.noteDrift(nowMs));
+        List<Clocks> active =
+                open.values().stream()
+                        .filter(split -> !split.isIdle(idleness, nowMs))
+                        .map(split -> split.split().clocks())
+                        .toList();
+        return new SplitProgress(
+                inputEnded ? 1 : 0,
+                open.size(),
+                splitCount,
+                active.size(),
+                active.stream().reduce(Clocks::min).orElse(Clocks.NONE),
+                splits().map(SplitClock::clocks).reduce(Clocks.NONE, Clocks::max),
+                (int) open.values().stream().filter(OpenSplit::isBehind).count(),
+                open.values().stream().mapToLong(OpenSplit::awaitedMs).min().orElse(Long.MAX_VALUE),
+                splits().anyMatch(SplitClock::hasHistory),
+                phase() == SnapshotPhase.RUNNING,
+                open.values().stream().mapToLong(OpenSplit::deliveries).sum(),
+                snapshotRows,
+                rows,
+                quiet.advances(),
+                Arrays.stream(stamps).map(ClockSkewDetector::counts).toList());
+    }
+
+    /**
+     * Whether every split had been read to its end once, and no snapshot ran, at the last review.
+     */
+    boolean isReadThrough() {
+        return table.splits() > 0
+                && table.isComplete()
+                && table.behindSplits() == 0
+                && !table.inSnapshot();
+    }
+
+    /** Moves one stream's clock in each split up to that of the table's highest split. */
+    void level(int slot) {
+        splits().forEach(split -> split.lift(slot, table.highestClocks().get(slot)));
+    }
+
+    /** The whole table, as of the last review. */
+    SplitProgress table() {
+        return table;
+    }
+
+    boolean hasOneSplit() {
+        return splitCount == 1;
+    }
+
+    /** Null while this subtask has no split to speak for. */
+    @Nullable WatermarkEvent progress(int subtask) {
+        if (open.isEmpty()) {
+            return null;
+        }
+        return new WatermarkEvent(
+                subtask,
+                open.size(),
+                splitCount,
+                open.size() >= splitCount,
+                phase(),
+                splits().map(SplitClock::clocks).reduce(Clocks::min).orElseThrow(),
+                false,
+                open.values().stream()
+                        .map(OpenSplit::early)
+                        .reduce(EarlyFireTimes::min)
+                        .orElseThrow());
+    }
+
+    /** When input ends, no snapshot goes on and nothing is unread. A review must follow. */
+    void finish() {
+        finished = true;
+        splits().filter(split -> split.phase() == SnapshotPhase.RUNNING)
+                .forEach(SplitClock::endSnapshot);
+        splits().forEach(split -> split.advance(wallClocks(time.millis())));
+    }
+
+    /**
+     * @param withUnclaimed whether to add the restored splits that this subtask does not read
+     */
+    Map<Integer, SplitClock> toStore(boolean withUnclaimed) {
+        Map<Integer, SplitClock> splits = new TreeMap<>(withUnclaimed ? restored : Map.of());
+        open.forEach((id, split) -> splits.put(id, split.split()));
+        return splits;
+    }
+
+    private SnapshotPhase phase() {
+        return splits().map(SplitClock::phase).reduce(SnapshotPhase.NONE, SnapshotPhase::and);
+    }
+
+    private Stream<SplitClock> splits() {
+        return open.values().stream().map(OpenSplit::split);
+    }
+}

@@ -1,0 +1,38 @@
+package io.tidemark.common.eventtime;
+
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+
+/**
+ * What the wall clock means to one stream.
+ *
+ * @param zone the zone in which event times are compared with it
+ * @param maxFuture how far ahead of it a stamp may move the stream's clock
+ * @param movesClock whether it also moves that clock itself
+ */
+public record WallClock(ZoneId zone, Duration maxFuture, boolean movesClock, Rest rest)
+        implements Serializable {
+    /** When the stream's table counts as at rest, and windows show by the wall clock. */
+    public enum Rest {
+        NEVER,
+        WHEN_QUIET,
+        /** For a bounded read that stands for a job which would go on. */
+        WHEN_QUIET_OR_ENDED
+    }
+
+    /** An instant, in the terms of the event-time column. */
+    long at(long epochMs) {
+        return epochMs
+                + 1000L
+                        * zone.getRules()
+                                .getOffset(Instant.ofEpochMilli(epochMs))
+                                .getTotalSeconds();
+    }
+
+    /** The latest stamp that may move the clock at an instant. */
+    long limitAt(long epochMs) {
+        return at(epochMs) + maxFuture.toMillis();
+    }
+}

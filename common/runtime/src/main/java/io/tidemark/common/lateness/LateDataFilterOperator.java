@@ -1,0 +1,255 @@
+package io.tidemark.common.lateness;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.format.message.MessageWriter;
+import io.tidemark.common.metrics.StreamCounter;
+import io.tidemark.common.metrics.StreamMetrics;
+import io.tidemark.common.metrics.StreamStatistics;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.UnionState;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entrance of a stream. It filters and projects each change, and then skips it, rejects it or
+ * passes it on.
+ *
+ * <p>Expiry is judged here, ahead of the shuffle, where the whole record is still at hand for the
+ * rejects. That is safe: state is freed by the lowest clock that any subtask of this step has
+ * passed on, so a row that is admitted always finds its windows.
+ *
+ * @param <R> a row as the stream holds it; an update between two equal ones is skipped
+ */
+public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O> {
+    /** Version 2 added the watermark that the subtask went by. */
+    private static final StoredFormat FORMAT = new StoredFormat("admission", 2);
+
+    private record Timed<R>(long timeMs, R row) {}
+
+    private final LateDataFilterSpec lateDataSpec;
+    private final int timePrecision;
+
+    private transient RowProgram.Running projection;
+    private transient UnionState state;
+    private transient LateDataFilter lateDataFilter;
+
+    /**
+     * For the metrics: the gate, or one that goes by this subtask's partitions if it hears of no
+     * others.
+     */
+    private transient LateDataFilter measured;
+
+    private transient boolean missedRows;
+    private transient StreamMetrics meter;
+
+    /** Why the change in hand is malformed, if it is. */
+    private transient @Nullable String fault;
+
+    protected LateDataFilterOperator(LateDataFilterSpec lateDataSpec) {
+        this.lateDataSpec = lateDataSpec;
+        this.timePrecision =
+                LogicalTypeChecks.getPrecision(lateDataSpec.projection().resultType().getTypeAt(0));
+    }
+
+    /** Copies what the stream needs of a row. {@code projected} is valid only during the call. */
+    protected abstract R hold(TimestampData time, RowData projected, RowData source);
+
+    /** Sends on the halves of a change that count, of which at least one is there. */
+    protected abstract void pass(@Nullable R removed, @Nullable R added, Change change);
+
+    protected abstract void pass(WatermarkEvent progress);
+
+    protected final LateDataFilter lateDataFilter() {
+        return lateDataFilter;
+    }
+
+    /** Whether the table may have rows that the stream never took, and so cannot take back. */
+    protected final boolean missedRows() {
+        return missedRows;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        state = new UnionState(context, FORMAT);
+        lateDataFilter = new LateDataFilter(lateDataSpec.lateness());
+        measured = lateDataFilter;
+        RepairRequest repair = lateDataSpec.repair();
+        boolean repaired = repair.claim(context);
+        boolean rebuilt = repaired && repair.readsAgain();
+        boolean startsEmpty = repaired && !rebuilt;
+        List<ByteReader> restored = rebuilt ? List.of() : state.restored();
+        boolean addedByAnEdit = context.isRestored() && restored.isEmpty() && !rebuilt;
+        missedRows =
+                addedByAnEdit || startsEmpty || !lateDataSpec.lateness().options().fillHistory();
+        for (ByteReader stored : restored) {
+            lateDataFilter.restore(stored);
+            missedRows |= stored.readLong() == 1;
+            if (startsEmpty) {
+                // Or a late row would put a result of one row over the full one.
+                lateDataFilter.expireBefore(
+                        stored.hasMore() ? stored.readLong() : lateDataFilter.watermarkMs());
+            }
+        }
+        meter = new StreamMetrics(this, context, lateDataSpec.stream());
+        meter.reportTimes(this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
+    }
+
+    private double clockMs() {
+        long clockMs = measured.clockMs();
+        return clockMs == Clocks.UNSET ? Double.NaN : (double) clockMs;
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        projection = lateDataSpec.projection().start(this);
+    }
+
+    @Override
+    protected final void process(Event event) throws Exception {
+        if (event instanceof Change change) {
+            lateDataFilter.advance(change.clocks().get(lateDataSpec.clockSlot()));
+            meter.figures().countIn(admit(change));
+        } else if (event instanceof WatermarkEvent progress) {
+            if (progress.wholeTable()) {
+                measured = lateDataFilter;
+            } else if (measured == lateDataFilter && parallelism() > 1) {
+                measured = new LateDataFilter(lateDataSpec.lateness());
+            }
+            if (progress.wholeTable() || parallelism() > 1) {
+                measured.advance(progress.clocks().get(lateDataSpec.clockSlot()));
+            }
+            pass(progress);
+        }
+    }
+
+    /** Gives the change's outcome. The old image of a malformed row is still taken back. */
+    private StreamCounter admit(Change change) throws Exception {
+        if (change.snapshot()
+                && change.before() == null
+                && !lateDataSpec.lateness().options().fillHistory()) {
+            return StreamCounter.SKIPPED;
+        }
+        Timed<R> before = timed(projection.applyOrSkip(change.before()), change.before());
+        fault = null;
+        RowData projected = projection.applyOrReport(change.after(), failure -> fault = failure);
+        Timed<R> after = timed(projected, change.after());
+        String malformed = projected != null && after == null ? "its event time is NULL" : fault;
+        boolean purges =
+                change.after() == null
+                        && before != null
+                        && lateDataFilter.ignoresDeleteOf(before.timeMs());
+        R removed = unlessExpired(before);
+        R added = unlessExpired(after);
+        if (malformed != null) {
+            reject(Reject.Reason.MALFORMED, malformed, change);
+            if (removed != null) {
+                pass(removed, null, change);
+            }
+            return StreamCounter.MALFORMED;
+        }
+        if (purges || Objects.equals(before, after)) {
+            return StreamCounter.SKIPPED;
+        }
+        measure(before, after, change.snapshot());
+        if (removed == null && added == null) {
+            long timeMs = requireNonNull(after != null ? after : before).timeMs();
+            reject(
+                    Reject.Reason.EXPIRED,
+                    "its time, "
+                            + TimestampData.fromEpochMillis(timeMs)
+                            + ", is behind "
+                            + TimestampData.fromEpochMillis(lateDataFilter.horizonMs())
+                            + ", up to which results are final",
+                    change);
+            return StreamCounter.EXPIRED;
+        }
+        pass(removed, added, change);
+        return StreamCounter.APPLIED;
+    }
+
+    private void measure(@Nullable Timed<R> before, @Nullable Timed<R> after, boolean snapshot) {
+        StreamStatistics figures = meter.figures();
+        if (after != null && !snapshot) {
+            figures.addLateness(Math.max(measured.clockMs(), after.timeMs()) - after.timeMs());
+        }
+        if (isLate(before) || isLate(after)) {
+            figures.add(StreamCounter.LATE, 1);
+            figures.add(StreamCounter.CORRECTED, corrects(before) || corrects(after) ? 1 : 0);
+        }
+    }
+
+    private boolean isLate(@Nullable Timed<R> row) {
+        return row != null && row.timeMs() < measured.watermarkMs();
+    }
+
+    private boolean corrects(@Nullable Timed<R> row) {
+        return row != null
+                && measured.isCorrection(row.timeMs())
+                && !lateDataFilter.isExpired(row.timeMs());
+    }
+
+    private @Nullable Timed<R> timed(@Nullable RowData projected, @Nullable RowData source) {
+        if (projected == null || source == null) {
+            return null;
+        }
+        RowData holder = lateDataSpec.sourceTime() < 0 ? projected : source;
+        int column = Math.max(lateDataSpec.sourceTime(), 0);
+        if (holder.isNullAt(column)) {
+            return null;
+        }
+        TimestampData time = holder.getTimestamp(column, timePrecision);
+        return new Timed<>(time.getMillisecond(), hold(time, projected, source));
+    }
+
+    private @Nullable R unlessExpired(@Nullable Timed<R> timed) {
+        return timed == null || lateDataFilter.isExpired(timed.timeMs()) ? null : timed.row();
+    }
+
+    private void reject(Reject.Reason reason, String detail, Change change) {
+        reject(
+                new Reject(
+                        reason,
+                        lateDataSpec.source().name(),
+                        lateDataSpec.stream(),
+                        change.origin().position(),
+                        detail,
+                        new MessageWriter(lateDataSpec.source()).toText(change)));
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        meter.save();
+        state.store(
+                out -> {
+                    lateDataFilter.write(out);
+                    out.writeLong(missedRows ? 1 : 0)
+                            .writeLong(
+                                    Math.max(lateDataFilter.watermarkMs(), measured.watermarkMs()));
+                });
+    }
+
+    @Override
+    public void close() throws Exception {
+        RowProgram.Running.close(projection);
+        super.close();
+    }
+}

@@ -1,0 +1,49 @@
+package io.tidemark.common.lateness;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.eventtime.StreamClock;
+import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.state.RepairRequest;
+import java.io.Serializable;
+
+/**
+ * What an {@link LateDataFilterOperator} knows of its stream.
+ *
+ * @param source the rows that it gets
+ * @param projection filters them, and gives the event time and then what the stream's kind needs
+ * @param sourceTime the column of the source that holds the event time instead, if it is the result
+ *     of another stream; or else -1
+ * @param clockSlot where its clock stands in {@link Clocks}
+ */
+public record LateDataFilterSpec(
+        String stream,
+        TableShape source,
+        RowProgram projection,
+        int sourceTime,
+        StreamClock clock,
+        int clockSlot,
+        AllowedLateness lateness,
+        RepairRequest repair)
+        implements Serializable {
+
+    public long watermarkOf(Clocks clocks) {
+        return lateness.watermarkOf(clocks.get(clockSlot));
+    }
+
+    /**
+     * The watermark up to which windows are shown. Those that are final as they close wait for the
+     * true watermark, unless the table is in a time zone ahead, where that would take hours.
+     */
+    public long earlyWatermarkOf(EarlyFireTimes early) {
+        boolean waits =
+                lateness.options().isFinalOnClose()
+                        && !clock.isInZoneAhead(early.clocks().get(clockSlot));
+        return waits ? Clocks.UNSET : watermarkOf(early.clocks());
+    }
+
+    public long restTimeOf(EarlyFireTimes early) {
+        return early.restTimes().get(clockSlot);
+    }
+}

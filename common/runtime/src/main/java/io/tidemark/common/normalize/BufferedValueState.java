@@ -1,0 +1,81 @@
+package io.tidemark.common.normalize;
+
+import io.tidemark.common.codec.Bytes;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A keyed value whose writes are gathered, and then made in the order of the store's own keys.
+ * RocksDB finds the place of such a write beside the last one, and need not search its memory
+ * table.
+ */
+final class BufferedValueState {
+    private static final int MAX_BYTES = 8 << 20;
+    private static final int OVERHEAD_BYTES = 128;
+
+    @SuppressWarnings("ArrayRecordComponent") // Writes are never compared.
+    private record Write(Bytes key, byte @Nullable [] value) {}
+
+    private final KeyedStateBackend<Bytes> backend;
+    private final ValueState<byte[]> values;
+    private final Map<Bytes, Write> newest = new HashMap<>();
+
+    /**
+     * By key group, each in the order of arrival, which for a snapshot or rising ids is that of the
+     * keys.
+     */
+    private final List<List<Write>> groups;
+
+    private long bytes;
+
+    BufferedValueState(KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
+        this.backend = backend;
+        this.values = values;
+        this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(keyGroups).toList();
+    }
+
+    /** May change the current key, as all its methods may. */
+    byte @Nullable [] get(Bytes key) throws IOException {
+        Write write = newest.get(key);
+        if (write != null) {
+            return write.value;
+        }
+        backend.setCurrentKey(key);
+        return values.value();
+    }
+
+    /** Null removes the key. */
+    void put(Bytes key, byte @Nullable [] value) throws IOException {
+        Write write = new Write(key, value);
+        newest.put(key, write);
+        groups.get(KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size())).add(write);
+        bytes += OVERHEAD_BYTES + key.array().length + (value == null ? 0 : value.length);
+        if (bytes > MAX_BYTES) {
+            flush();
+        }
+    }
+
+    /** Must come before a checkpoint, and before anything else reads the state. */
+    void flush() throws IOException {
+        if (bytes == 0) {
+            return;
+        }
+        for (List<Write> group : groups) {
+            for (Write write : group) {
+                backend.setCurrentKey(write.key);
+                values.update(write.value);
+            }
+            group.clear();
+        }
+        newest.clear();
+        bytes = 0;
+    }
+}

@@ -1,0 +1,420 @@
+package io.tidemark.common.normalize;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.BackfillEvent;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.format.message.MessageWriter;
+import io.tidemark.common.metrics.StreamCounter;
+import io.tidemark.common.metrics.StreamMetrics;
+import io.tidemark.common.metrics.StreamStatistics;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.state.JobPart;
+import io.tidemark.common.state.ReconcileStage;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.state.UnionState;
+import io.tidemark.common.syntax.StreamOptions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds the current row of each key, and gives every change its true before-image. So a repeated
+ * change, a missing before-image and a delete that carries only the key all leave the right table.
+ * A change that alters nothing is skipped, and so is one with an outdated {@link RowVersions
+ * version}.
+ *
+ * <p>If all readers are streams that free their state, a row is freed when they all have. The
+ * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
+ * own time rules that out.
+ *
+ * <p>A {@link SecondReading} stays aside until it is complete. Then the index takes it over as if
+ * it were the changes that lead to it, deletes included, all within one checkpoint.
+ */
+public final class ChangelogNormalizeOperator extends ExpiringOperator {
+    private static final String UID = "/key-index";
+    private static final String COLUMNS = "the column list";
+    private static final String KEY = "PRIMARY KEY";
+    private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
+    private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
+
+    private final TableShape table;
+    private final IndexReaders readers;
+    private final TreeMap<String, StreamOptions> streams;
+
+    /** Negative if the table has none. */
+    private final int versionColumn;
+
+    private transient @Nullable RowVersions versions;
+    private transient UnchangedValues unchanged;
+    private transient RowLayouts layouts;
+    private transient List<String> added;
+    private transient SecondReading again;
+    private transient BufferedValueState rows;
+    private transient Counter repeats;
+    private transient Counter outdated;
+    private transient Map<String, StreamMetrics> meters;
+    private transient UnionState extent;
+    private transient boolean freedAny;
+
+    /**
+     * No stored key is higher. So snapshots and rising ids, which come in key order, need no read.
+     */
+    private transient byte[] highest;
+
+    private ChangelogNormalizeOperator(
+            TableShape table,
+            OptionalInt versionColumn,
+            Map<String, StreamOptions> streams,
+            List<StreamRetention> retentions,
+            IndexReaders readers,
+            String jobName) {
+        super(signatureOf(table, jobName), retentions);
+        this.readers = readers;
+        this.table = table;
+        this.versionColumn = versionColumn.orElse(-1);
+        this.streams = new TreeMap<>(streams);
+    }
+
+    private static StateSignature signatureOf(TableShape table, String jobName) {
+        StateSignature.Judge convertible =
+                stored ->
+                        RowLayouts.of(
+                                        List.of(stored.getOrDefault(COLUMNS, "")),
+                                        stored.getOrDefault(KEY, ""),
+                                        table)
+                                .isPresent();
+        return ReconcileStage.keptIn(new StateSignature("table '" + table.name() + "'", jobName))
+                .withEditable(COLUMNS, RowLayouts.columnsOf(table), convertible)
+                .withEditable(KEY, RowLayouts.keyOf(table), convertible);
+    }
+
+    /**
+     * Adds the index behind a shuffle by key.
+     *
+     * @param streams all that read the table; what ends here counts as their input
+     * @param retentions the same streams, or none if any reader needs the rows for ever
+     */
+    public static SingleOutputStreamOperator<Event> index(
+            DataStream<Event> changes,
+            TableShape table,
+            OptionalInt versionColumn,
+            Map<String, StreamOptions> streams,
+            List<StreamRetention> retentions,
+            IndexReaders readers,
+            String jobName,
+            String uid) {
+        return new ChangelogNormalizeOperator(
+                        table, versionColumn, streams, retentions, readers, jobName)
+                .after(KeyRouter.shuffle(changes, table, uid), uid + UID, EventSerializer.TYPE);
+    }
+
+    public static boolean isUid(String uid) {
+        return uid.endsWith(UID);
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        super.initializeState(context);
+        rows = new BufferedValueState(getKeyedStateBackend(), values, maxParallelism());
+        layouts = restoreLayouts(new UnionState(context, LAYOUTS));
+        versions = versionColumn < 0 ? null : new RowVersions(table.rowType(), versionColumn);
+        unchanged = new UnchangedValues(table);
+        repeats = getMetricGroup().counter("repeatsSkipped");
+        outdated = getMetricGroup().counter("olderVersionsSkipped");
+        meters = new HashMap<>();
+        for (String stream : streams.keySet()) {
+            meters.put(stream, new StreamMetrics(this, context, stream));
+        }
+        added = readers.restoreAndFindAdded(context);
+        extent = new UnionState(context, EXTENT);
+        highest = new byte[0];
+        for (ByteReader stored : extent.restored()) {
+            byte[] key = stored.readBlock();
+            highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
+            freedAny |= stored.readLong() == 1;
+        }
+        again = new SecondReading(this, layouts, readers.reread(), context);
+        if (again.isRunning()) {
+            if (!readers.reread().isAsked()) {
+                throw new NonRecoverableException(
+                        "table '%s' was being read again when this state was saved. Start with the same --rebuild or --resnapshot as then."
+                                .formatted(table.name()));
+            }
+            again.awaiting().addAll(added);
+            // To the readers of a new index it is the first snapshot.
+            again.awaiting()
+                    .addAll(
+                            restoredClauses.isEmpty()
+                                    ? readers.those(reader -> true)
+                                    : readers.restated());
+            added = List.of();
+        } else if (freedAny && !added.isEmpty()) {
+            // A part of the rows would give wrong results for old windows.
+            JobPart lacking = JobPart.of(added.get(0)).orElseThrow();
+            throw new NonRecoverableException(
+                    "the key index of table '%s' has freed expired rows, so %s, which the edit adds, would lack them. Add --resnapshot %1$s to read the table again, or --from-now %3$s to do without them."
+                            .formatted(table.name(), lacking, lacking.flagName()));
+        }
+    }
+
+    private RowLayouts restoreLayouts(UnionState state) throws Exception {
+        String columns = restoredClauses.getOrDefault(COLUMNS, "");
+        String key = restoredClauses.getOrDefault(KEY, "");
+        List<String> earlier = new ArrayList<>();
+        for (ByteReader stored : state.restored().stream().limit(1).toList()) {
+            while (stored.hasMore()) {
+                earlier.add(stored.readText());
+            }
+        }
+        if (earlier.isEmpty() && !columns.isEmpty()) {
+            // State of version 1 has only its definition to say how its rows are laid out.
+            earlier.add(columns);
+        }
+        RowLayouts all = RowLayouts.of(earlier, key, table).orElseThrow();
+        if (all.lists().size() > earlier.size()) {
+            all.addedTo(table)
+                    .forEach(
+                            column ->
+                                    warn(
+                                            "the added column '"
+                                                    + column
+                                                    + "' of table '"
+                                                    + table.name()
+                                                    + "' is NULL in the rows that were read before,"
+                                                    + " until they change."));
+        }
+        state.store(out -> all.lists().forEach(out::writeText));
+        return all;
+    }
+
+    @Override
+    protected void sendFirst() throws Exception {
+        if (added.isEmpty()) {
+            return;
+        }
+        // They come in key order, as a snapshot does. The next progress ends it.
+        emit(
+                new BackfillEvent(
+                        new WatermarkEvent(
+                                subtask(),
+                                1,
+                                parallelism(),
+                                true,
+                                SnapshotPhase.RUNNING,
+                                Clocks.NONE,
+                                false,
+                                EarlyFireTimes.NONE),
+                        added));
+        forEachValue((key, value) -> sendRow(value, Origin.computed(), added));
+    }
+
+    private void sendRow(byte @Nullable [] stored, Origin origin, List<String> to) {
+        IndexEntry entry = stored == null ? null : IndexEntry.of(stored, layouts);
+        if (entry != null && !entry.deleted()) {
+            emit(new BackfillEvent(new Change(null, entry.row(), true, origin, Clocks.NONE), to));
+        }
+    }
+
+    @Override
+    protected boolean holdsBack(SnapshotPhase input) throws Exception {
+        // This is called ahead of each checkpoint, and of each freeing of expired rows.
+        rows.flush();
+        if (again.isRunning() && input == SnapshotPhase.ENDED) {
+            takeOverSecondReading();
+        }
+        return again.isRunning();
+    }
+
+    private void takeOverSecondReading() throws Exception {
+        List<String> awaiting = readers.those(again.awaiting()::contains);
+        List<String> others = readers.those(reader -> !awaiting.contains(reader));
+        Consumer<Change> toOthers = change -> emit(new BackfillEvent(change, others));
+        forEachValue(
+                (key, value) -> {
+                    IndexEntry held = IndexEntry.of(value, layouts);
+                    if (again.covers(key) && !held.deleted() && again.seen() == null) {
+                        apply(key, Change.of(held.row(), null, Origin.computed()), toOthers);
+                        // No delete was seen, so the row may come back with its version.
+                        rows.put(key, null);
+                    }
+                });
+        rows.flush();
+        again.finish(
+                (key, seen) -> {
+                    apply(key, seen.toChange(), toOthers);
+                    if (!awaiting.isEmpty()) {
+                        sendRow(rows.get(key), seen.origin(), awaiting);
+                    }
+                });
+        rows.flush();
+        freedAny = false;
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        for (StreamMetrics meter : meters.values()) {
+            meter.save();
+        }
+        again.save();
+        (again.isRunning() ? ReconcileStage.GATHERING : ReconcileStage.DONE).storeIn(signature());
+        extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
+    }
+
+    @Override
+    protected void pass(Bytes key, Change change) throws Exception {
+        if (!change.unchanged().isEmpty()) {
+            passFilled(key, change);
+            return;
+        } else if (!again.covers(key)) {
+            apply(key, change, this::emit);
+            return;
+        }
+        setCurrentKey(key);
+        SecondReading.Seen seen = versions == null ? null : again.seen();
+        if (seen == null || !requireNonNull(versions).isOutdated(change, seen.entry())) {
+            again.note(entryAfter(change, seen == null ? null : seen.entry()), change.origin());
+        }
+    }
+
+    private void passFilled(Bytes key, Change change) throws Exception {
+        IndexEntry held;
+        if (again.covers(key)) {
+            setCurrentKey(key);
+            SecondReading.Seen seen = again.seen();
+            held = seen == null ? null : seen.entry();
+        } else {
+            byte[] stored = rows.get(key);
+            held = stored == null ? null : IndexEntry.of(stored, layouts);
+        }
+        if (held != null
+                && (!held.deleted() || (versions != null && versions.isOutdated(change, held)))) {
+            pass(key, unchanged.fill(change, held.row()));
+        } else if (change.unchanged().stream().noneMatch(readers::anyUses)) {
+            pass(key, unchanged.fill(change, change.row()));
+        } else {
+            reject(unchanged.reject(change));
+        }
+    }
+
+    private void apply(Bytes key, Change change, Consumer<Change> out) throws Exception {
+        boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
+        if (surelyNew) {
+            highest = key.array();
+        }
+        byte[] stored = surelyNew ? null : rows.get(key);
+        IndexEntry held = stored == null ? null : IndexEntry.of(stored, layouts);
+        if (versions != null && held != null && versions.isOutdated(change, held)) {
+            skip(outdated);
+            return;
+        }
+        BinaryRowData before = held == null || held.deleted() ? null : held.row();
+        BinaryRowData after = change.after();
+        if (held == null && after == null && mayHaveBeenFreed(change)) {
+            rejectAsExpired(change);
+        } else if (Objects.equals(before, after)) {
+            skip(repeats);
+        } else {
+            out.accept(change.withRows(before, after));
+        }
+        IndexEntry left = entryAfter(change, held);
+        if (!Objects.equals(left, held)) {
+            store(key, left, before == null);
+        }
+    }
+
+    private void warn(String warning) {
+        if (subtask() == 0) {
+            JobWarnings.raise(getRuntimeContext().getJobInfo().getJobId(), warning);
+        }
+    }
+
+    private void skip(Counter cause) {
+        cause.inc();
+        meters.values().forEach(meter -> meter.figures().countIn(StreamCounter.SKIPPED));
+    }
+
+    private @Nullable IndexEntry entryAfter(Change change, @Nullable IndexEntry held) {
+        if (change.after() != null) {
+            return new IndexEntry(change.row(), false);
+        }
+        return versions == null ? null : versions.tombstone(change.row(), held);
+    }
+
+    private void store(Bytes key, @Nullable IndexEntry entry, boolean isNew) throws Exception {
+        rows.put(key, entry == null ? null : entry.toBytes(layouts));
+        if (entry != null && isNew) {
+            long dueMs = expiry.dueMs(entry.row());
+            // A tombstone without a time cannot tell when the versions before it have expired.
+            if (!entry.deleted() || dueMs != Clocks.UNSET) {
+                expiry.watch(key, dueMs);
+            }
+        }
+    }
+
+    private boolean mayHaveBeenFreed(Change delete) throws Exception {
+        long dueMs = expiry.dueMs(delete.row());
+        // An edit may have left no reader that could tell the row's time.
+        return dueMs == Clocks.UNSET ? freedAny : expiry.isDueBy(dueMs, delete.clocks());
+    }
+
+    private void rejectAsExpired(Change delete) {
+        for (Map.Entry<String, StreamOptions> stream : streams.entrySet()) {
+            StreamOptions options = stream.getValue();
+            StreamStatistics figures = requireNonNull(meters.get(stream.getKey())).figures();
+            if (options.ignoreDeleteAfterMs() != null || options.ignoreUpdate()) {
+                figures.countIn(StreamCounter.SKIPPED);
+            } else {
+                figures.countIn(StreamCounter.EXPIRED);
+                figures.add(StreamCounter.LATE, 1);
+                reject(
+                        new Reject(
+                                Reject.Reason.EXPIRED,
+                                table.name(),
+                                stream.getKey(),
+                                delete.origin().position(),
+                                "it deletes a row that is not held, and the windows of such rows"
+                                        + " are final",
+                                new MessageWriter(table).toText(delete)));
+            }
+        }
+    }
+
+    @Override
+    protected long dueMs(byte[] value) throws Exception {
+        return expiry.dueMs(IndexEntry.of(value, layouts).row());
+    }
+
+    @Override
+    protected void onFreed() {
+        freedAny = true;
+    }
+}

@@ -1,0 +1,101 @@
+package io.tidemark.common.normalize;
+
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.eventtime.WatermarkMergeOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedStateScan;
+import io.tidemark.common.state.StateSignature;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.util.function.BiConsumerWithException;
+
+/** The base of the operators that keep a value for each key of a table, until its row expires. */
+abstract class ExpiringOperator extends WatermarkMergeOperator implements StateSignature.Holder {
+    private final StateSignature signature;
+    private final List<StreamRetention> readers;
+    private final ValueStateDescriptor<byte[]> descriptor =
+            new ValueStateDescriptor<>("rows", BytePrimitiveArraySerializer.INSTANCE);
+
+    protected transient ValueState<byte[]> values;
+    protected transient KeyExpiry expiry;
+    protected transient Map<String, String> restoredClauses;
+
+    /** With no readers, values are kept for ever. */
+    ExpiringOperator(StateSignature signature, List<StreamRetention> readers) {
+        this.signature = signature;
+        this.readers = List.copyOf(readers);
+    }
+
+    /** The clock at which a stored value may go. */
+    protected abstract long dueMs(byte[] value) throws Exception;
+
+    protected void onFreed() {}
+
+    /** Changes the current key. */
+    protected final void forEachValue(BiConsumerWithException<Bytes, byte[], Exception> reader)
+            throws Exception {
+        this.<Bytes>getKeyedStateBackend()
+                .applyToAllKeys(
+                        VoidNamespace.INSTANCE,
+                        VoidNamespaceSerializer.INSTANCE,
+                        descriptor,
+                        (key, state) -> reader.accept(key, state.value()));
+    }
+
+    protected final void forgetAll() throws Exception {
+        KeyedStateScan.clear(this, descriptor);
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        restoredClauses = signature.guard(context);
+        values = context.getKeyedStateStore().getState(descriptor);
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        super.open();
+        expiry = new KeyExpiry(readers, this, this::freeIfDue);
+    }
+
+    private void freeIfDue(Bytes key) throws Exception {
+        byte[] value = values.value();
+        if (value == null) {
+            return;
+        }
+        long dueMs = dueMs(value);
+        if (expiry.isDue(dueMs)) {
+            values.clear();
+            onFreed();
+        } else {
+            expiry.watch(key, dueMs);
+        }
+    }
+
+    @Override
+    protected final void announced(Clocks clocks) throws Exception {
+        expiry.advance(clocks);
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (expiry != null) {
+            expiry.close();
+        }
+        super.close();
+    }
+
+    @Override
+    public StateSignature signature() {
+        return signature;
+    }
+}

@@ -1,0 +1,122 @@
+package io.tidemark.common.normalize;
+
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.error.Suggestion;
+import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rules of {@code version-column}. Versions 3, 1 and 2 of a row leave version 3. A delete wins
+ * at an equal version, and one without a version takes the row's. NULL is the lowest version.
+ */
+public final class RowVersions {
+    private final int column;
+    private final RowCodec codec;
+    private final List<RowData.FieldGetter> getters;
+    private final BinaryRows rows;
+
+    public RowVersions(RowType rowType, int column) {
+        this.column = column;
+        this.codec = new RowCodec(rowType, List.of(column));
+        this.getters =
+                IntStream.range(0, rowType.getFieldCount())
+                        .mapToObj(
+                                i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i))
+                        .toList();
+        this.rows = new BinaryRows(rowType);
+    }
+
+    /** The position of a table's version column, if it names one. Refuses one that cannot work. */
+    public static OptionalInt columnOf(DeclaredTable table) {
+        String name = table.find(Connector.VERSION_COLUMN).orElse(null);
+        if (name == null) {
+            return OptionalInt.empty();
+        }
+        String option = Connector.VERSION_COLUMN.key();
+        TableShape shape = table.shape();
+        int column = shape.rowType().getFieldIndex(name);
+        if (!shape.hasKey()) {
+            throw table.error(
+                    option,
+                    "versions are compared within one key. Declare a PRIMARY KEY, or remove '"
+                            + option
+                            + "'.");
+        } else if (column < 0) {
+            throw table.error(
+                    option,
+                    "'"
+                            + name
+                            + "' is not a stored column. "
+                            + Suggestion.forName(name, shape.rowType().getFieldNames()));
+        } else if (shape.key().contains(column)) {
+            throw table.error(
+                    option,
+                    "'"
+                            + name
+                            + "' is in the PRIMARY KEY, so each version would be a row of its own."
+                            + " Take it out of the key.");
+        } else if (!RowCodec.isOrdered(shape.rowType().getTypeAt(column))) {
+            throw table.error(
+                    option,
+                    "'"
+                            + name
+                            + "' is "
+                            + shape.rowType().getTypeAt(column).asSummaryString()
+                            + ", which has no order. Name a number, a timestamp or a string.");
+        }
+        return OptionalInt.of(column);
+    }
+
+    /** What stands for a key after one more change: an insert, a tombstone as a delete, or null. */
+    public @Nullable Change standing(@Nullable Change before, Change next) {
+        IndexEntry held =
+                before == null ? null : new IndexEntry(before.row(), before.after() == null);
+        if (held != null && isOutdated(next, held)) {
+            return before;
+        } else if (next.after() != null) {
+            return next.withRows(null, next.after());
+        }
+        IndexEntry left = tombstone(next.row(), held);
+        return left == null ? null : next.withRows(left.row(), null);
+    }
+
+    /** Whether a change comes too late for the row or the tombstone that is held. */
+    boolean isOutdated(Change change, IndexEntry held) {
+        boolean delete = change.after() == null;
+        if (held.row().isNullAt(column) || (delete && change.row().isNullAt(column))) {
+            return false;
+        }
+        int order =
+                Arrays.compareUnsigned(
+                        codec.encode(change.row()).array(), codec.encode(held.row()).array());
+        return order < 0 || (order == 0 && held.deleted() && !delete);
+    }
+
+    /**
+     * What a delete leaves, or null if no version is known. It keeps the other columns of the held
+     * row, whose time says when the tombstone may be freed.
+     */
+    @Nullable IndexEntry tombstone(BinaryRowData deleted, @Nullable IndexEntry held) {
+        GenericRowData row = new GenericRowData(getters.size());
+        for (int i = 0; i < getters.size(); i++) {
+            RowData from =
+                    held == null || (i == column && !deleted.isNullAt(column))
+                            ? deleted
+                            : held.row();
+            row.setField(i, getters.get(i).getFieldOrNull(from));
+        }
+        return row.isNullAt(column) ? null : new IndexEntry(rows.copyOf(row), true);
+    }
+}

@@ -1,0 +1,135 @@
+package io.tidemark.common.rejects;
+
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.files.LineFileSink;
+import io.tidemark.common.files.OwnerOnly;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.settings.Settings;
+import java.io.File;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.core.fs.Path;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the rejects of all operators of a job, and writes them as JSON lines, exactly once. */
+public final class Rejects {
+    /** The job's accumulator that counts them. */
+    public static final String COUNT = "rejects";
+
+    /** The accumulator that counts the rows which a target refused, and keeps itself. */
+    public static final String COUNT_IN_DATABASES = "rejects-in-databases";
+
+    /**
+     * The accumulator that lists the place and cause of the first record that could not be read.
+     */
+    public static final String FIRST_MALFORMED = "first-malformed";
+
+    /** The metrics of the two counts. */
+    public static final String METRIC = "rejects";
+
+    public static final String METRIC_IN_DATABASES = "rejectsInDatabase";
+
+    private static final String DEFAULT_FOLDER = "rejects";
+
+    private final List<DataStream<Event>> streams = new ArrayList<>();
+
+    /** Takes the rejects of an operator, and gives its main output. */
+    public <T> DataStream<T> of(SingleOutputStreamOperator<T> operator) {
+        streams.add(operator.getSideOutput(BaseOperator.REJECTS));
+        return operator;
+    }
+
+    /**
+     * The setting; or else none if a topic takes them; or else {@code rejects} beside the
+     * checkpoints, or in the working folder.
+     */
+    private static Optional<String> folder(Settings settings, ReadableConfig flink) {
+        if (settings.find(Settings.REJECTS_PATH).isPresent()
+                || settings.find(Settings.REJECTS_TOPIC).isPresent()) {
+            return settings.find(Settings.REJECTS_PATH);
+        }
+        return Optional.of(
+                flink.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
+                        .map(checkpoints -> new Path(checkpoints).getParent())
+                        .map(parent -> new Path(parent, DEFAULT_FOLDER).toString())
+                        .orElse(DEFAULT_FOLDER));
+    }
+
+    /** Where they go, for messages. */
+    public static String destination(Settings settings, ReadableConfig flink) {
+        return Stream.concat(
+                        folder(settings, flink).stream(),
+                        settings
+                                .find(Settings.REJECTS_TOPIC)
+                                .map(topic -> "topic '" + topic + "'")
+                                .stream())
+                .collect(joining(" and "));
+    }
+
+    /** Counts and writes all rejects, in one subtask. Gives them, unless no operator has any. */
+    public Optional<DataStream<Event>> write(Settings settings, ReadableConfig flink) {
+        Optional<DataStream<Event>> counted =
+                streams.stream()
+                        .reduce(DataStream::union)
+                        .map(
+                                all ->
+                                        new RejectCountStep()
+                                                .after(all, "rejects/count", EventSerializer.TYPE)
+                                                .setParallelism(1));
+        Optional<String> folder = folder(settings, flink);
+        // A folder that the user chose is theirs to guard, and may be meant for others to read.
+        File privateFolder =
+                settings.find(Settings.REJECTS_PATH).isEmpty()
+                                && folder.equals(Optional.of(DEFAULT_FOLDER))
+                        ? new File(DEFAULT_FOLDER).getAbsoluteFile()
+                        : null;
+        // The writer stays even with no folder to write, so that its saved state still restores.
+        counted.ifPresent(
+                all ->
+                        LineFileSink.write(
+                                new LineOperator(
+                                                new RejectWriter(settings.name()),
+                                                folder.isPresent(),
+                                                privateFolder)
+                                        .chainedTo(all, "rejects/format", LineFileSink.LINES),
+                                folder.orElse(DEFAULT_FOLDER),
+                                "rejects/write"));
+        return counted;
+    }
+
+    private static final class LineOperator extends BaseOperator<Event, byte[]> {
+        private static final long serialVersionUID = 1L;
+
+        private final RejectWriter lines;
+        private final boolean wanted;
+        private @Nullable File folderToClose;
+
+        LineOperator(RejectWriter lines, boolean wanted, @Nullable File folderToClose) {
+            this.lines = lines;
+            this.wanted = wanted;
+            this.folderToClose = folderToClose;
+        }
+
+        @Override
+        protected void process(Event event) throws IOException {
+            if (folderToClose != null) {
+                OwnerOnly.folder(folderToClose.toPath());
+                folderToClose = null;
+            }
+            if (wanted) {
+                emit(lines.toBytes((Reject) event));
+            }
+        }
+    }
+}

@@ -1,0 +1,105 @@
+package io.tidemark.common.runtime;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Reject;
+import java.time.Duration;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.RunnableWithException;
+
+/** The base of our operators: one input, plain values in and out, and a side exit for rejects. */
+public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
+        implements OneInputStreamOperator<I, O> {
+    public static final OutputTag<Event> REJECTS = new OutputTag<>("rejects", EventSerializer.TYPE);
+
+    private static final long serialVersionUID = 1L;
+
+    protected abstract void process(I input) throws Exception;
+
+    /** Sends on what is held back: before each checkpoint barrier, and when input ends. */
+    protected void flush() throws Exception {}
+
+    /** Adds this operator behind a shuffle, at the job's parallelism. */
+    public final SingleOutputStreamOperator<O> after(
+            DataStream<I> input, String uid, TypeInformation<O> type) {
+        return input.transform(uid, type, this).uid(uid);
+    }
+
+    /** Adds this operator with no shuffle, so that each subtask keeps its elements in order. */
+    public final SingleOutputStreamOperator<O> chainedTo(
+            DataStream<I> input, String uid, TypeInformation<O> type) {
+        SingleOutputStreamOperator<O> added = after(input, uid, type);
+        added.getTransformation()
+                .setParallelism(
+                        input.getParallelism(),
+                        input.getTransformation().isParallelismConfigured());
+        return added;
+    }
+
+    @Override
+    public final void processElement(StreamRecord<I> element) throws Exception {
+        process(element.getValue());
+    }
+
+    @Override
+    public void prepareSnapshotPreBarrier(long checkpointId) throws Exception {
+        flush();
+    }
+
+    @Override
+    public void finish() throws Exception {
+        flush();
+    }
+
+    /** Keyed steps set the key themselves, and only when they touch state. */
+    @Override
+    public final boolean hasKeyContext1() {
+        return false;
+    }
+
+    /** Fires a keyed step's event-time timers by a clock of ours. */
+    public final void fireTimers(long upToMs) throws Exception {
+        timeServiceManager.advanceWatermark(new Watermark(upToMs));
+    }
+
+    /** Flink's watermark knows nothing of snapshots, so it passes by and fires no timer. */
+    @Override
+    public void processWatermark(Watermark watermark) {
+        output.emitWatermark(watermark);
+    }
+
+    protected final void emit(O value) {
+        output.collect(new StreamRecord<>(value));
+    }
+
+    protected final void reject(Reject reject) {
+        output.collect(REJECTS, new StreamRecord<>(reject));
+    }
+
+    /** Runs an action again and again, in the task's own thread, between elements. */
+    protected final void every(Duration period, RunnableWithException action) {
+        var unused =
+                getProcessingTimeService()
+                        .scheduleWithFixedDelay(
+                                time -> action.run(), period.toMillis(), period.toMillis());
+    }
+
+    protected final int subtask() {
+        return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
+    }
+
+    protected final int parallelism() {
+        return getRuntimeContext().getTaskInfo().getNumberOfParallelSubtasks();
+    }
+
+    protected final int maxParallelism() {
+        return getRuntimeContext().getTaskInfo().getMaxNumberOfParallelSubtasks();
+    }
+}

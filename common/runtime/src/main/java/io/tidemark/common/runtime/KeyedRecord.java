@@ -1,0 +1,94 @@
+package io.tidemark.common.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.NetworkSerializer;
+import io.tidemark.common.change.NetworkTypeInfo;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.KeyedStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A value or a {@link WatermarkEvent} on its way through a shuffle, with the key that steers it.
+ */
+public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEvent progress) {
+    public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());
+
+    public static <T> KeyedRecord<T> value(Bytes key, T value) {
+        return new KeyedRecord<>(key, value, null);
+    }
+
+    public static <T> KeyedRecord<T> progress(Bytes key, WatermarkEvent progress) {
+        return new KeyedRecord<>(key, null, progress);
+    }
+
+    public static <T> KeyedStream<KeyedRecord<T>, Bytes> shuffle(
+            DataStream<KeyedRecord<T>> stream) {
+        return stream.keyBy(KeyedRecord::key, BytesSerializer.TYPE);
+    }
+
+    /** One key for each key group. What is sent under all of them reaches every subtask. */
+    public static List<Bytes> keysOfAllGroups(int maxParallelism) {
+        Map<Integer, Bytes> keys = new TreeMap<>();
+        for (long candidate = 0; keys.size() < maxParallelism; candidate++) {
+            Bytes key = new Bytes(new ByteWriter().writeLong(candidate).toArray());
+            keys.putIfAbsent(KeyGroupRangeAssignment.assignToKeyGroup(key, maxParallelism), key);
+        }
+        return List.copyOf(keys.values());
+    }
+
+    @SuppressWarnings("unchecked") // A class literal cannot name its type argument.
+    public static <T> TypeInformation<KeyedRecord<T>> type(NetworkSerializer<T> values) {
+        return new NetworkTypeInfo<>(
+                (Class<KeyedRecord<T>>) (Class<?>) KeyedRecord.class,
+                new KeyedRecordSerializer<>(values));
+    }
+
+    private record KeyedRecordSerializer<T>(NetworkSerializer<T> values)
+            implements NetworkSerializer<KeyedRecord<T>> {
+        @Override
+        public void write(KeyedRecord<T> keyed, DataOutputView out) throws IOException {
+            BytesSerializer.INSTANCE.serialize(keyed.key(), out);
+            WatermarkEvent progress = keyed.progress();
+            out.writeBoolean(progress != null);
+            if (progress != null) {
+                EventSerializer.writeProgress(progress, out);
+            } else {
+                values.write(requireNonNull(keyed.value()), out);
+            }
+        }
+
+        @Override
+        public KeyedRecord<T> read(DataInputView in) throws IOException {
+            Bytes key = BytesSerializer.INSTANCE.deserialize(in);
+            return in.readBoolean()
+                    ? progress(key, EventSerializer.readProgress(in))
+                    : value(key, values.read(in));
+        }
+    }
+
+    private record ChangeSerializer() implements NetworkSerializer<Change> {
+        @Override
+        public void write(Change change, DataOutputView out) throws IOException {
+            EventSerializer.writeChange(change, out);
+        }
+
+        @Override
+        public Change read(DataInputView in) throws IOException {
+            return EventSerializer.readChange(in);
+        }
+    }
+}

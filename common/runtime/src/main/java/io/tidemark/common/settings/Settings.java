@@ -1,0 +1,278 @@
+package io.tidemark.common.settings;
+
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.script.Secrets;
+import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.script.Variables;
+import io.tidemark.common.state.RepairRequests;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.TableConfig;
+
+/**
+ * What {@code SET} and {@code -D} say; {@code -D} wins. Ours are kept apart from Flink's, because
+ * Flink shows its configuration to anyone who can open its web page, and ours may hold credentials.
+ */
+public final class Settings {
+    /** What happens to open windows when bounded input ends. */
+    public enum EndOfInput {
+        CLOSE,
+        KEEP_OPEN;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', '-');
+        }
+    }
+
+    /** What a sink does when the restored state is older than what it has committed. */
+    public enum RestoreBehind {
+        REFUSE,
+        REPLAY
+    }
+
+    public static final ConfigOption<String> NAME =
+            ConfigOptions.key("tidemark.name").stringType().noDefaultValue();
+    public static final ConfigOption<String> KAFKA =
+            ConfigOptions.key("tidemark.kafka").stringType().defaultValue("localhost:9092");
+    public static final ConfigOption<Duration> IDLE_TIMEOUT =
+            ConfigOptions.key("tidemark.idle-timeout")
+                    .durationType()
+                    .defaultValue(Duration.ofMinutes(1));
+    public static final ConfigOption<Duration> MAX_FUTURE =
+            ConfigOptions.key("tidemark.max-future").durationType().defaultValue(Duration.ZERO);
+    public static final ConfigOption<EndOfInput> END_OF_INPUT =
+            ConfigOptions.key("tidemark.end-of-input")
+                    .enumType(EndOfInput.class)
+                    .defaultValue(EndOfInput.CLOSE);
+    public static final ConfigOption<String> REJECTS_PATH =
+            ConfigOptions.key("tidemark.rejects.path").stringType().noDefaultValue();
+    public static final ConfigOption<String> REJECTS_TOPIC =
+            ConfigOptions.key("tidemark.rejects.topic").stringType().noDefaultValue();
+    public static final ConfigOption<RestoreBehind> RESTORE_BEHIND =
+            ConfigOptions.key("tidemark.restore.behind")
+                    .enumType(RestoreBehind.class)
+                    .defaultValue(RestoreBehind.REFUSE);
+    public static final ConfigOption<Boolean> PREFLIGHT =
+            ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true);
+
+    public static final ConfigOption<String> SECRETS_PATH =
+            ConfigOptions.key(Variables.SECRETS_PATH).stringType().noDefaultValue();
+    public static final ConfigOption<Integer> TOPIC_PARTITIONS =
+            ConfigOptions.key("tidemark.topic.partitions").intType().defaultValue(-1);
+    public static final ConfigOption<Integer> TOPIC_REPLICAS =
+            ConfigOptions.key("tidemark.topic.replication-factor").intType().defaultValue(-1);
+    public static final ConfigOption<Duration> TOPIC_RETENTION =
+            ConfigOptions.key("tidemark.topic.retention").durationType().noDefaultValue();
+    public static final List<ConfigOption<?>> ALL =
+            List.of(
+                    NAME,
+                    KAFKA,
+                    IDLE_TIMEOUT,
+                    MAX_FUTURE,
+                    END_OF_INPUT,
+                    REJECTS_PATH,
+                    REJECTS_TOPIC,
+                    RESTORE_BEHIND,
+                    PREFLIGHT,
+                    SECRETS_PATH,
+                    TOPIC_PARTITIONS,
+                    TOPIC_REPLICAS,
+                    TOPIC_RETENTION);
+
+    private static final String PREFIX = "tidemark.";
+    private static final String KAFKA_PROPERTIES = "tidemark.kafka.properties.";
+
+    private final Configuration ours = new Configuration();
+    private final Configuration flink = new Configuration();
+    private final Map<String, String> places = new HashMap<>();
+
+    private final RepairRequests repairs;
+    private final Configuration cluster;
+    private boolean inputGoesOn;
+
+    private Settings(RepairRequests repairs, Configuration cluster) {
+        this.cluster = cluster;
+        this.repairs = repairs;
+    }
+
+    /**
+     * Reads the settings of a script.
+     *
+     * @param cluster the configuration that the job was started with, of which ours count too
+     * @param definitions the {@code -D} list; a key without a dot is a variable, not a setting
+     */
+    public static Settings of(
+            Script script, Map<String, String> cluster, Map<String, String> definitions) {
+        Settings settings =
+                new Settings(new RepairRequests(definitions), Configuration.fromMap(cluster));
+        settings.put(NAME.key(), script.baseName(), script.file());
+        cluster.forEach(
+                (key, value) -> {
+                    if (key.startsWith(PREFIX)) {
+                        settings.put(key, value, "the Flink configuration");
+                    }
+                });
+        script.statements().stream()
+                .filter(statement -> statement.startsWith("SET"))
+                .forEach(settings::set);
+        definitions.forEach(
+                (key, value) -> {
+                    if (key.contains(".")) {
+                        settings.put(key, value, "-D " + key);
+                    }
+                });
+        if (settings.get(IDLE_TIMEOUT).toMillis() == 0) {
+            throw settings.error(
+                    IDLE_TIMEOUT.key(),
+                    "'"
+                            + IDLE_TIMEOUT.key()
+                            + "' is zero, so a partition would be idle between any two rows. Give"
+                            + " it a time such as '1 min', or '365 d' to wait for every"
+                            + " partition.");
+        }
+        settings.checkTopicLayout();
+        return settings;
+    }
+
+    /** Makes a bounded read stand for a job that would go on: its end is only a rest. */
+    public void assumeInputGoesOn() {
+        inputGoesOn = true;
+    }
+
+    /** Whether the end of bounded input closes every window. */
+    public boolean closesAtEnd() {
+        return !inputGoesOn && get(END_OF_INPUT) == EndOfInput.CLOSE;
+    }
+
+    private void checkTopicLayout() {
+        for (ConfigOption<Integer> count : List.of(TOPIC_PARTITIONS, TOPIC_REPLICAS)) {
+            if (find(count).filter(value -> value < 1 || value > Short.MAX_VALUE).isPresent()) {
+                throw error(
+                        count.key(),
+                        "'"
+                                + count.key()
+                                + "' cannot be "
+                                + get(count)
+                                + ". Use a number from 1 to "
+                                + Short.MAX_VALUE
+                                + ", or remove it for the brokers' default.");
+            }
+        }
+        if (find(TOPIC_RETENTION).filter(time -> time.toMillis() == 0).isPresent()) {
+            throw error(
+                    TOPIC_RETENTION.key(),
+                    "'"
+                            + TOPIC_RETENTION.key()
+                            + "' is zero, so Kafka would delete messages before they are read. Give"
+                            + " it a time such as '7 d'.");
+        }
+    }
+
+    private void set(SqlStatement statement) {
+        TokenCursor cursor = statement.cursor();
+        cursor.expect("SET");
+        Token key =
+                cursor.expect(Token.Kind.STRING, "a setting in quotes, as in SET 'key' = 'value'");
+        cursor.expect("=");
+        Token value = cursor.expect(Token.Kind.STRING, "a value in quotes");
+        cursor.expectEnd();
+        if (key.value().strip().equals(SECRETS_PATH.key())) {
+            throw key.error(
+                    "variables are filled in before SET is read. Give '"
+                            + SECRETS_PATH.key()
+                            + "' by -D, or in Flink's configuration.");
+        }
+        put(key.value().strip(), value.value(), key.position().toString());
+    }
+
+    private void put(String key, String value, String place) {
+        places.put(key, place);
+        if (!key.startsWith(PREFIX)) {
+            Optional<String> meant = Suggestion.closest(key, OptionValues.keys(ALL));
+            if (meant.isPresent()) {
+                throw error(
+                        key, "unknown setting '" + key + "'. Did you mean '" + meant.get() + "'?");
+            }
+            flink.setString(key, value);
+            return;
+        }
+        ours.setString(key, value);
+        if (!key.startsWith(KAFKA_PROPERTIES)) {
+            if (value.isBlank()) {
+                throw error(key, "'" + key + "' is empty. Give it a value, or remove it.");
+            }
+            OptionValues.fault("setting", key, ALL, ours)
+                    .ifPresent(
+                            fault -> {
+                                throw error(key, fault);
+                            });
+        }
+    }
+
+    public <T> T get(ConfigOption<T> option) {
+        return ours.get(option);
+    }
+
+    public <T> Optional<T> find(ConfigOption<T> option) {
+        return ours.getOptional(option);
+    }
+
+    public String name() {
+        return get(NAME);
+    }
+
+    public RepairRequests repairs() {
+        return repairs;
+    }
+
+    public boolean replaysIfBehind() {
+        return get(RESTORE_BEHIND) == RestoreBehind.REPLAY;
+    }
+
+    /** The Kafka client properties that every table and topic starts from. */
+    public Map<String, String> kafkaProperties() {
+        Map<String, String> properties = new HashMap<>(Map.of("bootstrap.servers", get(KAFKA)));
+        properties.putAll(OptionValues.withPrefix(KAFKA_PROPERTIES, ours.toMap()));
+        return properties;
+    }
+
+    public void noteSecrets(Secrets secrets) {
+        ours.toMap().forEach(secrets::note);
+        flink.toMap().forEach(secrets::note);
+    }
+
+    /** The script's {@code table.local-time-zone}. */
+    public ZoneId localZone() {
+        TableConfig config = TableConfig.getDefault();
+        config.addConfiguration(cluster);
+        config.addConfiguration(flink);
+        return config.getLocalTimeZone();
+    }
+
+    public Configuration flink() {
+        return new Configuration(flink);
+    }
+
+    /** A mistake in a setting, placed where it was made. */
+    public ScriptException error(String key, String message) {
+        return new ScriptException(placeOf(key) + ": " + message);
+    }
+
+    /** Where a setting was made, for messages. */
+    public String placeOf(String key) {
+        return places.getOrDefault(key, "the Flink configuration");
+    }
+}

@@ -1,0 +1,121 @@
+package io.tidemark.common.state;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.error.ScriptException;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** The flags of one start, and the parts of its script that they may name. */
+public final class RepairRequests {
+    /** How to start a job whose target has lost what the saved state wrote. Follows "start". */
+    public static final String TO_FILL_AGAIN =
+            "without the saved state, with --resnapshot for each source and --rebuild for each"
+                    + " stream; or, where those are refused, into an empty target";
+
+    private final Map<RepairFlag, List<String>> given = new EnumMap<>(RepairFlag.class);
+    private final Map<RepairFlag, Set<String>> known = new EnumMap<>(RepairFlag.class);
+
+    private final Map<String, Boolean> startingOver = new HashMap<>();
+
+    public RepairRequests(Map<String, String> signatures) {
+        for (RepairFlag flag : RepairFlag.values()) {
+            given.put(flag, flag.valuesIn(signatures));
+            known.put(flag, new TreeSet<>());
+        }
+    }
+
+    /**
+     * Notes that the script has a part which the flag takes, and says whether the flag names it.
+     */
+    public boolean offer(RepairFlag flag, String name) {
+        requireNonNull(known.get(flag)).add(name);
+        return names(flag, name);
+    }
+
+    /** Notes whether a table can give all its rows again, or a stream or a sink can take them. */
+    public void noteStartingOver(String uid, boolean possible) {
+        startingOver.put(uid, possible);
+    }
+
+    /** What has been noted, by uid. */
+    public Map<String, Boolean> startingOver() {
+        return Map.copyOf(startingOver);
+    }
+
+    public boolean names(RepairFlag flag, String name) {
+        return valueFor(flag, name).isPresent();
+    }
+
+    private Optional<String> valueFor(RepairFlag flag, String name) {
+        return values(flag).filter(value -> nameIn(value).equals(name)).findFirst();
+    }
+
+    private Stream<String> values(RepairFlag flag) {
+        return requireNonNull(given.get(flag)).stream();
+    }
+
+    private static String nameIn(String value) {
+        return value.replaceFirst("@.*", "");
+    }
+
+    /**
+     * One for all that reads rows again. A table that is read again for one stream gives its rows
+     * to every rebuilt stream, so those must all start empty together.
+     */
+    public RepairRequest reread() {
+        return new RepairRequest(
+                Stream.of(RepairFlag.REBUILD, RepairFlag.RESNAPSHOT)
+                        .flatMap(flag -> values(flag).map(value -> flag + " " + value))
+                        .collect(joining(" ")),
+                true);
+    }
+
+    public RepairRequest ofStream(String name) {
+        boolean rebuilt = offer(RepairFlag.REBUILD, name);
+        if (offer(RepairFlag.FROM_NOW, name) && rebuilt) {
+            throw new ScriptException(
+                    "both %s and %s name stream '%s'. Choose one."
+                            .formatted(RepairFlag.REBUILD, RepairFlag.FROM_NOW, name));
+        }
+        return rebuilt
+                ? reread()
+                : valueFor(RepairFlag.FROM_NOW, name)
+                        .map(value -> new RepairRequest(RepairFlag.FROM_NOW + " " + value, false))
+                        .orElse(RepairRequest.NONE);
+    }
+
+    /** Refuses a name that none of the planned scripts of one command has. */
+    public static void demandKnown(List<RepairRequests> scripts) {
+        for (RepairFlag flag : RepairFlag.values()) {
+            Set<String> known = new TreeSet<>();
+            scripts.forEach(script -> known.addAll(requireNonNull(script.known.get(flag))));
+            Optional<String> unknown =
+                    scripts.stream()
+                            .flatMap(script -> script.values(flag))
+                            .map(RepairRequests::nameIn)
+                            .filter(name -> !known.contains(name))
+                            .findFirst();
+            if (unknown.isPresent()) {
+                throw new ScriptException(
+                        "%s takes a %s, and '%s' is none. %s"
+                                .formatted(
+                                        flag,
+                                        flag.takes(),
+                                        unknown.get(),
+                                        known.isEmpty()
+                                                ? "There are none, so remove the flag."
+                                                : "Name one of: "
+                                                        + String.join(", ", known)
+                                                        + "."));
+            }
+        }
+    }
+}

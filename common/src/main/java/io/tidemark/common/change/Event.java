@@ -1,4 +1,0 @@
-package io.tidemark.common.change;
-
-/** An element of a changelog inside a job. Events are immutable, rows and arrays included. */
-public sealed interface Event permits Change, History, Progress, LaneSignal, LaneControl, Reject {}

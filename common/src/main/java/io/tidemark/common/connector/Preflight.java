@@ -1,9 +1,0 @@
-package io.tidemark.common.connector;
-
-import java.util.function.Consumer;
-
-/** A look at a server before the job starts, so that a wrong address fails in seconds. */
-public interface Preflight {
-    /** Changes nothing. Throws {@link Refusal} if the job cannot work. */
-    default void preflight(Consumer<String> warnings) {}
-}

@@ -1,5 +1,0 @@
-/** Connections to the databases that scripts name. Internal. */
-@NullMarked
-package io.tidemark.common.jdbc;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Turns a script's text into statements whose every token knows where it was written. Internal. */
-@NullMarked
-package io.tidemark.common.script;
-
-import org.jspecify.annotations.NullMarked;

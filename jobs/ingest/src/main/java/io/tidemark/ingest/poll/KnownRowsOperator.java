@@ -1,0 +1,199 @@
+package io.tidemark.ingest.poll;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.UnionState;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.StartupMode;
+import io.tidemark.ingest.table.TableRef;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamUtils;
+
+/**
+ * Turns sightings into changes. It keeps a hash of each row, drops the sightings that show nothing
+ * new, and at the end of a comparison reports the rows that were not seen since its start.
+ *
+ * <p>The key index cannot do this: it frees old rows, and a plain copy has none. It runs as one
+ * subtask, with a map for each table, so that a comparison's end reads that map in sequence.
+ */
+final class KnownRowsOperator extends BaseOperator<PolledPage, PolledPage> {
+    private static final long serialVersionUID = 1L;
+
+    /** The number of the comparison that last saw the row, and its hash. */
+    private static final StoredFormat ROW = new StoredFormat("known row", 1);
+
+    private static final StoredFormat COUNTS = new StoredFormat("known rows", 1);
+    private static final int GONE_PER_PAGE = 1_000;
+
+    private final TableShape shape;
+    private final boolean knowsAllRows;
+    private final RepairRequest reread;
+    private transient MapState<Bytes, byte[]> rows;
+    private transient UnionState state;
+    private transient Map<Bytes, Tally> tallies;
+
+    /** A table's rows, and how many of them its current comparison has yet to see. */
+    private static final class Tally {
+        long comparison;
+        long known;
+        long unseen;
+    }
+
+    private KnownRowsOperator(CaptureSpec capture, RepairRequest reread) {
+        this.reread = reread;
+        this.shape = capture.shape();
+        this.knowsAllRows = capture.startup() != StartupMode.LATEST;
+    }
+
+    static DataStream<PolledPage> filter(
+            DataStream<PolledPage> pages, CaptureSpec capture, RepairRequest reread, String uid) {
+        return new KnownRowsOperator(capture, reread)
+                .chainedTo(
+                        DataStreamUtils.reinterpretAsKeyedStream(
+                                pages, KnownRowsOperator::keyOf, BytesSerializer.TYPE),
+                        uid + "/known-rows",
+                        PolledPage.TYPE);
+    }
+
+    private static Bytes keyOf(PolledPage page) {
+        return new Bytes(new ByteWriter().writeText(page.table().toString()).toArray());
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        rows =
+                context.getKeyedStateStore()
+                        .getMapState(
+                                new MapStateDescriptor<>(
+                                        "rows",
+                                        BytesSerializer.INSTANCE,
+                                        BytePrimitiveArraySerializer.INSTANCE));
+        state = new UnionState(context, COUNTS);
+        tallies = new HashMap<>();
+        for (ByteReader stored : state.restored()) {
+            while (stored.hasMore()) {
+                Tally tally = new Tally();
+                tallies.put(new Bytes(stored.readBlock()), tally);
+                tally.comparison = stored.readLong();
+                tally.known = stored.readLong();
+                tally.unseen = stored.readLong();
+            }
+        }
+        if (reread.claim(context)) {
+            for (Bytes table : tallies.keySet()) {
+                setCurrentKey(table);
+                rows.clear();
+            }
+            tallies.clear();
+        }
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        state.store(
+                out ->
+                        tallies.forEach(
+                                (table, tally) ->
+                                        out.writeBlock(table.array())
+                                                .writeLong(tally.comparison)
+                                                .writeLong(tally.known)
+                                                .writeLong(tally.unseen)));
+    }
+
+    @Override
+    protected void process(PolledPage page) throws Exception {
+        Bytes table = keyOf(page);
+        setCurrentKey(table);
+        Tally tally = tallies.computeIfAbsent(table, unused -> new Tally());
+        switch (page.kind()) {
+            case SNAPSHOT_STARTED, SNAPSHOT_ENDED -> emit(page);
+            case COMPARISON_STARTED -> {
+                tally.comparison++;
+                tally.unseen = tally.known;
+            }
+            case COMPARISON_ENDED -> reportUnseen(page.table(), tally);
+            case SNAPSHOT, CHANGES, COMPARISON -> {
+                List<PolledRow> changes = new ArrayList<>();
+                for (PolledRow row : page.rows()) {
+                    judge(row, page.kind(), tally, changes);
+                }
+                emit(new PolledPage(page.kind(), page.table(), changes, page.readMs()));
+            }
+        }
+    }
+
+    private void judge(PolledRow row, PolledPage.Kind source, Tally tally, List<PolledRow> changes)
+            throws Exception {
+        Bytes key = row.key(shape.key());
+        byte[] stored = source == PolledPage.Kind.SNAPSHOT ? null : rows.get(key);
+        boolean gone = row.kind() == PolledRow.Kind.GONE;
+        if (stored == null) {
+            // Without a snapshot, an unknown row may be an old one: a comparison leaves it out, but
+            // its delete counts.
+            if (knowsAllRows ? !gone : source != PolledPage.Kind.COMPARISON) {
+                changes.add(row);
+                if (!gone) {
+                    tally.known++;
+                    store(key, row.digest(), tally);
+                }
+            }
+            return;
+        }
+        ByteReader known = ROW.reader(stored);
+        boolean firstSight = known.readLong() < tally.comparison;
+        tally.unseen -= firstSight ? 1 : 0;
+        if (gone) {
+            tally.known--;
+            rows.remove(key);
+            changes.add(row);
+            return;
+        }
+        long digest = row.digest();
+        boolean changed = digest != known.readLong();
+        if (changed) {
+            changes.add(row.as(PolledRow.Kind.UPDATED));
+        }
+        if (changed || firstSight) {
+            store(key, digest, tally);
+        }
+    }
+
+    private void store(Bytes key, long digest, Tally tally) throws Exception {
+        rows.put(key, ROW.writer().writeLong(tally.comparison).writeLong(digest).toArray());
+    }
+
+    private void reportUnseen(TableRef table, Tally tally) throws Exception {
+        List<PolledRow> gone = new ArrayList<>();
+        for (var all = rows.iterator(); tally.unseen > 0 && all.hasNext(); ) {
+            Map.Entry<Bytes, byte[]> row = all.next();
+            if (ROW.reader(row.getValue()).readLong() < tally.comparison) {
+                gone.add(PolledRow.gone(row.getKey(), shape));
+                all.remove();
+                tally.known--;
+                tally.unseen--;
+            }
+            if (gone.size() == GONE_PER_PAGE) {
+                emit(PolledPage.of(PolledPage.Kind.CHANGES, table, gone));
+                gone = new ArrayList<>();
+            }
+        }
+        emit(PolledPage.of(PolledPage.Kind.CHANGES, table, gone));
+    }
+}

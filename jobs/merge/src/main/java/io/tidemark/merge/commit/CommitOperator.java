@@ -1,0 +1,185 @@
+package io.tidemark.merge.commit;
+
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.state.UnionState;
+import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.table.MergeStrategy;
+import io.tidemark.merge.table.MergeTarget;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores each checkpoint's batches in that checkpoint, and merges them once it has completed. After
+ * a restore it first merges those that the ledger does not have yet.
+ */
+final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
+        implements StateSignature.Holder {
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat COMMITS = new StoredFormat("merge commits", 1);
+    private static final StoredFormat LOAD_VERSION = new StoredFormat("merge load version", 1);
+    private static final String STRATEGY = "'strategy'";
+    private static final Duration LONGEST_UNTIDY = Duration.ofMinutes(30);
+
+    private final TargetDialect dialect;
+    private final boolean replaysIfBehind;
+
+    private transient UnionState commits;
+    private transient UnionState loadVersion;
+    private transient IdempotentCommitter committer;
+    private transient Counter rejects;
+    private transient List<StagedBatch> arrived;
+    private transient NavigableMap<Long, Commit> pending;
+    private transient Set<UUID> liveAttempts;
+    private transient @Nullable Long firstCheckpoint;
+    private transient Deadline nextTidying;
+    private transient boolean inputEnded;
+
+    CommitOperator(TargetDialect dialect, boolean replaysIfBehind) {
+        this.dialect = dialect;
+        this.replaysIfBehind = replaysIfBehind;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        arrived = new ArrayList<>();
+        pending = new TreeMap<>();
+        liveAttempts = new HashSet<>();
+        nextTidying = Deadline.now();
+        guardSignature(context);
+        commits = new UnionState(context, COMMITS);
+        loadVersion = new UnionState(context, LOAD_VERSION);
+        committer = new IdempotentCommitter(dialect);
+        rejects = getMetricGroup().counter(Rejects.METRIC_IN_DATABASES);
+        Optional<ByteReader> restored = commits.restored().stream().findFirst();
+        if (restored.isEmpty()) {
+            committer.startAfresh();
+            return;
+        }
+        ByteReader in = restored.get();
+        // State without a version is in step or behind only if the ledger still has its commit.
+        long version =
+                loadVersion.restored().stream()
+                        .findFirst()
+                        .map(ByteReader::readLong)
+                        .orElse(Long.MAX_VALUE);
+        CommitLedger.Entry known =
+                in.readNull()
+                        ? null
+                        : new CommitLedger.Entry(UUID.fromString(in.readText()), version);
+        List<Commit> unconfirmed = new ArrayList<>();
+        while (in.hasMore()) {
+            unconfirmed.add(Commit.read(in));
+        }
+        committer.resume(known, unconfirmed, replaysIfBehind);
+    }
+
+    private void guardSignature(StateInitializationContext context) throws Exception {
+        Map<String, String> restored = signature().guard(context);
+        if (!restored.isEmpty() && !restored.containsKey(STRATEGY)) {
+            // State that does not name its strategy is that of an upsert.
+            signature().demandFit(Map.of(STRATEGY, MergeStrategy.UPSERT.toString()));
+        }
+    }
+
+    @Override
+    public StateSignature signature() {
+        MergeTarget target = dialect.target();
+        return new StateSignature("the writer of '" + target.shape().name() + "'", target.writer())
+                .with(StateSignature.TABLE, target.table().toString())
+                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
+                .with(STRATEGY, target.strategy().toString());
+    }
+
+    @Override
+    protected void process(StagedBatch batch) {
+        liveAttempts.add(batch.attempt());
+        if (batch.rows() > 0) {
+            arrived.add(batch);
+        }
+    }
+
+    @Override
+    public void finish() throws Exception {
+        super.finish();
+        inputEnded = true;
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        if (firstCheckpoint == null) {
+            firstCheckpoint = context.getCheckpointId();
+        }
+        if (!arrived.isEmpty()) {
+            pending.put(
+                    context.getCheckpointId(), new Commit(UUID.randomUUID(), List.copyOf(arrived)));
+            arrived.clear();
+        }
+        Optional<CommitLedger.Entry> known = committer.lastCommitted();
+        loadVersion.store(out -> out.writeLong(known.map(CommitLedger.Entry::version).orElse(0L)));
+        commits.store(
+                out -> {
+                    known.ifPresentOrElse(
+                            entry -> out.writeText(entry.id().toString()), out::writeNull);
+                    pending.values().forEach(commit -> commit.write(out));
+                });
+    }
+
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        while (!pending.isEmpty() && pending.firstKey() <= checkpointId) {
+            committer.commit(pending.pollFirstEntry().getValue());
+        }
+        long rejected = committer.takeRejectedRows();
+        rejects.inc(rejected);
+        getRuntimeContext().getLongCounter(Rejects.COUNT_IN_DATABASES).add(rejected);
+        // By now every writer of this run has reported, so any other attempt's rows are orphans.
+        if (firstCheckpoint != null
+                && checkpointId >= firstCheckpoint
+                && !nextTidying.hasTimeLeft()) {
+            committer.tidy(liveAttempts);
+            MergeTarget target = dialect.target();
+            nextTidying =
+                    Deadline.fromNow(
+                            Collections.min(
+                                    List.of(
+                                            target.history().dividedBy(10),
+                                            target.ledgerHistory().dividedBy(10),
+                                            LONGEST_UNTIDY)));
+        }
+        if (inputEnded && arrived.isEmpty() && pending.isEmpty()) {
+            committer.dropStage();
+            nextTidying = Deadline.fromNow(Duration.ofDays(365));
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+        IOUtils.closeQuietly(committer);
+        super.close();
+    }
+}

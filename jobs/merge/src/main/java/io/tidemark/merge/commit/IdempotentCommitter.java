@@ -1,0 +1,278 @@
+package io.tidemark.merge.commit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.RepairRequests;
+import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.store.RejectTable;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetSession;
+import io.tidemark.merge.store.TargetStore;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Merges staged batches into the target. Each commit ends with a row in the ledger, so one whose
+ * answer was lost is not repeated.
+ */
+public final class IdempotentCommitter implements AutoCloseable {
+    /** Bounds what one statement sorts, and what a refused row makes the database do again. */
+    private static final long CHUNK_ROWS = 50_000;
+
+    private final MergeTarget target;
+    private final TargetStore store;
+    private final CommitLedger ledger;
+    private final RejectTable rejects;
+    private long epoch;
+    private long rejectedRows;
+    private CommitLedger.@Nullable Entry lastCommitted;
+
+    public IdempotentCommitter(TargetDialect dialect) throws SQLException {
+        this.target = dialect.target();
+        this.store = dialect.openStore();
+        this.ledger = new CommitLedger(store.session(), store.tables());
+        this.rejects = new RejectTable(store.session(), store.tables(), target);
+    }
+
+    /** This writer's newest commit in the ledger. */
+    public Optional<CommitLedger.Entry> lastCommitted() {
+        return Optional.ofNullable(lastCommitted);
+    }
+
+    /** How many rows have gone to the database's rejects since the last call. */
+    public long takeRejectedRows() {
+        long taken = rejectedRows;
+        rejectedRows = 0;
+        return taken;
+    }
+
+    /** Takes over from any earlier instance of the job, with no state of its own. */
+    public void startAfresh() throws SQLException {
+        epoch = store.takeOver();
+        store.begin();
+        lastCommitted = ledger.newest().orElse(null);
+        // Rows that the ledger does not know must never be taken for those of a commit to undo.
+        long highest = store.highestVersion();
+        if (highest > ledger.lastVersion()) {
+            record(UUID.randomUUID(), highest, 0, 0);
+        }
+        store.end();
+    }
+
+    /**
+     * Takes over, and commits what the restored checkpoint holds and the ledger lacks.
+     *
+     * @param known the newest commit that the checkpoint knew to be done
+     * @param unconfirmed the commits that it holds, oldest first
+     */
+    public void resume(
+            CommitLedger.@Nullable Entry known, List<Commit> unconfirmed, boolean replaysIfBehind)
+            throws SQLException {
+        // First, so that a refused start does not stop the job that runs.
+        isBehind(known, unconfirmed, replaysIfBehind);
+        epoch = store.takeOver();
+        store.begin();
+        lastCommitted = ledger.newest().orElse(null);
+        List<Commit> due = unconfirmed;
+        if (isBehind(known, unconfirmed, replaysIfBehind)) {
+            due = rewind(known, unconfirmed);
+        } else if (store.commitsInParts()) {
+            store.undoAfter(ledger.lastVersion());
+            rejects.removeAfter(ledger.lastVersion());
+        }
+        store.end();
+        for (Commit commit : due) {
+            commit(commit);
+        }
+    }
+
+    /** Refuses state that is not in step with the ledger, unless it is behind and may replay. */
+    private boolean isBehind(
+            CommitLedger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays)
+            throws SQLException {
+        UUID newest = ledger.newest().map(CommitLedger.Entry::id).orElse(null);
+        if (Objects.equals(newest, known == null ? null : known.id())
+                || unconfirmed.stream().anyMatch(commit -> commit.id().equals(newest))) {
+            return false;
+        }
+        if (known != null
+                && ledger.find(known.id()).isEmpty()
+                && ledger.oldest().filter(oldest -> oldest.version() > known.version()).isEmpty()) {
+            throw target.refusal(
+                    "the ledger of table "
+                            + table()
+                            + " lacks commits that the saved state has made, so the database is"
+                            + " another one or was rolled back. To fill the table again, start "
+                            + RepairRequests.TO_FILL_AGAIN
+                            + ".");
+        } else if (!replays) {
+            throw target.refusal(
+                    "table "
+                            + table()
+                            + " has newer commits than the saved state. Restore the newest"
+                            + " savepoint, or SET '"
+                            + Settings.RESTORE_BEHIND.key()
+                            + "' = 'replay' to write the changes again.");
+        }
+        return true;
+    }
+
+    /**
+     * Takes the target back to the saved state. Gives those of its commits that are still to do.
+     */
+    private List<Commit> rewind(CommitLedger.@Nullable Entry known, List<Commit> unconfirmed)
+            throws SQLException {
+        long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
+        // A commit that the ledger lacks may have been pruned, but also undone by another replay.
+        boolean certain = known == null || ledger.find(known.id()).isPresent();
+        List<Commit> due = new ArrayList<>();
+        for (Commit commit : unconfirmed) {
+            Optional<CommitLedger.Entry> done = ledger.find(commit.id());
+            if (done.isPresent()) {
+                reached = done.get().version();
+                certain = true;
+            } else if (count(commit).rows() == commit.rows()) {
+                due.add(commit);
+            } else {
+                certain = false;
+            }
+        }
+        boolean alone = !ledger.othersCommittedAfter(reached);
+        if (!(certain && alone) && target.keepsRepeats()) {
+            throw target.refusal(
+                    "table "
+                            + table()
+                            + " cannot be taken back to the saved state, since "
+                            + (alone
+                                    ? "the ledger does not have that state's last commit"
+                                    : "another job has written it meanwhile")
+                            + ". Restore the newest savepoint, or fill a new table.");
+        }
+        long next = ledger.lastVersion() + 1;
+        record(UUID.randomUUID(), next, 0, 0);
+        if (certain) {
+            rejects.removeAfter(reached);
+            // So that a savepoint of the undone commits is refused.
+            ledger.removeBetween(reached, next);
+        }
+        // Last, so that without transactions the ledger never lists rows that are gone.
+        if (certain && alone) {
+            store.undoAfter(reached);
+        }
+        return due;
+    }
+
+    public void commit(Commit commit) throws SQLException {
+        store.begin();
+        if (ledger.find(commit.id()).isEmpty()) {
+            Staged staged = count(commit);
+            if (staged.rows() != commit.rows()) {
+                throw target.refusal(
+                        "the stage table "
+                                + store.tables().stage()
+                                + " has lost rows of a checkpoint. To fill table "
+                                + table()
+                                + " again, start "
+                                + RepairRequests.TO_FILL_AGAIN
+                                + ".");
+            }
+            store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
+            merge(commit);
+        }
+        store.end();
+    }
+
+    private void merge(Commit commit) throws SQLException {
+        long version = ledger.lastVersion() + 1;
+        long rejected = 0;
+        for (StagedBatch batch : commit.batches()) {
+            for (StagedBatch chunk : batch.inPartsOf(CHUNK_ROWS)) {
+                List<StagedChange> refused = store.apply(chunk, version);
+                rejects.add(refused, version);
+                rejected += refused.size();
+            }
+        }
+        record(commit.id(), version, commit.rows(), rejected);
+        for (StagedBatch batch : commit.batches()) {
+            store.unstage(batch);
+        }
+        rejectedRows += rejected;
+    }
+
+    private void record(UUID id, long version, long changes, long rejected) throws SQLException {
+        lastCommitted = new CommitLedger.Entry(id, version);
+        ledger.add(lastCommitted, epoch, changes, rejected);
+    }
+
+    /** What the stage has of a commit. The columns are places in the key. */
+    private record Staged(long rows, Set<Integer> nullKeyColumns) {}
+
+    private Staged count(Commit commit) throws SQLException {
+        TargetSession session = store.session();
+        String keyCounts =
+                target.shape().keyNames().stream()
+                        .map(column -> ", count(" + session.quote(column) + ")")
+                        .collect(joining());
+        long rows = 0;
+        Set<Integer> nullKeyColumns = new TreeSet<>();
+        for (StagedBatch batch : commit.batches()) {
+            for (List<@Nullable String> counts :
+                    session.query(
+                            "SELECT count(*)%s FROM %s WHERE %s"
+                                    .formatted(
+                                            keyCounts,
+                                            session.name(store.tables().stage()),
+                                            batch.condition()))) {
+                String all = requireNonNull(counts.get(0));
+                rows += Long.parseLong(all);
+                IntStream.range(0, counts.size() - 1)
+                        .filter(column -> !all.equals(counts.get(column + 1)))
+                        .forEach(nullKeyColumns::add);
+            }
+        }
+        return new Staged(rows, nullKeyColumns);
+    }
+
+    /**
+     * Deletes what other attempts staged and no checkpoint holds, and what is older than its
+     * history.
+     */
+    public void tidy(Set<UUID> liveAttempts) throws SQLException {
+        store.begin();
+        store.unstageAllBut(liveAttempts);
+        store.prune();
+        ledger.prune(target.ledgerHistory());
+        store.end();
+    }
+
+    /** For a job whose input has ended and is all committed. */
+    public void dropStage() throws SQLException {
+        store.begin();
+        store.session()
+                .execute("DROP TABLE IF EXISTS " + store.session().name(store.tables().stage()));
+        store.end();
+    }
+
+    private PostgresTableName table() {
+        return store.tables().target();
+    }
+
+    @Override
+    public void close() throws SQLException {
+        store.close();
+    }
+}

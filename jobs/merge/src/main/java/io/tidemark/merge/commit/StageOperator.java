@@ -1,0 +1,132 @@
+package io.tidemark.merge.commit;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.format.RowWriter;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.merge.store.StageWriter;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.MergeStrategy;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Bulk-loads changes into the stage table, and reports each checkpoint's share as a batch. It takes
+ * events, routed or not.
+ */
+final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
+    private static final long serialVersionUID = 1L;
+
+    /** A load begins when this many characters wait. */
+    private static final int BUFFER_CHARS = 2 << 20;
+
+    /** What a row and each of its cells take beside their text. */
+    private static final int ROW_CHARS = 64;
+
+    private static final int CELL_CHARS = 4;
+
+    private final TargetDialect dialect;
+    private transient StageWriter stage;
+    private transient RowWriter rows;
+    private transient List<StagedChange> buffer;
+    private transient long bufferedChars;
+    private transient UUID attempt;
+    private transient long batchStart;
+    private transient long sequence;
+
+    StageOperator(TargetDialect dialect) {
+        this.dialect = dialect;
+    }
+
+    @Initializer
+    @Override
+    public void open() throws SQLException {
+        attempt = UUID.randomUUID();
+        rows = new RowWriter(dialect.target().shape().rowType());
+        buffer = new ArrayList<>();
+        stage = dialect.openStage();
+    }
+
+    @Override
+    protected void process(I input) throws SQLException {
+        if (!((input instanceof KeyedRecord<?> keyed ? keyed.value() : input)
+                instanceof Change change)) {
+            return;
+        }
+        List<@Nullable String> cells = rows.cells(change.row());
+        Origin origin = change.origin();
+        buffer.add(
+                new StagedChange(
+                        sequence++,
+                        change.after() == null,
+                        origin.processMs(),
+                        origin.commitMs(),
+                        change.operation(),
+                        refusal(change),
+                        cells));
+        bufferedChars += ROW_CHARS;
+        for (String cell : cells) {
+            bufferedChars += CELL_CHARS + (cell == null ? 0 : cell.length());
+        }
+        if (bufferedChars >= BUFFER_CHARS) {
+            load();
+        }
+    }
+
+    private @Nullable String refusal(Change change) {
+        MergeTarget target = dialect.target();
+        if (target.strategy() == MergeStrategy.APPEND
+                && change.before() != null
+                && target.updates() != AppendUpdates.STORE) {
+            String found =
+                    "'append' takes only inserts, and this is "
+                            + (change.after() == null ? "a delete" : "an update");
+            if (target.updates() == AppendUpdates.REJECT) {
+                return found;
+            }
+            String position = change.origin().position();
+            throw target.refusal(
+                    "table "
+                            + target.table()
+                            + ": "
+                            + found
+                            + (position == null ? "" : ", at " + position)
+                            + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a"
+                            + " key.");
+        }
+        return null;
+    }
+
+    private void load() throws SQLException {
+        if (!buffer.isEmpty()) {
+            stage.load(attempt, batchStart, buffer);
+            buffer.clear();
+            bufferedChars = 0;
+        }
+    }
+
+    /** An empty batch is reported too: it tells the committer that this attempt is alive. */
+    @Override
+    protected void flush() throws SQLException {
+        load();
+        emit(new StagedBatch(attempt, batchStart, sequence - batchStart));
+        batchStart = sequence;
+    }
+
+    @Override
+    public void close() throws Exception {
+        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+        IOUtils.closeQuietly(stage);
+        super.close();
+    }
+}

@@ -1,0 +1,5 @@
+/** Picks the dialect for a target's database. */
+@NullMarked
+package io.tidemark.merge.dialect;
+
+import org.jspecify.annotations.NullMarked;

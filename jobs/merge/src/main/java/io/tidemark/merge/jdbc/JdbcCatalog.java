@@ -1,0 +1,87 @@
+package io.tidemark.merge.jdbc;
+
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TargetLayout;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+
+/** How a database describes, creates and guards tables. Names are quoted as in standard SQL. */
+public interface JdbcCatalog extends Serializable {
+    /**
+     * The types of our own tables' columns. A {@code name} can be in a key, and {@code text} has
+     * any length. The database counts a {@code rowNumber} up.
+     */
+    record OwnTypes(
+            String name, String id, String time, String text, String json, String rowNumber) {}
+
+    /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
+    Connection connect(Database database) throws SQLException;
+
+    /** Begins a transaction, which can use the temporary tables that these statements create. */
+    default void begin(Connection connection, String... temporaryTables) throws SQLException {
+        for (String create : temporaryTables) {
+            Sql.execute(connection, create);
+        }
+        connection.setAutoCommit(false);
+    }
+
+    /** The target's name with its schema. Refuses what would keep us from writing it. */
+    PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException;
+
+    Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
+            throws SQLException;
+
+    /** What the user should know of a table that fits. */
+    default List<String> warnings(ColumnMapping filling) {
+        return List.of();
+    }
+
+    /** The type of a column that we create. */
+    String type(RowType.RowField column, MergeTarget target);
+
+    OwnTypes ownTypes();
+
+    /** Quotes a name so that a statement also runs in a session of the user's own. */
+    String quoteForUser(String identifier);
+
+    /** What follows the columns in {@code CREATE TABLE}. */
+    String tableOptions();
+
+    String comment(PostgresTableName table, String comment);
+
+    /** Parts of an {@code ALTER TABLE}. */
+    String dropPrimaryKey(String constraint);
+
+    String dropNotNull(TargetColumn column);
+
+    /** Whether an {@code ALTER TABLE} failed for a missing privilege or a dependent object. */
+    boolean forbidsAlter(SQLException failure);
+
+    /** Whether the server refuses some of our statements on this table unless it has a key. */
+    boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException;
+
+    /** False if only another user may alter the table. */
+    default boolean owns(Connection connection, PostgresTableName table) throws SQLException {
+        return true;
+    }
+
+    /**
+     * Keeps other sessions from creating our tables until the setup has ended, unless one does that
+     * now. It never queues: each waiting session of a frozen job would get the lock in turn, and
+     * keep it for a minute.
+     */
+    boolean tryLockSetup(Connection connection) throws SQLException;
+
+    /** The statement that grants what a failure has shown to be missing, if it is of that kind. */
+    Optional<String> grantFor(SQLException failure, Connection connection, MergeTarget target)
+            throws SQLException;
+}

@@ -1,0 +1,183 @@
+package io.tidemark.merge.options;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.normalize.RowVersions;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.MergeStrategy;
+import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.OwnColumn;
+import io.tidemark.merge.table.TypeFamily;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the options of a {@code merge} table, and refuses those that do not go together. */
+public final class MergeOptions {
+    private static final ConfigOption<MergeStrategy> STRATEGY =
+            ConfigOptions.key("strategy").enumType(MergeStrategy.class).noDefaultValue();
+    private static final ConfigOption<AppendUpdates> UPDATES =
+            ConfigOptions.key("updates")
+                    .enumType(AppendUpdates.class)
+                    .defaultValue(AppendUpdates.REFUSE);
+    private static final ConfigOption<Duration> HISTORY =
+            ConfigOptions.key("history").durationType().defaultValue(Duration.ofDays(7));
+    private static final ConfigOption<Duration> LEDGER_HISTORY =
+            ConfigOptions.key("ledger-history").durationType().defaultValue(Duration.ofDays(30));
+    private static final ConfigOption<String> EVENT_TIME_COLUMN =
+            ConfigOptions.key("event-time-column").stringType().noDefaultValue();
+    private static final ConfigOption<Boolean> AUDIT_COLUMNS =
+            ConfigOptions.key("audit-columns").booleanType().defaultValue(true);
+
+    public static final List<ConfigOption<?>> ALL =
+            List.of(
+                    Database.URL,
+                    Database.USERNAME,
+                    Database.PASSWORD,
+                    PostgresTableName.OPTION,
+                    STRATEGY,
+                    UPDATES,
+                    Connector.VERSION_COLUMN,
+                    HISTORY,
+                    LEDGER_HISTORY,
+                    EVENT_TIME_COLUMN,
+                    AUDIT_COLUMNS);
+
+    /** A longer time would reach back past the dates that some databases have. */
+    private static final Duration FOR_EVER = Duration.ofDays(50 * 365);
+
+    /** PostgreSQL's limit, less {@code _current}. */
+    private static final int MAX_SNAPSHOT_NAME_BYTES = 55;
+
+    private MergeOptions() {}
+
+    public static MergeTarget targetOf(DeclaredTable table) {
+        TableShape shape = table.shape();
+        for (RowType.RowField column : shape.rowType().getFields()) {
+            if (TypeFamily.of(column.getType()).isEmpty()) {
+                throw table.error(
+                        "connector",
+                        "column '"
+                                + column.getName()
+                                + "' is "
+                                + column.getType().asSummaryString()
+                                + ", which cannot be stored. Cast it to another type.");
+            }
+        }
+        MergeStrategy strategy = strategyOf(table);
+        OptionalInt version = RowVersions.columnOf(table);
+        MergeTarget target =
+                new MergeTarget(
+                        Database.of(table, DatabaseProduct.values()),
+                        PostgresTableName.of(table),
+                        shape,
+                        table.settings().name(),
+                        strategy,
+                        table.get(UPDATES),
+                        version.isPresent()
+                                ? shape.rowType().getFieldNames().get(version.getAsInt())
+                                : null,
+                        Collections.min(List.of(table.get(HISTORY), FOR_EVER)),
+                        Collections.min(List.of(table.get(LEDGER_HISTORY), FOR_EVER)),
+                        eventTimeColumn(table),
+                        table.get(AUDIT_COLUMNS));
+        checkNames(table, target);
+        return target;
+    }
+
+    private static MergeStrategy strategyOf(DeclaredTable table) {
+        boolean keyed = table.shape().hasKey();
+        MergeStrategy strategy =
+                table.find(STRATEGY).orElse(keyed ? MergeStrategy.UPSERT : MergeStrategy.APPEND);
+        if (strategy != MergeStrategy.APPEND && !keyed) {
+            throw table.error(
+                    STRATEGY.key(),
+                    "'" + strategy + "' needs a key. Declare PRIMARY KEY (...) NOT ENFORCED.");
+        } else if (strategy != MergeStrategy.APPEND && table.find(UPDATES).isPresent()) {
+            throw table.error(
+                    UPDATES.key(),
+                    "'"
+                            + strategy
+                            + "' applies updates, and 'updates' is only for 'append'. Remove it.");
+        } else if (keyed && table.get(UPDATES) == AppendUpdates.STORE) {
+            throw table.error(
+                    UPDATES.key(),
+                    "a row's stored changes would all have its key. Remove the PRIMARY KEY.");
+        }
+        for (ConfigOption<?> option : List.of(Connector.VERSION_COLUMN, HISTORY)) {
+            if (strategy == MergeStrategy.APPEND && table.find(option).isPresent()) {
+                throw table.error(
+                        option.key(),
+                        "'append' replaces no row, so '"
+                                + option.key()
+                                + "' has no effect. Remove it, or use 'upsert' or 'snapshot' with a"
+                                + " key.");
+            }
+        }
+        return strategy;
+    }
+
+    private static void checkNames(DeclaredTable table, MergeTarget target) {
+        for (OwnColumn own : target.neededColumns()) {
+            PostgresTableKeys.match(own.columnName(), target.columns())
+                    .ifPresent(
+                            column -> {
+                                throw table.columnError(
+                                        column,
+                                        "is one that '"
+                                                + target.strategy()
+                                                + "' fills itself. Remove or rename it.");
+                            });
+        }
+        for (String own : StagedChange.COLUMNS) {
+            PostgresTableKeys.match(own, target.columns())
+                    .ifPresent(
+                            column -> {
+                                throw table.columnError(
+                                        column,
+                                        "has a name that the stage table needs. Rename it.");
+                            });
+        }
+        if (target.strategy() == MergeStrategy.SNAPSHOT
+                && target.table().table().getBytes(UTF_8).length > MAX_SNAPSHOT_NAME_BYTES) {
+            throw table.error(
+                    PostgresTableName.OPTION.key(),
+                    "the name leaves no room for that of its view, which adds '_current'. Use at"
+                            + " most "
+                            + MAX_SNAPSHOT_NAME_BYTES
+                            + " bytes.");
+        }
+    }
+
+    private static @Nullable String eventTimeColumn(DeclaredTable table) {
+        List<String> timestamps =
+                table.shape().rowType().getFields().stream()
+                        .filter(column -> TableShape.isTimestamp(column.getType()))
+                        .map(RowType.RowField::getName)
+                        .toList();
+        Optional<String> named = table.find(EVENT_TIME_COLUMN);
+        if (named.isPresent() && !timestamps.contains(named.get())) {
+            throw table.error(
+                    EVENT_TIME_COLUMN.key(),
+                    "'"
+                            + named.get()
+                            + "' is not one of its timestamp columns. Name one, or remove the"
+                            + " option.");
+        }
+        return named.or(() -> timestamps.stream().findFirst()).orElse(null);
+    }
+}

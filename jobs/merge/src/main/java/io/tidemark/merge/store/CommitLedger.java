@@ -1,0 +1,109 @@
+package io.tidemark.merge.store;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.UUID;
+
+/** One writer's view of {@code tidemark_commits}, which numbers the commits of each target. */
+public final class CommitLedger {
+    /** A commit that is done. */
+    public record Entry(UUID id, long version) {}
+
+    private static final String OF_WRITER = "target = ? AND writer = ?";
+
+    private final TargetSession session;
+    private final PostgresTableName table;
+    private final String from;
+    private final String target;
+    private final String writer;
+
+    public CommitLedger(TargetSession session, OwnTables tables) {
+        this.session = session;
+        this.table = tables.ledger();
+        this.from = " FROM " + session.name(table) + " WHERE ";
+        this.target = tables.target().table();
+        this.writer = tables.writer();
+    }
+
+    public Optional<Entry> find(UUID commit) throws SQLException {
+        return first("commit_id = ?", commit.toString());
+    }
+
+    public Optional<Entry> newest() throws SQLException {
+        return first(OF_WRITER + " ORDER BY load_version DESC", target, writer);
+    }
+
+    public Optional<Entry> oldest() throws SQLException {
+        return first(OF_WRITER + " ORDER BY load_version", target, writer);
+    }
+
+    private Optional<Entry> first(String condition, Object... values) throws SQLException {
+        return session
+                .query("SELECT commit_id, load_version" + from + condition + " LIMIT 1", values)
+                .stream()
+                .map(
+                        row ->
+                                new Entry(
+                                        UUID.fromString(requireNonNull(row.get(0))),
+                                        Long.parseLong(requireNonNull(row.get(1)))))
+                .findFirst();
+    }
+
+    /** Of any writer. */
+    public long lastVersion() throws SQLException {
+        return session.number("SELECT max(load_version)" + from + "target = ?", target);
+    }
+
+    public boolean othersCommittedAfter(long version) throws SQLException {
+        return session.number(
+                        "SELECT count(*)"
+                                + from
+                                + "target = ? AND writer <> ? AND load_version > ?",
+                        target,
+                        writer,
+                        version)
+                > 0;
+    }
+
+    public void add(Entry entry, long epoch, long changes, long rejected) throws SQLException {
+        session.execute(
+                "INSERT INTO " + session.name(table) + " VALUES (?, ?, ?, ?, ?, ?, ?, now())",
+                target,
+                entry.version(),
+                writer,
+                epoch,
+                entry.id().toString(),
+                changes,
+                rejected);
+    }
+
+    public void removeBetween(long after, long before) throws SQLException {
+        session.delete(
+                table,
+                OF_WRITER + " AND load_version > ? AND load_version < ?",
+                target,
+                writer,
+                after,
+                before);
+    }
+
+    /**
+     * Keeps the newest commit before that time too, at which a savepoint from within it may stand.
+     */
+    public void prune(Duration history) throws SQLException {
+        removeBetween(
+                0,
+                session.number(
+                        "SELECT max(load_version)"
+                                + from
+                                + OF_WRITER
+                                + " AND committed_at < "
+                                + session.ago(history),
+                        target,
+                        writer));
+    }
+}

@@ -1,0 +1,25 @@
+package io.tidemark.merge.store;
+
+import io.tidemark.merge.table.MergeTarget;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.function.Consumer;
+
+/** One target, in one kind of database. */
+public interface TargetDialect extends Serializable {
+    MergeTarget target();
+
+    /** Refuses a table that does not fit, or a user who may not write it. Changes nothing. */
+    void check(Consumer<String> warnings) throws SQLException;
+
+    /**
+     * Any number of subtasks may call this and {@link #openStore} at once. Both create what is
+     * missing.
+     */
+    StageWriter openStage() throws SQLException;
+
+    TargetStore openStore() throws SQLException;
+
+    /** Changes nothing. */
+    TargetContents contents() throws SQLException;
+}

@@ -1,0 +1,150 @@
+package io.tidemark.watermark.order;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * Holds rows back until the watermark has passed them, and releases them by event time and key.
+ *
+ * <p>All rows before the <em>frontier</em> have been sent, and all others are held. So a row's time
+ * alone tells what a change of it needs, and a released row is not kept. With the frontier at 10:
+ *
+ * <pre>
+ * update 3 to 4     is sent as it is
+ * update 3 to 12    is sent as a delete, and later the row is released as an insert
+ * update 12 to 3    is sent as an insert
+ * update 12 to 14   is sent as nothing, and later the row is released as an insert
+ * </pre>
+ *
+ * <p>The frontier is the watermark, unless open rows are shown, which moves it further. It never
+ * goes back. Not thread-safe.
+ */
+public final class EventTimeSorter {
+    /** The delay of a trigger that never shows an open row. */
+    public static final long UNTIL_CLOSED = Long.MAX_VALUE;
+
+    /** By that wall time, the rows before this event time must have been shown. */
+    private record Promise(long wallMs, long endMs) {}
+
+    private final PendingRows held;
+    private final long delayMs;
+    private final Consumer<Change> out;
+    private final Deque<Promise> promises = new ArrayDeque<>();
+    private long watermarkMs = Clocks.UNSET;
+    private long frontierMs = Clocks.UNSET;
+
+    /** All rows so far are before this. */
+    private long endMs = Clocks.UNSET;
+
+    /**
+     * An open row is shown {@code delayMs} of wall time after the first {@link #tick} to see it.
+     */
+    public EventTimeSorter(PendingRows held, long delayMs, Consumer<Change> out) {
+        this.held = held;
+        this.delayMs = delayMs;
+        this.out = out;
+    }
+
+    public void apply(PlacedChange change) {
+        PlacedRow removed = change.removed();
+        PlacedRow added = change.added();
+        if (added != null) {
+            endMs = Math.max(endMs, added.timeMs() + 1);
+            // If it may be shown early, the update of a row that was sent stays one message.
+            if (delayMs == 0 || (showsOpenRows() && removed != null && !isHeld(removed))) {
+                releaseBefore(added.timeMs() + 1);
+            }
+        }
+        if (removed != null && isHeld(removed)) {
+            held.remove(removed);
+            removed = null;
+        }
+        if (added != null && isHeld(added)) {
+            held.add(added, change.snapshot(), change.origin());
+            added = null;
+        }
+        Change shown = change.showing(removed, added);
+        if (!Objects.equals(shown.before(), shown.after())) {
+            out.accept(shown);
+        }
+    }
+
+    private boolean isHeld(PlacedRow row) {
+        return row.timeMs() >= frontierMs;
+    }
+
+    private boolean showsOpenRows() {
+        return delayMs != UNTIL_CLOSED;
+    }
+
+    /** Every row before it has been sent. */
+    public long watermarkMs() {
+        return watermarkMs;
+    }
+
+    public void advance(long newWatermarkMs) {
+        watermarkMs = Math.max(watermarkMs, newWatermarkMs);
+        releaseBefore(watermarkMs);
+    }
+
+    /** Shows the rows before a time without moving the watermark. */
+    public void showEarly(long earlyWatermarkMs) {
+        releaseBefore(earlyWatermarkMs);
+    }
+
+    /**
+     * Shows the rows whose time has passed. The frontier goes no further than they do, so the next
+     * rows of a replay are sorted again.
+     */
+    public void rest(long restMs) {
+        long lastMs = held.releaseBefore(restMs, out);
+        if (lastMs != Clocks.UNSET) {
+            frontierMs = Math.max(frontierMs, lastMs + 1);
+        }
+    }
+
+    /** Shows the open rows whose delay is over, and with them all earlier ones. */
+    public void tick(long wallMs) {
+        if (showsOpenRows() && (promises.isEmpty() || promises.getLast().endMs() < endMs)) {
+            promises.add(new Promise(wallMs + delayMs, endMs));
+        }
+        while (!promises.isEmpty() && promises.getFirst().wallMs() <= wallMs) {
+            releaseBefore(promises.remove().endMs());
+        }
+    }
+
+    /** Input has ended. The watermark stays, since the table itself may go on. */
+    public void finish(boolean closesAll) {
+        if (closesAll || showsOpenRows()) {
+            releaseBefore(endMs);
+        }
+    }
+
+    private void releaseBefore(long timeMs) {
+        if (timeMs > frontierMs) {
+            frontierMs = timeMs;
+            held.releaseBefore(timeMs, out);
+        }
+    }
+
+    public void save(ByteWriter state) {
+        held.save(state.writeLong(watermarkMs).writeLong(frontierMs).writeLong(endMs));
+    }
+
+    /** Sends nothing. Rows that were waiting out a delay are due at the next tick. */
+    public void restore(ByteReader state) {
+        watermarkMs = state.readLong();
+        frontierMs = state.readLong();
+        endMs = state.readLong();
+        held.restore(state);
+        if (showsOpenRows()) {
+            promises.add(new Promise(Long.MIN_VALUE, endMs));
+        }
+    }
+}

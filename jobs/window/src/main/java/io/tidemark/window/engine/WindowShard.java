@@ -1,0 +1,351 @@
+package io.tidemark.window.engine;
+
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.syntax.StreamOptions.Trigger;
+import io.tidemark.window.aggregate.Moment;
+import io.tidemark.window.kind.ChangedTimes;
+import io.tidemark.window.kind.TimeRange;
+import io.tidemark.window.kind.TumblingWindows;
+import io.tidemark.window.kind.WindowKind;
+import io.tidemark.window.kind.WindowSpan;
+import io.tidemark.window.tree.Tree;
+import io.tidemark.window.tree.TreeLayout;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One timeline of one partition: its rows, and the results that were sent for them. Changes only
+ * note their times. {@link #fire} then cuts the windows around those times anew and sends what
+ * differs, so a run of changes costs in proportion to the windows that it touches.
+ */
+final class WindowShard {
+    private static final StoredFormat FORMAT = new StoredFormat("window shard", 1);
+
+    /** What all shards of an engine share. */
+    record Context(
+            WindowSpec spec,
+            ShardStore store,
+            ShardRows.Layouts layouts,
+            TreeLayout emittedLayout,
+            WindowChanges changes,
+            EngineSize tally,
+            EarlyFiring early) {}
+
+    final ShardId id;
+    boolean awaitsSettling;
+    boolean awaitsSaving;
+
+    private final Context context;
+    private final WindowKind kind;
+    private final ShardPages pages;
+    private final ShardRows rows;
+    private final EmittedWindows emitted;
+    private final WindowCleanup freeing;
+    private @Nullable ChangedTimes changed;
+
+    /** The watermark by which the results were last sent. */
+    private long settledMs = TimeRange.BEGINNING;
+
+    /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
+    private @Nullable TimeRange delayed;
+
+    private @Nullable Long timerMs;
+
+    /** Not stored: a shard that has forgotten its timer sets another, and one rings in vain. */
+    private long earlyTimerMs = TimeRange.BEGINNING;
+
+    private EngineSize.Open open = EngineSize.Open.NONE;
+
+    /** The stored shard, or an empty one. */
+    WindowShard(ShardId id, Context context) {
+        this(id, context, context.layouts());
+    }
+
+    /** A shard whose rows may have been stored for other aggregates. */
+    WindowShard(ShardId id, Context context, ShardRows.Layouts stored) {
+        this.id = id;
+        this.context = context;
+        this.kind = context.spec().kind();
+        this.pages = new ShardPages(context.store(), id, FORMAT);
+        this.rows = new ShardRows(id.number(), context.layouts(), pages);
+        this.emitted =
+                kind instanceof TumblingWindows tumbling
+                        ? new EmittedSingleWindow(id, tumbling.grid(), context.changes())
+                        : new EmittedWindowTree(
+                                id.partition(),
+                                new Tree(context.emittedLayout(), pages),
+                                context.changes());
+        this.freeing = new WindowCleanup(context.spec(), rows, emitted);
+        ByteReader header = pages.readHeader();
+        if (header != null) {
+            read(header, stored);
+        }
+    }
+
+    EngineSize.Open open() {
+        return open;
+    }
+
+    long freedMs() {
+        return rows.freedMs();
+    }
+
+    void add(byte[] entry, long timeMs) {
+        change(entry, timeMs, true);
+    }
+
+    /** If {@code doubtful}, the row may never have been added. */
+    void remove(byte[] entry, long timeMs, boolean doubtful) {
+        // Where ranks matter, a wrong count would corrupt other windows, and the leaf is read
+        // anyway.
+        boolean onTrust = !doubtful && kind.isOneWindowEach() && rows.isSummarized();
+        if (onTrust || rows.rows().contains(entry)) {
+            change(entry, timeMs, false);
+        }
+    }
+
+    private void change(byte[] entry, long timeMs, boolean added) {
+        long before = rows.size();
+        rows.change(entry, added);
+        context.tally().addRows(rows.size() - before);
+        if (changed == null) {
+            changed = new ChangedTimes();
+        }
+        if (!kind.isOneWindowEach()) {
+            changed.add(timeMs, added);
+        }
+    }
+
+    /**
+     * Sends what the changes and the watermark have done to the results, frees what the horizon has
+     * passed, and asks to be called again when the watermark next matters.
+     *
+     * @param delayIsOver whether to send what {@code MAX_DELAY} holds back
+     */
+    void fire(long watermarkMs, long horizonMs, boolean delayIsOver) {
+        WindowSpan firstOpen = firstOpen(watermarkMs);
+        List<TimeRange> ranges = new ArrayList<>();
+        if (changed != null) {
+            ranges.addAll(kind.affected(rows, changed.sorted()));
+            changed = null;
+        }
+        WindowSpan wasOpen = watermarkMs > settledMs ? firstOpen(settledMs) : null;
+        if (wasOpen != null && wasOpen.isClosed(watermarkMs)) {
+            ranges.add(between(wasOpen, firstOpen));
+        }
+        if (firstOpen != null && context.early().timeMs() != TimeRange.BEGINNING) {
+            addNewlyDue(ranges, watermarkMs);
+        }
+        if (delayed != null) {
+            ranges.add(delayed);
+        }
+        Trigger trigger =
+                delayIsOver ? Trigger.AT_ONCE : context.spec().lateness().options().trigger();
+        delayed = delayIsOver ? null : delayed;
+        for (TimeRange range : TimeRange.joined(ranges)) {
+            emit(range, watermarkMs, trigger);
+        }
+        settledMs = watermarkMs;
+        EngineSize.Open nowOpen =
+                firstOpen == null
+                        ? EngineSize.Open.NONE
+                        : new EngineSize.Open(
+                                kind.countFrom(rows, firstOpen), firstOpen.start().ms());
+        context.tally().replace(open, nowOpen);
+        open = nowOpen;
+        long closingMs = firstOpen == null ? Long.MAX_VALUE : firstOpen.closesAtMs();
+        setTimer(Math.min(closingMs, free(horizonMs)), watermarkMs);
+    }
+
+    /** Also asks to be called again when the early time next matters. */
+    private void addNewlyDue(List<TimeRange> ranges, long watermarkMs) {
+        EarlyFiring early = context.early();
+        WindowSpan firstHidden = firstHidden(watermarkMs, early.timeMs());
+        WindowSpan wasHidden =
+                early.emittedMs() < early.timeMs()
+                        ? firstHidden(watermarkMs, early.emittedMs())
+                        : null;
+        if (wasHidden != null && isEmitted(wasHidden, watermarkMs, early.timeMs())) {
+            ranges.add(between(wasHidden, firstHidden));
+        }
+        long dueMs = firstHidden == null ? TimeRange.NEVER : context.spec().dueMs(firstHidden);
+        if (dueMs <= watermarkMs) {
+            // One time for all such windows, so that a shard which forgets has just one timer.
+            dueMs = early.timeMs() + 1;
+        }
+        boolean hasRung = earlyTimerMs <= context.spec().earlyRingMs(watermarkMs, early.timeMs());
+        if (dueMs < TimeRange.NEVER && (hasRung || dueMs < earlyTimerMs)) {
+            earlyTimerMs = dueMs;
+            context.store().setEarlyTimer(id, dueMs);
+        }
+    }
+
+    private TimeRange between(WindowSpan first, @Nullable WindowSpan last) {
+        return new TimeRange(
+                timeOf(first).ms(), last == null ? TimeRange.NEVER : timeOf(last).ms());
+    }
+
+    private @Nullable WindowSpan firstHidden(long watermarkMs, long earlyMs) {
+        WindowSpan window = kind.near(rows, Math.max(watermarkMs, earlyMs));
+        while (window != null && isEmitted(window, watermarkMs, earlyMs)) {
+            window = kind.next(rows, window);
+        }
+        return window;
+    }
+
+    private boolean isEmitted(WindowSpan window, long watermarkMs, long earlyMs) {
+        return window.isClosed(watermarkMs) || context.spec().dueMs(window) <= earlyMs;
+    }
+
+    /** Makes all its results those of its rows, with no delay. */
+    void emitAllAgain() {
+        Trigger trigger = context.spec().lateness().options().trigger();
+        emit(
+                new TimeRange(TimeRange.BEGINNING, TimeRange.NEVER),
+                settledMs,
+                trigger == Trigger.MAX_DELAY ? Trigger.AT_ONCE : trigger);
+    }
+
+    private @Nullable WindowSpan firstOpen(long watermarkMs) {
+        WindowSpan window = kind.near(rows, watermarkMs);
+        while (window != null && window.isClosed(watermarkMs)) {
+            window = kind.next(rows, window);
+        }
+        return window;
+    }
+
+    /** Makes the results in a range those of the windows that the trigger shows. */
+    private void emit(TimeRange range, long watermarkMs, Trigger trigger) {
+        emitted.skipTo(range.fromMs());
+        WindowId end = WindowId.firstAt(range.toMs() + 1);
+        List<WindowSpan> overlapping = new ArrayList<>();
+        List<WindowId> places = new ArrayList<>();
+        WindowId place = freeing.lastFreed();
+        for (WindowSpan window = kind.near(rows, range.fromMs());
+                window != null && window.hasEnd() && timeOf(window).ms() <= range.toMs();
+                window = kind.next(rows, window)) {
+            if (timeOf(window).ms() < range.fromMs()) {
+                continue;
+            }
+            place = place.following(timeOf(window));
+            if (trigger != Trigger.AT_ONCE
+                    && !isEmitted(window, watermarkMs, context.early().timeMs())) {
+                if (trigger == Trigger.MAX_DELAY) {
+                    end = place;
+                    delay(new TimeRange(place.time().ms(), range.toMs()));
+                }
+                break;
+            }
+            if (!overlapping.isEmpty() && window.from() >= overlapping.get(0).to()) {
+                put(overlapping, places);
+            }
+            overlapping.add(window);
+            places.add(place);
+        }
+        put(overlapping, places);
+        emitted.withdrawUpTo(end);
+    }
+
+    private void put(List<WindowSpan> overlapping, List<WindowId> places) {
+        List<Bytes> values = overlapping.isEmpty() ? List.of() : rows.aggregate(overlapping);
+        for (int i = 0; i < values.size(); i++) {
+            WindowSpan window = overlapping.get(i);
+            emitted.put(
+                    places.get(i),
+                    new ResultRow.Window(
+                            window.start(), window.end(), places.get(i).sequence(), values.get(i)));
+        }
+        overlapping.clear();
+        places.clear();
+    }
+
+    private void delay(TimeRange range) {
+        if (delayed == null) {
+            context.store().delay(id, context.spec().lateness().options().maxDelayMs());
+        }
+        delayed = delayed == null ? range : delayed.spanning(range);
+    }
+
+    /** Gives the watermark at which there is more to free, or {@code Long.MAX_VALUE}. */
+    private long free(long horizonMs) {
+        Long keepMs = context.spec().lateness().options().keepMs();
+        if (keepMs == null && horizonMs == TimeRange.BEGINNING) {
+            return Long.MAX_VALUE;
+        }
+        long held = rows.size();
+        OptionalLong nextMs = freeing.upTo(horizonMs);
+        context.tally().addRows(rows.size() - held);
+        return keepMs == null || nextMs.isEmpty()
+                ? Long.MAX_VALUE
+                : Math.min(nextMs.getAsLong() + keepMs, TimeRange.NEVER);
+    }
+
+    /** An earlier timer is left to ring in vain, since a session's end moves with every row. */
+    private void setTimer(long wantedMs, long watermarkMs) {
+        boolean needed = wantedMs != Long.MAX_VALUE && watermarkMs < TimeRange.NEVER;
+        if (timerMs != null && (!needed || timerMs <= watermarkMs || timerMs > wantedMs)) {
+            context.store().cancelTimer(id, timerMs);
+            timerMs = null;
+        }
+        if (timerMs == null && needed) {
+            timerMs = Math.max(wantedMs, watermarkMs + 1);
+            context.store().setTimer(id, timerMs);
+        }
+    }
+
+    /** Says that the store has dropped the timer. */
+    void timerFired() {
+        timerMs = null;
+    }
+
+    private Moment timeOf(WindowSpan window) {
+        return context.spec().timeOf(window);
+    }
+
+    /** It must have been settled. */
+    void save() {
+        if (rows.size() == 0 && emitted.isEmpty() && !freeing.sequenceGoesOn()) {
+            pages.deleteHeader();
+        } else {
+            pages.writeHeader(this::write);
+        }
+    }
+
+    private void write(ByteWriter out) {
+        out.writeLong(settledMs).writeLong(open.windows()).writeLong(open.startMs());
+        if (timerMs == null) {
+            out.writeNull();
+        } else {
+            out.writeLong(timerMs);
+        }
+        if (delayed == null) {
+            out.writeNull();
+        } else {
+            out.writeLong(delayed.fromMs()).writeLong(delayed.toMs());
+        }
+        freeing.save(out);
+        rows.save(out);
+        emitted.save(out);
+    }
+
+    private void read(ByteReader in, ShardRows.Layouts stored) {
+        settledMs = in.readLong();
+        open = new EngineSize.Open(in.readLong(), in.readLong());
+        timerMs = in.readNull() ? null : in.readLong();
+        delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
+        freeing.read(in);
+        if (stored.equals(context.layouts())) {
+            rows.read(in);
+        } else {
+            ShardRows earlier = new ShardRows(id.number(), stored, pages);
+            earlier.read(in);
+            rows.takeOver(earlier);
+        }
+        emitted.read(in);
+    }
+}

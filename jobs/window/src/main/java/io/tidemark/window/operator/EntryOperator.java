@@ -1,0 +1,111 @@
+package io.tidemark.window.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.NetworkSerializer;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.lateness.LateDataFilterOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.window.engine.RowChange;
+import java.io.IOException;
+import java.util.List;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the changes that a stream admits into entries, and sends each to its partition. */
+final class EntryOperator
+        extends LateDataFilterOperator<EntryOperator.Placed, KeyedRecord<RowChange>> {
+    static final TypeInformation<KeyedRecord<RowChange>> OUTPUT =
+            KeyedRecord.type(new RowChangeSerializer());
+
+    record Placed(Bytes partition, Bytes entry) {}
+
+    private final WindowStream stream;
+
+    private transient List<Bytes> everyGroup;
+    private transient RowCodec rowKey;
+    private transient RowCodec partition;
+    private transient RowCodec arguments;
+    private transient ByteWriter scratch;
+
+    EntryOperator(WindowStream stream) {
+        super(stream.lateDataSpec());
+        this.stream = stream;
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        super.open();
+        RowType projected = stream.lateDataSpec().projection().resultType();
+        everyGroup = KeyedRecord.keysOfAllGroups(maxParallelism());
+        rowKey = RowCodec.ofKey(stream.lateDataSpec().source());
+        partition = RowCodec.ofRange(projected, 1, 1 + stream.partitionKeys());
+        arguments =
+                RowCodec.ofRange(projected, 1 + stream.partitionKeys(), projected.getFieldCount());
+        scratch = new ByteWriter();
+    }
+
+    @Override
+    protected Placed hold(TimestampData time, RowData projected, RowData source) {
+        scratch.clear().writeTimestamp(time.getMillisecond(), time.getNanoOfMillisecond());
+        rowKey.write(source, scratch);
+        arguments.write(projected, scratch);
+        return new Placed(partition.encode(projected), new Bytes(scratch.toArray()));
+    }
+
+    @Override
+    protected void pass(@Nullable Placed removed, @Nullable Placed added, Change change) {
+        if (removed != null && added != null && !removed.partition().equals(added.partition())) {
+            pass(removed, null, change);
+            pass(null, added, change);
+            return;
+        }
+        emit(
+                KeyedRecord.value(
+                        requireNonNull(added != null ? added : removed).partition(),
+                        new RowChange(
+                                entryOf(removed),
+                                entryOf(added),
+                                missedRows() || !stream.trustsRemovals(),
+                                stream.lateDataSpec().watermarkOf(change.clocks()))));
+    }
+
+    private static byte @Nullable [] entryOf(@Nullable Placed row) {
+        return row == null ? null : row.entry().array();
+    }
+
+    @Override
+    protected void pass(WatermarkEvent progress) {
+        everyGroup.forEach(key -> emit(KeyedRecord.progress(key, progress)));
+    }
+
+    private record RowChangeSerializer() implements NetworkSerializer<RowChange> {
+        @Override
+        public void write(RowChange change, DataOutputView out) throws IOException {
+            NetworkSerializer.writeBytes(change.removed(), out);
+            NetworkSerializer.writeBytes(change.added(), out);
+            out.writeBoolean(change.doubtful());
+            out.writeLong(change.watermarkMs());
+        }
+
+        @Override
+        public RowChange read(DataInputView in) throws IOException {
+            return new RowChange(
+                    NetworkSerializer.readBytes(in),
+                    NetworkSerializer.readBytes(in),
+                    in.readBoolean(),
+                    in.readLong());
+        }
+    }
+}

@@ -1,0 +1,282 @@
+package io.tidemark.window.operator;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.EarlyFireTimes;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.eventtime.WatermarkValve;
+import io.tidemark.common.metrics.StreamMetrics;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.state.UnionState;
+import io.tidemark.window.engine.AggregateAddition;
+import io.tidemark.window.engine.EarlyFiring;
+import io.tidemark.window.engine.ResultCollector;
+import io.tidemark.window.engine.ResultRow;
+import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.WindowEngine;
+import io.tidemark.window.tree.HeapBudget;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the engine in Flink: gives it state, timers and the watermark, and sends its results on. */
+final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
+        implements ResultCollector, StateSignature.Holder {
+    /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
+    static final Duration EMIT_PERIOD = Duration.ofMillis(400);
+
+    private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
+    private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
+
+    private final WindowStream stream;
+
+    private transient UnionState watermarks;
+    private transient UnionState tally;
+    private transient UnionState earlyState;
+    private transient EarlyFiring early;
+    private transient long restMs;
+    private transient EarlyFireTimes sentEarly;
+    private transient WatermarkValve valve;
+    private transient FlinkShardStore store;
+    private transient WindowEngine engine;
+    private transient CacheShare cache;
+    private transient ResultRows rows;
+    private transient @Nullable Long sentWatermarkMs;
+    private transient SnapshotPhase sentPhase;
+    private transient boolean repaired;
+    private transient GrowingSelect.@Nullable Growth growth;
+    private transient boolean warnedOfGap;
+
+    WindowOperator(WindowStream stream) {
+        this.stream = stream;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        growth = stream.select().growthSince(stream.signature().guard(context)).orElse(null);
+        watermarks = new UnionState(context, WATERMARKS);
+        tally = new UnionState(context, TALLY);
+        repaired = stream.lateDataSpec().repair().claim(context);
+        sentPhase = SnapshotPhase.NONE;
+        earlyState = new UnionState(context, EarlyFiring.FORMAT);
+        early =
+                context.isRestored() && !repaired
+                        ? EarlyFiring.restore(earlyState.restored())
+                        : new EarlyFiring();
+        restMs = Clocks.UNSET;
+        sentEarly = EarlyFireTimes.NONE;
+    }
+
+    @Initializer
+    @Override
+    public void open() throws Exception {
+        valve = new WatermarkValve();
+        rows = new ResultRows(stream, this);
+        store = new FlinkShardStore(this, shard -> engine.emitDelayed(shard));
+        engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
+        cache =
+                new CacheShare(
+                        getContainingTask()
+                                .getEnvironment()
+                                .getTaskManagerInfo()
+                                .getConfiguration()
+                                .get(TaskManagerOptions.NUM_TASK_SLOTS));
+        if (repaired) {
+            store.clear();
+        } else if (growth != null) {
+            addAggregates(growth);
+        }
+        engine.restore(repaired && isRebuilt() ? List.of() : watermarks.restored());
+        if (repaired) {
+            engine.expireClosed();
+        }
+        // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
+        List<ByteReader> tallies = repaired ? List.of() : tally.restored();
+        for (int i = subtask(); i < tallies.size(); i += parallelism()) {
+            engine.tally().add(tallies.get(i).readLong(), tallies.get(i).readLong());
+        }
+        StreamMetrics.reportHeld(
+                this,
+                stream.lateDataSpec().stream(),
+                engine.tally()::openWindows,
+                engine.tally()::rows);
+        every(EMIT_PERIOD, this::emitResults);
+    }
+
+    private void addAggregates(GrowingSelect.Growth added) throws Exception {
+        // So that no reader takes a row's time for the clock. The watermark itself is not yet
+        // restored.
+        emit(
+                WatermarkEvent.ofWatermark(
+                        subtask(), parallelism(), Clocks.UNSET, SnapshotPhase.NONE));
+        store.forEachShard(
+                new AggregateAddition(
+                                stream.spec(),
+                                added.isAddedAggregate(),
+                                HeapBudget.Limits.DEFAULT,
+                                store,
+                                early,
+                                (partition, before, after) ->
+                                        send(partition, before, after, added.addedColumns()))
+                        ::applyTo);
+    }
+
+    @Override
+    protected void process(KeyedRecord<RowChange> keyed) {
+        if (sentWatermarkMs == null) {
+            // Ahead of the first result, so that no reader takes a row's time for the clock.
+            sendWatermark();
+        }
+        RowChange change = keyed.value();
+        if (change != null) {
+            engine.apply(keyed.key(), change);
+        } else if (valve.accept(requireNonNull(keyed.progress()))) {
+            engine.advance(stream.lateDataSpec().watermarkOf(valve.clocks()));
+            engine.emitEarly(stream.lateDataSpec().earlyWatermarkOf(valve.early()));
+            if (stream.lateDataSpec().restTimeOf(valve.early()) > restMs) {
+                restMs = stream.lateDataSpec().restTimeOf(valve.early());
+                engine.rest(restMs);
+            }
+            if (phase() != sentPhase) {
+                // The end of a rebuild must follow every result, or its sink would delete the rest.
+                engine.emit();
+                store.endDelays();
+                emitResults();
+            }
+        }
+    }
+
+    private boolean isRebuilt() {
+        return stream.lateDataSpec().repair().readsAgain();
+    }
+
+    /** Windows come in no snapshot, unless they all come again. */
+    private SnapshotPhase phase() {
+        return isRebuilt() ? valve.snapshot() : SnapshotPhase.NONE;
+    }
+
+    private void emitResults() {
+        engine.fitInto(cache.bytes());
+        engine.emit();
+        sendWatermark();
+    }
+
+    private void sendWatermark() {
+        long watermarkMs = engine.resultWatermarkMs();
+        EarlyFireTimes times =
+                sentEarly.max(EarlyFireTimes.ofResult(engine.earlyResultWatermarkMs(), restMs));
+        if (sentWatermarkMs == null || watermarkMs > sentWatermarkMs || phase() != sentPhase) {
+            sentWatermarkMs = watermarkMs;
+        } else if (times.equals(sentEarly)) {
+            return;
+        }
+        sentPhase = phase();
+        sentEarly = times;
+        emit(
+                WatermarkEvent.ofWatermark(subtask(), parallelism(), sentWatermarkMs, sentPhase)
+                        .with(times));
+    }
+
+    @Override
+    protected void flush() {
+        engine.save();
+        sendWatermark();
+    }
+
+    @Override
+    public void finish() {
+        flush();
+        if (stream.closesAtEnd()) {
+            engine.closeAll();
+            restMs = Math.max(restMs, stream.lateDataSpec().clock().wallMs());
+        }
+        store.endDelays();
+        flush();
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        watermarks.store(engine::describe);
+        earlyState.store(early::describe);
+        tally.store(
+                out ->
+                        out.writeLong(engine.tally().rows())
+                                .writeLong(engine.tally().openWindows()));
+    }
+
+    @Override
+    public void change(Bytes partition, @Nullable ResultRow before, @Nullable ResultRow after) {
+        send(partition, before, after, List.of());
+    }
+
+    /** The old image lacked the given columns when it was sent. */
+    private void send(
+            Bytes partition,
+            @Nullable ResultRow before,
+            @Nullable ResultRow after,
+            List<Integer> unsent) {
+        ThrowingRunnable.unchecked(
+                        () -> {
+                            BinaryRowData old = rows.of(partition, before, reportedWhenNew -> {});
+                            if (old != null && !unsent.isEmpty()) {
+                                old = rows.withNulls(old, unsent);
+                            }
+                            BinaryRowData now = rows.of(partition, after, this::reject);
+                            if (!Objects.equals(old, now)) {
+                                emit(Change.of(old, now, Origin.computed()));
+                            }
+                        })
+                .run();
+    }
+
+    @Override
+    public void leftUnfilled(ResultRow.Window next) {
+        if (!warnedOfGap) {
+            warnedOfGap = true;
+            JobWarnings.raise(
+                    getRuntimeContext().getJobInfo().getJobId(),
+                    "stream '"
+                            + stream.lateDataSpec().stream()
+                            + "' leaves the gap before "
+                            + TimestampData.fromEpochMillis(next.start().ms())
+                            + " unfilled, as it has more than 100,000 windows. Check the times of"
+                            + " the rows on both sides.");
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        if (cache != null) {
+            cache.close();
+        }
+        if (rows != null) {
+            rows.close();
+        }
+        super.close();
+    }
+
+    @Override
+    public StateSignature signature() {
+        return stream.signature();
+    }
+}

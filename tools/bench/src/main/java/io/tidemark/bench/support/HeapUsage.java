@@ -1,0 +1,20 @@
+package io.tidemark.bench.support;
+
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
+
+/** How much of the heap a job needs. */
+public final class HeapUsage {
+    private HeapUsage() {}
+
+    /** All but the pool of new objects, which is mostly garbage. So it is an upper bound. */
+    public static long afterCollection() {
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(
+                        pool ->
+                                pool.getType() == MemoryType.HEAP
+                                        && !pool.getName().contains("Eden"))
+                .mapToLong(pool -> pool.getUsage().getUsed())
+                .sum();
+    }
+}

@@ -1,0 +1,5 @@
+/** What several benchmarks share. */
+@NullMarked
+package io.tidemark.bench.support;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,71 @@
+package io.tidemark.cli.console;
+
+import io.tidemark.common.launch.Failure;
+import io.tidemark.common.script.Secrets;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/** A command's user: results go to standard output, and all else to standard error. */
+public final class Terminal {
+    /** The shells' status for a command that Ctrl-C cut short. */
+    public static final int INTERRUPTED = 130;
+
+    private final PrintStream out;
+    private final PrintStream err;
+    private final Secrets secrets = new Secrets();
+    private final CountDownLatch stop = new CountDownLatch(1);
+
+    public Terminal(PrintStream out, PrintStream err) {
+        this.out = out;
+        this.err = err;
+    }
+
+    public PrintStream out() {
+        return out;
+    }
+
+    public Secrets secrets() {
+        return secrets;
+    }
+
+    public void progress(String message) {
+        err.println(message);
+    }
+
+    public void warn(String message) {
+        err.println("warning: " + secrets.hideInOurs(message));
+    }
+
+    public void error(String message) {
+        err.println("error: " + message);
+    }
+
+    /** Prints a failure as one message, and returns its exit status. */
+    public int report(Throwable thrown) {
+        Failure failure = Failure.logged(thrown, secrets);
+        error(
+                failure.message()
+                        + (failure.explained() ? "" : " (details: " + LogFile.keep() + ")"));
+        return failure.status();
+    }
+
+    /** What Ctrl-C does. The command then winds down in its own thread. */
+    public void requestStop() {
+        stop.countDown();
+    }
+
+    public boolean isStopping() {
+        return stop.getCount() == 0;
+    }
+
+    /** Waits at most this long for a request to stop, and says whether there is one. */
+    public boolean awaitStop(Duration patience) throws InterruptedException {
+        return stop.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    public void awaitStop() throws InterruptedException {
+        stop.await();
+    }
+}

@@ -1,0 +1,64 @@
+package io.tidemark.cli.options;
+
+import io.tidemark.common.state.RepairFlag;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The flags that are the ways out of a refusal. */
+public final class RepairOptions {
+    /** Makes each call of a command count as a new request. */
+    private final String label = "@" + UUID.randomUUID();
+
+    @Option(
+            names = "--rebuild",
+            paramLabel = "STREAM",
+            description = "Computes a stream again from its table, and replaces its results.")
+    private List<String> rebuild = new ArrayList<>();
+
+    @Option(
+            names = "--from-now",
+            paramLabel = "NAME",
+            description =
+                    "Starts a stream empty, or an added stream, sink or topic without the earlier"
+                            + " rows.")
+    private List<String> fromNow = new ArrayList<>();
+
+    @Option(
+            names = "--resnapshot",
+            paramLabel = "TABLE",
+            description = "Reads a source again, and applies what has changed, deletes included.")
+    private List<String> resnapshot = new ArrayList<>();
+
+    public boolean isEmpty() {
+        return rebuild.isEmpty() && fromNow.isEmpty() && resnapshot.isEmpty();
+    }
+
+    /** A copy of the definitions, with these flags among them. */
+    public Map<String, String> addedTo(Map<String, String> definitions) {
+        Map<String, String> all = new LinkedHashMap<>(definitions);
+        Map.of(
+                        RepairFlag.REBUILD,
+                        rebuild,
+                        RepairFlag.FROM_NOW,
+                        fromNow,
+                        RepairFlag.RESNAPSHOT,
+                        resnapshot)
+                .forEach(
+                        (flag, names) ->
+                                names.stream()
+                                        .flatMap(list -> Stream.of(list.split(",", -1)))
+                                        .forEach(
+                                                name ->
+                                                        flag.addTo(
+                                                                all,
+                                                                name.contains("@")
+                                                                        ? name
+                                                                        : name + label)));
+        return all;
+    }
+}

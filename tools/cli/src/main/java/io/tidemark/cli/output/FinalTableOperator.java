@@ -1,0 +1,94 @@
+package io.tidemark.cli.output;
+
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.runtime.BaseOperator;
+import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.state.UnionState;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the table that a SELECT's changes leave, and sends its rows when the input ends. */
+final class FinalTableOperator extends BaseOperator<Event, Event> implements StateSignature.Holder {
+    private static final long serialVersionUID = 1L;
+    private static final StoredFormat FORMAT = new StoredFormat("selected table", 1);
+
+    private final StateSignature definition;
+    private final int arity;
+    private final boolean resumable;
+    private transient Map<BinaryRowData, Integer> copies;
+    private transient UnionState state;
+
+    /** Only a {@code resumable} run pays for putting the table into every checkpoint. */
+    FinalTableOperator(TableShape shape, String jobName, boolean resumable) {
+        this.definition =
+                new StateSignature("a SELECT", jobName)
+                        .with("the list of types", shape.rowType().getChildren().toString());
+        this.arity = shape.rowType().getFieldCount();
+        this.resumable = resumable;
+    }
+
+    @Initializer
+    @Override
+    public void initializeState(StateInitializationContext context) throws Exception {
+        definition.guard(context);
+        copies = new LinkedHashMap<>();
+        state = new UnionState(context, FORMAT);
+        for (ByteReader stored : state.restored()) {
+            while (stored.hasMore()) {
+                count(BinaryRows.fromBytes(stored.readBlock(), arity), stored.readInt());
+            }
+        }
+    }
+
+    @Override
+    protected void process(Event event) {
+        if (event instanceof Change change) {
+            count(change.before(), -1);
+            count(change.after(), 1);
+        }
+    }
+
+    private void count(@Nullable BinaryRowData row, int more) {
+        if (row != null) {
+            copies.merge(row, more, (held, added) -> held + added == 0 ? null : held + added);
+        }
+    }
+
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        if (resumable) {
+            state.store(
+                    out ->
+                            copies.forEach(
+                                    (row, count) ->
+                                            out.writeBlock(BinaryRows.toBytes(row))
+                                                    .writeLong(count)));
+        }
+    }
+
+    @Override
+    public void finish() {
+        copies.forEach(
+                (row, count) ->
+                        Collections.nCopies(
+                                        Math.max(0, count), Change.of(null, row, Origin.computed()))
+                                .forEach(this::emit));
+    }
+
+    @Override
+    public StateSignature signature() {
+        return definition;
+    }
+}

@@ -1,0 +1,135 @@
+package io.tidemark.cli.verify;
+
+import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.local.EmbeddedCluster;
+import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.local.LocalSink;
+import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.plan.Recomputation;
+import io.tidemark.common.script.Script;
+import io.tidemark.common.settings.JobConfiguration;
+import io.tidemark.common.settings.Settings;
+import io.tidemark.merge.verify.CompareOperator;
+import io.tidemark.merge.verify.Finding;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/** One recomputation and comparison of all targets, as a job on an embedded cluster. */
+final class VerificationRun {
+    private static final Duration POLL = Duration.ofMillis(50);
+
+    private final Terminal terminal;
+    private final Recomputation recomputation = new Recomputation();
+    private final Configuration configuration = new Configuration();
+    private final List<StreamExecutionEnvironment> environments = new ArrayList<>();
+
+    /**
+     * With {@code keepsOpen}, the end of the sources closes no window, as it would not in the real
+     * jobs, which would come to rest there.
+     */
+    VerificationRun(
+            List<Path> files,
+            Map<String, String> definitions,
+            boolean keepsOpen,
+            Terminal terminal) {
+        this.terminal = terminal;
+        Map<String, String> all = new HashMap<>(definitions);
+        all.put(CoreOptions.DEFAULT_PARALLELISM.key(), "1");
+        for (Path file : files) {
+            Script script = Script.read(file, definitions, terminal.secrets());
+            Settings settings = Settings.of(script, Map.of(), all);
+            if (keepsOpen) {
+                settings.assumeInputGoesOn();
+            }
+            Configuration own = JobConfiguration.of(LocalScript.localDefaults(), settings);
+            StreamExecutionEnvironment environment = new StreamExecutionEnvironment(own);
+            recomputation.add(script, settings, environment);
+            environments.add(environment);
+            configuration.addAll(own);
+        }
+        // A checkpoint would move the real jobs' consumer groups.
+        configuration.removeConfig(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+        configuration.removeConfig(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
+        configuration.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
+        configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+    }
+
+    /**
+     * Empty if it was interrupted. {@code earlier} is what the look before gave, or an empty list.
+     */
+    Optional<List<TargetReport>> take(List<TargetReport> earlier) throws Exception {
+        List<Recomputation.Result> results =
+                recomputation.resultsFor(
+                        "merge", earlier.isEmpty() ? terminal::warn : repeated -> {});
+        if (results.isEmpty()) {
+            throw new ScriptException(
+                    "the scripts write no 'merge' table, so there is nothing to verify. Name all"
+                            + " scripts of the pipeline.");
+        }
+        StreamExecutionEnvironment job = new StreamExecutionEnvironment(configuration);
+        List<TargetReport> tallies = new ArrayList<>();
+        List<LocalSink> sinks = new ArrayList<>();
+        try {
+            for (Recomputation.Result result : results) {
+                TargetReport tally =
+                        new TargetReport(
+                                result.table().require(PostgresTableName.OPTION),
+                                earlier.isEmpty() ? null : earlier.get(tallies.size()));
+                tallies.add(tally);
+                sinks.add(
+                        LocalSink.attach(
+                                new DataStream<>(
+                                        job, CompareOperator.compare(result).getTransformation()),
+                                Finding.class,
+                                tally::add));
+            }
+            return run(graphOf(job)) ? Optional.of(tallies) : Optional.empty();
+        } finally {
+            sinks.forEach(LocalSink::close);
+        }
+    }
+
+    private StreamGraph graphOf(StreamExecutionEnvironment job) {
+        // Uids are unique only within a script, and no state is restored by them here.
+        job.getTransformations().stream()
+                .flatMap(last -> last.getTransitivePredecessors().stream())
+                .forEach(operator -> operator.setUid(null));
+        StreamGraph graph = job.getStreamGraph();
+        environments.forEach(environment -> LocalScript.addJars(environment, graph));
+        return graph;
+    }
+
+    private boolean run(StreamGraph graph) throws Exception {
+        try (WorkFolder scratch = WorkFolder.temporary();
+                MiniCluster cluster =
+                        EmbeddedCluster.startFor(graph, configuration, scratch.path())) {
+            CompletableFuture<JobResult> result =
+                    cluster.requestJobResult(cluster.submitJob(graph).get().getJobID());
+            while (!result.isDone()) {
+                if (terminal.awaitStop(POLL)) {
+                    return false;
+                }
+            }
+            result.get().toJobExecutionResult(getClass().getClassLoader());
+            return true;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package io.tidemark.e2e.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.ClickHouseServer;
+import io.tidemark.sandbox.MySqlServer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Every part of {@code bin/bench}, at a size that times nothing but checks every result. */
+@Tag("long")
+public class BenchIT {
+    @TempDir Path folder;
+
+    private Outcome bench(String arguments) throws Exception {
+        List<String> command = new ArrayList<>(List.of(arguments.split(" ")));
+        command.add(0, Project.HOME.resolve("bin/bench").toString());
+        try (Child bench = new Child(folder, Map.of(), command)) {
+            return bench.outcome();
+        }
+    }
+
+    @Test
+    void everyContestantIsRightAndEveryTargetIsJudged() throws Exception {
+        List<String> report = bench("--quick --json figures.json --changes 5000").lines();
+        assertThat(report)
+                .filteredOn(line -> line.endsWith(" met") || line.endsWith(" missed"))
+                .hasSize(18);
+        JsonNode figures = new ObjectMapper().readTree(folder.resolve("figures.json").toFile());
+        assertThat(figures.path("laps"))
+                .hasSize(33)
+                .allMatch(lap -> lap.path("wrong").asLong(-1) == 0);
+        assertThat(figures.path("figures"))
+                .hasSize(23)
+                .allMatch(figure -> figure.path("measured").asDouble() > 0);
+    }
+
+    @Test
+    void theOtherPartsCheckTheirResults() throws Exception {
+        assertThat(
+                        bench(
+                                        "--changes 5000 --races messages --rows 20000 --methods"
+                                                + " trigger --rounds 1")
+                                .lines())
+                .filteredOn(line -> line.endsWith(" right"))
+                .hasSize(
+                        29
+                                + (MySqlServer.isInstalled() ? 6 : 0)
+                                + (ClickHouseServer.isInstalled() ? 5 : 0));
+    }
+
+    @Test
+    void aFileThatCannotBeWrittenIsRefusedBeforeAnyRace() throws Exception {
+        assertThat(bench("--json missing/figures.json").error(2)).contains("--json", "folder");
+    }
+}

@@ -1,0 +1,101 @@
+package io.tidemark.e2e.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.Ports;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The commands as users start them, through bin/. */
+public class CommandsIT {
+    @TempDir Path folder;
+
+    @Test
+    @Tag("long")
+    void theSandboxRunsTheScriptsAndKeepsItsDataUnderState() throws Exception {
+        String kafka = String.valueOf(Ports.free());
+        String postgres = String.valueOf(Ports.free());
+        String url = "jdbc:postgresql://127.0.0.1:" + postgres + "/postgres";
+        for (int start = 1; start <= 2; start++) {
+            try (Child sandbox =
+                    Child.tidemark(
+                            folder,
+                            Map.of(),
+                            "sandbox",
+                            "--state",
+                            "sandbox",
+                            "--kafka-port",
+                            kafka,
+                            "--postgres-port",
+                            postgres)) {
+                Eventually.holds(
+                        () ->
+                                assertThat(sandbox.out())
+                                        .contains("ready", "127.0.0.1:" + kafka, url));
+                assertThat(Cli.call("sandbox", "--kafka-port", kafka).error(1))
+                        .contains("in use", "--kafka-port");
+                if (start == 1) {
+                    try (Connection database = DriverManager.getConnection(url, "postgres", "")) {
+                        Sql.execute(
+                                database,
+                                Files.readString(Project.SQL.resolve("postgres/meters.sql")));
+                        Sql.execute(
+                                database,
+                                "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0, 'x')");
+                    }
+                }
+                try (Connection database = DriverManager.getConnection(url, "postgres", "");
+                        Child jobs =
+                                Child.tidemark(
+                                        folder,
+                                        Map.of("DB_URL", url, "DW_URL", url),
+                                        "run",
+                                        Project.script("ingest"),
+                                        Project.script("watermark"),
+                                        Project.script("window"),
+                                        Project.script("merge"),
+                                        "--state",
+                                        "state",
+                                        "-D",
+                                        "tidemark.kafka=127.0.0.1:" + kafka)) {
+                    long readings = start;
+                    Sql.execute(
+                            database,
+                            "INSERT INTO meters VALUES (?, '2025-01-01', 220, 'x')",
+                            start);
+                    Eventually.holds(
+                            () ->
+                                    assertThat(
+                                                    Sql.list(
+                                                            database,
+                                                            "SELECT readings FROM voltage_10m WHERE"
+                                                                + " window_start = '2025-01-01'",
+                                                            row -> row.getLong(1)))
+                                            .as(jobs.err())
+                                            .containsExactly(readings));
+                    for (Child servers : List.of(sandbox, jobs)) {
+                        assertThat(servers.listeners())
+                                .isNotEmpty()
+                                .allMatch(
+                                        address -> address.contains("0100007F:"), "is on loopback");
+                    }
+                    assertThat(jobs.interrupt().status()).isZero();
+                }
+                assertThat(sandbox.interrupt().status()).isZero();
+            }
+        }
+        Child.assertNothingIsLeftOf(folder);
+    }
+}

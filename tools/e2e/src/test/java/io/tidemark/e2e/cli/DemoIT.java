@@ -1,0 +1,114 @@
+package io.tidemark.e2e.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.e2e.support.Child;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The demo, as a newcomer first runs it: from the release archive, or from a fresh clone. */
+public class DemoIT {
+    @TempDir Path folder;
+
+    @Test
+    void theArchiveRunsItForAnOrdinaryUserWithoutMaven() throws Exception {
+        try (Child demo =
+                shell(
+                        """
+                        cp "$PROJECT/target/tidemark-0.1.0.tar.gz" .
+                        mkdir 'my tools' && printf '#!/bin/sh\\nexit 99\\n' > 'my tools/mvn' && chmod +x 'my tools/mvn'
+                        as=()
+                        if [[ $(id -u) == 0 ]]; then
+                          chown -R nobody . && as=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+                        fi
+                        "${as[@]}" tar -xzf tidemark-0.1.0.tar.gz -C 'my tools'
+                        chmod -R a-w 'my tools/tidemark-0.1.0' && trap "chmod -R u+w 'my tools'" EXIT
+                        ls 'my tools'/tidemark-0.1.0/{jars/tidemark-all.jar,k8s/Dockerfile,docs/runbook.md}
+                        HOME=$PWD PATH="$PWD/my tools:$PATH" "${as[@]}" 'my tools/tidemark-0.1.0/bin/tidemark' demo
+                        """)) {
+            assertThat(demo.outcome().lines())
+                    .anyMatch(line -> line.startsWith("Alerts"))
+                    .last()
+                    .isEqualTo("55 of 55 windows match PostgreSQL's GROUP BY over the source.");
+        }
+        Child.assertNothingIsLeftOf(folder);
+    }
+
+    @Test
+    @Tag("long")
+    void aCloneBuildsItselfAndGoesOnLiveWithAPageWhereAnAlertIsWithdrawn() throws Exception {
+        // The repository is made from the working tree, so that edits which are not committed count
+        // too.
+        try (Child demo =
+                shell(
+                        """
+                        export GIT_DIR=$PWD/origin.git && git init -q --bare
+                        git --work-tree="$PROJECT" add -A
+                        git --work-tree="$PROJECT" -c user.name=test -c user.email=test@example.com commit -qm test
+                        unset GIT_DIR && git clone -q "file://$PWD/origin.git" 'my projects/tidemark'
+                        exec 'my projects/tidemark/bin/tidemark' demo --live
+                        """)) {
+            Eventually.holds(
+                    Duration.ofMinutes(8), () -> assertThat(demo.err()).contains("until Ctrl-C"));
+            String page =
+                    demo.out()
+                            .lines()
+                            .findFirst()
+                            .orElseThrow()
+                            .replace("The live page is at ", "");
+            try (Cli alerts =
+                    Cli.begin(
+                            "subscribe",
+                            "voltage_alerts",
+                            "-D",
+                            "td.connect.type=ws",
+                            "-D",
+                            "bootstrap.servers=" + page,
+                            "-D",
+                            "auto.offset.reset=latest")) {
+                alerts.until(() -> assertThat(alerts.out()).contains("\n-D"));
+            }
+            assertThat(demo.interrupt().lines())
+                    .last()
+                    .asString()
+                    .startsWith("55 of 55 windows match");
+        }
+        Child.assertNothingIsLeftOf(folder);
+    }
+
+    @Test
+    @Tag("long")
+    void anInterruptedDemoCleansUpToo() throws Exception {
+        try (Child demo = Child.tidemark(folder, Map.of(), "demo")) {
+            Eventually.holds(() -> assertThat(demo.err()).contains("Now writing live"));
+
+            assertThat(demo.interrupt().status()).isEqualTo(130);
+        }
+        Child.assertNothingIsLeftOf(folder);
+    }
+
+    private Child shell(String script) throws IOException {
+        return new Child(
+                folder,
+                Map.of(
+                        "PROJECT",
+                        Project.HOME.toString(),
+                        "MAVEN_OPTS",
+                        Child.QUICK_START,
+                        "JAVA_OPTS",
+                        Child.QUICK_START
+                                + " -Djava.io.tmpdir="
+                                + Files.createDirectories(folder.resolve("tmp"))),
+                List.of("bash", "-euc", script));
+    }
+}

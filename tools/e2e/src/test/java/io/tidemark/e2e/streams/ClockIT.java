@@ -1,0 +1,424 @@
+package io.tidemark.e2e.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.format.Json;
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Outcome;
+import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.e2e.support.TopicWriter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The clock of a running job on a topic of two partitions, with one subtask and with more subtasks
+ * than partitions. Closed windows are final here, so a clock that ran ahead would reject rows.
+ */
+@ParameterizedClass
+@ValueSource(ints = {1, 3})
+class ClockIT {
+    private static final Duration TIMEOUT = Duration.ofSeconds(1);
+    private static final String SHORT_TIMEOUT = "SET 'tidemark.idle-timeout' = '1 s';";
+
+    @TempDir Path folder;
+
+    private final int parallelism;
+    private final TestTopic readings;
+    private final TestTopic counts = TestTopic.unborn();
+    private int lastId;
+
+    ClockIT(int parallelism) throws Exception {
+        this.parallelism = parallelism;
+        this.readings = TestTopic.unborn().create(2);
+    }
+
+    private String row(long second) {
+        return "{'id':" + ++lastId + ",'ts':" + second * 1000 + "}";
+    }
+
+    private String snapshotRow(long second) {
+        return "{'op':'r','after':" + row(second) + "}";
+    }
+
+    private String table(String options) {
+        return "SET 'tidemark.kafka' = '%s'; SET 'parallelism.default' = '%d'; CREATE TABLE m (id INT, ts TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED) WITH (%s%s);"
+                .formatted(readings.brokers(), parallelism, readings.options(), options);
+    }
+
+    /** Counts rows by 10 seconds into a topic, and prints the id of each row that it has read. */
+    private Cli count(String settings, String trigger) throws IOException {
+        return Cli.start(
+                folder,
+                """
+                %s %s
+                CREATE STREAM s %s IGNORE EXPIRED 1 INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
+                CREATE TOPIC %s AS SELECT * FROM c;
+                SELECT id FROM m;\
+                """
+                        .formatted(settings, table(""), trigger, counts.name()),
+                "--output",
+                "csv",
+                "--state",
+                folder.resolve("state").toString());
+    }
+
+    /** Each closed window as its end in seconds, a colon, and its count. */
+    private List<String> closed() throws Exception {
+        return counts.table().stream()
+                .map(row -> row.split(",", -1))
+                .map(
+                        row ->
+                                Instant.parse(row[0].replace(' ', 'T') + "Z").getEpochSecond()
+                                        + ":"
+                                        + row[1])
+                .toList();
+    }
+
+    private void awaitClosed(Cli job, String... windows) {
+        job.until(() -> assertThat(closed()).containsExactlyInAnyOrder(windows));
+    }
+
+    private void awaitLastRow(Cli job) {
+        job.until(() -> assertThat(job.out()).contains("+I," + lastId + "\n"));
+    }
+
+    /** Lets the idle timeout pass several times, which no condition can stand for. */
+    private static void outlastTimeout(Runnable meanwhile) {
+        Instant end = Instant.now().plus(TIMEOUT.multipliedBy(3));
+        Eventually.holds(
+                () -> {
+                    meanwhile.run();
+                    assertThat(Instant.now()).isAfter(end);
+                });
+    }
+
+    private void assertNothingRejected(Cli job) throws Exception {
+        assertThat(job.stop().err()).contains("stopped with savepoint");
+        assertThat(Cli.rejects(folder)).isEmpty();
+    }
+
+    @Test
+    void aSnapshotInKeyOrderIsNeverLateAndEndsWhenNothingIsLeftToRead() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                TopicWriter slow = TopicWriter.inTransaction(readings)) {
+            writer.send(1, snapshotRow(45), snapshotRow(3));
+            slow.send(1, snapshotRow(31), snapshotRow(12), snapshotRow(1));
+            writer.send(0, snapshotRow(58), snapshotRow(2), snapshotRow(25), row(59));
+            try (Cli job = count(SHORT_TIMEOUT, "")) {
+                awaitLastRow(job);
+                outlastTimeout(() -> writer.send(0, row(59)));
+                slow.commit();
+
+                awaitClosed(job, "10:3", "20:1", "30:1", "40:1");
+                assertNothingRejected(job);
+            }
+        }
+    }
+
+    @Test
+    void windowsCloseDespiteASilentPartitionAndStayClosedAfterARestore() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                TopicWriter committed = TopicWriter.inTransaction(readings);
+                TopicWriter aborted = TopicWriter.inTransaction(readings)) {
+            committed.send(1, row(1)).commit();
+            aborted.send(1, row(2), row(3)).abort();
+            writer.send(0, row(4), row(15));
+            try (Cli job = count(SHORT_TIMEOUT, "")) {
+                job.until(
+                        () -> {
+                            writer.send(0, row(25));
+                            assertThat(closed()).containsExactly("10:2", "20:1");
+                        });
+                assertNothingRejected(job);
+            }
+
+            writer.send(1, row(16));
+            try (Cli job = count("", "")) {
+                job.until(() -> assertThat(Cli.rejects(folder)).isNotEmpty());
+            }
+            assertThat(closed()).containsExactly("10:2", "20:1");
+            assertThat(Cli.rejects(folder))
+                    .singleElement()
+                    .satisfies(
+                            reject ->
+                                    assertThat(reject.get("reason").asText()).isEqualTo("expired"));
+        }
+    }
+
+    @Test
+    void aPartitionWithAnOpenTransactionIsNotIdle() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                TopicWriter slow = TopicWriter.inTransaction(readings)) {
+            slow.send(1, row(1), row(15));
+            writer.send(0, row(2), row(19));
+            try (Cli job = count(SHORT_TIMEOUT, "")) {
+                awaitLastRow(job);
+                outlastTimeout(() -> writer.send(0, row(19)));
+                slow.commit();
+
+                awaitClosed(job, "10:2");
+                assertNothingRejected(job);
+            }
+        }
+    }
+
+    @Test
+    void partitionsThatResumeOneByOneAfterAnOutageLoseNoRow() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                Cli job = count(SHORT_TIMEOUT, "")) {
+            writer.send(0, row(1), row(11)).send(1, row(2), row(12));
+            awaitClosed(job, "10:2");
+            outlastTimeout(() -> {});
+
+            writer.send(0, row(13), row(25), row(35));
+            awaitLastRow(job);
+            outlastTimeout(() -> {});
+            writer.send(1, row(14), row(26), row(36));
+
+            awaitClosed(job, "10:2", "20:4", "30:2");
+            assertNothingRejected(job);
+        }
+    }
+
+    @Test
+    void devicesWhoseClocksAreFarAheadHarmNoOtherRow() throws Exception {
+        long in2099 = Instant.parse("2099-01-01T00:00:00Z").getEpochSecond();
+        long inEightHours = Instant.now().plus(Duration.ofHours(8)).getEpochSecond();
+        readings.send(0, row(in2099), row(1), row(11));
+        readings.send(1, row(inEightHours), row(2), row(12));
+        try (Cli job = count("SET 'table.local-time-zone' = 'UTC';", "")) {
+            awaitClosed(job, "10:2");
+            readings.send(0, row(13), row(21));
+            readings.send(1, row(14), row(22));
+
+            awaitClosed(job, "10:2", "20:4");
+            assertNothingRejected(job);
+            assertThat(job.err()).doesNotContain("most rows");
+        }
+    }
+
+    @Test
+    void ifMostRowsAreAheadTheUserIsToldOfTheTimeZone() throws Exception {
+        long nowInUtc = Instant.now().getEpochSecond();
+        readings.send(0, row(1));
+        readings.send(1, row(nowInUtc), row(nowInUtc));
+        try (Cli job = count("SET 'table.local-time-zone' = 'America/Denver';", "")) {
+            job.until(
+                    () ->
+                            assertThat(job.err())
+                                    .contains(
+                                            "warning: job: most rows of stream 's'",
+                                            "in zone America/Denver",
+                                            "'table.local-time-zone'"));
+        }
+    }
+
+    @Test
+    void theWallClockClosesTheLastWindowButWaitsForWhatIsUnread() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                TopicWriter slow = TopicWriter.inTransaction(readings)) {
+            slow.send(1, snapshotRow(25), snapshotRow(1));
+            writer.send(0, row(2), row(12));
+            try (Cli job = count(SHORT_TIMEOUT, "TRIGGER FORCE_WINDOW_CLOSE")) {
+                awaitLastRow(job);
+                outlastTimeout(() -> {});
+                slow.commit();
+
+                awaitClosed(job, "10:2", "20:1", "30:1");
+                assertNothingRejected(job);
+            }
+        }
+    }
+
+    @Test
+    void theWallClockClosesTheLastWindowOfAStockConnectorOnceItFallsSilent() throws Exception {
+        readings.send(0, "{'ts':'1970-01-01 00:00:01'}", "{'ts':'1970-01-01 00:00:12'}");
+        String script =
+"""
+%s SET 'tidemark.kafka' = '%s'; SET 'parallelism.default' = '%d';
+CREATE TABLE m (ts TIMESTAMP(3)) WITH ('connector' = 'kafka', 'topic' = '%s', 'format' = 'json',
+  'properties.bootstrap.servers' = '%2$s', 'scan.startup.mode' = 'earliest-offset');
+CREATE STREAM s TRIGGER FORCE_WINDOW_CLOSE INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
+CREATE TOPIC %s AS SELECT * FROM c;
+"""
+                        .formatted(
+                                SHORT_TIMEOUT,
+                                readings.brokers(),
+                                parallelism,
+                                readings.name(),
+                                counts.name());
+        try (Cli job = Cli.start(folder, script)) {
+            awaitClosed(job, "10:1", "20:1");
+        }
+    }
+
+    @Test
+    void aBoundedReadResumesWithOnePartitionFinishedAndOneUnread() throws Exception {
+        readings.send(0, row(1));
+        String script =
+                table(", 'bounded' = 'true'")
+                        +
+"""
+CREATE STREAM s TRIGGER AT_ONCE INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
+CREATE TOPIC %s AS SELECT * FROM c;
+"""
+                                .formatted(counts.name());
+        String[] state = {"--state", folder.resolve("state").toString()};
+        // The open transaction keeps the first run from ending.
+        try (TopicWriter slow = TopicWriter.inTransaction(readings)) {
+            slow.send(1, row(11), row(12));
+            try (Cli job = Cli.start(folder, script, state)) {
+                awaitClosed(job, "10:1");
+                assertThat(job.stop().err()).contains("stopped with savepoint");
+            }
+            slow.commit();
+        }
+        Outcome resumed = Cli.run(folder, script, state);
+
+        assertThat(resumed.lines()).isEmpty();
+        assertThat(resumed.err()).contains("resuming from");
+        assertThat(closed()).containsExactly("10:1", "20:2");
+    }
+
+    @Test
+    void aStreamPublishesItsWatermarkAndTheNextJobFollowsIt() throws Exception {
+        TestTopic raw = TestTopic.unborn().create(1);
+        raw.send(0, row(55), row(56), row(57), row(58), row(59), row(60));
+        String upstream =
+"""
+%s CREATE TABLE source (id INT, ts TIMESTAMP(3)) WITH (%s);
+CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart FROM source PARTITION BY id INTERVAL(1s);
+"""
+                        .formatted(table("").replace("KEY (id)", "KEY (id, ts)"), raw.options());
+        try (Cli first =
+                        Cli.start(
+                                folder.resolve("first"),
+                                "SET 'tidemark.name' = 'first';" + upstream);
+                Cli second = count("", "")) {
+            awaitLastRow(second);
+            raw.send(0, row(1), row(2), row(12), row(21), row(80));
+
+            awaitClosed(second, "10:2", "20:1");
+            assertNothingRejected(second);
+            first.until(
+                    () -> {
+                        for (int partition = 0; partition < 2; partition++) {
+                            assertThat(watermarks(partition))
+                                    .isSorted()
+                                    .doesNotHaveDuplicates()
+                                    .endsWith(20_000L);
+                        }
+                    });
+        }
+    }
+
+    private List<Long> watermarks(int partition) throws Exception {
+        List<Long> watermarks = new ArrayList<>();
+        for (ConsumerRecord<String, String> record : readings.read()) {
+            if (record.partition() == partition
+                    && "{\"__tidemark\":\"mark\"}".equals(record.key())) {
+                assertThat(record.value()).isNull();
+                watermarks.add(
+                        Json.parse(record.headers().lastHeader("tidemark.marker").value())
+                                .get("time")
+                                .asLong());
+            }
+        }
+        return watermarks;
+    }
+
+    @Test
+    void aPartitionThatRunsAheadWaitsForTheOtherAndNoRowExpires() throws Exception {
+        int rows = 400_000;
+        try (TopicWriter writer = TopicWriter.to(readings)) {
+            // Partition 0 is in its second hour throughout, and partition 1 in its first.
+            for (int i = 0; i < 2 * rows; i++) {
+                writer.add(i % 2, row((i % 2 == 0 ? 3600 : 0) + i * 1800L / rows));
+            }
+        }
+        List<String> lines =
+                Cli.run(
+                                folder,
+                                table(", 'bounded' = 'true', 'deduplicate' = 'false'")
+                                        + """
+                                        CREATE STREAM s IGNORE EXPIRED 1 INTO c AS SELECT _wend, count(*) FROM m INTERVAL(1h);
+                                        CREATE TOPIC %s AS SELECT * FROM c;
+                                        CREATE TABLE arrivals (lane INT) WITH ('connector' = 'changelog', 'path' = '${DIR}/arrivals');
+                                        INSERT INTO arrivals SELECT MOD(id - 1, 2) FROM m WHERE MOD(id - 1, 2000) < 2;\
+                                        """
+                                                .formatted(counts.name()))
+                        .lines();
+
+        assertThat(lines).isEmpty();
+        assertThat(closed()).containsExactly("3600:" + rows, "7200:" + rows);
+        assertThat(Cli.rejects(folder)).isEmpty();
+        long slowOneEndedMs = readTimes(1).max().orElseThrow();
+        assertThat(readTimes(0).filter(readMs -> readMs < slowOneEndedMs).count())
+                .as("thousands of rows that were read ahead")
+                .isLessThan(250);
+    }
+
+    /** When the job read every thousandth row of a partition. */
+    private LongStream readTimes(int partition) throws Exception {
+        LongStream.Builder times = LongStream.builder();
+        try (Stream<Path> files = Files.walk(folder.resolve("arrivals"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                for (String line : Files.readAllLines(file)) {
+                    JsonNode message = Json.parse(line.getBytes(UTF_8));
+                    if (message.at("/after/lane").asInt() == partition) {
+                        times.add(message.get("ts_ms").asLong());
+                    }
+                }
+            }
+        }
+        return times.build();
+    }
+
+    @Test
+    void aReaderFollowsWatermarksAndNotRowsAlsoAfterARestore() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings)) {
+            for (int partition = 0; partition < 2; partition++) {
+                writer.sendWithHeader(partition, row(55), "tidemark.marked", "");
+            }
+            try (Cli job = count("", "")) {
+                awaitLastRow(job);
+                writer.send(0, row(1), row(12));
+                watermark(writer, 10);
+                awaitClosed(job, "10:1");
+            }
+            writer.send(0, row(75)).send(1, row(75));
+            try (Cli job = count("", "")) {
+                awaitLastRow(job);
+                writer.send(1, row(13), row(21));
+                watermark(writer, 20);
+                awaitClosed(job, "10:1", "20:2");
+                assertNothingRejected(job);
+            }
+        }
+    }
+
+    private static void watermark(TopicWriter writer, long second) {
+        for (int partition = 0; partition < 2; partition++) {
+            writer.sendWithHeader(
+                    partition,
+                    null,
+                    "tidemark.marker",
+                    "{'version':1,'type':'mark','table':'m','time':" + second * 1000 + "}");
+        }
+    }
+}
