@@ -8,6 +8,7 @@ import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.SourceLocation;
 import io.tidemark.ingest.shard.ServerUnionOperator;
 import io.tidemark.ingest.shard.ShardKeyOperator;
 import io.tidemark.ingest.table.CaptureMethod;
@@ -41,7 +42,8 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
                                                                 uid
                                                                         + "@"
                                                                         + server.capture()
-                                                                                .database(),
+                                                                                .database()
+                                                                                .address(),
                                                                 reread))
                                         .toList(),
                                 uid)
@@ -64,12 +66,13 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
     @Override
     public String location() {
         CaptureMethod method = table.get(CaptureOptions.METHOD);
-        return first().tables()
-                + (method == CaptureMethod.LOG ? "" : " by " + method)
-                + (method.watchesColumn() ? " in " + table.get(CaptureOptions.CURSOR_COLUMN) : "")
-                + (first().startup() == StartupMode.INITIAL
-                        ? ""
-                        : ", startup " + first().startup().name().toLowerCase(Locale.ROOT));
+        StartupMode startup = first().startup();
+        return SourceLocation.ofCapture(
+                first().tables().text(),
+                first().tables().isPattern(),
+                method == CaptureMethod.LOG ? "" : method.name().toLowerCase(Locale.ROOT),
+                method.watchesColumn() ? table.get(CaptureOptions.CURSOR_COLUMN) : "",
+                startup == StartupMode.INITIAL ? "" : startup.name().toLowerCase(Locale.ROOT));
     }
 
     @Override

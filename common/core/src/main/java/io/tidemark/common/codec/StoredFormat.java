@@ -2,12 +2,24 @@ package io.tidemark.common.codec;
 
 import io.tidemark.common.error.NonRecoverableException;
 
-/** The name and version of something that outlives a job. Every stored value starts with it. */
-public record StoredFormat(String name, int version) {
+/**
+ * The name and versions of something that outlives a job. Every stored value starts with its
+ * version. docs/formats.md lists them all.
+ *
+ * @param oldest the oldest version that this release reads
+ * @param version the version that it writes
+ */
+public record StoredFormat(String name, int oldest, int version) {
+    /** A format of which only one version is read. */
+    public StoredFormat(String name, int version) {
+        this(name, version, version);
+    }
+
     public ByteWriter writer() {
         return new ByteWriter().writeLong(version);
     }
 
+    /** Checks the version, and gives a reader that stands behind it. */
     public ByteReader reader(byte[] stored) {
         ByteReader reader = new ByteReader(stored);
         check(reader.readLong());
@@ -17,13 +29,8 @@ public record StoredFormat(String name, int version) {
     public void check(long storedVersion) {
         if (storedVersion > version) {
             throw new NonRecoverableException(
-                    "the stored "
-                            + name
-                            + " has format version "
-                            + storedVersion
-                            + ", but this release reads only up to version "
-                            + version
-                            + ". Use the release that wrote it, or a later one.");
+                    "the stored %s has format version %d, but this release reads only up to version %d. Use the release that wrote it, or a later one."
+                            .formatted(name, storedVersion, version));
         }
     }
 }

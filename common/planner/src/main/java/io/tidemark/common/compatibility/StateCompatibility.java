@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.RepairFlag;
@@ -98,18 +99,10 @@ public final class StateCompatibility {
     private Optional<String> foreignness(String jobName) {
         return saved.stream()
                 .flatMap(
-                        operator ->
-                                Stream.ofNullable(operator.clauses().get(StateSignature.JOB_NAME)))
+                        operator -> Stream.ofNullable(operator.clauses().get(Clause.JOB_NAME.id())))
                 .filter(name -> !name.equals(jobName))
                 .findFirst()
-                .map(
-                        name ->
-                                StateSignature.JOB_NAME
-                                        + " was ["
-                                        + name
-                                        + "] and is now ["
-                                        + jobName
-                                        + "]")
+                .map(name -> Clause.JOB_NAME.describeEdit(name, jobName))
                 .or(
                         () ->
                                 saved.stream()
@@ -375,7 +368,7 @@ public final class StateCompatibility {
         Optional<Map<String, String>> place =
                 operators.stream()
                         .map(SavedOperator::clauses)
-                        .filter(StateSignature::namesPlace)
+                        .filter(StateSignature::namesLocation)
                         .findFirst();
         return job.parts().stream()
                 .filter(
@@ -414,10 +407,10 @@ public final class StateCompatibility {
         Optional<StateSignature> place =
                 job.operatorsOf(added)
                         .flatMap(operator -> PlannedJob.signatureOf(operator).stream())
-                        .filter(signature -> StateSignature.namesPlace(signature.clauses()))
+                        .filter(signature -> StateSignature.namesLocation(signature.clauses()))
                         .findFirst();
         return place.isPresent()
-                ? droppedPlace.filter(place.get()::hasPlaceOf).isPresent()
+                ? droppedPlace.filter(place.get()::hasLocationOf).isPresent()
                 : droppedPlace.isEmpty();
     }
 

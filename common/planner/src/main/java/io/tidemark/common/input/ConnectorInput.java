@@ -17,6 +17,7 @@ import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequest;
@@ -35,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table of one of our connectors: its source, then its clocks, then its key index. */
 public final class ConnectorInput extends EventTimeInput {
-    private static final String KEY_INDEX =
-            "its key index, which a plain copy into 'merge' does without,";
-
     private final DeclaredTable table;
     private final Function<DeclaredTable, ChangeSource> sources;
     private final ChangeSource source;
@@ -211,17 +209,17 @@ public final class ConnectorInput extends EventTimeInput {
         StateSignature signature =
                 new StateSignature("table '" + shape().name() + "'", job.name())
                         .notingReread(reread())
-                        .with(StateSignature.SOURCE, source.location())
+                        .with(Clause.SOURCE, source.location())
                         .with(
-                                "the METADATA in its key",
+                                Clause.KEY_METADATA,
                                 table.keyMetadata().stream()
                                         .map(Metadata::key)
                                         .collect(joining(", ")))
                         // An index that starts empty would skip the deletes of all older rows.
                         .withEditable(
-                                KEY_INDEX,
+                                Clause.KEY_INDEX,
                                 hasKeyIndex() ? "on" : "off",
-                                stored -> "on".equals(stored.get(KEY_INDEX)));
+                                stored -> "on".equals(Clause.KEY_INDEX.in(stored)));
         SingleOutputStreamOperator<Event> clocked =
                 new EventTimeOperator(
                                 signature,

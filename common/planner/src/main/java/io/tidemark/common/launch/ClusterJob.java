@@ -62,9 +62,9 @@ public final class ClusterJob {
                 Script.parse(
                         from.file(),
                         from.text(),
-                        Variables.here(from.signatures(), cluster.toMap(), secrets),
+                        Variables.here(from.definitions(), cluster.toMap(), secrets),
                         secrets);
-        Settings settings = Settings.of(script, cluster.toMap(), from.signatures());
+        Settings settings = Settings.of(script, cluster.toMap(), from.definitions());
         settings.noteSecrets(secrets);
         return new Source(script, settings);
     }
@@ -174,7 +174,7 @@ public final class ClusterJob {
                             + "'.");
         }
         arguments
-                .signatures()
+                .definitions()
                 .forEach(
                         (key, value) -> {
                             if (!Secrets.certainIn(key, value).isEmpty()) {

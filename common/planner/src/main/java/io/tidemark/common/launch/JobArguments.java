@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 record JobArguments(
         String file,
         String text,
-        Map<String, String> signatures,
+        Map<String, String> definitions,
         @Nullable Submission submission,
         @Nullable Submission running) {
     private static final String USAGE =
@@ -33,7 +33,7 @@ record JobArguments(
                     Submission.fromJson(args[1]),
                     args.length > 2 ? Submission.fromJson(args[2]) : null);
         }
-        Map<String, String> signatures = new LinkedHashMap<>();
+        Map<String, String> definitions = new LinkedHashMap<>();
         List<String> scripts = new ArrayList<>();
         for (Iterator<String> rest = List.of(args).iterator(); rest.hasNext(); ) {
             String argument = rest.next();
@@ -43,29 +43,29 @@ record JobArguments(
                 if (named.length == 1 && !rest.hasNext()) {
                     throw new ScriptException(argument + " takes a name. " + USAGE);
                 }
-                flag.get().addTo(signatures, named.length == 2 ? named[1] : rest.next());
+                flag.get().addTo(definitions, named.length == 2 ? named[1] : rest.next());
                 continue;
             }
             if (!argument.startsWith("-D")) {
                 scripts.add(argument);
                 continue;
             }
-            String signature =
+            String definition =
                     argument.equals("-D") && rest.hasNext() ? rest.next() : argument.substring(2);
-            int equals = signature.indexOf('=');
+            int equals = definition.indexOf('=');
             if (equals < 1) {
                 throw new ScriptException("-D takes KEY=VALUE. " + USAGE);
             }
-            signatures.put(signature.substring(0, equals), signature.substring(equals + 1));
+            definitions.put(definition.substring(0, equals), definition.substring(equals + 1));
         }
         if (scripts.size() != 1) {
             throw new ScriptException("Name exactly one script. " + USAGE);
         }
         return new JobArguments(
-                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), signatures, null, null);
+                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), definitions, null, null);
     }
 
     static JobArguments of(Submission sent, @Nullable Submission running) {
-        return new JobArguments(sent.file(), sent.text(), sent.signatures(), sent, running);
+        return new JobArguments(sent.file(), sent.text(), sent.definitions(), sent, running);
     }
 }

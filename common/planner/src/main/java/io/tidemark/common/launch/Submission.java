@@ -21,7 +21,7 @@ import java.util.Map;
  * @param jar the name of the uploaded jar that runs it
  */
 public record Submission(
-        String file, String text, Map<String, String> signatures, String name, String jar) {
+        String file, String text, Map<String, String> definitions, String name, String jar) {
     /**
      * The jars' argument that takes it, and then any that it replaces. Only our own command uses
      * that.
@@ -31,13 +31,13 @@ public record Submission(
     private static final StoredFormat FORMAT = new StoredFormat("submission", 1);
 
     public Submission withJar(String other) {
-        return new Submission(file, text, signatures, name, other);
+        return new Submission(file, text, definitions, name, other);
     }
 
     public String toJson() {
         ObjectNode json = JsonNodeFactory.instance.objectNode();
         json.put("version", FORMAT.version()).put("file", file).put("name", name).put("jar", jar);
-        signatures.forEach(json.putObject("definitions")::put);
+        definitions.forEach(json.putObject("definitions")::put);
         return json.put("text", text).toString();
     }
 
@@ -50,14 +50,14 @@ public record Submission(
                     OPTION + " is for 'tidemark submit'. Name a script file instead.");
         }
         FORMAT.check(json.path("version").asLong());
-        Map<String, String> signatures = new LinkedHashMap<>();
+        Map<String, String> definitions = new LinkedHashMap<>();
         json.path("definitions")
                 .properties()
-                .forEach(entry -> signatures.put(entry.getKey(), entry.getValue().asText()));
+                .forEach(entry -> definitions.put(entry.getKey(), entry.getValue().asText()));
         return new Submission(
                 json.path("file").asText(),
                 json.path("text").asText(),
-                signatures,
+                definitions,
                 json.path("name").asText(),
                 json.path("jar").asText());
     }

@@ -25,6 +25,7 @@ import io.tidemark.common.settings.Settings;
 import io.tidemark.common.sql.OverflowChecks;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamOptions;
@@ -156,11 +157,11 @@ public final class StreamContext {
         return new StateSignature("stream '" + name + "'", job().name())
                 .repairedBy(repair)
                 .withRemedy(remedy())
-                .with("FROM", source.signature())
-                .with("the computed columns", derivations.computedText(fromName(), words()))
-                .with("the source's key", String.join(", ", source().keyNames()))
-                .with("the event time", eventTimeColumn())
-                .with("IGNORE UPDATE", stream.options().ignoreUpdate() ? "1" : "0");
+                .with(Clause.FROM, source.signature())
+                .with(Clause.COMPUTED, derivations.computedText(fromName(), words()))
+                .with(Clause.SOURCE_KEY, String.join(", ", source().keyNames()))
+                .with(Clause.EVENT_TIME, eventTimeColumn())
+                .with(Clause.IGNORE_UPDATE, stream.options().ignoreUpdate() ? "1" : "0");
     }
 
     private String remedy() {

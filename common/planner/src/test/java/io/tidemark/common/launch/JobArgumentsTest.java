@@ -23,7 +23,7 @@ class JobArgumentsTest {
                 JobArguments.parse(
                                 Stream.concat(Stream.of(flags), Stream.of(script))
                                         .toArray(String[]::new))
-                        .signatures());
+                        .definitions());
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.tidemark.common.connector;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.SourceLocation;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -48,7 +49,7 @@ public interface ChangeSource extends PreflightCheck {
 
     Splits splits();
 
-    /** What is read, without credentials. Saved positions are refused if this has changed. */
+    /** What is read, as a {@link SourceLocation}. Saved positions are refused if it changes. */
     String location();
 
     /** Whether changes mean something only once the key index has matched them. */

@@ -23,6 +23,7 @@ import io.tidemark.common.metrics.StreamMetrics;
 import io.tidemark.common.metrics.StreamStatistics;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.StateSignature;
@@ -60,8 +61,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ChangelogNormalizeOperator extends ExpiringOperator {
     private static final String UID = "/key-index";
-    private static final String COLUMNS = "the column list";
-    private static final String KEY = "PRIMARY KEY";
     private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
@@ -104,16 +103,16 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     }
 
     private static StateSignature signatureOf(TableShape table, String jobName) {
-        StateSignature.Judge convertible =
+        StateSignature.EditRule convertible =
                 stored ->
                         RowLayouts.of(
-                                        List.of(stored.getOrDefault(COLUMNS, "")),
-                                        stored.getOrDefault(KEY, ""),
+                                        List.of(Clause.COLUMNS.in(stored)),
+                                        Clause.PRIMARY_KEY.in(stored),
                                         table)
                                 .isPresent();
         return ReconcileStage.keptIn(new StateSignature("table '" + table.name() + "'", jobName))
-                .withEditable(COLUMNS, RowLayouts.columnsOf(table), convertible)
-                .withEditable(KEY, RowLayouts.keyOf(table), convertible);
+                .withEditable(Clause.COLUMNS, RowLayouts.columnsOf(table), convertible)
+                .withEditable(Clause.PRIMARY_KEY, RowLayouts.keyOf(table), convertible);
     }
 
     /**
@@ -187,8 +186,8 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     }
 
     private RowLayouts restoreLayouts(UnionState state) throws Exception {
-        String columns = restoredClauses.getOrDefault(COLUMNS, "");
-        String key = restoredClauses.getOrDefault(KEY, "");
+        String columns = Clause.COLUMNS.in(restoredClauses);
+        String key = Clause.PRIMARY_KEY.in(restoredClauses);
         List<String> earlier = new ArrayList<>();
         for (ByteReader stored : state.restored().stream().limit(1).toList()) {
             while (stored.hasMore()) {

@@ -21,6 +21,7 @@ import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
@@ -78,7 +79,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
                                         "the writer of '" + table.name() + "'", settings.name()))
                         .repairedBy(repair)
                         .withEditable(
-                                "the row that it gathers",
+                                Clause.GATHERED_ROW,
                                 table.rowType().asSerializableString() + table.key(),
                                 stored -> !ReconcileStage.isUnfinished(stored));
     }

@@ -12,14 +12,12 @@ public enum ReconcileStage {
     GATHERING,
     DONE;
 
-    private static final String CLAUSE = "its stage";
-
     public static StateSignature keptIn(StateSignature signature) {
-        return signature.withEditable(CLAUSE, DONE.name(), stored -> true);
+        return signature.withEditable(Clause.STAGE, DONE.name(), stored -> true);
     }
 
     public static ReconcileStage in(Map<String, String> clauses) {
-        return valueOf(clauses.getOrDefault(CLAUSE, DONE.name()));
+        return valueOf(clauses.getOrDefault(Clause.STAGE.id(), DONE.name()));
     }
 
     public static boolean isUnfinished(Map<String, String> clauses) {
@@ -27,6 +25,6 @@ public enum ReconcileStage {
     }
 
     public void storeIn(StateSignature signature) throws Exception {
-        signature.amend(CLAUSE, name());
+        signature.amend(Clause.STAGE, name());
     }
 }

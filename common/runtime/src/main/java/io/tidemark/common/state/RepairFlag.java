@@ -23,18 +23,23 @@ public enum RepairFlag {
         return Stream.of(values()).filter(flag -> flag.spelling.equals(argument)).findFirst();
     }
 
+    /** As on the command line. It is stored in a {@link RepairRequest}'s token. */
+    String spelling() {
+        return spelling;
+    }
+
     String takes() {
         return takes;
     }
 
     /** Flags travel among a start's definitions, under keys that no variable has. */
-    public void addTo(Map<String, String> signatures, String name) {
-        signatures.merge(spelling, name, (earlier, next) -> earlier + "," + next);
+    public void addTo(Map<String, String> definitions, String name) {
+        definitions.merge(spelling, name, (earlier, next) -> earlier + "," + next);
     }
 
     /** Each is NAME or NAME@LABEL. */
-    List<String> valuesIn(Map<String, String> signatures) {
-        return Stream.ofNullable(signatures.get(spelling))
+    List<String> valuesIn(Map<String, String> definitions) {
+        return Stream.ofNullable(definitions.get(spelling))
                 .flatMap(names -> Stream.of(names.split(",", -1)))
                 .map(String::strip)
                 .distinct()

@@ -25,9 +25,9 @@ public final class RepairRequests {
 
     private final Map<String, Boolean> startingOver = new HashMap<>();
 
-    public RepairRequests(Map<String, String> signatures) {
+    public RepairRequests(Map<String, String> definitions) {
         for (RepairFlag flag : RepairFlag.values()) {
-            given.put(flag, flag.valuesIn(signatures));
+            given.put(flag, flag.valuesIn(definitions));
             known.put(flag, new TreeSet<>());
         }
     }
@@ -73,7 +73,7 @@ public final class RepairRequests {
     public RepairRequest reread() {
         return new RepairRequest(
                 Stream.of(RepairFlag.REBUILD, RepairFlag.RESNAPSHOT)
-                        .flatMap(flag -> values(flag).map(value -> flag + " " + value))
+                        .flatMap(flag -> values(flag).map(value -> flag.spelling() + " " + value))
                         .collect(joining(" ")),
                 true);
     }
@@ -88,7 +88,11 @@ public final class RepairRequests {
         return rebuilt
                 ? reread()
                 : valueFor(RepairFlag.FROM_NOW, name)
-                        .map(value -> new RepairRequest(RepairFlag.FROM_NOW + " " + value, false))
+                        .map(
+                                value ->
+                                        new RepairRequest(
+                                                RepairFlag.FROM_NOW.spelling() + " " + value,
+                                                false))
                         .orElse(RepairRequest.NONE);
     }
 

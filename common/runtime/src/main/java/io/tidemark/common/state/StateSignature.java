@@ -3,6 +3,7 @@ package io.tidemark.common.state;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
 import java.io.Serializable;
@@ -10,82 +11,77 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an operator's state means, clause by clause. It is stored with the state, because Flink
- * would restore that state under any script and go on to give wrong results.
+ * The parts of a script that give an operator's state its meaning, such as its WHERE and its
+ * window. It is stored with the state, and a restore under another signature is refused. Flink
+ * alone would restore the state under any script, and go on to give wrong results.
+ *
+ * <p>Clauses are stored and compared by {@link Clause#id}. Their values are stored too, so build
+ * them only from the script's own names, keywords and option values, never from a message's words.
  */
 public final class StateSignature implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    /** An operator whose state has a definition. Asking for it connects to nothing. */
+    /** An operator whose state has a signature. Asking for it connects to nothing. */
     public interface Holder {
         StateSignature signature();
     }
 
-    /** Says whether state that was stored with these clauses outlives an edit of one. */
-    public interface Judge extends Serializable {
+    /** Says whether state that was stored with these clauses stays valid when one is edited. */
+    public interface EditRule extends Serializable {
         boolean allows(Map<String, String> stored);
     }
 
     /** The name of the operator state that holds it. */
     public static final String STATE = "definition";
 
-    public static final String JOB_NAME = "tidemark.name";
-
-    /** The clauses that say what is read or written. */
-    public static final String SOURCE = "its source";
-
-    public static final String TOPIC = "the topic";
-    public static final String TABLE = "'table-name'";
-
     public static final String REMEDY =
             "Undo the edit, or start without the saved state, into new targets.";
 
-    private static final List<String> PLACES = List.of(SOURCE, TOPIC, TABLE);
+    /** The clauses that say what a source reads or a sink writes. */
+    private static final List<Clause> LOCATIONS =
+            List.of(Clause.SOURCE, Clause.TOPIC, Clause.TABLE);
 
-    /** The token of the {@link RepairRequest} that the state was stored under. */
-    private static final String REPAIR = "the flags";
-
-    private static final StoredFormat FORMAT = new StoredFormat(STATE, 1);
+    private static final StoredFormat FORMAT = new StoredFormat(STATE, 1, 2);
 
     private final String subject;
-    private final LinkedHashMap<String, String> clauses = new LinkedHashMap<>();
-    private final HashMap<String, Judge> editable = new HashMap<>();
+    private final HashMap<String, Clause> clauses = new HashMap<>();
+    private final LinkedHashMap<String, String> values = new LinkedHashMap<>();
+    private final HashMap<String, EditRule> editable = new HashMap<>();
     private RepairRequest repair = RepairRequest.NONE;
     private boolean keepsState;
     private String remedy = REMEDY;
     private transient @Nullable UnionState state;
 
-    /** The subject is named in refusals, as in "stream 'hourly'". */
+    /** Messages name the subject, as in "stream 'hourly'". It is not stored. */
     public StateSignature(String subject, String jobName) {
         this.subject = subject;
-        clauses.put(JOB_NAME, jobName);
-        editable.put(REPAIR, stored -> true);
+        with(Clause.JOB_NAME, jobName);
+        editable.put(Clause.REPAIR.id(), stored -> true);
     }
 
-    /** An operator that is due for this repair drops its state, so that any edit fits. */
+    /** For an operator that drops its state when it carries out this repair, so any edit fits. */
     public StateSignature repairedBy(RepairRequest asked) {
         repair = asked;
-        return asked.isAsked() ? with(REPAIR, asked.token()) : this;
+        return asked.isAsked() ? with(Clause.REPAIR, asked.token()) : this;
     }
 
-    /** For a table, whose second reading drops no state, and so makes no edit fit. */
+    /** For a table, which keeps its state when it is read again, so edits are refused as ever. */
     public StateSignature notingReread(RepairRequest asked) {
         keepsState = true;
         return repairedBy(asked);
     }
 
-    /** Whether a flag takes effect on state with these clauses. */
+    /** Whether state with these clauses has yet to undergo the repair that this start asks for. */
     public boolean isRepairOf(Map<String, String> stored) {
-        return repair.isDueAfter(stored.getOrDefault(REPAIR, ""));
+        return repair.isDueAfter(Clause.REPAIR.in(stored));
     }
 
-    /** What a refusal advises. */
+    /** What the message advises when state is refused. */
     public StateSignature withRemedy(String advice) {
         remedy = advice;
         return this;
@@ -95,99 +91,95 @@ public final class StateSignature implements Serializable {
         return remedy;
     }
 
-    public StateSignature with(String clause, String text) {
-        clauses.put(clause, text);
+    public StateSignature with(Clause clause, String value) {
+        clauses.put(clause.id(), clause);
+        values.put(clause.id(), value);
         return this;
     }
 
-    public StateSignature withEditable(String clause, String text, Judge judge) {
-        editable.put(clause, judge);
-        return with(clause, text);
+    public StateSignature withEditable(Clause clause, String value, EditRule rule) {
+        editable.put(clause.id(), rule);
+        return with(clause, value);
     }
 
     /** Whether these are the clauses of a source or a sink. */
-    public static boolean namesPlace(Map<String, String> clauses) {
-        return PLACES.stream().anyMatch(clauses::containsKey);
+    public static boolean namesLocation(Map<String, String> clauses) {
+        return LOCATIONS.stream().anyMatch(clause -> clauses.containsKey(clause.id()));
     }
 
-    public boolean hasPlaceOf(Map<String, String> other) {
-        return PLACES.stream()
-                .allMatch(place -> Objects.equals(clauses.get(place), other.get(place)));
+    public boolean hasLocationOf(Map<String, String> stored) {
+        return LOCATIONS.stream().allMatch(clause -> isUnchanged(clause, clause.in(stored)));
     }
 
+    /** The value of each clause, by its id. */
     public Map<String, String> clauses() {
-        return new LinkedHashMap<>(clauses);
+        return new LinkedHashMap<>(values);
     }
 
-    /** The clauses in one element of its state. */
+    /** The clauses in one element of the operator state, by their ids. */
     public static Map<String, String> read(byte[] stored) {
-        return read(FORMAT.reader(stored));
-    }
-
-    private static Map<String, String> read(ByteReader stored) {
+        ByteReader in = new ByteReader(stored);
+        long version = in.readLong();
+        FORMAT.check(version);
         Map<String, String> clauses = new LinkedHashMap<>();
-        while (stored.hasMore()) {
-            clauses.put(stored.readText(), stored.readText());
+        while (in.hasMore()) {
+            clauses.put(in.readText(), in.readText());
         }
-        return clauses;
+        return version == 1 ? SignatureVersion1.migrate(clauses) : clauses;
     }
 
     /**
-     * Refuses restored state that was built under another definition, and stores this one. Gives
-     * the restored clauses.
+     * Refuses restored state that does not fit this signature, and stores this one in its place.
+     *
+     * @return the restored clauses; none if the operator starts without state
      */
     public Map<String, String> guard(StateInitializationContext context) throws Exception {
         state = new UnionState(context, FORMAT);
         Map<String, String> restored = new LinkedHashMap<>();
-        state.restored().forEach(stored -> restored.putAll(read(stored)));
-        demandFit(restored);
-        store();
+        state.restoredBytes().forEach(stored -> restored.putAll(read(stored)));
+        Optional<String> conflict = conflictWith(restored);
+        if (conflict.isPresent()) {
+            throw refusal(subject, conflict.get(), remedy);
+        }
+        state.store(this::write);
         return restored;
     }
 
-    /** Stores another text for a clause, after {@link #guard}. */
-    public void amend(String clause, String text) throws Exception {
-        clauses.put(clause, text);
-        store();
+    /** Stores another value for a clause. Call it only after {@link #guard}. */
+    void amend(Clause clause, String value) throws Exception {
+        with(clause, value);
+        requireNonNull(state).store(this::write);
     }
 
-    private void store() throws Exception {
-        requireNonNull(state)
-                .store(
-                        out ->
-                                clauses.forEach(
-                                        (clause, text) -> out.writeText(clause).writeText(text)));
+    private void write(ByteWriter out) {
+        values.forEach((id, value) -> out.writeText(id).writeText(value));
     }
 
-    public void demandFit(Map<String, String> stored) {
-        conflictWith(stored)
-                .ifPresent(
-                        conflict -> {
-                            throw refusal(subject, conflict, remedy);
-                        });
-    }
-
-    /** The first clause that is no longer as it was stored, in words. */
+    /** Describes the first stored clause whose edit makes the state invalid. */
     public Optional<String> conflictWith(Map<String, String> stored) {
-        for (Map.Entry<String, String> was : stored.entrySet()) {
-            String now = clauses.getOrDefault(was.getKey(), "");
-            if (!now.equals(was.getValue())
-                    && (was.getKey().equals(JOB_NAME) || keepsState || !isRepairOf(stored))
-                    && !editable.getOrDefault(was.getKey(), unused -> false).allows(stored)) {
-                return Optional.of(
-                        was.getKey() + " was [" + was.getValue() + "] and is now [" + now + "]");
+        boolean dropsState = !keepsState && isRepairOf(stored);
+        for (String id : stored.keySet()) {
+            Clause clause = clauses.getOrDefault(id, new Clause(id, id));
+            if (!isUnchanged(clause, clause.in(stored))
+                    && (!dropsState || clause.equals(Clause.JOB_NAME))
+                    && !editable.getOrDefault(id, unused -> false).allows(stored)) {
+                return Optional.of(clause.describeEdit(clause.in(stored), clause.in(values)));
             }
         }
         return Optional.empty();
     }
 
+    private boolean isUnchanged(Clause clause, String stored) {
+        String now = clause.in(values);
+        // The migration cannot tell a file called "table 1.csv" from a captured table.
+        return stored.equals(now)
+                || (clause.equals(Clause.SOURCE)
+                        && stored.equals(SignatureVersion1.migrateSource(now)));
+    }
+
     public static NonRecoverableException refusal(String subject, String conflict, String remedy) {
         return new NonRecoverableException(
-                "the saved state of "
-                        + subject
-                        + " does not fit this script: "
-                        + conflict
-                        + ". "
-                        + remedy);
+                "the saved state of %s does not fit this script: %s. %s"
+                        .formatted(subject, conflict, remedy));
     }
 }

@@ -37,6 +37,11 @@ public final class UnionState {
         return readers;
     }
 
+    /** For a format with several versions: each element still starts with its own. */
+    Iterable<byte[]> restoredBytes() throws Exception {
+        return state.get();
+    }
+
     public void store(Consumer<ByteWriter> content) throws Exception {
         ByteWriter writer = format.writer();
         content.accept(writer);

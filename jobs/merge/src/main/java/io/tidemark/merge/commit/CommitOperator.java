@@ -5,19 +5,19 @@ import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import io.tidemark.merge.store.CommitLedger;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.TargetDialect;
-import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -39,7 +39,6 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
     private static final long serialVersionUID = 1L;
     private static final StoredFormat COMMITS = new StoredFormat("merge commits", 1);
     private static final StoredFormat LOAD_VERSION = new StoredFormat("merge load version", 1);
-    private static final String STRATEGY = "'strategy'";
     private static final Duration LONGEST_UNTIDY = Duration.ofMinutes(30);
 
     private final TargetDialect dialect;
@@ -68,7 +67,7 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         pending = new TreeMap<>();
         liveAttempts = new HashSet<>();
         nextTidying = Deadline.now();
-        guardSignature(context);
+        signature().guard(context);
         commits = new UnionState(context, COMMITS);
         loadVersion = new UnionState(context, LOAD_VERSION);
         committer = new IdempotentCommitter(dialect);
@@ -96,21 +95,14 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         committer.resume(known, unconfirmed, replaysIfBehind);
     }
 
-    private void guardSignature(StateInitializationContext context) throws Exception {
-        Map<String, String> restored = signature().guard(context);
-        if (!restored.isEmpty() && !restored.containsKey(STRATEGY)) {
-            // State that does not name its strategy is that of an upsert.
-            signature().demandFit(Map.of(STRATEGY, MergeStrategy.UPSERT.toString()));
-        }
-    }
-
     @Override
     public StateSignature signature() {
         MergeTarget target = dialect.target();
+        String schema = target.table().schema();
         return new StateSignature("the writer of '" + target.shape().name() + "'", target.writer())
-                .with(StateSignature.TABLE, target.table().toString())
-                .with("PRIMARY KEY", String.join(", ", target.shape().keyNames()))
-                .with(STRATEGY, target.strategy().toString());
+                .with(Clause.TABLE, (schema == null ? "" : schema + ".") + target.table().table())
+                .with(Clause.PRIMARY_KEY, String.join(", ", target.shape().keyNames()))
+                .with(Clause.STRATEGY, target.strategy().name().toLowerCase(Locale.ROOT));
     }
 
     @Override

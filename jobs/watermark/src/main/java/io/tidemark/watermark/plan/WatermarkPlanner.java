@@ -8,6 +8,7 @@ import io.tidemark.common.lateness.WindowCloseTimes;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
@@ -53,20 +54,18 @@ public final class WatermarkPlanner implements StreamPlanner {
         boolean remembers = remembersSentRows(stream.options());
         StateSignature signature =
                 input.signature()
-                        .with("WHERE", columns.spelling(stream.where()))
+                        .with(Clause.WHERE, columns.spelling(stream.where()))
                         .with(
-                                "the select list",
+                                Clause.SELECT,
                                 columns.expressions().stream()
                                         .map(columns::spelling)
                                         .collect(joining(", ")))
                         .with(
-                                "the list of types",
+                                Clause.TYPES,
                                 rowType.getChildren().stream()
                                         .map(LogicalType::asSerializableString)
                                         .collect(joining(", ")))
-                        .with(
-                                "its memory of sent rows, which follows from its options,",
-                                remembers ? "on" : "off");
+                        .with(Clause.SENT_ROWS, remembers ? "on" : "off");
         return new Result(
                 rowType,
                 visible,

@@ -2,6 +2,7 @@ package io.tidemark.window.operator;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -22,9 +23,7 @@ import java.util.stream.Stream;
  */
 public record GrowingSelect(
         List<Call> aggregates, List<String> items, List<String> windowInputs, boolean mayGrow)
-        implements StateSignature.Judge {
-    private static final String AGGREGATES = "the list of aggregates";
-    private static final String ITEMS = "the select list";
+        implements StateSignature.EditRule {
     private static final String COMMA = ", ";
 
     /** An aggregate, and the values that it reads. */
@@ -36,8 +35,8 @@ public record GrowingSelect(
 
     public StateSignature addTo(StateSignature signature) {
         return signature
-                .withEditable(AGGREGATES, textOf(aggregates), this)
-                .withEditable(ITEMS, String.join(COMMA, items), this);
+                .withEditable(Clause.AGGREGATES, textOf(aggregates), this)
+                .withEditable(Clause.SELECT, String.join(COMMA, items), this);
     }
 
     private static String textOf(List<Call> calls) {
@@ -54,12 +53,12 @@ public record GrowingSelect(
                 .mapToObj(count -> aggregates.subList(0, count))
                 .filter(
                         earlier ->
-                                textOf(earlier).equals(stored.get(AGGREGATES))
+                                textOf(earlier).equals(stored.get(Clause.AGGREGATES.id()))
                                         && valuesHeldFor(earlier).equals(valuesHeldFor(aggregates)))
                 .findFirst()
                 .flatMap(
                         earlier ->
-                                columnsAddedTo(stored.getOrDefault(ITEMS, ""))
+                                columnsAddedTo(Clause.SELECT.in(stored))
                                         .map(
                                                 columns ->
                                                         new Growth(

@@ -7,6 +7,7 @@ import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.plan.IntervalWindows;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.WindowClause;
@@ -161,11 +162,13 @@ final class WindowPlan {
         WindowClause.Fill fill = window.fill();
         StateSignature windows =
                 input.signature()
-                        .with("WHERE", select.expression(stream.where()).text())
-                        .with("PARTITION BY", list(select.partitionKeys(), SourceExpression::text))
-                        .with("the window", window.text(zone()))
+                        .with(Clause.WHERE, select.expression(stream.where()).text())
                         .with(
-                                "FILL",
+                                Clause.PARTITION_BY,
+                                list(select.partitionKeys(), SourceExpression::text))
+                        .with(Clause.WINDOW, window.text(zone()))
+                        .with(
+                                Clause.FILL,
                                 fill == null
                                         ? "NONE"
                                         : fill.mode()
@@ -173,10 +176,10 @@ final class WindowPlan {
                                                 + list(
                                                         fill.values(),
                                                         value -> select.expression(value).text()))
-                        .with("the window's key", keyedByEnd ? SelectList.END : SelectList.START);
+                        .with(Clause.WINDOW_KEY, keyedByEnd ? SelectList.END : SelectList.START);
         return growing.addTo(windows)
                 .with(
-                        "the list of input types",
+                        Clause.INPUT_TYPES,
                         list(
                                 entry.projection().resultType().getChildren(),
                                 LogicalType::asSerializableString));

@@ -116,7 +116,7 @@ public final class UpgradeCommand implements Callable<Integer> {
     }
 
     private Map<String, String> definitionsOver(Submission old) {
-        Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.signatures());
+        Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.definitions());
         // These were meant for one restore.
         all.keySet().removeIf(key -> RepairFlag.spelt(key).isPresent());
         all.remove(Settings.RESTORE_BEHIND.key());

@@ -1,5 +1,7 @@
 package io.tidemark.cli.output;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
@@ -9,6 +11,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import java.util.Collections;
@@ -17,6 +20,7 @@ import java.util.Map;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the table that a SELECT's changes leave, and sends its rows when the input ends. */
@@ -34,7 +38,11 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     FinalTableOperator(TableShape shape, String jobName, boolean resumable) {
         this.definition =
                 new StateSignature("a SELECT", jobName)
-                        .with("the list of types", shape.rowType().getChildren().toString());
+                        .with(
+                                Clause.TYPES,
+                                shape.rowType().getChildren().stream()
+                                        .map(LogicalType::asSummaryString)
+                                        .collect(joining(", ", "[", "]")));
         this.arity = shape.rowType().getFieldCount();
         this.resumable = resumable;
     }

@@ -12,6 +12,7 @@ import io.tidemark.common.eventtime.WatermarkValve;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import java.util.HashMap;
 import java.util.List;
@@ -29,8 +30,6 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, OutgoingRecord>
         implements StateSignature.Holder {
     private static final long serialVersionUID = 1L;
-
-    private static final String META = "its meta message";
 
     private final TopicTable place;
     private final String table;
@@ -53,9 +52,9 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
         TableMeta meta = TableMeta.of(place.shape());
         // With the partitions, so that one that was added is told too.
         String told = place.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
-        Map<String, String> restored = signature().with(META, told).guard(context);
+        Map<String, String> restored = signature().with(Clause.META_MESSAGE, told).guard(context);
         dueMeta =
-                told.equals(restored.get(META))
+                told.equals(Clause.META_MESSAGE.in(restored))
                         ? List.of()
                         : IntStream.range(0, partitions)
                                 .filter(partition -> partition % parallelism() == subtask())
@@ -68,8 +67,8 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     @Override
     public StateSignature signature() {
         return new StateSignature("the writer of '" + table + "'", job)
-                .with(StateSignature.TOPIC, place.topic().name())
-                .withEditable(META, "", stored -> true);
+                .with(Clause.TOPIC, place.topic().name())
+                .withEditable(Clause.META_MESSAGE, "", stored -> true);
     }
 
     private void sendDueMeta() {

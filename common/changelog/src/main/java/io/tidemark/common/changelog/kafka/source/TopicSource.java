@@ -10,6 +10,7 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.SourceLocation;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.Map;
@@ -105,7 +106,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
 
     @Override
     public String location() {
-        return "topic " + topic.name();
+        return SourceLocation.ofTopic(topic.name());
     }
 
     @Override
