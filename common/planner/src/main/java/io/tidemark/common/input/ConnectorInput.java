@@ -222,6 +222,7 @@ public final class ConnectorInput extends EventTimeInput {
                                 stored -> "on".equals(Clause.KEY_INDEX.in(stored)));
         SingleOutputStreamOperator<Event> clocked =
                 new EventTimeOperator(
+                                shape().name(),
                                 signature,
                                 clocks(),
                                 singleSplit,

@@ -30,6 +30,7 @@ public final class QueryInput extends EventTimeInput {
     @Override
     protected DataStream<Event> build() {
         return new EventTimeOperator(
+                        shape().name(),
                         new StateSignature("'" + shape().name() + "'", job.name()),
                         clocks(),
                         true,

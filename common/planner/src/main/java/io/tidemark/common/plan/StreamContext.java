@@ -15,7 +15,7 @@ import io.tidemark.common.input.Tolerance;
 import io.tidemark.common.lateness.AllowedLateness;
 import io.tidemark.common.lateness.LateDataFilterOperator;
 import io.tidemark.common.lateness.LateDataFilterSpec;
-import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.normalize.FirstInsertOperator;
 import io.tidemark.common.normalize.StreamRetention;
 import io.tidemark.common.runtime.RowProgram;
@@ -286,7 +286,7 @@ public final class StreamContext {
     }
 
     /** Starts the stream's clock. {@code projection} is what {@link #project} gave. */
-    public LateDataFilterSpec admit(RowProgram projection, WindowCloseTimes closing) {
+    public LateDataFilterSpec admit(RowProgram projection, WindowEnds closing) {
         RowProgram time = eventTime();
         boolean instant =
                 time.resultType().getTypeAt(0).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);

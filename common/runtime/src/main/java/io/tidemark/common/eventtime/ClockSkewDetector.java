@@ -13,12 +13,12 @@ import java.time.InstantSource;
  */
 final class ClockSkewDetector {
     /** A stamp this close to the wall clock, on either side, is in our time zone. */
-    static final Duration DRIFT = Duration.ofMinutes(10);
+    static final Duration TOLERANCE = Duration.ofMinutes(10);
 
     /** From UTC-12 to UTC+14. A stamp further ahead is simply wrong. */
     static final long MAX_ZONE_MS = Duration.ofHours(26).toMillis();
 
-    private static final long DRIFT_MS = DRIFT.toMillis();
+    private static final long TOLERANCE_MS = TOLERANCE.toMillis();
 
     /** All time zones are whole quarter hours apart. */
     private static final long ZONE_STEP_MS = Duration.ofMinutes(15).toMillis();
@@ -29,7 +29,7 @@ final class ClockSkewDetector {
     /**
      * Rows since the job started. Old ones are in none of the counts, as they fit any zone.
      *
-     * @param punctual those within {@link #DRIFT}
+     * @param punctual those within {@link #TOLERANCE}
      * @param fast those of them that are ahead
      * @param future those further ahead
      * @param zoned those of them that a time zone could explain
@@ -90,13 +90,13 @@ final class ClockSkewDetector {
             limitMs = wall.limitAt(time.millis());
         }
         long aheadMs = timeMs > limitMs ? timeMs - limitMs : 0;
-        if (aheadMs > DRIFT_MS) {
+        if (aheadMs > TOLERANCE_MS) {
             future++;
             if (aheadMs <= MAX_ZONE_MS) {
                 zoned++;
                 highestZonedMs = Math.max(highestZonedMs, timeMs);
             }
-        } else if (timeMs >= limitMs - DRIFT_MS) {
+        } else if (timeMs >= limitMs - TOLERANCE_MS) {
             punctual++;
             if (aheadMs > 0) {
                 fast++;
@@ -108,7 +108,7 @@ final class ClockSkewDetector {
 
     /** Whether a stamp so far ahead is likely to be the table's own time. */
     boolean isPlausible(long aheadMs) {
-        return aheadMs <= DRIFT_MS || inZoneAhead;
+        return aheadMs <= TOLERANCE_MS || inZoneAhead;
     }
 
     Counts counts() {

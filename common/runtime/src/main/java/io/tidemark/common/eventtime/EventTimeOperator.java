@@ -19,7 +19,7 @@ import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import java.time.Duration;
-import java.time.InstantSource;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -58,6 +58,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
     private static final StoredFormat TIME_SOURCES = new StoredFormat("time sources", 1);
 
+    private final String table;
     private final StateSignature signature;
     private final List<StreamClock> streams;
     private final boolean singleSplit;
@@ -68,11 +69,12 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private transient UnionState rests;
     private transient TableClock clock;
     private transient RereadProgress rereading;
-    private transient List<TimestampExtractor> readings;
-    private transient List<FutureTimestampDetector> futureWatches;
+    private transient List<TimestampExtractor> extractors;
+    private transient List<FutureTimestampDetector> futureDetectors;
     private transient SplitControl reader;
     private transient @Nullable SplitProgressExchange exchange;
     private transient SourceLag lag;
+    private transient SnapshotLog snapshotLog;
     private transient boolean sawRow;
     private transient boolean followsReject;
     private transient boolean sawRereading;
@@ -81,11 +83,13 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
 
     /** Unless {@code singleSplit}, the source reports on its splits by {@link SplitEvent}. */
     public EventTimeOperator(
+            String table,
             StateSignature signature,
             List<StreamClock> streams,
             boolean singleSplit,
             Duration idleTimeout,
             RepairRequest reread) {
+        this.table = table;
         this.reread = reread;
         this.signature = signature;
         this.streams = List.copyOf(streams);
@@ -96,9 +100,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        readings = new ArrayList<>();
-        futureWatches = streams.stream().map(stream -> new FutureTimestampDetector()).toList();
+        extractors = new ArrayList<>();
+        futureDetectors = streams.stream().map(stream -> new FutureTimestampDetector()).toList();
         lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
+        snapshotLog = new SnapshotLog(table);
         reader = SplitControl.NONE;
         signature.guard(context);
         state = new UnionState(context, FORMAT);
@@ -121,7 +126,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                         streams.stream().map(StreamClock::wall).toList(),
                         idleTimeout,
                         restored,
-                        InstantSource.system());
+                        () -> Instant.ofEpochMilli(nowMs()));
     }
 
     /** By slot. A stream that an edit has given another event time has a blank. */
@@ -171,7 +176,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     @Override
     public void open() throws Exception {
         for (StreamClock stream : streams) {
-            readings.add(new TimestampExtractor(stream, this));
+            extractors.add(new TimestampExtractor(stream, this));
         }
         if (singleSplit) {
             clock.apply(SplitEvent.opened(0, 1));
@@ -193,13 +198,13 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     protected void process(Event event) throws Exception {
         if (event instanceof Change change) {
             pass(change);
-        } else if (event instanceof SplitEvent signal) {
-            clock.apply(signal);
+        } else if (event instanceof SplitEvent splitEvent) {
+            clock.apply(splitEvent);
             boolean wasRereading = rereading.isRunning();
-            rereading.apply(signal);
+            rereading.apply(splitEvent);
             if (rereading.isRunning() != wasRereading
-                    || signal.kind() == SplitEvent.Kind.SNAPSHOT_STARTED
-                    || signal.kind() == SplitEvent.Kind.SNAPSHOT_ENDED) {
+                    || splitEvent.kind() == SplitEvent.Kind.SNAPSHOT_STARTED
+                    || splitEvent.kind() == SplitEvent.Kind.SNAPSHOT_ENDED) {
                 flush();
             }
         } else if (event instanceof SplitControl control) {
@@ -217,7 +222,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         SplitClock split =
                 clock.deliver(singleSplit ? 0 : change.origin().split(), change.snapshot());
         SnapshotPhase before = split.phase();
-        split.meet(change.snapshot());
+        split.onChange(change.snapshot());
         if (split.phase() != before) {
             flush();
         }
@@ -234,8 +239,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                         ? change.withClocks(split.clocks())
                         : change);
         BinaryRowData after = change.after();
-        for (int slot = 0; after != null && slot < readings.size(); slot++) {
-            clock.observe(split, slot, readings.get(slot).timeOf(after));
+        for (int slot = 0; after != null && slot < extractors.size(); slot++) {
+            clock.observe(split, slot, extractors.get(slot).timeOf(after));
         }
         if (++unreviewedRows == REVIEW_ROWS) {
             review(false);
@@ -243,7 +248,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     }
 
     private void tick() {
-        lag.measure(System.currentTimeMillis(), isBackPressured());
+        lag.measure(nowMs(), isBackPressured());
         if (singleSplit) {
             clock.inferFromSilence(isBackPressured() ? Duration.ZERO : PROGRESS_PERIOD);
         }
@@ -252,6 +257,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             reader.setKeptOpen(false);
         }
         flush();
+    }
+
+    private long nowMs() {
+        return getProcessingTimeService().getCurrentProcessingTime();
     }
 
     private boolean isBackPressured() {
@@ -266,12 +275,19 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         if (exchange != null) {
             exchange.publish(own);
         }
-        rereading.levelIfDue(clock, streams);
-        long nowMs = System.currentTimeMillis();
-        for (int slot = 0; subtask() == 0 && slot < streams.size(); slot++) {
-            FutureTimestampDetector watch = futureWatches.get(slot);
-            watch.note(clock.table().rows(), clock.table().stamps(slot).future(), nowMs);
-            if (watch.shouldWarn(nowMs, inputEnded)) {
+        rereading.alignIfDue(clock, streams);
+        if (subtask() == 0) {
+            reportOnTable(inputEnded);
+        }
+    }
+
+    private void reportOnTable(boolean inputEnded) {
+        long nowMs = nowMs();
+        snapshotLog.note(clock.table(), nowMs, inputEnded);
+        for (int slot = 0; slot < streams.size(); slot++) {
+            FutureTimestampDetector detector = futureDetectors.get(slot);
+            detector.note(clock.table().rows(), clock.table().skew(slot).future(), nowMs);
+            if (detector.shouldWarn(nowMs, inputEnded)) {
                 JobWarnings.raise(
                         getRuntimeContext().getJobInfo().getJobId(),
                         streams.get(slot).futureWarning());
@@ -287,11 +303,11 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             clock.restNow();
         }
         sawRereading = rereading.isRunning();
-        WatermarkEvent own = clock.progress(subtask());
-        WatermarkEvent progress = own == null ? null : rereading.cover(own);
-        if (progress != null && !progress.equals(sent)) {
-            sent = progress;
-            emit(progress);
+        WatermarkEvent own = clock.watermark(subtask());
+        WatermarkEvent watermark = own == null ? null : rereading.withhold(own);
+        if (watermark != null && !watermark.equals(sent)) {
+            sent = watermark;
+            emit(watermark);
         }
     }
 
@@ -326,9 +342,9 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         if (exchange != null) {
             exchange.close();
         }
-        for (TimestampExtractor reading :
-                Objects.requireNonNullElse(readings, List.<TimestampExtractor>of())) {
-            reading.close();
+        for (TimestampExtractor extractor :
+                Objects.requireNonNullElse(extractors, List.<TimestampExtractor>of())) {
+            extractor.close();
         }
         super.close();
     }

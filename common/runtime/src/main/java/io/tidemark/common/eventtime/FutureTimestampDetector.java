@@ -16,7 +16,7 @@ final class FutureTimestampDetector {
     private double recentRows;
     private double recentFuture;
     private long checkFromMs = Long.MAX_VALUE;
-    private boolean spoke;
+    private boolean warned;
 
     /** Takes the table's totals. They fall when a subtask restarts. */
     void note(long rows, long futureRows, long nowMs) {
@@ -36,10 +36,10 @@ final class FutureTimestampDetector {
 
     /** True once at most. */
     boolean shouldWarn(long nowMs, boolean inputEnded) {
-        if (spoke) {
+        if (warned) {
             return false;
         }
-        spoke = isMostlyFuture(nowMs, inputEnded);
-        return spoke;
+        warned = isMostlyFuture(nowMs, inputEnded);
+        return warned;
     }
 }

@@ -7,7 +7,7 @@ package io.tidemark.common.eventtime;
 final class LullDetector {
     private final long lullMs;
     private long advances;
-    private long surveyedAdvances;
+    private long reviewedAdvances;
     private long tableAdvances;
     private long advancedMs;
     private long waitedMs;
@@ -28,7 +28,7 @@ final class LullDetector {
 
     /** Takes the advances of the whole table, which include all of ours. */
     void review(long ofTable, long nowMs) {
-        surveyedAdvances = advances;
+        reviewedAdvances = advances;
         if (ofTable != tableAdvances) {
             tableAdvances = ofTable;
             advancedMs = nowMs;
@@ -38,12 +38,12 @@ final class LullDetector {
 
     /** For a source that has delivered all that was written before a wall-clock time. */
     boolean isQuietAt(long epochMs) {
-        return advances == surveyedAdvances && epochMs - advancedMs >= lullMs;
+        return advances == reviewedAdvances && epochMs - advancedMs >= lullMs;
     }
 
     /** For one that cannot tell, and was free to deliver for so long, or for 0 if it was not. */
     boolean isQuietAfter(long moreMs) {
-        waitedMs = moreMs == 0 || advances != surveyedAdvances ? 0 : waitedMs + moreMs;
+        waitedMs = moreMs == 0 || advances != reviewedAdvances ? 0 : waitedMs + moreMs;
         return waitedMs >= lullMs;
     }
 }

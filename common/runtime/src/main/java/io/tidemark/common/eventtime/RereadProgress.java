@@ -26,15 +26,15 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 final class RereadProgress {
     private static final StoredFormat FORMAT = new StoredFormat("lanes read again", 1);
 
-    private static final StoredFormat UNLEVELLED = new StoredFormat("clocks to level", 1);
+    private static final StoredFormat UNALIGNED = new StoredFormat("clocks to level", 1);
 
     private final boolean asked;
     private final SplitEvent.Kind end;
     private final UnionState state;
     private final Set<Integer> finished = new TreeSet<>();
     private final Set<Integer> running = new HashSet<>();
-    private final UnionState unlevelledState;
-    private final Set<String> unlevelled = new TreeSet<>();
+    private final UnionState unalignedState;
+    private final Set<String> unaligned = new TreeSet<>();
 
     /** A topic is read through when it has caught up, and any other source with its snapshot. */
     RereadProgress(
@@ -46,13 +46,13 @@ final class RereadProgress {
         this.asked = repair.isAsked();
         this.end = singleSplit ? SplitEvent.Kind.SNAPSHOT_ENDED : SplitEvent.Kind.CAUGHT_UP;
         this.state = new UnionState(context, FORMAT);
-        this.unlevelledState = new UnionState(context, UNLEVELLED);
+        this.unalignedState = new UnionState(context, UNALIGNED);
         if (repair.claim(context)) {
-            unlevelled.addAll(singleSplit ? List.of() : streamsWithoutClock);
+            unaligned.addAll(singleSplit ? List.of() : streamsWithoutClock);
         } else if (asked) {
-            for (ByteReader stored : unlevelledState.restored()) {
+            for (ByteReader stored : unalignedState.restored()) {
                 while (stored.hasMore()) {
-                    unlevelled.add(stored.readText());
+                    unaligned.add(stored.readText());
                 }
             }
             for (ByteReader stored : state.restored()) {
@@ -63,40 +63,38 @@ final class RereadProgress {
         }
     }
 
-    void apply(SplitEvent signal) {
-        if (asked
-                && signal.kind() == SplitEvent.Kind.OPENED
-                && !finished.contains(signal.split())) {
-            running.add(signal.split());
-        } else if (signal.kind() == end && running.remove(signal.split())) {
-            finished.add(signal.split());
+    void apply(SplitEvent event) {
+        if (asked && event.kind() == SplitEvent.Kind.OPENED && !finished.contains(event.split())) {
+            running.add(event.split());
+        } else if (event.kind() == end && running.remove(event.split())) {
+            finished.add(event.split());
         }
     }
 
     /** Called after each review. */
-    void levelIfDue(TableClock clock, List<StreamClock> streams) {
-        if (!unlevelled.isEmpty() && clock.isReadThrough()) {
+    void alignIfDue(TableClock clock, List<StreamClock> streams) {
+        if (!unaligned.isEmpty() && clock.isReadThrough()) {
             for (int slot = 0; slot < streams.size(); slot++) {
-                if (unlevelled.contains(streams.get(slot).stream())) {
-                    clock.level(slot);
+                if (unaligned.contains(streams.get(slot).stream())) {
+                    clock.alignWithHighestSplit(slot);
                 }
             }
-            unlevelled.clear();
+            unaligned.clear();
         }
     }
 
     boolean isRunning() {
-        return !running.isEmpty() || !unlevelled.isEmpty();
+        return !running.isEmpty() || !unaligned.isEmpty();
     }
 
     void finish() {
         finished.addAll(running);
         running.clear();
-        unlevelled.clear();
+        unaligned.clear();
     }
 
     /** What to report in place of the clock's own progress. */
-    WatermarkEvent cover(WatermarkEvent own) {
+    WatermarkEvent withhold(WatermarkEvent own) {
         if (!asked) {
             return own;
         }
@@ -113,6 +111,6 @@ final class RereadProgress {
 
     void save() throws Exception {
         state.store(out -> finished.forEach(out::writeLong));
-        unlevelledState.store(out -> unlevelled.forEach(out::writeText));
+        unalignedState.store(out -> unaligned.forEach(out::writeText));
     }
 }

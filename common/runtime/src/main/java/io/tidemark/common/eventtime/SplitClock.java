@@ -25,7 +25,7 @@ final class SplitClock {
     private Snapshot snapshot = Snapshot.NONE;
     private Clocks clocks = Clocks.NONE;
     private Clocks heldBack = Clocks.NONE;
-    private boolean marked;
+    private boolean followsWatermarks;
     private long writerRestMs = Clocks.UNSET;
     private boolean hasHistory;
 
@@ -68,7 +68,7 @@ final class SplitClock {
     }
 
     /** Called for each change, before its times. */
-    void meet(boolean snapshotRow) {
+    void onChange(boolean snapshotRow) {
         revision++;
         hasHistory = true;
         if (snapshotRow && snapshot != Snapshot.ANNOUNCED) {
@@ -80,7 +80,7 @@ final class SplitClock {
 
     /** Takes a row's time, and says whether it is ahead of the clock. */
     boolean observe(int slot, long timeMs) {
-        if (marked || timeMs <= clocks.get(slot)) {
+        if (followsWatermarks || timeMs <= clocks.get(slot)) {
             return false;
         }
         if (phase() == SnapshotPhase.RUNNING) {
@@ -91,8 +91,8 @@ final class SplitClock {
         return true;
     }
 
-    boolean isMarked() {
-        return marked;
+    boolean followsWatermarks() {
+        return followsWatermarks;
     }
 
     /** Whether its writer has said that it is at rest, and no watermark of it has moved since. */
@@ -115,9 +115,9 @@ final class SplitClock {
     }
 
     /** Takes a watermark of the split's writer, which has allowed for its own snapshot. */
-    void follow(long watermarkMs, int slots) {
+    void onWatermark(long watermarkMs, int slots) {
         revision++;
-        marked = true;
+        followsWatermarks = true;
         hasHistory = true;
         heldBack = Clocks.NONE;
         if (watermarkMs != Clocks.UNSET) {
@@ -137,8 +137,8 @@ final class SplitClock {
     }
 
     /** Moves one clock, unless the split's writer does so by watermarks. */
-    void lift(int slot, long timeMs) {
-        if (!marked) {
+    void raise(int slot, long timeMs) {
+        if (!followsWatermarks) {
             advance(Clocks.NONE.advance(slot, timeMs));
         }
     }
@@ -155,7 +155,7 @@ final class SplitClock {
     void write(ByteWriter out, List<String> streams) {
         out.writeLong(revision)
                 .writeText(snapshot.name())
-                .writeLong(marked ? 1 : 0)
+                .writeLong(followsWatermarks ? 1 : 0)
                 .writeLong(hasHistory ? 1 : 0)
                 .writeLong(streams.size());
         for (int slot = 0; slot < streams.size(); slot++) {
@@ -169,7 +169,7 @@ final class SplitClock {
         SplitClock split = new SplitClock();
         split.revision = in.readLong();
         split.snapshot = Snapshot.valueOf(in.readText());
-        split.marked = in.readLong() == 1;
+        split.followsWatermarks = in.readLong() == 1;
         split.hasHistory = in.readLong() == 1;
         for (int left = in.readInt(); left > 0; left--) {
             int slot = streams.indexOf(in.readText());

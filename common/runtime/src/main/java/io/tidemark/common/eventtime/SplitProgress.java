@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * @param inSnapshot whether any is in a snapshot
  * @param deliveries changes and watermarks since the job started, like the counts that follow
  * @param advances the rows that were newer than all before them in their split
- * @param stamps for each stream, how the rows stood to the wall clock
+ * @param skew for each stream, how the rows stood to the wall clock
  */
 record SplitProgress(
         int endedReaders,
@@ -38,7 +38,7 @@ record SplitProgress(
         long snapshotRows,
         long rows,
         long advances,
-        List<ClockSkewDetector.Counts> stamps) {
+        List<ClockSkewDetector.Counts> skew) {
     static final SplitProgress EMPTY =
             new SplitProgress(
                     0,
@@ -73,8 +73,8 @@ record SplitProgress(
                 snapshotRows + other.snapshotRows,
                 rows + other.rows,
                 advances + other.advances,
-                IntStream.range(0, Math.max(stamps.size(), other.stamps.size()))
-                        .mapToObj(slot -> stamps(slot).and(other.stamps(slot)))
+                IntStream.range(0, Math.max(skew.size(), other.skew.size()))
+                        .mapToObj(slot -> skew(slot).and(other.skew(slot)))
                         .toList());
     }
 
@@ -89,8 +89,8 @@ record SplitProgress(
         return splits >= splitCount;
     }
 
-    ClockSkewDetector.Counts stamps(int slot) {
-        return slot < stamps.size() ? stamps.get(slot) : ClockSkewDetector.Counts.NONE;
+    ClockSkewDetector.Counts skew(int slot) {
+        return slot < skew.size() ? skew.get(slot) : ClockSkewDetector.Counts.NONE;
     }
 
     byte[] toBytes() {
@@ -110,8 +110,8 @@ record SplitProgress(
                 .writeLong(snapshotRows)
                 .writeLong(rows)
                 .writeLong(advances)
-                .writeLong(stamps.size());
-        for (ClockSkewDetector.Counts counts : stamps) {
+                .writeLong(skew.size());
+        for (ClockSkewDetector.Counts counts : skew) {
             out.writeLong(counts.punctual())
                     .writeLong(counts.fast())
                     .writeLong(counts.future())

@@ -23,7 +23,7 @@ final class SplitProgressExchange implements AutoCloseable {
 
     private final GlobalAggregateManager jobManager;
     private final String name;
-    private final Board board;
+    private final LatestBySubtask board;
     private final ExecutorService caller =
             Executors.newSingleThreadExecutor(new ExecutorThreadFactory("tidemark-clock"));
     private CompletableFuture<Void> call = CompletableFuture.completedFuture(null);
@@ -35,7 +35,7 @@ final class SplitProgressExchange implements AutoCloseable {
             GlobalAggregateManager jobManager, String name, int subtask, int subtasks) {
         this.jobManager = jobManager;
         this.name = name + "/" + subtasks;
-        this.board = new Board(subtask);
+        this.board = new LatestBySubtask(subtask);
     }
 
     /** What the other subtasks last said. */
@@ -76,7 +76,7 @@ final class SplitProgressExchange implements AutoCloseable {
     }
 
     /** Runs in the job manager. Surveys cross as bytes, since its RPC does not know our classes. */
-    private record Board(int caller)
+    private record LatestBySubtask(int caller)
             implements AggregateFunction<byte[], Map<Integer, SplitProgress>, byte[]> {
         @Override
         public Map<Integer, SplitProgress> createAccumulator() {

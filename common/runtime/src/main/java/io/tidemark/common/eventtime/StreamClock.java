@@ -34,14 +34,15 @@ public record StreamClock(String stream, String timeSource, RowProgram eventTime
     /** Whether a stamp is further ahead than a fast clock explains. */
     public boolean isInZoneAhead(long timeMs) {
         return timeMs
-                > wall.limitAt(System.currentTimeMillis()) + ClockSkewDetector.DRIFT.toMillis();
+                > wall.limitAt(System.currentTimeMillis()) + ClockSkewDetector.TOLERANCE.toMillis();
     }
 
     String futureWarning() {
         return "most rows of stream '"
                 + stream
                 + "' are stamped more than "
-                + TimeUtils.formatWithHighestUnit(wall.maxFuture().plus(ClockSkewDetector.DRIFT))
+                + TimeUtils.formatWithHighestUnit(
+                        wall.maxFuture().plus(ClockSkewDetector.TOLERANCE))
                 + " ahead of the wall clock, which reads "
                 + TimestampData.fromEpochMillis(wallMs() / 1000 * 1000)
                 + " in zone "

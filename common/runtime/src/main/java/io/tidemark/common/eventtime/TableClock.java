@@ -40,15 +40,15 @@ final class TableClock {
     private static final long REST_STEP_MS = 1_000;
 
     private final int slots;
-    private final ClockSkewDetector[] stamps;
+    private final ClockSkewDetector[] skew;
     private final Map<Integer, SplitClock> restored;
     private final Map<Integer, OpenSplit> open = new HashMap<>();
     private final InstantSource time;
     private final long startedMs;
     private final long idleTimeoutMs;
     private final long lullMs;
-    private final SplitIdleness idleness;
-    private final LullDetector quiet;
+    private final PartitionIdleness idleness;
+    private final LullDetector lull;
 
     private int splitCount;
     private long rows;
@@ -75,7 +75,7 @@ final class TableClock {
             Map<Integer, SplitClock> restored,
             InstantSource time) {
         this.slots = walls.size();
-        this.stamps =
+        this.skew =
                 walls.stream()
                         .map(wall -> new ClockSkewDetector(wall, time))
                         .toArray(ClockSkewDetector[]::new);
@@ -85,8 +85,8 @@ final class TableClock {
         this.snapshotRowMs = startedMs;
         this.idleTimeoutMs = idleTimeout.toMillis();
         this.lullMs = Math.min(LULL.toMillis(), idleTimeoutMs);
-        this.idleness = new SplitIdleness(idleTimeout);
-        this.quiet = new LullDetector(lullMs, startedMs);
+        this.idleness = new PartitionIdleness(idleTimeout);
+        this.lull = new LullDetector(lullMs, startedMs);
     }
 
     /** Counts a change, and gives its split, which has not met it yet. */
@@ -95,58 +95,58 @@ final class TableClock {
             current = split(id);
             currentId = id;
         }
-        current.delivered();
+        current.idleness().delivered();
         snapshotRows += snapshotRow ? 1 : 0;
-        return current.split();
+        return current.clock();
     }
 
     /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
     void observe(SplitClock split, int slot, long timeMs) {
         rows += slot == 0 ? 1 : 0;
         DeferredTimestamps deferred = requireNonNull(current).deferred();
-        long aheadMs = stamps[slot].count(timeMs);
+        long aheadMs = skew[slot].count(timeMs);
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
-                quiet.advanced();
+                lull.advanced();
                 // The split has a punctual writer, whose rows a stamp of another could overtake.
-                deferred.dropAfter(slot, stamps[slot].limitMs() + lullMs);
+                deferred.dropAfter(slot, skew[slot].limitMs() + lullMs);
             }
         } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
                 && deferred.add(slot, timeMs)
-                && stamps[slot].isPlausible(aheadMs)) {
-            quiet.advanced();
+                && skew[slot].isPlausible(aheadMs)) {
+            lull.advanced();
         }
         allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
         // A device with a wrong clock may be alone on its split, which would then hold all others.
         if (allFuture && slot == slots - 1) {
-            requireNonNull(current).deliveredInVain();
+            requireNonNull(current).idleness().ignoreLastDelivery();
         }
     }
 
-    void apply(SplitEvent signal) {
-        int id = signal.split();
-        switch (signal.kind()) {
+    void apply(SplitEvent event) {
+        int id = event.split();
+        switch (event.kind()) {
             case OPENED -> {
                 split(id);
-                splitCount = Math.max(splitCount, (int) signal.value());
+                splitCount = Math.max(splitCount, (int) event.value());
             }
-            case SNAPSHOT_STARTED -> split(id).split().startSnapshot();
+            case SNAPSHOT_STARTED -> split(id).clock().startSnapshot();
             case SNAPSHOT_ENDED -> endSnapshot(split(id));
-            case WATERMARK -> deliver(id, false).follow(signal.value(), slots);
+            case WATERMARK -> deliver(id, false).onWatermark(event.value(), slots);
             case EARLY_WATERMARK -> {
                 OpenSplit split = split(id);
-                split.split().setWriterRest(Clocks.UNSET);
-                IntStream.range(0, slots).forEach(slot -> split.advanceEarly(slot, signal.value()));
+                split.clock().setWriterRest(Clocks.UNSET);
+                IntStream.range(0, slots).forEach(slot -> split.advanceEarly(slot, event.value()));
             }
             case REST -> {
-                split(id).split().setWriterRest(signal.value());
+                split(id).clock().setWriterRest(event.value());
                 // Rows of a snapshot that were ahead of the writer's watermark come after its end.
-                split(id).split().endUnannouncedSnapshot();
+                split(id).clock().endUnannouncedSnapshot();
             }
             case CAUGHT_UP -> {
                 split(id).caughtUp();
-                followWall(split(id).split(), signal.value());
-                showEarly(split(id), quiet.isQuietAt(signal.value()), signal.value());
+                followWall(split(id).clock(), event.value());
+                advanceEarlyTimes(split(id), lull.isQuietAt(event.value()), event.value());
             }
             case BACKLOG -> split(id).foundUnread(true);
             case PENDING -> split(id).foundUnread(false);
@@ -162,25 +162,25 @@ final class TableClock {
                 unused ->
                         new OpenSplit(
                                 Objects.requireNonNullElseGet(restored.remove(id), SplitClock::new),
-                                slots));
+                                slots,
+                                idleness));
     }
 
     /** The changes that were made during the snapshot are still to come. */
     private void endSnapshot(OpenSplit split) {
-        split.split().endSnapshot();
-        split.restartWait();
-        quiet.advanced();
+        split.clock().endSnapshot();
+        split.idleness().restartTimeout();
+        lull.advanced();
         silenceMs = 0;
     }
 
     private void drained(OpenSplit split) {
         long nowMs = time.millis();
         // A reader that keeps up with a snapshot's writer runs dry again and again.
-        if (split.isDry() && table.isComplete() && nowMs - snapshotRowMs >= lullMs) {
-            split.split().endUnannouncedSnapshot();
+        if (split.idleness().isDrained() && table.isComplete() && nowMs - snapshotRowMs >= lullMs) {
+            split.clock().endUnannouncedSnapshot();
         }
-        split.foundDrained(
-                idleness, table.isComplete() ? table.activeClocks() : Clocks.NONE, nowMs);
+        split.foundDrained(table.isComplete() ? table.activeClocks() : Clocks.NONE, nowMs);
     }
 
     private void followWall(SplitClock split, long epochMs) {
@@ -195,25 +195,25 @@ final class TableClock {
     private Clocks wallClocks(long epochMs) {
         Clocks clocks = Clocks.NONE;
         for (int slot = 0; slot < slots; slot++) {
-            WallClock wall = stamps[slot].wall();
+            WallClock wall = skew[slot].wall();
             clocks = wall.movesClock() ? clocks.advance(slot, wall.at(epochMs)) : clocks;
         }
         return clocks;
     }
 
     /** For a split that has delivered all that was written before a wall-clock time. */
-    private void showEarly(OpenSplit split, boolean isQuiet, long epochMs) {
+    private void advanceEarlyTimes(OpenSplit split, boolean isQuiet, long epochMs) {
         if (!table.isComplete() || !table.hasHistory() || table.inSnapshot()) {
             return;
         }
-        for (int slot = 0; !split.split().isMarked() && slot < slots; slot++) {
-            split.advanceEarly(slot, stamps[slot].earlyClockMs());
-            if (finished && stamps[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
+        for (int slot = 0; !split.clock().followsWatermarks() && slot < slots; slot++) {
+            split.advanceEarly(slot, skew[slot].earlyClockMs());
+            if (finished && skew[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
                 // A bounded read finds no split idle, and would take a busy table's time to stand.
                 split.advanceEarly(slot, table.highestClocks().get(slot));
             }
         }
-        if (isQuiet || split.split().writerRests()) {
+        if (isQuiet || split.clock().writerRests()) {
             rest(split, epochMs);
         }
     }
@@ -221,11 +221,11 @@ final class TableClock {
     private void rest(OpenSplit split, long epochMs) {
         // A silent writer of watermarks may be holding rows back, without which windows would be
         // wrong.
-        boolean complete = !split.split().isMarked() || split.split().writerRests();
+        boolean complete = !split.clock().followsWatermarks() || split.clock().writerRests();
         for (int slot = 0; complete && slot < slots; slot++) {
-            Rest rest = stamps[slot].wall().rest();
+            Rest rest = skew[slot].wall().rest();
             if (finished ? rest == Rest.WHEN_QUIET_OR_ENDED : rest != Rest.NEVER) {
-                split.restAt(slot, stamps[slot].tableTimeAt(epochMs - epochMs % REST_STEP_MS));
+                split.restAt(slot, skew[slot].tableTimeAt(epochMs - epochMs % REST_STEP_MS));
             }
         }
     }
@@ -244,12 +244,12 @@ final class TableClock {
      */
     void inferFromSilence(Duration waited) {
         OpenSplit split = split(0);
-        boolean silent = !waited.isZero() && split.deliveries() == table.deliveries();
+        boolean silent = !waited.isZero() && split.idleness().deliveries() == table.deliveries();
         silenceMs = silent ? silenceMs + waited.toMillis() : 0;
-        if (silenceMs >= (split.deliveries() > 0 ? lullMs : idleTimeoutMs)) {
-            followWall(split.split(), time.millis());
+        if (silenceMs >= (split.idleness().deliveries() > 0 ? lullMs : idleTimeoutMs)) {
+            followWall(split.clock(), time.millis());
         }
-        showEarly(split, quiet.isQuietAfter(waited.toMillis()), time.millis());
+        advanceEarlyTimes(split, lull.isQuietAfter(waited.toMillis()), time.millis());
     }
 
     /** Looks at the whole table, pauses and resumes splits, and gives this subtask's own survey. */
@@ -260,13 +260,13 @@ final class TableClock {
         SplitProgress before = table;
         table = own.and(others);
         if (table.deliveries() != before.deliveries()) {
-            idleness.delivered(nowMs);
+            idleness.tableDelivered(nowMs);
         }
         if (table.snapshotRows() != before.snapshotRows()) {
             snapshotRowMs = nowMs;
         }
-        quiet.review(table.advances(), nowMs);
-        reviewStamps();
+        lull.review(table.advances(), nowMs);
+        reviewSkew();
         boolean opening = !table.isComplete() && nowMs - startedMs < OPENING.toMillis();
         long slowestMs = opening ? Clocks.UNSET : table.slowestMs();
         open.forEach(
@@ -278,25 +278,27 @@ final class TableClock {
         return own;
     }
 
-    private void reviewStamps() {
+    private void reviewSkew() {
         for (int slot = 0; slot < slots; slot++) {
-            stamps[slot].review(table.stamps(slot), table.rows(), finished);
+            skew[slot].review(table.skew(slot), table.rows(), finished);
             for (OpenSplit split : open.values()) {
-                split.split()
-                        .observe(slot, split.deferred().takeUpTo(slot, stamps[slot].limitMs()));
+                split.clock().observe(slot, split.deferred().takeUpTo(slot, skew[slot].limitMs()));
             }
         }
         if (finished) {
-            open.values().forEach(split -> showEarly(split, true, time.millis()));
+            open.values().forEach(split -> advanceEarlyTimes(split, true, time.millis()));
         }
     }
 
     private SplitProgress splitProgress(long nowMs) {
-        open.values().forEach(split -> split.noteDrift(nowMs));
+        for (OpenSplit split : open.values()) {
+            split.idleness().reviewed();
+            split.noteDrift(nowMs);
+        }
         List<Clocks> active =
                 open.values().stream()
-                        .filter(split -> !split.isIdle(idleness, nowMs))
-                        .map(split -> split.split().clocks())
+                        .filter(split -> !split.idleness().isIdle(nowMs))
+                        .map(split -> split.clock().clocks())
                         .toList();
         return new SplitProgress(
                 inputEnded ? 1 : 0,
@@ -309,11 +311,11 @@ final class TableClock {
                 open.values().stream().mapToLong(OpenSplit::awaitedMs).min().orElse(Long.MAX_VALUE),
                 splits().anyMatch(SplitClock::hasHistory),
                 phase() == SnapshotPhase.RUNNING,
-                open.values().stream().mapToLong(OpenSplit::deliveries).sum(),
+                open.values().stream().mapToLong(split -> split.idleness().deliveries()).sum(),
                 snapshotRows,
                 rows,
-                quiet.advances(),
-                Arrays.stream(stamps).map(ClockSkewDetector::counts).toList());
+                lull.advances(),
+                Arrays.stream(skew).map(ClockSkewDetector::counts).toList());
     }
 
     /**
@@ -327,8 +329,8 @@ final class TableClock {
     }
 
     /** Moves one stream's clock in each split up to that of the table's highest split. */
-    void level(int slot) {
-        splits().forEach(split -> split.lift(slot, table.highestClocks().get(slot)));
+    void alignWithHighestSplit(int slot) {
+        splits().forEach(split -> split.raise(slot, table.highestClocks().get(slot)));
     }
 
     /** The whole table, as of the last review. */
@@ -341,7 +343,7 @@ final class TableClock {
     }
 
     /** Null while this subtask has no split to speak for. */
-    @Nullable WatermarkEvent progress(int subtask) {
+    @Nullable WatermarkEvent watermark(int subtask) {
         if (open.isEmpty()) {
             return null;
         }
@@ -372,7 +374,7 @@ final class TableClock {
      */
     Map<Integer, SplitClock> toStore(boolean withUnclaimed) {
         Map<Integer, SplitClock> splits = new TreeMap<>(withUnclaimed ? restored : Map.of());
-        open.forEach((id, split) -> splits.put(id, split.split()));
+        open.forEach((id, split) -> splits.put(id, split.clock()));
         return splits;
     }
 
@@ -381,6 +383,6 @@ final class TableClock {
     }
 
     private Stream<SplitClock> splits() {
-        return open.values().stream().map(OpenSplit::split);
+        return open.values().stream().map(OpenSplit::clock);
     }
 }

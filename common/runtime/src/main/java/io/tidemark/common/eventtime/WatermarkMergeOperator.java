@@ -60,14 +60,14 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
     @Override
     protected final void process(KeyedRecord<Change> keyed) throws Exception {
         begin();
-        WatermarkEvent progress = keyed.progress();
-        if (progress == null) {
+        WatermarkEvent watermark = keyed.progress();
+        if (watermark == null) {
             pass(keyed.key(), requireNonNull(keyed.value()));
             return;
         }
         SnapshotPhase before = valve.snapshot();
         boolean wasWatermark = valve.isWatermark();
-        if (valve.accept(progress)
+        if (valve.accept(watermark)
                 && (valve.snapshot() != before || valve.isWatermark() != wasWatermark)) {
             // At once, so that news of a snapshot or of watermarks stays ahead of the rows.
             flush();
@@ -79,7 +79,7 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         begin();
         boolean held = holdsBack(valve.snapshot());
         Clocks clocks = held ? Clocks.NONE : valve.clocks();
-        WatermarkEvent progress =
+        WatermarkEvent watermark =
                 new WatermarkEvent(
                         subtask(),
                         1,
@@ -89,9 +89,9 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
                         clocks,
                         valve.isWatermark(),
                         held ? EarlyFireTimes.NONE : valve.early());
-        if (!progress.equals(sent)) {
-            sent = progress;
-            emit(progress);
+        if (!watermark.equals(sent)) {
+            sent = watermark;
+            emit(watermark);
         }
         announced(clocks);
     }

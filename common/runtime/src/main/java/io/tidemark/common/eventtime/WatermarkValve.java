@@ -19,16 +19,16 @@ public final class WatermarkValve {
     private boolean isWatermark;
 
     /** Takes one report, and says whether it was news. */
-    public boolean accept(WatermarkEvent progress) {
-        if (progress.equals(bySender.put(progress.sender(), progress))) {
+    public boolean accept(WatermarkEvent watermark) {
+        if (watermark.equals(bySender.put(watermark.sender(), watermark))) {
             return false;
         }
-        isWatermark = progress.isWatermark();
+        isWatermark = watermark.isWatermark();
         int shares = 0;
         int totalShares = 0;
         SnapshotPhase joined = SnapshotPhase.NONE;
-        Clocks lowest = progress.clocks();
-        EarlyFireTimes earliest = progress.early();
+        Clocks lowest = watermark.clocks();
+        EarlyFireTimes earliest = watermark.early();
         boolean unaware = false;
         for (WatermarkEvent report : bySender.values()) {
             shares += report.shares();

@@ -12,8 +12,7 @@ import java.io.Serializable;
  * nothing with {@code IGNORE EXPIRED 1}. Either is {@link Clocks#UNSET} while it stands before all
  * rows.
  */
-public record AllowedLateness(
-        StreamOptions options, long watermarkDelayMs, WindowCloseTimes closing)
+public record AllowedLateness(StreamOptions options, long watermarkDelayMs, WindowEnds windowEnds)
         implements Serializable {
 
     public long watermarkOf(long clockMs) {
@@ -27,6 +26,6 @@ public record AllowedLateness(
 
     /** The clock at which all that a row touches is freed, in a stream that frees state. */
     public long freedAtClockMs(long timeMs) {
-        return closing.lastMs(timeMs) + watermarkDelayMs + requireNonNull(options.keepMs());
+        return windowEnds.lastEndMs(timeMs) + watermarkDelayMs + requireNonNull(options.keepMs());
     }
 }

@@ -43,12 +43,12 @@ public final class LateDataFilter {
 
     /** Whether no window can take a change of the row any more. */
     public boolean isExpired(long timeMs) {
-        return timeMs < horizonMs && lateness.closing().lastMs(timeMs) <= horizonMs;
+        return timeMs < horizonMs && lateness.windowEnds().lastEndMs(timeMs) <= horizonMs;
     }
 
     /** Whether a change of the row comes after one of its windows has closed. */
     public boolean isCorrection(long timeMs) {
-        return timeMs < watermarkMs && lateness.closing().firstMs(timeMs) <= watermarkMs;
+        return timeMs < watermarkMs && lateness.windowEnds().firstEndMs(timeMs) <= watermarkMs;
     }
 
     public void expireBefore(long timeMs) {

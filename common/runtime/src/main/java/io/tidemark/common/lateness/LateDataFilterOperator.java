@@ -74,7 +74,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     /** Sends on the halves of a change that count, of which at least one is there. */
     protected abstract void pass(@Nullable R removed, @Nullable R added, Change change);
 
-    protected abstract void pass(WatermarkEvent progress);
+    protected abstract void pass(WatermarkEvent watermark);
 
     protected final LateDataFilter lateDataFilter() {
         return lateDataFilter;
@@ -109,7 +109,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
             }
         }
         meter = new StreamMetrics(this, context, lateDataSpec.stream());
-        meter.reportTimes(this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
+        meter.reportTimes(
+                this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
     }
 
     private double clockMs() {
@@ -128,16 +129,16 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         if (event instanceof Change change) {
             lateDataFilter.advance(change.clocks().get(lateDataSpec.clockSlot()));
             meter.figures().countIn(admit(change));
-        } else if (event instanceof WatermarkEvent progress) {
-            if (progress.wholeTable()) {
+        } else if (event instanceof WatermarkEvent watermark) {
+            if (watermark.wholeTable()) {
                 measured = lateDataFilter;
             } else if (measured == lateDataFilter && parallelism() > 1) {
                 measured = new LateDataFilter(lateDataSpec.lateness());
             }
-            if (progress.wholeTable() || parallelism() > 1) {
-                measured.advance(progress.clocks().get(lateDataSpec.clockSlot()));
+            if (watermark.wholeTable() || parallelism() > 1) {
+                measured.advance(watermark.clocks().get(lateDataSpec.clockSlot()));
             }
-            pass(progress);
+            pass(watermark);
         }
     }
 

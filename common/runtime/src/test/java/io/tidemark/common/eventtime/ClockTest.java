@@ -51,9 +51,9 @@ class ClockTest {
     void anAnnouncedSnapshotOutlastsOtherRowsAndARestoreWithReorderedStreams() {
         SplitClock split = new SplitClock();
         split.startSnapshot();
-        split.meet(true);
+        split.onChange(true);
         split.observe(1, 900);
-        split.meet(false);
+        split.onChange(false);
         split.observe(1, 5);
         ByteWriter stored = new ByteWriter();
         split.write(stored, List.of("dropped", "kept"));
@@ -69,11 +69,11 @@ class ClockTest {
     @Test
     void anotherToolsSnapshotEndsAtItsFirstOtherRow() {
         SplitClock split = new SplitClock();
-        split.meet(true);
+        split.onChange(true);
         split.observe(0, 900);
         assertThat(split.clocks().get(0)).isEqualTo(Clocks.UNSET);
 
-        split.meet(false);
+        split.onChange(false);
         assertThat(split.clocks().get(0)).isEqualTo(900);
     }
 

@@ -93,7 +93,7 @@ final class SimulatedTable implements SplitControl {
     private void deliver(int id, long timeMs, boolean snapshotRow) {
         TableClock reader = readerOf(id);
         SplitClock split = reader.deliver(id, snapshotRow);
-        split.meet(snapshotRow);
+        split.onChange(snapshotRow);
         reader.observe(split, 0, timeMs);
         reader.observe(split, 1, timeMs);
     }
@@ -127,7 +127,7 @@ final class SimulatedTable implements SplitControl {
                         .reduce(SplitProgress.EMPTY, SplitProgress::and);
         TableClock reader = readers.get(subtask);
         reports.set(subtask, SplitProgress.fromBytes(reader.review(others, this).toBytes()));
-        WatermarkEvent progress = reader.progress(subtask);
+        WatermarkEvent progress = reader.watermark(subtask);
         if (progress != null) {
             valve.accept(progress);
         }

@@ -16,7 +16,7 @@ class WriterRestStateTest {
     private static SplitClock withWatermarks(int count) {
         SplitClock split = new SplitClock();
         for (int watermark = 0; watermark < count; watermark++) {
-            split.follow(watermark, 1);
+            split.onWatermark(watermark, 1);
         }
         return split;
     }

@@ -25,18 +25,18 @@ import org.jspecify.annotations.Nullable;
 final class BoundTable {
     private final MergeTarget target;
     private final ClickHouseTable found;
-    private final ColumnMapping filling;
+    private final ColumnMapping mapping;
     private final List<TargetColumn> columns = new ArrayList<>();
     private final List<ValueType> types;
     private final Map<OwnColumn, Integer> places = new EnumMap<>(OwnColumn.class);
     private final int deletedPlace;
 
-    BoundTable(MergeTarget target, ClickHouseTable found, ColumnMapping filling, TypeNames names) {
+    BoundTable(MergeTarget target, ClickHouseTable found, ColumnMapping mapping, TypeNames names) {
         this.target = target;
         this.found = found;
-        this.filling = filling;
-        filling.copied().forEach(copy -> columns.add(copy.column()));
-        filling.computed()
+        this.mapping = mapping;
+        mapping.copied().forEach(copy -> columns.add(copy.column()));
+        mapping.computed()
                 .forEach(
                         (own, column) -> {
                             places.put(own, columns.size());
@@ -71,8 +71,8 @@ final class BoundTable {
         return found;
     }
 
-    ColumnMapping filling() {
-        return filling;
+    ColumnMapping mapping() {
+        return mapping;
     }
 
     List<String> names() {
@@ -92,12 +92,12 @@ final class BoundTable {
             throws UnfitValue {
         boolean removal = change.deleted() && target.shape().hasKey();
         List<@Nullable Object> row = new ArrayList<>(Collections.nCopies(columns.size(), null));
-        for (int place = 0; place < filling.copied().size(); place++) {
-            ColumnMapping.Copy copy = filling.copied().get(place);
+        for (int place = 0; place < mapping.copied().size(); place++) {
+            ColumnMapping.Copy copy = mapping.copied().get(place);
             String cell = change.cells().get(copy.position());
             if (!removal
-                    || filling.key().contains(copy)
-                    || (copy.equals(filling.version()) && cell != null)) {
+                    || mapping.key().contains(copy)
+                    || (copy.equals(mapping.version()) && cell != null)) {
                 row.set(place, parse(place, cell, copy.field().getType()));
             }
         }
@@ -157,8 +157,8 @@ final class BoundTable {
     /** The row of a delete, made fit to be written. */
     List<@Nullable Object> marker(List<@Nullable Object> removal, @Nullable Object version) {
         List<@Nullable Object> row = new ArrayList<>(removal);
-        if (filling.version() != null) {
-            row.set(filling.version().position(), version);
+        if (mapping.version() != null) {
+            row.set(mapping.version().position(), version);
         }
         for (int place = 0; place < row.size(); place++) {
             if (row.get(place) == null) {
@@ -169,26 +169,26 @@ final class BoundTable {
     }
 
     List<@Nullable Object> keyOf(List<@Nullable Object> row) {
-        List<@Nullable Object> key = new ArrayList<>(filling.key().size());
-        filling.key().forEach(copy -> key.add(row.get(copy.position())));
+        List<@Nullable Object> key = new ArrayList<>(mapping.key().size());
+        mapping.key().forEach(copy -> key.add(row.get(copy.position())));
         return key;
     }
 
     @Nullable Object versionOf(List<@Nullable Object> row) {
-        return filling.version() == null ? null : row.get(filling.version().position());
+        return mapping.version() == null ? null : row.get(mapping.version().position());
     }
 
     ValueType versionType() {
-        ValueType type = types.get(requireNonNull(filling.version()).position());
+        ValueType type = types.get(requireNonNull(mapping.version()).position());
         return type instanceof ValueType.OrNull ? type : new ValueType.OrNull(type);
     }
 
     List<String> keyNames() {
-        return filling.key().stream().map(copy -> copy.column().name()).toList();
+        return mapping.key().stream().map(copy -> copy.column().name()).toList();
     }
 
     List<TargetColumn> keyColumns() {
-        return filling.key().stream().map(ColumnMapping.Copy::column).toList();
+        return mapping.key().stream().map(ColumnMapping.Copy::column).toList();
     }
 
     /** The key as {@code IN} can compare it. */
@@ -202,12 +202,12 @@ final class BoundTable {
     }
 
     List<ValueType> keyTypes() {
-        return filling.key().stream().map(copy -> types.get(copy.position())).toList();
+        return mapping.key().stream().map(copy -> types.get(copy.position())).toList();
     }
 
     /** What our own tables call the key's columns. */
     List<String> keyAliasList() {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).toList();
+        return IntStream.range(0, mapping.key().size()).mapToObj(i -> "k" + i).toList();
     }
 
     String keyAliases() {
@@ -215,8 +215,8 @@ final class BoundTable {
     }
 
     List<String> keyDefinitions() {
-        return IntStream.range(0, filling.key().size())
-                .mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type())
+        return IntStream.range(0, mapping.key().size())
+                .mapToObj(i -> "k" + i + " " + mapping.key().get(i).column().type())
                 .toList();
     }
 }

@@ -38,7 +38,7 @@ final class ChunkMerge {
 
     void run(List<StagedChange> changes, StoredRows stored) throws SQLException {
         List<Fit> fitting = convert(changes);
-        if (table.filling().key().isEmpty()) {
+        if (table.mapping().key().isEmpty()) {
             fitting.forEach(fit -> inserts.add(fit.row));
         } else {
             Map<List<@Nullable Object>, List<Fit>> byKey = new LinkedHashMap<>();
@@ -78,7 +78,7 @@ final class ChunkMerge {
 
     private void mergeKeys(Map<List<@Nullable Object>, List<Fit>> byKey, StoredRows stored)
             throws SQLException {
-        boolean versioned = table.filling().version() != null;
+        boolean versioned = table.mapping().version() != null;
         if (strategy == MergeStrategy.UPSERT && !versioned) {
             byKey.forEach((key, changes) -> upsert(key, changes, null));
             return;

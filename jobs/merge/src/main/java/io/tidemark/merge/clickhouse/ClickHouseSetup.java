@@ -77,10 +77,10 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         EngineFit.demandOneServer(target, "database " + tables.target().schema(), databaseEngine);
         Optional<ClickHouseTable> existing = describe(tables.target());
         if (existing.isPresent() && additionsTo(existing.get()).isEmpty()) {
-            ColumnMapping filling = bind(existing.get()).filling();
+            ColumnMapping mapping = bind(existing.get()).mapping();
             Stream.concat(
-                            TargetFit.warnings(filling).stream(),
-                            new EngineFit(target, existing.get(), types).warning(filling).stream())
+                            TargetFit.warnings(mapping).stream(),
+                            new EngineFit(target, existing.get(), types).warning(mapping).stream())
                     .forEach(warning -> warnings.accept(target.warning(tables.target(), warning)));
         }
         new Mutations(session, tables.target()).check();
@@ -121,7 +121,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                                     view,
                                     session.name(name),
                                     session.quote(
-                                            table.filling().column(OwnColumn.VALID_TO).name())));
+                                            table.mapping().column(OwnColumn.VALID_TO).name())));
         }
         ensure(
                 tables.ledger(),
@@ -152,7 +152,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                 "operation String",
                 "record String",
                 "rejected_at DateTime");
-        ColumnMapping.Copy version = table.filling().version();
+        ColumnMapping.Copy version = table.mapping().version();
         if (version != null) {
             copyOf(tables.tombstones(), session).finishRename();
             ensure(
@@ -238,9 +238,9 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     private BoundTable bind(ClickHouseTable table) {
         EngineFit engine = new EngineFit(target, table, types);
-        ColumnMapping filling = ColumnMapping.of(engine.withEngineVersion(), table.layout());
-        engine.checkColumns(filling);
-        return new BoundTable(target, table, filling, types);
+        ColumnMapping mapping = ColumnMapping.of(engine.withEngineVersion(), table.layout());
+        engine.checkColumns(mapping);
+        return new BoundTable(target, table, mapping, types);
     }
 
     private void ensure(PostgresTableName table, String order, String... columns)

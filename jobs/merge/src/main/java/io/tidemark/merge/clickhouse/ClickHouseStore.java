@@ -71,7 +71,7 @@ final class ClickHouseStore implements TargetStore {
     }
 
     private void fitOwnTablesToKey() throws SQLException {
-        if (table.filling().version() != null) {
+        if (table.mapping().version() != null) {
             ClickHouseTable tombstones = setup.describe(tables.tombstones()).orElseThrow();
             Set<String> strict = new HashSet<>();
             for (int place = 0; place < table.keyColumns().size(); place++) {
@@ -164,13 +164,13 @@ final class ClickHouseStore implements TargetStore {
                                 highest,
                                 session.number(
                                         "SELECT max("
-                                                + session.quote(table.filling().column(own).name())
+                                                + session.quote(table.mapping().column(own).name())
                                                 + ") FROM "
                                                 + session.name(tables.target())));
             }
         }
         // A start takes a later tombstone for that of a commit which was cut short.
-        return table.filling().version() == null
+        return table.mapping().version() == null
                 ? highest
                 : Math.max(
                         highest,

@@ -72,8 +72,8 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         }
     }
 
-    Optional<String> warning(ColumnMapping filling) {
-        return BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
+    Optional<String> warning(ColumnMapping mapping) {
+        return BoundTable.deleteMarker(target, table.layout(), mapping.declared(target))
                 .filter(marker -> !table.keepsAnyRow())
                 .map(
                         marker ->
@@ -84,10 +84,10 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                                         + " slow on a large table.");
     }
 
-    void checkColumns(ColumnMapping filling) {
+    void checkColumns(ColumnMapping mapping) {
         Stream.concat(
-                        filling.copied().stream().map(ColumnMapping.Copy::column),
-                        filling.computed().values().stream())
+                        mapping.copied().stream().map(ColumnMapping.Copy::column),
+                        mapping.computed().values().stream())
                 .forEach(
                         column -> {
                             if (types.find(column.type()).isEmpty()) {
@@ -103,8 +103,8 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
                         });
         if (target.strategy() != MergeStrategy.APPEND) {
             checkPartitions();
-            checkExpiry(filling);
-            engineVersion().ifPresent(column -> checkVersion(column, filling));
+            checkExpiry(mapping);
+            engineVersion().ifPresent(column -> checkVersion(column, mapping));
         }
     }
 
@@ -122,17 +122,17 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
     }
 
     /** A TTL works on each part by itself, so no row may expire before the one that it replaced. */
-    private void checkExpiry(ColumnMapping filling) {
+    private void checkExpiry(ColumnMapping mapping) {
         List<TargetColumn> steady = new ArrayList<>();
         target.tableKey().forEach(name -> table.layout().find(name).ifPresent(steady::add));
-        if (filling.version() != null) {
-            steady.add(filling.version().column());
+        if (mapping.version() != null) {
+            steady.add(mapping.version().column());
         }
-        if (filling.has(OwnColumn.LOAD_TIME)) {
-            steady.add(filling.column(OwnColumn.LOAD_TIME));
+        if (mapping.has(OwnColumn.LOAD_TIME)) {
+            steady.add(mapping.column(OwnColumn.LOAD_TIME));
         }
         // It stays 0 in a table with a TTL.
-        BoundTable.deleteMarker(target, table.layout(), filling.declared(target))
+        BoundTable.deleteMarker(target, table.layout(), mapping.declared(target))
                 .ifPresent(steady::add);
         for (TargetColumn column : table.layout().columns()) {
             if (!steady.contains(column)
@@ -148,12 +148,12 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         }
     }
 
-    private void checkVersion(String column, ColumnMapping filling) {
+    private void checkVersion(String column, ColumnMapping mapping) {
         boolean ours =
-                filling.has(OwnColumn.LOAD_VERSION)
-                        && filling.column(OwnColumn.LOAD_VERSION).name().equals(column);
+                mapping.has(OwnColumn.LOAD_VERSION)
+                        && mapping.column(OwnColumn.LOAD_VERSION).name().equals(column);
         boolean scripts =
-                filling.version() != null && filling.version().column().name().equals(column);
+                mapping.version() != null && mapping.version().column().name().equals(column);
         if (!ours && !scripts) {
             throw refusal(
                     "keeps the row with the highest '"

@@ -71,7 +71,7 @@ final class Fence {
         if (!newer.isEmpty()) {
             String writer = newer.get(0).get(0);
             throw target.writer().equals(writer)
-                    ? target.succeeded()
+                    ? target.fencedOff()
                     : target.refusal(
                             "job '"
                                     + writer

@@ -63,7 +63,7 @@ final class StoredRows {
                                     String.join(", ", table.keyDefinitions()),
                                     snapshot
                                             ? ", valid_from "
-                                                    + table.filling()
+                                                    + table.mapping()
                                                             .column(OwnColumn.VALID_FROM)
                                                             .type()
                                             : ""));
@@ -143,7 +143,7 @@ final class StoredRows {
     }
 
     void undoAfter(long version) throws SQLException {
-        boolean versioned = table.filling().version() != null;
+        boolean versioned = table.mapping().version() != null;
         if (target.strategy() == MergeStrategy.UPSERT) {
             if (versioned) {
                 // A delete without a version that comes again must not meet the row that followed
@@ -186,7 +186,7 @@ final class StoredRows {
                                                     - target.history().toMillis())),
                             OwnColumn.VALID_TO.type());
             String horizon =
-                    table.filling().column(OwnColumn.VALID_TO).type().contains("String")
+                    table.mapping().column(OwnColumn.VALID_TO).type().contains("String")
                             ? "'" + old + "'"
                             : "toDateTime64('" + old + "', 6, 'UTC')";
             chooseBy(
@@ -206,7 +206,7 @@ final class StoredRows {
                                     table.comparableAliases(),
                                     session.name(keyTable)));
         }
-        if (table.filling().version() != null) {
+        if (table.mapping().version() != null) {
             session.delete(
                     tables.tombstones(),
                     "toInt64(deleted_at) < ?",
@@ -220,6 +220,6 @@ final class StoredRows {
     }
 
     private String name(OwnColumn own) {
-        return session.quote(table.filling().column(own).name());
+        return session.quote(table.mapping().column(own).name());
     }
 }

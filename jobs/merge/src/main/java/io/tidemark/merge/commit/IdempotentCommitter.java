@@ -24,12 +24,16 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Merges staged batches into the target. Each commit ends with a row in the ledger, so one whose
  * answer was lost is not repeated.
  */
 public final class IdempotentCommitter implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(IdempotentCommitter.class);
+
     /** Bounds what one statement sorts, and what a refused row makes the database do again. */
     private static final long CHUNK_ROWS = 50_000;
 
@@ -95,6 +99,12 @@ public final class IdempotentCommitter implements AutoCloseable {
             rejects.removeAfter(ledger.lastVersion());
         }
         store.end();
+        LOG.info(
+                "Resumed writing table {} in epoch {}, with {} commits of the checkpoint to"
+                    + " confirm.",
+                table(),
+                epoch,
+                due.size());
         for (Commit commit : due) {
             commit(commit);
         }
@@ -152,7 +162,7 @@ public final class IdempotentCommitter implements AutoCloseable {
             }
         }
         boolean alone = !ledger.othersCommittedAfter(reached);
-        if (!(certain && alone) && target.keepsRepeats()) {
+        if (!(certain && alone) && target.duplicatesOnReplay()) {
             throw target.refusal(
                     "table "
                             + table()
@@ -173,31 +183,54 @@ public final class IdempotentCommitter implements AutoCloseable {
         if (certain && alone) {
             store.undoAfter(reached);
         }
+        LOG.warn(
+                "Table {} is at load version {}, but the restored state at {}. Replaying the"
+                    + " changes since.",
+                table(),
+                next - 1,
+                reached);
         return due;
     }
 
+    /** Merges a commit into the target, unless the ledger shows that it is there already. */
     public void commit(Commit commit) throws SQLException {
+        long startNs = System.nanoTime();
         store.begin();
-        if (ledger.find(commit.id()).isEmpty()) {
-            Staged staged = count(commit);
-            if (staged.rows() != commit.rows()) {
-                throw target.refusal(
-                        "the stage table "
-                                + store.tables().stage()
-                                + " has lost rows of a checkpoint. To fill table "
-                                + table()
-                                + " again, start "
-                                + RepairRequests.TO_FILL_AGAIN
-                                + ".");
-            }
-            store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
-            merge(commit);
+        if (ledger.find(commit.id()).isPresent()) {
+            store.end();
+            LOG.info(
+                    "Skipped a commit of {} rows to table {}: the ledger has it already.",
+                    commit.rows(),
+                    table());
+            return;
         }
+        Staged staged = count(commit);
+        if (staged.rows() != commit.rows()) {
+            throw target.refusal(
+                    "the stage table "
+                            + store.tables().stage()
+                            + " has lost rows of a checkpoint. To fill table "
+                            + table()
+                            + " again, start "
+                            + RepairRequests.TO_FILL_AGAIN
+                            + ".");
+        }
+        store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
+        long version = ledger.lastVersion() + 1;
+        long rejected = merge(commit, version);
         store.end();
+        rejectedRows += rejected;
+        LOG.info(
+                "Committed {} rows to table {} as load version {} in {} ms; {} rejected.",
+                commit.rows(),
+                table(),
+                version,
+                (System.nanoTime() - startNs) / 1_000_000,
+                rejected);
     }
 
-    private void merge(Commit commit) throws SQLException {
-        long version = ledger.lastVersion() + 1;
+    /** Returns how many rows the target refused. */
+    private long merge(Commit commit, long version) throws SQLException {
         long rejected = 0;
         for (StagedBatch batch : commit.batches()) {
             for (StagedBatch chunk : batch.inPartsOf(CHUNK_ROWS)) {
@@ -210,7 +243,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         for (StagedBatch batch : commit.batches()) {
             store.unstage(batch);
         }
-        rejectedRows += rejected;
+        return rejected;
     }
 
     private void record(UUID id, long version, long changes, long rejected) throws SQLException {

@@ -22,32 +22,32 @@ final class AppliedChanges {
 
     AppliedChanges(Chunk chunk) {
         this.chunk = chunk;
-        this.table = tableFor(chunk.filling());
-        this.snapshot = chunk.filling().has(OwnColumn.VALID_FROM);
-        this.keys = Chunk.keyNames(chunk.filling());
+        this.table = tableFor(chunk.mapping());
+        this.snapshot = chunk.mapping().has(OwnColumn.VALID_FROM);
+        this.keys = Chunk.keyNames(chunk.mapping());
     }
 
-    static boolean isNeeded(ColumnMapping filling) {
-        return filling.version() != null || filling.has(OwnColumn.VALID_FROM);
+    static boolean isNeeded(ColumnMapping mapping) {
+        return mapping.version() != null || mapping.has(OwnColumn.VALID_FROM);
     }
 
     /** Named for its columns, since a connection serves many targets. */
-    static String tableFor(ColumnMapping filling) {
-        return ResourceNames.of("applied", columns(filling));
+    static String tableFor(ColumnMapping mapping) {
+        return ResourceNames.of("applied", columns(mapping));
     }
 
-    static String create(ColumnMapping filling, JdbcCatalog catalog) {
+    static String create(ColumnMapping mapping, JdbcCatalog catalog) {
         return "CREATE TEMPORARY TABLE IF NOT EXISTS %s (sequence bigint PRIMARY KEY, %s)%s"
-                .formatted(tableFor(filling), columns(filling), catalog.tableOptions());
+                .formatted(tableFor(mapping), columns(mapping), catalog.tableOptions());
     }
 
-    private static String columns(ColumnMapping filling) {
+    private static String columns(ColumnMapping mapping) {
         return "%s, version %s, deleted boolean, begins bigint, ends bigint, follows %s"
                 .formatted(
-                        Chunk.keyDefinitions(filling),
-                        filling.version() == null ? "bigint" : filling.version().column().type(),
-                        filling.has(OwnColumn.VALID_FROM)
-                                ? filling.column(OwnColumn.VALID_FROM).type()
+                        Chunk.keyDefinitions(mapping),
+                        mapping.version() == null ? "bigint" : mapping.version().column().type(),
+                        mapping.has(OwnColumn.VALID_FROM)
+                                ? mapping.column(OwnColumn.VALID_FROM).type()
                                 : "bigint");
     }
 
@@ -58,13 +58,13 @@ final class AppliedChanges {
                         table,
                         chunk.rows().firstSequence(),
                         chunk.rows().firstSequence() + chunk.rows().rows() - 1,
-                        chunk.nulls().andHoldsFor(Chunk.keyAliases(chunk.filling())),
+                        chunk.nulls().andHoldsFor(Chunk.keyAliases(chunk.mapping())),
                         condition);
     }
 
     /** Fills the table, and gives each delete its tombstone. */
     List<String> statements() {
-        ColumnMapping.Copy version = chunk.filling().version();
+        ColumnMapping.Copy version = chunk.mapping().version();
         List<String> statements = new ArrayList<>();
         statements.add(
                 """
@@ -103,7 +103,7 @@ final class AppliedChanges {
      * that version too.
      */
     private String byVersion(ColumnMapping.Copy version) {
-        String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.filling()));
+        String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.mapping()));
         return """
         changed AS (SELECT DISTINCT %1$s FROM staged),
         events AS (

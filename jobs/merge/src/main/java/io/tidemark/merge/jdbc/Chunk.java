@@ -22,42 +22,42 @@ import java.util.stream.IntStream;
 record Chunk(
         DialectStatements sql,
         OwnTables tables,
-        ColumnMapping filling,
+        ColumnMapping mapping,
         StagedBatch rows,
         NullPattern nulls,
         long version) {
-    static List<String> keyAliases(ColumnMapping filling) {
-        return IntStream.range(0, filling.key().size()).mapToObj(i -> "k" + i).toList();
+    static List<String> keyAliases(ColumnMapping mapping) {
+        return IntStream.range(0, mapping.key().size()).mapToObj(i -> "k" + i).toList();
     }
 
-    static String keyNames(ColumnMapping filling) {
-        return String.join(", ", keyAliases(filling));
+    static String keyNames(ColumnMapping mapping) {
+        return String.join(", ", keyAliases(mapping));
     }
 
     /** In the target. */
-    static List<String> keyColumns(ColumnMapping filling) {
-        return filling.key().stream().map(copy -> Sql.quote(copy.column().name())).toList();
+    static List<String> keyColumns(ColumnMapping mapping) {
+        return mapping.key().stream().map(copy -> Sql.quote(copy.column().name())).toList();
     }
 
-    static List<String> stagedKeyColumns(ColumnMapping filling) {
-        return filling.key().stream()
+    static List<String> stagedKeyColumns(ColumnMapping mapping) {
+        return mapping.key().stream()
                 .map(copy -> "s." + Sql.quote(copy.field().getName()))
                 .toList();
     }
 
-    static String keyDefinitions(ColumnMapping filling) {
-        return IntStream.range(0, filling.key().size())
-                .mapToObj(i -> "k" + i + " " + filling.key().get(i).column().type())
+    static String keyDefinitions(ColumnMapping mapping) {
+        return IntStream.range(0, mapping.key().size())
+                .mapToObj(i -> "k" + i + " " + mapping.key().get(i).column().type())
                 .collect(joining(", "));
     }
 
     /** Whether the target's row has the key of the row of {@code w}. */
     String sameKey() {
-        return nulls.sameKey(keyColumns(filling));
+        return nulls.sameKey(keyColumns(mapping));
     }
 
     String name(OwnColumn own) {
-        return Sql.quote(filling.column(own).name());
+        return Sql.quote(mapping.column(own).name());
     }
 
     /** The rows that are not refused already, as {@code s}, with a {@code WHERE}. */
@@ -66,7 +66,7 @@ record Chunk(
                 + " s WHERE "
                 + rows.condition()
                 + " AND tidemark_refusal IS NULL"
-                + nulls.andHoldsFor(stagedKeyColumns(filling));
+                + nulls.andHoldsFor(stagedKeyColumns(mapping));
     }
 
     String comparable(ColumnMapping.Copy copy) {
@@ -74,8 +74,8 @@ record Chunk(
     }
 
     String stagedKeys() {
-        return IntStream.range(0, filling.key().size())
-                .mapToObj(i -> comparable(filling.key().get(i)) + " AS k" + i)
+        return IntStream.range(0, mapping.key().size())
+                .mapToObj(i -> comparable(mapping.key().get(i)) + " AS k" + i)
                 .collect(joining(", "));
     }
 
@@ -91,7 +91,7 @@ record Chunk(
                         stagedKeys(),
                         pick,
                         staged(),
-                        IntStream.rangeClosed(1, filling.key().size())
+                        IntStream.rangeClosed(1, mapping.key().size())
                                 .mapToObj(String::valueOf)
                                 .collect(joining(", ")),
                         deleted ? "" : "NOT");
@@ -99,7 +99,7 @@ record Chunk(
 
     /** The last row of each key, as {@code s}, unless it is a delete. */
     String survivors() {
-        return sql.lastOfEachKey(filling.key().stream().map(this::comparable).toList(), staged())
+        return sql.lastOfEachKey(mapping.key().stream().map(this::comparable).toList(), staged())
                 .filter(unused -> !nulls.hasNull())
                 .map(last -> last + " WHERE NOT tidemark_deleted")
                 .orElseGet(() -> withRows(oneOfEachKey("max", false)));
@@ -123,12 +123,12 @@ record Chunk(
      */
     Map<String, String> values() {
         Map<String, String> values = new LinkedHashMap<>();
-        for (ColumnMapping.Copy copy : filling.copied()) {
+        for (ColumnMapping.Copy copy : mapping.copied()) {
             values.put(
                     Sql.quote(copy.column().name()),
                     sql.value("s." + Sql.quote(copy.field().getName()), copy));
         }
-        for (OwnColumn own : filling.computed().keySet()) {
+        for (OwnColumn own : mapping.computed().keySet()) {
             switch (own) {
                 case OPERATION -> values.put(name(own), "s.tidemark_operation");
                 case LOAD_SEQUENCE -> values.put(name(own), "s.tidemark_sequence");
@@ -143,7 +143,7 @@ record Chunk(
     }
 
     List<String> write(String source, boolean overwrite) {
-        List<String> key = keyColumns(filling);
+        List<String> key = keyColumns(mapping);
         if (!nulls.hasNull()) {
             return sql.write(tables.target(), values(), source, key, sameKey(), overwrite);
         }

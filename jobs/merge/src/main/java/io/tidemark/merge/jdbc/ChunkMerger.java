@@ -26,7 +26,7 @@ final class ChunkMerger {
     private final DialectStatements sql;
     private final JdbcSession session;
     private final OwnTables tables;
-    private final ColumnMapping filling;
+    private final ColumnMapping mapping;
     private final long version;
     private boolean metFault;
 
@@ -34,13 +34,13 @@ final class ChunkMerger {
             JdbcDialect dialect,
             JdbcSession session,
             OwnTables tables,
-            ColumnMapping filling,
+            ColumnMapping mapping,
             long version) {
         this.dialect = dialect;
         this.sql = dialect.statements();
         this.session = session;
         this.tables = tables;
-        this.filling = filling;
+        this.mapping = mapping;
         this.version = version;
     }
 
@@ -50,11 +50,11 @@ final class ChunkMerger {
                 hasNullKeys
                         ? NullPattern.allIn(
                                 session,
-                                Chunk.stagedKeyColumns(filling),
+                                Chunk.stagedKeyColumns(mapping),
                                 tables.stage().sql() + " s WHERE " + rows.condition())
-                        : List.of(NullPattern.none(filling.key().size()));
-        if (AppliedChanges.isNeeded(filling)) {
-            session.execute(sql.empty(AppliedChanges.tableFor(filling)));
+                        : List.of(NullPattern.none(mapping.key().size()));
+        if (AppliedChanges.isNeeded(mapping)) {
+            session.execute(sql.empty(AppliedChanges.tableFor(mapping)));
         }
         Map<Long, String> faults = FaultSearch.mergeAll(rows, some -> attempt(some, patterns));
         List<Long> sequences = List.copyOf(faults.keySet());
@@ -82,7 +82,7 @@ final class ChunkMerger {
                 session.executeAll(
                         MergeStatements.of(
                                 dialect.target().strategy(),
-                                new Chunk(sql, tables, filling, rows, nulls, version)));
+                                new Chunk(sql, tables, mapping, rows, nulls, version)));
             }
         } catch (SQLException e) {
             if (!sql.isRowFault(e)) {

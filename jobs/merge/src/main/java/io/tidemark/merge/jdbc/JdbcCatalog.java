@@ -41,7 +41,7 @@ public interface JdbcCatalog extends Serializable {
             throws SQLException;
 
     /** What the user should know of a table that fits. */
-    default List<String> warnings(ColumnMapping filling) {
+    default List<String> warnings(ColumnMapping mapping) {
         return List.of();
     }
 

@@ -28,7 +28,7 @@ final class JdbcStore implements TargetStore {
     private final MergeTarget target;
     private final DialectStatements sql;
     private final OwnTables tables;
-    private final ColumnMapping filling;
+    private final ColumnMapping mapping;
     private final JdbcSession session;
     private final Set<Integer> nullableKeyColumns = new HashSet<>();
     private long epoch;
@@ -39,7 +39,7 @@ final class JdbcStore implements TargetStore {
         this.target = dialect.target();
         this.sql = dialect.statements();
         this.tables = new OwnTables(layout.name(), target.writer());
-        this.filling = ColumnMapping.of(target, layout);
+        this.mapping = ColumnMapping.of(target, layout);
         this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
     }
 
@@ -82,13 +82,13 @@ final class JdbcStore implements TargetStore {
                         tables.target().table())
                 .contains(List.of(target.writer(), String.valueOf(epoch)))) {
             end();
-            throw target.succeeded();
+            throw target.fencedOff();
         }
     }
 
     private void startTransaction() throws SQLException {
-        if (AppliedChanges.isNeeded(filling)) {
-            session.begin(AppliedChanges.create(filling, dialect.catalog()));
+        if (AppliedChanges.isNeeded(mapping)) {
+            session.begin(AppliedChanges.create(mapping, dialect.catalog()));
         } else {
             session.begin();
         }
@@ -129,7 +129,7 @@ final class JdbcStore implements TargetStore {
                                 .formatted(
                                         tables.stage().sql(),
                                         batch.condition(),
-                                        Chunk.stagedKeyColumns(filling).get(refusal.getKey())),
+                                        Chunk.stagedKeyColumns(mapping).get(refusal.getKey())),
                         refusal.getValue());
             }
         }
@@ -137,30 +137,30 @@ final class JdbcStore implements TargetStore {
 
     @Override
     public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException {
-        return new ChunkMerger(dialect, session, tables, filling, version).merge(rows, hasNullKeys);
+        return new ChunkMerger(dialect, session, tables, mapping, version).merge(rows, hasNullKeys);
     }
 
     @Override
     public void undoAfter(long version) throws SQLException {
         if (target.strategy() == MergeStrategy.UPSERT) {
-            if (filling.version() != null) {
+            if (mapping.version() != null) {
                 // A delete without a version that comes again must not meet the row that followed
                 // it.
                 String later = tables.tombstones().sql() + " WHERE load_version > " + version;
-                List<String> key = Chunk.keyAliases(filling);
+                List<String> key = Chunk.keyAliases(mapping);
                 for (NullPattern nulls : NullPattern.allIn(session, key, later)) {
                     session.execute(
                             sql.delete(
                                     tables.target(),
                                     "(SELECT * FROM " + later + nulls.andHoldsFor(key) + ") w",
-                                    nulls.sameKey(Chunk.keyColumns(filling))));
+                                    nulls.sameKey(Chunk.keyColumns(mapping))));
                 }
             }
             return;
         }
-        if (filling.has(OwnColumn.LOAD_VERSION)) {
+        if (mapping.has(OwnColumn.LOAD_VERSION)) {
             session.delete(tables.target(), name(OwnColumn.LOAD_VERSION) + " > ?", version);
-        } else if (target.keepsRepeats()) {
+        } else if (target.duplicatesOnReplay()) {
             throw target.refusal(
                     "table "
                             + tables.target()
@@ -175,7 +175,7 @@ final class JdbcStore implements TargetStore {
                                     name(OwnColumn.VALID_TO),
                                     name(OwnColumn.END_VERSION)),
                     version);
-            if (filling.version() != null) {
+            if (mapping.version() != null) {
                 session.delete(tables.tombstones(), "load_version > ?", version);
             }
         }
@@ -190,7 +190,7 @@ final class JdbcStore implements TargetStore {
     public long highestVersion() throws SQLException {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
-            if (target.strategy() != MergeStrategy.UPSERT && filling.has(own)) {
+            if (target.strategy() != MergeStrategy.UPSERT && mapping.has(own)) {
                 highest =
                         Math.max(
                                 highest,
@@ -211,13 +211,13 @@ final class JdbcStore implements TargetStore {
                     tables.target(),
                     name(OwnColumn.VALID_TO) + " < " + session.ago(target.history()));
         }
-        if (filling.version() != null) {
+        if (mapping.version() != null) {
             session.delete(tables.tombstones(), "deleted_at < " + session.ago(target.history()));
         }
     }
 
     private String name(OwnColumn own) {
-        return Sql.quote(filling.column(own).name());
+        return Sql.quote(mapping.column(own).name());
     }
 
     @Override

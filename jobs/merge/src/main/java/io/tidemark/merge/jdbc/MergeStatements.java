@@ -23,7 +23,7 @@ final class MergeStatements {
         List<String> statements = new ArrayList<>();
         String gone = chunk.oneOfEachKey("max", true);
         String kept = chunk.survivors();
-        if (chunk.filling().version() != null) {
+        if (chunk.mapping().version() != null) {
             AppliedChanges applied = new AppliedChanges(chunk);
             statements.addAll(applied.statements());
             gone = applied.where("ends IS NULL AND deleted");
@@ -37,7 +37,7 @@ final class MergeStatements {
 
     /** With a key, the first event that has it stays. */
     private static List<String> append(Chunk chunk) {
-        return chunk.filling().key().isEmpty()
+        return chunk.mapping().key().isEmpty()
                 ? List.of(chunk.insert(chunk.values(), chunk.staged()))
                 : chunk.write(chunk.withRows(chunk.oneOfEachKey("min", false)), false);
     }

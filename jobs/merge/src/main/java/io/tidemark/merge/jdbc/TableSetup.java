@@ -49,8 +49,8 @@ final class TableSetup implements TargetFit.Remedies {
     void check(Consumer<String> warnings) throws SQLException {
         TargetLayout existing = describe(tables.target()).orElse(null);
         if (existing != null && TargetFit.check(target, existing, this).isEmpty()) {
-            ColumnMapping filling = ColumnMapping.of(target, existing);
-            Stream.concat(TargetFit.warnings(filling).stream(), catalog.warnings(filling).stream())
+            ColumnMapping mapping = ColumnMapping.of(target, existing);
+            Stream.concat(TargetFit.warnings(mapping).stream(), catalog.warnings(mapping).stream())
                     .forEach(warning -> warnings.accept(target.warning(existing.name(), warning)));
         }
     }
@@ -95,8 +95,8 @@ final class TableSetup implements TargetFit.Remedies {
             ensurePrimaryKey(rejects);
         }
         ensureStage();
-        ColumnMapping filling = ColumnMapping.of(target, layout);
-        if (filling.version() != null) {
+        ColumnMapping mapping = ColumnMapping.of(target, layout);
+        if (mapping.version() != null) {
             ensure(
                     tables.tombstones(),
                     OwnTables.FORMAT,
@@ -105,10 +105,10 @@ final class TableSetup implements TargetFit.Remedies {
                     PRIMARY KEY (%s, load_version, sequence)\
                     """
                             .formatted(
-                                    Chunk.keyDefinitions(filling),
-                                    filling.version().column().type(),
+                                    Chunk.keyDefinitions(mapping),
+                                    mapping.version().column().type(),
                                     types.time(),
-                                    Chunk.keyNames(filling)));
+                                    Chunk.keyNames(mapping)));
         }
         session.connection().commit();
         return layout;
@@ -126,8 +126,8 @@ final class TableSetup implements TargetFit.Remedies {
         session.begin();
         awaitLock();
         TargetLayout layout = describe(tables.target()).orElseThrow();
-        ColumnMapping filling = ColumnMapping.of(target, layout);
-        String column = filling.key().get(keyColumn).column().name();
+        ColumnMapping mapping = ColumnMapping.of(target, layout);
+        String column = mapping.key().get(keyColumn).column().name();
         String refusal =
                 "key column '%s' is NULL, which the table does not allow. To keep such rows, let the column be NULL, with a UNIQUE key in place of the PRIMARY KEY"
                         .formatted(column);
@@ -136,10 +136,10 @@ final class TableSetup implements TargetFit.Remedies {
         }
         try {
             keys.allowNull(layout, column);
-            if (filling.version() != null) {
+            if (mapping.version() != null) {
                 keys.allowNull(
                         describe(tables.tombstones()).orElseThrow(),
-                        Chunk.keyAliases(filling).get(keyColumn));
+                        Chunk.keyAliases(mapping).get(keyColumn));
             }
         } catch (SQLException e) {
             if (!catalog.forbidsAlter(e)) {

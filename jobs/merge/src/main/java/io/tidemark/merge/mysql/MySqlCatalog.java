@@ -189,8 +189,8 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public List<String> warnings(ColumnMapping filling) {
-        return filling.key().stream()
+    public List<String> warnings(ColumnMapping mapping) {
+        return mapping.key().stream()
                 .map(ColumnMapping.Copy::column)
                 .filter(
                         column ->

@@ -54,7 +54,7 @@ public record MergeTarget(
     }
 
     /** Whether a change that is applied twice leaves two rows. */
-    public boolean keepsRepeats() {
+    public boolean duplicatesOnReplay() {
         return strategy == MergeStrategy.SNAPSHOT || !shape.hasKey();
     }
 
@@ -70,7 +70,7 @@ public record MergeTarget(
             return List.of(OwnColumn.OPERATION, OwnColumn.LOAD_SEQUENCE, OwnColumn.LOAD_VERSION);
         }
         // Without transactions, only the number finds the rows of a commit that was cut short.
-        return isClickHouse() && keepsRepeats() ? List.of(OwnColumn.LOAD_VERSION) : List.of();
+        return isClickHouse() && duplicatesOnReplay() ? List.of(OwnColumn.LOAD_VERSION) : List.of();
     }
 
     /** The needed columns, and the audit columns that the script leaves to us. */
@@ -136,7 +136,7 @@ public record MergeTarget(
     }
 
     /** Why an older instance of the job stops. */
-    public NonRecoverableException succeeded() {
+    public NonRecoverableException fencedOff() {
         return refusal(
                 "a newer instance of job '"
                         + writer

@@ -44,8 +44,8 @@ public final class TargetFit {
     }
 
     /** Not refusals, since the values may well be whole, as a window's start is. */
-    public static List<String> warnings(ColumnMapping filling) {
-        return Stream.concat(filling.key().stream(), Stream.ofNullable(filling.version()))
+    public static List<String> warnings(ColumnMapping mapping) {
+        return Stream.concat(mapping.key().stream(), Stream.ofNullable(mapping.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))
                 .map(
                         copy ->

@@ -28,13 +28,13 @@ public record OrderedStream(
 
     /** Adds the stream's operators to a job, and gives the changes of its result. */
     public DataStream<Event> addTo(DataStream<Event> changes, JobContext job, String uid) {
-        DataStream<KeyedRecord<Arrival>> arrivals =
+        DataStream<KeyedRecord<SortInput>> inputs =
                 job.rejects()
                         .of(
                                 new SortKeyOperator(this)
-                                        .chainedTo(changes, uid + "/admit", Arrival.KEYED));
+                                        .chainedTo(changes, uid + "/admit", SortInput.KEYED));
         return new SortOperator(this)
-                .after(KeyedRecord.shuffle(arrivals), uid + "/sort", EventSerializer.TYPE)
+                .after(KeyedRecord.shuffle(inputs), uid + "/sort", EventSerializer.TYPE)
                 .setParallelism(1);
     }
 }

@@ -10,8 +10,8 @@ import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.lateness.LateDataFilterOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
-import io.tidemark.watermark.order.PlacedChange;
-import io.tidemark.watermark.order.PlacedRow;
+import io.tidemark.watermark.order.SortableChange;
+import io.tidemark.watermark.order.SortableRow;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns the changes that a stream admits into changes of its result, with their places in order.
  */
-final class SortKeyOperator extends LateDataFilterOperator<PlacedRow, KeyedRecord<Arrival>> {
+final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRecord<SortInput>> {
     private static final long serialVersionUID = 1L;
 
     private final OrderedStream stream;
@@ -54,17 +54,17 @@ final class SortKeyOperator extends LateDataFilterOperator<PlacedRow, KeyedRecor
     }
 
     @Override
-    protected PlacedRow hold(TimestampData time, RowData projected, RowData source) {
+    protected SortableRow hold(TimestampData time, RowData projected, RowData source) {
         scratch.clear().writeTimestamp(time.getMillisecond(), time.getNanoOfMillisecond());
         sourceKey.write(source, scratch);
-        return new PlacedRow(
+        return new SortableRow(
                 new Bytes(scratch.toArray()),
                 rows.copyOf(
                         result.replaceRow(new JoinedRowData(projected, GenericRowData.of(time)))));
     }
 
     @Override
-    protected void pass(@Nullable PlacedRow removed, @Nullable PlacedRow added, Change change) {
+    protected void pass(@Nullable SortableRow removed, @Nullable SortableRow added, Change change) {
         // Beside other subtasks, this one's watermark may be ahead of rows that they have yet to
         // send.
         long watermarkMs = parallelism() == 1 ? lateDataFilter().watermarkMs() : Clocks.UNSET;
@@ -73,15 +73,15 @@ final class SortKeyOperator extends LateDataFilterOperator<PlacedRow, KeyedRecor
         emit(
                 KeyedRecord.value(
                         SortOperator.KEY,
-                        new Arrival(
-                                new PlacedChange(
+                        new SortInput(
+                                new SortableChange(
                                         removed, added, change.snapshot(), change.origin()),
                                 watermarkMs,
                                 addedByAnEdit)));
     }
 
     @Override
-    protected void pass(WatermarkEvent progress) {
-        emit(KeyedRecord.progress(SortOperator.KEY, progress));
+    protected void pass(WatermarkEvent watermark) {
+        emit(KeyedRecord.progress(SortOperator.KEY, watermark));
     }
 }

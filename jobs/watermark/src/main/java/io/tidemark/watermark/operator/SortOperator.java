@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Runs a {@link EventTimeSorter} in Flink, and publishes its watermark. It has one subtask whatever
  * the job's parallelism, since a sink keeps the order of one sender but not that between two.
  */
-final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
+final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
         implements StateSignature.Holder {
     /** All state is under this one key, because only keyed state lives on disk. */
     static final Bytes KEY = Bytes.EMPTY;
@@ -77,7 +77,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
                         new SpillingQueue(heldStore, SpillingQueue.Limits.DEFAULT),
                         stream.result().rowType().getFieldCount(),
                         stream.lateDataSpec().source().key().size());
-        sorter = new EventTimeSorter(held, delayMs(), this::show);
+        sorter = new EventTimeSorter(held, delayMs(), this::onSorted);
         if (restored != null) {
             sorter.restore(restored);
         }
@@ -112,15 +112,15 @@ final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
     }
 
     @Override
-    protected void process(KeyedRecord<Arrival> keyed) {
-        Arrival arrival = keyed.value();
-        if (arrival != null) {
-            addedByAnEdit |= arrival.addedByAnEdit();
-            sorter.advance(arrival.watermarkMs());
-            sorter.apply(arrival.change());
+    protected void process(KeyedRecord<SortInput> keyed) {
+        SortInput input = keyed.value();
+        if (input != null) {
+            addedByAnEdit |= input.addedByAnEdit();
+            sorter.advance(input.watermarkMs());
+            sorter.apply(input.change());
         } else if (valve.accept(requireNonNull(keyed.progress()))) {
             sorter.advance(stream.lateDataSpec().watermarkOf(valve.clocks()));
-            showEarly(valve.early());
+            emitEarly(valve.early());
             if (stream.lateDataSpec().repair().readsAgain()
                     && valve.snapshot() == SnapshotPhase.ENDED
                     && (sent == null || sent.snapshot() != SnapshotPhase.ENDED)) {
@@ -131,7 +131,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
         }
     }
 
-    private void showEarly(EarlyFireTimes early) {
+    private void emitEarly(EarlyFireTimes early) {
         StreamOptions options = stream.lateDataSpec().lateness().options();
         if (!options.fillHistory() && !options.ignoreUpdate() && !stream.remembersSentRows()) {
             // It relies on the watermark to stop the delete of a row that it never sent.
@@ -139,7 +139,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
         }
         long newWatermarkMs =
                 Math.max(earlyWatermarkMs, stream.lateDataSpec().earlyWatermarkOf(early));
-        sorter.showEarly(newWatermarkMs);
+        sorter.emitEarly(newWatermarkMs);
         earlyWatermarkMs = newWatermarkMs;
         long newRestMs = stream.lateDataSpec().restTimeOf(early);
         if (newRestMs > restMs) {
@@ -148,7 +148,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<Arrival>, Event>
         }
     }
 
-    private void show(Change change) {
+    private void onSorted(Change change) {
         if (stream.remembersSentRows() || addedByAnEdit) {
             sentRows.accept(change);
         } else {

@@ -51,13 +51,13 @@ public final class EventTimeSorter {
         this.out = out;
     }
 
-    public void apply(PlacedChange change) {
-        PlacedRow removed = change.removed();
-        PlacedRow added = change.added();
+    public void apply(SortableChange change) {
+        SortableRow removed = change.removed();
+        SortableRow added = change.added();
         if (added != null) {
             endMs = Math.max(endMs, added.timeMs() + 1);
             // If it may be shown early, the update of a row that was sent stays one message.
-            if (delayMs == 0 || (showsOpenRows() && removed != null && !isHeld(removed))) {
+            if (delayMs == 0 || (emitsOpenRows() && removed != null && !isHeld(removed))) {
                 releaseBefore(added.timeMs() + 1);
             }
         }
@@ -69,17 +69,17 @@ public final class EventTimeSorter {
             held.add(added, change.snapshot(), change.origin());
             added = null;
         }
-        Change shown = change.showing(removed, added);
-        if (!Objects.equals(shown.before(), shown.after())) {
-            out.accept(shown);
+        Change emitted = change.toChange(removed, added);
+        if (!Objects.equals(emitted.before(), emitted.after())) {
+            out.accept(emitted);
         }
     }
 
-    private boolean isHeld(PlacedRow row) {
+    private boolean isHeld(SortableRow row) {
         return row.timeMs() >= frontierMs;
     }
 
-    private boolean showsOpenRows() {
+    private boolean emitsOpenRows() {
         return delayMs != UNTIL_CLOSED;
     }
 
@@ -94,7 +94,7 @@ public final class EventTimeSorter {
     }
 
     /** Shows the rows before a time without moving the watermark. */
-    public void showEarly(long earlyWatermarkMs) {
+    public void emitEarly(long earlyWatermarkMs) {
         releaseBefore(earlyWatermarkMs);
     }
 
@@ -111,7 +111,7 @@ public final class EventTimeSorter {
 
     /** Shows the open rows whose delay is over, and with them all earlier ones. */
     public void tick(long wallMs) {
-        if (showsOpenRows() && (promises.isEmpty() || promises.getLast().endMs() < endMs)) {
+        if (emitsOpenRows() && (promises.isEmpty() || promises.getLast().endMs() < endMs)) {
             promises.add(new Promise(wallMs + delayMs, endMs));
         }
         while (!promises.isEmpty() && promises.getFirst().wallMs() <= wallMs) {
@@ -121,7 +121,7 @@ public final class EventTimeSorter {
 
     /** Input has ended. The watermark stays, since the table itself may go on. */
     public void finish(boolean closesAll) {
-        if (closesAll || showsOpenRows()) {
+        if (closesAll || emitsOpenRows()) {
             releaseBefore(endMs);
         }
     }
@@ -143,7 +143,7 @@ public final class EventTimeSorter {
         frontierMs = state.readLong();
         endMs = state.readLong();
         held.restore(state);
-        if (showsOpenRows()) {
+        if (emitsOpenRows()) {
             promises.add(new Promise(Long.MIN_VALUE, endMs));
         }
     }

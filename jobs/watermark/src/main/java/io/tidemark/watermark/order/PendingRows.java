@@ -37,7 +37,7 @@ public final class PendingRows {
         return Math.max(count, 0);
     }
 
-    void add(PlacedRow row, boolean snapshot, Origin origin) {
+    void add(SortableRow row, boolean snapshot, Origin origin) {
         startEntry(row)
                 .writeLong(snapshot ? 1 : 0)
                 .writeLong(origin.split())
@@ -57,14 +57,14 @@ public final class PendingRows {
     }
 
     /** Its entry ends where that of an addition has its origin. */
-    void remove(PlacedRow row) {
+    void remove(SortableRow row) {
         queue.add(startEntry(row).toArray());
         count--;
     }
 
-    private ByteWriter startEntry(PlacedRow row) {
+    private ByteWriter startEntry(SortableRow row) {
         return scratch.clear()
-                .append(row.place().array())
+                .append(row.sortKey().array())
                 .writeBlock(BinaryRows.toBytes(row.image()))
                 .writeLong(--sequence);
     }

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.lateness.LateDataFilterSpec;
-import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.runtime.RowProgram;
@@ -32,7 +32,7 @@ public final class WatermarkPlanner implements StreamPlanner {
         List<String> key = input.key();
         ResultColumns columns = new ResultColumns(stream, input.columns(), key);
         RowProgram projection = input.project(columns.expressions(), List.of());
-        LateDataFilterSpec lateDataSpec = input.admit(projection, WindowCloseTimes.BY_OWN_TIME);
+        LateDataFilterSpec lateDataSpec = input.admit(projection, WindowEnds.BY_OWN_TIME);
 
         List<RowType.RowField> fields = new ArrayList<>();
         for (String name : columns.names()) {

@@ -47,9 +47,9 @@ class EventTimeSorterTest {
                     : new Row(image.getInt(0), image.getLong(1), image.getInt(2));
         }
 
-        PlacedRow placed(boolean keyed) {
+        SortableRow placed(boolean keyed) {
             ByteWriter place = new ByteWriter().writeTimestamp(timeMs, 0);
-            return new PlacedRow(
+            return new SortableRow(
                     new Bytes((keyed ? place.writeLong(id) : place).toArray()),
                     new BinaryRows(COLUMNS).copyOf(GenericRowData.of(id, timeMs, value)));
         }
@@ -113,7 +113,7 @@ class EventTimeSorterTest {
         void apply(Row removed, Row added, int step) {
             if (!Objects.equals(removed, added)) {
                 sorter.apply(
-                        new PlacedChange(
+                        new SortableChange(
                                 removed == null ? null : removed.placed(keyed),
                                 added == null ? null : added.placed(keyed),
                                 isSnapshot(step),

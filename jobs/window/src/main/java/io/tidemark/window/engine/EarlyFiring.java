@@ -20,7 +20,7 @@ public final class EarlyFiring {
     /** No row so far is later than this. */
     private long latestRowMs = TimeRange.BEGINNING;
 
-    /** From what {@link #describe} wrote, in each engine that used to share a store. */
+    /** From what {@link #write} wrote, in each engine that used to share a store. */
     public static EarlyFiring restore(List<ByteReader> saved) {
         EarlyFiring early = new EarlyFiring();
         // A stream that has stored no such time may hold any rows.
@@ -36,7 +36,7 @@ public final class EarlyFiring {
     }
 
     /** All that is due must have been shown. */
-    public void describe(ByteWriter out) {
+    public void write(ByteWriter out) {
         out.writeLong(timeMs).writeLong(latestRowMs);
     }
 

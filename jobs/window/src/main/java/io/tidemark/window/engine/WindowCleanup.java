@@ -3,6 +3,7 @@ package io.tidemark.window.engine;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.kind.TimeRange;
+import io.tidemark.window.kind.WindowCloseRule;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.kind.WindowSpan;
 import java.util.OptionalLong;
@@ -44,7 +45,9 @@ final class WindowCleanup {
     OptionalLong upTo(long horizonMs) {
         long finalRows = 0;
         WindowSpan window = kind.near(rows, TimeRange.BEGINNING);
-        for (; window != null && window.isClosed(horizonMs); window = kind.next(rows, window)) {
+        for (;
+                window != null && WindowCloseRule.isClosed(window, horizonMs);
+                window = kind.next(rows, window)) {
             lastFreed = lastFreed.following(spec.timeOf(window));
             finalRows = window.to();
         }

@@ -37,7 +37,7 @@ public final class WindowEngine {
     private final WindowSpec spec;
     private final ShardStore store;
     private final HeapBudget heap;
-    private final EngineSize tally;
+    private final EngineSize size;
     private final EarlyFiring early;
     private final WindowShard.Context context;
     private final @Nullable GapFiller filler;
@@ -49,14 +49,14 @@ public final class WindowEngine {
     private final boolean sequenced;
 
     private final Map<ShardId, WindowShard> shards = new HashMap<>();
-    private final Deque<WindowShard> unsettled = new ArrayDeque<>();
+    private final Deque<WindowShard> unfired = new ArrayDeque<>();
     private final List<WindowShard> unsaved = new ArrayList<>();
     private long watermarkMs = TimeRange.BEGINNING;
     private long horizonMs = TimeRange.BEGINNING;
     private long earlyWatermarkMs = TimeRange.BEGINNING;
 
     /** How often a shard was settled since the early time last showed more than the watermark. */
-    private long settledBehindWatermark;
+    private long firingsBehindWatermark;
 
     public WindowEngine(
             WindowSpec spec, HeapBudget.Limits limits, ShardStore store, ResultCollector results) {
@@ -73,7 +73,7 @@ public final class WindowEngine {
         this.spec = spec;
         this.store = store;
         this.heap = new HeapBudget(limits);
-        this.tally = new EngineSize(spec.kind().grid() == null);
+        this.size = new EngineSize(spec.kind().grid() == null);
         this.filler =
                 spec.fill() == null
                         ? null
@@ -90,19 +90,19 @@ public final class WindowEngine {
                         ShardRows.Layouts.of(spec, heap),
                         TreeLayout.plain(heap),
                         filler == null ? results::change : filler,
-                        tally,
+                        size,
                         early);
         this.sequenced = spec.kind().reachesFinalWindows();
     }
 
-    /** Takes up what {@link #describe} wrote, in each engine that used to share the store. */
+    /** Takes up what {@link #writeTimes} wrote, in each engine that used to share the store. */
     public void restore(List<ByteReader> saved) {
         for (ByteReader in : saved) {
             watermarkMs = Math.max(watermarkMs, in.readLong());
             horizonMs = Math.max(horizonMs, in.readLong());
         }
         if (spec.kind().grid() == null) {
-            store.listTimers(id -> tally.countStart(new WindowShard(id, context).open(), 1));
+            store.listTimers(id -> size.countStart(new WindowShard(id, context).open(), 1));
             heap.released();
         }
         if (spec.kind().isDueByStart()) {
@@ -118,8 +118,8 @@ public final class WindowEngine {
         }
     }
 
-    public EngineSize tally() {
-        return tally;
+    public EngineSize size() {
+        return size;
     }
 
     /** Caches no more than this from now on, and half as much again of sorted rows. */
@@ -145,7 +145,7 @@ public final class WindowEngine {
         if (sequenced && mayBeInFinalWindow(earliestMs)) {
             WindowShard shard = shardAt(partition, earliestMs);
             // A change right on the horizon may itself have made a window final.
-            if (shard.freedMs() < horizonMs || (earliestMs == horizonMs && shard.awaitsSettling)) {
+            if (shard.freedMs() < horizonMs || (earliestMs == horizonMs && shard.awaitsFiring)) {
                 fire(shard, false);
             }
         }
@@ -162,7 +162,7 @@ public final class WindowEngine {
 
     private boolean mayBeInFinalWindow(long timeMs) {
         Grid grid = spec.kind().grid();
-        return timeMs <= horizonMs && (grid == null || grid.firstMs(timeMs) <= horizonMs);
+        return timeMs <= horizonMs && (grid == null || grid.firstEndMs(timeMs) <= horizonMs);
     }
 
     /** Moves the watermark. All changes that were judged by a lower one must have been applied. */
@@ -187,19 +187,19 @@ public final class WindowEngine {
     /** Shows the windows that a watermark would close, and leaves them open. */
     public void emitEarly(long newWatermarkMs) {
         earlyWatermarkMs = Math.max(earlyWatermarkMs, Math.min(newWatermarkMs, TimeRange.NEVER));
-        if (newWatermarkMs > watermarkMs && hidesOpenWindows()) {
+        if (newWatermarkMs > watermarkMs && withholdsOpenWindows()) {
             early.advance(newWatermarkMs);
         }
     }
 
     /** Shows the windows whose time has passed at a wall-clock time, and leaves them open. */
     public void rest(long restMs) {
-        if (hidesOpenWindows()) {
+        if (withholdsOpenWindows()) {
             early.rest(restMs, spec.kind());
         }
     }
 
-    private boolean hidesOpenWindows() {
+    private boolean withholdsOpenWindows() {
         return spec.lateness().options().trigger() != Trigger.AT_ONCE;
     }
 
@@ -229,7 +229,7 @@ public final class WindowEngine {
     }
 
     private void emitNewlyDue() {
-        Consumer<ShardId> settling =
+        Consumer<ShardId> firing =
                 id -> {
                     fire(shard(id), false);
                     keepWithinHeap();
@@ -238,10 +238,10 @@ public final class WindowEngine {
             // Shards set no early timers until a stream first needs them, as a busy one never does.
             List<ShardId> open = new ArrayList<>();
             store.listTimers(open::add);
-            open.forEach(settling);
-            settledBehindWatermark = 0;
+            open.forEach(firing);
+            firingsBehindWatermark = 0;
         }
-        store.fireEarlyTimers(spec.earlyRingMs(watermarkMs, early.timeMs()), settling);
+        store.fireEarlyTimers(spec.earlyTimersDueMs(watermarkMs, early.timeMs()), firing);
         early.allEmitted();
         retireEarlyTimeIfUnused();
     }
@@ -254,8 +254,8 @@ public final class WindowEngine {
         if (early.timeMs() > watermarkMs
                 || spec.kind().isDueByStart()
                 || spec.lateness().options().freesState()) {
-            settledBehindWatermark = 0;
-        } else if (settledBehindWatermark > tally.openWindows()) {
+            firingsBehindWatermark = 0;
+        } else if (firingsBehindWatermark > size.openWindows()) {
             early.retire();
         }
     }
@@ -278,7 +278,7 @@ public final class WindowEngine {
         if (watermarkMs == TimeRange.BEGINNING || watermarkMs == TimeRange.NEVER) {
             return Clocks.UNSET;
         }
-        return Math.min(resultWatermarkAt(watermarkMs), tally.earliestOpenStartMs());
+        return Math.min(resultWatermarkAt(watermarkMs), size.earliestOpenStartMs());
     }
 
     /**
@@ -305,7 +305,7 @@ public final class WindowEngine {
     }
 
     /** What {@link #restore} needs beside the store. */
-    public void describe(ByteWriter out) {
+    public void writeTimes(ByteWriter out) {
         out.writeLong(watermarkMs).writeLong(horizonMs);
     }
 
@@ -331,24 +331,24 @@ public final class WindowEngine {
     }
 
     private WindowShard changing(WindowShard shard) {
-        if (!shard.awaitsSettling) {
-            shard.awaitsSettling = true;
-            unsettled.add(shard);
+        if (!shard.awaitsFiring) {
+            shard.awaitsFiring = true;
+            unfired.add(shard);
         }
         return shard;
     }
 
     private void fireChanged() {
-        while (!unsettled.isEmpty()) {
-            WindowShard shard = unsettled.remove();
-            shard.awaitsSettling = false;
+        while (!unfired.isEmpty()) {
+            WindowShard shard = unfired.remove();
+            shard.awaitsFiring = false;
             fire(shard, false);
         }
     }
 
     private void fire(WindowShard shard, boolean delayIsOver) {
         shard.fire(watermarkMs, horizonMs, delayIsOver);
-        settledBehindWatermark++;
+        firingsBehindWatermark++;
         if (!shard.awaitsSaving) {
             shard.awaitsSaving = true;
             unsaved.add(shard);

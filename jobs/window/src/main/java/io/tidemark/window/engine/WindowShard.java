@@ -9,6 +9,7 @@ import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.kind.ChangedTimes;
 import io.tidemark.window.kind.TimeRange;
 import io.tidemark.window.kind.TumblingWindows;
+import io.tidemark.window.kind.WindowCloseRule;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.kind.WindowSpan;
 import io.tidemark.window.tree.Tree;
@@ -37,7 +38,7 @@ final class WindowShard {
             EarlyFiring early) {}
 
     final ShardId id;
-    boolean awaitsSettling;
+    boolean awaitsFiring;
     boolean awaitsSaving;
 
     private final Context context;
@@ -45,11 +46,11 @@ final class WindowShard {
     private final ShardPages pages;
     private final ShardRows rows;
     private final EmittedWindows emitted;
-    private final WindowCleanup freeing;
+    private final WindowCleanup cleanup;
     private @Nullable ChangedTimes changed;
 
     /** The watermark by which the results were last sent. */
-    private long settledMs = TimeRange.BEGINNING;
+    private long firedMs = TimeRange.BEGINNING;
 
     /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
     private @Nullable TimeRange delayed;
@@ -80,7 +81,7 @@ final class WindowShard {
                                 id.partition(),
                                 new Tree(context.emittedLayout(), pages),
                                 context.changes());
-        this.freeing = new WindowCleanup(context.spec(), rows, emitted);
+        this.cleanup = new WindowCleanup(context.spec(), rows, emitted);
         ByteReader header = pages.readHeader();
         if (header != null) {
             read(header, stored);
@@ -134,8 +135,8 @@ final class WindowShard {
             ranges.addAll(kind.affected(rows, changed.sorted()));
             changed = null;
         }
-        WindowSpan wasOpen = watermarkMs > settledMs ? firstOpen(settledMs) : null;
-        if (wasOpen != null && wasOpen.isClosed(watermarkMs)) {
+        WindowSpan wasOpen = watermarkMs > firedMs ? firstOpen(firedMs) : null;
+        if (wasOpen != null && WindowCloseRule.isClosed(wasOpen, watermarkMs)) {
             ranges.add(between(wasOpen, firstOpen));
         }
         if (firstOpen != null && context.early().timeMs() != TimeRange.BEGINNING) {
@@ -150,7 +151,7 @@ final class WindowShard {
         for (TimeRange range : TimeRange.joined(ranges)) {
             emit(range, watermarkMs, trigger);
         }
-        settledMs = watermarkMs;
+        firedMs = watermarkMs;
         EngineSize.Open nowOpen =
                 firstOpen == null
                         ? EngineSize.Open.NONE
@@ -165,21 +166,23 @@ final class WindowShard {
     /** Also asks to be called again when the early time next matters. */
     private void addNewlyDue(List<TimeRange> ranges, long watermarkMs) {
         EarlyFiring early = context.early();
-        WindowSpan firstHidden = firstHidden(watermarkMs, early.timeMs());
-        WindowSpan wasHidden =
+        WindowSpan firstUnemitted = firstUnemitted(watermarkMs, early.timeMs());
+        WindowSpan wasUnemitted =
                 early.emittedMs() < early.timeMs()
-                        ? firstHidden(watermarkMs, early.emittedMs())
+                        ? firstUnemitted(watermarkMs, early.emittedMs())
                         : null;
-        if (wasHidden != null && isEmitted(wasHidden, watermarkMs, early.timeMs())) {
-            ranges.add(between(wasHidden, firstHidden));
+        if (wasUnemitted != null && isEmitted(wasUnemitted, watermarkMs, early.timeMs())) {
+            ranges.add(between(wasUnemitted, firstUnemitted));
         }
-        long dueMs = firstHidden == null ? TimeRange.NEVER : context.spec().dueMs(firstHidden);
+        long dueMs =
+                firstUnemitted == null ? TimeRange.NEVER : context.spec().dueMs(firstUnemitted);
         if (dueMs <= watermarkMs) {
             // One time for all such windows, so that a shard which forgets has just one timer.
             dueMs = early.timeMs() + 1;
         }
-        boolean hasRung = earlyTimerMs <= context.spec().earlyRingMs(watermarkMs, early.timeMs());
-        if (dueMs < TimeRange.NEVER && (hasRung || dueMs < earlyTimerMs)) {
+        boolean hasFired =
+                earlyTimerMs <= context.spec().earlyTimersDueMs(watermarkMs, early.timeMs());
+        if (dueMs < TimeRange.NEVER && (hasFired || dueMs < earlyTimerMs)) {
             earlyTimerMs = dueMs;
             context.store().setEarlyTimer(id, dueMs);
         }
@@ -190,7 +193,7 @@ final class WindowShard {
                 timeOf(first).ms(), last == null ? TimeRange.NEVER : timeOf(last).ms());
     }
 
-    private @Nullable WindowSpan firstHidden(long watermarkMs, long earlyMs) {
+    private @Nullable WindowSpan firstUnemitted(long watermarkMs, long earlyMs) {
         WindowSpan window = kind.near(rows, Math.max(watermarkMs, earlyMs));
         while (window != null && isEmitted(window, watermarkMs, earlyMs)) {
             window = kind.next(rows, window);
@@ -199,7 +202,8 @@ final class WindowShard {
     }
 
     private boolean isEmitted(WindowSpan window, long watermarkMs, long earlyMs) {
-        return window.isClosed(watermarkMs) || context.spec().dueMs(window) <= earlyMs;
+        return WindowCloseRule.isClosed(window, watermarkMs)
+                || context.spec().dueMs(window) <= earlyMs;
     }
 
     /** Makes all its results those of its rows, with no delay. */
@@ -207,13 +211,13 @@ final class WindowShard {
         Trigger trigger = context.spec().lateness().options().trigger();
         emit(
                 new TimeRange(TimeRange.BEGINNING, TimeRange.NEVER),
-                settledMs,
+                firedMs,
                 trigger == Trigger.MAX_DELAY ? Trigger.AT_ONCE : trigger);
     }
 
     private @Nullable WindowSpan firstOpen(long watermarkMs) {
         WindowSpan window = kind.near(rows, watermarkMs);
-        while (window != null && window.isClosed(watermarkMs)) {
+        while (window != null && WindowCloseRule.isClosed(window, watermarkMs)) {
             window = kind.next(rows, window);
         }
         return window;
@@ -225,7 +229,7 @@ final class WindowShard {
         WindowId end = WindowId.firstAt(range.toMs() + 1);
         List<WindowSpan> overlapping = new ArrayList<>();
         List<WindowId> places = new ArrayList<>();
-        WindowId place = freeing.lastFreed();
+        WindowId place = cleanup.lastFreed();
         for (WindowSpan window = kind.near(rows, range.fromMs());
                 window != null && window.hasEnd() && timeOf(window).ms() <= range.toMs();
                 window = kind.next(rows, window)) {
@@ -278,7 +282,7 @@ final class WindowShard {
             return Long.MAX_VALUE;
         }
         long held = rows.size();
-        OptionalLong nextMs = freeing.upTo(horizonMs);
+        OptionalLong nextMs = cleanup.upTo(horizonMs);
         context.tally().addRows(rows.size() - held);
         return keepMs == null || nextMs.isEmpty()
                 ? Long.MAX_VALUE
@@ -309,7 +313,7 @@ final class WindowShard {
 
     /** It must have been settled. */
     void save() {
-        if (rows.size() == 0 && emitted.isEmpty() && !freeing.sequenceGoesOn()) {
+        if (rows.size() == 0 && emitted.isEmpty() && !cleanup.sequenceGoesOn()) {
             pages.deleteHeader();
         } else {
             pages.writeHeader(this::write);
@@ -317,7 +321,7 @@ final class WindowShard {
     }
 
     private void write(ByteWriter out) {
-        out.writeLong(settledMs).writeLong(open.windows()).writeLong(open.startMs());
+        out.writeLong(firedMs).writeLong(open.windows()).writeLong(open.startMs());
         if (timerMs == null) {
             out.writeNull();
         } else {
@@ -328,17 +332,17 @@ final class WindowShard {
         } else {
             out.writeLong(delayed.fromMs()).writeLong(delayed.toMs());
         }
-        freeing.save(out);
+        cleanup.save(out);
         rows.save(out);
         emitted.save(out);
     }
 
     private void read(ByteReader in, ShardRows.Layouts stored) {
-        settledMs = in.readLong();
+        firedMs = in.readLong();
         open = new EngineSize.Open(in.readLong(), in.readLong());
         timerMs = in.readNull() ? null : in.readLong();
         delayed = in.readNull() ? null : new TimeRange(in.readLong(), in.readLong());
-        freeing.read(in);
+        cleanup.read(in);
         if (stored.equals(context.layouts())) {
             rows.read(in);
         } else {

@@ -46,7 +46,7 @@ public record WindowSpec(
      * Early timers ring up to this time, so that those which the watermark has overtaken do not
      * pile up.
      */
-    long earlyRingMs(long watermarkMs, long earlyMs) {
+    long earlyTimersDueMs(long watermarkMs, long earlyMs) {
         return isDueByStart() ? earlyMs : Math.max(watermarkMs, earlyMs);
     }
 

@@ -33,7 +33,7 @@ public record CountWindows(int rows, int step) implements WindowKind {
                 to,
                 timeline.timeAt(from),
                 end,
-                to - from == rows ? end.ms() + 1 : TimeRange.NEVER,
+                WindowCloseRule.ofCountOrEventWindow(to - from == rows, end),
                 true);
     }
 

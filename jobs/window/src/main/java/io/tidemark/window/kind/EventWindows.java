@@ -44,7 +44,7 @@ public final class EventWindows extends NeighbourCutWindows {
                 to,
                 startAt(timeline, from),
                 end,
-                hasEnd ? end.ms() + 1 : TimeRange.NEVER,
+                WindowCloseRule.ofCountOrEventWindow(hasEnd, end),
                 hasEnd);
     }
 

@@ -1,12 +1,12 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.syntax.IntervalLength;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 
 /** The windows of an {@code INTERVAL}, numbered in order. Each holds start ≤ time < end. */
-public interface Grid extends WindowCloseTimes {
+public interface Grid extends WindowEnds {
     long startMs(long window);
 
     long endMs(long window);
@@ -25,12 +25,12 @@ public interface Grid extends WindowCloseTimes {
     }
 
     @Override
-    default long firstMs(long timeMs) {
+    default long firstEndMs(long timeMs) {
         return endMs(firstEndingAfter(timeMs));
     }
 
     @Override
-    default long lastMs(long timeMs) {
+    default long lastEndMs(long timeMs) {
         return endMs(lastStartingBy(timeMs));
     }
 }

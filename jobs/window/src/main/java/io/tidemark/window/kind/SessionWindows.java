@@ -21,7 +21,7 @@ public final class SessionWindows extends NeighbourCutWindows {
 
     @Override
     public long allDueMs(long timeMs) {
-        return timeMs + gapMs + 1;
+        return WindowCloseRule.ofSession(timeMs, gapMs);
     }
 
     @Override
@@ -32,7 +32,13 @@ public final class SessionWindows extends NeighbourCutWindows {
     @Override
     WindowSpan windowFrom(Timeline timeline, long rank) {
         long to = endOfStretch(timeline, rank);
-        Moment end = timeline.timeAt(to - 1).plusMs(gapMs);
-        return new WindowSpan(rank, to, startAt(timeline, rank), end, end.ms() + 1, true);
+        Moment last = timeline.timeAt(to - 1);
+        return new WindowSpan(
+                rank,
+                to,
+                startAt(timeline, rank),
+                last.plusMs(gapMs),
+                WindowCloseRule.ofSession(last.ms(), gapMs),
+                true);
     }
 }

@@ -35,7 +35,7 @@ public record SlidingWindows(Grid grid) implements WindowKind {
                 timeline.rankOf(endMs),
                 Moment.of(grid.startMs(window)),
                 Moment.of(endMs),
-                endMs,
+                WindowCloseRule.ofInterval(endMs),
                 true);
     }
 
@@ -44,7 +44,8 @@ public record SlidingWindows(Grid grid) implements WindowKind {
         List<TimeRange> ranges = new ArrayList<>();
         for (int i = 0; i < changes.size(); i++) {
             TimeRange ends =
-                    new TimeRange(grid.firstMs(changes.timeMs(i)), grid.lastMs(changes.timeMs(i)));
+                    new TimeRange(
+                            grid.firstEndMs(changes.timeMs(i)), grid.lastEndMs(changes.timeMs(i)));
             if (ranges.isEmpty() || !ranges.get(ranges.size() - 1).equals(ends)) {
                 ranges.add(ends);
             }

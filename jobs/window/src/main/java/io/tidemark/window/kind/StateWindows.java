@@ -39,7 +39,8 @@ public final class StateWindows extends NeighbourCutWindows {
     @Override
     WindowSpan windowFrom(Timeline timeline, long rank) {
         long to = endOfStretch(timeline, rank);
-        long closesAtMs = to == timeline.size() ? TimeRange.NEVER : timeline.timeAt(to).ms();
+        long closesAtMs =
+                WindowCloseRule.ofStateWindow(to == timeline.size() ? null : timeline.timeAt(to));
         return new WindowSpan(
                 rank, to, startAt(timeline, rank), timeline.timeAt(to - 1), closesAtMs, true);
     }

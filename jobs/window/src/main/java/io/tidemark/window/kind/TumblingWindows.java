@@ -26,7 +26,7 @@ public record TumblingWindows(Grid grid) implements WindowKind {
                         timeline.size(),
                         Moment.of(grid.startMs(timeline.number())),
                         Moment.of(endMs),
-                        endMs,
+                        WindowCloseRule.ofInterval(endMs),
                         true);
     }
 

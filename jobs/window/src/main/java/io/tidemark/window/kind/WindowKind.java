@@ -1,6 +1,6 @@
 package io.tidemark.window.kind;
 
-import io.tidemark.common.lateness.WindowCloseTimes;
+import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.window.tree.RangeHints;
 import io.tidemark.window.tree.Seams;
 import java.io.Serializable;
@@ -39,8 +39,8 @@ public interface WindowKind extends Serializable {
         return null;
     }
 
-    default WindowCloseTimes closing() {
-        return Objects.requireNonNullElse(grid(), WindowCloseTimes.BY_OWN_TIME);
+    default WindowEnds windowEnds() {
+        return Objects.requireNonNullElse(grid(), WindowEnds.BY_OWN_TIME);
     }
 
     /**
@@ -53,7 +53,7 @@ public interface WindowKind extends Serializable {
 
     /** The time by which every window of a row, and of all earlier rows, is due. */
     default long allDueMs(long timeMs) {
-        return closing().lastMs(timeMs);
+        return windowEnds().lastEndMs(timeMs);
     }
 
     /** Rows with different numbers never share a window, and can be stored apart. */

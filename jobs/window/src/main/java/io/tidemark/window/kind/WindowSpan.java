@@ -11,8 +11,4 @@ import io.tidemark.window.aggregate.Moment;
  * @param hasEnd false for an event window that still waits for its end, and is never shown
  */
 public record WindowSpan(
-        long from, long to, Moment start, Moment end, long closesAtMs, boolean hasEnd) {
-    public boolean isClosed(long watermarkMs) {
-        return hasEnd && closesAtMs <= watermarkMs;
-    }
-}
+        long from, long to, Moment start, Moment end, long closesAtMs, boolean hasEnd) {}

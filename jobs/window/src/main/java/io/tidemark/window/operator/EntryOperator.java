@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the changes that a stream admits into entries, and sends each to its partition. */
 final class EntryOperator
-        extends LateDataFilterOperator<EntryOperator.Placed, KeyedRecord<RowChange>> {
+        extends LateDataFilterOperator<EntryOperator.PartitionedEntry, KeyedRecord<RowChange>> {
     static final TypeInformation<KeyedRecord<RowChange>> OUTPUT =
             KeyedRecord.type(new RowChangeSerializer());
 
-    record Placed(Bytes partition, Bytes entry) {}
+    record PartitionedEntry(Bytes partition, Bytes entry) {}
 
     private final WindowStream stream;
 
@@ -57,15 +57,16 @@ final class EntryOperator
     }
 
     @Override
-    protected Placed hold(TimestampData time, RowData projected, RowData source) {
+    protected PartitionedEntry hold(TimestampData time, RowData projected, RowData source) {
         scratch.clear().writeTimestamp(time.getMillisecond(), time.getNanoOfMillisecond());
         rowKey.write(source, scratch);
         arguments.write(projected, scratch);
-        return new Placed(partition.encode(projected), new Bytes(scratch.toArray()));
+        return new PartitionedEntry(partition.encode(projected), new Bytes(scratch.toArray()));
     }
 
     @Override
-    protected void pass(@Nullable Placed removed, @Nullable Placed added, Change change) {
+    protected void pass(
+            @Nullable PartitionedEntry removed, @Nullable PartitionedEntry added, Change change) {
         if (removed != null && added != null && !removed.partition().equals(added.partition())) {
             pass(removed, null, change);
             pass(null, added, change);
@@ -81,13 +82,13 @@ final class EntryOperator
                                 stream.lateDataSpec().watermarkOf(change.clocks()))));
     }
 
-    private static byte @Nullable [] entryOf(@Nullable Placed row) {
+    private static byte @Nullable [] entryOf(@Nullable PartitionedEntry row) {
         return row == null ? null : row.entry().array();
     }
 
     @Override
-    protected void pass(WatermarkEvent progress) {
-        everyGroup.forEach(key -> emit(KeyedRecord.progress(key, progress)));
+    protected void pass(WatermarkEvent watermark) {
+        everyGroup.forEach(key -> emit(KeyedRecord.progress(key, watermark)));
     }
 
     private record RowChangeSerializer() implements NetworkSerializer<RowChange> {

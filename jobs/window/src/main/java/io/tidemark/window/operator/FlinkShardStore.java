@@ -41,7 +41,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final InternalTimerServiceImpl<?, Long> timers;
     private final InternalTimerServiceImpl<?, Long> earlyTimers;
     private final Consumer<ShardId> delayOver;
-    private Consumer<ShardId> ringing = shard -> {};
+    private Consumer<ShardId> onTimer = shard -> {};
 
     FlinkShardStore(BaseOperator<?, ?> host, Consumer<ShardId> delayOver) {
         this.backend = host.getKeyedStateBackend();
@@ -105,7 +105,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     @Override
     public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
-        ringing = shards;
+        onTimer = shards;
         run(() -> timers.advanceWatermark(watermarkMs));
     }
 
@@ -117,7 +117,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     @Override
     public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
-        ringing = shards;
+        onTimer = shards;
         run(() -> earlyTimers.advanceWatermark(timeMs));
     }
 
@@ -192,7 +192,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     @Override
     public void onEventTime(InternalTimer<Bytes, Long> timer) {
-        ringing.accept(new ShardId(timer.getKey(), timer.getNamespace()));
+        onTimer.accept(new ShardId(timer.getKey(), timer.getNamespace()));
     }
 
     @Override

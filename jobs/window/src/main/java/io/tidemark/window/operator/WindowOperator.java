@@ -45,12 +45,12 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     static final Duration EMIT_PERIOD = Duration.ofMillis(400);
 
     private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
-    private static final StoredFormat TALLY = new StoredFormat("window tally", 1);
+    private static final StoredFormat SIZES = new StoredFormat("window tally", 1);
 
     private final WindowStream stream;
 
     private transient UnionState watermarks;
-    private transient UnionState tally;
+    private transient UnionState sizes;
     private transient UnionState earlyState;
     private transient EarlyFiring early;
     private transient long restMs;
@@ -75,7 +75,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     public void initializeState(StateInitializationContext context) throws Exception {
         growth = stream.select().growthSince(stream.signature().guard(context)).orElse(null);
         watermarks = new UnionState(context, WATERMARKS);
-        tally = new UnionState(context, TALLY);
+        sizes = new UnionState(context, SIZES);
         repaired = stream.lateDataSpec().repair().claim(context);
         sentPhase = SnapshotPhase.NONE;
         earlyState = new UnionState(context, EarlyFiring.FORMAT);
@@ -111,15 +111,15 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             engine.expireClosed();
         }
         // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
-        List<ByteReader> tallies = repaired ? List.of() : tally.restored();
+        List<ByteReader> tallies = repaired ? List.of() : sizes.restored();
         for (int i = subtask(); i < tallies.size(); i += parallelism()) {
-            engine.tally().add(tallies.get(i).readLong(), tallies.get(i).readLong());
+            engine.size().add(tallies.get(i).readLong(), tallies.get(i).readLong());
         }
         StreamMetrics.reportHeld(
                 this,
                 stream.lateDataSpec().stream(),
-                engine.tally()::openWindows,
-                engine.tally()::rows);
+                engine.size()::openWindows,
+                engine.size()::rows);
         every(EMIT_PERIOD, this::emitResults);
     }
 
@@ -216,12 +216,10 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        watermarks.store(engine::describe);
-        earlyState.store(early::describe);
-        tally.store(
-                out ->
-                        out.writeLong(engine.tally().rows())
-                                .writeLong(engine.tally().openWindows()));
+        watermarks.store(engine::writeTimes);
+        earlyState.store(early::write);
+        sizes.store(
+                out -> out.writeLong(engine.size().rows()).writeLong(engine.size().openWindows()));
     }
 
     @Override

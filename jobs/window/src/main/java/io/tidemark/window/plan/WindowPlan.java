@@ -78,7 +78,7 @@ final class WindowPlan {
                 calls.stream().map(call -> call.bind(entry, input.name())).toList();
         WindowClause.Fill fill = window.fill();
         ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
-        LateDataFilterSpec lateDataSpec = input.admit(entry.projection(), kind.closing());
+        LateDataFilterSpec lateDataSpec = input.admit(entry.projection(), kind.windowEnds());
         // Gaps, and a summary that stands for expired rows, keep values that could not be added to.
         GrowingSelect growing =
                 growingSelect(fill == null && !(kind.isEndless() && stream.options().freesState()));

@@ -73,7 +73,7 @@ final class Branch extends Node {
         if (split == null) {
             widen(entry);
             rows++;
-            watermarkChanged();
+            markChanged();
             return null;
         }
         nodes.add(index + 1, split);
@@ -130,10 +130,10 @@ final class Branch extends Node {
             first = nodes.get(0).first;
             last = nodes.get(nodes.size() - 1).last;
         }
-        watermarkChanged();
+        markChanged();
     }
 
-    private void watermarkChanged() {
+    private void markChanged() {
         summary = null;
         outlined = layout.seams == null;
         unsaved = true;

@@ -177,7 +177,7 @@ class EarlyFiringTest {
 
     private static String hexOf(EarlyFiring early) {
         ByteWriter out = EarlyFiring.FORMAT.writer();
-        early.describe(out);
+        early.write(out);
         return HexFormat.of().formatHex(out.toArray());
     }
 }

@@ -102,7 +102,7 @@ class EnginePropertiesTest {
         }
         List<Long> open = truth.openStartsMs();
         if (!statement.cut().isInterval() || statement.size() == statement.step()) {
-            assertThat(pipeline.engine.tally().openWindows())
+            assertThat(pipeline.engine.size().openWindows())
                     .isBetween(
                             (long) Math.min(open.size(), WindowKind.MOST_COUNTED),
                             (long) open.size());
@@ -182,7 +182,7 @@ class EnginePropertiesTest {
 
         assertThat(pipeline.results.table()).isEmpty();
         assertThat(pipeline.store.bytesStored()).isZero();
-        assertThat(pipeline.engine.tally().rows()).isZero();
+        assertThat(pipeline.engine.size().rows()).isZero();
     }
 
     @Property(seed = "3", tries = 500)

@@ -204,14 +204,14 @@ final class Pipeline {
 
     private void restore() {
         ByteWriter saved = new ByteWriter();
-        engine.describe(saved);
-        EngineSize tally = engine.tally();
+        engine.writeTimes(saved);
+        EngineSize tally = engine.size();
         ByteWriter savedEarly = new ByteWriter();
-        early.describe(savedEarly);
+        early.write(savedEarly);
         early = EarlyFiring.restore(List.of(new ByteReader(savedEarly.toArray())));
         engine = new WindowEngine(spec, limits, store, results, early);
         engine.restore(List.of(new ByteReader(saved.toArray())));
-        engine.tally().add(tally.rows(), tally.openWindows());
+        engine.size().add(tally.rows(), tally.openWindows());
         for (int sender = 0; sender < SENDERS; sender++) {
             gates[sender].advance(clockMs);
             gates[sender].write(saved.clear());

@@ -71,7 +71,7 @@ final class Specs {
                 kind,
                 aggregates(statement.byValues()),
                 HIGH + 1,
-                new AllowedLateness(options, given.watermarkDelayMs(), kind.closing()),
+                new AllowedLateness(options, given.watermarkDelayMs(), kind.windowEnds()),
                 statement.keyedByEnd(),
                 statement.fill().equals("NONE")
                         ? null

@@ -56,7 +56,7 @@ final class MaximumRemoval implements ResultCollector {
                                 kind,
                                 List.of(max),
                                 VALUE + 1,
-                                new AllowedLateness(options, 0, kind.closing()),
+                                new AllowedLateness(options, 0, kind.windowEnds()),
                                 false,
                                 null),
                         HeapBudget.Limits.DEFAULT,

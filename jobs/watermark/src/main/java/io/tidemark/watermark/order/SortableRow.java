@@ -7,10 +7,10 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 /**
  * A row of the result, and where it stands in the order.
  *
- * @param place its event time and then its source's key, as ordered bytes
+ * @param sortKey its event time and then its source's key, as ordered bytes
  */
-public record PlacedRow(Bytes place, BinaryRowData image) {
+public record SortableRow(Bytes sortKey, BinaryRowData image) {
     long timeMs() {
-        return new ByteReader(place.array()).readEpochMs();
+        return new ByteReader(sortKey.array()).readEpochMs();
     }
 }

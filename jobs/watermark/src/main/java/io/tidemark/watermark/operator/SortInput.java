@@ -5,8 +5,8 @@ import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.KeyedRecord;
-import io.tidemark.watermark.order.PlacedChange;
-import io.tidemark.watermark.order.PlacedRow;
+import io.tidemark.watermark.order.SortableChange;
+import io.tidemark.watermark.order.SortableRow;
 import java.io.IOException;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
@@ -22,26 +22,26 @@ import org.jspecify.annotations.Nullable;
  * @param addedByAnEdit whether the stream started after its table. Flink does not tell a task that
  *     is all new that its job was restored
  */
-record Arrival(PlacedChange change, long watermarkMs, boolean addedByAnEdit) {
-    static final TypeInformation<KeyedRecord<Arrival>> KEYED =
-            KeyedRecord.type(new ArrivalSerializer());
+record SortInput(SortableChange change, long watermarkMs, boolean addedByAnEdit) {
+    static final TypeInformation<KeyedRecord<SortInput>> KEYED =
+            KeyedRecord.type(new SortInputSerializer());
 
-    private record ArrivalSerializer() implements NetworkSerializer<Arrival> {
+    private record SortInputSerializer() implements NetworkSerializer<SortInput> {
         @Override
-        public void write(Arrival arrival, DataOutputView out) throws IOException {
-            PlacedChange change = arrival.change();
-            EventSerializer.writeChange(change.showing(change.removed(), change.added()), out);
+        public void write(SortInput input, DataOutputView out) throws IOException {
+            SortableChange change = input.change();
+            EventSerializer.writeChange(change.toChange(change.removed(), change.added()), out);
             writePlace(change.removed(), out);
             writePlace(change.added(), out);
-            out.writeLong(arrival.watermarkMs());
-            out.writeBoolean(arrival.addedByAnEdit());
+            out.writeLong(input.watermarkMs());
+            out.writeBoolean(input.addedByAnEdit());
         }
 
         @Override
-        public Arrival read(DataInputView in) throws IOException {
+        public SortInput read(DataInputView in) throws IOException {
             Change change = EventSerializer.readChange(in);
-            return new Arrival(
-                    new PlacedChange(
+            return new SortInput(
+                    new SortableChange(
                             readPlace(change.before(), in),
                             readPlace(change.after(), in),
                             change.snapshot(),
@@ -50,18 +50,18 @@ record Arrival(PlacedChange change, long watermarkMs, boolean addedByAnEdit) {
                     in.readBoolean());
         }
 
-        private static void writePlace(@Nullable PlacedRow row, DataOutputView out)
+        private static void writePlace(@Nullable SortableRow row, DataOutputView out)
                 throws IOException {
             if (row != null) {
-                BytesSerializer.INSTANCE.serialize(row.place(), out);
+                BytesSerializer.INSTANCE.serialize(row.sortKey(), out);
             }
         }
 
-        private static @Nullable PlacedRow readPlace(
+        private static @Nullable SortableRow readPlace(
                 @Nullable BinaryRowData image, DataInputView in) throws IOException {
             return image == null
                     ? null
-                    : new PlacedRow(BytesSerializer.INSTANCE.deserialize(in), image);
+                    : new SortableRow(BytesSerializer.INSTANCE.deserialize(in), image);
         }
     }
 }

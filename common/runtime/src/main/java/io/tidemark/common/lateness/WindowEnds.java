@@ -3,27 +3,27 @@ package io.tidemark.common.lateness;
 import java.io.Serializable;
 
 /** The watermarks at which the windows of a row close, as far as its time alone can tell. */
-public interface WindowCloseTimes extends Serializable {
+public interface WindowEnds extends Serializable {
     /**
      * Where windows are cut by rows, or there is no window, a row is behind when time < watermark.
      */
-    WindowCloseTimes BY_OWN_TIME = new ByOwnTime();
+    WindowEnds BY_OWN_TIME = new ByOwnTime();
 
     /** From this watermark on, a change of the row is a correction. */
-    long firstMs(long timeMs);
+    long firstEndMs(long timeMs);
 
     /** From this watermark on, no window of the row is open. */
-    long lastMs(long timeMs);
+    long lastEndMs(long timeMs);
 
     /** See {@link #BY_OWN_TIME}. */
-    record ByOwnTime() implements WindowCloseTimes {
+    record ByOwnTime() implements WindowEnds {
         @Override
-        public long firstMs(long timeMs) {
+        public long firstEndMs(long timeMs) {
             return timeMs + 1;
         }
 
         @Override
-        public long lastMs(long timeMs) {
+        public long lastEndMs(long timeMs) {
             return timeMs + 1;
         }
     }
