@@ -166,7 +166,7 @@ public final class InMemoryTopic implements MessageSource {
                     // In place of the header on each row of a writer that publishes watermarks.
                     emit(SplitEvent.watermark(0, Clocks.UNSET));
                     watermarks.note(valve);
-                    watermarks.take().forEach(marker -> emit(marker.toSignal(0)));
+                    watermarks.take().forEach(marker -> emit(marker.toSplitEvent(0)));
                 }
             }
         }

@@ -74,7 +74,7 @@ public abstract class ChangeInput implements TableInput {
         return false;
     }
 
-    public final boolean isWired() {
+    public final boolean isInJob() {
         return changes != null;
     }
 
@@ -108,7 +108,7 @@ public abstract class ChangeInput implements TableInput {
     }
 
     @Override
-    public final Transformation<?> wire() {
+    public final Transformation<?> addToJob() {
         return changes().getTransformation();
     }
 

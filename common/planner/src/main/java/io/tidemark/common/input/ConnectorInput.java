@@ -152,7 +152,7 @@ public final class ConnectorInput extends EventTimeInput {
                                     job.name(),
                                     uid));
         }
-        if (judgesRows() && source.splits() == ChangeSource.Splits.PARTITIONS) {
+        if (filtersByClock() && source.splits() == ChangeSource.Splits.PARTITIONS) {
             // A row is expired by the clock of the whole table, which no single reader knows.
             return new WatermarkMergeOperator()
                     .after(

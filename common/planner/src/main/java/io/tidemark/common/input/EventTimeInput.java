@@ -47,7 +47,7 @@ public abstract class EventTimeInput extends ChangeInput {
     }
 
     /** Whether some stream skips or rejects changes by its clock. */
-    protected final boolean judgesRows() {
+    protected final boolean filtersByClock() {
         return streams.values().stream()
                 .anyMatch(options -> options.freesState() || options.ignoreDeleteAfterMs() != null);
     }

@@ -42,7 +42,7 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
                     EventTimeOperator.PROGRESS_PERIOD,
                     () -> {
                         if (++quietTicks >= LULL_TICKS) {
-                            announce();
+                            emitWatermark();
                         }
                     });
         }
@@ -58,14 +58,14 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
             watermarkMs = watermark.clocks().get(0);
             early = watermark.early();
             snapshot = watermark.snapshot();
-            announce();
+            emitWatermark();
         } else {
             quietTicks = 0;
             emit(event);
         }
     }
 
-    private void announce() {
+    private void emitWatermark() {
         Clocks clocks = Clocks.NONE;
         // While the watermark is unset, a snapshot may be running, which the wall clock must not
         // overtake.

@@ -12,7 +12,7 @@ public interface TableInput {
      * Adds its operators, once, and gives the last. Called before a query over it is planned, since
      * it may plan one itself.
      */
-    Transformation<?> wire();
+    Transformation<?> addToJob();
 
     /**
      * Its rows for one scan by the statement with this uid, from a new operator, which the planner

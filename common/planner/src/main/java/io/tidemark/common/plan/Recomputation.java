@@ -52,7 +52,7 @@ public final class Recomputation {
 
     /** Each script needs an environment of its own, for its settings. */
     public void add(Script script, Settings settings, StreamExecutionEnvironment environment) {
-        ScriptPlan plan = ScriptPlan.unwired(script, settings, environment, this::inputOf);
+        ScriptPlan plan = ScriptPlan.firstPass(script, settings, environment, this::inputOf);
         plans.add(plan);
         for (ScriptWrites.Output output : plan.outputs()) {
             output.topic()
@@ -113,7 +113,7 @@ public final class Recomputation {
         Set<String> unrepeatable = new HashSet<>();
         sources.forEach(
                 (input, source) -> {
-                    if (!input.isWired() || !operators.contains(input.wire())) {
+                    if (!input.isInJob() || !operators.contains(input.addToJob())) {
                         return;
                     }
                     source.table()
@@ -148,13 +148,13 @@ public final class Recomputation {
     /** Wires a writer for its first reader. */
     private static final class Once implements Supplier<DataStream<Event>> {
         private final String topic;
-        private final Supplier<DataStream<Event>> wiring;
+        private final Supplier<DataStream<Event>> build;
         private boolean begun;
         private @Nullable DataStream<Event> changes;
 
-        Once(String topic, Supplier<DataStream<Event>> wiring) {
+        Once(String topic, Supplier<DataStream<Event>> build) {
             this.topic = topic;
-            this.wiring = wiring;
+            this.build = build;
         }
 
         @Override
@@ -169,7 +169,7 @@ public final class Recomputation {
                                     + " it is.");
                 }
                 begun = true;
-                changes = wiring.get();
+                changes = build.get();
             }
             return changes;
         }

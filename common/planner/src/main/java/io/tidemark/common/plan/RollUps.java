@@ -21,7 +21,7 @@ public final class RollUps {
 
     private record Written(InMemoryTopic.Place place, Starts starts) {}
 
-    private record Read(DeclaredTable table, String timeColumn, Consumer<IntervalWindows> judge) {
+    private record Read(DeclaredTable table, String timeColumn, Consumer<IntervalWindows> check) {
         boolean reads(Written topic) {
             String name = topic.place().table().name();
             return topic.place().topic().equals(table.options().get("topic"))
@@ -57,11 +57,11 @@ public final class RollUps {
     }
 
     /** Has a stream judge the windows that it reads: now, or once its topic's writer is known. */
-    void noteRead(ChangeInput input, String timeColumn, Consumer<IntervalWindows> judge) {
-        windowsOf(input).ifPresent(judge);
+    void noteRead(ChangeInput input, String timeColumn, Consumer<IntervalWindows> check) {
+        windowsOf(input).ifPresent(check);
         DeclaredTable table = tables.get(input);
         if (table != null) {
-            read.add(new Read(table, timeColumn, judge));
+            read.add(new Read(table, timeColumn, check));
         }
     }
 
@@ -73,7 +73,7 @@ public final class RollUps {
             for (Read stream : script.rollUps().read) {
                 topics.stream()
                         .filter(stream::reads)
-                        .forEach(topic -> stream.judge().accept(topic.starts().windows()));
+                        .forEach(topic -> stream.check().accept(topic.starts().windows()));
             }
         }
     }

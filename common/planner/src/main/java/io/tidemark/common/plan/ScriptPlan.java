@@ -85,9 +85,9 @@ public final class ScriptPlan {
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
     public static ScriptPlan of(
             Script script, Settings settings, StreamExecutionEnvironment environment) {
-        ScriptPlan plan = unwired(script, settings, environment, ScriptTables.Inputs.AS_DECLARED);
+        ScriptPlan plan = firstPass(script, settings, environment, ScriptTables.Inputs.AS_DECLARED);
         RollUps.demandFit(List.of(plan));
-        plan.writes.wire();
+        plan.writes.addToJob();
         plan.selects.forEach(Runnable::run);
         plan.writeRejects();
         return plan;
@@ -96,7 +96,7 @@ public final class ScriptPlan {
     /**
      * Makes the first pass. The operators behind one of its {@link #outputs} are added on demand.
      */
-    static ScriptPlan unwired(
+    static ScriptPlan firstPass(
             Script script,
             Settings settings,
             StreamExecutionEnvironment environment,

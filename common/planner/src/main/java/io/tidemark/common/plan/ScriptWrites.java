@@ -192,7 +192,7 @@ final class ScriptWrites {
                 });
     }
 
-    /** In place of {@link #wire}. */
+    /** In place of {@link #addToJob}. */
     List<Output> outputs() {
         return Stream.concat(
                         targets.values().stream()
@@ -226,13 +226,13 @@ final class ScriptWrites {
         }
     }
 
-    void wire() {
-        targets.values().forEach(this::wire);
+    void addToJob() {
+        targets.values().forEach(this::addToJob);
         topics.forEach(Runnable::run);
         stockInserts.forEach(Runnable::run);
     }
 
-    private void wire(Target target) {
+    private void addToJob(Target target) {
         DataStream<Event> changes = changes(target);
         job.addPreflight(target.sink());
         target.sink()

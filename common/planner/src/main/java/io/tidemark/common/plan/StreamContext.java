@@ -7,6 +7,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.eventtime.StreamClock;
 import io.tidemark.common.eventtime.WallClock;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
@@ -18,7 +19,6 @@ import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.normalize.FirstInsertOperator;
 import io.tidemark.common.normalize.StreamRetention;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
@@ -128,9 +128,9 @@ public final class StreamContext {
     }
 
     /** Notes the stream's windows. The judge is shown those of any stream that it rolls up. */
-    public void cutInto(IntervalWindows own, Consumer<IntervalWindows> judge) {
+    public void cutInto(IntervalWindows own, Consumer<IntervalWindows> check) {
         intervals = own;
-        rollUps.noteRead(source.input(), eventTimeColumn(), judge);
+        rollUps.noteRead(source.input(), eventTimeColumn(), check);
     }
 
     /** The windows whose starts are the times of its result. */

@@ -118,7 +118,7 @@ final class StreamTarget {
         if (!keyLacksSequence && narrowings.isEmpty()) {
             return rows;
         }
-        TargetGuardOperator step =
+        TargetGuardOperator operator =
                 new TargetGuardOperator(
                         rows.shape(),
                         name,
@@ -131,7 +131,7 @@ final class StreamTarget {
                         () ->
                                 job.rejects()
                                         .of(
-                                                step.chainedTo(
+                                                operator.chainedTo(
                                                         rows.changes(),
                                                         uid + "/guard",
                                                         EventSerializer.TYPE)))

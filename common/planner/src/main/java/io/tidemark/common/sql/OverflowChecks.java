@@ -2,8 +2,8 @@ package io.tidemark.common.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.runtime.RangeChecks;
-import io.tidemark.common.runtime.RowProgram;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.regex.MatchResult;

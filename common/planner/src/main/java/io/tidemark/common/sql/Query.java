@@ -4,13 +4,13 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ProjectOperator;
 import io.tidemark.common.input.RowsToChangesOperator;
 import io.tidemark.common.input.TableInput;
 import io.tidemark.common.normalize.KeyPairingOperator;
 import io.tidemark.common.normalize.KeyRouter;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -276,7 +276,7 @@ public final class Query {
     /** Whether all its sources end. Wires them, since only a source's operator knows. */
     public boolean isBounded() {
         List<Transformation<?>> sources = new ArrayList<>();
-        inputs().forEach(input -> sources.add(input.wire()));
+        inputs().forEach(input -> sources.add(input.addToJob()));
         return sources.stream().allMatch(Query::ends);
     }
 

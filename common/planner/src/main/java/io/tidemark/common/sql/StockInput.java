@@ -51,7 +51,7 @@ final class StockInput implements TableInput {
     }
 
     @Override
-    public Transformation<?> wire() {
+    public Transformation<?> addToJob() {
         if (rows == null) {
             QueryOperation read =
                     session.table(table)

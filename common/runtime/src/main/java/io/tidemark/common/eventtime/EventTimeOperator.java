@@ -10,6 +10,7 @@ import io.tidemark.common.change.SplitEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.BaseOperator;
@@ -21,14 +22,12 @@ import io.tidemark.common.state.UnionState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
-import org.apache.flink.runtime.io.AvailabilityProvider;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -248,9 +247,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     }
 
     private void tick() {
-        lag.measure(nowMs(), isBackPressured());
+        lag.measure(nowMs(), TaskInternals.isBackPressured(this));
         if (singleSplit) {
-            clock.inferFromSilence(isBackPressured() ? Duration.ZERO : PROGRESS_PERIOD);
+            clock.inferFromSilence(
+                    TaskInternals.isBackPressured(this) ? Duration.ZERO : PROGRESS_PERIOD);
         }
         review(false);
         if (exchange != null && exchange.endedReaders() == parallelism()) {
@@ -261,11 +261,6 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
 
     private long nowMs() {
         return getProcessingTimeService().getCurrentProcessingTime();
-    }
-
-    private boolean isBackPressured() {
-        return !Arrays.stream(getContainingTask().getEnvironment().getAllWriters())
-                .allMatch(AvailabilityProvider::isAvailable);
     }
 
     private void review(boolean inputEnded) {

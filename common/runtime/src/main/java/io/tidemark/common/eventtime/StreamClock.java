@@ -1,6 +1,6 @@
 package io.tidemark.common.eventtime;
 
-import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.flink.RowProgram;
 import java.io.Serializable;
 import java.time.ZoneOffset;
 import org.apache.flink.table.data.TimestampData;

@@ -1,7 +1,7 @@
 package io.tidemark.common.eventtime;
 
 import io.tidemark.common.change.Clocks;
-import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.flink.RowProgram;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;

@@ -9,13 +9,13 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.format.message.MessageWriter;
 import io.tidemark.common.metrics.StreamCounter;
 import io.tidemark.common.metrics.StreamMetrics;
 import io.tidemark.common.metrics.StreamStatistics;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.UnionState;
 import java.util.List;
@@ -109,8 +109,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
             }
         }
         meter = new StreamMetrics(this, context, lateDataSpec.stream());
-        meter.reportTimes(
-                this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
+        meter.reportTimes(this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
     }
 
     private double clockMs() {

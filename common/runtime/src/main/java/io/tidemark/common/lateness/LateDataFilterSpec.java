@@ -4,7 +4,7 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.EarlyFireTimes;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.eventtime.StreamClock;
-import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.state.RepairRequest;
 import java.io.Serializable;
 

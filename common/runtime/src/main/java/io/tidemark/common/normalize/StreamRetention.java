@@ -1,7 +1,7 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.lateness.AllowedLateness;
-import io.tidemark.common.runtime.RowProgram;
 import java.io.Serializable;
 
 /**

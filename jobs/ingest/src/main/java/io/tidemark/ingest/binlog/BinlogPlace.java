@@ -13,13 +13,13 @@ import java.util.Comparator;
  *
  * @param server its {@code server_uuid}
  */
-record BinlogPlace(String server, String file, long position) implements Serializable {
+public record BinlogPlace(String server, String file, long position) implements Serializable {
     static String serverOf(Connection connection) throws SQLException {
         return Sql.first(connection, "SELECT @@server_uuid", row -> row.getString(1)).orElseThrow();
     }
 
     /** The files' numbers gain a digit after 999999. */
-    boolean isBefore(BinlogPlace other) {
+    public boolean isBefore(BinlogPlace other) {
         return Comparator.comparingInt((BinlogPlace place) -> place.file.length())
                         .thenComparing(BinlogPlace::file)
                         .thenComparingLong(BinlogPlace::position)
@@ -28,7 +28,7 @@ record BinlogPlace(String server, String file, long position) implements Seriali
     }
 
     /** Refuses unless the log can still be read from here. */
-    void demandReadable(CaptureSpec capture) throws SQLException {
+    public void demandReadable(CaptureSpec capture) throws SQLException {
         try (Connection connection = capture.connect()) {
             if (!serverOf(connection).equals(server)) {
                 throw capture.lostChanges(
@@ -47,7 +47,7 @@ record BinlogPlace(String server, String file, long position) implements Seriali
         }
     }
 
-    NonRecoverableException gone(CaptureSpec capture) {
+    public NonRecoverableException gone(CaptureSpec capture) {
         return capture.lostChanges(
                 "the binary log %s was purged or reset before it was read, so changes would be missed. %s"
                         .formatted(file, Hosting.of(capture).toKeepLogsLonger()));

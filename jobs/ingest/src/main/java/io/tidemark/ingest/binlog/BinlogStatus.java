@@ -6,8 +6,9 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** Where the binary log ends, and which databases it is for. */
-record BinlogStatus(BinlogPlace end, List<String> onlyDatabases, List<String> ignoredDatabases) {
-    static BinlogStatus of(Connection connection) throws SQLException {
+public record BinlogStatus(
+        BinlogPlace end, List<String> onlyDatabases, List<String> ignoredDatabases) {
+    public static BinlogStatus of(Connection connection) throws SQLException {
         String server = BinlogPlace.serverOf(connection);
         Sql.RowMapper<BinlogStatus> status =
                 row ->

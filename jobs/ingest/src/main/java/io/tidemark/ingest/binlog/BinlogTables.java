@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  *
  * @param database that of the first table
  */
-record BinlogTables(Pattern names, String database, boolean ignoresCase) {
+public record BinlogTables(Pattern names, String database, boolean ignoresCase) {
     private static final String NAME = "`(?:[^`]|``)*+`|\"(?:[^\"]|\"\")*+\"|[\\w$]++";
     private static final Pattern TEXT_OR_TABLE =
             Pattern.compile(
@@ -29,7 +29,7 @@ record BinlogTables(Pattern names, String database, boolean ignoresCase) {
                             + "))?",
                     Pattern.DOTALL);
 
-    static BinlogTables of(CaptureSpec capture, Connection connection) throws SQLException {
+    public static BinlogTables of(CaptureSpec capture, Connection connection) throws SQLException {
         List<TableRef> found = new TableChecks(capture, connection).find();
         String regex =
                 capture.tables().isPattern()
@@ -41,7 +41,7 @@ record BinlogTables(Pattern names, String database, boolean ignoresCase) {
                 Sql.holds(connection, "SELECT @@lower_case_table_names > 0"));
     }
 
-    boolean contains(TableRef table) {
+    public boolean contains(TableRef table) {
         String name = table.toString();
         return names.matcher(name).matches()
                 || (ignoresCase && names.matcher(name.toLowerCase(Locale.ROOT)).matches());
@@ -50,7 +50,7 @@ record BinlogTables(Pattern names, String database, boolean ignoresCase) {
     /**
      * The first captured table that a part of a statement names. A column of that name counts too.
      */
-    Optional<TableRef> firstIn(String sql, String defaultDatabase) {
+    public Optional<TableRef> firstIn(String sql, String defaultDatabase) {
         for (Matcher word = TEXT_OR_TABLE.matcher(sql); word.find(); ) {
             String first = word.group("first");
             String second = word.group("second");
@@ -67,7 +67,7 @@ record BinlogTables(Pattern names, String database, boolean ignoresCase) {
         return Optional.empty();
     }
 
-    static String unquote(String name) {
+    public static String unquote(String name) {
         return name.startsWith("`") || name.startsWith("\"")
                 ? name.substring(1, name.length() - 1)
                 : name;

@@ -1,4 +1,4 @@
-/** Log capture on MySQL, through Flink CDC. */
+/** What log capture needs of a MySQL server: its settings, grants and binary logs. */
 @NullMarked
 package io.tidemark.ingest.binlog;
 

@@ -134,6 +134,18 @@ public final class TableChecks {
         return key.stream().map(name -> column(table, name)).toList();
     }
 
+    /**
+     * Flink CDC stores a table's name unquoted, and uses it as a regular expression. Debezium
+     * misreads non-ASCII names in the log, and then drops the table's changes without a word.
+     */
+    public void demandPlainName(TableRef table) {
+        if (!(table.namespace() + table.name()).matches("[\\w-]+")) {
+            throw capture.refusal(
+                    "log capture needs schema and table names made of ASCII letters, digits, _ and -. Rename %s, or use another 'method'."
+                            .formatted(dialect.sql(table)));
+        }
+    }
+
     /** A hidden row would be missed, or taken for deleted. */
     public void demandAllRows(TableRef table) throws SQLException {
         if (dialect.hidesRows(connection, table)) {

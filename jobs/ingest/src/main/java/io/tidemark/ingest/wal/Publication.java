@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** The publication of one capture, which is named as its slot is. An administrator may own it. */
-record Publication(CaptureSpec capture, Connection connection) {
+public record Publication(CaptureSpec capture, Connection connection) {
     /** Without this, PostgreSQL 18 fails the updates of a table with a stored generated column. */
     private static final String GENERATED_COLUMNS = "publish_generated_columns = stored";
 
@@ -31,7 +31,7 @@ record Publication(CaptureSpec capture, Connection connection) {
      * Gives the chosen tables. Refuses if the slot does not hear all of one, as of a new shard.
      * Before that, it mends what it can of a publication that has come to fail a table's writes.
      */
-    static List<TableRef> review(CaptureSpec capture) throws SQLException {
+    public static List<TableRef> review(CaptureSpec capture) throws SQLException {
         try (Connection connection = capture.connect()) {
             List<TableRef> tables = new TableChecks(capture, connection).find();
             Publication publication = new Publication(capture, connection);
@@ -145,7 +145,7 @@ record Publication(CaptureSpec capture, Connection connection) {
      * As {@link #publishing}, after the tables' replica identity. A table that joins a slot in use
      * also has its rows logged.
      */
-    List<String> installation() throws SQLException {
+    public List<String> installation() throws SQLException {
         List<TableRef> tables = new TableChecks(capture, connection).find();
         publishable().check(tables);
         check(tables);
@@ -181,7 +181,7 @@ record Publication(CaptureSpec capture, Connection connection) {
         return statements;
     }
 
-    String removal() {
+    public String removal() {
         return "DROP PUBLICATION IF EXISTS " + name();
     }
 

@@ -13,7 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 
 /** The replication slot of one capture. */
-record ReplicationSlot(CaptureSpec capture) {
+public record ReplicationSlot(CaptureSpec capture) {
     /** Only PostgreSQL 17 and later have a column for the reason. */
     private static final String STATE =
             """
@@ -25,7 +25,7 @@ record ReplicationSlot(CaptureSpec capture) {
      * Makes it anew, for a start without state. Every transaction is then either visible to the
      * snapshot, which comes later, or in the slot.
      */
-    void create() throws SQLException {
+    public void create() throws SQLException {
         try (Connection connection = capture.connect()) {
             List<TableRef> tables =
                     new WalChecks(capture, connection)
@@ -55,7 +55,7 @@ record ReplicationSlot(CaptureSpec capture) {
     }
 
     /** The name holds only letters, digits and underscores. */
-    String removal() {
+    public String removal() {
         return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database"
                 + " = current_database() AND slot_name = '"
                 + capture.name()
@@ -65,7 +65,7 @@ record ReplicationSlot(CaptureSpec capture) {
     /**
      * Where the slot stands. Refuses if it is gone: Flink CDC would make a new one, and skip ahead.
      */
-    long confirmedLsn() throws SQLException {
+    public long confirmedLsn() throws SQLException {
         try (Connection connection = capture.connect()) {
             return Sql.first(connection, STATE, this::confirmedLsn, capture.name())
                     .orElseThrow(() -> lost("is gone"));
@@ -98,7 +98,7 @@ record ReplicationSlot(CaptureSpec capture) {
                         .formatted(capture.name(), fate));
     }
 
-    NonRecoverableException aheadOfState() {
+    public NonRecoverableException aheadOfState() {
         return capture.lostChanges(
                 "the replication slot "
                         + capture.name()

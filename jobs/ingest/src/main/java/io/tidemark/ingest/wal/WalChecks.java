@@ -1,7 +1,6 @@
 package io.tidemark.ingest.wal;
 
 import io.tidemark.common.error.Causes;
-import io.tidemark.ingest.log.LogChecks;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
@@ -15,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Checks that tables can be read from the log, and names the statement that fixes each fault. */
-final class WalChecks {
+public final class WalChecks {
     private static final Map<String, String> REPLICATION =
             Map.of(
                     "replication", "database",
@@ -26,15 +25,15 @@ final class WalChecks {
     private final Connection connection;
     private final TableChecks checks;
 
-    WalChecks(CaptureSpec capture, Connection connection) {
+    public WalChecks(CaptureSpec capture, Connection connection) {
         this.capture = capture;
         this.connection = connection;
         this.checks = new TableChecks(capture, connection);
     }
 
-    List<SourceTable> run() throws SQLException {
+    public List<SourceTable> run() throws SQLException {
         List<TableRef> found = checks.find();
-        found.forEach(table -> LogChecks.demandPlainName(capture, table));
+        found.forEach(checks::demandPlainName);
         checks.demand(
                 "the server does not log changes for capture. Run ALTER SYSTEM SET wal_level ="
                         + " logical; and restart it.",

@@ -1,4 +1,4 @@
-/** Log capture on PostgreSQL, through Flink CDC. */
+/** What log capture needs of a PostgreSQL server: its settings, the publication and the slot. */
 @NullMarked
 package io.tidemark.ingest.wal;
 

@@ -3,11 +3,11 @@ package io.tidemark.watermark.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamOptions;
@@ -15,7 +15,6 @@ import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.watermark.operator.OrderedStream;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.runtime.topology.Result;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 

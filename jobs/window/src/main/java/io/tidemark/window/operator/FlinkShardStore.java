@@ -3,9 +3,10 @@ package io.tidemark.window.operator;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.flink.KeyedStateScan;
+import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.BytesSerializer;
-import io.tidemark.common.runtime.KeyedStateScan;
 import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.streaming.api.operators.InternalTimer;
-import org.apache.flink.streaming.api.operators.InternalTimerServiceImpl;
+import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Triggerable;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.flink.util.function.SupplierWithException;
@@ -38,8 +39,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
             new ListStateDescriptor<>("logs", BytePrimitiveArraySerializer.INSTANCE);
     private final KeyedStateBackend<Bytes> backend;
     private final BaseOperator<?, ?> host;
-    private final InternalTimerServiceImpl<?, Long> timers;
-    private final InternalTimerServiceImpl<?, Long> earlyTimers;
+    private final InternalTimerService<Long> timers;
+    private final InternalTimerService<Long> earlyTimers;
     private final Consumer<ShardId> delayOver;
     private Consumer<ShardId> onTimer = shard -> {};
 
@@ -51,10 +52,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
         this.earlyTimers = timersNamed("early shards");
     }
 
-    /** Only the implementation can be advanced apart from the operator's other timers. */
-    private InternalTimerServiceImpl<?, Long> timersNamed(String name) {
-        return (InternalTimerServiceImpl<?, Long>)
-                host.getInternalTimerService(name, LongSerializer.INSTANCE, this);
+    private InternalTimerService<Long> timersNamed(String name) {
+        return host.getInternalTimerService(name, LongSerializer.INSTANCE, this);
     }
 
     @Override
@@ -106,7 +105,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     @Override
     public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
         onTimer = shards;
-        run(() -> timers.advanceWatermark(watermarkMs));
+        run(() -> TaskInternals.advance(timers, watermarkMs));
     }
 
     @Override
@@ -118,7 +117,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     @Override
     public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
         onTimer = shards;
-        run(() -> earlyTimers.advanceWatermark(timeMs));
+        run(() -> TaskInternals.advance(earlyTimers, timeMs));
     }
 
     @Override

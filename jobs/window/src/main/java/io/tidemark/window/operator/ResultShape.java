@@ -1,7 +1,7 @@
 package io.tidemark.window.operator;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.runtime.RowProgram;
+import io.tidemark.common.flink.RowProgram;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

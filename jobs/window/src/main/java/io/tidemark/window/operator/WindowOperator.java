@@ -13,6 +13,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.eventtime.WatermarkValve;
+import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.metrics.StreamMetrics;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
@@ -30,7 +31,6 @@ import io.tidemark.window.tree.HeapBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.TimestampData;
@@ -94,13 +94,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         rows = new ResultRows(stream, this);
         store = new FlinkShardStore(this, shard -> engine.emitDelayed(shard));
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
-        cache =
-                new CacheShare(
-                        getContainingTask()
-                                .getEnvironment()
-                                .getTaskManagerInfo()
-                                .getConfiguration()
-                                .get(TaskManagerOptions.NUM_TASK_SLOTS));
+        cache = new CacheShare(TaskInternals.slots(this));
         if (repaired) {
             store.clear();
         } else if (growth != null) {

@@ -1,7 +1,7 @@
 package io.tidemark.window.plan;
 
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.plan.StreamContext;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.Token;
 import java.util.LinkedHashMap;
 import java.util.List;

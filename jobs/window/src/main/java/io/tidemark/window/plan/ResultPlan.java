@@ -3,8 +3,8 @@ package io.tidemark.window.plan;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.plan.StreamContext;
-import io.tidemark.common.runtime.RowProgram;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.syntax.WindowClause;

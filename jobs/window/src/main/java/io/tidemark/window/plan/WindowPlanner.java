@@ -3,7 +3,6 @@ package io.tidemark.window.plan;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.syntax.StreamStatement;
-import org.apache.flink.runtime.topology.Result;
 
 /** Plans the streams that have a window. */
 public final class WindowPlanner implements StreamPlanner {

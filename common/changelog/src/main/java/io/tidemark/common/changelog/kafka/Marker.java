@@ -72,7 +72,7 @@ public record Marker(Type type, String table, long timeMs) {
         return new OutgoingRecord(partition, kafkaKeys.apply(key), null, header, false);
     }
 
-    public SplitEvent toSignal(int split) {
+    public SplitEvent toSplitEvent(int split) {
         return switch (type) {
             case MARK -> SplitEvent.watermark(split, timeMs);
             case EARLY_MARK -> SplitEvent.earlyWatermark(split, timeMs);

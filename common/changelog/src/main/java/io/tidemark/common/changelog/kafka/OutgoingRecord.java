@@ -23,7 +23,7 @@ record OutgoingRecord(
         byte @Nullable [] value,
         byte @Nullable [] markerHeader,
         boolean marked) {
-    public static final NetworkSerializer<OutgoingRecord> WIRE = new MessageSerializer();
+    public static final NetworkSerializer<OutgoingRecord> SERIALIZER = new MessageSerializer();
 
     public OutgoingRecord asMarked() {
         return new OutgoingRecord(partition, key, value, markerHeader, value != null);

@@ -54,7 +54,7 @@ class MarkersTest {
         Marker marker = Marker.parse(header.getBytes(UTF_8)).orElseThrow();
         OutgoingRecord message = marker.toMessage(0, UnaryOperator.identity());
 
-        assertThat(marker.toSignal(3)).isEqualTo(new SplitEvent(kind, 3, 1_748_764_800_000L));
+        assertThat(marker.toSplitEvent(3)).isEqualTo(new SplitEvent(kind, 3, 1_748_764_800_000L));
         assertThat(message.key()).asString(UTF_8).isEqualTo(key);
         assertThat(message.markerHeader()).asString(UTF_8).isEqualTo(header);
     }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * cannot tell a lost transaction from one that was committed before a crash. This one looks into
  * the topic.
  */
-record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writing)
+record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         implements Committer<WithOffsets<KafkaCommittable>> {
     @Override
     public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests)
@@ -31,13 +31,13 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writi
             Attempt attempt = new Attempt(request);
             stock.commit(List.of(attempt));
             if (attempt.failure != null) {
-                judge(request, attempt.failure);
+                resolve(request, attempt.failure);
             }
         }
     }
 
-    private void judge(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
-        writing.refuseIfDenied(failure);
+    private void resolve(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
+        spec.refuseIfDenied(failure);
         Map.Entry<Integer, Long> witness =
                 request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
         if (witness == null) {
@@ -52,8 +52,8 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writi
                 case OPEN -> request.signalFailedWithUnknownReason(failure);
                 case ABORTED -> throw refusalOfAborted(Map.ofEntries(witness));
                 case FORGOTTEN -> {
-                    if (!writing.replaysIfBehind()) {
-                        throw writing.refusal(
+                    if (!spec.replaysIfBehind()) {
+                        throw spec.refusal(
                                 "no longer has the last records of the saved state, so nothing"
                                         + " shows whether they were committed. If its readers have"
                                         + " them, "
@@ -66,7 +66,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writi
                 }
             }
         } catch (AuthorizationException | CompletionException e) {
-            writing.refuseIfDenied(e);
+            spec.refuseIfDenied(e);
             throw e;
         }
     }
@@ -75,9 +75,9 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writi
      * A successor aborts what a frozen instance left open, and then writes those records itself.
      */
     private NonRecoverableException refusalOfAborted(Map<Integer, Long> end) {
-        return new CommittedRecords(writing.topic()).hasAnyFrom(end, writing::hasSigned)
-                ? writing.succeeded()
-                : writing.refusal(
+        return new CommittedRecords(spec.topic()).hasAnyFrom(end, spec::hasSigned)
+                ? spec.superseded()
+                : spec.refusal(
                         "has lost the records of a checkpoint: Kafka aborted their transaction, as"
                             + " it does after 'transaction.timeout.ms'. Unless another instance of"
                             + " this job has just taken over, restore an earlier savepoint and "
@@ -88,16 +88,12 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec writi
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {
-        try (Admin admin = Admin.create(writing.topic().properties(Map.of()))) {
-            if (!writing.topic()
-                    .id(admin)
-                    .join()
-                    .map(Uuid::toString)
-                    .equals(Optional.of(topicId))) {
+        try (Admin admin = Admin.create(spec.topic().properties(Map.of()))) {
+            if (!spec.topic().id(admin).join().map(Uuid::toString).equals(Optional.of(topicId))) {
                 return CommittedRecords.Fate.FORGOTTEN;
             }
         }
-        return new CommittedRecords(writing.topic()).fateOf(partition, offset);
+        return new CommittedRecords(spec.topic()).fateOf(partition, offset);
     }
 
     @Override

@@ -21,7 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
  * Flink's Kafka sink, which also notices a lost transaction, a restore from older state than the
  * topic has seen, and a newer instance of its job.
  */
-record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterSpec writing)
+record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterSpec spec)
         implements TwoPhaseCommittingStatefulSink<
                         OutgoingRecord,
                         WithOffsets<KafkaWriterState>,
@@ -36,12 +36,12 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterS
     public GuardedWriter restoreWriter(
             WriterInitContext context, Collection<WithOffsets<KafkaWriterState>> restored)
             throws IOException {
-        return new GuardedWriter(stock, writing, context, restored);
+        return new GuardedWriter(stock, spec, context, restored);
     }
 
     @Override
     public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new GuardedCommitter(stock.createCommitter(context), writing);
+        return new GuardedCommitter(stock.createCommitter(context), spec);
     }
 
     @Override

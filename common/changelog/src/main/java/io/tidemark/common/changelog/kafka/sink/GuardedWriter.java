@@ -6,9 +6,10 @@ import static java.util.stream.Collectors.toMap;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.internals.AcknowledgingContext;
+import io.tidemark.common.changelog.kafka.internals.StockWriterCloser;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
-import java.lang.reflect.Field;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -38,10 +39,10 @@ import org.jspecify.annotations.Nullable;
 final class GuardedWriter
         implements PrecommittingStatefulSinkWriter<
                 OutgoingRecord, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
-    private final TopicWriterSpec writing;
+    private final TopicWriterSpec spec;
     private final Admin admin;
     private final String topicId;
-    private final PartitionFencing claims;
+    private final PartitionFencing fencing;
     private final PrecommittingStatefulSinkWriter<
                     ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
             stock;
@@ -54,15 +55,15 @@ final class GuardedWriter
             TwoPhaseCommittingStatefulSink<
                             ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
                     sink,
-            TopicWriterSpec writing,
+            TopicWriterSpec spec,
             WriterInitContext context,
             Collection<WithOffsets<KafkaWriterState>> restored)
             throws IOException {
-        this.writing = writing;
-        Topic topic = writing.topic();
+        this.spec = spec;
+        Topic topic = spec.topic();
         TaskInfo task = context.getTaskInfo();
         List<Integer> partitions =
-                IntStream.range(0, topic.ensure(writing.keyed()))
+                IntStream.range(0, topic.ensure(spec.keyed()))
                         .filter(
                                 partition ->
                                         partition % task.getNumberOfParallelSubtasks()
@@ -75,7 +76,7 @@ final class GuardedWriter
             topicId = topic.id(admin).join().orElseThrow().toString();
             // First, so that a refused start does not stop the job that runs.
             refuseIfBehind(restored);
-            claims = new PartitionFencing(admin, writing.writer(), partitions);
+            fencing = new PartitionFencing(admin, spec.writer(), partitions);
             opened =
                     stock =
                             sink.restoreWriter(
@@ -98,29 +99,28 @@ final class GuardedWriter
                     .forEach((place, end) -> ends.put(place.partition(), end.offset()));
         } catch (IOException | RuntimeException e) {
             if (opened != null) {
-                closeStock(opened);
+                StockWriterCloser.close(opened);
             }
             admin.close(Duration.ZERO);
-            writing.refuseIfDenied(e);
+            spec.refuseIfDenied(e);
             throw e;
         }
     }
 
     private void refuseIfBehind(Collection<WithOffsets<KafkaWriterState>> restored) {
         for (WithOffsets<KafkaWriterState> state : restored) {
-            if (writing.replaysIfBehind() || state.ends().isEmpty()) {
+            if (spec.replaysIfBehind() || state.ends().isEmpty()) {
                 continue;
             } else if (!state.topicId().equals(topicId)) {
-                throw writing.refusal(
+                throw spec.refusal(
                         "is not the one that the saved state has written: it was deleted, or the"
                                 + " brokers are others. To go on, "
                                 + TopicWriterSpec.REPLAY
                                 + ". To fill it again, also add --rebuild for the stream that"
                                 + " writes it, or --resnapshot for the table that it copies.");
             }
-            if (new CommittedRecords(writing.topic())
-                    .hasAnyFrom(state.ends(), writing::hasSigned)) {
-                throw writing.refusal(
+            if (new CommittedRecords(spec.topic()).hasAnyFrom(state.ends(), spec::hasSigned)) {
+                throw spec.refusal(
                         "has newer commits than the saved state. Restore the newest savepoint,"
                                 + " or "
                                 + TopicWriterSpec.REPLAY
@@ -138,14 +138,14 @@ final class GuardedWriter
     @Override
     public void write(OutgoingRecord message, Context context)
             throws IOException, InterruptedException {
-        ProducerRecord<byte[], byte[]> record = message.toRecord(writing.topic().name());
+        ProducerRecord<byte[], byte[]> record = message.toRecord(spec.topic().name());
         if (inTransaction.add(message.partition())) {
-            writing.sign(record);
+            spec.sign(record);
         }
         try {
             stock.write(record, context);
         } catch (IOException | RuntimeException e) {
-            refuseIfSucceeded();
+            refuseIfSuperseded();
             throw e;
         }
     }
@@ -159,15 +159,15 @@ final class GuardedWriter
         try {
             stock.flush(endOfInput);
         } catch (IOException | RuntimeException e) {
-            refuseIfSucceeded();
+            refuseIfSuperseded();
             throw e;
         }
-        refuseIfSucceeded();
+        refuseIfSuperseded();
     }
 
-    private void refuseIfSucceeded() {
-        if (!Thread.currentThread().isInterrupted() && claims.areLost()) {
-            throw writing.succeeded();
+    private void refuseIfSuperseded() {
+        if (!Thread.currentThread().isInterrupted() && fencing.areLost()) {
+            throw spec.superseded();
         }
     }
 
@@ -202,22 +202,6 @@ final class GuardedWriter
     @Override
     public void close() {
         QuietClose.of(() -> admin.close(Duration.ZERO));
-        closeStock(stock);
-    }
-
-    /**
-     * Flink's writer never closes its admin client, so each restart would leave a thread and its
-     * sockets behind.
-     */
-    private static void closeStock(AutoCloseable writer) {
-        QuietClose.of(writer);
-        QuietClose.of(
-                () -> {
-                    Field field = writer.getClass().getDeclaredField("adminClient");
-                    field.setAccessible(true);
-                    if (field.get(writer) instanceof Admin forgotten) {
-                        forgotten.close(Duration.ZERO);
-                    }
-                });
+        StockWriterCloser.close(stock);
     }
 }

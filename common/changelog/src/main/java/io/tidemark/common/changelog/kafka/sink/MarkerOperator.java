@@ -31,7 +31,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
         implements StateSignature.Holder {
     private static final long serialVersionUID = 1L;
 
-    private final TopicTable place;
+    private final TopicTable target;
     private final String table;
     private final String job;
     private transient Map<Integer, WatermarkValve> valves;
@@ -39,26 +39,28 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     private transient boolean marked;
     private transient List<OutgoingRecord> dueMeta;
 
-    MarkerOperator(TopicTable place, String job) {
-        this.place = place;
-        this.table = place.shape().name();
+    MarkerOperator(TopicTable target, String job) {
+        this.target = target;
+        this.table = target.shape().name();
         this.job = job;
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        int partitions = place.withMeta() ? place.ensureTopic() : 0;
-        TableMeta meta = TableMeta.of(place.shape());
+        int partitions = target.withMeta() ? target.ensureTopic() : 0;
+        TableMeta meta = TableMeta.of(target.shape());
         // With the partitions, so that one that was added is told too.
-        String told = place.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
+        String told =
+                target.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
         Map<String, String> restored = signature().with(Clause.META_MESSAGE, told).guard(context);
         dueMeta =
                 told.equals(Clause.META_MESSAGE.in(restored))
                         ? List.of()
                         : IntStream.range(0, partitions)
                                 .filter(partition -> partition % parallelism() == subtask())
-                                .mapToObj(partition -> meta.toMessage(partition, place.kafkaKeys()))
+                                .mapToObj(
+                                        partition -> meta.toMessage(partition, target.kafkaKeys()))
                                 .toList();
         valves = new HashMap<>();
         watermarks = new HashMap<>();
@@ -67,7 +69,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     @Override
     public StateSignature signature() {
         return new StateSignature("the writer of '" + table + "'", job)
-                .with(Clause.TOPIC, place.topic().name())
+                .with(Clause.TOPIC, target.topic().name())
                 .withEditable(Clause.META_MESSAGE, "", stored -> true);
     }
 
@@ -94,7 +96,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
         if (valve.accept(progress) && valve.snapshot() != before) {
             emit(
                     Marker.snapshot(table, valve.snapshot() == SnapshotPhase.RUNNING)
-                            .toMessage(partition, place.kafkaKeys()));
+                            .toMessage(partition, target.kafkaKeys()));
         }
         if (marked) {
             watermarks.computeIfAbsent(partition, unused -> new DueWatermarks(table)).note(valve);
@@ -111,6 +113,6 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                         marker ->
                                                 emit(
                                                         marker.toMessage(
-                                                                partition, place.kafkaKeys()))));
+                                                                partition, target.kafkaKeys()))));
     }
 }

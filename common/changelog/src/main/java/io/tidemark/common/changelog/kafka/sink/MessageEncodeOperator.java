@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<OutgoingRecord>> {
     private static final long serialVersionUID = 1L;
 
-    private final TopicTable place;
-    private final @Nullable TopicRegistration announcement;
+    private final TopicTable target;
+    private final @Nullable TopicRegistration registration;
     private final Topic topic;
     private final TableShape table;
     private final boolean insertOnly;
@@ -49,11 +49,11 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
     private transient int maxBytes;
 
     MessageEncodeOperator(
-            TopicTable place, boolean insertOnly, @Nullable TopicRegistration announcement) {
-        this.place = place;
-        this.announcement = announcement;
-        this.topic = place.topic();
-        this.table = place.shape();
+            TopicTable target, boolean insertOnly, @Nullable TopicRegistration registration) {
+        this.target = target;
+        this.registration = registration;
+        this.topic = target.topic();
+        this.table = target.shape();
         this.insertOnly = insertOnly;
     }
 
@@ -61,7 +61,7 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
     @Override
     public void open() {
         partitions =
-                IntStream.range(0, place.ensureTopic()).mapToObj(OutgoingRecord::routeTo).toList();
+                IntStream.range(0, target.ensureTopic()).mapToObj(OutgoingRecord::routeTo).toList();
         if (!table.hasKey() && topic.isCompacted()) {
             throw new NonRecoverableException(
                     topic.declaredAt()
@@ -72,13 +72,13 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
                             + "' has none. Give it a key, or set the topic's cleanup.policy to"
                             + " delete.");
         }
-        if (announcement != null && subtask() == 0) {
-            announcement.publish(
+        if (registration != null && subtask() == 0) {
+            registration.publish(
                     warning ->
                             JobWarnings.raise(
                                     getRuntimeContext().getJobInfo().getJobId(), warning));
         }
-        kafkaKeys = place.kafkaKeys();
+        kafkaKeys = target.kafkaKeys();
         maxBytes = Producers.maxMessageBytes(topic);
         values = new MessageWriter(table);
         keyWriter = new RowWriter(table.rowType(), table.key());

@@ -42,18 +42,18 @@ final class Producers {
 
     private Producers() {}
 
-    static GuardedSink sink(TopicWriterSpec writing) {
+    static GuardedSink sink(TopicWriterSpec spec) {
         return new GuardedSink(
                 KafkaSink.<ProducerRecord<byte[], byte[]>>builder()
-                        .setKafkaProducerConfig(writing.topic().properties(DEFAULTS))
+                        .setKafkaProducerConfig(spec.topic().properties(DEFAULTS))
                         .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
-                        .setTransactionalIdPrefix(writing.writer())
+                        .setTransactionalIdPrefix(spec.writer())
                         // Reuses a few ids. The default leaves one in the brokers for every
                         // checkpoint.
                         .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
-                        .setRecordSerializer(new Records(writing.topic()))
+                        .setRecordSerializer(new Records(spec.topic()))
                         .build(),
-                writing);
+                spec);
     }
 
     /**

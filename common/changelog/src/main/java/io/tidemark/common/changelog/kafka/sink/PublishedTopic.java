@@ -53,14 +53,14 @@ public final class PublishedTopic implements PreflightCheck {
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        writing().preflight();
+        writerSpec().preflight();
     }
 
     public void write(List<Rows> all, Rejects rejects, String uid) {
 
         List<DataStream<OutgoingRecord>> messages = new ArrayList<>();
         for (Rows rows : all) {
-            TopicTable table = placeOf(rows.table());
+            TopicTable table = targetOf(rows.table());
             messages.add(
                     table.encode(
                             rows.changes(),
@@ -75,12 +75,12 @@ public final class PublishedTopic implements PreflightCheck {
                             rejects,
                             uidOf(rows.table(), uid)));
         }
-        writing().write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
+        writerSpec().write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
     }
 
     public Optional<SinkScanner> scannerOf(TableShape table) {
         return table.hasKey()
-                ? Optional.of(new TopicScanner(placeOf(table), writing()))
+                ? Optional.of(new TopicScanner(targetOf(table), writerSpec()))
                 : Optional.empty();
     }
 
@@ -88,11 +88,11 @@ public final class PublishedTopic implements PreflightCheck {
         return tables.stream().allMatch(TableShape::hasKey);
     }
 
-    private TopicTable placeOf(TableShape table) {
+    private TopicTable targetOf(TableShape table) {
         return new TopicTable(topic, isKeyed(), table, shared, withMeta);
     }
 
-    private TopicWriterSpec writing() {
+    private TopicWriterSpec writerSpec() {
         return new TopicWriterSpec(
                 topic,
                 isKeyed(),

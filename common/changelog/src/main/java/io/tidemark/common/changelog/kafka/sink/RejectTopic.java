@@ -39,10 +39,10 @@ public final class RejectTopic implements PreflightCheck {
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        writing().preflight();
+        writerSpec().preflight();
     }
 
-    private TopicWriterSpec writing() {
+    private TopicWriterSpec writerSpec() {
         return new TopicWriterSpec(
                 topic,
                 false,
@@ -56,8 +56,8 @@ public final class RejectTopic implements PreflightCheck {
                 .chainedTo(
                         rejects,
                         "rejects/encode",
-                        new NetworkTypeInfo<>(OutgoingRecord.class, OutgoingRecord.WIRE))
-                .sinkTo(Producers.sink(writing()))
+                        new NetworkTypeInfo<>(OutgoingRecord.class, OutgoingRecord.SERIALIZER))
+                .sinkTo(Producers.sink(writerSpec()))
                 .name("rejects/topic")
                 .uid("rejects/topic")
                 .setParallelism(1);

@@ -21,26 +21,26 @@ public record TopicSink(Topic topic, TableShape table, Settings settings) implem
 
     @Override
     public void preflight(Consumer<String> warnings) {
-        writing().preflight();
+        writerSpec().preflight();
     }
 
     @Override
     public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
-        writing().write(place().encode(changes, insertOnly, null, settings, rejects, uid), uid);
+        writerSpec().write(target().encode(changes, insertOnly, null, settings, rejects, uid), uid);
     }
 
     @Override
     public Optional<SinkScanner> scanner() {
         return table.hasKey()
-                ? Optional.of(new TopicScanner(place(), writing()))
+                ? Optional.of(new TopicScanner(target(), writerSpec()))
                 : Optional.empty();
     }
 
-    private TopicTable place() {
+    private TopicTable target() {
         return new TopicTable(topic, table.hasKey(), table, false, false);
     }
 
-    private TopicWriterSpec writing() {
+    private TopicWriterSpec writerSpec() {
         return new TopicWriterSpec(
                 topic,
                 table.hasKey(),

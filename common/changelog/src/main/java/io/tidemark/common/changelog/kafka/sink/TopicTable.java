@@ -33,17 +33,17 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
     DataStream<OutgoingRecord> encode(
             DataStream<Event> changes,
             boolean insertOnly,
-            @Nullable TopicRegistration announcement,
+            @Nullable TopicRegistration registration,
             Settings settings,
             Rejects rejects,
             String uid) {
         DataStream<KeyedRecord<OutgoingRecord>> byPartition =
                 rejects.of(
-                                new MessageEncodeOperator(this, insertOnly, announcement)
+                                new MessageEncodeOperator(this, insertOnly, registration)
                                         .chainedTo(
                                                 changes,
                                                 uid + "/encode",
-                                                KeyedRecord.type(OutgoingRecord.WIRE)))
+                                                KeyedRecord.type(OutgoingRecord.SERIALIZER)))
                         .partitionCustom(
                                 (Partitioner<Integer>)
                                         (partition, subtasks) -> partition % subtasks,
@@ -52,7 +52,7 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
                 .after(
                         byPartition,
                         uid + "/markers",
-                        new NetworkTypeInfo<>(OutgoingRecord.class, OutgoingRecord.WIRE));
+                        new NetworkTypeInfo<>(OutgoingRecord.class, OutgoingRecord.SERIALIZER));
     }
 
     /** Creates the topic if it is missing, and gives its number of partitions. */

@@ -51,7 +51,7 @@ record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replay
         return record.headers().lastHeader(HEADER) != null && !hasSigned(record);
     }
 
-    NonRecoverableException succeeded() {
+    NonRecoverableException superseded() {
         return refusal(
                 "is now written by a newer instance of this job, so this one stops. If both should"
                         + " run, give each its own 'tidemark.name'.");

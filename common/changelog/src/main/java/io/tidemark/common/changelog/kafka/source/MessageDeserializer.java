@@ -75,7 +75,7 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                             marker ->
                                     format.onlyTable() == null
                                             || format.onlyTable().equals(marker.table()))
-                    .map(marker -> marker.toSignal(origin.split()))
+                    .map(marker -> marker.toSplitEvent(origin.split()))
                     .orElse(null);
         } catch (MalformedException e) {
             return Reject.malformed(

@@ -59,7 +59,7 @@ final class TailProbe implements AutoCloseable {
     }
 
     /** Takes, for each partition, the offset after the last message that the reader was given. */
-    Map<TopicPartition, Tail> look(Map<TopicPartition, Long> positions)
+    Map<TopicPartition, Tail> findTails(Map<TopicPartition, Long> positions)
             throws InterruptedException, ExecutionException {
         long nowMs = System.currentTimeMillis();
         ListOffsetsResult committed = ends(positions.keySet(), IsolationLevel.READ_COMMITTED);

@@ -5,6 +5,7 @@ import io.tidemark.common.change.SplitControl;
 import io.tidemark.common.change.SplitEvent;
 import io.tidemark.common.change.SplitEvent.Kind;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.internals.PartitionReader;
 import io.tidemark.common.changelog.kafka.source.TailProbe.Tail;
 import io.tidemark.common.connector.SplitEventReader;
 import io.tidemark.common.error.Causes;
@@ -85,16 +86,16 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
         var unused =
                 prober.schedule(
                         () -> {
-                            Map<TopicPartition, Tail> tails = look(positions);
+                            Map<TopicPartition, Tail> tails = findTails(positions);
                             inTurn(output -> report(tails, output));
                         },
                         PROBE_PERIOD.toMillis(),
                         TimeUnit.MILLISECONDS);
     }
 
-    private Map<TopicPartition, Tail> look(Map<TopicPartition, Long> positions) {
+    private Map<TopicPartition, Tail> findTails(Map<TopicPartition, Long> positions) {
         try {
-            return positions.isEmpty() ? Map.of() : probe.look(positions);
+            return positions.isEmpty() ? Map.of() : probe.findTails(positions);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | RuntimeException e) {

@@ -3,6 +3,8 @@ package io.tidemark.common.changelog.kafka.source;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.internals.PartitionReader;
+import io.tidemark.common.changelog.kafka.internals.ResumedBoundedEnumerator;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.ForwardingSource;
 import io.tidemark.common.connector.MessageSource;
