@@ -35,11 +35,11 @@ public record Database(
         String url, @Nullable String username, @Nullable String password, Position declaredAt)
         implements Serializable {
     public static final ConfigOption<String> URL =
-            ConfigOptions.key("url").stringType().noDefaultValue();
+            ConfigOptions.key("url").stringType().noDefaultValue().withDescription("`jdbc:postgresql://`, `jdbc:mysql://` or `jdbc:clickhouse://`, followed by `host:port/database`. Required.");
     public static final ConfigOption<String> USERNAME =
-            ConfigOptions.key("username").stringType().noDefaultValue();
+            ConfigOptions.key("username").stringType().noDefaultValue().withDescription("The database user. A `user` in the URL wins.");
     public static final ConfigOption<String> PASSWORD =
-            ConfigOptions.key("password").stringType().noDefaultValue();
+            ConfigOptions.key("password").stringType().noDefaultValue().withDescription("The user's password. A `password` in the URL wins. Write it as a [variable](scripts.md#variables), since `submit` refuses a literal one.");
 
     /** MySQL lets an unknown user try a login plugin at random, which may be one that is off. */
     private static final int PLUGIN_NOT_LOADED = 1524;

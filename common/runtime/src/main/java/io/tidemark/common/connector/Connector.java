@@ -10,9 +10,8 @@ import org.apache.flink.configuration.ConfigOptions;
  * a Flink connector it reads or writes whole {@link Change}s. Nothing here may connect to a server.
  */
 public interface Connector {
-    /** A change with a lower value of this column than the row's is skipped. */
     ConfigOption<String> VERSION_COLUMN =
-            ConfigOptions.key("version-column").stringType().noDefaultValue();
+            ConfigOptions.key("version-column").stringType().noDefaultValue().withDescription("A column outside the key that holds the row's [version](changelog.md#versions). A change with a lower version than the row's is skipped. Of two equal versions, the later one wins.");
 
     /** Whether a table that is only copied into {@code merge} has a key index too. */
     enum KeyIndex {
@@ -21,7 +20,7 @@ public interface Connector {
     }
 
     ConfigOption<KeyIndex> KEY_INDEX =
-            ConfigOptions.key("key-index").enumType(KeyIndex.class).defaultValue(KeyIndex.AUTO);
+            ConfigOptions.key("key-index").enumType(KeyIndex.class).defaultValue(KeyIndex.AUTO).withDescription("`auto` leaves out the key index if the table is only copied into `merge`. `always` keeps it then too, which Debezium's [unchanged values](#debezium) need. `always` is refused unless changes are matched by key.");
 
     String name();
 

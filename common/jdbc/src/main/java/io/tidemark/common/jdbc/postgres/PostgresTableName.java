@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PostgresTableName(@Nullable String schema, String table) implements Serializable {
     public static final ConfigOption<String> OPTION =
-            ConfigOptions.key("table-name").stringType().noDefaultValue();
+            ConfigOptions.key("table-name").stringType().noDefaultValue().withDescription("`table` or `schema.table`, in its exact letter case. The table is created if it is missing. Required.");
 
     public static PostgresTableName of(DeclaredTable declared) {
         String name = declared.require(OPTION);
