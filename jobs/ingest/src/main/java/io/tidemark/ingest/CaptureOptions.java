@@ -25,47 +25,123 @@ import org.jspecify.annotations.Nullable;
 /** The options of {@code capture}. */
 final class CaptureOptions {
     static final ConfigOption<String> TABLE_PATTERN =
-            ConfigOptions.key("table-pattern").stringType().noDefaultValue().withDescription("A regular expression. All tables whose whole name matches are read as [shards](#shards) of one table. Give this or `table-name`.");
+            ConfigOptions.key("table-pattern")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "A regular expression. All tables whose whole name matches are read as"
+                                + " [shards](#shards) of one table. Give this or `table-name`.");
     static final ConfigOption<CaptureMethod> METHOD =
             ConfigOptions.key("method")
                     .enumType(CaptureMethod.class)
-                    .defaultValue(CaptureMethod.LOG).withDescription("[How changes are found](#the-methods). The options of the other methods are ignored, so one script can try each.");
+                    .defaultValue(CaptureMethod.LOG)
+                    .withDescription(
+                            "[How changes are found](#the-methods). The options of the other"
+                                + " methods are ignored, so one script can try each.");
     static final ConfigOption<StartupMode> STARTUP =
             ConfigOptions.key("startup")
                     .enumType(StartupMode.class)
-                    .defaultValue(StartupMode.INITIAL).withDescription("`initial` reads a snapshot of the rows, and then their changes. `latest` reads only changes. `snapshot` reads only the rows, by plain queries that do not see one moment, and then the input ends.");
+                    .defaultValue(StartupMode.INITIAL)
+                    .withDescription(
+                            "`initial` reads a snapshot of the rows, and then their changes."
+                                + " `latest` reads only changes. `snapshot` reads only the rows, by"
+                                + " plain queries that do not see one moment, and then the input"
+                                + " ends.");
     static final ConfigOption<Boolean> DEDUPLICATE =
-            ConfigOptions.key("deduplicate").booleanType().defaultValue(true).withDescription("Matches changes by primary key. `false` is refused unless `startup` is `snapshot`, because a change may repeat the snapshot or lack its old row.");
+            ConfigOptions.key("deduplicate")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription(
+                            "Matches changes by primary key. `false` is refused unless `startup` is"
+                                + " `snapshot`, because a change may repeat the snapshot or lack"
+                                + " its old row.");
     static final ConfigOption<String> SOFT_DELETE_COLUMN =
-            ConfigOptions.key("soft-delete-column").stringType().noDefaultValue().withDescription("A column that marks a row as deleted, for every method. The row counts as deleted unless the value is NULL, empty, zero, `false`, `f`, `no` or `n`.");
+            ConfigOptions.key("soft-delete-column")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "A column that marks a row as deleted, for every method. The row counts"
+                                + " as deleted unless the value is NULL, empty, zero, `false`, `f`,"
+                                + " `no` or `n`.");
     static final ConfigOption<String> CURSOR_COLUMN =
-            ConfigOptions.key("cursor-column").stringType().noDefaultValue().withDescription("The column that the methods `timestamp`, `id`, `version` and `flag` poll, and require. The script need not declare it, and with `flag` it must not.");
+            ConfigOptions.key("cursor-column")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The column that the methods `timestamp`, `id`, `version` and `flag`"
+                                + " poll, and require. The script need not declare it, and with"
+                                + " `flag` it must not.");
     static final ConfigOption<String> CURSOR_TIME_ZONE =
-            ConfigOptions.key("cursor-time-zone").stringType().noDefaultValue().withDescription("The zone in which a timestamp cursor without a zone is written, such as `Europe/Berlin` or `+08:00`. Default: the server's.");
+            ConfigOptions.key("cursor-time-zone")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The zone in which a timestamp cursor without a zone is written, such"
+                                + " as `Europe/Berlin` or `+08:00`. Default: the server's.");
     static final ConfigOption<Duration> POLL_INTERVAL =
-            ConfigOptions.key("poll-interval").durationType().defaultValue(Duration.ofSeconds(1)).withDescription("The pause between two polls. Less than `10 ms` is refused.");
+            ConfigOptions.key("poll-interval")
+                    .durationType()
+                    .defaultValue(Duration.ofSeconds(1))
+                    .withDescription("The pause between two polls. Less than `10 ms` is refused.");
     static final ConfigOption<Duration> COMPARE_INTERVAL =
-            ConfigOptions.key("compare-interval").durationType().noDefaultValue().withDescription("The pause between two comparisons, which read the whole table to find what polling misses. `0 s` turns off the periodic ones. Default: [by method](#comparisons).");
+            ConfigOptions.key("compare-interval")
+                    .durationType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The pause between two comparisons, which read the whole table to find"
+                                + " what polling misses. `0 s` turns off the periodic ones."
+                                + " Default: [by method](#comparisons).");
 
     static final ConfigOption<Duration> OVERLAP =
-            ConfigOptions.key("overlap").durationType().defaultValue(Duration.ofSeconds(1)).withDescription("How long before its transaction starts a row's cursor value may have been chosen. Raise it above the clocks' error if an application sets the time, or polling may miss rows. Less than `1 s` is refused, because some clocks count whole seconds.");
+            ConfigOptions.key("overlap")
+                    .durationType()
+                    .defaultValue(Duration.ofSeconds(1))
+                    .withDescription(
+                            "How long before its transaction starts a row's cursor value may have"
+                                + " been chosen. Raise it above the clocks' error if an application"
+                                + " sets the time, or polling may miss rows. Less than `1 s` is"
+                                + " refused, because some clocks count whole seconds.");
 
     static final ConfigOption<String> FLAG_PENDING =
-            ConfigOptions.key("flag-pending").stringType().defaultValue("1").withDescription("With the method `flag`, the value that marks a row as changed. For a boolean, `1` is true.");
+            ConfigOptions.key("flag-pending")
+                    .stringType()
+                    .defaultValue("1")
+                    .withDescription(
+                            "With the method `flag`, the value that marks a row as changed. For a"
+                                + " boolean, `1` is true.");
     static final ConfigOption<String> FLAG_DONE =
-            ConfigOptions.key("flag-done").stringType().defaultValue("0").withDescription("The value to which the job resets the flag of a row that it has sent. It must differ from `flag-pending`.");
+            ConfigOptions.key("flag-done")
+                    .stringType()
+                    .defaultValue("0")
+                    .withDescription(
+                            "The value to which the job resets the flag of a row that it has sent."
+                                + " It must differ from `flag-pending`.");
 
     static final ConfigOption<UnreadableValues> UNREADABLE_VALUES =
             ConfigOptions.key("unreadable-values")
                     .enumType(UnreadableValues.class)
-                    .defaultValue(UnreadableValues.REJECT).withDescription("What happens to a row with an [unreadable value](#unreadable-values) in a column that the job uses. `reject` sends the row to the rejects. `null` also keeps the row, with NULL in the value's place.");
+                    .defaultValue(UnreadableValues.REJECT)
+                    .withDescription(
+                            "What happens to a row with an [unreadable value](#unreadable-values)"
+                                + " in a column that the job uses. `reject` sends the row to the"
+                                + " rejects. `null` also keeps the row, with NULL in the value's"
+                                + " place.");
 
     static final List<ConfigOption<?>> ALL =
             List.of(
-                    Database.URL.withDescription("`jdbc:postgresql://host:port/database` or `jdbc:mysql://host:port/database`, with any driver properties. For [shards](#shards), give several, separated by `;`. Required."),
-                    Database.USERNAME.withDescription("The database user. A `user` in the URL wins, and then this may be left out. Required."),
+                    Database.URL.withDescription(
+                            "`jdbc:postgresql://host:port/database` or"
+                                + " `jdbc:mysql://host:port/database`, with any driver properties."
+                                + " For [shards](#shards), give several, separated by `;`."
+                                + " Required."),
+                    Database.USERNAME.withDescription(
+                            "The database user. A `user` in the URL wins, and then this may be left"
+                                + " out. Required."),
                     Database.PASSWORD,
-                    PostgresTableName.OPTION.withDescription("`table` or `schema.table` (MySQL: `database.table`), in its exact letter case. On MySQL, no name may have a backslash at its end or before a quote. Give this or `table-pattern`."),
+                    PostgresTableName.OPTION.withDescription(
+                            "`table` or `schema.table` (MySQL: `database.table`), in its exact"
+                                + " letter case. On MySQL, no name may have a backslash at its end"
+                                + " or before a quote. Give this or `table-pattern`."),
                     TABLE_PATTERN,
                     METHOD,
                     STARTUP,

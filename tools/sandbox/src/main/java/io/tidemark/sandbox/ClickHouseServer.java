@@ -165,7 +165,7 @@ public final class ClickHouseServer implements AutoCloseable {
         }
     }
 
-    /** As after a crash. */
+    /** Kills the server, and starts it again on its data. */
     public void restart() throws IOException, InterruptedException {
         process.close();
         process.start();

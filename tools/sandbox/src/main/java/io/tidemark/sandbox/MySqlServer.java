@@ -106,7 +106,7 @@ public final class MySqlServer implements AutoCloseable {
                 jdbcUrl(database) + "?allowMultiQueries=true&tinyInt1isBit=false", "root", "");
     }
 
-    /** As after a crash. */
+    /** Kills the server, and starts it again on its data. */
     public void restart() throws IOException, InterruptedException {
         process.close();
         process.start();

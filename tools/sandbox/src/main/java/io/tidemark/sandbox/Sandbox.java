@@ -32,13 +32,16 @@ public final class Sandbox implements AutoCloseable {
         }
     }
 
-    /** Starts both, on the data that the folder holds, if any. Port 0 means any free one. */
+    /**
+     * Starts both servers on the folder's data, with a {@link RestrictedLogin}. Port 0 means any
+     * free one.
+     */
     public static Sandbox startRestricted(Path folder, int kafkaPort, int postgresPort)
             throws IOException {
         return new Sandbox(folder, kafkaPort, postgresPort, true);
     }
 
-    /** The same for tests, whose login is a superuser. */
+    /** Like {@link #startRestricted}, but {@code postgres} is a superuser. For tests. */
     public static Sandbox start(Path folder, int kafkaPort, int postgresPort) throws IOException {
         return new Sandbox(folder, kafkaPort, postgresPort, false);
     }

@@ -27,7 +27,8 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A database that a table's options name.
+ * A database's URL and login, from a table's options. {@link #toString} and {@link #address} hold
+ * no credentials.
  *
  * @param declaredAt where the script names it, for messages
  */
@@ -35,13 +36,30 @@ public record Database(
         String url, @Nullable String username, @Nullable String password, Position declaredAt)
         implements Serializable {
     public static final ConfigOption<String> URL =
-            ConfigOptions.key("url").stringType().noDefaultValue().withDescription("`jdbc:postgresql://`, `jdbc:mysql://` or `jdbc:clickhouse://`, followed by `host:port/database`. Required.");
+            ConfigOptions.key("url")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "`jdbc:postgresql://`, `jdbc:mysql://` or `jdbc:clickhouse://`,"
+                                + " followed by `host:port/database`. Required.");
     public static final ConfigOption<String> USERNAME =
-            ConfigOptions.key("username").stringType().noDefaultValue().withDescription("The database user. A `user` in the URL wins.");
+            ConfigOptions.key("username")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription("The database user. A `user` in the URL wins.");
     public static final ConfigOption<String> PASSWORD =
-            ConfigOptions.key("password").stringType().noDefaultValue().withDescription("The user's password. A `password` in the URL wins. Write it as a [variable](scripts.md#variables), since `submit` refuses a literal one.");
+            ConfigOptions.key("password")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The user's password. A `password` in the URL wins. Write it as a"
+                                + " [variable](scripts.md#variables), since `submit` refuses a"
+                                + " literal one.");
 
-    /** MySQL lets an unknown user try a login plugin at random, which may be one that is off. */
+    /**
+     * MySQL's answer to an unknown user can be this error, because it picks a login plugin for it
+     * at random.
+     */
     private static final int PLUGIN_NOT_LOADED = 1524;
 
     private static final Pattern FORM =
@@ -58,7 +76,8 @@ public record Database(
     }
 
     /**
-     * The databases of a {@code url} that may hold several, apart by commas, semicolons or spaces.
+     * The databases of a {@code url} that may list several, separated by commas, semicolons or
+     * spaces.
      */
     public static List<Database> allOf(DeclaredTable table, DatabaseProduct... supported) {
         return Stream.of(table.require(URL).strip().split("[,;\\s]+(?=jdbc:)", -1))
@@ -176,7 +195,10 @@ public record Database(
         return product().connect(address(), properties);
     }
 
-    /** Refuses a name whose end MySQL's driver would miss, and with it a statement's parameters. */
+    /**
+     * Refuses a name whose closing quote MySQL's driver would take as escaped, and so miss the
+     * statement's parameters.
+     */
     public void requireQuotable(String identifier) {
         if (product() == DatabaseProduct.MYSQL && ESCAPED_QUOTE.matcher(identifier).find()) {
             throw refusal(
@@ -187,7 +209,10 @@ public record Database(
         }
     }
 
-    /** Runs checks before the job starts, and turns any failure into a refusal. */
+    /**
+     * Runs checks on a new connection. An {@link SQLException} becomes an error that stops the job
+     * from starting.
+     */
     public void preflight(ThrowingConsumer<Connection, SQLException> checks) {
         try (Connection connection = connect()) {
             checks.accept(connection);
@@ -204,7 +229,7 @@ public record Database(
                         && failure.getErrorCode() == PLUGIN_NOT_LOADED);
     }
 
-    /** Says why the database cannot be used. */
+    /** Turns a driver's exception into an error that says what to check. */
     public NonRecoverableException refusal(SQLException failure) {
         Optional<SSLHandshakeException> tls = Causes.find(failure, SSLHandshakeException.class);
         if (tls.isPresent()) {

@@ -25,7 +25,7 @@ public enum DatabaseProduct {
                     .connect(scheme() + address, properties);
         }
     },
-    /** Its HTTP interface, since the JDBC driver does not work with old servers. */
+    /** Reached through its HTTP interface, since the JDBC driver does not work with old servers. */
     CLICKHOUSE("ClickHouse", 8123) {
         @Override
         Connection connect(String address, Properties properties) throws SQLException {

@@ -7,7 +7,10 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A table that is written as changes. */
 public interface ChangeSink extends PreflightCheck {
-    /** False if it only looks at the key of an old image, and does not mind repeats. */
+    /**
+     * Whether it needs each update's and delete's whole old row, once. False if the key is enough
+     * and repeats do no harm.
+     */
     boolean needsBeforeImages();
 
     /**
@@ -18,7 +21,10 @@ public interface ChangeSink extends PreflightCheck {
         return false;
     }
 
-    /** Empty if its rows cannot be read back and replaced by key. */
+    /**
+     * Reads the sink's rows back for {@code --rebuild}. Empty if they cannot be read, or replaced
+     * by key.
+     */
     default Optional<SinkScanner> scanner() {
         return Optional.empty();
     }

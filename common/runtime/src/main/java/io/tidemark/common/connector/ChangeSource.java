@@ -22,13 +22,10 @@ public interface ChangeSource extends PreflightCheck {
         PARTITIONS
     }
 
-    /**
-     * Adds the operators that read. They give rejects, split signals, and changes in the table's
-     * {@link DeclaredTable#dataShape}.
-     *
-     * @param uid the prefix of the operators' uids
-     * @param reread whether to forget the saved positions, and read from the start
-     */
+    /** Adds the operators that read. They emit changes in the table's {@link DeclaredTable#dataShape}, rejects and {@link SplitEvent}s.
+ * 
+ * @param uid the prefix of the operators' uids
+ * @param reread whether to forget the saved positions, and read from the start */
     DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread);
 
@@ -52,7 +49,7 @@ public interface ChangeSource extends PreflightCheck {
     /** What is read, as a {@link SourceLocation}. Saved positions are refused if it changes. */
     String location();
 
-    /** Whether changes mean something only once the key index has matched them. */
+    /** Whether changes must pass through the key index, because they may repeat or lack their old row. */
     boolean matchedByKey();
 
     /** Whether it leaves out the rows that were there before its first start. */

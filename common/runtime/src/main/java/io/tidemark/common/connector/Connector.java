@@ -6,12 +6,20 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 
 /**
- * A value of the {@code 'connector'} option, found through {@link java.util.ServiceLoader}. Unlike
- * a Flink connector it reads or writes whole {@link Change}s. Nothing here may connect to a server.
+ * Implements one value of a table's {@code 'connector'} option, and is found through {@link
+ * java.util.ServiceLoader}. Unlike a Flink connector it reads or writes whole {@link Change}s. Its
+ * methods run during planning, so they must not connect to a server.
  */
 public interface Connector {
     ConfigOption<String> VERSION_COLUMN =
-            ConfigOptions.key("version-column").stringType().noDefaultValue().withDescription("A column outside the key that holds the row's [version](changelog.md#versions). A change with a lower version than the row's is skipped. Of two equal versions, the later one wins.");
+            ConfigOptions.key("version-column")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "A column outside the key that holds the row's"
+                                + " [version](changelog.md#versions). A change with a lower version"
+                                + " than the row's is skipped. Of two equal versions, the later one"
+                                + " wins.");
 
     /** Whether a table that is only copied into {@code merge} has a key index too. */
     enum KeyIndex {
@@ -20,7 +28,14 @@ public interface Connector {
     }
 
     ConfigOption<KeyIndex> KEY_INDEX =
-            ConfigOptions.key("key-index").enumType(KeyIndex.class).defaultValue(KeyIndex.AUTO).withDescription("`auto` leaves out the key index if the table is only copied into `merge`. `always` keeps it then too, which Debezium's [unchanged values](#debezium) need. `always` is refused unless changes are matched by key.");
+            ConfigOptions.key("key-index")
+                    .enumType(KeyIndex.class)
+                    .defaultValue(KeyIndex.AUTO)
+                    .withDescription(
+                            "`auto` leaves out the key index if the table is only copied into"
+                                + " `merge`. `always` keeps it then too, which Debezium's"
+                                + " [unchanged values](#debezium) need. `always` is refused unless"
+                                + " changes are matched by key.");
 
     String name();
 
@@ -36,7 +51,7 @@ public interface Connector {
         return true;
     }
 
-    /** The options under which its source reads a table as it is now, and then ends. */
+    /** The options that make its source read the table once and end, as {@code verify} needs. */
     default Map<String, String> optionsToReadOnce() {
         return Map.of();
     }

@@ -23,7 +23,7 @@ import org.apache.flink.table.types.logical.RowType;
 /**
  * A table as a script declares it, with errors that point at its options.
  *
- * @param use all columns, until the whole script has been read
+ * @param use which columns the script reads; all of them until planning has seen every statement
  */
 public record DeclaredTable(
         TableShape shape,
@@ -31,7 +31,9 @@ public record DeclaredTable(
         SqlStatement statement,
         Settings settings,
         ColumnUse use) {
-    /** With a column's name, the option that says which {@link Metadata} the column holds. */
+    /**
+     * Followed by a column's name, the option that says which {@link Metadata} the column holds.
+     */
     public static final String METADATA = "tidemark.metadata.";
 
     private static final String PROPERTIES = "properties.";
@@ -84,7 +86,10 @@ public record DeclaredTable(
                         .toList());
     }
 
-    /** The parts of the shard's name that the key holds. */
+    /**
+     * The {@code METADATA} columns of the primary key, which tell the rows of different shards
+     * apart.
+     */
     public List<Metadata> keyMetadata() {
         return shape.keyNames().stream().map(metadata()::get).filter(Objects::nonNull).toList();
     }

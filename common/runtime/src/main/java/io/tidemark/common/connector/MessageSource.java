@@ -2,7 +2,9 @@ package io.tidemark.common.connector;
 
 import io.tidemark.common.format.message.MessageReader;
 
-/** What the sources of messages have in common. */
+/**
+ * A source of JSON messages, from Kafka or from files. Its format decides how changes are matched.
+ */
 public interface MessageSource extends ChangeSource {
     MessageReader.Format format();
 

@@ -2,8 +2,8 @@ package io.tidemark.common.connector;
 
 import java.util.function.Consumer;
 
-/** A look at a server before the job starts, so that a wrong address fails in seconds. */
+/** Checks a server before the job starts, so that a wrong address fails in seconds. */
 public interface PreflightCheck {
-    /** Changes nothing. Throws {@link Refusal} if the job cannot work. */
+    /** Changes nothing. Throws {@code NonRecoverableException} if the job cannot work. */
     default void preflight(Consumer<String> warnings) {}
 }

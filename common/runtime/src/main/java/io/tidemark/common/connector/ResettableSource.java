@@ -16,13 +16,20 @@ import org.apache.flink.api.connector.source.SplitEnumeratorContext;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * Has any source forget its positions, once. Under a flag they are stored with its token, and those
- * with another token or none are dropped. Without a flag they are stored as the source has them.
+ * Makes any source forget its saved positions once, when the user passes a flag such as {@code
+ * --resnapshot}.
+ *
+ * <p>While a job runs with the flag, positions are stored with the request's token. A restore drops
+ * those with another token or none, so a restart with the same arguments does not read everything
+ * again. Without a flag, positions are stored exactly as the wrapped source writes them.
  */
 public final class ResettableSource<T, S extends SourceSplit, C> implements Source<T, S, C> {
     private static final long serialVersionUID = 1L;
 
-    /** In place of the source's own version. Then come the token, that version, and its bytes. */
+    /**
+     * The serializer version of a position that is stored as the token, the source's own version
+     * and its bytes.
+     */
     private static final int WITH_TOKEN = -1;
 
     private static final StoredFormat FORMAT = new StoredFormat("position with a token", 1);
@@ -30,7 +37,10 @@ public final class ResettableSource<T, S extends SourceSplit, C> implements Sour
     private final Source<T, S, C> source;
     private final RepairRequest repair;
 
-    /** A serializer cannot drop what it reads, so it notes here what is to be passed over. */
+    /**
+     * The restored positions to drop. A serializer must return what it reads, so it lists them
+     * here.
+     */
     private final IdentityHashMap<Object, Boolean> outdated = new IdentityHashMap<>();
 
     public ResettableSource(Source<T, S, C> source, RepairRequest repair) {

@@ -7,25 +7,34 @@ import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
-/** The rows that a keyed sink holds, read back from where it has written them. */
+/**
+ * Reads back the rows that a keyed sink has written, so that a rebuild can find those to correct or
+ * delete.
+ */
 public interface SinkScanner extends Serializable {
-    /** The column by which it passes over outdated changes. */
+    /** The column by which the sink skips outdated changes. */
     OptionalInt versionColumn();
 
-    /** Refuses if its rows could not be replaced by this job's. Quick, and changes no row. */
+    /** Throws if this job could not replace the sink's rows. Quick, and changes no row. */
     Reader open() throws Exception;
 
-    /** A row as the sink keeps it, which may be rounded. */
+    /** A row in the form in which the sink stores it, for comparing. Its values may be rounded. */
     record Kept(Bytes key, Bytes content) {}
 
     /** Holds no connection between calls. */
     interface Reader {
         Kept keptAs(BinaryRowData row);
 
-        /** Whether it has lost rows that its readers need, even if they are not missed here. */
+        /**
+         * Whether rows are gone that the sink's readers still need, even if a comparison would not
+         * miss them.
+         */
         boolean hasLostRows();
 
-        /** Gives changes that lead to its rows. Their images need hold only the key. */
+        /**
+         * Passes on changes whose result is the sink's current rows. Their images need hold only
+         * the key.
+         */
         void replay(BiConsumer<Kept, Change> reader) throws Exception;
     }
 }

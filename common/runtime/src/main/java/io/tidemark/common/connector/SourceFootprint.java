@@ -4,14 +4,14 @@ import java.util.function.Consumer;
 
 /** What a table keeps in its user's database, such as triggers or a replication slot. */
 public interface SourceFootprint {
-    /** What is to be done about it. */
+    /** The subcommands of {@code tidemark capture}. */
     enum Action {
         INSTALL,
         REMOVE
     }
 
     /**
-     * Reports the statements that do it, as a script for the database's own client.
+     * Passes the action's statements to {@code script}, in a form for the database's own client.
      *
      * @param execute whether to run them too
      */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class SplitEventReader<S extends SourceSplit>
         extends ForwardingSourceReader<Event, S> {
 
-    private final Queue<Consumer<ReaderOutput<Event>>> turns = new ConcurrentLinkedQueue<>();
+    private final Queue<Consumer<ReaderOutput<Event>>> actions = new ConcurrentLinkedQueue<>();
     private volatile CompletableFuture<Void> available = new CompletableFuture<>();
     private @Nullable CompletableFuture<Void> watched;
 
@@ -30,19 +30,19 @@ public abstract class SplitEventReader<S extends SourceSplit>
 
     /** Runs an action in the task's thread, before the next record. Any thread may call this. */
     protected final void inTurn(Consumer<ReaderOutput<Event>> action) {
-        turns.add(action);
+        actions.add(action);
         available.complete(null);
     }
 
-    /** Has {@link #pollNext} called, even if there is no record. */
+    /** Makes Flink call {@link #pollNext}, even if there is no record. */
     protected final void wake() {
         inTurn(output -> {});
     }
 
     @Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
-        for (var turn = turns.poll(); turn != null; turn = turns.poll()) {
-            turn.accept(output);
+        for (var action = actions.poll(); action != null; action = actions.poll()) {
+            action.accept(output);
         }
         return super.pollNext(output);
     }
@@ -54,7 +54,7 @@ public abstract class SplitEventReader<S extends SourceSplit>
             available = new CompletableFuture<>();
         }
         CompletableFuture<Void> records = super.isAvailable();
-        if (records.isDone() || !turns.isEmpty()) {
+        if (records.isDone() || !actions.isEmpty()) {
             available.complete(null);
         } else if (records != watched) {
             // Once for each future, or the callbacks of a silent source would pile up.

@@ -84,8 +84,10 @@ public final class LineFileSink {
     private record Line(String subfolder, byte[] text) {}
 
     /**
-     * Flink numbers its files afresh, under a random name, at each start and after each checkpoint
-     * that had no line. So each such run of files gets a subfolder named by its time.
+     * Assigns lines to subfolders, so that paths sort in the order of writing. Flink's {@code
+     * FileSink} starts numbering its files again, under a random name, at each start and after each
+     * checkpoint without a line. So each such series of files gets a subfolder that is named by its
+     * time.
      */
     private static final class SubfolderOperator extends BaseOperator<byte[], Line> {
         private static final StoredFormat FORMAT = new StoredFormat("written files", 1);

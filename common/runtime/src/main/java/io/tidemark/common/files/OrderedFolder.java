@@ -16,7 +16,7 @@ import org.apache.flink.core.fs.Path;
 /**
  * A folder of subfolders whose names are times, so that its files sort in the order of their lines.
  *
- * @param prefix that of the names of this writer's files
+ * @param prefix starts the name of each file that this job writes
  */
 public record OrderedFolder(Path path, String prefix, boolean replaysIfBehind, Position declaredAt)
         implements Serializable {
@@ -27,7 +27,10 @@ public record OrderedFolder(Path path, String prefix, boolean replaysIfBehind, P
         return NAME.format(Instant.ofEpochMilli(epochMs));
     }
 
-    /** Refuses if this writer has committed more than so many files from that subfolder on. */
+    /**
+     * Refuses a restore from state that is older than the folder. The state knows of {@code files}
+     * files in the subfolder of {@code epochMs}, and of no later subfolder.
+     */
     void refuseIfBeyond(long epochMs, long files) throws IOException {
         FileSystem system = path.getFileSystem();
         if (replaysIfBehind || !system.exists(path)) {

@@ -18,12 +18,17 @@ public final class OwnerOnly {
 
     private OwnerOnly() {}
 
-    /** Creates a folder, or closes one that exists. That covers all that is in it. */
+    /**
+     * Creates the folder if it is missing, and takes away other users' access to all that is in it.
+     */
     public static Path folder(Path folder) throws IOException {
         return Files.setPosixFilePermissions(Files.createDirectories(folder), FOLDER);
     }
 
-    /** Creates a file, or closes one that exists. A device, such as /dev/stderr, stays as it is. */
+    /**
+     * Creates the file if it is missing, and takes away other users' access. A link or a device,
+     * such as /dev/stderr, is left as it is.
+     */
     public static void file(Path file) throws IOException {
         Files.createDirectories(file.toAbsolutePath().getParent());
         try {

@@ -17,8 +17,9 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Counts rows by how far they were behind the clock. The buckets end at times that one would write
- * after {@code WATERMARK}, so each end is exactly the delay that covers the rows up to it.
+ * A histogram of how far rows were behind the stream's event time when they arrived. The buckets
+ * end at round times, such as 5 s or 10 min, so that each end can be suggested as a {@code
+ * WATERMARK} delay.
  */
 final class LatenessBuckets implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -55,7 +56,7 @@ final class LatenessBuckets implements Serializable {
         return Arrays.stream(counts).sum();
     }
 
-    /** The lowest end with at least this many rows up to it. */
+    /** The smallest bucket end that covers at least this many rows. */
     long coveringMs(long rows) {
         int bucket = 0;
         for (long covered = counts[0]; covered < rows && bucket + 1 < counts.length; ) {
@@ -64,7 +65,7 @@ final class LatenessBuckets implements Serializable {
         return ENDS_MS[bucket];
     }
 
-    /** Of the rows' buckets' ends, as {@code term} maps them. */
+    /** The mean of {@code term} over all rows, each taken at the end of its bucket. */
     double mean(DoubleUnaryOperator term) {
         return IntStream.range(0, counts.length)
                         .mapToDouble(

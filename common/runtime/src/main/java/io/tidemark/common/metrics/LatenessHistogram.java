@@ -3,7 +3,7 @@ package io.tidemark.common.metrics;
 import org.apache.flink.metrics.Histogram;
 import org.apache.flink.metrics.HistogramStatistics;
 
-/** Shows {@link LatenessBuckets} to Flink's reporters. Each row stands at its bucket's end. */
+/** Exposes {@link LatenessBuckets} as a Flink metric. Each row counts as the end of its bucket. */
 record LatenessHistogram(LatenessBuckets buckets) implements Histogram {
     @Override
     public void update(long latenessMs) {

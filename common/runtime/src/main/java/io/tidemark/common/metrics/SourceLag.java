@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 public final class SourceLag implements Gauge<Long> {
     public static final String METRIC = "sourceLagMs";
 
-    /** Longer than the usual gap between two commits of the job before. */
+    /**
+     * A source that is silent this long has caught up. An upstream job usually commits more often.
+     */
     private static final long CAUGHT_UP_AFTER_MS = 30_000;
 
     private @Nullable Origin newest;

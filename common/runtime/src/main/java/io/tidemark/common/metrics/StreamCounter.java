@@ -11,7 +11,7 @@ public enum StreamCounter {
     SKIPPED("rowsSkipped"),
     EXPIRED("rowsExpired"),
     MALFORMED("rowsMalformed"),
-    /** Applied or expired, with an image behind the watermark. */
+    /** Applied or expired, and its old or new row was behind the watermark. */
     LATE("rowsLate"),
     /** Applied after one of its windows had closed. */
     CORRECTED("rowsCorrected");

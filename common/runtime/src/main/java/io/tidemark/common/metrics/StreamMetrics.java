@@ -14,10 +14,10 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /**
- * Keeps the figures that one subtask counts for one stream in its state, and reports them.
+ * Reports one subtask's counts for one stream as Flink metrics, and keeps them in state.
  *
- * <p>A change is counted by the operator that settles its outcome, which may stand ahead of the
- * stream: the key index drops repeats. So a stream's figure is the sum over operators and subtasks.
+ * <p>A change is counted by the operator that decides its outcome. That may be an upstream one: the
+ * key index drops repeats, for example. So a stream's total is the sum over operators and subtasks.
  */
 public final class StreamMetrics {
     private static final StoredFormat FORMAT = new StoredFormat("stream figures", 1);
@@ -25,7 +25,7 @@ public final class StreamMetrics {
     private final StreamStatistics figures;
     private final MetricGroup group;
 
-    /** A rescaling deals its entries out, so the sum over all subtasks stays true. */
+    /** Rescaling gives each entry to exactly one subtask, so the sum stays right. */
     private final ListState<byte[]> state;
 
     public StreamMetrics(
@@ -66,7 +66,7 @@ public final class StreamMetrics {
         group.gauge("rowsHeld", rows::getAsLong);
     }
 
-    /** For the one operator that judges rows by the stream's clock. */
+    /** For the one operator that decides which of the stream's rows are late. */
     public void reportTimes(Gauge<Double> clockMs, Gauge<Double> clockLagMs) {
         group.gauge("clockMs", clockMs);
         group.histogram("latenessMs", new LatenessHistogram(figures.lateness()));

@@ -53,7 +53,7 @@ public final class StreamStatistics implements Serializable {
         return counts[count.ordinal()];
     }
 
-    /** Takes the clock minus a row's event time. */
+    /** Records a row's lateness: the stream's event time minus the row's. */
     public void addLateness(long latenessMs) {
         lateness.add(latenessMs, 1);
     }

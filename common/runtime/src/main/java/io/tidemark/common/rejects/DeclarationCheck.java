@@ -16,8 +16,9 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails a source that yields nothing but malformed records, since its declaration must be wrong. It
- * runs as one subtask, and hears of each reject and of the first good row of each reader.
+ * Fails the job if a source yields nothing but malformed records, since its {@code CREATE TABLE}
+ * must then be wrong. One good row, ever, turns the check off. It runs as one subtask, which
+ * receives every reject and the first good row of each reader.
  */
 public final class DeclarationCheck extends BaseOperator<Event, Event> {
     public static final OutputTag<Event> FIRST_ROWS =
@@ -27,7 +28,7 @@ public final class DeclarationCheck extends BaseOperator<Event, Event> {
     private static final StoredFormat FORMAT = new StoredFormat("declaration check", 1);
 
     /** How many malformed records it takes to fail a source that has not ended. */
-    private static final int PATIENCE = 1_000;
+    private static final int MAX_MALFORMED = 1_000;
 
     private final Position declaration;
     private transient UnionState state;
@@ -40,10 +41,10 @@ public final class DeclarationCheck extends BaseOperator<Event, Event> {
     }
 
     public static void watch(
-            SingleOutputStreamOperator<Event> clock, Position declaration, String uid) {
+            SingleOutputStreamOperator<Event> source, Position declaration, String uid) {
         new DeclarationCheck(declaration)
                 .after(
-                        clock.getSideOutput(FIRST_ROWS).union(clock.getSideOutput(REJECTS)),
+                        source.getSideOutput(FIRST_ROWS).union(source.getSideOutput(REJECTS)),
                         uid + "/declaration-check",
                         EventSerializer.TYPE)
                 .forceNonParallel()
@@ -67,10 +68,10 @@ public final class DeclarationCheck extends BaseOperator<Event, Event> {
         }
     }
 
-    /** Judged at the barrier, by when every good row ahead of it has been reported. */
+    /** Runs at a checkpoint barrier, when every good row ahead of the rejects has been reported. */
     @Override
     protected void flush() {
-        if (malformed >= PATIENCE) {
+        if (malformed >= MAX_MALFORMED) {
             finish();
         }
     }

@@ -27,7 +27,10 @@ public final class Rejects {
     /** The job's accumulator that counts them. */
     public static final String COUNT = "rejects";
 
-    /** The accumulator that counts the rows which a target refused, and keeps itself. */
+    /**
+     * The accumulator that counts the rows which a {@code merge} target put into its own table of
+     * rejects.
+     */
     public static final String COUNT_IN_DATABASES = "rejects-in-databases";
 
     /**
@@ -44,15 +47,15 @@ public final class Rejects {
 
     private final List<DataStream<Event>> streams = new ArrayList<>();
 
-    /** Takes the rejects of an operator, and gives its main output. */
+    /** Collects an operator's side output of rejects, and returns its main output. */
     public <T> DataStream<T> of(SingleOutputStreamOperator<T> operator) {
         streams.add(operator.getSideOutput(BaseOperator.REJECTS));
         return operator;
     }
 
     /**
-     * The setting; or else none if a topic takes them; or else {@code rejects} beside the
-     * checkpoints, or in the working folder.
+     * The folder for rejects: {@code tidemark.rejects.path} if it is set, and none if only a topic
+     * is. By default it is {@code rejects} beside the checkpoints, or in the working folder.
      */
     private static Optional<String> folder(Settings settings, ReadableConfig flink) {
         if (settings.find(Settings.REJECTS_PATH).isPresent()
@@ -66,7 +69,7 @@ public final class Rejects {
                         .orElse(DEFAULT_FOLDER));
     }
 
-    /** Where they go, for messages. */
+    /** Where rejects go, for messages. */
     public static String destination(Settings settings, ReadableConfig flink) {
         return Stream.concat(
                         folder(settings, flink).stream(),
@@ -77,7 +80,10 @@ public final class Rejects {
                 .collect(joining(" and "));
     }
 
-    /** Counts and writes all rejects, in one subtask. Gives them, unless no operator has any. */
+    /**
+     * Adds the operators that count and write all rejects, in one subtask. Returns the counted
+     * rejects, or empty if no operator has any.
+     */
     public Optional<DataStream<Event>> write(Settings settings, ReadableConfig flink) {
         Optional<DataStream<Event>> counted =
                 streams.stream()
@@ -113,19 +119,19 @@ public final class Rejects {
 
         private final RejectWriter lines;
         private final boolean wanted;
-        private @Nullable File folderToClose;
+        private @Nullable File folderToProtect;
 
-        LineOperator(RejectWriter lines, boolean wanted, @Nullable File folderToClose) {
+        LineOperator(RejectWriter lines, boolean wanted, @Nullable File folderToProtect) {
             this.lines = lines;
             this.wanted = wanted;
-            this.folderToClose = folderToClose;
+            this.folderToProtect = folderToProtect;
         }
 
         @Override
         protected void process(Event event) throws IOException {
-            if (folderToClose != null) {
-                OwnerOnly.folder(folderToClose.toPath());
-                folderToClose = null;
+            if (folderToProtect != null) {
+                OwnerOnly.folder(folderToProtect.toPath());
+                folderToProtect = null;
             }
             if (wanted) {
                 emit(lines.toBytes((Reject) event));

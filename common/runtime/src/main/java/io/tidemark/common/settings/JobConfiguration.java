@@ -21,7 +21,10 @@ import org.apache.flink.table.api.config.ExecutionConfigOptions;
 
 /** The Flink configuration of a job: our defaults, then the cluster's, then the script's. */
 public final class JobConfiguration {
-    /** Keyed state is tied to this number for life. It has many divisors, for even rescaling. */
+    /**
+     * The number of key groups, which cannot change once there is state. Its many divisors let a
+     * job rescale evenly.
+     */
     private static final int MAX_PARALLELISM = 240;
 
     private JobConfiguration() {}
@@ -94,7 +97,10 @@ public final class JobConfiguration {
         return defaults;
     }
 
-    /** Flink parses a value only when it needs it, by when nobody knows where it was written. */
+    /**
+     * Parses a value now, while its place in the script is known. Flink would fail only on first
+     * use.
+     */
     private static void checkReadable(String key, String value, Settings settings) {
         Configuration alone = Configuration.fromMap(Map.of(key, value));
         try {

@@ -22,8 +22,11 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.TableConfig;
 
 /**
- * What {@code SET} and {@code -D} say; {@code -D} wins. Ours are kept apart from Flink's, because
- * Flink shows its configuration to anyone who can open its web page, and ours may hold credentials.
+ * A script's settings, from the cluster's configuration, {@code SET} and {@code -D}; the later
+ * wins.
+ *
+ * <p>The {@code tidemark.*} settings are kept out of Flink's configuration, because they may hold
+ * credentials and Flink shows its configuration on its web page.
  */
 public final class Settings {
     /** What happens to open windows when bounded input ends. */
@@ -44,38 +47,109 @@ public final class Settings {
     }
 
     public static final ConfigOption<String> NAME =
-            ConfigOptions.key("tidemark.name").stringType().noDefaultValue().withDescription("The job's [identity](guarantees.md#identity). Its replication slots, Kafka transactions and folder under `--state` are named after it, so keep it as long as you keep the state. Default: the file's name without `.sql`.");
+            ConfigOptions.key("tidemark.name")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The job's [identity](guarantees.md#identity). Its replication slots,"
+                                + " Kafka transactions and folder under `--state` are named after"
+                                + " it, so keep it as long as you keep the state. Default: the"
+                                + " file's name without `.sql`.");
     public static final ConfigOption<String> KAFKA =
-            ConfigOptions.key("tidemark.kafka").stringType().defaultValue("localhost:9092").withDescription("The Kafka brokers. `tidemark.kafka.properties.*` adds client properties, such as SASL.");
+            ConfigOptions.key("tidemark.kafka")
+                    .stringType()
+                    .defaultValue("localhost:9092")
+                    .withDescription(
+                            "The Kafka brokers. `tidemark.kafka.properties.*` adds client"
+                                + " properties, such as SASL.");
     public static final ConfigOption<Duration> IDLE_TIMEOUT =
             ConfigOptions.key("tidemark.idle-timeout")
                     .durationType()
-                    .defaultValue(Duration.ofMinutes(1)).withDescription("How long other partitions must deliver before a silent one is [idle](event-time.md#idle-partitions), and no longer holds the watermark back. Zero is refused.");
+                    .defaultValue(Duration.ofMinutes(1))
+                    .withDescription(
+                            "How long other partitions must deliver before a silent one is"
+                                + " [idle](event-time.md#idle-partitions), and no longer holds the"
+                                + " watermark back. Zero is refused.");
     public static final ConfigOption<Duration> MAX_FUTURE =
-            ConfigOptions.key("tidemark.max-future").durationType().defaultValue(Duration.ZERO).withDescription("How far [ahead of the wall clock](event-time.md#stamps-ahead-of-the-wall-clock) a row's timestamp may move event time. Keep it below `WATERMARK`, or one fast device makes the others' rows late.");
+            ConfigOptions.key("tidemark.max-future")
+                    .durationType()
+                    .defaultValue(Duration.ZERO)
+                    .withDescription(
+                            "How far [ahead of the wall"
+                                + " clock](event-time.md#stamps-ahead-of-the-wall-clock) a row's"
+                                + " timestamp may move event time. Keep it below `WATERMARK`, or"
+                                + " one fast device makes the others' rows late.");
     public static final ConfigOption<EndOfInput> END_OF_INPUT =
             ConfigOptions.key("tidemark.end-of-input")
                     .enumType(EndOfInput.class)
-                    .defaultValue(EndOfInput.CLOSE).withDescription("`close` closes and reports the open windows when input ends. `keep-open` leaves them unreported then, and also when the input is [at rest](event-time.md#a-table-at-rest).");
+                    .defaultValue(EndOfInput.CLOSE)
+                    .withDescription(
+                            "`close` closes and reports the open windows when input ends."
+                                + " `keep-open` leaves them unreported then, and also when the"
+                                + " input is [at rest](event-time.md#a-table-at-rest).");
     public static final ConfigOption<String> REJECTS_PATH =
-            ConfigOptions.key("tidemark.rejects.path").stringType().noDefaultValue().withDescription("The folder for [rejects](guarantees.md#rejects): records that the job could not read or apply. Default: `rejects` beside the checkpoints, or else in the working folder.");
+            ConfigOptions.key("tidemark.rejects.path")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The folder for [rejects](guarantees.md#rejects): records that the job"
+                                + " could not read or apply. Default: `rejects` beside the"
+                                + " checkpoints, or else in the working folder.");
     public static final ConfigOption<String> REJECTS_TOPIC =
-            ConfigOptions.key("tidemark.rejects.topic").stringType().noDefaultValue().withDescription("A topic for the rejects, created if it is missing. They then go to a folder only if `tidemark.rejects.path` is set too.");
+            ConfigOptions.key("tidemark.rejects.topic")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "A topic for the rejects, created if it is missing. They then go to a"
+                                + " folder only if `tidemark.rejects.path` is set too.");
     public static final ConfigOption<RestoreBehind> RESTORE_BEHIND =
             ConfigOptions.key("tidemark.restore.behind")
                     .enumType(RestoreBehind.class)
-                    .defaultValue(RestoreBehind.REFUSE).withDescription("What a job does when its restored state is [older than what a sink has committed](guarantees.md#older-state). `refuse` stops it, and `replay` writes the changes again.");
+                    .defaultValue(RestoreBehind.REFUSE)
+                    .withDescription(
+                            "What a job does when its restored state is [older than what a sink has"
+                                + " committed](guarantees.md#older-state). `refuse` stops it, and"
+                                + " `replay` writes the changes again.");
     public static final ConfigOption<Boolean> PREFLIGHT =
-            ConfigOptions.key("tidemark.preflight").booleanType().defaultValue(true).withDescription("Checks servers, tables and files before the job starts. Turn it off if only the TaskManagers can reach them. A wrong address then shows only when the job runs.");
+            ConfigOptions.key("tidemark.preflight")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription(
+                            "Checks servers, tables and files before the job starts. Turn it off if"
+                                + " only the TaskManagers can reach them. A wrong address then"
+                                + " shows only when the job runs.");
 
     public static final ConfigOption<String> SECRETS_PATH =
-            ConfigOptions.key(Variables.SECRETS_PATH).stringType().noDefaultValue().withDescription("A folder with a file for each [secret](runbook.md#secrets). Give it by `-D` or in Flink's configuration. `SET` is refused, because variables are filled in first.");
+            ConfigOptions.key(Variables.SECRETS_PATH)
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "A folder with a file for each [secret](runbook.md#secrets). Give it by"
+                                + " `-D` or in Flink's configuration. `SET` is refused, because"
+                                + " variables are filled in first.");
     public static final ConfigOption<Integer> TOPIC_PARTITIONS =
-            ConfigOptions.key("tidemark.topic.partitions").intType().defaultValue(-1).withDescription("The number of partitions of a [topic that the job creates](topics.md#create-topic), from 1 to 32767. An existing topic is not changed. Default: the brokers'.");
+            ConfigOptions.key("tidemark.topic.partitions")
+                    .intType()
+                    .defaultValue(-1)
+                    .withDescription(
+                            "The number of partitions of a [topic that the job"
+                                + " creates](topics.md#create-topic), from 1 to 32767. An existing"
+                                + " topic is not changed. Default: the brokers'.");
     public static final ConfigOption<Integer> TOPIC_REPLICAS =
-            ConfigOptions.key("tidemark.topic.replication-factor").intType().defaultValue(-1).withDescription("The number of replicas of a topic that the job creates. Default: the brokers'.");
+            ConfigOptions.key("tidemark.topic.replication-factor")
+                    .intType()
+                    .defaultValue(-1)
+                    .withDescription(
+                            "The number of replicas of a topic that the job creates. Default: the"
+                                + " brokers'.");
     public static final ConfigOption<Duration> TOPIC_RETENTION =
-            ConfigOptions.key("tidemark.topic.retention").durationType().noDefaultValue().withDescription("How long a topic that the job creates keeps a message, even the latest one of a key. Zero is refused. Default: for ever with a key, and else the brokers'.");
+            ConfigOptions.key("tidemark.topic.retention")
+                    .durationType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "How long a topic that the job creates keeps a message, even the latest"
+                                + " one of a key. Zero is refused. Default: for ever with a key,"
+                                + " and else the brokers'.");
     public static final List<ConfigOption<?>> ALL =
             List.of(
                     NAME,
@@ -111,7 +185,7 @@ public final class Settings {
     /**
      * Reads the settings of a script.
      *
-     * @param cluster the configuration that the job was started with, of which ours count too
+     * @param cluster Flink's configuration, which may hold {@code tidemark.*} settings too
      * @param definitions the {@code -D} list; a key without a dot is a variable, not a setting
      */
     public static Settings of(
@@ -147,7 +221,10 @@ public final class Settings {
         return settings;
     }
 
-    /** Makes a bounded read stand for a job that would go on: its end is only a rest. */
+    /**
+     * Keeps windows open at the end of bounded input, as an unbounded job would. For {@code
+     * verify}.
+     */
     public void assumeInputGoesOn() {
         inputGoesOn = true;
     }
@@ -266,7 +343,7 @@ public final class Settings {
         return new Configuration(flink);
     }
 
-    /** A mistake in a setting, placed where it was made. */
+    /** An error in a setting, prefixed with the place where it was set. */
     public ScriptException error(String key, String message) {
         return new ScriptException(placeOf(key) + ": " + message);
     }

@@ -29,19 +29,55 @@ import org.jspecify.annotations.Nullable;
 /** Reads the options of a {@code merge} table, and refuses those that do not go together. */
 public final class MergeOptions {
     private static final ConfigOption<MergeStrategy> STRATEGY =
-            ConfigOptions.key("strategy").enumType(MergeStrategy.class).noDefaultValue().withDescription("What the table [keeps](#strategies): the latest row of each key, every event, or every version of each row. `upsert` and `snapshot` need a primary key. Default: `upsert` with a key, else `append`.");
+            ConfigOptions.key("strategy")
+                    .enumType(MergeStrategy.class)
+                    .noDefaultValue()
+                    .withDescription(
+                            "What the table [keeps](#strategies): the latest row of each key, every"
+                                + " event, or every version of each row. `upsert` and `snapshot`"
+                                + " need a primary key. Default: `upsert` with a key, else"
+                                + " `append`.");
     private static final ConfigOption<AppendUpdates> UPDATES =
             ConfigOptions.key("updates")
                     .enumType(AppendUpdates.class)
-                    .defaultValue(AppendUpdates.REFUSE).withDescription("What `append` does with an update or a delete. `refuse` stops the job, `reject` sends the change to the rejects, and `store` keeps it as a row, in a table without a key. The other strategies refuse this option.");
+                    .defaultValue(AppendUpdates.REFUSE)
+                    .withDescription(
+                            "What `append` does with an update or a delete. `refuse` stops the job,"
+                                + " `reject` sends the change to the rejects, and `store` keeps it"
+                                + " as a row, in a table without a key. The other strategies refuse"
+                                + " this option.");
     private static final ConfigOption<Duration> HISTORY =
-            ConfigOptions.key("history").durationType().defaultValue(Duration.ofDays(7)).withDescription("How long replaced versions and tombstones are kept. Once a tombstone is gone, an old version can bring its row back. More than 50 years counts as 50. `append` refuses this option.");
+            ConfigOptions.key("history")
+                    .durationType()
+                    .defaultValue(Duration.ofDays(7))
+                    .withDescription(
+                            "How long replaced versions and tombstones are kept. Once a tombstone"
+                                + " is gone, an old version can bring its row back. More than 50"
+                                + " years counts as 50. `append` refuses this option.");
     private static final ConfigOption<Duration> LEDGER_HISTORY =
-            ConfigOptions.key("ledger-history").durationType().defaultValue(Duration.ofDays(30)).withDescription("How long the ledger keeps its record of each commit. `append` and `snapshot` cannot replay from [state that is older](guarantees.md#older-state). More than 50 years counts as 50.");
+            ConfigOptions.key("ledger-history")
+                    .durationType()
+                    .defaultValue(Duration.ofDays(30))
+                    .withDescription(
+                            "How long the ledger keeps its record of each commit. `append` and"
+                                + " `snapshot` cannot replay from [state that is"
+                                + " older](guarantees.md#older-state). More than 50 years counts as"
+                                + " 50.");
     private static final ConfigOption<String> EVENT_TIME_COLUMN =
-            ConfigOptions.key("event-time-column").stringType().noDefaultValue().withDescription("The column that the audit column `event_time` copies. A column that is not a timestamp is refused. Default: the first timestamp column.");
+            ConfigOptions.key("event-time-column")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The column that the audit column `event_time` copies. A column that is"
+                                + " not a timestamp is refused. Default: the first timestamp"
+                                + " column.");
     private static final ConfigOption<Boolean> AUDIT_COLUMNS =
-            ConfigOptions.key("audit-columns").booleanType().defaultValue(true).withDescription("Adds the four audit columns below to a table that the job creates, and fills them in any table that has them.");
+            ConfigOptions.key("audit-columns")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription(
+                            "Adds the four audit columns below to a table that the job creates, and"
+                                + " fills them in any table that has them.");
 
     public static final List<ConfigOption<?>> ALL =
             List.of(
@@ -51,7 +87,10 @@ public final class MergeOptions {
                     PostgresTableName.OPTION,
                     STRATEGY,
                     UPDATES,
-                    Connector.VERSION_COLUMN.withDescription("A column outside the key that holds the row's [version](#versions). A lower version never replaces a higher one in the target. `append` refuses this option."),
+                    Connector.VERSION_COLUMN.withDescription(
+                            "A column outside the key that holds the row's [version](#versions). A"
+                                + " lower version never replaces a higher one in the target."
+                                + " `append` refuses this option."),
                     HISTORY,
                     LEDGER_HISTORY,
                     EVENT_TIME_COLUMN,
@@ -60,7 +99,7 @@ public final class MergeOptions {
     /** A longer time would reach back past the dates that some databases have. */
     private static final Duration FOR_EVER = Duration.ofDays(50 * 365);
 
-    /** PostgreSQL's limit, less {@code _current}. */
+    /** PostgreSQL's limit of 63 bytes, less the view's suffix {@code _current}. */
     private static final int MAX_SNAPSHOT_NAME_BYTES = 55;
 
     private MergeOptions() {}

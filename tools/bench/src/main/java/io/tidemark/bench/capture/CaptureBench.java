@@ -26,10 +26,10 @@ public final class CaptureBench {
     private final List<List<String>> report = new ArrayList<>();
     private boolean allRight = true;
 
-    /** The transaction has a tenth of the rows. */
+    /** The table has {@code rows} rows, and the timed transaction writes a tenth as many. */
     public CaptureBench(int rows, List<CaptureMethod> methods, Map<String, String> settings) {
         this.rows = rows;
-        // Only that method's transaction makes the table longer.
+        // ID runs last, because its transaction adds rows to the table.
         this.methods =
                 methods.stream()
                         .sorted(Comparator.comparing(method -> method == CaptureMethod.ID))
@@ -100,7 +100,7 @@ public final class CaptureBench {
         long startNs = System.nanoTime();
         boolean right = source.readPlainly().equals(expected);
         double plainSeconds = (double) (System.nanoTime() - startNs) / 1e9;
-        add(source, "plain read", rate(rows, plainSeconds), "", "", "", "", verdict(right));
+        add(source, "plain read", rate(rows, plainSeconds), "", "", "", "", resultCell(right));
         for (CaptureMethod method : methods) {
             CaptureRun.Costs costs = new CaptureRun().run(source, method, rows / 10, settings);
             add(
@@ -111,7 +111,7 @@ public final class CaptureBench {
                     String.valueOf(costs.snapshot().heapBytes() >> 20),
                     rate(rows / 10, costs.transaction().seconds()),
                     String.valueOf(costs.transaction().heapBytes() >> 20),
-                    verdict(costs.snapshot().right() && costs.transaction().right()));
+                    resultCell(costs.snapshot().right() && costs.transaction().right()));
         }
     }
 
@@ -126,7 +126,7 @@ public final class CaptureBench {
         return String.format(Locale.ROOT, "%,.0f", count / seconds);
     }
 
-    private String verdict(boolean right) {
+    private String resultCell(boolean right) {
         allRight &= right;
         return right ? "right" : "WRONG";
     }

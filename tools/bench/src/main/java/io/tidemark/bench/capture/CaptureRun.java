@@ -26,7 +26,7 @@ final class CaptureRun {
     /**
      * What a phase cost.
      *
-     * @param heapBytes the most that was left after a collection of the young generation or more
+     * @param heapBytes the peak of {@link HeapUsage#afterCollection}
      */
     record Cost(double seconds, long heapBytes, boolean right) {}
 

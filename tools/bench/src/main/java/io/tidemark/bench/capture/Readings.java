@@ -77,7 +77,7 @@ record Readings(DatabaseProduct product, String url, String user, Connection con
         Sql.execute(connection, "UPDATE readings SET v = v + 1" + cursor + " WHERE id <= " + count);
     }
 
-    /** By the database's own arithmetic. */
+    /** The expected total, computed by the database. */
     Total total() throws SQLException {
         return Sql.first(
                         connection,
@@ -86,7 +86,7 @@ record Readings(DatabaseProduct product, String url, String user, Connection con
                 .orElseThrow();
     }
 
-    /** The peer: one query that streams the captured columns, and keeps nothing. */
+    /** The baseline: one query that streams the captured columns, and keeps nothing. */
     Total readPlainly() throws SQLException {
         Total total = new Total(0, 0);
         connection.setAutoCommit(false);

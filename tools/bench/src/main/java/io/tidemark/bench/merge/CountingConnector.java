@@ -24,9 +24,15 @@ import org.apache.flink.table.types.logical.RowType;
 /** A table {@code (id, v)} whose n-th change sets the row n modulo 'keys' to n. */
 public final class CountingConnector implements Connector {
     private static final ConfigOption<Long> CHANGES =
-            ConfigOptions.key("changes").longType().defaultValue(1L).withDescription("The input ends after this many changes.");
+            ConfigOptions.key("changes")
+                    .longType()
+                    .defaultValue(1L)
+                    .withDescription("The input ends after this many changes.");
     private static final ConfigOption<Long> KEYS =
-            ConfigOptions.key("keys").longType().defaultValue(1L).withDescription("The changes cycle through this many ids.");
+            ConfigOptions.key("keys")
+                    .longType()
+                    .defaultValue(1L)
+                    .withDescription("The changes cycle through this many ids.");
 
     @Override
     public String name() {

@@ -16,7 +16,7 @@ import java.util.stream.LongStream;
 /**
  * What it cost a job to stage and commit all its changes in one checkpoint.
  *
- * @param heapBytes the most that was left after a collection of the young generation or more
+ * @param heapBytes the peak of {@link HeapUsage#afterCollection}
  */
 record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
     private static final String SCRIPT =

@@ -104,7 +104,7 @@ public final class MergeBench {
                 String.format(Locale.ROOT, "%,.0f", rate),
                 String.format(Locale.ROOT, "%.3f", rate / peerRate),
                 String.valueOf(checkpoint.heapBytes() >> 20));
-        warehouse.settle("large");
+        warehouse.compact("large");
         for (SmallCommits.Mix mix : SmallCommits.Mix.values()) {
             if (mix != SmallCommits.Mix.MARKED || warehouse.isClickHouse()) {
                 compare(warehouse, mix);

@@ -44,7 +44,7 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
         return Long.parseLong(admin.apply(query).strip());
     }
 
-    /** A value of the rows that a reader sees. */
+    /** Evaluates an SQL aggregate over the table's current rows. */
     long aggregate(String value, String table, boolean marksDeletes) throws SQLException {
         return number(
                 "SELECT "
@@ -55,7 +55,7 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
                         + (marksDeletes ? " WHERE is_deleted = 0" : ""));
     }
 
-    /** The peer: the database makes up rows with {@code v} = 0 by itself. */
+    /** The baseline: the database generates and inserts rows with {@code v} = 0 by itself. */
     void fill(String table, long from, long to) throws SQLException {
         String numbers =
                 switch (database.product()) {
@@ -68,8 +68,8 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
         execute("INSERT INTO " + table + " (id, v) SELECT number, 0 FROM " + numbers);
     }
 
-    /** As a table that has stood for a while. */
-    void settle(String table) throws SQLException {
+    /** Vacuums or compacts the table, as time would. */
+    void compact(String table) throws SQLException {
         execute(
                 switch (database.product()) {
                             case POSTGRESQL -> "VACUUM ANALYZE ";

@@ -38,9 +38,9 @@ final class SmallCommits implements AutoCloseable {
         final String title;
         final long firstValue;
 
-        Mix(String title, int turn) {
+        Mix(String title, int order) {
             this.title = title;
-            this.firstValue = turn * 1_000_000_000L;
+            this.firstValue = order * 1_000_000_000L;
         }
     }
 
@@ -60,7 +60,9 @@ final class SmallCommits implements AutoCloseable {
 
     private final Map<Long, Long> written = new HashMap<>();
 
-    /** Also the version, so it starts above all that the table has. */
+    /**
+     * The next value to write. It is also the row's version, so it starts above those in the table.
+     */
     private long value;
 
     SmallCommits(MergeDatabase warehouse, String table, Mix mix) throws SQLException {
@@ -92,7 +94,7 @@ final class SmallCommits implements AutoCloseable {
         committer.startAfresh();
     }
 
-    /** Its keys are anywhere below that number. */
+    /** Commits changes to random ids below {@code keys}. */
     void commit(long keys) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
         for (int i = 0; i < CHANGES; i++, value++) {

@@ -3,7 +3,8 @@ package io.tidemark.bench.scale;
 import java.util.SplittableRandom;
 
 /**
- * Stands for a table of windows, which would itself take much of the heap that is being measured.
+ * An order-independent hash of a table of windows. The table itself would take much of the heap
+ * that is being measured.
  */
 final class Checksum {
     private long windows;

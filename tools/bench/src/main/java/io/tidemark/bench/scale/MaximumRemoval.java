@@ -27,8 +27,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Removes the maximum of one window again and again. A job would gather the removals and show one
- * result for thousands, so this drives the engine itself, and has it show a result after each.
+ * Removes the maximum of one window again and again. A job would batch thousands of removals into
+ * one result, so this drives the engine directly, and has it emit after each.
  */
 final class MaximumRemoval implements ResultCollector {
     private static final Bytes PARTITION = Bytes.EMPTY;
@@ -95,7 +95,7 @@ final class MaximumRemoval implements ResultCollector {
         }
     }
 
-    /** The pages of one shard, whose mark never moves. */
+    /** The pages of one shard, whose watermark never moves. */
     private static final class HeapStore implements ShardStore {
         private final Map<Long, byte[]> pages = new HashMap<>();
         private final Map<Long, List<byte[]>> logs = new HashMap<>();

@@ -129,7 +129,7 @@ public final class ScaleBench {
                                 : format(
                                         "%.1f",
                                         (double) cost.stateBytes() / (double) peer.stateBytes()),
-                        verdict(cost.right())));
+                        resultCell(cost.right())));
     }
 
     private void removeMaxima(String name, WindowKind kind) {
@@ -144,17 +144,17 @@ public final class ScaleBench {
                         format("%,.0f", rows / 100.0),
                         format("%.1f", small.microseconds()),
                         "",
-                        verdict(small.right())));
+                        resultCell(small.right())));
         removals.add(
                 List.of(
                         name,
                         format("%,.0f", rows),
                         format("%.1f", large.microseconds()),
                         format("%.1f", large.microseconds() / small.microseconds()),
-                        verdict(large.right())));
+                        resultCell(large.right())));
     }
 
-    private String verdict(boolean right) {
+    private String resultCell(boolean right) {
         allRight &= right;
         return right ? "right" : "WRONG";
     }

@@ -36,9 +36,7 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
             SELECT * FROM results;
             """;
 
-    /**
-     * How long after the last row the results may still come, before the job is stopped for them.
-     */
+    /** How long to wait for the results after the last row. */
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     /** What a run cost. The state is the size of a savepoint. */

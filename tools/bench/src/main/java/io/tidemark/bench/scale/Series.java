@@ -5,7 +5,8 @@ import java.util.Arrays;
 import java.util.IntSummaryStatistics;
 
 /**
- * Readings that follow from their number: the meters take turns, and each turn comes a step later.
+ * Readings that are computed from their row number. All meters report once, and again {@code
+ * stepMs} later.
  */
 record Series(int rows, int meters, int stepMs) implements Serializable {
     static final String COLUMNS =

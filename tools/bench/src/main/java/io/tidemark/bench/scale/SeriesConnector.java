@@ -28,8 +28,8 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * {@link #current} as a table. It stays open after its last row, so that the job's state can be
- * measured.
+ * Reads {@link #current} as a table. The input does not end after its last row, so that the job's
+ * state can be measured.
  */
 public final class SeriesConnector implements Connector {
     static volatile Series current = new Series(1, 1, 1);

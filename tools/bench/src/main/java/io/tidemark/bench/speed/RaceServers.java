@@ -14,8 +14,8 @@ import org.apache.flink.core.fs.AutoCloseableRegistry;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The broker and the database. Each starts when a race first needs it, so as not to disturb those
- * before.
+ * The broker and the database. Each starts when a race first needs it, so that it takes no CPU from
+ * earlier races.
  */
 final class RaceServers implements AutoCloseable {
     private final AutoCloseableRegistry resources = new AutoCloseableRegistry();

@@ -44,7 +44,7 @@ record StartUp(Track track) {
                                 "-D",
                                 "READINGS=" + EXAMPLES.resolve("readings.jsonl"))
                         .redirectErrorStream(true);
-        // They are meant for the benchmark's own process, as a profiler is.
+        // JAVA_OPTS, such as a profiler's, are meant for the benchmark's own process.
         builder.environment().remove("JAVA_OPTS");
         Stopwatch stopwatch = Stopwatch.start();
         Process process = builder.start();

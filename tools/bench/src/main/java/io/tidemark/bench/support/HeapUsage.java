@@ -7,7 +7,7 @@ import java.lang.management.MemoryType;
 public final class HeapUsage {
     private HeapUsage() {}
 
-    /** All but the pool of new objects, which is mostly garbage. So it is an upper bound. */
+    /** The bytes in use outside Eden, which is mostly garbage. An upper bound of the live heap. */
     public static long afterCollection() {
         return ManagementFactory.getMemoryPoolMXBeans().stream()
                 .filter(

@@ -104,7 +104,10 @@ final class Cluster {
                 .findFirst();
     }
 
-    /** Refuses unless so many slots are free, counting those that the caller will free. */
+    /**
+     * Throws unless the cluster has {@code needed} free slots, counting the {@code freed} ones of a
+     * job that will stop.
+     */
     void demandSlots(String name, int needed, int freed) {
         boolean growsOnDemand =
                 setting("execution.target")

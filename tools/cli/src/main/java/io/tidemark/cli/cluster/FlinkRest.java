@@ -27,10 +27,10 @@ import java.util.UUID;
 final class FlinkRest {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
 
-    /** For calls that move a jar, or plan a script and look at its servers. */
+    /** For calls that upload a jar, or plan a script and run its preflight checks. */
     private static final Duration LONG_PATIENCE = Duration.ofMinutes(10);
 
-    /** The cluster did not answer. It may be between two leaders. */
+    /** The cluster did not answer. It may be electing a new leader, so callers can retry. */
     static final class Unanswered extends RuntimeException {
         private static final long serialVersionUID = 1L;
 

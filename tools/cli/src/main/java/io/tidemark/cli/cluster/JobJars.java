@@ -21,7 +21,7 @@ record JobJars(FlinkRest rest) {
                 .resolve("tidemark-all.jar");
     }
 
-    /** Gives the id by which the cluster knows it. */
+    /** Uploads the jar unless the cluster has it, and returns the cluster's id for it. */
     String provide(Path jar) {
         try {
             String name = "tidemark-" + hashOf(jar) + ".jar";

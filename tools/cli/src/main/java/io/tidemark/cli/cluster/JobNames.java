@@ -37,7 +37,7 @@ final class JobNames {
                 .toList();
     }
 
-    /** Finds all before any is touched. */
+    /** The named jobs. Throws if one does not run, before the command has acted on any. */
     List<RemoteJob> running(Cluster cluster, Terminal terminal) {
         if (jobs.isEmpty()) {
             throw new ScriptException("name a job, by its 'tidemark.name' or its script.");

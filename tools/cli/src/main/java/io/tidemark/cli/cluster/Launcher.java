@@ -15,22 +15,26 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Starts submissions on a cluster.
+ * Starts scripts as jobs on a cluster, and waits until they work.
  *
- * @param patience how long after it is due a job's first checkpoint may take
+ * @param timeout how long after it is due a job's first checkpoint may take
  */
-record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
+record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
     /** One failure may be a machine's. Three in a row are the job's own. */
     private static final int FAILURES_TO_GIVE_UP = 3;
 
     /**
-     * Has the cluster plan the script, and look at its servers and the savepoint. Gives its slots.
+     * Has the cluster plan the script and check its servers and the savepoint. Returns the slots
+     * that it needs.
      */
     int check(Submission submission, @Nullable String savepoint) {
         return slotsOf(submission, request(submission, savepoint));
     }
 
-    /** The same, and whether it could take over the state of the running script. */
+    /**
+     * Like {@link #check}, and throws if the edited script cannot take over the running one's
+     * state.
+     */
     int checkAgainst(Submission running, Submission edited) {
         ObjectNode request = request(edited, null);
         request.withArrayProperty("programArgsList").add(running.toJson());
@@ -56,7 +60,7 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
                                         request(submission, savepoint))
                                 .path("jobid")
                                 .asText());
-        // Flink has no lock on a name, so the later of two that were submitted at once gives way.
+        // Flink lets two jobs share a name. If two were submitted at once, cancel the later one.
         for (RemoteJob other : cluster.runsOf(submission.name())) {
             if (!other.hadEnded() && other.started().isBefore(job.started())) {
                 job.cancel();
@@ -76,7 +80,7 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
         ObjectNode request = FlinkRest.body();
         request.putArray("programArgsList").add(Submission.OPTION).add(submission.toJson());
         ObjectNode settings = request.putObject("flinkConfiguration");
-        // Unless the request has it, these routes take 1 in place of the cluster's own.
+        // Without this, Flink's /jars routes use parallelism 1 and not the cluster's default.
         String parallelism = CoreOptions.DEFAULT_PARALLELISM.key();
         cluster.setting(parallelism).ifPresent(value -> settings.put(parallelism, value));
         if (savepoint != null) {
@@ -89,16 +93,16 @@ record Launcher(Cluster cluster, Terminal terminal, Duration patience) {
      * Waits for a job's first checkpoint. If that does not come, cancels the job and gives the
      * cause.
      */
-    Optional<String> prove(RemoteJob job, BooleanSupplier interrupted) {
+    Optional<String> awaitFirstCheckpoint(RemoteJob job, BooleanSupplier interrupted) {
         BooleanSupplier decided =
                 () ->
                         job.lastSaved().isPresent()
                                 || job.hasEnded()
                                 || job.failures().size() >= FAILURES_TO_GIVE_UP
                                 || interrupted.getAsBoolean();
-        Waiting.until(patience, () -> job.state().equals("RUNNING") || decided.getAsBoolean());
+        Waiting.until(timeout, () -> job.state().equals("RUNNING") || decided.getAsBoolean());
         Waiting.until(
-                job.state().equals("RUNNING") ? patience.plus(job.checkpointInterval()) : patience,
+                job.state().equals("RUNNING") ? timeout.plus(job.checkpointInterval()) : timeout,
                 decided);
         job.label(JobLabels.WARNINGS).orElse("").lines().forEach(terminal::warn);
         String state = job.state();

@@ -44,7 +44,10 @@ final class OutgoingScript {
         }
     }
 
-    /** A file's name would not do: two pipelines may each have a window.sql. */
+    /**
+     * The job's {@code tidemark.name}. It must be set, because two pipelines may each have a
+     * window.sql.
+     */
     String name() {
         String key = Settings.NAME.key();
         if (definitions.containsKey(key)) {
@@ -90,7 +93,7 @@ final class OutgoingScript {
         }
     }
 
-    /** The variables that a local run would take from this process's environment. */
+    /** The variables that are set in this process's environment, which the cluster does not see. */
     List<String> leftBehind() {
         return variables.undefined().stream().filter(System.getenv()::containsKey).toList();
     }

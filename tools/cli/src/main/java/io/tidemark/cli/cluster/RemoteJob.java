@@ -55,7 +55,7 @@ final class RemoteJob {
         return Instant.ofEpochMilli(listed.path("start-time").asLong());
     }
 
-    /** When it was listed. */
+    /** Whether it had ended when it was listed. {@link #hasEnded} asks the cluster again. */
     boolean hadEnded() {
         return ENDED.contains(listed.path("state").asText());
     }
@@ -68,7 +68,7 @@ final class RemoteJob {
         return ENDED.contains(state());
     }
 
-    /** All its operators share slots, so this is also the number that it takes. */
+    /** Also the number of slots that the job takes, since all its operators share them. */
     int parallelism() {
         return get("").path("vertices")
                 .valueStream()
@@ -95,13 +95,18 @@ final class RemoteJob {
                 .max(Comparator.comparingLong(Saved::id));
     }
 
-    /** Of a job that has ended. Flink answers from a cache, which may lack the last one. */
+    /**
+     * The last checkpoint or savepoint of a job that has ended. Waits until Flink's REST cache,
+     * which may lack it, has expired.
+     */
     Optional<Saved> finallySaved() {
         Waiting.pause(Duration.ofMillis(rest.get("/config").path("refresh-interval").asLong()));
         return lastSaved();
     }
 
-    /** A job that has not got as far as its checkpoints has no such page. */
+    /**
+     * The latest checkpoints. Flink answers with an error for a job that has not set them up yet.
+     */
     private JsonNode latest() {
         try {
             return get("/checkpoints").path("latest");

@@ -22,25 +22,28 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
     /** Flink gives up by itself, after {@code execution.checkpointing.timeout}. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
-    /** How Flink says that it failed a job for good, which stumbled after its savepoint. */
-    private static final Pattern STUMBLED =
+    /** Flink's error for a job that failed while stopping, after its savepoint was complete. */
+    private static final Pattern FAILED_AFTER_SAVEPOINT =
             Pattern.compile("A savepoint has been created at: (.+?), but the corresponding job");
 
-    /** Gives its path. The job runs on. */
+    /** Returns the savepoint's path. The job runs on. */
     String take() {
         return pathOf(resultOf("/savepoints", FlinkRest.body().put("target-directory", target())));
     }
 
-    /** Gives its path, once the job has ended. It never drains, which would close every window. */
+    /**
+     * Returns the savepoint's path once the job has ended. It never drains, which would close every
+     * window.
+     */
     String takeAndStop() {
         JsonNode result =
                 resultOf(
                         "/stop",
                         FlinkRest.body().put("targetDirectory", target()).put("drain", false));
-        Matcher stumbled = STUMBLED.matcher(traceOf(result));
+        Matcher failedAfter = FAILED_AFTER_SAVEPOINT.matcher(traceOf(result));
         String path;
-        if (stumbled.find()) {
-            path = stumbled.group(1);
+        if (failedAfter.find()) {
+            path = failedAfter.group(1);
             terminal.warn(
                     "job '"
                             + job.name()

@@ -25,7 +25,9 @@ public final class StatusCommand implements Callable<Integer> {
         JSONL
     }
 
-    /** Flink answers with the metrics that it has, however old, and only then gathers new ones. */
+    /**
+     * A request for metrics gets the cached ones, and starts a refresh. This is the wait for it.
+     */
     private static final Duration GATHERING = Duration.ofMillis(700);
 
     private final Terminal terminal;

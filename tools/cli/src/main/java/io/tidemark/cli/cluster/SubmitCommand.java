@@ -122,7 +122,7 @@ public final class SubmitCommand implements Callable<Integer> {
     }
 
     private int report(RemoteJob job, Launcher launcher) {
-        Optional<String> failure = launcher.prove(job, terminal::isStopping);
+        Optional<String> failure = launcher.awaitFirstCheckpoint(job, terminal::isStopping);
         if (failure.isPresent()) {
             return terminal.report(
                     new NonRecoverableException(

@@ -117,7 +117,7 @@ public final class UpgradeCommand implements Callable<Integer> {
 
     private Map<String, String> definitionsOver(Submission old) {
         Map<String, String> all = new LinkedHashMap<>(reset ? Map.of() : old.definitions());
-        // These were meant for one restore.
+        // Repair flags and 'tidemark.restore.behind' apply to one restore only.
         all.keySet().removeIf(key -> RepairFlag.spelt(key).isPresent());
         all.remove(Settings.RESTORE_BEHIND.key());
         all.keySet().removeAll(definitions.values().keySet());
@@ -127,7 +127,7 @@ public final class UpgradeCommand implements Callable<Integer> {
         return repairs.addedTo(all);
     }
 
-    /** Gives the cause if it does not come to run. It has then committed nothing. */
+    /** Starts a job from a savepoint. Returns the cause if it reaches no checkpoint; it has then committed nothing. */
     private Optional<String> start(
             Launcher launcher,
             Submission submission,
@@ -139,7 +139,7 @@ public final class UpgradeCommand implements Callable<Integer> {
         } catch (NonRecoverableException | ScriptException e) {
             return Optional.of(Causes.describe(e).replaceFirst("\\.$", ""));
         }
-        Optional<String> failure = launcher.prove(job, interrupted);
+        Optional<String> failure = launcher.awaitFirstCheckpoint(job, interrupted);
         if (failure.isEmpty()) {
             terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
             return failure;

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * Takes over Ctrl-C and {@code kill}. A shutdown hook would not do: Flink's own hooks run beside
- * it, and tear down what a savepoint needs.
+ * Handles Ctrl-C and {@code kill}. A shutdown hook would not do: Flink's own hooks run at the same
+ * time, and tear down what a savepoint needs.
  */
 public final class Signals {
     private Signals() {}

@@ -7,7 +7,10 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** A command's user: results go to standard output, and all else to standard error. */
+/**
+ * A command's contact with its user: results on standard output, all else on standard error, and
+ * Ctrl-C.
+ */
 public final class Terminal {
     /** The shells' status for a command that Ctrl-C cut short. */
     public static final int INTERRUPTED = 130;

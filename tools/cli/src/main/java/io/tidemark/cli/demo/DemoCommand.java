@@ -152,7 +152,8 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     /**
-     * Until Ctrl-C. Now and then a faulty reading raises an alert, and its correction withdraws it.
+     * Writes readings until Ctrl-C. Now and then a faulty one raises an alert, and its correction
+     * withdraws it.
      */
     private void goOn(LocalJobs jobs, MeterReadings readings, DemoPage page) throws Exception {
         terminal.progress("Still writing readings. Watch them at " + page.url() + " until Ctrl-C.");
@@ -165,7 +166,7 @@ public final class DemoCommand implements Callable<Integer> {
         jobs.stop();
     }
 
-    /** Gives up quietly in the end, so that the report shows what differs. */
+    /** Returns on a timeout too, so that the report shows what differs. */
     private void await(LocalJobs jobs, Callable<Boolean> condition) throws Exception {
         for (Deadline deadline = Deadline.fromNow(PATIENCE);
                 deadline.hasTimeLeft() && jobs.stillRun() && !condition.call(); ) {

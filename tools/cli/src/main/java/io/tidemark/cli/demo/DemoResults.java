@@ -22,7 +22,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Reads what the pipeline wrote, and holds it against PostgreSQL's own answer. */
+/** Reads what the pipeline wrote, and compares it with PostgreSQL's own answer. */
 final class DemoResults {
     private static final int ROWS_SHOWN = 12;
 
@@ -152,7 +152,7 @@ final class DemoResults {
                 for (ConsumerRecord<byte[], byte[]> message :
                         consumer.poll(Duration.ofMillis(100))) {
                     if (message.value() == null) {
-                        continue; // A marker, such as the stream's mark.
+                        continue; // A marker, such as a watermark.
                     }
                     JsonNode row = Json.parse(message.value()).path("after");
                     alerts.add(

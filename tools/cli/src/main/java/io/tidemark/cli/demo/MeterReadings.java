@@ -77,7 +77,9 @@ final class MeterReadings {
         now = now.plusMinutes(1);
     }
 
-    /** Moves the mark to the end of the last full window, so that its average becomes final. */
+    /**
+     * Moves the watermark to the end of the last full window, so that its average becomes final.
+     */
     void closeLastWindow() throws SQLException {
         insert(new Reading(METERS, now.plusMinutes(WATERMARK_MINUTES)));
     }

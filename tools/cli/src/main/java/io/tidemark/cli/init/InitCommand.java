@@ -37,7 +37,7 @@ import picocli.CommandLine.Parameters;
             "The password comes from DB_PASSWORD in the environment, and is never written."
         })
 public final class InitCommand implements Callable<Integer> {
-    /** Stands where the messages of the checks would name a place in a script. */
+    /** A stand-in for the place in a script, which the checks' messages start with. */
     private static final Position NOWHERE = new Position("init", 0, 0);
 
     private final Terminal terminal;
@@ -88,13 +88,13 @@ public final class InitCommand implements Callable<Integer> {
                             + ".");
         }
         Database database = database();
-        InspectedTable survey = survey(database);
+        InspectedTable inspected = inspect(database);
         StarterScripts starter =
                 new StarterScripts(
-                        survey,
+                        inspected,
                         database,
                         table,
-                        name != null ? name : StarterScripts.stemOf(survey.shape().name()));
+                        name != null ? name : StarterScripts.stemOf(inspected.shape().name()));
         Map<String, String> scripts = starter.byFileName();
         demandNewFiles(scripts);
         demandNewTable(database, starter.target());
@@ -103,18 +103,18 @@ public final class InitCommand implements Callable<Integer> {
                 "Table "
                         + table
                         + " is captured by method '"
-                        + survey.method().get("method")
+                        + inspected.method().get("method")
                         + "'.");
         terminal.progress(
                 "merge.sql creates table "
                         + starter.target()
                         + " in the same database, as the same user.");
-        survey.notes().forEach(note -> terminal.progress("note: " + note));
+        inspected.notes().forEach(note -> terminal.progress("note: " + note));
         scripts.keySet().forEach(file -> terminal.out().println(folder.resolve(file)));
         return 0;
     }
 
-    /** With the login taken out of the URL. */
+    /** The database, with the login moved out of the URL so that no script holds the password. */
     private Database database() {
         terminal.secrets().note("url", url);
         Database given = new Database(url, null, null, NOWHERE);
@@ -146,7 +146,7 @@ public final class InitCommand implements Callable<Integer> {
                 NOWHERE);
     }
 
-    private InspectedTable survey(Database database) {
+    private InspectedTable inspect(Database database) {
         try {
             return InspectedTable.of(database, table);
         } catch (NonRecoverableException e) {
@@ -159,7 +159,7 @@ public final class InitCommand implements Callable<Integer> {
         }
     }
 
-    /** The scripts run unread, and would write into a table that has another purpose. */
+    /** Users run the scripts without reading them, so the target must not be an existing table. */
     private static void demandNewTable(Database database, String target) {
         try (Connection connection = database.connect()) {
             DatabaseMetaData catalog = connection.getMetaData();

@@ -7,7 +7,10 @@ import io.tidemark.common.script.Token;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Writes parts of a script so that a database's names stay names, whatever they hold. */
+/**
+ * Writes parts of a script, and quotes a database's names so that none is read as SQL or as a
+ * variable.
+ */
 final class ScriptText {
     private ScriptText() {}
 
@@ -30,7 +33,7 @@ final class ScriptText {
         return sql.replace("${", "$${");
     }
 
-    /** The brackets of a {@code CREATE TABLE}. */
+    /** The column list of a {@code CREATE TABLE}, in its parentheses. */
     static String columns(TableShape shape) {
         Map<String, String> types = new LinkedHashMap<>();
         shape.rowType()
@@ -43,7 +46,7 @@ final class ScriptText {
         return "(\n" + aligned(types, " ") + ",\n  PRIMARY KEY (" + key + ") NOT ENFORCED\n)";
     }
 
-    /** The brackets of a {@code WITH}. The values are SQL already. */
+    /** The option list of a {@code WITH}, in its parentheses. The values must be quoted already. */
     static String options(Map<String, String> options) {
         Map<String, String> quoted = new LinkedHashMap<>();
         options.forEach((key, value) -> quoted.put(literal(key), value));

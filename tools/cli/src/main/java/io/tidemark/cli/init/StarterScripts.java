@@ -16,7 +16,7 @@ import java.util.Map;
  * @param tableName as the database knows it
  * @param stem of the names of jobs, topics and the target
  */
-record StarterScripts(InspectedTable survey, Database database, String tableName, String stem) {
+record StarterScripts(InspectedTable inspected, Database database, String tableName, String stem) {
     private static final int MAX_STEM = 40;
 
     /** A name that is legal, unquoted, for Kafka and every database. */
@@ -33,26 +33,26 @@ record StarterScripts(InspectedTable survey, Database database, String tableName
     Map<String, String> byFileName() {
         Map<String, String> scripts = new LinkedHashMap<>();
         scripts.put("ingest.sql", ingest());
-        StarterWindow.of(survey.shape())
+        StarterWindow.of(inspected.shape())
                 .ifPresentOrElse(
                         window -> {
                             scripts.put("watermark.sql", watermark());
                             scripts.put("window.sql", window(window));
                             scripts.put("merge.sql", merge(window.shape(), stem + "_10m"));
                         },
-                        () -> scripts.put("merge.sql", merge(survey.shape(), stem)));
+                        () -> scripts.put("merge.sql", merge(inspected.shape(), stem)));
         return scripts;
     }
 
     String target() {
-        return stem + (StarterWindow.of(survey.shape()).isPresent() ? "_10m" : "_copy");
+        return stem + (StarterWindow.of(inspected.shape()).isPresent() ? "_10m" : "_copy");
     }
 
     private String ingest() {
         Map<String, String> options = login("capture", tableName);
-        survey.method().forEach((key, value) -> options.put(key, ScriptText.literal(value)));
+        inspected.method().forEach((key, value) -> options.put(key, ScriptText.literal(value)));
         String unreadable = "";
-        if (StarterWindow.of(survey.shape()).isPresent()) {
+        if (StarterWindow.of(inspected.shape()).isPresent()) {
             // This job copies every column, so it cannot tell which of them the windows read.
             options.put("unreadable-values", ScriptText.literal("null"));
             unreadable =
@@ -78,7 +78,7 @@ record StarterScripts(InspectedTable survey, Database database, String tableName
         """
                 .formatted(
                         stem,
-                        ScriptText.columns(survey.shape()),
+                        ScriptText.columns(inspected.shape()),
                         ScriptText.options(options),
                         unreadable);
     }
@@ -100,7 +100,7 @@ record StarterScripts(InspectedTable survey, Database database, String tableName
         CREATE STREAM by_time WATERMARK 1m INTO ordered
         AS SELECT * FROM changes;
         """
-                .formatted(stem, ScriptText.columns(survey.shape()));
+                .formatted(stem, ScriptText.columns(inspected.shape()));
     }
 
     private String window(StarterWindow window) {
@@ -123,7 +123,7 @@ record StarterScripts(InspectedTable survey, Database database, String tableName
         """
                 .formatted(
                         stem,
-                        ScriptText.columns(survey.shape()),
+                        ScriptText.columns(inspected.shape()),
                         ScriptText.columns(window.shape()),
                         window.selectList());
     }

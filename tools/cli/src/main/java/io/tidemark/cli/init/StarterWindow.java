@@ -20,7 +20,7 @@ import org.apache.flink.table.types.logical.TimestampType;
 final class StarterWindow {
     private static final int MEASURES = 3;
 
-    /** Numbers that only name something, or count its edits. */
+    /** The names of ids and versions, which are not worth averaging. */
     private static final Pattern NO_MEASURE =
             Pattern.compile("(?i:(^|[_ ])(id|no|version))$|[a-z](Id|ID)$");
 

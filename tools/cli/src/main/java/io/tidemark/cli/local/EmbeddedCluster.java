@@ -28,8 +28,7 @@ public final class EmbeddedCluster {
                         .set(CoreOptions.TMP_DIRS, scratch.toString())
                         .set(WebOptions.TMP_DIR, scratch.toString());
         if (!configuration.contains(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT)) {
-            // Its parts cannot lose each other. They would only mistake a pause of the process for
-            // that.
+            // In one process a missed heartbeat can only mean a pause, as when a laptop sleeps.
             configuration.set(HeartbeatManagerOptions.HEARTBEAT_TIMEOUT, Duration.ofDays(30));
         }
         boolean restIsWanted =

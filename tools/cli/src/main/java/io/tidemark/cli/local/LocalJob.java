@@ -69,7 +69,7 @@ final class LocalJob implements AutoCloseable {
                             script.plan().repairs());
             compatibility.demandFit();
             compatibility.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
-            // Claimed, so that Flink deletes it once a newer checkpoint stands.
+            // CLAIM lets Flink delete the restored state once a newer checkpoint has completed.
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(
                             "file://" + saved.get(),
@@ -121,7 +121,7 @@ final class LocalJob implements AutoCloseable {
         return true;
     }
 
-    /** Flink ends it after a fatal error, and the job would then restart in vain for ever. */
+    /** A fatal error ends the only TaskManager, and the job would then restart for ever. */
     private void demandTaskManager() throws InterruptedException, ExecutionException {
         if (cluster.requestClusterOverview().get().getNumTaskManagersConnected() == 0) {
             throw new IllegalStateException(
@@ -132,7 +132,7 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
-    /** Commits what has been read, and keeps open windows open. */
+    /** Stops the job with a savepoint. That commits what it has read, and closes no window. */
     void stop() throws InterruptedException {
         if (result.isDone()) {
             return;
@@ -165,7 +165,9 @@ final class LocalJob implements AutoCloseable {
         }
     }
 
-    /** Says nothing of a job that failed or still runs. */
+    /**
+     * Prints each stream's counts and the number of rejects, unless the job failed or still runs.
+     */
     void summarize() {
         StreamStatistics.among(accumulators().values())
                 .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
@@ -194,7 +196,7 @@ final class LocalJob implements AutoCloseable {
         return accumulators().get(accumulator) instanceof Long count ? count : 0;
     }
 
-    /** Known once the job has ended well. */
+    /** Empty until the job has ended without a failure. */
     private Map<String, Object> accumulators() {
         JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
         try {

@@ -20,7 +20,7 @@ public final class LocalJobs implements AutoCloseable {
 
     private LocalJobs() {}
 
-    /** Looks at the servers of all scripts before it starts any. */
+    /** Runs the preflight checks of all scripts before it starts any. */
     public static LocalJobs start(List<LocalScript> scripts, Terminal terminal) throws Exception {
         Set<String> names = new HashSet<>();
         for (LocalScript script : scripts) {

@@ -90,7 +90,7 @@ public final class LocalScript {
         return state != null;
     }
 
-    /** Refuses flags that can do their work only on saved state, if there is none. */
+    /** Refuses the repair flags that need saved state, if the job has none. */
     public void demandFlagsFitFreshStart() throws IOException {
         if (state == null || !Files.isDirectory(state.folder()) || state.newest().isEmpty()) {
             ApplicableRepairs.demandFitWithoutState(
@@ -107,8 +107,8 @@ public final class LocalScript {
     }
 
     /**
-     * What it would do to the state of an older script, a savepoint, or a folder of {@code
-     * --state}.
+     * Whether this script can take over the state of an older script, a savepoint, or a {@code
+     * --state} folder.
      */
     public StateCompatibility against(
             String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
@@ -145,7 +145,7 @@ public final class LocalScript {
                 .operators();
     }
 
-    /** The job. Without saved state, its checkpoints go to the scratch folder. */
+    /** Builds the job. Without {@code --state}, its checkpoints go to the scratch folder. */
     StreamGraph toGraph(Path scratch) {
         Configuration more = new Configuration();
         if (!configuration.contains(CheckpointingOptions.CHECKPOINTS_DIRECTORY)) {
@@ -163,7 +163,7 @@ public final class LocalScript {
         return graph;
     }
 
-    /** Those of the script's {@code ADD JAR} statements. */
+    /** Adds the jars of the script's {@code ADD JAR} statements to its job. */
     public static void addJars(StreamExecutionEnvironment environment, StreamGraph graph) {
         environment
                 .getConfiguration()

@@ -26,7 +26,7 @@ record SavedState(Path folder) {
                                         .replace('%', '=')));
     }
 
-    // As plain paths: Flink takes a URI's escapes for parts of the name.
+    // Not Path.toUri(): Flink would take its percent escapes literally.
     String checkpoints() {
         return "file://" + folder.resolve("checkpoints");
     }
@@ -36,7 +36,8 @@ record SavedState(Path folder) {
     }
 
     /**
-     * The newest complete checkpoint or savepoint. Their ids rise across restores; clocks may not.
+     * The newest complete checkpoint or savepoint, by its id. Ids rise across restores, which file
+     * times may not.
      */
     Optional<Path> newest() throws IOException {
         Path newest = null;

@@ -10,7 +10,7 @@ import org.apache.flink.util.Reference;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One copy of Flink's RPC classes for all clusters of this process. Each would otherwise unpack and
+ * Loads Flink's RPC system once for all clusters of this process. Each would otherwise unpack and
  * load 2,000 classes of its own.
  */
 final class SharedRpc {

@@ -9,9 +9,15 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import picocli.CommandLine.Option;
 
-/** The flags that are the ways out of a refusal. */
+/**
+ * The flags {@code --rebuild}, {@code --from-now} and {@code --resnapshot}, with which a job can
+ * start although its saved state does not fit.
+ */
 public final class RepairOptions {
-    /** Makes each call of a command count as a new request. */
+    /**
+     * Operators remember the last request that they carried out. This suffix makes each command's
+     * request a new one.
+     */
     private final String label = "@" + UUID.randomUUID();
 
     @Option(

@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** What one look has found in one target. */
+/** What one {@link VerificationRun} has found in one target table. */
 final class TargetReport {
     /** Further faults are only counted. */
     static final int MAX_HELD = 100_000;
@@ -21,10 +21,11 @@ final class TargetReport {
     private final boolean suspectsAll;
     private final List<Finding> faults = new ArrayList<>();
     private final Map<Finding.Kind, Long> counts = new EnumMap<>(Finding.Kind.class);
-    private final Map<String, Long> excused = new TreeMap<>();
+    private final Map<String, Long> tolerated = new TreeMap<>();
 
     /**
-     * After an earlier look, a difference counts only if both sides are still as they were then.
+     * If there was an earlier run, a difference is a fault only if that run found the very same
+     * one. Any other may be a change in flight.
      */
     TargetReport(String table, @Nullable TargetReport earlier) {
         this.table = table;
@@ -38,9 +39,9 @@ final class TargetReport {
         if (finding.kind() == Finding.Kind.EQUAL) {
             counts.merge(finding.kind(), 1L, Long::sum);
         } else if (!finding.tolerance().isEmpty()) {
-            excused.merge(finding.tolerance(), 1L, Long::sum);
+            tolerated.merge(finding.tolerance(), 1L, Long::sum);
         } else if (!suspectsAll && !takeSuspect(finding)) {
-            excused.merge("in flight", 1L, Long::sum);
+            tolerated.merge("in flight", 1L, Long::sum);
         } else {
             counts.merge(finding.kind(), 1L, Long::sum);
             if (faults.size() < MAX_HELD) {
@@ -68,7 +69,7 @@ final class TargetReport {
     }
 
     boolean hasJudgedNothing() {
-        return counts.isEmpty() && !excused.isEmpty();
+        return counts.isEmpty() && !tolerated.isEmpty();
     }
 
     List<Finding> faults() {
@@ -86,7 +87,7 @@ final class TargetReport {
                                 count(Finding.Kind.MISSING),
                                 count(Finding.Kind.EXTRA),
                                 count(Finding.Kind.DIFFERENT)));
-        excused.forEach(
+        tolerated.forEach(
                 (reason, rows) ->
                         text.append(
                                 String.format(

@@ -42,8 +42,8 @@ final class VerificationRun {
     private final List<StreamExecutionEnvironment> environments = new ArrayList<>();
 
     /**
-     * With {@code keepsOpen}, the end of the sources closes no window, as it would not in the real
-     * jobs, which would come to rest there.
+     * Set {@code keepsOpen} if the real jobs' input is unbounded. The end of the sources then
+     * closes no window, as in those jobs.
      */
     VerificationRun(
             List<Path> files,
@@ -73,9 +73,10 @@ final class VerificationRun {
     }
 
     /**
-     * Empty if it was interrupted. {@code earlier} is what the look before gave, or an empty list.
+     * Returns a report for each target, or empty after Ctrl-C. {@code earlier} holds the reports of
+     * the previous run, if any.
      */
-    Optional<List<TargetReport>> take(List<TargetReport> earlier) throws Exception {
+    Optional<List<TargetReport>> execute(List<TargetReport> earlier) throws Exception {
         List<Recomputation.Result> results =
                 recomputation.resultsFor(
                         "merge", earlier.isEmpty() ? terminal::warn : repeated -> {});
@@ -85,23 +86,23 @@ final class VerificationRun {
                             + " scripts of the pipeline.");
         }
         StreamExecutionEnvironment job = new StreamExecutionEnvironment(configuration);
-        List<TargetReport> tallies = new ArrayList<>();
+        List<TargetReport> reports = new ArrayList<>();
         List<LocalSink> sinks = new ArrayList<>();
         try {
             for (Recomputation.Result result : results) {
-                TargetReport tally =
+                TargetReport report =
                         new TargetReport(
                                 result.table().require(PostgresTableName.OPTION),
-                                earlier.isEmpty() ? null : earlier.get(tallies.size()));
-                tallies.add(tally);
+                                earlier.isEmpty() ? null : earlier.get(reports.size()));
+                reports.add(report);
                 sinks.add(
                         LocalSink.attach(
                                 new DataStream<>(
                                         job, CompareOperator.compare(result).getTransformation()),
                                 Finding.class,
-                                tally::add));
+                                report::add));
             }
-            return run(graphOf(job)) ? Optional.of(tallies) : Optional.empty();
+            return run(graphOf(job)) ? Optional.of(reports) : Optional.empty();
         } finally {
             sinks.forEach(LocalSink::close);
         }

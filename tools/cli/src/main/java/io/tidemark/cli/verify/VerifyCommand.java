@@ -38,7 +38,8 @@ public final class VerifyCommand implements Callable<Integer> {
             names = "--settle",
             paramLabel = "TIME",
             description =
-                    "How long a change may take to reach a target. Default: 15 s for each script.")
+                    "How long a change may execute to reach a target. Default: 15 s for each"
+                        + " script.")
     private @Nullable String settle;
 
     @Option(
@@ -62,48 +63,48 @@ public final class VerifyCommand implements Callable<Integer> {
             keepsOpen |=
                     !LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).ends();
         }
-        Optional<List<TargetReport>> tallies = look(keepsOpen, List.of());
-        // Most differences are gone soon, and then there is no need for the whole wait.
+        Optional<List<TargetReport>> reports = verify(keepsOpen, List.of());
+        // Most changes in flight arrive soon, so try again after a tenth of the wait.
         for (Duration pause :
                 settling.isZero()
                         ? List.<Duration>of()
                         : List.of(settling.dividedBy(10), settling.minus(settling.dividedBy(10)))) {
-            if (tallies.isPresent() && faultsIn(tallies.get()) > 0) {
+            if (reports.isPresent() && faultsIn(reports.get()) > 0) {
                 terminal.progress(
                         String.format(
                                 Locale.ROOT,
                                 "%,d differ, and may be in flight. Looking again in %.1f s ...",
-                                faultsIn(tallies.get()),
+                                faultsIn(reports.get()),
                                 pause.toMillis() / 1e3));
-                tallies =
+                reports =
                         terminal.awaitStop(pause)
                                 ? Optional.empty()
-                                : look(keepsOpen, tallies.get());
+                                : verify(keepsOpen, reports.get());
             }
         }
-        return tallies.map(this::report).orElse(Terminal.INTERRUPTED);
+        return reports.map(this::report).orElse(Terminal.INTERRUPTED);
     }
 
-    private Optional<List<TargetReport>> look(boolean keepsOpen, List<TargetReport> earlier)
+    private Optional<List<TargetReport>> verify(boolean keepsOpen, List<TargetReport> earlier)
             throws Exception {
         return new VerificationRun(scripts.files(), scripts.definitions(), keepsOpen, terminal)
-                .take(earlier);
+                .execute(earlier);
     }
 
-    private static long faultsIn(List<TargetReport> tallies) {
-        return tallies.stream().mapToLong(TargetReport::faultCount).sum();
+    private static long faultsIn(List<TargetReport> reports) {
+        return reports.stream().mapToLong(TargetReport::faultCount).sum();
     }
 
-    private int report(List<TargetReport> tallies) {
+    private int report(List<TargetReport> reports) {
         List<List<String>> rows =
-                tallies.stream()
+                reports.stream()
                         .flatMap(
-                                tally ->
-                                        tally.faults().stream()
+                                report ->
+                                        report.faults().stream()
                                                 .map(
                                                         fault ->
                                                                 List.of(
-                                                                        tally.table(),
+                                                                        report.table(),
                                                                         fault.kind()
                                                                                 .name()
                                                                                 .toLowerCase(
@@ -116,12 +117,12 @@ public final class VerifyCommand implements Callable<Integer> {
         if (!rows.isEmpty()) {
             output.printTexts(COLUMNS, rows, terminal.out());
         }
-        for (TargetReport tally : tallies) {
-            terminal.progress(tally.summary());
-            if (tally.hasJudgedNothing()) {
+        for (TargetReport report : reports) {
+            terminal.progress(report.summary());
+            if (report.hasJudgedNothing()) {
                 terminal.warn(
                         "no row of "
-                                + tally.table()
+                                + report.table()
                                 + " could be judged, so it may be wholly wrong.");
             }
         }

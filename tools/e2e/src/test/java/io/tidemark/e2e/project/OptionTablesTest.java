@@ -126,7 +126,8 @@ class OptionTablesTest {
             throws Exception {
         for (Field field : owner.getDeclaredFields()) {
             if (field.getType() == ConfigOption.class && Modifier.isStatic(field.getModifiers())) {
-                options.add((ConfigOption<?>) ReflectionSupport.tryToReadFieldValue(field, null).get());
+                options.add(
+                        (ConfigOption<?>) ReflectionSupport.tryToReadFieldValue(field, null).get());
             }
         }
         for (Class<?> nested : owner.getDeclaredClasses()) {
@@ -172,6 +173,8 @@ class OptionTablesTest {
         if (value instanceof Duration time) {
             return "`" + (time.isZero() ? "0 s" : TimeUtils.formatWithHighestUnit(time)) + "`";
         }
-        return "`" + (value instanceof Enum ? value.toString().toLowerCase(Locale.ROOT) : value) + "`";
+        return "`"
+                + (value instanceof Enum ? value.toString().toLowerCase(Locale.ROOT) : value)
+                + "`";
     }
 }

@@ -18,18 +18,43 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimeType;
 import org.jspecify.annotations.Nullable;
 
-/** What a table's declaration says of how its values are written. */
+/**
+ * The options of a {@code changelog} table that say how its dates, times and numbers are written.
+ */
 public final class NotationOptions {
     public static final ConfigOption<DateOrder> DATE_ORDER =
-            choice(ValueNotation.DATE_ORDER, DateOrder.AUTO).withDescription("Whether the day or the month comes first in [`6/1/2025`](#dates-and-times-as-text). With `auto`, a date that can mean two days stops the job.");
+            choice(ValueNotation.DATE_ORDER, DateOrder.AUTO)
+                    .withDescription(
+                            "Whether the day or the month comes first in"
+                                + " [`6/1/2025`](#dates-and-times-as-text). With `auto`, a date"
+                                + " that can mean two days stops the job.");
     public static final ConfigOption<TimestampUnit> TIMESTAMP_UNIT =
-            choice(ValueNotation.TIMESTAMP_UNIT, TimestampUnit.AUTO).withDescription("What a [number in a timestamp column](#dates-and-times-as-numbers) counts, unless the message's schema block says so. `precision` takes the unit of each column's precision. So does `auto`, unless only another unit gives a plausible time.");
+            choice(ValueNotation.TIMESTAMP_UNIT, TimestampUnit.AUTO)
+                    .withDescription(
+                            "What a [number in a timestamp column](#dates-and-times-as-numbers)"
+                                + " counts, unless the message's schema block says so. `precision`"
+                                + " takes the unit of each column's precision. So does `auto`,"
+                                + " unless only another unit gives a plausible time.");
     public static final ConfigOption<DecimalEncoding> DECIMAL_ENCODING =
-            choice(ValueNotation.DECIMAL_ENCODING, DecimalEncoding.AUTO).withDescription("How [decimals](#numbers-as-text) are written in messages without a schema block. With `auto`, text that may be base64 stops the job.");
+            choice(ValueNotation.DECIMAL_ENCODING, DecimalEncoding.AUTO)
+                    .withDescription(
+                            "How [decimals](#numbers-as-text) are written in messages without a"
+                                + " schema block. With `auto`, text that may be base64 stops the"
+                                + " job.");
     public static final ConfigOption<DecimalSeparator> DECIMAL_SEPARATOR =
-            choice(ValueNotation.DECIMAL_SEPARATOR, DecimalSeparator.AUTO).withDescription("`point` reads `1,234.5`, and `comma` reads `1.234,5`. With `auto`, a number such as `1,234` is rejected, unless a [CSV file](#csv-files) shows which is meant.");
+            choice(ValueNotation.DECIMAL_SEPARATOR, DecimalSeparator.AUTO)
+                    .withDescription(
+                            "`point` reads `1,234.5`, and `comma` reads `1.234,5`. With `auto`, a"
+                                + " number such as `1,234` is rejected, unless a [CSV"
+                                + " file](#csv-files) shows which is meant.");
     public static final ConfigOption<String> TIME_ZONE =
-            ConfigOptions.key("time-zone").stringType().noDefaultValue().withDescription("The zone of text without an offset in a `TIMESTAMP_LTZ` column, such as `Asia/Shanghai`. Default: UTC; for Canal, `table.local-time-zone`.");
+            ConfigOptions.key("time-zone")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "The zone of text without an offset in a `TIMESTAMP_LTZ` column, such"
+                                + " as `Asia/Shanghai`. Default: UTC; for Canal,"
+                                + " `table.local-time-zone`.");
 
     private NotationOptions() {}
 
@@ -59,7 +84,10 @@ public final class NotationOptions {
         }
     }
 
-    /** Flink's planner lowers {@code TIME(6)} to {@code TIME(3)}, but it gives a number's unit. */
+    /**
+     * The table with each {@code TIME}'s precision as the script wrote it. Flink's planner lowers
+     * {@code TIME(6)} to {@code TIME(3)}, but the precision tells which unit a number counts.
+     */
     public static TableShape asWritten(DeclaredTable table) {
         TableShape shape = table.dataShape();
         List<RowType.RowField> columns =

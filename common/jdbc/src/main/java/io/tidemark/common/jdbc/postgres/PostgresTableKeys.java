@@ -41,7 +41,7 @@ public final class PostgresTableKeys {
                 table.sql());
     }
 
-    /** The column that a script's name means: the same, or else the same in another letter case. */
+    /** Finds the column that a script names: by its exact name, or else ignoring letter case. */
     public static Optional<String> match(String declared, Collection<String> columns) {
         return columns.contains(declared)
                 ? Optional.of(declared)

@@ -11,13 +11,19 @@ import org.apache.flink.configuration.ConfigOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table in PostgreSQL. Both parts are taken exactly as they are written.
+ * A table's name, split at its first dot. Both parts are taken exactly as they are written. {@link
+ * #resolve} and {@link #sql} are for PostgreSQL only.
  *
  * @param schema null for the first schema of the search path that has the table
  */
 public record PostgresTableName(@Nullable String schema, String table) implements Serializable {
     public static final ConfigOption<String> OPTION =
-            ConfigOptions.key("table-name").stringType().noDefaultValue().withDescription("`table` or `schema.table`, in its exact letter case. The table is created if it is missing. Required.");
+            ConfigOptions.key("table-name")
+                    .stringType()
+                    .noDefaultValue()
+                    .withDescription(
+                            "`table` or `schema.table`, in its exact letter case. The table is"
+                                + " created if it is missing. Required.");
 
     public static PostgresTableName of(DeclaredTable declared) {
         String name = declared.require(OPTION);

@@ -105,8 +105,11 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
 
     /** Writes the source, and notes when the target shows each transaction. */
     private static final class Load {
-        /** When a transaction was committed, and how much had passed when the target showed it. */
-        record Passage(double committedSeconds, Lap shown) {}
+        /**
+         * When a transaction was committed in the source, and the stopwatch's reading when it
+         * reached the target.
+         */
+        record Passage(double committedSeconds, Lap arrived) {}
 
         private final Postgres.Scratch database;
         private final FlinkJob[] jobs;
@@ -124,21 +127,21 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
             FutureTask<List<Double>> commits =
                     new FutureTask<>(() -> commit(first, periodSeconds, stopwatch));
             new Thread(commits, "source writer").start();
-            List<Lap> shown = new ArrayList<>();
+            List<Lap> arrived = new ArrayList<>();
             FlinkJob.await(
                     () -> {
                         long whole =
                                 database.number(
                                         "SELECT sum(n) FROM results WHERE meter = " + (BATCH - 1));
-                        while (first + shown.size() < whole) {
-                            shown.add(stopwatch.lap((whole - first) * BATCH));
+                        while (first + arrived.size() < whole) {
+                            arrived.add(stopwatch.lap((whole - first) * BATCH));
                         }
                         return whole == written;
                     },
                     jobs);
             List<Double> committed = commits.get();
-            return IntStream.range(0, shown.size())
-                    .mapToObj(i -> new Passage(committed.get(i), shown.get(i)))
+            return IntStream.range(0, arrived.size())
+                    .mapToObj(i -> new Passage(committed.get(i), arrived.get(i)))
                     .toList();
         }
 
@@ -162,12 +165,12 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
         }
 
         /**
-         * From the target's first commit to its last, which leaves out the time in transit; or from
-         * the start, if that is all.
+         * The rate between the target's first and last commit, which leaves out the time in
+         * transit. If there was one commit, the rate since the start.
          */
         static Lap topRate(List<Passage> passages) {
-            Lap first = passages.get(0).shown();
-            Lap last = passages.get(passages.size() - 1).shown();
+            Lap first = passages.get(0).arrived();
+            Lap last = passages.get(passages.size() - 1).arrived();
             return first.changes() == last.changes()
                     ? last
                     : new Lap(
@@ -183,7 +186,8 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
                     passages.stream()
                             .mapToDouble(
                                     passage ->
-                                            passage.shown().seconds() - passage.committedSeconds())
+                                            passage.arrived().seconds()
+                                                    - passage.committedSeconds())
                             .sorted()
                             .toArray();
             return delays[(int) Math.ceil(delays.length * 0.99) - 1];

@@ -27,8 +27,8 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
     private static final String UPSERTS =
             "'connector' = 'upsert-kafka', 'key.format' = 'json', 'value.format' = 'json'";
 
-    /** More questions would take the processors from the jobs. */
-    private static final Duration LOOK_PERIOD = Duration.ofMillis(100);
+    /** Polling more often would take CPU from the jobs. */
+    private static final Duration POLL_PERIOD = Duration.ofMillis(100);
 
     public void run() throws Exception {
         List<Standing> both =
@@ -102,7 +102,7 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
                 Stopwatch stopwatch = Stopwatch.start();
                 FlinkJob.await(
                         () -> {
-                            LockSupport.parkNanos(LOOK_PERIOD.toNanos());
+                            LockSupport.parkNanos(POLL_PERIOD.toNanos());
                             return RaceTables.countedReadings(database) == readings
                                     && RaceTables.wrongResults(database, right) == 0;
                         },

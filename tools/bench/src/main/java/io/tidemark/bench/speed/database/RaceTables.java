@@ -7,8 +7,8 @@ import java.sql.SQLException;
 import java.sql.Statement;
 
 /**
- * The tables that the races fill, and how what they hold is judged. Every contestant finds them
- * made.
+ * The tables that the races fill, and the checks of their content. They are created before a
+ * contestant starts.
  */
 final class RaceTables {
     static final String READINGS =

@@ -2,7 +2,10 @@ package io.tidemark.bench.speed.race;
 
 import org.apache.flink.util.function.FunctionWithException;
 
-/** One way to do a race's work. Given the workload's size, it runs a lap. */
+/**
+ * One of the implementations that a race compares: Tidemark or a peer. {@code run} does one timed
+ * {@link Lap} over the given number of changes.
+ */
 public record Contestant(
         String name, boolean isOurs, FunctionWithException<Integer, Lap, Exception> run) {
     public static Contestant ours(FunctionWithException<Integer, Lap, Exception> run) {

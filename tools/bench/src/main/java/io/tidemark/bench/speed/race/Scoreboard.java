@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The standings of all races and the figures that follow from them, as text or JSON. */
 public final class Scoreboard {
     private record Figure(String measure, String against, double value, @Nullable Target target) {
-        String verdict() {
+        String outcome() {
             if (target == null) {
                 return "";
             }
@@ -68,7 +68,7 @@ public final class Scoreboard {
                                                 figure.against(),
                                                 format("%.2f", figure.value()),
                                                 Objects.toString(figure.target(), ""),
-                                                figure.verdict()))
+                                                figure.outcome()))
                         .toList(),
                 out);
     }

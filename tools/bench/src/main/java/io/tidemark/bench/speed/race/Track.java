@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Runs races, and notes their standings on a scoreboard. */
+/**
+ * Runs races, and records their results on a scoreboard. A race times several {@link Contestant}s
+ * on the same work, {@code rounds} times each.
+ */
 public record Track(int changes, int rounds, Scoreboard scoreboard) {
     /** A shorter workload only tests the benchmark itself, and gets no warm-up. */
     private static final int WORTH_TIMING = 100_000;

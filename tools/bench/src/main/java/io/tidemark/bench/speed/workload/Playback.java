@@ -43,7 +43,7 @@ public final class Playback implements AutoCloseable {
         return workload;
     }
 
-    /** The numbers of the changes, in order. Each must be announced to {@link #reach}. */
+    /** The numbers of the changes, in order. The reader must call {@link #reach} with each. */
     DataStream<Long> positions(StreamExecutionEnvironment environment) {
         return environment.fromSequence(0, workload.size() - 1L).setParallelism(1).uid("workload");
     }
@@ -57,7 +57,10 @@ public final class Playback implements AutoCloseable {
         }
     }
 
-    /** All but halts at a change. A reader that stood still could not take part in a savepoint. */
+    /**
+     * Slows the source to a crawl from this change on. A source that blocked could not take part in
+     * a savepoint.
+     */
     public void crawlFrom(int position) {
         crawlFrom = position;
     }

@@ -19,7 +19,10 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 /** The {@link Playback} as a Tidemark table. */
 public final class WorkloadConnector implements Connector {
     private static final ConfigOption<Boolean> DEDUPLICATE =
-            ConfigOptions.key("deduplicate").booleanType().defaultValue(true).withDescription("Whether changes pass through the key index.");
+            ConfigOptions.key("deduplicate")
+                    .booleanType()
+                    .defaultValue(true)
+                    .withDescription("Whether changes pass through the key index.");
 
     @Override
     public String name() {
