@@ -37,7 +37,7 @@ final class CaptureOptions {
                     .defaultValue(CaptureMethod.LOG)
                     .withDescription(
                             "[How changes are found](#the-methods). The options of the other"
-                                + " methods are ignored, so one script can try each.");
+                                    + " methods are ignored, so one script can try each.");
     static final ConfigOption<StartupMode> STARTUP =
             ConfigOptions.key("startup")
                     .enumType(StartupMode.class)
@@ -69,15 +69,15 @@ final class CaptureOptions {
                     .noDefaultValue()
                     .withDescription(
                             "The column that the methods `timestamp`, `id`, `version` and `flag`"
-                                + " poll, and require. The script need not declare it, and with"
-                                + " `flag` it must not.");
+                                    + " poll, and require. The script need not declare it, and with"
+                                    + " `flag` it must not.");
     static final ConfigOption<String> CURSOR_TIME_ZONE =
             ConfigOptions.key("cursor-time-zone")
                     .stringType()
                     .noDefaultValue()
                     .withDescription(
                             "The zone in which a timestamp cursor without a zone is written, such"
-                                + " as `Europe/Berlin` or `+08:00`. Default: the server's.");
+                                    + " as `Europe/Berlin` or `+08:00`. Default: the server's.");
     static final ConfigOption<Duration> POLL_INTERVAL =
             ConfigOptions.key("poll-interval")
                     .durationType()
@@ -89,8 +89,8 @@ final class CaptureOptions {
                     .noDefaultValue()
                     .withDescription(
                             "The pause between two comparisons, which read the whole table to find"
-                                + " what polling misses. `0 s` turns off the periodic ones."
-                                + " Default: [by method](#comparisons).");
+                                    + " what polling misses. `0 s` turns off the periodic ones."
+                                    + " Default: [by method](#comparisons).");
 
     static final ConfigOption<Duration> OVERLAP =
             ConfigOptions.key("overlap")
@@ -108,14 +108,14 @@ final class CaptureOptions {
                     .defaultValue("1")
                     .withDescription(
                             "With the method `flag`, the value that marks a row as changed. For a"
-                                + " boolean, `1` is true.");
+                                    + " boolean, `1` is true.");
     static final ConfigOption<String> FLAG_DONE =
             ConfigOptions.key("flag-done")
                     .stringType()
                     .defaultValue("0")
                     .withDescription(
                             "The value to which the job resets the flag of a row that it has sent."
-                                + " It must differ from `flag-pending`.");
+                                    + " It must differ from `flag-pending`.");
 
     static final ConfigOption<UnreadableValues> UNREADABLE_VALUES =
             ConfigOptions.key("unreadable-values")
@@ -136,7 +136,7 @@ final class CaptureOptions {
                                 + " Required."),
                     Database.USERNAME.withDescription(
                             "The database user. A `user` in the URL wins, and then this may be left"
-                                + " out. Required."),
+                                    + " out. Required."),
                     Database.PASSWORD,
                     PostgresTableName.OPTION.withDescription(
                             "`table` or `schema.table` (MySQL: `database.table`), in its exact"

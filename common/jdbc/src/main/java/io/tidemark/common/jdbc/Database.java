@@ -41,7 +41,7 @@ public record Database(
                     .noDefaultValue()
                     .withDescription(
                             "`jdbc:postgresql://`, `jdbc:mysql://` or `jdbc:clickhouse://`,"
-                                + " followed by `host:port/database`. Required.");
+                                    + " followed by `host:port/database`. Required.");
     public static final ConfigOption<String> USERNAME =
             ConfigOptions.key("username")
                     .stringType()
@@ -53,8 +53,8 @@ public record Database(
                     .noDefaultValue()
                     .withDescription(
                             "The user's password. A `password` in the URL wins. Write it as a"
-                                + " [variable](scripts.md#variables), since `submit` refuses a"
-                                + " literal one.");
+                                    + " [variable](scripts.md#variables), since `submit` refuses a"
+                                    + " literal one.");
 
     /**
      * MySQL's answer to an unknown user can be this error, because it picks a login plugin for it

@@ -22,10 +22,13 @@ public interface ChangeSource extends PreflightCheck {
         PARTITIONS
     }
 
-    /** Adds the operators that read. They emit changes in the table's {@link DeclaredTable#dataShape}, rejects and {@link SplitEvent}s.
- * 
- * @param uid the prefix of the operators' uids
- * @param reread whether to forget the saved positions, and read from the start */
+    /**
+     * Adds the operators that read. They emit changes in the table's {@link
+     * DeclaredTable#dataShape}, rejects and {@link SplitEvent}s.
+     *
+     * @param uid the prefix of the operators' uids
+     * @param reread whether to forget the saved positions, and read from the start
+     */
     DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread);
 
@@ -49,7 +52,10 @@ public interface ChangeSource extends PreflightCheck {
     /** What is read, as a {@link SourceLocation}. Saved positions are refused if it changes. */
     String location();
 
-    /** Whether changes must pass through the key index, because they may repeat or lack their old row. */
+    /**
+     * Whether changes must pass through the key index, because they may repeat or lack their old
+     * row.
+     */
     boolean matchedByKey();
 
     /** Whether it leaves out the rows that were there before its first start. */

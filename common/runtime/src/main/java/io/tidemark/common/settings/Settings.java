@@ -61,7 +61,7 @@ public final class Settings {
                     .defaultValue("localhost:9092")
                     .withDescription(
                             "The Kafka brokers. `tidemark.kafka.properties.*` adds client"
-                                + " properties, such as SASL.");
+                                    + " properties, such as SASL.");
     public static final ConfigOption<Duration> IDLE_TIMEOUT =
             ConfigOptions.key("tidemark.idle-timeout")
                     .durationType()
@@ -85,23 +85,23 @@ public final class Settings {
                     .defaultValue(EndOfInput.CLOSE)
                     .withDescription(
                             "`close` closes and reports the open windows when input ends."
-                                + " `keep-open` leaves them unreported then, and also when the"
-                                + " input is [at rest](event-time.md#a-table-at-rest).");
+                                    + " `keep-open` leaves them unreported then, and also when the"
+                                    + " input is [at rest](event-time.md#a-table-at-rest).");
     public static final ConfigOption<String> REJECTS_PATH =
             ConfigOptions.key("tidemark.rejects.path")
                     .stringType()
                     .noDefaultValue()
                     .withDescription(
                             "The folder for [rejects](guarantees.md#rejects): records that the job"
-                                + " could not read or apply. Default: `rejects` beside the"
-                                + " checkpoints, or else in the working folder.");
+                                    + " could not read or apply. Default: `rejects` beside the"
+                                    + " checkpoints, or else in the working folder.");
     public static final ConfigOption<String> REJECTS_TOPIC =
             ConfigOptions.key("tidemark.rejects.topic")
                     .stringType()
                     .noDefaultValue()
                     .withDescription(
                             "A topic for the rejects, created if it is missing. They then go to a"
-                                + " folder only if `tidemark.rejects.path` is set too.");
+                                    + " folder only if `tidemark.rejects.path` is set too.");
     public static final ConfigOption<RestoreBehind> RESTORE_BEHIND =
             ConfigOptions.key("tidemark.restore.behind")
                     .enumType(RestoreBehind.class)
@@ -116,8 +116,8 @@ public final class Settings {
                     .defaultValue(true)
                     .withDescription(
                             "Checks servers, tables and files before the job starts. Turn it off if"
-                                + " only the TaskManagers can reach them. A wrong address then"
-                                + " shows only when the job runs.");
+                                    + " only the TaskManagers can reach them. A wrong address then"
+                                    + " shows only when the job runs.");
 
     public static final ConfigOption<String> SECRETS_PATH =
             ConfigOptions.key(Variables.SECRETS_PATH)
@@ -125,8 +125,8 @@ public final class Settings {
                     .noDefaultValue()
                     .withDescription(
                             "A folder with a file for each [secret](runbook.md#secrets). Give it by"
-                                + " `-D` or in Flink's configuration. `SET` is refused, because"
-                                + " variables are filled in first.");
+                                    + " `-D` or in Flink's configuration. `SET` is refused, because"
+                                    + " variables are filled in first.");
     public static final ConfigOption<Integer> TOPIC_PARTITIONS =
             ConfigOptions.key("tidemark.topic.partitions")
                     .intType()
@@ -141,7 +141,7 @@ public final class Settings {
                     .defaultValue(-1)
                     .withDescription(
                             "The number of replicas of a topic that the job creates. Default: the"
-                                + " brokers'.");
+                                    + " brokers'.");
     public static final ConfigOption<Duration> TOPIC_RETENTION =
             ConfigOptions.key("tidemark.topic.retention")
                     .durationType()

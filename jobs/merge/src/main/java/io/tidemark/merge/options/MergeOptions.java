@@ -69,15 +69,15 @@ public final class MergeOptions {
                     .noDefaultValue()
                     .withDescription(
                             "The column that the audit column `event_time` copies. A column that is"
-                                + " not a timestamp is refused. Default: the first timestamp"
-                                + " column.");
+                                    + " not a timestamp is refused. Default: the first timestamp"
+                                    + " column.");
     private static final ConfigOption<Boolean> AUDIT_COLUMNS =
             ConfigOptions.key("audit-columns")
                     .booleanType()
                     .defaultValue(true)
                     .withDescription(
                             "Adds the four audit columns below to a table that the job creates, and"
-                                + " fills them in any table that has them.");
+                                    + " fills them in any table that has them.");
 
     public static final List<ConfigOption<?>> ALL =
             List.of(
@@ -89,8 +89,8 @@ public final class MergeOptions {
                     UPDATES,
                     Connector.VERSION_COLUMN.withDescription(
                             "A column outside the key that holds the row's [version](#versions). A"
-                                + " lower version never replaces a higher one in the target."
-                                + " `append` refuses this option."),
+                                    + " lower version never replaces a higher one in the target."
+                                    + " `append` refuses this option."),
                     HISTORY,
                     LEDGER_HISTORY,
                     EVENT_TIME_COLUMN,

@@ -127,7 +127,10 @@ public final class UpgradeCommand implements Callable<Integer> {
         return repairs.addedTo(all);
     }
 
-    /** Starts a job from a savepoint. Returns the cause if it reaches no checkpoint; it has then committed nothing. */
+    /**
+     * Starts a job from a savepoint. Returns the cause if it reaches no checkpoint; it has then
+     * committed nothing.
+     */
     private Optional<String> start(
             Launcher launcher,
             Submission submission,

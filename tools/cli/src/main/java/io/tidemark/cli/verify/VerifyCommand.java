@@ -39,7 +39,7 @@ public final class VerifyCommand implements Callable<Integer> {
             paramLabel = "TIME",
             description =
                     "How long a change may execute to reach a target. Default: 15 s for each"
-                        + " script.")
+                            + " script.")
     private @Nullable String settle;
 
     @Option(

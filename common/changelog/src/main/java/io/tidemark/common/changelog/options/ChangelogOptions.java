@@ -12,7 +12,7 @@ public final class ChangelogOptions {
                     .noDefaultValue()
                     .withDescription(
                             "A Kafka [topic](#topics). A source waits for a missing one, and a sink"
-                                + " creates it. Give this or `path`.");
+                                    + " creates it. Give this or `path`.");
     public static final ConfigOption<String> PATH =
             ConfigOptions.key("path")
                     .stringType()
@@ -51,7 +51,7 @@ public final class ChangelogOptions {
                     .defaultValue(false)
                     .withDescription(
                             "Ends the input at the offsets that the topic had when the job started."
-                                + " Files always end.");
+                                    + " Files always end.");
     public static final ConfigOption<Boolean> BACKSLASH_ESCAPES =
             ConfigOptions.key("backslash-escapes")
                     .booleanType()

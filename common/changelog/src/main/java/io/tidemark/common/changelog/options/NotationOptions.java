@@ -26,8 +26,8 @@ public final class NotationOptions {
             choice(ValueNotation.DATE_ORDER, DateOrder.AUTO)
                     .withDescription(
                             "Whether the day or the month comes first in"
-                                + " [`6/1/2025`](#dates-and-times-as-text). With `auto`, a date"
-                                + " that can mean two days stops the job.");
+                                    + " [`6/1/2025`](#dates-and-times-as-text). With `auto`, a date"
+                                    + " that can mean two days stops the job.");
     public static final ConfigOption<TimestampUnit> TIMESTAMP_UNIT =
             choice(ValueNotation.TIMESTAMP_UNIT, TimestampUnit.AUTO)
                     .withDescription(
@@ -45,16 +45,16 @@ public final class NotationOptions {
             choice(ValueNotation.DECIMAL_SEPARATOR, DecimalSeparator.AUTO)
                     .withDescription(
                             "`point` reads `1,234.5`, and `comma` reads `1.234,5`. With `auto`, a"
-                                + " number such as `1,234` is rejected, unless a [CSV"
-                                + " file](#csv-files) shows which is meant.");
+                                    + " number such as `1,234` is rejected, unless a [CSV"
+                                    + " file](#csv-files) shows which is meant.");
     public static final ConfigOption<String> TIME_ZONE =
             ConfigOptions.key("time-zone")
                     .stringType()
                     .noDefaultValue()
                     .withDescription(
                             "The zone of text without an offset in a `TIMESTAMP_LTZ` column, such"
-                                + " as `Asia/Shanghai`. Default: UTC; for Canal,"
-                                + " `table.local-time-zone`.");
+                                    + " as `Asia/Shanghai`. Default: UTC; for Canal,"
+                                    + " `table.local-time-zone`.");
 
     private NotationOptions() {}
 

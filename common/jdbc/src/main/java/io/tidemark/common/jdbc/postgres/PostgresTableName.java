@@ -23,7 +23,7 @@ public record PostgresTableName(@Nullable String schema, String table) implement
                     .noDefaultValue()
                     .withDescription(
                             "`table` or `schema.table`, in its exact letter case. The table is"
-                                + " created if it is missing. Required.");
+                                    + " created if it is missing. Required.");
 
     public static PostgresTableName of(DeclaredTable declared) {
         String name = declared.require(OPTION);
