@@ -42,6 +42,8 @@
     <flink-jdbc.version>4.1.0-2.2</flink-jdbc.version>
     <kafka.version>4.2.0</kafka.version>
     <job-jars.skip>false</job-jars.skip>
+    <!-- For the tests' JVMs. None runs long enough to earn back the time of the optimizing compiler. -->
+    <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
   </properties>
 
   <dependencyManagement>

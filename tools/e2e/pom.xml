@@ -11,7 +11,7 @@
   <description>Tests of the whole product against real servers.</description>
 
   <properties>
-    <!-- The JUnit tag of tests that are slow and seldom change. bin/test has an option that runs them. -->
+    <!-- The JUnit tag of tests that soak, or that use further server versions. bin/test has an option that runs them. -->
     <left-out-tests>long</left-out-tests>
   </properties>
 
@@ -100,12 +100,22 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- The tests named *Test need all modules but no server, and no packed jar. -->
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <redirectTestOutputToFile>true</redirectTestOutputToFile>
+          <systemPropertyVariables>
+            <tidemark.home>${project.root}</tidemark.home>
+            <tidemark.log>${project.build.directory}/tests.log</tidemark.log>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
-          <!-- The tests mostly wait for checkpoints. Each process has servers of its own. -->
-          <forkCount>2</forkCount>
+          <!-- The tests mostly wait for checkpoints. The tests of one process share its servers. -->
+          <forkCount>3</forkCount>
           <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>

@@ -46,7 +46,6 @@ class BinlogIT {
         copy = capture.copy(database, "m");
     }
 
-    /** L5 and L6. */
     @Test
     void aQuietTableFollowsTheLogAndAPurgedLogIsRefused() throws Exception {
         try (Cli job = capture.start()) {
@@ -130,7 +129,6 @@ class BinlogIT {
                 });
     }
 
-    /** L12 */
     @Test
     void aHoleInTheGtidsAndASecondRestoreGiveEveryChangeOnce() throws Exception {
         String gtid =
@@ -173,7 +171,7 @@ class BinlogIT {
                 .toList();
     }
 
-    /** L8: the snapshot cannot see it, and its rows lie before the log's end. */
+    /** The snapshot cannot see it, and its rows lie before the log's end. */
     @Test
     void aTransactionThatIsLoggedButNotYetVisibleAtTheStartIsDelivered() throws Exception {
         database.execute(
@@ -188,7 +186,7 @@ class BinlogIT {
         }
     }
 
-    /** L7: the log is read from before the snapshot, and so with the columns of that time. */
+    /** The log is read from before the snapshot, and so with the columns of that time. */
     @Test
     void columnsThatChangeBeforeTheSnapshotEndsAreNotMisread() throws Exception {
         database.execute("ALTER TABLE m ADD spare text AFTER id");
@@ -211,7 +209,6 @@ class BinlogIT {
                 database.rows("SHOW GLOBAL STATUS LIKE 'Com_begin'").get(0).split(",", -1)[1]);
     }
 
-    /** L11 */
     @Test
     void committedXaTransactionsPassAndOneThatIsRolledBackStopsTheJob() throws Exception {
         String xa = "XA START '%1$s'; %2$s; XA END '%1$s'; XA %3$s";
@@ -241,7 +238,6 @@ class BinlogIT {
                 .contains("XA transaction X'63'", "was rolled back after it was prepared");
     }
 
-    /** L11 and its kind. */
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -135,7 +135,6 @@ class CaptureChecksIT {
         }
     }
 
-    /** L2 and L9. */
     @Test
     void postgresNamesEachGrantAndSetting() throws Exception {
         try (TestDatabase database = TestDatabase.create()) {
@@ -164,7 +163,6 @@ class CaptureChecksIT {
         }
     }
 
-    /** L9 */
     @Test
     void aPostgresThatDoesNotLogChangesIsRefused() throws Exception {
         try (EmbeddedPostgres server =
@@ -188,7 +186,6 @@ class CaptureChecksIT {
         }
     }
 
-    /** L9 */
     @Test
     void mysqlNamesEachGrantAndSetting() throws Exception {
         try (TestDatabase database = TestDatabase.create(DatabaseProduct.MYSQL)) {
@@ -231,7 +228,6 @@ class CaptureChecksIT {
         }
     }
 
-    /** L4 */
     @Test
     void aCascadeThatMysqlHidesIsWarnedOf() throws Exception {
         try (TestDatabase database = TestDatabase.create(DatabaseProduct.MYSQL)) {

@@ -101,7 +101,6 @@ class CaptureKillIT {
         }
     }
 
-    /** L8 */
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     void aKillInAParallelSnapshotLeavesEachRowOnceInItsFinalState(DatabaseProduct product)

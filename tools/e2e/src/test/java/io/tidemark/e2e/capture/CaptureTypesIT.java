@@ -26,9 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/**
- * T1, T2, T3 and T5: every value is the same from every method, in the snapshot and as a change.
- */
+/** Every value is the same from every method, in the snapshot and as a change. */
 class CaptureTypesIT {
     /**
      * A column's type in the database and in the script, a literal, and what a message then holds.

@@ -42,7 +42,6 @@ class LogCaptureIT {
         database.execute(database.pick("ALTER TABLE m REPLICA IDENTITY FULL", "DO 0"));
     }
 
-    /** L1, L3, L9 and L4. */
     @Test
     void twoJobsFollowOneTableThroughALostConnectionUntilItIsTruncated() throws Exception {
         String user = database.createUser();
@@ -82,7 +81,6 @@ class LogCaptureIT {
                 .isFalse();
     }
 
-    /** L7 */
     @Test
     void undeclaredColumnsDoNotMatterAndALostOneStopsTheJobUntilTheScriptIsFixed()
             throws Exception {
@@ -133,7 +131,7 @@ class LogCaptureIT {
         }
     }
 
-    /** L13 and P3: shards on two URLs, by the log and by a cursor for each. */
+    /** Shards on two URLs, by the log and by a cursor for each. */
     @Test
     void shardsAreOneTableAndTheirNamesAndTimesReachTheTarget() throws Exception {
         try (TestDatabase second = TestDatabase.create(product);
@@ -257,7 +255,6 @@ class LogCaptureIT {
                                 rows));
     }
 
-    /** M5 at the source, with a window behind it. */
     @Test
     void anOlderVersionIsSkippedInAWindowToo() throws Exception {
         database.execute("ALTER TABLE m ADD ts timestamp DEFAULT '2024-01-01 12:00:00'");

@@ -13,7 +13,6 @@ import io.tidemark.e2e.support.TestTopic;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -21,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.stream.IntStream;
-import org.apache.flink.api.common.time.Deadline;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,16 +76,14 @@ class PollingIT {
                 .collect(joining(", ", "INSERT INTO m (id, v, changed, version) VALUES ", ""));
     }
 
-    /** Lets well over the overlap go by, with rows that keep the cursors moving. */
+    /** Outlasts the overlap of 1 s, since each row takes a checkpoint of 300 ms to arrive. */
     private void keepBusy(Cli job, int firstId) throws SQLException {
-        Deadline busy = Deadline.fromNow(Duration.ofSeconds(3));
-        for (int id = firstId; busy.hasTimeLeft(); id += 2) {
-            database.execute(insert(id));
+        for (int row = 0; row < 8; row++) {
+            database.execute(insert(firstId + 2 * row));
             job.until(capture::assertCopies);
         }
     }
 
-    /** P1, P2, and the gaps of P3. */
     @Test
     void slowCommitsAndLongRunsOfOneValueAreDeliveredOnce() throws Exception {
         copyByEachCursor();
@@ -108,7 +104,6 @@ class PollingIT {
         }
     }
 
-    /** P1 */
     @Test
     void aTransactionThatOutlastsTheSnapshotIsDelivered() throws Exception {
         capture.copy(database, "m", "method=id", "cursor-column=id");
@@ -122,7 +117,7 @@ class PollingIT {
         }
     }
 
-    /** P4: the server's clocks go back by an hour while the test runs. */
+    /** The server's clocks go back by an hour while the test runs. */
     @Test
     void aRepeatedHourAndAStampFromTheFutureHideNoRow() throws Exception {
         TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kathmandu"));
@@ -133,15 +128,14 @@ class PollingIT {
             database.execute(
                     database.pick("SET timezone = '%s'", "SET time_zone = '%s'").formatted(zone));
             database.execute(insert(1) + "; " + insert(2).replace("now()", "'2099-01-01'"));
-            for (int id = 10; Instant.now().isBefore(change.plusSeconds(1)); id++) {
+            String oldest = "SELECT id FROM m ORDER BY changed, id LIMIT 1";
+            for (int id = 10; id < 200 && database.number(oldest) == 1; id++) {
                 database.execute(insert(id));
                 job.until(capture::assertCopies);
             }
             database.execute(insert(1_000));
             job.until(capture::assertCopies);
-            assertThat(database.rows("SELECT id FROM m ORDER BY changed LIMIT 1"))
-                    .as("the clock has gone back")
-                    .doesNotContain("1");
+            assertThat(database.rows(oldest)).as("the clock has gone back").doesNotContain("1");
         } finally {
             database.execute(database.pick("SELECT 1", "SET GLOBAL time_zone = '+08:00'"));
         }
@@ -167,7 +161,6 @@ class PollingIT {
         return zone;
     }
 
-    /** P5, P6, P8, and L4 for the methods without a log. */
     @Test
     void comparisonsFindWhatNoCursorSees() throws Exception {
         database.execute(insert(1) + "; " + insert(2) + "; " + insert(900));
@@ -218,7 +211,6 @@ class PollingIT {
         }
     }
 
-    /** P7 */
     @Test
     void aFlagIsResetOnlyAfterACheckpointAndOnlyForTheImageThatWasRead() throws Exception {
         database.execute(

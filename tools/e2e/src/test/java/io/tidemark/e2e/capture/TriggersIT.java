@@ -67,7 +67,6 @@ public class TriggersIT {
                 .lines();
     }
 
-    /** P9, L3, L7, and a restore behind what was pruned. */
     @Test
     void theLogIsPrunedAndAnOlderStateStillGivesTheTable() throws Exception {
         capture.add(

@@ -26,7 +26,6 @@ class WalIT {
         capture = new CaptureJob(folder);
     }
 
-    /** L10, with L2 and L1 for partitions. */
     @Test
     void aPartitionedTableIsOneTableAndADroppedPartitionsRowsStay() throws Exception {
         database.execute(
@@ -59,7 +58,6 @@ class WalIT {
         }
     }
 
-    /** L12 */
     @Test
     void aStateThatTheSlotHasLeftBehindIsRefused() throws Exception {
         database.execute(

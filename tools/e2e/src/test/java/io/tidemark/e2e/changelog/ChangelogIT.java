@@ -122,7 +122,7 @@ class ChangelogIT {
     }
 
     @Test
-    void aRestoredKeyIndexFollowsDroppedRenamedAndWidenedColumnsL7() throws Exception {
+    void aRestoredKeyIndexFollowsDroppedRenamedAndWidenedColumns() throws Exception {
         TestTopic changes = TestTopic.unborn().create(1);
         String script =
                 "CREATE TABLE m (%s) WITH ("

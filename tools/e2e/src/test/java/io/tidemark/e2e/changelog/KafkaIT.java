@@ -290,7 +290,7 @@ INSERT INTO t SELECT * FROM m;
     }
 
     @Test
-    void offsetsThatWereRemovedUnreadAreRefusedK4() throws Exception {
+    void offsetsThatWereRemovedUnreadAreRefused() throws Exception {
         TestTopic readings = TestTopic.unborn().create(1);
         String[] state = {"--state", folder.resolve("state").toString()};
         readings.send(0, row(1, 1, 1));

@@ -66,7 +66,7 @@ class SinkRecoveryIT {
     }
 
     @Test
-    void theDefaultsWorkAndEachJobAndSinkKeepsAPrefixOfItsOwnK1K3() throws Exception {
+    void theDefaultsWorkAndEachJobAndSinkKeepsAPrefixOfItsOwn() throws Exception {
         String script =
                 copy(out.options()) + "CREATE TABLE u LIKE t; INSERT INTO u SELECT * FROM m;";
         in.send(0, "{'id':1}");
@@ -142,7 +142,7 @@ class SinkRecoveryIT {
     }
 
     @Test
-    void aCheckpointedTransactionIsDeliveredAtTheRestoreK2() throws Exception {
+    void aCheckpointedTransactionIsDeliveredAtTheRestore() throws Exception {
         in.send(0, "{'id':1,'v':'a'}");
         endWithAnUncommittedCheckpoint(copy(out.options()));
         in.send(0, "{'id':2,'v':'b'}");
@@ -153,7 +153,7 @@ class SinkRecoveryIT {
     }
 
     @Test
-    void aCheckpointedTransactionThatTimedOutIsRefusedK2() throws Exception {
+    void aCheckpointedTransactionThatTimedOutIsRefused() throws Exception {
         String script = copy(out.options() + ", 'properties.transaction.timeout.ms' = '5000'");
         in.send(0, "{'id':1,'v':'a'}");
         endWithAnUncommittedCheckpoint(script);

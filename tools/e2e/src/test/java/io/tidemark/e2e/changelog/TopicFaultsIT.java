@@ -74,7 +74,7 @@ class TopicFaultsIT {
     }
 
     @Test
-    void tombstonesNonsenseAndLargeMessagesAreSkippedRejectedOrDeliveredK5() throws Exception {
+    void tombstonesNonsenseAndLargeMessagesAreSkippedRejectedOrDelivered() throws Exception {
         Map<String, String> large = Map.of("max.message.bytes", String.valueOf(20 << 20));
         TestTopic in = TestTopic.unborn().create(1, large);
         TestTopic roomy = TestTopic.unborn().create(1, large);
@@ -124,7 +124,7 @@ class TopicFaultsIT {
 
     /** The old topic is empty, so that the job's offset is in range whenever it looks. */
     @Test
-    void aTopicThatIsCreatedAgainUnderARunningJobIsRefusedK6() throws Exception {
+    void aTopicThatIsCreatedAgainUnderARunningJobIsRefused() throws Exception {
         TestTopic in = TestTopic.unborn().create(1);
         TestTopic other = TestTopic.unborn().create(1);
         TestTopic out = TestTopic.unborn().create(1);
@@ -148,7 +148,7 @@ class TopicFaultsIT {
     }
 
     @Test
-    void aLongerTopicOfTheSameNameIsRefusedAtRestoreK6() throws Exception {
+    void aLongerTopicOfTheSameNameIsRefusedAtRestore() throws Exception {
         TestTopic in = TestTopic.unborn();
         String script = table("m", in) + "SELECT * FROM m;";
         String[] options = {"--state", folder.resolve("state").toString(), "--output", "csv"};

@@ -4,13 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tidemark.e2e.support.Child;
-import io.tidemark.e2e.support.Outcome;
-import io.tidemark.e2e.support.Project;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.MySqlServer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -22,17 +19,10 @@ import org.junit.jupiter.api.io.TempDir;
 public class BenchIT {
     @TempDir Path folder;
 
-    private Outcome bench(String arguments) throws Exception {
-        List<String> command = new ArrayList<>(List.of(arguments.split(" ")));
-        command.add(0, Project.HOME.resolve("bin/bench").toString());
-        try (Child bench = new Child(folder, Map.of(), command)) {
-            return bench.outcome();
-        }
-    }
-
     @Test
     void everyContestantIsRightAndEveryTargetIsJudged() throws Exception {
-        List<String> report = bench("--quick --json figures.json --changes 5000").lines();
+        List<String> report =
+                ManualCommand.BENCH_QUICK.run(folder, Map.of(), "--changes", "5000").lines();
         assertThat(report)
                 .filteredOn(line -> line.endsWith(" met") || line.endsWith(" missed"))
                 .hasSize(18);
@@ -47,11 +37,10 @@ public class BenchIT {
 
     @Test
     void theOtherPartsCheckTheirResults() throws Exception {
-        assertThat(
-                        bench(
-                                        "--changes 5000 --races messages --rows 20000 --methods"
-                                                + " trigger --rounds 1")
-                                .lines())
+        String[] small =
+                "--changes 5000 --races messages --rows 20000 --methods trigger --rounds 1"
+                        .split(" ");
+        assertThat(ManualCommand.BENCH.run(folder, Map.of(), small).lines())
                 .filteredOn(line -> line.endsWith(" right"))
                 .hasSize(
                         29
@@ -61,6 +50,10 @@ public class BenchIT {
 
     @Test
     void aFileThatCannotBeWrittenIsRefusedBeforeAnyRace() throws Exception {
-        assertThat(bench("--json missing/figures.json").error(2)).contains("--json", "folder");
+        assertThat(
+                        ManualCommand.BENCH
+                                .run(folder, Map.of(), "--json", "missing/figures.json")
+                                .error(2))
+                .contains("--json", "folder");
     }
 }

@@ -6,6 +6,8 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.ManualCommand;
+import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.sandbox.Ports;
 import java.nio.file.Files;
@@ -28,18 +30,12 @@ public class CommandsIT {
         String kafka = String.valueOf(Ports.free());
         String postgres = String.valueOf(Ports.free());
         String url = "jdbc:postgresql://127.0.0.1:" + postgres + "/postgres";
+        Map<String, String> urls = Map.of("DB_URL", url, "DW_URL", url);
+        String brokers = "tidemark.kafka=127.0.0.1:" + kafka;
         for (int start = 1; start <= 2; start++) {
             try (Child sandbox =
-                    Child.tidemark(
-                            folder,
-                            Map.of(),
-                            "sandbox",
-                            "--state",
-                            "sandbox",
-                            "--kafka-port",
-                            kafka,
-                            "--postgres-port",
-                            postgres)) {
+                    ManualCommand.SANDBOX.start(
+                            folder, Map.of(), "--kafka-port", kafka, "--postgres-port", postgres)) {
                 Eventually.holds(
                         () ->
                                 assertThat(sandbox.out())
@@ -58,18 +54,7 @@ public class CommandsIT {
                 }
                 try (Connection database = DriverManager.getConnection(url, "postgres", "");
                         Child jobs =
-                                Child.tidemark(
-                                        folder,
-                                        Map.of("DB_URL", url, "DW_URL", url),
-                                        "run",
-                                        Project.script("ingest"),
-                                        Project.script("watermark"),
-                                        Project.script("window"),
-                                        Project.script("merge"),
-                                        "--state",
-                                        "state",
-                                        "-D",
-                                        "tidemark.kafka=127.0.0.1:" + kafka)) {
+                                ManualCommand.RUN_EXAMPLES.start(folder, urls, "-D", brokers)) {
                     long readings = start;
                     Sql.execute(
                             database,
@@ -92,6 +77,11 @@ public class CommandsIT {
                                         address -> address.contains("0100007F:"), "is on loopback");
                     }
                     assertThat(jobs.interrupt().status()).isZero();
+                    if (start == 2) {
+                        Outcome verified =
+                                ManualCommand.VERIFY_EXAMPLES.run(folder, urls, "-D", brokers);
+                        assertThat(verified.status()).as(verified.toString()).isZero();
+                    }
                 }
                 assertThat(sandbox.interrupt().status()).isZero();
             }

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.Project;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -18,6 +18,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The demo, as a newcomer first runs it: from the release archive, or from a fresh clone. */
 public class DemoIT {
+    /** The repository is made from the working tree, so that uncommitted edits count too. */
+    private static final String CLONE =
+            """
+            export GIT_DIR=$PWD/origin.git && git init -q --bare
+            git --work-tree="$PROJECT" add -A
+            git --work-tree="$PROJECT" -c user.name=test -c user.email=test@example.com commit -qm test
+            unset GIT_DIR && git clone -q "file://$PWD/origin.git" 'my projects/tidemark'
+            """;
+
     @TempDir Path folder;
 
     @Test
@@ -34,8 +43,9 @@ public class DemoIT {
                         "${as[@]}" tar -xzf tidemark-0.1.0.tar.gz -C 'my tools'
                         chmod -R a-w 'my tools/tidemark-0.1.0' && trap "chmod -R u+w 'my tools'" EXIT
                         ls 'my tools'/tidemark-0.1.0/{jars/tidemark-all.jar,k8s/Dockerfile,docs/runbook.md}
-                        HOME=$PWD PATH="$PWD/my tools:$PATH" "${as[@]}" 'my tools/tidemark-0.1.0/bin/tidemark' demo
-                        """)) {
+                        HOME=$PWD PATH="$PWD/my tools:$PATH" "${as[@]}" 'my tools/tidemark-0.1.0'/$COMMAND
+                        """,
+                        ManualCommand.DEMO)) {
             assertThat(demo.outcome().lines())
                     .anyMatch(line -> line.startsWith("Alerts"))
                     .last()
@@ -47,17 +57,8 @@ public class DemoIT {
     @Test
     @Tag("long")
     void aCloneBuildsItselfAndGoesOnLiveWithAPageWhereAnAlertIsWithdrawn() throws Exception {
-        // The repository is made from the working tree, so that edits which are not committed count
-        // too.
         try (Child demo =
-                shell(
-                        """
-                        export GIT_DIR=$PWD/origin.git && git init -q --bare
-                        git --work-tree="$PROJECT" add -A
-                        git --work-tree="$PROJECT" -c user.name=test -c user.email=test@example.com commit -qm test
-                        unset GIT_DIR && git clone -q "file://$PWD/origin.git" 'my projects/tidemark'
-                        exec 'my projects/tidemark/bin/tidemark' demo --live
-                        """)) {
+                shell(CLONE + "exec 'my projects/tidemark'/$COMMAND", ManualCommand.DEMO_LIVE)) {
             Eventually.holds(
                     Duration.ofMinutes(8), () -> assertThat(demo.err()).contains("until Ctrl-C"));
             String page =
@@ -97,18 +98,30 @@ public class DemoIT {
         Child.assertNothingIsLeftOf(folder);
     }
 
-    private Child shell(String script) throws IOException {
+    @Test
+    @Tag("long")
+    void aCloneBuildsTheJobJarsAndTheArchive() throws Exception {
+        try (Child build =
+                shell(CLONE + "cd 'my projects/tidemark' && $COMMAND", ManualCommand.PACKAGE)) {
+            build.outcome().lines();
+        }
+        assertThat(folder.resolve("my projects/tidemark/target"))
+                .isDirectoryContaining("glob:**/tidemark-all.jar")
+                .isDirectoryContaining("glob:**/tidemark-*.tar.gz");
+    }
+
+    private Child shell(String script, ManualCommand command) throws IOException {
         return new Child(
                 folder,
                 Map.of(
                         "PROJECT",
                         Project.HOME.toString(),
+                        "COMMAND",
+                        command.text(),
                         "MAVEN_OPTS",
                         Child.QUICK_START,
                         "JAVA_OPTS",
-                        Child.QUICK_START
-                                + " -Djava.io.tmpdir="
-                                + Files.createDirectories(folder.resolve("tmp"))),
+                        Child.javaOptionsIn(folder)),
                 List.of("bash", "-euc", script));
     }
 }

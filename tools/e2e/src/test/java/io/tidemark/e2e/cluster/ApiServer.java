@@ -108,11 +108,22 @@ final class ApiServer implements AutoCloseable {
                         .formatted(url, folder.resolve("certs/apiserver.crt"), token, NAMESPACE));
     }
 
+    /** The environment in which {@code kubectl} is found, and acts as the administrator. */
+    Map<String, String> variables() {
+        return Map.of(
+                "KUBECONFIG",
+                admin.toString(),
+                "HOME",
+                folder.toString(),
+                "PATH",
+                Path.of(tool("kubectl")).getParent() + ":" + System.getenv("PATH"));
+    }
+
     Outcome kubectl(String... args) throws IOException, InterruptedException {
         try (Child kubectl =
                 new Child(
                         folder,
-                        Map.of("KUBECONFIG", admin.toString(), "HOME", folder.toString()),
+                        variables(),
                         Stream.concat(Stream.of(tool("kubectl")), Stream.of(args)).toList())) {
             return kubectl.outcome();
         }

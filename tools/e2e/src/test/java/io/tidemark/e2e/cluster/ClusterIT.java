@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.FlinkCluster;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
@@ -13,7 +14,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.jar.JarEntry;
@@ -39,14 +40,17 @@ public class ClusterIT {
         return matcher.group(1);
     }
 
-    private static String submit(
-            FlinkCluster cluster, MeterPipeline pipeline, String job, String... options)
+    private static void submit(FlinkCluster cluster, MeterPipeline pipeline, String job)
             throws Exception {
-        List<String> args = new ArrayList<>(List.of("run", "-d"));
-        args.addAll(List.of(options));
-        args.addAll(List.of(jar(job), Project.script(job), "-D", pipeline.kafkaSetting()));
-        return find(
-                "JobID (\\w+)", cluster.flink(pipeline.environment(), args.toArray(String[]::new)));
+        cluster.flink(
+                        pipeline.environment(),
+                        "run",
+                        "-d",
+                        jar(job),
+                        Project.script(job),
+                        "-D",
+                        pipeline.kafkaSetting())
+                .lines();
     }
 
     @Test
@@ -57,7 +61,12 @@ public class ClusterIT {
             submit(cluster, pipeline, "ingest");
             submit(cluster, pipeline, "watermark");
             submit(cluster, pipeline, "merge");
-            String window = submit(cluster, pipeline, "window");
+            Map<String, String> variables = new HashMap<>(pipeline.environment());
+            variables.put("BROKERS", pipeline.kafkaAddress());
+            variables.put("SAVEPOINTS", folder.resolve("savepoints").toString());
+            variables.put(
+                    "JOB_ID",
+                    find("JobID (\\w+)", cluster.flink(variables, ManualCommand.FLINK_RUN)));
             // The snapshot fills twelve windows in each of three cities. The last are still open.
             Eventually.holds(
                     () ->
@@ -67,14 +76,8 @@ public class ClusterIT {
                                     .isEqualTo(36));
 
             String savepoint =
-                    find(
-                            "Path: (\\S+)",
-                            cluster.flink(
-                                    Map.of(),
-                                    "stop",
-                                    "-p",
-                                    folder.resolve("savepoints").toString(),
-                                    window));
+                    find("Path: (\\S+)", cluster.flink(variables, ManualCommand.FLINK_STOP));
+            variables.put("SAVEPOINT", savepoint);
             assertThat(pipeline.topic("voltage_10m").table()).hasSize(36);
             Path edited =
                     Files.writeString(
@@ -96,7 +99,7 @@ public class ClusterIT {
                     .contains("the window was", "--rebuild ", "--from-now ");
 
             try (SlowWriters load = pipeline.startLoad(Duration.ZERO)) {
-                submit(cluster, pipeline, "window", "-s", savepoint, "-p", "2");
+                cluster.flink(variables, ManualCommand.FLINK_RESUME).lines();
                 Eventually.holds(
                         () ->
                                 assertThat(

@@ -10,6 +10,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.FlinkCluster;
 import io.tidemark.e2e.support.Installed;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
@@ -21,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,6 +146,26 @@ public class KubernetesIT {
     }
 
     @Test
+    void anEditIsAppliedOnlyIfItFitsTheDeployedScript() throws Exception {
+        String script = Files.readString(Path.of(Project.script("window")));
+        Path deployed = folder.resolve("deployed.sql");
+        Map<String, String> variables = new HashMap<>(api.variables());
+        variables.put("DEPLOYED", deployed.toString());
+
+        Files.writeString(deployed, script.replace("INTERVAL(10m)", "INTERVAL(5m)"));
+        Outcome refused = ManualCommand.CHECK_AND_APPLY.run(folder, variables);
+        assertThat(refused.status()).isNotZero();
+        assertThat(refused.out() + refused.err())
+                .contains("the window was")
+                .doesNotContain("flinkdeployment");
+
+        Files.writeString(deployed, script);
+        assertThat(ManualCommand.CHECK_AND_APPLY.run(folder, variables).lines())
+                .filteredOn(line -> line.startsWith("flinkdeployment"))
+                .hasSize(4);
+    }
+
+    @Test
     void eachAlertFiresOnItsFault() throws Exception {
         Path cases = Project.HOME.resolve("tools/e2e/src/test/resources/alerts-test.yaml");
         try (Child promtool =
@@ -162,26 +184,17 @@ public class KubernetesIT {
     void theJobsRunAsTheManifestsSayAndOneOutlivesItsJobManager() throws Exception {
         Path bucket = Files.createDirectories(folder.resolve("minio/tidemark"));
         String storage = "127.0.0.1:" + Ports.free();
-        Path credentials =
-                Files.write(
-                        folder.resolve("credentials.env"),
-                        List.of(
-                                "DB_USER=" + Servers.GUARDED_USER,
-                                "DB_PASSWORD=" + Servers.PASSWORD,
-                                "DW_USER=" + Servers.GUARDED_USER,
-                                "DW_PASSWORD=" + Servers.PASSWORD,
-                                "AWS_ACCESS_KEY_ID=tidemark",
-                                "AWS_SECRET_ACCESS_KEY=" + Servers.PASSWORD));
-        api.kubectl(
-                        "-n",
-                        "tidemark",
-                        "create",
-                        "secret",
-                        "generic",
-                        "tidemark-credentials",
-                        "--from-env-file=" + credentials)
-                .lines();
-        api.kubectl("apply", "-k", K8S.resolve("overlays/minio").toString()).lines();
+        Files.write(
+                folder.resolve("credentials.env"),
+                List.of(
+                        "DB_USER=" + Servers.GUARDED_USER,
+                        "DB_PASSWORD=" + Servers.PASSWORD,
+                        "DW_USER=" + Servers.GUARDED_USER,
+                        "DW_PASSWORD=" + Servers.PASSWORD,
+                        "AWS_ACCESS_KEY_ID=tidemark",
+                        "AWS_SECRET_ACCESS_KEY=" + Servers.PASSWORD));
+        ManualCommand.KUBECTL_SECRET.run(folder, api.variables()).lines();
+        ManualCommand.KUBECTL_APPLY.run(folder, api.variables()).lines();
         Map<String, Deployment> jobs = new LinkedHashMap<>();
         try (Child minio =
                         new Child(

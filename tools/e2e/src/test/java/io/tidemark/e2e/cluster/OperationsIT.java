@@ -11,6 +11,7 @@ import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.FlinkCluster;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
@@ -25,6 +26,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -123,6 +125,15 @@ public class OperationsIT {
         }
     }
 
+    private Outcome call(ManualCommand command, Map<String, String> variables, String... more)
+            throws Exception {
+        Map<String, String> all = new HashMap<>(variables);
+        all.put("CLUSTER", cluster.url());
+        Outcome outcome = command.run(folder, all, more);
+        assertThat(outcome.out() + outcome.err()).doesNotContain(Servers.PASSWORD);
+        return outcome;
+    }
+
     private static JsonNode status(String job) throws MalformedException {
         return Json.parse(call("status", job, "--output", "json").out().getBytes(UTF_8)).get(0);
     }
@@ -161,22 +172,19 @@ public class OperationsIT {
         try (MeterPipeline pipeline = new MeterPipeline(folder, 30)) {
             String url = pipeline.database().url();
             try (SlowWriters load = pipeline.startLoad(Duration.ofMillis(20))) {
-                String[] definitions = {
-                    "-D", pipeline.kafkaSetting(), "-D", "DB_URL=" + url, "-D", "DW_URL=" + url
-                };
-                assertThat(
-                                call(
-                                                "submit",
-                                                Stream.concat(
-                                                                Stream.of(JOBS),
-                                                                Stream.of(definitions))
-                                                        .toArray(String[]::new))
-                                        .lines())
+                String[] urls = {"-D", "DB_URL=" + url, "-D", "DW_URL=" + url};
+                String brokers = pipeline.kafkaAddress();
+                assertThat(call(ManualCommand.SUBMIT, Map.of("BROKERS", brokers), urls).lines())
                         .hasSize(4)
                         .allMatch(line -> line.matches("meters-\\w+: RUNNING as \\w{32}"));
                 assertThat(call("submit", Project.script("window")).error(1))
                         .contains("'meters-window' already runs", "upgrade");
                 awaitCommit(pipeline);
+
+                assertThat(call(ManualCommand.SAVEPOINT, Map.of()).lines()).hasSize(1);
+                String savepoint = call(ManualCommand.STOP, Map.of()).lines().get(0);
+                call(ManualCommand.RESUME, Map.of("BROKERS", brokers, "SAVEPOINT", savepoint), urls)
+                        .lines();
 
                 cluster.startTaskManager();
                 cluster.awaitTaskManagers(2);
@@ -188,8 +196,7 @@ public class OperationsIT {
                 Eventually.holds(() -> assertThat(call("status", JOBS).status()).isZero());
                 awaitCommit(pipeline);
 
-                Outcome rescaled =
-                        call("upgrade", Project.script("window"), "-D", "parallelism.default=2");
+                Outcome rescaled = call(ManualCommand.RESCALE, Map.of());
                 assertThat(rescaled.lines()).hasSize(1);
                 assertThat(rescaled.err()).contains("keeps -D " + pipeline.kafkaSetting());
                 call("upgrade", Project.script("merge"), "-D", "parallelism.default=2").lines();
@@ -229,7 +236,11 @@ public class OperationsIT {
                         .contains(
                                 "does not fit this script", "the window was", "--rebuild by_hour");
                 assertThat(runningId("meters-window")).isEqualTo(untouched);
-                assertThat(call("upgrade", edited, "--rebuild", "by_hour").err())
+                assertThat(
+                                call(
+                                                ManualCommand.REBUILD,
+                                                Map.of("SCRIPT", edited, "STREAM", "by_hour"))
+                                        .err())
                         .contains("stream 'by_hour' is rebuilt");
                 Eventually.holds(
                         () ->
@@ -266,7 +277,7 @@ public class OperationsIT {
             assertThat(call("stop", JOBS).lines()).hasSize(4);
             String slots = "SELECT count(*) FROM pg_replication_slots";
             assertThat(pipeline.database().number(slots)).isOne();
-            Cli.call("capture", "remove", Project.script("ingest"), "-D", "DB_URL=" + url).lines();
+            call(ManualCommand.REMOVE_CAPTURE, Map.of("DB_URL", url)).lines();
             assertThat(pipeline.database().number(slots)).isZero();
         }
     }
@@ -301,7 +312,7 @@ public class OperationsIT {
                                                         + " 00:20:00}"));
     }
 
-    private static void assertStatusOfTheWindowJob() {
+    private void assertStatusOfTheWindowJob() throws Exception {
         Eventually.holds(
                 () -> {
                     JsonNode window = status(Project.script("window"));
@@ -314,7 +325,7 @@ public class OperationsIT {
                     assertThat(Instant.parse(window.at("/checkpoint/time").asText()))
                             .isBetween(Instant.now().minusSeconds(60), Instant.now());
                 });
-        assertThat(call("status").out().lines())
+        assertThat(call(ManualCommand.STATUS, Map.of()).out().lines())
                 .anyMatch(
                         line ->
                                 line.matches(

@@ -42,7 +42,7 @@ class MergeIT {
     }
 
     @Test
-    void anyNamesAndValuesStayTextM8() throws Exception {
+    void anyNamesAndValuesStayText() throws Exception {
         script(
                         "`order` STRING, `电压?` DECIMAL(5, 2), `a\"b` STRING, `Mixed``\\'` INT,"
                                 + " PRIMARY KEY (`order`) NOT ENFORCED")
@@ -149,7 +149,7 @@ class MergeIT {
     }
 
     @Test
-    void aLowerVersionNeitherReplacesNorRevivesARowM5() throws Exception {
+    void aLowerVersionNeitherReplacesNorRevivesARow() throws Exception {
         MergeScript script =
                 script("id INT, ver INT, PRIMARY KEY (id) NOT ENFORCED")
                         .into("latest", "version-column=ver")
@@ -200,7 +200,7 @@ class MergeIT {
     }
 
     @Test
-    void equalEventsWithoutAKeyAllArriveAlsoInTwoCheckpointsM10() throws Exception {
+    void equalEventsWithoutAKeyAllArriveAlsoInTwoCheckpoints() throws Exception {
         MergeScript script = script("v STRING").into("t");
 
         script.run("{'v':'a'}", "{'v':'a'}").lines();
@@ -211,7 +211,7 @@ class MergeIT {
     }
 
     @Test
-    void rowsThatTheDatabaseRefusesAreRejectedAndTheRestCommitM6() throws Exception {
+    void rowsThatTheDatabaseRefusesAreRejectedAndTheRestCommit() throws Exception {
         String own =
                 database.pick(
                         "id int CHECK (id <> 13), v varchar(3), note varchar(9) DEFAULT 'mine'",
@@ -288,7 +288,7 @@ class MergeIT {
     }
 
     @Test
-    void aNullKeyIsAGroupM8() throws Exception {
+    void aNullKeyIsAGroup() throws Exception {
         Files.write(folder.resolve("m.jsonl"), List.of("{\"ts\":1,\"city\":\"a\"}", "{\"ts\":2}"));
         StringBuilder script =
                 new StringBuilder(

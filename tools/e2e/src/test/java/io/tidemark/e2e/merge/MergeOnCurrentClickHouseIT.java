@@ -60,7 +60,7 @@ class MergeOnCurrentClickHouseIT {
 
         @Test
         void aTableThatCouldKeepTwoVersionsIsRefused() throws Exception {
-            products.aClickHouseTableThatCouldKeepTwoVersionsIsRefusedM10();
+            products.aClickHouseTableThatCouldKeepTwoVersionsIsRefused();
         }
 
         @Test

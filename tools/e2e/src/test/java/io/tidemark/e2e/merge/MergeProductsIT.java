@@ -33,7 +33,7 @@ class MergeProductsIT {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void aRowThatHitsASecondUniqueIndexIsRejectedAndTheOtherIsUntouchedM9(DatabaseProduct product)
+    void aRowThatHitsASecondUniqueIndexIsRejectedAndTheOtherIsUntouched(DatabaseProduct product)
             throws Exception {
         database = new TargetDatabase(product);
         for (String table : List.of("latest", "clicks")) {
@@ -57,7 +57,7 @@ class MergeProductsIT {
     }
 
     @Test
-    void aValueThatIsTooLongForItsDomainIsRejectedM6() throws Exception {
+    void aValueThatIsTooLongForItsDomainIsRejected() throws Exception {
         database = new TargetDatabase(DatabaseProduct.POSTGRESQL);
         database.execute(
                 "CREATE DOMAIN short AS varchar(3)",
@@ -114,7 +114,7 @@ class MergeProductsIT {
     }
 
     @Test
-    void aNameThatMySqlsDriverWouldMisreadIsRefusedM8() throws Exception {
+    void aNameThatMySqlsDriverWouldMisreadIsRefused() throws Exception {
         database = new TargetDatabase(DatabaseProduct.MYSQL);
 
         assertThat(script("`v\\` INT, " + ID_AND_V).into("t").run().error(1))
@@ -123,7 +123,7 @@ class MergeProductsIT {
     }
 
     @Test
-    void aMySqlWithoutBackslashEscapesTakesRowsAndRejectsM8() throws Exception {
+    void aMySqlWithoutBackslashEscapesTakesRowsAndRejects() throws Exception {
         database = new TargetDatabase(DatabaseProduct.MYSQL);
         database.execute("CREATE TABLE t (id int PRIMARY KEY, v varchar(3))");
 
@@ -141,7 +141,7 @@ class MergeProductsIT {
     }
 
     @Test
-    void aClickHouseTableThatCouldKeepTwoVersionsIsRefusedM10() throws Exception {
+    void aClickHouseTableThatCouldKeepTwoVersionsIsRefused() throws Exception {
         database = new TargetDatabase(DatabaseProduct.CLICKHOUSE);
         database.execute(
                 "CREATE TABLE split (id Int32, v String) ENGINE = ReplacingMergeTree() PARTITION BY"
@@ -184,7 +184,7 @@ class MergeProductsIT {
     }
 
     @Test
-    void aDateOutsideItsTypesRangeIsRejectedM10() throws Exception {
+    void aDateOutsideItsTypesRangeIsRejected() throws Exception {
         database = new TargetDatabase(DatabaseProduct.CLICKHOUSE);
 
         script("id INT, d DATE, ts TIMESTAMP(0), PRIMARY KEY (id) NOT ENFORCED")

@@ -130,7 +130,7 @@ class MergeStrategiesIT {
 
     @ParameterizedTest
     @EnumSource
-    void theTargetEqualsTheModelAlsoAfterAReplayM3M5(Kind kind) throws SQLException {
+    void theTargetEqualsTheModelAlsoAfterAReplay(Kind kind) throws SQLException {
         Random random = new Random(Long.getLong("merge.seed", 1) + kind.name().hashCode());
         List<Edit> edits = edits(random, kind);
         List<Edit> later = edits.subList(300, edits.size());

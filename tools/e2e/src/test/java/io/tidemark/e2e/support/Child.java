@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.awaitility.core.ThrowingRunnable;
 
 /** A process that a test has started. Closing it ends it. */
 public final class Child implements AutoCloseable {
@@ -44,15 +45,16 @@ public final class Child implements AutoCloseable {
         process = builder.start();
     }
 
-    /** Starts {@code bin/tidemark}, with the folder's {@code tmp} for its temporary files. */
+    /** For a quick start, with the folder's {@code tmp} for temporary files. */
+    public static String javaOptionsIn(Path folder) throws IOException {
+        return QUICK_START + " -Djava.io.tmpdir=" + Files.createDirectories(folder.resolve("tmp"));
+    }
+
+    /** Starts {@code bin/tidemark}. */
     public static Child tidemark(Path folder, Map<String, String> environment, String... args)
             throws IOException {
         Map<String, String> all = new HashMap<>(environment);
-        all.put(
-                "JAVA_OPTS",
-                QUICK_START
-                        + " -Djava.io.tmpdir="
-                        + Files.createDirectories(folder.resolve("tmp")));
+        all.put("JAVA_OPTS", javaOptionsIn(folder));
         return new Child(
                 folder,
                 all,
@@ -112,6 +114,17 @@ public final class Child implements AutoCloseable {
 
     public boolean isAlive() {
         return process.isAlive();
+    }
+
+    /** Waits for an assertion, and gives up at once if the process has ended. */
+    public void until(ThrowingRunnable assertion) {
+        Eventually.holds(
+                () -> {
+                    if (!isAlive()) {
+                        throw new IllegalStateException("The process ended: " + outcome());
+                    }
+                    assertion.run();
+                });
     }
 
     public Outcome outcome() throws IOException, InterruptedException {

@@ -22,6 +22,7 @@ import java.util.stream.Stream;
 
 /** A stock Flink distribution, as separate JobManager and TaskManager processes on loopback. */
 public final class FlinkCluster implements AutoCloseable {
+    private static final String CLIENT = "client.cli.CliFrontend";
     private static final String REGISTERED = "Successful registration at resource manager";
 
     private final Path folder;
@@ -138,9 +139,28 @@ public final class FlinkCluster implements AutoCloseable {
     /** The {@code flink} command. */
     public Outcome flink(Map<String, String> variables, String... args)
             throws IOException, InterruptedException {
-        try (Child client = java("client.cli.CliFrontend", variables, List.of(args))) {
+        try (Child client = java(CLIENT, variables, List.of(args))) {
             return client.outcome();
         }
+    }
+
+    /**
+     * Runs a command of the manual that calls {@code flink}, a script that our distribution lacks.
+     */
+    public Outcome flink(Map<String, String> variables, ManualCommand command)
+            throws IOException, InterruptedException {
+        Path programs = Files.createDirectories(folder.resolve("programs"));
+        Files.writeString(
+                        programs.resolve("flink"),
+                        "#!/bin/sh\nexec '"
+                                + String.join("' '", javaCommand(CLIENT))
+                                + "' \"$@\"\n")
+                .toFile()
+                .setExecutable(true);
+        Map<String, String> all = new HashMap<>(variables);
+        all.put("FLINK_CONF_DIR", folder.toString());
+        all.put("PATH", programs + ":" + System.getenv("PATH"));
+        return command.run(folder, all);
     }
 
     /** All that its daemons have logged or printed. */
@@ -170,23 +190,28 @@ public final class FlinkCluster implements AutoCloseable {
             throws IOException {
         Map<String, String> all = new HashMap<>(variables);
         all.put("FLINK_CONF_DIR", folder.toString());
-        List<String> command =
-                new ArrayList<>(
-                        List.of(
-                                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                                "@" + Project.HOME.resolve("bin/jvm.options"),
-                                "-Xmx1g",
-                                "-XX:+UseParallelGC",
-                                "-XX:TieredStopAtLevel=1",
-                                "-XX:ReservedCodeCacheSize=128m",
-                                "-Djava.io.tmpdir=" + folder,
-                                "-Dlog.file=" + folder.resolve("flink.log"),
-                                "-Dlog4j.configurationFile=" + folder.resolve("log4j.properties"),
-                                "-cp",
-                                home.resolve("lib") + "/*",
-                                "org.apache.flink." + main));
+        List<String> command = javaCommand(main);
         command.addAll(args);
         return new Child(folder, all, command);
+    }
+
+    private List<String> javaCommand(String main) {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of(Child.QUICK_START.split(" ")));
+        command.addAll(
+                List.of(
+                        "@" + Project.HOME.resolve("bin/jvm.options"),
+                        "-Xmx1g",
+                        "-XX:+UseParallelGC",
+                        "-XX:ReservedCodeCacheSize=128m",
+                        "-Djava.io.tmpdir=" + folder,
+                        "-Dlog.file=" + folder.resolve("flink.log"),
+                        "-Dlog4j.configurationFile=" + folder.resolve("log4j.properties"),
+                        "-cp",
+                        home.resolve("lib") + "/*",
+                        "org.apache.flink." + main));
+        return command;
     }
 
     @Override

@@ -1,20 +1,24 @@
 package io.tidemark.e2e.topics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Child;
-import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.ManualCommand;
 import io.tidemark.e2e.support.Project;
-import io.tidemark.e2e.support.Served;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.examples.KafkaAlerts;
 import io.tidemark.examples.WebSocketAlerts;
+import io.tidemark.sandbox.Ports;
 import java.io.IOException;
+import java.net.URI;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -40,32 +44,32 @@ public class AlertsIT {
     @Test
     void anAlertIsRaisedAndWithdrawn() throws Exception {
         String kafka = "bootstrap.servers=" + Servers.kafka();
+        String port = String.valueOf(Ports.free());
+        String address = "127.0.0.1:" + port;
         try (TestDatabase database =
                         new TestDatabase(Servers.sandbox(), Servers.freshName("plant"));
-                Served server = new Served(Servers.kafka())) {
+                Child server =
+                        ManualCommand.SERVE.start(folder, Map.of(), "-D", kafka, "--port", port)) {
             database.execute(Files.readString(Project.SQL.resolve("postgres/meters.sql")));
-            try (Cli job =
-                    Cli.start(
+            try (Child job =
+                    ManualCommand.RUN_ALERTS.start(
                             folder,
-                            Files.readString(Path.of(Project.script("alerts"))),
+                            Map.of("DB_URL", database.url()),
                             "-D",
-                            "DB_URL=" + database.url(),
+                            "tidemark.kafka=" + Servers.kafka(),
                             "-D",
-                            "tidemark.kafka=" + Servers.kafka())) {
+                            "execution.checkpointing.interval=300ms")) {
+                server.until(() -> assertThat(server.out()).startsWith("ready"));
+                URL topics = URI.create("http://" + address + "/v1/topics").toURL();
                 job.until(
                         () ->
-                                assertThat(server.get("/v1/topics", "Host: localhost"))
+                                assertThat(IOUtils.toString(topics, UTF_8))
                                         .contains("voltage_alerts"));
-                try (Cli terminal =
-                                Cli.begin(
-                                        "subscribe",
-                                        "voltage_alerts",
-                                        "-D",
-                                        kafka,
-                                        "--output",
-                                        "csv");
+                try (Child terminal =
+                                ManualCommand.SUBSCRIBE_TO_TERMINAL.start(
+                                        folder, Map.of(), "-D", kafka);
                         Child plain = example(KafkaAlerts.class, Servers.kafka());
-                        Child socket = example(WebSocketAlerts.class, server.address())) {
+                        Child socket = example(WebSocketAlerts.class, address)) {
                     database.execute(
                             """
                             INSERT INTO meters VALUES (1, '2025-06-01 08:01', 219, '北京'), (2, '2025-06-01 08:02', 225, '北京'),
@@ -96,19 +100,9 @@ public class AlertsIT {
                                             .endsWith("-D,2025-06-01 08:00:00,北京,222.0,2"));
                 }
             }
-            Path file = folder.resolve("alerts.csv");
-            Cli.call(
-                            "subscribe",
-                            "voltage_alerts",
-                            "-D",
-                            kafka,
-                            "-D",
-                            "group.id=archive",
-                            "--to",
-                            file.toString(),
-                            "--until-end")
-                    .lines();
-            assertThat(Files.readAllLines(file)).hasSize(3);
+            ManualCommand.SUBSCRIBE_TO_FILE.run(folder, Map.of(), "-D", kafka).lines();
+            assertThat(Files.readAllLines(folder.resolve("alerts.csv"))).hasSize(3);
+            assertThat(server.interrupt().status()).isZero();
         }
     }
 }
