@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** CSV as in RFC 4180. NULL is an empty field, and an empty string is {@code ""}. */
 public final class Csv {
     private static final String FORMULA_STARTS = "=+-@\t\r";
+
+    private static final char[] NEEDS_QUOTES = {'"', ',', '\r', '\n'};
 
     private Csv() {}
 
@@ -36,21 +39,9 @@ public final class Csv {
         if (value.isEmpty()) {
             return "\"\"";
         }
-        String safe = isText && startsFormula(value.charAt(0)) ? "'" + value : value;
-        return needsQuotes(safe) ? '"' + safe.replace("\"", "\"\"") + '"' : safe;
-    }
-
-    public static boolean startsFormula(int character) {
-        return FORMULA_STARTS.indexOf(character) >= 0;
-    }
-
-    private static boolean needsQuotes(String value) {
-        for (int i = 0; i < value.length(); i++) {
-            char c = value.charAt(i);
-            if (c == '"' || c == ',' || c == '\r' || c == '\n') {
-                return true;
-            }
-        }
-        return false;
+        String safe = isText && FORMULA_STARTS.indexOf(value.charAt(0)) >= 0 ? "'" + value : value;
+        return StringUtils.containsAny(safe, NEEDS_QUOTES)
+                ? '"' + safe.replace("\"", "\"\"") + '"'
+                : safe;
     }
 }

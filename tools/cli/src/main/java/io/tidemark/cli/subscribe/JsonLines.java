@@ -2,7 +2,6 @@ package io.tidemark.cli.subscribe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.tidemark.cli.topics.CompactJson;
 import io.tidemark.cli.topics.MessageBatch;
 import io.tidemark.cli.topics.RawJson;
 import io.tidemark.common.changelog.kafka.TableMeta;
@@ -15,9 +14,7 @@ final class JsonLines implements Lines {
     public void write(MessageBatch.Message message, LineBuffer out) {
         TableMeta meta = message.meta();
         byte[] value = message.value();
-        if (CompactJson.isObject(value)) {
-            out.add(value);
-        } else if (meta != null) {
+        if (meta != null) {
             out.add(
                     object(
                             json -> {
@@ -26,7 +23,7 @@ final class JsonLines implements Lines {
                             }));
         } else if (RawJson.isObject(value)) {
             for (int i = 0; i < value.length; i++) {
-                // JSON has these only between its tokens.
+                // Valid JSON has raw line breaks only between tokens, where a space does too.
                 if (value[i] == '\n' || value[i] == '\r') {
                     value[i] = ' ';
                 }

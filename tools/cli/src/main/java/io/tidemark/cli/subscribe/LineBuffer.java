@@ -21,13 +21,9 @@ final class LineBuffer {
     }
 
     LineBuffer add(byte[] text) {
-        return add(text, 0, text.length);
-    }
-
-    LineBuffer add(byte[] text, int start, int end) {
-        makeRoom(end - start);
-        System.arraycopy(text, start, bytes, length, end - start);
-        length += end - start;
+        makeRoom(text.length);
+        System.arraycopy(text, 0, bytes, length, text.length);
+        length += text.length;
         return this;
     }
 
@@ -35,15 +31,6 @@ final class LineBuffer {
         if (length + more > bytes.length) {
             bytes = Arrays.copyOf(bytes, Math.max(length + more, 2 * bytes.length));
         }
-    }
-
-    int length() {
-        return length;
-    }
-
-    /** Takes back all that was added since it had this length. */
-    void cutTo(int earlierLength) {
-        length = earlierLength;
     }
 
     /** Empties it. The result is valid until the next line is added. */

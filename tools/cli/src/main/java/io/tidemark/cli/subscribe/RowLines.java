@@ -28,7 +28,6 @@ final class RowLines implements Lines {
     private final List<String> leading;
     private final Map<String, Integer> places = new LinkedHashMap<>();
     private @Nullable Cell[] line = {};
-    private @Nullable QuickCsv quick;
     private boolean headed;
 
     /**
@@ -53,8 +52,6 @@ final class RowLines implements Lines {
         TableMeta meta = message.meta();
         if (meta != null) {
             describe(meta, out);
-            return;
-        } else if (quick != null && quick.write(message.value(), out)) {
             return;
         }
         UntypedChange change = UntypedChange.of(message);
@@ -94,7 +91,6 @@ final class RowLines implements Lines {
         int known = places.size();
         columns.forEach(column -> places.putIfAbsent(column, places.size()));
         line = new Cell[places.size()];
-        quick = csv && !withTable ? new QuickCsv(places.keySet()) : null;
         if (places.size() > known || (!headed && known > 0)) {
             headed = true;
             List<String> names =

@@ -12,10 +12,7 @@ public final class RawJson {
 
     /** Whether the bytes are one object that any JSON parser takes. */
     public static boolean isObject(byte[] text) {
-        return CompactJson.isObject(text) || parsesAsObject(text);
-    }
 
-    private static boolean parsesAsObject(byte[] text) {
         try (JsonParser json = Json.tokens(text)) {
             if (json.nextToken() != JsonToken.START_OBJECT) {
                 return false;
