@@ -28,12 +28,9 @@ public final class Json {
     /** A tree takes many times the memory of its text if that is made of tiny values. */
     private static final int MAX_TOKENS = 2_000_000;
 
-    private static final int BOM_LENGTH = 3;
-
     private static final JsonMapper MAPPER =
             JsonMapper.builder(
                             JsonFactory.builder()
-                                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
                                     .streamReadConstraints(
                                             StreamReadConstraints.builder()
                                                     .maxNestingDepth(MAX_DEPTH)
@@ -51,6 +48,10 @@ public final class Json {
                     .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
                     .build();
 
+    /** Takes only plain UTF-8, since its callers pass the bytes on as they are. */
+    private static final JsonFactory TOKENS =
+            MAPPER.getFactory().rebuild().disable(JsonFactory.Feature.CHARSET_DETECTION).build();
+
     /** Something that writes JSON. */
     public interface Content {
         void writeTo(JsonGenerator json) throws IOException;
@@ -60,16 +61,9 @@ public final class Json {
 
     /** Takes UTF-8, with or without a byte-order mark. Blank text gives a missing node. */
     public static JsonNode parse(byte[] text) throws MalformedException {
-        int start =
-                text.length >= BOM_LENGTH
-                                && text[0] == (byte) 0xef
-                                && text[1] == (byte) 0xbb
-                                && text[2] == (byte) 0xbf
-                        ? BOM_LENGTH
-                        : 0;
         checkEncoding(text);
         try {
-            return MAPPER.readTree(text, start, text.length - start);
+            return MAPPER.readTree(text);
         } catch (StreamConstraintsException e) {
             throw new MalformedException(
                     "past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
@@ -110,7 +104,7 @@ public final class Json {
 
     /** A reader of single tokens, for those that cannot afford a tree. */
     public static JsonParser tokens(byte[] text) throws IOException {
-        return MAPPER.getFactory().createParser(text);
+        return TOKENS.createParser(text);
     }
 
     public static byte[] toBytes(Content content) {

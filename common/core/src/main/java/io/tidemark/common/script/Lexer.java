@@ -6,6 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Splits a script into tokens and fills in its variables. A variable is filled in after its token
@@ -35,7 +37,7 @@ final class Lexer {
 
     static List<Token> tokenize(String file, String text, Variables variables) {
         Lexer lexer =
-                new Lexer(file, text.startsWith("\uFEFF") ? text.substring(1) : text, variables);
+                new Lexer(file, StringUtils.removeStart(text, ByteOrderMark.UTF_BOM), variables);
         while (lexer.at < lexer.text.length()) {
             lexer.readOne();
         }

@@ -10,6 +10,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The values of {@code ${NAME}}: from {@code -D}, the environment, or the folder of secrets. */
@@ -105,7 +107,10 @@ public final class Variables {
         Path file = Path.of(folder, name);
         try {
             // Editors add a byte-order mark and a line end, which no password has.
-            String value = Files.readString(file).replaceAll("\\A\uFEFF|[\\r\\n]+\\z", "");
+            String value =
+                    StringUtils.stripEnd(
+                            StringUtils.removeStart(Files.readString(file), ByteOrderMark.UTF_BOM),
+                            "\r\n");
             secrets.keep(value);
             return value;
         } catch (NoSuchFileException e) {

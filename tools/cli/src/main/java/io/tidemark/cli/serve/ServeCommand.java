@@ -20,6 +20,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -160,7 +162,8 @@ public final class ServeCommand implements Callable<Integer> {
             token =
                     tokenFile == null
                             ? System.getenv(Frames.TOKEN_VARIABLE)
-                            : Files.readString(tokenFile).replace("\uFEFF", "");
+                            : StringUtils.removeStart(
+                                    Files.readString(tokenFile), ByteOrderMark.UTF_BOM);
         } catch (IOException e) {
             throw new ScriptException(
                     tokenFile

@@ -12,6 +12,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -73,7 +75,7 @@ public final class ClientOptions {
                 throw new CharacterCodingException();
             }
             Properties properties = new Properties();
-            properties.load(new StringReader(text.replaceFirst("^\\uFEFF", "")));
+            properties.load(new StringReader(StringUtils.removeStart(text, ByteOrderMark.UTF_BOM)));
             return properties;
         } catch (CharacterCodingException e) {
             throw new ScriptException(file + ": this is not UTF-8 text. Save it as UTF-8.");

@@ -14,6 +14,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 import org.apache.commons.csv.QuoteMode;
+import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.core.fs.Path;
 
@@ -125,7 +126,7 @@ record CsvLayout(char separator, int line, List<String> header) {
 
     /** "Meter ID" names the column meter_id. Quotes are left on a name that follows a blank. */
     private static String fold(String name) {
-        return StringUtils.strip(name, " \t\u00a0\uFEFF\"")
+        return StringUtils.strip(name, " \t\u00a0\"" + ByteOrderMark.UTF_BOM)
                 .replaceAll("[ -]", "_")
                 .toLowerCase(Locale.ROOT);
     }

@@ -8,6 +8,7 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageReader;
 import java.io.IOException;
 import java.util.List;
+import org.apache.commons.io.input.BOMInputStream;
 import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,12 @@ final class JsonLineRecords implements FileRecords {
         this.name = file.getName();
         this.messages = new MessageReader(format);
         // One byte more than a message may have, by which a longer line shows.
-        this.lines = new ByteLines(file.getFileSystem().open(file), MessageReader.MAX_BYTES + 1);
+        this.lines =
+                new ByteLines(
+                        BOMInputStream.builder()
+                                .setInputStream(file.getFileSystem().open(file))
+                                .get(),
+                        MessageReader.MAX_BYTES + 1);
     }
 
     @Override
@@ -33,7 +39,7 @@ final class JsonLineRecords implements FileRecords {
             return null;
         }
         bytesRead += line.length;
-        if (lineNumber == 0 && new String(line, UTF_8).strip().matches("\uFEFF?[\\[{]")) {
+        if (lineNumber == 0 && new String(line, UTF_8).strip().matches("[\\[{]")) {
             throw new NonRecoverableException(
                     name
                             + ":1: this JSON is spread over lines, and each message must have one"
