@@ -39,7 +39,7 @@ final class SpreadsheetTimes {
                                     finish(start().parseLenient().appendOffset("+HH", "Z"))));
 
     private static final DateTimeFormatter DAY_FIRST = withTime("[d/M/uuuu][d.M.uuuu][d-M-uuuu]");
-    private static final DateTimeFormatter MONTH_FIRST = withTime("[M/d/uuuu][M.d.uuuu][M-d-uuuu]");
+    private static final DateTimeFormatter MONTH_FIRST = withTime("[M/d/uuuu][M-d-uuuu]");
     private static final DateTimeFormatter UNMISTAKABLE =
             withTime(
                     "[EEEE ][EEE ][uuuu/M/d][uuuu-M-d][uuuu.M.d][uuuu年M月d日]"
@@ -72,8 +72,7 @@ final class SpreadsheetTimes {
     private static DateTimeFormatter withTime(String dates) {
         return finish(
                 start().appendPattern(dates)
-                        .appendOptional(finish(start().appendLiteral(' ').append(TIME)))
-                        .appendOptional(finish(start().appendLiteral('T').append(TIME))));
+                        .appendOptional(finish(start().appendLiteral(' ').append(TIME))));
     }
 
     /**

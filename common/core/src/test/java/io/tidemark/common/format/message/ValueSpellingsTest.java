@@ -88,6 +88,7 @@ class ValueSpellingsTest {
                     DATE           | '01-06-2025'            | stop   | 'date-order'
                     DATE           | '6/13/25'               | reject | four digits
                     DATE           | '1-Jun-25'              | reject | four digits
+                    TIMESTAMP(3)   | '1.6.2025T08:00'        | reject | not a valid TIMESTAMP
                     DATE           | '31.6.2025'             | reject | not a valid DATE
                     DATE           | 'Monday, June 1, 2025'  | reject | not a valid DATE
                     TIMESTAMP(3)   | '1.6.2025 13:00 PM'     | reject | not a valid TIMESTAMP
