@@ -7,15 +7,15 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One atomic step of a table: an insert has no {@code before}, a delete no {@code after}, and an
- * update has both. Ahead of the key index, a row without {@code before} may also replace one, and
- * the {@code before} of a delete may hold only the key.
+ * One insert, update or delete: an insert has no {@code before}, a delete no {@code after}, and an
+ * update has both. Upstream of the key index, a change without {@code before} may be an upsert, and
+ * {@code before} may hold only the key.
  *
  * @param snapshot whether the row was found by a snapshot, and so comes in no time order
- * @param clocks the clock of each stream as the row before this one left it; empty if the table has
- *     several input partitions, which have no common order
+ * @param clocks each stream's clock just before this change, to judge whether it is late; empty if
+ *     the table has several splits, which have no common order
  * @param unchanged the columns that {@code after} has no value for, since they keep their old one.
- *     The key index fills them in, so there are none behind it
+ *     The key index fills them in, so the list is empty downstream of it
  */
 public record Change(
         @Nullable BinaryRowData before,

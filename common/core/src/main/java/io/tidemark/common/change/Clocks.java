@@ -3,7 +3,10 @@ package io.tidemark.common.change;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One event time, in epoch milliseconds, for each stream that reads a table. Immutable. */
+/**
+ * The clock of each stream that reads a table: how far its event time has advanced, in epoch
+ * milliseconds. A stream's slot is its index here. Immutable.
+ */
 public final class Clocks {
     /** The time of a clock that has seen no row. */
     public static final long UNSET = Long.MIN_VALUE;

@@ -1,17 +1,18 @@
 package io.tidemark.common.change;
 
 /**
- * The times up to which streams may show windows that their watermarks have not closed. They make
- * nothing final, so a window that they show too soon is corrected like any other.
+ * The event times up to which streams may emit windows before the watermark closes them. Such a
+ * result is not final: later rows correct it.
  *
- * @param clocks where the clocks would stand if they waited for no long open window of an earlier
- *     stream, and followed a table whose stamps are mostly ahead of the wall clock
- * @param restTimes the wall clock, as an event time, when the table was last found at rest
+ * @param clocks where the clocks would be if they did not wait for a long open window of an
+ *     upstream stream, and if they followed event times that are mostly ahead of the wall clock
+ * @param restTimes the wall clock, as an event time, when the table was last at rest: fully read,
+ *     with no new rows
  */
 public record EarlyFireTimes(Clocks clocks, Clocks restTimes) {
     public static final EarlyFireTimes NONE = new EarlyFireTimes(Clocks.NONE, Clocks.NONE);
 
-    /** Those of a stream's result, in slot 0 like its watermark. */
+    /** The times of a stream's result, in slot 0 like its watermark. */
     public static EarlyFireTimes ofResult(long watermarkMs, long restMs) {
         return new EarlyFireTimes(
                 Clocks.NONE.advance(0, watermarkMs), Clocks.NONE.advance(0, restMs));

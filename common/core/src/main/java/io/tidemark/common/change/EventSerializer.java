@@ -21,29 +21,29 @@ public final class EventSerializer implements NetworkSerializer<Event> {
 
     private static final long serialVersionUID = 1L;
     private static final int CHANGE = 0;
-    private static final int PROGRESS = 1;
+    private static final int WATERMARK = 1;
     private static final int SPLIT_EVENT = 2;
     private static final int REJECT = 3;
     private static final int SPLIT_CONTROL = 4;
-    private static final int HISTORY = 5;
+    private static final int BACKFILL = 5;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
         if (event instanceof Change change) {
             out.writeByte(CHANGE);
             writeChange(change, out);
-        } else if (event instanceof WatermarkEvent progress) {
-            out.writeByte(PROGRESS);
-            writeProgress(progress, out);
-        } else if (event instanceof SplitEvent signal) {
+        } else if (event instanceof WatermarkEvent watermark) {
+            out.writeByte(WATERMARK);
+            writeProgress(watermark, out);
+        } else if (event instanceof SplitEvent splitEvent) {
             out.writeByte(SPLIT_EVENT);
-            StringValue.writeString(signal.kind().name(), out);
-            out.writeInt(signal.split());
-            out.writeLong(signal.value());
-        } else if (event instanceof BackfillEvent history) {
-            out.writeByte(HISTORY);
-            write(history.event(), out);
-            writeNames(history.readers(), out);
+            StringValue.writeString(splitEvent.kind().name(), out);
+            out.writeInt(splitEvent.split());
+            out.writeLong(splitEvent.value());
+        } else if (event instanceof BackfillEvent backfill) {
+            out.writeByte(BACKFILL);
+            write(backfill.event(), out);
+            writeNames(backfill.readers(), out);
         } else if (event instanceof SplitControl) {
             out.writeByte(SPLIT_CONTROL);
         } else if (event instanceof Reject reject) {
@@ -65,13 +65,13 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     public Event read(DataInputView in) throws IOException {
         return switch (in.readByte()) {
             case CHANGE -> readChange(in);
-            case PROGRESS -> readProgress(in);
+            case WATERMARK -> readProgress(in);
             case SPLIT_EVENT ->
                     new SplitEvent(
                             SplitEvent.Kind.valueOf(StringValue.readString(in)),
                             in.readInt(),
                             in.readLong());
-            case HISTORY -> new BackfillEvent(read(in), readNames(in));
+            case BACKFILL -> new BackfillEvent(read(in), readNames(in));
             case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(
@@ -155,17 +155,17 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 : SourceShard.UNKNOWN;
     }
 
-    public static void writeProgress(WatermarkEvent progress, DataOutputView out)
+    public static void writeProgress(WatermarkEvent watermark, DataOutputView out)
             throws IOException {
-        out.writeInt(progress.sender());
-        out.writeInt(progress.shares());
-        out.writeInt(progress.totalShares());
-        out.writeBoolean(progress.wholeTable());
-        StringValue.writeString(progress.snapshot().name(), out);
-        writeClocks(progress.clocks(), out);
-        out.writeBoolean(progress.isWatermark());
-        writeClocks(progress.early().clocks(), out);
-        writeClocks(progress.early().restTimes(), out);
+        out.writeInt(watermark.sender());
+        out.writeInt(watermark.shares());
+        out.writeInt(watermark.totalShares());
+        out.writeBoolean(watermark.wholeTable());
+        StringValue.writeString(watermark.snapshot().name(), out);
+        writeClocks(watermark.clocks(), out);
+        out.writeBoolean(watermark.isWatermark());
+        writeClocks(watermark.early().clocks(), out);
+        writeClocks(watermark.early().restTimes(), out);
     }
 
     public static WatermarkEvent readProgress(DataInputView in) throws IOException {

@@ -12,8 +12,8 @@ public final class NetworkTypeInfo<T> extends TypeInformation<T> {
     private final Class<T> valueClass;
     private final TypeSerializer<T> serializer;
 
-    public NetworkTypeInfo(Class<T> valueClass, NetworkSerializer<T> wire) {
-        this(valueClass, new NetworkTypeSerializer<>(wire));
+    public NetworkTypeInfo(Class<T> valueClass, NetworkSerializer<T> format) {
+        this(valueClass, new NetworkTypeSerializer<>(format));
     }
 
     public NetworkTypeInfo(Class<T> valueClass, TypeSerializer<T> serializer) {

@@ -7,17 +7,14 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The serializer of a {@link NetworkSerializer}. Values are immutable, so chained operators share
- * them.
- */
+/** Adapts a {@link NetworkSerializer} to Flink. Values are immutable, so they are never copied. */
 public class NetworkTypeSerializer<T> extends TypeSerializerSingleton<T> {
     private static final long serialVersionUID = 1L;
 
-    private final NetworkSerializer<T> wire;
+    private final NetworkSerializer<T> format;
 
-    public NetworkTypeSerializer(NetworkSerializer<T> wire) {
-        this.wire = wire;
+    public NetworkTypeSerializer(NetworkSerializer<T> format) {
+        this.format = format;
     }
 
     @Override
@@ -42,7 +39,7 @@ public class NetworkTypeSerializer<T> extends TypeSerializerSingleton<T> {
 
     @Override
     public void copy(DataInputView in, DataOutputView out) throws IOException {
-        wire.write(wire.read(in), out);
+        format.write(format.read(in), out);
     }
 
     @Override
@@ -52,22 +49,22 @@ public class NetworkTypeSerializer<T> extends TypeSerializerSingleton<T> {
 
     @Override
     public void serialize(T value, DataOutputView out) throws IOException {
-        wire.write(value, out);
+        format.write(value, out);
     }
 
     @Override
     public T deserialize(DataInputView in) throws IOException {
-        return wire.read(in);
+        return format.read(in);
     }
 
     @Override
     public T deserialize(T reuse, DataInputView in) throws IOException {
-        return wire.read(in);
+        return format.read(in);
     }
 
     @Override
     public TypeSerializerSnapshot<T> snapshotConfiguration() {
         throw new UnsupportedOperationException(
-                "A wire format has no version and must not be stored.");
+                "A network format has no version and must not be stored.");
     }
 }

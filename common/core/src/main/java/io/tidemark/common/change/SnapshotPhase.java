@@ -1,6 +1,6 @@
 package io.tidemark.common.change;
 
-/** How far the first read of a table has come. */
+/** How far a table's snapshot, the initial read of its existing rows, has come. */
 public enum SnapshotPhase {
     NONE,
     RUNNING,

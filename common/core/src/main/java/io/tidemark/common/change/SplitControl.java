@@ -1,9 +1,9 @@
 package io.tidemark.common.change;
 
 /**
- * The way back from the clock to a reader of splits, which sends it as its first event. The two are
- * chained, so every call is in the reader's own thread. If chaining is turned off, the clock gets
- * {@link #NONE} instead.
+ * Lets the event-time operator pause the splits of the source reader before it. The reader emits
+ * this handle as its first event. The two are chained, so every call runs in the reader's own
+ * thread. If chaining is turned off, the operator gets {@link #NONE} instead.
  */
 public non-sealed interface SplitControl extends Event {
     SplitControl NONE =

@@ -1,9 +1,8 @@
 package io.tidemark.common.change;
 
 /**
- * News from a source about one of its input partitions, which we call splits. It follows the
- * split's changes that it speaks of. Only the clock, which stands right behind the source, sees
- * these.
+ * A source's report on one split, such as a Kafka partition. It comes after the changes that it
+ * covers. The event-time operator, directly after the source, consumes these.
  */
 public record SplitEvent(Kind kind, int split, long value) implements Event {
     /** What happened, and what {@code value} then holds. */
@@ -12,7 +11,7 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
         OPENED,
         SNAPSHOT_STARTED,
         SNAPSHOT_ENDED,
-        /** Every row of the table follows, so whatever came before may be missing. */
+        /** All rows of the table follow, so earlier changes need not have been read. */
         WHOLE_TABLE,
         /**
          * The split's writer publishes watermarks. The value is its watermark, or {@link
@@ -22,8 +21,8 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
         /** The value is the writer's watermark as {@link EarlyFireTimes#clocks} would have it. */
         EARLY_WATERMARK,
         /**
-         * The writer's source was at rest at the value, an event time. Until one of its watermarks
-         * moves, it sends each result as soon as its time has passed.
+         * The upstream job's source was at rest at this event time. Until its watermark moves
+         * again, that job emits each result as soon as the wall clock passes it.
          */
         REST,
         /** All that was written before the value, a wall-clock time, has been delivered. */
@@ -32,7 +31,7 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
         BACKLOG,
         /** A little is unread, or a transaction is open, or the source cannot tell. */
         PENDING,
-        /** Nothing was unread, at some moment after the previous report of these three. */
+        /** The split was fully read at some moment since the last BACKLOG, PENDING or DRAINED. */
         DRAINED,
         /** This reader has come to the end of all its splits, if it had any. */
         INPUT_ENDED

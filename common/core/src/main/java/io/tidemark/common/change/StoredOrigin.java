@@ -3,7 +3,7 @@ package io.tidemark.common.change;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 
-/** What of an {@link Origin} a change hands on to later jobs, as a part of a stored format. */
+/** Stores the parts of an {@link Origin} that later jobs get: its times and its shard. */
 public final class StoredOrigin {
     private StoredOrigin() {}
 

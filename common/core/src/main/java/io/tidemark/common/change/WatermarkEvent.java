@@ -1,15 +1,16 @@
 package io.tidemark.common.change;
 
 /**
- * What one subtask knows of a table's clocks and snapshot. It follows the changes that it speaks of
- * and goes to every subtask behind a shuffle, like a Flink watermark. Unlike a watermark it holds a
- * clock for each stream, and it is sent again after a restore.
+ * One subtask's event-time progress on a table, and its snapshot phase. Like a Flink watermark, it
+ * comes after the changes that it covers and is broadcast across a shuffle. Unlike one, it holds a
+ * clock for each stream and is sent again after a restore.
  *
- * @param sender the subtask that speaks
- * @param shares how many parts of the input it speaks for: input partitions, or its one subtask
- * @param totalShares how many such parts there are
- * @param wholeTable whether {@code clocks} already accounts for every input partition
- * @param isWatermark whether it holds a stream's published watermark, in slot 0, in place of clocks
+ * @param sender the index of the subtask that sent it
+ * @param shares how many parts of the input it covers: the sender's splits, or 1 for the sender
+ *     itself
+ * @param totalShares how many such parts the table has, so that a receiver knows when it has all
+ * @param wholeTable whether {@code clocks} already accounts for every split
+ * @param isWatermark whether slot 0 of {@code clocks} is the watermark of a stream's result
  */
 public record WatermarkEvent(
         int sender,
@@ -26,7 +27,7 @@ public record WatermarkEvent(
                 sender, shares, totalShares, wholeTable, snapshot, clocks, isWatermark, times);
     }
 
-    /** The watermark of a stream's result. It follows the result rows that it speaks of. */
+    /** The watermark of a stream's result. It comes after the result rows that it covers. */
     public static WatermarkEvent ofWatermark(
             int sender, int senders, long watermarkMs, SnapshotPhase snapshot) {
         return new WatermarkEvent(

@@ -1,47 +1,47 @@
 package io.tidemark.common.codec;
 
 /**
- * Writes numbers as the steps between them, in seven bits to a byte. A step that equals the one
- * before it is followed by how many more do. So evenly spaced numbers take a few bytes in all.
+ * Delta and run-length encoding, in zigzag varints. A delta that equals the one before it is
+ * followed by the number of further repeats, so evenly spaced numbers take a few bytes in all.
  */
 public final class Deltas {
     private Deltas() {}
 
     public static void write(long[] numbers, ByteWriter out) {
         long last = 0;
-        long lastStep = 0;
+        long lastDelta = 0;
         for (int i = 0; i < numbers.length; ) {
-            long step = numbers[i++] - last;
-            writeVarying(step, out);
-            if (step == lastStep) {
+            long delta = numbers[i++] - last;
+            writeVarint(delta, out);
+            if (delta == lastDelta) {
                 int from = i;
-                while (i < numbers.length && numbers[i] - numbers[i - 1] == step) {
+                while (i < numbers.length && numbers[i] - numbers[i - 1] == delta) {
                     i++;
                 }
-                writeVarying(i - from, out);
+                writeVarint(i - from, out);
             }
             last = numbers[i - 1];
-            lastStep = step;
+            lastDelta = delta;
         }
     }
 
     public static long[] read(int count, ByteReader in) {
         long[] numbers = new long[count];
         long last = 0;
-        long lastStep = 0;
+        long lastDelta = 0;
         for (int i = 0; i < count; ) {
-            long step = readVarying(in);
-            for (long left = step == lastStep ? readVarying(in) : 0; left >= 0; left--) {
-                last += step;
+            long delta = readVarint(in);
+            for (long left = delta == lastDelta ? readVarint(in) : 0; left >= 0; left--) {
+                last += delta;
                 numbers[i++] = last;
             }
-            lastStep = step;
+            lastDelta = delta;
         }
         return numbers;
     }
 
     /** The sign goes in the lowest bit, so that a small negative number is short too. */
-    private static void writeVarying(long number, ByteWriter out) {
+    private static void writeVarint(long number, ByteWriter out) {
         long bits = (number << 1) ^ (number >> 63);
         for (; bits >>> 7 != 0; bits >>>= 7) {
             out.put((int) bits | 0x80);
@@ -49,7 +49,7 @@ public final class Deltas {
         out.put((int) bits);
     }
 
-    private static long readVarying(ByteReader in) {
+    private static long readVarint(ByteReader in) {
         long bits = 0;
         for (int shift = 0, part = 0x80; part >= 0x80; shift += 7) {
             part = in.take();

@@ -4,15 +4,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Writes runs of {@link ByteWriter}'s values column by column, and gives the same bytes back.
+ * Compresses rows of {@link ByteWriter}'s values column by column, and restores the same bytes.
  * Integers, times and doubles of few decimals are stored as {@link Deltas}. So the reading of a
  * meter, with its time and id, takes about two bytes instead of twenty.
  *
- * <p>Each column is the form of each row's value, then a number for each, and then the values that
- * have no number.
+ * <p>A column has three parts: each row's form (one of the constants below), each row's number, and
+ * the bytes of those values that could not be turned into a number.
  */
 public final class PackedRows {
-    /** The row has ended. */
+    /** The row has fewer columns. */
     private static final int ABSENT = 0;
 
     private static final int VERBATIM = 1;
@@ -30,7 +30,7 @@ public final class PackedRows {
     private final long[] numbers;
     private final ByteWriter verbatim = new ByteWriter();
 
-    /** It only grows, since steps between numbers of different scales would be large. */
+    /** The scale of this column. It never shrinks, since each change of scale is a large delta. */
     private int decimals;
 
     private PackedRows(int rows) {

@@ -5,10 +5,10 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job does with a table's columns, which decides what a value costs that cannot be read.
+ * Which columns of a table a job reads. An unreadable value rejects its row only in such a column.
  *
- * @param unused the columns that no statement reads. Such a value is NULL there, and its row counts
- * @param version the column that orders the changes of a key, if one does
+ * @param unused the columns that no statement reads. An unreadable value becomes NULL there
+ * @param version the table's {@code version-column}, if it has one
  */
 public record ColumnUse(Set<String> unused, @Nullable String version) implements Serializable {
     public static final ColumnUse ALL = new ColumnUse(Set.of(), null);

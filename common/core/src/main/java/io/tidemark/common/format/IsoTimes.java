@@ -25,16 +25,14 @@ public final class IsoTimes {
     private static final Pattern COMPACT =
             Pattern.compile("(19|20)\\d\\d(0[1-9]|1[0-2])(0[1-9]|[12]\\d|3[01])(\\d{4}|\\d{6})?");
 
-    /**
-     * The usual spelling, in which a zero stands for any digit and the space for a {@code T} too.
-     */
+    /** The usual form, which skips the regex. A zero matches any digit, and the space also a T. */
     private static final String PLAIN = "0000-00-00 00:00:00.000000000";
 
     private static final int FRACTION_AT = PLAIN.indexOf('.') + 1;
 
     private IsoTimes() {}
 
-    /** Such text is never taken for a count since 1970. */
+    /** Whether digits spell a date such as 20240229, which is never read as an epoch count. */
     static boolean isCompactDate(String digits) {
         return COMPACT.matcher(digits).matches();
     }
@@ -44,7 +42,7 @@ public final class IsoTimes {
         return parse(text, ZoneOffset.UTC);
     }
 
-    /** {@code zone} is that of text without an offset. */
+    /** Returns the time in UTC. Text without an offset is taken to be in {@code zone}. */
     public static LocalDateTime parse(String text, ZoneId zone) {
         int end = text.endsWith("Z") ? text.length() - 1 : text.length();
         return isPlain(text, end)

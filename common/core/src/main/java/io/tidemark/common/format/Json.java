@@ -21,7 +21,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
-/** The one JSON dialect that we read and write. */
+/** Reads and writes JSON with Jackson, under the limits that docs/changelog.md gives. */
 public final class Json {
     private static final int MAX_DEPTH = 200;
 
@@ -102,7 +102,7 @@ public final class Json {
         }
     }
 
-    /** A reader of single tokens, for those that cannot afford a tree. */
+    /** A streaming parser, for callers that do not need a tree. */
     public static JsonParser tokens(byte[] text) throws IOException {
         return TOKENS.createParser(text);
     }

@@ -28,7 +28,9 @@ public final class MalformedException extends Exception {
         return String.valueOf(getMessage());
     }
 
-    /** The same fault, where it lies in the table's options and so would cost many good rows. */
+    /**
+     * A copy that fails the job, for an error that a table option fixes and that many rows share.
+     */
     MalformedException stoppingSource() {
         return new MalformedException(detail(), true, inValue, removal);
     }
@@ -51,7 +53,7 @@ public final class MalformedException extends Exception {
         return new MalformedException(detail(), stopsSource, inValue, delete);
     }
 
-    /** The delete of the row that the record replaces, which must follow its reject. */
+    /** The delete to emit after the reject, for the row that the bad record was to replace. */
     public Optional<Change> removal() {
         return Optional.ofNullable(removal);
     }

@@ -21,12 +21,12 @@ final class NumberText {
             Pattern.compile(
                     "([A-Za-z0-9+/]{4}){0,5}[A-Za-z0-9+/]{2}([A-Za-z0-9+/][A-Za-z0-9+/=]|==)");
 
-    private static final Pattern WITH_POINT = withWatermarks("\\.", ",");
-    private static final Pattern WITH_COMMA = withWatermarks(",", "\\.");
+    private static final Pattern WITH_POINT = withSeparators("\\.", ",");
+    private static final Pattern WITH_COMMA = withSeparators(",", "\\.");
 
     private NumberText() {}
 
-    private static Pattern withWatermarks(String fraction, String group) {
+    private static Pattern withSeparators(String fraction, String group) {
         return Pattern.compile(
                 "[+-]?(\\d*|[1-9]\\d{0,2}([%2$s\\h']\\d{3})++)(%1$s\\d*)?([eE][+-]?\\d+)?"
                         .formatted(fraction, group));

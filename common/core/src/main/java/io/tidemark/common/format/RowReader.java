@@ -25,7 +25,7 @@ public final class RowReader {
         this.notation = notation;
     }
 
-    /** Stands for a value that a first look found unreadable, so that it costs what others do. */
+    /** Wraps an error found before this reader, to be thrown only if its column is required. */
     public static JsonNode unreadable(MalformedException fault) {
         return new POJONode(fault);
     }
@@ -41,15 +41,15 @@ public final class RowReader {
         return read(object, schema, columns, columns);
     }
 
-    /** Reads every column, but leaves NULL in one that is unreadable and not demanded. */
-    public GenericRowData readDemanding(JsonNode object, JsonNode schema, IntPredicate demanded)
+    /** Reads every column. An unreadable value throws in a required column, and else is NULL. */
+    public GenericRowData readRequiring(JsonNode object, JsonNode schema, IntPredicate required)
             throws MalformedException {
-        return read(object, schema, column -> true, demanded);
+        return read(object, schema, column -> true, required);
     }
 
-    /** Reads these columns, but leaves NULL in one that is unreadable and not demanded. */
+    /** Reads these columns. An unreadable value throws in a required one, and else is NULL. */
     public GenericRowData read(
-            JsonNode object, JsonNode schema, IntPredicate columns, IntPredicate demanded)
+            JsonNode object, JsonNode schema, IntPredicate columns, IntPredicate required)
             throws MalformedException {
         if (!object.isObject()) {
             throw new MalformedException("a row must be a JSON object");
@@ -74,13 +74,13 @@ public final class RowReader {
                                     fieldSchema(schema, name),
                                     notation));
                 } catch (MalformedException e) {
-                    if (demanded.test(i)) {
+                    if (required.test(i)) {
                         throw e.inColumn(column.getName());
                     }
                 }
             }
         }
-        check(row, anyColumn, demanded);
+        check(row, anyColumn, required);
         return row;
     }
 

@@ -76,9 +76,9 @@ final class SpreadsheetTimes {
     }
 
     /**
-     * Throws {@link DateTimeException} for text that is no date.
+     * Returns the time in UTC. Throws {@link DateTimeException} for text that is no date.
      *
-     * @param zone that of text without an offset
+     * @param zone the zone of text without an offset
      */
     static LocalDateTime parse(String spelt, ZoneId zone, ValueNotation notation)
             throws MalformedException {

@@ -24,8 +24,9 @@ import org.apache.flink.table.utils.DateTimeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads dates and times: text, or a number in one of the {@link TimeUnits}. Text with an offset is
- * taken to UTC. Text without one stays as it is, unless the table has a zone for its instants.
+ * Reads dates and times from text, or from a number in one of the {@link TimeUnits}. Text with an
+ * offset is converted to UTC. Text without one is converted only for a {@code TIMESTAMP_LTZ} in a
+ * table with a {@code time-zone}.
  */
 public final class TimeReader {
     private static final Pattern ZERO_DATE = Pattern.compile("0000-00-00([ T]00:00:00(\\.0+)?Z?)?");
@@ -80,7 +81,9 @@ public final class TimeReader {
         return (int) time.toLocalDate().toEpochDay();
     }
 
-    /** An envelope's own time. Empty if it is unreadable, which is no reason to lose the row. */
+    /**
+     * Reads an envelope's time, such as {@code ts_ms}. Empty if unreadable: the row still counts.
+     */
     public static OptionalLong stampMs(JsonNode node, int unitMs) {
         try {
             long epochMs;
@@ -123,7 +126,7 @@ public final class TimeReader {
         return count.setScale(0, RoundingMode.DOWN).longValueExact();
     }
 
-    /** Gives the time in UTC. {@code zone} is that of text without an offset. */
+    /** Returns the time in UTC. Text without an offset is taken to be in {@code zone}. */
     static LocalDateTime parse(String text, ZoneId zone, ValueNotation notation)
             throws MalformedException {
         LocalDateTime time;

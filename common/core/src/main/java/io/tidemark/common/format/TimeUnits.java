@@ -14,11 +14,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells what a number in a date or time column counts. The schema's word comes first, then the
- * table's option, and then the declared precision, unless only another unit makes sense of it.
+ * Chooses the unit of a number in a date or time column. The message's schema decides first, then
+ * {@code timestamp-unit}. Without either, the column's precision does, unless only another unit
+ * gives a plausible date.
  *
- * <p>1748764800000 in a {@code TIMESTAMP(6)} would be in January 1970, and is in 2025 as
- * milliseconds. 5000 is in January 1970 in every unit, and so keeps that of its precision.
+ * <p>1748764800000 in a {@code TIMESTAMP(6)} is in January 1970 as microseconds and in 2025 as
+ * milliseconds, so it is read as milliseconds. 5000 is in January 1970 in every unit, and so keeps
+ * the unit of the precision.
  */
 final class TimeUnits {
     private static final List<ChronoUnit> FRACTIONS = List.of(MILLIS, MICROS, NANOS);
@@ -26,7 +28,7 @@ final class TimeUnits {
     private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
     private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
 
-    /** A day is plausible from this far off 1970 to 1000 times as far, so in one unit at most. */
+    /** Dates 100 to 100,000 days from 1970 are plausible. Units differ by 1,000, so one fits. */
     private static final long NEAR_DAYS = 100;
 
     private static final long FAR_DAYS = 1000 * NEAR_DAYS;
@@ -58,7 +60,7 @@ final class TimeUnits {
         };
     }
 
-    /** A count that is too large for days is a timestamp's. */
+    /** Days, unless the number is too large for that: then it is read as a timestamp. */
     static ChronoUnit ofDate(long count, String logicalName, ValueNotation notation)
             throws MalformedException {
         return logicalName.endsWith("Timestamp") || count > LAST_DAY || count < -LAST_DAY
@@ -88,7 +90,7 @@ final class TimeUnits {
         for (ChronoUnit unit : FRACTIONS) {
             long days = days(count, unit);
             if ((days == FIRST_DAY || days == LAST_DAY) && isStartOrEndOfDay(count, unit)) {
-                // These two stand for "always" and "never".
+                // Databases use 0001-01-01 and 9999-12-31 for "always" and "never".
                 return unit;
             } else if (Math.abs(days) >= NEAR_DAYS && Math.abs(days) < FAR_DAYS) {
                 other = unit;
@@ -108,7 +110,7 @@ final class TimeUnits {
         if (Math.abs(days) < FAR_DAYS || days < FIRST_DAY || days > LAST_DAY) {
             return other;
         }
-        // A date that far off, such as 2999-12-31, is at the turn of a year if it is meant.
+        // People choose far-off dates such as 2999-12-31 at the turn of a year.
         LocalDate date = LocalDate.ofEpochDay(days);
         if (date.getDayOfYear() == 1 || date.getDayOfYear() == date.lengthOfYear()) {
             return declared;

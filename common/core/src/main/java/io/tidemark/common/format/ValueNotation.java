@@ -6,11 +6,11 @@ import java.time.ZoneOffset;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How values are written where JSON does not say: what the table's options state, and what the
- * writer of a message is known to do.
+ * How to read values that JSON leaves ambiguous, such as 6/1/2025 or "1,234": the table's options,
+ * and which tool wrote the message.
  *
- * @param zone of text without an offset in a {@code TIMESTAMP_LTZ}, if an option gives one
- * @param scriptZone stands in for the zone of Canal's host
+ * @param zone the table's {@code time-zone}, for text without an offset in a {@code TIMESTAMP_LTZ}
+ * @param scriptZone the script's time zone, which Canal's timestamps have if {@code zone} is null
  */
 public record ValueNotation(
         DateOrder dateOrder,
@@ -26,7 +26,7 @@ public record ValueNotation(
     public static final String DECIMAL_ENCODING = "decimal-encoding";
     public static final String DECIMAL_SEPARATOR = "decimal-separator";
 
-    /** That of a table which sets no option. */
+    /** The notation of a table that sets no option. */
     public static final ValueNotation DEFAULT =
             new ValueNotation(
                     DateOrder.AUTO,
@@ -61,16 +61,14 @@ public record ValueNotation(
         BASE64
     }
 
-    /**
-     * Which of the two watermarks starts a number's fraction. The other one groups its thousands.
-     */
+    /** The character that starts a number's fraction. The other one groups thousands. */
     public enum DecimalSeparator {
         AUTO,
         POINT,
         COMMA
     }
 
-    /** Who wrote a row, as far as it shows. */
+    /** The tool that wrote a row, as far as the message reveals it. */
     public enum Writer {
         UNKNOWN,
         /** A bare row under a Kafka key, as Debezium flattens it and as anybody may write it. */
@@ -79,7 +77,7 @@ public record ValueNotation(
         /** Its MySQL connector counts every time of day in microseconds. */
         DEBEZIUM_MYSQL,
         TIDEMARK,
-        /** The row is in no message, and its table has none of the options. */
+        /** The row was read from a database by a capture table, which has none of the options. */
         DATABASE;
 
         public static Writer ofConnector(String connector) {
@@ -110,7 +108,7 @@ public record ValueNotation(
                 other);
     }
 
-    /** The fault of a value that an option would explain. */
+    /** The error for an ambiguous value. It names the option to set, if the table has options. */
     MalformedException unclear(String cause, String remedy) {
         return new MalformedException(writer == Writer.DATABASE ? cause : cause + ". " + remedy);
     }

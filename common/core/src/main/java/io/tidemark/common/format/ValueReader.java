@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
@@ -25,14 +26,14 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one JSON value as a declared type. A value that does not fit is malformed, never cut. */
+/** Converts one JSON value to a declared type. A value that does not fit is an error. */
 final class ValueReader {
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
 
     /** An exponent past this fits no type, and rounding it would take for ever. */
     private static final int MAX_SCALE = 1_000;
 
-    /** Text for a number is as limited as a number, since reading it takes quadratic time. */
+    /** Limits numbers in quotes too, since parsing digits takes quadratic time. */
     private static final int MAX_DIGITS = 2_000;
 
     private ValueReader() {}
@@ -47,7 +48,7 @@ final class ValueReader {
             return convert(node, type, schema, notation);
         } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
             throw new MalformedException(
-                    org.apache.commons.lang3.StringUtils.abbreviate(node.toString(), 60)
+                    StringUtils.abbreviate(node.toString(), 60)
                             + " is not a valid "
                             + type.copy(true).asSummaryString()
                             + (node.isTextual() && type.is(LogicalTypeFamily.DATETIME)

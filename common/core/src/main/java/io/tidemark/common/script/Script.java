@@ -73,7 +73,7 @@ public record Script(String file, List<SqlStatement> statements) {
         return new Script(file, List.copyOf(statements));
     }
 
-    /** Drops the brackets of a statement set, since all writes of a script form one job anyway. */
+    /** Ends a statement. Drops BEGIN and END of a statement set: a script is one job anyway. */
     private static void finish(List<Token> tokens, List<SqlStatement> statements) {
         if (tokens.isEmpty()) {
             return;

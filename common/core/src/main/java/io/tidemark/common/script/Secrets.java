@@ -18,7 +18,7 @@ public final class Secrets {
             Pattern.compile(
                     "(?i)(?:password|secret)\\s*=\\s*[\"']?([^&\"'\\s]+)|//[^/:@]*:([^/@]+)@");
 
-    /** What we might write ourselves: a few ordinary words, or a small number. */
+    /** Matches a secret that could also be ordinary text in a message: words, or a number. */
     private static final Pattern PLAIN_WORDS =
             Pattern.compile("(\\b([A-Za-z][a-z]{0,14}|[A-Z]{2,15})\\b ?){1,3}|\\d{1,5}");
 
@@ -63,15 +63,15 @@ public final class Secrets {
                 .toList();
     }
 
-    /** For a message that others wrote. */
+    /** Blanks every secret in a message from a library or a server. */
     public String hideIn(String message) {
         return hide(message, false);
     }
 
     /**
-     * For a message of ours. A secret gets into one only where it quotes a script, a URL or another
-     * program. So a password such as "unused" is left where it stands as a word of the sentence:
-     * blanking it there would garble the advice, and give the password away.
+     * Blanks secrets in one of Tidemark's own messages, where they occur only in quoted text. A
+     * password such as "unused" stays where it is an ordinary word of the sentence: blanking it
+     * there would garble the advice, and give the password away.
      */
     public String hideInOurs(String message) {
         return hide(message, true);

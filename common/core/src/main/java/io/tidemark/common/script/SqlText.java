@@ -8,8 +8,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * SQL for Flink, put together from the user's tokens and our own text. It leads from a place in
- * that SQL, as Flink's errors give it, back to the place in the script.
+ * SQL for Flink, built from the user's tokens and generated text. It maps a line and column in
+ * Flink's error messages back to the token in the script.
  */
 public final class SqlText {
     private final StringBuilder text = new StringBuilder();

@@ -30,7 +30,7 @@ public final class Variables {
     private final Secrets secrets;
     private final Set<String> undefined = new TreeSet<>();
     private @Nullable String folder;
-    private boolean foresees;
+    private boolean allowsUnknown;
 
     public Variables(
             Map<String, String> definitions, Map<String, String> environment, Secrets secrets) {
@@ -47,14 +47,17 @@ public final class Variables {
         return variables;
     }
 
-    /** As much as is known of a cluster's variables from outside. See {@link #isKnown}. */
+    /**
+     * For a client that checks a script before it submits it: a variable without {@code -D} or a
+     * default gets a placeholder, since only the cluster has its value. See {@link #isKnown}.
+     */
     public static Variables foreseen(Map<String, String> definitions, Secrets secrets) {
         Variables variables = new Variables(definitions, Map.of(), secrets);
-        variables.foresees = true;
+        variables.allowsUnknown = true;
         return variables;
     }
 
-    /** False if a part of the text stands for a variable that could not be foreseen. */
+    /** False if the text holds the placeholder of a variable that only the cluster knows. */
     public static boolean isKnown(String text) {
         return !text.contains(UNKNOWN);
     }
@@ -76,7 +79,7 @@ public final class Variables {
         if (fallback != null && (value == null || value.isEmpty())) {
             value = fallback;
         }
-        if (value == null && foresees) {
+        if (value == null && allowsUnknown) {
             return UNKNOWN;
         } else if (value == null) {
             throw position.error(

@@ -30,7 +30,7 @@ public record IntervalLength(long amount, Unit unit) implements Serializable {
         };
     }
 
-    /** The least that it can be, leaving daylight saving aside. */
+    /** The shortest length, with months of 28 days and no daylight saving. */
     public long shortestMs() {
         return fixedMs() + months() * 28 * DAY_MS;
     }

@@ -20,9 +20,9 @@ public record StreamOptions(
         @Nullable Long ignoreDeleteAfterMs)
         implements Serializable {
 
-    /** Which windows are shown, and when. */
+    /** When the result of a window is emitted. */
     public enum Trigger {
-        /** None is written: closed windows, and more if {@link #showsAtRest}. */
+        /** No TRIGGER clause: when the window closes, or earlier if {@link #showsAtRest}. */
         DEFAULT,
         AT_ONCE,
         WINDOW_CLOSE,
@@ -35,7 +35,7 @@ public record StreamOptions(
         return ignoreExpired ? Long.valueOf(0) : deleteMarkMs;
     }
 
-    /** Whether each window whose time has passed is shown once the table is at rest. */
+    /** Whether open windows that the wall clock has passed fire while no rows arrive. */
     public boolean showsAtRest() {
         return switch (trigger) {
             case DEFAULT -> !freesState();

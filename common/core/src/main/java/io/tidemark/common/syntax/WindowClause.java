@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The window of a {@code CREATE STREAM}, as it is written. */
 public sealed interface WindowClause {
-    /** What it reads of each row beside the time. */
+    /** The expressions that the window evaluates on each row, other than the event time. */
     default List<List<Token>> expressions() {
         return List.of();
     }

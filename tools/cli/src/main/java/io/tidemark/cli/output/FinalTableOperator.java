@@ -28,7 +28,7 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("selected table", 1);
 
-    private final StateSignature definition;
+    private final StateSignature signature;
     private final int arity;
     private final boolean resumable;
     private transient Map<BinaryRowData, Integer> copies;
@@ -36,7 +36,7 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
 
     /** Only a {@code resumable} run pays for putting the table into every checkpoint. */
     FinalTableOperator(TableShape shape, String jobName, boolean resumable) {
-        this.definition =
+        this.signature =
                 new StateSignature("a SELECT", jobName)
                         .with(
                                 Clause.TYPES,
@@ -50,7 +50,7 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        definition.guard(context);
+        signature.guard(context);
         copies = new LinkedHashMap<>();
         state = new UnionState(context, FORMAT);
         for (ByteReader stored : state.restored()) {
@@ -97,6 +97,6 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
 
     @Override
     public StateSignature signature() {
-        return definition;
+        return signature;
     }
 }

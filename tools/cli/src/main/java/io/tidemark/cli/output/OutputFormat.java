@@ -1,13 +1,14 @@
 package io.tidemark.cli.output;
 
-import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageWriter;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -15,9 +16,9 @@ import org.apache.flink.table.api.TableResult;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /** The values of {@code --output}. */
@@ -26,7 +27,7 @@ public enum OutputFormat {
     JSONL,
     CSV;
 
-    void printTable(TableShape shape, List<BinaryRowData> rows, PrintStream out) {
+    void printTable(TableShape shape, List<? extends RowData> rows, PrintStream out) {
         RowWriter writer = new RowWriter(shape.rowType());
         List<String> header = shape.rowType().getFieldNames();
         switch (this) {
@@ -45,19 +46,11 @@ public enum OutputFormat {
                         header.stream()
                                 .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
                                 .toList());
-        BinaryRows binary = new BinaryRows(texts);
-        printTable(
-                new TableShape("", texts, List.of()),
-                rows.stream()
-                        .map(
-                                row ->
-                                        binary.copyOf(
-                                                GenericRowData.of(
-                                                        row.stream()
-                                                                .map(StringData::fromString)
-                                                                .toArray())))
-                        .toList(),
-                out);
+        List<RowData> table = new ArrayList<>();
+        for (List<String> row : rows) {
+            table.add(GenericRowData.of(row.stream().map(StringData::fromString).toArray()));
+        }
+        printTable(new TableShape("", texts, List.of()), table, out);
     }
 
     /** Prints the header at once, and returns what prints each change. */
@@ -87,18 +80,13 @@ public enum OutputFormat {
     /** The answer to a SHOW or a DESCRIBE. It is a table in every format. */
     public void print(TableResult listing, PrintStream out) {
         List<List<@Nullable String>> rows = new ArrayList<>();
-        listing.collect()
-                .forEachRemaining(
-                        row ->
-                                rows.add(
-                                        IntStream.range(0, row.getArity())
-                                                .mapToObj(row::getField)
-                                                .map(
-                                                        value ->
-                                                                value == null
-                                                                        ? null
-                                                                        : value.toString())
-                                                .toList()));
+        for (Iterator<Row> found = listing.collect(); found.hasNext(); ) {
+            Row row = found.next();
+            rows.add(
+                    IntStream.range(0, row.getArity())
+                            .mapToObj(i -> Objects.toString(row.getField(i), null))
+                            .toList());
+        }
         TextTable.print(listing.getResolvedSchema().getColumnNames(), rows, out);
     }
 }

@@ -38,17 +38,8 @@ public final class TextTable {
         StringBuilder line = new StringBuilder();
         for (int i = 0; i < cells.size(); i++) {
             String cell = printable(cells.get(i));
-            line.append(cell)
-                    .append(
-                            i == cells.size() - 1
-                                    ? ""
-                                    : " "
-                                            .repeat(
-                                                    2
-                                                            + Math.max(
-                                                                    0,
-                                                                    widths.applyAsInt(i)
-                                                                            - width(cell))));
+            int padding = 2 + Math.max(0, widths.applyAsInt(i) - width(cell));
+            line.append(cell).append(i == cells.size() - 1 ? "" : " ".repeat(padding));
         }
         return line.toString();
     }

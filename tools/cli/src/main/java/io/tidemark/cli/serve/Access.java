@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Who may ask. A page of another site must not reach the server through its visitor's browser. */
+/**
+ * Checks a request's host, origin and token. The first two keep a page of another site from
+ * reaching this server through its visitor's browser.
+ */
 public final class Access {
     /** A browser cannot add a header to a WebSocket, so it offers its token as a subprotocol. */
     static final String TOKEN_PROTOCOL = "tidemark.token.";
@@ -52,7 +55,7 @@ public final class Access {
     }
 
     /**
-     * Another site can point a name of its own at this machine, but it cannot own an IP address.
+     * Guards against DNS rebinding. An IP address is always allowed, since it cannot be rebound.
      */
     boolean knowsHost(@Nullable String host) {
         return host != null
@@ -83,7 +86,7 @@ public final class Access {
                 || protocols.stream().anyMatch(offered -> same(asProtocol, offered));
     }
 
-    /** In a time that does not tell how much of it was right. */
+    /** Compares in constant time. */
     private static boolean same(String secret, String shown) {
         return MessageDigest.isEqual(shown.getBytes(UTF_8), secret.getBytes(UTF_8));
     }

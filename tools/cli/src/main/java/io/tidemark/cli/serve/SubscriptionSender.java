@@ -26,43 +26,51 @@ import org.slf4j.LoggerFactory;
  */
 final class SubscriptionSender {
     private static final Logger LOG = LoggerFactory.getLogger(SubscriptionSender.class);
-    private static final Duration FIRST_FRAME = Duration.ofSeconds(10);
-    private static final Duration MOMENT = Duration.ofMillis(100);
+    private static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
 
     /** How long a group waits for a member's last acknowledgements before it rebalances. */
-    private static final Duration LAST_CALL = Duration.ofSeconds(3);
+    private static final Duration ACK_TIMEOUT = Duration.ofSeconds(3);
 
-    private final WebSocketSession peer;
+    private final WebSocketSession client;
     private final ServedTopics topics;
     private final Duration clientTimeout;
     private Deadline ping = Deadline.now();
     private CompletableFuture<Boolean> sending = CompletableFuture.completedFuture(true);
     private Deadline heartbeat = Deadline.fromNow(Frames.HEARTBEAT);
-    private Map<Integer, Long> told = Map.of();
-    private boolean owesAnswer;
+    private Map<Integer, Long> sentPosition = Map.of();
+    private boolean ackedFrameDue;
     private boolean ended;
 
-    SubscriptionSender(WebSocketSession peer, ServedTopics topics, Duration clientTimeout) {
-        this.peer = peer;
+    SubscriptionSender(WebSocketSession client, ServedTopics topics, Duration clientTimeout) {
+        this.client = client;
         this.clientTimeout = clientTimeout;
         this.topics = topics;
     }
 
     void run() {
         try {
-            Optional<SubscriptionRequest> request = peer.awaitRequest(FIRST_FRAME);
+            Optional<SubscriptionRequest> request = client.awaitRequest(REQUEST_TIMEOUT);
             if (request.isPresent()) {
                 try (KafkaSubscription subscription = topics.open(request.get())) {
+                    String topic = subscription.topic().name();
+                    String address = client.address();
+                    LOG.info("{} subscribed to topic '{}'.", address, topic);
                     deliver(subscription, request.get().group() != null);
+                    LOG.info(
+                            "{} left topic '{}' at offsets {}.",
+                            address,
+                            topic,
+                            subscription.position());
                 }
             }
         } catch (SubscriptionException e) {
-            peer.refuse(e.code(), topics.explain(e));
+            client.refuse(e.code(), topics.explain(e));
         } catch (InterruptedException | RuntimeException e) {
             LOG.error(
                     "A subscription failed: {}",
                     topics.secrets().hideIn(ExceptionUtils.stringifyException(e)));
-            peer.refuse(Code.UNAVAILABLE, "the server failed. See its log.");
+            client.refuse(Code.UNAVAILABLE, "the server failed. See its log.");
         }
     }
 
@@ -70,9 +78,9 @@ final class SubscriptionSender {
             throws InterruptedException {
         Runnable beforeRebalance = () -> collectAcknowledgements(subscription);
         send(Frames.subscribed(subscription.topic(), subscription.ends()));
-        while (peer.isOpen()) {
+        while (client.isOpen()) {
             commit(subscription);
-            if (inGroup && peer.silence().compareTo(clientTimeout) > 0) {
+            if (inGroup && client.silence().compareTo(clientTimeout) > 0) {
                 // On a quiet topic the network would take a frozen member's frames for hours.
                 throw new SubscriptionException(
                         Code.UNAVAILABLE,
@@ -85,22 +93,22 @@ final class SubscriptionSender {
                 subscription.hold(beforeRebalance);
                 continue;
             }
-            answer(subscription);
+            confirmAck(subscription);
             if (ping.isOverdue()) {
-                peer.ping();
+                client.ping();
                 ping = Deadline.fromNow(clientTimeout.dividedBy(4));
             }
             MessageBatch batch = subscription.poll(beforeRebalance);
             subscription.commitStart();
             if (!batch.messages().isEmpty()
-                    || !batch.position().equals(told)
+                    || !batch.position().equals(sentPosition)
                     || heartbeat.isOverdue()) {
-                told = batch.position();
+                sentPosition = batch.position();
                 send(Frames.messages(batch));
             }
             if (!ended && subscription.hasEnded()) {
                 ended = true;
-                send(Frames.signal("end"));
+                send(Frames.ofType("end"));
             }
         }
         commit(subscription);
@@ -108,27 +116,27 @@ final class SubscriptionSender {
 
     private boolean awaitSent() throws InterruptedException {
         try {
-            return sending.get(MOMENT.toMillis(), TimeUnit.MILLISECONDS);
+            return sending.get(POLL_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
         } catch (TimeoutException | ExecutionException e) {
             return false;
         }
     }
 
     private void commit(KafkaSubscription subscription) {
-        peer.takeAcknowledged()
+        client.takeAcknowledged()
                 .ifPresent(
                         position -> {
                             if (subscription.commit(position)) {
-                                owesAnswer = true;
+                                ackedFrameDue = true;
                             } else {
-                                peer.acknowledge(position);
+                                client.acknowledge(position);
                             }
                         });
     }
 
-    private void answer(KafkaSubscription subscription) {
-        if (owesAnswer && sending.isDone()) {
-            owesAnswer = false;
+    private void confirmAck(KafkaSubscription subscription) {
+        if (ackedFrameDue && sending.isDone()) {
+            ackedFrameDue = false;
             send(Frames.withPosition("acked", subscription.committed()));
         }
     }
@@ -136,18 +144,18 @@ final class SubscriptionSender {
     private void collectAcknowledgements(KafkaSubscription subscription) {
         commit(subscription);
         if (!subscription.isCommitted()) {
-            send(Frames.signal("rebalance"));
+            send(Frames.ofType("rebalance"));
         }
-        for (Deadline deadline = Deadline.fromNow(LAST_CALL);
-                !subscription.isCommitted() && peer.isOpen() && deadline.hasTimeLeft(); ) {
-            LockSupport.parkNanos(MOMENT.toNanos() / 10);
+        for (Deadline deadline = Deadline.fromNow(ACK_TIMEOUT);
+                !subscription.isCommitted() && client.isOpen() && deadline.hasTimeLeft(); ) {
+            LockSupport.parkNanos(POLL_TIMEOUT.toNanos() / 10);
             commit(subscription);
-            answer(subscription);
+            confirmAck(subscription);
         }
     }
 
     private void send(String frame) {
-        sending = peer.send(frame);
+        sending = client.send(frame);
         heartbeat = Deadline.fromNow(Frames.HEARTBEAT);
     }
 }

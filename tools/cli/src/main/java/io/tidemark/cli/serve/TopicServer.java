@@ -23,7 +23,7 @@ import org.eclipse.jetty.websocket.server.WebSocketUpgradeHandler;
 public final class TopicServer implements AutoCloseable {
     public static final String LOOPBACK = "127.0.0.1";
 
-    /** How many may subscribe at once, and how long one may take no byte. */
+    /** How many clients may subscribe at once, and how long one may stall. */
     public record Limits(int connections, Duration clientTimeout) {
         public static final Limits DEFAULT = new Limits(256, Duration.ofMinutes(1));
     }
@@ -39,13 +39,13 @@ public final class TopicServer implements AutoCloseable {
 
     private final Server jetty = new Server();
     private final ServerConnector connector;
-    private final Semaphore seats;
+    private final Semaphore connectionPermits;
     private final Limits limits;
 
     private TopicServer(
             InetSocketAddress address, Access access, ServedTopics topics, Limits limits) {
         this.limits = limits;
-        this.seats = new Semaphore(limits.connections());
+        this.connectionPermits = new Semaphore(limits.connections());
         HttpConfiguration http = new HttpConfiguration();
         http.setSendServerVersion(false);
         connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
@@ -98,13 +98,13 @@ public final class TopicServer implements AutoCloseable {
                     if (request.hasSubProtocol(PROTOCOL)) {
                         response.setAcceptedSubProtocol(PROTOCOL);
                     }
-                    return new WebSocketSession(peer -> seat(peer, topics));
+                    return new WebSocketSession(client -> startSender(client, topics));
                 });
     }
 
-    private void seat(WebSocketSession peer, ServedTopics topics) {
-        if (!seats.tryAcquire()) {
-            peer.refuse(
+    private void startSender(WebSocketSession client, ServedTopics topics) {
+        if (!connectionPermits.tryAcquire()) {
+            client.refuse(
                     SubscriptionException.Code.UNAVAILABLE,
                     "the server has its "
                             + limits.connections()
@@ -115,9 +115,10 @@ public final class TopicServer implements AutoCloseable {
                 new Thread(
                         () -> {
                             try {
-                                new SubscriptionSender(peer, topics, limits.clientTimeout()).run();
+                                new SubscriptionSender(client, topics, limits.clientTimeout())
+                                        .run();
                             } finally {
-                                seats.release();
+                                connectionPermits.release();
                             }
                         },
                         "tidemark-subscriber");
@@ -138,6 +139,6 @@ public final class TopicServer implements AutoCloseable {
     @Override
     public void close() throws Exception {
         jetty.stop();
-        var unused = seats.tryAcquire(limits.connections(), 10, TimeUnit.SECONDS);
+        var unused = connectionPermits.tryAcquire(limits.connections(), 10, TimeUnit.SECONDS);
     }
 }

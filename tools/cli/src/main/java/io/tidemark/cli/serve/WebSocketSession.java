@@ -22,23 +22,27 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.StringUtils;
 import org.eclipse.jetty.websocket.api.Callback;
 import org.eclipse.jetty.websocket.api.Session;
 import org.eclipse.jetty.websocket.api.StatusCode;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * One client's WebSocket. Jetty's threads leave here what it sends, and never wait; its {@link
- * SubscriptionSender} picks that up. Public, because Jetty calls it by reflection.
+ * One client's WebSocket. Jetty's threads store the client's request and acknowledgements here
+ * without blocking, and its {@link SubscriptionSender} takes them. Public for Jetty's reflection.
  */
 public final class WebSocketSession implements Session.Listener.AutoDemanding {
+    private static final Logger LOG = LoggerFactory.getLogger(WebSocketSession.class);
     private final Consumer<WebSocketSession> whenOpen;
     private final CompletableFuture<SubscriptionRequest> request = new CompletableFuture<>();
     private volatile @Nullable Session session;
     private volatile boolean open = true;
     private volatile long heardNs = System.nanoTime();
 
-    /** All acknowledgements that have not been taken, as one. */
+    /** The highest acknowledged offset of each partition that the sender has not yet taken. */
     private @Nullable Map<Integer, Long> acknowledged;
 
     WebSocketSession(Consumer<WebSocketSession> whenOpen) {
@@ -105,24 +109,28 @@ public final class WebSocketSession implements Session.Listener.AutoDemanding {
         requireNonNull(session).sendPing(ByteBuffer.allocate(0), Callback.NOOP);
     }
 
-    /** Since its last frame or pong. */
+    /** The time since the last frame or pong from the client. */
     Duration silence() {
         return Duration.ofNanos(System.nanoTime() - heardNs);
+    }
+
+    String address() {
+        return String.valueOf(requireNonNull(session).getRemoteSocketAddress());
     }
 
     boolean isOpen() {
         return open;
     }
 
-    /** Empty if the client has gone, or has been sent away for saying nothing. */
-    Optional<SubscriptionRequest> awaitRequest(Duration patience) throws InterruptedException {
+    /** Empty if the client disconnects, or sends no request in time. */
+    Optional<SubscriptionRequest> awaitRequest(Duration timeout) throws InterruptedException {
         try {
-            return Optional.of(request.get(patience.toMillis(), TimeUnit.MILLISECONDS));
+            return Optional.of(request.get(timeout.toMillis(), TimeUnit.MILLISECONDS));
         } catch (TimeoutException e) {
             refuse(
                     Code.BAD_REQUEST,
                     "no frame came in "
-                            + patience.toSeconds()
+                            + timeout.toSeconds()
                             + " s. Start with a subscribe frame.");
             return Optional.empty();
         } catch (ExecutionException | CancellationException gone) {
@@ -161,6 +169,12 @@ public final class WebSocketSession implements Session.Listener.AutoDemanding {
     /** Tells the client why, and closes. */
     void refuse(Code code, String message) {
         if (open) {
+            // The message of a bad request may quote what the client sent.
+            LOG.info(
+                    "Closing the connection of {} with {}{}",
+                    address(),
+                    code,
+                    code == Code.BAD_REQUEST ? "." : ": " + StringUtils.normalizeSpace(message));
             end();
             int status =
                     code == Code.UNAVAILABLE

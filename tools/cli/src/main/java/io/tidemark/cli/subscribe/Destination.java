@@ -2,19 +2,20 @@ package io.tidemark.cli.subscribe;
 
 import io.tidemark.cli.topics.SubscriptionRequest;
 import io.tidemark.cli.topics.TopicInfo;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Where lines go. Its methods throw {@link Refusal} if they cannot be written. */
+/** Where lines go. Its methods throw {@link NonRecoverableException} if a write fails. */
 interface Destination extends AutoCloseable {
-    /** The request that goes on behind the lines that it already has. */
+    /** Moves the start of a request past the lines that an earlier run has stored. */
     default SubscriptionRequest resume(SubscriptionRequest request) {
         return request;
     }
 
-    /** The header above those lines. */
+    /** The header of the lines that an earlier run has stored. */
     default List<String> header() {
         return List.of();
     }
@@ -26,10 +27,10 @@ interface Destination extends AutoCloseable {
 
     default void begin(TopicInfo topic) {}
 
-    /** Takes the buffer's lines, and shows them to readers. */
+    /** Writes and flushes the buffer's lines, and empties it. */
     void write(LineBuffer lines);
 
-    /** Keeps what has been written for good, with the position behind it. */
+    /** Makes the written lines durable, together with the offsets from which to resume. */
     default void save(Map<Integer, Long> position, List<String> header) {}
 
     @Override

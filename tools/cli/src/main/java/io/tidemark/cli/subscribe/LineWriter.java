@@ -11,7 +11,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
-/** Spells and writes batches in order, in a thread of its own, while the next ones are fetched. */
+/** Formats and writes batches in order, in its own thread, while the next ones are fetched. */
 final class LineWriter implements AutoCloseable {
     private static final int MAX_WAITING_BATCHES = 8;
 
@@ -21,7 +21,7 @@ final class LineWriter implements AutoCloseable {
     private final ExecutorService thread = Executors.newSingleThreadExecutor();
     private final Deque<CompletableFuture<?>> waiting = new ArrayDeque<>();
 
-    /** Each follows the one before it, so that nothing is written behind a failure. */
+    /** The newest batch. Each is chained to the one before, so none is written after a failure. */
     private CompletableFuture<?> last = CompletableFuture.completedFuture(null);
 
     LineWriter(Lines lines, Destination destination) {
@@ -41,18 +41,18 @@ final class LineWriter implements AutoCloseable {
         }
     }
 
-    private void enqueue(Runnable spelling) {
+    private void enqueue(Runnable formatting) {
         last =
                 last.thenRunAsync(
                         () -> {
-                            spelling.run();
+                            formatting.run();
                             destination.write(buffer);
                         },
                         thread);
         waiting.add(last);
     }
 
-    /** Waits until all has been written, and saves it with the position behind it. */
+    /** Waits until every batch is written, and then saves them with these offsets. */
     void save(Map<Integer, Long> position) {
         await(last);
         destination.save(position, lines.header());
@@ -62,7 +62,7 @@ final class LineWriter implements AutoCloseable {
         try {
             batch.join();
         } catch (CompletionException e) {
-            throw e.getCause() instanceof NonRecoverableException refusal ? refusal : e;
+            throw e.getCause() instanceof NonRecoverableException failure ? failure : e;
         }
     }
 

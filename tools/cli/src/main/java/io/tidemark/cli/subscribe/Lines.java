@@ -3,7 +3,7 @@ package io.tidemark.cli.subscribe;
 import io.tidemark.cli.topics.MessageBatch;
 import java.util.List;
 
-/** Spells messages in one of the output formats. */
+/** Formats messages as lines, in one of the output formats. */
 interface Lines {
     /** The column that holds the text of a message which is no JSON object. */
     String TEXT_COLUMN = "message";

@@ -23,35 +23,38 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * A file that holds each message once. A {@link FilePosition} beside it says how much of it is
- * safe; the next run cuts off the rest, and reads those messages again.
+ * Writes each message to a file exactly once. A {@link FilePosition} beside the file records how
+ * many of its bytes are durable. The next run truncates the rest, and reads those messages again.
  */
 final class ResumableFile implements Destination {
+    private static final Logger LOG = LoggerFactory.getLogger(ResumableFile.class);
     private static final Duration MAX_SAVE_INTERVAL = Duration.ofSeconds(1);
 
     private static final int CHECKED_BYTES = 4 << 10;
 
-    /** After so much, the disk starts on it, so that a save has little left to wait for. */
+    /** Start a background sync after this many bytes, so that a save has little to wait for. */
     private static final int SYNC_AHEAD_BYTES = 8 << 20;
 
     private final Path file;
-    private final Path bookmarkFile;
+    private final Path positionFile;
     private final String output;
     private final FileChannel channel;
     private final boolean created;
-    private @Nullable FilePosition bookmark;
+    private @Nullable FilePosition saved;
     private CompletableFuture<?> syncing = CompletableFuture.completedFuture(null);
     private long unsyncedBytes;
 
     private ResumableFile(Path file, OutputFormat format) throws IOException {
         this.file = file;
-        this.bookmarkFile = file.resolveSibling(file.getFileName() + ".position");
+        this.positionFile = file.resolveSibling(file.getFileName() + ".position");
         this.output = format.name().toLowerCase(Locale.ROOT);
         this.created = Files.notExists(file);
         if (created) {
-            Files.deleteIfExists(bookmarkFile);
+            Files.deleteIfExists(positionFile);
         } else if (!Files.isRegularFile(file)) {
             throw new ScriptException(file + " is no plain file. Give --to the name of one.");
         }
@@ -87,34 +90,34 @@ final class ResumableFile implements Destination {
         if (channel.tryLock() == null) {
             throw new NonRecoverableException(
                     "another process writes " + file + ". Stop it, or give this one another file.");
-        } else if (Files.notExists(bookmarkFile)) {
+        } else if (Files.notExists(positionFile)) {
             if (channel.size() > 0) {
                 throw new ScriptException(
                         file
                                 + " holds other data, since it has no "
-                                + bookmarkFile.getFileName()
+                                + positionFile.getFileName()
                                 + " beside it. Move it away, or name another file.");
             }
             return;
         }
-        bookmark = FilePosition.read(bookmarkFile);
-        if (!bookmark.topic().equals(topic) || !bookmark.output().equals(output)) {
+        saved = FilePosition.read(positionFile);
+        if (!saved.topic().equals(topic) || !saved.output().equals(output)) {
             throw new ScriptException(
                     file
                             + " holds topic '"
-                            + bookmark.topic()
+                            + saved.topic()
                             + "' as "
-                            + bookmark.output()
+                            + saved.output()
                             + ". Ask for the same, or name another file.");
-        } else if (channel.size() < bookmark.length()) {
+        } else if (channel.size() < saved.length()) {
             throw new NonRecoverableException(
                     file
                             + " has "
                             + channel.size()
                             + " bytes, but "
-                            + bookmark.length()
+                            + saved.length()
                             + " were written to it. Restore it, or remove it to start anew.");
-        } else if (checksumBefore(bookmark.length()) != bookmark.checksum()) {
+        } else if (checksumBefore(saved.length()) != saved.checksum()) {
             throw new NonRecoverableException(
                     file
                             + " has been changed or replaced since it was written. Restore it, or"
@@ -136,14 +139,12 @@ final class ResumableFile implements Destination {
 
     @Override
     public SubscriptionRequest resume(SubscriptionRequest request) {
-        return bookmark == null
-                ? request
-                : request.resumedAt(bookmark.position(), bookmark.topicId());
+        return saved == null ? request : request.resumedAt(saved.position(), saved.topicId());
     }
 
     @Override
     public List<String> header() {
-        return bookmark == null ? List.of() : bookmark.header();
+        return saved == null ? List.of() : saved.header();
     }
 
     @Override
@@ -154,13 +155,21 @@ final class ResumableFile implements Destination {
     @Override
     public void begin(TopicInfo topic) {
         try {
-            if (bookmark == null) {
-                bookmark =
+            if (saved == null) {
+                saved =
                         new FilePosition(
                                 topic.name(), topic.id(), output, 0, 0, Map.of(), List.of());
-                bookmark.write(bookmarkFile);
+                saved.write(positionFile);
+            } else {
+                LOG.info(
+                        "Resuming topic '{}' in {} at offsets {}, after cutting off {} unsaved"
+                            + " bytes.",
+                        topic.name(),
+                        file,
+                        saved.position(),
+                        channel.size() - saved.length());
             }
-            channel.truncate(bookmark.length()).position(bookmark.length());
+            channel.truncate(saved.length()).position(saved.length());
         } catch (IOException e) {
             throw failure(e);
         }
@@ -192,13 +201,13 @@ final class ResumableFile implements Destination {
 
     @Override
     public void save(Map<Integer, Long> position, List<String> header) {
-        FilePosition last = requireNonNull(bookmark);
+        FilePosition last = requireNonNull(saved);
         Map<Integer, Long> all = new HashMap<>(last.position());
         all.putAll(position);
         syncing.join();
         sync();
         try {
-            bookmark =
+            saved =
                     new FilePosition(
                             last.topic(),
                             last.topicId(),
@@ -207,7 +216,7 @@ final class ResumableFile implements Destination {
                             checksumBefore(channel.position()),
                             all,
                             header);
-            bookmark.write(bookmarkFile);
+            saved.write(positionFile);
         } catch (IOException e) {
             throw failure(e);
         }
@@ -225,7 +234,7 @@ final class ResumableFile implements Destination {
     @Override
     public void close() throws IOException {
         try (channel) {
-            if (created && bookmark == null) {
+            if (created && saved == null) {
                 Files.deleteIfExists(file);
             }
         }

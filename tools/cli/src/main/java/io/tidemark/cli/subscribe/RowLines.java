@@ -18,17 +18,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Changes as CSV or as a table: a line for each image, with its sign. The header holds the columns
- * of all tables. If a row brings a further one, a longer header is written before it.
+ * Formats changes as CSV or as a text table: one line for each row image, led by +I, -U, +U or -D.
+ * The header holds the columns of all tables. A row with a new column is preceded by a longer
+ * header.
  */
 final class RowLines implements Lines {
     private final boolean csv;
     private final List<TableMeta> tables;
     private final boolean withTable;
     private final List<String> leading;
-    private final Map<String, Integer> places = new LinkedHashMap<>();
+    private final Map<String, Integer> columnIndexes = new LinkedHashMap<>();
     private @Nullable Cell[] line = {};
-    private boolean headed;
+    private boolean headerWritten;
 
     /**
      * {@code header} is what {@link #header()} gave for the lines that the destination already has.
@@ -38,8 +39,8 @@ final class RowLines implements Lines {
         this.tables = tables;
         this.withTable = withTable;
         this.leading = withTable ? List.of("op", "table") : List.of("op");
-        header.stream().skip(1).forEach(column -> places.put(column, places.size()));
-        this.headed = !header.isEmpty() && header.get(0).equals(String.join(",", leading));
+        header.stream().skip(1).forEach(column -> columnIndexes.put(column, columnIndexes.size()));
+        this.headerWritten = !header.isEmpty() && header.get(0).equals(String.join(",", leading));
     }
 
     @Override
@@ -65,36 +66,25 @@ final class RowLines implements Lines {
 
     private void describe(TableMeta meta, LineBuffer out) {
         if (!csv) {
-            out.add(
-                            TextTable.openLine(
-                                    List.of(
-                                            "# "
-                                                    + meta.table()
-                                                    + meta.columns().stream()
-                                                            .map(
-                                                                    column ->
-                                                                            column.name()
-                                                                                    + " "
-                                                                                    + column.type())
-                                                            .collect(joining(", ", " (", ")"))
-                                                    + (meta.key().isEmpty()
-                                                            ? ""
-                                                            : " key ("
-                                                                    + String.join(", ", meta.key())
-                                                                    + ")"))))
-                    .add('\n');
+            String columns =
+                    meta.columns().stream()
+                            .map(column -> column.name() + " " + column.type())
+                            .collect(joining(", ", " (", ")"));
+            String key = meta.key().isEmpty() ? "" : " key (" + String.join(", ", meta.key()) + ")";
+            out.add(TextTable.openLine(List.of("# " + meta.table() + columns + key))).add('\n');
         }
         widen(meta.columnNames(), out);
     }
 
     private void widen(List<String> columns, LineBuffer out) {
-        int known = places.size();
-        columns.forEach(column -> places.putIfAbsent(column, places.size()));
-        line = new Cell[places.size()];
-        if (places.size() > known || (!headed && known > 0)) {
-            headed = true;
+        int known = columnIndexes.size();
+        columns.forEach(column -> columnIndexes.putIfAbsent(column, columnIndexes.size()));
+        line = new Cell[columnIndexes.size()];
+        if (columnIndexes.size() > known || (!headerWritten && known > 0)) {
+            headerWritten = true;
             List<String> names =
-                    Stream.concat(leading.stream().skip(1), places.keySet().stream()).toList();
+                    Stream.concat(leading.stream().skip(1), columnIndexes.keySet().stream())
+                            .toList();
             out.add(csv ? "op," + Csv.header(names) : "op  " + TextTable.openLine(names)).add('\n');
         }
     }
@@ -128,20 +118,22 @@ final class RowLines implements Lines {
     private boolean arrange(List<Cell> row) {
         Arrays.fill(line, null);
         for (Cell cell : row) {
-            Integer place = places.get(cell.column());
-            if (place == null) {
+            Integer index = columnIndexes.get(cell.column());
+            if (index == null) {
                 return false;
             }
-            line[place] = cell;
+            line[index] = cell;
         }
         return true;
     }
 
-    /** The first entry holds the leading columns, which a later run may be told to change. */
+    /** The first entry is "op" or "op,table", so that a later run notices if that has changed. */
     @Override
     public List<String> header() {
-        return headed
-                ? Stream.concat(Stream.of(String.join(",", leading)), places.keySet().stream())
+        return headerWritten
+                ? Stream.concat(
+                                Stream.of(String.join(",", leading)),
+                                columnIndexes.keySet().stream())
                         .toList()
                 : List.of();
     }

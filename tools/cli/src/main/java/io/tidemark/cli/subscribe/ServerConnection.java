@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connection to {@code serve}. It reads one frame ahead, and no further. */
 final class ServerConnection implements WebSocket.Listener, AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
 
     private final URI address;
     private final StringBuilder partial = new StringBuilder();
@@ -34,7 +34,7 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
 
     ServerConnection(HttpClient http, URI address, @Nullable String token) {
         this.address = address;
-        WebSocket.Builder builder = http.newWebSocketBuilder().connectTimeout(PATIENCE);
+        WebSocket.Builder builder = http.newWebSocketBuilder().connectTimeout(TIMEOUT);
         if (token != null) {
             builder.header("Authorization", "Bearer " + token);
         }
@@ -97,7 +97,7 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
     void send(String frame) {
         try {
             socket.sendText(frame, true)
-                    .orTimeout(PATIENCE.toMillis(), TimeUnit.MILLISECONDS)
+                    .orTimeout(TIMEOUT.toMillis(), TimeUnit.MILLISECONDS)
                     .join();
         } catch (CompletionException e) {
             frames.add("");
@@ -105,8 +105,8 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
     }
 
     /** Empty if no frame came in that time. An error frame is thrown. */
-    Optional<Frames.Frame> receive(Duration patience) throws InterruptedException {
-        String text = frames.poll(patience.toMillis(), TimeUnit.MILLISECONDS);
+    Optional<Frames.Frame> receive(Duration timeout) throws InterruptedException {
+        String text = frames.poll(timeout.toMillis(), TimeUnit.MILLISECONDS);
         if (text == null) {
             return Optional.empty();
         } else if (text.isEmpty()) {
@@ -120,7 +120,7 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
             }
             return Optional.of(frame);
         } catch (IOException | MalformedException e) {
-            throw foreign();
+            throw wrongProtocol();
         }
     }
 
@@ -129,7 +129,7 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
                 Code.UNAVAILABLE, "the connection to " + address + " was lost.");
     }
 
-    SubscriptionException foreign() {
+    SubscriptionException wrongProtocol() {
         return new SubscriptionException(
                 Code.BAD_REQUEST,
                 address + " does not speak the protocol of 'tidemark serve'. Check the address.");

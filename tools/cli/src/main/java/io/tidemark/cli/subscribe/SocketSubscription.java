@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a topic through {@code serve}. After a lost connection it goes on where it was. */
 final class SocketSubscription implements Subscription {
-    private static final Duration MOMENT = Duration.ofMillis(100);
+    private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
     private static final Duration RETRY = Duration.ofSeconds(1);
-    private static final Duration SILENCE = Frames.HEARTBEAT.multipliedBy(6);
+    private static final Duration HEARTBEAT_TIMEOUT = Frames.HEARTBEAT.multipliedBy(6);
 
     private static final int MAX_EARLY_FRAMES = 2_000;
 
@@ -41,7 +41,7 @@ final class SocketSubscription implements Subscription {
     private final TopicInfo topic;
     private final Map<Integer, Long> reached;
     private @Nullable ServerConnection connection;
-    private Deadline silence = Deadline.fromNow(SILENCE);
+    private Deadline heartbeatDeadline = Deadline.fromNow(HEARTBEAT_TIMEOUT);
     private Map<Integer, Long> owned = Map.of();
     private @Nullable Map<Integer, Long> firstEnd;
     private boolean ended;
@@ -97,15 +97,15 @@ final class SocketSubscription implements Subscription {
         ServerConnection opened = new ServerConnection(http, address, token);
         try {
             opened.send(Frames.subscribe(asked));
-            Frames.Frame answer = opened.receive(SILENCE).orElseThrow(opened::lost);
+            Frames.Frame answer = opened.receive(HEARTBEAT_TIMEOUT).orElseThrow(opened::lost);
             if (!answer.type().equals("subscribed")) {
-                throw opened.foreign();
+                throw opened.wrongProtocol();
             }
             if (request.untilEnd() && firstEnd == null) {
                 firstEnd = positionIn(answer, "end", opened);
             }
             connection = opened;
-            silence = Deadline.fromNow(SILENCE);
+            heartbeatDeadline = Deadline.fromNow(HEARTBEAT_TIMEOUT);
             return Frames.parseTopic(answer.fields());
         } catch (SubscriptionException e) {
             opened.close();
@@ -130,11 +130,11 @@ final class SocketSubscription implements Subscription {
             }
             ServerConnection open = connection;
             Frames.Frame frame =
-                    early.isEmpty() ? open.receive(MOMENT).orElse(null) : early.remove();
-            if (frame == null && silence.isOverdue()) {
+                    early.isEmpty() ? open.receive(POLL_TIMEOUT).orElse(null) : early.remove();
+            if (frame == null && heartbeatDeadline.isOverdue()) {
                 throw open.lost();
             } else if (frame != null) {
-                silence = Deadline.fromNow(SILENCE);
+                heartbeatDeadline = Deadline.fromNow(HEARTBEAT_TIMEOUT);
                 return take(frame, open, beforeRebalance);
             }
         } catch (SubscriptionException e) {
@@ -165,7 +165,7 @@ final class SocketSubscription implements Subscription {
                 owned);
     }
 
-    /** A second connection would read on to a later end. */
+    /** For --until-end: the end offset at the first connection, which a reconnect must not move. */
     private long limit(int partition) {
         return firstEnd == null ? Long.MAX_VALUE : firstEnd.getOrDefault(partition, 0L);
     }
@@ -175,7 +175,7 @@ final class SocketSubscription implements Subscription {
         try {
             return Positions.parse(frame.fields().path(field));
         } catch (MalformedException e) {
-            throw from.foreign();
+            throw from.wrongProtocol();
         }
     }
 
@@ -197,8 +197,9 @@ final class SocketSubscription implements Subscription {
         }
         open.send(Frames.withPosition("ack", position));
         try {
-            for (Deadline patience = Deadline.fromNow(SILENCE); patience.hasTimeLeft(); ) {
-                Frames.Frame frame = open.receive(SILENCE).orElseThrow(open::lost);
+            for (Deadline deadline = Deadline.fromNow(HEARTBEAT_TIMEOUT);
+                    deadline.hasTimeLeft(); ) {
+                Frames.Frame frame = open.receive(HEARTBEAT_TIMEOUT).orElseThrow(open::lost);
                 if (frame.type().equals("acked")) {
                     return true;
                 }

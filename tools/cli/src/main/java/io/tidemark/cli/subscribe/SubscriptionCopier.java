@@ -13,7 +13,8 @@ import java.util.TreeSet;
 import org.apache.flink.api.common.time.Deadline;
 
 /**
- * Moves messages to a destination. A group is told of a message only after that has it for good.
+ * Copies messages to a destination. It commits a group's offsets only after the destination has
+ * saved the messages, so a crash loses none.
  */
 final class SubscriptionCopier {
     private final Subscription subscription;
@@ -24,7 +25,7 @@ final class SubscriptionCopier {
 
     private final Map<Integer, Long> position = new HashMap<>();
     private Set<Integer> partitions = Set.of();
-    private boolean settled = true;
+    private boolean committed = true;
 
     SubscriptionCopier(
             Subscription subscription,
@@ -44,15 +45,15 @@ final class SubscriptionCopier {
         Deadline due = Deadline.fromNow(interval);
         // At least once, since even an empty batch tells where the next run must start.
         do {
-            take(subscription.poll(this::settle));
+            take(subscription.poll(this::saveAndCommit));
             if (due.isOverdue()) {
-                settle();
+                saveAndCommit();
                 due = Deadline.fromNow(interval);
             }
         } while (!subscription.hasEnded() && !terminal.awaitStop(Duration.ZERO));
-        settled = false;
-        settle();
-        if (!settled) {
+        committed = false;
+        saveAndCommit();
+        if (!committed) {
             terminal.warn(
                     "the group's offsets could not be stored, so its next member may repeat the"
                             + " last messages.");
@@ -61,18 +62,20 @@ final class SubscriptionCopier {
 
     private void take(MessageBatch batch) {
         writer.write(batch.messages());
-        settled &= position.entrySet().containsAll(batch.position().entrySet());
+        committed &= position.entrySet().containsAll(batch.position().entrySet());
         position.putAll(batch.position());
         if (!batch.position().isEmpty() && !batch.position().keySet().equals(partitions)) {
             takeOver(batch.position().keySet());
         }
     }
 
-    /** Saves at once, or a reader that starts at the end and crashes would start at a later one. */
+    /**
+     * Saves at once: a reader that starts at the end and crashes must resume from that same end.
+     */
     private void takeOver(Set<Integer> assigned) {
         partitions = new TreeSet<>(assigned);
-        settled = false;
-        settle();
+        committed = false;
+        saveAndCommit();
         terminal.progress(
                 "Reading topic '"
                         + subscription.topic().name()
@@ -82,10 +85,10 @@ final class SubscriptionCopier {
                         + ".");
     }
 
-    private void settle() {
-        if (!settled) {
+    private void saveAndCommit() {
+        if (!committed) {
             writer.save(position);
-            settled = !commits || subscription.commit(position);
+            committed = !commits || subscription.commit(position);
         }
     }
 }

@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A Kafka cluster, and the topics that it has. Thread-safe. */
 public final class Brokers implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final Duration TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_NAMES_SHOWN = 50;
     private static final TopicPartition REGISTRY = new TopicPartition(TopicRegistry.TOPIC, 0);
 
@@ -48,7 +48,7 @@ public final class Brokers implements AutoCloseable {
     private final Map<String, TopicRegistry.Entry> entries = new HashMap<>();
     private final Map<String, CompletableFuture<TopicDescription>> descriptions =
             new ConcurrentHashMap<>();
-    private final Object listingTurn = new Object();
+    private final Object listingLock = new Object();
     private @Nullable CompletableFuture<Map<String, TopicListing>> listing;
     private long listedNs;
     private @Nullable KafkaConsumer<byte[], byte[]> registry;
@@ -57,8 +57,8 @@ public final class Brokers implements AutoCloseable {
     public Brokers(Map<String, String> client) {
         this.client = Map.copyOf(client);
         Map<String, Object> config = new HashMap<>(client);
-        config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
-        config.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) PATIENCE.toMillis());
+        config.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, (int) TIMEOUT.toMillis());
+        config.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, (int) TIMEOUT.toMillis());
         try {
             this.admin = Admin.create(config);
         } catch (KafkaException e) {
@@ -81,10 +81,10 @@ public final class Brokers implements AutoCloseable {
         }
     }
 
-    /** Callers who wait together share the next answer, which is younger than their calls. */
+    /** Lists the topics. Concurrent callers share one request, sent after all of them called. */
     private Map<String, TopicListing> list() {
         long calledNs = System.nanoTime();
-        synchronized (listingTurn) {
+        synchronized (listingLock) {
             if (listing == null || listedNs - calledNs <= 0) {
                 listedNs = System.nanoTime();
                 listing =
@@ -105,7 +105,7 @@ public final class Brokers implements AutoCloseable {
                 entry != null && entry.topicId().equals(id) ? entry.tables() : List.of());
     }
 
-    /** Reads what is new in it. A user who may not read it sees no entries. */
+    /** Reads the new records of the registry topic. Without the right to, it returns no entries. */
     private synchronized Map<String, TopicRegistry.Entry> readRegistry(Uuid id) {
         if (registry == null) {
             registry =
@@ -125,9 +125,9 @@ public final class Brokers implements AutoCloseable {
         }
         try {
             long end =
-                    requireNonNull(registry.endOffsets(List.of(REGISTRY), PATIENCE).get(REGISTRY));
-            for (Deadline deadline = Deadline.fromNow(PATIENCE);
-                    registry.position(REGISTRY, PATIENCE) < end; ) {
+                    requireNonNull(registry.endOffsets(List.of(REGISTRY), TIMEOUT).get(REGISTRY));
+            for (Deadline deadline = Deadline.fromNow(TIMEOUT);
+                    registry.position(REGISTRY, TIMEOUT) < end; ) {
                 if (deadline.isOverdue()) {
                     throw new org.apache.kafka.common.errors.TimeoutException();
                 }
@@ -177,8 +177,8 @@ public final class Brokers implements AutoCloseable {
         return !"consumer".equalsIgnoreCase(client.get(ConsumerConfig.GROUP_PROTOCOL_CONFIG));
     }
 
-    /** Shares a request that is under way. Those of hundreds of busy subscribers would time out. */
-    CompletableFuture<TopicDescription> describeSoon(String topic) {
+    /** Reuses a request in flight, since one for each of hundreds of subscribers would time out. */
+    CompletableFuture<TopicDescription> describeAsync(String topic) {
         return descriptions.compute(
                 topic,
                 (name, last) ->
@@ -192,7 +192,10 @@ public final class Brokers implements AutoCloseable {
                                         .toCompletableFuture());
     }
 
-    /** A consumer of committed messages, with the user's settings between the two given ones. */
+    /**
+     * A read_committed consumer. The user's settings override {@code defaults}, but not {@code
+     * fixed}.
+     */
     KafkaConsumer<byte[], byte[]> consumer(
             Map<String, String> defaults, Map<String, String> fixed) {
         Map<String, Object> config = new HashMap<>(defaults);

@@ -58,19 +58,13 @@ public final class ClientSettings {
         known.addAll(OWN);
         for (String key : new TreeSet<>(given.keySet())) {
             if (!known.contains(key)) {
-                Suggestion.closest(key, known)
-                        .ifPresent(
-                                meant -> {
-                                    throw error(
-                                            key,
-                                            "unknown setting '"
-                                                    + key
-                                                    + "'. Did you mean '"
-                                                    + meant
-                                                    + "'?");
-                                });
-                // A line that was cut from a password would be such a key, so only a plain name is
-                // shown.
+                Optional<String> meant = Suggestion.closest(key, known);
+                if (meant.isPresent()) {
+                    throw error(
+                            key,
+                            "unknown setting '%s'. Did you mean '%s'?".formatted(key, meant.get()));
+                }
+                // The second line of a wrapped password reads as a key, so quote only plain names.
                 warnings.accept(
                         place(key)
                                 + ": "
@@ -224,25 +218,15 @@ public final class ClientSettings {
     }
 
     private <T> Optional<T> choice(String key, Map<String, T> meanings) {
-        return text(key)
-                .map(
-                        value ->
-                                Optional.ofNullable(meanings.get(value.toLowerCase(Locale.ROOT)))
-                                        .orElseThrow(
-                                                () ->
-                                                        error(
-                                                                key,
-                                                                "'"
-                                                                        + key
-                                                                        + "' cannot be '"
-                                                                        + value
-                                                                        + "'. Use one of: "
-                                                                        + String.join(
-                                                                                ", ",
-                                                                                new TreeSet<>(
-                                                                                        meanings
-                                                                                                .keySet()))
-                                                                        + ".")));
+        Optional<String> value = text(key);
+        Optional<T> meaning = value.map(word -> meanings.get(word.toLowerCase(Locale.ROOT)));
+        if (value.isPresent() && meaning.isEmpty()) {
+            String allowed = String.join(", ", new TreeSet<>(meanings.keySet()));
+            throw error(
+                    key,
+                    "'%s' cannot be '%s'. Use one of: %s.".formatted(key, value.get(), allowed));
+        }
+        return meaning;
     }
 
     private String place(String key) {

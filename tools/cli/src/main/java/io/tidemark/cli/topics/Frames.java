@@ -70,7 +70,7 @@ public final class Frames {
     }
 
     /** {@code rebalance} or {@code end}. */
-    public static String signal(String type) {
+    public static String ofType(String type) {
         return frame(type, json -> {});
     }
 
@@ -223,7 +223,7 @@ public final class Frames {
         }
     }
 
-    /** Keeps each message's bytes, so that its numbers stay as they were spelt. */
+    /** Keeps each message's bytes, so that its numbers are not reformatted. */
     public static Frame parse(byte[] text) throws IOException, MalformedException {
         ObjectNode fields = JsonNodeFactory.instance.objectNode();
         List<MessageBatch.Message> messages = new ArrayList<>();

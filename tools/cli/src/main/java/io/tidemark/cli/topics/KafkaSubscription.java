@@ -39,8 +39,8 @@ import org.apache.kafka.common.errors.RetriableException;
  * only where there is no offset, and an offset that retention has removed is refused, not skipped.
  */
 public final class KafkaSubscription implements Subscription {
-    private static final Duration MOMENT = Duration.ofMillis(100);
-    private static final Duration COMMIT_PATIENCE = Duration.ofSeconds(5);
+    private static final Duration POLL_TIMEOUT = Duration.ofMillis(100);
+    private static final Duration COMMIT_TIMEOUT = Duration.ofSeconds(5);
 
     /** So that a group soon notices a member that was killed, or one that wants to join. */
     private static final Map<String, String> DEFAULTS =
@@ -57,28 +57,29 @@ public final class KafkaSubscription implements Subscription {
     private final KafkaConsumer<byte[], byte[]> consumer;
     private final Map<Integer, Long> ends;
 
-    /** Also of partitions that have gone to other members, since they may come back. */
+    /** The next offset of each partition, also of revoked ones, since they may come back. */
     private final Map<Integer, Long> reached;
 
     private final Map<Integer, Long> committed = new HashMap<>();
     private final Set<Integer> owned = new TreeSet<>();
     private final Map<Integer, Long> startsAtEnd = new HashMap<>();
-    private boolean placed;
-    private boolean holding;
+    private boolean assigned;
+    private boolean paused;
     private Runnable beforeRebalance = () -> {};
 
     /**
      * Starts to read.
      *
      * @param tuning consumer settings that the user's own override
-     * @param whenSilent told when the brokers stop answering. Unless it throws, they are waited for
+     * @param whenUnreachable called when the brokers stop answering. Unless it throws, they are
+     *     waited for
      */
     public KafkaSubscription(
             Brokers brokers,
             TopicInfo topic,
             SubscriptionRequest request,
             Map<String, String> tuning,
-            Consumer<SubscriptionException> whenSilent) {
+            Consumer<SubscriptionException> whenUnreachable) {
         if (request.topicId() != null && !request.topicId().equals(topic.id())) {
             throw new SubscriptionException(
                     Code.POSITION_LOST,
@@ -94,7 +95,7 @@ public final class KafkaSubscription implements Subscription {
         this.reached = new HashMap<>(request.position());
         this.consumer = brokers.consumer(defaults(tuning), fixed(request));
         try {
-            this.watch = new TopicWatch(brokers, topic, whenSilent);
+            this.watch = new TopicWatch(brokers, topic, whenUnreachable);
             this.ends = byNumber(consumer.endOffsets(all()));
             if (!ends.keySet().containsAll(reached.keySet())) {
                 throw new SubscriptionException(
@@ -149,12 +150,12 @@ public final class KafkaSubscription implements Subscription {
     private void assignAll(SubscriptionRequest.From from) {
         List<TopicPartition> all = all();
         consumer.assign(all);
-        place(
+        seekToStart(
                 all.stream().filter(partition -> !owned.contains(partition.partition())).toList(),
                 from);
     }
 
-    private void place(Collection<TopicPartition> partitions, SubscriptionRequest.From from) {
+    private void seekToStart(Collection<TopicPartition> partitions, SubscriptionRequest.From from) {
         if (request.group() != null) {
             consumer.committed(Set.copyOf(partitions))
                     .forEach(
@@ -197,14 +198,14 @@ public final class KafkaSubscription implements Subscription {
             owned.add(partition.partition());
             consumer.seek(partition, requireNonNull(reached.get(partition.partition())));
         }
-        placed = true;
+        assigned = true;
         pauseWhatMustWait();
     }
 
     private void pauseWhatMustWait() {
         consumer.pause(
                 owned.stream()
-                        .filter(partition -> holding || isDone(partition))
+                        .filter(partition -> paused || isDone(partition))
                         .map(this::partition)
                         .toList());
     }
@@ -224,7 +225,7 @@ public final class KafkaSubscription implements Subscription {
             if (watch.partitions() > owned.size() && request.group() == null) {
                 assignAll(SubscriptionRequest.From.START);
             }
-            return take(consumer.poll(holding ? Duration.ZERO : MOMENT));
+            return take(consumer.poll(paused ? Duration.ZERO : POLL_TIMEOUT));
         } catch (KafkaException e) {
             throw explain(e);
         }
@@ -232,10 +233,10 @@ public final class KafkaSubscription implements Subscription {
 
     /** Stays in the group, but fetches nothing. */
     public void hold(Runnable beforeRebalance) {
-        holding = true;
+        paused = true;
         pauseWhatMustWait();
         poll(beforeRebalance);
-        holding = false;
+        paused = false;
         consumer.resume(consumer.paused());
         pauseWhatMustWait();
     }
@@ -277,21 +278,23 @@ public final class KafkaSubscription implements Subscription {
         return new MessageBatch(messages, position());
     }
 
-    /** Of the partitions that it has now. */
+    /** The next offset to read, for each partition that is assigned now. */
     public Map<Integer, Long> position() {
         Map<Integer, Long> position = new TreeMap<>(reached);
         position.keySet().retainAll(owned);
         return position;
     }
 
-    /** Stores where a new group began, or a member that comes back would begin at a later end. */
+    /**
+     * Commits the start of a new group that reads from the end, so that a restart skips nothing.
+     */
     public void commitStart() {
         if (!startsAtEnd.isEmpty() && commit(startsAtEnd)) {
             startsAtEnd.clear();
         }
     }
 
-    /** Whether the group has been told of all that this member has read. */
+    /** Whether all that this member has read is committed. */
     public boolean isCommitted() {
         return committed.entrySet().containsAll(position().entrySet());
     }
@@ -305,11 +308,11 @@ public final class KafkaSubscription implements Subscription {
 
     @Override
     public boolean commit(Map<Integer, Long> position) {
-        if (!placed) {
+        if (!assigned) {
             // In a rebalance, it is not yet known whose the partitions are.
             return committed.entrySet().containsAll(position.entrySet());
         }
-        Map<TopicPartition, OffsetAndMetadata> news = new HashMap<>();
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
         position.forEach(
                 (partition, offset) -> {
                     if (owned.contains(partition)
@@ -324,25 +327,26 @@ public final class KafkaSubscription implements Subscription {
                                             + " has not been sent. Acknowledge a position that you"
                                             + " were given.");
                         }
-                        news.put(partition(partition), new OffsetAndMetadata(offset));
+                        offsets.put(partition(partition), new OffsetAndMetadata(offset));
                     }
                 });
         try {
-            if (!news.isEmpty()) {
-                consumer.commitSync(news, COMMIT_PATIENCE);
+            if (!offsets.isEmpty()) {
+                consumer.commitSync(offsets, COMMIT_TIMEOUT);
             }
         } catch (RebalanceInProgressException | CommitFailedException | RetriableException e) {
             return false;
         } catch (KafkaException e) {
             throw explain(e);
         }
-        news.forEach((partition, offset) -> committed.put(partition.partition(), offset.offset()));
+        offsets.forEach(
+                (partition, offset) -> committed.put(partition.partition(), offset.offset()));
         return true;
     }
 
     @Override
     public boolean hasEnded() {
-        return request.untilEnd() && placed && owned.stream().allMatch(this::isDone);
+        return request.untilEnd() && assigned && owned.stream().allMatch(this::isDone);
     }
 
     private RuntimeException explain(RuntimeException e) {
@@ -389,13 +393,13 @@ public final class KafkaSubscription implements Subscription {
     public void close() {
         beforeRebalance = () -> {};
         consumer.close(
-                CloseOptions.timeout(request.group() == null ? Duration.ZERO : COMMIT_PATIENCE));
+                CloseOptions.timeout(request.group() == null ? Duration.ZERO : COMMIT_TIMEOUT));
     }
 
     private final class Membership implements ConsumerRebalanceListener {
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-            place(partitions, request.from());
+            seekToStart(partitions, request.from());
         }
 
         @Override
@@ -407,7 +411,7 @@ public final class KafkaSubscription implements Subscription {
         @Override
         public void onPartitionsLost(Collection<TopicPartition> partitions) {
             partitions.forEach(partition -> owned.remove(partition.partition()));
-            placed = false;
+            assigned = false;
         }
     }
 }

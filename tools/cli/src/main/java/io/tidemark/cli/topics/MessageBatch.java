@@ -6,9 +6,9 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Some messages, without tombstones and markers.
+ * The messages of one poll, without tombstones and markers.
  *
- * @param position where each partition that the reader now has goes on, behind these messages
+ * @param position the next offset to read after them, for each assigned partition
  */
 public record MessageBatch(List<Message> messages, Map<Integer, Long> position) {
     /** A change, or with {@code meta} a table's description. */

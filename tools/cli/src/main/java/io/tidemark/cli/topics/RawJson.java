@@ -30,7 +30,7 @@ public final class RawJson {
         }
     }
 
-    /** The bytes of the value at which the parser stands, which it then leaves behind. */
+    /** Returns the bytes of the parser's current value, and moves the parser to its end. */
     public static byte[] slice(JsonParser json, byte[] text) throws IOException {
         int start = (int) json.currentTokenLocation().getByteOffset();
         json.skipChildren().finishToken();

@@ -26,7 +26,7 @@ public record SubscriptionRequest(
 
     /** The same request, to go on where a reader has stopped. */
     public SubscriptionRequest resumedAt(Map<Integer, Long> reached, String reachedIn) {
-        // A reader without a group has met every partition, so any other is new, and all unread.
+        // Without a group, a partition that has no saved offset is new, so read all of it.
         From rest = group == null && !reached.isEmpty() ? From.START : from;
         return new SubscriptionRequest(
                 topic, group, rest, Map.copyOf(reached), reachedIn, untilEnd);

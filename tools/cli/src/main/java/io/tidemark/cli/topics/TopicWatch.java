@@ -10,29 +10,29 @@ import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
-/** Notices what a consumer would not speak of: new partitions, a deleted topic, silent brokers. */
+/** Polls for what a consumer does not report: new partitions, a deleted topic, lost brokers. */
 final class TopicWatch {
     private static final Duration PERIOD = Duration.ofSeconds(5);
 
     private final Brokers brokers;
     private final TopicInfo topic;
-    private final Consumer<SubscriptionException> whenSilent;
+    private final Consumer<SubscriptionException> whenUnreachable;
     private @Nullable CompletableFuture<TopicDescription> asked;
     private Deadline due = Deadline.fromNow(PERIOD);
     private int partitions;
-    private boolean silent;
+    private boolean unreachable;
 
-    TopicWatch(Brokers brokers, TopicInfo topic, Consumer<SubscriptionException> whenSilent) {
+    TopicWatch(Brokers brokers, TopicInfo topic, Consumer<SubscriptionException> whenUnreachable) {
         this.brokers = brokers;
-        this.whenSilent = whenSilent;
+        this.whenUnreachable = whenUnreachable;
         this.topic = topic;
-        this.partitions = brokers.describeSoon(topic.name()).join().partitions().size();
+        this.partitions = brokers.describeAsync(topic.name()).join().partitions().size();
     }
 
     /** The topic's partitions as they were last seen. Never waits. */
     int partitions() {
         if (asked == null && due.isOverdue()) {
-            asked = brokers.describeSoon(topic.name());
+            asked = brokers.describeAsync(topic.name());
         } else if (asked != null && asked.isDone()) {
             take(asked);
             asked = null;
@@ -48,13 +48,13 @@ final class TopicWatch {
                 throw deleted();
             }
             partitions = now.partitions().size();
-            silent = false;
+            unreachable = false;
         } catch (CompletionException e) {
             if (e.getCause() instanceof UnknownTopicOrPartitionException) {
                 throw deleted();
-            } else if (!silent) {
-                silent = true;
-                whenSilent.accept(brokers.explain(e));
+            } else if (!unreachable) {
+                unreachable = true;
+                whenUnreachable.accept(brokers.explain(e));
             }
         }
     }

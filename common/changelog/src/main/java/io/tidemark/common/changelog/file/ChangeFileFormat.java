@@ -14,6 +14,8 @@ import org.apache.flink.connector.file.src.util.CheckpointedPosition;
 import org.apache.flink.connector.file.src.util.IteratorResultIterator;
 import org.apache.flink.core.fs.Path;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads a file as CSV or as JSON lines, by its name. A record may give many events, and a
@@ -24,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record ChangeFileFormat(MessageReader.Format format, @Nullable Boolean backslashEscapes)
         implements BulkFormat<Event, FileSourceSplit> {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangeFileFormat.class);
     private static final int BATCH_EVENTS = 1024;
     private static final int BATCH_BYTES = 1 << 20;
 
@@ -48,6 +51,12 @@ public record ChangeFileFormat(MessageReader.Format format, @Nullable Boolean ba
         if (position != null) {
             // NO_OFFSET, which is negative, counts the events from the file's start.
             reader.skip(position.getOffset(), position.getRecordsAfterOffset());
+            LOG.info(
+                    "Table '{}' resumes in {} after {} records and {} more events.",
+                    format.table().name(),
+                    file.path().getName(),
+                    reader.recordsRead,
+                    reader.eventsToSkip);
         }
         return reader;
     }

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
@@ -100,20 +101,10 @@ public record ChangeFileSource(String location, ChangeFileFormat files, Position
         public void addSplits(Collection<FileSourceSplit> splits) {
             for (FileSourceSplit split : splits) {
                 String path = split.path().toString();
-                remaining.put(
+                String padded =
                         DIGITS.matcher(path)
-                                        .replaceAll(
-                                                number ->
-                                                        "0"
-                                                                        .repeat(
-                                                                                Math.max(
-                                                                                        0,
-                                                                                        20
-                                                                                                - number.group()
-                                                                                                        .length()))
-                                                                + number.group())
-                                + path,
-                        split);
+                                .replaceAll(number -> StringUtils.leftPad(number.group(), 20, '0'));
+                remaining.put(padded + path, split);
             }
         }
 

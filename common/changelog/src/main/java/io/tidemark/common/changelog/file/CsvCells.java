@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  *     option says so, and the text is left to the message reader
  */
 record CsvCells(@Nullable Boolean decimalComma) {
-    /** How databases and statistics programs write NULL. In a column of text, only the first is. */
+    /** The ways in which exports write NULL. In a text column, only {@code \N} counts. */
     private static final Set<String> NULLS = Set.of("\\N", "", "NULL", "null", "NA", "N/A");
 
     private static final Pattern WITH_COMMA =
@@ -31,7 +31,7 @@ record CsvCells(@Nullable Boolean decimalComma) {
     private static final Pattern SERIAL_DAY = Pattern.compile("\\d{5}([.,]\\d+)?");
     private static final Pattern HEX = Pattern.compile("\\\\x(\\p{XDigit}{2})*+");
 
-    /** Whether a number's comma can only be the decimal mark, which that of 1,234 need not be. */
+    /** True for 1,5, whose comma must be a decimal separator, and false for 1,234. */
     static boolean showsDecimalComma(String number) {
         return number.contains(",")
                 && WITH_COMMA.matcher(number).matches()

@@ -19,9 +19,8 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.core.fs.Path;
 
 /**
- * Where a CSV file's header is, and what separates its fields. Both are told by the table's
- * columns: the header is the first line that names them all, under one of the usual separators. So
- * a title above it does no harm.
+ * The position of a CSV file's header, and its separator. The header is the first line that names
+ * all declared columns when split at a comma, semicolon, tab or bar. Lines above it are skipped.
  *
  * @param line the header's line, from 1
  * @param header its fields as they are written
@@ -53,7 +52,7 @@ record CsvLayout(char separator, int line, List<String> header) {
                 candidates.stream()
                         .min(comparingInt(candidate -> candidate.lacking(columns).size()))
                         .orElseThrow();
-        best.demand(file, columns);
+        best.requireColumns(file, columns);
         return best;
     }
 
@@ -70,7 +69,7 @@ record CsvLayout(char separator, int line, List<String> header) {
         }
     }
 
-    private void demand(Path file, List<String> columns) {
+    private void requireColumns(Path file, List<String> columns) {
         List<String> lacking = lacking(columns);
         if (lacking.size() == columns.size()) {
             throw new NonRecoverableException(
@@ -124,14 +123,14 @@ record CsvLayout(char separator, int line, List<String> header) {
                 .toList();
     }
 
-    /** "Meter ID" names the column meter_id. Quotes are left on a name that follows a blank. */
+    /** Normalizes a name, so that "Meter ID" matches the column meter_id. */
     private static String fold(String name) {
         return StringUtils.strip(name, " \t\u00a0\"" + ByteOrderMark.UTF_BOM)
                 .replaceAll("[ -]", "_")
                 .toLowerCase(Locale.ROOT);
     }
 
-    /** Files that were joined end to end repeat it. */
+    /** Whether a record repeats the header, as happens when files are concatenated. */
     boolean isHeader(CSVRecord record) {
         return record.size() == header.size()
                 && IntStream.range(0, record.size())
@@ -149,7 +148,7 @@ record CsvLayout(char separator, int line, List<String> header) {
                         : CSVFormat.DEFAULT.builder().setQuoteMode(QuoteMode.ALL_NON_NULL);
         return format.setDelimiter(separator)
                 .setIgnoreEmptyLines(false)
-                // Who types a blank after each separator does so in the header too.
+                // A header such as "a, b, c" shows that spaces after separators are padding.
                 .setIgnoreSurroundingSpaces(
                         header.size() > 1
                                 && header.stream().skip(1).allMatch(name -> name.startsWith(" ")))

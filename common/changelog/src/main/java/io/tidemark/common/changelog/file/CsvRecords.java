@@ -37,12 +37,12 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** A CSV or TSV file. Each record below the header is read as a bare row's message is. */
+/** Reads a CSV or TSV file. Each record goes to {@link MessageReader} as a bare row. */
 final class CsvRecords implements FileRecords {
     /** The header and the decimal mark are looked for in this much of a file. */
     private static final int START_CHARS = 256 << 10;
 
-    /** Stands for bytes that are not UTF-8, so that only their row is lost. It is no character. */
+    /** Replaces bytes that are not UTF-8, so that only their row is rejected. Not a character. */
     private static final String UNDECODABLE = "\uFFFF";
 
     private static final Pattern ESCAPE = Pattern.compile("\\\\[\\\\bfnrtv]");
@@ -217,7 +217,7 @@ final class CsvRecords implements FileRecords {
         return field;
     }
 
-    /** Past broken quoting nobody can tell where the next record starts, so that ends the job. */
+    /** Broken quoting fails the job, since the start of the next record is then unknown. */
     private @Nullable CSVRecord nextRecord() {
         line = layout.line() + parser.getCurrentLineNumber() + 1;
         bytes.startRecord();

@@ -7,26 +7,29 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.ValueNotation.Writer;
 
-/** Rows without an envelope. Debezium's flattening transformation may add fields to them. */
+/**
+ * Reads a row without an envelope as an insert, or as a delete if Debezium's flattening
+ * transformation has flagged it with {@code __deleted} or {@code __op}.
+ */
 final class BareRowReader {
     private final RowImages images;
-    private final EnvelopeDetector signs;
+    private final EnvelopeDetector detector;
 
-    BareRowReader(RowImages images, EnvelopeDetector signs) {
+    BareRowReader(RowImages images, EnvelopeDetector detector) {
         this.images = images;
-        this.signs = signs;
+        this.detector = detector;
     }
 
     Change read(JsonNode row, EnvelopeFields fields, JsonNode schema, boolean keyed, Origin origin)
             throws MalformedException {
         RowImages written = images.writtenBy(writerOf(fields, keyed));
-        String watermark = fields.has("__deleted") ? "__deleted" : "__op";
-        if (signs.wraps(fields, watermark)
-                && fields.word(watermark).equals(watermark.equals("__op") ? "d" : "true")) {
+        String deleteFlag = fields.has("__deleted") ? "__deleted" : "__op";
+        if (detector.wraps(fields, deleteFlag)
+                && fields.word(deleteFlag).equals(deleteFlag.equals("__op") ? "d" : "true")) {
             if (!images.matchedByKey()) {
                 throw new MalformedException(
                         "the row is marked '%s', which needs a primary key and 'deduplicate'"
-                                .formatted(watermark));
+                                .formatted(deleteFlag));
             }
             return written.delete(row, schema, origin);
         }

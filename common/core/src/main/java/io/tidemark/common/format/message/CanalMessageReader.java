@@ -15,8 +15,21 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Canal's flat messages. One holds all rows of a statement in {@code data}, with every value as
- * text, and in {@code old} the earlier values of only the columns that changed.
+ * Reads Canal's flat messages. One message holds all rows of a statement in {@code data}, with
+ * every value as text. {@link CanalValues} decodes bytes, enums and timestamps.
+ *
+ * <p>For an update, {@code old[i]} holds the previous values of only those columns of {@code
+ * data[i]} that changed. The old row is the new row with these values put back:
+ *
+ * <pre>{@code
+ * {"type": "UPDATE",
+ *  "data": [{"id": "1", "v": "b"}, {"id": "3", "v": "x"}],
+ *  "old":  [{"v": "a"},            {"id": "2"}]}
+ * }</pre>
+ *
+ * <p>gives two changes, (1, a) to (1, b) and (2, x) to (3, x). In a table that is matched by key,
+ * the first one's old row keeps only its key, (1, NULL), and the key index supplies the rest. Only
+ * such a table accepts an update without {@code old}.
  */
 final class CanalMessageReader {
     private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
@@ -110,23 +123,22 @@ final class CanalMessageReader {
             String type, JsonNode row, JsonNode old, JsonNode mysqlTypes, Origin origin)
             throws MalformedException {
         boolean snapshot = type.equals("init");
-        JsonNode image = values.respell(row, mysqlTypes, snapshot);
+        JsonNode image = values.decode(row, mysqlTypes, snapshot);
         return switch (type) {
-            case "update" ->
-                    images.update(
-                            EnvelopeFields.isAbsent(old)
-                                    ? old
-                                    : values.respell(
-                                            RowImages.overlay(row, old), mysqlTypes, false),
-                            image,
-                            NO_SCHEMA,
-                            origin);
+            case "update" -> images.update(oldRow(row, old, mysqlTypes), image, NO_SCHEMA, origin);
             case "delete" -> images.delete(image, NO_SCHEMA, origin);
             default -> images.insert(image, NO_SCHEMA, snapshot, origin);
         };
     }
 
-    /** A message that can be mended and sent again without repeating the other rows. */
+    private JsonNode oldRow(JsonNode newRow, JsonNode changedColumns, JsonNode mysqlTypes)
+            throws MalformedException {
+        return EnvelopeFields.isAbsent(changedColumns)
+                ? changedColumns
+                : values.decode(RowImages.overlay(newRow, changedColumns), mysqlTypes, false);
+    }
+
+    /** The record of a reject: the message with only its bad row, ready to be fixed and resent. */
     private static String withOneRow(EnvelopeFields message, int row) throws MalformedException {
         ObjectNode one = JsonNodeFactory.instance.objectNode();
         for (String field : List.of("database", "table", "type", "es", "ts", "data", "old")) {

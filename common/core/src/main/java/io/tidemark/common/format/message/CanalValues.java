@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Respells the values that Canal writes otherwise than MySQL shows them. */
+/** Decodes the values that Canal writes in a form of its own: bytes, enums, sets, timestamps. */
 final class CanalValues {
     private static final Pattern LABELLED = Pattern.compile("(?is)(enum|set)\\s*+(\\(.*)?");
     private static final Pattern LABEL = Pattern.compile("'((?:[^']++|'')*+)'");
@@ -41,8 +41,8 @@ final class CanalValues {
      * @param mysqlTypes each column's type in MySQL, as the message has it
      * @param queried whether the row is from a query, which gives labels, and not from the log
      */
-    JsonNode respell(JsonNode row, JsonNode mysqlTypes, boolean queried) throws MalformedException {
-        ObjectNode respelt = JsonNodeFactory.instance.objectNode();
+    JsonNode decode(JsonNode row, JsonNode mysqlTypes, boolean queried) throws MalformedException {
+        ObjectNode decoded = JsonNodeFactory.instance.objectNode();
         for (RowType.RowField column : images.columns()) {
             String name = images.nameIn(row, column.getName());
             if (name == null || !row.get(name).isTextual()) {
@@ -51,18 +51,18 @@ final class CanalValues {
             JsonNode value = row.get(name);
             try {
                 JsonNode usual =
-                        respell(value, column.getType(), mysqlTypes.path(name).asText(), queried);
+                        decode(value, column.getType(), mysqlTypes.path(name).asText(), queried);
                 if (!usual.equals(value)) {
-                    respelt.set(name, usual);
+                    decoded.set(name, usual);
                 }
             } catch (MalformedException e) {
-                respelt.set(name, RowReader.unreadable(e));
+                decoded.set(name, RowReader.unreadable(e));
             }
         }
-        return respelt.isEmpty() ? row : RowImages.overlay(row, respelt);
+        return decoded.isEmpty() ? row : RowImages.overlay(row, decoded);
     }
 
-    private JsonNode respell(JsonNode value, LogicalType type, String mysqlType, boolean queried)
+    private JsonNode decode(JsonNode value, LogicalType type, String mysqlType, boolean queried)
             throws MalformedException {
         return switch (type.getTypeRoot()) {
             case BINARY, VARBINARY -> bytes(value.textValue());
@@ -81,7 +81,7 @@ final class CanalValues {
         return BinaryNode.valueOf(text.getBytes(ISO_8859_1));
     }
 
-    /** It writes a {@code timestamp} as its own host's clock shows it. */
+    /** Canal writes a {@code timestamp} in the time zone of its own host, without an offset. */
     private JsonNode instant(JsonNode value) {
         try {
             return TextNode.valueOf(
@@ -95,7 +95,9 @@ final class CanalValues {
         }
     }
 
-    /** The log has an {@code enum} as its label's place, from 1, and a {@code set} as bits. */
+    /**
+     * MySQL's binlog has an {@code enum} as its label's index, from 1, and a {@code set} as bits.
+     */
     private static JsonNode labelled(JsonNode value, String mysqlType) throws MalformedException {
         Matcher type = LABELLED.matcher(mysqlType);
         if (!type.matches() || !NUMBER.matcher(value.textValue()).matches()) {

@@ -12,9 +12,12 @@ import io.tidemark.common.format.RowReader;
 import io.tidemark.common.format.ValueNotation.Writer;
 import java.util.List;
 import java.util.Set;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's envelope, which is also the one that we write. */
+/**
+ * Reads Debezium's envelope, which Tidemark writes too: {@code before}, {@code after}, {@code op}.
+ */
 final class DebeziumMessageReader {
     private final RowImages images;
 
@@ -73,13 +76,11 @@ final class DebeziumMessageReader {
             case "m" -> List.of();
             default ->
                     throw new MalformedException(
-                            "'op' is '"
-                                    + org.apache.commons.lang3.StringUtils.abbreviate(op, 20)
-                                    + "', not r, c, u or d");
+                            "'op' is '" + StringUtils.abbreviate(op, 20) + "', not r, c, u or d");
         };
     }
 
-    /** A heartbeat, the bound of a transaction or a change of the schema gives nothing. */
+    /** Skips a heartbeat, a transaction boundary or DDL, but rejects a TRUNCATE or a DROP. */
     List<Event> readNotice(EnvelopeFields message) throws MalformedException {
         EnvelopeFields source = new EnvelopeFields(message.get("source"));
         // A snapshot starts with a DROP of each table.

@@ -6,8 +6,9 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The version under which an unreadable row takes its predecessor out. A delete wins at an equal
- * version, so under its own it would also shut out the same row once that can be read.
+ * Gives the version for the delete that follows a rejected row. If version 5 is rejected, the old
+ * row is deleted at version 4. A delete wins at an equal version, so one at 5 would also shut out
+ * version 5 when that is fixed and sent again.
  */
 final class EarlierVersion {
     private EarlierVersion() {}

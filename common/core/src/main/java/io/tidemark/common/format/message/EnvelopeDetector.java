@@ -8,8 +8,8 @@ import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Tells envelopes from each other and from bare rows, by their fields. An envelope that has lost a
- * field is still recognised, or its own {@code id} and {@code ts} would pass for a row's.
+ * Detects a message's envelope by its field names. Some of an envelope's fields are enough, or else
+ * a damaged envelope with {@code id} and {@code ts} would be read as a bare row.
  */
 final class EnvelopeDetector {
     private static final List<String> CANAL =
@@ -34,21 +34,21 @@ final class EnvelopeDetector {
         if (message.has("op") && (image || (wraps(message, "source") && wraps(message, "op")))) {
             return Envelope.DEBEZIUM;
         } else if ((message.has("op_type") && (image || wraps(message, "table")))
-                || (image && shows(message, GOLDEN_GATE, 2))) {
+                || (image && hasFieldsOf(message, GOLDEN_GATE, 2))) {
             return Envelope.OGG;
-        } else if (shows(message, CANAL, 2)) {
+        } else if (hasFieldsOf(message, CANAL, 2)) {
             return Envelope.CANAL;
-        } else if (shows(message, STATEMENT, 3)
-                || (shows(message, STATEMENT, 2) && wrapsRows(message))) {
+        } else if (hasFieldsOf(message, STATEMENT, 3)
+                || (hasFieldsOf(message, STATEMENT, 2) && wrapsRows(message))) {
             return message.get("data").isArray() ? Envelope.CANAL : Envelope.MAXWELL;
         }
-        return image && shows(message, DEBEZIUM, 3) ? Envelope.DEBEZIUM : Envelope.PLAIN;
+        return image && hasFieldsOf(message, DEBEZIUM, 3) ? Envelope.DEBEZIUM : Envelope.PLAIN;
     }
 
-    /** Whether it is one of Debezium's messages that are about no row. */
+    /** Whether the message is a heartbeat, a transaction boundary or DDL from Debezium. */
     boolean isNotice(EnvelopeFields message) throws MalformedException {
         return (message.size() == 1 && wraps(message, "ts_ms"))
-                || shows(message, TRANSACTION, TRANSACTION.size())
+                || hasFieldsOf(message, TRANSACTION, TRANSACTION.size())
                 || (wraps(message, "tablechanges") && wraps(message, "source"));
     }
 
@@ -64,8 +64,8 @@ final class EnvelopeDetector {
                         || (message.has("ts_ms") && message.get("source").isObject()));
     }
 
-    /** Whether it has enough of these fields, and not all of them are the table's columns. */
-    private boolean shows(EnvelopeFields message, List<String> fields, int enough) {
+    /** Whether the message has enough of these fields, and one at least is not a column. */
+    private boolean hasFieldsOf(EnvelopeFields message, List<String> fields, int enough) {
         int found = 0;
         boolean foreign = false;
         for (String field : fields) {

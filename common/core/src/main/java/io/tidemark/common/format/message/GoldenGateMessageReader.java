@@ -45,7 +45,7 @@ final class GoldenGateMessageReader {
                 });
     }
 
-    /** A column that only the old image has is unchanged. One that only the new has may not be. */
+    /** A column that only {@code before} has is unchanged, so the new row takes it from there. */
     private Change update(JsonNode before, JsonNode after, Origin origin)
             throws MalformedException {
         JsonNode row =

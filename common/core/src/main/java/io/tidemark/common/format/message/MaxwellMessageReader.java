@@ -8,7 +8,10 @@ import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.format.MalformedException;
 import java.util.List;
 
-/** Maxwell's messages: one row in {@code data}, and in {@code old} the columns that changed. */
+/**
+ * Reads Maxwell's messages: one row in {@code data}, and for an update the previous values of the
+ * changed columns in {@code old}.
+ */
 final class MaxwellMessageReader {
     private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
     private static final int SECOND_MS = 1_000;

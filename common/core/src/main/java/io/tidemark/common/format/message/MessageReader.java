@@ -24,7 +24,10 @@ import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Reads change messages of one table. Not thread-safe. */
+/**
+ * Turns the messages of one table into changes and rejects. It detects each message's envelope, and
+ * hands it to that envelope's reader, such as {@link CanalMessageReader}. Not thread-safe.
+ */
 public final class MessageReader {
     /** What a message wraps its rows in. */
     public enum Envelope {
@@ -68,11 +71,11 @@ public final class MessageReader {
     /** Names the table in the Kafka keys of a topic that holds several. */
     public static final String TABLE_IN_KEY = "__table";
 
-    /** How much of such a message its reject holds. */
+    /** How much of a message longer than {@link #MAX_BYTES} its reject holds. */
     private static final int KEPT_BYTES = 64 << 10;
 
     private final Format format;
-    private final EnvelopeDetector signs;
+    private final EnvelopeDetector detector;
     private final RowImages images;
     private final DebeziumMessageReader debezium;
     private final CanalMessageReader canal;
@@ -87,13 +90,13 @@ public final class MessageReader {
 
     public MessageReader(Format format) {
         this.format = format;
-        this.signs = new EnvelopeDetector(format.table().rowType());
+        this.detector = new EnvelopeDetector(format.table().rowType());
         this.images = new RowImages(format);
         this.debezium = new DebeziumMessageReader(images);
         this.canal = new CanalMessageReader(images, format);
         this.maxwell = new MaxwellMessageReader(images);
         this.goldenGate = new GoldenGateMessageReader(images);
-        this.bare = new BareRowReader(images, signs);
+        this.bare = new BareRowReader(images, detector);
         this.tombstones = new TombstoneReader(format, images);
         RowType rowType = format.table().rowType();
         this.flat =
@@ -109,7 +112,7 @@ public final class MessageReader {
      * table's message give nothing.
      *
      * @param key the Kafka key, which names the row of a delete that has no image
-     * @throws Refusal if the table needs an option for a value to be read
+     * @throws NonRecoverableException if a value is ambiguous until a table option is set
      */
     public List<Event> read(byte[] message, byte @Nullable [] key, Origin origin) {
         if (message.length > MAX_BYTES) {
@@ -190,7 +193,7 @@ public final class MessageReader {
             throws MalformedException {
         EnvelopeFields outer = new EnvelopeFields(root);
         boolean wrapped =
-                signs.wraps(outer, "payload") && (outer.has("schema") || root.size() == 1);
+                detector.wraps(outer, "payload") && (outer.has("schema") || root.size() == 1);
         JsonNode payload = wrapped ? outer.get("payload") : root;
         if (wrapped && payload.isNull()) {
             // Kafka Connect's spelling of a tombstone.
@@ -199,11 +202,11 @@ public final class MessageReader {
         JsonNode schema = wrapped ? outer.get("schema") : MissingNode.getInstance();
         schema = schema.has("fields") ? schema : inLowerCase(schema);
         EnvelopeFields message = wrapped ? new EnvelopeFields(payload) : outer;
-        if (signs.isNotice(message)) {
+        if (detector.isNotice(message)) {
             return debezium.readNotice(message);
         }
         Envelope envelope =
-                format.envelope() == Envelope.AUTO ? signs.of(message) : format.envelope();
+                format.envelope() == Envelope.AUTO ? detector.of(message) : format.envelope();
         flatIsLikely = envelope == Envelope.DEBEZIUM && !wrapped;
         tombstones.follow(envelope);
         return switch (envelope) {

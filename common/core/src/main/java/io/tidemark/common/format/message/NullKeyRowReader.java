@@ -9,8 +9,8 @@ import org.apache.flink.table.data.GenericRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads our own rows whose key holds a NULL, as the partition key of a stream's result may. The
- * NULL must be spelt out: a field that is missing is a mistake in the script, and no group.
+ * Reads Tidemark's own rows whose key holds a NULL, as a result of {@code PARTITION BY} may. Only
+ * an explicit null counts: a missing key field means a wrong column name, and is rejected.
  */
 record NullKeyRowReader(RowImages images) {
     /** Null unless it is a complete message about such a row. */

@@ -24,11 +24,12 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes changes of the row images that every envelope carries. Not thread-safe.
+ * Builds a {@link Change} from a message's row images, the JSON of the row before and after. Not
+ * thread-safe.
  *
- * <p>A row that cannot be read is in no result. So its fault comes with the {@link
- * MalformedException#removal removal} of the row that it replaces, and an update that mends it is
- * an insert. Only the columns that the job uses have to be readable.
+ * <p>A row with an unreadable value in a column that the job uses is rejected, and must be in no
+ * result. So the exception carries the {@link MalformedException#removal delete} of the row that it
+ * was to replace, and a later update that fixes the row acts as an insert.
  */
 public final class RowImages {
     private final MessageReader.Format format;
@@ -59,7 +60,7 @@ public final class RowImages {
                         use));
     }
 
-    /** The same, for values as this writer spells them. */
+    /** A copy that reads values in the notation of this writer. */
     RowImages writtenBy(ValueNotation.Writer writer) {
         RowImages known = byWriter.get(writer);
         if (known == null) {
@@ -154,11 +155,11 @@ public final class RowImages {
         return Change.of(oldRow(before, schema), null, origin);
     }
 
-    /** Takes out the row that an unreadable one replaces; null if the images do not tell which. */
+    /** The delete of the row that an unreadable one replaces; null if the images do not name it. */
     private @Nullable Change removal(
             JsonNode before, JsonNode after, JsonNode schema, boolean snapshot, Origin origin) {
         try {
-            GenericRowData next = rows.readDemanding(after, schema, column -> false);
+            GenericRowData next = rows.readRequiring(after, schema, column -> false);
             BinaryRowData old =
                     format.matchedByKey()
                             ? replacedRow(
@@ -172,7 +173,7 @@ public final class RowImages {
 
     private BinaryRowData replacedRow(JsonNode named, GenericRowData next, JsonNode schema)
             throws MalformedException {
-        GenericRowData row = rows.readDemanding(named, schema, format.table().key()::contains);
+        GenericRowData row = rows.readRequiring(named, schema, format.table().key()::contains);
         String name = format.use().version();
         int version = name == null ? -1 : format.table().rowType().getFieldIndex(name);
         if (version >= 0) {
@@ -187,14 +188,14 @@ public final class RowImages {
             return oldRow(image, schema);
         } catch (MalformedException e) {
             if (e.isInValue() && !e.stopsSource()) {
-                // It was rejected when it was new.
+                // The old row was rejected when it arrived, so there is nothing to retract.
                 return null;
             }
             throw e;
         }
     }
 
-    // The same three, of images that have been read whole.
+    // Insert, update and delete for images that are already rows.
 
     Change insert(GenericRowData after, boolean snapshot, Origin origin) {
         return new Change(null, binary.copyOf(after), snapshot, origin, Clocks.NONE);
@@ -238,7 +239,7 @@ public final class RowImages {
         return both.setAll((ObjectNode) changed);
     }
 
-    /** The fault of a message that removes all rows without naming them. */
+    /** The error for a TRUNCATE or a DROP, which removes all rows without naming them. */
     static MalformedException emptied(String verb) {
         return new MalformedException(
                 "the table was "
@@ -272,10 +273,11 @@ public final class RowImages {
                             : "the message has no 'before' image, which is needed unless the table"
                                     + " has a primary key and 'deduplicate' is on");
         }
-        // A value that spoils an old image must not block its repair. The others are read, since
-        // the version and the time tell whether the removal is outdated or has expired.
+        // With a key, a bad value elsewhere must not block the update that fixes it. The other
+        // columns
+        // are still read: their version and event time decide whether the delete applies.
         return binary.copyOf(
-                rows.readDemanding(
+                rows.readRequiring(
                         image,
                         schema,
                         format.matchedByKey() ? format.table().key()::contains : this::isUsed));

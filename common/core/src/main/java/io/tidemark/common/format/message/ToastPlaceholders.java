@@ -14,7 +14,10 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
 
-/** What Debezium writes for a large value that an update left alone, and PostgreSQL did not log. */
+/**
+ * Replaces {@code __debezium_unavailable_value}, which Debezium writes for a large (TOASTed) value
+ * that an update did not change and PostgreSQL therefore did not log.
+ */
 final class ToastPlaceholders {
     private static final String UNAVAILABLE = "__debezium_unavailable_value";
     private static final byte[] UNAVAILABLE_BYTES = UNAVAILABLE.getBytes(UTF_8);

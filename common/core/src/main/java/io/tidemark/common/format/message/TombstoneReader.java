@@ -19,19 +19,19 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * A null value deletes the row of its Kafka key. That is all that a flattened topic says of a
- * delete, and all that compaction leaves of an envelope's.
+ * Reads a Kafka record with a null value as the delete of its key's row. A flattened topic has no
+ * other form of delete, and in a compacted topic the delete message itself may be gone.
  *
- * <p>A tombstone that follows its own delete is skipped, since only the delete has a version, a
- * time and a table's name. Not thread-safe.
+ * <p>A tombstone right after the delete message of its key is skipped, since only that message has
+ * a version, a time and a table's name. Not thread-safe.
  */
 final class TombstoneReader {
-    /** A tombstone is close behind its delete, if the writer sends any. */
-    private static final int MAX_AWAITED = 10_000;
+    /** How many deleted keys to remember. A tombstone comes soon after its delete, or never. */
+    private static final int MAX_DELETED_KEYS = 10_000;
 
     private final MessageReader.Format format;
     private final RowImages images;
-    private final Set<ByteBuffer> awaited = new LinkedHashSet<>();
+    private final Set<ByteBuffer> deletedKeys = new LinkedHashSet<>();
     private Envelope lastEnvelope;
 
     TombstoneReader(MessageReader.Format format, RowImages images) {
@@ -44,25 +44,23 @@ final class TombstoneReader {
         lastEnvelope = envelope;
     }
 
-    /** Takes note of what a message with a value gave. */
+    /** Remembers the key of a delete message, so that its tombstone is skipped. */
     void follow(byte[] key, List<Event> events) {
         if (events.size() == 1
                 && events.get(0) instanceof Change change
                 && change.after() == null) {
-            awaited.add(ByteBuffer.wrap(key));
-            if (awaited.size() > MAX_AWAITED) {
-                awaited.remove(awaited.iterator().next());
+            deletedKeys.add(ByteBuffer.wrap(key));
+            if (deletedKeys.size() > MAX_DELETED_KEYS) {
+                deletedKeys.remove(deletedKeys.iterator().next());
             }
-        } else if (!awaited.isEmpty()) {
-            awaited.remove(ByteBuffer.wrap(key));
+        } else if (!deletedKeys.isEmpty()) {
+            deletedKeys.remove(ByteBuffer.wrap(key));
         }
     }
 
-    /**
-     * Among envelopes, one that names no row is no fault: its delete has, or will have, done so.
-     */
+    /** An unreadable key is an error only among bare rows: an envelope has its own delete. */
     List<Event> read(byte[] key, Origin origin) throws MalformedException {
-        if (awaited.remove(ByteBuffer.wrap(key))) {
+        if (deletedKeys.remove(ByteBuffer.wrap(key))) {
             return List.of();
         }
         try {
