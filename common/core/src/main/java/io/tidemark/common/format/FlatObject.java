@@ -1,17 +1,28 @@
 package io.tidemark.common.format;
 
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BigIntegerNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.DecimalNode;
+import com.fasterxml.jackson.databind.node.IntNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.NullNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The wanted fields of one JSON object after another, read without a tree. It remembers the order
- * of the last object's names. Those of the next are then only compared, and need no look-up and no
- * check for repeats.
+ * Holds the wanted fields of the JSON object last read from a streaming parser, without a tree. It
+ * expects the field names in the order of the previous object. Jackson then only compares their
+ * bytes, and they need no look-up and no check for duplicates.
  */
 public final class FlatObject {
     private static final int UNWANTED = -1;
@@ -22,12 +33,7 @@ public final class FlatObject {
     /** Stands in the slot of an object whose own fields have been read. */
     private static final JsonNode OBJECT = JsonNodeFactory.instance.objectNode();
 
-    /** Far less than the limit of {@link Json#parse}, which then has the last word. */
-    private static final int MAX_LEAD_BYTES = 1_000;
-
-    /** Its lead is all from the end of the value before it up to its colon. */
-    @SuppressWarnings("ArrayRecordComponent") // Fields are never compared.
-    private record Field(byte[] lead, String name, int slot) {}
+    private record Field(SerializedString name, int slot) {}
 
     private final List<String> wanted;
     private final @Nullable FlatObject[] inner;
@@ -49,12 +55,12 @@ public final class FlatObject {
     }
 
     /**
-     * Reads the object that comes next. Gives up, with false, at a name that is there twice or
-     * spelt otherwise than wanted, and at an array or object that it does not expect.
+     * Reads the next object. Returns false at a duplicate name, at a wanted name in another letter
+     * case, and at an array or object that it does not expect.
      */
-    public boolean read(JsonCursor json) throws MalformedException {
+    boolean read(JsonParser json) throws IOException {
         clear();
-        return json.take('{') && readFields(json);
+        return json.nextToken() == JsonToken.START_OBJECT && readFields(json);
     }
 
     private void clear() {
@@ -66,50 +72,65 @@ public final class FlatObject {
         }
     }
 
-    private boolean readFields(JsonCursor json) throws MalformedException {
-        for (int place = 0; ; place++) {
-            if (place >= order.size() || !json.take(order.get(place).lead())) {
-                int start = json.position();
-                if (json.take('}')) {
+    private boolean readFields(JsonParser json) throws IOException {
+        for (int index = 0; ; index++) {
+            if (index == order.size()) {
+                json.nextToken();
+            }
+            if (index == order.size() || !json.nextFieldName(order.get(index).name())) {
+                if (json.hasToken(JsonToken.END_OBJECT)) {
                     return true;
-                } else if (!learn(place, json, start)) {
+                } else if (!expectFromNowOn(index, json.currentName())) {
                     return false;
                 }
             }
-            if (!readValue(json, order.get(place).slot())) {
+            if (!readValue(json, order.get(index).slot())) {
                 return false;
             }
         }
     }
 
-    private boolean learn(int place, JsonCursor json, int start) throws MalformedException {
-        order.subList(place, order.size()).clear();
-        JsonNode key = place == 0 || json.take(',') ? json.scalar() : null;
-        if (key == null || !key.isTextual() || !json.take(':')) {
-            return false;
-        }
-        String name = key.textValue();
+    private boolean expectFromNowOn(int index, String name) {
+        order.subList(index, order.size()).clear();
         int slot = wanted.indexOf(name);
-        if (place > wanted.size() + MAX_UNWANTED
-                || json.position() - start > MAX_LEAD_BYTES
+        if (index > wanted.size() + MAX_UNWANTED
+                // SerializedString throws at half a surrogate pair.
                 || name.chars().anyMatch(c -> Character.isSurrogate((char) c))
-                || order.stream().anyMatch(field -> field.name().equals(name))
+                || order.stream().anyMatch(field -> field.name().getValue().equals(name))
                 || (slot == UNWANTED && wanted.stream().anyMatch(name.strip()::equalsIgnoreCase))) {
             return false;
         }
-        return order.add(new Field(json.bytesSince(start), name, slot));
+        return order.add(new Field(new SerializedString(name), slot));
     }
 
-    private boolean readValue(JsonCursor json, int slot) throws MalformedException {
+    private boolean readValue(JsonParser json, int slot) throws IOException {
+        JsonToken token = json.nextToken();
         FlatObject object = slot == UNWANTED ? null : inner[slot];
-        if (object != null && json.take('{')) {
+        if (object != null && token == JsonToken.START_OBJECT) {
             values[slot] = OBJECT;
             return object.readFields(json);
         }
-        JsonNode value = json.scalar();
+        JsonNode value = scalar(json, token);
         if (value != null && slot != UNWANTED) {
             values[slot] = value;
         }
         return value != null;
+    }
+
+    /** The node that {@link Json#parse} would build, or null for an array or object. */
+    private static @Nullable JsonNode scalar(JsonParser json, JsonToken token) throws IOException {
+        return switch (token) {
+            case VALUE_STRING -> TextNode.valueOf(json.getText());
+            case VALUE_NULL -> NullNode.getInstance();
+            case VALUE_TRUE, VALUE_FALSE -> BooleanNode.valueOf(json.getBooleanValue());
+            case VALUE_NUMBER_FLOAT -> DecimalNode.valueOf(json.getDecimalValue());
+            case VALUE_NUMBER_INT ->
+                    switch (json.getNumberType()) {
+                        case INT -> IntNode.valueOf(json.getIntValue());
+                        case LONG -> LongNode.valueOf(json.getLongValue());
+                        default -> BigIntegerNode.valueOf(json.getBigIntegerValue());
+                    };
+            default -> null;
+        };
     }
 }

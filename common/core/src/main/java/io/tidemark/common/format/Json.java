@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import org.apache.commons.lang3.ArrayUtils;
 
 /** Reads and writes JSON with Jackson, under the limits that docs/changelog.md gives. */
 public final class Json {
@@ -81,24 +82,24 @@ public final class Json {
     }
 
     /** Jackson would take overlong forms and encoded surrogates for characters. */
-    private static void checkEncoding(byte[] text) throws MalformedException {
-        boolean ascii = true;
+    static void checkEncoding(byte[] text) throws MalformedException {
+        int signs = 0;
         for (byte b : text) {
-            if (b == 0) {
-                throw new MalformedException(
-                        "not UTF-8: it has zero bytes, as UTF-16, UTF-32 and binary data do. Save"
-                                + " it as UTF-8");
-            }
-            ascii &= b > 0;
+            signs |= b - 1; // Negative for a zero byte, and for one that is not ASCII.
         }
-        if (!ascii) {
-            ByteBuffer bytes = ByteBuffer.wrap(text);
-            try {
-                UTF_8.newDecoder().decode(bytes);
-            } catch (CharacterCodingException e) {
-                throw new MalformedException(
-                        "not UTF-8 at byte " + (bytes.position() + 1) + ". Save it as UTF-8");
-            }
+        if (signs >= 0) {
+            return;
+        } else if (ArrayUtils.contains(text, (byte) 0)) {
+            throw new MalformedException(
+                    "not UTF-8: it has zero bytes, as UTF-16, UTF-32 and binary data do. Save it as"
+                            + " UTF-8");
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(text);
+        try {
+            UTF_8.newDecoder().decode(bytes);
+        } catch (CharacterCodingException e) {
+            throw new MalformedException(
+                    "not UTF-8 at byte " + (bytes.position() + 1) + ". Save it as UTF-8");
         }
     }
 

@@ -163,7 +163,7 @@ final class ResumableFile implements Destination {
             } else {
                 LOG.info(
                         "Resuming topic '{}' in {} at offsets {}, after cutting off {} unsaved"
-                            + " bytes.",
+                                + " bytes.",
                         topic.name(),
                         file,
                         saved.position(),

@@ -22,7 +22,7 @@ import java.util.Set;
  * data[i]} that changed. The old row is the new row with these values put back:
  *
  * <pre>{@code
- * {"type": "UPDATE",
+ * {"database": "shop", "table": "t", "type": "UPDATE",
  *  "data": [{"id": "1", "v": "b"}, {"id": "3", "v": "x"}],
  *  "old":  [{"v": "a"},            {"id": "2"}]}
  * }</pre>

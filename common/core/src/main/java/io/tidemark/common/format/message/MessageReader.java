@@ -83,9 +83,9 @@ public final class MessageReader {
     private final GoldenGateMessageReader goldenGate;
     private final BareRowReader bare;
     private final TombstoneReader tombstones;
-    private final @Nullable FlatDebeziumMessages flat;
+    private final @Nullable FlatDebeziumReader flat;
 
-    /** By the last message, so that those of other kinds are not parsed twice. */
+    /** Whether the last message was of the flat kind. If not, the next is not parsed twice. */
     private boolean flatIsLikely = true;
 
     public MessageReader(Format format) {
@@ -101,8 +101,8 @@ public final class MessageReader {
         RowType rowType = format.table().rowType();
         this.flat =
                 Set.of(Envelope.AUTO, Envelope.DEBEZIUM).contains(format.envelope())
-                                && FlatDebeziumMessages.suit(rowType)
-                        ? new FlatDebeziumMessages(rowType, images)
+                                && FlatDebeziumReader.supports(rowType)
+                        ? new FlatDebeziumReader(rowType, images)
                         : null;
     }
 

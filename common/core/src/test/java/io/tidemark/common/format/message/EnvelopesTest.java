@@ -199,6 +199,16 @@ class EnvelopesTest {
     }
 
     @Test
+    void aCanalUpdatesOldRowIsTheNewOneWithThePreviousValuesPutBack() {
+        byte[] update =
+                json(
+                        "{'database':'d','table':'m','type':'UPDATE','data':[{'id':'1','v':'b'},{'id':'3','v':'x'}],'old':[{'v':'a'},{'id':'2'}]}");
+
+        assertThat(read(false, update)).isEqualTo("u[1, a][1, b]; u[2, x][3, x]");
+        assertThat(read(true, update)).isEqualTo("u[1, null][1, b]; u[2, x][3, x]");
+    }
+
+    @Test
     void otherEncodingsAreRejectedByName() {
         String row = "{\"id\":1,\"v\":\"é\"}";
         for (String charset : List.of("UTF-16", "UTF-16LE", "UTF-32", "ISO-8859-1")) {

@@ -23,14 +23,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The short cut, on seeded random messages, against the reader that builds a tree. */
-class FlatDebeziumMessagesTest {
+/** The streaming reader, on seeded random messages, against the reader that builds a tree. */
+class FlatDebeziumReaderTest {
     private static final RowType ROW =
             (RowType)
                     LogicalTypeParser.parse(
                             "ROW<id BIGINT NOT NULL, ts TIMESTAMP(3), v DOUBLE, `名` STRING, d"
                                     + " DECIMAL(9, 2), op INT>",
-                            FlatDebeziumMessagesTest.class.getClassLoader());
+                            FlatDebeziumReaderTest.class.getClassLoader());
 
     private static final List<String> ODD_NAMES =
             List.of(
@@ -45,6 +45,8 @@ class FlatDebeziumMessagesTest {
                     "extra",
                     "table",
                     "\\ud800",
+                    "\\ud83d\\ude00",
+                    "😀",
                     "\\u0069d");
     private static final List<String> ODD_VALUES =
             List.of(
@@ -158,7 +160,9 @@ class FlatDebeziumMessagesTest {
                         "source",
                         source);
         byte[] bytes =
-                (text + (random.nextInt(50) == 0 ? "{}" : "")).replace('\'', '"').getBytes(UTF_8);
+                (text + (random.nextInt(25) == 0 ? oneOf(List.of("{}", " \r\n", "\f", " 1")) : ""))
+                        .replace('\'', '"')
+                        .getBytes(UTF_8);
         if (random.nextInt(20) == 0) {
             bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
         }
@@ -175,7 +179,7 @@ class FlatDebeziumMessagesTest {
                         matchedByKey,
                         matchedByKey ? "m" : null);
         MessageReader general = new MessageReader(format);
-        FlatDebeziumMessages flat = new FlatDebeziumMessages(ROW, new RowImages(format));
+        FlatDebeziumReader flat = new FlatDebeziumReader(ROW, new RowImages(format));
         Origin origin = Origin.computed();
         int messages = 30_000;
         int taken = 0;
@@ -190,6 +194,26 @@ class FlatDebeziumMessagesTest {
             }
         }
         assertThat(taken).isBetween(messages / 5, messages * 4 / 5);
+    }
+
+    @Test
+    void aMessageThatBreaksOffDoesNotSpoilTheNext() {
+        MessageReader.Format format =
+                new MessageReader.Format(
+                        new TableShape("m", ROW, List.of(0)),
+                        MessageReader.Envelope.AUTO,
+                        true,
+                        null);
+        FlatDebeziumReader flat = new FlatDebeziumReader(ROW, new RowImages(format));
+        String whole = "{\"op\":\"c\",\"pad\":\"" + "x".repeat(9_000) + "\",\"after\":{\"id\":7}}";
+        for (String broken :
+                List.of("", "{", whole.substring(0, whole.length() - 1), whole + whole)) {
+            assertThat(flat.read(broken.getBytes(UTF_8), Origin.computed())).isNull();
+            for (String end : List.of("", " \n", "")) {
+                Change change = flat.read((whole + end).getBytes(UTF_8), Origin.computed());
+                assertThat(change.after().getLong(0)).isEqualTo(7);
+            }
+        }
     }
 
     @Test

@@ -5,8 +5,8 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.format.FlatObject;
-import io.tidemark.common.format.JsonCursor;
 import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.ReusedJsonParser;
 import io.tidemark.common.format.RowReader;
 import io.tidemark.common.format.ValueNotation;
 import java.util.List;
@@ -18,12 +18,15 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A short cut for the usual message, which has Debezium's envelope, no schema block and no nested
- * column. It gives exactly the change that {@link DebeziumMessageReader} would, or nothing. So
- * every fault is found, and worded, there. Not thread-safe.
+ * Reads the usual message straight from Jackson's tokens: Debezium's envelope, with no schema block
+ * and no nested column. It returns exactly the change that {@link DebeziumMessageReader} would, or
+ * null to leave the message to that reader, which words every error. Not thread-safe.
+ *
+ * <p>Building a tree for these messages too would slow a Kafka-to-Kafka job by about 9%; see
+ * docs/performance.md.
  */
 @SuppressWarnings("EnumOrdinal") // A field's slot is its place in the enum, and is never stored.
-final class FlatDebeziumMessages {
+final class FlatDebeziumReader {
     private enum Top {
         BEFORE,
         AFTER,
@@ -48,6 +51,7 @@ final class FlatDebeziumMessages {
 
     private final RowImages images;
     private final int arity;
+    private final ReusedJsonParser parser = new ReusedJsonParser();
     private final FlatObject before;
     private final FlatObject after;
     private final FlatObject shard = new FlatObject(namesOf(Source.values()), Map.of());
@@ -55,7 +59,7 @@ final class FlatDebeziumMessages {
             new FlatObject(namesOf(Source.values()), Map.of("shard", shard));
     private final FlatObject message;
 
-    FlatDebeziumMessages(RowType rowType, RowImages images) {
+    FlatDebeziumReader(RowType rowType, RowImages images) {
         this.images = images;
         this.arity = rowType.getFieldCount();
         this.before = new FlatObject(rowType.getFieldNames(), Map.of());
@@ -70,8 +74,8 @@ final class FlatDebeziumMessages {
         return Stream.of(fields).map(field -> EnvelopeFields.fold(field.name())).toList();
     }
 
-    /** Not if its columns nest, or could be taken for the images. */
-    static boolean suit(RowType rowType) {
+    /** Whether a table qualifies: no column is nested, or named before or after. */
+    static boolean supports(RowType rowType) {
         return rowType.getChildren().stream()
                         .allMatch(type -> type.is(LogicalTypeFamily.PREDEFINED))
                 && rowType.getFieldNames().stream()
@@ -82,10 +86,8 @@ final class FlatDebeziumMessages {
     /** Null unless it is a usual and faultless message of this table. */
     @Nullable Change read(byte[] text, Origin read) {
         try {
-            JsonCursor json = new JsonCursor(text);
             boolean usual =
-                    message.read(json)
-                            && json.isAtEnd()
+                    parser.read(text, message)
                             && get(Top.PAYLOAD).isMissingNode()
                             && get(Top.__TIDEMARK).isMissingNode();
             return usual ? toChange(read) : null;
