@@ -50,21 +50,19 @@ final class DebeziumMessageReader {
             ToastPlaceholders.fill(before, MissingNode.getInstance(), images);
         }
         String op = message.word("op");
+        // Before its version 1.3, the MySQL connector gave a snapshot's rows as 'c'.
+        boolean snapshot =
+                op.equals("r") || (op.equals("c") && marksSnapshot(source.text("snapshot")));
         Change ofNullKey =
-                ours ? new NullKeyRowReader(written).read(op, before, after, schema, origin) : null;
+                ours
+                        ? new NullKeyRowReader(written)
+                                .read(op, snapshot, before, after, schema, origin)
+                        : null;
         if (ofNullKey != null) {
             return List.of(ofNullKey);
         }
         return switch (op) {
-            // Before its version 1.3, the MySQL connector gave a snapshot's rows as 'c'.
-            case "r", "c" ->
-                    List.of(
-                            written.insert(
-                                    after,
-                                    unchanged,
-                                    schema,
-                                    op.equals("r") || marksSnapshot(source.text("snapshot")),
-                                    origin));
+            case "r", "c" -> List.of(written.insert(after, unchanged, schema, snapshot, origin));
             case "u" -> List.of(written.update(before, after, unchanged, schema, origin));
             case "d" ->
                     List.of(

@@ -15,7 +15,12 @@ import org.jspecify.annotations.Nullable;
 record NullKeyRowReader(RowImages images) {
     /** Null unless it is a complete message about such a row. */
     @Nullable Change read(
-            String op, JsonNode before, JsonNode after, JsonNode schema, Origin origin)
+            String op,
+            boolean snapshot,
+            JsonNode before,
+            JsonNode after,
+            JsonNode schema,
+            Origin origin)
             throws MalformedException {
         if (nullsIn(before).isEmpty() && nullsIn(after).isEmpty()) {
             return null;
@@ -26,7 +31,7 @@ record NullKeyRowReader(RowImages images) {
             return old != null && op.equals("d") ? images.delete(old, origin) : null;
         }
         return switch (op) {
-            case "r", "c" -> images.insert(row, op.equals("r"), origin);
+            case "r", "c" -> images.insert(row, snapshot, origin);
             case "u" ->
                     old != null || images.matchedByKey() ? images.update(old, row, origin) : null;
             default -> null;
