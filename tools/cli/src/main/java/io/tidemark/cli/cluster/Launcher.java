@@ -13,6 +13,8 @@ import java.util.function.BooleanSupplier;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Starts scripts as jobs on a cluster, and waits until they work.
@@ -20,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param timeout how long after it is due a job's first checkpoint may take
  */
 record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
+    private static final Logger LOG = LoggerFactory.getLogger(Launcher.class);
+
     /** One failure may be a machine's. Three in a row are the job's own. */
     private static final int FAILURES_TO_GIVE_UP = 3;
 
@@ -67,6 +71,11 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
                 throw alreadyRuns(other);
             }
         }
+        LOG.info(
+                "Submitted job '{}' as {}, {}",
+                submission.name(),
+                job.id(),
+                savepoint == null ? "without saved state" : "from " + savepoint);
         return job;
     }
 

@@ -12,6 +12,8 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Takes a job's savepoints, in the canonical format, which any state backend and later Flink opens.
@@ -19,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param folder null for the job's own
  */
 record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
+    private static final Logger LOG = LoggerFactory.getLogger(Savepoints.class);
+
     /** Flink gives up by itself, after {@code execution.checkpointing.timeout}. */
     private static final Duration PATIENCE = Duration.ofDays(1);
 
@@ -100,6 +104,8 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
                                             .replaceFirst("\\.$", ""),
                                     target()));
         }
-        return result.path("location").asText();
+        String path = result.path("location").asText();
+        LOG.info("Job '{}' took savepoint {}", job.name(), path);
+        return path;
     }
 }

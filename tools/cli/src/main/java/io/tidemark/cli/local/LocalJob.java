@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.core.execution.RecoveryClaimMode;
@@ -28,9 +29,12 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One script's job, on a cluster of its own. */
 final class LocalJob implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
     private static final Duration STOP_PATIENCE = Duration.ofMinutes(2);
 
     private final LocalScript script;
@@ -52,7 +56,16 @@ final class LocalJob implements AutoCloseable {
         this.cluster = cluster;
         this.id = id;
         this.savepoints = savepoints;
-        this.result = cluster.requestJobResult(id);
+        this.result =
+                cluster.requestJobResult(id)
+                        .thenApply(
+                                ended -> {
+                                    LOG.info(
+                                            "Job '{}' has ended: {}",
+                                            script.name(),
+                                            ended.getApplicationStatus());
+                                    return ended;
+                                });
     }
 
     static LocalJob start(LocalScript script, Path scratch, Terminal terminal) throws Exception {
@@ -76,6 +89,11 @@ final class LocalJob implements AutoCloseable {
                             compatibility.leavesState(),
                             RecoveryClaimMode.CLAIM));
         }
+        LOG.info(
+                "Starting job '{}' as {}, {}",
+                script.name(),
+                graph.getJobID(),
+                saved.map(path -> "from " + path).orElse("without saved state"));
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
         JobWarnings.listen(
                 graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
@@ -109,13 +127,13 @@ final class LocalJob implements AutoCloseable {
             ErrorInfo failure = cluster.getArchivedExecutionGraph(id).get().getFailureInfo();
             if (failure != null && failure.getTimestamp() > lastFailureMs) {
                 lastFailureMs = failure.getTimestamp();
-                terminal.warn(
+                String message =
                         script.name()
                                 + " failed, and restarts from its last checkpoint: "
-                                + terminal.secrets().hideIn(Causes.describe(failure.getException()))
-                                + " (details: "
-                                + LogFile.keep()
-                                + ")");
+                                + terminal.secrets()
+                                        .hideIn(Causes.describe(failure.getException()));
+                LOG.warn(message);
+                terminal.warn(message + " (details: " + LogFile.keep() + ")");
             }
         }
         return true;
@@ -146,22 +164,19 @@ final class LocalJob implements AutoCloseable {
                                     SavepointFormatType.CANONICAL)
                             .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
-            script.state()
-                    .ifPresent(
-                            state ->
-                                    terminal.progress(
-                                            script.name()
-                                                    + ": stopped with savepoint "
-                                                    + savepoint));
-        } catch (ExecutionException | java.util.concurrent.TimeoutException e) {
-            script.state()
-                    .ifPresent(
-                            state ->
-                                    terminal.warn(
-                                            script.name()
-                                                    + " took no savepoint, and will resume from its"
-                                                    + " last checkpoint: "
-                                                    + Causes.describe(e)));
+            if (script.isResumable()) {
+                LOG.info("Job '{}' stopped with savepoint {}", script.name(), savepoint);
+                terminal.progress(script.name() + ": stopped with savepoint " + savepoint);
+            }
+        } catch (ExecutionException | TimeoutException e) {
+            if (script.isResumable()) {
+                String message =
+                        script.name()
+                                + " took no savepoint, and will resume from its last checkpoint: "
+                                + Causes.describe(e);
+                LOG.warn(terminal.secrets().hideIn(message));
+                terminal.warn(message);
+            }
         }
     }
 

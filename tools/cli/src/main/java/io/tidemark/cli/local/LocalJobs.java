@@ -1,9 +1,11 @@
 package io.tidemark.cli.local;
 
+import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.files.OwnerOnly;
 import io.tidemark.common.rejects.Rejects;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -37,8 +39,9 @@ public final class LocalJobs implements AutoCloseable {
         try {
             for (LocalScript script : scripts) {
                 if (script.state().isPresent()) {
-                    OwnerOnly.folder(
-                            started.own(WorkFolder.locked(script.state().get().folder())).path());
+                    Path folder = script.state().get().folder();
+                    OwnerOnly.folder(started.own(WorkFolder.locked(folder)).path());
+                    LogFile.continueIn(folder);
                 }
                 started.jobs.add(
                         started.own(
