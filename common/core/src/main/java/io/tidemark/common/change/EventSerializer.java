@@ -34,7 +34,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             writeChange(change, out);
         } else if (event instanceof WatermarkEvent watermark) {
             out.writeByte(WATERMARK);
-            writeProgress(watermark, out);
+            writeWatermark(watermark, out);
         } else if (event instanceof SplitEvent splitEvent) {
             out.writeByte(SPLIT_EVENT);
             StringValue.writeString(splitEvent.kind().name(), out);
@@ -65,7 +65,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     public Event read(DataInputView in) throws IOException {
         return switch (in.readByte()) {
             case CHANGE -> readChange(in);
-            case WATERMARK -> readProgress(in);
+            case WATERMARK -> readWatermark(in);
             case SPLIT_EVENT ->
                     new SplitEvent(
                             SplitEvent.Kind.valueOf(StringValue.readString(in)),
@@ -155,7 +155,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 : SourceShard.UNKNOWN;
     }
 
-    public static void writeProgress(WatermarkEvent watermark, DataOutputView out)
+    public static void writeWatermark(WatermarkEvent watermark, DataOutputView out)
             throws IOException {
         out.writeInt(watermark.sender());
         out.writeInt(watermark.shares());
@@ -168,7 +168,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         writeClocks(watermark.early().restTimes(), out);
     }
 
-    public static WatermarkEvent readProgress(DataInputView in) throws IOException {
+    public static WatermarkEvent readWatermark(DataInputView in) throws IOException {
         return new WatermarkEvent(
                 in.readInt(),
                 in.readInt(),

@@ -22,7 +22,7 @@ public record StreamOptions(
 
     /** When the result of a window is emitted. */
     public enum Trigger {
-        /** No TRIGGER clause: when the window closes, or earlier if {@link #showsAtRest}. */
+        /** No TRIGGER clause: when the window closes, or earlier if {@link #firesAtRest}. */
         DEFAULT,
         AT_ONCE,
         WINDOW_CLOSE,
@@ -36,7 +36,7 @@ public record StreamOptions(
     }
 
     /** Whether open windows that the wall clock has passed fire while no rows arrive. */
-    public boolean showsAtRest() {
+    public boolean firesAtRest() {
         return switch (trigger) {
             case DEFAULT -> !freesState();
             case AT_ONCE, MAX_DELAY -> true;

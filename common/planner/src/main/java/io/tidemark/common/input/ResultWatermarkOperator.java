@@ -86,7 +86,7 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
         Clocks restTimes = Clocks.NONE;
         for (int slot = 0; slot < readers.size(); slot++) {
             clocks = clocks.advance(slot, early.clocks().get(0));
-            if (readers.get(slot).showsAtRest()) {
+            if (readers.get(slot).firesAtRest()) {
                 restTimes = restTimes.advance(slot, early.restTimes().get(0));
             }
         }

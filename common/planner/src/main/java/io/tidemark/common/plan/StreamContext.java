@@ -145,7 +145,7 @@ public final class StreamContext {
     }
 
     private WallClock.Rest rest() {
-        if (!stream.options().showsAtRest()
+        if (!stream.options().firesAtRest()
                 || job().settings().get(Settings.END_OF_INPUT) == Settings.EndOfInput.KEEP_OPEN) {
             return WallClock.Rest.NEVER;
         }

@@ -22,7 +22,7 @@ public record StreamClock(String stream, String timeSource, RowProgram eventTime
         return wall.movesClock();
     }
 
-    public boolean showsAtRest() {
+    public boolean firesAtRest() {
         return wall.rest() != WallClock.Rest.NEVER;
     }
 

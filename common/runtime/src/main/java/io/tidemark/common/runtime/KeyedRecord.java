@@ -65,7 +65,7 @@ public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEv
             WatermarkEvent progress = keyed.progress();
             out.writeBoolean(progress != null);
             if (progress != null) {
-                EventSerializer.writeProgress(progress, out);
+                EventSerializer.writeWatermark(progress, out);
             } else {
                 values.write(requireNonNull(keyed.value()), out);
             }
@@ -75,7 +75,7 @@ public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEv
         public KeyedRecord<T> read(DataInputView in) throws IOException {
             Bytes key = BytesSerializer.INSTANCE.deserialize(in);
             return in.readBoolean()
-                    ? progress(key, EventSerializer.readProgress(in))
+                    ? progress(key, EventSerializer.readWatermark(in))
                     : value(key, values.read(in));
         }
     }

@@ -51,6 +51,6 @@ public record WindowSpec(
     }
 
     private boolean isDueByStart() {
-        return kind.isDueByStart() && lateness.options().showsAtRest();
+        return kind.isDueByStart() && lateness.options().firesAtRest();
     }
 }

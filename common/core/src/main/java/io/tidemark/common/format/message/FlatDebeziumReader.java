@@ -18,9 +18,12 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the usual message straight from Jackson's tokens: Debezium's envelope, with no schema block and no nested column. It returns exactly the change that {@link DebeziumMessageReader} would, or null to leave the message to that reader, which words every error. Not thread-safe.
+ * Reads the usual message straight from Jackson's tokens: Debezium's envelope, with no schema block
+ * and no nested column. It returns exactly the change that {@link DebeziumMessageReader} would, or
+ * null to leave the message to that reader, which words every error. Not thread-safe.
  *
- * <p>It exists for speed: a tree takes 45% longer for each message, which slowed the {@code kafka} race of {@code bin/bench} by about 7%.
+ * <p>It exists for speed: a tree takes 45% longer for each message, which slowed the {@code kafka}
+ * race of {@code bin/bench} by about 7%.
  */
 @SuppressWarnings("EnumOrdinal") // A field's slot is its place in the enum, and is never stored.
 final class FlatDebeziumReader {
