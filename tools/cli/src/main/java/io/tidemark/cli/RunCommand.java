@@ -8,11 +8,13 @@ import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.SelectPrinter;
 import io.tidemark.common.plan.RollUps;
+import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.state.RepairRequests;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -54,15 +56,10 @@ final class RunCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
+        Map<String, String> definitions = repairs.addedTo(scripts.definitions());
         List<LocalScript> planned =
                 scripts.files().stream()
-                        .map(
-                                file ->
-                                        LocalScript.plan(
-                                                file,
-                                                repairs.addedTo(scripts.definitions()),
-                                                state,
-                                                terminal.secrets()))
+                        .map(file -> LocalScript.plan(file, definitions, state, terminal.secrets()))
                         .toList();
         RepairRequests.demandKnown(
                 planned.stream().map(script -> script.plan().repairs()).toList());
@@ -72,13 +69,9 @@ final class RunCommand implements Callable<Integer> {
             script.demandFlagsFitFreshStart();
             script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));
             script.plan().demandWork();
-            script.plan()
-                    .selections()
-                    .forEach(
-                            selection ->
-                                    printers.add(
-                                            new SelectPrinter(
-                                                    script, selection, output, terminal)));
+            for (ScriptPlan.Selection selection : script.plan().selections()) {
+                printers.add(new SelectPrinter(script, selection, output, terminal));
+            }
         }
         try (LocalJobs jobs = LocalJobs.start(planned, terminal)) {
             try {

@@ -71,13 +71,10 @@ public final class Tidemark {
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setParameterExceptionHandler(
                         (mistake, arguments) -> {
+                            String command =
+                                    mistake.getCommandLine().getCommandSpec().qualifiedName();
                             terminal.error(
-                                    mistake.getMessage()
-                                            + ". See '"
-                                            + mistake.getCommandLine()
-                                                    .getCommandSpec()
-                                                    .qualifiedName()
-                                            + " --help'.");
+                                    mistake.getMessage() + ". See '" + command + " --help'.");
                             return CommandLine.ExitCode.USAGE;
                         })
                 .setExecutionExceptionHandler((thrown, command, parsed) -> terminal.report(thrown))

@@ -251,17 +251,12 @@ public record Database(
                     "cannot use %s: %s. Add ignore_startup_parameters = extra_float_digits to PgBouncer's settings, or let 'url' name the server itself."
                             .formatted(server, cause));
         }
+        if (isRefusedLogin(failure)) {
+            return refusal(
+                    server + " refused the login: " + cause + ". Check 'username' and 'password'.");
+        }
         return refusal(
-                isRefusedLogin(failure)
-                        ? server
-                                + " refused the login: "
-                                + cause
-                                + ". Check 'username' and 'password'."
-                        : "cannot use "
-                                + server
-                                + ": "
-                                + cause
-                                + ". Check 'url', and that the server runs.");
+                "cannot use " + server + ": " + cause + ". Check 'url', and that the server runs.");
     }
 
     public NonRecoverableException refusal(String message) {

@@ -24,19 +24,19 @@ public abstract class SplitEventReader<S extends SourceSplit>
         super(reader);
     }
 
-    protected final void signal(SplitEvent signal) {
-        inTurn(output -> output.collect(signal));
+    protected final void emitEvent(SplitEvent event) {
+        runInTaskThread(output -> output.collect(event));
     }
 
     /** Runs an action in the task's thread, before the next record. Any thread may call this. */
-    protected final void inTurn(Consumer<ReaderOutput<Event>> action) {
+    protected final void runInTaskThread(Consumer<ReaderOutput<Event>> action) {
         actions.add(action);
         available.complete(null);
     }
 
     /** Makes Flink call {@link #pollNext}, even if there is no record. */
     protected final void wake() {
-        inTurn(output -> {});
+        runInTaskThread(output -> {});
     }
 
     @Override

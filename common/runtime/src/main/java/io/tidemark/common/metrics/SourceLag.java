@@ -26,13 +26,8 @@ public final class SourceLag implements Gauge<Long> {
 
     public void measure(long nowMs, boolean backPressured) {
         if (newest != null) {
-            lagMs =
-                    Math.max(
-                            0,
-                            nowMs
-                                    - (newest.commitMs() > 0
-                                            ? newest.commitMs()
-                                            : newest.processMs()));
+            long sinceMs = newest.commitMs() > 0 ? newest.commitMs() : newest.processMs();
+            lagMs = Math.max(0, nowMs - sinceMs);
             lastBusyMs = nowMs;
             newest = null;
         } else if (backPressured) {

@@ -90,7 +90,7 @@ public final class Rejects {
                         .reduce(DataStream::union)
                         .map(
                                 all ->
-                                        new RejectCountStep()
+                                        new RejectCountOperator()
                                                 .after(all, "rejects/count", EventSerializer.TYPE)
                                                 .setParallelism(1));
         Optional<String> folder = folder(settings, flink);

@@ -56,25 +56,21 @@ final class SubscribeBench {
         }
         System.out.printf(
                 Locale.ROOT, "%nReading %,d messages, median of %d%n%n", topic.messages(), rounds);
+        double bare = median(requireNonNull(rates.get(BARE)));
+        List<List<String>> lines = new ArrayList<>();
+        rates.forEach(
+                (reader, laps) ->
+                        lines.add(
+                                List.of(
+                                        reader,
+                                        rate(median(laps)),
+                                        rate(Collections.min(laps)),
+                                        rate(Collections.max(laps)),
+                                        String.format(Locale.ROOT, "%.2f", median(laps) / bare),
+                                        right ? "right" : "WRONG")));
         TextTable.print(
                 List.of("reader", "messages/s", "slowest", "fastest", "of the bare rate", "result"),
-                rates.entrySet().stream()
-                        .map(
-                                reader ->
-                                        List.of(
-                                                reader.getKey(),
-                                                rate(median(reader.getValue())),
-                                                rate(Collections.min(reader.getValue())),
-                                                rate(Collections.max(reader.getValue())),
-                                                String.format(
-                                                        Locale.ROOT,
-                                                        "%.2f",
-                                                        median(reader.getValue())
-                                                                / median(
-                                                                        requireNonNull(
-                                                                                rates.get(BARE)))),
-                                                right ? "right" : "WRONG"))
-                        .toList(),
+                lines,
                 System.out);
         return right;
     }

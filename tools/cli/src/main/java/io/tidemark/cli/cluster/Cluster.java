@@ -49,41 +49,30 @@ final class Cluster {
     /** For each name, the run that has not ended, or else the newest. */
     List<RemoteJob> ourJobs() {
         Map<String, RemoteJob> byName = new TreeMap<>();
-        jobs().stream()
-                .filter(RemoteJob::isOurs)
-                .forEach(
-                        job ->
-                                byName.merge(
-                                        job.name(),
-                                        job,
-                                        (newer, older) ->
-                                                newer.hadEnded() && !older.hadEnded()
-                                                        ? older
-                                                        : newer));
+        for (RemoteJob job : jobs()) {
+            if (job.isOurs()) {
+                byName.merge(
+                        job.name(),
+                        job,
+                        (newer, older) -> newer.hadEnded() && !older.hadEnded() ? older : newer);
+            }
+        }
         return List.copyOf(byName.values());
     }
 
     RemoteJob named(String name) {
         List<RemoteJob> all = ourJobs();
-        return all.stream()
-                .filter(job -> job.name().equals(name))
-                .findFirst()
-                .orElseThrow(
-                        () ->
-                                new NonRecoverableException(
-                                        "the cluster at %s has no job '%s'. %s"
-                                                .formatted(
-                                                        rest,
-                                                        name,
-                                                        all.isEmpty()
-                                                                ? "Start it with 'tidemark submit'."
-                                                                : all.stream()
-                                                                        .map(RemoteJob::name)
-                                                                        .collect(
-                                                                                joining(
-                                                                                        ", ",
-                                                                                        "It has: ",
-                                                                                        ".")))));
+        for (RemoteJob job : all) {
+            if (job.name().equals(name)) {
+                return job;
+            }
+        }
+        String advice =
+                all.isEmpty()
+                        ? "Start it with 'tidemark submit'."
+                        : all.stream().map(RemoteJob::name).collect(joining(", ", "It has: ", "."));
+        throw new NonRecoverableException(
+                "the cluster at %s has no job '%s'. %s".formatted(rest, name, advice));
     }
 
     RemoteJob running(String name) {

@@ -21,20 +21,13 @@ final class JobNames {
     @Mixin private final DefineOption definitions = new DefineOption();
 
     List<String> resolve(Terminal terminal) {
-        return jobs.stream()
-                .map(
-                        job ->
-                                job.endsWith(".sql")
-                                                || (job.contains("/")
-                                                        && Files.isRegularFile(Path.of(job)))
-                                        ? new OutgoingScript(
-                                                        Path.of(job),
-                                                        definitions.values(),
-                                                        terminal.secrets())
-                                                .name()
-                                        : job)
-                .distinct()
-                .toList();
+        return jobs.stream().map(job -> nameOf(job, terminal)).distinct().toList();
+    }
+
+    private String nameOf(String job, Terminal terminal) {
+        return job.endsWith(".sql") || (job.contains("/") && Files.isRegularFile(Path.of(job)))
+                ? new OutgoingScript(Path.of(job), definitions.values(), terminal.secrets()).name()
+                : job;
     }
 
     /** The named jobs. Throws if one does not run, before the command has acted on any. */

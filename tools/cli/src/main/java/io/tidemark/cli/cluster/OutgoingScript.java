@@ -53,17 +53,11 @@ final class OutgoingScript {
         if (definitions.containsKey(key)) {
             return definitions.get(key);
         }
-        Token name =
-                script.setting(key)
-                        .orElseThrow(
-                                () ->
-                                        new ScriptException(
-                                                file
-                                                        + ": a job on a cluster needs a name. Add"
-                                                        + " SET '"
-                                                        + key
-                                                        + "' = '...';"))
-                        .value();
+        if (script.setting(key).isEmpty()) {
+            throw new ScriptException(
+                    file + ": a job on a cluster needs a name. Add SET '" + key + "' = '...';");
+        }
+        Token name = script.setting(key).orElseThrow().value();
         if (!Variables.isKnown(name.value())) {
             throw name.error("the job's name depends on a variable. Pass that by -D.");
         }

@@ -19,7 +19,14 @@ final class RemoteJob {
     private static final Duration END_PATIENCE = Duration.ofMinutes(4);
 
     /** A completed checkpoint or savepoint. */
-    record Saved(long id, Instant time, String path) {}
+    record Saved(long id, Instant time, String path) {
+        static Saved of(JsonNode json) {
+            return new Saved(
+                    json.path("id").asLong(),
+                    Instant.ofEpochMilli(json.path("latest_ack_timestamp").asLong()),
+                    json.path("external_path").asText());
+        }
+    }
 
     private final FlinkRest rest;
     private final JsonNode listed;
@@ -85,13 +92,7 @@ final class RemoteJob {
         JsonNode latest = latest();
         return Stream.of(latest.path("completed"), latest.path("savepoint"))
                 .filter(JsonNode::isObject)
-                .map(
-                        saved ->
-                                new Saved(
-                                        saved.path("id").asLong(),
-                                        Instant.ofEpochMilli(
-                                                saved.path("latest_ack_timestamp").asLong()),
-                                        saved.path("external_path").asText()))
+                .map(Saved::of)
                 .max(Comparator.comparingLong(Saved::id));
     }
 

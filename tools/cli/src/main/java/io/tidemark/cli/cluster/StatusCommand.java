@@ -1,5 +1,6 @@
 package io.tidemark.cli.cluster;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.output.TextTable;
@@ -55,16 +56,11 @@ public final class StatusCommand implements Callable<Integer> {
         List<JobReport> reports = jobs.stream().map(JobReport::of).toList();
         switch (output) {
             case TABLE -> printTable(reports);
-            case JSON ->
-                    terminal.out()
-                            .println(
-                                    JsonNodeFactory.instance
-                                            .arrayNode()
-                                            .addAll(
-                                                    reports.stream()
-                                                            .map(JobReport::toJson)
-                                                            .toList())
-                                            .toPrettyString());
+            case JSON -> {
+                ArrayNode all = JsonNodeFactory.instance.arrayNode();
+                reports.forEach(report -> all.add(report.toJson()));
+                terminal.out().println(all.toPrettyString());
+            }
             case JSONL -> reports.forEach(report -> terminal.out().println(report.toJson()));
         }
         return reports.stream().allMatch(JobReport::isWell) ? 0 : 1;

@@ -79,18 +79,13 @@ public final class UpgradeCommand implements Callable<Integer> {
             Submission again =
                     new JobJars(cluster.rest()).has(old.jar()) ? old : old.withJar(edited.jar());
             Optional<String> second = start(launcher, again, savepoint, () -> false);
+            String outcome =
+                    second.isEmpty()
+                            ? "The old one runs again."
+                            : "The old one failed too: " + second.get() + ". " + wayBack(savepoint);
             throw new NonRecoverableException(
                     "the new script of job '%s' failed: %s. %s"
-                            .formatted(
-                                    old.name(),
-                                    failure.get(),
-                                    second.map(
-                                                    cause ->
-                                                            "The old one failed too: "
-                                                                    + cause
-                                                                    + ". "
-                                                                    + wayBack(savepoint))
-                                            .orElse("The old one runs again.")));
+                            .formatted(old.name(), failure.get(), outcome));
         } catch (FlinkRest.Unanswered e) {
             throw new NonRecoverableException(
                     Causes.describe(e) + " Then see 'tidemark status'. " + wayBack(savepoint));
@@ -102,17 +97,13 @@ public final class UpgradeCommand implements Callable<Integer> {
     }
 
     private static Submission submissionOf(RemoteJob job) {
-        return Submission.fromJson(
-                job.label(JobLabels.SUBMISSION)
-                        .orElseThrow(
-                                () ->
-                                        new NonRecoverableException(
-                                                "job '"
-                                                        + job.name()
-                                                        + "' was not started by 'tidemark submit',"
-                                                        + " so there is no script to go back to."
-                                                        + " Use 'tidemark stop', and then 'tidemark"
-                                                        + " submit' with --from-savepoint.")));
+        Optional<String> json = job.label(JobLabels.SUBMISSION);
+        if (json.isEmpty()) {
+            throw new NonRecoverableException(
+                    "job '%s' was not started by 'tidemark submit', so there is no script to go back to. Use 'tidemark stop', and then 'tidemark submit' with --from-savepoint."
+                            .formatted(job.name()));
+        }
+        return Submission.fromJson(json.get());
     }
 
     private Map<String, String> definitionsOver(Submission old) {

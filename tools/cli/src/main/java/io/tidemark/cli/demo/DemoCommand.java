@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -81,28 +82,16 @@ public final class DemoCommand implements Callable<Integer> {
     }
 
     private List<LocalScript> plan(Sandbox sandbox, Path folder) throws InterruptedException {
-        Map<String, String> definitions =
-                Map.of(
-                        "DB_URL",
-                        sandbox.jdbcUrl("postgres"),
-                        "DB_USER",
-                        "postgres",
-                        "DB_PASSWORD",
-                        "",
-                        "DW_URL",
-                        sandbox.jdbcUrl("postgres"),
-                        "DW_USER",
-                        "postgres",
-                        "DW_PASSWORD",
-                        "",
-                        "tidemark.kafka",
-                        sandbox.kafkaAddress(),
-                        "tidemark.rejects.path",
-                        folder.resolve("rejects").toString(),
-                        // We have just started these servers, and the topics are not meant to exist
-                        // yet.
-                        "tidemark.preflight",
-                        "false");
+        Map<String, String> definitions = new HashMap<>();
+        for (String side : List.of("DB", "DW")) {
+            definitions.put(side + "_URL", sandbox.jdbcUrl("postgres"));
+            definitions.put(side + "_USER", "postgres");
+            definitions.put(side + "_PASSWORD", "");
+        }
+        definitions.put("tidemark.kafka", sandbox.kafkaAddress());
+        definitions.put("tidemark.rejects.path", folder.resolve("rejects").toString());
+        // We have just started these servers, and the topics are not meant to exist yet.
+        definitions.put("tidemark.preflight", "false");
         List<LocalScript> planned = new ArrayList<>();
         for (String job :
                 live ? Stream.concat(JOBS.stream(), Stream.of("alerts")).toList() : JOBS) {

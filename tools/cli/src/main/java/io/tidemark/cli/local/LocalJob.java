@@ -29,6 +29,7 @@ import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.SerializedThrowable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -114,12 +115,10 @@ final class LocalJob implements AutoCloseable {
     /** Whether it still runs. Throws what it failed with, and warns of failures that it retries. */
     boolean stillRuns() throws InterruptedException, ExecutionException {
         if (result.isDone()) {
-            result.get()
-                    .getSerializedThrowable()
-                    .ifPresent(
-                            failure -> {
-                                throw new CompletionException(failure);
-                            });
+            Optional<SerializedThrowable> failure = result.get().getSerializedThrowable();
+            if (failure.isPresent()) {
+                throw new CompletionException(failure.get());
+            }
             return false;
         }
         if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING) {

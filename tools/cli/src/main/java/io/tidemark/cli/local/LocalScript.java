@@ -137,12 +137,8 @@ public final class LocalScript {
             return SavedOperator.allOf(old.environment.getStreamGraph());
         }
         SavedState own = SavedState.of(path, name);
-        return new Savepoint(
-                        "file://"
-                                + (Files.isDirectory(own.folder())
-                                        ? own.newest().orElse(path)
-                                        : path))
-                .operators();
+        Path saved = Files.isDirectory(own.folder()) ? own.newest().orElse(path) : path;
+        return new Savepoint("file://" + saved).operators();
     }
 
     /** Builds the job. Without {@code --state}, its checkpoints go to the scratch folder. */

@@ -47,24 +47,15 @@ public final class RepairOptions {
     /** A copy of the definitions, with these flags among them. */
     public Map<String, String> addedTo(Map<String, String> definitions) {
         Map<String, String> all = new LinkedHashMap<>(definitions);
-        Map.of(
-                        RepairFlag.REBUILD,
-                        rebuild,
-                        RepairFlag.FROM_NOW,
-                        fromNow,
-                        RepairFlag.RESNAPSHOT,
-                        resnapshot)
-                .forEach(
-                        (flag, names) ->
-                                names.stream()
-                                        .flatMap(list -> Stream.of(list.split(",", -1)))
-                                        .forEach(
-                                                name ->
-                                                        flag.addTo(
-                                                                all,
-                                                                name.contains("@")
-                                                                        ? name
-                                                                        : name + label)));
+        add(RepairFlag.REBUILD, rebuild, all);
+        add(RepairFlag.FROM_NOW, fromNow, all);
+        add(RepairFlag.RESNAPSHOT, resnapshot, all);
         return all;
+    }
+
+    private void add(RepairFlag flag, List<String> lists, Map<String, String> definitions) {
+        lists.stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .forEach(name -> flag.addTo(definitions, name.contains("@") ? name : name + label));
     }
 }

@@ -5,8 +5,10 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.options.TimeOption;
 import io.tidemark.cli.output.OutputFormat;
+import io.tidemark.merge.verify.Finding;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -96,24 +98,19 @@ public final class VerifyCommand implements Callable<Integer> {
     }
 
     private int report(List<TargetReport> reports) {
-        List<List<String>> rows =
-                reports.stream()
-                        .flatMap(
-                                report ->
-                                        report.faults().stream()
-                                                .map(
-                                                        fault ->
-                                                                List.of(
-                                                                        report.table(),
-                                                                        fault.kind()
-                                                                                .name()
-                                                                                .toLowerCase(
-                                                                                        Locale
-                                                                                                .ROOT),
-                                                                        fault.key(),
-                                                                        fault.expected(),
-                                                                        fault.found())))
-                        .toList();
+        List<List<String>> rows = new ArrayList<>();
+        for (TargetReport report : reports) {
+            for (Finding fault : report.faults()) {
+                String kind = fault.kind().name().toLowerCase(Locale.ROOT);
+                rows.add(
+                        List.of(
+                                report.table(),
+                                kind,
+                                fault.key(),
+                                fault.expected(),
+                                fault.found()));
+            }
+        }
         if (!rows.isEmpty()) {
             output.printTexts(COLUMNS, rows, terminal.out());
         }

@@ -56,14 +56,14 @@ final class BinlogReader extends SplitEventReader<MySqlSplit> {
     private MySqlSplit startChunk(MySqlSplit chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
-            signal(SplitEvent.snapshot(0, true));
+            emitEvent(SplitEvent.snapshot(0, true));
         }
         return chunk;
     }
 
     /** The log is handed out only after a checkpoint behind the last chunk of all readers. */
     private MySqlSplit startLog(MySqlBinlogSplit log) {
-        signal(SplitEvent.snapshot(0, false));
+        emitEvent(SplitEvent.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
         boolean resumed = BinlogPosition.isOurs(offset);
         if (resumed) {

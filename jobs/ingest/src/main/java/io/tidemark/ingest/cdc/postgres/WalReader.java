@@ -74,7 +74,7 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
     private SourceSplitBase startChunk(SourceSplitBase chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
-            signal(SplitEvent.snapshot(0, true));
+            emitEvent(SplitEvent.snapshot(0, true));
         }
         noteScan(chunk);
         return chunk;
@@ -101,7 +101,7 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
     }
 
     private SourceSplitBase startLog(StreamSplit log) {
-        signal(SplitEvent.snapshot(0, false));
+        emitEvent(SplitEvent.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
         try {
             long slotLsn = slot.confirmedLsn();

@@ -65,7 +65,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     @Override
     public void start() {
         super.start();
-        inTurn(output -> output.collect(this));
+        runInTaskThread(output -> output.collect(this));
         probeSoon();
     }
 
@@ -73,7 +73,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     public void addSplits(List<KafkaPartitionSplit> splits) {
         int count = topic.partitionCount();
         for (KafkaPartitionSplit split : splits) {
-            signal(
+            emitEvent(
                     SplitEvent.opened(
                             split.getPartition(), Math.max(count, split.getPartition() + 1)));
         }
@@ -87,7 +87,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
                 prober.schedule(
                         () -> {
                             Map<TopicPartition, Tail> tails = findTails(positions);
-                            inTurn(output -> report(tails, output));
+                            runInTaskThread(output -> report(tails, output));
                         },
                         PROBE_PERIOD.toMillis(),
                         TimeUnit.MILLISECONDS);

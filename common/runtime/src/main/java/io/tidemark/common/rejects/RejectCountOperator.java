@@ -17,7 +17,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 
 /** Counts a job's rejects by reason. The counts are in state, so none is counted twice. */
-final class RejectCountStep extends BaseOperator<Event, Event> {
+final class RejectCountOperator extends BaseOperator<Event, Event> {
     private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("reject counts", 1);
 
