@@ -1,5 +1,8 @@
 package io.tidemark.common.runtime;
 
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.common.functions.AggregateFunction;
+import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.WatermarkEvent;
@@ -95,6 +98,7 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
     private OperatorHarness<I, O> open(@Nullable Checkpoint from, int parallelism)
             throws Exception {
         close();
+        GlobalAggregateManager jobManager = new SharedAggregate();
         for (int index = 0; index < parallelism; index++) {
             OneInputStreamOperator<I, O> copy = InstantiationUtil.clone(operator);
             OneInputStreamOperatorTestHarness<I, O> subtask =
@@ -108,6 +112,8 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
                                     MAX_PARALLELISM,
                                     parallelism,
                                     index);
+            // MockEnvironment's builder cannot be given one.
+            FieldUtils.writeField(subtask.getEnvironment(), "aggregateManager", jobManager, true);
             subtask.setProcessingTime(nowMs);
             subtask.setup(
                     outputType.createSerializer(
@@ -254,5 +260,18 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
         }
         subtasks.clear();
         IOUtils.closeAll(parts);
+    }
+
+    /** The job manager's global aggregate, which all subtasks of the operator update. */
+    private static final class SharedAggregate implements GlobalAggregateManager {
+        private @Nullable Object accumulator;
+
+        @Override
+        @SuppressWarnings("unchecked") // As in Flink, the caller answers for the types.
+        public synchronized <IN, ACC, OUT> OUT updateGlobalAggregate(String name, Object value, AggregateFunction<IN, ACC, OUT> function) {
+            ACC sum = function.add((IN) value, accumulator == null ? function.createAccumulator() : (ACC) accumulator);
+            accumulator = sum;
+            return function.getResult(sum);
+        }
     }
 }
