@@ -4,9 +4,7 @@ import io.tidemark.common.change.Clocks;
 import java.util.Arrays;
 
 /**
- * The stamps of one split that wait for the wall clock before they move its clocks. So a writer
- * whose clock is two seconds fast closes windows two seconds later, and makes no other row late.
- * Only the earliest and the latest of each stream are kept.
+ * The future timestamps of one split, which move its clocks once the wall clock reaches them. So a writer whose clock is two seconds fast closes windows two seconds later, and makes no other row late. Only the earliest and the latest are kept for each stream.
  */
 final class DeferredTimestamps {
     private final long[] earliestMs;
@@ -18,7 +16,9 @@ final class DeferredTimestamps {
         Arrays.fill(latestMs, Clocks.UNSET);
     }
 
-    /** Says whether it is the latest so far. */
+    /**
+ * Returns whether the timestamp is the latest so far.
+ */
     boolean add(int slot, long timeMs) {
         earliestMs[slot] =
                 latestMs[slot] == Clocks.UNSET ? timeMs : Math.min(earliestMs[slot], timeMs);
@@ -33,7 +33,9 @@ final class DeferredTimestamps {
         }
     }
 
-    /** Takes out the stamps up to a time, and gives the highest, or {@link Clocks#UNSET}. */
+    /**
+ * Removes the timestamps up to a time, and returns the highest, or {@link Clocks#UNSET}.
+ */
     long takeUpTo(int slot, long timeMs) {
         long latest = latestMs[slot];
         if (latest <= timeMs) {

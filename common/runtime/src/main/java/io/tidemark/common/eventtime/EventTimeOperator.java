@@ -35,15 +35,15 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands right behind a source, where each input partition is still in order, and runs a {@link
- * TableClock} there.
+ * Generates a table's watermarks with a {@link TableClock}. It is chained to the source, where each split is still in order.
  *
- * <p>With one input partition it stamps each change with the clocks that the change before it left.
- * So a row is late or not whatever the parallelism, and a replay gives the same result.
+ * <p>If the table has one split, each change also carries the clocks as the previous change left them. So whether a row is late depends on neither parallelism nor timing, also in a replay.
  */
 public final class EventTimeOperator extends BaseOperator<Event, Event>
         implements StateSignature.Holder {
-    /** How often progress is passed on. Per row it would cost more than the rows themselves. */
+    /**
+ * How often watermarks are emitted. One for each row would cost more than the rows.
+ */
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
     private static final long serialVersionUID = 1L;
@@ -51,7 +51,9 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     /** A pause in a table's rows after which their writer counts as having stopped. */
     public static final Duration LULL = TableClock.LULL;
 
-    /** So that the rows by which a split overruns its lead do not depend on the machine's speed. */
+    /**
+ * Drift is also checked after so many rows, or a fast machine would overrun its limit.
+ */
     private static final int REVIEW_ROWS = 10_000;
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
@@ -128,7 +130,9 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                         () -> Instant.ofEpochMilli(nowMs()));
     }
 
-    /** By slot. A stream that an edit has given another event time has a blank. */
+    /**
+ * The streams' names by slot, with "" for a stream whose event time an edit has changed.
+ */
     private List<String> streamsThatKeepTheirClocks(UnionState timeSources) throws Exception {
         Map<String, String> earlier = new HashMap<>();
         for (ByteReader stored : timeSources.restored()) {
@@ -152,7 +156,9 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                 .toList();
     }
 
-    /** On a quiet table, their windows would otherwise stay open until the next row. */
+    /**
+ * An added stream takes a similar one's clock, or on a quiet table no window would close.
+ */
     private void startAddedStreams(SplitClock split) {
         for (int to = 0; to < streams.size(); to++) {
             for (int from = 0; from < streams.size(); from++) {
@@ -208,8 +214,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             }
         } else if (event instanceof SplitControl control) {
             reader = control;
-            // A task that has ended could not move its splits' clocks when they fall idle, and
-            // Flink completes no checkpoint while only some subtasks of this step have ended.
+            // The reader stays open until all have ended: an ended task could not move its idle
+            // splits' clocks, and Flink completes no checkpoint while only some have ended.
             reader.setKeptOpen(exchange != null);
         } else if (event instanceof Reject reject) {
             followsReject = true;
@@ -226,7 +232,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             flush();
         }
         lag.note(change.origin());
-        // The delete that comes with a reject does not show that a record could be read.
+        // The delete that follows a reject does not prove that any record could be parsed.
         boolean read = change.after() != null || !followsReject;
         followsReject = false;
         if (read && !sawRow) {
@@ -293,8 +299,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     @Override
     protected void flush() {
         if (sawRereading && !rereading.isRunning()) {
-            // Sinks now delete what was not sent again, which must not be the windows that showed
-            // at rest.
+            // Sinks now delete every row that was not emitted again, so first emit the windows that
+            // had fired because the table was at rest.
             clock.restNow();
         }
         sawRereading = rereading.isRunning();
@@ -308,7 +314,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
 
     @Override
     public void finish() {
-        // A short input may end before its first progress.
+        // A short input may end before the first tick.
         flush();
         rereading.finish();
         clock.finish();

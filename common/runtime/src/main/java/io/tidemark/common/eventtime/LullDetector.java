@@ -1,8 +1,7 @@
 package io.tidemark.common.eventtime;
 
 /**
- * Says whether a table's time has stood still for a lull. Corrections of old rows do not disturb
- * that, or a table that gets nothing else would never show its last windows.
+ * Detects that a table's event time has stood still for a while (a lull). Corrections of old rows do not end a lull, or a table that gets nothing else would never emit its last windows.
  */
 final class LullDetector {
     private final long lullMs;
@@ -41,7 +40,9 @@ final class LullDetector {
         return advances == reviewedAdvances && epochMs - advancedMs >= lullMs;
     }
 
-    /** For one that cannot tell, and was free to deliver for so long, or for 0 if it was not. */
+    /**
+ * For a source that cannot tell. It could deliver for {@code moreMs}: 0 if back-pressured.
+ */
     boolean isQuietAfter(long moreMs) {
         waitedMs = moreMs == 0 || advances != reviewedAdvances ? 0 : waitedMs + moreMs;
         return waitedMs >= lullMs;

@@ -4,8 +4,7 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.EarlyFireTimes;
 
 /**
- * A split that is being read. What it adds to {@link SplitClock} is not stored, so none starts
- * idle.
+ * A split that is being read: its checkpointed {@link SplitClock}, and what a restore forgets.
  */
 final class OpenSplit {
     private final SplitClock clock;
@@ -63,22 +62,30 @@ final class OpenSplit {
         behind = false;
     }
 
-    /** Whether it has yet to catch up for the first time. */
+    /**
+ * Whether the reader has yet to reach the split's end for the first time.
+ */
     boolean isBehind() {
         return behind;
     }
 
-    /** Splits are paced by the first stream's clock alone, or two could wait for each other. */
+    /**
+ * Drift is measured by the first stream's clock alone, or two splits could wait for each other.
+ */
     void noteDrift(long nowMs) {
         drift.note(idleness.deliveries(), clock.clocks().get(0), nowMs);
     }
 
-    /** The time at which it asks other splits to wait, which is none if waiting would not help. */
+    /**
+ * The event time that other splits should wait for; the maximum if waiting would not help.
+ */
     long awaitedMs() {
         return backlog || drift.isReplaying() ? drift.clockMs() : Long.MAX_VALUE;
     }
 
-    /** Pauses or resumes it, and says whether that is a change. */
+    /**
+ * Decides whether the split must pause, and returns whether that decision has changed.
+ */
     boolean limitDriftFrom(long slowestMs) {
         boolean before = paused;
         paused = drift.isTooFarAheadOf(slowestMs);

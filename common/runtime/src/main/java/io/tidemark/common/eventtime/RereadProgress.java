@@ -16,12 +16,9 @@ import java.util.TreeSet;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
- * How far one subtask has come in reading a table again. Until each of its splits is read through,
- * it reports a running snapshot and no clock, so that no row of that reading is late.
+ * Tracks one subtask's second read of a table, after {@code --rebuild} or {@code --resnapshot}. Until all its splits have been read to their ends, it reports a running snapshot and no clock, so that none of those rows is late.
  *
- * <p>A stream without a stored clock has forgotten which splits were idle. An empty one would keep
- * all its windows open, and their results would be deleted as gone. So its splits are levelled
- * before the reading ends.
+ * <p>A stream without a stored clock no longer knows which splits were idle. An empty split would keep all its windows open, and the sinks would delete their results as gone. So before the read ends, that stream's clock in every split is aligned with the highest.
  */
 final class RereadProgress {
     private static final StoredFormat FORMAT = new StoredFormat("lanes read again", 1);
@@ -93,7 +90,9 @@ final class RereadProgress {
         unaligned.clear();
     }
 
-    /** What to report in place of the clock's own progress. */
+    /**
+ * Holds the subtask's watermark back while the table is being read again.
+ */
     WatermarkEvent withhold(WatermarkEvent own) {
         if (!asked) {
             return own;

@@ -7,12 +7,9 @@ import io.tidemark.common.codec.ByteWriter;
 import java.util.List;
 
 /**
- * The clocks and the snapshot of one input partition.
+ * The checkpointed event time of one split: a clock for each stream, and its snapshot phase.
  *
- * <p>Snapshot rows come in key order, so their times are held back until the snapshot ends. A
- * snapshot that a signal started ends with a signal. One that just began with a snapshot row, as
- * other tools' do, ends with the first other row, or when nothing is left to read. Once the split
- * has shown that it carries watermarks, they alone stand for its rows.
+ * <p>Rows move the clocks, unless the split carries its writer's watermarks, which then do so alone. Snapshot rows come in key order, so their times count only when the snapshot ends. Our sources announce that end. Another tool's snapshot ends with the first other row, or when nothing is left to read.
  */
 final class SplitClock {
     private enum Snapshot {
@@ -67,7 +64,9 @@ final class SplitClock {
         }
     }
 
-    /** Called for each change, before its times. */
+    /**
+ * Called for each change, before {@link #observe} gets its times.
+ */
     void onChange(boolean snapshotRow) {
         revision++;
         hasHistory = true;
@@ -78,7 +77,9 @@ final class SplitClock {
         }
     }
 
-    /** Takes a row's time, and says whether it is ahead of the clock. */
+    /**
+ * Takes a row's time, and returns whether it is ahead of the clock.
+ */
     boolean observe(int slot, long timeMs) {
         if (followsWatermarks || timeMs <= clocks.get(slot)) {
             return false;

@@ -5,13 +5,14 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 
 /**
- * How far one split is ahead of the others, and whether it is worth waiting for.
+ * Watermark alignment: pauses a split that is too far ahead of the slowest one.
  *
- * <p>The lead is counted in rows and not in time, because rows are what fills open windows. So a
- * year of sparse history is read without a pause, and a dense hour is not.
+ * <p>The lead is counted in rows and not in time, because rows are what fills open windows. So a year of sparse history is read without a pause, and a dense hour is not.
  */
 final class SplitDrift {
-    /** Enough to keep a reader busy while news of the other splits is on its way. */
+    /**
+ * Enough to keep a reader busy while the other subtasks' progress is on its way.
+ */
     static final long MAX_LEAD_ROWS = 200_000;
 
     private static final long SAMPLE_ROWS = 1_000;

@@ -7,10 +7,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The state of some of a table's splits, as its readers tell each other. It is never stored.
- *
+ * Totals over some of a table's splits, which its subtasks exchange. It is never stored.
  * @param endedReaders how many readers have come to the end of their input
- * @param splits how many splits it speaks of
+ * @param splits how many splits the totals cover
  * @param splitCount how many the table has
  * @param activeSplits how many of them are not idle
  * @param activeClocks the lowest clocks of those
@@ -21,7 +20,7 @@ import java.util.stream.IntStream;
  * @param inSnapshot whether any is in a snapshot
  * @param deliveries changes and watermarks since the job started, like the counts that follow
  * @param advances the rows that were newer than all before them in their split
- * @param skew for each stream, how the rows stood to the wall clock
+ * @param skew for each stream, how the rows' timestamps compare with the wall clock
  */
 record SplitProgress(
         int endedReaders,

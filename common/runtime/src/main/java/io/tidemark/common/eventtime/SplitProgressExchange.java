@@ -13,10 +13,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Swaps surveys between the subtasks that read a table, by way of the job manager.
+ * Exchanges {@link SplitProgress} between the subtasks that read a table, through the job manager.
  *
- * <p>An answer may be old, or even from before a restart. That can only delay a pause or move a
- * split that has nothing unread, since the clock itself travels with the rows.
+ * <p>An answer may be stale, or from before a restart. That can only delay a pause, or advance a split that has nothing unread, since watermarks themselves travel with the rows.
  */
 final class SplitProgressExchange implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SplitProgressExchange.class);
@@ -75,7 +74,9 @@ final class SplitProgressExchange implements AutoCloseable {
         caller.shutdownNow();
     }
 
-    /** Runs in the job manager. Surveys cross as bytes, since its RPC does not know our classes. */
+    /**
+ * Runs in the job manager, on bytes, since its RPC cannot load our classes.
+ */
     private record LatestBySubtask(int caller)
             implements AggregateFunction<byte[], Map<Integer, SplitProgress>, byte[]> {
         @Override

@@ -22,12 +22,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rules of the clock, for the splits of a table that one subtask reads.
+ * Computes event time for the splits of a table that one subtask reads. Not thread-safe.
  *
- * <p>The table's clock is always the lowest of all its splits' clocks. Rows move a split's clock,
- * or watermarks if it has them; so do the other splits while it is idle, and the wall clock for the
- * streams that follow it. The {@link EarlyFireTimes} times are kept beside the clocks, and never
- * move them. What needs the whole table is decided from the other subtasks' {@link SplitProgress}.
+ * <p>The table's clock is the lowest of its splits' clocks. A split's clock is moved by its rows or its writer's watermarks, by the other splits while it is {@linkplain PartitionIdleness idle}, and by the wall clock under {@code FORCE_WINDOW_CLOSE}. {@link EarlyFireTimes} are computed beside the clocks, and never move them. Decisions that need the whole table use the totals of the last {@link #review}.
  */
 final class TableClock {
     /** A pause in a table's rows after which their writer counts as having stopped. */
@@ -36,7 +33,9 @@ final class TableClock {
     /** How long splits are paused for one that no subtask reads yet, and perhaps never will. */
     private static final Duration OPENING = Duration.ofSeconds(30);
 
-    /** Each step of the rest times is news for every subtask behind. */
+    /**
+ * Rest times are rounded to this, since each new one is sent to every downstream subtask.
+ */
     private static final long REST_STEP_MS = 1_000;
 
     private final int slots;
@@ -63,7 +62,9 @@ final class TableClock {
     private long snapshotRowMs;
     private long silenceMs;
 
-    /** Rows come in runs from one split. */
+    /**
+ * The split of the last row, cached because rows come in runs from one split.
+ */
     private @Nullable OpenSplit current;
 
     private int currentId;
@@ -89,7 +90,9 @@ final class TableClock {
         this.lull = new LullDetector(lullMs, startedMs);
     }
 
-    /** Counts a change, and gives its split, which has not met it yet. */
+    /**
+ * Counts a change, and returns the clock of its split.
+ */
     SplitClock deliver(int id, boolean snapshotRow) {
         if (current == null || currentId != id) {
             current = split(id);
@@ -108,7 +111,8 @@ final class TableClock {
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
                 lull.advanced();
-                // The split has a punctual writer, whose rows a stamp of another could overtake.
+                // The split also has a punctual writer, whose rows a deferred timestamp would make
+                // late.
                 deferred.dropAfter(slot, skew[slot].limitMs() + lullMs);
             }
         } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
@@ -140,7 +144,7 @@ final class TableClock {
             }
             case REST -> {
                 split(id).clock().setWriterRest(event.value());
-                // Rows of a snapshot that were ahead of the writer's watermark come after its end.
+                // A writer emits the snapshot rows that were ahead of its watermark only now.
                 split(id).clock().endUnannouncedSnapshot();
             }
             case CAUGHT_UP -> {
@@ -176,7 +180,7 @@ final class TableClock {
 
     private void drained(OpenSplit split) {
         long nowMs = time.millis();
-        // A reader that keeps up with a snapshot's writer runs dry again and again.
+        // Wait for a lull: a reader that keeps up with a snapshot's writer is drained often.
         if (split.idleness().isDrained() && table.isComplete() && nowMs - snapshotRowMs >= lullMs) {
             split.clock().endUnannouncedSnapshot();
         }
@@ -209,7 +213,8 @@ final class TableClock {
         for (int slot = 0; !split.clock().followsWatermarks() && slot < slots; slot++) {
             split.advanceEarly(slot, skew[slot].earlyClockMs());
             if (finished && skew[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
-                // A bounded read finds no split idle, and would take a busy table's time to stand.
+                // In a bounded read no split becomes idle, so an empty one would hold the time
+                // back.
                 split.advanceEarly(slot, table.highestClocks().get(slot));
             }
         }
@@ -236,12 +241,9 @@ final class TableClock {
     }
 
     /**
-     * For the one split of a source that does not report what is unread. It counts as caught up
-     * after a lull, or after the idle timeout if it has not delivered yet and may still be
-     * connecting.
-     *
-     * @param waited how long it has been free to deliver since the last call, or zero if it was not
-     */
+ * For the one split of a source that does not report what is unread. It counts as caught up after a lull, or after the idle timeout if it has not delivered yet and may still be connecting.
+ * @param waited how long it has been free to deliver since the last call, or zero if it was not
+ */
     void inferFromSilence(Duration waited) {
         OpenSplit split = split(0);
         boolean silent = !waited.isZero() && split.idleness().deliveries() == table.deliveries();
@@ -252,7 +254,9 @@ final class TableClock {
         advanceEarlyTimes(split, lull.isQuietAfter(waited.toMillis()), time.millis());
     }
 
-    /** Looks at the whole table, pauses and resumes splits, and gives this subtask's own survey. */
+    /**
+ * Updates the table's totals, pauses and resumes splits, and returns this subtask's share.
+ */
     SplitProgress review(SplitProgress others, SplitControl reader) {
         long nowMs = time.millis();
         splitCount = Math.max(splitCount, others.splitCount());
@@ -342,7 +346,9 @@ final class TableClock {
         return splitCount == 1;
     }
 
-    /** Null while this subtask has no split to speak for. */
+    /**
+ * This subtask's watermark, or null while it reads no split.
+ */
     @Nullable WatermarkEvent watermark(int subtask) {
         if (open.isEmpty()) {
             return null;

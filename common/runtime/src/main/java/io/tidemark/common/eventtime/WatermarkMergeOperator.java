@@ -15,7 +15,7 @@ import io.tidemark.common.runtime.KeyedRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands behind a shuffle of changes, and tells each subtask's readers the whole table's clocks.
+ * Follows a shuffle of changes, and merges the watermarks of all upstream subtasks into one for the whole table. Changes pass through, unless a subclass overrides {@link #pass}.
  */
 public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Event> {
     private static final long serialVersionUID = 1L;
@@ -31,7 +31,9 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         every(EventTimeOperator.PROGRESS_PERIOD, this::flush);
     }
 
-    /** Called once, ahead of all that it sends and of the first checkpoint. */
+    /**
+ * Called once, before the first output and the first checkpoint.
+ */
     protected void sendFirst() throws Exception {}
 
     private void begin() throws Exception {
@@ -42,9 +44,8 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
     }
 
     /**
-     * Called before each progress, with its input's phase. While this is true, readers are told
-     * that a snapshot runs, and no clock.
-     */
+ * Called before each watermark. While true, that reports a running snapshot and no clock.
+ */
     protected boolean holdsBack(SnapshotPhase input) throws Exception {
         return false;
     }
@@ -54,7 +55,9 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         emit(change);
     }
 
-    /** Called each time the readers have been told the clocks, also if those have not moved. */
+    /**
+ * Called after each flush, also if the clocks have not moved.
+ */
     protected void announced(Clocks clocks) throws Exception {}
 
     @Override
@@ -69,7 +72,7 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         boolean wasWatermark = valve.isWatermark();
         if (valve.accept(watermark)
                 && (valve.snapshot() != before || valve.isWatermark() != wasWatermark)) {
-            // At once, so that news of a snapshot or of watermarks stays ahead of the rows.
+            // At once, so that the new snapshot phase or kind of watermark precedes the next rows.
             flush();
         }
     }

@@ -4,7 +4,9 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 
-/** Judges rows by a stream's options and by how far its clock has come. Not thread-safe. */
+/**
+ * Tells whether a row is late or expired, by {@link AllowedLateness}. Not thread-safe.
+ */
 public final class LateDataFilter {
     private final AllowedLateness lateness;
     private long clockMs = Clocks.UNSET;
@@ -35,7 +37,9 @@ public final class LateDataFilter {
         return horizonMs;
     }
 
-    /** Whether the delete of a row is to change no result. */
+    /**
+ * Whether {@code IGNORE DELETE AFTER} drops the delete of a row of this time.
+ */
     public boolean ignoresDeleteOf(long timeMs) {
         Long afterMs = lateness.options().ignoreDeleteAfterMs();
         return afterMs != null && timeMs + afterMs < watermarkMs;
@@ -59,7 +63,9 @@ public final class LateDataFilter {
         out.writeLong(watermarkMs).writeLong(horizonMs);
     }
 
-    /** Catches up with what a gate wrote. Neither time goes back, whatever an edit now says. */
+    /**
+ * Merges what one subtask stored. Neither time goes back, even if the options were edited.
+ */
     public void restore(ByteReader in) {
         watermarkMs = Math.max(watermarkMs, in.readLong());
         horizonMs = Math.max(horizonMs, in.readLong());

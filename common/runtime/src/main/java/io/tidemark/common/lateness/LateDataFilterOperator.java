@@ -28,13 +28,9 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entrance of a stream. It filters and projects each change, and then skips it, rejects it or
- * passes it on.
+ * The first operator of a stream. It filters and projects each change, and then skips it, rejects it as malformed or expired, or passes it on.
  *
- * <p>Expiry is judged here, ahead of the shuffle, where the whole record is still at hand for the
- * rejects. That is safe: state is freed by the lowest clock that any subtask of this step has
- * passed on, so a row that is admitted always finds its windows.
- *
+ * <p>Expiry is decided before the shuffle, where the whole record is still at hand for the rejects. That is safe: state is freed by the lowest watermark of this operator's subtasks, so a row that passes always finds its windows.
  * @param <R> a row as the stream holds it; an update between two equal ones is skipped
  */
 public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O> {
@@ -51,9 +47,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     private transient LateDataFilter lateDataFilter;
 
     /**
-     * For the metrics: the gate, or one that goes by this subtask's partitions if it hears of no
-     * others.
-     */
+ * For the metrics. It is {@link #lateDataFilter}, unless watermarks cover only some splits.
+ */
     private transient LateDataFilter measured;
 
     private transient boolean missedRows;
@@ -71,7 +66,9 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     /** Copies what the stream needs of a row. {@code projected} is valid only during the call. */
     protected abstract R hold(TimestampData time, RowData projected, RowData source);
 
-    /** Sends on the halves of a change that count, of which at least one is there. */
+    /**
+ * Emits the old and the new row of a change. At least one of them is not null.
+ */
     protected abstract void pass(@Nullable R removed, @Nullable R added, Change change);
 
     protected abstract void pass(WatermarkEvent watermark);
@@ -80,7 +77,9 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         return lateDataFilter;
     }
 
-    /** Whether the table may have rows that the stream never took, and so cannot take back. */
+    /**
+ * Whether the stream may have missed rows of the table, whose deletes it must then ignore.
+ */
     protected final boolean missedRows() {
         return missedRows;
     }
@@ -103,7 +102,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
             lateDataFilter.restore(stored);
             missedRows |= stored.readLong() == 1;
             if (startsEmpty) {
-                // Or a late row would put a result of one row over the full one.
+                // Closed windows become final, or a late row would replace a full result by its
+                // own.
                 lateDataFilter.expireBefore(
                         stored.hasMore() ? stored.readLong() : lateDataFilter.watermarkMs());
             }
@@ -141,7 +141,9 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         }
     }
 
-    /** Gives the change's outcome. The old image of a malformed row is still taken back. */
+    /**
+ * Returns the counter for the change. A malformed update still retracts its old row.
+ */
     private StreamCounter admit(Change change) throws Exception {
         if (change.snapshot()
                 && change.before() == null

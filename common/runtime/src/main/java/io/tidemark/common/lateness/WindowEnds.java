@@ -2,14 +2,18 @@ package io.tidemark.common.lateness;
 
 import java.io.Serializable;
 
-/** The watermarks at which the windows of a row close, as far as its time alone can tell. */
+/**
+ * The ends of the first and the last window of a row, as far as its time alone can tell.
+ */
 public interface WindowEnds extends Serializable {
     /**
-     * Where windows are cut by rows, or there is no window, a row is behind when time < watermark.
-     */
+ * For streams without fixed windows: a row is late once the watermark has passed its time.
+ */
     WindowEnds BY_OWN_TIME = new ByOwnTime();
 
-    /** From this watermark on, a change of the row is a correction. */
+    /**
+ * From this watermark on, a change of the row is a correction.
+ */
     long firstEndMs(long timeMs);
 
     /** From this watermark on, no window of the row is open. */

@@ -1,4 +1,6 @@
-/** When windows close and rows expire, and the filter that keeps late changes out of a stream. */
+/**
+ * When a row is late or expired, and the filter that keeps expired changes out of a stream.
+ */
 @NullMarked
 package io.tidemark.common.lateness;
 

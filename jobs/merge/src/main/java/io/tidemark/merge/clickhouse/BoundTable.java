@@ -84,10 +84,9 @@ final class BoundTable {
     }
 
     /**
-     * The row of a change. A delete's lacks all but its key and version, unless it is stored.
-     *
-     * @throws UnfitValue if a column cannot hold its value
-     */
+ * Converts a change to a row. That of a keyed delete has only the key and the version.
+ * @throws UnfitValue if a column cannot hold its value
+ */
     List<@Nullable Object> rowOf(StagedChange change, long version, long loadMicros)
             throws UnfitValue {
         boolean removal = change.deleted() && target.shape().hasKey();
@@ -154,7 +153,9 @@ final class BoundTable {
         return deletedPlace >= 0;
     }
 
-    /** The row of a delete, made fit to be written. */
+    /**
+ * Completes the row of a delete with default values, so that it can be inserted as a marker.
+ */
     List<@Nullable Object> marker(List<@Nullable Object> removal, @Nullable Object version) {
         List<@Nullable Object> row = new ArrayList<>(removal);
         if (mapping.version() != null) {

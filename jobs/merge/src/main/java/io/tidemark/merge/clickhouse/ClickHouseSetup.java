@@ -86,12 +86,14 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         new Mutations(session, tables.target()).check();
     }
 
-    /** Gives the target as it then is. */
+    /**
+ * Returns the target's layout afterwards.
+ */
     BoundTable createWhatIsMissing() throws SQLException {
         PostgresTableName name = tables.target();
         copyOf(name, session).finishRename();
         if (describe(name).isEmpty()) {
-            // Those of an earlier table of this name would keep rows out.
+            // The tombstones of an earlier table of this name would keep rows out.
             execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
             create(
                     name,

@@ -92,7 +92,9 @@ final class ClickHouseStore implements TargetStore {
         stored.createKeyTable();
     }
 
-    /** If the table stays as it is, its columns refuse such rows. */
+    /**
+ * If the table cannot be changed, rows with a NULL key become rejects.
+ */
     @Override
     public void expectNullKeys(Set<Integer> keyColumns, List<StagedBatch> batches)
             throws SQLException {
@@ -169,7 +171,7 @@ final class ClickHouseStore implements TargetStore {
                                                 + session.name(tables.target())));
             }
         }
-        // A start takes a later tombstone for that of a commit which was cut short.
+        // Tombstones count too, or a restore would take a later one for an unfinished commit's.
         return table.mapping().version() == null
                 ? highest
                 : Math.max(

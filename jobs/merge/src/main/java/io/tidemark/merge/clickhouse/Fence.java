@@ -31,12 +31,16 @@ final class Fence {
         this.ofTarget = " FROM " + outside.name(tables.writers()) + " WHERE target = ?";
     }
 
-    /** For all that writes. */
+    /**
+ * The session that all writes must use, so that a successor can block them.
+ */
     ClickHouseSession session() {
         return inside;
     }
 
-    /** Of two that do this at once, at least one sees the other. Gives the new epoch. */
+    /**
+ * Takes over, and returns the new epoch. Of two concurrent calls, one sees the other.
+ */
     long raise() throws SQLException {
         String table = tables.target().table();
         epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;

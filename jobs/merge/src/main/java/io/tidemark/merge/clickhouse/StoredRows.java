@@ -70,7 +70,9 @@ final class StoredRows {
         }
     }
 
-    /** Makes these the keys of the next calls. */
+    /**
+ * Fills the key table, which the following reads and deletes select by.
+ */
     void choose(Collection<List<@Nullable Object>> keys) throws SQLException {
         session.execute("TRUNCATE TABLE " + session.name(keyTable));
         session.insert(keyTable, table.keyAliasList(), table.keyTypes(), keys);
@@ -146,8 +148,8 @@ final class StoredRows {
         boolean versioned = table.mapping().version() != null;
         if (target.strategy() == MergeStrategy.UPSERT) {
             if (versioned) {
-                // A delete without a version that comes again must not meet the row that followed
-                // it.
+                // Delete the keys of later tombstones. A replayed delete without a version would
+                // otherwise take the version of the row that followed it, and bury that.
                 chooseBy(
                         table.keyAliases()
                                 + " FROM "

@@ -31,8 +31,7 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores each checkpoint's batches in that checkpoint, and merges them once it has completed. After
- * a restore it first merges those that the ledger does not have yet.
+ * Stores each checkpoint's staged batches in that checkpoint, and hands them to the {@link IdempotentCommitter} once it has completed, and again after a restore. It has one subtask.
  */
 final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         implements StateSignature.Holder {

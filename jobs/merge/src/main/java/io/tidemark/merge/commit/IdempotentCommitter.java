@@ -28,8 +28,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Merges staged batches into the target. Each commit ends with a row in the ledger, so one whose
- * answer was lost is not repeated.
+ * Merges each checkpoint's staged rows into the target exactly once: a commit that is repeated is ignored, because its id is already in the ledger, the table {@code tidemark_commits}.
+ *
+ * <p>Say checkpoint 7 holds commit C. The committer merges C's rows and adds C to the ledger, in one transaction. The job crashes before checkpoint 8, so it restores 7 and tries C again. C is in the ledger, and is skipped. Had the crash come before the transaction's end, C would be missing, and be merged now. Without transactions, as in ClickHouse, the ledger is written last, and a restore first undoes what an unfinished commit wrote.
+ *
+ * <p>Each start raises the writer's epoch, which fences off older instances of the job. State that is older than the ledger is refused, unless the job may replay: then the newer commits are undone.
  */
 public final class IdempotentCommitter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(IdempotentCommitter.class);
@@ -69,7 +72,8 @@ public final class IdempotentCommitter implements AutoCloseable {
         epoch = store.takeOver();
         store.begin();
         lastCommitted = ledger.newest().orElse(null);
-        // Rows that the ledger does not know must never be taken for those of a commit to undo.
+        // The target has load versions that the ledger lacks. Record the highest, or a later
+        // restore would undo those rows as an unfinished commit.
         long highest = store.highestVersion();
         if (highest > ledger.lastVersion()) {
             record(UUID.randomUUID(), highest, 0, 0);
@@ -86,7 +90,8 @@ public final class IdempotentCommitter implements AutoCloseable {
     public void resume(
             CommitLedger.@Nullable Entry known, List<Commit> unconfirmed, boolean replaysIfBehind)
             throws SQLException {
-        // First, so that a refused start does not stop the job that runs.
+        // Checked before the takeover too, so that a refused start does not fence off a running
+        // job.
         isBehind(known, unconfirmed, replaysIfBehind);
         epoch = store.takeOver();
         store.begin();
@@ -110,7 +115,9 @@ public final class IdempotentCommitter implements AutoCloseable {
         }
     }
 
-    /** Refuses state that is not in step with the ledger, unless it is behind and may replay. */
+    /**
+ * Returns whether the ledger is ahead of the state. Throws unless a replay can mend that.
+ */
     private boolean isBehind(
             CommitLedger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays)
             throws SQLException {
@@ -142,8 +149,8 @@ public final class IdempotentCommitter implements AutoCloseable {
     }
 
     /**
-     * Takes the target back to the saved state. Gives those of its commits that are still to do.
-     */
+ * Undoes the commits after the saved state. Returns the state's commits that are still due.
+ */
     private List<Commit> rewind(CommitLedger.@Nullable Entry known, List<Commit> unconfirmed)
             throws SQLException {
         long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
@@ -251,7 +258,9 @@ public final class IdempotentCommitter implements AutoCloseable {
         ledger.add(lastCommitted, epoch, changes, rejected);
     }
 
-    /** What the stage has of a commit. The columns are places in the key. */
+    /**
+ * What the stage holds of a commit. Columns are given by their positions in the key.
+ */
     private record Staged(long rows, Set<Integer> nullKeyColumns) {}
 
     private Staged count(Commit commit) throws SQLException {
@@ -281,9 +290,8 @@ public final class IdempotentCommitter implements AutoCloseable {
     }
 
     /**
-     * Deletes what other attempts staged and no checkpoint holds, and what is older than its
-     * history.
-     */
+ * Deletes the staged rows of failed attempts, and history that is past its retention.
+ */
     public void tidy(Set<UUID> liveAttempts) throws SQLException {
         store.begin();
         store.unstageAllBut(liveAttempts);

@@ -17,9 +17,13 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/** Wires the stage writers to their one committer. */
+/**
+ * Adds the stage writers and their one committer to a job.
+ */
 public record MergeSink(TargetDialect dialect, boolean replaysIfBehind) implements ChangeSink {
-    /** Only they tell an update from an insert. */
+    /**
+ * Only a before-image tells an update from an insert, which {@code append} must know.
+ */
     @Override
     public boolean needsBeforeImages() {
         return takesEvents();
@@ -63,8 +67,8 @@ public record MergeSink(TargetDialect dialect, boolean replaysIfBehind) implemen
         new CommitOperator(dialect, replaysIfBehind)
                 .after(batches, uid + "/commit", StagedBatch.TYPE)
                 .forceNonParallel()
-                // Chained, as at parallelism 1, its state would take on the writers' maximum
-                // parallelism, and no longer fit after a rescale.
+                // If it were chained, as it would be at parallelism 1, its state would take the
+                // writers' maximum parallelism and no longer fit after a rescale.
                 .startNewChain();
     }
 }

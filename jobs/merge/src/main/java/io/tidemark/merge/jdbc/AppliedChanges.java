@@ -98,10 +98,8 @@ final class AppliedChanges {
     }
 
     /**
-     * Each key's tombstone and stored row go ahead of its changes, as two more. A change counts if
-     * it has the highest version so far, which a delete without one takes, and if no delete has
-     * that version too.
-     */
+ * Selects the changes that are not outdated. Each key's tombstone and stored row are put ahead of its changes, as events -2 and -1. A change counts if it has the highest version so far, and no delete has that version too. A delete without a version takes the highest.
+ */
     private String byVersion(ColumnMapping.Copy version) {
         String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.mapping()));
         return """

@@ -31,7 +31,9 @@ public interface DialectStatements extends Serializable {
 
     List<String> afterCommit();
 
-    /** What a commit runs before it goes on a few rows at a time. */
+    /**
+ * What a commit runs after its first refused row, before it retries in small batches.
+ */
     default List<String> beforeSmallAttempts() {
         return List.of();
     }

@@ -69,9 +69,8 @@ final class JdbcStore implements TargetStore {
     }
 
     /**
-     * Jobs that share a target lock each other's rows too, so that its versions rise in commit
-     * order.
-     */
+ * Locks the rows of all the target's writers, so that load versions rise in commit order.
+ */
     @Override
     public void begin() throws SQLException {
         startTransaction();
@@ -144,8 +143,8 @@ final class JdbcStore implements TargetStore {
     public void undoAfter(long version) throws SQLException {
         if (target.strategy() == MergeStrategy.UPSERT) {
             if (mapping.version() != null) {
-                // A delete without a version that comes again must not meet the row that followed
-                // it.
+                // Delete the keys of later tombstones. A replayed delete without a version would
+                // otherwise take the version of the row that followed it, and bury that.
                 String later = tables.tombstones().sql() + " WHERE load_version > " + version;
                 List<String> key = Chunk.keyAliases(mapping);
                 for (NullPattern nulls : NullPattern.allIn(session, key, later)) {

@@ -55,7 +55,9 @@ final class TableSetup implements TargetFit.Remedies {
         }
     }
 
-    /** Gives the target as it then is. */
+    /**
+ * Returns the target's layout afterwards.
+ */
     TargetLayout createWhatIsMissing() throws SQLException {
         // On PostgreSQL, a crash then leaves no table without its comment.
         session.begin();
@@ -166,7 +168,7 @@ final class TableSetup implements TargetFit.Remedies {
         PostgresTableName name = tables.target();
         boolean snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
         if (describe(name).isEmpty()) {
-            // Those of an earlier table of this name would keep rows out.
+            // The tombstones of an earlier table of this name would keep rows out.
             session.execute("DROP TABLE IF EXISTS " + tables.tombstones().sql());
             create(
                     name,

@@ -30,13 +30,12 @@ public record PostgresCatalog() implements JdbcCatalog {
 
     @Override
     public Connection connect(Database database) throws SQLException {
-        // Text stands for any type, and no plan outlives the size of the tables that it was made
-        // for.
+        // Strings bind to any type, and plans are not cached, since the tables' sizes change.
         Connection connection =
                 database.connect(Map.of("stringtype", "unspecified", "prepareThreshold", "0"));
         try {
-            // A pooler makes up the process id. It keeps a time zone for each client, but would
-            // leave other settings to the application, which gets the session next.
+            // Behind a pooler, which invents the process id, only the time zone is set. It keeps
+            // that for each client, but would leak other settings to the session's next user.
             Sql.execute(
                     connection,
                     """
@@ -51,7 +50,9 @@ public record PostgresCatalog() implements JdbcCatalog {
         }
     }
 
-    /** The tables are created within it, since a pooler may give each one another session. */
+    /**
+ * Creates the tables inside the transaction, since a pooler may switch sessions between two.
+ */
     @Override
     public void begin(Connection connection, String... temporaryTables) throws SQLException {
         PostgresTransactions.begin(connection);

@@ -10,7 +10,9 @@ import java.util.UUID;
 
 /** One writer's view of {@code tidemark_commits}, which numbers the commits of each target. */
 public final class CommitLedger {
-    /** A commit that is done. */
+    /**
+ * A finished commit, and its load version: its number among all commits to the target.
+ */
     public record Entry(UUID id, long version) {}
 
     private static final String OF_WRITER = "target = ? AND writer = ?";
@@ -53,7 +55,9 @@ public final class CommitLedger {
                 .findFirst();
     }
 
-    /** Of any writer. */
+    /**
+ * The target's highest load version, of any writer.
+ */
     public long lastVersion() throws SQLException {
         return session.number("SELECT max(load_version)" + from + "target = ?", target);
     }
@@ -92,8 +96,8 @@ public final class CommitLedger {
     }
 
     /**
-     * Keeps the newest commit before that time too, at which a savepoint from within it may stand.
-     */
+ * Deletes older commits but for the newest, which a savepoint within the history may refer to.
+ */
     public void prune(Duration history) throws SQLException {
         removeBetween(
                 0,

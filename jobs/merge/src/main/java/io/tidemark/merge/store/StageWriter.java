@@ -6,7 +6,9 @@ import java.util.UUID;
 
 /** The bulk path into the stage table. */
 public interface StageWriter extends AutoCloseable {
-    /** Stores the changes for good. No transaction stays open. */
+    /**
+ * Stores the changes durably, and leaves no transaction open.
+ */
     void load(UUID attempt, long batchStart, List<StagedChange> changes) throws SQLException;
 
     @Override

@@ -23,7 +23,9 @@ public interface TargetContents {
     void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
             throws SQLException, IOException;
 
-    /** Refuses a table that the merge job has not yet made or brought up to the script. */
+    /**
+ * Throws if the merge job has not yet created the table, or added the script's new columns.
+ */
     static TargetLayout demandFit(MergeTarget target, Optional<TargetLayout> found) {
         TargetLayout layout =
                 found.orElseThrow(

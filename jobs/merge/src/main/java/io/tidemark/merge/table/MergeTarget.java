@@ -34,7 +34,9 @@ public record MergeTarget(
         boolean auditColumns)
         implements Serializable {
 
-    /** The script's. */
+    /**
+ * The names of the columns that the script declares.
+ */
     public List<String> columns() {
         return shape.rowType().getFieldNames();
     }
@@ -69,7 +71,7 @@ public record MergeTarget(
         } else if (updates == AppendUpdates.STORE) {
             return List.of(OwnColumn.OPERATION, OwnColumn.LOAD_SEQUENCE, OwnColumn.LOAD_VERSION);
         }
-        // Without transactions, only the number finds the rows of a commit that was cut short.
+        // Without transactions, only the load version finds the rows of an unfinished commit.
         return isClickHouse() && duplicatesOnReplay() ? List.of(OwnColumn.LOAD_VERSION) : List.of();
     }
 
@@ -100,7 +102,9 @@ public record MergeTarget(
                 neededColumns().contains(own) || isClickHouse() ? type : type.copy(true));
     }
 
-    /** Of a table that we create. */
+    /**
+ * The columns of a table that we create: the script's, and then ours.
+ */
     public List<RowType.RowField> allColumns() {
         return Stream.concat(
                         shape.rowType().getFields().stream(),

@@ -17,7 +17,9 @@ public final class TargetFit {
     public interface Remedies {
         String addColumn(PostgresTableName table, RowType.RowField column);
 
-        /** The end of a sentence. */
+        /**
+ * The end of a sentence that starts with "Fix the script, or".
+ */
         String addKey(PostgresTableName table, List<String> key);
     }
 
@@ -43,7 +45,9 @@ public final class TargetFit {
         return additions;
     }
 
-    /** Not refusals, since the values may well be whole, as a window's start is. */
+    /**
+ * Warns of key columns that round. It is no error: the values may be whole anyway.
+ */
     public static List<String> warnings(ColumnMapping mapping) {
         return Stream.concat(mapping.key().stream(), Stream.ofNullable(mapping.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))

@@ -29,8 +29,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spells a value as its column would keep it, in one way for what we write and for what the
- * database shows.
+ * Normalizes a value to the text of what its column would store, so that a recomputed value and the database's can be compared.
  */
 record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct product) {
     /** Flink's own sums depend on the order of their rows. */

@@ -39,8 +39,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers the recomputed rows in Flink's state. When they are complete, it reads the target, which
- * so has had the most time to catch up, and gives a verdict on each row.
+ * Collects the recomputed rows in Flink's state, and emits a {@link Finding} for each. It reads the target only when they are complete, which gives the target the most time to catch up.
  */
 public final class CompareOperator extends BaseOperator<Event, Finding> {
     private static final long serialVersionUID = 1L;

@@ -32,7 +32,9 @@ final class TargetTolerances implements Serializable {
         this.reasons = tolerances.stream().map(Tolerance::reason).toList();
     }
 
-    /** Adds the signals for {@link #learn} to a target's changes. */
+    /**
+ * Adds the events for {@link #learn} to a target's changes.
+ */
     static DataStream<Event> withBounds(DataStream<Event> changes, List<Tolerance> tolerances) {
         DataStream<Event> all = changes;
         for (int i = 0; i < tolerances.size(); i++) {
@@ -67,7 +69,7 @@ final class TargetTolerances implements Serializable {
      */
     Match at(OptionalLong timeMs, boolean extra) {
         // The real job may have closed more windows than we have, but none beyond every clock and
-        // mark.
+        // watermark.
         long lastOpenMs =
                 extra
                         ? boundsMs.values().stream().max(Long::compare).orElse(Clocks.UNSET)
@@ -104,7 +106,9 @@ final class TargetTolerances implements Serializable {
         return new Match("", clocks);
     }
 
-    /** Rows before it are shown once the sources rest. Unset if any stream waits for its mark. */
+    /**
+ * Rows before it are emitted once the sources rest. Unset if a stream waits for its watermark.
+ */
     private long restTimeMs() {
         return tolerancesOf(Tolerance.Span.FROM)
                 .mapToLong(tolerance -> restTimesMs.getOrDefault(tolerance, Clocks.UNSET))

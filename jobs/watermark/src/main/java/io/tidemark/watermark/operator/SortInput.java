@@ -16,11 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A change on its way to the one subtask that sorts.
- *
- * @param watermarkMs the watermark that it met, if that speaks for the whole stream; or else {@link
- *     Clocks#UNSET}
- * @param addedByAnEdit whether the stream started after its table. Flink does not tell a task that
- *     is all new that its job was restored
+ * @param watermarkMs the watermark at the late-data filter if that has one subtask, or else {@link Clocks#UNSET}
+ * @param addedByAnEdit whether the stream was added to a running job. Flink does not tell a new task that its job was restored
  */
 record SortInput(SortableChange change, long watermarkMs, boolean addedByAnEdit) {
     static final TypeInformation<KeyedRecord<SortInput>> KEYED =

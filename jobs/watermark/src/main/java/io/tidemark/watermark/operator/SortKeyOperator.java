@@ -21,7 +21,7 @@ import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the changes that a stream admits into changes of its result, with their places in order.
+ * The late-data filter of a stream without a window. It gives each result row its sort key.
  */
 final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRecord<SortInput>> {
     private static final long serialVersionUID = 1L;

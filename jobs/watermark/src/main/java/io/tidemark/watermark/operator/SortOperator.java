@@ -29,8 +29,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs a {@link EventTimeSorter} in Flink, and publishes its watermark. It has one subtask whatever
- * the job's parallelism, since a sink keeps the order of one sender but not that between two.
+ * Runs an {@link EventTimeSorter} in Flink, and publishes its watermark. It has one subtask whatever the job's parallelism, since a sink keeps the order of one sender but not that between two.
  */
 final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
         implements StateSignature.Holder {
@@ -134,7 +133,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     private void emitEarly(EarlyFireTimes early) {
         StreamOptions options = stream.lateDataSpec().lateness().options();
         if (!options.fillHistory() && !options.ignoreUpdate() && !stream.remembersSentRows()) {
-            // It relies on the watermark to stop the delete of a row that it never sent.
+            // This stream relies on the watermark to drop the deletes of rows that it never sent.
             return;
         }
         long newWatermarkMs =
@@ -158,9 +157,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
 
     private void send(Change change) {
         if (sent == null) {
-            // Ahead of the first row, so that no reader takes a row's time for its clock. The
-            // watermark
-            // itself may already be past this row.
+            // Tells readers to follow watermarks, not rows. The real one may be past this row.
             publish(Clocks.UNSET, EarlyFireTimes.NONE);
         }
         emit(change);

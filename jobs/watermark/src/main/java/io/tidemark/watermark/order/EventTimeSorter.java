@@ -22,14 +22,18 @@ import java.util.function.Consumer;
  * update 12 to 14   is sent as nothing, and later the row is released as an insert
  * </pre>
  *
- * <p>The frontier is the watermark, unless open rows are shown, which moves it further. It never
+ * <p>The frontier is the watermark, or further if rows ahead of that are emitted early. It never
  * goes back. Not thread-safe.
  */
 public final class EventTimeSorter {
-    /** The delay of a trigger that never shows an open row. */
+    /**
+ * The delay of a trigger that never emits a row ahead of the watermark.
+ */
     public static final long UNTIL_CLOSED = Long.MAX_VALUE;
 
-    /** By that wall time, the rows before this event time must have been shown. */
+    /**
+ * By that processing time, the rows before this event time must have been emitted.
+ */
     private record Promise(long wallMs, long endMs) {}
 
     private final PendingRows held;
@@ -43,8 +47,8 @@ public final class EventTimeSorter {
     private long endMs = Clocks.UNSET;
 
     /**
-     * An open row is shown {@code delayMs} of wall time after the first {@link #tick} to see it.
-     */
+ * A held row is emitted at most {@code delayMs} after the first {@link #tick} that sees it.
+ */
     public EventTimeSorter(PendingRows held, long delayMs, Consumer<Change> out) {
         this.held = held;
         this.delayMs = delayMs;
@@ -56,7 +60,7 @@ public final class EventTimeSorter {
         SortableRow added = change.added();
         if (added != null) {
             endMs = Math.max(endMs, added.timeMs() + 1);
-            // If it may be shown early, the update of a row that was sent stays one message.
+            // If rows may leave early, the update of an emitted row stays one message.
             if (delayMs == 0 || (emitsOpenRows() && removed != null && !isHeld(removed))) {
                 releaseBefore(added.timeMs() + 1);
             }
@@ -93,15 +97,16 @@ public final class EventTimeSorter {
         releaseBefore(watermarkMs);
     }
 
-    /** Shows the rows before a time without moving the watermark. */
+    /**
+ * Emits the rows before a time without moving the watermark.
+ */
     public void emitEarly(long earlyWatermarkMs) {
         releaseBefore(earlyWatermarkMs);
     }
 
     /**
-     * Shows the rows whose time has passed. The frontier goes no further than they do, so the next
-     * rows of a replay are sorted again.
-     */
+ * Emits the rows whose time has passed. The frontier goes no further than they do, so the next rows of a replay are sorted again.
+ */
     public void rest(long restMs) {
         long lastMs = held.releaseBefore(restMs, out);
         if (lastMs != Clocks.UNSET) {
@@ -109,7 +114,9 @@ public final class EventTimeSorter {
         }
     }
 
-    /** Shows the open rows whose delay is over, and with them all earlier ones. */
+    /**
+ * Emits the held rows whose delay is over, and with them all earlier ones.
+ */
     public void tick(long wallMs) {
         if (emitsOpenRows() && (promises.isEmpty() || promises.getLast().endMs() < endMs)) {
             promises.add(new Promise(wallMs + delayMs, endMs));

@@ -25,7 +25,9 @@ public final class PendingRows {
     private long sequence;
     private long count;
 
-    /** Rows have {@code arity} columns, and their places a time and {@code keyColumns}. */
+    /**
+ * Rows have {@code arity} columns, and their sort keys a time and {@code keyColumns}.
+ */
     public PendingRows(SpillingQueue queue, int arity, int keyColumns) {
         this.queue = queue;
         this.arity = arity;
@@ -56,7 +58,9 @@ public final class PendingRows {
         count++;
     }
 
-    /** Its entry ends where that of an addition has its origin. */
+    /**
+ * A removal's entry is that of an addition, without the origin.
+ */
     void remove(SortableRow row) {
         queue.add(startEntry(row).toArray());
         count--;

@@ -5,14 +5,18 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Origin;
 import org.jspecify.annotations.Nullable;
 
-/** The halves of a change that its stream admitted, of which at least one is there. */
+/**
+ * The old and the new row of a change that passed the late-data filter. One may be null.
+ */
 public record SortableChange(
         @Nullable SortableRow removed,
         @Nullable SortableRow added,
         boolean snapshot,
         Origin origin) {
 
-    /** The same change of the result, if only these halves are shown. */
+    /**
+ * This change as a change of the result, with only the given rows.
+ */
     public Change toChange(@Nullable SortableRow before, @Nullable SortableRow after) {
         return new Change(
                 before == null ? null : before.image(),

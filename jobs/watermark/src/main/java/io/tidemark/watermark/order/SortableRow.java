@@ -5,8 +5,7 @@ import io.tidemark.common.codec.Bytes;
 import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
- * A row of the result, and where it stands in the order.
- *
+ * A row of the result.
  * @param sortKey its event time and then its source's key, as ordered bytes
  */
 public record SortableRow(Bytes sortKey, BinaryRowData image) {

@@ -13,8 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings stored shards up to a statement that has gained aggregates over the values that they hold.
- * Each window that was sent, and is not final, is sent again as an update. Not for {@code FILL}.
+ * Migrates stored shards after an edit has added aggregates over values that they already hold. Each emitted window that is not final is emitted again, as an update. Not for {@code FILL}.
  */
 public final class AggregateAddition {
     private final WindowSpec spec;
@@ -77,7 +76,9 @@ public final class AggregateAddition {
         results.change(partition, before == null ? null : padded(before, after), after);
     }
 
-    /** With values on which the select list can be evaluated: the new ones, or those of no rows. */
+    /**
+ * Fills the added aggregates of an old window, so that the select list can run on it.
+ */
     private Window padded(Window old, @Nullable Window now) {
         Bytes others = now == null ? valuesOfNoRows() : now.values();
         ByteReader kept = new ByteReader(old.values().array());

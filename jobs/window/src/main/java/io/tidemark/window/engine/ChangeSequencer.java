@@ -7,9 +7,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Holds changes back until the engine's watermark has come up to the one that they were judged by.
- * The watermark travels slower than rows, so a window that a change found closed could else still
- * take it, or not, by the chance of timing.
+ * Holds each change back until the engine's watermark reaches the one that the change passed the late-data filter with. Watermarks travel slower than rows, so otherwise timing would decide whether the change still alters a window that had become final.
  */
 final class ChangeSequencer {
     /** A change that waits. */
@@ -23,7 +21,9 @@ final class ChangeSequencer {
                 .add(new Held(partition, change));
     }
 
-    /** Gives the changes up to a watermark, by their watermarks and then as they came. */
+    /**
+ * Releases the changes up to a watermark, by their watermarks and then in arrival order.
+ */
     void release(long watermarkMs, Consumer<Held> changes) {
         while (!byWatermark.isEmpty() && byWatermark.firstKey() <= watermarkMs) {
             byWatermark.pollFirstEntry().getValue().forEach(changes);

@@ -8,8 +8,7 @@ import io.tidemark.window.kind.WindowKind;
 import java.util.List;
 
 /**
- * The time by which open windows are shown, as if a second watermark closed them. It frees nothing,
- * and goes back only from behind the watermark, so a window that was shown stays and is corrected.
+ * The time up to which open windows are emitted early, as if a second watermark had closed them. It frees no state, and a window that it has emitted is corrected like any other.
  */
 public final class EarlyFiring {
     public static final StoredFormat FORMAT = new StoredFormat("early windows", 1);
@@ -20,7 +19,9 @@ public final class EarlyFiring {
     /** No row so far is later than this. */
     private long latestRowMs = TimeRange.BEGINNING;
 
-    /** From what {@link #write} wrote, in each engine that used to share a store. */
+    /**
+ * Merges what {@link #write} wrote in each subtask.
+ */
     public static EarlyFiring restore(List<ByteReader> saved) {
         EarlyFiring early = new EarlyFiring();
         // A stream that has stored no such time may hold any rows.
@@ -35,7 +36,9 @@ public final class EarlyFiring {
         return early;
     }
 
-    /** All that is due must have been shown. */
+    /**
+ * Every window that is due must have been emitted.
+ */
     public void write(ByteWriter out) {
         out.writeLong(timeMs).writeLong(latestRowMs);
     }
@@ -44,7 +47,9 @@ public final class EarlyFiring {
         return timeMs;
     }
 
-    /** Every shard has shown the windows that were due by this time. */
+    /**
+ * Every shard has emitted the windows that were due by this time.
+ */
     long emittedMs() {
         return emittedMs;
     }
@@ -53,12 +58,16 @@ public final class EarlyFiring {
         emittedMs = timeMs;
     }
 
-    /** Has every open window looked at again. */
+    /**
+ * Makes the next firing visit every open window.
+ */
     void forgetEmitted() {
         emittedMs = TimeRange.BEGINNING;
     }
 
-    /** For when the watermark shows all that it does. */
+    /**
+ * Switches early firing off, once the watermark has overtaken it.
+ */
     void retire() {
         timeMs = TimeRange.BEGINNING;
         forgetEmitted();
@@ -74,8 +83,8 @@ public final class EarlyFiring {
     }
 
     /**
-     * Goes no further than the rows need, so the next windows of a replay wait for the watermark.
-     */
+ * Advances only as far as the rows so far need, so later rows of a replay wait as usual.
+ */
     void rest(long restMs, WindowKind kind) {
         if (latestRowMs != TimeRange.BEGINNING) {
             advance(latestRowMs < restMs ? Math.min(restMs, kind.allDueMs(latestRowMs)) : restMs);

@@ -4,22 +4,29 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 
 /**
- * The results that one shard has sent and may still correct. They are brought up to date by walking
- * along them beside the true windows, and sending the differences.
+ * The results that one shard has emitted and may still correct. The shard updates them like a merge join: it walks them in order beside the recomputed windows, and they emit the differences.
  */
 interface EmittedWindows {
     boolean isEmpty();
 
-    /** Starts a walk. */
+    /**
+ * Moves the cursor to the first window of this time or later.
+ */
     void skipTo(long timeMs);
 
-    /** Walks on to a place, withdrawing all that it passes, and leaves the window there. */
+    /**
+ * Retracts the windows between the cursor and an id, and stores this window under that id.
+ */
     void put(WindowId place, ResultRow.Window window);
 
-    /** Walks on until it is right before a place, and withdraws all that it passes. */
+    /**
+ * Retracts the windows from the cursor up to an id, which is excluded.
+ */
     void withdrawUpTo(WindowId place);
 
-    /** Lets go of the windows up to and at a place. Their results stay as they are. */
+    /**
+ * Frees the windows up to and including an id, without retracting them.
+ */
     void forgetThrough(WindowId place);
 
     void save(ByteWriter out);

@@ -4,11 +4,9 @@ import io.tidemark.common.change.Clocks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one change does to one partition: the entry that goes, and the entry that comes.
- *
- * @param doubtful whether the entry that goes may never have been added
- * @param watermarkMs the watermark by which it was judged, or {@link Clocks#UNSET} if rows have no
- *     common order
+ * What one change does to one partition: the entry that it removes, and the entry that it adds.
+ * @param doubtful whether the removed entry may never have been added
+ * @param watermarkMs the watermark at the late-data filter, or {@link Clocks#UNSET} if the input has several splits and so no common order
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
 public record RowChange(

@@ -134,7 +134,9 @@ final class ShardRows implements Timeline {
         earlier.free(earlier.size(), freedMs);
     }
 
-    /** Keeps only a summary of some first rows, which leave at least one of their window. */
+    /**
+ * Replaces the first rows of an open window by their summary. At least one row must remain.
+ */
     void carry(long count) {
         if (count <= 0) {
             return;

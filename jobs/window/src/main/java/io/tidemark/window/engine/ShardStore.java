@@ -4,7 +4,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where shards outlive the heap, and the timers that bring them back. Page 0 is a shard's header.
+ * The state backend of the engine: shards' pages and logs, and their timers. Page 0 is a header.
  */
 public interface ShardStore {
     byte @Nullable [] page(ShardId shard, long id);
@@ -35,6 +35,8 @@ public interface ShardStore {
 
     void fireEarlyTimers(long timeMs, Consumer<ShardId> shards);
 
-    /** Asks for {@link WindowEngine#emitDelayed} after so much wall time. */
+    /**
+ * Asks for {@link WindowEngine#emitDelayed} after so much processing time.
+ */
     void delay(ShardId shard, long delayMs);
 }

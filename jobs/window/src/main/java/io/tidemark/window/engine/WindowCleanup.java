@@ -9,8 +9,7 @@ import io.tidemark.window.kind.WindowSpan;
 import java.util.OptionalLong;
 
 /**
- * Lets one shard go of the windows that the horizon has made final, and of rows that no other
- * needs.
+ * Frees a shard's windows that the horizon has made final, and the rows that no other needs.
  */
 final class WindowCleanup {
     private final WindowSpec spec;
@@ -26,7 +25,9 @@ final class WindowCleanup {
         this.emitted = emitted;
     }
 
-    /** The place of the last window that was freed, after which the sequence numbers go on. */
+    /**
+ * The id of the last window that was freed, after which the sequence numbers go on.
+ */
     WindowId lastFreed() {
         return lastFreed;
     }
@@ -39,9 +40,8 @@ final class WindowCleanup {
     }
 
     /**
-     * The final windows must have been shown. Gives the horizon at which there is more to free, if
-     * any.
-     */
+ * The final windows must have been emitted. Returns the next horizon that frees more, if any.
+ */
     OptionalLong upTo(long horizonMs) {
         long finalRows = 0;
         WindowSpan window = kind.near(rows, TimeRange.BEGINNING);

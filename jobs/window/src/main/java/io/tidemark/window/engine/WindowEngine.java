@@ -22,13 +22,11 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the windows of one stream equal to a batch query over the current rows.
+ * Keeps the windows of one stream equal to a batch query over the current rows. Not thread-safe.
  *
- * <p>Changes go to shards on the heap. {@link #emit} sends what they and the watermark did to the
- * results, and {@link #save} puts the shards in the store. So a shard costs one read and a few
- * writes for any number of changes in between. With 10-minute windows and the watermark at 10:12, a
- * late row for 10:03 corrects the window from 10:00 at the next {@code emit}. If it is then deleted
- * and was that window's only row, the window is withdrawn. Not thread-safe.
+ * <p>With 10-minute windows and the watermark at 10:12, a late row for 10:03 corrects the window from 10:00 at the next {@link #emit}. If it is then deleted and was that window's only row, the window is retracted.
+ *
+ * <p>Changes go to {@link WindowShard}s on the heap, and {@link #save} writes those to the store. So a shard costs one read and a few writes for any number of changes in between.
  */
 public final class WindowEngine {
     private static final int SHARD_BYTES = 500;
@@ -44,8 +42,8 @@ public final class WindowEngine {
     private final ChangeSequencer sequencer = new ChangeSequencer();
 
     /**
-     * Whether a change can reach a final window, and so must meet its shard at its own watermark.
-     */
+ * Whether a change can reach a final window, and so must go through the sequencer.
+ */
     private final boolean sequenced;
 
     private final Map<ShardId, WindowShard> shards = new HashMap<>();
@@ -55,7 +53,9 @@ public final class WindowEngine {
     private long horizonMs = TimeRange.BEGINNING;
     private long earlyWatermarkMs = TimeRange.BEGINNING;
 
-    /** How often a shard was settled since the early time last showed more than the watermark. */
+    /**
+ * How many shards have fired since the early time was last ahead of the watermark.
+ */
     private long firingsBehindWatermark;
 
     public WindowEngine(
@@ -95,7 +95,9 @@ public final class WindowEngine {
         this.sequenced = spec.kind().reachesFinalWindows();
     }
 
-    /** Takes up what {@link #writeTimes} wrote, in each engine that used to share the store. */
+    /**
+ * Merges what {@link #writeTimes} wrote in each subtask.
+ */
     public void restore(List<ByteReader> saved) {
         for (ByteReader in : saved) {
             watermarkMs = Math.max(watermarkMs, in.readLong());
@@ -122,12 +124,16 @@ public final class WindowEngine {
         return size;
     }
 
-    /** Caches no more than this from now on, and half as much again of sorted rows. */
+    /**
+ * Limits the cache to this size, plus half as much for sorted rows.
+ */
     public void fitInto(long heapBytes) {
         heap.fitInto(heapBytes);
     }
 
-    /** Takes one row back and adds another, as one step. Neither may be expired. */
+    /**
+ * Removes one row and adds another, atomically. Neither may be expired.
+ */
     public void apply(Bytes partition, RowChange change) {
         if (sequenced && spec.lateness().horizonOf(change.watermarkMs()) > horizonMs) {
             sequencer.hold(partition, change);
@@ -165,7 +171,9 @@ public final class WindowEngine {
         return timeMs <= horizonMs && (grid == null || grid.firstEndMs(timeMs) <= horizonMs);
     }
 
-    /** Moves the watermark. All changes that were judged by a lower one must have been applied. */
+    /**
+ * Moves the watermark. All changes that carry a lower one must have been applied.
+ */
     public void advance(long newWatermarkMs) {
         sequencer.release(
                 newWatermarkMs,
@@ -184,7 +192,9 @@ public final class WindowEngine {
         }
     }
 
-    /** Shows the windows that a watermark would close, and leaves them open. */
+    /**
+ * Makes the windows due that this watermark would close, but leaves them open.
+ */
     public void emitEarly(long newWatermarkMs) {
         earlyWatermarkMs = Math.max(earlyWatermarkMs, Math.min(newWatermarkMs, TimeRange.NEVER));
         if (newWatermarkMs > watermarkMs && withholdsOpenWindows()) {
@@ -192,7 +202,9 @@ public final class WindowEngine {
         }
     }
 
-    /** Shows the windows whose time has passed at a wall-clock time, and leaves them open. */
+    /**
+ * For a table at rest: makes the windows due whose time has passed, but leaves them open.
+ */
     public void rest(long restMs) {
         if (withholdsOpenWindows()) {
             early.rest(restMs, spec.kind());
@@ -209,7 +221,9 @@ public final class WindowEngine {
         watermarkMs = TimeRange.NEVER;
     }
 
-    /** Sends what has happened to the windows that the trigger shows. */
+    /**
+ * Emits the windows that are newly due, and the corrections of those already emitted.
+ */
     public void emit() {
         fireChanged();
         store.fireTimers(
@@ -247,9 +261,8 @@ public final class WindowEngine {
     }
 
     /**
-     * Spares a busy stream the second timers. The next rest then visits every open shard, so this
-     * waits until as much work has been done in vain.
-     */
+ * Saves a busy stream the cost of early timers. Switching them on again visits every open shard, so they are switched off only after that many firings have not needed them.
+ */
     private void retireEarlyTimeIfUnused() {
         if (early.timeMs() > watermarkMs
                 || spec.kind().isDueByStart()
@@ -261,9 +274,8 @@ public final class WindowEngine {
     }
 
     /**
-     * Sends the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must
-     * follow.
-     */
+ * Emits the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must follow.
+ */
     public void emitDelayed(ShardId id) {
         fire(shard(id), true);
         keepWithinHeap();
@@ -297,7 +309,9 @@ public final class WindowEngine {
         return grid == null ? timeMs : grid.startMs(grid.firstEndingAfter(timeMs));
     }
 
-    /** Shows, and then brings the store up to date. */
+    /**
+ * Emits, and then writes the changed shards to the store.
+ */
     public void save() {
         releaseAll();
         emit();
@@ -310,8 +324,8 @@ public final class WindowEngine {
     }
 
     /**
-     * The watermark comes ahead of each checkpoint, so this finds nothing unless a sender has none.
-     */
+ * A watermark precedes each checkpoint, so this finds changes only if a sender has none.
+ */
     private void releaseAll() {
         sequencer.release(Long.MAX_VALUE, held -> applyNow(held.partition(), held.change()));
     }

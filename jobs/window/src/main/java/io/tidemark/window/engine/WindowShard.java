@@ -20,9 +20,7 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One timeline of one partition: its rows, and the results that were sent for them. Changes only
- * note their times. {@link #fire} then cuts the windows around those times anew and sends what
- * differs, so a run of changes costs in proportion to the windows that it touches.
+ * The unit of window state: the rows of one partition, or of one tumbling window in it, and the results emitted for them. A change only records its time. {@link #fire} then recomputes the windows around those times and emits what differs, so changes cost in proportion to the windows that they touch.
  */
 final class WindowShard {
     private static final StoredFormat FORMAT = new StoredFormat("window shard", 1);
@@ -49,7 +47,9 @@ final class WindowShard {
     private final WindowCleanup cleanup;
     private @Nullable ChangedTimes changed;
 
-    /** The watermark by which the results were last sent. */
+    /**
+ * The watermark at the last firing.
+ */
     private long firedMs = TimeRange.BEGINNING;
 
     /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
@@ -57,7 +57,9 @@ final class WindowShard {
 
     private @Nullable Long timerMs;
 
-    /** Not stored: a shard that has forgotten its timer sets another, and one rings in vain. */
+    /**
+ * Not stored: a reloaded shard sets another timer, and the first one fires to no effect.
+ */
     private long earlyTimerMs = TimeRange.BEGINNING;
 
     private EngineSize.Open open = EngineSize.Open.NONE;
@@ -102,8 +104,8 @@ final class WindowShard {
 
     /** If {@code doubtful}, the row may never have been added. */
     void remove(byte[] entry, long timeMs, boolean doubtful) {
-        // Where ranks matter, a wrong count would corrupt other windows, and the leaf is read
-        // anyway.
+        // The check costs a read. Only a plain tumbling window can skip it: elsewhere a wrong count
+        // would corrupt other windows, and the leaf is read anyway.
         boolean onTrust = !doubtful && kind.isOneWindowEach() && rows.isSummarized();
         if (onTrust || rows.rows().contains(entry)) {
             change(entry, timeMs, false);
@@ -123,11 +125,9 @@ final class WindowShard {
     }
 
     /**
-     * Sends what the changes and the watermark have done to the results, frees what the horizon has
-     * passed, and asks to be called again when the watermark next matters.
-     *
-     * @param delayIsOver whether to send what {@code MAX_DELAY} holds back
-     */
+ * Emits what the changes and the watermark have done to the results, frees what the horizon has passed, and sets a timer for the next watermark that matters.
+ * @param delayIsOver whether to emit what {@code MAX_DELAY} holds back
+ */
     void fire(long watermarkMs, long horizonMs, boolean delayIsOver) {
         WindowSpan firstOpen = firstOpen(watermarkMs);
         List<TimeRange> ranges = new ArrayList<>();
@@ -163,7 +163,9 @@ final class WindowShard {
         setTimer(Math.min(closingMs, free(horizonMs)), watermarkMs);
     }
 
-    /** Also asks to be called again when the early time next matters. */
+    /**
+ * Adds the windows that have become due early, and sets the next early timer.
+ */
     private void addNewlyDue(List<TimeRange> ranges, long watermarkMs) {
         EarlyFiring early = context.early();
         WindowSpan firstUnemitted = firstUnemitted(watermarkMs, early.timeMs());
@@ -177,7 +179,7 @@ final class WindowShard {
         long dueMs =
                 firstUnemitted == null ? TimeRange.NEVER : context.spec().dueMs(firstUnemitted);
         if (dueMs <= watermarkMs) {
-            // One time for all such windows, so that a shard which forgets has just one timer.
+            // One time for all such windows, so that a reloaded shard sets the same timer again.
             dueMs = early.timeMs() + 1;
         }
         boolean hasFired =
@@ -206,7 +208,9 @@ final class WindowShard {
                 || context.spec().dueMs(window) <= earlyMs;
     }
 
-    /** Makes all its results those of its rows, with no delay. */
+    /**
+ * Recomputes every window, and emits the differences without delay.
+ */
     void emitAllAgain() {
         Trigger trigger = context.spec().lateness().options().trigger();
         emit(
@@ -223,7 +227,9 @@ final class WindowShard {
         return window;
     }
 
-    /** Makes the results in a range those of the windows that the trigger shows. */
+    /**
+ * Recomputes the windows in a range that are due, and emits the differences.
+ */
     private void emit(TimeRange range, long watermarkMs, Trigger trigger) {
         emitted.skipTo(range.fromMs());
         WindowId end = WindowId.firstAt(range.toMs() + 1);
@@ -275,7 +281,9 @@ final class WindowShard {
         delayed = delayed == null ? range : delayed.spanning(range);
     }
 
-    /** Gives the watermark at which there is more to free, or {@code Long.MAX_VALUE}. */
+    /**
+ * Returns the watermark at which there is more to free, or {@code Long.MAX_VALUE}.
+ */
     private long free(long horizonMs) {
         Long keepMs = context.spec().lateness().options().keepMs();
         if (keepMs == null && horizonMs == TimeRange.BEGINNING) {
@@ -289,7 +297,9 @@ final class WindowShard {
                 : Math.min(nextMs.getAsLong() + keepMs, TimeRange.NEVER);
     }
 
-    /** An earlier timer is left to ring in vain, since a session's end moves with every row. */
+    /**
+ * An earlier timer is kept, although it fires in vain: a session's end moves with every row.
+ */
     private void setTimer(long wantedMs, long watermarkMs) {
         boolean needed = wantedMs != Long.MAX_VALUE && watermarkMs < TimeRange.NEVER;
         if (timerMs != null && (!needed || timerMs <= watermarkMs || timerMs > wantedMs)) {
@@ -311,7 +321,9 @@ final class WindowShard {
         return context.spec().timeOf(window);
     }
 
-    /** It must have been settled. */
+    /**
+ * The shard must have fired since its last change.
+ */
     void save() {
         if (rows.size() == 0 && emitted.isEmpty() && !cleanup.sequenceGoesOn()) {
             pages.deleteHeader();

@@ -35,7 +35,9 @@ public record WindowSpec(
         return keyedByEnd || kind.grid() != null ? window.end() : window.start();
     }
 
-    /** The early time that shows a window. */
+    /**
+ * The {@link EarlyFiring} time from which a window is emitted.
+ */
     long dueMs(WindowSpan window) {
         return isDueByStart()
                 ? Math.min(window.start().ms() + 1, window.closesAtMs())
@@ -43,9 +45,8 @@ public record WindowSpec(
     }
 
     /**
-     * Early timers ring up to this time, so that those which the watermark has overtaken do not
-     * pile up.
-     */
+ * Early timers fire up to this time, so that those which the watermark has overtaken do not pile up.
+ */
     long earlyTimersDueMs(long watermarkMs, long earlyMs) {
         return isDueByStart() ? earlyMs : Math.max(watermarkMs, earlyMs);
     }

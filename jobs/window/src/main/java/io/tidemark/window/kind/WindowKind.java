@@ -9,9 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a timeline into windows. A kind has no state: windows follow from which rows there are,
- * never from the order in which they came. In the order of the windows, no start, end or closing
- * goes back.
+ * Cuts a timeline into windows. A kind has no state: windows follow from which rows exist, never from their arrival order. Along a timeline, starts, ends and closing times never decrease.
  */
 public interface WindowKind extends Serializable {
     /**
@@ -21,17 +19,15 @@ public interface WindowKind extends Serializable {
     int MOST_COUNTED = 32;
 
     /**
-     * A window such that all before it end before a time and are closed by it. It should be the
-     * last such, or nearly, since the caller walks on from there.
-     */
+ * Where to start a search: a window whose predecessors all end before this time and are closed by it. The later the better, since the caller walks on from there.
+ */
     @Nullable WindowSpan near(Timeline timeline, long timeMs);
 
     @Nullable WindowSpan next(Timeline timeline, WindowSpan window);
 
     /**
-     * Ranges that hold each window that the changes, in time order, made, altered or undid. They
-     * hold its end, and its start too unless this kind has a {@link #grid}.
-     */
+ * Time ranges that cover every window that the changes created, altered or removed: its end, and its start too unless this kind has a {@link #grid}.
+ */
     List<TimeRange> affected(Timeline timeline, ChangedTimes changes);
 
     /** Where the windows lie, if the clock alone decides that. */
@@ -44,9 +40,8 @@ public interface WindowKind extends Serializable {
     }
 
     /**
-     * Whether a table at rest shows a window once its start has passed, and not its closing. That
-     * is for kinds whose last window never closes, and must not vanish again as it grows.
-     */
+ * Whether a table at rest emits a window as soon as its start has passed. That is for kinds whose last window never closes, and must not be retracted again as it grows.
+ */
     default boolean isDueByStart() {
         return false;
     }

@@ -4,11 +4,10 @@ import io.tidemark.window.aggregate.Moment;
 
 /**
  * One window of a {@link Timeline}.
- *
  * @param from the rank of its first row
  * @param to the rank after its last row
- * @param closesAtMs the lowest watermark at which it is closed
- * @param hasEnd false for an event window that still waits for its end, and is never shown
+ * @param closesAtMs by {@link WindowCloseRule}
+ * @param hasEnd false for an event window that still waits for its end, and is never emitted
  */
 public record WindowSpan(
         long from, long to, Moment start, Moment end, long closesAtMs, boolean hasEnd) {}

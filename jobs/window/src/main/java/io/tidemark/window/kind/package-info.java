@@ -1,5 +1,5 @@
 /**
- * The kinds of window: how each cuts the ordered rows of a partition, and what a change can alter.
+ * The kinds of window: how each cuts a partition's rows, and when its windows close.
  */
 @NullMarked
 package io.tidemark.window.kind;

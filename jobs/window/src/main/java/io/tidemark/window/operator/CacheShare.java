@@ -22,7 +22,9 @@ final class CacheShare implements AutoCloseable {
         return bytes(Runtime.getRuntime().maxMemory(), Math.max(OPEN.size(), 1), taskSlots);
     }
 
-    /** It takes more than the usual only if an unseen job in each slot could do so too. */
+    /**
+ * An engine exceeds the default only if the heap could also hold such a job in every slot.
+ */
     static long bytes(long heapBytes, int engines, int taskSlots) {
         long share = heapBytes / 4 / engines;
         long usual = Math.min(share, HeapBudget.Limits.DEFAULT.bytes());

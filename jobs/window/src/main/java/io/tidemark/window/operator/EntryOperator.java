@@ -22,7 +22,9 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the changes that a stream admits into entries, and sends each to its partition. */
+/**
+ * The late-data filter of a windowed stream. It encodes rows as entries, keyed by partition.
+ */
 final class EntryOperator
         extends LateDataFilterOperator<EntryOperator.PartitionedEntry, KeyedRecord<RowChange>> {
     static final TypeInformation<KeyedRecord<RowChange>> OUTPUT =

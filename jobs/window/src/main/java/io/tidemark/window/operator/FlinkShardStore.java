@@ -131,8 +131,7 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     @Override
     public void delay(ShardId shard, long delayMs) {
         backend.setCurrentKey(shard.partition());
-        // A change may have waited one period to be seen here, and waits another for its gaps'
-        // fill.
+        // Up to one emit period has passed before this call, and FILL's gaps take another after it.
         long leftMs = Math.max(delayMs - 2 * WindowOperator.EMIT_PERIOD.toMillis(), 0);
         timers.registerProcessingTimeTimer(shard.number(), timers.currentProcessingTime() + leftMs);
     }

@@ -38,10 +38,14 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the engine in Flink: gives it state, timers and the watermark, and sends its results on. */
+/**
+ * Runs a {@link WindowEngine} on Flink's state and timers, and emits its results and watermark.
+ */
 final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         implements ResultCollector, StateSignature.Holder {
-    /** How long changes are gathered into one result. AT_ONCE promises a second, all told. */
+    /**
+ * How long changes are buffered before they are emitted. AT_ONCE promises a second in all.
+ */
     static final Duration EMIT_PERIOD = Duration.ofMillis(400);
 
     private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
@@ -104,7 +108,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         if (repaired) {
             engine.expireClosed();
         }
-        // Dealt out in turn, so that the sum over all subtasks stays true after a rescaling.
+        // Dealt round-robin, so that the sum over all subtasks stays true after a rescaling.
         List<ByteReader> tallies = repaired ? List.of() : sizes.restored();
         for (int i = subtask(); i < tallies.size(); i += parallelism()) {
             engine.size().add(tallies.get(i).readLong(), tallies.get(i).readLong());
@@ -118,8 +122,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     }
 
     private void addAggregates(GrowingSelect.Growth added) throws Exception {
-        // So that no reader takes a row's time for the clock. The watermark itself is not yet
-        // restored.
+        // Tells readers to follow watermarks, not rows. The real watermark is not restored yet.
         emit(
                 WatermarkEvent.ofWatermark(
                         subtask(), parallelism(), Clocks.UNSET, SnapshotPhase.NONE));
@@ -138,7 +141,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     @Override
     protected void process(KeyedRecord<RowChange> keyed) {
         if (sentWatermarkMs == null) {
-            // Ahead of the first result, so that no reader takes a row's time for the clock.
+            // Before the first result, so that readers follow watermarks and not the rows' times.
             sendWatermark();
         }
         RowChange change = keyed.value();
@@ -164,7 +167,9 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         return stream.lateDataSpec().repair().readsAgain();
     }
 
-    /** Windows come in no snapshot, unless they all come again. */
+    /**
+ * The result is a snapshot only in a rebuild, when all its windows are emitted again.
+ */
     private SnapshotPhase phase() {
         return isRebuilt() ? valve.snapshot() : SnapshotPhase.NONE;
     }

@@ -13,11 +13,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * A planned stream with a window.
- *
- * @param lateDataSpec its projection gives the event time, the partition keys and then the
- *     arguments
- * @param trustsRemovals whether a row that is taken back has surely been added, if the stream saw
- *     it all
+ * @param lateDataSpec its projection gives the event time, the partition keys and then the arguments
+ * @param trustsRemovals whether the source retracts only rows that it has delivered
  */
 public record WindowStream(
         LateDataFilterSpec lateDataSpec,

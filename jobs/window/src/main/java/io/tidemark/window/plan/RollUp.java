@@ -18,8 +18,8 @@ import java.util.stream.Stream;
  * of theirs: a day in Kolkata starts at 18:30 UTC, so it cannot be summed from the hours of UTC.
  */
 record RollUp(IntervalWindows outer, Position position) {
-    // A zone's rules follow no formula, so bounds are tried: enough for some years of daylight
-    // saving, and from a fixed time, so that a script is judged alike at each start.
+    // Time zones follow no formula, so bounds are sampled: enough to cover years of daylight
+    // saving, and from a fixed date, so that a script gets the same answer at each start.
     private static final long TRIED_FROM_MS = Instant.parse("2025-01-01T00:00:00Z").toEpochMilli();
     private static final int TRIED_WINDOWS = 1_000;
 

@@ -236,8 +236,8 @@ final class SelectList {
     }
 
     /**
-     * Passes the longest expression that is the same in all rows of a window, and gives its column.
-     */
+ * Consumes the longest expression that is constant within a window, and returns its column.
+ */
     private @Nullable String readConstant(TokenCursor cursor, List<Token> before) {
         List<SourceExpression> constants =
                 Stream.concat(partitionKeys.stream(), Stream.ofNullable(window.state())).toList();

@@ -12,8 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of nodes, none of them empty. Its page holds their digests. Nodes that shrink are not
- * joined, so a tree is never deeper than its largest size made it.
+ * An inner node, whose page holds its children's digests. No child is empty. Nodes that shrink are not merged, so a tree is as deep as its largest size made it.
  */
 final class Branch extends Node {
     private static final StoredFormat PAGE = new StoredFormat("tree page", 1);
@@ -44,7 +43,9 @@ final class Branch extends Node {
         return children;
     }
 
-    /** The children of a branch that may mend their digests, which are then worth saving. */
+    /**
+ * The children, for a caller that may recompute their digests, which are then saved.
+ */
     private List<Node> childrenToMend() {
         unsaved |= summary == null || !outlined;
         return children();

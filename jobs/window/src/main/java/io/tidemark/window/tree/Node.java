@@ -8,9 +8,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run of a tree's entries, with a digest that its parent stores. A change only marks what it has
- * made stale, and the next question that needs that part mends it. Ranks count from the node's own
- * first entry.
+ * A range of a tree's entries. Its parent stores its <em>digest</em>: the row count, the summary, and the <em>outline</em> (first entry, last entry and seams). A change only marks the summary or outline stale, and the next query that needs it recomputes it. Ranks count from the node's own first entry.
  */
 abstract sealed class Node permits Leaf, Branch {
     static final long NO_SEAM = -1;
@@ -21,7 +19,9 @@ abstract sealed class Node permits Leaf, Branch {
 
     long rows;
 
-    /** No entry is below the one or above the other. They are entries if {@link #outlined}. */
+    /**
+ * Bounds of the entries. They are the first and the last entry only if {@link #outlined}.
+ */
     byte[] first;
 
     byte[] last;
@@ -72,7 +72,9 @@ abstract sealed class Node permits Leaf, Branch {
 
     abstract void mendOutline();
 
-    /** Stores what has changed, and describes the rest. */
+    /**
+ * Writes changes to the store, and to the parent's page what is needed to find them.
+ */
     abstract void saveContent(ByteWriter parent);
 
     abstract void readContent(ByteReader parent);

@@ -2,7 +2,9 @@ package io.tidemark.window.tree;
 
 import org.jspecify.annotations.Nullable;
 
-/** Where the nodes of some trees outlive the heap. A branch is a page, and a leaf is a log. */
+/**
+ * The store of some trees' nodes. A branch is a page, and a leaf is an append-only log.
+ */
 public interface Pages {
     /** A number above zero that no node of these trees has had. */
     long newId();

@@ -1,8 +1,7 @@
 package io.tidemark.window.tree;
 
 /**
- * Says where the ranges that a tree is asked about will start. Leaves that end there are summed up
- * and freed whole, without being read. It is a hint, on which no answer depends.
+ * Predicts where queried ranges will start. A leaf that ends there can be summed and freed whole, without being read. No result depends on the hint.
  */
 public interface RangeHints {
     RangeHints UNKNOWN = (earlier, later) -> false;

@@ -44,7 +44,9 @@ public final class Tree {
         spillIfLarge(entry);
     }
 
-    /** Reads nothing, and so takes on trust that the entry is there. */
+    /**
+ * Reads nothing, so the caller must know that the entry is there.
+ */
     public void remove(byte[] entry) {
         if (root != null) {
             root.remove(entry);
@@ -137,7 +139,9 @@ public final class Tree {
         }
     }
 
-    /** Takes up what {@link #save} described. */
+    /**
+ * Reads the root that {@link #save} wrote.
+ */
     public void read(ByteReader in) {
         root = in.readNull() ? null : Node.read(in, layout, pages);
     }

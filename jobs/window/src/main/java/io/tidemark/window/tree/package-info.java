@@ -1,4 +1,6 @@
-/** A paged tree of ordered entries, which answers for any range of them without reading it. */
+/**
+ * A paged B-tree of ordered entries, which aggregates any range from its nodes' summaries.
+ */
 @NullMarked
 package io.tidemark.window.tree;
 
