@@ -36,7 +36,7 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The moments of the merge commit that a crash test hits only by luck, one by one. */
+/** The commit protocol on each real database. IdempotentCommitterTest covers it in memory. */
 @ParameterizedClass
 @EachProduct
 class CommitProtocolIT {
@@ -54,7 +54,7 @@ class CommitProtocolIT {
     }
 
     @EachStrategy
-    void aRestoreCommitsWhatTheLedgerLacksAndRepeatsNothingM1(Kind kind) throws SQLException {
+    void aRestoreCommitsWhatTheLedgerLacksAndRepeatsNothing(Kind kind) throws SQLException {
         StagedTable table = new StagedTable(database, kind);
         List<Commit> checkpointed = List.of(table.stage(1), table.stage(2), table.stage(3));
         try (IdempotentCommitter crashed = table.started()) {
@@ -74,7 +74,7 @@ class CommitProtocolIT {
     }
 
     @EachStrategy
-    void aCommitThatIsCutOrLosesItsAnswerIsAppliedOnceM1(Kind kind) throws Exception {
+    void aCommitThatIsCutOrLosesItsAnswerIsAppliedOnce(Kind kind) throws Exception {
         try (CuttingProxy proxy = new CuttingProxy(database)) {
             StagedTable table = new StagedTable(database, kind, proxy.url(), Duration.ofDays(1));
             List<Commit> checkpointed = new ArrayList<>();
@@ -111,7 +111,7 @@ class CommitProtocolIT {
     }
 
     @EachStrategy
-    void anOlderInstanceIsFencedOffM2(Kind kind) throws SQLException {
+    void anOlderInstanceIsFencedOff(Kind kind) throws SQLException {
         StagedTable table = new StagedTable(database, kind);
         try (IdempotentCommitter old = table.started();
                 IdempotentCommitter successor = table.started()) {
@@ -132,7 +132,7 @@ class CommitProtocolIT {
     }
 
     @Test
-    void anOlderInstanceIsFencedOffInMidCommitTooM2() throws SQLException {
+    void anOlderInstanceIsFencedOffInMidCommitToo() throws SQLException {
         StagedTable table = new StagedTable(database, Kind.APPEND);
         StagedBatch olds = table.stage(1).batches().get(0);
         try (TargetStore old = TargetDialects.of(table.target()).openStore()) {
@@ -154,10 +154,10 @@ class CommitProtocolIT {
         assertThat(table.rows("id")).isEmpty();
     }
 
-    @EachStrategy
-    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRunsM3(Kind kind)
+    @Test
+    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRuns()
             throws SQLException {
-        StagedTable table = new StagedTable(database, kind);
+        StagedTable table = new StagedTable(database, Kind.UPSERT);
         try (IdempotentCommitter running = table.started();
                 IdempotentCommitter behind = table.committer()) {
             running.commit(table.stage(1));
@@ -177,7 +177,7 @@ class CommitProtocolIT {
     }
 
     @Test
-    void stateWhoseCommitsAReplayHasUndoneIsRefusedM3() throws SQLException {
+    void stateWhoseCommitsAReplayHasUndoneIsRefused() throws SQLException {
         StagedTable table = new StagedTable(database, Kind.APPEND);
         CommitLedger.Entry undone;
         try (IdempotentCommitter abandoned = table.started()) {
@@ -212,7 +212,7 @@ class CommitProtocolIT {
             throws SQLException {
         StagedTable table =
                 new StagedTable(
-                        database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ofSeconds(1));
+                        database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ZERO);
         try (IdempotentCommitter committer = table.started()) {
             committer.commit(table.stage(1, 2, 3));
             committer.commit(

@@ -75,17 +75,17 @@ class MergeOnCurrentClickHouseIT {
 
         @Test
         void anOldSavepointIsRefusedUnlessToldToReplay() throws Exception {
-            recovery.anOldSavepointIsRefusedUnlessToldToReplayM3(CLICKHOUSE);
+            recovery.theOtherDatabasesReplayAnOldSavepointToo(CLICKHOUSE);
         }
 
         @Test
         void readersNeverMissARowThatIsUpdated() throws Exception {
-            recovery.readersNeverMissARowThatIsUpdatedM4(CLICKHOUSE);
+            recovery.readersNeverMissARowThatIsUpdated(CLICKHOUSE);
         }
 
         @Test
         void aRestartAndATimeoutAreRetried() throws Exception {
-            recovery.aRestartAndATimeoutAreRetriedM7(CLICKHOUSE);
+            recovery.aRestartAndATimeoutAreRetried(CLICKHOUSE);
         }
 
         @Test

@@ -1,5 +1,6 @@
 package io.tidemark.e2e.merge;
 
+import org.junit.jupiter.api.Tag;
 import static io.tidemark.e2e.support.MergeScript.ID_AND_V;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +27,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Jobs with all three strategies, through restores and faults of their database. */
 class MergeRecoveryIT {
+    private static final String[] QUICK_RESTARTS = {"-D", "restart-strategy.exponential-delay.initial-backoff=100ms", "-D", "restart-strategy.exponential-delay.max-backoff=500ms"};
+
     private final TestTopic topic = TestTopic.unborn();
 
     @TempDir Path folder;
@@ -60,9 +63,20 @@ class MergeRecoveryIT {
         return folder.resolve(name).toString();
     }
 
+    @Test
+    void anOldSavepointIsRefusedUnlessToldToReplay() throws Exception {
+        refuseAndReplayAnOldSavepoint(DatabaseProduct.POSTGRESQL);
+    }
+
+    /** MergeStrategiesIT checks each database's part in a replay without a job. */
+    @Tag("long")
     @ParameterizedTest
-    @EnumSource
-    void anOldSavepointIsRefusedUnlessToldToReplayM3(DatabaseProduct product) throws Exception {
+    @EnumSource(names = {"MYSQL", "CLICKHOUSE"})
+    void theOtherDatabasesReplayAnOldSavepointToo(DatabaseProduct product) throws Exception {
+        refuseAndReplayAnOldSavepoint(product);
+    }
+
+    private void refuseAndReplayAnOldSavepoint(DatabaseProduct product) throws Exception {
         MergeScript script = script(product).intoEachStrategy();
         send("a");
         try (Cli job = script.follow(topic, "--state", state("new"))) {
@@ -103,7 +117,7 @@ class MergeRecoveryIT {
     /** Flink's GROUP BY sends each update as a removal and an addition. */
     @ParameterizedTest
     @EnumSource
-    void readersNeverMissARowThatIsUpdatedM4(DatabaseProduct product) throws Exception {
+    void readersNeverMissARowThatIsUpdated(DatabaseProduct product) throws Exception {
         String counts = "id INT, n BIGINT, PRIMARY KEY (id) NOT ENFORCED";
         String query = "id / 1000, count(*) FROM m GROUP BY id / 1000";
         MergeScript script =
@@ -141,18 +155,18 @@ class MergeRecoveryIT {
 
     @ParameterizedTest
     @EnumSource
-    void aRestartAndATimeoutAreRetriedM7(DatabaseProduct product) throws Exception {
+    void aRestartAndATimeoutAreRetried(DatabaseProduct product) throws Exception {
         MergeScript script = script(product);
         try (CuttingProxy proxy = new CuttingProxy(database);
                 Cli job =
                         script.through(
                                         proxy.url()
                                                 + database.pick(
-                                                        "&socketTimeout=3",
-                                                        "&socketTimeout=3000",
-                                                        "&socket_timeout=3000"))
+                                                        "&socketTimeout=2",
+                                                        "&socketTimeout=2000",
+                                                        "&socket_timeout=2000"))
                                 .intoEachStrategy()
-                                .follow(topic)) {
+                                .follow(topic, QUICK_RESTARTS)) {
             send("a");
             awaitValues(job, "a");
             send("b");
@@ -174,8 +188,8 @@ class MergeRecoveryIT {
     /** The job closes the cycle and has written less, so that either database picks it. */
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-    void aDeadlockIsRetriedM7(DatabaseProduct product) throws Exception {
-        try (Cli job = script(product).intoEachStrategy().follow(topic);
+    void aDeadlockIsRetried(DatabaseProduct product) throws Exception {
+        try (Cli job = script(product).intoEachStrategy().follow(topic, QUICK_RESTARTS);
                 Connection gate = database.connect();
                 Connection rival = database.connect()) {
             send("a");

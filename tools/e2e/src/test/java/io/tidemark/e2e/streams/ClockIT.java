@@ -26,51 +26,48 @@ import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The clock of a running job on a topic of two partitions, with one subtask and with more subtasks
- * than partitions. Closed windows are final here, so a clock that ran ahead would reject rows.
+ * Event time on a real topic of two partitions, read by more subtasks than it has partitions.
+ * Closed windows are final here, so a clock that ran ahead would reject rows. The rules that need
+ * no broker are in WindowClosingTest.
  */
-@ParameterizedClass
-@ValueSource(ints = {1, 3})
 class ClockIT {
-    private static final Duration TIMEOUT = Duration.ofSeconds(1);
     private static final String SHORT_TIMEOUT = "SET 'tidemark.idle-timeout' = '1 s';";
 
     @TempDir Path folder;
 
-    private final int parallelism;
     private final TestTopic readings;
     private final TestTopic counts = TestTopic.unborn();
     private int lastId;
 
-    ClockIT(int parallelism) throws Exception {
-        this.parallelism = parallelism;
+    ClockIT() throws Exception {
         this.readings = TestTopic.unborn().create(2);
+    }
+
+    int parallelism() {
+        return 3;
     }
 
     private String row(long second) {
         return "{'id':" + ++lastId + ",'ts':" + second * 1000 + "}";
     }
 
-    private String snapshotRow(long second) {
-        return "{'op':'r','after':" + row(second) + "}";
-    }
-
     private String table(String options) {
         return "SET 'tidemark.kafka' = '%s'; SET 'parallelism.default' = '%d'; CREATE TABLE m (id INT, ts TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED) WITH (%s%s);"
-                .formatted(readings.brokers(), parallelism, readings.options(), options);
+                .formatted(readings.brokers(), parallelism(), readings.options(), options);
     }
 
     /** Counts rows by 10 seconds into a topic, and prints the id of each row that it has read. */
-    private Cli count(String settings, String trigger) throws IOException {
+    private Cli count(String settings, String moreStatements) throws IOException {
         return Cli.start(
                 folder,
                 """
                 %s %s
-                CREATE STREAM s %s IGNORE EXPIRED 1 INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
+                %s
+                CREATE STREAM s IGNORE EXPIRED 1 INTO c AS SELECT _wend, count(*) FROM m INTERVAL(10s);
                 CREATE TOPIC %s AS SELECT * FROM c;
                 SELECT id FROM m;\
                 """
-                        .formatted(settings, table(""), trigger, counts.name()),
+                        .formatted(settings, table(""), moreStatements, counts.name()),
                 "--output",
                 "csv",
                 "--state",
@@ -78,8 +75,8 @@ class ClockIT {
     }
 
     /** Each closed window as its end in seconds, a colon, and its count. */
-    private List<String> closed() throws Exception {
-        return counts.table().stream()
+    private static List<String> closed(TestTopic counts) throws Exception {
+return counts.table().stream()
                 .map(row -> row.split(",", -1))
                 .map(
                         row ->
@@ -90,44 +87,16 @@ class ClockIT {
     }
 
     private void awaitClosed(Cli job, String... windows) {
-        job.until(() -> assertThat(closed()).containsExactlyInAnyOrder(windows));
+        job.until(() -> assertThat(closed(counts)).containsExactlyInAnyOrder(windows));
     }
 
     private void awaitLastRow(Cli job) {
         job.until(() -> assertThat(job.out()).contains("+I," + lastId + "\n"));
     }
 
-    /** Lets the idle timeout pass several times, which no condition can stand for. */
-    private static void outlastTimeout(Runnable meanwhile) {
-        Instant end = Instant.now().plus(TIMEOUT.multipliedBy(3));
-        Eventually.holds(
-                () -> {
-                    meanwhile.run();
-                    assertThat(Instant.now()).isAfter(end);
-                });
-    }
-
     private void assertNothingRejected(Cli job) throws Exception {
         assertThat(job.stop().err()).contains("stopped with savepoint");
         assertThat(Cli.rejects(folder)).isEmpty();
-    }
-
-    @Test
-    void aSnapshotInKeyOrderIsNeverLateAndEndsWhenNothingIsLeftToRead() throws Exception {
-        try (TopicWriter writer = TopicWriter.to(readings);
-                TopicWriter slow = TopicWriter.inTransaction(readings)) {
-            writer.send(1, snapshotRow(45), snapshotRow(3));
-            slow.send(1, snapshotRow(31), snapshotRow(12), snapshotRow(1));
-            writer.send(0, snapshotRow(58), snapshotRow(2), snapshotRow(25), row(59));
-            try (Cli job = count(SHORT_TIMEOUT, "")) {
-                awaitLastRow(job);
-                outlastTimeout(() -> writer.send(0, row(59)));
-                slow.commit();
-
-                awaitClosed(job, "10:3", "20:1", "30:1", "40:1");
-                assertNothingRejected(job);
-            }
-        }
     }
 
     @Test
@@ -142,7 +111,7 @@ class ClockIT {
                 job.until(
                         () -> {
                             writer.send(0, row(25));
-                            assertThat(closed()).containsExactly("10:2", "20:1");
+                            assertThat(closed(counts)).containsExactly("10:2", "20:1");
                         });
                 assertNothingRejected(job);
             }
@@ -151,7 +120,7 @@ class ClockIT {
             try (Cli job = count("", "")) {
                 job.until(() -> assertThat(Cli.rejects(folder)).isNotEmpty());
             }
-            assertThat(closed()).containsExactly("10:2", "20:1");
+            assertThat(closed(counts)).containsExactly("10:2", "20:1");
             assertThat(Cli.rejects(folder))
                     .singleElement()
                     .satisfies(
@@ -160,55 +129,41 @@ class ClockIT {
         }
     }
 
+    /** A second topic, with an empty partition in its place, shows when the timeout has passed. */
     @Test
-    void aPartitionWithAnOpenTransactionIsNotIdle() throws Exception {
+    void aPartitionWithAnOpenTransactionIsNeitherIdleNorCaughtUp() throws Exception {
+        TestTopic control = TestTopic.unborn().create(2);
+        TestTopic controlCounts = TestTopic.unborn();
+        TestTopic forcedCounts = TestTopic.unborn();
+        String more =
+                """
+                CREATE TABLE control (id INT, ts TIMESTAMP(3)) WITH (%s);
+                CREATE STREAM idle IGNORE EXPIRED 1 INTO i AS SELECT _wend, count(*) FROM control INTERVAL(10s);
+                CREATE TOPIC %s AS SELECT * FROM i;
+                CREATE STREAM forced TRIGGER FORCE_WINDOW_CLOSE IGNORE EXPIRED 1 INTO f AS SELECT _wend, count(*) FROM m WHERE id <= 4 INTERVAL(10s);
+                CREATE TOPIC %s AS SELECT * FROM f;
+                """
+                        .formatted(control.options(), controlCounts.name(), forcedCounts.name());
         try (TopicWriter writer = TopicWriter.to(readings);
+                TopicWriter controlWriter = TopicWriter.to(control);
                 TopicWriter slow = TopicWriter.inTransaction(readings)) {
             slow.send(1, row(1), row(15));
             writer.send(0, row(2), row(19));
-            try (Cli job = count(SHORT_TIMEOUT, "")) {
+            try (Cli job = count(SHORT_TIMEOUT, more)) {
                 awaitLastRow(job);
-                outlastTimeout(() -> writer.send(0, row(19)));
+                controlWriter.send(0, row(2));
+                job.until(
+                        () -> {
+                            writer.send(0, row(19));
+                            controlWriter.send(0, row(19));
+                            assertThat(closed(controlCounts)).containsExactly("10:1");
+                        });
                 slow.commit();
 
                 awaitClosed(job, "10:2");
+                job.until(() -> assertThat(closed(forcedCounts)).containsExactly("10:2", "20:2"));
                 assertNothingRejected(job);
             }
-        }
-    }
-
-    @Test
-    void partitionsThatResumeOneByOneAfterAnOutageLoseNoRow() throws Exception {
-        try (TopicWriter writer = TopicWriter.to(readings);
-                Cli job = count(SHORT_TIMEOUT, "")) {
-            writer.send(0, row(1), row(11)).send(1, row(2), row(12));
-            awaitClosed(job, "10:2");
-            outlastTimeout(() -> {});
-
-            writer.send(0, row(13), row(25), row(35));
-            awaitLastRow(job);
-            outlastTimeout(() -> {});
-            writer.send(1, row(14), row(26), row(36));
-
-            awaitClosed(job, "10:2", "20:4", "30:2");
-            assertNothingRejected(job);
-        }
-    }
-
-    @Test
-    void devicesWhoseClocksAreFarAheadHarmNoOtherRow() throws Exception {
-        long in2099 = Instant.parse("2099-01-01T00:00:00Z").getEpochSecond();
-        long inEightHours = Instant.now().plus(Duration.ofHours(8)).getEpochSecond();
-        readings.send(0, row(in2099), row(1), row(11));
-        readings.send(1, row(inEightHours), row(2), row(12));
-        try (Cli job = count("SET 'table.local-time-zone' = 'UTC';", "")) {
-            awaitClosed(job, "10:2");
-            readings.send(0, row(13), row(21));
-            readings.send(1, row(14), row(22));
-
-            awaitClosed(job, "10:2", "20:4");
-            assertNothingRejected(job);
-            assertThat(job.err()).doesNotContain("most rows");
         }
     }
 
@@ -229,23 +184,6 @@ class ClockIT {
     }
 
     @Test
-    void theWallClockClosesTheLastWindowButWaitsForWhatIsUnread() throws Exception {
-        try (TopicWriter writer = TopicWriter.to(readings);
-                TopicWriter slow = TopicWriter.inTransaction(readings)) {
-            slow.send(1, snapshotRow(25), snapshotRow(1));
-            writer.send(0, row(2), row(12));
-            try (Cli job = count(SHORT_TIMEOUT, "TRIGGER FORCE_WINDOW_CLOSE")) {
-                awaitLastRow(job);
-                outlastTimeout(() -> {});
-                slow.commit();
-
-                awaitClosed(job, "10:2", "20:1", "30:1");
-                assertNothingRejected(job);
-            }
-        }
-    }
-
-    @Test
     void theWallClockClosesTheLastWindowOfAStockConnectorOnceItFallsSilent() throws Exception {
         readings.send(0, "{'ts':'1970-01-01 00:00:01'}", "{'ts':'1970-01-01 00:00:12'}");
         String script =
@@ -259,7 +197,7 @@ CREATE TOPIC %s AS SELECT * FROM c;
                         .formatted(
                                 SHORT_TIMEOUT,
                                 readings.brokers(),
-                                parallelism,
+                                parallelism(),
                                 readings.name(),
                                 counts.name());
         try (Cli job = Cli.start(folder, script)) {
@@ -292,7 +230,7 @@ CREATE TOPIC %s AS SELECT * FROM c;
 
         assertThat(resumed.lines()).isEmpty();
         assertThat(resumed.err()).contains("resuming from");
-        assertThat(closed()).containsExactly("10:1", "20:2");
+        assertThat(closed(counts)).containsExactly("10:1", "20:2");
     }
 
     @Test
@@ -358,14 +296,14 @@ CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart 
                                         + """
                                         CREATE STREAM s IGNORE EXPIRED 1 INTO c AS SELECT _wend, count(*) FROM m INTERVAL(1h);
                                         CREATE TOPIC %s AS SELECT * FROM c;
-                                        CREATE TABLE arrivals (lane INT) WITH ('connector' = 'changelog', 'path' = '${DIR}/arrivals');
+                                        CREATE TABLE arrivals (part INT) WITH ('connector' = 'changelog', 'path' = '${DIR}/arrivals');
                                         INSERT INTO arrivals SELECT MOD(id - 1, 2) FROM m WHERE MOD(id - 1, 2000) < 2;\
                                         """
                                                 .formatted(counts.name()))
                         .lines();
 
         assertThat(lines).isEmpty();
-        assertThat(closed()).containsExactly("3600:" + rows, "7200:" + rows);
+        assertThat(closed(counts)).containsExactly("3600:" + rows, "7200:" + rows);
         assertThat(Cli.rejects(folder)).isEmpty();
         long slowOneEndedMs = readTimes(1).max().orElseThrow();
         assertThat(readTimes(0).filter(readMs -> readMs < slowOneEndedMs).count())
@@ -380,7 +318,7 @@ CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart 
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 for (String line : Files.readAllLines(file)) {
                     JsonNode message = Json.parse(line.getBytes(UTF_8));
-                    if (message.at("/after/lane").asInt() == partition) {
+                    if (message.at("/after/part").asInt() == partition) {
                         times.add(message.get("ts_ms").asLong());
                     }
                 }

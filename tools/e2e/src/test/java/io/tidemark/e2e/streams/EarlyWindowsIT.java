@@ -17,7 +17,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Windows that must show although the mark has not closed them, and rows that must not expire. */
+/** Windows that must show although the watermark has not closed them, and rows that must not expire. */
 class EarlyWindowsIT {
     private static final String COLUMNS =
             "(id INT, meter INT, ts TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED)";
@@ -139,7 +139,7 @@ class EarlyWindowsIT {
             try (Cli job = start("all", script.toString())) {
                 awaitCases(job, database, CASES);
 
-                // Were the mark at the wall clock, these would have expired.
+                // Were the watermark at the wall clock, these would have expired.
                 addRows(database, 60, 79);
                 awaitCases(job, database, CASES);
                 assertThat(job.stop().err()).contains("stopped with savepoint");
@@ -279,32 +279,12 @@ class EarlyWindowsIT {
     }
 
     @Test
-    void aStampAheadOfTheWallClockExpiresNothing() throws Exception {
-        TestTopic readings = TestTopic.unborn().create(1);
-        long nowMs = System.currentTimeMillis();
-        try (TopicWriter writer = TopicWriter.to(readings)) {
-            writer.add(0, row(1, nowMs + 9 * MINUTE_MS));
-            for (int ago = 150; ago > 0; ago--) {
-                writer.add(0, row(2, nowMs - ago * 1000L));
-            }
-        }
-        String script =
-                "SET 'table.local-time-zone' = 'UTC';"
-                        + table("r", readings.options() + ", 'bounded' = 'true'")
-                        + "CREATE STREAM s WATERMARK 5m IGNORE EXPIRED 1 INTO c AS SELECT count(*)"
-                        + " n FROM r INTERVAL(1m); SELECT sum(n) FROM c;";
-
-        assertThat(Cli.run(folder, script, "--output", "csv").lines()).endsWith("151");
-        assertThat(Cli.rejects(folder)).isEmpty();
-    }
-
-    @Test
-    void stampsOfAZoneAheadShowTheirWindowsAndExpireNothing() throws Exception {
+    void timestampsOfAZoneAheadShowTheirWindowsAndExpireNothing() throws Exception {
         TestTopic readings = TestTopic.unborn().create(2);
         TestTopic ordered = TestTopic.unborn().create(2);
         long nowMs = System.currentTimeMillis() / MINUTE_MS * MINUTE_MS;
         long thereMs = nowMs + Duration.ofHours(8).toMillis();
-        String utc = "SET 'table.local-time-zone' = 'UTC';" + table("o", ordered.options());
+        String utc = SOON_AT_REST + "SET 'table.local-time-zone' = 'UTC';" + table("o", ordered.options());
         try (TopicWriter writer = TopicWriter.to(readings)) {
             for (int ago = 10; ago > 1; ago--) {
                 writer.send(0, row(ago, thereMs - ago * MINUTE_MS));

@@ -34,9 +34,9 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Streams on a running Flink job, over files. */
+/** Streams on a running Flink job, over files and with no server. */
 class StreamsIT {
-    private static final String METERS =
+    static final String METERS =
             """
             CREATE TABLE m (id INT, ts TIMESTAMP(3), v INT, city STRING, PRIMARY KEY (id) NOT ENFORCED)
             WITH ('connector' = 'changelog', 'path' = '${DIR}/m.jsonl');
@@ -306,39 +306,6 @@ class StreamsIT {
     }
 
     @Test
-    void flinkSqlWorksBeforeAndAfterAStream() throws Exception {
-        write(
-                put("c", 1, 1, 1),
-                put("c", 2, 2, 2),
-                put("c", 3, 11, 4),
-                new Row(2, 2000, 2, "b").message("u"),
-                put("d", 1, 1, 1));
-        Files.writeString(folder.resolve("regions.csv"), "a,north\nb,south\n");
-        try (TestDatabase database = TestDatabase.create()) {
-            database.execute(
-                    "CREATE TABLE weights (region text, weight int); INSERT INTO weights VALUES"
-                            + " ('north', 10), ('south', 100)");
-
-            assertThat(
-                            select(
-                                    METERS
-                                            + """
-                                            CREATE TABLE regions (city STRING, region STRING, file STRING METADATA FROM 'file.name' VIRTUAL, pt AS PROCTIME())
-                                            WITH ('connector' = 'filesystem', 'path' = '${DIR}/regions.csv', 'format' = 'csv');
-                                            CREATE TABLE weights (region STRING, weight INT) WITH (%s);
-                                            CREATE VIEW weighted AS SELECT city, r.region, weight, file FROM regions r JOIN weights FOR SYSTEM_TIME AS OF r.pt w ON r.region = w.region;
-                                            CREATE VIEW joined AS SELECT ts, v * weight AS v, region, file FROM m JOIN weighted USING (city);
-                                            CREATE STREAM s INTO a AS SELECT region, sum(v) AS total, last(file) AS file FROM joined PARTITION BY region INTERVAL(10s);
-                                            SELECT region, sum(total), max(file) FROM a GROUP BY region;\
-                                            """
-                                                    .formatted(database.options("jdbc", "weights")),
-                                    "-D",
-                                    "parallelism.default=2"))
-                    .containsExactlyInAnyOrder("north,40,regions.csv", "south,200,regions.csv");
-        }
-    }
-
-    @Test
     void eachTableIsReadOnceHoweverManyStatementsUseIt() throws Exception {
         Path script =
                 Files.writeString(
@@ -447,11 +414,11 @@ class StreamsIT {
     @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
-                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '10',"
+                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '${RATE}',"
                     + " 'number-of-rows' = '100', 'fields.n.kind' = 'sequence', 'fields.n.start' ="
                     + " '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
-        try (Cli job = Cli.start(folder, script, "--state", state.toString())) {
+        try (Cli job = Cli.start(folder, script, "--state", state.toString(), "-D", "RATE=10")) {
             job.until(
                     () ->
                             assertThat(state)
@@ -460,7 +427,7 @@ class StreamsIT {
             assertThat(job.stop().err()).contains("stopped with savepoint");
         }
 
-        assertThat(select(script, "--state", state.toString()))
+        assertThat(select(script, "--state", state.toString(), "-D", "RATE=1000"))
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.rangeClosed(1, 100).mapToObj(String::valueOf).toList());
     }

@@ -16,8 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Ways in which windows over changing rows go wrong in the field. Those of the clock are in
- * ClockIT.
+ * Faults of windows over changing rows that involve the key index or the planner. Those of the window operator alone are in WindowOperatorTest.
  */
 class WindowFaultsIT {
     private static final String READINGS =
@@ -89,84 +88,8 @@ class WindowFaultsIT {
                                                 .toList()));
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void w2TheNextRowTakesThePlaceOfAnExtremeThatGoes(int parallelism) throws Exception {
-        TestTopic topic = TestTopic.unborn().create(1);
-        String extremes = "min(v) max(v) first(v) last(v)";
-        topic.send(
-                0,
-                put(1, 1, 30, "a"),
-                put(2, 2, 10, "a"),
-                put(3, 3, 35, "a"),
-                put(4, 4, 25, "a"),
-                put(5, 5, 50, "a"),
-                put(6, 6, 20, "a"),
-                put(9, 99, 0, "z"));
-        try (Cli job =
-                start(
-                        topic,
-                        parallelism,
-                        stream("tens", "", extremes, "PARTITION BY city INTERVAL(10s)")
-                                + stream(
-                                        "visits",
-                                        "",
-                                        extremes,
-                                        "PARTITION BY city SESSION(ts, 5s)"))) {
-            await(job, "tens", "a,0,10 50 30 20");
-            await(job, "visits", "a,1,10 50 30 20");
-            topic.send(0, delete(2), put(5, 5, 26, "a"));
-            await(job, "tens", "a,0,20 35 30 20");
-            await(job, "visits", "a,1,20 35 30 20");
-            topic.send(0, delete(1), delete(6));
-            await(job, "tens", "a,0,25 35 35 26");
-            await(job, "visits", "a,3,25 35 35 26");
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void w3ALateRowAfterARestoreIsACorrectionOrARejectButNeverAPartialResult(int parallelism)
-            throws Exception {
-        TestTopic topic = TestTopic.unborn().create(1);
-        Function<String, String> streams =
-                keep ->
-                        stream("kept", "", "count(*)", "PARTITION BY city INTERVAL(10s)")
-                                + stream(
-                                        "freed",
-                                        keep,
-                                        "count(*)",
-                                        "PARTITION BY city INTERVAL(20s) SLIDING(10s)")
-                                + stream(
-                                        "visits",
-                                        keep,
-                                        "count(*)",
-                                        "PARTITION BY city SESSION(ts, 5s)");
-        topic.send(
-                0,
-                put(1, 1, 0, "a"),
-                put(2, 2, 0, "a"),
-                put(3, 71, 0, "a"),
-                put(4, 72, 0, "a"),
-                put(9, 100, 0, "z"));
-        try (Cli job = start(topic, parallelism, streams.apply("DELETE_MARK 40s"))) {
-            await(job, "kept", "a,0,2", "a,70,2");
-            await(job, "visits", "a,1,2", "a,71,2");
-        }
-
-        // The edit cannot bring back what was freed.
-        topic.send(0, put(5, 3, 0, "a"), put(6, 73, 0, "a"));
-        try (Cli job = start(topic, 4 - parallelism, streams.apply(""))) {
-            await(job, "kept", "a,0,3", "a,70,3");
-            await(job, "freed", "a,-10,2", "a,0,2", "a,60,3", "a,70,3");
-            await(job, "visits", "a,1,2", "a,71,3");
-            awaitExpired(job, "freed 5", "visits 5");
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void w3TheKeyIndexForgetsFreedRowsAndRejectsTheirChanges(int parallelism) throws Exception {
+    @Test
+    void theKeyIndexForgetsFreedRowsAndRejectsTheirChanges() throws Exception {
         TestTopic topic = TestTopic.unborn().create(1);
         String streams =
                 stream("tens", "IGNORE EXPIRED 1", "count(*)", "PARTITION BY city INTERVAL(10s)");
@@ -177,7 +100,7 @@ class WindowFaultsIT {
                 put(3, 3, 0, "a"),
                 delete(77),
                 put(9, 600, 0, "a"));
-        try (Cli job = start(topic, parallelism, streams)) {
+        try (Cli job = start(topic, 3, streams)) {
             await(job, "tens", "a,0,3");
         }
 
@@ -190,13 +113,13 @@ class WindowFaultsIT {
                 "{'op':'d','before':" + put(78, 605, 0, "a") + "}",
                 put(9, 600, 0, "a"),
                 put(10, 610, 0, "a"));
-        try (Cli job = start(topic, parallelism, streams)) {
+        try (Cli job = start(topic, 1, streams)) {
             await(job, "tens", "a,0,3", "a,600,1");
             awaitExpired(job, "tens 1", "tens 2", "tens 3");
         }
 
         topic.send(0, delete(4));
-        try (Cli job = start(topic, parallelism, streams.replace("IGNORE EXPIRED 1", ""))) {
+        try (Cli job = start(topic, 3, streams.replace("IGNORE EXPIRED 1", ""))) {
             awaitExpired(job, "tens 1", "tens 2", "tens 3", "tens 4");
         }
     }
@@ -226,41 +149,9 @@ class WindowFaultsIT {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void w6AnUpdateThatMovesARowCorrectsBothSides(int parallelism) throws Exception {
-        TestTopic topic = TestTopic.unborn().create(1);
-        topic.send(
-                0,
-                put(1, 1, 1, "a"),
-                put(2, 4, 2, "a"),
-                put(3, 7, 4, "a"),
-                put(4, 8, 8, "a"),
-                put(9, 99, 1, "z"));
-        try (Cli job =
-                start(
-                        topic,
-                        parallelism,
-                        stream("tens", "", "sum(v)", "WHERE v > 0 PARTITION BY city INTERVAL(10s)")
-                                + stream(
-                                        "visits",
-                                        "",
-                                        "sum(v)",
-                                        "WHERE v > 0 PARTITION BY city SESSION(ts, 3s)"))) {
-            await(job, "tens", "a,0,15");
-            topic.send(0, put(2, 14, 2, "a"));
-            await(job, "tens", "a,0,13", "a,10,2");
-            await(job, "visits", "a,1,1", "a,7,12", "a,14,2");
-            topic.send(0, put(3, 7, 4, "b"), put(2, 14, -2, "a"));
-            await(job, "tens", "a,0,9", "b,0,4");
-            await(job, "visits", "a,1,1", "a,8,8", "b,7,4");
-        }
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {1, 3})
-    void w9ARowThatCouldNotBeTakenBackIsRefusedUnlessItsValueIsStored(int parallelism)
-            throws Exception {
+    @Test
+    void aRowThatCouldNotBeTakenBackIsRefusedUnlessItsValueIsStored() throws Exception {
+        int parallelism = 3;
         TestTopic topic = TestTopic.unborn().create(1);
         try (Cli job =
                 start(

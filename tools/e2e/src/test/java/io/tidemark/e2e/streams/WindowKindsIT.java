@@ -1,5 +1,7 @@
 package io.tidemark.e2e.streams;
 
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -38,10 +40,19 @@ class WindowKindsIT {
         }
     }
 
+    @Test
+    void everyKindGivesTheBruteForcesTableByAValidChangelog() throws Exception {
+        compareWithBruteForce(2, 3, "keep-open");
+    }
+
+    @Tag("long")
     @ParameterizedTest
-    @CsvSource({"1, 1, keep-open", "2, 3, keep-open", "3, 2, close"})
-    void everyKindGivesTheBruteForcesTableByAValidChangelog(
-            long seed, int parallelism, String endOfInput) throws Exception {
+    @CsvSource({"1, 1, keep-open", "3, 2, close"})
+    void furtherSeedsAndParallelismsGiveItToo(long seed, int parallelism, String endOfInput) throws Exception {
+        compareWithBruteForce(seed, parallelism, endOfInput);
+    }
+
+    private void compareWithBruteForce(long seed, int parallelism, String endOfInput) throws Exception {
         Random random = new Random(seed);
         List<Case> cases = new ArrayList<>();
         StringBuilder script =
