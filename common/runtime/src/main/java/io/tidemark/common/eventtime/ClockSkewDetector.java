@@ -5,19 +5,17 @@ import java.time.Duration;
 import java.time.InstantSource;
 
 /**
- * Compares one stream's timestamps with the wall clock, to detect a table that is written in a time zone ahead of ours, or by a fast clock.
+ * Compares one stream's timestamps with the wall clock, to detect a table that is written in a time
+ * zone ahead of ours, or by a fast clock.
  *
- * <p>That is a guess: one device with a wrong zone looks the same while the others are silent. So it only makes windows fire early, and never moves a watermark.
+ * <p>That is a guess: one device with a wrong zone looks the same while the others are silent. So
+ * it only makes windows fire early, and never moves a watermark.
  */
 final class ClockSkewDetector {
-    /**
- * A timestamp this close to the wall clock, on either side, is in our time zone.
- */
+    /** A timestamp this close to the wall clock, on either side, is in our time zone. */
     static final Duration TOLERANCE = Duration.ofMinutes(10);
 
-    /**
- * From UTC-12 to UTC+14. A timestamp further ahead is simply wrong.
- */
+    /** From UTC-12 to UTC+14. A timestamp further ahead is simply wrong. */
     static final long MAX_ZONE_MS = Duration.ofHours(26).toMillis();
 
     private static final long TOLERANCE_MS = TOLERANCE.toMillis();
@@ -25,18 +23,17 @@ final class ClockSkewDetector {
     /** All time zones are whole quarter hours apart. */
     private static final long ZONE_STEP_MS = Duration.ofMinutes(15).toMillis();
 
-    /**
- * Fewer rows than this indicate a zone only if they are most of the table.
- */
+    /** Fewer rows than this indicate a zone only if they are most of the table. */
     private static final long MANY_ROWS = 10;
 
     /**
- * Rows since the job started. Old rows fit any zone, and are not counted.
- * @param punctual rows within {@link #TOLERANCE} of the wall clock
- * @param fast the punctual rows that are ahead of it
- * @param future rows that are further ahead
- * @param zoned the future rows that a time zone could explain
- */
+     * Rows since the job started. Old rows fit any zone, and are not counted.
+     *
+     * @param punctual rows within {@link #TOLERANCE} of the wall clock
+     * @param fast the punctual rows that are ahead of it
+     * @param future rows that are further ahead
+     * @param zoned the future rows that a time zone could explain
+     */
     record Counts(
             long punctual,
             long fast,
@@ -82,16 +79,12 @@ final class ClockSkewDetector {
         return wall;
     }
 
-    /**
- * The latest timestamp that may move the clock, as of the last review or later.
- */
+    /** The latest timestamp that may move the clock, as of the last review or later. */
     long limitMs() {
         return limitMs;
     }
 
-    /**
- * Counts a timestamp, and returns how far it is past {@link #limitMs}, or 0.
- */
+    /** Counts a timestamp, and returns how far it is past {@link #limitMs}, or 0. */
     long count(long timeMs) {
         if (timeMs > limitMs) {
             limitMs = wall.limitAt(time.millis());
@@ -113,9 +106,7 @@ final class ClockSkewDetector {
         return aheadMs;
     }
 
-    /**
- * Whether a timestamp so far ahead is likely to be the table's own time.
- */
+    /** Whether a timestamp so far ahead is likely to be the table's own time. */
     boolean isPlausible(long aheadMs) {
         return aheadMs <= TOLERANCE_MS || inZoneAhead;
     }
@@ -124,9 +115,7 @@ final class ClockSkewDetector {
         return new Counts(punctual, fast, future, zoned, highestFastMs, highestZonedMs);
     }
 
-    /**
- * Renews the guess from the counts of all subtasks.
- */
+    /** Renews the guess from the counts of all subtasks. */
     void review(Counts table, long rows, boolean inputEnded) {
         long nowMs = time.millis();
         limitMs = wall.limitAt(nowMs);
@@ -148,9 +137,7 @@ final class ClockSkewDetector {
         }
     }
 
-    /**
- * The highest timestamp of a table whose rows are mostly ahead, or else unset.
- */
+    /** The highest timestamp of a table whose rows are mostly ahead, or else unset. */
     long earlyClockMs() {
         return earlyClockMs;
     }

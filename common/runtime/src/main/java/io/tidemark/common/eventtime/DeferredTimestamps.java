@@ -4,7 +4,9 @@ import io.tidemark.common.change.Clocks;
 import java.util.Arrays;
 
 /**
- * The future timestamps of one split, which move its clocks once the wall clock reaches them. So a writer whose clock is two seconds fast closes windows two seconds later, and makes no other row late. Only the earliest and the latest are kept for each stream.
+ * The future timestamps of one split, which move its clocks once the wall clock reaches them. So a
+ * writer whose clock is two seconds fast closes windows two seconds later, and makes no other row
+ * late. Only the earliest and the latest are kept for each stream.
  */
 final class DeferredTimestamps {
     private final long[] earliestMs;
@@ -16,9 +18,7 @@ final class DeferredTimestamps {
         Arrays.fill(latestMs, Clocks.UNSET);
     }
 
-    /**
- * Returns whether the timestamp is the latest so far.
- */
+    /** Returns whether the timestamp is the latest so far. */
     boolean add(int slot, long timeMs) {
         earliestMs[slot] =
                 latestMs[slot] == Clocks.UNSET ? timeMs : Math.min(earliestMs[slot], timeMs);
@@ -33,9 +33,7 @@ final class DeferredTimestamps {
         }
     }
 
-    /**
- * Removes the timestamps up to a time, and returns the highest, or {@link Clocks#UNSET}.
- */
+    /** Removes the timestamps up to a time, and returns the highest, or {@link Clocks#UNSET}. */
     long takeUpTo(int slot, long timeMs) {
         long latest = latestMs[slot];
         if (latest <= timeMs) {

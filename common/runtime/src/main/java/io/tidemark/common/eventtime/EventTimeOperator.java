@@ -35,15 +35,15 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Generates a table's watermarks with a {@link TableClock}. It is chained to the source, where each split is still in order.
+ * Generates a table's watermarks with a {@link TableClock}. It is chained to the source, where each
+ * split is still in order.
  *
- * <p>If the table has one split, each change also carries the clocks as the previous change left them. So whether a row is late depends on neither parallelism nor timing, also in a replay.
+ * <p>If the table has one split, each change also carries the clocks as the previous change left
+ * them. So whether a row is late depends on neither parallelism nor timing, also in a replay.
  */
 public final class EventTimeOperator extends BaseOperator<Event, Event>
         implements StateSignature.Holder {
-    /**
- * How often watermarks are emitted. One for each row would cost more than the rows.
- */
+    /** How often watermarks are emitted. One for each row would cost more than the rows. */
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
     private static final long serialVersionUID = 1L;
@@ -51,9 +51,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     /** A pause in a table's rows after which their writer counts as having stopped. */
     public static final Duration LULL = TableClock.LULL;
 
-    /**
- * Drift is also checked after so many rows, or a fast machine would overrun its limit.
- */
+    /** Drift is also checked after so many rows, or a fast machine would overrun its limit. */
     private static final int REVIEW_ROWS = 10_000;
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
@@ -130,9 +128,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                         () -> Instant.ofEpochMilli(nowMs()));
     }
 
-    /**
- * The streams' names by slot, with "" for a stream whose event time an edit has changed.
- */
+    /** The streams' names by slot, with "" for a stream whose event time an edit has changed. */
     private List<String> streamsThatKeepTheirClocks(UnionState timeSources) throws Exception {
         Map<String, String> earlier = new HashMap<>();
         for (ByteReader stored : timeSources.restored()) {
@@ -156,9 +152,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                 .toList();
     }
 
-    /**
- * An added stream takes a similar one's clock, or on a quiet table no window would close.
- */
+    /** An added stream takes a similar one's clock, or on a quiet table no window would close. */
     private void startAddedStreams(SplitClock split) {
         for (int to = 0; to < streams.size(); to++) {
             for (int from = 0; from < streams.size(); from++) {

@@ -5,9 +5,7 @@ package io.tidemark.common.eventtime;
  * recent rows are stamped too far ahead.
  */
 final class FutureTimestampDetector {
-    /**
- * Older rows lose weight, so that a month of good ones does not hide a new fault.
- */
+    /** Older rows lose weight, so that a month of good ones does not hide a new fault. */
     private static final long RECENT_ROWS = 10_000;
 
     /** So that the very first row is not judged alone. */

@@ -1,7 +1,8 @@
 package io.tidemark.common.eventtime;
 
 /**
- * Detects that a table's event time has stood still for a while (a lull). Corrections of old rows do not end a lull, or a table that gets nothing else would never emit its last windows.
+ * Detects that a table's event time has stood still for a while (a lull). Corrections of old rows
+ * do not end a lull, or a table that gets nothing else would never emit its last windows.
  */
 final class LullDetector {
     private final long lullMs;
@@ -40,9 +41,7 @@ final class LullDetector {
         return advances == reviewedAdvances && epochMs - advancedMs >= lullMs;
     }
 
-    /**
- * For a source that cannot tell. It could deliver for {@code moreMs}: 0 if back-pressured.
- */
+    /** For a source that cannot tell. It could deliver for {@code moreMs}: 0 if back-pressured. */
     boolean isQuietAfter(long moreMs) {
         waitedMs = moreMs == 0 || advances != reviewedAdvances ? 0 : waitedMs + moreMs;
         return waitedMs >= lullMs;

@@ -3,9 +3,7 @@ package io.tidemark.common.eventtime;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.EarlyFireTimes;
 
-/**
- * A split that is being read: its checkpointed {@link SplitClock}, and what a restore forgets.
- */
+/** A split that is being read: its checkpointed {@link SplitClock}, and what a restore forgets. */
 final class OpenSplit {
     private final SplitClock clock;
     private final PartitionIdleness.Tracker idleness;
@@ -62,30 +60,24 @@ final class OpenSplit {
         behind = false;
     }
 
-    /**
- * Whether the reader has yet to reach the split's end for the first time.
- */
+    /** Whether the reader has yet to reach the split's end for the first time. */
     boolean isBehind() {
         return behind;
     }
 
     /**
- * Drift is measured by the first stream's clock alone, or two splits could wait for each other.
- */
+     * Drift is measured by the first stream's clock alone, or two splits could wait for each other.
+     */
     void noteDrift(long nowMs) {
         drift.note(idleness.deliveries(), clock.clocks().get(0), nowMs);
     }
 
-    /**
- * The event time that other splits should wait for; the maximum if waiting would not help.
- */
+    /** The event time that other splits should wait for; the maximum if waiting would not help. */
     long awaitedMs() {
         return backlog || drift.isReplaying() ? drift.clockMs() : Long.MAX_VALUE;
     }
 
-    /**
- * Decides whether the split must pause, and returns whether that decision has changed.
- */
+    /** Decides whether the split must pause, and returns whether that decision has changed. */
     boolean limitDriftFrom(long slowestMs) {
         boolean before = paused;
         paused = drift.isTooFarAheadOf(slowestMs);

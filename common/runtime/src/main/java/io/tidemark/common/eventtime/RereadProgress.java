@@ -16,9 +16,13 @@ import java.util.TreeSet;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
- * Tracks one subtask's second read of a table, after {@code --rebuild} or {@code --resnapshot}. Until all its splits have been read to their ends, it reports a running snapshot and no clock, so that none of those rows is late.
+ * Tracks one subtask's second read of a table, after {@code --rebuild} or {@code --resnapshot}.
+ * Until all its splits have been read to their ends, it reports a running snapshot and no clock, so
+ * that none of those rows is late.
  *
- * <p>A stream without a stored clock no longer knows which splits were idle. An empty split would keep all its windows open, and the sinks would delete their results as gone. So before the read ends, that stream's clock in every split is aligned with the highest.
+ * <p>A stream without a stored clock no longer knows which splits were idle. An empty split would
+ * keep all its windows open, and the sinks would delete their results as gone. So before the read
+ * ends, that stream's clock in every split is aligned with the highest.
  */
 final class RereadProgress {
     private static final StoredFormat FORMAT = new StoredFormat("lanes read again", 1);
@@ -90,9 +94,7 @@ final class RereadProgress {
         unaligned.clear();
     }
 
-    /**
- * Holds the subtask's watermark back while the table is being read again.
- */
+    /** Holds the subtask's watermark back while the table is being read again. */
     WatermarkEvent withhold(WatermarkEvent own) {
         if (!asked) {
             return own;

@@ -9,7 +9,10 @@ import java.util.List;
 /**
  * The checkpointed event time of one split: a clock for each stream, and its snapshot phase.
  *
- * <p>Rows move the clocks, unless the split carries its writer's watermarks, which then do so alone. Snapshot rows come in key order, so their times count only when the snapshot ends. Our sources announce that end. Another tool's snapshot ends with the first other row, or when nothing is left to read.
+ * <p>Rows move the clocks, unless the split carries its writer's watermarks, which then do so
+ * alone. Snapshot rows come in key order, so their times count only when the snapshot ends. Our
+ * sources announce that end. Another tool's snapshot ends with the first other row, or when nothing
+ * is left to read.
  */
 final class SplitClock {
     private enum Snapshot {
@@ -64,9 +67,7 @@ final class SplitClock {
         }
     }
 
-    /**
- * Called for each change, before {@link #observe} gets its times.
- */
+    /** Called for each change, before {@link #observe} gets its times. */
     void onChange(boolean snapshotRow) {
         revision++;
         hasHistory = true;
@@ -77,9 +78,7 @@ final class SplitClock {
         }
     }
 
-    /**
- * Takes a row's time, and returns whether it is ahead of the clock.
- */
+    /** Takes a row's time, and returns whether it is ahead of the clock. */
     boolean observe(int slot, long timeMs) {
         if (followsWatermarks || timeMs <= clocks.get(slot)) {
             return false;

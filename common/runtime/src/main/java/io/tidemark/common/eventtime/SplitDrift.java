@@ -7,12 +7,11 @@ import java.util.Queue;
 /**
  * Watermark alignment: pauses a split that is too far ahead of the slowest one.
  *
- * <p>The lead is counted in rows and not in time, because rows are what fills open windows. So a year of sparse history is read without a pause, and a dense hour is not.
+ * <p>The lead is counted in rows and not in time, because rows are what fills open windows. So a
+ * year of sparse history is read without a pause, and a dense hour is not.
  */
 final class SplitDrift {
-    /**
- * Enough to keep a reader busy while the other subtasks' progress is on its way.
- */
+    /** Enough to keep a reader busy while the other subtasks' progress is on its way. */
     static final long MAX_LEAD_ROWS = 200_000;
 
     private static final long SAMPLE_ROWS = 1_000;

@@ -8,6 +8,7 @@ import java.util.stream.IntStream;
 
 /**
  * Totals over some of a table's splits, which its subtasks exchange. It is never stored.
+ *
  * @param endedReaders how many readers have come to the end of their input
  * @param splits how many splits the totals cover
  * @param splitCount how many the table has

@@ -15,7 +15,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Exchanges {@link SplitProgress} between the subtasks that read a table, through the job manager.
  *
- * <p>An answer may be stale, or from before a restart. That can only delay a pause, or advance a split that has nothing unread, since watermarks themselves travel with the rows.
+ * <p>An answer may be stale, or from before a restart. That can only delay a pause, or advance a
+ * split that has nothing unread, since watermarks themselves travel with the rows.
  */
 final class SplitProgressExchange implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(SplitProgressExchange.class);
@@ -74,9 +75,7 @@ final class SplitProgressExchange implements AutoCloseable {
         caller.shutdownNow();
     }
 
-    /**
- * Runs in the job manager, on bytes, since its RPC cannot load our classes.
- */
+    /** Runs in the job manager, on bytes, since its RPC cannot load our classes. */
     private record LatestBySubtask(int caller)
             implements AggregateFunction<byte[], Map<Integer, SplitProgress>, byte[]> {
         @Override

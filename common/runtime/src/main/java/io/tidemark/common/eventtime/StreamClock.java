@@ -31,9 +31,7 @@ public record StreamClock(String stream, String timeSource, RowProgram eventTime
         return wall.at(System.currentTimeMillis());
     }
 
-    /**
- * Whether a timestamp is further ahead than a fast clock explains.
- */
+    /** Whether a timestamp is further ahead than a fast clock explains. */
     public boolean isInZoneAhead(long timeMs) {
         return timeMs
                 > wall.limitAt(System.currentTimeMillis()) + ClockSkewDetector.TOLERANCE.toMillis();

@@ -24,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Computes event time for the splits of a table that one subtask reads. Not thread-safe.
  *
- * <p>The table's clock is the lowest of its splits' clocks. A split's clock is moved by its rows or its writer's watermarks, by the other splits while it is {@linkplain PartitionIdleness idle}, and by the wall clock under {@code FORCE_WINDOW_CLOSE}. {@link EarlyFireTimes} are computed beside the clocks, and never move them. Decisions that need the whole table use the totals of the last {@link #review}.
+ * <p>The table's clock is the lowest of its splits' clocks. A split's clock is moved by its rows or
+ * its writer's watermarks, by the other splits while it is {@linkplain PartitionIdleness idle}, and
+ * by the wall clock under {@code FORCE_WINDOW_CLOSE}. {@link EarlyFireTimes} are computed beside
+ * the clocks, and never move them. Decisions that need the whole table use the totals of the last
+ * {@link #review}.
  */
 final class TableClock {
     /** A pause in a table's rows after which their writer counts as having stopped. */
@@ -33,9 +37,7 @@ final class TableClock {
     /** How long splits are paused for one that no subtask reads yet, and perhaps never will. */
     private static final Duration OPENING = Duration.ofSeconds(30);
 
-    /**
- * Rest times are rounded to this, since each new one is sent to every downstream subtask.
- */
+    /** Rest times are rounded to this, since each new one is sent to every downstream subtask. */
     private static final long REST_STEP_MS = 1_000;
 
     private final int slots;
@@ -62,9 +64,7 @@ final class TableClock {
     private long snapshotRowMs;
     private long silenceMs;
 
-    /**
- * The split of the last row, cached because rows come in runs from one split.
- */
+    /** The split of the last row, cached because rows come in runs from one split. */
     private @Nullable OpenSplit current;
 
     private int currentId;
@@ -90,9 +90,7 @@ final class TableClock {
         this.lull = new LullDetector(lullMs, startedMs);
     }
 
-    /**
- * Counts a change, and returns the clock of its split.
- */
+    /** Counts a change, and returns the clock of its split. */
     SplitClock deliver(int id, boolean snapshotRow) {
         if (current == null || currentId != id) {
             current = split(id);
@@ -241,9 +239,12 @@ final class TableClock {
     }
 
     /**
- * For the one split of a source that does not report what is unread. It counts as caught up after a lull, or after the idle timeout if it has not delivered yet and may still be connecting.
- * @param waited how long it has been free to deliver since the last call, or zero if it was not
- */
+     * For the one split of a source that does not report what is unread. It counts as caught up
+     * after a lull, or after the idle timeout if it has not delivered yet and may still be
+     * connecting.
+     *
+     * @param waited how long it has been free to deliver since the last call, or zero if it was not
+     */
     void inferFromSilence(Duration waited) {
         OpenSplit split = split(0);
         boolean silent = !waited.isZero() && split.idleness().deliveries() == table.deliveries();
@@ -254,9 +255,7 @@ final class TableClock {
         advanceEarlyTimes(split, lull.isQuietAfter(waited.toMillis()), time.millis());
     }
 
-    /**
- * Updates the table's totals, pauses and resumes splits, and returns this subtask's share.
- */
+    /** Updates the table's totals, pauses and resumes splits, and returns this subtask's share. */
     SplitProgress review(SplitProgress others, SplitControl reader) {
         long nowMs = time.millis();
         splitCount = Math.max(splitCount, others.splitCount());
@@ -346,9 +345,7 @@ final class TableClock {
         return splitCount == 1;
     }
 
-    /**
- * This subtask's watermark, or null while it reads no split.
- */
+    /** This subtask's watermark, or null while it reads no split. */
     @Nullable WatermarkEvent watermark(int subtask) {
         if (open.isEmpty()) {
             return null;

@@ -7,21 +7,18 @@ import java.time.ZoneId;
 
 /**
  * What the wall clock means to one stream.
+ *
  * @param zone the zone in which event times are compared with it
  * @param maxFuture how far ahead of it a timestamp may move the stream's clock
  * @param movesClock whether it also moves that clock itself
  */
 public record WallClock(ZoneId zone, Duration maxFuture, boolean movesClock, Rest rest)
         implements Serializable {
-    /**
- * When the table counts as at rest, so that windows whose time has passed fire early.
- */
+    /** When the table counts as at rest, so that windows whose time has passed fire early. */
     public enum Rest {
         NEVER,
         WHEN_QUIET,
-        /**
- * For a bounded read, such as that of {@code verify}, which simulates a running job.
- */
+        /** For a bounded read, such as that of {@code verify}, which simulates a running job. */
         WHEN_QUIET_OR_ENDED
     }
 
@@ -34,9 +31,7 @@ public record WallClock(ZoneId zone, Duration maxFuture, boolean movesClock, Res
                                 .getTotalSeconds();
     }
 
-    /**
- * The latest timestamp that may move the clock at an instant.
- */
+    /** The latest timestamp that may move the clock at an instant. */
     long limitAt(long epochMs) {
         return at(epochMs) + maxFuture.toMillis();
     }

@@ -15,7 +15,8 @@ import io.tidemark.common.runtime.KeyedRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows a shuffle of changes, and merges the watermarks of all upstream subtasks into one for the whole table. Changes pass through, unless a subclass overrides {@link #pass}.
+ * Follows a shuffle of changes, and merges the watermarks of all upstream subtasks into one for the
+ * whole table. Changes pass through, unless a subclass overrides {@link #pass}.
  */
 public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Event> {
     private static final long serialVersionUID = 1L;
@@ -31,9 +32,7 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         every(EventTimeOperator.PROGRESS_PERIOD, this::flush);
     }
 
-    /**
- * Called once, before the first output and the first checkpoint.
- */
+    /** Called once, before the first output and the first checkpoint. */
     protected void sendFirst() throws Exception {}
 
     private void begin() throws Exception {
@@ -43,9 +42,7 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         }
     }
 
-    /**
- * Called before each watermark. While true, that reports a running snapshot and no clock.
- */
+    /** Called before each watermark. While true, that reports a running snapshot and no clock. */
     protected boolean holdsBack(SnapshotPhase input) throws Exception {
         return false;
     }
@@ -55,9 +52,7 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         emit(change);
     }
 
-    /**
- * Called after each flush, also if the clocks have not moved.
- */
+    /** Called after each flush, also if the clocks have not moved. */
     protected void announced(Clocks clocks) throws Exception {}
 
     @Override

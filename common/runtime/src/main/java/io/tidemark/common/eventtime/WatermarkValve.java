@@ -8,7 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Takes the lowest of the {@link WatermarkEvent}s of all upstream subtasks. It needs no state: all of them report again after a restore, and until then no clock moves and no snapshot ends.
+ * Takes the lowest of the {@link WatermarkEvent}s of all upstream subtasks. It needs no state: all
+ * of them report again after a restore, and until then no clock moves and no snapshot ends.
  */
 public final class WatermarkValve {
     private final Map<Integer, WatermarkEvent> bySender = new HashMap<>();
@@ -17,9 +18,7 @@ public final class WatermarkValve {
     private EarlyFireTimes early = EarlyFireTimes.NONE;
     private boolean isWatermark;
 
-    /**
- * Takes one subtask's watermark, and returns whether it differs from that subtask's last.
- */
+    /** Takes one subtask's watermark, and returns whether it differs from that subtask's last. */
     public boolean accept(WatermarkEvent watermark) {
         if (watermark.equals(bySender.put(watermark.sender(), watermark))) {
             return false;

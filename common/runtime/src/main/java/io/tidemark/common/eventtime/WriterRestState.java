@@ -7,9 +7,7 @@ import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.StoredFormat;
 import java.util.Map;
 
-/**
- * Checkpoints which splits' upstream jobs are at rest, since such a job says so only once.
- */
+/** Checkpoints which splits' upstream jobs are at rest, since such a job says so only once. */
 final class WriterRestState {
     static final StoredFormat FORMAT = new StoredFormat("writers at rest", 1);
 

@@ -4,9 +4,7 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 
-/**
- * Tells whether a row is late or expired, by {@link AllowedLateness}. Not thread-safe.
- */
+/** Tells whether a row is late or expired, by {@link AllowedLateness}. Not thread-safe. */
 public final class LateDataFilter {
     private final AllowedLateness lateness;
     private long clockMs = Clocks.UNSET;
@@ -37,9 +35,7 @@ public final class LateDataFilter {
         return horizonMs;
     }
 
-    /**
- * Whether {@code IGNORE DELETE AFTER} drops the delete of a row of this time.
- */
+    /** Whether {@code IGNORE DELETE AFTER} drops the delete of a row of this time. */
     public boolean ignoresDeleteOf(long timeMs) {
         Long afterMs = lateness.options().ignoreDeleteAfterMs();
         return afterMs != null && timeMs + afterMs < watermarkMs;
@@ -63,9 +59,7 @@ public final class LateDataFilter {
         out.writeLong(watermarkMs).writeLong(horizonMs);
     }
 
-    /**
- * Merges what one subtask stored. Neither time goes back, even if the options were edited.
- */
+    /** Merges what one subtask stored. Neither time goes back, even if the options were edited. */
     public void restore(ByteReader in) {
         watermarkMs = Math.max(watermarkMs, in.readLong());
         horizonMs = Math.max(horizonMs, in.readLong());

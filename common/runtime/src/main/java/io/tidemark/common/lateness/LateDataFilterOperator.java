@@ -28,9 +28,13 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The first operator of a stream. It filters and projects each change, and then skips it, rejects it as malformed or expired, or passes it on.
+ * The first operator of a stream. It filters and projects each change, and then skips it, rejects
+ * it as malformed or expired, or passes it on.
  *
- * <p>Expiry is decided before the shuffle, where the whole record is still at hand for the rejects. That is safe: state is freed by the lowest watermark of this operator's subtasks, so a row that passes always finds its windows.
+ * <p>Expiry is decided before the shuffle, where the whole record is still at hand for the rejects.
+ * That is safe: state is freed by the lowest watermark of this operator's subtasks, so a row that
+ * passes always finds its windows.
+ *
  * @param <R> a row as the stream holds it; an update between two equal ones is skipped
  */
 public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O> {
@@ -46,9 +50,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     private transient UnionState state;
     private transient LateDataFilter lateDataFilter;
 
-    /**
- * For the metrics. It is {@link #lateDataFilter}, unless watermarks cover only some splits.
- */
+    /** For the metrics. It is {@link #lateDataFilter}, unless watermarks cover only some splits. */
     private transient LateDataFilter measured;
 
     private transient boolean missedRows;
@@ -66,9 +68,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     /** Copies what the stream needs of a row. {@code projected} is valid only during the call. */
     protected abstract R hold(TimestampData time, RowData projected, RowData source);
 
-    /**
- * Emits the old and the new row of a change. At least one of them is not null.
- */
+    /** Emits the old and the new row of a change. At least one of them is not null. */
     protected abstract void pass(@Nullable R removed, @Nullable R added, Change change);
 
     protected abstract void pass(WatermarkEvent watermark);
@@ -77,9 +77,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         return lateDataFilter;
     }
 
-    /**
- * Whether the stream may have missed rows of the table, whose deletes it must then ignore.
- */
+    /** Whether the stream may have missed rows of the table, whose deletes it must then ignore. */
     protected final boolean missedRows() {
         return missedRows;
     }
@@ -141,9 +139,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         }
     }
 
-    /**
- * Returns the counter for the change. A malformed update still retracts its old row.
- */
+    /** Returns the counter for the change. A malformed update still retracts its old row. */
     private StreamCounter admit(Change change) throws Exception {
         if (change.snapshot()
                 && change.before() == null

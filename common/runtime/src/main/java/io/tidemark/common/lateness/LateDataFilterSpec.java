@@ -10,9 +10,11 @@ import java.io.Serializable;
 
 /**
  * What a {@link LateDataFilterOperator} knows of its stream.
+ *
  * @param source the rows that it gets
  * @param projection filters them, and gives the event time and then what the stream's kind needs
- * @param sourceTime the column of the source that holds the event time instead, if it is the result of another stream; or else -1
+ * @param sourceTime the column of the source that holds the event time instead, if it is the result
+ *     of another stream; or else -1
  * @param clockSlot where its clock stands in {@link Clocks}
  */
 public record LateDataFilterSpec(
@@ -31,8 +33,9 @@ public record LateDataFilterSpec(
     }
 
     /**
- * The watermark up to which windows fire early. Windows that are final on closing wait for the true watermark, unless the table is in a time zone ahead, where that would take hours.
- */
+     * The watermark up to which windows fire early. Windows that are final on closing wait for the
+     * true watermark, unless the table is in a time zone ahead, where that would take hours.
+     */
     public long earlyWatermarkOf(EarlyFireTimes early) {
         boolean waits =
                 lateness.options().isFinalOnClose()

@@ -1,23 +1,23 @@
 package io.tidemark.common.eventtime;
 
+import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
-import io.tidemark.common.change.EventSerializer;
-import io.tidemark.common.state.StateSignature;
-import java.util.ArrayList;
 import io.tidemark.common.change.Event;
-import org.apache.flink.api.common.JobID;
-import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SplitEvent;
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import io.tidemark.common.state.RepairRequest;
-import io.tidemark.common.change.Change;
-import java.time.Duration;
-import java.util.List;
-import io.tidemark.common.runtime.OperatorHarness;
-import java.util.concurrent.CompletableFuture;
 import io.tidemark.common.change.SplitEvent.Kind;
+import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.StateSignature;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * An {@link EventTimeOperator} behind a simulated Kafka source, which reports on its partitions at
@@ -32,13 +32,20 @@ public final class EventTimeHarness implements AutoCloseable {
     private JobID job;
 
     public EventTimeHarness(StreamClock clock, int partitions, int parallelism) throws Exception {
-        harness = OperatorHarness.of(operator(clock, false), EventSerializer.TYPE).start(parallelism);
+        harness =
+                OperatorHarness.of(operator(clock, false), EventSerializer.TYPE).start(parallelism);
         unread = new boolean[partitions];
         openPartitions();
     }
 
     static EventTimeOperator operator(StreamClock clock, boolean singleSplit) {
-        return new EventTimeOperator("m", new StateSignature("table 'm'", "job"), List.of(clock), singleSplit, IDLE_TIMEOUT, RepairRequest.NONE);
+        return new EventTimeOperator(
+                "m",
+                new StateSignature("table 'm'", "job"),
+                List.of(clock),
+                singleSplit,
+                IDLE_TIMEOUT,
+                RepairRequest.NONE);
     }
 
     public OperatorHarness<Event, Event> operator() {
@@ -59,9 +66,12 @@ public final class EventTimeHarness implements AutoCloseable {
         }
     }
 
-    public void send(int partition, BinaryRowData before, BinaryRowData after, boolean snapshot) throws Exception {
+    public void send(int partition, BinaryRowData before, BinaryRowData after, boolean snapshot)
+            throws Exception {
         Origin origin = new Origin(partition, "m-" + partition, 0, 0, 0);
-        harness.sendTo(partition % harness.parallelism(), new Change(before, after, snapshot, origin, Clocks.NONE));
+        harness.sendTo(
+                partition % harness.parallelism(),
+                new Change(before, after, snapshot, origin, Clocks.NONE));
     }
 
     public void send(SplitEvent event) throws Exception {
@@ -87,7 +97,8 @@ public final class EventTimeHarness implements AutoCloseable {
     /** Subtasks call the job manager from a thread of their own, which must not fall behind. */
     private void awaitExchanges() throws IllegalAccessException {
         for (int index = 0; index < harness.parallelism(); index++) {
-            Object exchange = FieldUtils.readField(harness.subtask(index).getOperator(), "exchange", true);
+            Object exchange =
+                    FieldUtils.readField(harness.subtask(index).getOperator(), "exchange", true);
             if (exchange != null) {
                 ((CompletableFuture<?>) FieldUtils.readField(exchange, "call", true)).join();
             }

@@ -1,26 +1,27 @@
 package io.tidemark.common.eventtime;
 
-import org.junit.jupiter.api.Test;
-import io.tidemark.common.change.Clocks;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import io.tidemark.common.change.EventSerializer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.ZoneId;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.tidemark.common.change.Event;
-import io.tidemark.common.change.Origin;
-import org.junit.jupiter.api.AutoClose;
-import org.slf4j.event.Level;
-import java.time.ZoneOffset;
-import io.tidemark.common.change.WatermarkEvent;
-import io.tidemark.common.change.Change;
-import java.time.Duration;
-import io.tidemark.common.runtime.OperatorHarness;
-import org.apache.flink.testutils.logging.LoggerAuditingExtension;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tidemark.common.eventtime.ReadingsTable.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.runtime.OperatorHarness;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import org.apache.flink.testutils.logging.LoggerAuditingExtension;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.event.Level;
 
 class EventTimeOperatorTest {
     private static final long NOW_MS = OperatorHarness.START.toEpochMilli();
@@ -36,7 +37,9 @@ class EventTimeOperatorTest {
     }
 
     private void start(int partitions, int parallelism) throws Exception {
-        source = new EventTimeHarness(clock(Trigger.WINDOW_CLOSE, ZoneOffset.UTC), partitions, parallelism);
+        source =
+                new EventTimeHarness(
+                        clock(Trigger.WINDOW_CLOSE, ZoneOffset.UTC), partitions, parallelism);
     }
 
     private void insert(int partition, long timeMs) throws Exception {
@@ -69,7 +72,8 @@ class EventTimeOperatorTest {
 
     @ParameterizedTest
     @CsvSource({"1, 3", "2, 1"})
-    void aPartitionIsIdleAfterTheTimeoutAndARescaleKeepsItsClockButNotItsIdleness(int before, int after) throws Exception {
+    void aPartitionIsIdleAfterTheTimeoutAndARescaleKeepsItsClockButNotItsIdleness(
+            int before, int after) throws Exception {
         start(2, before);
         insert(1, 100);
         assertThat(clockAfterDelivering(0, 200, 9)).isEqualTo(100);
@@ -111,28 +115,38 @@ class EventTimeOperatorTest {
 
     @Test
     void theWallClockMovesAForcedStreamOnceASourceThatReportsNothingFallsSilent() throws Exception {
-        EventTimeOperator operator = EventTimeHarness.operator(clock(Trigger.FORCE_WINDOW_CLOSE, ZoneOffset.ofHours(2)), true);
+        EventTimeOperator operator =
+                EventTimeHarness.operator(
+                        clock(Trigger.FORCE_WINDOW_CLOSE, ZoneOffset.ofHours(2)), true);
         try (var harness = OperatorHarness.of(operator, EventSerializer.TYPE).start(1)) {
             harness.send(Change.of(null, row(1, 12_000, 0, "a"), Origin.computed()));
 
             harness.advance(Duration.ofMillis(900));
             assertThat(clockOf(harness)).isEqualTo(12_000);
             harness.advance(Duration.ofMillis(300));
-            assertThat(clockOf(harness)).isEqualTo(harness.now().plus(Duration.ofHours(2)).toEpochMilli());
+            assertThat(clockOf(harness))
+                    .isEqualTo(harness.now().plus(Duration.ofHours(2)).toEpochMilli());
         }
     }
 
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void ifMostRowsAreAheadTheUserIsToldOfTheTimeZoneOnce(int parallelism) throws Exception {
-        source = new EventTimeHarness(clock(Trigger.DEFAULT, ZoneId.of("America/Denver")), 2, parallelism);
+        source =
+                new EventTimeHarness(
+                        clock(Trigger.DEFAULT, ZoneId.of("America/Denver")), 2, parallelism);
         insert(0, 1_000);
         insert(1, NOW_MS);
         insert(1, NOW_MS);
         clockAfterTicks(40);
 
-        assertThat(source.warnings()).singleElement().asString()
-                .contains("most rows of stream 's'", "in zone America/Denver", "'table.local-time-zone'");
+        assertThat(source.warnings())
+                .singleElement()
+                .asString()
+                .contains(
+                        "most rows of stream 's'",
+                        "in zone America/Denver",
+                        "'table.local-time-zone'");
     }
 
     @Test
@@ -146,6 +160,8 @@ class EventTimeOperatorTest {
         assertThat(log.getMessages()).containsExactly("Reading a snapshot of table 'm'.");
 
         clockAfterTicks(50);
-        assertThat(log.getMessages()).hasSize(2).endsWith("The snapshot of table 'm' has ended: 3 rows in 1000 ms.");
+        assertThat(log.getMessages())
+                .hasSize(2)
+                .endsWith("The snapshot of table 'm' has ended: 3 rows in 1000 ms.");
     }
 }

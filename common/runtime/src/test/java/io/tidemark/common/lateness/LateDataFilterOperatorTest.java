@@ -1,26 +1,27 @@
 package io.tidemark.common.lateness;
 
-import org.apache.flink.table.data.RowData;
+import static io.tidemark.common.eventtime.ReadingsTable.clockAt;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.eventtime.ReadingsTable;
 import io.tidemark.common.metrics.StreamCounter;
-import java.util.stream.IntStream;
-import org.junit.jupiter.api.Test;
-import org.apache.flink.table.data.TimestampData;
-import io.tidemark.common.change.Reject;
-import io.tidemark.common.change.Origin;
-import org.junit.jupiter.api.AutoClose;
 import io.tidemark.common.metrics.StreamStatistics;
-import io.tidemark.common.syntax.StreamOptions;
-import io.tidemark.common.change.Event;
-import org.apache.flink.api.common.typeinfo.Types;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import io.tidemark.common.runtime.OperatorHarness;
-import io.tidemark.common.change.Change;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
-import static io.tidemark.common.eventtime.ReadingsTable.clockAt;
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import java.util.stream.IntStream;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** A stream without a window, so that a row is late as soon as the watermark has passed it. */
 class LateDataFilterOperatorTest {
@@ -75,7 +76,12 @@ class LateDataFilterOperatorTest {
 
         assertThat(harness.takeOutput()).containsExactly("null>90");
         assertThat(harness.rejects())
-                .extracting(Reject::reason, Reject::table, Reject::stream, Reject::position, ReadingsTable::idOf)
+                .extracting(
+                        Reject::reason,
+                        Reject::table,
+                        Reject::stream,
+                        Reject::position,
+                        ReadingsTable::idOf)
                 .containsExactly(tuple(Reject.Reason.EXPIRED, "m", "s", "m.jsonl:7", 89));
     }
 
@@ -96,13 +102,22 @@ class LateDataFilterOperatorTest {
         harness.send(change(at(5), timeless));
 
         assertThat(harness.takeOutput()).containsExactly("5>null");
-        assertThat(harness.rejects()).extracting(Reject::detail).containsExactly("its event time is NULL");
+        assertThat(harness.rejects())
+                .extracting(Reject::detail)
+                .containsExactly("its event time is NULL");
     }
 
     @Test
     void filteredRowsUnchangedRowsAndOldDeletesAreSkipped() throws Exception {
-        harness = filter(new StreamOptions(Trigger.DEFAULT, 0, 0L, false, false, true, null, 50L)).start(1);
-        harness.send(clockAt(100, 0, 1), change(null, ReadingsTable.row(1, 100, -1, "a")), change(at(70), at(70)), change(at(49), null), change(at(50), null));
+        harness =
+                filter(new StreamOptions(Trigger.DEFAULT, 0, 0L, false, false, true, null, 50L))
+                        .start(1);
+        harness.send(
+                clockAt(100, 0, 1),
+                change(null, ReadingsTable.row(1, 100, -1, "a")),
+                change(at(70), at(70)),
+                change(at(49), null),
+                change(at(50), null));
 
         assertThat(harness.takeOutput()).containsExactly("50>null");
         assertThat(counted(StreamCounter.SKIPPED)).isEqualTo(3);

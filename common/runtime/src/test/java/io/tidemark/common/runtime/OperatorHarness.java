@@ -1,8 +1,5 @@
 package io.tidemark.common.runtime;
 
-import org.apache.commons.lang3.reflect.FieldUtils;
-import org.apache.flink.api.common.functions.AggregateFunction;
-import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.WatermarkEvent;
@@ -12,10 +9,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.flink.api.common.functions.AggregateFunction;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.runtime.taskexecutor.GlobalAggregateManager;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.util.AbstractStreamOperatorTestHarness;
@@ -268,8 +268,12 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
 
         @Override
         @SuppressWarnings("unchecked") // As in Flink, the caller answers for the types.
-        public synchronized <IN, ACC, OUT> OUT updateGlobalAggregate(String name, Object value, AggregateFunction<IN, ACC, OUT> function) {
-            ACC sum = function.add((IN) value, accumulator == null ? function.createAccumulator() : (ACC) accumulator);
+        public synchronized <IN, ACC, OUT> OUT updateGlobalAggregate(
+                String name, Object value, AggregateFunction<IN, ACC, OUT> function) {
+            ACC sum =
+                    function.add(
+                            (IN) value,
+                            accumulator == null ? function.createAccumulator() : (ACC) accumulator);
             accumulator = sum;
             return function.getResult(sum);
         }

@@ -84,9 +84,10 @@ final class BoundTable {
     }
 
     /**
- * Converts a change to a row. That of a keyed delete has only the key and the version.
- * @throws UnfitValue if a column cannot hold its value
- */
+     * Converts a change to a row. That of a keyed delete has only the key and the version.
+     *
+     * @throws UnfitValue if a column cannot hold its value
+     */
     List<@Nullable Object> rowOf(StagedChange change, long version, long loadMicros)
             throws UnfitValue {
         boolean removal = change.deleted() && target.shape().hasKey();
@@ -154,8 +155,8 @@ final class BoundTable {
     }
 
     /**
- * Completes the row of a delete with default values, so that it can be inserted as a marker.
- */
+     * Completes the row of a delete with default values, so that it can be inserted as a marker.
+     */
     List<@Nullable Object> marker(List<@Nullable Object> removal, @Nullable Object version) {
         List<@Nullable Object> row = new ArrayList<>(removal);
         if (mapping.version() != null) {

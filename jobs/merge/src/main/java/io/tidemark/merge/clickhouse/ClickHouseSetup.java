@@ -86,9 +86,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         new Mutations(session, tables.target()).check();
     }
 
-    /**
- * Returns the target's layout afterwards.
- */
+    /** Returns the target's layout afterwards. */
     BoundTable createWhatIsMissing() throws SQLException {
         PostgresTableName name = tables.target();
         copyOf(name, session).finishRename();

@@ -92,9 +92,7 @@ final class ClickHouseStore implements TargetStore {
         stored.createKeyTable();
     }
 
-    /**
- * If the table cannot be changed, rows with a NULL key become rejects.
- */
+    /** If the table cannot be changed, rows with a NULL key become rejects. */
     @Override
     public void expectNullKeys(Set<Integer> keyColumns, List<StagedBatch> batches)
             throws SQLException {

@@ -31,16 +31,12 @@ final class Fence {
         this.ofTarget = " FROM " + outside.name(tables.writers()) + " WHERE target = ?";
     }
 
-    /**
- * The session that all writes must use, so that a successor can block them.
- */
+    /** The session that all writes must use, so that a successor can block them. */
     ClickHouseSession session() {
         return inside;
     }
 
-    /**
- * Takes over, and returns the new epoch. Of two concurrent calls, one sees the other.
- */
+    /** Takes over, and returns the new epoch. Of two concurrent calls, one sees the other. */
     long raise() throws SQLException {
         String table = tables.target().table();
         epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;

@@ -16,9 +16,7 @@ import org.apache.flink.api.common.time.Deadline;
  * fails again for ever, so it holds up all later ones.
  */
 record Mutations(ClickHouseSession session, PostgresTableName table) {
-    /**
- * The codes of passing failures: cancelled, or out of files, memory, disk space or threads.
- */
+    /** The codes of passing failures: cancelled, or out of files, memory, disk space or threads. */
     private static final Set<Integer> MAY_PASS = Set.of(76, 173, 236, 241, 243, 394, 439);
 
     /** Old servers list fewer columns, and tell no reason. */
@@ -88,9 +86,7 @@ record Mutations(ClickHouseSession session, PostgresTableName table) {
         return pending;
     }
 
-    /**
- * The job may retry after this error, since a large part may well take that long.
- */
+    /** The job may retry after this error, since a large part may well take that long. */
     private SQLException standstill(Pending mutation, Duration patience) {
         return new SQLException(
                 "%s has finished no part in %d s. %s. If it is only slow, raise socket_timeout in 'url'"

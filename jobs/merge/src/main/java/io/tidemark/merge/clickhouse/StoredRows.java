@@ -70,9 +70,7 @@ final class StoredRows {
         }
     }
 
-    /**
- * Fills the key table, which the following reads and deletes select by.
- */
+    /** Fills the key table, which the following reads and deletes select by. */
     void choose(Collection<List<@Nullable Object>> keys) throws SQLException {
         session.execute("TRUNCATE TABLE " + session.name(keyTable));
         session.insert(keyTable, table.keyAliasList(), table.keyTypes(), keys);

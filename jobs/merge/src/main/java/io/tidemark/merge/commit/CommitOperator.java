@@ -31,7 +31,8 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stores each checkpoint's staged batches in that checkpoint, and hands them to the {@link IdempotentCommitter} once it has completed, and again after a restore. It has one subtask.
+ * Stores each checkpoint's staged batches in that checkpoint, and hands them to the {@link
+ * IdempotentCommitter} once it has completed, and again after a restore. It has one subtask.
  */
 final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         implements StateSignature.Holder {

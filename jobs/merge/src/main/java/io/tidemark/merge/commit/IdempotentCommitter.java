@@ -28,11 +28,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Merges each checkpoint's staged rows into the target exactly once: a commit that is repeated is ignored, because its id is already in the ledger, the table {@code tidemark_commits}.
+ * Merges each checkpoint's staged rows into the target exactly once: a commit that is repeated is
+ * ignored, because its id is already in the ledger, the table {@code tidemark_commits}.
  *
- * <p>Say checkpoint 7 holds commit C. The committer merges C's rows and adds C to the ledger, in one transaction. The job crashes before checkpoint 8, so it restores 7 and tries C again. C is in the ledger, and is skipped. Had the crash come before the transaction's end, C would be missing, and be merged now. Without transactions, as in ClickHouse, the ledger is written last, and a restore first undoes what an unfinished commit wrote.
+ * <p>Say checkpoint 7 holds commit C. The committer merges C's rows and adds C to the ledger, in
+ * one transaction. The job crashes before checkpoint 8, so it restores 7 and tries C again. C is in
+ * the ledger, and is skipped. Had the crash come before the transaction's end, C would be missing,
+ * and be merged now. Without transactions, as in ClickHouse, the ledger is written last, and a
+ * restore first undoes what an unfinished commit wrote.
  *
- * <p>Each start raises the writer's epoch, which fences off older instances of the job. State that is older than the ledger is refused, unless the job may replay: then the newer commits are undone.
+ * <p>Each start raises the writer's epoch, which fences off older instances of the job. State that
+ * is older than the ledger is refused, unless the job may replay: then the newer commits are
+ * undone.
  */
 public final class IdempotentCommitter implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(IdempotentCommitter.class);
@@ -106,7 +113,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         store.end();
         LOG.info(
                 "Resumed writing table {} in epoch {}, with {} commits of the checkpoint to"
-                    + " confirm.",
+                        + " confirm.",
                 table(),
                 epoch,
                 due.size());
@@ -115,9 +122,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         }
     }
 
-    /**
- * Returns whether the ledger is ahead of the state. Throws unless a replay can mend that.
- */
+    /** Returns whether the ledger is ahead of the state. Throws unless a replay can mend that. */
     private boolean isBehind(
             CommitLedger.@Nullable Entry known, List<Commit> unconfirmed, boolean replays)
             throws SQLException {
@@ -148,9 +153,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         return true;
     }
 
-    /**
- * Undoes the commits after the saved state. Returns the state's commits that are still due.
- */
+    /** Undoes the commits after the saved state. Returns the state's commits that are still due. */
     private List<Commit> rewind(CommitLedger.@Nullable Entry known, List<Commit> unconfirmed)
             throws SQLException {
         long reached = known == null ? 0 : ledger.find(known.id()).orElse(known).version();
@@ -192,7 +195,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         }
         LOG.warn(
                 "Table {} is at load version {}, but the restored state at {}. Replaying the"
-                    + " changes since.",
+                        + " changes since.",
                 table(),
                 next - 1,
                 reached);
@@ -258,9 +261,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         ledger.add(lastCommitted, epoch, changes, rejected);
     }
 
-    /**
- * What the stage holds of a commit. Columns are given by their positions in the key.
- */
+    /** What the stage holds of a commit. Columns are given by their positions in the key. */
     private record Staged(long rows, Set<Integer> nullKeyColumns) {}
 
     private Staged count(Commit commit) throws SQLException {
@@ -289,9 +290,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         return new Staged(rows, nullKeyColumns);
     }
 
-    /**
- * Deletes the staged rows of failed attempts, and history that is past its retention.
- */
+    /** Deletes the staged rows of failed attempts, and history that is past its retention. */
     public void tidy(Set<UUID> liveAttempts) throws SQLException {
         store.begin();
         store.unstageAllBut(liveAttempts);

@@ -17,13 +17,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
-/**
- * Adds the stage writers and their one committer to a job.
- */
+/** Adds the stage writers and their one committer to a job. */
 public record MergeSink(TargetDialect dialect, boolean replaysIfBehind) implements ChangeSink {
-    /**
- * Only a before-image tells an update from an insert, which {@code append} must know.
- */
+    /** Only a before-image tells an update from an insert, which {@code append} must know. */
     @Override
     public boolean needsBeforeImages() {
         return takesEvents();

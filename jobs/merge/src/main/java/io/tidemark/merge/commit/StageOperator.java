@@ -21,7 +21,8 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bulk-loads changes into the stage table, and reports them as one batch at each checkpoint barrier. It has no state. Its input is events, bare or in a {@link KeyedRecord}.
+ * Bulk-loads changes into the stage table, and reports them as one batch at each checkpoint
+ * barrier. It has no state. Its input is events, bare or in a {@link KeyedRecord}.
  */
 final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
     private static final long serialVersionUID = 1L;

@@ -98,8 +98,10 @@ final class AppliedChanges {
     }
 
     /**
- * Selects the changes that are not outdated. Each key's tombstone and stored row are put ahead of its changes, as events -2 and -1. A change counts if it has the highest version so far, and no delete has that version too. A delete without a version takes the highest.
- */
+     * Selects the changes that are not outdated. Each key's tombstone and stored row are put ahead
+     * of its changes, as events -2 and -1. A change counts if it has the highest version so far,
+     * and no delete has that version too. A delete without a version takes the highest.
+     */
     private String byVersion(ColumnMapping.Copy version) {
         String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.mapping()));
         return """

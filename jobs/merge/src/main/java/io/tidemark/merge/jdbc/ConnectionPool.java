@@ -12,7 +12,9 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connections that all tables of one login share within a process. A caller waits for a free one without a limit, but fails at once if the server is down. The last user to leave closes them, and the pool has no thread, so nothing outlives a job.
+ * The connections that all tables of one login share within a process. A caller waits for a free
+ * one without a limit, but fails at once if the server is down. The last user to leave closes them,
+ * and the pool has no thread, so nothing outlives a job.
  */
 final class ConnectionPool {
     /** Each has its own connections, so that one kind never waits for another that waits for it. */
@@ -87,9 +89,7 @@ final class ConnectionPool {
         }
     }
 
-    /**
- * The connection must have no open transaction, no lock and no changed setting.
- */
+    /** The connection must have no open transaction, no lock and no changed setting. */
     void giveBack(Connection connection) {
         idle.push(connection);
         free.release();

@@ -31,9 +31,7 @@ public interface DialectStatements extends Serializable {
 
     List<String> afterCommit();
 
-    /**
- * What a commit runs after its first refused row, before it retries in small batches.
- */
+    /** What a commit runs after its first refused row, before it retries in small batches. */
     default List<String> beforeSmallAttempts() {
         return List.of();
     }

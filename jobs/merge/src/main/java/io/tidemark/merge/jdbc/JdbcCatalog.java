@@ -75,8 +75,10 @@ public interface JdbcCatalog extends Serializable {
     }
 
     /**
- * Tries to take the lock that keeps other sessions from creating our tables during a setup. It never queues, or each waiting session of a frozen job would get the lock and keep it a minute.
- */
+     * Tries to take the lock that keeps other sessions from creating our tables during a setup. It
+     * never queues, or each waiting session of a frozen job would get the lock and keep it a
+     * minute.
+     */
     boolean tryLockSetup(Connection connection) throws SQLException;
 
     /** The statement that grants what a failure has shown to be missing, if it is of that kind. */

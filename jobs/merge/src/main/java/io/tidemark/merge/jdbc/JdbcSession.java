@@ -15,7 +15,9 @@ import org.apache.flink.util.function.FunctionWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs statements on a pool's connections, and makes a missing privilege non-recoverable, since no retry would help. It has a connection only during a statement, or from {@link #connection} to {@link #release}.
+ * Runs statements on a pool's connections, and makes a missing privilege non-recoverable, since no
+ * retry would help. It has a connection only during a statement, or from {@link #connection} to
+ * {@link #release}.
  */
 final class JdbcSession implements TargetSession, AutoCloseable {
     private final JdbcDialect dialect;

@@ -68,9 +68,7 @@ final class JdbcStore implements TargetStore {
         return epoch;
     }
 
-    /**
- * Locks the rows of all the target's writers, so that load versions rise in commit order.
- */
+    /** Locks the rows of all the target's writers, so that load versions rise in commit order. */
     @Override
     public void begin() throws SQLException {
         startTransaction();

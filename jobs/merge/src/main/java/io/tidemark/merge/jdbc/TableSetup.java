@@ -55,9 +55,7 @@ final class TableSetup implements TargetFit.Remedies {
         }
     }
 
-    /**
- * Returns the target's layout afterwards.
- */
+    /** Returns the target's layout afterwards. */
     TargetLayout createWhatIsMissing() throws SQLException {
         // On PostgreSQL, a crash then leaves no table without its comment.
         session.begin();

@@ -36,8 +36,8 @@ public record MySqlStatements() implements DialectStatements {
     private static final Pattern ROW_FAULT = Pattern.compile("(01|22|23|45)...");
 
     /**
- * Row faults outside those classes: row size, characters, values, partitions, CHECK and casts.
- */
+     * Row faults outside those classes: row size, characters, values, partitions, CHECK and casts.
+     */
     private static final Set<Integer> ROW_ERRORS =
             Set.of(1118, 1300, 1366, 1411, 1525, 1526, 3140, 3157, 3819, 3854, 3988, 3989);
 

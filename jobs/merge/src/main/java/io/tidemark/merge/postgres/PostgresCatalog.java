@@ -51,8 +51,8 @@ public record PostgresCatalog() implements JdbcCatalog {
     }
 
     /**
- * Creates the tables inside the transaction, since a pooler may switch sessions between two.
- */
+     * Creates the tables inside the transaction, since a pooler may switch sessions between two.
+     */
     @Override
     public void begin(Connection connection, String... temporaryTables) throws SQLException {
         PostgresTransactions.begin(connection);

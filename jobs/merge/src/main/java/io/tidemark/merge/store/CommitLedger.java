@@ -10,9 +10,7 @@ import java.util.UUID;
 
 /** One writer's view of {@code tidemark_commits}, which numbers the commits of each target. */
 public final class CommitLedger {
-    /**
- * A finished commit, and its load version: its number among all commits to the target.
- */
+    /** A finished commit, and its load version: its number among all commits to the target. */
     public record Entry(UUID id, long version) {}
 
     private static final String OF_WRITER = "target = ? AND writer = ?";
@@ -55,9 +53,7 @@ public final class CommitLedger {
                 .findFirst();
     }
 
-    /**
- * The target's highest load version, of any writer.
- */
+    /** The target's highest load version, of any writer. */
     public long lastVersion() throws SQLException {
         return session.number("SELECT max(load_version)" + from + "target = ?", target);
     }
@@ -96,8 +92,8 @@ public final class CommitLedger {
     }
 
     /**
- * Deletes older commits but for the newest, which a savepoint within the history may refer to.
- */
+     * Deletes older commits but for the newest, which a savepoint within the history may refer to.
+     */
     public void prune(Duration history) throws SQLException {
         removeBetween(
                 0,

@@ -11,9 +11,7 @@ import io.tidemark.common.runtime.ResourceNames;
  * @param target with its schema
  */
 public record OwnTables(PostgresTableName target, String writer) {
-    /**
- * The format of all these tables but the stage.
- */
+    /** The format of all these tables but the stage. */
     public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
 
     /** Version 2 added the nullable columns of the source's commit time and of the operation. */

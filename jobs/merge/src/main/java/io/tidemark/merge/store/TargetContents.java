@@ -23,9 +23,7 @@ public interface TargetContents {
     void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
             throws SQLException, IOException;
 
-    /**
- * Throws if the merge job has not yet created the table, or added the script's new columns.
- */
+    /** Throws if the merge job has not yet created the table, or added the script's new columns. */
     static TargetLayout demandFit(MergeTarget target, Optional<TargetLayout> found) {
         TargetLayout layout =
                 found.orElseThrow(

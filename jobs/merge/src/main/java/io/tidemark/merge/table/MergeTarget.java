@@ -34,9 +34,7 @@ public record MergeTarget(
         boolean auditColumns)
         implements Serializable {
 
-    /**
- * The names of the columns that the script declares.
- */
+    /** The names of the columns that the script declares. */
     public List<String> columns() {
         return shape.rowType().getFieldNames();
     }
@@ -102,9 +100,7 @@ public record MergeTarget(
                 neededColumns().contains(own) || isClickHouse() ? type : type.copy(true));
     }
 
-    /**
- * The columns of a table that we create: the script's, and then ours.
- */
+    /** The columns of a table that we create: the script's, and then ours. */
     public List<RowType.RowField> allColumns() {
         return Stream.concat(
                         shape.rowType().getFields().stream(),

@@ -16,9 +16,7 @@ public record TargetColumn(
         boolean computed,
         int digits,
         boolean holdsMicroseconds) {
-    /**
- * The digits of a column that never rounds: it stores a value exactly, or fails.
- */
+    /** The digits of a column that never rounds: it stores a value exactly, or fails. */
     public static final int ALL_DIGITS = 1_000;
 
     /** The digits of a date. */

@@ -17,9 +17,7 @@ public final class TargetFit {
     public interface Remedies {
         String addColumn(PostgresTableName table, RowType.RowField column);
 
-        /**
- * The end of a sentence that starts with "Fix the script, or".
- */
+        /** The end of a sentence that starts with "Fix the script, or". */
         String addKey(PostgresTableName table, List<String> key);
     }
 
@@ -45,9 +43,7 @@ public final class TargetFit {
         return additions;
     }
 
-    /**
- * Warns of key columns that round. It is no error: the values may be whole anyway.
- */
+    /** Warns of key columns that round. It is no error: the values may be whole anyway. */
     public static List<String> warnings(ColumnMapping mapping) {
         return Stream.concat(mapping.key().stream(), Stream.ofNullable(mapping.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))

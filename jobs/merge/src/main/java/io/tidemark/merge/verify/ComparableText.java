@@ -29,7 +29,8 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Normalizes a value to the text of what its column would store, so that a recomputed value and the database's can be compared.
+ * Normalizes a value to the text of what its column would store, so that a recomputed value and the
+ * database's can be compared.
  */
 record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct product) {
     /** Flink's own sums depend on the order of their rows. */

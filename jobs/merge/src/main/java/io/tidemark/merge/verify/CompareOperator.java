@@ -39,7 +39,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the recomputed rows in Flink's state, and emits a {@link Finding} for each. It reads the target only when they are complete, which gives the target the most time to catch up.
+ * Collects the recomputed rows in Flink's state, and emits a {@link Finding} for each. It reads the
+ * target only when they are complete, which gives the target the most time to catch up.
  */
 public final class CompareOperator extends BaseOperator<Event, Finding> {
     private static final long serialVersionUID = 1L;

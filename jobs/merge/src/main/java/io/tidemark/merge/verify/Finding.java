@@ -11,6 +11,7 @@ import org.apache.flink.types.StringValue;
 
 /**
  * The result of comparing one row. Its parts are JSON objects, or empty.
+ *
  * @param key the whole row, if the table has no key
  * @param tolerance why the difference is no fault, or empty
  * @param clocks if it is a fault only in a source at rest, the clocks that must stand still

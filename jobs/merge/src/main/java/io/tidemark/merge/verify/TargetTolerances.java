@@ -32,9 +32,7 @@ final class TargetTolerances implements Serializable {
         this.reasons = tolerances.stream().map(Tolerance::reason).toList();
     }
 
-    /**
- * Adds the events for {@link #learn} to a target's changes.
- */
+    /** Adds the events for {@link #learn} to a target's changes. */
     static DataStream<Event> withBounds(DataStream<Event> changes, List<Tolerance> tolerances) {
         DataStream<Event> all = changes;
         for (int i = 0; i < tolerances.size(); i++) {
@@ -107,8 +105,8 @@ final class TargetTolerances implements Serializable {
     }
 
     /**
- * Rows before it are emitted once the sources rest. Unset if a stream waits for its watermark.
- */
+     * Rows before it are emitted once the sources rest. Unset if a stream waits for its watermark.
+     */
     private long restTimeMs() {
         return tolerancesOf(Tolerance.Span.FROM)
                 .mapToLong(tolerance -> restTimesMs.getOrDefault(tolerance, Clocks.UNSET))

@@ -1,34 +1,37 @@
 package io.tidemark.merge.commit;
 
-import org.junit.jupiter.api.AfterEach;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.merge.table.AppendUpdates;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.slf4j.event.Level;
-import org.apache.flink.testutils.logging.LoggerAuditingExtension;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.tidemark.common.rejects.Rejects;
-import io.tidemark.merge.store.TargetDialect;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidemark.merge.store.StagedBatch;
-import io.tidemark.common.change.Event;
-import io.tidemark.common.runtime.OperatorHarness;
-import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tidemark.merge.commit.StageOperatorTest.delete;
 import static io.tidemark.merge.commit.StageOperatorTest.insert;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidemark.common.change.Event;
+import io.tidemark.common.rejects.Rejects;
+import io.tidemark.common.runtime.OperatorHarness;
 import io.tidemark.common.runtime.OperatorHarness.Checkpoint;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.table.AppendUpdates;
+import org.apache.flink.testutils.logging.LoggerAuditingExtension;
+import org.apache.flink.util.IOUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.event.Level;
 
 /** The committer behind its stage writers, through checkpoints, crashes and rescaling. */
 class CommitOperatorTest {
     @RegisterExtension
-    final LoggerAuditingExtension log = new LoggerAuditingExtension(IdempotentCommitter.class, Level.INFO);
+    final LoggerAuditingExtension log =
+            new LoggerAuditingExtension(IdempotentCommitter.class, Level.INFO);
 
     private final InMemoryDatabase database = new InMemoryDatabase(true);
     private final TargetDialect dialect = database.dialect(AppendUpdates.REJECT);
-    private final OperatorHarness<Event, StagedBatch> writers = OperatorHarness.of(new StageOperator<Event>(dialect), StagedBatch.TYPE);
+    private final OperatorHarness<Event, StagedBatch> writers =
+            OperatorHarness.of(new StageOperator<Event>(dialect), StagedBatch.TYPE);
     private OperatorHarness<StagedBatch, StagedBatch> committer = committer(false);
 
     private OperatorHarness<StagedBatch, StagedBatch> committer(boolean replays) {
@@ -86,7 +89,8 @@ class CommitOperatorTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aRestoredCheckpointIsCommittedOnceAndLaterStagedRowsAreDropped(boolean committedBefore) throws Exception {
+    void aRestoredCheckpointIsCommittedOnceAndLaterStagedRowsAreDropped(boolean committedBefore)
+            throws Exception {
         Checkpoint completed = checkpointAfter(1, 2);
         if (committedBefore) {
             committer.complete(completed);
@@ -107,7 +111,8 @@ class CommitOperatorTest {
         committer.complete(old);
         committer.complete(checkpointAfter(2));
 
-        assertThatThrownBy(() -> restore(old, 1)).hasMessageContainingAll("newer commits than the saved state", "'replay'");
+        assertThatThrownBy(() -> restore(old, 1))
+                .hasMessageContainingAll("newer commits than the saved state", "'replay'");
         committer = committer(true);
         restore(old, 1);
         committer.complete(checkpointAfter(2, 3));
@@ -121,8 +126,16 @@ class CommitOperatorTest {
         committer.complete(checkpointAfter(1));
 
         assertThat(database.ids()).containsExactly(1);
-        assertThat(database.rejects()).containsExactly("'append' takes only inserts, and this is a delete");
-        assertThat(committer.subtask(0).getOperator().getRuntimeContext().getLongCounter(Rejects.COUNT_IN_DATABASES).getLocalValue()).isOne();
+        assertThat(database.rejects())
+                .containsExactly("'append' takes only inserts, and this is a delete");
+        assertThat(
+                        committer
+                                .subtask(0)
+                                .getOperator()
+                                .getRuntimeContext()
+                                .getLongCounter(Rejects.COUNT_IN_DATABASES)
+                                .getLocalValue())
+                .isOne();
     }
 
     @Test

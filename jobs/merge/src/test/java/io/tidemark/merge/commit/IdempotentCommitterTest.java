@@ -1,31 +1,34 @@
 package io.tidemark.merge.commit;
 
-import io.tidemark.merge.store.CommitLedger;
-import java.sql.SQLException;
-import java.util.Set;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.merge.table.AppendUpdates;
-import io.tidemark.common.error.NonRecoverableException;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.List;
-import org.junit.jupiter.params.Parameter;
-import org.slf4j.event.Level;
-import org.apache.flink.testutils.logging.LoggerAuditingExtension;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.api.AutoClose;
-import org.apache.flink.util.function.ThrowingRunnable;
-import java.util.UUID;
-import org.junit.jupiter.api.BeforeEach;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.table.AppendUpdates;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.flink.testutils.logging.LoggerAuditingExtension;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.slf4j.event.Level;
+
 /** The target is keyless, so a change that was applied twice would leave two rows. */
 @ParameterizedClass(name = "transactional: {0}")
 @ValueSource(booleans = {true, false})
 class IdempotentCommitterTest {
     @RegisterExtension
-    final LoggerAuditingExtension log = new LoggerAuditingExtension(IdempotentCommitter.class, Level.INFO);
+    final LoggerAuditingExtension log =
+            new LoggerAuditingExtension(IdempotentCommitter.class, Level.INFO);
 
     @Parameter boolean transactional;
     @AutoClose InMemoryDatabase database;
@@ -68,9 +71,14 @@ class IdempotentCommitterTest {
 
         assertThat(database.ids()).containsExactly(1, 2);
         assertThat(database.ledger()).containsExactly("1:2");
-        assertThat(log.getMessages()).satisfiesExactly(
-                line -> assertThat(line).matches("Committed 2 rows to table .*t.* as load version 1 in \\d+ ms; 0 rejected."),
-                line -> assertThat(line).startsWith("Skipped a commit of 2 rows"));
+        assertThat(log.getMessages())
+                .satisfiesExactly(
+                        line ->
+                                assertThat(line)
+                                        .matches(
+                                                "Committed 2 rows to table .*t.* as load version 1"
+                                                    + " in \\d+ ms; 0 rejected."),
+                        line -> assertThat(line).startsWith("Skipped a commit of 2 rows"));
     }
 
     @Test
@@ -78,7 +86,8 @@ class IdempotentCommitterTest {
         IdempotentCommitter crashing = started();
         List<Commit> checkpointed = List.of(database.stage(1), database.stage(2));
         database.loseNextAnswer();
-        assertThatThrownBy(() -> crashing.commit(checkpointed.get(0))).isInstanceOf(SQLException.class);
+        assertThatThrownBy(() -> crashing.commit(checkpointed.get(0)))
+                .isInstanceOf(SQLException.class);
         assertThat(log.getMessages()).isEmpty();
 
         committer().resume(null, checkpointed, false);
@@ -95,7 +104,9 @@ class IdempotentCommitterTest {
             List<Commit> checkpointed = List.of(database.stage(1, 2), database.stage(3));
             crashed = crashesAfter(steps, () -> committer().resume(null, checkpointed, false));
             if (transactional) {
-                assertThat(database.ids()).as("only whole commits are visible").isIn(List.of(), List.of(1, 2), List.of(1, 2, 3));
+                assertThat(database.ids())
+                        .as("only whole commits are visible")
+                        .isIn(List.of(), List.of(1, 2), List.of(1, 2, 3));
             }
 
             IdempotentCommitter restored = committer();
@@ -127,7 +138,9 @@ class IdempotentCommitterTest {
             assertThat(database.ids()).as("after %d steps", steps).containsExactly(1, 2, 3);
         }
         assertThat(steps).isGreaterThan(10);
-        assertThat(log.getMessages()).anyMatch(line -> line.contains("is at load version 2, but the restored state at 1"));
+        assertThat(log.getMessages())
+                .anyMatch(
+                        line -> line.contains("is at load version 2, but the restored state at 1"));
     }
 
     @Test
@@ -136,7 +149,9 @@ class IdempotentCommitterTest {
         IdempotentCommitter successor = started();
         Commit olds = database.stage(1);
 
-        assertThatThrownBy(() -> old.commit(olds)).isInstanceOf(NonRecoverableException.class).hasMessageContaining("a newer instance");
+        assertThatThrownBy(() -> old.commit(olds))
+                .isInstanceOf(NonRecoverableException.class)
+                .hasMessageContaining("a newer instance");
         successor.commit(database.stage(2));
         assertThat(database.ids()).containsExactly(2);
     }
@@ -147,8 +162,10 @@ class IdempotentCommitterTest {
         running.commit(database.stage(1));
         CommitLedger.Entry ofAnotherDatabase = new CommitLedger.Entry(UUID.randomUUID(), 5);
 
-        assertThatThrownBy(() -> committer().resume(null, List.of(), false)).hasMessageContaining("newer commits");
-        assertThatThrownBy(() -> committer().resume(ofAnotherDatabase, List.of(), true)).hasMessageContaining("lacks commits");
+        assertThatThrownBy(() -> committer().resume(null, List.of(), false))
+                .hasMessageContaining("newer commits");
+        assertThatThrownBy(() -> committer().resume(ofAnotherDatabase, List.of(), true))
+                .hasMessageContaining("lacks commits");
         running.commit(database.stage(2));
         assertThat(database.ids()).containsExactly(1, 2);
     }
@@ -162,7 +179,8 @@ class IdempotentCommitterTest {
         replaying.resume(null, List.of(), true);
         replaying.commit(database.stage(1, 2));
 
-        assertThatThrownBy(() -> committer().resume(undone, List.of(), true)).hasMessageContaining("cannot be taken back");
+        assertThatThrownBy(() -> committer().resume(undone, List.of(), true))
+                .hasMessageContaining("cannot be taken back");
         assertThat(database.ids()).containsExactly(1, 2);
     }
 

@@ -1,54 +1,61 @@
 package io.tidemark.merge.commit;
 
-import org.apache.flink.table.types.logical.RowType;
-import io.tidemark.common.jdbc.Database;
-import java.sql.SQLException;
-import java.util.Set;
-import java.util.HashMap;
-import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.store.StagedChange;
-import io.tidemark.merge.table.AppendUpdates;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.flink.table.types.logical.IntType;
-import io.tidemark.merge.table.MergeStrategy;
-import java.util.function.Predicate;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
-import org.apache.flink.table.types.logical.LogicalType;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
-import io.tidemark.merge.store.TargetStore;
-import java.util.function.Consumer;
+import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
-import java.util.List;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.TargetContents;
+import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetSession;
+import io.tidemark.merge.store.TargetStore;
+import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.MergeStrategy;
+import io.tidemark.merge.table.MergeTarget;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import io.tidemark.merge.store.TargetDialect;
-import java.util.Iterator;
-import io.tidemark.merge.store.TargetContents;
-import java.util.Map;
-import io.tidemark.common.change.TableShape;
-import io.tidemark.merge.store.StagedBatch;
-import java.util.Comparator;
 import java.util.stream.Stream;
-import io.tidemark.merge.store.OwnTables;
-import io.tidemark.merge.store.TargetSession;
-import java.util.UUID;
-import java.time.Duration;
-import java.util.regex.MatchResult;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * A database with one {@code append} target {@code t (id)}, for the commit protocol's tests. It
  * understands the little SQL that the committer sends, and can fail at any step.
  */
 final class InMemoryDatabase implements AutoCloseable {
-    static final TableShape SHAPE = new TableShape("t", RowType.of(new LogicalType[] {new IntType()}, new String[] {"id"}), List.of());
+    static final TableShape SHAPE =
+            new TableShape(
+                    "t",
+                    RowType.of(new LogicalType[] {new IntType()}, new String[] {"id"}),
+                    List.of());
 
     /** Operators get a deserialized copy of the dialect, which finds its database here. */
     private static final Map<UUID, InMemoryDatabase> OPEN = new ConcurrentHashMap<>();
 
-    private static final OwnTables NAMES = new OwnTables(new PostgresTableName("public", "t"), "job");
-    private static final Pattern SELECT = Pattern.compile("SELECT (.*) FROM public\\.(\\w+) WHERE (.*)");
-    private static final Pattern COMPARISON = Pattern.compile("(\\w+) (=|<>|<|>|BETWEEN) '?([-\\w?]+)'?(?: AND (\\d+))?");
+    private static final OwnTables NAMES =
+            new OwnTables(new PostgresTableName("public", "t"), "job");
+    private static final Pattern SELECT =
+            Pattern.compile("SELECT (.*) FROM public\\.(\\w+) WHERE (.*)");
+    private static final Pattern COMPARISON =
+            Pattern.compile("(\\w+) (=|<>|<|>|BETWEEN) '?([-\\w?]+)'?(?: AND (\\d+))?");
 
     private final UUID id = UUID.randomUUID();
     private final boolean transactional;
@@ -65,20 +72,50 @@ final class InMemoryDatabase implements AutoCloseable {
 
     TargetDialect dialect(AppendUpdates updates) {
         Duration week = Duration.ofDays(7);
-        Database unused = new Database("jdbc:postgresql://unused/db", null, null, new Position("a.sql", 1, 1));
-        return new Dialect(id, new MergeTarget(unused, NAMES.target(), SHAPE, NAMES.writer(), MergeStrategy.APPEND, updates, null, week, week, null, true));
+        Database unused =
+                new Database(
+                        "jdbc:postgresql://unused/db", null, null, new Position("a.sql", 1, 1));
+        return new Dialect(
+                id,
+                new MergeTarget(
+                        unused,
+                        NAMES.target(),
+                        SHAPE,
+                        NAMES.writer(),
+                        MergeStrategy.APPEND,
+                        updates,
+                        null,
+                        week,
+                        week,
+                        null,
+                        true));
     }
 
     /** Stages new rows as the one batch of a commit. */
     Commit stage(int... ids) {
         UUID attempt = UUID.randomUUID();
-        load(attempt, IntStream.range(0, ids.length).mapToObj(i -> new StagedChange(i, false, 0, 0, "c", null, List.of("" + ids[i]))).toList());
+        load(
+                attempt,
+                IntStream.range(0, ids.length)
+                        .mapToObj(
+                                i ->
+                                        new StagedChange(
+                                                i, false, 0, 0, "c", null, List.of("" + ids[i])))
+                        .toList());
         return new Commit(UUID.randomUUID(), List.of(new StagedBatch(attempt, 0, ids.length)));
     }
 
     private void load(UUID attempt, List<StagedChange> changes) {
         for (StagedChange change : changes) {
-            rowsOf(tables, NAMES.stage().table()).add(Map.of("tidemark_attempt", attempt, "tidemark_sequence", change.sequence(), "change", change));
+            rowsOf(tables, NAMES.stage().table())
+                    .add(
+                            Map.of(
+                                    "tidemark_attempt",
+                                    attempt,
+                                    "tidemark_sequence",
+                                    change.sequence(),
+                                    "change",
+                                    change));
         }
     }
 
@@ -98,11 +135,15 @@ final class InMemoryDatabase implements AutoCloseable {
 
     /** Each commit as its load version and its number of changes. */
     List<String> ledger() {
-        return rowsOf(tables, NAMES.ledger().table()).stream().map(row -> row.get("load_version") + ":" + row.get("changes")).toList();
+        return rowsOf(tables, NAMES.ledger().table()).stream()
+                .map(row -> row.get("load_version") + ":" + row.get("changes"))
+                .toList();
     }
 
     List<Object> rejects() {
-        return rowsOf(tables, NAMES.rejects().table()).stream().map(row -> row.get("detail")).toList();
+        return rowsOf(tables, NAMES.rejects().table()).stream()
+                .map(row -> row.get("detail"))
+                .toList();
     }
 
     int stagedRows() {
@@ -117,7 +158,8 @@ final class InMemoryDatabase implements AutoCloseable {
         rowsOf(tables, NAMES.stage().table()).clear();
     }
 
-    private static List<Map<String, Object>> rowsOf(Map<String, List<Map<String, Object>>> tables, String name) {
+    private static List<Map<String, Object>> rowsOf(
+            Map<String, List<Map<String, Object>>> tables, String name) {
         return tables.computeIfAbsent(name, unused -> new ArrayList<>());
     }
 
@@ -126,7 +168,8 @@ final class InMemoryDatabase implements AutoCloseable {
         Iterator<Object> parameters = List.of(values).iterator();
         Predicate<Map<String, Object>> all = row -> true;
         for (MatchResult part : COMPARISON.matcher(condition).results().toList()) {
-            String wanted = part.group(3).equals("?") ? parameters.next().toString() : part.group(3);
+            String wanted =
+                    part.group(3).equals("?") ? parameters.next().toString() : part.group(3);
             all = all.and(row -> holds(row.get(part.group(1)).toString(), part, wanted));
         }
         return all;
@@ -138,7 +181,9 @@ final class InMemoryDatabase implements AutoCloseable {
             case "<>" -> !value.equals(wanted);
             case "<" -> Long.parseLong(value) < Long.parseLong(wanted);
             case ">" -> Long.parseLong(value) > Long.parseLong(wanted);
-            default -> Long.parseLong(value) >= Long.parseLong(wanted) && Long.parseLong(value) <= Long.parseLong(comparison.group(4));
+            default ->
+                    Long.parseLong(value) >= Long.parseLong(wanted)
+                            && Long.parseLong(value) <= Long.parseLong(comparison.group(4));
         };
     }
 
@@ -239,12 +284,21 @@ final class InMemoryDatabase implements AutoCloseable {
         @Override
         public List<StagedChange> apply(StagedBatch batch, long version) throws SQLException {
             List<StagedChange> refused = new ArrayList<>();
-            for (var row : table(NAMES.stage().table()).stream().filter(where(batch.condition())).toList()) {
+            for (var row :
+                    table(NAMES.stage().table()).stream()
+                            .filter(where(batch.condition()))
+                            .toList()) {
                 StagedChange change = (StagedChange) row.get("change");
                 if (change.refusal() != null) {
                     refused.add(change);
                 } else {
-                    table("t").add(Map.of("id", Integer.valueOf(change.cells().get(0)), "load_version", version));
+                    table("t")
+                            .add(
+                                    Map.of(
+                                            "id",
+                                            Integer.valueOf(change.cells().get(0)),
+                                            "load_version",
+                                            version));
                 }
             }
             return refused;
@@ -275,7 +329,8 @@ final class InMemoryDatabase implements AutoCloseable {
 
         @Override
         public void unstageAllBut(Set<UUID> attempts) throws SQLException {
-            table(NAMES.stage().table()).removeIf(row -> !attempts.contains((UUID) row.get("tidemark_attempt")));
+            table(NAMES.stage().table())
+                    .removeIf(row -> !attempts.contains((UUID) row.get("tidemark_attempt")));
         }
 
         @Override
@@ -283,10 +338,34 @@ final class InMemoryDatabase implements AutoCloseable {
             if (sql.startsWith("DROP TABLE")) {
                 transaction.remove(NAMES.stage().table());
             } else if (sql.contains(NAMES.ledger().table())) {
-                table(NAMES.ledger().table()).add(Map.of("target", values[0], "load_version", values[1], "writer", values[2], "commit_id", values[4], "changes", values[5], "committed_at", 0));
+                table(NAMES.ledger().table())
+                        .add(
+                                Map.of(
+                                        "target",
+                                        values[0],
+                                        "load_version",
+                                        values[1],
+                                        "writer",
+                                        values[2],
+                                        "commit_id",
+                                        values[4],
+                                        "changes",
+                                        values[5],
+                                        "committed_at",
+                                        0));
             } else {
                 for (int i = 0; i < values.length; i += 6) {
-                    table(NAMES.rejects().table()).add(Map.of("target", values[i], "writer", values[i + 1], "load_version", values[i + 2], "detail", values[i + 3]));
+                    table(NAMES.rejects().table())
+                            .add(
+                                    Map.of(
+                                            "target",
+                                            values[i],
+                                            "writer",
+                                            values[i + 1],
+                                            "load_version",
+                                            values[i + 2],
+                                            "detail",
+                                            values[i + 3]));
                 }
             }
         }
@@ -294,21 +373,28 @@ final class InMemoryDatabase implements AutoCloseable {
         @Override
         public List<List<String>> query(String sql, Object... values) throws SQLException {
             MatchResult select = SELECT.matcher(sql).results().findFirst().orElseThrow();
-            List<Map<String, Object>> rows = table(select.group(2)).stream().filter(where(select.group(3), values)).toList();
+            List<Map<String, Object>> rows =
+                    table(select.group(2)).stream().filter(where(select.group(3), values)).toList();
             if (select.group(1).equals("count(*)")) {
                 return List.of(List.of("" + rows.size()));
             }
             boolean max = select.group(1).equals("max(load_version)");
-            Comparator<Map<String, Object>> byVersion = Comparator.comparing(row -> (Long) row.get("load_version"));
+            Comparator<Map<String, Object>> byVersion =
+                    Comparator.comparing(row -> (Long) row.get("load_version"));
             return rows.stream()
                     .sorted(max || sql.contains(" DESC") ? byVersion.reversed() : byVersion)
                     .limit(1)
-                    .map(row -> Stream.of((max ? "load_version" : select.group(1)).split(", ")).map(column -> row.get(column).toString()).toList())
+                    .map(
+                            row ->
+                                    Stream.of((max ? "load_version" : select.group(1)).split(", "))
+                                            .map(column -> row.get(column).toString())
+                                            .toList())
                     .toList();
         }
 
         @Override
-        public void delete(PostgresTableName table, String condition, Object... values) throws SQLException {
+        public void delete(PostgresTableName table, String condition, Object... values)
+                throws SQLException {
             table(table.table()).removeIf(where(condition, values));
         }
 

@@ -1,29 +1,35 @@
 package io.tidemark.merge.commit;
 
-import org.junit.jupiter.api.AutoClose;
-import io.tidemark.common.error.NonRecoverableException;
-import io.tidemark.merge.store.StagedBatch;
-import io.tidemark.common.change.Event;
-import org.apache.flink.table.data.GenericRowData;
-import io.tidemark.common.change.BinaryRows;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import java.util.List;
-import io.tidemark.common.change.Origin;
-import io.tidemark.common.runtime.OperatorHarness;
-import io.tidemark.common.change.Change;
-import io.tidemark.merge.table.AppendUpdates;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.merge.store.StagedBatch;
+import io.tidemark.merge.table.AppendUpdates;
+import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
 class StageOperatorTest {
     @AutoClose final InMemoryDatabase database = new InMemoryDatabase(true);
 
     private OperatorHarness<Event, StagedBatch> start() throws Exception {
-        return OperatorHarness.of(new StageOperator<Event>(database.dialect(AppendUpdates.REFUSE)), StagedBatch.TYPE).start(1);
+        return OperatorHarness.of(
+                        new StageOperator<Event>(database.dialect(AppendUpdates.REFUSE)),
+                        StagedBatch.TYPE)
+                .start(1);
     }
 
     static Change insert(int id) {
-        BinaryRowData row = new BinaryRows(InMemoryDatabase.SHAPE.rowType()).copyOf(GenericRowData.of(id));
+        BinaryRowData row =
+                new BinaryRows(InMemoryDatabase.SHAPE.rowType()).copyOf(GenericRowData.of(id));
         return Change.of(null, row, new Origin(0, "m.jsonl", id, 0, 0));
     }
 
@@ -43,8 +49,12 @@ class StageOperatorTest {
             stage.endInput();
 
             List<StagedBatch> batches = stage.takeOutput();
-            assertThat(batches).map(batch -> batch.firstSequence() + "+" + batch.rows()).containsExactly("0+2", "2+0", "2+1", "0+1");
-            assertThat(batches.get(2).attempt()).isEqualTo(batches.get(0).attempt()).isNotEqualTo(batches.get(3).attempt());
+            assertThat(batches)
+                    .map(batch -> batch.firstSequence() + "+" + batch.rows())
+                    .containsExactly("0+2", "2+0", "2+1", "0+1");
+            assertThat(batches.get(2).attempt())
+                    .isEqualTo(batches.get(0).attempt())
+                    .isNotEqualTo(batches.get(3).attempt());
             assertThat(database.stagedRows()).isEqualTo(4);
         }
     }
@@ -67,7 +77,9 @@ class StageOperatorTest {
     @Test
     void appendRefusesADeleteAndNamesItsPosition() throws Exception {
         try (var stage = start()) {
-            assertThatThrownBy(() -> stage.send(delete(7))).isInstanceOf(NonRecoverableException.class).hasMessageContaining("this is a delete, at m.jsonl:7");
+            assertThatThrownBy(() -> stage.send(delete(7)))
+                    .isInstanceOf(NonRecoverableException.class)
+                    .hasMessageContaining("this is a delete, at m.jsonl:7");
         }
     }
 }

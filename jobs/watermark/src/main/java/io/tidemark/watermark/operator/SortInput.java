@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A change on its way to the one subtask that sorts.
- * @param watermarkMs the watermark at the late-data filter if that has one subtask, or else {@link Clocks#UNSET}
- * @param addedByAnEdit whether the stream was added to a running job. Flink does not tell a new task that its job was restored
+ *
+ * @param watermarkMs the watermark at the late-data filter if that has one subtask, or else {@link
+ *     Clocks#UNSET}
+ * @param addedByAnEdit whether the stream was added to a running job. Flink does not tell a new
+ *     task that its job was restored
  */
 record SortInput(SortableChange change, long watermarkMs, boolean addedByAnEdit) {
     static final TypeInformation<KeyedRecord<SortInput>> KEYED =

@@ -20,9 +20,7 @@ import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The late-data filter of a stream without a window. It gives each result row its sort key.
- */
+/** The late-data filter of a stream without a window. It gives each result row its sort key. */
 final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRecord<SortInput>> {
     private static final long serialVersionUID = 1L;
 

@@ -29,7 +29,9 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs an {@link EventTimeSorter} in Flink, and publishes its watermark. It has one subtask whatever the job's parallelism, since a sink keeps the order of one sender but not that between two.
+ * Runs an {@link EventTimeSorter} in Flink, and publishes its watermark. It has one subtask
+ * whatever the job's parallelism, since a sink keeps the order of one sender but not that between
+ * two.
  */
 final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
         implements StateSignature.Holder {

@@ -26,14 +26,10 @@ import java.util.function.Consumer;
  * goes back. Not thread-safe.
  */
 public final class EventTimeSorter {
-    /**
- * The delay of a trigger that never emits a row ahead of the watermark.
- */
+    /** The delay of a trigger that never emits a row ahead of the watermark. */
     public static final long UNTIL_CLOSED = Long.MAX_VALUE;
 
-    /**
- * By that processing time, the rows before this event time must have been emitted.
- */
+    /** By that processing time, the rows before this event time must have been emitted. */
     private record Promise(long wallMs, long endMs) {}
 
     private final PendingRows held;
@@ -46,9 +42,7 @@ public final class EventTimeSorter {
     /** All rows so far are before this. */
     private long endMs = Clocks.UNSET;
 
-    /**
- * A held row is emitted at most {@code delayMs} after the first {@link #tick} that sees it.
- */
+    /** A held row is emitted at most {@code delayMs} after the first {@link #tick} that sees it. */
     public EventTimeSorter(PendingRows held, long delayMs, Consumer<Change> out) {
         this.held = held;
         this.delayMs = delayMs;
@@ -97,16 +91,15 @@ public final class EventTimeSorter {
         releaseBefore(watermarkMs);
     }
 
-    /**
- * Emits the rows before a time without moving the watermark.
- */
+    /** Emits the rows before a time without moving the watermark. */
     public void emitEarly(long earlyWatermarkMs) {
         releaseBefore(earlyWatermarkMs);
     }
 
     /**
- * Emits the rows whose time has passed. The frontier goes no further than they do, so the next rows of a replay are sorted again.
- */
+     * Emits the rows whose time has passed. The frontier goes no further than they do, so the next
+     * rows of a replay are sorted again.
+     */
     public void rest(long restMs) {
         long lastMs = held.releaseBefore(restMs, out);
         if (lastMs != Clocks.UNSET) {
@@ -114,9 +107,7 @@ public final class EventTimeSorter {
         }
     }
 
-    /**
- * Emits the held rows whose delay is over, and with them all earlier ones.
- */
+    /** Emits the held rows whose delay is over, and with them all earlier ones. */
     public void tick(long wallMs) {
         if (emitsOpenRows() && (promises.isEmpty() || promises.getLast().endMs() < endMs)) {
             promises.add(new Promise(wallMs + delayMs, endMs));

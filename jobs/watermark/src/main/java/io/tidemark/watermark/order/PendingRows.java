@@ -25,9 +25,7 @@ public final class PendingRows {
     private long sequence;
     private long count;
 
-    /**
- * Rows have {@code arity} columns, and their sort keys a time and {@code keyColumns}.
- */
+    /** Rows have {@code arity} columns, and their sort keys a time and {@code keyColumns}. */
     public PendingRows(SpillingQueue queue, int arity, int keyColumns) {
         this.queue = queue;
         this.arity = arity;
@@ -58,9 +56,7 @@ public final class PendingRows {
         count++;
     }
 
-    /**
- * A removal's entry is that of an addition, without the origin.
- */
+    /** A removal's entry is that of an addition, without the origin. */
     void remove(SortableRow row) {
         queue.add(startEntry(row).toArray());
         count--;

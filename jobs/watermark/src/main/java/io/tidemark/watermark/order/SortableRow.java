@@ -6,6 +6,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 
 /**
  * A row of the result.
+ *
  * @param sortKey its event time and then its source's key, as ordered bytes
  */
 public record SortableRow(Bytes sortKey, BinaryRowData image) {

@@ -1,47 +1,61 @@
 package io.tidemark.watermark.operator;
 
-import org.apache.flink.table.types.logical.RowType;
-import io.tidemark.common.change.Clocks;
-import io.tidemark.common.change.WatermarkEvent;
-import io.tidemark.common.eventtime.ReadingsTable;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tidemark.common.lateness.WindowEnds;
-import java.time.Duration;
-import io.tidemark.common.runtime.KeyedRecord;
-import io.tidemark.common.state.StateSignature;
-import org.apache.flink.table.types.logical.TimestampType;
-import java.util.List;
-import java.util.ArrayList;
-import org.junit.jupiter.api.Test;
-import io.tidemark.common.change.Reject;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tidemark.common.change.Origin;
-import io.tidemark.common.change.EventSerializer;
-import org.junit.jupiter.api.AutoClose;
-import io.tidemark.common.change.TableShape;
-import io.tidemark.common.change.Event;
-import org.apache.flink.table.types.logical.VarCharType;
-import io.tidemark.common.syntax.StreamOptions;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import io.tidemark.common.runtime.OperatorHarness;
-import io.tidemark.common.change.Change;
-import org.apache.flink.table.types.logical.IntType;
+import static io.tidemark.common.eventtime.ReadingsTable.options;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static io.tidemark.common.eventtime.ReadingsTable.options;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.eventtime.ReadingsTable;
+import io.tidemark.common.lateness.WindowEnds;
+import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.common.state.StateSignature;
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The two operators of a stream without a window. Each row's id is its time. */
 class SortOperatorTest {
     private static final int ID = 2;
     private static final TableShape RESULT =
-            new TableShape("s", RowType.of(VarCharType.STRING_TYPE, new IntType(), new IntType(), new TimestampType(3)), List.of(ID));
+            new TableShape(
+                    "s",
+                    RowType.of(
+                            VarCharType.STRING_TYPE,
+                            new IntType(),
+                            new IntType(),
+                            new TimestampType(3)),
+                    List.of(ID));
 
     @AutoClose OperatorHarness<Event, KeyedRecord<SortInput>> keys;
     @AutoClose OperatorHarness<KeyedRecord<SortInput>, Event> sorter;
 
     private void start(StreamOptions options, int parallelism) throws Exception {
-        OrderedStream stream = new OrderedStream(ReadingsTable.stream(options, WindowEnds.BY_OWN_TIME), RESULT, false, new StateSignature("stream 's'", "job"), true);
+        OrderedStream stream =
+                new OrderedStream(
+                        ReadingsTable.stream(options, WindowEnds.BY_OWN_TIME),
+                        RESULT,
+                        false,
+                        new StateSignature("stream 's'", "job"),
+                        true);
         keys = OperatorHarness.of(new SortKeyOperator(stream), SortInput.KEYED).start(parallelism);
         sorter = OperatorHarness.keyed(new SortOperator(stream), EventSerializer.TYPE).start(1);
     }
@@ -79,7 +93,8 @@ class SortOperatorTest {
         for (Event event : sorter.takeOutput()) {
             if (event instanceof Change change) {
                 events.add((change.after() == null ? "-" : "+") + change.row().getInt(ID));
-            } else if (event instanceof WatermarkEvent watermark && watermark.clocks().get(0) != Clocks.UNSET) {
+            } else if (event instanceof WatermarkEvent watermark
+                    && watermark.clocks().get(0) != Clocks.UNSET) {
                 events.add("watermark " + watermark.clocks().get(0));
             }
         }
@@ -88,7 +103,8 @@ class SortOperatorTest {
 
     @ParameterizedTest
     @CsvSource({"1, 3", "3, 1"})
-    void rowsLeaveInTimeOrderAheadOfTheirWatermarkAndHeldRowsOutliveARescale(int before, int after) throws Exception {
+    void rowsLeaveInTimeOrderAheadOfTheirWatermarkAndHeldRowsOutliveARescale(int before, int after)
+            throws Exception {
         start(options(Trigger.WINDOW_CLOSE, 10), before);
         insert(31, 5, 20, 12, 44, 25);
         clockAt(30);
@@ -99,10 +115,12 @@ class SortOperatorTest {
         delete(25);
         insert(22);
         clockAt(42);
-        assertThat(emitted()).filteredOn(event -> !event.equals("watermark 20")).containsExactly("+20", "+22", "+31", "watermark 32");
+        assertThat(emitted())
+                .filteredOn(event -> !event.equals("watermark 20"))
+                .containsExactly("+20", "+22", "+31", "watermark 32");
 
         sorter.endInput();
-        assertThat(emitted()).containsExactly("+44");
+        assertThat(emitted()).as("the watermark stays").containsExactly("+44", "watermark 32");
     }
 
     @Test
@@ -123,7 +141,9 @@ class SortOperatorTest {
         insert(3);
 
         assertThat(emitted()).containsExactly("watermark 20");
-        assertThat(keys.rejects()).extracting(Reject::reason, ReadingsTable::idOf).containsExactly(tuple(Reject.Reason.EXPIRED, 3));
+        assertThat(keys.rejects())
+                .extracting(Reject::reason, ReadingsTable::idOf)
+                .containsExactly(tuple(Reject.Reason.EXPIRED, 3));
     }
 
     @Test

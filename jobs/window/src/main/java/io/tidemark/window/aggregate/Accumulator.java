@@ -4,7 +4,8 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 
 /**
- * The running value of one aggregate. It depends on which rows it holds, never on when they came. If {@code add} or {@code remove} returns false, it must be recomputed from the rows, in order.
+ * The running value of one aggregate. It depends on which rows it holds, never on when they came.
+ * If {@code add} or {@code remove} returns false, it must be recomputed from the rows, in order.
  */
 interface Accumulator {
     boolean add(Entry row);

@@ -99,8 +99,9 @@ public record Aggregate(
     }
 
     /**
- * Writes an overflowed result as the name of its type, where a number is expected. So the window is stored and compared like any other, and only its result row is missing.
- */
+     * Writes an overflowed result as the name of its type, where a number is expected. So the
+     * window is stored and compared like any other, and only its result row is missing.
+     */
     static void writeOverflow(String type, ByteWriter out) {
         out.writeText(type);
     }
@@ -119,9 +120,7 @@ public record Aggregate(
         return !kind.selects() && result.seesText();
     }
 
-    /**
- * Reads a result that {@link #overflows}, and returns the error message.
- */
+    /** Reads a result that {@link #overflows}, and returns the error message. */
     public String readOverflow(ByteReader result) {
         return "%s does not fit %s. Cast its argument to a wider type, or scale it down"
                 .formatted(label, result.readText());

@@ -13,7 +13,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Migrates stored shards after an edit has added aggregates over values that they already hold. Each emitted window that is not final is emitted again, as an update. Not for {@code FILL}.
+ * Migrates stored shards after an edit has added aggregates over values that they already hold.
+ * Each emitted window that is not final is emitted again, as an update. Not for {@code FILL}.
  */
 public final class AggregateAddition {
     private final WindowSpec spec;
@@ -76,9 +77,7 @@ public final class AggregateAddition {
         results.change(partition, before == null ? null : padded(before, after), after);
     }
 
-    /**
- * Fills the added aggregates of an old window, so that the select list can run on it.
- */
+    /** Fills the added aggregates of an old window, so that the select list can run on it. */
     private Window padded(Window old, @Nullable Window now) {
         Bytes others = now == null ? valuesOfNoRows() : now.values();
         ByteReader kept = new ByteReader(old.values().array());

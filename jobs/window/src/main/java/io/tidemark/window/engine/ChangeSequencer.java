@@ -7,7 +7,9 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /**
- * Holds each change back until the engine's watermark reaches the one that the change passed the late-data filter with. Watermarks travel slower than rows, so otherwise timing would decide whether the change still alters a window that had become final.
+ * Holds each change back until the engine's watermark reaches the one that the change passed the
+ * late-data filter with. Watermarks travel slower than rows, so otherwise timing would decide
+ * whether the change still alters a window that had become final.
  */
 final class ChangeSequencer {
     /** A change that waits. */
@@ -21,9 +23,7 @@ final class ChangeSequencer {
                 .add(new Held(partition, change));
     }
 
-    /**
- * Releases the changes up to a watermark, by their watermarks and then in arrival order.
- */
+    /** Releases the changes up to a watermark, by their watermarks and then in arrival order. */
     void release(long watermarkMs, Consumer<Held> changes) {
         while (!byWatermark.isEmpty() && byWatermark.firstKey() <= watermarkMs) {
             byWatermark.pollFirstEntry().getValue().forEach(changes);

@@ -8,7 +8,8 @@ import io.tidemark.window.kind.WindowKind;
 import java.util.List;
 
 /**
- * The time up to which open windows are emitted early, as if a second watermark had closed them. It frees no state, and a window that it has emitted is corrected like any other.
+ * The time up to which open windows are emitted early, as if a second watermark had closed them. It
+ * frees no state, and a window that it has emitted is corrected like any other.
  */
 public final class EarlyFiring {
     public static final StoredFormat FORMAT = new StoredFormat("early windows", 1);
@@ -19,9 +20,7 @@ public final class EarlyFiring {
     /** No row so far is later than this. */
     private long latestRowMs = TimeRange.BEGINNING;
 
-    /**
- * Merges what {@link #write} wrote in each subtask.
- */
+    /** Merges what {@link #write} wrote in each subtask. */
     public static EarlyFiring restore(List<ByteReader> saved) {
         EarlyFiring early = new EarlyFiring();
         // A stream that has stored no such time may hold any rows.
@@ -36,9 +35,7 @@ public final class EarlyFiring {
         return early;
     }
 
-    /**
- * Every window that is due must have been emitted.
- */
+    /** Every window that is due must have been emitted. */
     public void write(ByteWriter out) {
         out.writeLong(timeMs).writeLong(latestRowMs);
     }
@@ -47,9 +44,7 @@ public final class EarlyFiring {
         return timeMs;
     }
 
-    /**
- * Every shard has emitted the windows that were due by this time.
- */
+    /** Every shard has emitted the windows that were due by this time. */
     long emittedMs() {
         return emittedMs;
     }
@@ -58,16 +53,12 @@ public final class EarlyFiring {
         emittedMs = timeMs;
     }
 
-    /**
- * Makes the next firing visit every open window.
- */
+    /** Makes the next firing visit every open window. */
     void forgetEmitted() {
         emittedMs = TimeRange.BEGINNING;
     }
 
-    /**
- * Switches early firing off, once the watermark has overtaken it.
- */
+    /** Switches early firing off, once the watermark has overtaken it. */
     void retire() {
         timeMs = TimeRange.BEGINNING;
         forgetEmitted();
@@ -82,9 +73,7 @@ public final class EarlyFiring {
         timeMs = Math.max(timeMs, Math.min(newMs, TimeRange.NEVER - 1));
     }
 
-    /**
- * Advances only as far as the rows so far need, so later rows of a replay wait as usual.
- */
+    /** Advances only as far as the rows so far need, so later rows of a replay wait as usual. */
     void rest(long restMs, WindowKind kind) {
         if (latestRowMs != TimeRange.BEGINNING) {
             advance(latestRowMs < restMs ? Math.min(restMs, kind.allDueMs(latestRowMs)) : restMs);

@@ -7,9 +7,7 @@ import io.tidemark.window.engine.ResultRow.Window;
 import io.tidemark.window.tree.Tree;
 import java.util.Arrays;
 
-/**
- * Any number of emitted windows, as the entries of a tree.
- */
+/** Any number of emitted windows, as the entries of a tree. */
 final class EmittedWindowTree implements EmittedWindows {
     private final Bytes partition;
     private final Tree tree;

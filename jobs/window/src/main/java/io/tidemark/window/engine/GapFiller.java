@@ -24,7 +24,9 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code FILL}: adds the empty windows between the emitted windows of each partition, and stores only the emitted ones. Changes are buffered, so that a gap whose two neighbours both change is corrected once.
+ * {@code FILL}: adds the empty windows between the emitted windows of each partition, and stores
+ * only the emitted ones. Changes are buffered, so that a gap whose two neighbours both change is
+ * corrected once.
  */
 final class GapFiller implements WindowChanges {
     static final long LONGEST_GAP = 100_000;
@@ -81,9 +83,7 @@ final class GapFiller implements WindowChanges {
         }
     }
 
-    /**
- * Emits the buffered changes. No window that ends by the horizon can change any more.
- */
+    /** Emits the buffered changes. No window that ends by the horizon can change any more. */
     void flush(long horizonMs) {
         finalMs = horizonMs;
         send();

@@ -134,9 +134,7 @@ final class ShardRows implements Timeline {
         earlier.free(earlier.size(), freedMs);
     }
 
-    /**
- * Replaces the first rows of an open window by their summary. At least one row must remain.
- */
+    /** Replaces the first rows of an open window by their summary. At least one row must remain. */
     void carry(long count) {
         if (count <= 0) {
             return;

@@ -35,8 +35,6 @@ public interface ShardStore {
 
     void fireEarlyTimers(long timeMs, Consumer<ShardId> shards);
 
-    /**
- * Asks for {@link WindowEngine#emitDelayed} after so much processing time.
- */
+    /** Asks for {@link WindowEngine#emitDelayed} after so much processing time. */
     void delay(ShardId shard, long delayMs);
 }

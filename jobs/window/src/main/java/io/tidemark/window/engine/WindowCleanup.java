@@ -8,9 +8,7 @@ import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.kind.WindowSpan;
 import java.util.OptionalLong;
 
-/**
- * Frees a shard's windows that the horizon has made final, and the rows that no other needs.
- */
+/** Frees a shard's windows that the horizon has made final, and the rows that no other needs. */
 final class WindowCleanup {
     private final WindowSpec spec;
     private final WindowKind kind;
@@ -25,9 +23,7 @@ final class WindowCleanup {
         this.emitted = emitted;
     }
 
-    /**
- * The id of the last window that was freed, after which the sequence numbers go on.
- */
+    /** The id of the last window that was freed, after which the sequence numbers go on. */
     WindowId lastFreed() {
         return lastFreed;
     }
@@ -40,8 +36,8 @@ final class WindowCleanup {
     }
 
     /**
- * The final windows must have been emitted. Returns the next horizon that frees more, if any.
- */
+     * The final windows must have been emitted. Returns the next horizon that frees more, if any.
+     */
     OptionalLong upTo(long horizonMs) {
         long finalRows = 0;
         WindowSpan window = kind.near(rows, TimeRange.BEGINNING);

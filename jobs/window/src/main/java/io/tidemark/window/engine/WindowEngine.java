@@ -24,9 +24,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the windows of one stream equal to a batch query over the current rows. Not thread-safe.
  *
- * <p>With 10-minute windows and the watermark at 10:12, a late row for 10:03 corrects the window from 10:00 at the next {@link #emit}. If it is then deleted and was that window's only row, the window is retracted.
+ * <p>With 10-minute windows and the watermark at 10:12, a late row for 10:03 corrects the window
+ * from 10:00 at the next {@link #emit}. If it is then deleted and was that window's only row, the
+ * window is retracted.
  *
- * <p>Changes go to {@link WindowShard}s on the heap, and {@link #save} writes those to the store. So a shard costs one read and a few writes for any number of changes in between.
+ * <p>Changes go to {@link WindowShard}s on the heap, and {@link #save} writes those to the store.
+ * So a shard costs one read and a few writes for any number of changes in between.
  */
 public final class WindowEngine {
     private static final int SHARD_BYTES = 500;
@@ -41,9 +44,7 @@ public final class WindowEngine {
     private final @Nullable GapFiller filler;
     private final ChangeSequencer sequencer = new ChangeSequencer();
 
-    /**
- * Whether a change can reach a final window, and so must go through the sequencer.
- */
+    /** Whether a change can reach a final window, and so must go through the sequencer. */
     private final boolean sequenced;
 
     private final Map<ShardId, WindowShard> shards = new HashMap<>();
@@ -53,9 +54,7 @@ public final class WindowEngine {
     private long horizonMs = TimeRange.BEGINNING;
     private long earlyWatermarkMs = TimeRange.BEGINNING;
 
-    /**
- * How many shards have fired since the early time was last ahead of the watermark.
- */
+    /** How many shards have fired since the early time was last ahead of the watermark. */
     private long firingsBehindWatermark;
 
     public WindowEngine(
@@ -95,9 +94,7 @@ public final class WindowEngine {
         this.sequenced = spec.kind().reachesFinalWindows();
     }
 
-    /**
- * Merges what {@link #writeTimes} wrote in each subtask.
- */
+    /** Merges what {@link #writeTimes} wrote in each subtask. */
     public void restore(List<ByteReader> saved) {
         for (ByteReader in : saved) {
             watermarkMs = Math.max(watermarkMs, in.readLong());
@@ -124,16 +121,12 @@ public final class WindowEngine {
         return size;
     }
 
-    /**
- * Limits the cache to this size, plus half as much for sorted rows.
- */
+    /** Limits the cache to this size, plus half as much for sorted rows. */
     public void fitInto(long heapBytes) {
         heap.fitInto(heapBytes);
     }
 
-    /**
- * Removes one row and adds another, atomically. Neither may be expired.
- */
+    /** Removes one row and adds another, atomically. Neither may be expired. */
     public void apply(Bytes partition, RowChange change) {
         if (sequenced && spec.lateness().horizonOf(change.watermarkMs()) > horizonMs) {
             sequencer.hold(partition, change);
@@ -171,9 +164,7 @@ public final class WindowEngine {
         return timeMs <= horizonMs && (grid == null || grid.firstEndMs(timeMs) <= horizonMs);
     }
 
-    /**
- * Moves the watermark. All changes that carry a lower one must have been applied.
- */
+    /** Moves the watermark. All changes that carry a lower one must have been applied. */
     public void advance(long newWatermarkMs) {
         sequencer.release(
                 newWatermarkMs,
@@ -192,9 +183,7 @@ public final class WindowEngine {
         }
     }
 
-    /**
- * Makes the windows due that this watermark would close, but leaves them open.
- */
+    /** Makes the windows due that this watermark would close, but leaves them open. */
     public void emitEarly(long newWatermarkMs) {
         earlyWatermarkMs = Math.max(earlyWatermarkMs, Math.min(newWatermarkMs, TimeRange.NEVER));
         if (newWatermarkMs > watermarkMs && withholdsOpenWindows()) {
@@ -202,9 +191,7 @@ public final class WindowEngine {
         }
     }
 
-    /**
- * For a table at rest: makes the windows due whose time has passed, but leaves them open.
- */
+    /** For a table at rest: makes the windows due whose time has passed, but leaves them open. */
     public void rest(long restMs) {
         if (withholdsOpenWindows()) {
             early.rest(restMs, spec.kind());
@@ -221,9 +208,7 @@ public final class WindowEngine {
         watermarkMs = TimeRange.NEVER;
     }
 
-    /**
- * Emits the windows that are newly due, and the corrections of those already emitted.
- */
+    /** Emits the windows that are newly due, and the corrections of those already emitted. */
     public void emit() {
         fireChanged();
         store.fireTimers(
@@ -261,8 +246,9 @@ public final class WindowEngine {
     }
 
     /**
- * Saves a busy stream the cost of early timers. Switching them on again visits every open shard, so they are switched off only after that many firings have not needed them.
- */
+     * Saves a busy stream the cost of early timers. Switching them on again visits every open
+     * shard, so they are switched off only after that many firings have not needed them.
+     */
     private void retireEarlyTimeIfUnused() {
         if (early.timeMs() > watermarkMs
                 || spec.kind().isDueByStart()
@@ -274,8 +260,9 @@ public final class WindowEngine {
     }
 
     /**
- * Emits the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must follow.
- */
+     * Emits the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must
+     * follow.
+     */
     public void emitDelayed(ShardId id) {
         fire(shard(id), true);
         keepWithinHeap();
@@ -309,9 +296,7 @@ public final class WindowEngine {
         return grid == null ? timeMs : grid.startMs(grid.firstEndingAfter(timeMs));
     }
 
-    /**
- * Emits, and then writes the changed shards to the store.
- */
+    /** Emits, and then writes the changed shards to the store. */
     public void save() {
         releaseAll();
         emit();
@@ -323,9 +308,7 @@ public final class WindowEngine {
         out.writeLong(watermarkMs).writeLong(horizonMs);
     }
 
-    /**
- * A watermark precedes each checkpoint, so this finds changes only if a sender has none.
- */
+    /** A watermark precedes each checkpoint, so this finds changes only if a sender has none. */
     private void releaseAll() {
         sequencer.release(Long.MAX_VALUE, held -> applyNow(held.partition(), held.change()));
     }

@@ -17,30 +17,22 @@ record WindowId(Moment time, int sequence) {
         return new WindowId(Moment.of(timeMs), 0);
     }
 
-    /**
- * The id of the window after this one.
- */
+    /** The id of the window after this one. */
     WindowId following(Moment nextTime) {
         return nextTime.equals(time) ? next() : new WindowId(nextTime, 0);
     }
 
-    /**
- * The lowest id after this one.
- */
+    /** The lowest id after this one. */
     WindowId next() {
         return new WindowId(time, sequence + 1);
     }
 
-    /**
- * Sorts right before the entry of the window with this id.
- */
+    /** Sorts right before the entry of the window with this id. */
     byte[] key() {
         return write(new ByteWriter()).toArray();
     }
 
-    /**
- * A window as an entry of a tree that is ordered by id.
- */
+    /** A window as an entry of a tree that is ordered by id. */
     byte[] entryOf(Window window) {
         return window.end()
                 .write(window.start().write(write(new ByteWriter())))

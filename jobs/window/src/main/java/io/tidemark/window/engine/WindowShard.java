@@ -20,7 +20,10 @@ import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unit of window state: the rows of one partition, or of one tumbling window in it, and the results emitted for them. A change only records its time. {@link #fire} then recomputes the windows around those times and emits what differs, so changes cost in proportion to the windows that they touch.
+ * The unit of window state: the rows of one partition, or of one tumbling window in it, and the
+ * results emitted for them. A change only records its time. {@link #fire} then recomputes the
+ * windows around those times and emits what differs, so changes cost in proportion to the windows
+ * that they touch.
  */
 final class WindowShard {
     private static final StoredFormat FORMAT = new StoredFormat("window shard", 1);
@@ -47,9 +50,7 @@ final class WindowShard {
     private final WindowCleanup cleanup;
     private @Nullable ChangedTimes changed;
 
-    /**
- * The watermark at the last firing.
- */
+    /** The watermark at the last firing. */
     private long firedMs = TimeRange.BEGINNING;
 
     /** Where open windows have changed that {@code MAX_DELAY} still holds back. */
@@ -57,9 +58,7 @@ final class WindowShard {
 
     private @Nullable Long timerMs;
 
-    /**
- * Not stored: a reloaded shard sets another timer, and the first one fires to no effect.
- */
+    /** Not stored: a reloaded shard sets another timer, and the first one fires to no effect. */
     private long earlyTimerMs = TimeRange.BEGINNING;
 
     private EngineSize.Open open = EngineSize.Open.NONE;
@@ -125,9 +124,11 @@ final class WindowShard {
     }
 
     /**
- * Emits what the changes and the watermark have done to the results, frees what the horizon has passed, and sets a timer for the next watermark that matters.
- * @param delayIsOver whether to emit what {@code MAX_DELAY} holds back
- */
+     * Emits what the changes and the watermark have done to the results, frees what the horizon has
+     * passed, and sets a timer for the next watermark that matters.
+     *
+     * @param delayIsOver whether to emit what {@code MAX_DELAY} holds back
+     */
     void fire(long watermarkMs, long horizonMs, boolean delayIsOver) {
         WindowSpan firstOpen = firstOpen(watermarkMs);
         List<TimeRange> ranges = new ArrayList<>();
@@ -163,9 +164,7 @@ final class WindowShard {
         setTimer(Math.min(closingMs, free(horizonMs)), watermarkMs);
     }
 
-    /**
- * Adds the windows that have become due early, and sets the next early timer.
- */
+    /** Adds the windows that have become due early, and sets the next early timer. */
     private void addNewlyDue(List<TimeRange> ranges, long watermarkMs) {
         EarlyFiring early = context.early();
         WindowSpan firstUnemitted = firstUnemitted(watermarkMs, early.timeMs());
@@ -208,9 +207,7 @@ final class WindowShard {
                 || context.spec().dueMs(window) <= earlyMs;
     }
 
-    /**
- * Recomputes every window, and emits the differences without delay.
- */
+    /** Recomputes every window, and emits the differences without delay. */
     void emitAllAgain() {
         Trigger trigger = context.spec().lateness().options().trigger();
         emit(
@@ -227,9 +224,7 @@ final class WindowShard {
         return window;
     }
 
-    /**
- * Recomputes the windows in a range that are due, and emits the differences.
- */
+    /** Recomputes the windows in a range that are due, and emits the differences. */
     private void emit(TimeRange range, long watermarkMs, Trigger trigger) {
         emitted.skipTo(range.fromMs());
         WindowId end = WindowId.firstAt(range.toMs() + 1);
@@ -281,9 +276,7 @@ final class WindowShard {
         delayed = delayed == null ? range : delayed.spanning(range);
     }
 
-    /**
- * Returns the watermark at which there is more to free, or {@code Long.MAX_VALUE}.
- */
+    /** Returns the watermark at which there is more to free, or {@code Long.MAX_VALUE}. */
     private long free(long horizonMs) {
         Long keepMs = context.spec().lateness().options().keepMs();
         if (keepMs == null && horizonMs == TimeRange.BEGINNING) {
@@ -298,8 +291,8 @@ final class WindowShard {
     }
 
     /**
- * An earlier timer is kept, although it fires in vain: a session's end moves with every row.
- */
+     * An earlier timer is kept, although it fires in vain: a session's end moves with every row.
+     */
     private void setTimer(long wantedMs, long watermarkMs) {
         boolean needed = wantedMs != Long.MAX_VALUE && watermarkMs < TimeRange.NEVER;
         if (timerMs != null && (!needed || timerMs <= watermarkMs || timerMs > wantedMs)) {
@@ -321,9 +314,7 @@ final class WindowShard {
         return context.spec().timeOf(window);
     }
 
-    /**
- * The shard must have fired since its last change.
- */
+    /** The shard must have fired since its last change. */
     void save() {
         if (rows.size() == 0 && emitted.isEmpty() && !cleanup.sequenceGoesOn()) {
             pages.deleteHeader();

@@ -35,9 +35,7 @@ public record WindowSpec(
         return keyedByEnd || kind.grid() != null ? window.end() : window.start();
     }
 
-    /**
- * The {@link EarlyFiring} time from which a window is emitted.
- */
+    /** The {@link EarlyFiring} time from which a window is emitted. */
     long dueMs(WindowSpan window) {
         return isDueByStart()
                 ? Math.min(window.start().ms() + 1, window.closesAtMs())
@@ -45,8 +43,9 @@ public record WindowSpec(
     }
 
     /**
- * Early timers fire up to this time, so that those which the watermark has overtaken do not pile up.
- */
+     * Early timers fire up to this time, so that those which the watermark has overtaken do not
+     * pile up.
+     */
     long earlyTimersDueMs(long watermarkMs, long earlyMs) {
         return isDueByStart() ? earlyMs : Math.max(watermarkMs, earlyMs);
     }

@@ -7,7 +7,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The base of session, state and event windows, in which two neighbouring rows alone decide whether a cut lies between them. The rows between two cuts are a <em>stretch</em>. A change alters only the stretches beside it, and the tree finds their ends without reading their rows.
+ * The base of session, state and event windows, in which two neighbouring rows alone decide whether
+ * a cut lies between them. The rows between two cuts are a <em>stretch</em>. A change alters only
+ * the stretches beside it, and the tree finds their ends without reading their rows.
  */
 abstract class NeighbourCutWindows implements WindowKind, Seams {
     /** The seam between two stretches. */

@@ -4,7 +4,8 @@ import io.tidemark.window.aggregate.Entry;
 import java.util.Arrays;
 
 /**
- * Runs of rows with one value. ON at 1, OFF at 2 and ON at 3 are three windows. Deleting the OFF joins its neighbours into one window from 1 to 3. 
+ * Runs of rows with one value. ON at 1, OFF at 2 and ON at 3 are three windows. Deleting the OFF
+ * joins its neighbours into one window from 1 to 3.
  */
 public final class StateWindows extends NeighbourCutWindows {
     private final int column;

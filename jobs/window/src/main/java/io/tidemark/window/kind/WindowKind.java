@@ -9,7 +9,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a timeline into windows. A kind has no state: windows follow from which rows exist, never from their arrival order. Along a timeline, starts, ends and closing times never decrease.
+ * Cuts a timeline into windows. A kind has no state: windows follow from which rows exist, never
+ * from their arrival order. Along a timeline, starts, ends and closing times never decrease.
  */
 public interface WindowKind extends Serializable {
     /**
@@ -19,15 +20,17 @@ public interface WindowKind extends Serializable {
     int MOST_COUNTED = 32;
 
     /**
- * Where to start a search: a window whose predecessors all end before this time and are closed by it. The later the better, since the caller walks on from there.
- */
+     * Where to start a search: a window whose predecessors all end before this time and are closed
+     * by it. The later the better, since the caller walks on from there.
+     */
     @Nullable WindowSpan near(Timeline timeline, long timeMs);
 
     @Nullable WindowSpan next(Timeline timeline, WindowSpan window);
 
     /**
- * Time ranges that cover every window that the changes created, altered or removed: its end, and its start too unless this kind has a {@link #grid}.
- */
+     * Time ranges that cover every window that the changes created, altered or removed: its end,
+     * and its start too unless this kind has a {@link #grid}.
+     */
     List<TimeRange> affected(Timeline timeline, ChangedTimes changes);
 
     /** Where the windows lie, if the clock alone decides that. */
@@ -40,8 +43,9 @@ public interface WindowKind extends Serializable {
     }
 
     /**
- * Whether a table at rest emits a window as soon as its start has passed. That is for kinds whose last window never closes, and must not be retracted again as it grows.
- */
+     * Whether a table at rest emits a window as soon as its start has passed. That is for kinds
+     * whose last window never closes, and must not be retracted again as it grows.
+     */
     default boolean isDueByStart() {
         return false;
     }

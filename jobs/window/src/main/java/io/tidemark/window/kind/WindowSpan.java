@@ -4,6 +4,7 @@ import io.tidemark.window.aggregate.Moment;
 
 /**
  * One window of a {@link Timeline}.
+ *
  * @param from the rank of its first row
  * @param to the rank after its last row
  * @param closesAtMs by {@link WindowCloseRule}

@@ -1,6 +1,4 @@
-/**
- * The kinds of window: how each cuts a partition's rows, and when its windows close.
- */
+/** The kinds of window: how each cuts a partition's rows, and when its windows close. */
 @NullMarked
 package io.tidemark.window.kind;
 

@@ -22,9 +22,7 @@ final class CacheShare implements AutoCloseable {
         return bytes(Runtime.getRuntime().maxMemory(), Math.max(OPEN.size(), 1), taskSlots);
     }
 
-    /**
- * An engine exceeds the default only if the heap could also hold such a job in every slot.
- */
+    /** An engine exceeds the default only if the heap could also hold such a job in every slot. */
     static long bytes(long heapBytes, int engines, int taskSlots) {
         long share = heapBytes / 4 / engines;
         long usual = Math.min(share, HeapBudget.Limits.DEFAULT.bytes());

@@ -22,9 +22,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The late-data filter of a windowed stream. It encodes rows as entries, keyed by partition.
- */
+/** The late-data filter of a windowed stream. It encodes rows as entries, keyed by partition. */
 final class EntryOperator
         extends LateDataFilterOperator<EntryOperator.PartitionedEntry, KeyedRecord<RowChange>> {
     static final TypeInformation<KeyedRecord<RowChange>> OUTPUT =

@@ -14,7 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The one edit of a select list that keeps the stream's state: added columns, whose new aggregates come last and read only values that the stream already holds.
+ * The one edit of a select list that keeps the stream's state: added columns, whose new aggregates
+ * come last and read only values that the stream already holds.
+ *
  * @param aggregates in the order in which they are written
  * @param windowInputs the values that the stream holds for its window, ahead of the aggregates'
  * @param mayGrow false if the stream's kind rules that out

@@ -38,14 +38,10 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Runs a {@link WindowEngine} on Flink's state and timers, and emits its results and watermark.
- */
+/** Runs a {@link WindowEngine} on Flink's state and timers, and emits its results and watermark. */
 final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         implements ResultCollector, StateSignature.Holder {
-    /**
- * How long changes are buffered before they are emitted. AT_ONCE promises a second in all.
- */
+    /** How long changes are buffered before they are emitted. AT_ONCE promises a second in all. */
     static final Duration EMIT_PERIOD = Duration.ofMillis(400);
 
     private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
@@ -167,9 +163,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         return stream.lateDataSpec().repair().readsAgain();
     }
 
-    /**
- * The result is a snapshot only in a rebuild, when all its windows are emitted again.
- */
+    /** The result is a snapshot only in a rebuild, when all its windows are emitted again. */
     private SnapshotPhase phase() {
         return isRebuilt() ? valve.snapshot() : SnapshotPhase.NONE;
     }

@@ -13,7 +13,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
  * A planned stream with a window.
- * @param lateDataSpec its projection gives the event time, the partition keys and then the arguments
+ *
+ * @param lateDataSpec its projection gives the event time, the partition keys and then the
+ *     arguments
  * @param trustsRemovals whether the source retracts only rows that it has delivered
  */
 public record WindowStream(

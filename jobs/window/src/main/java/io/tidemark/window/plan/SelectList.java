@@ -235,9 +235,7 @@ final class SelectList {
                 : -1;
     }
 
-    /**
- * Consumes the longest expression that is constant within a window, and returns its column.
- */
+    /** Consumes the longest expression that is constant within a window, and returns its column. */
     private @Nullable String readConstant(TokenCursor cursor, List<Token> before) {
         List<SourceExpression> constants =
                 Stream.concat(partitionKeys.stream(), Stream.ofNullable(window.state())).toList();

@@ -12,7 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An inner node, whose page holds its children's digests. No child is empty. Nodes that shrink are not merged, so a tree is as deep as its largest size made it.
+ * An inner node, whose page holds its children's digests. No child is empty. Nodes that shrink are
+ * not merged, so a tree is as deep as its largest size made it.
  */
 final class Branch extends Node {
     private static final StoredFormat PAGE = new StoredFormat("tree page", 1);
@@ -43,9 +44,7 @@ final class Branch extends Node {
         return children;
     }
 
-    /**
- * The children, for a caller that may recompute their digests, which are then saved.
- */
+    /** The children, for a caller that may recompute their digests, which are then saved. */
     private List<Node> childrenToMend() {
         unsaved |= summary == null || !outlined;
         return children();

@@ -3,16 +3,15 @@ package io.tidemark.window.tree;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/**
- * Estimates the heap that trees use, and evicts sorted leaves when they exceed their share.
- */
+/** Estimates the heap that trees use, and evicts sorted leaves when they exceed their share. */
 public final class HeapBudget {
     /**
- * The sizes of trees, and of what is cached of them.
- * @param bytes past this, the owner saves its trees, and perhaps lets go of them
- * @param leafRows about how many rows are read again when a summary has gone stale
- * @param inlineBytes a log of up to this size stays in its parent's page
- */
+     * The sizes of trees, and of what is cached of them.
+     *
+     * @param bytes past this, the owner saves its trees, and perhaps lets go of them
+     * @param leafRows about how many rows are read again when a summary has gone stale
+     * @param inlineBytes a log of up to this size stays in its parent's page
+     */
     public record Limits(long bytes, int leafRows, int fanOut, int inlineBytes) {
         public static final Limits DEFAULT = new Limits(64L << 20, 256, 32, 256);
     }
@@ -29,9 +28,7 @@ public final class HeapBudget {
         this.roomBytes = limits.bytes();
     }
 
-    /**
- * Replaces {@link Limits#bytes}.
- */
+    /** Replaces {@link Limits#bytes}. */
     public void fitInto(long bytes) {
         roomBytes = bytes;
     }

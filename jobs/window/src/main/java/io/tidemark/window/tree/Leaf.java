@@ -8,7 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Entries as a log of their additions and removals. A change is appended, and reads nothing. The log is read and sorted only when a query reaches inside the leaf, or when it has grown too long.
+ * Entries as a log of their additions and removals. A change is appended, and reads nothing. The
+ * log is read and sorted only when a query reaches inside the leaf, or when it has grown too long.
  */
 final class Leaf extends Node {
     /** Short logs are not worth compacting. */
@@ -61,8 +62,8 @@ final class Leaf extends Node {
     }
 
     /**
- * A leaf ends when it is full, or at a range hint if it has enough rows to be worth a digest.
- */
+     * A leaf ends when it is full, or at a range hint if it has enough rows to be worth a digest.
+     */
     private boolean shouldEndBefore(byte[] entry) {
         int leafRows = layout.heap.limits.leafRows();
         return (records >= leafRows && rows >= leafRows / 2)

@@ -8,7 +8,10 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A range of a tree's entries. Its parent stores its <em>digest</em>: the row count, the summary, and the <em>outline</em> (first entry, last entry and seams). A change only marks the summary or outline stale, and the next query that needs it recomputes it. Ranks count from the node's own first entry.
+ * A range of a tree's entries. Its parent stores its <em>digest</em>: the row count, the summary,
+ * and the <em>outline</em> (first entry, last entry and seams). A change only marks the summary or
+ * outline stale, and the next query that needs it recomputes it. Ranks count from the node's own
+ * first entry.
  */
 abstract sealed class Node permits Leaf, Branch {
     static final long NO_SEAM = -1;
@@ -19,9 +22,7 @@ abstract sealed class Node permits Leaf, Branch {
 
     long rows;
 
-    /**
- * Bounds of the entries. They are the first and the last entry only if {@link #outlined}.
- */
+    /** Bounds of the entries. They are the first and the last entry only if {@link #outlined}. */
     byte[] first;
 
     byte[] last;
@@ -72,9 +73,7 @@ abstract sealed class Node permits Leaf, Branch {
 
     abstract void mendOutline();
 
-    /**
- * Writes changes to the store, and to the parent's page what is needed to find them.
- */
+    /** Writes changes to the store, and to the parent's page what is needed to find them. */
     abstract void saveContent(ByteWriter parent);
 
     abstract void readContent(ByteReader parent);

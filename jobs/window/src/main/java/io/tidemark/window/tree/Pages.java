@@ -2,9 +2,7 @@ package io.tidemark.window.tree;
 
 import org.jspecify.annotations.Nullable;
 
-/**
- * The store of some trees' nodes. A branch is a page, and a leaf is an append-only log.
- */
+/** The store of some trees' nodes. A branch is a page, and a leaf is an append-only log. */
 public interface Pages {
     /** A number above zero that no node of these trees has had. */
     long newId();

@@ -1,8 +1,6 @@
 package io.tidemark.window.tree;
 
-/**
- * Classifies the boundary between two neighbouring entries, such as a session's gap, as bits.
- */
+/** Classifies the boundary between two neighbouring entries, such as a session's gap, as bits. */
 public interface Seams {
     int between(byte[] earlier, byte[] later);
 }

@@ -44,9 +44,7 @@ public final class Tree {
         spillIfLarge(entry);
     }
 
-    /**
- * Reads nothing, so the caller must know that the entry is there.
- */
+    /** Reads nothing, so the caller must know that the entry is there. */
     public void remove(byte[] entry) {
         if (root != null) {
             root.remove(entry);
@@ -139,9 +137,7 @@ public final class Tree {
         }
     }
 
-    /**
- * Reads the root that {@link #save} wrote.
- */
+    /** Reads the root that {@link #save} wrote. */
     public void read(ByteReader in) {
         root = in.readNull() ? null : Node.read(in, layout, pages);
     }

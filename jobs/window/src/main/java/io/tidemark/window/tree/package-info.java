@@ -1,6 +1,4 @@
-/**
- * A paged B-tree of ordered entries, which aggregates any range from its nodes' summaries.
- */
+/** A paged B-tree of ordered entries, which aggregates any range from its nodes' summaries. */
 @NullMarked
 package io.tidemark.window.tree;
 

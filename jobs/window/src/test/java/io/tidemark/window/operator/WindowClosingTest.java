@@ -1,20 +1,21 @@
 package io.tidemark.window.operator;
 
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.provider.ValueSource;
-import io.tidemark.window.kind.TumblingWindows;
-import java.util.List;
-import org.junit.jupiter.params.Parameter;
-import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.time.Duration;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tidemark.common.eventtime.EventTimeHarness.IDLE_TIMEOUT;
 import static io.tidemark.common.eventtime.ReadingsTable.finalOnClose;
 import static io.tidemark.common.runtime.OperatorHarness.START;
 import static io.tidemark.common.runtime.OperatorHarness.TICK;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import io.tidemark.window.kind.TumblingWindows;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Counts by 10 seconds over two partitions, with one subtask and with more subtasks than
@@ -31,7 +32,12 @@ class WindowClosingTest {
     private int lastId;
 
     private void start(Trigger trigger) throws Exception {
-        job = new WindowJobHarness(new TumblingWindows(WindowJobHarness.seconds(10, 10)), finalOnClose(trigger, 0), 2, parallelism);
+        job =
+                new WindowJobHarness(
+                        new TumblingWindows(WindowJobHarness.seconds(10, 10)),
+                        finalOnClose(trigger, 0),
+                        2,
+                        parallelism);
     }
 
     private void rows(int partition, long... seconds) throws Exception {
@@ -56,7 +62,9 @@ class WindowClosingTest {
     /** Each closed window as its end in seconds, a colon, and its count. */
     private List<String> closedAfter(Duration time) throws Exception {
         job.advance(time);
-        return job.results(window -> window.end() + ":" + window.count()).stream().sorted().toList();
+        return job.results(window -> window.end() + ":" + window.count()).stream()
+                .sorted()
+                .toList();
     }
 
     @Test

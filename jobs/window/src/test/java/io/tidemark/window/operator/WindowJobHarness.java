@@ -1,56 +1,58 @@
 package io.tidemark.window.operator;
 
-import org.apache.flink.table.types.logical.RowType;
-import io.tidemark.window.kind.WindowKind;
-import org.apache.flink.table.data.RowData;
-import io.tidemark.window.aggregate.NumberKind;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.Reject;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.eventtime.EventTimeHarness;
 import io.tidemark.common.eventtime.ReadingsTable;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
-import java.util.HashMap;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.window.aggregate.Aggregate;
-import java.time.Duration;
+import io.tidemark.common.flink.RowProgram;
+import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.runtime.KeyedRecord;
-import org.apache.flink.table.types.logical.BigIntType;
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.common.runtime.OperatorHarness.Checkpoint;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.IntervalLength;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.TimestampType;
-import java.util.List;
-import java.util.ArrayList;
-import io.tidemark.common.flink.RowProgram;
+import io.tidemark.common.syntax.StreamOptions;
+import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Aggregate.Kind;
+import io.tidemark.window.aggregate.NumberKind;
 import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.WindowSpec;
+import io.tidemark.window.kind.Grid;
+import io.tidemark.window.kind.WindowKind;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import io.tidemark.window.engine.WindowSpec;
-import io.tidemark.common.change.RowCodec;
-import io.tidemark.window.kind.Grid;
-import io.tidemark.common.change.Reject;
-import io.tidemark.common.change.EventSerializer;
-import java.util.Map;
-import io.tidemark.common.change.TableShape;
-import io.tidemark.common.change.Event;
-import io.tidemark.common.syntax.StreamOptions;
-import io.tidemark.common.eventtime.EventTimeHarness;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import java.time.ZoneOffset;
-import org.apache.flink.table.types.logical.VarCharType;
 import java.util.stream.Stream;
-import io.tidemark.common.runtime.OperatorHarness;
-import io.tidemark.common.change.Change;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
-import io.tidemark.common.lateness.LateDataFilterSpec;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.tidemark.common.runtime.OperatorHarness.Checkpoint;
-import io.tidemark.window.aggregate.Aggregate.Kind;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.util.IOUtils;
 
 /**
  * The operators of one windowed stream over {@link ReadingsTable}, partitioned by city, from the
  * source to the result table. It supplies before-images itself, in place of the key index.
  */
 final class WindowJobHarness implements AutoCloseable {
-    private static final List<Kind> FUNCTIONS = List.of(Kind.COUNT, Kind.SUM, Kind.MIN, Kind.MAX, Kind.FIRST, Kind.LAST);
+    private static final List<Kind> FUNCTIONS =
+            List.of(Kind.COUNT, Kind.SUM, Kind.MIN, Kind.MAX, Kind.FIRST, Kind.LAST);
 
     /** The place of {@code v} in an entry, after the time and the key. */
     private static final int V = 2;
@@ -67,11 +69,14 @@ final class WindowJobHarness implements AutoCloseable {
     private final Map<String, Result> table = new HashMap<>();
     private final List<Reject> earlierRejects = new ArrayList<>();
 
-    WindowJobHarness(WindowKind kind, StreamOptions options, int partitions, int parallelism) throws Exception {
+    WindowJobHarness(WindowKind kind, StreamOptions options, int partitions, int parallelism)
+            throws Exception {
         this.kind = kind;
         WindowStream stream = plan(options);
         source = new EventTimeHarness(stream.lateDataSpec().clock(), partitions, parallelism);
-        merge = OperatorHarness.keyed(new WatermarkMergeOperator(), EventSerializer.TYPE).start(parallelism);
+        merge =
+                OperatorHarness.keyed(new WatermarkMergeOperator(), EventSerializer.TYPE)
+                        .start(parallelism);
         create(stream);
         entries.start(parallelism);
         windows.start(parallelism);
@@ -79,31 +84,52 @@ final class WindowJobHarness implements AutoCloseable {
 
     static Grid seconds(int size, int step) {
         IntervalLength.Unit ms = IntervalLength.Unit.MILLISECOND;
-        return Grid.of(new IntervalLength(size * 1000L, ms), IntervalLength.ZERO, new IntervalLength(step * 1000L, ms), ZoneOffset.UTC);
+        return Grid.of(
+                new IntervalLength(size * 1000L, ms),
+                IntervalLength.ZERO,
+                new IntervalLength(step * 1000L, ms),
+                ZoneOffset.UTC);
     }
 
     private WindowStream plan(StreamOptions options) {
         LateDataFilterSpec input = ReadingsTable.stream(options, kind.windowEnds());
         Aggregate.Argument v = new Aggregate.Argument(V, NumberKind.INTEGER, 0);
-        List<Aggregate> aggregates = FUNCTIONS.stream().map(function -> Aggregate.of(function, v, "v")).toList();
+        List<Aggregate> aggregates =
+                FUNCTIONS.stream().map(function -> Aggregate.of(function, v, "v")).toList();
         List<LogicalType> columns = new ArrayList<>(List.of(VarCharType.STRING_TYPE));
         FUNCTIONS.forEach(function -> columns.add(new BigIntType()));
-        columns.addAll(List.of(new TimestampType(3), new TimestampType(3), new BigIntType(), new IntType()));
+        columns.addAll(
+                List.of(
+                        new TimestampType(3),
+                        new TimestampType(3),
+                        new BigIntType(),
+                        new IntType()));
         RowType result = RowType.of(columns.toArray(LogicalType[]::new));
-        return new WindowStream(input, true, 1,
+        return new WindowStream(
+                input,
+                true,
+                1,
                 new WindowSpec(kind, aggregates, V + 1, input.lateness(), false, null),
-                new ResultShape(new TableShape("s", result, List.of()), new RowProgram(List.of(), result), List.of(), null),
+                new ResultShape(
+                        new TableShape("s", result, List.of()),
+                        new RowProgram(List.of(), result),
+                        List.of(),
+                        null),
                 new GrowingSelect(List.of(), List.of(), List.of(), false),
-                new StateSignature("stream 's'", "job"), true);
+                new StateSignature("stream 's'", "job"),
+                true);
     }
 
     private void create(WindowStream stream) throws Exception {
         entries = OperatorHarness.of(new EntryOperator(stream), EntryOperator.OUTPUT);
-        windows = OperatorHarness.keyed(new WindowOperator(stream), EventSerializer.TYPE).jumpTo(merge.now());
+        windows =
+                OperatorHarness.keyed(new WindowOperator(stream), EventSerializer.TYPE)
+                        .jumpTo(merge.now());
     }
 
     /** Inserts or updates a row. */
-    void put(int partition, int id, long timeMs, int v, String city, boolean snapshot) throws Exception {
+    void put(int partition, int id, long timeMs, int v, String city, boolean snapshot)
+            throws Exception {
         BinaryRowData row = ReadingsTable.row(id, timeMs, v, city);
         source.send(partition, rows.put(id, row), row, snapshot);
     }
@@ -176,7 +202,9 @@ final class WindowJobHarness implements AutoCloseable {
     /** Each change must follow from the one before it. */
     private void apply(Result before, Result after) {
         if (before != null) {
-            assertThat(table.remove(before.city() + before.start())).isEqualTo(before).isNotEqualTo(after);
+            assertThat(table.remove(before.city() + before.start()))
+                    .isEqualTo(before)
+                    .isNotEqualTo(after);
         }
         if (after != null) {
             assertThat(table.put(after.city() + after.start(), after)).isNull();
@@ -184,11 +212,14 @@ final class WindowJobHarness implements AutoCloseable {
     }
 
     private static Result resultOf(RowData row) {
-        return row == null ? null
-                : new Result(row.getString(0).toString(),
+        return row == null
+                ? null
+                : new Result(
+                        row.getString(0).toString(),
                         row.getTimestamp(7, 3).getMillisecond() / 1000,
                         row.getTimestamp(8, 3).getMillisecond() / 1000,
-                        row.getLong(1), row.getLong(2),
+                        row.getLong(1),
+                        row.getLong(2),
                         IntStream.range(3, 7).mapToObj(row::getLong).toList());
     }
 
@@ -200,7 +231,13 @@ final class WindowJobHarness implements AutoCloseable {
     List<String> rejects() {
         return Stream.of(earlierRejects, entries.rejects(), windows.rejects())
                 .flatMap(List::stream)
-                .map(reject -> "%s %s %d".formatted(reject.reason().text(), reject.stream(), ReadingsTable.idOf(reject)))
+                .map(
+                        reject ->
+                                "%s %s %d"
+                                        .formatted(
+                                                reject.reason().text(),
+                                                reject.stream(),
+                                                ReadingsTable.idOf(reject)))
                 .toList();
     }
 

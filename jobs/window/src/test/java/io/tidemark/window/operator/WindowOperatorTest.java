@@ -1,34 +1,36 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.window.kind.WindowKind;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.window.kind.TumblingWindows;
-import java.util.List;
-import org.junit.jupiter.params.Parameter;
-import java.util.ArrayList;
-import java.util.function.Function;
-import io.tidemark.window.kind.SessionWindows;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedClass;
-import io.tidemark.common.syntax.StreamOptions;
-import io.tidemark.common.runtime.OperatorHarness;
-import io.tidemark.window.kind.SlidingWindows;
-import java.time.Duration;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.tidemark.common.eventtime.ReadingsTable.finalOnClose;
 import static io.tidemark.common.eventtime.ReadingsTable.options;
 import static io.tidemark.window.operator.WindowJobHarness.seconds;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import io.tidemark.window.kind.SessionWindows;
+import io.tidemark.window.kind.SlidingWindows;
+import io.tidemark.window.kind.TumblingWindows;
+import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.operator.WindowJobHarness.Result;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.apache.flink.util.IOUtils;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Corrections, triggers and restores of a stream whose input has one partition. */
 @ParameterizedClass
 @ValueSource(ints = {1, 3})
 class WindowOperatorTest {
     private static final StreamOptions ON_CLOSE = options(Trigger.WINDOW_CLOSE, 0);
-    private static final StreamOptions DELETE_MARK_40S = new StreamOptions(Trigger.WINDOW_CLOSE, 0, 0L, false, false, true, 40_000L, null);
+    private static final StreamOptions DELETE_MARK_40S =
+            new StreamOptions(Trigger.WINDOW_CLOSE, 0, 0L, false, false, true, 40_000L, null);
     private static final WindowKind TENS = new TumblingWindows(seconds(10, 10));
     private static final Duration A_MOMENT = Duration.ofMillis(800);
 
@@ -61,7 +63,9 @@ class WindowOperatorTest {
     }
 
     /** Each window is its city, the second at which it starts, and a value. */
-    private static void expect(WindowJobHarness stream, Function<Result, Object> value, String... windows) throws Exception {
+    private static void expect(
+            WindowJobHarness stream, Function<Result, Object> value, String... windows)
+            throws Exception {
         stream.advance(A_MOMENT);
         assertThat(stream.results(row -> row.city() + "," + row.start() + "," + value.apply(row)))
                 .containsExactlyInAnyOrder(windows);
@@ -70,7 +74,8 @@ class WindowOperatorTest {
     @Test
     void aWindowClosesWhenTheWatermarkReachesItsEndAndASessionWhenItPasses() throws Exception {
         WindowJobHarness tens = stream(TENS, options(Trigger.WINDOW_CLOSE, 2_000));
-        WindowJobHarness visits = stream(new SessionWindows(5_000), options(Trigger.WINDOW_CLOSE, 2_000));
+        WindowJobHarness visits =
+                stream(new SessionWindows(5_000), options(Trigger.WINDOW_CLOSE, 2_000));
         put(1, 5, 0, "a");
         put(2, 11, 0, "z");
         expect(tens, Result::count);
@@ -180,7 +185,10 @@ class WindowOperatorTest {
 
     @Test
     void aTimestampAheadOfTheWallClockExpiresNothing() throws Exception {
-        WindowJobHarness minutes = stream(new TumblingWindows(seconds(60, 60)), finalOnClose(Trigger.DEFAULT, 300_000));
+        WindowJobHarness minutes =
+                stream(
+                        new TumblingWindows(seconds(60, 60)),
+                        finalOnClose(Trigger.DEFAULT, 300_000));
         long now = OperatorHarness.START.getEpochSecond();
         put(0, now + 9 * 60, 0, "a");
         for (int ago = 150; ago > 0; ago--) {

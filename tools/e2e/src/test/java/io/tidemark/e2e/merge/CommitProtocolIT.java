@@ -155,8 +155,7 @@ class CommitProtocolIT {
     }
 
     @Test
-    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRuns()
-            throws SQLException {
+    void stateBehindTheLedgerIsRefusedWithoutFencingTheJobThatRuns() throws SQLException {
         StagedTable table = new StagedTable(database, Kind.UPSERT);
         try (IdempotentCommitter running = table.started();
                 IdempotentCommitter behind = table.committer()) {
@@ -211,8 +210,7 @@ class CommitProtocolIT {
     void tidyingKeepsOnlyTheCurrentVersionsAndTheNewestCommitOnceTheHistoryIsOver()
             throws SQLException {
         StagedTable table =
-                new StagedTable(
-                        database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ZERO);
+                new StagedTable(database, Kind.VERSIONED_SNAPSHOT, database.url(), Duration.ZERO);
         try (IdempotentCommitter committer = table.started()) {
             committer.commit(table.stage(1, 2, 3));
             committer.commit(

@@ -1,6 +1,5 @@
 package io.tidemark.e2e.merge;
 
-import org.junit.jupiter.api.Tag;
 import static io.tidemark.e2e.support.MergeScript.ID_AND_V;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +19,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -27,7 +27,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Jobs with all three strategies, through restores and faults of their database. */
 class MergeRecoveryIT {
-    private static final String[] QUICK_RESTARTS = {"-D", "restart-strategy.exponential-delay.initial-backoff=100ms", "-D", "restart-strategy.exponential-delay.max-backoff=500ms"};
+    private static final String[] QUICK_RESTARTS = {
+        "-D",
+        "restart-strategy.exponential-delay.initial-backoff=100ms",
+        "-D",
+        "restart-strategy.exponential-delay.max-backoff=500ms"
+    };
 
     private final TestTopic topic = TestTopic.unborn();
 

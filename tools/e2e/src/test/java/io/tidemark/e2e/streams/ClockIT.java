@@ -6,14 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.Json;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.support.TopicWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,8 +20,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Event time on a real topic of two partitions, read by more subtasks than it has partitions.
@@ -76,7 +72,7 @@ class ClockIT {
 
     /** Each closed window as its end in seconds, a colon, and its count. */
     private static List<String> closed(TestTopic counts) throws Exception {
-return counts.table().stream()
+        return counts.table().stream()
                 .map(row -> row.split(",", -1))
                 .map(
                         row ->

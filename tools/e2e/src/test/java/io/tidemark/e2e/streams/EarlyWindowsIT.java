@@ -17,7 +17,9 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Windows that must show although the watermark has not closed them, and rows that must not expire. */
+/**
+ * Windows that must show although the watermark has not closed them, and rows that must not expire.
+ */
 class EarlyWindowsIT {
     private static final String COLUMNS =
             "(id INT, meter INT, ts TIMESTAMP(3), PRIMARY KEY (id) NOT ENFORCED)";
@@ -284,7 +286,10 @@ class EarlyWindowsIT {
         TestTopic ordered = TestTopic.unborn().create(2);
         long nowMs = System.currentTimeMillis() / MINUTE_MS * MINUTE_MS;
         long thereMs = nowMs + Duration.ofHours(8).toMillis();
-        String utc = SOON_AT_REST + "SET 'table.local-time-zone' = 'UTC';" + table("o", ordered.options());
+        String utc =
+                SOON_AT_REST
+                        + "SET 'table.local-time-zone' = 'UTC';"
+                        + table("o", ordered.options());
         try (TopicWriter writer = TopicWriter.to(readings)) {
             for (int ago = 10; ago > 1; ago--) {
                 writer.send(0, row(ago, thereMs - ago * MINUTE_MS));

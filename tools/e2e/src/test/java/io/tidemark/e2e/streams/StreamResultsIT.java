@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.ChangeFiles;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.TestDatabase;
-import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -286,5 +284,4 @@ class StreamResultsIT {
                                 "execution.checkpointing.interval=1h"))
                 .containsExactly("v", "14", "14");
     }
-
 }

@@ -7,7 +7,6 @@ import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -414,9 +413,9 @@ class StreamsIT {
     @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
-                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' = '${RATE}',"
-                    + " 'number-of-rows' = '100', 'fields.n.kind' = 'sequence', 'fields.n.start' ="
-                    + " '1', 'fields.n.end' = '100'); SELECT n FROM g;";
+                "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' ="
+                    + " '${RATE}', 'number-of-rows' = '100', 'fields.n.kind' = 'sequence',"
+                    + " 'fields.n.start' = '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
         try (Cli job = Cli.start(folder, script, "--state", state.toString(), "-D", "RATE=10")) {
             job.until(

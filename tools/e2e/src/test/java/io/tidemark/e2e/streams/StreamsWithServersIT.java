@@ -1,13 +1,15 @@
 package io.tidemark.e2e.streams;
 
-import java.nio.file.Files;
-import io.tidemark.e2e.support.Cli;
-import org.junit.jupiter.api.Test;
-import io.tidemark.e2e.support.TestDatabase;
-import org.junit.jupiter.api.io.TempDir;
-import io.tidemark.e2e.support.TestTopic;
-import java.nio.file.Path;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.TestDatabase;
+import io.tidemark.e2e.support.TestTopic;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Streams beside a database or an endless topic. */
 class StreamsWithServersIT {
     @TempDir Path folder;
@@ -30,19 +32,28 @@ class StreamsWithServersIT {
                             + " ('north', 10), ('south', 100)");
 
             assertThat(
-                            Cli.run(folder, StreamsIT.METERS
-                                            + """
-                                            CREATE TABLE regions (city STRING, region STRING, file STRING METADATA FROM 'file.name' VIRTUAL, pt AS PROCTIME())
-                                            WITH ('connector' = 'filesystem', 'path' = '${DIR}/regions.csv', 'format' = 'csv');
-                                            CREATE TABLE weights (region STRING, weight INT) WITH (%s);
-                                            CREATE VIEW weighted AS SELECT city, r.region, weight, file FROM regions r JOIN weights FOR SYSTEM_TIME AS OF r.pt w ON r.region = w.region;
-                                            CREATE VIEW joined AS SELECT ts, v * weight AS v, region, file FROM m JOIN weighted USING (city);
-                                            CREATE STREAM s INTO a AS SELECT region, sum(v) AS total, last(file) AS file FROM joined PARTITION BY region INTERVAL(10s);
-                                            SELECT region, sum(total), max(file) FROM a GROUP BY region;\
-                                            """
-                                                    .formatted(database.options("jdbc", "weights")),
-                                    "-D",
-                                    "parallelism.default=2", "--output", "csv").lines().stream().skip(1))
+                            Cli.run(
+                                            folder,
+                                            StreamsIT.METERS
+                                                    + """
+                                                    CREATE TABLE regions (city STRING, region STRING, file STRING METADATA FROM 'file.name' VIRTUAL, pt AS PROCTIME())
+                                                    WITH ('connector' = 'filesystem', 'path' = '${DIR}/regions.csv', 'format' = 'csv');
+                                                    CREATE TABLE weights (region STRING, weight INT) WITH (%s);
+                                                    CREATE VIEW weighted AS SELECT city, r.region, weight, file FROM regions r JOIN weights FOR SYSTEM_TIME AS OF r.pt w ON r.region = w.region;
+                                                    CREATE VIEW joined AS SELECT ts, v * weight AS v, region, file FROM m JOIN weighted USING (city);
+                                                    CREATE STREAM s INTO a AS SELECT region, sum(v) AS total, last(file) AS file FROM joined PARTITION BY region INTERVAL(10s);
+                                                    SELECT region, sum(total), max(file) FROM a GROUP BY region;\
+                                                    """
+                                                            .formatted(
+                                                                    database.options(
+                                                                            "jdbc", "weights")),
+                                            "-D",
+                                            "parallelism.default=2",
+                                            "--output",
+                                            "csv")
+                                    .lines()
+                                    .stream()
+                                    .skip(1))
                     .containsExactlyInAnyOrder("north,40,regions.csv", "south,200,regions.csv");
         }
     }
@@ -91,5 +102,4 @@ class StreamsWithServersIT {
             job.until(() -> assertThat(job.out()).contains("+I,101\n"));
         }
     }
-
 }

@@ -9,14 +9,12 @@ import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
-import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Faults of windows over changing rows that involve the key index or the planner. Those of the window operator alone are in WindowOperatorTest.
+ * Faults of windows over changing rows that involve the key index or the planner. Those of the
+ * window operator alone are in WindowOperatorTest.
  */
 class WindowFaultsIT {
     private static final String READINGS =

@@ -1,7 +1,5 @@
 package io.tidemark.e2e.streams;
 
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
@@ -26,6 +24,8 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -48,11 +48,13 @@ class WindowKindsIT {
     @Tag("long")
     @ParameterizedTest
     @CsvSource({"1, 1, keep-open", "3, 2, close"})
-    void furtherSeedsAndParallelismsGiveItToo(long seed, int parallelism, String endOfInput) throws Exception {
+    void furtherSeedsAndParallelismsGiveItToo(long seed, int parallelism, String endOfInput)
+            throws Exception {
         compareWithBruteForce(seed, parallelism, endOfInput);
     }
 
-    private void compareWithBruteForce(long seed, int parallelism, String endOfInput) throws Exception {
+    private void compareWithBruteForce(long seed, int parallelism, String endOfInput)
+            throws Exception {
         Random random = new Random(seed);
         List<Case> cases = new ArrayList<>();
         StringBuilder script =
