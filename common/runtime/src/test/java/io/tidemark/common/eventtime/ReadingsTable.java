@@ -81,7 +81,7 @@ public final class ReadingsTable {
                         zone,
                         Duration.ZERO,
                         options.trigger() == Trigger.FORCE_WINDOW_CLOSE,
-                        options.showsAtRest() ? WallClock.Rest.WHEN_QUIET : WallClock.Rest.NEVER));
+                        options.firesAtRest() ? WallClock.Rest.WHEN_QUIET : WallClock.Rest.NEVER));
     }
 
     /** The stream has {@code WHERE v >= 0}. */
