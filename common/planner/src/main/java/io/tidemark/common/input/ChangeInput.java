@@ -15,7 +15,10 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.jspecify.annotations.Nullable;
 
-/** An input that has whole changes. Queries that only project and filter keep them whole. */
+/**
+ * An input whose elements are our changes, with both images of an update and their origin. Queries
+ * that only project and filter work on these directly; all others get Flink's bare rows.
+ */
 public abstract class ChangeInput implements TableInput {
     private final TableShape shape;
     private final Set<String> restated = new HashSet<>();
@@ -42,15 +45,13 @@ public abstract class ChangeInput implements TableInput {
         return shape;
     }
 
-    /** Says that a reader needs true before-images. Called before the input is wired. */
+    /** Says that a reader needs true before-images. Call it before {@link #changes}. */
     public void demandBeforeImages() {}
 
-    /** Says which columns a reader uses, by their names. Called before the input is wired. */
+    /** Says which columns a reader uses, by their names. Call it before {@link #changes}. */
     public void noteUse(Predicate<String> columns) {}
 
-    /**
-     * The table or stream that a flag makes give all its rows again, to every reader of this input.
-     */
+    /** The table or stream, if any, that a repair flag makes resend all rows through this input. */
     public Optional<String> startsOver() {
         return startsOver;
     }
@@ -60,7 +61,7 @@ public abstract class ChangeInput implements TableInput {
         return this;
     }
 
-    /** Says that a reader takes all rows again, in place of those that it has. */
+    /** Says that a reader can take all rows again, replacing those that it has. */
     public final void restateTo(String reader) {
         restated.add(reader);
     }
@@ -86,8 +87,9 @@ public abstract class ChangeInput implements TableInput {
     }
 
     /**
-     * Its changes for one statement, which first gets the table's rows if an edit has added it and
-     * they are at hand.
+     * The changes for the statement with this uid. A statement that an edit has added first gets
+     * the existing rows, if a key index holds them. Throws if the input {@link #startsOver} and the
+     * statement cannot.
      */
     public DataStream<Event> changesFor(String reader) {
         if (startsOver().isPresent() && !restatesTo(reader)) {

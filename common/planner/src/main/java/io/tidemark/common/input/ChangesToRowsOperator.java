@@ -14,9 +14,9 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands changes to SQL, which carries an update as two rows. It takes the two to have one key, and
- * may drop the first. So a change of the key goes as a delete and an insert. It does not look for
- * NULL in a declared key, so such a row is rejected.
+ * Converts changes to the rows of Flink SQL, where an update is two rows. Flink assumes that both
+ * have the same key and may drop the first, so a change of the key is sent as a delete and an
+ * insert. Flink also assumes that a declared key is never NULL, so such a row is rejected.
  */
 final class ChangesToRowsOperator extends BaseOperator<Event, RowData> {
     private static final long serialVersionUID = 1L;
@@ -64,7 +64,7 @@ final class ChangesToRowsOperator extends BaseOperator<Event, RowData> {
         }
     }
 
-    /** The column, or else -1. */
+    /** The first key column that is NULL, or else -1. */
     private int nullInKey(@Nullable BinaryRowData row) {
         for (int column : declaredKey) {
             if (row != null && row.isNullAt(column)) {

@@ -108,7 +108,7 @@ public final class ConnectorInput extends EventTimeInput {
         return resnapshot;
     }
 
-    /** Has the table read again for a stream. Called before the input is wired. */
+    /** Makes the table be read again for a stream's {@code --rebuild}. */
     public void rebuild(String stream) {
         feedsRebuild = true;
         restateTo(stream);
@@ -118,7 +118,7 @@ public final class ConnectorInput extends EventTimeInput {
         return resnapshot || feedsRebuild ? job.settings().repairs().reread() : RepairRequest.NONE;
     }
 
-    /** A key index would keep the repeats from its readers. */
+    /** Empty if the table has a key index, which drops the repeated rows before any reader. */
     @Override
     public Optional<String> startsOver() {
         return reread().isAsked() && !hasKeyIndex()
@@ -153,7 +153,7 @@ public final class ConnectorInput extends EventTimeInput {
                                     uid));
         }
         if (filtersByClock() && source.splits() == ChangeSource.Splits.PARTITIONS) {
-            // A row is expired by the clock of the whole table, which no single reader knows.
+            // Lateness is judged by the whole table's watermark, which no single reader knows.
             return new WatermarkMergeOperator()
                     .after(
                             KeyRouter.shuffle(clocked, shape().withKey(List.of()), uid),

@@ -21,7 +21,10 @@ public abstract class EventTimeInput extends ChangeInput {
         super(shape);
     }
 
-    /** Adds a stream's clock, before the input is wired, and gives its slot in {@link Clocks}. */
+    /**
+     * Adds a stream's clock and returns its slot in {@link Clocks}. Call it before {@link
+     * #changes}.
+     */
     public final int addClock(StreamClock clock, AllowedLateness lateness) {
         int slot = clocks.size();
         clocks.add(clock);

@@ -62,7 +62,7 @@ public final class JobContext {
         return List.copyOf(preflights);
     }
 
-    /** Notes what holds for every result that is computed from these changes. */
+    /** Records tolerances that apply to every result that is computed from these changes. */
     public void allow(DataStream<Event> changes, List<Tolerance> found) {
         tolerances.put(changes.getTransformation(), found);
     }

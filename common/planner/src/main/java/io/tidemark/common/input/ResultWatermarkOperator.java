@@ -12,12 +12,12 @@ import io.tidemark.common.runtime.Initializer;
 import java.util.List;
 
 /**
- * Makes a stream's watermark the clock of each stream that reads its result. The wall clock moves
- * those that follow it only while the result is quiet, since until then a backlog may be on its
- * way.
+ * Turns a stream's watermark into the clock of each stream that reads its result. A reader that
+ * follows the wall clock does so only while the result is quiet, since otherwise a backlog may
+ * still be on its way.
  */
 final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
-    /** Counted in ticks, which a task that is held up does not get. */
+    /** Quiet time is counted in timer ticks, so that a stalled task does not count as quiet. */
     private static final long LULL_TICKS =
             EventTimeOperator.LULL.dividedBy(EventTimeOperator.PROGRESS_PERIOD);
 
@@ -51,7 +51,7 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
     @Override
     protected void process(Event event) {
         if (event instanceof WatermarkEvent watermark) {
-            // The time of a result at rest goes on, which is no sign of a backlog.
+            // An idle writer keeps advancing its early-fire times, which is no sign of a backlog.
             if (watermark.clocks().get(0) != watermarkMs || watermark.snapshot() != snapshot) {
                 quietTicks = 0;
             }
@@ -67,8 +67,7 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
 
     private void emitWatermark() {
         Clocks clocks = Clocks.NONE;
-        // While the watermark is unset, a snapshot may be running, which the wall clock must not
-        // overtake.
+        // An unset watermark may mean a running snapshot, which the wall clock must not overtake.
         for (int slot = 0; watermarkMs != Clocks.UNSET && slot < readers.size(); slot++) {
             StreamClock reader = readers.get(slot);
             boolean byWall = reader.followsWall() && quietTicks >= LULL_TICKS;

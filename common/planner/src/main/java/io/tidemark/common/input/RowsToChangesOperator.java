@@ -12,7 +12,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** Takes rows from SQL. The two halves of an update become one change if they are neighbours. */
+/** Converts Flink SQL's rows to changes. An update's two rows become one change if adjacent. */
 public final class RowsToChangesOperator extends BaseOperator<RowData, Event> {
     private static final long serialVersionUID = 1L;
 

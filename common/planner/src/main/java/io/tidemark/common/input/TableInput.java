@@ -15,8 +15,8 @@ public interface TableInput {
     Transformation<?> addToJob();
 
     /**
-     * Its rows for one scan by the statement with this uid, from a new operator, which the planner
-     * renames.
+     * The rows for one scan by the statement with this uid. They come from a new operator each
+     * time, because the planner overwrites that operator's name and uid.
      */
     DataStream<RowData> rows(String reader);
 }

@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A reason why some rows of a result may rightly differ from a recomputation.
  *
- * @param progress tells the time at which its span starts or ends; null if it covers all rows
- * @param behindMs how far that time trails the clock in the slot
+ * @param progress the events whose watermark bounds the span; null if it covers all rows
+ * @param behindMs how far the bound trails the clock in {@code slot}
  */
 public record Tolerance(
         Span span, String reason, @Nullable DataStream<Event> progress, int slot, long behindMs) {
@@ -17,7 +17,7 @@ public record Tolerance(
         ALL,
         UP_TO,
         FROM,
-        /** None. It says how far a stream's clock has come, beyond which no row is open. */
+        /** Covers no rows. It reports a stream's clock, after which no window can be open. */
         CLOCK
     }
 

@@ -6,7 +6,7 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.runtime.BaseOperator;
 
-/** Stops a table that has no key index at a change that needs one to fill in its values. */
+/** Fails the job at a change that omits unchanged values, if no key index can fill them in. */
 final class WholeRowsOperator extends BaseOperator<Event, Event> {
     private static final long serialVersionUID = 1L;
 

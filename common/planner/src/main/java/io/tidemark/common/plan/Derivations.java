@@ -7,6 +7,7 @@ import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.sql.CatalogEntry;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,10 +17,12 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 
-/** The views and computed columns of a script: what stands between stored rows and a stream. */
+/**
+ * The text of a script's views and computed columns. A stream's state depends on those it reads, so
+ * that text goes into its state signature.
+ */
 final class Derivations {
     private record View(SqlStatement statement, List<String> columns) {}
 
@@ -28,13 +31,13 @@ final class Derivations {
     /** For each table, its computed columns and their expressions. */
     private final Map<String, Map<String, String>> computed = new HashMap<>();
 
-    void declare(ContextResolvedTable table, SqlStatement statement) {
-        String name = table.getIdentifier().getObjectName();
-        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable)) {
-            views.put(name, new View(statement, table.getResolvedSchema().getColumnNames()));
+    void declare(CatalogEntry table, SqlStatement statement) {
+        String name = table.id().getObjectName();
+        if (!(table.definition() instanceof ResolvedCatalogTable)) {
+            views.put(name, new View(statement, table.schema().getColumnNames()));
             return;
         }
-        for (Column column : table.getResolvedSchema().getColumns()) {
+        for (Column column : table.schema().getColumns()) {
             if (column instanceof Column.ComputedColumn derived) {
                 computed.computeIfAbsent(name, unused -> new TreeMap<>())
                         .put(column.getName(), derived.getExpression().asSerializableString());
@@ -47,9 +50,7 @@ final class Derivations {
         return viewTokens(name).map(Token::sql).collect(joining(" "));
     }
 
-    /**
-     * The computed columns behind a table or view that its views, or a stream's own words, name.
-     */
+    /** The computed columns behind a table or view that its views or {@code words} mention. */
     String computedText(String name, Set<String> words) {
         Set<String> named = new TreeSet<>(words);
         named.add(name);

@@ -17,7 +17,9 @@ import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** The column that a stream takes its time from, and how far its watermark trails the clock. */
+/**
+ * The column that a stream takes its time from, and how far its watermark trails the newest time.
+ */
 record EventTimeColumn(String column, long watermarkDelayMs) {
     private static final Pattern DELAYED =
             Pattern.compile(
@@ -25,7 +27,8 @@ record EventTimeColumn(String column, long watermarkDelayMs) {
                             + " (SECOND|MINUTE|HOUR|DAY)(?:\\([\\d, ]+\\))?)?");
 
     /**
-     * Finds both.
+     * Takes the WATERMARK column, or else the first timestamp. The stream's own WATERMARK option
+     * overrides the table's delay.
      *
      * @param declared the schema of the table or view after FROM
      * @param planned the same as the planner sees it, which follows time columns through views
@@ -45,16 +48,14 @@ record EventTimeColumn(String column, long watermarkDelayMs) {
                                                 type ->
                                                         !LogicalTypeChecks.isProctimeAttribute(
                                                                 type)))
-                        .orElseThrow(
-                                () ->
-                                        stream.from()
-                                                .get(0)
-                                                .error(
-                                                        "a stream needs an event time, but "
-                                                                + stream.fromAlias()
-                                                                + " has no TIMESTAMP column. Add"
-                                                                + " one, or compute one: ts AS"
-                                                                + " TO_TIMESTAMP(...)."));
+                        .orElse(null);
+        if (column == null) {
+            throw stream.from()
+                    .get(0)
+                    .error(
+                            "a stream needs an event time, but %s has no TIMESTAMP column. Add one, or compute one: ts AS TO_TIMESTAMP(...)."
+                                    .formatted(stream.fromAlias()));
+        }
         Long stated = stream.options().watermarkDelayMs();
         if (stated != null) {
             return new EventTimeColumn(column, stated);

@@ -23,7 +23,8 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * The {@code METADATA} columns of our connectors. Flink refuses such a column in a primary key,
- * where shards need it. So Flink is shown a plain column, and an option that says what it holds.
+ * where shards need it. So the statement is rewritten: the column becomes a plain one, and a table
+ * option says what it holds.
  */
 final class MetadataColumns {
     private final TokenCursor cursor;

@@ -27,15 +27,15 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The scripts of a pipeline as one job, which reads each source once and writes nothing. It needs a
- * parallelism of 1.
+ * Plans the scripts of a pipeline for {@code verify}: as one job, which reads each source once and
+ * writes nothing. It needs a parallelism of 1.
  */
 public final class Recomputation {
     /**
      * What the scripts give for a table.
      *
-     * @param unrepeatable the names of the columns on the way that tell of a change, and not of its
-     *     row
+     * @param unrepeatable the METADATA columns upstream, such as a commit time, that a new read
+     *     cannot reproduce
      */
     public record Result(
             DeclaredTable table,
@@ -79,7 +79,7 @@ public final class Recomputation {
     }
 
     /**
-     * Adds the operators behind each table of a connector, and looks at the servers that they read.
+     * Adds the operators behind each table of a connector, and checks the servers that they read.
      * Called once.
      */
     public List<Result> resultsFor(String connector, Consumer<String> warnings) {
@@ -116,14 +116,9 @@ public final class Recomputation {
                     if (!input.isInJob() || !operators.contains(input.addToJob())) {
                         return;
                     }
-                    source.table()
-                            .metadata()
-                            .forEach(
-                                    (column, kind) -> {
-                                        if (!kind.namesShard()) {
-                                            unrepeatable.add(column);
-                                        }
-                                    });
+                    source.table().metadata().entrySet().stream()
+                            .filter(column -> !column.getValue().namesShard())
+                            .forEach(column -> unrepeatable.add(column.getKey()));
                     if (source.skipsHistory()) {
                         tolerances.add(
                                 Tolerance.always(
@@ -131,7 +126,8 @@ public final class Recomputation {
                                                 + input.shape().name()
                                                 + "'"));
                     }
-                    // The real clock may stand before ours, as it waits for the slowest partition.
+                    // The running job's watermark may trail ours: it waits for its slowest
+                    // partition.
                     if (source.job() == job
                             && source.read() instanceof InMemoryTopic hop
                             && tolerances.stream()
@@ -145,7 +141,7 @@ public final class Recomputation {
         return new Result(table, changes, tolerances, unrepeatable);
     }
 
-    /** Wires a writer for its first reader. */
+    /** Adds a topic's writer to the job when its first reader asks, and detects a cycle. */
     private static final class Once implements Supplier<DataStream<Event>> {
         private final String topic;
         private final Supplier<DataStream<Event>> build;

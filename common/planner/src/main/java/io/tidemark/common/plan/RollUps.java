@@ -12,8 +12,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Finds the streams that read another's windows, in one script or through a topic. Such a stream
- * counts each of those where it starts, which is right only if it ends in the same window.
+ * Finds roll-ups: streams that aggregate another stream's windows, in one script or through a
+ * topic. A roll-up assigns each inner window by its start, which is right only if no inner window
+ * crosses the end of an outer one. Each roll-up supplies the check for that.
  */
 public final class RollUps {
     /** A column that holds the starts of windows. */
@@ -56,7 +57,7 @@ public final class RollUps {
         }
     }
 
-    /** Has a stream judge the windows that it reads: now, or once its topic's writer is known. */
+    /** Runs {@code check} on the windows that a stream reads: now, or in {@link #demandFit}. */
     void noteRead(ChangeInput input, String timeColumn, Consumer<IntervalWindows> check) {
         windowsOf(input).ifPresent(check);
         DeclaredTable table = tables.get(input);
@@ -65,7 +66,7 @@ public final class RollUps {
         }
     }
 
-    /** Judges the streams that read a topic which one of these scripts writes. */
+    /** Checks the roll-ups that read a topic which one of these scripts writes. */
     public static void demandFit(List<ScriptPlan> scripts) {
         List<Written> topics =
                 scripts.stream().flatMap(script -> script.rollUps().written.stream()).toList();

@@ -15,6 +15,8 @@ import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.sql.CatalogEntry;
+import io.tidemark.common.sql.ParsedStatement;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.RepairRequests;
@@ -24,20 +26,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
-import org.apache.flink.table.catalog.ContextResolvedTable;
-import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.CreateTableASOperation;
-import org.apache.flink.table.operations.ModifyOperation;
-import org.apache.flink.table.operations.Operation;
-import org.apache.flink.table.operations.QueryOperation;
-import org.apache.flink.table.operations.SinkModifyOperation;
-import org.apache.flink.table.operations.StatementSetOperation;
-import org.apache.flink.table.operations.ddl.CreateTableOperation;
-import org.apache.flink.table.operations.ddl.CreateViewOperation;
 
 /**
  * A script as one Flink job. Planning connects to nothing.
@@ -77,7 +70,7 @@ public final class ScriptPlan {
         this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
         this.tables = new ScriptTables(job, inputs);
         this.session = new SqlSession(job, tables);
-        this.writes = new ScriptWrites(session, tables);
+        this.writes = new ScriptWrites(job, tables);
         this.streams = new ScriptStreams(session, tables, writes);
         this.topics = new ScriptTopics(session, tables, writes);
     }
@@ -147,69 +140,57 @@ public final class ScriptPlan {
         }
     }
 
-    /** Flink would not know that our statements exist. */
+    /**
+     * Catches {@code CREATE STREM} and the like. Flink's error would not suggest our statements.
+     */
     private static void refuseMisspelt(SqlStatement statement) {
         if (statement.startsWith("CREATE") && statement.tokens().size() > 1) {
             Token kind = statement.tokens().get(1);
-            Suggestion.closest(
-                            kind.value(), List.of("STREAM", "TOPIC", "TABLE", "VIEW", "DATABASE"))
-                    .filter(meant -> !kind.is(meant))
-                    .ifPresent(
-                            meant -> {
-                                throw kind.error(
-                                        "syntax error at "
-                                                + kind
-                                                + ". Did you mean "
-                                                + meant
-                                                + "?");
-                            });
+            Optional<String> meant =
+                    Suggestion.closest(
+                            kind.value(), List.of("STREAM", "TOPIC", "TABLE", "VIEW", "DATABASE"));
+            if (meant.isPresent() && !kind.is(meant.get())) {
+                throw kind.error("syntax error at " + kind + ". Did you mean " + meant.get() + "?");
+            }
         }
     }
 
     private void readFlinkSql(SqlStatement statement) {
         SqlText text =
                 MetadataColumns.rewrite(statement, tables::isOwnConnector, this::connectorOf);
-        Operation operation = session.parse(text);
-        if (operation instanceof QueryOperation query) {
-            select(
-                    new Query(session, text, query, query.getResolvedSchema()),
-                    statement.position());
-        } else if (operation instanceof CreateTableASOperation create) {
-            define(create.getCreateTableOperation(), statement, text);
-            writes.addInsert(create.toSinkModifyOperation(session.catalog()), text, false);
-        } else if (operation instanceof SinkModifyOperation insert
-                && !insert.isDelete()
-                && !insert.isUpdate()) {
-            writes.addInsert(insert, text, false);
-        } else if (operation instanceof ModifyOperation
-                || operation instanceof StatementSetOperation
-                || statement.startsWith("EXECUTE")
-                || statement.startsWith("TRUNCATE")
-                || statement.startsWith("ANALYZE")
-                || statement.startsWith("CALL")
-                || statement.startsWith("COMPILE")) {
+        ParsedStatement parsed = session.parse(text);
+        ParsedStatement.Kind kind = parsed.kind();
+        if (kind == ParsedStatement.Kind.SELECT) {
+            select(parsed.query(), statement.position());
+        } else if (kind == ParsedStatement.Kind.CREATE_TABLE_AS) {
+            execute(parsed, statement);
+            writes.addInsert(parsed.insert(), false);
+        } else if (kind == ParsedStatement.Kind.INSERT) {
+            writes.addInsert(parsed.insert(), false);
+        } else if (kind == ParsedStatement.Kind.OTHER_WRITE
+                || Stream.of("EXECUTE", "TRUNCATE", "ANALYZE", "CALL", "COMPILE")
+                        .anyMatch(statement::startsWith)) {
             throw statement
                     .position()
                     .error(
                             "this statement would run outside the script's one streaming job. Write"
                                     + " with INSERT INTO, CREATE STREAM or CREATE TOPIC.");
         } else {
-            define(operation, statement, text);
+            execute(parsed, statement);
         }
     }
 
     private Optional<String> connectorOf(List<Token> table) {
-        return session.catalog()
-                .getTable(session.qualify(table))
-                .map(found -> found.getResolvedTable().getOptions().get("connector"));
+        return session.find(session.qualify(table))
+                .map(found -> found.definition().getOptions().get("connector"));
     }
 
-    private void define(Operation operation, SqlStatement statement, SqlText text) {
-        TableResult result = session.execute(operation, text);
-        if (operation instanceof CreateTableOperation create) {
-            declare(create.getTableIdentifier(), statement);
-        } else if (operation instanceof CreateViewOperation create) {
-            declare(create.getViewIdentifier(), statement);
+    private void execute(ParsedStatement parsed, SqlStatement statement) {
+        TableResult result = parsed.execute();
+        if (parsed.created().isPresent()) {
+            CatalogEntry table = session.find(parsed.created().get()).orElseThrow();
+            session.learn(table.id(), table.schema().getColumnNames());
+            tables.declare(table, statement);
         } else if (statement.startsWith("ADD", "JAR")) {
             tables.expectForeignConnectors();
         } else if (result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
@@ -217,18 +198,12 @@ public final class ScriptPlan {
         }
     }
 
-    private void declare(ObjectIdentifier id, SqlStatement statement) {
-        ContextResolvedTable table = session.catalog().getTableOrError(id);
-        session.learn(id, table.getResolvedSchema().getColumnNames());
-        tables.declare(table, statement);
-    }
-
     private void select(Query query, Position position) {
         query.noteUse();
         query.demandBeforeImages();
         String uid = job.uid("select", "result");
         TableShape shape = new TableShape("result", query.rowType(), List.of());
-        // It stores nothing, so it may as well print all rows again.
+        // A SELECT has no target to repair, so a repair flag may make it print all rows again.
         repairs().noteStartingOver(uid, query.rowWise().isPresent());
         selects.add(
                 () ->
@@ -248,8 +223,8 @@ public final class ScriptPlan {
     }
 
     /**
-     * Looks at every server that the job will use. Throws {@link NonRecoverableException} if it
-     * cannot work.
+     * Connects to every server that the job will use, and checks it. Throws {@link
+     * NonRecoverableException} if the job cannot work there.
      */
     public void preflight(Consumer<String> warnings) {
         if (job.settings().get(Settings.PREFLIGHT)) {
@@ -257,7 +232,7 @@ public final class ScriptPlan {
         }
     }
 
-    /** What the job's tables keep in their databases. */
+    /** The slots, publications and triggers that the job's tables keep in their databases. */
     public List<SourceFootprint> footprints() {
         return job.preflights().stream()
                 .filter(SourceFootprint.class::isInstance)

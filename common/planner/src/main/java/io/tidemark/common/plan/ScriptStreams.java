@@ -20,7 +20,6 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
-import org.apache.flink.table.operations.SinkModifyOperation;
 
 /** The streams of a script: what each reads, where its result goes, and under which names. */
 final class ScriptStreams {
@@ -50,7 +49,7 @@ final class ScriptStreams {
         if (!names.add(name) && stream.ifNotExists()) {
             return;
         }
-        if (session.catalog().getTable(name).isPresent() && !name.equals(into)) {
+        if (session.find(name).isPresent() && !name.equals(into)) {
             throw stream.name()
                     .error(
                             "the name "
@@ -61,26 +60,20 @@ final class ScriptStreams {
         StreamContext input = new StreamContext(stream, shortName, session, tables);
         StreamPlanner.Result result = plannerOf(stream).plan(stream, input);
         Optional<StreamTarget> declared =
-                session.catalog()
-                        .getTable(into)
+                session.find(into)
                         .map(table -> new StreamTarget(stream, result, table, session.localZone()));
         StreamResultInput tableInput =
                 inputOf(
                         result,
                         input,
                         declared.map(StreamTarget::key).orElse(StreamTarget.ownKey(result)));
+        String time = result.rowType().getFieldNames().get(result.timeColumn());
         Consumer<ChangeInput> noteWindows =
                 rows ->
                         input.resultWindows()
                                 .ifPresent(
                                         windows ->
-                                                tables.rollUps()
-                                                        .noteResult(
-                                                                rows,
-                                                                result.rowType()
-                                                                        .getFieldNames()
-                                                                        .get(result.timeColumn()),
-                                                                windows));
+                                                tables.rollUps().noteResult(rows, time, windows));
         noteWindows.accept(tableInput);
         noteWindows.accept(tableInput.clocked());
         if (declared.isPresent()) {
@@ -138,21 +131,17 @@ final class ScriptStreams {
     }
 
     private StreamPlanner plannerOf(StreamStatement stream) {
-        return planners.stream()
-                .filter(planner -> planner.accepts(stream))
-                .findFirst()
-                .orElseThrow(
-                        () ->
-                                stream.position()
-                                        .error(
-                                                stream.window() == null
-                                                        ? "this jar has no streams without a"
-                                                                + " window. Run the script with"
-                                                                + " tidemark-watermark.jar or"
-                                                                + " tidemark-all.jar."
-                                                        : "this jar has no windows. Run the script"
-                                                                + " with tidemark-window.jar or"
-                                                                + " tidemark-all.jar."));
+        for (StreamPlanner planner : planners) {
+            if (planner.accepts(stream)) {
+                return planner;
+            }
+        }
+        String missing = stream.window() == null ? "streams without a window" : "windows";
+        String jar = stream.window() == null ? "watermark" : "window";
+        throw stream.position()
+                .error(
+                        "this jar has no %s. Run the script with tidemark-%s.jar or tidemark-all.jar."
+                                .formatted(missing, jar));
     }
 
     private void insert(StreamStatement stream, ChangeInput result, int width) {
@@ -170,6 +159,6 @@ final class ScriptStreams {
                                 .map(Token::quote)
                                 .collect(joining(", ", " SELECT ", " FROM "))
                         + session.exposeHidden(result));
-        writes.addInsert((SinkModifyOperation) session.parse(insert), insert, true);
+        writes.addInsert(session.parse(insert).insert(), true);
     }
 }

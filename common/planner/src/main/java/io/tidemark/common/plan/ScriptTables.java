@@ -12,6 +12,7 @@ import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.script.SqlStatement;
+import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.sql.TableFactories;
 import java.util.HashMap;
@@ -24,7 +25,6 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.factories.DynamicTableFactory;
@@ -75,11 +75,11 @@ final class ScriptTables implements TableFactories.OwnTables {
         foreignConnectors = true;
     }
 
-    void declare(ContextResolvedTable table, SqlStatement statement) {
-        ObjectIdentifier id = table.getIdentifier();
+    void declare(CatalogEntry table, SqlStatement statement) {
+        ObjectIdentifier id = table.id();
         declarations.put(id, statement);
         derivations.declare(table, statement);
-        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+        if (!(table.definition() instanceof ResolvedCatalogTable stored)) {
             return;
         }
         String name = stored.getOptions().get("connector");
@@ -106,8 +106,8 @@ final class ScriptTables implements TableFactories.OwnTables {
     }
 
     /** False for a view, and for a table whose connector only writes. */
-    boolean canBeRead(ContextResolvedTable table) {
-        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
+    boolean canBeRead(CatalogEntry table) {
+        if (!(table.definition() instanceof ResolvedCatalogTable stored)) {
             return false;
         }
         String name = stored.getOptions().get("connector");

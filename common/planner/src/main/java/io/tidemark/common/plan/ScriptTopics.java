@@ -7,6 +7,7 @@ import io.tidemark.common.changelog.kafka.sink.PublishedTopic;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
+import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.TopicStatement;
@@ -14,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -47,15 +47,9 @@ final class ScriptTopics {
         switch (topic.form()) {
             case QUERY -> {
                 Query query = session.query(SqlText.of(topic.source()));
-                publish(
-                        topic,
-                        List.of(
-                                new ScriptWrites.Published(
-                                        new TableShape(
-                                                topic.name().value(),
-                                                query.rowType(),
-                                                query.findKey()),
-                                        query)));
+                TableShape shape =
+                        new TableShape(topic.name().value(), query.rowType(), query.findKey());
+                publish(topic, List.of(new ScriptWrites.Published(shape, query)));
             }
             case STABLE -> publish(topic, List.of(stable(topic)));
             case DATABASE -> {
@@ -67,7 +61,9 @@ final class ScriptTopics {
         }
     }
 
-    /** Only the whole script shows which tables a database has, and which of them it writes. */
+    /**
+     * Plans the AS DATABASE topics. They need the whole script's tables and writes, so come last.
+     */
     void finish() {
         databases.forEach(Runnable::run);
     }
@@ -83,20 +79,17 @@ final class ScriptTopics {
 
     private ScriptWrites.Published stable(TopicStatement topic) {
         ObjectIdentifier id = session.qualify(topic.source());
-        // For Flink's error, with our suggestion, if there is no such table.
+        // Parsed only so that an unknown table fails with a suggestion.
         session.query(
                 new SqlText(topic.source().get(0).position())
                         .add("SELECT * FROM ")
                         .add(topic.source()));
-        return whole(session.catalog().getTableOrError(id), topic);
+        return whole(session.find(id).orElseThrow(), topic);
     }
 
     private List<ScriptWrites.Published> database(TopicStatement topic, ObjectIdentifier place) {
         Token name = topic.source().get(topic.source().size() - 1);
-        List<String> known =
-                session.catalog().listSchemas(place.getCatalogName()).stream()
-                        .filter(database -> !database.contains("$"))
-                        .toList();
+        List<String> known = session.databases(place.getCatalogName());
         if (!known.contains(place.getDatabaseName())) {
             throw name.error(
                     "unknown database "
@@ -104,10 +97,9 @@ final class ScriptTopics {
                             + ". "
                             + Suggestion.forName(
                                     name.value(),
-                                    known.isEmpty()
-                                            ? List.of(session.catalog().getCurrentDatabase())
-                                            : known));
+                                    known.isEmpty() ? List.of(session.currentDatabase()) : known));
         }
+        String topicName = topic.name().value();
         List<ScriptWrites.Published> sources =
                 tables.names().stream()
                         .filter(
@@ -116,17 +108,13 @@ final class ScriptTopics {
                                                 && id.getDatabaseName()
                                                         .equals(place.getDatabaseName()))
                         .filter(id -> !writes.writesTo(id))
-                        .flatMap(id -> session.catalog().getTable(id).stream())
+                        .flatMap(id -> session.find(id).stream())
                         .filter(tables::canBeRead)
-                        // It would publish each message again, without end.
+                        // A table that reads this very topic would republish it without end.
                         .filter(
                                 table ->
-                                        !topic.name()
-                                                .value()
-                                                .equals(
-                                                        table.getResolvedTable()
-                                                                .getOptions()
-                                                                .get("topic")))
+                                        !topicName.equals(
+                                                table.definition().getOptions().get("topic")))
                         .map(table -> whole(table, topic))
                         .toList();
         if (sources.isEmpty()) {
@@ -140,20 +128,19 @@ final class ScriptTopics {
     }
 
     /** A table under its own name and key. PROCTIME() is no part of its rows. */
-    private ScriptWrites.Published whole(ContextResolvedTable table, TopicStatement topic) {
-        ResolvedSchema schema = table.getResolvedSchema();
+    private ScriptWrites.Published whole(CatalogEntry table, TopicStatement topic) {
+        ResolvedSchema schema = table.schema();
+        String select =
+                schema.getColumns().stream()
+                        .filter(
+                                column ->
+                                        !LogicalTypeChecks.isProctimeAttribute(
+                                                column.getDataType().getLogicalType()))
+                        .map(column -> Token.quote(column.getName()))
+                        .collect(joining(", ", "SELECT ", " FROM "));
         SqlText text =
                 new SqlText(topic.source().get(0).position())
-                        .add(
-                                schema.getColumns().stream()
-                                        .filter(
-                                                column ->
-                                                        !LogicalTypeChecks.isProctimeAttribute(
-                                                                column.getDataType()
-                                                                        .getLogicalType()))
-                                        .map(column -> Token.quote(column.getName()))
-                                        .collect(joining(", ", "SELECT ", " FROM ")))
-                        .add(table.getIdentifier().asSerializableString());
+                        .add(select + table.id().asSerializableString());
         if (!topic.where().isEmpty()) {
             text.add(" WHERE ").add(topic.where());
         }
@@ -167,6 +154,6 @@ final class ScriptTopics {
                                                 .toList())
                         .orElseGet(query::findKey);
         return new ScriptWrites.Published(
-                new TableShape(table.getIdentifier().getObjectName(), query.rowType(), key), query);
+                new TableShape(table.id().getObjectName(), query.rowType(), key), query);
     }
 }

@@ -18,9 +18,9 @@ import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.reconcile.ReconcileOperator;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.KeyedRecord;
-import io.tidemark.common.script.SqlText;
+import io.tidemark.common.sql.CatalogEntry;
+import io.tidemark.common.sql.InsertStatement;
 import io.tidemark.common.sql.Query;
-import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.RepairFlag;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -34,15 +34,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
-import org.apache.flink.table.operations.SinkModifyOperation;
 import org.jspecify.annotations.Nullable;
 
 /** The writes of a script. All statements that write one of our tables share its one sink. */
 final class ScriptWrites {
-    /** A query that inputs a sink, and whether it is unique by the sink's key. */
+    /** A query that writes to a sink, and whether it is unique by the sink's key. */
     private record Input(Query query, boolean unique, String uid) {
         TableShape shapeFor(Target target) {
             return new TableShape(target.shape().name(), query.rowType(), target.shape().key());
@@ -55,9 +53,7 @@ final class ScriptWrites {
         }
     }
 
-    /**
-     * The changes that one of our sinks would get. A topic of {@code CREATE TOPIC} has no table.
-     */
+    /** The changes for one of our sinks. The table is null for the sink of a CREATE TOPIC. */
     record Output(
             @Nullable DeclaredTable table,
             Optional<InMemoryTopic.Place> topic,
@@ -66,7 +62,6 @@ final class ScriptWrites {
     /** One table of a topic, and the query that gives its rows. */
     record Published(TableShape shape, Query query) {}
 
-    private final SqlSession session;
     private final ScriptTables tables;
     private final JobContext job;
     private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
@@ -75,42 +70,37 @@ final class ScriptWrites {
     private final List<Runnable> topics = new ArrayList<>();
     private final List<Runnable> stockInserts = new ArrayList<>();
 
-    ScriptWrites(SqlSession session, ScriptTables tables) {
-        this.session = session;
+    ScriptWrites(JobContext job, ScriptTables tables) {
+
         this.tables = tables;
-        this.job = session.job();
+        this.job = job;
     }
 
     /** With {@code keyChecked}, the caller has made sure that the rows are unique by the key. */
-    void addInsert(SinkModifyOperation insert, SqlText text, boolean keyChecked) {
-        ContextResolvedTable table = insert.getContextResolvedTable();
-        String name = SqlSession.shortName(table.getIdentifier());
-        if (!(table.getResolvedTable() instanceof ResolvedCatalogTable stored)) {
-            throw text.start()
+    void addInsert(InsertStatement insert, boolean keyChecked) {
+        CatalogEntry table = insert.target();
+        String name = table.name();
+        if (!(table.definition() instanceof ResolvedCatalogTable stored)) {
+            throw insert.position()
                     .error(
                             "'"
                                     + name
                                     + "' is a view or a stream's result, and cannot be written."
                                     + " Name a table.");
         }
-        written.add(table.getIdentifier());
+        written.add(table.id());
         String uid = job.uid("insert", name);
         job.settings().repairs().offer(RepairFlag.FROM_NOW, name);
-        Optional<DeclaredTable> own = tables.declared(table.getIdentifier(), stored);
+        Optional<DeclaredTable> own = tables.declared(table.id(), stored);
         if (own.isEmpty()) {
-            Query query =
-                    new Query(
-                            session,
-                            text,
-                            insert.getChild(),
-                            insert.getChild().getResolvedSchema());
+            Query query = insert.queryCastTo(insert.selected());
             query.noteUse();
             query.demandBeforeImages();
-            stockInserts.add(() -> session.insert(insert, query, uid));
+            stockInserts.add(() -> insert.addToJob(query.isBounded(), uid));
             return;
         }
-        if (insert.isOverwrite() || !insert.getDynamicOptions().isEmpty()) {
-            throw text.start()
+        if (insert.hasOverwriteOrHints()) {
+            throw insert.position()
                     .error(
                             "table '"
                                     + name
@@ -118,7 +108,7 @@ final class ScriptWrites {
                                     + " options in its declaration.");
         }
         if (!own.get().metadata().isEmpty()) {
-            throw text.start()
+            throw insert.position()
                     .error(
                             "table '"
                                     + name
@@ -127,20 +117,20 @@ final class ScriptWrites {
         }
         TableShape shape = own.get().shape();
         ColumnFit.check(
-                insert.getChild().getResolvedSchema().getColumns(),
+                insert.selected().getColumns(),
                 shape.rowType().getFields(),
                 name,
-                text.start());
+                insert.position());
         Target target =
                 targets.computeIfAbsent(
-                        table.getIdentifier(),
+                        table.id(),
                         id ->
                                 new Target(
                                         own.get(),
                                         tables.connectorOf(own.get()).sink(own.get()),
                                         job.uid("sink", name),
                                         new ArrayList<>()));
-        Query query = new Query(session, text, insert.getChild(), table.getResolvedSchema());
+        Query query = insert.queryCastTo(table.schema());
         InMemoryTopic.placeOf(target.sink())
                 .ifPresent(topic -> tables.rollUps().noteWrite(topic, query));
         add(
@@ -192,7 +182,7 @@ final class ScriptWrites {
                 });
     }
 
-    /** In place of {@link #addToJob}. */
+    /** What the sinks would get, for a caller that adds no sinks and so skips {@link #addToJob}. */
     List<Output> outputs() {
         return Stream.concat(
                         targets.values().stream()
@@ -209,17 +199,11 @@ final class ScriptWrites {
     private static void add(Target target, Input input) {
         target.inputs().add(input);
         input.query().noteUse();
+        Optional<List<Integer>> sourceKey =
+                input.query().rowWise().map(copy -> copy.input().shape().key());
         boolean plainCopy =
                 input.unique()
-                        && input.query()
-                                .rowWise()
-                                .filter(
-                                        copy ->
-                                                copy.input()
-                                                        .shape()
-                                                        .key()
-                                                        .equals(target.shape().key()))
-                                .isPresent()
+                        && sourceKey.equals(Optional.of(target.shape().key()))
                         && input.query().isCopy();
         if (target.sink().needsBeforeImages() || !plainCopy) {
             input.query().demandBeforeImages();
@@ -286,7 +270,9 @@ final class ScriptWrites {
     }
 
     /**
-     * With the holdings of a sink that this query alone inputs, a flag may replace all its rows.
+     * Adds a query's operators. If a repair flag makes its input send all rows again, they are
+     * reconciled with the sink's. That needs a {@code scanner}, which only a sink with one query
+     * has.
      */
     private DataStream<Event> changes(
             Query query, TableShape shape, Optional<SinkScanner> scanner, String uid) {
@@ -311,9 +297,9 @@ final class ScriptWrites {
     }
 
     /**
-     * Several queries have no common snapshot or clock, so their sink hears of neither. The shuffle
-     * ahead gives them one parallelism; Flink would deal out the rows of any other in turn, and
-     * lose each key's order.
+     * Drops watermarks and snapshot events where several queries write one sink, since they share
+     * no clock or snapshot. The keyed shuffle ahead of it gives the queries one parallelism;
+     * otherwise Flink would rebalance their rows round-robin and lose each key's order.
      */
     private static final class ChangesOnly extends BaseOperator<KeyedRecord<Change>, Event> {
         private static final long serialVersionUID = 1L;

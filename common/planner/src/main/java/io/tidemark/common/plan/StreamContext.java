@@ -108,7 +108,7 @@ public final class StreamContext {
         return source.key().get();
     }
 
-    /** The event time's name, which is not among {@link #columns} if a stream left it out. */
+    /** The event time's name. It is not among {@link #columns} if an upstream stream omitted it. */
     public String eventTimeColumn() {
         return source.eventTime().column();
     }
@@ -127,13 +127,13 @@ public final class StreamContext {
         return source.input().shape();
     }
 
-    /** Notes the stream's windows. The judge is shown those of any stream that it rolls up. */
+    /** Registers the stream's windows. {@code check} gets those of any stream that it rolls up. */
     public void cutInto(IntervalWindows own, Consumer<IntervalWindows> check) {
         intervals = own;
         rollUps.noteRead(source.input(), eventTimeColumn(), check);
     }
 
-    /** The windows whose starts are the times of its result. */
+    /** The INTERVAL windows whose starts are the event times of this stream's result, if any. */
     Optional<IntervalWindows> resultWindows() {
         return stream.window() == null
                 ? rollUps.windowsOf(source.input())
@@ -152,7 +152,7 @@ public final class StreamContext {
         return closesAtEnd() ? WallClock.Rest.WHEN_QUIET : WallClock.Rest.WHEN_QUIET_OR_ENDED;
     }
 
-    /** The clauses that decide which rows any stream holds. The planner adds its own. */
+    /** The clauses that decide what any stream keeps in state. Its planner adds further ones. */
     public StateSignature signature() {
         return new StateSignature("stream '" + name + "'", job().name())
                 .repairedBy(repair)
@@ -176,7 +176,7 @@ public final class StreamContext {
         return stream.from().get(stream.from().size() - 1).value();
     }
 
-    /** All that its expressions could mean as a column, with {@code *} if it selects every one. */
+    /** Every word in the stream's expressions that could name a column, including {@code *}. */
     private Set<String> words() {
         Set<String> words = new HashSet<>(Set.of(eventTimeColumn()));
         Stream.of(
@@ -188,19 +188,17 @@ public final class StreamContext {
                 .flatMap(expressions -> expressions)
                 .filter(tokens -> !tokens.isEmpty())
                 .forEach(
-                        tokens ->
-                                tokens.stream()
-                                        .filter(
-                                                token ->
-                                                        token.isIdentifier()
-                                                                || token.equals(
-                                                                        tokens.get(
-                                                                                tokens.size() - 1)))
-                                        .forEach(token -> words.add(token.value())));
+                        tokens -> {
+                            tokens.stream()
+                                    .filter(Token::isIdentifier)
+                                    .map(Token::value)
+                                    .forEach(words::add);
+                            words.add(tokens.get(tokens.size() - 1).value());
+                        });
         return words;
     }
 
-    /** Whether each row that its changes take back is one that they have added. */
+    /** Whether each before-image in {@link #changes} equals a row that was sent earlier. */
     public boolean hasTrueBeforeImages() {
         return readsStream() || (source.input() instanceof ConnectorInput && source().hasKey());
     }
@@ -258,7 +256,9 @@ public final class StreamContext {
         return addFrom(list);
     }
 
-    /** Gives the event time of each row of the source, also of those that a view drops. */
+    /**
+     * Compiles the event time of each source row. Rows that a view drops must move the clock too.
+     */
     private RowProgram eventTime() {
         Supplier<SqlText> list = () -> selectList().add(Token.quote(eventTimeColumn()));
         if (readsStream()) {
@@ -285,7 +285,7 @@ public final class StreamContext {
         }
     }
 
-    /** Starts the stream's clock. {@code projection} is what {@link #project} gave. */
+    /** Registers the stream's clock with its input. {@code projection} is from {@link #project}. */
     public LateDataFilterSpec admit(RowProgram projection, WindowEnds closing) {
         RowProgram time = eventTime();
         boolean instant =
@@ -380,7 +380,7 @@ public final class StreamContext {
         return new SqlText(stream.position()).add("SELECT ");
     }
 
-    /** Compiles a select list over other rows. */
+    /** Compiles a select list over rows of another shape, such as a window's aggregates. */
     public RowProgram select(SqlText list, TableShape rows) {
         ChangeInput planned =
                 ChangeInput.of(
@@ -400,19 +400,14 @@ public final class StreamContext {
         Query query = session.query(text);
         query.noteUse();
         StreamSource.refuseChangingFunctions(query, stream);
-        RowProgram program =
-                query.rowWise()
-                        .orElseThrow(
-                                () ->
-                                        stream.position()
-                                                .error(
-                                                        "a stream's expressions must each work on"
-                                                            + " one row, but this one has a"
-                                                            + " subquery, an aggregate that streams"
-                                                            + " do not know, or a WHERE that is"
-                                                            + " never true. Move that part into a"
-                                                            + " view."))
-                        .program();
-        return OverflowChecks.addTo(program, query);
+        Optional<Query.RowWise> rowWise = query.rowWise();
+        if (rowWise.isEmpty()) {
+            throw stream.position()
+                    .error(
+                            "a stream's expressions must each work on one row, but this one has a"
+                                    + " subquery, an aggregate that streams do not know, or a WHERE"
+                                    + " that is never true. Move that part into a view.");
+        }
+        return OverflowChecks.addTo(rowWise.get().program(), query);
     }
 }

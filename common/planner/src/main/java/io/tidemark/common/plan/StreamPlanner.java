@@ -17,7 +17,7 @@ public interface StreamPlanner {
      *
      * @param rowType the visible columns, and after them the event time unless it is one of them
      * @param timeColumn the event time, as streams that read this one take it
-     * @param key the parts of its key, but for the sequence
+     * @param key the parts of its key, without the sequence column
      * @param changes adds the stream's operators to the job, given the columns chosen as its key
      */
     record Result(
@@ -29,7 +29,7 @@ public interface StreamPlanner {
             Function<List<Integer>, DataStream<Event>> changes) {}
 
     /**
-     * The part of the key that tells windows of one time apart, and that a target may leave out.
+     * The {@code _wseq} column, which numbers windows that start at one time. A target may omit it.
      *
      * @param appended whether it is the last visible column, and was not selected
      */
@@ -38,7 +38,7 @@ public interface StreamPlanner {
     /**
      * The window or one partition key.
      *
-     * @param columns the columns that each stand for it
+     * @param columns the result columns of which any one identifies it, such as start and end
      * @param wholeSeconds whether it is a time that never has a fraction
      */
     record KeyPart(List<Integer> columns, boolean wholeSeconds) {}

@@ -10,6 +10,7 @@ import io.tidemark.common.input.QueryInput;
 import io.tidemark.common.input.StreamResultInput;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
+import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.StreamStatement;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
@@ -30,7 +30,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * @param sourceTime the input's column that is the event time, if it is a stream's result; or else
  *     -1
  * @param signature its name and the text of its views
- * @param key the names of its key among {@code columns}; on demand, as a view's takes some planning
+ * @param key the key's column names; lazy, since finding a view's key takes several plans
  */
 record StreamSource(
         EventTimeInput input,
@@ -46,12 +46,10 @@ record StreamSource(
         Query all =
                 session.query(
                         new SqlText(stream.position()).add("SELECT * FROM ").add(stream.from()));
-        ContextResolvedTable table =
-                session.catalog().getTableOrError(session.qualify(stream.from()));
-        String name = SqlSession.shortName(table.getIdentifier());
+        CatalogEntry table = session.find(session.qualify(stream.from())).orElseThrow();
+        String name = table.name();
         String signature =
-                (name + " " + tables.derivations().viewText(table.getIdentifier().getObjectName()))
-                        .strip();
+                (name + " " + tables.derivations().viewText(table.id().getObjectName())).strip();
         Supplier<List<String>> keyNames = () -> keyOf(table, all);
         ChangeInput direct = all.rowWise().map(Query.RowWise::input).orElse(null);
         if (direct instanceof StreamResultInput result) {
@@ -74,10 +72,7 @@ record StreamSource(
         }
         EventTimeColumn time =
                 EventTimeColumn.of(
-                        stream,
-                        table.getResolvedSchema(),
-                        all.schema(),
-                        session.watermarksBehind(all));
+                        stream, table.schema(), all.schema(), session.watermarksBehind(all));
         if (direct instanceof EventTimeInput clocked) {
             return new StreamSource(
                     clocked, stream.from(), all.rowType(), time, -1, signature, keyNames);
@@ -95,7 +90,7 @@ record StreamSource(
                 input, List.of(hidden), stored.rowType(), time, -1, signature, keyNames);
     }
 
-    /** Arranges for the stream to get all its rows again, or refuses. */
+    /** For {@code --rebuild}: makes the input send all its rows again, or throws if it cannot. */
     void readAgainFor(StreamStatement stream, String uid) {
         Token place = stream.from().get(0);
         if (!stream.options().fillHistory()) {
@@ -118,7 +113,7 @@ record StreamSource(
         }
     }
 
-    /** Such a column marks a lookup, and has no value that a stream could take back. */
+    /** Leaves out PROCTIME() columns if rows change: a retraction would carry another value. */
     private static Query withoutProcessingTime(
             Query all, StreamStatement stream, SqlSession session) {
         List<String> kept =
@@ -141,28 +136,21 @@ record StreamSource(
     }
 
     private static EventTimeInput inputOf(
-            Query query,
-            ContextResolvedTable table,
-            StreamStatement stream,
-            JobContext job,
-            String uid) {
+            Query query, CatalogEntry table, StreamStatement stream, JobContext job, String uid) {
         boolean changes = !query.insertOnly();
         if (changes) {
             refuseChangingFunctions(query, stream);
         }
         query.noteUse();
         query.demandBeforeImages();
-        String name = SqlSession.shortName(table.getIdentifier());
-        // SQL may send an update as a delete and an insert, which these options would take at their
-        // word.
+        String name = table.name();
+        // SQL may send an update as a delete and an insert. These options need it as one change.
         boolean pairs =
                 changes
                         && (stream.options().ignoreUpdate()
                                 || stream.options().ignoreDeleteAfterMs() != null);
         List<String> keyNames =
-                pairs
-                        ? keyOf(table, query)
-                        : TableShape.of(name, table.getResolvedSchema()).keyNames();
+                pairs ? keyOf(table, query) : TableShape.of(name, table.schema()).keyNames();
         if (pairs && keyNames.isEmpty()) {
             throw stream.from()
                     .get(0)
@@ -186,9 +174,9 @@ record StreamSource(
                 uid);
     }
 
-    private static List<String> keyOf(ContextResolvedTable table, Query all) {
-        return table.getResolvedTable() instanceof ResolvedCatalogTable
-                ? TableShape.of("", table.getResolvedSchema()).keyNames()
+    private static List<String> keyOf(CatalogEntry table, Query all) {
+        return table.definition() instanceof ResolvedCatalogTable
+                ? TableShape.of("", table.schema()).keyNames()
                 : all.findKey().stream().map(all.rowType().getFieldNames()::get).toList();
     }
 

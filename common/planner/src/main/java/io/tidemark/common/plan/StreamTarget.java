@@ -9,7 +9,7 @@ import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.script.Token;
-import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.syntax.StreamStatement;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -21,7 +21,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.Column;
-import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -45,16 +44,13 @@ final class StreamTarget {
     private final List<Integer> key;
 
     StreamTarget(
-            StreamStatement stream,
-            StreamPlanner.Result result,
-            ContextResolvedTable target,
-            ZoneId zone) {
+            StreamStatement stream, StreamPlanner.Result result, CatalogEntry target, ZoneId zone) {
         this.result = result;
         this.zone = zone;
         this.windowed = stream.window() != null;
         this.place = stream.target().get(0);
-        this.name = SqlSession.shortName(target.getIdentifier());
-        if (!(target.getResolvedTable() instanceof ResolvedCatalogTable table)) {
+        this.name = target.name();
+        if (!(target.definition() instanceof ResolvedCatalogTable table)) {
             throw place.error(
                     "'"
                             + name
@@ -99,7 +95,7 @@ final class StreamTarget {
         return columns.size();
     }
 
-    /** The rows of the result that the table can hold as they are. */
+    /** Adds a {@link TargetGuardOperator}, if the table could be unable to hold some result row. */
     ChangeInput guard(ChangeInput rows, JobContext job, String uid) {
         StreamPlanner.Sequence sequence = result.sequence();
         boolean keyLacksSequence = sequence != null && !key.contains(sequence.column());

@@ -22,14 +22,14 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps from a target the rows that it would spoil: a window that its key cannot tell from another,
- * and a value that Flink's cast to its column would cut short or turn into NULL. Such a row is
- * rejected, and the target holds none for it.
+ * Rejects the result rows that a stream's target cannot store correctly: a window that the target's
+ * key cannot tell from another, and a value that Flink's cast to the target's column would truncate
+ * or turn into NULL. The target then holds no row for that window.
  */
 final class TargetGuardOperator extends BaseOperator<Event, Event> {
     static final int NO_SEQUENCE = -1;
 
-    /** A column of the result, and the target's that may be too small for it. */
+    /** A result column whose target column may be too small for its values. */
     record Narrowing(int column, RowType.RowField target) implements Serializable {
         static boolean isPossible(LogicalType from, LogicalType to) {
             if (to instanceof DecimalType narrow) {

@@ -11,43 +11,35 @@ import org.jspecify.annotations.Nullable;
  * scan, and names the columns in that operator's description. In doubt, a column counts as read.
  */
 final class ColumnReads {
-    /** The operators that pass on nothing but what they name. */
-    private static final Pattern PROJECTING =
-            Pattern.compile("stream-exec-(calc|(local-)?group-aggregate)_");
 
     private ColumnReads() {}
 
-    /** Tells each input ahead of this operator. */
+    /** Tells each input of the plan that ends in {@code last} which of its columns are read. */
     static void noteAheadOf(Transformation<?> last) {
         note(last, null);
     }
 
-    /**
-     * {@code readers} describes all that reads the operator's rows; null if they are used whole.
-     */
+    /** {@code readers} joins the descriptions downstream; null if every column may be read. */
     private static void note(Transformation<?> operator, @Nullable String readers) {
         if (operator instanceof PlaceholderSource scan
                 && scan.input instanceof ChangeInput tableInput) {
             tableInput.noteUse(column -> readers == null || mentions(readers, column));
             return;
         }
-        String kind = SqlSession.kindOf(operator);
-        String description = operator.getDescription();
+
+        String description = PlannedOperators.descriptionOf(operator);
         String all = null;
-        if (PROJECTING.matcher(kind).lookingAt()) {
+        if (PlannedOperators.isProjecting(operator)) {
             all = description;
         } else if (operator instanceof PartitionTransformation) {
             all = readers;
-        } else if (readers != null && description != null && passesRowsOn(kind)) {
+        } else if (readers != null && PlannedOperators.passesRowsOn(operator)) {
+
             all = readers + " " + description;
         }
         for (Transformation<?> input : operator.getInputs()) {
             note(input, all);
         }
-    }
-
-    private static boolean passesRowsOn(String kind) {
-        return kind.contains("watermark-assigner") || kind.contains("mini-batch-assigner");
     }
 
     private static boolean mentions(String description, String column) {

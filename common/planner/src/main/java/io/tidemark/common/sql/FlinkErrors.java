@@ -11,8 +11,10 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.api.SqlParserEOFException;
 import org.apache.flink.table.api.SqlParserException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -109,57 +111,26 @@ final class FlinkErrors {
     }
 
     private String reword(String cause) {
-        return named(UNKNOWN_COLUMN, cause)
-                .map(
-                        name ->
-                                "unknown column '"
-                                        + name
-                                        + "'. "
-                                        + nearest(name, columns, "Check the table's declaration."))
-                .or(
-                        () ->
-                                named(UNKNOWN_TABLE, cause)
-                                        .map(
-                                                name ->
-                                                        "unknown table '"
-                                                                + name
-                                                                + "'. "
-                                                                + nearest(
-                                                                        name,
-                                                                        tables,
-                                                                        "Declare it before this"
-                                                                                + " statement.")))
-                .or(
-                        () ->
-                                named(UNKNOWN_FUNCTION, cause)
-                                        .map(
-                                                name ->
-                                                        "unknown function '"
-                                                                + name
-                                                                + "', or wrong arguments for it. "
-                                                                + nearest(
-                                                                        name,
-                                                                        AGGREGATES,
-                                                                        "Check its name, or declare"
-                                                                                + " it with CREATE"
-                                                                                + " FUNCTION.")))
-                .or(
-                        () ->
-                                named(UNKNOWN_NAME, cause)
-                                        .map(
-                                                name ->
-                                                        "unknown column or type '"
-                                                                + name
-                                                                + "'. Check its spelling."))
-                .or(() -> FlinkEventTimeOperator.adviceOn(cause))
-                .orElseGet(
-                        () ->
-                                org.apache.commons.lang3.StringUtils.abbreviate(
-                                        cause.replaceFirst(
-                                                "(?i)^(SQL validation failed\\. )?(from|at) line"
-                                                        + " \\d.*?: ",
-                                                ""),
-                                        500));
+        String column = named(UNKNOWN_COLUMN, cause);
+        String table = named(UNKNOWN_TABLE, cause);
+        String function = named(UNKNOWN_FUNCTION, cause);
+        String name = named(UNKNOWN_NAME, cause);
+        if (column != null) {
+            return "unknown column '%s'. %s"
+                    .formatted(column, nearest(column, columns, "Check the table's declaration."));
+        } else if (table != null) {
+            return "unknown table '%s'. %s"
+                    .formatted(table, nearest(table, tables, "Declare it before this statement."));
+        } else if (function != null) {
+            String otherwise = "Check its name, or declare it with CREATE FUNCTION.";
+            return "unknown function '%s', or wrong arguments for it. %s"
+                    .formatted(function, nearest(function, AGGREGATES, otherwise));
+        } else if (name != null) {
+            return "unknown column or type '" + name + "'. Check its spelling.";
+        }
+        String unplaced =
+                cause.replaceFirst("(?i)^(SQL validation failed\\. )?(from|at) line \\d.*?: ", "");
+        return FlinkEventTimeOperator.adviceOn(cause).orElse(StringUtils.abbreviate(unplaced, 500));
     }
 
     private static String nearest(String name, Set<String> known, String otherwise) {
@@ -169,10 +140,8 @@ final class FlinkErrors {
                 .orElse(otherwise);
     }
 
-    private static Optional<String> named(Pattern pattern, String cause) {
+    private static @Nullable String named(Pattern pattern, String cause) {
         Matcher matcher = pattern.matcher(cause);
-        return matcher.find()
-                ? Optional.of(matcher.group(matcher.group(1) != null ? 1 : 2))
-                : Optional.empty();
+        return matcher.find() ? matcher.group(matcher.group(1) != null ? 1 : 2) : null;
     }
 }

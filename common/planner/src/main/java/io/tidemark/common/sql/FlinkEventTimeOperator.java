@@ -11,9 +11,9 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * Flink's operators that drop, without a word, the rows behind their watermark. Our tables give
- * such rows as a matter of course: a snapshot comes in key order, and a correction keeps its old
- * time. So none of these may read one.
+ * The Flink operators that silently drop rows behind their watermark. Our connectors' tables
+ * regularly have such rows: a snapshot comes in key order, and a correction keeps its old time. So
+ * a plan in which one of these operators reads such a table is refused.
  *
  * <p>The planner's classes are hidden, so each is known by its operator's description.
  */
@@ -77,19 +77,18 @@ enum FlinkEventTimeOperator {
     static void refuseIn(Transformation<?> plan, SqlText text) {
         for (Transformation<?> operator : plan.getTransitivePredecessors()) {
             for (FlinkEventTimeOperator kind : values()) {
-                if (kind.described.matcher(descriptionOf(operator)).find()
+                if (kind.described.matcher(PlannedOperators.descriptionOf(operator)).find()
                         && goesByWatermark(operator)) {
-                    ownTableBehind(operator)
-                            .ifPresent(
-                                    table -> {
-                                        throw text.start().error(kind.refusal(table));
-                                    });
+                    Optional<String> table = ownTableBehind(operator);
+                    if (table.isPresent()) {
+                        throw text.start().error(kind.refusal(table.get()));
+                    }
                 }
             }
         }
     }
 
-    /** Flink itself refuses some of them over rows that change, but names no way out. */
+    /** Adds the remedy where Flink itself rejects one of these operators over updating rows. */
     static Optional<String> adviceOn(String flinkError) {
         return Stream.of(values())
                 .filter(kind -> kind.refusedByFlink.matcher(flinkError).find())
@@ -113,9 +112,11 @@ enum FlinkEventTimeOperator {
                 .findFirst();
     }
 
-    /** False for processing time. One that names no time takes that of the operators before it. */
+    /**
+     * False for processing time. An operator that names no time column inherits its inputs' answer.
+     */
     private static boolean goesByWatermark(Transformation<?> operator) {
-        String description = descriptionOf(operator);
+        String description = PlannedOperators.descriptionOf(operator);
         List<Transformation<?>> inputs = operator.getInputs();
         if (description.contains("isRowTime=false") || description.contains("order=[PROCTIME]")) {
             return false;
@@ -146,9 +147,5 @@ enum FlinkEventTimeOperator {
                         column ->
                                 LogicalTypeChecks.canBeTimeAttributeType(column.getType())
                                         && LogicalTypeChecks.isRowtimeAttribute(column.getType()));
-    }
-
-    private static String descriptionOf(Transformation<?> operator) {
-        return String.valueOf(operator.getDescription());
     }
 }

@@ -10,7 +10,7 @@ import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.data.RowData;
 
-/** An input as the planner sees it. */
+/** Presents a {@link TableInput} to Flink's planner as a table source. */
 class InputScan implements ScanTableSource {
     final SqlSession session;
     final TableInput input;

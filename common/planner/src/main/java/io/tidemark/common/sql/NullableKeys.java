@@ -20,12 +20,12 @@ import org.apache.flink.table.catalog.ResolvedCatalogView;
 import org.apache.flink.table.catalog.ResolvedSchema;
 
 /**
- * Shows the planner, for a while, that the key of a {@code changelog} table may hold NULL, as the
- * partition key of a stream's result does. Flink makes each key column NOT NULL, and would then
- * turn {@code city IS NULL} into false.
+ * Temporarily redeclares tables, so that the planner knows that the key of a {@code changelog}
+ * table may hold NULL, as the partition key of a stream's result does. Flink makes each key column
+ * NOT NULL, and would then turn {@code city IS NULL} into false.
  *
- * <p>The tables do not stay so, because the state of Flink's own operators, such as a join's, opens
- * only under the types that it was stored with.
+ * <p>The declarations are restored afterwards, because the state of Flink's own operators, such as
+ * a join's, opens only under the types that it was stored with.
  */
 final class NullableKeys {
     private final CatalogManager catalog;
@@ -48,7 +48,7 @@ final class NullableKeys {
         return declared == null ? table : new ResolvedCatalogTable(table.getOrigin(), declared);
     }
 
-    /** Empty if the script has no such table. */
+    /** Runs a parse with the nullable keys in place. Empty if no table has such a key. */
     <T> Optional<T> during(Supplier<T> parsing) {
         List<ContextResolvedTable> hidden = new ArrayList<>();
         try {
@@ -101,7 +101,9 @@ final class NullableKeys {
                 : Optional.empty();
     }
 
-    /** Resolved without its key, which Flink would refuse, for its computed columns' sake. */
+    /**
+     * Computed columns must be resolved anew. Flink rejects a nullable key, so it is added last.
+     */
     private ResolvedCatalogTable withNullableKey(ResolvedCatalogTable table) {
         ResolvedSchema declared = table.getResolvedSchema();
         List<String> key = declared.getPrimaryKey().orElseThrow().getColumns();

@@ -22,7 +22,8 @@ import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
  * Makes an overflow in an expression fail, as it does in a database. Flink wraps an integer around
  * and turns a decimal into NULL, and has no setting against that. So the checks go into the code
  * that it has generated, where each operation is one assignment, as in {@code result$3 = (int)
- * (field$1 * field$2);}. {@code OverflowIT} fails if a new Flink writes these in another way.
+ * (field$1 * field$2);}. {@code PlannerAssumptionsTest} fails if a new Flink writes these in
+ * another way.
  */
 public final class OverflowChecks {
     private static final Map<String, Integer> BITS =
@@ -52,7 +53,7 @@ public final class OverflowChecks {
         return Pattern.compile("(?<=\\bresult\\$\\d{1,9} = )" + value + "(?=;)");
     }
 
-    /** {@code program} is that of the query. */
+    /** Returns the query's {@code program} with the checks added. */
     public static RowProgram addTo(RowProgram program, Query query) {
         // The code of a TRY_CAST between numbers is that of a CAST, and it must not fail.
         boolean casts = query.descriptions().noneMatch(calc -> calc.contains("TRY_CAST("));

@@ -45,10 +45,10 @@ import org.jspecify.annotations.Nullable;
  * runs as a {@link RowProgram} on whole changes. Any other runs as the planner's own operators.
  */
 public final class Query {
-    /** A query that takes each row of an input by itself. */
+    /** A query that only projects and filters: its one input, and its compiled expressions. */
     public record RowWise(ChangeInput input, RowProgram program) {}
 
-    /** PROCTIME() itself only marks a lookup. Its value is read by PROCTIME_MATERIALIZE. */
+    /** Lacks PROCTIME(), which only marks a lookup join. PROCTIME_MATERIALIZE reads its value. */
     private static final Pattern CHANGING_FUNCTION =
             Pattern.compile(
                     "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
@@ -66,8 +66,7 @@ public final class Query {
     private boolean expectsNullKeys;
 
     /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
-    public Query(
-            SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
+    Query(SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
         this(session, text, operation, nullableColumnsOf(schema));
     }
 
@@ -101,6 +100,7 @@ public final class Query {
         return operation.getResolvedSchema();
     }
 
+    /** True only if the result certainly never changes a row. See {@link TapSink} for the doubt. */
     public boolean insertOnly() {
         return probe().insertOnly();
     }
@@ -113,19 +113,15 @@ public final class Query {
                 .findFirst();
     }
 
-    /** What the planner says of each operator, last first and without the text of literals. */
+    /** The operators' descriptions, last operator first, with string literals removed. */
     Stream<String> descriptions() {
         return probe().input().getTransitivePredecessors().stream()
                 .map(
                         operator ->
-                                String.valueOf(operator.getDescription())
-                                        .replaceAll("'[^']*'", ""));
+                                PlannedOperators.descriptionOf(operator).replaceAll("'[^']*'", ""));
     }
 
-    /**
-     * Where a query that only projects and filters selects a column of its input, perhaps cast; or
-     * else -1.
-     */
+    /** The position at which a row-wise query selects an input column, perhaps cast; or else -1. */
     public int positionOf(String column) {
         Optional<String> select =
                 descriptions()
@@ -170,12 +166,10 @@ public final class Query {
 
         Transformation<?> operator = plan.input();
         for (; !(operator instanceof PlaceholderSource); operator = operator.getInputs().get(0)) {
-            String kind = SqlSession.kindOf(operator);
-            if (kind.startsWith("stream-exec-calc_")) {
+            if (PlannedOperators.isCalc(operator)) {
                 calcs.addFirst(factoryOf(operator));
 
-            } else if (!kind.contains("watermark-assigner")
-                    && !kind.contains("mini-batch-assigner")) {
+            } else if (!PlannedOperators.passesRowsOn(operator)) {
                 return Optional.empty();
             }
         }
@@ -191,13 +185,17 @@ public final class Query {
 
     /** Whether the planner knows that these columns tell the result's rows apart. */
     public boolean isUniqueBy(List<Integer> key) {
-        return !SqlSession.kindOf(session.probe(this, key, new HashSet<>()).input())
-                .contains("upsert-materialize");
+        return session
+                .probe(this, key, new HashSet<>())
+                .input()
+                .getTransitivePredecessors()
+                .stream()
+                .noneMatch(PlannedOperators::isUpsertMaterializer);
     }
 
     /**
      * The fewest columns that identify a row; empty if there are none or if rows never change. The
-     * planner does not tell its keys, but it shows whether some columns hold one.
+     * planner does not reveal its keys, so this bisects with {@link #isUniqueBy}.
      */
     public List<Integer> findKey() {
         List<Integer> all = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
@@ -273,7 +271,7 @@ public final class Query {
                 session.job().environment(), session.tap(this, key, bounded, uid).input());
     }
 
-    /** Whether all its sources end. Wires them, since only a source's operator knows. */
+    /** Whether all its sources end. Adds them to the job, since only their operators can tell. */
     public boolean isBounded() {
         List<Transformation<?>> sources = new ArrayList<>();
         inputs().forEach(input -> sources.add(input.addToJob()));
@@ -289,7 +287,7 @@ public final class Query {
                                         && !readsInputFormat(earlier));
     }
 
-    /** As {@code VALUES} does, which ends though Flink does not say so. */
+    /** The source of {@code VALUES} is of this kind. It ends, though Flink calls it unbounded. */
     private static boolean readsInputFormat(Transformation<?> source) {
         return source instanceof LegacySourceTransformation<?> legacy
                 && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;

@@ -9,11 +9,7 @@ import io.tidemark.common.input.TableInput;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import java.time.ZoneId;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -47,7 +43,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Flink's table environment for one script, with errors that point into the script. */
 public final class SqlSession {
-    private static final String ASSIGNED_UID = "planned|";
 
     /** Flink's own switch for ORDER BY in a streaming job. The sort waits for the end of input. */
     private static final String SORT_AT_END = "__table.exec.sort.non-temporal.enabled__";
@@ -58,7 +53,10 @@ public final class SqlSession {
     private final NullableKeys nullableKeys;
     private final TableFactories factories;
     private final FlinkErrors errors = new FlinkErrors();
+
+    /** The inputs that the running {@link #probe} has scanned; null outside a probe. */
     private @Nullable Set<TableInput> probed;
+
     private @Nullable String translating;
     private int hiddenViews;
 
@@ -78,9 +76,7 @@ public final class SqlSession {
                 .set(
                         ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION,
                         ExecutionConfigOptions.UidGeneration.ALWAYS)
-                .set(
-                        ExecutionConfigOptions.TABLE_EXEC_UID_FORMAT,
-                        ASSIGNED_UID + "<id>|<type>_<transformation>");
+                .set(ExecutionConfigOptions.TABLE_EXEC_UID_FORMAT, PlannedOperators.UID_FORMAT);
     }
 
     public JobContext job() {
@@ -91,19 +87,20 @@ public final class SqlSession {
         return tables.getConfig().getLocalTimeZone();
     }
 
-    public Operation parse(SqlText text) {
+    public ParsedStatement parse(SqlText text) {
+        return new ParsedStatement(this, text, operationOf(text));
+    }
+
+    private Operation operationOf(SqlText text) {
         return placing(text, () -> internals.getParser().parse(text.sql()).get(0));
     }
 
-    public TableResult execute(Operation operation, SqlText text) {
+    TableResult execute(Operation operation, SqlText text) {
         return placing(text, () -> internals.executeInternal(operation));
     }
 
     public Query query(SqlText text) {
-        if (!(parse(text) instanceof QueryOperation query)) {
-            throw text.start().error("expected a query that starts with SELECT.");
-        }
-        return new Query(this, text, query, query.getResolvedSchema());
+        return parse(text).query();
     }
 
     /** The {@code WATERMARK FOR} clauses of the tables that a query reads. */
@@ -113,21 +110,28 @@ public final class SqlSession {
                 .toList();
     }
 
-    public CatalogManager catalog() {
+    public Optional<CatalogEntry> find(ObjectIdentifier id) {
+        return catalog().getTable(id).map(CatalogEntry::of);
+    }
+
+    /** The databases of a catalog that a script can name. */
+    public List<String> databases(String catalog) {
+        return catalog().listSchemas(catalog).stream().filter(name -> !name.contains("$")).toList();
+    }
+
+    public String currentDatabase() {
+        return catalog().getCurrentDatabase();
+    }
+
+    CatalogManager catalog() {
         return internals.getCatalogManager();
     }
 
     public ObjectIdentifier qualify(List<Token> path) {
+        List<String> names = path.stream().filter(Token::isIdentifier).map(Token::value).toList();
         return placing(
                 SqlText.of(path),
-                () ->
-                        catalog()
-                                .qualifyIdentifier(
-                                        UnresolvedIdentifier.of(
-                                                path.stream()
-                                                        .filter(Token::isIdentifier)
-                                                        .map(Token::value)
-                                                        .toList())));
+                () -> catalog().qualifyIdentifier(UnresolvedIdentifier.of(names)));
     }
 
     /** A table's name as a user would write it, without the default catalog and database. */
@@ -141,7 +145,7 @@ public final class SqlSession {
                 ".", parts.subList(!defaultCatalog ? 0 : defaultDatabase ? 2 : 1, parts.size()));
     }
 
-    /** Remembers names, to suggest them when one is misspelt. */
+    /** Registers a new table or view, so that errors can suggest its name and its columns. */
     public void learn(ObjectIdentifier table, List<String> columns) {
         errors.learn(shortName(table), columns);
         nullableKeys.add(table);
@@ -168,16 +172,9 @@ public final class SqlSession {
         return name;
     }
 
-    /** Adds an INSERT into a stock connector's table to the job. */
-    public void insert(SinkModifyOperation insert, Query query, String uid) {
-
-        translate(insert, query.text(), query.isBounded(), uid)
-                .forEach(job.environment()::addOperator);
-    }
-
     /** Passes the jars that the script added on to the job. */
     public void finish() {
-        // Only an operation is shown the session's resources.
+        // Flink hands the session's resource manager only to an operation that it executes.
         internals.executeInternal(
                 new ExecutableOperation() {
                     @Override
@@ -206,10 +203,12 @@ public final class SqlSession {
                 new SourceQueryOperation(ContextResolvedTable.anonymous(definition)));
     }
 
-    /** A statement's query, read as if keys may hold NULL. Empty if no table's can. */
+    /**
+     * Parses a query under {@link NullableKeys}. Empty if the script has no table that needs it.
+     */
     Optional<QueryOperation> parseWithNullableKeys(SqlText text) {
         return nullableKeys
-                .during(() -> parse(text))
+                .during(() -> operationOf(text))
                 .map(
                         parsed ->
                                 parsed instanceof ModifyOperation insert
@@ -217,11 +216,12 @@ public final class SqlSession {
                                         : (QueryOperation) parsed);
     }
 
-    /** Plans a query on stand-ins for its inputs, to see its shape. Adds nothing to the job. */
+    /** Plans a query on placeholders, and collects the inputs it scans. Adds nothing to the job. */
     TapSink probe(Query query, List<Integer> key, Set<TableInput> scanned) {
         probed = scanned;
         try {
             TapSink tap = tap(query, key, true, null);
+            PlannedOperators.demandKnown(tap.input(), query.text().start());
             FlinkEventTimeOperator.refuseIn(tap.input(), query.text());
             return tap;
         } finally {
@@ -254,44 +254,20 @@ public final class SqlSession {
         return new DataStream<>(job.environment(), new PlaceholderSource(tableInput));
     }
 
-    private List<Transformation<?>> translate(
+    /** Plans a write. Without a {@code uid}, the operators are only inspected and never run. */
+    List<Transformation<?>> translate(
             ModifyOperation operation, SqlText text, boolean bounded, @Nullable String uid) {
         tables.getConfig().set(SORT_AT_END, String.valueOf(bounded));
         translating = uid;
         List<Transformation<?>> sinks =
                 placing(text, () -> internals.getPlanner().translate(List.of(operation)));
         if (uid != null) {
-            Set<Transformation<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-            Map<String, Integer> counts = new HashMap<>();
-            sinks.forEach(sink -> stabilizeUids(sink, uid, seen, counts));
+            PlannedOperators.stabilizeUids(sinks, uid);
         }
         return sinks;
     }
 
-    /** The planner numbers operators across the script, so its uids would shift with every edit. */
-    private static void stabilizeUids(
-            Transformation<?> operator,
-            String prefix,
-            Set<Transformation<?>> seen,
-            Map<String, Integer> counts) {
-        if (!seen.add(operator)) {
-            return;
-        }
-        operator.getInputs().forEach(input -> stabilizeUids(input, prefix, seen, counts));
-        String kind = kindOf(operator);
-        if (!kind.isEmpty()) {
-            operator.setUid(prefix + "/" + kind + "#" + counts.merge(kind, 1, Integer::sum));
-        }
-    }
-
-    /** What the planner calls an operator, such as {@code stream-exec-calc_calc}; or else empty. */
-    static String kindOf(Transformation<?> operator) {
-        String uid = operator.getUid();
-        return uid != null && uid.startsWith(ASSIGNED_UID)
-                ? uid.substring(uid.lastIndexOf('|') + 1)
-                : "";
-    }
-
+    /** Runs a call into Flink, and turns its failure into an error at a place in the script. */
     private <T> T placing(SqlText text, Supplier<T> call) {
         try {
             return call.get();

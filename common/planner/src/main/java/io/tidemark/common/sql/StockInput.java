@@ -10,6 +10,7 @@ import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -20,10 +21,11 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.expressions.Expression;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.DataType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** The one read of a stock connector's table: its stored columns, then its metadata. */
+/** A table of one of Flink's own (stock) connectors, read once for all statements that use it. */
 final class StockInput implements TableInput {
     private final SqlSession session;
     private final ResolvedCatalogTable table;
@@ -64,32 +66,22 @@ final class StockInput implements TableInput {
         return rows.getTransformation();
     }
 
-    /** In the order in which the planner expects them from a source. */
+    /** The stored columns, then the metadata: the order that the planner expects of a source. */
     private List<Expression> columns() {
         List<Column> declared = table.getResolvedSchema().getColumns();
         List<Expression> columns = new ArrayList<>();
         declared.stream()
                 .filter(Column::isPhysical)
                 .forEach(column -> columns.add($(column.getName())));
-        StockScan.metadataOf(source)
-                .forEach(
-                        (key, type) ->
-                                declared.stream()
-                                        .filter(
-                                                column ->
-                                                        column
-                                                                        instanceof
-                                                                        Column.MetadataColumn
-                                                                                metadata
-                                                                && metadata.getMetadataKey()
-                                                                        .orElse(column.getName())
-                                                                        .equals(key))
-                                        .forEach(
-                                                column ->
-                                                        columns.add(
-                                                                $(column.getName())
-                                                                        .cast(type)
-                                                                        .as(column.getName()))));
+        for (Map.Entry<String, DataType> key : StockScan.metadataOf(source).entrySet()) {
+            for (Column column : declared) {
+                String name = column.getName();
+                if (column instanceof Column.MetadataColumn metadata
+                        && metadata.getMetadataKey().orElse(name).equals(key.getKey())) {
+                    columns.add($(name).cast(key.getValue()).as(name));
+                }
+            }
+        }
         return columns;
     }
 

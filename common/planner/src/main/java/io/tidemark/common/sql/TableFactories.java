@@ -185,9 +185,7 @@ public final class TableFactories
                 : null;
     }
 
-    /**
-     * Puts a stock connector's complaint at the table's declaration, and at its option if it can.
-     */
+    /** Reports a stock connector's error at the table's declaration, or at the faulty option. */
     private <T> T stock(ObjectIdentifier id, Supplier<T> create) {
         try {
             return create.get();
@@ -199,16 +197,11 @@ public final class TableFactories
                     Pattern.compile("Unsupported options: (\\S+).*Supported options: (.*)")
                             .matcher(cause);
             if (unknown.find()) {
+                String option = unknown.group(1);
+                String remedy = Suggestion.forName(option, List.of(unknown.group(2).split(" ")));
                 throw declaration
-                        .positionOf(unknown.group(1))
-                        .error(
-                                subject
-                                        + "unknown option '"
-                                        + unknown.group(1)
-                                        + "'. "
-                                        + Suggestion.forName(
-                                                unknown.group(1),
-                                                List.of(unknown.group(2).split(" "))));
+                        .positionOf(option)
+                        .error(subject + "unknown option '" + option + "'. " + remedy);
             }
             throw declaration.position().error(subject + cause);
         }

@@ -12,7 +12,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** A sink that writes nothing, and keeps the operator that would have fed it. */
+/** A sink that writes nothing. It captures a planned query's last operator, for us to read from. */
 final class TapSink implements DynamicTableSink {
     private final boolean upsert;
     private boolean insertOnly = true;
@@ -33,6 +33,7 @@ final class TapSink implements DynamicTableSink {
 
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        // Flink 2.2 also asks once with all kinds, in DuplicateChangesInferRule, which clears this.
         insertOnly &= requested.containsOnly(RowKind.INSERT);
         return upsert ? ChangelogMode.upsert(false) : ChangelogMode.all();
     }
@@ -42,8 +43,7 @@ final class TapSink implements DynamicTableSink {
         return (TransformationSinkProvider)
                 sink -> {
                     input = sink.getInputTransformation();
-                    // Something of our own, since the planner watermarks whatever we return as a
-                    // sink.
+                    // A throwaway, since the planner registers what we return as a sink.
                     return new UnionTransformation<>(List.of(input));
                 };
     }
