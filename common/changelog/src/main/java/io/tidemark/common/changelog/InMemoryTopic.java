@@ -31,7 +31,10 @@ import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** Leaves Kafka out: a topic's reader gets its writers' messages and markers within one job. */
+/**
+ * Stands in for a topic when {@code verify} runs a whole pipeline as one job. The topic's reader
+ * gets its writers' messages and markers directly, without Kafka.
+ */
 public final class InMemoryTopic implements MessageSource {
     /** A topic, and the table that a writer puts there. */
     public record Place(String topic, TableShape table) {}
@@ -89,10 +92,7 @@ public final class InMemoryTopic implements MessageSource {
                 .orElseGet(() -> real.read(environment, uid, reread));
     }
 
-    /**
-     * The watermark that the topic really carries, as a result's. Empty if Kafka is read anyway, or
-     * lacks the topic.
-     */
+    /** The real topic's lowest watermark. Empty if no script writes it, or Kafka lacks it. */
     public Optional<DataStream<Event>> publishedWatermark(StreamExecutionEnvironment environment) {
         String uid = "mark:" + real.topic().name();
         return writers().isEmpty() || !real.topic().probe()
@@ -127,7 +127,9 @@ public final class InMemoryTopic implements MessageSource {
         }
     }
 
-    /** Through JSON, since the two sides match their columns by name and may differ in type. */
+    /**
+     * Writes and rereads each change as JSON: the two tables match by name and may differ in type.
+     */
     private static final class HopOperator extends BaseOperator<Event, Event> {
         private static final long serialVersionUID = 1L;
 
@@ -187,7 +189,7 @@ public final class InMemoryTopic implements MessageSource {
         @Override
         public void finish() {
             if (!watermarks.isEmpty()) {
-                // Whether all should have been sent at rest is for the recomputed streams to say.
+                // The recomputed streams decide whether an idle writer has sent everything.
                 emit(
                         WatermarkEvent.ofWatermark(
                                         0,

@@ -17,7 +17,7 @@ enum Hosting {
         return Sql.holds(connection, "SELECT @@datadir LIKE '%/rdsdbdata/%'") ? AMAZON_RDS : OWN;
     }
 
-    /** For the remedy of another fault, which a lost connection must not hide. */
+    /** Never fails: it only words the remedy of another error, which it must not hide. */
     static Hosting of(CaptureSpec capture) {
         try (Connection connection = capture.connect()) {
             return of(connection);

@@ -40,7 +40,7 @@ public record InspectedTable(TableShape shape, Map<String, String> method, List<
     private static final Pattern NO_EVENT_TIME =
             Pattern.compile("(?i)updat|modif|chang|delet|expir");
 
-    /** Changes nothing. Throws {@link Refusal} if the table cannot be captured. */
+    /** Changes nothing. Throws {@code NonRecoverableException} if the table cannot be captured. */
     public static InspectedTable of(Database database, String tableName) {
         CaptureDialect dialect =
                 database.product() == DatabaseProduct.MYSQL

@@ -27,9 +27,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Finds rows by a column whose values rise as they are written, but not as they are committed.
  *
- * <p>Each poll reads what lies behind the highest value seen, so most rows arrive at once. A slow
+ * <p>Each poll reads the rows above the highest value seen, so most rows arrive at once. A slow
  * transaction may yet commit a lower value. So once all transactions have ended that were open when
- * a value was seen, the range up to it is read a second time, and is then settled.
+ * a value was seen, the range up to it is read a second time, and is then <i>settled</i>: no row
+ * can appear in it any more.
  *
  * <p>Id 7 is drawn, then 8, which commits and is read. 7 commits a minute later. Its transaction
  * was open when 8 was seen, so the range up to 8 is read again only now, and has both.
@@ -40,7 +41,10 @@ final class CursorPollStrategy implements PollStrategy {
      */
     private static final Duration START_PATIENCE = Duration.ofSeconds(3);
 
-    /** A value that is settled when the transactions have ended that were open a little later. */
+    /**
+     * A value that is settled once the transactions that were open at {@code listFromMs} have
+     * ended.
+     */
     private record Settling(String value, long listFromMs, AwaitedTransactions transactions) {}
 
     private final PollSession session;
@@ -228,7 +232,7 @@ final class CursorPollStrategy implements PollStrategy {
         }
         String value = seen.get(0);
         if (cursor.column().is(LogicalTypeFamily.TIMESTAMP)) {
-            // A stamp from the future says nothing of the rows before it.
+            // Writers can still commit times below a timestamp that lies in the future.
             value = Collections.min(List.of(value, readClock()));
         }
         if (!isSettled(value)) {

@@ -28,8 +28,10 @@ final class FlagPollStrategy implements PollStrategy {
 
     private static final int KEYS_PER_UPDATE = 500;
 
-    /** An image of a row, the turn that first sent it, and the pass that last met it. */
-    private record Sent(long digest, long turn, long pass) {}
+    /**
+     * A row's hash, the batch that first sent those values, and the last pass that read the row.
+     */
+    private record Sent(long digest, long batch, long pass) {}
 
     private final PollSession session;
     private final SourceTable table;
@@ -84,8 +86,8 @@ final class FlagPollStrategy implements PollStrategy {
                     new Sent(
                             digest,
                             before != null && before.digest() == digest
-                                    ? before.turn()
-                                    : session.turn(),
+                                    ? before.batch()
+                                    : session.batchNumber(),
                             pass));
         }
     }
@@ -97,7 +99,7 @@ final class FlagPollStrategy implements PollStrategy {
     private boolean isStored(PolledRow row) {
         Sent last = sent.get(keyOf(row));
         return last != null
-                && last.turn() <= session.stored().number()
+                && last.batch() <= session.stored().number()
                 && last.digest() == row.digest();
     }
 

@@ -181,7 +181,9 @@ final class KeysetScan {
     }
 
     private NonRecoverableException sharedKey(List<String> key) {
+        // Not by the capture, which would log the key.
         return session.capture()
+                .database()
                 .refusal(
                         "table %s and the tables that inherit from it have more than one row with the key (%s). Make the key unique across them, and resume."
                                 .formatted(table, String.join(", ", key)));

@@ -26,8 +26,9 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamUtils;
 
 /**
- * Turns sightings into changes. It keeps a hash of each row, drops the sightings that show nothing
- * new, and at the end of a comparison reports the rows that were not seen since its start.
+ * Turns polled rows into changes. It keeps a hash of each row and drops the rows that have not
+ * changed. At the end of a comparison, which is a full scan, it deletes the rows that the scan did
+ * not see.
  *
  * <p>The key index cannot do this: it frees old rows, and a plain copy has none. It runs as one
  * subtask, with a map for each table, so that a comparison's end reads that map in sequence.
@@ -46,10 +47,10 @@ final class KnownRowsOperator extends BaseOperator<PolledPage, PolledPage> {
     private final RepairRequest reread;
     private transient MapState<Bytes, byte[]> rows;
     private transient UnionState state;
-    private transient Map<Bytes, Tally> tallies;
+    private transient Map<Bytes, RowCounts> rowCounts;
 
     /** A table's rows, and how many of them its current comparison has yet to see. */
-    private static final class Tally {
+    private static final class RowCounts {
         long comparison;
         long known;
         long unseen;
@@ -86,22 +87,22 @@ final class KnownRowsOperator extends BaseOperator<PolledPage, PolledPage> {
                                         BytesSerializer.INSTANCE,
                                         BytePrimitiveArraySerializer.INSTANCE));
         state = new UnionState(context, COUNTS);
-        tallies = new HashMap<>();
+        rowCounts = new HashMap<>();
         for (ByteReader stored : state.restored()) {
             while (stored.hasMore()) {
-                Tally tally = new Tally();
-                tallies.put(new Bytes(stored.readBlock()), tally);
-                tally.comparison = stored.readLong();
-                tally.known = stored.readLong();
-                tally.unseen = stored.readLong();
+                RowCounts counts = new RowCounts();
+                rowCounts.put(new Bytes(stored.readBlock()), counts);
+                counts.comparison = stored.readLong();
+                counts.known = stored.readLong();
+                counts.unseen = stored.readLong();
             }
         }
         if (reread.claim(context)) {
-            for (Bytes table : tallies.keySet()) {
+            for (Bytes table : rowCounts.keySet()) {
                 setCurrentKey(table);
                 rows.clear();
             }
-            tallies.clear();
+            rowCounts.clear();
         }
     }
 
@@ -109,58 +110,60 @@ final class KnownRowsOperator extends BaseOperator<PolledPage, PolledPage> {
     public void snapshotState(StateSnapshotContext context) throws Exception {
         state.store(
                 out ->
-                        tallies.forEach(
-                                (table, tally) ->
+                        rowCounts.forEach(
+                                (table, counts) ->
                                         out.writeBlock(table.array())
-                                                .writeLong(tally.comparison)
-                                                .writeLong(tally.known)
-                                                .writeLong(tally.unseen)));
+                                                .writeLong(counts.comparison)
+                                                .writeLong(counts.known)
+                                                .writeLong(counts.unseen)));
     }
 
     @Override
     protected void process(PolledPage page) throws Exception {
         Bytes table = keyOf(page);
         setCurrentKey(table);
-        Tally tally = tallies.computeIfAbsent(table, unused -> new Tally());
+        RowCounts counts = rowCounts.computeIfAbsent(table, unused -> new RowCounts());
         switch (page.kind()) {
             case SNAPSHOT_STARTED, SNAPSHOT_ENDED -> emit(page);
             case COMPARISON_STARTED -> {
-                tally.comparison++;
-                tally.unseen = tally.known;
+                counts.comparison++;
+                counts.unseen = counts.known;
             }
-            case COMPARISON_ENDED -> reportUnseen(page.table(), tally);
+            case COMPARISON_ENDED -> reportUnseen(page.table(), counts);
             case SNAPSHOT, CHANGES, COMPARISON -> {
                 List<PolledRow> changes = new ArrayList<>();
                 for (PolledRow row : page.rows()) {
-                    judge(row, page.kind(), tally, changes);
+                    diff(row, page.kind(), counts, changes);
                 }
                 emit(new PolledPage(page.kind(), page.table(), changes, page.readMs()));
             }
         }
     }
 
-    private void judge(PolledRow row, PolledPage.Kind source, Tally tally, List<PolledRow> changes)
+    private void diff(
+            PolledRow row, PolledPage.Kind source, RowCounts counts, List<PolledRow> changes)
             throws Exception {
         Bytes key = row.key(shape.key());
         byte[] stored = source == PolledPage.Kind.SNAPSHOT ? null : rows.get(key);
         boolean gone = row.kind() == PolledRow.Kind.GONE;
         if (stored == null) {
-            // Without a snapshot, an unknown row may be an old one: a comparison leaves it out, but
-            // its delete counts.
+            // After 'startup' = 'latest', an unknown row may predate the job. A comparison skips
+            // such a
+            // row, but its delete is sent.
             if (knowsAllRows ? !gone : source != PolledPage.Kind.COMPARISON) {
                 changes.add(row);
                 if (!gone) {
-                    tally.known++;
-                    store(key, row.digest(), tally);
+                    counts.known++;
+                    store(key, row.digest(), counts);
                 }
             }
             return;
         }
         ByteReader known = ROW.reader(stored);
-        boolean firstSight = known.readLong() < tally.comparison;
-        tally.unseen -= firstSight ? 1 : 0;
+        boolean firstSight = known.readLong() < counts.comparison;
+        counts.unseen -= firstSight ? 1 : 0;
         if (gone) {
-            tally.known--;
+            counts.known--;
             rows.remove(key);
             changes.add(row);
             return;
@@ -171,23 +174,23 @@ final class KnownRowsOperator extends BaseOperator<PolledPage, PolledPage> {
             changes.add(row.as(PolledRow.Kind.UPDATED));
         }
         if (changed || firstSight) {
-            store(key, digest, tally);
+            store(key, digest, counts);
         }
     }
 
-    private void store(Bytes key, long digest, Tally tally) throws Exception {
-        rows.put(key, ROW.writer().writeLong(tally.comparison).writeLong(digest).toArray());
+    private void store(Bytes key, long digest, RowCounts counts) throws Exception {
+        rows.put(key, ROW.writer().writeLong(counts.comparison).writeLong(digest).toArray());
     }
 
-    private void reportUnseen(TableRef table, Tally tally) throws Exception {
+    private void reportUnseen(TableRef table, RowCounts counts) throws Exception {
         List<PolledRow> gone = new ArrayList<>();
-        for (var all = rows.iterator(); tally.unseen > 0 && all.hasNext(); ) {
+        for (var all = rows.iterator(); counts.unseen > 0 && all.hasNext(); ) {
             Map.Entry<Bytes, byte[]> row = all.next();
-            if (ROW.reader(row.getValue()).readLong() < tally.comparison) {
+            if (ROW.reader(row.getValue()).readLong() < counts.comparison) {
                 gone.add(PolledRow.gone(row.getKey(), shape));
                 all.remove();
-                tally.known--;
-                tally.unseen--;
+                counts.known--;
+                counts.unseen--;
             }
             if (gone.size() == GONE_PER_PAGE) {
                 emit(PolledPage.of(PolledPage.Kind.CHANGES, table, gone));

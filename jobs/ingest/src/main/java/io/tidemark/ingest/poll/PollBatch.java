@@ -5,8 +5,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What one table's turn has found, and where that leaves all tables. A checkpoint holds a turn
- * whole or not at all.
+ * The pages that one poll of one table found, and the positions of all tables after it. A
+ * checkpoint holds a batch whole or not at all.
  *
  * @param number counts from 1 at each start
  */
@@ -17,9 +17,9 @@ record PollBatch(long number, List<PolledPage> pages, PollSplit after) {
         return new PollBatch(number, List.of(), after);
     }
 
-    Optional<PollPosition> bookmarkOf(TableRef table) {
-        return after.bookmarks().stream()
-                .filter(bookmark -> bookmark.table().equals(table))
+    Optional<PollPosition> positionOf(TableRef table) {
+        return after.positions().stream()
+                .filter(position -> position.table().equals(table))
                 .findFirst();
     }
 }

@@ -24,7 +24,7 @@ final class PollSession implements AutoCloseable {
     private final Supplier<PollBatch> stored;
     private final Consumer<String> warnings;
     private @Nullable Connection connection;
-    private long turn = 1;
+    private long batchNumber = 1;
     private Set<String> openTransactions = Set.of();
     private long listedMs;
     private long nextListMs;
@@ -64,16 +64,16 @@ final class PollSession implements AutoCloseable {
         return connection;
     }
 
-    /** The number of the turn that is being taken. */
-    long turn() {
-        return turn;
+    /** The number of the batch that is being read. */
+    long batchNumber() {
+        return batchNumber;
     }
 
-    PollBatch endTurn(List<PolledPage> pages, PollSplit after) {
-        return new PollBatch(turn++, pages, after);
+    PollBatch endBatch(List<PolledPage> pages, PollSplit after) {
+        return new PollBatch(batchNumber++, pages, after);
     }
 
-    /** The last turn that no restore will take back. */
+    /** The last batch that no restore will take back. */
     PollBatch stored() {
         return stored.get();
     }
@@ -87,7 +87,7 @@ final class PollSession implements AutoCloseable {
                 openTransactions = open.get();
                 listedMs = nowMs;
             }
-            // At random, since those who ask MySQL too often keep each other's answers stale.
+            // With jitter: MySQL refreshes its list only after 100 ms in which nobody has read it.
             nextListMs =
                     System.currentTimeMillis()
                             + ThreadLocalRandom.current()

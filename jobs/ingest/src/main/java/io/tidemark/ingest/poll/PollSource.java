@@ -75,7 +75,7 @@ record PollSource(CaptureSpec capture, PollSpec polling)
         };
     }
 
-    /** Tells the poller which turn is safely stored, since only then may it prune or reset. */
+    /** Tells the poller which batch is checkpointed. Only then may it prune logs or reset flags. */
     private static final class Reader
             extends SingleThreadMultiplexSourceReaderBase<
                     PollBatch, PolledPage, PollSplit, AtomicReference<PollBatch>> {
@@ -93,9 +93,9 @@ record PollSource(CaptureSpec capture, PollSpec polling)
                                             stored::get,
                                             new SourceWarnings(
                                                     source.capture, context.metricGroup()))),
-                    (turn, output, last) -> {
-                        turn.pages().forEach(output::collect);
-                        last.set(turn.withoutPages());
+                    (batch, output, last) -> {
+                        batch.pages().forEach(output::collect);
+                        last.set(batch.withoutPages());
                     },
                     context.getConfiguration(),
                     context);

@@ -9,7 +9,7 @@ import org.apache.flink.api.connector.source.SourceSplit;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** All tables of one server, which share a connection, and how far each has been read. */
-record PollSplit(boolean snapshotEnded, List<PollPosition> bookmarks) implements SourceSplit {
+record PollSplit(boolean snapshotEnded, List<PollPosition> positions) implements SourceSplit {
     static final String ID = "server";
     static final PollSplit NEW = new PollSplit(false, List.of());
 
@@ -29,7 +29,7 @@ record PollSplit(boolean snapshotEnded, List<PollPosition> bookmarks) implements
         @Override
         public byte[] serialize(PollSplit split) {
             ByteWriter out = FORMAT.writer().writeLong(split.snapshotEnded ? 1 : 0);
-            split.bookmarks.forEach(bookmark -> bookmark.write(out));
+            split.positions.forEach(position -> position.write(out));
             return out.toArray();
         }
 
@@ -37,11 +37,11 @@ record PollSplit(boolean snapshotEnded, List<PollPosition> bookmarks) implements
         public PollSplit deserialize(int version, byte[] stored) {
             ByteReader in = FORMAT.reader(stored);
             boolean snapshotEnded = in.readLong() == 1;
-            List<PollPosition> bookmarks = new ArrayList<>();
+            List<PollPosition> positions = new ArrayList<>();
             while (in.hasMore()) {
-                bookmarks.add(PollPosition.read(in));
+                positions.add(PollPosition.read(in));
             }
-            return new PollSplit(snapshotEnded, bookmarks);
+            return new PollSplit(snapshotEnded, positions);
         }
     }
 }

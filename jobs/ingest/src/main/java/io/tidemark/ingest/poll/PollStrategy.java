@@ -5,7 +5,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** One method's way to the changed rows of one table. It may find a row more than once. */
+/** How one capture method finds the changed rows of a table. It may find a row more than once. */
 interface PollStrategy {
     /** Gets ready for a first start, and says whether the snapshot may begin. */
     boolean start() throws SQLException;
@@ -20,12 +20,12 @@ interface PollStrategy {
     /** Called every few seconds, and after a restore. Refuses if it can no longer work. */
     default void review() throws SQLException {}
 
-    /** The tables, beside the captured one, that its cursor speaks of. */
+    /** The tables, beside the captured one, that its cursor refers to, such as a trigger log. */
     default List<TableRef> ownTables() {
         return List.of();
     }
 
-    /** Called when one of them may have been truncated or replaced, so that numbers begin again. */
+    /** Resets the cursor, since a table may have been truncated and its numbers may begin again. */
     default void forget() {}
 
     /** Whether changes may have passed unseen since the last call. */

@@ -13,12 +13,14 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
-/** The rows that one query found in a table, or news without rows. Pages come in the order read. */
+/**
+ * The rows that one query found in a table, or an event without rows. Pages come in the order read.
+ */
 record PolledPage(Kind kind, TableRef table, List<PolledRow> rows, long readMs) {
     static final TypeInformation<PolledPage> TYPE =
             new NetworkTypeInfo<>(PolledPage.class, new PageSerializer());
 
-    /** The table of the news that holds for all tables of a server. */
+    /** The table of an event that applies to all tables of a server. */
     static final TableRef EVERY_TABLE = new TableRef("", "");
 
     enum Kind {
@@ -38,11 +40,11 @@ record PolledPage(Kind kind, TableRef table, List<PolledRow> rows, long readMs) 
         return new PolledPage(kind, table, rows, System.currentTimeMillis());
     }
 
-    static PolledPage news(Kind kind, TableRef table) {
+    static PolledPage event(Kind kind, TableRef table) {
         return of(kind, table, List.of());
     }
 
-    @SuppressWarnings("EnumOrdinal") // Both ends of a wire run the same code.
+    @SuppressWarnings("EnumOrdinal") // Sender and receiver run the same code.
     private record PageSerializer() implements NetworkSerializer<PolledPage> {
         @Override
         public void write(PolledPage page, DataOutputView out) throws IOException {
@@ -68,13 +70,13 @@ record PolledPage(Kind kind, TableRef table, List<PolledRow> rows, long readMs) 
             long readMs = in.readLong();
             List<PolledRow> rows = new ArrayList<>();
             for (int left = in.readInt(); left > 0; left--) {
-                PolledRow.Kind sighted = PolledRow.Kind.values()[in.readByte()];
+                PolledRow.Kind rowKind = PolledRow.Kind.values()[in.readByte()];
                 long commitMs = in.readLong();
                 @Nullable String[] cells = new String[in.readShort()];
                 for (int i = 0; i < cells.length; i++) {
                     cells[i] = StringValue.readString(in);
                 }
-                rows.add(new PolledRow(sighted, Arrays.asList(cells), commitMs));
+                rows.add(new PolledRow(rowKind, Arrays.asList(cells), commitMs));
             }
             return new PolledPage(kind, table, rows, readMs);
         }

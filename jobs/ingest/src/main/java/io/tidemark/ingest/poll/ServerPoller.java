@@ -25,7 +25,7 @@ import org.apache.flink.connector.base.source.reader.RecordsWithSplitIds;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitReader;
 import org.apache.flink.connector.base.source.reader.splitreader.SplitsChange;
 
-/** Gives the tables of one server their turns, in the source's fetcher thread. */
+/** Polls the tables of one server in turn, one batch at a time, in the source's fetcher thread. */
 final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
     private static final long REVIEW_PERIOD_MS = 5_000;
     private static final long LONGEST_RETRY_PAUSE_MS = 10_000;
@@ -38,7 +38,7 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
     private final PollSession session;
     private final CaptureSpec capture;
     private final Semaphore wakeUps = new Semaphore(0);
-    private final Map<TableRef, PollPosition> bookmarks = new LinkedHashMap<>();
+    private final Map<TableRef, PollPosition> positions = new LinkedHashMap<>();
     private final Map<TableRef, TablePoller> pollers = new HashMap<>();
     private boolean snapshotEnded;
     private boolean announced;
@@ -54,7 +54,11 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
     public void handleSplitsChanges(SplitsChange<PollSplit> added) {
         PollSplit split = added.splits().get(0);
         snapshotEnded = split.snapshotEnded();
-        split.bookmarks().forEach(bookmark -> bookmarks.put(bookmark.table(), bookmark));
+        for (PollPosition stored : split.positions()) {
+            positions.put(stored.table(), stored);
+            // Not the cursor, which is a value from a row.
+            capture.log("resuming " + stored.table() + " in phase " + stored.phase());
+        }
     }
 
     @Override
@@ -63,7 +67,7 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
         if (!announced && (snapshotEnded || capture.startup() != StartupMode.LATEST)) {
             announced = true;
             pages.add(
-                    PolledPage.news(
+                    PolledPage.event(
                             snapshotEnded
                                     ? PolledPage.Kind.SNAPSHOT_ENDED
                                     : PolledPage.Kind.SNAPSHOT_STARTED,
@@ -71,7 +75,7 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
         }
         try {
             pause(retryPauseMs);
-            takeTurn(pages);
+            pollNextTable(pages);
             retryPauseMs = 0;
         } catch (SQLException e) {
             recoverFrom(e);
@@ -79,15 +83,15 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
         RecordsBySplits.Builder<PollBatch> records = new RecordsBySplits.Builder<>();
         records.add(
                 PollSplit.ID,
-                session.endTurn(
-                        pages, new PollSplit(snapshotEnded, List.copyOf(bookmarks.values()))));
+                session.endBatch(
+                        pages, new PollSplit(snapshotEnded, List.copyOf(positions.values()))));
         if (snapshotEnded && capture.startup() == StartupMode.SNAPSHOT) {
             records.addFinishedSplit(PollSplit.ID);
         }
         return records.build();
     }
 
-    private void takeTurn(List<PolledPage> pages) throws SQLException {
+    private void pollNextTable(List<PolledPage> pages) throws SQLException {
         if (System.currentTimeMillis() >= nextReviewMs) {
             review();
         }
@@ -99,14 +103,14 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
             return;
         }
         try {
-            next.step(snapshotEnded, pages::add);
+            next.readNext(snapshotEnded, pages::add);
         } finally {
-            bookmarks.put(next.table().ref(), next.bookmark());
+            positions.put(next.table().ref(), next.position());
         }
         if (!snapshotEnded && pollers.values().stream().allMatch(TablePoller::hasEndedSnapshot)) {
             snapshotEnded = true;
             announced = true;
-            pages.add(PolledPage.news(PolledPage.Kind.SNAPSHOT_ENDED, PolledPage.EVERY_TABLE));
+            pages.add(PolledPage.event(PolledPage.Kind.SNAPSHOT_ENDED, PolledPage.EVERY_TABLE));
         }
     }
 
@@ -122,16 +126,16 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
                         new TablePoller(
                                 session,
                                 table,
-                                bookmarks.computeIfAbsent(table.ref(), PollPosition::of));
+                                positions.computeIfAbsent(table.ref(), PollPosition::of));
                 pollers.put(table.ref(), poller);
             }
             poller.review();
-            bookmarks.put(table.ref(), poller.bookmark());
+            positions.put(table.ref(), poller.position());
         }
         // The rows of a shard that was dropped stay.
         Set<TableRef> existing = tables.stream().map(SourceTable::ref).collect(toSet());
         pollers.keySet().retainAll(existing);
-        bookmarks.keySet().retainAll(existing);
+        positions.keySet().retainAll(existing);
         long nowMs = System.currentTimeMillis();
         nextReviewMs = nowMs + Math.max(REVIEW_PERIOD_MS, PollSpec.REST_FACTOR * (nowMs - startMs));
     }
@@ -142,7 +146,7 @@ final class ServerPoller implements SplitReader<PollBatch, PollSplit> {
         boolean passing =
                 PASSING.matcher(String.valueOf(failure.getSQLState())).matches()
                         || failure.getErrorCode() == MYSQL_LOCK_TIMEOUT;
-        // A review may find the cause and its remedy. If the failure comes again, it has not.
+        // The first time, retry: the review that follows may name the cause and its remedy.
         if (!passing && retryPauseMs > 0) {
             throw new IOException(failure);
         }

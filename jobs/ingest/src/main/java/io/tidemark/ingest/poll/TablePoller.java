@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table: a snapshot, then polls, and now and then all rows again for a comparison. One
- * query runs at a time, so a later sighting of a row is never older than an earlier one.
+ * query runs at a time, so a later read of a row is never older than an earlier one.
  */
 final class TablePoller {
     private static final long START_PAUSE_MS = 100;
@@ -30,21 +30,21 @@ final class TablePoller {
     private long nextComparisonMs;
     private String storage;
     private long nextPollMs;
-    private long lastStepMs;
+    private long lastReadMs;
     private long scanningMs;
 
-    TablePoller(PollSession session, SourceTable table, PollPosition bookmark) {
+    TablePoller(PollSession session, SourceTable table, PollPosition position) {
         this.session = session;
         this.table = table;
         this.byKey = KeysetScan.of(session, table, table.key());
         this.strategy =
                 session.capture().startup() == StartupMode.SNAPSHOT
                         ? null
-                        : strategy(session, table, bookmark.cursor());
-        this.phase = bookmark.phase();
-        this.scanned = bookmark.scanned();
-        this.nextComparisonMs = bookmark.nextComparisonMs();
-        this.storage = bookmark.storage();
+                        : strategy(session, table, position.cursor());
+        this.phase = position.phase();
+        this.scanned = position.scanned();
+        this.nextComparisonMs = position.nextComparisonMs();
+        this.storage = position.storage();
         if (phase == PollPosition.Phase.POLLING && nextComparisonMs == Long.MAX_VALUE) {
             // An edit may have turned comparisons on.
             planComparison();
@@ -67,7 +67,7 @@ final class TablePoller {
         return table;
     }
 
-    PollPosition bookmark() {
+    PollPosition position() {
         return new PollPosition(
                 table.ref(),
                 phase,
@@ -81,14 +81,11 @@ final class TablePoller {
         return phase == PollPosition.Phase.POLLING || phase == PollPosition.Phase.COMPARING;
     }
 
-    /**
-     * When it has work again. Among tables that have work now, the one that waited longest is
-     * first.
-     */
+    /** When the table next has work. The table with the earliest time is polled first. */
     long dueMs() {
         return switch (phase) {
             case NEW -> nextPollMs;
-            case SNAPSHOT, COMPARING -> lastStepMs;
+            case SNAPSHOT, COMPARING -> lastReadMs;
             case POLLING ->
                     strategy == null ? Long.MAX_VALUE : Math.min(nextPollMs, nextComparisonMs);
         };
@@ -108,11 +105,9 @@ final class TablePoller {
         noteLostTrack(strategy);
     }
 
-    /**
-     * Reads a page or two. With {@code late}, the table is a shard that came after the snapshot.
-     */
-    void step(boolean late, Consumer<PolledPage> out) throws SQLException {
-        lastStepMs = System.currentTimeMillis();
+    /** Reads a page or two. {@code late} means a shard that appeared after the snapshot. */
+    void readNext(boolean late, Consumer<PolledPage> out) throws SQLException {
+        lastReadMs = System.currentTimeMillis();
         switch (phase) {
             case NEW -> start(late);
             case SNAPSHOT -> scan(late ? PolledPage.Kind.CHANGES : PolledPage.Kind.SNAPSHOT, out);
@@ -137,18 +132,20 @@ final class TablePoller {
             boolean ready = strategy.start();
             storage = storage.isEmpty() ? storage(strategy) : storage;
             if (!ready) {
-                nextPollMs = lastStepMs + START_PAUSE_MS;
+                nextPollMs = lastReadMs + START_PAUSE_MS;
                 return;
             }
         }
         phase = PollPosition.Phase.SNAPSHOT;
         if (session.capture().startup() == StartupMode.LATEST && !late) {
             endScan();
+        } else {
+            session.capture().log("the snapshot of " + table.ref() + " starts");
         }
     }
 
     private void poll(PollStrategy strategy, Consumer<PolledPage> out) throws SQLException {
-        if (lastStepMs < nextPollMs) {
+        if (lastReadMs < nextPollMs) {
             return;
         }
         try {
@@ -168,15 +165,15 @@ final class TablePoller {
     }
 
     private void compare(Consumer<PolledPage> out) throws SQLException {
-        if (phase == PollPosition.Phase.POLLING && lastStepMs >= nextComparisonMs) {
+        if (phase == PollPosition.Phase.POLLING && lastReadMs >= nextComparisonMs) {
             phase = PollPosition.Phase.COMPARING;
             nextComparisonMs = Long.MAX_VALUE;
-            out.accept(PolledPage.news(PolledPage.Kind.COMPARISON_STARTED, table.ref()));
+            out.accept(PolledPage.event(PolledPage.Kind.COMPARISON_STARTED, table.ref()));
         }
         if (phase == PollPosition.Phase.COMPARING) {
             scan(PolledPage.Kind.COMPARISON, out);
             if (phase == PollPosition.Phase.POLLING) {
-                out.accept(PolledPage.news(PolledPage.Kind.COMPARISON_ENDED, table.ref()));
+                out.accept(PolledPage.event(PolledPage.Kind.COMPARISON_ENDED, table.ref()));
             }
         }
     }
@@ -190,6 +187,12 @@ final class TablePoller {
         if (page.more()) {
             scanned = page.end();
         } else {
+            if (phase == PollPosition.Phase.SNAPSHOT) {
+                session.capture()
+                        .log(
+                                "the snapshot of %s has ended, after %d ms of queries"
+                                        .formatted(table.ref(), scanningMs));
+            }
             endScan();
         }
     }

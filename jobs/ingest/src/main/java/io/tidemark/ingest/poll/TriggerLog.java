@@ -58,18 +58,16 @@ record TriggerLog(CaptureSpec capture, SourceTable table) {
     private boolean fitsKey(Connection connection) throws SQLException {
         List<SourceColumn> logged = capture.dialect().columns(connection, ref());
         return table.key().stream()
-                .allMatch(
-                        key ->
-                                logged.stream()
-                                        .anyMatch(
-                                                copy ->
-                                                        copy.name().equals(key.name())
-                                                                && copy.copyType()
-                                                                        .equalsIgnoreCase(
-                                                                                key.copyType())));
+                .allMatch(key -> logged.stream().anyMatch(copy -> isCopy(copy, key)));
     }
 
-    /** They replace a log that was made for another key, or that was altered. */
+    private static boolean isCopy(SourceColumn copy, SourceColumn key) {
+        return copy.name().equals(key.name()) && copy.copyType().equalsIgnoreCase(key.copyType());
+    }
+
+    /**
+     * The statements that install it. They replace a log that is for another key, or was altered.
+     */
     List<String> statements(Connection connection) throws SQLException {
         Triggers triggers = capture.dialect().triggers();
         boolean outdated =
@@ -89,6 +87,7 @@ record TriggerLog(CaptureSpec capture, SourceTable table) {
     void install(Connection connection) throws SQLException {
         try {
             capture.dialect().run(connection, statements(connection));
+            capture.log("installed the triggers on " + table.ref() + ", with the log " + ref());
         } catch (SQLException e) {
             if (!capture.dialect().isDenied(e)) {
                 throw e;

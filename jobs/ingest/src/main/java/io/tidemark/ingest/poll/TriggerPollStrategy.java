@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Follows the ids of a trigger's log as a cursor, and gives the current row of each entry's key. So
  * the order in which entries commit cannot matter.
  *
- * <p>Pruning spares the last settled entry. If that is missing, the state is older than the log or
+ * <p>Pruning keeps the last settled entry. If that is missing, the state is older than the log or
  * belongs to another one, and a comparison makes up for the entries that are gone.
  */
 final class TriggerPollStrategy implements PollStrategy {
@@ -38,14 +38,16 @@ final class TriggerPollStrategy implements PollStrategy {
     private boolean reviewed;
     private long prunedBelow;
 
-    /** A stored turn from before this one may speak of a log that has been replaced. */
-    private long firstTurn;
+    /**
+     * A checkpointed batch from before this one may refer to a log that has since been replaced.
+     */
+    private long firstBatch;
 
     TriggerPollStrategy(PollSession session, SourceTable table, PollPosition.Cursor stored) {
         this.session = session;
         this.table = table;
         this.log = new TriggerLog(session.capture(), table);
-        this.firstTurn = session.turn();
+        this.firstBatch = session.batchNumber();
         CaptureDialect dialect = session.dialect();
         List<SourceColumn> key =
                 session.capture().shape().key().stream().map(table.declared()::get).toList();
@@ -113,9 +115,9 @@ final class TriggerPollStrategy implements PollStrategy {
     private boolean prune() throws SQLException {
         PollBatch stored = session.stored();
         long below =
-                stored.bookmarkOf(table.ref())
-                        .filter(unused -> stored.number() >= firstTurn)
-                        .map(bookmark -> bookmark.cursor().settled())
+                stored.positionOf(table.ref())
+                        .filter(unused -> stored.number() >= firstBatch)
+                        .map(position -> position.cursor().settled())
                         .map(Long::parseLong)
                         .orElse(0L);
         if (below <= prunedBelow) {
@@ -180,7 +182,7 @@ final class TriggerPollStrategy implements PollStrategy {
         entries.forget();
         lostTrack = true;
         prunedBelow = 0;
-        firstTurn = session.turn();
+        firstBatch = session.batchNumber();
     }
 
     @Override

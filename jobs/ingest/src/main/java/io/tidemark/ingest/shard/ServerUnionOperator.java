@@ -58,7 +58,7 @@ public final class ServerUnionOperator extends BaseOperator<Event, Event> {
         }
     }
 
-    /** Says in a signal's split which server it is from. */
+    /** Puts the server's number into each split event, in place of the split. */
     private static final class Numbering extends BaseOperator<Event, Event> {
         private static final long serialVersionUID = 1L;
 

@@ -52,7 +52,7 @@ public final class ShardKeyOperator extends BaseOperator<Event, Event> {
         this.declaredAt = table.statement().position();
     }
 
-    /** It runs as one subtask, which keeps the snapshot's signals in their place among the rows. */
+    /** It runs as one subtask, which keeps the snapshot's events in their place among the rows. */
     public static DataStream<Event> guard(
             DataStream<Event> changes,
             DeclaredTable table,

@@ -11,6 +11,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What every method needs to know about the tables that it captures on one server.
@@ -30,6 +32,7 @@ public record CaptureSpec(
         @Nullable String softDeleteColumn,
         String name)
         implements Serializable {
+    private static final Logger LOG = LoggerFactory.getLogger(CaptureSpec.class);
     private static final Pattern NOT_DELETED =
             Pattern.compile("(?i)|0+(\\.0+)?|f|false|n|no|0000-00-00.*");
 
@@ -42,6 +45,11 @@ public record CaptureSpec(
         return value != null && !NOT_DELETED.matcher(value.strip()).matches();
     }
 
+    /** Logs a step of this capture, such as the start of its snapshot. */
+    public void log(String event) {
+        LOG.info("Capture of {} at {}: {}", tables, database, event);
+    }
+
     public SourceShard shardOf(TableRef table) {
         String server = database.host() + ":" + database.port();
         return database.product() == DatabaseProduct.MYSQL
@@ -49,7 +57,11 @@ public record CaptureSpec(
                 : new SourceShard(server, database.name(), table.namespace(), table.name());
     }
 
+    /**
+     * Logs why the table cannot be captured, and returns the error. The message must quote no row.
+     */
     public NonRecoverableException refusal(String message) {
+        LOG.warn("Cannot capture {} at {}: {}", tables, database, message);
         return database.refusal(message);
     }
 

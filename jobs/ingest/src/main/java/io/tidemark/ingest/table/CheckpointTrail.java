@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What each checkpoint holds, until enough later ones have completed. What cannot be undone in the
- * source trails like this, so that the last few checkpoints can all be restored.
+ * Delays a checkpoint's value until some later checkpoints have completed. Sources use it for what
+ * cannot be undone, such as advancing a slot, so that the last few checkpoints stay restorable.
  */
 public final class CheckpointTrail<T> {
     private final int length;
@@ -23,7 +23,7 @@ public final class CheckpointTrail<T> {
         pending.put(checkpointId, value);
     }
 
-    /** The value that this checkpoint pushes off the trail's end. */
+    /** Notes a completed checkpoint, and returns the older value that is now safe to act on. */
     public Optional<T> complete(long checkpointId) {
         Optional.ofNullable(pending.get(checkpointId)).ifPresent(completed::add);
         pending.headMap(checkpointId, true).clear();

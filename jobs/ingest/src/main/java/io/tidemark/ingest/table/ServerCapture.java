@@ -12,7 +12,7 @@ import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
-/** One method at work on one server. */
+/** One capture method, set up for the tables of one server. */
 public interface ServerCapture extends Serializable {
     CaptureSpec capture();
 

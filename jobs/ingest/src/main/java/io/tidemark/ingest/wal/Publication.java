@@ -28,8 +28,8 @@ public record Publication(CaptureSpec capture, Connection connection) {
     }
 
     /**
-     * Gives the chosen tables. Refuses if the slot does not hear all of one, as of a new shard.
-     * Before that, it mends what it can of a publication that has come to fail a table's writes.
+     * Returns the captured tables, or throws if one is not fully published, as a new shard is not.
+     * It first repairs, where it may, a publication that makes PostgreSQL fail a table's writes.
      */
     public static List<TableRef> review(CaptureSpec capture) throws SQLException {
         try (Connection connection = capture.connect()) {

@@ -22,8 +22,8 @@ public record ReplicationSlot(CaptureSpec capture) {
             """;
 
     /**
-     * Makes it anew, for a start without state. Every transaction is then either visible to the
-     * snapshot, which comes later, or in the slot.
+     * Drops and creates the slot, for a start without state. Every transaction is then either
+     * visible to the snapshot, which comes later, or in the slot.
      */
     public void create() throws SQLException {
         try (Connection connection = capture.connect()) {
@@ -47,6 +47,7 @@ public record ReplicationSlot(CaptureSpec capture) {
                     connection,
                     "SELECT pg_create_logical_replication_slot(?, 'pgoutput')",
                     capture.name());
+            capture.log("created the replication slot " + capture.name());
         }
     }
 

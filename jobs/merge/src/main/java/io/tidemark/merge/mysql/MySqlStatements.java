@@ -3,7 +3,7 @@ package io.tidemark.merge.mysql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.mysql.cj.jdbc.JdbcConnection;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.jdbc.DialectStatements;
 import io.tidemark.merge.store.StagedChange;
@@ -56,11 +56,8 @@ public record MySqlStatements() implements DialectStatements {
             MergeTarget target)
             throws SQLException {
         int packetBytes =
-                connection
-                        .unwrap(JdbcConnection.class)
-                        .getSession()
-                        .getServerSession()
-                        .getServerVariable("max_allowed_packet", Integer.MAX_VALUE);
+                Sql.first(connection, "SELECT @@max_allowed_packet", row -> row.getInt(1))
+                        .orElseThrow();
         String places =
                 String.join(
                         ", ",

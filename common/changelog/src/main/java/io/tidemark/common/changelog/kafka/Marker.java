@@ -16,9 +16,9 @@ import org.apache.kafka.common.header.Header;
 
 /**
  * A message that is not a row. It has a reserved key and no value, so that other readers skip it as
- * a tombstone, and says what it means in a header.
+ * a tombstone, and a header that holds its content.
  *
- * @param table the table that it speaks of, as the topic's rows name it
+ * @param table the table that it is about, as the topic's rows name it
  * @param timeMs an event time, for the types that have one
  */
 public record Marker(Type type, String table, long timeMs) {
@@ -44,8 +44,8 @@ public record Marker(Type type, String table, long timeMs) {
     public static final String HEADER = "tidemark.marker";
 
     /**
-     * An empty header on each row of a writer that publishes watermarks. A marker could not say so,
-     * since a reader may start behind it, or after compaction has removed it.
+     * An empty header on each row of a writer that publishes watermarks. A marker would not do: a
+     * reader may start after it, or compaction may have removed it.
      */
     public static final String MARKED_HEADER = "tidemark.marked";
 

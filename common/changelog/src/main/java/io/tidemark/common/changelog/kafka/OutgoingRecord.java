@@ -15,9 +15,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marked whether it is a row of a writer that publishes watermarks
  */
-@SuppressWarnings("ArrayRecordComponent")
-public // Never compared, and copies would cost.
-record OutgoingRecord(
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
+public record OutgoingRecord(
         int partition,
         byte @Nullable [] key,
         byte @Nullable [] value,
@@ -39,7 +38,7 @@ record OutgoingRecord(
         return record;
     }
 
-    /** The key that steers a partition's messages and progress to the subtask that writes it. */
+    /** The key that steers a partition's messages and watermarks to the subtask that writes it. */
     public static Bytes routeTo(int partition) {
         return new Bytes(new ByteWriter().writeLong(partition).toArray());
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.changelog.kafka.admin.TopicRegistry;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
 import java.io.IOException;
@@ -16,7 +15,7 @@ import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
-/** A table's columns and key, as {@code WITH META} and the {@link TopicRegistry} tell them. */
+/** A table's columns and key, as {@code WITH META} and the topic registry publish them. */
 public record TableMeta(String table, List<Column> columns, List<String> key)
         implements Serializable {
     /** A column, with its type as Flink SQL spells it. */

@@ -29,8 +29,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops the log at each event after which Debezium would go on with a wrong table and say nothing.
- * A session can turn any of these on for itself, so the checks at the start cannot rule them out.
+ * Stops the job at binlog events that Debezium would silently get wrong, such as a TRUNCATE, a
+ * partial row or a change logged as a statement. A session can choose its own log format, so the
+ * checks at the start cannot rule them out.
  */
 final class BinlogGuard {
     private static final Pattern COMMENT = Pattern.compile("(?s)/\\*.*?\\*/|^\\s*(--\\s|#)[^\\n]*");

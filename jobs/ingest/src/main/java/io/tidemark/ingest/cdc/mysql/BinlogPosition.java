@@ -88,6 +88,12 @@ final class BinlogPosition implements SentChanges {
         }
     }
 
+    @Override
+    public String toString() {
+        return "%s:%d, with %d changes of that transaction already sent"
+                .formatted(place.file(), place.position(), sentBefore);
+    }
+
     Map<String, String> toStore() {
         Map<String, String> offset =
                 new HashMap<>(

@@ -18,7 +18,10 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
 import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplit;
 import org.jspecify.annotations.Nullable;
 
-/** Marks the snapshot, and keeps the log's position in our own terms. */
+/**
+ * Wraps Flink CDC's reader: reports the snapshot's start and end, and stores a {@link
+ * BinlogPosition} in place of Flink CDC's offset.
+ */
 final class BinlogReader extends SplitEventReader<MySqlSplit> {
     private final CaptureSpec capture;
     private final BinlogPosition position;
@@ -56,6 +59,7 @@ final class BinlogReader extends SplitEventReader<MySqlSplit> {
     private MySqlSplit startChunk(MySqlSplit chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
+            capture.log("the snapshot starts, at chunk " + chunk.splitId());
             emitEvent(SplitEvent.snapshot(0, true));
         }
         return chunk;
@@ -71,6 +75,10 @@ final class BinlogReader extends SplitEventReader<MySqlSplit> {
         } else {
             position.start(requireNonNull(start).place());
         }
+        capture.log(
+                (resumed ? "resuming" : "any snapshot has ended; starting")
+                        + " the log at "
+                        + position);
         try {
             position.place().demandReadable(capture);
             return atOurPosition(

@@ -31,9 +31,10 @@ import org.jspecify.annotations.Nullable;
  * give a FLOAT only six digits, and would fail when an undeclared column comes or goes.
  */
 final class ChunkFetcher implements AutoCloseable {
-    private static final String SELECT_ALL = "SELECT * ";
+    static final String SELECT_ALL = "SELECT * ";
 
     private final SnapshotSplitReader reader;
+    private volatile boolean rewritten;
 
     ChunkFetcher(CaptureSpec capture, MySqlSourceConfig config, MySqlSnapshotSplit chunk) {
         List<String> needed =
@@ -76,13 +77,14 @@ final class ChunkFetcher implements AutoCloseable {
                 : name;
     }
 
-    private static Connection selecting(String select, Connection connection) {
+    private Connection selecting(String select, Connection connection) {
         InvocationHandler handler =
                 (proxy, method, arguments) -> {
                     if (method.getName().equals("prepareStatement")
                             && arguments[0] instanceof String sql
                             && sql.startsWith(SELECT_ALL)) {
                         arguments[0] = select + sql.substring(SELECT_ALL.length());
+                        rewritten = true;
                     }
                     try {
                         return method.invoke(connection, arguments);
@@ -99,7 +101,11 @@ final class ChunkFetcher implements AutoCloseable {
 
     /** Null at the chunk's end. */
     @Nullable Iterator<SourceRecords> poll() throws InterruptedException {
-        return reader.pollSplitRecords();
+        Iterator<SourceRecords> rows = reader.pollSplitRecords();
+        if (rows != null && !rewritten) {
+            throw new LinkageError("This Flink CDC does not read a chunk by " + SELECT_ALL);
+        }
+        return rows;
     }
 
     @Override

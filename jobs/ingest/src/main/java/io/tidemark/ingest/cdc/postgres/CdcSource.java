@@ -13,7 +13,7 @@ import org.apache.flink.cdc.connectors.postgres.source.reader.PostgresSourceReco
 import org.apache.flink.connector.base.source.reader.RecordEmitter;
 import org.apache.kafka.connect.source.SourceRecord;
 
-/** Flink CDC's source, which also shows {@link DeferrableKeys} the records that are no changes. */
+/** Flink CDC's source, changed to pass heartbeats to {@link DeferrableKeys} too. */
 @SuppressWarnings("unchecked") // The createReader that it inherits returns a raw type.
 final class CdcSource extends PostgresIncrementalSource<Event> {
     private static final long serialVersionUID = 1L;

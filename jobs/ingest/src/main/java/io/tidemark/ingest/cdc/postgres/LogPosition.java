@@ -39,7 +39,7 @@ final class LogPosition implements SentChanges {
     private volatile long releasedLsn;
     private transient volatile @Nullable Quiet quiet;
 
-    /** A stretch of the log in which nothing of ours was committed. */
+    /** A stretch of the log in which no change of the captured tables was committed. */
     private record Quiet(long afterCommitLsn, long untilLsn) {}
 
     static boolean isOurs(Map<String, String> offset) {
@@ -116,6 +116,12 @@ final class LogPosition implements SentChanges {
             commitLsn = Math.max(commitLsn, stretch.untilLsn());
         }
         return offset(commitLsn, sent);
+    }
+
+    @Override
+    public String toString() {
+        return "LSN %X/%X, with %d changes of the next transaction already sent"
+                .formatted(commitLsn >>> 32, (int) commitLsn, sentBefore);
     }
 
     private void follow(Map<String, ?> debeziumOffset) {

@@ -3,7 +3,8 @@ package io.tidemark.ingest.cdc.postgres;
 import java.nio.ByteBuffer;
 
 /**
- * Listens to a replication stream, and has the last word on how far the slot moves.
+ * Sees every message of a replication stream, and overwrites the position that the client confirms,
+ * so that the slot advances only to what checkpoints have released.
  *
  * <p>The JDBC driver would move it to each keep-alive's position: inside a long transaction, past
  * commits that no checkpoint holds; and on a quiet table, so far that a restore could not tell

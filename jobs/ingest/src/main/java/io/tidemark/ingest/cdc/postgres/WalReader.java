@@ -27,7 +27,8 @@ import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
 import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
 
 /**
- * Marks the snapshot, keeps the log's position in our own terms, and moves the slot.
+ * Wraps Flink CDC's reader: reports the snapshot's start and end, stores a {@link LogPosition} in
+ * place of Flink CDC's offset, and advances the slot after checkpoints.
  *
  * <p>Flink CDC hands out the log only after a checkpoint has completed behind the last chunk of the
  * snapshot. So the reader that gets it can announce the end for all readers.
@@ -74,6 +75,7 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
     private SourceSplitBase startChunk(SourceSplitBase chunk) {
         if (!announcedSnapshot) {
             announcedSnapshot = true;
+            capture.log("the snapshot starts, at chunk " + chunk.splitId());
             emitEvent(SplitEvent.snapshot(0, true));
         }
         noteScan(chunk);
@@ -103,6 +105,7 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
     private SourceSplitBase startLog(StreamSplit log) {
         emitEvent(SplitEvent.snapshot(0, false));
         Map<String, String> offset = log.getStartingOffset().getOffset();
+        boolean resumed = LogPosition.isOurs(offset);
         try {
             long slotLsn = slot.confirmedLsn();
             // Without the publication every read fails, so no checkpoint would bring a review.
@@ -110,11 +113,15 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
             if (LogPosition.isBehind(offset, slotLsn)) {
                 throw slot.aheadOfState();
             }
-            offset = LogPosition.isOurs(offset) ? offset : LogPosition.offset(slotLsn, 0);
+            offset = resumed ? offset : LogPosition.offset(slotLsn, 0);
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot read the replication slot.", e);
         }
         position.resume(offset);
+        capture.log(
+                (resumed ? "resuming" : "any snapshot has ended; starting")
+                        + " the log at "
+                        + position);
         return startingAt(log, offset);
     }
 

@@ -69,7 +69,7 @@ final class WalSource extends ForwardingSource<SourceSplitBase, PendingSplitsSta
     }
 
     /**
-     * Without a snapshot, Flink CDC's reader would pass over changes by their own positions too.
+     * Always in {@code initial} mode: in {@code latest}, Flink CDC would skip changes by position.
      */
     @Override
     public SourceReader<Event, SourceSplitBase> createReader(SourceReaderContext context)
@@ -77,16 +77,13 @@ final class WalSource extends ForwardingSource<SourceSplitBase, PendingSplitsSta
         PostgresSourceConfigFactory config;
         try (Connection connection = capture.connect()) {
             // By the pattern, since a new shard may be published while this reader runs.
-            config =
-                    config(
-                            capture.tables().isPattern()
-                                    ? Stream.of(
-                                            capture.tables()
-                                                    .regex(
-                                                            capture.dialect()
-                                                                    .defaultNamespace(connection)))
-                                    : literals(new TableChecks(capture, connection).find()),
-                            StartupOptions.initial());
+            TableChoice choice = capture.tables();
+            Stream<String> tables =
+                    choice.isPattern()
+                            ? Stream.of(
+                                    choice.regex(capture.dialect().defaultNamespace(connection)))
+                            : literals(new TableChecks(capture, connection).find());
+            config = config(tables, StartupOptions.initial());
         }
         LogPosition position = new LogPosition();
         WalDialect dialect = new WalDialect(config.create(0), position);

@@ -60,22 +60,17 @@ public record CommittedRecords(Topic topic) {
         }
     }
 
-    /** Whether a committed record that passes the test lies at or behind one of these offsets. */
+    /** Whether a committed record that passes the test lies at or after one of these offsets. */
     public boolean hasAnyFrom(
             Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> test) {
         try (KafkaConsumer<byte[], byte[]> committed = open(IsolationLevel.READ_COMMITTED)) {
-            return offsets.entrySet().stream()
-                    .anyMatch(
-                            from -> {
-                                TopicPartition place =
-                                        new TopicPartition(topic.name(), from.getKey());
-                                return finds(
-                                        committed,
-                                        place,
-                                        from.getValue(),
-                                        endOf(committed, place),
-                                        test);
-                            });
+            for (Map.Entry<Integer, Long> from : offsets.entrySet()) {
+                TopicPartition place = new TopicPartition(topic.name(), from.getKey());
+                if (finds(committed, place, from.getValue(), endOf(committed, place), test)) {
+                    return true;
+                }
+            }
+            return false;
         }
     }
 

@@ -208,7 +208,7 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
         }
     }
 
-    /** Gives its partitions. */
+    /** Returns the topic's number of partitions. */
     int createIfMissing(Admin admin, boolean keyed) {
         // A new topic takes a moment to show in the brokers' metadata.
         for (Deadline deadline = Deadline.fromNow(Duration.ofMinutes(1));

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -32,7 +33,9 @@ public record TopicAcls(Topic topic) {
 
     private static final List<AclOperation> READER = List.of(AclOperation.READ);
 
-    /** It looks in its topic for open transactions, and for commits that its state lacks. */
+    /**
+     * A writer also reads: it looks for open transactions, and for commits that its state lacks.
+     */
     private static final List<AclOperation> WRITER = List.of(AclOperation.READ, AclOperation.WRITE);
 
     /** {@code selector} is how kafka-acls.sh names the resource. */
@@ -102,7 +105,7 @@ public record TopicAcls(Topic topic) {
                             .iterator()
                             .next();
             Set<AclOperation> allowed = found.authorizedOperations();
-            // A server that does not list what it has just allowed keeps no such list.
+            // This request needed Describe. A broker that omits even that does not list ACLs.
             boolean listed = allowed != null && allowed.contains(AclOperation.DESCRIBE);
             return new Found(
                     found.partitions().size(), listed ? lacking(needed, allowed) : List.of());
@@ -161,21 +164,17 @@ public record TopicAcls(Topic topic) {
 
     private void refuseIfAny(List<Acl> lacking) {
         if (!lacking.isEmpty()) {
+            Stream<String> needs =
+                    lacking.stream().map(acl -> acl.operation + " on " + acl.resource);
+            Stream<String> grants =
+                    lacking.stream()
+                            .map(acl -> "with --operation " + acl.operation + " " + acl.selector);
             throw new NonRecoverableException(
                     "%s: the job's Kafka user lacks %s. Run kafka-acls.sh --add --allow-principal User:NAME %s."
                             .formatted(
                                     topic.declaredAt(),
-                                    lacking.stream()
-                                            .map(acl -> acl.operation + " on " + acl.resource)
-                                            .collect(joining(", and ")),
-                                    lacking.stream()
-                                            .map(
-                                                    acl ->
-                                                            "with --operation %s %s"
-                                                                    .formatted(
-                                                                            acl.operation,
-                                                                            acl.selector))
-                                            .collect(joining(", and again "))));
+                                    needs.collect(joining(", and ")),
+                                    grants.collect(joining(", and again "))));
         }
     }
 }

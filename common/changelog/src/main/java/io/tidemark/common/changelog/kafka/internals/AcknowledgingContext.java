@@ -14,7 +14,7 @@ import org.apache.flink.metrics.groups.SinkWriterMetricGroup;
 import org.apache.flink.util.UserCodeClassLoader;
 import org.apache.kafka.clients.producer.RecordMetadata;
 
-/** The context through which Flink's Kafka writer tells where each record has landed. */
+/** A writer context that makes Flink's Kafka writer report the offset of each written record. */
 public record AcknowledgingContext(WriterInitContext context, Consumer<RecordMetadata> landed)
         implements WriterInitContext {
     @Override

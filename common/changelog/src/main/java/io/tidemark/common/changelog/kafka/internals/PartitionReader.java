@@ -88,7 +88,7 @@ public final class PartitionReader extends KafkaSourceReader<Event> {
         }
     }
 
-    /** Finished partitions are stored too, since the clock waits to hear of every partition. */
+    /** Finished partitions are stored too, since the watermark waits for every partition. */
     @Override
     public List<KafkaPartitionSplit> snapshotState(long checkpointId) {
         List<KafkaPartitionSplit> splits = new ArrayList<>(super.snapshotState(checkpointId));

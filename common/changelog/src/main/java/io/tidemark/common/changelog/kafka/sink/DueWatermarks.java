@@ -7,8 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Works out what the readers of one partition have yet to hear of a stream's watermarks. A rest is
- * told once, and lasts until a watermark moves, so a topic at rest does not grow.
+ * Decides which watermark markers one partition still needs. A rest marker, which says that the
+ * stream is idle, is written once and holds until a watermark moves, so an idle topic does not
+ * grow.
  */
 public final class DueWatermarks {
     private final String table;

@@ -16,38 +16,63 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Commits checkpointed transactions. Flink's committer only logs a commit that fails, since it
- * cannot tell a lost transaction from one that was committed before a crash. This one looks into
- * the topic.
+ * cannot tell a lost transaction from one that was committed before a crash. This one reads the
+ * topic back, and stops the job if the records are lost.
  */
 record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         implements Committer<WithOffsets<KafkaCommittable>> {
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedCommitter.class);
+
     @Override
     public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests)
             throws IOException, InterruptedException {
         for (CommitRequest<WithOffsets<KafkaCommittable>> request : requests) {
             Attempt attempt = new Attempt(request);
             stock.commit(List.of(attempt));
+            WithOffsets<KafkaCommittable> transaction = request.getCommittable();
             if (attempt.failure != null) {
                 resolve(request, attempt.failure);
+            } else if (!attempt.retried) {
+                LOG.info(
+                        "Committed transaction {} to topic '{}'; a partition's end is now {}",
+                        transaction.stock().getTransactionalId(),
+                        spec.topic(),
+                        transaction.ends());
             }
         }
     }
 
+    /**
+     * After a failed commit, reads one record of the transaction back to learn what became of it.
+     */
     private void resolve(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
         spec.refuseIfDenied(failure);
         Map.Entry<Integer, Long> witness =
                 request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
         if (witness == null) {
-            // A checkpoint of the stock sink alone.
+            // The checkpoint was written by Flink's sink alone, and names no record to look for.
             request.signalFailedWithKnownReason(failure);
             return;
         }
         try {
-            switch (fateOf(
-                    request.getCommittable().topicId(), witness.getKey(), witness.getValue() - 1)) {
+            long offset = witness.getValue() - 1;
+            CommittedRecords.Fate fate =
+                    fateOf(request.getCommittable().topicId(), witness.getKey(), offset);
+            LOG.warn(
+                    "Kafka did not take the commit of transaction {} to topic '{}' ({}). Its record"
+                            + " at offset {} of partition {} is {}",
+                    request.getCommittable().stock().getTransactionalId(),
+                    spec.topic(),
+                    failure.getClass().getSimpleName(),
+                    offset,
+                    witness.getKey(),
+                    fate);
+            switch (fate) {
                 case COMMITTED -> request.signalAlreadyCommitted();
                 case OPEN -> request.signalFailedWithUnknownReason(failure);
                 case ABORTED -> throw refusalOfAborted(Map.ofEntries(witness));
@@ -71,9 +96,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         }
     }
 
-    /**
-     * A successor aborts what a frozen instance left open, and then writes those records itself.
-     */
+    /** Nothing is lost if a newer instance of the job aborted it: it writes the records itself. */
     private NonRecoverableException refusalOfAborted(Map<Integer, Long> end) {
         return new CommittedRecords(spec.topic()).hasAnyFrom(end, spec::hasSigned)
                 ? spec.superseded()
@@ -101,10 +124,11 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         QuietClose.of(stock);
     }
 
-    /** Holds a failure back from Flink. */
+    /** The request that Flink's committer sees. It keeps a failure for {@link #resolve}. */
     private static final class Attempt implements CommitRequest<KafkaCommittable> {
         private final CommitRequest<WithOffsets<KafkaCommittable>> request;
         private @Nullable Throwable failure;
+        private boolean retried;
 
         Attempt(CommitRequest<WithOffsets<KafkaCommittable>> request) {
             this.request = request;
@@ -132,11 +156,13 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
 
         @Override
         public void retryLater() {
+            retried = true;
             request.retryLater();
         }
 
         @Override
         public void updateAndRetryLater(KafkaCommittable updated) {
+            retried = true;
             WithOffsets<KafkaCommittable> old = request.getCommittable();
             request.updateAndRetryLater(new WithOffsets<>(updated, old.topicId(), old.ends()));
         }

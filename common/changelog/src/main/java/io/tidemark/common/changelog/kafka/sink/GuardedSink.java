@@ -55,8 +55,7 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterS
     }
 
     @Override
-    @SuppressWarnings(
-            "unchecked") // It only puts each committer beside its writer, and reads no element.
+    @SuppressWarnings("unchecked") // It only co-locates committer and writer, and reads no element.
     public void addPostCommitTopology(
             DataStream<CommittableMessage<WithOffsets<KafkaCommittable>>> committed) {
         stock.addPostCommitTopology(

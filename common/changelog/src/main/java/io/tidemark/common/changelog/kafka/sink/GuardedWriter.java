@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -31,14 +32,19 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Writes some partitions of a topic, and keeps in each checkpoint where they end. A committed
- * record of this writer behind that end shows that a restored checkpoint is not the newest.
+ * Writes some partitions of a topic, and stores their end offsets in each checkpoint. At a restore,
+ * a committed record of this writer past those offsets shows that the checkpoint is not the newest.
+ * The writer then stops the job, rather than write those records twice.
  */
 final class GuardedWriter
         implements PrecommittingStatefulSinkWriter<
                 OutgoingRecord, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
+    private static final Logger LOG = LoggerFactory.getLogger(GuardedWriter.class);
+
     private final TopicWriterSpec spec;
     private final Admin admin;
     private final String topicId;
@@ -48,7 +54,7 @@ final class GuardedWriter
             stock;
     private final Set<Integer> inTransaction = new HashSet<>();
 
-    /** The producer's thread raises these. */
+    /** Each partition's end offset. Updated from the producer's thread. */
     private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
 
     GuardedWriter(
@@ -74,7 +80,7 @@ final class GuardedWriter
         AutoCloseable opened = null;
         try {
             topicId = topic.id(admin).join().orElseThrow().toString();
-            // First, so that a refused start does not stop the job that runs.
+            // Before fencing, so that a refused start does not stop an instance that runs.
             refuseIfBehind(restored);
             fencing = new PartitionFencing(admin, spec.writer(), partitions);
             opened =
@@ -84,19 +90,19 @@ final class GuardedWriter
                                     restored.stream().map(WithOffsets::stock).toList());
             // And again, now that an older instance can commit no more.
             refuseIfBehind(restored);
-            Topic.await(
-                            admin.listOffsets(
-                                            partitions.stream()
-                                                    .collect(
-                                                            toMap(
-                                                                    partition ->
-                                                                            new TopicPartition(
-                                                                                    topic.name(),
-                                                                                    partition),
-                                                                    partition ->
-                                                                            OffsetSpec.latest())))
-                                    .all())
+            Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
+            partitions.forEach(
+                    partition ->
+                            latest.put(
+                                    new TopicPartition(topic.name(), partition),
+                                    OffsetSpec.latest()));
+            Topic.await(admin.listOffsets(latest).all())
                     .forEach((place, end) -> ends.put(place.partition(), end.offset()));
+            LOG.info(
+                    "Writing topic '{}' from offsets {}; the saved state has {}",
+                    topic,
+                    ends,
+                    restored.stream().map(WithOffsets::ends).toList());
         } catch (IOException | RuntimeException e) {
             if (opened != null) {
                 StockWriterCloser.close(opened);
@@ -150,10 +156,7 @@ final class GuardedWriter
         }
     }
 
-    /**
-     * A successor that claims the partitions after this check finds the transaction open, and ends
-     * it.
-     */
+    /** A newer instance that fences this one after the check below aborts the open transaction. */
     @Override
     public void flush(boolean endOfInput) throws IOException, InterruptedException {
         try {

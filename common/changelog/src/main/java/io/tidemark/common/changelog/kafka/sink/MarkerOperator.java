@@ -50,7 +50,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     public void initializeState(StateInitializationContext context) throws Exception {
         int partitions = target.withMeta() ? target.ensureTopic() : 0;
         TableMeta meta = TableMeta.of(target.shape());
-        // With the partitions, so that one that was added is told too.
+        // The partition count is part of it, so that an added partition gets the message too.
         String told =
                 target.withMeta() ? partitions + " " + new String(meta.toHeader(), UTF_8) : "";
         Map<String, String> restored = signature().with(Clause.META_MESSAGE, told).guard(context);
@@ -107,12 +107,10 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     protected void flush() {
         sendDueMeta();
         watermarks.forEach(
-                (partition, due) ->
-                        due.take()
-                                .forEach(
-                                        marker ->
-                                                emit(
-                                                        marker.toMessage(
-                                                                partition, target.kafkaKeys()))));
+                (partition, due) -> {
+                    for (Marker marker : due.take()) {
+                        emit(marker.toMessage(partition, target.kafkaKeys()));
+                    }
+                });
     }
 }

@@ -92,14 +92,11 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
         } else if (event instanceof SplitEvent signal
                 && signal.kind() == SplitEvent.Kind.WHOLE_TABLE) {
             Marker whole = new Marker(Marker.Type.WHOLE, table.name(), Clocks.UNSET);
-            partitions.forEach(
-                    route ->
-                            emit(
-                                    KeyedRecord.value(
-                                            route,
-                                            whole.toMessage(
-                                                    OutgoingRecord.partitionOf(route),
-                                                    kafkaKeys))));
+            for (int partition = 0; partition < partitions.size(); partition++) {
+                emit(
+                        KeyedRecord.value(
+                                partitions.get(partition), whole.toMessage(partition, kafkaKeys)));
+            }
         } else if (event instanceof Change change && table.hasKey()) {
             KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part));
         } else if (event instanceof Change change) {
@@ -119,7 +116,7 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
         if (key.length + value.length > maxBytes) {
             refuse(change, key.length + value.length);
             if (change.before() != null && change.after() != null) {
-                // Or the topic would go on showing the row's old values.
+                // Delete the row, or the topic would keep its old values.
                 sendKeyed(change.withRows(change.before(), null));
             }
             return;

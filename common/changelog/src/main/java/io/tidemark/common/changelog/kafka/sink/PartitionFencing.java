@@ -50,11 +50,10 @@ final class PartitionFencing {
             return false;
         }
         return now.entrySet().stream()
-                .anyMatch(
-                        id ->
-                                !new Epoch(
-                                                id.getValue().producerId(),
-                                                id.getValue().producerEpoch())
-                                        .equals(held.get(id.getKey())));
+                .anyMatch(id -> !epochOf(id.getValue()).equals(held.get(id.getKey())));
+    }
+
+    private static Epoch epochOf(TransactionDescription id) {
+        return new Epoch(id.producerId(), id.producerEpoch());
     }
 }

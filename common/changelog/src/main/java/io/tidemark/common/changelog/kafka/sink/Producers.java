@@ -28,8 +28,7 @@ final class Producers {
 
     private static final Map<String, String> DEFAULTS =
             Map.of(
-                    // The most that a broker allows by default. Flink's own default, an hour, is
-                    // refused.
+                    // A broker's default maximum. It rejects Flink's default, an hour.
                     ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
                             String.valueOf(Duration.ofMinutes(15).toMillis()),
                     ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4",
@@ -48,8 +47,7 @@ final class Producers {
                         .setKafkaProducerConfig(spec.topic().properties(DEFAULTS))
                         .setDeliveryGuarantee(DeliveryGuarantee.EXACTLY_ONCE)
                         .setTransactionalIdPrefix(spec.writer())
-                        // Reuses a few ids. The default leaves one in the brokers for every
-                        // checkpoint.
+                        // Reuses a few ids. The default takes a new one at each checkpoint.
                         .setTransactionNamingStrategy(TransactionNamingStrategy.POOLING)
                         .setRecordSerializer(new Records(spec.topic()))
                         .build(),

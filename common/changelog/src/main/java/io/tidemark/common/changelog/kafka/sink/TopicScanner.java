@@ -20,9 +20,9 @@ import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** The rows of one table that a topic's committed messages leave. */
+/** Reads back one table's rows from a topic, so that a repair can delete those that are gone. */
 record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkScanner {
-    /** So many show whether the topic was written under another key or by another job. */
+    /** How many rows are read first, to detect another key or another job's writes. */
     private static final int SAMPLED_ROWS = 100;
 
     @Override
@@ -91,7 +91,8 @@ record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkSc
                                 } else if (Marker.on(record)
                                         .filter(marker -> marker.table().equals(table))
                                         .isPresent()) {
-                                    // Of a snapshot, only its first marker may be signed.
+                                    // A snapshot's start marker may be the only record that names
+                                    // its writer.
                                     refuseIfForeign(record);
                                 }
                                 return rowsLeft <= 0;

@@ -20,8 +20,8 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One table of a topic that is written. One subtask writes each partition, so that a marker follows
- * all the rows that it speaks of.
+ * One table of a topic that is written. One subtask writes each partition, so that a marker comes
+ * after all the rows that it covers.
  *
  * @param allKeyed whether every table of the topic has a key, so that it can be compacted
  * @param shared whether the topic may hold other tables. Kafka keys then name the table, or
@@ -60,7 +60,7 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
         return topic.ensure(allKeyed);
     }
 
-    /** What turns a JSON object with at least one field into the Kafka key. */
+    /** Turns a row's key, a non-empty JSON object, into its Kafka key. */
     UnaryOperator<byte[]> kafkaKeys() {
         if (!shared) {
             return UnaryOperator.identity();

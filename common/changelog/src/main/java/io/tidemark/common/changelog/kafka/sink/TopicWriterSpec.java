@@ -12,15 +12,19 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Who writes a topic, and how.
+ * The identity and settings of a topic's writer.
  *
  * @param writer the prefix of its transactional ids, which follows from the job's and the topic's
  *     names
  */
 record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replaysIfBehind)
         implements Serializable {
+    private static final Logger LOG = LoggerFactory.getLogger(TopicWriterSpec.class);
+
     /** On the first record that a transaction sends to each partition. Its value is the writer. */
     private static final String HEADER = "tidemark.writer";
 
@@ -58,6 +62,12 @@ record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replay
     }
 
     NonRecoverableException refusal(String aboutTopic) {
+        // Only up to the colon, since the details may quote a row.
+        LOG.warn(
+                "Writer {} stops, since topic '{}' {}",
+                writer,
+                topic,
+                aboutTopic.replaceFirst("(?s): .*", ""));
         return new NonRecoverableException(
                 topic.declaredAt() + ": topic '" + topic.name() + "' " + aboutTopic);
     }

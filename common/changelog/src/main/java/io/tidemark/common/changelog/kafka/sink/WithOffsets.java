@@ -9,13 +9,13 @@ import java.util.Map;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
- * What Flink's Kafka sink keeps in a checkpoint, and beside it how far that reaches in the topic.
+ * A checkpointed value of Flink's Kafka sink, together with the offsets that it covers.
  *
  * @param topicId empty if the stock sink alone stored it, which knows no offsets either
  * @param ends for each partition, the offset behind the last record
  */
 record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
-    /** Reads what the stock serializer wrote alone, too. */
+    /** Also reads state that Flink's sink wrote without this wrapper. */
     record Serializer<T>(SimpleVersionedSerializer<T> stock)
             implements SimpleVersionedSerializer<WithOffsets<T>> {
         private static final StoredFormat FORMAT = new StoredFormat("topic offsets", 1);

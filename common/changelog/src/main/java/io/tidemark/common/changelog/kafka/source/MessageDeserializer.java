@@ -20,7 +20,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
-/** Turns a Kafka record into changes, rejects, a split signal, or nothing. */
+/** Turns a Kafka record into changes, rejects, a split event, or nothing. */
 final class MessageDeserializer implements KafkaRecordDeserializationSchema<Event> {
     private static final long serialVersionUID = 1L;
 

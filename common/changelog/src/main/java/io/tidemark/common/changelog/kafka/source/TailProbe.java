@@ -44,9 +44,7 @@ final class TailProbe implements AutoCloseable {
      */
     record Tail(long seenMs, long emptyUntil, long committedEnd, long end) {}
 
-    /**
-     * No message lies from {@code from} to before {@code to}. It is closed if one is at the end.
-     */
+    /** The offsets {@code [from, to)} hold no message. Closed if one is at {@code to}. */
     private record Gap(long from, long to, boolean closed) {}
 
     private final Topic topic;
@@ -101,7 +99,10 @@ final class TailProbe implements AutoCloseable {
                 new ListOffsetsOptions(isolation).timeoutMs((int) PATIENCE.toMillis()));
     }
 
-    /** Reads each partition up to its next message or to the given end, while patience lasts. */
+    /**
+     * Reads each partition up to its next message or to the given end, for at most {@link
+     * #PATIENCE}.
+     */
     private void widenGaps(Map<TopicPartition, Long> ends) {
         KafkaConsumer<byte[], byte[]> scanner = scanner();
         scanner.assign(ends.keySet());

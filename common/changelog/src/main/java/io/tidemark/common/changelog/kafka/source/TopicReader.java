@@ -29,7 +29,10 @@ import org.apache.kafka.common.errors.GroupAuthorizationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells the clock which partitions a subtask reads and what is unread there, and obeys it. */
+/**
+ * Reads a subtask's partitions. It reports to the event-time operator which partitions it has and
+ * whether each has unread messages, which decides idleness. It also pauses partitions on request.
+ */
 final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements SplitControl {
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final Duration PROBE_PERIOD = Duration.ofMillis(250);
@@ -46,7 +49,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     private final ScheduledExecutorService prober =
             Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tidemark-tail"));
 
-    /** The ends that busy partitions have yet to pass, by when they will have moved on again. */
+    /** An earlier end of each busy partition. Passing it shows how far the reader has caught up. */
     private final Map<TopicPartition, Tail> awaited = new HashMap<>();
 
     private boolean keptOpen;

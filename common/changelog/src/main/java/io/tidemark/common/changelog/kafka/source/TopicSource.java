@@ -55,7 +55,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
                         EventSerializer.TYPE);
     }
 
-    /** The way out of a refusal, if the topic lacks changes that this job has not read. */
+    /** What to tell the user when the topic has lost changes that this job has not read. */
     String remedy() {
         return "First have its writer send the whole table again, by --resnapshot on an ingest job or --rebuild on a stream. Then start this job with --resnapshot %s. If another tool writes it, start without the saved state, into new targets."
                 .formatted(format.table().name());
@@ -146,9 +146,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
         }
     }
 
-    /**
-     * Flink's own "earliest" also jumps over offsets that retention removed before we read them.
-     */
+    /** Starts at the earliest offset. Flink's "earliest" would also skip expired offsets later. */
     private record StartAndNeverSkip() implements OffsetsInitializer {
         @Override
         public Map<TopicPartition, Long> getPartitionOffsets(
