@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
-import io.tidemark.e2e.support.Servers;
 import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,12 +16,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each mistake in a script gives one line with its place, and exit status 2. */
-class ScriptErrorsIT {
+class ScriptErrorsTest {
     private static final String TABLES =
             """
             CREATE TABLE m (id INT, ts TIMESTAMP(3), voltage DOUBLE, city STRING, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = 'm');
             CREATE TABLE t (ws TIMESTAMP(3), n BIGINT, city STRING, PRIMARY KEY (ws) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = 't');
             """;
+
+    private static final String PASSWORD = "marker-5ecret";
 
     @TempDir Path folder;
 
@@ -191,15 +192,9 @@ class ScriptErrorsIT {
                         "CREATE TABLE x (a INT) WITH ('connector' = 'jdbc', 'password'"
                                 + " '${DB_PASSWORD}');");
 
-        assertThat(
-                        Cli.call(
-                                        "check",
-                                        script.toString(),
-                                        "-D",
-                                        "DB_PASSWORD=" + Servers.PASSWORD)
-                                .error(2))
+        assertThat(Cli.call("check", script.toString(), "-D", "DB_PASSWORD=" + PASSWORD).error(2))
                 .contains("a.sql:1:")
-                .doesNotContain(Servers.PASSWORD);
+                .doesNotContain(PASSWORD);
     }
 
     @Test

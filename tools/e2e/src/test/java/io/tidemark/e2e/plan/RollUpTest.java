@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Windows are rolled up only into windows that hold each of them whole. */
-class RollUpIT {
+class RollUpTest {
     private static final String TABLE =
             """
             SET 'table.local-time-zone' = '%s';

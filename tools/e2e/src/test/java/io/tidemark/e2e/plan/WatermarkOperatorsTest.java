@@ -12,7 +12,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Flink's operators that drop what is behind their watermark never read one of our tables. */
-class WatermarkOperatorsIT {
+class WatermarkOperatorsTest {
     private static final String TABLES =
             """
             CREATE TABLE stock (id INT NOT NULL, ts TIMESTAMP(3), v INT, pt AS PROCTIME(), WATERMARK FOR ts AS ts) WITH ('connector' = 'datagen');

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The numbers that docs/tdengine.md gives as ours. */
-class TdengineDifferencesIT {
+class TdengineDifferencesTest {
     @TempDir Path folder;
 
     /** Each column of a stream's result, over all its windows. Rows are a second and a value. */

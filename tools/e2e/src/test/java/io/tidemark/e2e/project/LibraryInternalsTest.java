@@ -1,0 +1,161 @@
+package io.tidemark.e2e.project;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Each library's internals are known in one place, so that an upgrade has one place to reread. What
+ * a place assumes is checked by the {@code *AssumptionsTest} beside it.
+ */
+class LibraryInternalsTest {
+    /** For the tests that do not lie in a test-classes folder, such as those of a test jar. */
+    private static final Pattern TEST_CLASS =
+            Pattern.compile(".*(-tests\\.jar.*|/tidemark/e2e/.*|(Test|Harness)[^/]*)");
+
+    private static final JavaClasses PRODUCT =
+            new ClassFileImporter()
+                    .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                    .withImportOption(file -> !file.matches(TEST_CLASS))
+                    .importPackages("io.tidemark");
+
+    /** The classes outside some packages and classes, which are named without io.tidemark. */
+    private static ClassesShould noClassOutside(String... places) {
+        return noClasses()
+                .that()
+                .haveNameNotMatching("io\\.tidemark\\.(" + String.join("|", places) + ")([.$].*)?")
+                .should();
+    }
+
+    @Test
+    void onlyCommonSqlTouchesTheTableApisInternals() {
+        noClassOutside("common.sql")
+                .dependOnClassesThat(
+                        resideInAnyPackage(
+                                        "org.apache.flink.table.api.internal..",
+                                        "org.apache.flink.table.delegation..",
+                                        "org.apache.flink.table.operations..",
+                                        "org.apache.flink.table.runtime.generated..",
+                                        "org.apache.flink.table.runtime.operators..",
+                                        "org.apache.flink.streaming.api.transformations..")
+                                .or(
+                                        nameMatching(
+                                                "org.apache.flink.table.catalog.(CatalogManager|ContextResolved.*)")))
+                .check(PRODUCT);
+    }
+
+    /** IndexReaders reads a uid of our own. */
+    @Test
+    void onlyPlannedOperatorsReadsThePlannersNames() {
+        noClassOutside("common.sql.PlannedOperators", "common.normalize.IndexReaders")
+                .callMethodWhere(
+                        describe(
+                                "a transformation's name is read",
+                                call ->
+                                        call.getTargetOwner()
+                                                        .isAssignableTo(
+                                                                "org.apache.flink.api.dag.Transformation")
+                                                && call.getName()
+                                                        .matches("get(Uid|Name|Description)")))
+                .check(PRODUCT);
+    }
+
+    /** Three places: inside a task, reading a savepoint, and embedding a cluster. */
+    @Test
+    void operatorsUseOnlyStateAndRecordsOfFlinksRuntime() {
+        noClassOutside(
+                        "common.flink",
+                        "common.compatibility",
+                        "cli.local",
+                        "cli.verify.VerificationRun",
+                        "bench.speed.race.FlinkJob")
+                .dependOnClassesThat(
+                        resideInAnyPackage(
+                                        "org.apache.flink.runtime..",
+                                        "org.apache.flink.streaming.runtime..")
+                                .and(
+                                        describe(
+                                                "are not for operators",
+                                                (JavaClass type) ->
+                                                        !type.getSimpleName()
+                                                                .matches(
+                                                                        "State(Initialization|Snapshot)Context|KeyedStateBackend|KeyGroupRange.*|VoidNamespace.*|StreamRecord|ProcessingTimeService|OperatorID|GlobalAggregateManager|Throwable(Type|Annotation)"))))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyOnePackageExtendsTheKafkaConnectorOrUsesItsReaders() {
+        noClassOutside("common.changelog.kafka.internals")
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.connector.kafka.source.reader",
+                        "org.apache.flink.connector.kafka.source.reader.fetcher..",
+                        "org.apache.flink.connector.kafka.source.metrics..",
+                        "org.apache.flink.connector.kafka.sink.internal..")
+                .orShould()
+                .beAssignableTo(
+                        resideInAnyPackage("org.apache.flink.connector.kafka..")
+                                .and(
+                                        describe(
+                                                "are classes",
+                                                (JavaClass type) -> !type.isInterface())))
+                .check(PRODUCT);
+    }
+
+    /** The benchmark also runs Flink CDC by itself, for comparison. */
+    @Test
+    void onlyIngestCdcKnowsFlinkCdcDebeziumAndTheBinlogClient() {
+        noClassOutside("ingest.cdc", "bench.speed.database.BareCdc")
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.apache.flink.cdc..", "io.debezium..", "com.github.shyiko..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheReplicationHookKnowsThePostgresDriversCore() {
+        noClassOutside(
+                        "ingest.cdc.postgres.ReplicationStreamHook",
+                        "ingest.cdc.postgres.PrivateField",
+                        "ingest.cdc.postgres.NumericAsText")
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.postgresql.core..", "org.postgresql.jdbc..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyOnePackageKnowsConnectorJsInternals() {
+        noClassOutside("ingest.cdc.connectorj")
+                .dependOnClassesThat()
+                .haveNameMatching(
+                        "com\\.mysql\\.(?!cj\\.(ServerVersion|jdbc\\.NonRegisteringDriver)$).*")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTwoClassesOpenPrivateFields() {
+        noClassOutside(
+                        "common.changelog.kafka.internals.StockWriterCloser",
+                        "ingest.cdc.postgres.PrivateField")
+                .callMethodWhere(target(nameMatching("(try)?[sS]etAccessible|privateLookupIn")))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheNamedPlacesUseALibrarysImplementationClasses() {
+        noClassOutside("common.sql", "common.flink", "ingest.cdc")
+                .dependOnClassesThat()
+                .haveNameMatching("(?!io\\.tidemark).*Impl")
+                .check(PRODUCT);
+    }
+}
