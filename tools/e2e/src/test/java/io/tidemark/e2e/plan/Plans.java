@@ -1,6 +1,5 @@
 package io.tidemark.e2e.plan;
 
-
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;

@@ -7,11 +7,7 @@ import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nam
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClass;
-import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.lang.syntax.elements.ClassesShould;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -19,15 +15,6 @@ import org.junit.jupiter.api.Test;
  * a place assumes is checked by the {@code *AssumptionsTest} beside it.
  */
 class LibraryInternalsTest {
-    /** For the tests that do not lie in a test-classes folder, such as those of a test jar. */
-    private static final Pattern TEST_CLASS =
-            Pattern.compile(".*(-tests\\.jar.*|/tidemark/e2e/.*|(Test|Harness)[^/]*)");
-
-    private static final JavaClasses PRODUCT =
-            new ClassFileImporter()
-                    .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                    .withImportOption(file -> !file.matches(TEST_CLASS))
-                    .importPackages("io.tidemark");
 
     /** The classes outside some packages and classes, which are named without io.tidemark. */
     private static ClassesShould noClassOutside(String... places) {
@@ -51,7 +38,7 @@ class LibraryInternalsTest {
                                 .or(
                                         nameMatching(
                                                 "org.apache.flink.table.catalog.(CatalogManager|ContextResolved.*)")))
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     /** IndexReaders reads a uid of our own. */
@@ -67,7 +54,7 @@ class LibraryInternalsTest {
                                                                 "org.apache.flink.api.dag.Transformation")
                                                 && call.getName()
                                                         .matches("get(Uid|Name|Description)")))
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     /** Three places: inside a task, reading a savepoint, and embedding a cluster. */
@@ -90,7 +77,7 @@ class LibraryInternalsTest {
                                                         !type.getSimpleName()
                                                                 .matches(
                                                                         "State(Initialization|Snapshot)Context|KeyedStateBackend|KeyGroupRange.*|VoidNamespace.*|StreamRecord|ProcessingTimeService|OperatorID|GlobalAggregateManager|Throwable(Type|Annotation)"))))
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     @Test
@@ -109,7 +96,7 @@ class LibraryInternalsTest {
                                         describe(
                                                 "are classes",
                                                 (JavaClass type) -> !type.isInterface())))
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     /** The benchmark also runs Flink CDC by itself, for comparison. */
@@ -119,7 +106,7 @@ class LibraryInternalsTest {
                 .dependOnClassesThat()
                 .resideInAnyPackage(
                         "org.apache.flink.cdc..", "io.debezium..", "com.github.shyiko..")
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     @Test
@@ -130,7 +117,7 @@ class LibraryInternalsTest {
                         "ingest.cdc.postgres.NumericAsText")
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.postgresql.core..", "org.postgresql.jdbc..")
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     @Test
@@ -139,7 +126,7 @@ class LibraryInternalsTest {
                 .dependOnClassesThat()
                 .haveNameMatching(
                         "com\\.mysql\\.(?!cj\\.(ServerVersion|jdbc\\.NonRegisteringDriver)$).*")
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     @Test
@@ -148,7 +135,7 @@ class LibraryInternalsTest {
                         "common.changelog.kafka.internals.StockWriterCloser",
                         "ingest.cdc.postgres.PrivateField")
                 .callMethodWhere(target(nameMatching("(try)?[sS]etAccessible|privateLookupIn")))
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 
     @Test
@@ -156,6 +143,6 @@ class LibraryInternalsTest {
         noClassOutside("common.sql", "common.flink", "ingest.cdc")
                 .dependOnClassesThat()
                 .haveNameMatching("(?!io\\.tidemark).*Impl")
-                .check(PRODUCT);
+                .check(ProductClasses.ALL);
     }
 }
