@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.util.Arrays;
+import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.lang3.ArrayUtils;
 
 /** Reads and writes JSON with Jackson, under the limits that docs/changelog.md gives. */
@@ -64,7 +66,10 @@ public final class Json {
     public static JsonNode parse(byte[] text) throws MalformedException {
         checkEncoding(text);
         try {
-            return MAPPER.readTree(text);
+            // Jackson skips a byte-order mark only if something follows it.
+            return Arrays.equals(text, ByteOrderMark.UTF_8.getBytes())
+                    ? MAPPER.missingNode()
+                    : MAPPER.readTree(text);
         } catch (StreamConstraintsException e) {
             throw new MalformedException(
                     "past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));

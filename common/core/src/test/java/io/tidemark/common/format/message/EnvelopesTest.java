@@ -219,6 +219,9 @@ class EnvelopesTest {
         byte[] overlongSlash = row.replace("é", "\u00c0\u00af").getBytes(ISO_8859_1);
         assertThat(read(true, overlongSlash)).startsWith("reject: not UTF-8 at byte 14");
         assertThat(read(true, json("\ufeff" + row))).isEqualTo("c[1, é]");
+        assertThat(read(true, json("\ufeff")))
+                .as("a blank first line of an appended file")
+                .isEmpty();
     }
 
     @Test
