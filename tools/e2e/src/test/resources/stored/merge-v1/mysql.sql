@@ -10,8 +10,8 @@ CREATE TABLE "tidemark_commits" (
   PRIMARY KEY ("target","load_version"),
   UNIQUE KEY "commit_id" ("commit_id")
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin COMMENT='tidemark format 1';
-INSERT INTO tidemark_commits VALUES ('versions', '1', 'stored-merge', '1', '95eee64b-116d-439a-b1ad-3b2095203461', '2', '0', '2026-12-26 08:50:19');
-INSERT INTO tidemark_commits VALUES ('versions', '2', 'stored-merge', '1', 'a90420f6-eccb-47b6-83c7-0f2337f0ee21', '1', '0', '2026-12-26 08:50:20');
+INSERT INTO tidemark_commits VALUES ('versions', '1', 'stored-merge', '1', '5a569e8c-49b2-43c1-8133-e7e16b2ef0be', '2', '0', '2026-12-31 10:37:09');
+INSERT INTO tidemark_commits VALUES ('versions', '2', 'stored-merge', '1', '87de4838-5a31-4782-ba5c-5b62cf29ce00', '1', '0', '2026-12-31 10:37:11');
 CREATE TABLE "tidemark_rejects" (
   "target" varchar(255) COLLATE utf8mb4_0900_bin NOT NULL,
   "writer" varchar(255) COLLATE utf8mb4_0900_bin NOT NULL,
@@ -42,7 +42,7 @@ CREATE TABLE "tidemark_tombstones_versions_08d37184" (
   "deleted_at" datetime(6) NOT NULL,
   PRIMARY KEY ("k0","load_version","sequence")
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin COMMENT='tidemark format 1';
-INSERT INTO tidemark_tombstones_versions_08d37184 VALUES ('2', '5', '2', '2', '2026-12-26 08:50:20.521983');
+INSERT INTO tidemark_tombstones_versions_08d37184 VALUES ('2', '5', '2', '2', '2026-12-31 10:37:11.046788');
 CREATE TABLE "tidemark_writers" (
   "target" varchar(255) COLLATE utf8mb4_0900_bin NOT NULL,
   "writer" varchar(255) COLLATE utf8mb4_0900_bin NOT NULL,
@@ -61,7 +61,7 @@ CREATE TABLE "versions" (
   "load_time" datetime(6) DEFAULT NULL,
   "load_version" bigint NOT NULL,
   PRIMARY KEY ("id","valid_from"),
-  KEY "tidemark_valid_to_versions_f2a1cb31_dc65_42b5_176f6646" ("valid_to")
+  KEY "tidemark_valid_to_versions_ba9ccf5d_280b_4a18_5b8ddd93" ("valid_to")
 ) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4 COLLATE=utf8mb4_0900_bin COMMENT='created by tidemark';
-INSERT INTO versions VALUES ('1', '5', '2026-12-26 08:50:19.235000', NULL, NULL, NULL, '2026-12-26 08:50:19.235000', '2026-12-26 08:50:19.587314', '1');
-INSERT INTO versions VALUES ('2', '5', '2026-12-26 08:50:19.235000', '2026-12-26 08:50:20.321000', '2', NULL, '2026-12-26 08:50:19.235000', '2026-12-26 08:50:19.587314', '1');
+INSERT INTO versions VALUES ('1', '5', '2026-12-31 10:37:08.739000', NULL, NULL, NULL, '2026-12-31 10:37:08.739000', '2026-12-31 10:37:09.833420', '1');
+INSERT INTO versions VALUES ('2', '5', '2026-12-31 10:37:08.739000', '2026-12-31 10:37:10.749000', '2', NULL, '2026-12-31 10:37:08.739000', '2026-12-31 10:37:09.833420', '1');

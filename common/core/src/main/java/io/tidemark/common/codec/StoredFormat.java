@@ -26,11 +26,16 @@ public record StoredFormat(String name, int oldest, int version) {
         return reader;
     }
 
+    /** Refuses a version that this release does not read. 0 stands for none, and passes. */
     public void check(long storedVersion) {
         if (storedVersion > version) {
             throw new NonRecoverableException(
                     "the stored %s has format version %d, but this release reads only up to version %d. Use the release that wrote it, or a later one."
                             .formatted(name, storedVersion, version));
+        } else if (storedVersion > 0 && storedVersion < oldest) {
+            throw new NonRecoverableException(
+                    "the stored %s has format version %d, but this release reads nothing older than version %d. No release wrote it. Use the build that did, or start a new job into new targets."
+                            .formatted(name, storedVersion, oldest));
         }
     }
 }

@@ -100,10 +100,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
             lateDataFilter.restore(stored);
             missedRows |= stored.readLong() == 1;
             if (startsEmpty) {
-                // Closed windows become final, or a late row would replace a full result by its
-                // own.
-                lateDataFilter.expireBefore(
-                        stored.hasMore() ? stored.readLong() : lateDataFilter.watermarkMs());
+                // Closed windows become final, so that no late row replaces a full result.
+                lateDataFilter.expireBefore(stored.readLong());
             }
         }
         meter = new StreamMetrics(this, context, lateDataSpec.stream());

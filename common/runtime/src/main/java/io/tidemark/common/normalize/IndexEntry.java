@@ -9,7 +9,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
 record IndexEntry(BinaryRowData row, boolean deleted) {
     /**
      * The number of the row's layout, whether it is deleted, and a block in Flink's binary row
-     * format. Version 1 had only the block, in the first layout.
+     * format.
      */
     private static final StoredFormat FORMAT = new StoredFormat("key index", 2);
 
@@ -22,11 +22,9 @@ record IndexEntry(BinaryRowData row, boolean deleted) {
     }
 
     static IndexEntry of(byte[] stored, RowLayouts layouts) {
-        ByteReader in = new ByteReader(stored);
-        long version = in.readLong();
-        FORMAT.check(version);
-        int layout = version == 1 ? 0 : in.readInt();
-        boolean deleted = version > 1 && in.readLong() == 1;
+        ByteReader in = FORMAT.reader(stored);
+        int layout = in.readInt();
+        boolean deleted = in.readLong() == 1;
         return new IndexEntry(layouts.read(layout, in.readBlock()), deleted);
     }
 }

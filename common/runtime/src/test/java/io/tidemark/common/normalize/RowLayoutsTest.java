@@ -1,11 +1,13 @@
 package io.tidemark.common.normalize;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.RowWriter;
 import java.util.HexFormat;
 import java.util.List;
@@ -57,12 +59,13 @@ class RowLayoutsTest {
                     id DECIMAL(5, 0), s STRING                              | 300,abc
                     id DECIMAL(5, 0), x INT, n INT, s STRING, ts TIMESTAMP(3) | 300,null,-7,abc,1970-01-01 00:00:01.5
                     """)
-    void aRowOfVersion1IsReadInTheEditedColumnsUnderTheSameKeyL7(String columns, String expected) {
+    void aStoredRowIsReadInTheEditedColumnsUnderTheSameKey(String columns, String expected) {
         TableShape edited = table(columns, 0);
-        byte[] version1 =
-                new ByteWriter().writeLong(1).writeBlock(BinaryRows.toBytes(ROW)).toArray();
+        byte[] stored =
+                new IndexEntry(ROW, false)
+                        .toBytes(RowLayouts.of(List.of(), "", STORED).orElseThrow());
 
-        IndexEntry entry = IndexEntry.of(version1, editedTo(edited).orElseThrow());
+        IndexEntry entry = IndexEntry.of(stored, editedTo(edited).orElseThrow());
 
         assertThat(String.join(",", new RowWriter(edited.rowType()).cells(entry.row())))
                 .isEqualTo(expected);
@@ -90,6 +93,15 @@ class RowLayoutsTest {
                     """)
     void otherEditsAreRefused(String columns, int key) {
         assertThat(editedTo(table(columns, key))).isEmpty();
+    }
+
+    @Test
+    void aRowOfVersion1IsRefusedWithBothNumbers() {
+        byte[] stored = new ByteWriter().writeLong(1).writeBlock(BinaryRows.toBytes(ROW)).toArray();
+
+        assertThatThrownBy(() -> IndexEntry.of(stored, editedTo(STORED).orElseThrow()))
+                .isInstanceOf(NonRecoverableException.class)
+                .hasMessageContainingAll("key index", "version 1", "version 2");
     }
 
     @Test

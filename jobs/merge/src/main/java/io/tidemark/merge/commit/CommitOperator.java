@@ -78,12 +78,7 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
             return;
         }
         ByteReader in = restored.get();
-        // State without a version is in step or behind only if the ledger still has its commit.
-        long version =
-                loadVersion.restored().stream()
-                        .findFirst()
-                        .map(ByteReader::readLong)
-                        .orElse(Long.MAX_VALUE);
+        long version = loadVersion.restored().get(0).readLong();
         CommitLedger.Entry known =
                 in.readNull()
                         ? null

@@ -260,10 +260,6 @@ final class TableSetup implements TargetFit.Remedies {
                                         Sql.quote(column.getKey())));
             }
         }
-        if (!stage.comment().equals(OwnTables.comment(OwnTables.STAGE_FORMAT))) {
-            session.execute(
-                    catalog.comment(stage.name(), OwnTables.comment(OwnTables.STAGE_FORMAT)));
-        }
     }
 
     private TargetLayout ensure(PostgresTableName table, StoredFormat format, String columns)

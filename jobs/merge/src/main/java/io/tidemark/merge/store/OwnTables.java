@@ -14,7 +14,6 @@ public record OwnTables(PostgresTableName target, String writer) {
     /** The format of all these tables but the stage. */
     public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
 
-    /** Version 2 added the nullable columns of the source's commit time and of the operation. */
     public static final StoredFormat STAGE_FORMAT = new StoredFormat("stage layout", 2);
 
     private static final String COMMENT = "tidemark format ";
@@ -23,7 +22,7 @@ public record OwnTables(PostgresTableName target, String writer) {
         return COMMENT + format.version();
     }
 
-    /** Refuses the table of a later release. */
+    /** Refuses a table of a version that this release does not read. */
     public static void checkComment(String comment, StoredFormat format) {
         if (comment.matches(COMMENT + "\\d{1,9}")) {
             format.check(Long.parseLong(comment.substring(COMMENT.length())));

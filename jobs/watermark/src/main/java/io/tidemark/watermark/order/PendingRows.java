@@ -123,7 +123,7 @@ public final class PendingRows {
                 Clocks.NONE);
     }
 
-    /** An entry ends early if its shard is unknown, as all of version 1 do. */
+    /** An entry ends early if its shard is unknown. */
     private static SourceShard shardOf(ByteReader in) {
         return in.hasMore()
                 ? new SourceShard(in.readText(), in.readText(), in.readText(), in.readText())

@@ -15,11 +15,11 @@ import java.util.stream.LongStream;
  * added or removed.
  */
 final class LogChunks {
-    /** One record after another, so that more can be appended. */
+    /** One record after another, so that more can be appended. Both versions are written. */
     private static final StoredFormat PLAIN = new StoredFormat("tree log", 1);
 
     /** The number of records, all their copies, and then all their entries. */
-    private static final StoredFormat PACKED = new StoredFormat("tree log", 2);
+    private static final StoredFormat PACKED = new StoredFormat("tree log", 1, 2);
 
     private LogChunks() {}
 

@@ -18,11 +18,9 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * The shards that each format version stored, of every kind and with every function, still open.
- */
+/** The shards that the first release stored, of every kind and with every function, still open. */
 class StoredShardsTest {
-    private static final Path SAMPLES = Path.of("src/test/resources/stored");
+    private static final Path SAMPLES = Path.of("src/test/resources/stored/v1");
     private static final HeapBudget.Limits DEEP_TREES = new HeapBudget.Limits(1 << 20, 3, 3, 40);
     private static final int STORED_WRITES = 45;
 
@@ -40,17 +38,14 @@ class StoredShardsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "v1, INTERVAL, 6, LINEAR, true",
-        "v1, INTERVAL, 2, NONE, false",
-        "v1, SESSION, 6, NONE, false",
-        "v1, STATE, 6, NONE, true",
-        "v1, EVENT, 6, NONE, false",
-        "v1, COUNT, 4, NONE, true",
-        "v2, INTERVAL, 6, LINEAR, true",
-        "v2, SESSION, 6, NONE, false"
+        "INTERVAL, 6, LINEAR, true",
+        "INTERVAL, 2, NONE, false",
+        "SESSION, 6, NONE, false",
+        "STATE, 6, NONE, true",
+        "EVENT, 6, NONE, false",
+        "COUNT, 4, NONE, true"
     })
-    void aSampleResumes(String version, Cut cut, int step, String fill, boolean byValues)
-            throws IOException {
+    void aSampleResumes(Cut cut, int step, String fill, boolean byValues) throws IOException {
         Statement statement =
                 new Statement(
                         cut,
@@ -69,9 +64,7 @@ class StoredShardsTest {
         pipeline.restart();
         pipeline.endDelays();
         pipeline.restart();
-        Path sample =
-                SAMPLES.resolve(version)
-                        .resolve((cut + "-" + step).toLowerCase(Locale.ROOT) + ".bin");
+        Path sample = SAMPLES.resolve((cut + "-" + step).toLowerCase(Locale.ROOT) + ".bin");
         if (!Files.exists(sample)) {
             ByteWriter stored = new ByteWriter();
             pipeline.store.write(stored);

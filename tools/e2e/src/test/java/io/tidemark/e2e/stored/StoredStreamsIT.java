@@ -14,6 +14,7 @@ import io.tidemark.sandbox.Sandbox;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -117,6 +118,26 @@ class StoredStreamsIT {
                                 assertThat(rows(SAVED, job))
                                         .containsExactlyInAnyOrderElementsOf(RESUMED));
             }
+        }
+    }
+
+    @Test
+    void aSelectOverBoundedInputKeepsTheRowsThatItHasGathered() throws Exception {
+        StoredJob stored = new StoredJob(SAMPLE, "selected", folder);
+        if (stored.isMissing()) {
+            try (Cli job = stored.start("RATE=5")) {
+                job.until(
+                        () ->
+                                assertThat(folder.resolve("state"))
+                                        .isDirectoryRecursivelyContaining("glob:**/chk-5"));
+            }
+            stored.keep();
+        }
+
+        try (Cli job = stored.resume("RATE=1000")) {
+            assertThat(job.outcome().lines().stream().skip(1))
+                    .containsExactlyInAnyOrderElementsOf(
+                            IntStream.rangeClosed(1, 200).mapToObj(String::valueOf).toList());
         }
     }
 

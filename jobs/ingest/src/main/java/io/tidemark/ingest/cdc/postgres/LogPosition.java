@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class LogPosition implements SentChanges {
     private static final long serialVersionUID = 1L;
 
-    /** Under version 1 the slot of a quiet table ran ahead of the stored position. */
     private static final StoredFormat FORMAT = new StoredFormat("log position", 2);
 
     // Flink CDC stores the offset as a map of numbers, and passes over keys that it does not know.
@@ -51,8 +50,9 @@ final class LogPosition implements SentChanges {
      * log stood when the snapshot began.
      */
     static boolean isBehind(Map<String, String> offset, long slotLsn) {
+        FORMAT.check(Long.parseLong(offset.getOrDefault(VERSION, "0")));
         long lsn = Long.parseLong(requireNonNull(offset.get(START)));
-        return !"1".equals(offset.get(VERSION)) && lsn > 0 && lsn < slotLsn;
+        return lsn > 0 && lsn < slotLsn;
     }
 
     static Map<String, String> offset(long commitLsn, long sent) {

@@ -1,20 +1,21 @@
 package io.tidemark.ingest.cdc.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class LogPositionTest {
-    /** As format version 1 stored it: two changes into the transaction behind the commit at 100. */
-    private static final Map<String, String> STORED_V1 =
-            Map.of("tidemark_version", "1", "lsn", "100", "tidemark_sent", "2", "ts_usec", "0");
+    /** As format version 2 stored it: two changes into the transaction behind the commit at 100. */
+    private static final Map<String, String> STORED =
+            Map.of("tidemark_version", "2", "lsn", "100", "tidemark_sent", "2", "ts_usec", "0");
 
     private final LogPosition position = new LogPosition();
 
     @Test
     void aResumedTransactionSkipsExactlyWhatWasSent() {
-        position.resume(STORED_V1);
+        position.resume(STORED);
 
         assertThat(position.isNew(Map.of("lsn", 90L))).isFalse();
         assertThat(position.toStore(Map.of("lsn", "90")))
@@ -56,15 +57,22 @@ class LogPositionTest {
     }
 
     @Test
-    void onlyVersion1MayLieBehindTheSlot() {
-        assertThat(LogPosition.isBehind(STORED_V1, 101)).isFalse();
+    void version1IsRefusedWithBothNumbers() {
+        Map<String, String> old = Map.of("tidemark_version", "1", "lsn", "100");
+
+        assertThatThrownBy(() -> LogPosition.isBehind(old, 101))
+                .hasMessageContainingAll("log position", "version 1", "version 2");
+    }
+
+    @Test
+    void aPositionIsBehindOnceTheSlotHasPassedIt() {
         assertThat(LogPosition.isBehind(LogPosition.offset(100, 2), 100)).isFalse();
         assertThat(LogPosition.isBehind(LogPosition.offset(100, 2), 101)).isTrue();
     }
 
     @Test
     void aCommitStartsTheCountAgain() {
-        position.resume(STORED_V1);
+        position.resume(STORED);
 
         assertThat(position.isNew(Map.of("lsn", 95L, "lsn_commit", 120L))).isTrue();
         assertThat(position.toStore(Map.of("lsn", "95", "lsn_commit", "120")))

@@ -55,7 +55,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         Map.Entry<Integer, Long> witness =
                 request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
         if (witness == null) {
-            // The checkpoint was written by Flink's sink alone, and names no record to look for.
+            // Without a record to look for, nothing shows what became of the transaction.
             request.signalFailedWithKnownReason(failure);
             return;
         }

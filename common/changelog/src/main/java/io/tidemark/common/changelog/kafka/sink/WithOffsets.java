@@ -11,11 +11,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 /**
  * A checkpointed value of Flink's Kafka sink, together with the offsets that it covers.
  *
- * @param topicId empty if the stock sink alone stored it, which knows no offsets either
  * @param ends for each partition, the offset behind the last record
  */
 record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
-    /** Also reads state that Flink's sink wrote without this wrapper. */
     record Serializer<T>(SimpleVersionedSerializer<T> stock)
             implements SimpleVersionedSerializer<WithOffsets<T>> {
         private static final StoredFormat FORMAT = new StoredFormat("topic offsets", 1);
@@ -41,9 +39,7 @@ record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
 
         @Override
         public WithOffsets<T> deserialize(int version, byte[] stored) throws IOException {
-            if (version != WRAPPED) {
-                return new WithOffsets<>(stock.deserialize(version, stored), "", Map.of());
-            }
+            new StoredFormat("state of a Kafka sink", WRAPPED).check(version);
             ByteReader in = FORMAT.reader(stored);
             T value = stock.deserialize(in.readInt(), in.readBlock());
             String topicId = in.readText();
