@@ -19,7 +19,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
-/** Which flags can do their work in a job, so that a refusal advises only those. */
+/** Finds the repair flags that would work in a job, so that an error advises only those. */
 public final class ApplicableRepairs {
     private final PlannedJob job;
     private final RepairRequests repairs;
@@ -30,8 +30,8 @@ public final class ApplicableRepairs {
     }
 
     /**
-     * Refuses flags that would do nothing in a job that starts without state. Such a job knows no
-     * earlier rows, so it can delete one only in a sink that it reads back.
+     * Refuses flags that would do nothing in a job that starts without state. Such a job does not
+     * know which rows it once wrote, so it can delete stale ones only from a sink that it scans.
      */
     public static void demandFitWithoutState(StreamGraph graph, RepairRequests repairs) {
         ApplicableRepairs flags = new ApplicableRepairs(new PlannedJob(graph), repairs);
@@ -85,8 +85,8 @@ public final class ApplicableRepairs {
     }
 
     /**
-     * The flags under which these tables and streams give all their rows again. Empty if a part
-     * that would get them cannot take back those that it has.
+     * The flags that make these tables and streams send all their rows again. Empty if one of their
+     * readers cannot discard the rows that it already has.
      */
     Optional<String> toStartOver(Collection<JobPart> wanted) {
         Set<JobPart> all = new HashSet<>(Set.of(JobPart.REJECTS));
@@ -100,7 +100,7 @@ public final class ApplicableRepairs {
             if (part.is("stream")) {
                 job.sourcesOf(part).forEach(due::add);
             }
-            // A key index keeps the repeats from the table's other readers.
+            // Behind a key index, the table's other readers do not see the repeated rows.
             if (part.is("stream")
                     || (part.is("table")
                             && !job.hasOperator(part, ChangelogNormalizeOperator::isUid))) {

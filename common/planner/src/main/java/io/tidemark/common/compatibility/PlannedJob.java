@@ -37,7 +37,7 @@ record PlannedJob(StreamGraph graph) {
                 : Optional.empty();
     }
 
-    /** Such as a join or a GROUP BY. Nothing but its presence tells what its state means. */
+    /** Whether it is a keyed Flink SQL operator, such as a join. Those have no signature. */
     static boolean isStatefulSql(StreamNode operator) {
         return operator.getStateKeySerializer() != null
                 && !(operator.getOperatorFactory() instanceof SimpleOperatorFactory<?> factory
@@ -77,14 +77,14 @@ record PlannedJob(StreamGraph graph) {
         return operatorsOf(part).map(StreamNode::getTransformationUID).anyMatch(uid);
     }
 
-    /** Whether an operator of another part gets what this one computes, by any path. */
+    /** Whether the operator is downstream of a part that is not its own, by any path. */
     boolean follows(StreamNode operator, JobPart part) {
         Set<StreamNode> seen = new LinkedHashSet<>();
         walkBack(operator, Set.of(part), seen);
         return seen.stream().skip(1).anyMatch(earlier -> partOf(earlier).equals(Optional.of(part)));
     }
 
-    /** The operators of running parts that input a new one, itself or through other new ones. */
+    /** The operators of existing parts that feed an added part, directly or through added parts. */
     List<StreamNode> feeding(JobPart added, Set<JobPart> running) {
         Set<StreamNode> seen = new LinkedHashSet<>();
         operatorsOf(added).forEach(operator -> walkBack(operator, running, seen));

@@ -10,7 +10,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 /**
  * An operator as a savepoint has it, or would have.
  *
- * @param clauses those of its definition, if it has one
+ * @param clauses the values of its {@link StateSignature} by clause id; none if it has no signature
  */
 public record SavedOperator(
         OperatorID id, String uid, boolean holdsState, Map<String, String> clauses) {

@@ -33,13 +33,13 @@ import org.apache.flink.runtime.state.filesystem.AbstractFsCheckpointStorageAcce
 import org.apache.flink.runtime.state.filesystem.FileStateHandle;
 
 /**
- * A savepoint or checkpoint, read before a job starts from it. Flink would restart for ever on a
- * file that is cut short.
+ * Reads a savepoint or checkpoint before a job starts from it, to get its operators' signatures and
+ * to check its files. Flink would restart for ever on a truncated file.
  */
 public record Savepoint(String path) {
     private static final int SNAPPY_FIRST_BYTE = 0xff;
 
-    /** Refuses one that is missing or damaged. */
+    /** Refuses a savepoint that is missing or damaged. */
     public List<SavedOperator> operators() {
         Collection<OperatorState> saved = read().getOperatorStates();
         saved.stream()
@@ -78,7 +78,7 @@ public record Savepoint(String path) {
             new OperatorBackendSerializationProxy(Savepoint.class.getClassLoader())
                     .read(new DataInputViewStreamWrapper(in));
             long start = in.getPos();
-            // That head knows whether the rest is compressed, but tells only Flink.
+            // The header says whether the rest is compressed, but Flink's getter is not public.
             boolean compressed = in.read() == SNAPPY_FIRST_BYTE;
             in.seek(start);
             try (FSDataInputStream plain =

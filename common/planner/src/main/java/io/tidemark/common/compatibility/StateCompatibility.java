@@ -1,8 +1,9 @@
 package io.tidemark.common.compatibility;
 
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
+import io.tidemark.common.compatibility.EditEffect.Kind;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.reconcile.ReconcileOperator;
@@ -15,7 +16,6 @@ import io.tidemark.common.state.StateSignature;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -23,143 +23,128 @@ import java.util.stream.Stream;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * What becomes of saved state under a script. The operators judge their own state again when it is
- * restored.
+ * Decides what an edit of a script does to saved state, before the job starts. It gives each table,
+ * stream, sink and topic one {@link EditEffect}.
+ *
+ * <p>A part that is in both scripts is kept if its operators' {@link StateSignature}s still fit. An
+ * added part must be able to get the earlier rows. A dropped part leaves its state behind, unless
+ * it was only renamed. Each operator checks its signature again when it is restored.
  */
 public final class StateCompatibility {
-    private enum Fate {
-        KEPT,
-        REBUILT,
-        EMPTIED,
-        REREAD,
-        ADDED,
-        DROPPED,
-        REFUSED
-    }
-
-    private record Entry(Fate fate, String subject, String remark, String remedy) {
-        Entry(Fate fate, String subject, String remark) {
-            this(fate, subject, remark, StateSignature.REMEDY);
-        }
-
-        String text() {
-            return subject + (remark.isEmpty() ? "" : ": " + remark);
-        }
-    }
+    private static final Logger LOG = LoggerFactory.getLogger(StateCompatibility.class);
 
     private final List<SavedOperator> saved;
+    private final Map<OperatorID, Map<String, String>> savedClauses;
     private final PlannedJob job;
+    private final String jobName;
     private final RepairRequests repairs;
-    private final ApplicableRepairs flags;
+    private final ApplicableRepairs applicable;
     private final Map<OperatorID, StreamNode> planned;
-    private final Set<OperatorID> savedIds;
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<EditEffect> effects = new ArrayList<>();
 
     public StateCompatibility(
             List<SavedOperator> saved, StreamGraph graph, String jobName, RepairRequests repairs) {
-        this.repairs = repairs;
         this.saved = saved;
-        this.savedIds = saved.stream().map(SavedOperator::id).collect(toSet());
+        this.savedClauses =
+                saved.stream().collect(toMap(SavedOperator::id, SavedOperator::clauses));
         this.job = new PlannedJob(graph);
-        this.flags = new ApplicableRepairs(job, repairs);
+        this.jobName = jobName;
+        this.repairs = repairs;
+        this.applicable = new ApplicableRepairs(job, repairs);
         this.planned = job.operators();
-        Optional<String> foreign = foreignness(jobName);
+        Optional<String> foreign = signOfAnotherJob();
         if (foreign.isPresent()) {
-            entries.add(new Entry(Fate.REFUSED, "the job", foreign.get()));
+            effects.add(
+                    new EditEffect(Kind.REFUSED, "the job", foreign.get(), StateSignature.REMEDY));
             return;
         }
         Map<JobPart, List<SavedOperator>> before = new LinkedHashMap<>();
-        saved.forEach(
-                operator ->
-                        JobPart.of(operator.uid())
-                                .ifPresent(
-                                        part ->
-                                                before.computeIfAbsent(
-                                                                part, unused -> new ArrayList<>())
-                                                        .add(operator)));
+        for (SavedOperator operator : saved) {
+            JobPart.of(operator.uid())
+                    .ifPresent(
+                            part ->
+                                    before.computeIfAbsent(part, p -> new ArrayList<>())
+                                            .add(operator));
+        }
+        before.remove(JobPart.REJECTS);
         List<JobPart> after =
                 job.parts().stream().filter(part -> !part.equals(JobPart.REJECTS)).toList();
-        before.remove(JobPart.REJECTS);
         for (JobPart part : after) {
-            entries.add(
+            effects.add(
                     before.containsKey(part)
-                            ? judgeKept(part, before.get(part))
-                            : judgeAdded(part, before.keySet()));
+                            ? ofKept(part, before.get(part))
+                            : ofAdded(part, before.keySet()));
         }
         before.forEach(
                 (part, operators) -> {
                     if (!after.contains(part)) {
-                        entries.add(judgeDropped(part, operators, before.keySet()));
+                        effects.add(ofDropped(part, operators, before.keySet()));
                     }
                 });
     }
 
-    private Optional<String> foreignness(String jobName) {
+    private Optional<String> signOfAnotherJob() {
+        for (SavedOperator operator : saved) {
+            String name = operator.clauses().getOrDefault(Clause.JOB_NAME.id(), jobName);
+            if (!name.equals(jobName)) {
+                return Optional.of(Clause.JOB_NAME.describeEdit(name, jobName));
+            }
+        }
+        // Without a signature nothing shows that the state is this job's, so none may be dropped.
+        boolean signed = saved.stream().anyMatch(operator -> !operator.clauses().isEmpty());
         return saved.stream()
-                .flatMap(
-                        operator -> Stream.ofNullable(operator.clauses().get(Clause.JOB_NAME.id())))
-                .filter(name -> !name.equals(jobName))
+                .filter(this::isUnclaimed)
+                .map(SavedOperator::uid)
+                .filter(uid -> !signed || JobPart.of(uid).isEmpty())
                 .findFirst()
-                .map(name -> Clause.JOB_NAME.describeEdit(name, jobName))
-                .or(
-                        () ->
-                                saved.stream()
-                                        .filter(
-                                                operator ->
-                                                        isStray(operator)
-                                                                && (JobPart.of(operator.uid())
-                                                                                .isEmpty()
-                                                                        || !hasSignatures()))
-                                        .findFirst()
-                                        .map(
-                                                operator ->
-                                                        "it holds the state of "
-                                                                + operator.uid()
-                                                                + ", which the script does not"
-                                                                + " have"));
+                .map(uid -> "it holds the state of " + uid + ", which the script does not have");
     }
 
-    /** Without any, nothing shows that the state is this job's, so none of it is dropped. */
-    private boolean hasSignatures() {
-        return saved.stream().anyMatch(operator -> !operator.clauses().isEmpty());
-    }
-
-    private boolean isStray(SavedOperator operator) {
+    /** Whether it has state that no operator of the new job would restore. */
+    private boolean isUnclaimed(SavedOperator operator) {
         return operator.holdsState() && !planned.containsKey(operator.id());
     }
 
-    /** Whether a flag names the part, or its rebuilt stream, and has not yet taken effect. */
+    /** Whether this start carries out a repair flag on the part, which the saved state has not. */
     private boolean isRepaired(JobPart part) {
+        return idsOf(part)
+                .anyMatch(
+                        id -> {
+                            Map<String, String> stored = savedClauses.getOrDefault(id, Map.of());
+                            return signatureOf(id)
+                                    .filter(now -> now.isRepairOf(stored))
+                                    .isPresent();
+                        });
+    }
+
+    private Stream<OperatorID> idsOf(JobPart part) {
         return planned.entrySet().stream()
                 .filter(
                         operator ->
                                 PlannedJob.partOf(operator.getValue()).equals(Optional.of(part)))
-                .anyMatch(
-                        operator ->
-                                signatureOf(operator.getKey())
-                                        .filter(now -> now.isRepairOf(clausesOf(operator.getKey())))
-                                        .isPresent());
+                .map(Map.Entry::getKey);
     }
 
-    private Map<String, String> clausesOf(OperatorID id) {
-        return saved.stream()
-                .filter(operator -> operator.id().equals(id))
-                .findFirst()
-                .map(SavedOperator::clauses)
-                .orElse(Map.of());
+    private Optional<StateSignature> signatureOf(OperatorID id) {
+        return Optional.ofNullable(planned.get(id)).flatMap(PlannedJob::signatureOf);
     }
 
-    private Entry judgeKept(JobPart part, List<SavedOperator> operators) {
+    private Stream<StateSignature> signaturesOf(JobPart part) {
+        return job.operatorsOf(part).flatMap(operator -> PlannedJob.signatureOf(operator).stream());
+    }
+
+    /** For a part that both scripts have. */
+    private EditEffect ofKept(JobPart part, List<SavedOperator> operators) {
         if (operators.stream()
-                .anyMatch(
-                        operator ->
-                                isStray(operator)
-                                        && ReconcileStage.isUnfinished(operator.clauses()))) {
-            return new Entry(
-                    Fate.REFUSED,
-                    part.toString(),
+                .filter(this::isUnclaimed)
+                .map(SavedOperator::clauses)
+                .anyMatch(ReconcileStage::isUnfinished)) {
+            return EditEffect.refused(
+                    part,
                     "its rows were being replaced when the state was saved",
                     "Start with the same --rebuild or --resnapshot as then, and the statements that"
                             + " it had.");
@@ -167,146 +152,49 @@ public final class StateCompatibility {
         boolean repaired = isRepaired(part);
         if (repaired && part.is("stream")) {
             return repairs.names(RepairFlag.REBUILD, part.name())
-                    ? new Entry(Fate.REBUILT, part.toString(), "")
-                    : judgeEmptied(part);
+                    ? new EditEffect(Kind.REBUILT, part, "")
+                    : ofEmptied(part);
         }
-        return conflictOf(part, operators)
-                .map(
-                        conflict ->
-                                new Entry(Fate.REFUSED, part.toString(), conflict, remedyFor(part)))
-                .orElse(
-                        new Entry(
-                                !repaired
-                                        ? Fate.KEPT
-                                        : part.is("table") ? Fate.REREAD : Fate.REBUILT,
-                                part.toString(),
-                                ""));
+        Kind kind = !repaired ? Kind.KEPT : part.is("table") ? Kind.REREAD : Kind.REBUILT;
+        return editedClause(operators)
+                .or(() -> lostOperator(part, operators))
+                .or(() -> gainedOperator(part))
+                .map(conflict -> EditEffect.refused(part, conflict, remedyFor(part)))
+                .orElse(new EditEffect(kind, part, ""));
     }
 
-    private String remedyFor(JobPart part) {
-        if (part.is("stream")
-                && !repairs.names(RepairFlag.REBUILD, part.name())
-                && !repairs.names(RepairFlag.FROM_NOW, part.name())) {
-            String ways =
-                    Stream.concat(
-                                    flags
-                                            .toStartOver(List.of(part))
-                                            .map(
-                                                    rebuild ->
-                                                            rebuild
-                                                                    + " to compute the stream again"
-                                                                    + " from its table")
-                                            .stream(),
-                                    flagsToEmpty(part)
-                                            .map(fromNow -> fromNow + " to start it empty")
-                                            .stream())
-                            .collect(joining(", or "));
-            return ways.isEmpty() ? StateSignature.REMEDY : "Undo the edit; or add " + ways + ".";
-        }
-        return job.operatorsOf(part)
-                .flatMap(operator -> PlannedJob.signatureOf(operator).stream())
-                .map(StateSignature::remedy)
-                .filter(advice -> !advice.equals(StateSignature.REMEDY))
-                .findFirst()
-                .orElse(StateSignature.REMEDY);
-    }
-
-    /** It sends its open windows anew, and takes none of the old ones back. */
-    private Entry judgeEmptied(JobPart stream) {
-        return countersOf(stream)
-                .findFirst()
-                .map(
-                        reader ->
-                                new Entry(
-                                        Fate.REFUSED,
-                                        stream.toString(),
-                                        reader + " would count some of its results twice",
-                                        flagsToEmpty(stream)
-                                                .map(fromNow -> "Add " + fromNow + ".")
-                                                .orElse(StateSignature.REMEDY)))
-                .orElse(new Entry(Fate.EMPTIED, stream.toString(), ""));
-    }
-
-    /** The parts that keep a stream's results in their state, and go on with it. */
-    private Stream<JobPart> countersOf(JobPart stream) {
-        return savedBehind(stream)
-                .flatMap(
-                        operator ->
-                                PlannedJob.partOf(operator)
-                                        .filter(
-                                                reader ->
-                                                        PlannedJob.isStatefulSql(operator)
-                                                                || (reader.is("stream")
-                                                                        && !isRepaired(reader)))
-                                        .stream());
-    }
-
-    /**
-     * Empty if one of Flink's operators keeps the stream's results, since no flag empties those.
-     */
-    private Optional<String> flagsToEmpty(JobPart stream) {
-        return savedBehind(stream).anyMatch(PlannedJob::isStatefulSql)
-                ? Optional.empty()
-                : Optional.of(
-                        ApplicableRepairs.spell(
-                                RepairFlag.FROM_NOW,
-                                Stream.concat(
-                                        Stream.of(stream).filter(own -> !isRepaired(own)),
-                                        countersOf(stream))));
-    }
-
-    private Stream<StreamNode> savedBehind(JobPart stream) {
-        return planned.entrySet().stream()
-                .filter(operator -> savedIds.contains(operator.getKey()))
-                .map(Map.Entry::getValue)
-                .filter(operator -> job.follows(operator, stream));
-    }
-
-    private Optional<String> conflictOf(JobPart part, List<SavedOperator> operators) {
+    private Optional<String> editedClause(List<SavedOperator> operators) {
         return operators.stream()
                 .flatMap(
-                        operator ->
-                                signatureOf(operator.id())
-                                        .flatMap(now -> now.conflictWith(operator.clauses()))
+                        old ->
+                                signatureOf(old.id())
+                                        .flatMap(now -> now.conflictWith(old.clauses()))
                                         .stream())
-                .findFirst()
-                .or(
-                        () ->
-                                operators.stream()
-                                        .filter(
-                                                operator ->
-                                                        isStray(operator)
-                                                                && !ReconcileOperator.isUid(
-                                                                        operator.uid())
-                                                                && !(part.is("table")
-                                                                        && ChangelogNormalizeOperator
-                                                                                .isUid(
-                                                                                        operator
-                                                                                                .uid())))
-                                        .findFirst()
-                                        .map(
-                                                operator ->
-                                                        "its plan no longer has the operator "
-                                                                + operator.uid()))
-                .or(
-                        () ->
-                                planned.entrySet().stream()
-                                        .filter(
-                                                operator ->
-                                                        !savedIds.contains(operator.getKey())
-                                                                && PlannedJob.partOf(
-                                                                                operator.getValue())
-                                                                        .equals(Optional.of(part)))
-                                        .flatMap(
-                                                operator ->
-                                                        lackOfHistory(operator.getValue()).stream())
-                                        .findFirst());
+                .findFirst();
     }
 
-    /** For a new operator in a part that was there before. */
-    private static Optional<String> lackOfHistory(StreamNode operator) {
-        String uid = operator.getTransformationUID();
-        if (PlannedJob.isStatefulSql(operator)) {
+    /** A finished reconciliation and a table's key index may go. No other state may. */
+    private Optional<String> lostOperator(JobPart part, List<SavedOperator> operators) {
+        return operators.stream()
+                .filter(this::isUnclaimed)
+                .map(SavedOperator::uid)
+                .filter(uid -> !ReconcileOperator.isUid(uid))
+                .filter(uid -> !(part.is("table") && ChangelogNormalizeOperator.isUid(uid)))
+                .findFirst()
+                .map(uid -> "its plan no longer has the operator " + uid);
+    }
+
+    private Optional<String> gainedOperator(JobPart part) {
+        return idsOf(part)
+                .filter(id -> !savedClauses.containsKey(id))
+                .map(planned::get)
+                .flatMap(operator -> lackOfHistory(operator).stream())
+                .findFirst();
+    }
+
+    private static Optional<String> lackOfHistory(StreamNode added) {
+        String uid = added.getTransformationUID();
+        if (PlannedJob.isStatefulSql(added)) {
             return Optional.of(
                     "its plan has gained the operator "
                             + uid
@@ -319,158 +207,195 @@ public final class StateCompatibility {
                 : Optional.empty();
     }
 
-    private Optional<StateSignature> signatureOf(OperatorID id) {
-        return Optional.ofNullable(planned.get(id)).flatMap(PlannedJob::signatureOf);
+    private String remedyFor(JobPart part) {
+        if (part.is("stream")
+                && !repairs.names(RepairFlag.REBUILD, part.name())
+                && !repairs.names(RepairFlag.FROM_NOW, part.name())) {
+            List<String> ways = new ArrayList<>();
+            applicable
+                    .toStartOver(List.of(part))
+                    .ifPresent(
+                            flags ->
+                                    ways.add(
+                                            flags + " to compute the stream again from its table"));
+            flagsToEmpty(part).ifPresent(flags -> ways.add(flags + " to start it empty"));
+            return ways.isEmpty()
+                    ? StateSignature.REMEDY
+                    : "Undo the edit; or add " + String.join(", or ", ways) + ".";
+        }
+        return signaturesOf(part)
+                .map(StateSignature::remedy)
+                .filter(advice -> !advice.equals(StateSignature.REMEDY))
+                .findFirst()
+                .orElse(StateSignature.REMEDY);
     }
 
-    private Entry judgeAdded(JobPart part, Set<JobPart> running) {
+    /**
+     * For a stream under {@code --from-now}. It sends its open windows as new results and does not
+     * retract the old ones, so a reader that aggregates them would count both.
+     */
+    private EditEffect ofEmptied(JobPart stream) {
+        Optional<JobPart> reader = statefulReadersOf(stream).findFirst();
+        if (reader.isEmpty()) {
+            return new EditEffect(Kind.EMPTIED, stream, "");
+        }
+        return EditEffect.refused(
+                stream,
+                reader.get() + " would count some of its results twice",
+                flagsToEmpty(stream)
+                        .map(flags -> "Add " + flags + ".")
+                        .orElse(StateSignature.REMEDY));
+    }
+
+    /** The parts that hold a stream's results in state which this start would restore. */
+    private Stream<JobPart> statefulReadersOf(JobPart stream) {
+        return savedDownstreamOf(stream)
+                .flatMap(
+                        operator ->
+                                PlannedJob.partOf(operator).stream()
+                                        .filter(
+                                                reader ->
+                                                        PlannedJob.isStatefulSql(operator)
+                                                                || (reader.is("stream")
+                                                                        && !isRepaired(reader))));
+    }
+
+    /** Empty if a Flink SQL operator holds the stream's results, since no flag empties those. */
+    private Optional<String> flagsToEmpty(JobPart stream) {
+        if (savedDownstreamOf(stream).anyMatch(PlannedJob::isStatefulSql)) {
+            return Optional.empty();
+        }
+        Stream<JobPart> own = Stream.of(stream).filter(part -> !isRepaired(part));
+        return Optional.of(
+                ApplicableRepairs.spell(
+                        RepairFlag.FROM_NOW, Stream.concat(own, statefulReadersOf(stream))));
+    }
+
+    private Stream<StreamNode> savedDownstreamOf(JobPart stream) {
+        return planned.entrySet().stream()
+                .filter(operator -> savedClauses.containsKey(operator.getKey()))
+                .map(Map.Entry::getValue)
+                .filter(operator -> job.follows(operator, stream));
+    }
+
+    /** For a new part. It gets the earlier rows from a key index, or from a part that is reread. */
+    private EditEffect ofAdded(JobPart part, Set<JobPart> running) {
         List<StreamNode> feeding = job.feeding(part, running);
         if (feeding.isEmpty()) {
-            return new Entry(Fate.ADDED, part.toString(), "starts afresh");
+            return new EditEffect(Kind.ADDED, part, "starts afresh");
         }
         List<JobPart> lacking =
                 feeding.stream()
                         .filter(
-                                operator ->
+                                node ->
                                         !ChangelogNormalizeOperator.isUid(
-                                                operator.getTransformationUID()))
-                        .flatMap(operator -> PlannedJob.partOf(operator).stream())
+                                                node.getTransformationUID()))
+                        .flatMap(node -> PlannedJob.partOf(node).stream())
                         .filter(
                                 source ->
                                         !isRepaired(source)
                                                 || repairs.names(
                                                         RepairFlag.FROM_NOW, source.name()))
                         .toList();
-        if (lacking.isEmpty() && !repairs.names(RepairFlag.FROM_NOW, part.flagName())) {
-            return new Entry(Fate.ADDED, part.toString(), "first gets the table's rows");
+        boolean fromNow = repairs.names(RepairFlag.FROM_NOW, part.flagName());
+        if (lacking.isEmpty() && !fromNow) {
+            return new EditEffect(Kind.ADDED, part, "first gets the table's rows");
         }
-        // What reads only other added parts is judged with those.
-        if (repairs.names(RepairFlag.FROM_NOW, part.flagName())
+        // A part that reads only other added parts is accepted or refused with those.
+        if (fromNow
                 || part.is("select")
-                || lacking.stream()
-                        .noneMatch(source -> job.readersOf(source).anyMatch(part::equals))) {
-            return new Entry(Fate.ADDED, part.toString(), "sees only the changes that come next");
+                || lacking.stream().flatMap(job::readersOf).noneMatch(part::equals)) {
+            return new EditEffect(Kind.ADDED, part, "sees only the changes that come next");
         }
-        JobPart source = lacking.get(0);
-        return new Entry(
-                Fate.REFUSED,
-                part.toString(),
-                "it is added, and " + source + " does not keep the earlier rows",
-                "Add %s--from-now %s to do without them."
-                        .formatted(
-                                flags.toStartOver(lacking)
-                                        .map(again -> again + " to get them again, or ")
-                                        .orElse(""),
-                                part.flagName()));
+        String reread =
+                applicable
+                        .toStartOver(lacking)
+                        .map(flags -> flags + " to get them again, or ")
+                        .orElse("");
+        return EditEffect.refused(
+                part,
+                "it is added, and " + lacking.get(0) + " does not keep the earlier rows",
+                "Add %s--from-now %s to do without them.".formatted(reread, part.flagName()));
     }
 
-    private Entry judgeDropped(JobPart part, List<SavedOperator> operators, Set<JobPart> running) {
-        Optional<Map<String, String>> place =
+    /** For a part that is gone. If it was only renamed, it would start again under its new name. */
+    private EditEffect ofDropped(
+            JobPart part, List<SavedOperator> operators, Set<JobPart> running) {
+        Optional<Map<String, String>> location =
                 operators.stream()
                         .map(SavedOperator::clauses)
                         .filter(StateSignature::namesLocation)
                         .findFirst();
-        return job.parts().stream()
-                .filter(
-                        other ->
-                                other.is(part.kind())
-                                        && !running.contains(other)
-                                        && replaces(other, place, running))
-                .findFirst()
-                .map(
-                        other ->
-                                new Entry(
-                                        Fate.REFUSED,
-                                        part.toString(),
-                                        other
-                                                + " takes its place, and would repeat what it has"
-                                                + " done"))
-                .orElse(
-                        new Entry(
-                                Fate.DROPPED,
-                                part.toString(),
-                                part.is("table")
-                                        ? "if it was captured, run 'tidemark capture remove' with a"
-                                                + " script that has only this table"
-                                        : ""));
+        for (JobPart other : job.parts()) {
+            if (other.is(part.kind())
+                    && !running.contains(other)
+                    && replaces(other, location, running)) {
+                return new EditEffect(
+                        Kind.REFUSED,
+                        part,
+                        other + " takes its place, and would repeat what it has done");
+            }
+        }
+        String cleanUp =
+                "if it was captured, run 'tidemark capture remove' with a script that has only this"
+                        + " table";
+        return new EditEffect(Kind.DROPPED, part, part.is("table") ? cleanUp : "");
     }
 
     /**
-     * Flink's connectors and folders do not say what they read or write, so any two of them may be
-     * the same.
+     * Whether an added part reads or writes what a dropped one did. Flink's own connectors and
+     * folder sinks store no location, so any two of them count as the same.
      */
     private boolean replaces(
-            JobPart added, Optional<Map<String, String>> droppedPlace, Set<JobPart> running) {
+            JobPart added, Optional<Map<String, String>> droppedLocation, Set<JobPart> running) {
         if (added.is("stream")) {
             return job.readersOf(added).anyMatch(running::contains);
         }
-        Optional<StateSignature> place =
-                job.operatorsOf(added)
-                        .flatMap(operator -> PlannedJob.signatureOf(operator).stream())
-                        .filter(signature -> StateSignature.namesLocation(signature.clauses()))
-                        .findFirst();
-        return place.isPresent()
-                ? droppedPlace.filter(place.get()::hasLocationOf).isPresent()
-                : droppedPlace.isEmpty();
+        return signaturesOf(added)
+                .filter(signature -> StateSignature.namesLocation(signature.clauses()))
+                .findFirst()
+                .map(signature -> droppedLocation.filter(signature::hasLocationOf).isPresent())
+                .orElse(droppedLocation.isEmpty());
     }
 
-    /** Whether Flink must be told to pass over some of the state. */
+    /** Whether Flink must be told to ignore state that no operator claims. */
     public boolean leavesState() {
-        return saved.stream().anyMatch(this::isStray);
+        return saved.stream().anyMatch(this::isUnclaimed);
     }
 
     public boolean refuses() {
-        return of(Fate.REFUSED).findAny().isPresent();
+        return of(Kind.REFUSED).findAny().isPresent();
     }
 
+    /** Throws if any part is refused, and otherwise logs what the restore will do. */
     public void demandFit() {
-        of(Fate.REFUSED)
-                .findFirst()
-                .ifPresent(
-                        entry -> {
-                            throw StateSignature.refusal(
-                                    entry.subject(), entry.remark(), entry.remedy());
-                        });
+        Optional<EditEffect> refused = of(Kind.REFUSED).findFirst();
+        if (refused.isPresent()) {
+            EditEffect effect = refused.get();
+            throw StateSignature.refusal(effect.subject(), effect.remark(), effect.remedy());
+        }
+        LOG.info(
+                "The saved state of job '{}' can be restored: {}.",
+                jobName,
+                of(Kind.values())
+                        .map(effect -> effect.kind().word() + " " + effect.subject())
+                        .collect(joining(", ")));
     }
 
-    private Stream<Entry> of(Fate... fates) {
-        return Stream.of(fates)
-                .flatMap(fate -> entries.stream().filter(entry -> entry.fate() == fate));
+    private Stream<EditEffect> of(Kind... kinds) {
+        return Stream.of(kinds)
+                .flatMap(kind -> effects.stream().filter(effect -> effect.kind() == kind));
     }
 
-    /** One for each part. */
+    /** One line for each part, as {@code tidemark check} prints them. */
     public List<String> lines() {
-        return of(Fate.values())
-                .map(
-                        entry ->
-                                "%-7s  %s"
-                                        .formatted(
-                                                entry.fate().name().toLowerCase(Locale.ROOT),
-                                                entry.text()
-                                                        + (entry.remedy()
-                                                                        .equals(
-                                                                                StateSignature
-                                                                                        .REMEDY)
-                                                                ? ""
-                                                                : ". " + entry.remedy())))
-                .toList();
+        return of(Kind.values()).map(EditEffect::line).toList();
     }
 
-    /** What a start should tell of. */
+    /** What a job warns of when it starts. */
     public List<String> changes() {
-        return of(Fate.REREAD, Fate.REBUILT, Fate.EMPTIED, Fate.ADDED, Fate.DROPPED)
-                .map(
-                        entry ->
-                                switch (entry.fate()) {
-                                    case REREAD -> entry.subject() + " is read again";
-                                    case REBUILT -> entry.subject() + " is rebuilt";
-                                    case EMPTIED -> entry.subject() + " starts empty";
-                                    default ->
-                                            "the edit has "
-                                                    + entry.fate().name().toLowerCase(Locale.ROOT)
-                                                    + " "
-                                                    + entry.text();
-                                })
+        return of(Kind.REREAD, Kind.REBUILT, Kind.EMPTIED, Kind.ADDED, Kind.DROPPED)
+                .flatMap(effect -> effect.warning().stream())
                 .toList();
     }
 }

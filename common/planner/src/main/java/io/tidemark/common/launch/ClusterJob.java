@@ -82,7 +82,7 @@ public final class ClusterJob {
         earlierState(cluster, configuration)
                 .ifPresent(
                         saved ->
-                                judge(
+                                apply(
                                         new StateCompatibility(
                                                 saved,
                                                 environment.getStreamGraph(false),
@@ -123,7 +123,7 @@ public final class ClusterJob {
             }
             // The old script may have lost a variable, a client may not see the cluster's files,
             // and a JobManager that recovers no longer needs the savepoint. The operators still
-            // judge their own state.
+            // check their own state.
             warn("the earlier state was not checked: " + Causes.describe(e));
             return Optional.empty();
         }
@@ -136,7 +136,7 @@ public final class ClusterJob {
         return SavedOperator.allOf(apart.getStreamGraph());
     }
 
-    private void judge(StateCompatibility compatibility) {
+    private void apply(StateCompatibility compatibility) {
         compatibility.demandFit();
         compatibility.changes().forEach(this::warn);
         if (compatibility.leavesState()) {

@@ -5,6 +5,7 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.script.Secrets;
 import org.apache.flink.util.ExceptionUtils;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -14,16 +15,19 @@ import org.slf4j.LoggerFactory;
  * @param explained whether the message is one of ours, which needs no details
  */
 public record Failure(String message, int status, boolean explained) {
-    /** Writes the details of an unexplained failure to the log. */
+    private static final Logger LOG = LoggerFactory.getLogger(Failure.class);
+
+    /** Logs a refusal in one line, and an unexplained failure with its stack trace. */
     public static Failure logged(Throwable thrown, Secrets secrets) {
         boolean mistake = Causes.find(thrown, ScriptException.class).isPresent();
         boolean explained =
                 mistake || Causes.find(thrown, NonRecoverableException.class).isPresent();
-        if (!explained) {
-            LoggerFactory.getLogger(Failure.class)
-                    .error("Failed: {}", secrets.hideIn(ExceptionUtils.stringifyException(thrown)));
-        }
         String message = Causes.describe(thrown);
+        if (!explained) {
+            LOG.error("Failed: {}", secrets.hideIn(ExceptionUtils.stringifyException(thrown)));
+        } else if (!mistake) {
+            LOG.warn("Refused: {}", secrets.hideInOurs(message));
+        }
         return new Failure(
                 explained ? secrets.hideInOurs(message) : secrets.hideIn(message),
                 mistake ? 2 : 1,

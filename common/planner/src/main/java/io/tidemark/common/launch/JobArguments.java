@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The arguments of a job jar, with the script that they name.
  *
- * @param running what the submission is to replace
+ * @param running in an upgrade, the submission of the job that is being replaced
  */
 record JobArguments(
         String file,

@@ -23,8 +23,8 @@ import java.util.Map;
 public record Submission(
         String file, String text, Map<String, String> definitions, String name, String jar) {
     /**
-     * The jars' argument that takes it, and then any that it replaces. Only our own command uses
-     * that.
+     * The job jars' option for a submission, which an upgrade follows with the one that it
+     * replaces. Only {@code tidemark} passes it.
      */
     public static final String OPTION = "--submission";
 

@@ -19,7 +19,7 @@ public final class KeyedStateScan {
     private KeyedStateScan() {}
 
     /**
-     * Gives the places that had a value at the start, so the reader may change the state.
+     * Visits each key and namespace that had a value at the start. The reader may change the state.
      *
      * @param anyNamespace only opens the state
      */

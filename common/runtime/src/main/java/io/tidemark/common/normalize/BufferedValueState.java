@@ -13,9 +13,8 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A keyed value whose writes are gathered, and then made in the order of the store's own keys.
- * RocksDB finds the place of such a write beside the last one, and need not search its memory
- * table.
+ * Keyed value state that buffers its writes and flushes them by key group. RocksDB then inserts
+ * each one next to the last, without searching its memtable.
  */
 final class BufferedValueState {
     private static final int MAX_BYTES = 8 << 20;

@@ -45,21 +45,25 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Holds the current row of each key, and gives every change its true before-image. So a repeated
- * change, a missing before-image and a delete that carries only the key all leave the right table.
- * A change that alters nothing is skipped, and so is one with an outdated {@link RowVersions
- * version}.
+ * The key index: holds the current row of each key, and gives every change its true before-image.
+ * So a repeated change, a missing before-image and a delete that carries only the key all leave the
+ * right table. A change that alters nothing is skipped, and so is one with an outdated {@link
+ * RowVersions version}.
  *
  * <p>If all readers are streams that free their state, a row is freed when they all have. The
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  *
- * <p>A {@link SecondReading} stays aside until it is complete. Then the index takes it over as if
- * it were the changes that lead to it, deletes included, all within one checkpoint.
+ * <p>When the table is read again, the new rows are kept apart in a {@link SecondReading}. Once
+ * that is complete, the index emits the difference to its old rows, deletes included, within one
+ * checkpoint.
  */
 public final class ChangelogNormalizeOperator extends ExpiringOperator {
+    private static final Logger LOG = LoggerFactory.getLogger(ChangelogNormalizeOperator.class);
     private static final String UID = "/key-index";
     private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
@@ -88,7 +92,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
      */
     private transient byte[] highest;
 
-    private ChangelogNormalizeOperator(
+    ChangelogNormalizeOperator(
             TableShape table,
             OptionalInt versionColumn,
             Map<String, StreamOptions> streams,
@@ -118,7 +122,8 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     /**
      * Adds the index behind a shuffle by key.
      *
-     * @param streams all that read the table; what ends here counts as their input
+     * @param streams the streams that read the table; a change that is dropped here counts in their
+     *     metrics
      * @param retentions the same streams, or none if any reader needs the rows for ever
      */
     public static SingleOutputStreamOperator<Event> index(
@@ -162,6 +167,15 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
             freedAny |= stored.readLong() == 1;
         }
         again = new SecondReading(this, layouts, readers.reread(), context);
+        if (subtask() == 0 && (context.isRestored() || again.isRunning())) {
+            LOG.info(
+                    "The key index of table '{}' starts from checkpoint {}. Reading the table"
+                            + " again: {}. Added readers: {}.",
+                    table.name(),
+                    context.getRestoredCheckpointId().orElse(0),
+                    again.isRunning(),
+                    added);
+        }
         if (again.isRunning()) {
             if (!readers.reread().isAsked()) {
                 throw new NonRecoverableException(
@@ -169,7 +183,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
                                 .formatted(table.name()));
             }
             again.awaiting().addAll(added);
-            // To the readers of a new index it is the first snapshot.
+            // A new index has no rows yet, so all its readers get the whole reading.
             again.awaiting()
                     .addAll(
                             restoredClauses.isEmpty()
@@ -177,7 +191,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
                                     : readers.restated());
             added = List.of();
         } else if (freedAny && !added.isEmpty()) {
-            // A part of the rows would give wrong results for old windows.
+            // An added reader would get only the unexpired rows, and compute old windows wrongly.
             JobPart lacking = JobPart.of(added.get(0)).orElseThrow();
             throw new NonRecoverableException(
                     "the key index of table '%s' has freed expired rows, so %s, which the edit adds, would lack them. Add --resnapshot %1$s to read the table again, or --from-now %3$s to do without them."
@@ -186,17 +200,12 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     }
 
     private RowLayouts restoreLayouts(UnionState state) throws Exception {
-        String columns = Clause.COLUMNS.in(restoredClauses);
         String key = Clause.PRIMARY_KEY.in(restoredClauses);
         List<String> earlier = new ArrayList<>();
         for (ByteReader stored : state.restored().stream().limit(1).toList()) {
             while (stored.hasMore()) {
                 earlier.add(stored.readText());
             }
-        }
-        if (earlier.isEmpty() && !columns.isEmpty()) {
-            // State of version 1 has only its definition to say how its rows are laid out.
-            earlier.add(columns);
         }
         RowLayouts all = RowLayouts.of(earlier, key, table).orElseThrow();
         if (all.lists().size() > earlier.size()) {
@@ -220,7 +229,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         if (added.isEmpty()) {
             return;
         }
-        // They come in key order, as a snapshot does. The next progress ends it.
+        // Added readers get the stored rows as a snapshot, which the next watermark event ends.
         emit(
                 new BackfillEvent(
                         new WatermarkEvent(
@@ -276,6 +285,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
                 });
         rows.flush();
         freedAny = false;
+        LOG.info("The key index of table '{}' has applied its second reading.", table.name());
     }
 
     @Override

@@ -17,9 +17,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * An edit of a column list that loses no value of the columns that stay. Columns are dropped,
- * added, or renamed in place, but only one of these at once, as more would be ambiguous. Others may
- * be widened.
+ * Converts stored rows after an edit of a table's column list. An edit may drop columns, add them,
+ * or rename them in place, but do only one of the three, since a mix is ambiguous. It may also
+ * widen types, as from INT to BIGINT.
  */
 final class ColumnEdit {
     private static final List<LogicalTypeRoot> INTEGERS =

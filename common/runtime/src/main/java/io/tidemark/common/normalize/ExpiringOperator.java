@@ -33,7 +33,7 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
         this.readers = List.copyOf(readers);
     }
 
-    /** The clock at which a stored value may go. */
+    /** The event time at which a stored value may be freed. */
     protected abstract long dueMs(byte[] value) throws Exception;
 
     protected void onFreed() {}

@@ -20,7 +20,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
  * {@code IGNORE UPDATE 1}: passes the first insert of each key, and no later change of that key.
  */
 public final class FirstInsertOperator extends ExpiringOperator {
-    /** The clock at which the key may be forgotten. */
+    /** Holds the event time at which the key may be freed. */
     private static final StoredFormat FORMAT = new StoredFormat("first insert", 1);
 
     private final String stream;

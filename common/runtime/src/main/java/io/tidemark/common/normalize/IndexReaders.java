@@ -19,8 +19,8 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /**
- * The statements that read a key index. The list is complete once the job is wired, and is stored
- * with the index, which so learns whom an edit has added.
+ * The statements that read a key index. The list is stored with the index, so that after a restore
+ * it can send its rows to the readers that an edit has added.
  */
 public final class IndexReaders implements Serializable {
     private static final long serialVersionUID = 1L;
@@ -81,16 +81,15 @@ public final class IndexReaders implements Serializable {
     }
 
     /**
-     * Whether an operator stands before a statement's second read of one index, or that of a second
-     * INSERT into one table.
+     * Whether the uid is that of a repeated read: one statement reads an index twice, or two
+     * INSERTs into one table both read it.
      */
     public static boolean isRepeat(String uid) {
         return uid.matches(".*#\\d+" + HISTORY_OF + ".*");
     }
 
     /**
-     * Stores the list, and gives those that the restored one lacks. State without a list has no
-     * such readers.
+     * Stores the list, and gives the readers that the restored one lacks; none on a fresh start.
      */
     List<String> restoreAndFindAdded(StateInitializationContext context) throws Exception {
         UnionState state = new UnionState(context, FORMAT);

@@ -27,7 +27,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * Finds the keys whose rows every reader has freed, so that an operator can free them too.
+ * Finds the keys whose rows have expired in every stream that reads the table, so that an operator
+ * can free them too.
  *
  * <p>A timer for each key would cost more than the key's own entry. So keys are listed by key group
  * and by the minute in which they come due, and each list has one timer.

@@ -79,7 +79,9 @@ public final class RowVersions {
         return OptionalInt.of(column);
     }
 
-    /** What stands for a key after one more change: an insert, a tombstone as a delete, or null. */
+    /**
+     * Folds the next change of a key into the last: an insert, a tombstone as a delete, or null.
+     */
     public @Nullable Change standing(@Nullable Change before, Change next) {
         IndexEntry held =
                 before == null ? null : new IndexEntry(before.row(), before.after() == null);

@@ -29,8 +29,8 @@ import org.apache.flink.util.function.BiConsumerWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a table that is being read again, kept beside the key index until they are complete.
- * The key of each call is the backend's current one.
+ * The rows of a table that is being read again under {@code --rebuild} or {@code --resnapshot},
+ * kept beside the key index until they are complete. Calls act on the state backend's current key.
  */
 final class SecondReading {
     private static final StoredFormat FORMAT = new StoredFormat("second reading", 1);
@@ -52,7 +52,10 @@ final class SecondReading {
     private final UnionState state;
     private final ValueState<byte[]> rows;
 
-    /** By key group, since subtasks finish one by one and may be rescaled in between. */
+    /**
+     * The key groups that are not complete yet, since subtasks finish one by one and may be
+     * rescaled in between.
+     */
     private final BitSet unfinished = new BitSet();
 
     /** The readers that get all rows at its end. The others get what has changed. */

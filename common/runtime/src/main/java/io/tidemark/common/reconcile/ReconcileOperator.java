@@ -36,16 +36,19 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.util.function.BiConsumerWithException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Stands before a sink whose rows are all given again. It gathers them until they are complete,
- * then reads the sink back and sends the difference, within one checkpoint. So the sink's readers
- * go from the old rows to the new ones by ordinary changes. After that it passes changes on.
+ * Replaces a sink's rows under {@code --rebuild} or {@code --resnapshot}. It gathers the new rows
+ * until they are complete, scans the sink, and emits the difference within one checkpoint. So the
+ * sink's readers see ordinary changes. After that it passes changes through.
  *
  * <p>It is in the job only while the flag is, and has one subtask.
  */
 public final class ReconcileOperator extends WatermarkMergeOperator
         implements StateSignature.Holder {
+    private static final Logger LOG = LoggerFactory.getLogger(ReconcileOperator.class);
     private static final long serialVersionUID = 1L;
     private static final String UID = "/reconcile";
 
@@ -64,10 +67,8 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     private transient ReconcileStage stage;
     private transient @Nullable RowVersions versions;
 
-    /**
-     * Only after a checkpoint is it sure that the sink has committed what the restored one held.
-     */
-    private transient boolean sinkIsSettled;
+    /** The sink is scanned only after a checkpoint, when it has committed all restored changes. */
+    private transient boolean sinkHasCommitted;
 
     private ReconcileOperator(TableShape table, SinkScanner scanner, Settings settings) {
         this.table = table;
@@ -111,7 +112,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
         gathered = mapIn(context, "gathered");
         held = mapIn(context, "held");
         if (repair.claim(context)) {
-            // So that an upgrade hears of a refusal, and can go back.
+            // A sink that cannot be scanned must fail the start, while an upgrade can roll back.
             var unused = scanner.open();
             setCurrentKey(Bytes.EMPTY);
             gathered.clear();
@@ -165,7 +166,9 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     protected boolean holdsBack(SnapshotPhase input) throws Exception {
         if (stage == ReconcileStage.WAITING && input == SnapshotPhase.RUNNING) {
             stage = ReconcileStage.GATHERING;
-        } else if (stage != ReconcileStage.DONE && input == SnapshotPhase.ENDED && sinkIsSettled) {
+        } else if (stage != ReconcileStage.DONE
+                && input == SnapshotPhase.ENDED
+                && sinkHasCommitted) {
             sendDifference();
         }
         return stage != ReconcileStage.DONE;
@@ -189,14 +192,23 @@ public final class ReconcileOperator extends WatermarkMergeOperator
             }
             pairWithHeld(sink, refills);
         }
+        long deleted = 0;
+        long written = 0;
         // Deletes first, since a database may take two keys for one that differ here.
         for (byte[] stored : held.values()) {
             Change gone = entryOf(stored).change();
             emit(Change.of(gone.after(), null, Origin.computed(gone.origin().shard())));
+            deleted++;
         }
         for (byte[] stored : gathered.values()) {
             emit(entryOf(stored).change());
+            written++;
         }
+        LOG.info(
+                "Reconciled '{}': {} rows deleted, {} changed or added.",
+                table.name(),
+                deleted,
+                written);
         held.clear();
         gathered.clear();
         stage = ReconcileStage.DONE;
@@ -269,12 +281,12 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     @Override
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         super.notifyCheckpointComplete(checkpointId);
-        sinkIsSettled = true;
+        sinkHasCommitted = true;
     }
 
     @Override
     public void finish() throws Exception {
-        sinkIsSettled = true;
+        sinkHasCommitted = true;
         super.finish();
     }
 

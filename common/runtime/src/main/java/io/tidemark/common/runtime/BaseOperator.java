@@ -14,7 +14,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
 
-/** The base of our operators: one input, plain values in and out, and a side exit for rejects. */
+/** The base of our operators: one input, plain values in and out, and a side output for rejects. */
 public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
         implements OneInputStreamOperator<I, O> {
     public static final OutputTag<Event> REJECTS = new OutputTag<>("rejects", EventSerializer.TYPE);
@@ -58,18 +58,18 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
         flush();
     }
 
-    /** Keyed steps set the key themselves, and only when they touch state. */
+    /** Keyed operators set the key themselves, and only when they touch state. */
     @Override
     public final boolean hasKeyContext1() {
         return false;
     }
 
-    /** Fires a keyed step's event-time timers by a clock of ours. */
+    /** Fires a keyed operator's event-time timers by our own clock, not by Flink's watermark. */
     public final void fireTimers(long upToMs) throws Exception {
         timeServiceManager.advanceWatermark(new Watermark(upToMs));
     }
 
-    /** Flink's watermark knows nothing of snapshots, so it passes by and fires no timer. */
+    /** Forwards Flink's watermark without firing timers, since it does not wait for snapshots. */
     @Override
     public void processWatermark(Watermark watermark) {
         output.emitWatermark(watermark);

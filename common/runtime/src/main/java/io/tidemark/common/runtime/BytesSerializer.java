@@ -11,7 +11,10 @@ import org.apache.flink.api.common.typeutils.TypeSerializerSnapshot;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** Keys and namespaces of our keyed state. Savepoints name {@link Snapshot}, so it cannot move. */
+/**
+ * Serializes the keys and namespaces of our keyed state. Savepoints store the class name of {@link
+ * Snapshot}, so never rename or move this class.
+ */
 public final class BytesSerializer extends NetworkTypeSerializer<Bytes> {
     public static final BytesSerializer INSTANCE = new BytesSerializer();
     public static final TypeInformation<Bytes> TYPE = new NetworkTypeInfo<>(Bytes.class, INSTANCE);

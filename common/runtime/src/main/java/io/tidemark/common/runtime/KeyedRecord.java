@@ -22,7 +22,8 @@ import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value or a {@link WatermarkEvent} on its way through a shuffle, with the key that steers it.
+ * A value or a {@link WatermarkEvent} on its way through a shuffle, with the key that picks its
+ * subtask.
  */
 public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEvent progress) {
     public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());

@@ -5,8 +5,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A table, stream, sink or topic of a job, as its operators' uids name it. Each table of a shared
- * topic is one too.
+ * A table, stream, sink or topic of a script. Operators belong to the part that their uid names, as
+ * {@code stream:hourly/window} does. Each table in a shared topic is a part of its own.
  */
 public record JobPart(String kind, String name) {
     private static final Pattern IN_UID =
@@ -28,7 +28,7 @@ public record JobPart(String kind, String name) {
                                 found.group(2).replace("/table:", ": ")));
     }
 
-    /** What a flag calls it. The tables of a shared topic go by that topic. */
+    /** The name to pass to a {@link RepairFlag}. For a table in a shared topic, the topic's. */
     public String flagName() {
         return name.replaceFirst(": .*", "");
     }

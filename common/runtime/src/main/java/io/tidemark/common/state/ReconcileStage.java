@@ -3,12 +3,13 @@ package io.tidemark.common.state;
 import java.util.Map;
 
 /**
- * How far an operator has come with rows that are given again. It is stored as a clause, so that a
- * start without that operator can see whether it was done.
+ * How far an operator is with replacing its rows under {@code --rebuild} or {@code --resnapshot}.
+ * The constant's name is stored in the operator's signature, so that a later start can refuse to
+ * drop an operator that has not finished.
  */
 public enum ReconcileStage {
     WAITING,
-    /** It has heard that all rows come again, so those that do not come are gone. */
+    /** A snapshot of all rows has begun. A row that it does not bring will be deleted. */
     GATHERING,
     DONE;
 

@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The ways out of a refusal, as a start names them. */
+/** The command-line flags that let a job start although its saved state does not fit. */
 public enum RepairFlag {
     REBUILD("--rebuild", "stream"),
     FROM_NOW("--from-now", "stream, sink or topic"),
@@ -32,12 +32,12 @@ public enum RepairFlag {
         return takes;
     }
 
-    /** Flags travel among a start's definitions, under keys that no variable has. */
+    /** Adds the flag to a job's {@code -D} definitions, under a key that no variable can have. */
     public void addTo(Map<String, String> definitions, String name) {
         definitions.merge(spelling, name, (earlier, next) -> earlier + "," + next);
     }
 
-    /** Each is NAME or NAME@LABEL. */
+    /** What the flag was given, each as NAME or NAME@LABEL. */
     List<String> valuesIn(Map<String, String> definitions) {
         return Stream.ofNullable(definitions.get(spelling))
                 .flatMap(names -> Stream.of(names.split(",", -1)))

@@ -6,12 +6,12 @@ import java.io.Serializable;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
- * What the flags of a start ask of one operator.
+ * What a job's {@link RepairFlag}s ask of one operator.
  *
- * <p>A job's arguments may stay for every restart. So each operator stores the token that it last
- * started with, and acts only on one that differs.
+ * <p>Each operator stores the token that it last started with, so a restart with the same arguments
+ * does not repeat the repair.
  *
- * @param token empty if nothing is asked
+ * @param token the flags, as in "--rebuild sums@2"; empty if nothing is asked
  * @param readsAgain whether all rows come again; otherwise the operator only starts empty
  */
 public record RepairRequest(String token, boolean readsAgain) implements Serializable {
@@ -28,7 +28,7 @@ public record RepairRequest(String token, boolean readsAgain) implements Seriali
         return isAsked() && !token.equals(storedToken);
     }
 
-    /** Stores the token, and says whether to act on it. Called once by an operator. */
+    /** Stores the token, and says whether to carry out the repair. An operator calls it once. */
     public boolean claim(StateInitializationContext context) throws Exception {
         UnionState state = new UnionState(context, FORMAT);
         String stored = state.restored().stream().findFirst().map(ByteReader::readText).orElse("");

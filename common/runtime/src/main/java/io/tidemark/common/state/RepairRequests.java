@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** The flags of one start, and the parts of its script that they may name. */
+/** The {@link RepairFlag}s that a job was started with, and the names that they may take. */
 public final class RepairRequests {
     /** How to start a job whose target has lost what the saved state wrote. Follows "start". */
     public static final String TO_FILL_AGAIN =
@@ -32,9 +32,7 @@ public final class RepairRequests {
         }
     }
 
-    /**
-     * Notes that the script has a part which the flag takes, and says whether the flag names it.
-     */
+    /** Registers a name that the flag may take, and says whether the flag was given it. */
     public boolean offer(RepairFlag flag, String name) {
         requireNonNull(known.get(flag)).add(name);
         return names(flag, name);
@@ -45,7 +43,7 @@ public final class RepairRequests {
         startingOver.put(uid, possible);
     }
 
-    /** What has been noted, by uid. */
+    /** What {@link #noteStartingOver} was told, by uid. */
     public Map<String, Boolean> startingOver() {
         return Map.copyOf(startingOver);
     }
@@ -67,8 +65,9 @@ public final class RepairRequests {
     }
 
     /**
-     * One for all that reads rows again. A table that is read again for one stream gives its rows
-     * to every rebuilt stream, so those must all start empty together.
+     * The request of every reread table and rebuilt stream. They share one token, because a table
+     * that is read again for one stream gives its rows to all rebuilt streams, which must therefore
+     * start empty together.
      */
     public RepairRequest reread() {
         return new RepairRequest(

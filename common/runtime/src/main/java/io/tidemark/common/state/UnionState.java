@@ -12,8 +12,8 @@ import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerial
 import org.apache.flink.runtime.state.StateInitializationContext;
 
 /**
- * A little operator state in a versioned format. On restore every subtask gets what all subtasks
- * stored, so it survives any rescaling.
+ * A small operator state in a versioned format, kept as Flink's union list state. On restore every
+ * subtask gets what all subtasks stored, so it survives any rescaling.
  */
 public final class UnionState {
     private final StoredFormat format;
