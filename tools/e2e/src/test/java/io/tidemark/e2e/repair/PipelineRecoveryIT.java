@@ -34,6 +34,8 @@ class PipelineRecoveryIT {
     @BeforeEach
     void startPipeline() throws Exception {
         pipeline = new MeterPipeline(folder, 30);
+        // Each repair reads every row again, and one reading a minute fills the same windows.
+        pipeline.database().execute("DELETE FROM meters WHERE extract(second FROM ts) <> 0");
         JOBS.forEach(this::start);
         Eventually.holds(
                 () ->

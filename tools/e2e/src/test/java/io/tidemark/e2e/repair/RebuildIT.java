@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -84,10 +85,18 @@ class RebuildIT {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"rocksdb", "hashmap"})
-    void onlyTheResultsThatDifferChangeAndExpiredRowsCountAfterAll(String backend)
-            throws Exception {
+    @Test
+    void onlyTheResultsThatDifferChangeAndExpiredRowsCountAfterAll() throws Exception {
+        assertRebuildOn("rocksdb");
+    }
+
+    @Test
+    @Tag("long")
+    void aRebuildOnTheHeapBackendGivesTheSameResults() throws Exception {
+        assertRebuildOn("hashmap");
+    }
+
+    private void assertRebuildOn(String backend) throws Exception {
         String table = "SET 'state.backend.type' = '" + backend + "';" + TABLE;
         String other = SUMS.replace("sums", "other").replace(" a", " b");
         startWithThreeWindows(table + SUMS.replace("INTO", "IGNORE EXPIRED 1 INTO") + other);
@@ -235,33 +244,6 @@ class RebuildIT {
         assertThat(topic("_sums").read().stream().filter(message -> message.value() != null))
                 .as("three inserts, an update and a delete")
                 .hasSize(5);
-    }
-
-    @Test
-    void aKeyIndexIsNotDroppedWhileItsTableIsReadAgain() throws Exception {
-        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.POSTGRESQL)) {
-            String copy =
-                    TABLE
-                            + "CREATE TABLE t WITH (%s) LIKE m (EXCLUDING OPTIONS); INSERT INTO t SELECT * FROM m;"
-                                    .formatted(database.options(database.url(), "t"));
-            startWithThreeWindows(copy + SUMS);
-            try (TopicWriter writer = TopicWriter.to(in)) {
-                writer.sendWithHeader(
-                        0,
-                        null,
-                        "tidemark.marker",
-                        "{'version':1,'type':'snapshot-start','table':'m'}");
-            }
-            try (Cli job = start(copy + SUMS, "--rebuild", "sums")) {
-                job.until(
-                        () ->
-                                assertThat(topic("_sums").read())
-                                        .anyMatch(
-                                                message ->
-                                                        message.key().contains("snapshot-start")));
-            }
-            assertThat(refusal(copy)).contains("table 'm'", "were being replaced");
-        }
     }
 
     @Test

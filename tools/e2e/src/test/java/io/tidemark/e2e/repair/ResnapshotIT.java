@@ -62,10 +62,11 @@ class ResnapshotIT {
 
             try (Cli job = capture.start("--resnapshot", "t0,t1,t2,t3,t4,t5")) {
                 job.until(capture::assertCopies);
-                onEach(methods, database, "INSERT INTO %s (v) VALUES ('d')");
+                // With a higher version, or only the next comparison would find it.
+                onEach(methods, database, "INSERT INTO %s (v, c_version) VALUES ('d', 2)");
                 job.until(capture::assertCopies);
             }
-            onEach(methods, database, "INSERT INTO %s (v) VALUES ('e')");
+            onEach(methods, database, "INSERT INTO %s (v, c_version) VALUES ('e', 3)");
             capture.catchUp();
         }
     }
