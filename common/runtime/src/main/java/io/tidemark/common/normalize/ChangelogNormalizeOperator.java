@@ -167,10 +167,10 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
             freedAny |= stored.readLong() == 1;
         }
         again = new SecondReading(this, layouts, readers.reread(), context);
-        if (subtask() == 0 && (context.isRestored() || again.isRunning())) {
+        if (subtask() == 0 && context.isRestored()) {
             LOG.info(
-                    "The key index of table '{}' starts from checkpoint {}. Reading the table"
-                            + " again: {}. Added readers: {}.",
+                    "Restored the key index of table '{}' from checkpoint {}. Second reading: {}."
+                        + " Added readers: {}.",
                     table.name(),
                     context.getRestoredCheckpointId().orElse(0),
                     again.isRunning(),
