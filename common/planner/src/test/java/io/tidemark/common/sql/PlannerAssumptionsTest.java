@@ -1,6 +1,7 @@
 package io.tidemark.common.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.error.ScriptException;
@@ -164,6 +165,13 @@ class PlannerAssumptionsTest {
                 session.query("SELECT count(*) FROM m GROUP BY TUMBLE(ts, INTERVAL '1' HOUR)");
         assertThatThrownBy(query::insertOnly, "Reread FlinkEventTimeOperator")
                 .hasMessageContaining("would drop the rows of table 'm'");
+    }
+
+    @Test
+    void anUndocumentedOptionAllowsOrderByOverBoundedInput() {
+        assertThatCode(session.query("SELECT id FROM m ORDER BY v")::inputs)
+                .as("Reread SqlSession.SORT_AT_END")
+                .doesNotThrowAnyException();
     }
 
     @Test

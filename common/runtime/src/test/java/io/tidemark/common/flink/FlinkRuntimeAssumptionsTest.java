@@ -6,12 +6,16 @@ import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.KeyedRecord;
 import io.tidemark.common.runtime.OperatorHarness;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.VoidNamespaceSerializer;
+import org.apache.flink.runtime.util.EnvironmentInformation;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Triggerable;
@@ -82,7 +86,7 @@ class FlinkRuntimeAssumptionsTest {
     }
 
     @Test
-    void stateOnTheHeapCanBeClearedWhileItIsScanned() throws Exception {
+    void aScanOfHeapStateGivesOnlyTheKeysThatWereThereAtItsStart() throws Exception {
         ValueStateDescriptor<Long> descriptor = new ValueStateDescriptor<>("values", Types.LONG);
         ValueState<Long> values = host.getRuntimeContext().getState(descriptor);
         for (byte key = 0; key < 100; key++) {
@@ -90,10 +94,26 @@ class FlinkRuntimeAssumptionsTest {
             values.update(1L);
         }
 
-        KeyedStateScan.clear(host, descriptor);
+        List<Bytes> scanned = new ArrayList<>();
+        KeyedStateScan.forEach(
+                host,
+                descriptor,
+                VoidNamespaceSerializer.INSTANCE,
+                VoidNamespace.INSTANCE,
+                (key, namespace) -> {
+                    scanned.add(key);
+                    host.setCurrentKey(new Bytes(new byte[] {key.array()[0], 1}));
+                    values.update(2L);
+                });
 
-        assertThat(host.getKeyedStateBackend().getKeys("values", VoidNamespace.INSTANCE))
-                .as("Reread KeyedStateScan")
-                .isEmpty();
+        assertThat(scanned).as("Reread KeyedStateScan").hasSize(100);
+    }
+
+    /** These classes need a running job, so the end-to-end tests cover them. */
+    @Test
+    void flinkIsTheVersionThatWasRead() {
+        assertThat(EnvironmentInformation.getVersion())
+                .as("Reread RowProgram, common.compatibility and cli.local, then update this line")
+                .startsWith("2.2.");
     }
 }
