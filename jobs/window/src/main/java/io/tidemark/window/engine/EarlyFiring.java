@@ -2,7 +2,6 @@ package io.tidemark.window.engine;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.window.kind.TimeRange;
 import io.tidemark.window.kind.WindowKind;
 import java.util.List;
@@ -12,7 +11,6 @@ import java.util.List;
  * frees no state, and a window that it has emitted is corrected like any other.
  */
 public final class EarlyFiring {
-    public static final StoredFormat FORMAT = new StoredFormat("early windows", 1);
 
     private long timeMs = TimeRange.BEGINNING;
     private long emittedMs = TimeRange.BEGINNING;

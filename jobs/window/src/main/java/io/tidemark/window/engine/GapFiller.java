@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
-import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.codec.VersionedFormat;
 import io.tidemark.common.syntax.WindowClause.Fill.Mode;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.engine.ResultRow.Window;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class GapFiller implements WindowChanges {
     static final long LONGEST_GAP = 100_000;
 
-    private static final StoredFormat FORMAT = new StoredFormat("fill", 1);
+    private static final VersionedFormat FORMAT = new VersionedFormat("fill", 1, 1);
 
     /** No timeline has this number. */
     private static final long SHARD = Long.MIN_VALUE;

@@ -2,7 +2,7 @@ package io.tidemark.window.engine;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.codec.VersionedFormat;
 import io.tidemark.window.tree.Pages;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +13,11 @@ final class ShardPages implements Pages {
 
     private final ShardStore store;
     private final ShardId shard;
-    private final StoredFormat format;
+    private final VersionedFormat format;
     private long lastId = HEADER;
     private boolean stored;
 
-    ShardPages(ShardStore store, ShardId shard, StoredFormat format) {
+    ShardPages(ShardStore store, ShardId shard, VersionedFormat format) {
         this.store = store;
         this.shard = shard;
         this.format = format;

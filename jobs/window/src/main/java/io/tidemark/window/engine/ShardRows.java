@@ -3,7 +3,7 @@ package io.tidemark.window.engine;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
-import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.error.UnusableStateException;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.aggregate.Summary;
@@ -122,7 +122,7 @@ final class ShardRows implements Timeline {
      */
     void takeOver(ShardRows earlier) {
         if (earlier.carried != null) {
-            throw new NonRecoverableException(
+            throw new UnusableStateException(
                     "an open window keeps only a summary of its expired rows, so no aggregate can"
                         + " be added to its stream. Undo the edit, or add --rebuild or --from-now"
                         + " with that stream's name.");

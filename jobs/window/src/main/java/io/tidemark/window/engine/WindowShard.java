@@ -3,7 +3,7 @@ package io.tidemark.window.engine;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
-import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.codec.VersionedFormat;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
 import io.tidemark.window.aggregate.Moment;
 import io.tidemark.window.kind.ChangedTimes;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * that they touch.
  */
 final class WindowShard {
-    private static final StoredFormat FORMAT = new StoredFormat("window shard", 1);
+    private static final VersionedFormat FORMAT = new VersionedFormat("window shard", 1, 1);
 
     /** What all shards of an engine share. */
     record Context(

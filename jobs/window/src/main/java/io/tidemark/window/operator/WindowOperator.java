@@ -12,6 +12,8 @@ import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.error.UnusableStateException;
 import io.tidemark.common.eventtime.WatermarkValve;
 import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.metrics.StreamMetrics;
@@ -45,6 +47,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     static final Duration EMIT_PERIOD = Duration.ofMillis(400);
 
     private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
+    private static final StoredFormat EARLY = new StoredFormat("early windows", 1);
     private static final StoredFormat SIZES = new StoredFormat("window tally", 1);
 
     private final WindowStream stream;
@@ -78,7 +81,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         sizes = new UnionState(context, SIZES);
         repaired = stream.lateDataSpec().repair().claim(context);
         sentPhase = SnapshotPhase.NONE;
-        earlyState = new UnionState(context, EarlyFiring.FORMAT);
+        earlyState = new UnionState(context, EARLY);
         early =
                 context.isRestored() && !repaired
                         ? EarlyFiring.restore(earlyState.restored())
@@ -92,13 +95,14 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     public void open() throws Exception {
         valve = new WatermarkValve();
         rows = new ResultRows(stream, this);
-        store = new FlinkShardStore(this, shard -> engine.emitDelayed(shard));
+        store = new FlinkShardStore(this, shard -> refusing(() -> engine.emitDelayed(shard)));
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
         cache = new CacheShare(TaskInternals.slots(this));
         if (repaired) {
             store.clear();
         } else if (growth != null) {
-            addAggregates(growth);
+            GrowingSelect.Growth added = growth;
+            refusing(() -> addAggregates(added));
         }
         engine.restore(repaired && isRebuilt() ? List.of() : watermarks.restored());
         if (repaired) {
@@ -114,7 +118,16 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                 stream.lateDataSpec().stream(),
                 engine.size()::openWindows,
                 engine.size()::rows);
-        every(EMIT_PERIOD, this::emitResults);
+        every(EMIT_PERIOD, () -> refusing(this::emitResults));
+    }
+
+    /** Runs work that reads the engine's pages, and ends the job if those are unusable. */
+    private static <E extends Exception> void refusing(ThrowingRunnable<E> work) throws E {
+        try {
+            work.run();
+        } catch (UnusableStateException e) {
+            throw new NonRecoverableException(requireNonNull(e.getMessage()));
+        }
     }
 
     private void addAggregates(GrowingSelect.Growth added) throws Exception {
@@ -136,6 +149,10 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     protected void process(KeyedRecord<RowChange> keyed) {
+        refusing(() -> apply(keyed));
+    }
+
+    private void apply(KeyedRecord<RowChange> keyed) {
         if (sentWatermarkMs == null) {
             // Before the first result, so that readers follow watermarks and not the rows' times.
             sendWatermark();
@@ -192,7 +209,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     protected void flush() {
-        engine.save();
+        refusing(engine::save);
         sendWatermark();
     }
 
@@ -200,7 +217,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     public void finish() {
         flush();
         if (stream.closesAtEnd()) {
-            engine.closeAll();
+            refusing(engine::closeAll);
             restMs = Math.max(restMs, stream.lateDataSpec().clock().wallMs());
         }
         store.endDelays();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.codec.VersionedFormat;
 import io.tidemark.window.aggregate.Summary;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * not merged, so a tree is as deep as its largest size made it.
  */
 final class Branch extends Node {
-    private static final StoredFormat PAGE = new StoredFormat("tree page", 1);
+    private static final VersionedFormat PAGE = new VersionedFormat("tree page", 1, 1);
 
     /** Null until the page is read. */
     private @Nullable List<Node> children;

@@ -4,7 +4,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Deltas;
 import io.tidemark.common.codec.PackedRows;
-import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.codec.VersionedFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ObjLongConsumer;
@@ -16,10 +16,10 @@ import java.util.stream.LongStream;
  */
 final class LogChunks {
     /** One record after another, so that more can be appended. Both versions are written. */
-    private static final StoredFormat PLAIN = new StoredFormat("tree log", 1);
+    private static final VersionedFormat PLAIN = new VersionedFormat("tree log", 1, 1);
 
     /** The number of records, all their copies, and then all their entries. */
-    private static final StoredFormat PACKED = new StoredFormat("tree log", 1, 2);
+    private static final VersionedFormat PACKED = new VersionedFormat("tree log", 1, 2);
 
     private LogChunks() {}
 

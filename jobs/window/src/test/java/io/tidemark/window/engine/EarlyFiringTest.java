@@ -3,6 +3,7 @@ package io.tidemark.window.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.window.kind.TimeRange;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Histories;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.Test;
 
 /** Windows that are shown ahead of the watermark, against the brute force. */
 class EarlyFiringTest {
+    private static final StoredFormat FORMAT = new StoredFormat("early windows", 1);
+
     private static HeapBudget.Limits limits(Random random) {
         return new HeapBudget.Limits(1L << (9 + random.nextInt(12)), 3, 3, random.nextInt(200));
     }
@@ -169,14 +172,12 @@ class EarlyFiringTest {
         assertThat(
                         hexOf(
                                 EarlyFiring.restore(
-                                        List.of(
-                                                EarlyFiring.FORMAT.reader(
-                                                        HexFormat.of().parseHex(stored))))))
+                                        List.of(FORMAT.reader(HexFormat.of().parseHex(stored))))))
                 .isEqualTo(stored);
     }
 
     private static String hexOf(EarlyFiring early) {
-        ByteWriter out = EarlyFiring.FORMAT.writer();
+        ByteWriter out = FORMAT.writer();
         early.write(out);
         return HexFormat.of().formatHex(out.toArray());
     }

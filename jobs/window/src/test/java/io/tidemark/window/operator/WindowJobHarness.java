@@ -9,6 +9,7 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.change.WatermarkEvent;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.eventtime.EventTimeHarness;
 import io.tidemark.common.eventtime.ReadingsTable;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
@@ -24,6 +25,7 @@ import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import io.tidemark.window.aggregate.NumberKind;
 import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.WindowSpec;
 import io.tidemark.window.kind.Grid;
 import io.tidemark.window.kind.WindowKind;
@@ -36,6 +38,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -166,6 +169,22 @@ final class WindowJobHarness implements AutoCloseable {
         Checkpoint checkpoint = operator.checkpoint();
         forward();
         return checkpoint;
+    }
+
+    /** Stores a first page for a window, as a release with that format version would have. */
+    void storePage(ShardId shard, int version) {
+        for (int subtask = 0; subtask < windows.parallelism(); subtask++) {
+            if (KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                            shard.partition(),
+                            OperatorHarness.MAX_PARALLELISM,
+                            windows.parallelism())
+                    == subtask) {
+                new FlinkShardStore(
+                                (WindowOperator) windows.subtask(subtask).getOperator(),
+                                unused -> {})
+                        .putPage(shard, 0, new ByteWriter().writeLong(version).toArray());
+            }
+        }
     }
 
     void endInput() throws Exception {

@@ -4,10 +4,15 @@ import static io.tidemark.common.eventtime.ReadingsTable.finalOnClose;
 import static io.tidemark.common.eventtime.ReadingsTable.options;
 import static io.tidemark.window.operator.WindowJobHarness.seconds;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.runtime.OperatorHarness;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamOptions.Trigger;
+import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.kind.SessionWindows;
 import io.tidemark.window.kind.SlidingWindows;
 import io.tidemark.window.kind.TumblingWindows;
@@ -69,6 +74,18 @@ class WindowOperatorTest {
         stream.advance(A_MOMENT);
         assertThat(stream.results(row -> row.city() + "," + row.start() + "," + value.apply(row)))
                 .containsExactlyInAnyOrder(windows);
+    }
+
+    @Test
+    void aPageOfALaterReleaseEndsTheJobWithoutARestart() throws Exception {
+        WindowJobHarness tens = stream(TENS, ON_CLOSE);
+        tens.storePage(new ShardId(new Bytes(new ByteWriter().writeText("a").toArray()), 0), 99);
+
+        put(1, 5, 0, "a");
+
+        assertThatThrownBy(() -> tens.advance(A_MOMENT))
+                .isInstanceOf(NonRecoverableException.class)
+                .hasMessageContainingAll("window shard has format version 99", "up to version 1");
     }
 
     @Test

@@ -59,7 +59,7 @@ class ArchitectureTest {
                                 type ->
                                         type.getPackageName()
                                                 .matches(
-                                                        "io\\.tidemark\\.(window\\.(engine|tree|kind|aggregate)|common\\.codec)"))
+                                                        "io.tidemark.window.(engine|tree|kind|aggregate)"))
                         .toList();
         assertThat(engine).isNotEmpty();
 
@@ -82,6 +82,17 @@ class ArchitectureTest {
             }
         }
         return reached;
+    }
+
+    @Test
+    void theCodecsUseNoClassOfFlink() {
+        noClasses()
+                .that()
+                .resideInAPackage("..common.codec..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.flink..")
+                .check(ProductClasses.ALL);
     }
 
     @Test
