@@ -1,6 +1,8 @@
 package io.tidemark.common.change;
 
 import static java.util.Objects.requireNonNull;
+import static org.apache.flink.types.StringValue.readString;
+import static org.apache.flink.types.StringValue.writeString;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,7 +13,6 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
-import org.apache.flink.types.StringValue;
 import org.jspecify.annotations.Nullable;
 
 /** How events cross the network. */
@@ -19,7 +20,6 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     public static final TypeInformation<Event> TYPE =
             new NetworkTypeInfo<>(Event.class, new EventSerializer());
 
-    private static final long serialVersionUID = 1L;
     private static final int CHANGE = 0;
     private static final int WATERMARK = 1;
     private static final int SPLIT_EVENT = 2;
@@ -37,7 +37,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             writeWatermark(watermark, out);
         } else if (event instanceof SplitEvent splitEvent) {
             out.writeByte(SPLIT_EVENT);
-            StringValue.writeString(splitEvent.kind().name(), out);
+            writeString(splitEvent.kind().name(), out);
             out.writeInt(splitEvent.split());
             out.writeLong(splitEvent.value());
         } else if (event instanceof BackfillEvent backfill) {
@@ -56,7 +56,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                             reject.position(),
                             reject.detail(),
                             reject.record())) {
-                StringValue.writeString(text, out);
+                writeString(text, out);
             }
         }
     }
@@ -68,26 +68,24 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             case WATERMARK -> readWatermark(in);
             case SPLIT_EVENT ->
                     new SplitEvent(
-                            SplitEvent.Kind.valueOf(StringValue.readString(in)),
-                            in.readInt(),
-                            in.readLong());
+                            SplitEvent.Kind.valueOf(readString(in)), in.readInt(), in.readLong());
             case BACKFILL -> new BackfillEvent(read(in), readNames(in));
             case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(
-                            Reject.Reason.valueOf(StringValue.readString(in)),
-                            StringValue.readString(in),
-                            StringValue.readString(in),
-                            StringValue.readString(in),
-                            StringValue.readString(in),
-                            StringValue.readString(in));
+                            Reject.Reason.valueOf(readString(in)),
+                            readString(in),
+                            readString(in),
+                            readString(in),
+                            readString(in),
+                            readString(in));
         };
     }
 
     private static void writeNames(List<String> names, DataOutputView out) throws IOException {
         out.writeShort(names.size());
         for (String name : names) {
-            StringValue.writeString(name, out);
+            writeString(name, out);
         }
     }
 
@@ -98,7 +96,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         }
         List<String> names = new ArrayList<>();
         while (names.size() < count) {
-            names.add(StringValue.readString(in));
+            names.add(readString(in));
         }
         return names;
     }
@@ -109,7 +107,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         out.writeBoolean(change.snapshot());
         Origin origin = change.origin();
         out.writeInt(origin.split());
-        StringValue.writeString(origin.place(), out);
+        writeString(origin.place(), out);
         out.writeLong(origin.offset());
         out.writeLong(origin.commitMs());
         out.writeLong(origin.processMs());
@@ -125,7 +123,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 in.readBoolean(),
                 new Origin(
                         in.readInt(),
-                        StringValue.readString(in),
+                        readString(in),
                         in.readLong(),
                         in.readLong(),
                         in.readLong(),
@@ -138,20 +136,16 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         boolean known = !shard.equals(SourceShard.UNKNOWN);
         out.writeBoolean(known);
         if (known) {
-            StringValue.writeString(shard.server(), out);
-            StringValue.writeString(shard.database(), out);
-            StringValue.writeString(shard.schema(), out);
-            StringValue.writeString(shard.table(), out);
+            writeString(shard.server(), out);
+            writeString(shard.database(), out);
+            writeString(shard.schema(), out);
+            writeString(shard.table(), out);
         }
     }
 
     public static SourceShard readShard(DataInputView in) throws IOException {
         return in.readBoolean()
-                ? new SourceShard(
-                        StringValue.readString(in),
-                        StringValue.readString(in),
-                        StringValue.readString(in),
-                        StringValue.readString(in))
+                ? new SourceShard(readString(in), readString(in), readString(in), readString(in))
                 : SourceShard.UNKNOWN;
     }
 
@@ -161,7 +155,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         out.writeInt(watermark.shares());
         out.writeInt(watermark.totalShares());
         out.writeBoolean(watermark.wholeTable());
-        StringValue.writeString(watermark.snapshot().name(), out);
+        writeString(watermark.snapshot().name(), out);
         writeClocks(watermark.clocks(), out);
         out.writeBoolean(watermark.isWatermark());
         writeClocks(watermark.early().clocks(), out);
@@ -174,7 +168,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 in.readInt(),
                 in.readInt(),
                 in.readBoolean(),
-                SnapshotPhase.valueOf(StringValue.readString(in)),
+                SnapshotPhase.valueOf(readString(in)),
                 readClocks(in),
                 in.readBoolean(),
                 new EarlyFireTimes(readClocks(in), readClocks(in)));

@@ -7,8 +7,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Presents a {@link NetworkSerializer} to Flink, so that no value falls back to Kryo. */
 public final class NetworkTypeInfo<T> extends TypeInformation<T> {
-    private static final long serialVersionUID = 1L;
-
     private final Class<T> valueClass;
     private final TypeSerializer<T> serializer;
 

@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Adapts a {@link NetworkSerializer} to Flink. Values are immutable, so they are never copied. */
 public class NetworkTypeSerializer<T> extends TypeSerializerSingleton<T> {
-    private static final long serialVersionUID = 1L;
-
     private final NetworkSerializer<T> format;
 
     public NetworkTypeSerializer(NetworkSerializer<T> format) {

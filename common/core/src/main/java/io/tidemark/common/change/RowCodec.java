@@ -24,7 +24,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.jspecify.annotations.Nullable;
 
 /** Writes some columns of a row as ordered bytes, and reads them back. Not thread-safe. */
 public final class RowCodec {
@@ -98,11 +97,7 @@ public final class RowCodec {
                 TimestampData time = row.getTimestamp(column, LogicalTypeChecks.getPrecision(type));
                 out.writeTimestamp(time.getMillisecond(), time.getNanoOfMillisecond());
             }
-            default ->
-                    out.writeString(
-                            nestedToBytes(
-                                    RowData.createFieldGetter(type, column).getFieldOrNull(row),
-                                    type));
+            default -> out.writeString(nestedToBytes(row, column, type));
         }
     }
 
@@ -131,7 +126,8 @@ public final class RowCodec {
         };
     }
 
-    private static byte[] nestedToBytes(@Nullable Object value, LogicalType type) {
+    private static byte[] nestedToBytes(RowData row, int column, LogicalType type) {
+        Object value = RowData.createFieldGetter(type, column).getFieldOrNull(row);
         try {
             DataOutputSerializer out = new DataOutputSerializer(64);
             InternalSerializers.<Object>create(type).serialize(value, out);

@@ -9,8 +9,6 @@ import org.apache.flink.runtime.throwable.ThrowableType;
  */
 @ThrowableAnnotation(ThrowableType.NonRecoverableError)
 public final class NonRecoverableException extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
     public NonRecoverableException(String message) {
         super(message, null, false, false);
     }

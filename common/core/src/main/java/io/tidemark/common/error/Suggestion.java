@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.TreeSet;
+import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Words the remedy for a name that is not known. */
 public final class Suggestion {
@@ -24,7 +25,7 @@ public final class Suggestion {
     }
 
     private static int distance(String left, String right) {
-        return org.apache.commons.text.similarity.LevenshteinDistance.getDefaultInstance()
+        return LevenshteinDistance.getDefaultInstance()
                 .apply(left.toLowerCase(Locale.ROOT), right.toLowerCase(Locale.ROOT));
     }
 }

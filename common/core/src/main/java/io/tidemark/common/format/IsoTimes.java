@@ -1,11 +1,14 @@
 package io.tidemark.common.format;
 
+import static org.apache.commons.lang3.StringUtils.rightPad;
+
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -100,18 +103,12 @@ public final class IsoTimes {
         if (!parts.matches()) {
             throw new DateTimeException("not ISO 8601");
         }
-        String fraction = parts.group("fraction");
+        int hour = number(parts, "hour");
+        int nanos =
+                Integer.parseInt(rightPad(Objects.toString(parts.group("fraction"), ""), 9, '0'));
         String offset = parts.group("offset");
         LocalDateTime time =
-                date(parts)
-                        .atTime(
-                                number(parts, "hour"),
-                                number(parts, "minute"),
-                                number(parts, "second"),
-                                fraction == null
-                                        ? 0
-                                        : Integer.parseInt(
-                                                fraction + "0".repeat(9 - fraction.length())));
+                date(parts).atTime(hour, number(parts, "minute"), number(parts, "second"), nanos);
         if (offset != null) {
             return inUtc(time, ZoneOffset.of(offset));
         }

@@ -31,16 +31,15 @@ public final class Json {
     /** A tree takes many times the memory of its text if that is made of tiny values. */
     private static final int MAX_TOKENS = 2_000_000;
 
+    private static final StreamReadConstraints LIMITS =
+            StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_DEPTH)
+                    .maxTokenCount(MAX_TOKENS)
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .build();
+
     private static final JsonMapper MAPPER =
-            JsonMapper.builder(
-                            JsonFactory.builder()
-                                    .streamReadConstraints(
-                                            StreamReadConstraints.builder()
-                                                    .maxNestingDepth(MAX_DEPTH)
-                                                    .maxTokenCount(MAX_TOKENS)
-                                                    .maxStringLength(Integer.MAX_VALUE)
-                                                    .build())
-                                    .build())
+            JsonMapper.builder(JsonFactory.builder().streamReadConstraints(LIMITS).build())
                     .enable(
                             DeserializationFeature.FAIL_ON_READING_DUP_TREE_KEY,
                             DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS,
@@ -74,13 +73,10 @@ public final class Json {
             throw new MalformedException(
                     "past a limit: " + e.getOriginalMessage().replaceFirst(", from `.*`", ""));
         } catch (JsonProcessingException e) {
+            String internals =
+                    "(?s)\\s*(\\((start marker|for \\w+ starting|bound as)|for `ObjectNode`).*";
             throw new MalformedException(
-                    "not JSON: "
-                            + e.getOriginalMessage()
-                                    .replaceFirst(
-                                            "(?s)\\s*(\\((start marker|for \\w+ starting|bound"
-                                                    + " as)|for `ObjectNode`).*",
-                                            ""));
+                    "not JSON: " + e.getOriginalMessage().replaceFirst(internals, ""));
         } catch (IOException | NumberFormatException e) {
             throw new MalformedException("not JSON: " + e.getMessage());
         }

@@ -6,8 +6,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A record cannot be read. The message becomes the detail of its reject. */
 public final class MalformedException extends Exception {
-    private static final long serialVersionUID = 1L;
-
     private final boolean stopsSource;
     private final boolean inValue;
     private final transient @Nullable Change removal;

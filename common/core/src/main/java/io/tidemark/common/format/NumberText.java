@@ -47,10 +47,8 @@ final class NumberText {
                 && mayBeBase64(text, type, notation.writer())) {
             throw notation.unclear(
                             "\"" + text + "\" may be a decimal in base64, as Debezium writes it",
-                            "Set the table's '"
-                                    + ValueNotation.DECIMAL_ENCODING
-                                    + "' to 'base64', and declare each DECIMAL with the scale of"
-                                    + " its source; or set it to 'text'")
+                            "Set the table's '%s' to 'base64', and declare each DECIMAL with the scale of its source; or set it to 'text'"
+                                    .formatted(ValueNotation.DECIMAL_ENCODING))
                     .stoppingSource();
         }
         return new BigDecimal(withoutCommas(text, notation));

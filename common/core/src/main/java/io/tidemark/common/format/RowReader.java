@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a JSON object as a row. Names match in any letter case, but an exact match wins. */
 public final class RowReader {
+    /** Stands for the Kafka Connect schema of a message that has none. */
+    public static final JsonNode NO_SCHEMA = MissingNode.getInstance();
+
     private final RowType rowType;
     private final ValueNotation notation;
 
@@ -62,17 +65,13 @@ public final class RowReader {
             anyColumn |= name != null;
             if (name != null && columns.test(i)) {
                 try {
-                    if (object.get(name) instanceof POJONode node
+                    JsonNode value = object.get(name);
+                    if (value instanceof POJONode node
                             && node.getPojo() instanceof MalformedException fault) {
                         throw fault;
                     }
-                    row.setField(
-                            i,
-                            ValueReader.read(
-                                    object.get(name),
-                                    column.getType(),
-                                    fieldSchema(schema, name),
-                                    notation));
+                    JsonNode field = fieldSchema(schema, name);
+                    row.setField(i, ValueReader.read(value, column.getType(), field, notation));
                 } catch (MalformedException e) {
                     if (required.test(i)) {
                         throw e.inColumn(column.getName());
@@ -89,15 +88,10 @@ public final class RowReader {
         GenericRowData row = new GenericRowData(rowType.getFieldCount());
         boolean anyColumn = false;
         for (int i = 0; i < row.getArity(); i++) {
-            if (!object.get(i).isMissingNode()) {
+            JsonNode value = object.get(i);
+            if (!value.isMissingNode()) {
                 anyColumn = true;
-                row.setField(
-                        i,
-                        ValueReader.read(
-                                object.get(i),
-                                rowType.getTypeAt(i),
-                                MissingNode.getInstance(),
-                                notation));
+                row.setField(i, ValueReader.read(value, rowType.getTypeAt(i), NO_SCHEMA, notation));
             }
         }
         check(row, anyColumn, column -> true);
@@ -131,13 +125,8 @@ public final class RowReader {
             if (name.strip().equalsIgnoreCase(column) && rowType.getFieldIndex(name) < 0) {
                 if (found != null) {
                     throw new MalformedException(
-                            "column '"
-                                    + column
-                                    + "' may be the field '"
-                                    + found
-                                    + "' or '"
-                                    + name
-                                    + "'. Declare it as one of them");
+                            "column '%s' may be the field '%s' or '%s'. Declare it as one of them"
+                                    .formatted(column, found, name));
                 }
                 found = name;
             }

@@ -1,7 +1,8 @@
 package io.tidemark.common.format;
 
+import static io.tidemark.common.format.RowReader.NO_SCHEMA;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidemark.common.change.TableShape;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -90,16 +91,12 @@ public final class TimeReader {
             if (node.isLong() || node.isInt()) {
                 epochMs = Math.multiplyExact(node.longValue(), unitMs);
             } else if (node.isTextual() && node.textValue().contains(":")) {
-                epochMs =
-                        IsoTimes.parse(node.textValue().strip())
-                                .toInstant(ZoneOffset.UTC)
-                                .toEpochMilli();
+                LocalDateTime time = IsoTimes.parse(node.textValue().strip());
+                epochMs = time.toInstant(ZoneOffset.UTC).toEpochMilli();
             } else {
+                BigDecimal count = ValueReader.number(node, NO_SCHEMA);
                 epochMs =
-                        ValueReader.number(node, MissingNode.getInstance())
-                                .multiply(BigDecimal.valueOf(unitMs))
-                                .toBigInteger()
-                                .longValueExact();
+                        count.multiply(BigDecimal.valueOf(unitMs)).toBigInteger().longValueExact();
             }
             return epochMs >= 0 && epochMs <= LAST_MS
                     ? OptionalLong.of(epochMs)
@@ -112,7 +109,7 @@ public final class TimeReader {
     /** Null if the value is not a count since 1970. */
     private static @Nullable BigDecimal countIn(JsonNode node) {
         if (node.isNumber()) {
-            return ValueReader.number(node, MissingNode.getInstance());
+            return ValueReader.number(node, NO_SCHEMA);
         }
         String text = ValueReader.text(node).strip();
         return text.indexOf(':') < 0
@@ -161,7 +158,7 @@ public final class TimeReader {
             return SpreadsheetTimes.timeOfDay(ValueReader.text(node).strip())
                     .get(ChronoField.MILLI_OF_DAY);
         }
-        long count = ValueReader.number(node, MissingNode.getInstance()).longValueExact();
+        long count = ValueReader.number(node, NO_SCHEMA).longValueExact();
         Duration time =
                 Duration.of(count, TimeUnits.ofTime(count, precision, logicalName, notation));
         return LocalTime.ofNanoOfDay(time.toNanos()).get(ChronoField.MILLI_OF_DAY);

@@ -124,16 +124,13 @@ final class TimeUnits {
 
     private static MalformedException ambiguous(
             long count, ChronoUnit one, ChronoUnit other, ValueNotation notation) {
+        LocalDate oneDay = LocalDate.ofEpochDay(days(count, one));
+        LocalDate otherDay = LocalDate.ofEpochDay(days(count, other));
         return notation.unclear(
                 "%d may be on %s or on %s, since no schema gives its unit"
-                        .formatted(
-                                count,
-                                LocalDate.ofEpochDay(days(count, one)),
-                                LocalDate.ofEpochDay(days(count, other))),
-                "Set the table's '"
-                        + ValueNotation.TIMESTAMP_UNIT
-                        + "' to 's', 'ms', 'us' or 'ns', or to 'precision' if each column is"
-                        + " declared with its source's");
+                        .formatted(count, oneDay, otherDay),
+                "Set the table's '%s' to 's', 'ms', 'us' or 'ns', or to 'precision' if each column is declared with its source's"
+                        .formatted(ValueNotation.TIMESTAMP_UNIT));
     }
 
     private static long days(long count, ChronoUnit unit) {

@@ -1,8 +1,9 @@
 package io.tidemark.common.format;
 
+import static io.tidemark.common.format.RowReader.NO_SCHEMA;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.BinaryNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
@@ -47,13 +48,11 @@ final class ValueReader {
         try {
             return convert(node, type, schema, notation);
         } catch (ArithmeticException | IllegalArgumentException | DateTimeException e) {
+            boolean isTimeText = node.isTextual() && type.is(LogicalTypeFamily.DATETIME);
+            String value = StringUtils.abbreviate(node.toString(), 60);
+            String hint = isTimeText ? " in ISO 8601 or another known spelling" : "";
             throw new MalformedException(
-                    StringUtils.abbreviate(node.toString(), 60)
-                            + " is not a valid "
-                            + type.copy(true).asSummaryString()
-                            + (node.isTextual() && type.is(LogicalTypeFamily.DATETIME)
-                                    ? " in ISO 8601 or another known spelling"
-                                    : ""));
+                    value + " is not a valid " + type.copy(true).asSummaryString() + hint);
         }
     }
 
@@ -201,17 +200,13 @@ final class ValueReader {
         if (!node.isObject()) {
             throw new IllegalArgumentException();
         }
+        LogicalType keys = type.getChildren().get(0);
         LogicalType values =
                 type instanceof MapType mapType ? mapType.getValueType() : new IntType();
         Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
         for (Map.Entry<String, JsonNode> entry : node.properties()) {
-            entries.put(
-                    read(
-                            TextNode.valueOf(entry.getKey()),
-                            type.getChildren().get(0),
-                            MissingNode.getInstance(),
-                            notation),
-                    read(entry.getValue(), values, MissingNode.getInstance(), notation));
+            Object key = read(TextNode.valueOf(entry.getKey()), keys, NO_SCHEMA, notation);
+            entries.put(key, read(entry.getValue(), values, NO_SCHEMA, notation));
         }
         return new GenericMapData(entries);
     }

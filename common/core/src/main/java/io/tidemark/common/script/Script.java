@@ -26,11 +26,8 @@ public record Script(String file, List<SqlStatement> statements) {
             List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
     public static Script read(Path file, Map<String, String> definitions, Secrets secrets) {
-        return parse(
-                file.toString(),
-                textOf(file),
-                Variables.here(definitions, Map.of(), secrets),
-                secrets);
+        Variables variables = Variables.here(definitions, Map.of(), secrets);
+        return parse(file.toString(), textOf(file), variables, secrets);
     }
 
     /** The script as written. */
@@ -94,15 +91,12 @@ public record Script(String file, List<SqlStatement> statements) {
         int depth = 0;
         int operators = 0;
         for (Token token : tokens) {
-            operators =
-                    token.is(",")
-                            ? 0
-                            : operators + (OPERATORS.stream().anyMatch(token::is) ? 1 : 0);
+            int more = OPERATORS.stream().anyMatch(token::is) ? 1 : 0;
+            operators = token.is(",") ? 0 : operators + more;
             if (operators > MAX_OPERATORS) {
                 throw token.error(
-                        "this expression has more than "
-                                + MAX_OPERATORS
-                                + " operators. Use IN, or move a part of it into a view.");
+                        "this expression has more than %s operators. Use IN, or move a part of it into a view."
+                                .formatted(MAX_OPERATORS));
             }
             if (token.is("(") || token.is("[") || token.is("CASE")) {
                 depth++;
@@ -111,9 +105,8 @@ public record Script(String file, List<SqlStatement> statements) {
             }
             if (depth > MAX_DEPTH) {
                 throw token.error(
-                        "this expression is nested more than "
-                                + MAX_DEPTH
-                                + " deep. Move a part of it into a view.");
+                        "this expression is nested more than %s deep. Move a part of it into a view."
+                                .formatted(MAX_DEPTH));
             }
         }
     }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Remembers the secrets that a script was given, to blank them in messages. */
@@ -83,14 +84,11 @@ public final class Secrets {
             String text = hidden;
             boolean mayBeOurs = ours && PLAIN_WORDS.matcher(value).matches();
             // Whole words only: the password "t" must not blank every t of the message.
+            String word = "(?<![\\p{L}\\p{N}])" + Pattern.quote(value) + "(?![\\p{L}\\p{N}])";
+            Matcher words = Pattern.compile(word).matcher(text);
             hidden =
-                    Pattern.compile(
-                                    "(?<![\\p{L}\\p{N}])"
-                                            + Pattern.quote(value)
-                                            + "(?![\\p{L}\\p{N}])")
-                            .matcher(text)
-                            .replaceAll(
-                                    found -> mayBeOurs && !isQuoted(text, found) ? "$0" : "******");
+                    words.replaceAll(
+                            found -> mayBeOurs && !isQuoted(text, found) ? "$0" : "******");
         }
         return hidden;
     }

@@ -125,14 +125,14 @@ public final class TokenCursor {
         }
     }
 
+    /** A mistake at the next token. */
+    public ScriptException error(String message) {
+        return peek().error(message);
+    }
+
     public ScriptException expected(String what) {
-        return peek().error(
-                        atEnd()
-                                ? "the statement ends too early. Add "
-                                        + what
-                                        + " after "
-                                        + peek()
-                                        + "."
-                                : "expected " + what + ", but found " + peek() + ".");
+        return atEnd()
+                ? error("the statement ends too early. Add " + what + " after " + peek() + ".")
+                : error("expected " + what + ", but found " + peek() + ".");
     }
 }

@@ -82,13 +82,13 @@ public final class Variables {
         if (value == null && allowsUnknown) {
             return UNKNOWN;
         } else if (value == null) {
+            String remedy =
+                    folder == null
+                            ? "pass -D " + name + "=..."
+                            : "write it to " + folder + "/" + name;
             throw position.error(
                     "variable %s is not set. Set it in the environment, %s, or give it a default: ${%1$s:-value}."
-                            .formatted(
-                                    name,
-                                    folder == null
-                                            ? "pass -D " + name + "=..."
-                                            : "write it to " + folder + "/" + name));
+                            .formatted(name, remedy));
         }
         secrets.note(name, value);
         return value;
@@ -100,31 +100,22 @@ public final class Variables {
         }
         if (!Files.isDirectory(Path.of(folder))) {
             throw position.error(
-                    "'"
-                            + SECRETS_PATH
-                            + "' is "
-                            + folder
-                            + ", which is no folder on this machine. Mount it, or correct the"
-                            + " setting.");
+                    "'%s' is %s, which is no folder on this machine. Mount it, or correct the setting."
+                            .formatted(SECRETS_PATH, folder));
         }
         Path file = Path.of(folder, name);
         try {
             // Editors add a byte-order mark and a line end, which no password has.
-            String value =
-                    StringUtils.stripEnd(
-                            StringUtils.removeStart(Files.readString(file), ByteOrderMark.UTF_BOM),
-                            "\r\n");
+            String text = StringUtils.removeStart(Files.readString(file), ByteOrderMark.UTF_BOM);
+            String value = StringUtils.stripEnd(text, "\r\n");
             secrets.keep(value);
             return value;
         } catch (NoSuchFileException e) {
             return null;
         } catch (IOException e) {
             throw position.error(
-                    "cannot read variable "
-                            + name
-                            + " from "
-                            + file
-                            + ". Make it a UTF-8 file that this user may read.");
+                    "cannot read variable %s from %s. Make it a UTF-8 file that this user may read."
+                            .formatted(name, file));
         }
     }
 }

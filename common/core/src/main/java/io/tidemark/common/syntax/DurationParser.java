@@ -37,7 +37,7 @@ public final class DurationParser {
 
     static IntervalLength read(TokenCursor cursor) {
         if (cursor.sees("-")) {
-            throw cursor.peek().error("a time cannot be negative. Remove the minus sign.");
+            throw cursor.error("a time cannot be negative. Remove the minus sign.");
         }
         Token number = cursor.expect(Token.Kind.NUMBER, FORM);
         Token unit = cursor.atEnd() ? number : cursor.next();

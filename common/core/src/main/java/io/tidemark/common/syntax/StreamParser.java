@@ -39,11 +39,10 @@ public final class StreamParser {
         List<Token> target = cursor.path("the name of a table");
         List<Token> targetColumns = targetColumns();
         if (cursor.sees("SUBTABLE") || cursor.sees("TAGS")) {
-            throw cursor.peek()
-                    .error(
-                            cursor.peek().upperCase()
-                                    + " has no meaning here, since all partitions go to one table."
-                                    + " Remove it, and select the PARTITION BY keys as columns.");
+            throw cursor.error(
+                    cursor.peek().upperCase()
+                            + " has no meaning here, since all partitions go to one table."
+                            + " Remove it, and select the PARTITION BY keys as columns.");
         }
         cursor.expect("AS");
         cursor.expect("SELECT");
@@ -110,10 +109,8 @@ public final class StreamParser {
         Token next = cursor.peek();
         if (FOREIGN_CLAUSES.stream().anyMatch(next::is)) {
             throw next.error(
-                    "a stream has no "
-                            + next.upperCase()
-                            + " clause. Group with PARTITION BY, and put the rest in a view before"
-                            + " the stream or a query after it.");
+                    "a stream has no %s clause. Group with PARTITION BY, and put the rest in a view before the stream or a query after it."
+                            .formatted(next.upperCase()));
         }
         if (next.is("SLIDING") || next.is("FILL")) {
             throw next.error(

@@ -5,30 +5,12 @@ import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.WindowClause.Fill;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Parses the window at the end of a {@code CREATE STREAM}. */
 final class WindowParser {
     /** A late row corrects each of its windows, so their number is bounded. */
     private static final int MAX_WINDOWS_PER_ROW = 100_000;
-
-    private static final Map<String, Fill.Mode> FILL_MODES =
-            Map.of(
-                    "NULL",
-                    Fill.Mode.NULL,
-                    "NULL_F",
-                    Fill.Mode.NULL,
-                    "PREV",
-                    Fill.Mode.PREV,
-                    "NEXT",
-                    Fill.Mode.NEXT,
-                    "LINEAR",
-                    Fill.Mode.LINEAR,
-                    "VALUE",
-                    Fill.Mode.VALUE,
-                    "VALUE_F",
-                    Fill.Mode.VALUE);
 
     private final TokenCursor cursor;
 
@@ -119,10 +101,15 @@ final class WindowParser {
         if (cursor.accept("NONE", ")")) {
             return null;
         }
-        Fill.Mode mode = FILL_MODES.get(cursor.peek().upperCase());
-        if (mode == null) {
-            throw cursor.expected("NONE, NULL, PREV, NEXT, LINEAR or VALUE");
-        }
+        Fill.Mode mode =
+                switch (cursor.peek().upperCase()) {
+                    case "NULL", "NULL_F" -> Fill.Mode.NULL;
+                    case "PREV" -> Fill.Mode.PREV;
+                    case "NEXT" -> Fill.Mode.NEXT;
+                    case "LINEAR" -> Fill.Mode.LINEAR;
+                    case "VALUE", "VALUE_F" -> Fill.Mode.VALUE;
+                    default -> throw cursor.expected("NONE, NULL, PREV, NEXT, LINEAR or VALUE");
+                };
         cursor.next();
         List<List<Token>> values = new ArrayList<>();
         while (mode == Fill.Mode.VALUE && cursor.accept(",")) {

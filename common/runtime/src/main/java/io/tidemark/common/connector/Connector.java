@@ -59,10 +59,8 @@ public interface Connector {
     default ChangeSource source(DeclaredTable table) {
         throw table.error(
                 "connector",
-                "a '"
-                        + name()
-                        + "' table can only be written. To read its rows, declare a table with"
-                        + " another connector.");
+                "a '%s' table can only be written. To read its rows, declare a table with another connector."
+                        .formatted(name()));
     }
 
     default ChangeSink sink(DeclaredTable table) {

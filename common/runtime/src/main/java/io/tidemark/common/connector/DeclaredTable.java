@@ -8,6 +8,7 @@ import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.OptionValues;
 import io.tidemark.common.settings.Settings;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,16 +41,12 @@ public record DeclaredTable(
 
     /** Refuses an option that the connector does not know, or a value that it cannot read. */
     public void checkOptions(Connector connector) {
+        Configuration values = Configuration.fromMap(options);
         for (String key : new TreeSet<>(options.keySet())) {
             if (!key.equals("connector")
                     && !namesMetadata(key)
                     && !(connector.takesProperties() && key.startsWith(PROPERTIES))) {
-                OptionValues.fault(
-                                "option", key, connector.options(), Configuration.fromMap(options))
-                        .ifPresent(
-                                fault -> {
-                                    throw error(key, fault);
-                                });
+                OptionValues.check("option", key, connector.options(), values, this::error);
             }
         }
     }
@@ -71,19 +68,11 @@ public record DeclaredTable(
     /** The table without its {@code METADATA} columns, in the key too. */
     public TableShape dataShape() {
         Set<String> metadata = metadata().keySet();
-        RowType data =
-                new RowType(
-                        shape.rowType().isNullable(),
-                        shape.rowType().getFields().stream()
-                                .filter(column -> !metadata.contains(column.getName()))
-                                .toList());
-        return new TableShape(
-                shape.name(),
-                data,
-                shape.keyNames().stream()
-                        .filter(column -> !metadata.contains(column))
-                        .map(data::getFieldIndex)
-                        .toList());
+        List<RowType.RowField> columns = new ArrayList<>(shape.rowType().getFields());
+        columns.removeIf(column -> metadata.contains(column.getName()));
+        RowType data = new RowType(shape.rowType().isNullable(), columns);
+        Stream<String> key = shape.keyNames().stream().filter(column -> !metadata.contains(column));
+        return new TableShape(shape.name(), data, key.map(data::getFieldIndex).toList());
     }
 
     /**
@@ -113,15 +102,10 @@ public record DeclaredTable(
     }
 
     public String require(ConfigOption<String> option) {
+        String missing = "the option '" + option.key() + "' is missing. Add it to WITH (...).";
         return find(option)
                 .filter(value -> !value.isBlank())
-                .orElseThrow(
-                        () ->
-                                error(
-                                        option.key(),
-                                        "the option '"
-                                                + option.key()
-                                                + "' is missing. Add it to WITH (...)."));
+                .orElseThrow(() -> error(option.key(), missing));
     }
 
     public Map<String, String> properties() {

@@ -10,8 +10,6 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /** Another connector's source, of which a subclass changes some parts. */
 public abstract class ForwardingSource<S extends SourceSplit, C> implements Source<Event, S, C> {
-    private static final long serialVersionUID = 1L;
-
     protected abstract Source<Event, S, C> wrapped();
 
     @Override

@@ -2,7 +2,6 @@ package io.tidemark.common.connector;
 
 import io.tidemark.common.change.SourceShard;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -16,24 +15,16 @@ public enum Metadata {
     COMMIT_TIME,
     PROCESS_TIME;
 
-    private static final Map<String, Metadata> FLINK_CDC_KEYS =
-            Map.of(
-                    "database_name",
-                    DATABASE,
-                    "schema_name",
-                    SCHEMA,
-                    "table_name",
-                    TABLE,
-                    "op_ts",
-                    COMMIT_TIME);
-
     /** Takes our keys and Flink CDC's, in any letter case. */
     public static Optional<Metadata> forKey(String key) {
         String lower = key.toLowerCase(Locale.ROOT);
-        return Stream.of(values())
-                .filter(kind -> kind.key().equals(lower))
-                .findFirst()
-                .or(() -> Optional.ofNullable(FLINK_CDC_KEYS.get(lower)));
+        return switch (lower) {
+            case "database_name" -> Optional.of(DATABASE);
+            case "schema_name" -> Optional.of(SCHEMA);
+            case "table_name" -> Optional.of(TABLE);
+            case "op_ts" -> Optional.of(COMMIT_TIME);
+            default -> Stream.of(values()).filter(kind -> kind.key().equals(lower)).findFirst();
+        };
     }
 
     /** As a script writes it after {@code METADATA FROM}. */

@@ -24,8 +24,6 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * again. Without a flag, positions are stored exactly as the wrapped source writes them.
  */
 public final class ResettableSource<T, S extends SourceSplit, C> implements Source<T, S, C> {
-    private static final long serialVersionUID = 1L;
-
     /**
      * The serializer version of a position that is stored as the token, the source's own version
      * and its bytes.

@@ -46,8 +46,6 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     /** How often watermarks are emitted. One for each row would cost more than the rows. */
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
-    private static final long serialVersionUID = 1L;
-
     /** A pause in a table's rows after which their writer counts as having stopped. */
     public static final Duration LULL = TableClock.LULL;
 
@@ -120,12 +118,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         rereading =
                 new RereadProgress(
                         reread, singleSplit, streamsWithoutClock(restored.values()), context);
-        clock =
-                new TableClock(
-                        streams.stream().map(StreamClock::wall).toList(),
-                        idleTimeout,
-                        restored,
-                        () -> Instant.ofEpochMilli(nowMs()));
+        List<WallClock> walls = streams.stream().map(StreamClock::wall).toList();
+        clock = new TableClock(walls, idleTimeout, restored, () -> Instant.ofEpochMilli(nowMs()));
     }
 
     /** The streams' names by slot, with "" for a stream whose event time an edit has changed. */
@@ -137,19 +131,13 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             }
         }
         timeSources.store(
-                out ->
-                        streams.forEach(
-                                stream ->
-                                        out.writeText(stream.stream())
-                                                .writeText(stream.timeSource())));
-        return streams.stream()
-                .map(
-                        stream ->
-                                earlier.getOrDefault(stream.stream(), stream.timeSource())
-                                                .equals(stream.timeSource())
-                                        ? stream.stream()
-                                        : "")
-                .toList();
+                out -> streams.forEach(s -> out.writeText(s.stream()).writeText(s.timeSource())));
+        List<String> kept = new ArrayList<>();
+        for (StreamClock stream : streams) {
+            String before = earlier.getOrDefault(stream.stream(), stream.timeSource());
+            kept.add(before.equals(stream.timeSource()) ? stream.stream() : "");
+        }
+        return kept;
     }
 
     /** An added stream takes a similar one's clock, or on a quiet table no window would close. */
@@ -321,15 +309,9 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         rereading.save();
         // A checkpoint may come before the source has handed all splits to their new readers.
         Map<Integer, SplitClock> splits = clock.toStore(subtask() == 0);
-        state.store(
-                out ->
-                        splits.forEach(
-                                (id, split) -> split.write(out.writeLong(id), streamNames())));
+        List<String> names = streams.stream().map(StreamClock::stream).toList();
+        state.store(out -> splits.forEach((id, split) -> split.write(out.writeLong(id), names)));
         rests.store(out -> WriterRestState.write(splits, out));
-    }
-
-    private List<String> streamNames() {
-        return streams.stream().map(StreamClock::stream).toList();
     }
 
     @Override

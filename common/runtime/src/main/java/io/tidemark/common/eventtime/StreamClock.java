@@ -38,17 +38,11 @@ public record StreamClock(String stream, String timeSource, RowProgram eventTime
     }
 
     String futureWarning() {
-        return "most rows of stream '"
-                + stream
-                + "' are stamped more than "
-                + TimeUtils.formatWithHighestUnit(
-                        wall.maxFuture().plus(ClockSkewDetector.TOLERANCE))
-                + " ahead of the wall clock, which reads "
-                + TimestampData.fromEpochMillis(wallMs() / 1000 * 1000)
-                + " in zone "
-                + (wall.zone().equals(ZoneOffset.UTC) ? "UTC" : wall.zone().getId())
-                + ". They count, but move the mark only when their time has come, so no window is"
-                + " final before then. Set 'table.local-time-zone' to the zone of their timestamps,"
-                + " or raise 'tidemark.max-future'.";
+        String limit =
+                TimeUtils.formatWithHighestUnit(wall.maxFuture().plus(ClockSkewDetector.TOLERANCE));
+        String zone = wall.zone().equals(ZoneOffset.UTC) ? "UTC" : wall.zone().getId();
+        return "most rows of stream '%s' are stamped more than %s ahead of the wall clock, which reads %s in zone %s. They count, but move the mark only when their time has come, so no window is final before then. Set 'table.local-time-zone' to the zone of their timestamps, or raise 'tidemark.max-future'."
+                .formatted(
+                        stream, limit, TimestampData.fromEpochMillis(wallMs() / 1000 * 1000), zone);
     }
 }

@@ -109,8 +109,7 @@ final class TableClock {
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
                 lull.advanced();
-                // The split also has a punctual writer, whose rows a deferred timestamp would make
-                // late.
+                // A deferred timestamp would make the rows of this punctual writer late.
                 deferred.dropAfter(slot, skew[slot].limitMs() + lullMs);
             }
         } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
@@ -186,8 +185,7 @@ final class TableClock {
     }
 
     private void followWall(SplitClock split, long epochMs) {
-        // A table that has never delivered has no window to close, and may be about to get its
-        // snapshot.
+        // A table that has never delivered has no window to close, and its snapshot may yet come.
         boolean begun = table.hasHistory() || time.millis() - startedMs >= idleTimeoutMs;
         if (begun && table.isComplete() && !table.inSnapshot()) {
             split.advance(wallClocks(epochMs));
@@ -211,8 +209,7 @@ final class TableClock {
         for (int slot = 0; !split.clock().followsWatermarks() && slot < slots; slot++) {
             split.advanceEarly(slot, skew[slot].earlyClockMs());
             if (finished && skew[slot].wall().rest() == Rest.WHEN_QUIET_OR_ENDED) {
-                // In a bounded read no split becomes idle, so an empty one would hold the time
-                // back.
+                // No split of a bounded read becomes idle, so an empty one would hold time back.
                 split.advanceEarly(slot, table.highestClocks().get(slot));
             }
         }
@@ -222,8 +219,7 @@ final class TableClock {
     }
 
     private void rest(OpenSplit split, long epochMs) {
-        // A silent writer of watermarks may be holding rows back, without which windows would be
-        // wrong.
+        // A silent writer of watermarks may be holding back rows that the windows need.
         boolean complete = !split.clock().followsWatermarks() || split.clock().writerRests();
         for (int slot = 0; complete && slot < slots; slot++) {
             Rest rest = skew[slot].wall().rest();

@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 
 /**
  * What the wall clock means to one stream.
@@ -24,11 +25,8 @@ public record WallClock(ZoneId zone, Duration maxFuture, boolean movesClock, Res
 
     /** An instant, in the terms of the event-time column. */
     long at(long epochMs) {
-        return epochMs
-                + 1000L
-                        * zone.getRules()
-                                .getOffset(Instant.ofEpochMilli(epochMs))
-                                .getTotalSeconds();
+        ZoneOffset offset = zone.getRules().getOffset(Instant.ofEpochMilli(epochMs));
+        return epochMs + 1000L * offset.getTotalSeconds();
     }
 
     /** The latest timestamp that may move the clock at an instant. */

@@ -19,8 +19,6 @@ import org.jspecify.annotations.Nullable;
  * whole table. Changes pass through, unless a subclass overrides {@link #pass}.
  */
 public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Event> {
-    private static final long serialVersionUID = 1L;
-
     private transient WatermarkValve valve;
     private transient @Nullable WatermarkEvent sent;
     private transient boolean begun;

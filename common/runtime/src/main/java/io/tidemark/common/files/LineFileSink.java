@@ -11,6 +11,7 @@ import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.UnionState;
 import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.file.sink.FileSink;
@@ -45,26 +46,16 @@ public final class LineFileSink {
 
     private static void write(
             DataStream<byte[]> lines, Path folder, @Nullable OrderedFolder ordered, String uid) {
+        String prefix = ordered == null ? "part" : ordered.prefix();
         FileSink<Line> sink =
-                FileSink.<Line>forRowFormat(
-                                folder,
-                                (line, file) -> {
-                                    file.write(line.text());
-                                    file.write('\n');
-                                })
+                FileSink.forRowFormat(folder, Line::writeTo)
                         .withBucketAssigner(new Subfolders())
                         .withRollingPolicy(OnCheckpointRollingPolicy.build())
-                        .withOutputFileConfig(
-                                OutputFileConfig.builder()
-                                        .withPartPrefix(ordered == null ? "part" : ordered.prefix())
-                                        .withPartSuffix(".jsonl")
-                                        .build())
+                        .withOutputFileConfig(new OutputFileConfig(prefix, ".jsonl"))
                         .build();
+        TypeInformation<Line> type = new NetworkTypeInfo<>(Line.class, new LineSerializer());
         new SubfolderOperator(ordered)
-                .after(
-                        lines,
-                        uid + "/subfolders",
-                        new NetworkTypeInfo<>(Line.class, new LineSerializer()))
+                .after(lines, uid + "/subfolders", type)
                 .setParallelism(1)
                 .sinkTo(sink)
                 .name(uid)
@@ -81,7 +72,12 @@ public final class LineFileSink {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
-    private record Line(String subfolder, byte[] text) {}
+    private record Line(String subfolder, byte[] text) {
+        void writeTo(OutputStream file) throws IOException {
+            file.write(text);
+            file.write('\n');
+        }
+    }
 
     /**
      * Assigns lines to subfolders, so that paths sort in the order of writing. Flink's {@code

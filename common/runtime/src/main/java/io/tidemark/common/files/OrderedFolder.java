@@ -46,13 +46,9 @@ public record OrderedFolder(Path path, String prefix, boolean replaysIfBehind, P
                                     .count()
                             > (order == 0 ? files : 0)) {
                 throw new NonRecoverableException(
-                        declaredAt
-                                + ": folder "
-                                + path.getPath()
-                                + " has newer commits than the saved state. Restore the newest"
-                                + " savepoint, or SET '"
-                                + Settings.RESTORE_BEHIND.key()
-                                + "' = 'replay' to write the changes again.");
+                        "%s: folder %s has newer commits than the saved state. Restore the newest savepoint, or SET '%s' = 'replay' to write the changes again."
+                                .formatted(
+                                        declaredAt, path.getPath(), Settings.RESTORE_BEHIND.key()));
             }
         }
     }

@@ -43,7 +43,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
 
     private record Timed<R>(long timeMs, R row) {}
 
-    private final LateDataFilterSpec lateDataSpec;
+    private final LateDataFilterSpec spec;
     private final int timePrecision;
 
     private transient RowProgram.Running projection;
@@ -59,10 +59,10 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     /** Why the change in hand is malformed, if it is. */
     private transient @Nullable String fault;
 
-    protected LateDataFilterOperator(LateDataFilterSpec lateDataSpec) {
-        this.lateDataSpec = lateDataSpec;
+    protected LateDataFilterOperator(LateDataFilterSpec spec) {
+        this.spec = spec;
         this.timePrecision =
-                LogicalTypeChecks.getPrecision(lateDataSpec.projection().resultType().getTypeAt(0));
+                LogicalTypeChecks.getPrecision(spec.projection().resultType().getTypeAt(0));
     }
 
     /** Copies what the stream needs of a row. {@code projected} is valid only during the call. */
@@ -86,16 +86,15 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         state = new UnionState(context, FORMAT);
-        lateDataFilter = new LateDataFilter(lateDataSpec.lateness());
+        lateDataFilter = new LateDataFilter(spec.lateness());
         measured = lateDataFilter;
-        RepairRequest repair = lateDataSpec.repair();
+        RepairRequest repair = spec.repair();
         boolean repaired = repair.claim(context);
         boolean rebuilt = repaired && repair.readsAgain();
         boolean startsEmpty = repaired && !rebuilt;
         List<ByteReader> restored = rebuilt ? List.of() : state.restored();
         boolean addedByAnEdit = context.isRestored() && restored.isEmpty() && !rebuilt;
-        missedRows =
-                addedByAnEdit || startsEmpty || !lateDataSpec.lateness().options().fillHistory();
+        missedRows = addedByAnEdit || startsEmpty || !spec.lateness().options().fillHistory();
         for (ByteReader stored : restored) {
             lateDataFilter.restore(stored);
             missedRows |= stored.readLong() == 1;
@@ -104,8 +103,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
                 lateDataFilter.expireBefore(stored.readLong());
             }
         }
-        meter = new StreamMetrics(this, context, lateDataSpec.stream());
-        meter.reportTimes(this::clockMs, () -> (double) lateDataSpec.clock().wallMs() - clockMs());
+        meter = new StreamMetrics(this, context, spec.stream());
+        meter.reportTimes(this::clockMs, () -> (double) spec.clock().wallMs() - clockMs());
     }
 
     private double clockMs() {
@@ -116,22 +115,22 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     @Initializer
     @Override
     public void open() throws Exception {
-        projection = lateDataSpec.projection().start(this);
+        projection = spec.projection().start(this);
     }
 
     @Override
     protected final void process(Event event) throws Exception {
         if (event instanceof Change change) {
-            lateDataFilter.advance(change.clocks().get(lateDataSpec.clockSlot()));
+            lateDataFilter.advance(change.clocks().get(spec.clockSlot()));
             meter.figures().countIn(admit(change));
         } else if (event instanceof WatermarkEvent watermark) {
             if (watermark.wholeTable()) {
                 measured = lateDataFilter;
             } else if (measured == lateDataFilter && parallelism() > 1) {
-                measured = new LateDataFilter(lateDataSpec.lateness());
+                measured = new LateDataFilter(spec.lateness());
             }
             if (watermark.wholeTable() || parallelism() > 1) {
-                measured.advance(watermark.clocks().get(lateDataSpec.clockSlot()));
+                measured.advance(watermark.clocks().get(spec.clockSlot()));
             }
             pass(watermark);
         }
@@ -141,7 +140,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     private StreamCounter admit(Change change) throws Exception {
         if (change.snapshot()
                 && change.before() == null
-                && !lateDataSpec.lateness().options().fillHistory()) {
+                && !spec.lateness().options().fillHistory()) {
             return StreamCounter.SKIPPED;
         }
         Timed<R> before = timed(projection.applyOrSkip(change.before()), change.before());
@@ -168,14 +167,15 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         measure(before, after, change.snapshot());
         if (removed == null && added == null) {
             long timeMs = requireNonNull(after != null ? after : before).timeMs();
-            reject(
-                    Reject.Reason.EXPIRED,
+            TimestampData time = TimestampData.fromEpochMillis(timeMs);
+            TimestampData horizon = TimestampData.fromEpochMillis(lateDataFilter.horizonMs());
+            String detail =
                     "its time, "
-                            + TimestampData.fromEpochMillis(timeMs)
+                            + time
                             + ", is behind "
-                            + TimestampData.fromEpochMillis(lateDataFilter.horizonMs())
-                            + ", up to which results are final",
-                    change);
+                            + horizon
+                            + ", up to which results are final";
+            reject(Reject.Reason.EXPIRED, detail, change);
             return StreamCounter.EXPIRED;
         }
         pass(removed, added, change);
@@ -207,8 +207,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         if (projected == null || source == null) {
             return null;
         }
-        RowData holder = lateDataSpec.sourceTime() < 0 ? projected : source;
-        int column = Math.max(lateDataSpec.sourceTime(), 0);
+        RowData holder = spec.sourceTime() < 0 ? projected : source;
+        int column = Math.max(spec.sourceTime(), 0);
         if (holder.isNullAt(column)) {
             return null;
         }
@@ -221,25 +221,19 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     }
 
     private void reject(Reject.Reason reason, String detail, Change change) {
-        reject(
-                new Reject(
-                        reason,
-                        lateDataSpec.source().name(),
-                        lateDataSpec.stream(),
-                        change.origin().position(),
-                        detail,
-                        new MessageWriter(lateDataSpec.source()).toText(change)));
+        String record = new MessageWriter(spec.source()).toText(change);
+        String position = change.origin().position();
+        reject(new Reject(reason, spec.source().name(), spec.stream(), position, detail, record));
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         meter.save();
+        long watermarkMs = Math.max(lateDataFilter.watermarkMs(), measured.watermarkMs());
         state.store(
                 out -> {
                     lateDataFilter.write(out);
-                    out.writeLong(missedRows ? 1 : 0)
-                            .writeLong(
-                                    Math.max(lateDataFilter.watermarkMs(), measured.watermarkMs()));
+                    out.writeLong(missedRows ? 1 : 0).writeLong(watermarkMs);
                 });
     }
 

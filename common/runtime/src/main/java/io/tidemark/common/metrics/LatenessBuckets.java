@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.function.DoubleUnaryOperator;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -22,8 +23,6 @@ import java.util.stream.Stream;
  * WATERMARK} delay.
  */
 final class LatenessBuckets implements Serializable {
-    private static final long serialVersionUID = 1L;
-
     /** Inclusive. The last is 11,000 years, which no two timestamps are apart. */
     private static final long[] ENDS_MS =
             Stream.of(
@@ -67,12 +66,9 @@ final class LatenessBuckets implements Serializable {
 
     /** The mean of {@code term} over all rows, each taken at the end of its bucket. */
     double mean(DoubleUnaryOperator term) {
-        return IntStream.range(0, counts.length)
-                        .mapToDouble(
-                                bucket ->
-                                        term.applyAsDouble((double) ENDS_MS[bucket])
-                                                * (double) counts[bucket])
-                        .sum()
+        IntToDoubleFunction total =
+                i -> term.applyAsDouble((double) ENDS_MS[i]) * (double) counts[i];
+        return IntStream.range(0, counts.length).mapToDouble(total).sum()
                 / (double) Math.max(rows(), 1);
     }
 

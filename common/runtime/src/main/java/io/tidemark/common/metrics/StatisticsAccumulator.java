@@ -5,8 +5,6 @@ import org.apache.flink.api.common.accumulators.SimpleAccumulator;
 
 /** Carries a stream's figures to whoever waits for the job's result. */
 final class StatisticsAccumulator implements SimpleAccumulator<StreamStatistics> {
-    private static final long serialVersionUID = 1L;
-
     private StreamStatistics figures;
 
     StatisticsAccumulator(StreamStatistics figures) {

@@ -32,19 +32,15 @@ public final class StreamMetrics {
             AbstractStreamOperator<?> host, StateInitializationContext context, String stream)
             throws Exception {
         figures = new StreamStatistics(stream);
-        state =
-                context.getOperatorStateStore()
-                        .getListState(
-                                new ListStateDescriptor<>(
-                                        "figures:" + stream,
-                                        BytePrimitiveArraySerializer.INSTANCE));
+        String name = "figures:" + stream;
+        var descriptor = new ListStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
+        state = context.getOperatorStateStore().getListState(descriptor);
         for (byte[] stored : state.get()) {
             figures.addStored(FORMAT.reader(stored));
         }
         host.getRuntimeContext()
                 .addAccumulator(
-                        "figures:" + stream + ":" + host.getOperatorID(),
-                        new StatisticsAccumulator(figures));
+                        name + ":" + host.getOperatorID(), new StatisticsAccumulator(figures));
         group = groupOf(host, stream);
         for (StreamCounter count : StreamCounter.values()) {
             group.counter(count.metric(), new CountView(figures, count));

@@ -12,8 +12,6 @@ import java.util.TreeMap;
 
 /** What one subtask, or a whole job, has counted for one stream since the job's first start. */
 public final class StreamStatistics implements Serializable {
-    private static final long serialVersionUID = 1L;
-
     private final String stream;
     private final long[] counts = new long[StreamCounter.values().length];
     private final LatenessBuckets lateness = new LatenessBuckets();

@@ -24,7 +24,6 @@ public final class DeclarationCheck extends BaseOperator<Event, Event> {
     public static final OutputTag<Event> FIRST_ROWS =
             new OutputTag<>("first-rows", EventSerializer.TYPE);
 
-    private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("declaration check", 1);
 
     /** How many malformed records it takes to fail a source that has not ended. */
@@ -80,16 +79,13 @@ public final class DeclarationCheck extends BaseOperator<Event, Event> {
     public void finish() {
         if (!sawRow && first != null) {
             throw new NonRecoverableException(
-                    declaration
-                            + ": none of the "
-                            + malformed
-                            + " records of table '"
-                            + first.table()
-                            + "' could be read. The first, at "
-                            + first.position()
-                            + ": "
-                            + first.detail()
-                            + ". Make the table's columns and options match its records.");
+                    "%s: none of the %s records of table '%s' could be read. The first, at %s: %s. Make the table's columns and options match its records."
+                            .formatted(
+                                    declaration,
+                                    malformed,
+                                    first.table(),
+                                    first.position(),
+                                    first.detail()));
         }
     }
 

@@ -18,7 +18,6 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 
 /** Counts a job's rejects by reason. The counts are in state, so none is counted twice. */
 final class RejectCountOperator extends BaseOperator<Event, Event> {
-    private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("reject counts", 1);
 
     private transient UnionState state;
@@ -66,8 +65,7 @@ final class RejectCountOperator extends BaseOperator<Event, Event> {
         state.store(
                 out ->
                         counters.forEach(
-                                (reason, counter) ->
-                                        out.writeText(reason.name())
-                                                .writeLong(counter.getCount())));
+                                (reason, n) ->
+                                        out.writeText(reason.name()).writeLong(n.getCount())));
     }
 }

@@ -71,12 +71,9 @@ public final class Rejects {
 
     /** Where rejects go, for messages. */
     public static String destination(Settings settings, ReadableConfig flink) {
-        return Stream.concat(
-                        folder(settings, flink).stream(),
-                        settings
-                                .find(Settings.REJECTS_TOPIC)
-                                .map(topic -> "topic '" + topic + "'")
-                                .stream())
+        Optional<String> topic =
+                settings.find(Settings.REJECTS_TOPIC).map(name -> "topic '" + name + "'");
+        return Stream.concat(folder(settings, flink).stream(), topic.stream())
                 .collect(joining(" and "));
     }
 
@@ -85,14 +82,14 @@ public final class Rejects {
      * rejects, or empty if no operator has any.
      */
     public Optional<DataStream<Event>> write(Settings settings, ReadableConfig flink) {
-        Optional<DataStream<Event>> counted =
-                streams.stream()
-                        .reduce(DataStream::union)
-                        .map(
-                                all ->
-                                        new RejectCountOperator()
-                                                .after(all, "rejects/count", EventSerializer.TYPE)
-                                                .setParallelism(1));
+        if (streams.isEmpty()) {
+            return Optional.empty();
+        }
+        DataStream<Event> all = streams.stream().reduce(DataStream::union).orElseThrow();
+        DataStream<Event> counted =
+                new RejectCountOperator()
+                        .after(all, "rejects/count", EventSerializer.TYPE)
+                        .setParallelism(1);
         Optional<String> folder = folder(settings, flink);
         // A folder that the user chose is theirs to guard, and may be meant for others to read.
         File privateFolder =
@@ -101,22 +98,17 @@ public final class Rejects {
                         ? new File(DEFAULT_FOLDER).getAbsoluteFile()
                         : null;
         // The writer stays even with no folder to write, so that its saved state still restores.
-        counted.ifPresent(
-                all ->
-                        LineFileSink.write(
-                                new LineOperator(
-                                                new RejectWriter(settings.name()),
-                                                folder.isPresent(),
-                                                privateFolder)
-                                        .chainedTo(all, "rejects/format", LineFileSink.LINES),
-                                folder.orElse(DEFAULT_FOLDER),
-                                "rejects/write"));
-        return counted;
+        DataStream<byte[]> lines =
+                new LineOperator(
+                                new RejectWriter(settings.name()),
+                                folder.isPresent(),
+                                privateFolder)
+                        .chainedTo(counted, "rejects/format", LineFileSink.LINES);
+        LineFileSink.write(lines, folder.orElse(DEFAULT_FOLDER), "rejects/write");
+        return Optional.of(counted);
     }
 
     private static final class LineOperator extends BaseOperator<Event, byte[]> {
-        private static final long serialVersionUID = 1L;
-
         private final RejectWriter lines;
         private final boolean wanted;
         private @Nullable File folderToProtect;

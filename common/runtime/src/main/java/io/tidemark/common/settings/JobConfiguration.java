@@ -41,44 +41,33 @@ public final class JobConfiguration {
                     CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
                     ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         }
+        Demands demands = new Demands(job, settings);
         String splitsUpdates = "would let a checkpoint fall between the two halves of an update";
-        demand(job, CheckpointingOptions.ENABLE_UNALIGNED, on -> !on, splitsUpdates, settings);
-        demand(
-                job,
+        demands.require(CheckpointingOptions.ENABLE_UNALIGNED, on -> !on, splitsUpdates);
+        demands.require(
                 CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
                 CheckpointingMode.EXACTLY_ONCE::equals,
-                splitsUpdates,
-                settings);
-        demand(
-                job,
+                splitsUpdates);
+        demands.require(
                 CheckpointingOptions.CHECKPOINTING_INTERVAL,
                 time -> time.toMillis() >= 10,
-                "would turn off checkpoints, on which every write depends",
-                settings);
-        demand(
-                job,
+                "would turn off checkpoints, on which every write depends");
+        demands.require(
                 CheckpointingOptions.ENABLE_CHECKPOINTS_AFTER_TASKS_FINISH,
                 on -> on,
-                "would leave the last writes of a bounded job uncommitted",
-                settings);
-        demand(
-                job,
+                "would leave the last writes of a bounded job uncommitted");
+        demands.require(
                 ExecutionOptions.RUNTIME_MODE,
                 RuntimeExecutionMode.STREAMING::equals,
-                "would reorder changes",
-                settings);
-        demand(
-                job,
+                "would reorder changes");
+        demands.require(
                 CoreOptions.DEFAULT_PARALLELISM,
                 n -> n > 0 && n <= job.get(PipelineOptions.MAX_PARALLELISM),
-                "is not between 1 and 'pipeline.max-parallelism'",
-                settings);
-        demand(
-                job,
+                "is not between 1 and 'pipeline.max-parallelism'");
+        demands.require(
                 ExecutionConfigOptions.TABLE_EXEC_SINK_UPSERT_MATERIALIZE,
                 ExecutionConfigOptions.UpsertMaterialize.AUTO::equals,
-                "would hide which columns are a result's key",
-                settings);
+                "would hide which columns are a result's key");
         return job;
     }
 
@@ -87,8 +76,7 @@ public final class JobConfiguration {
         defaults.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
         // The key index and new windows mostly ask for keys that do not exist.
         defaults.setString("state.backend.rocksdb.use-bloom-filter", "true");
-        // Whole index blocks of large files do not stay in the cache, and each read would load one
-        // again.
+        // Whole index blocks of large files fall out of the cache, so each read would load one.
         defaults.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
         defaults.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
         defaults.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
@@ -117,16 +105,14 @@ public final class JobConfiguration {
         }
     }
 
-    private static <T> void demand(
-            Configuration job,
-            ConfigOption<T> option,
-            Predicate<T> fit,
-            String harm,
-            Settings settings) {
-        if (!fit.test(job.get(option))) {
-            throw settings.error(
-                    option.key(),
-                    "this value of '" + option.key() + "' " + harm + ". Remove the setting.");
+    /** Refuses the values of Flink's options that would break a guarantee. */
+    private record Demands(Configuration job, Settings settings) {
+        <T> void require(ConfigOption<T> option, Predicate<T> fit, String harm) {
+            if (!fit.test(job.get(option))) {
+                throw settings.error(
+                        option.key(),
+                        "this value of '" + option.key() + "' " + harm + ". Remove the setting.");
+            }
         }
     }
 }

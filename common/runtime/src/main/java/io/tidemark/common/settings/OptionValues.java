@@ -2,13 +2,14 @@ package io.tidemark.common.settings;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.BiFunction;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -17,30 +18,26 @@ import org.jspecify.annotations.Nullable;
 public final class OptionValues {
     private OptionValues() {}
 
-    /** What is wrong with a key or its value, if anything. */
-    public static Optional<String> fault(
-            String noun, String key, List<ConfigOption<?>> known, Configuration values) {
-        for (ConfigOption<?> option : known) {
-            if (option.key().equals(key)) {
-                return unreadable(option, values);
-            }
+    /** Throws {@code error}'s exception if the key is unknown, or its value cannot be read. */
+    public static void check(
+            String noun,
+            String key,
+            List<ConfigOption<?>> known,
+            Configuration values,
+            BiFunction<String, String, ScriptException> error) {
+        int index = keys(known).indexOf(key);
+        if (index < 0) {
+            throw error.apply(
+                    key,
+                    "unknown " + noun + " '" + key + "'. " + Suggestion.forName(key, keys(known)));
         }
-        return Optional.of(
-                "unknown " + noun + " '" + key + "'. " + Suggestion.forName(key, keys(known)));
-    }
-
-    private static Optional<String> unreadable(ConfigOption<?> option, Configuration values) {
         try {
-            values.get(option);
-            return Optional.empty();
+            values.get(known.get(index));
         } catch (IllegalArgumentException e) {
-            return Optional.of(
-                    "'"
-                            + option.key()
-                            + "' cannot be '"
-                            + values.getString(option.key(), "")
-                            + "'. "
-                            + remedy(option.defaultValue()));
+            String remedy = remedy(known.get(index).defaultValue());
+            throw error.apply(
+                    key,
+                    "'%s' cannot be '%s'. %s".formatted(key, values.getString(key, ""), remedy));
         }
     }
 

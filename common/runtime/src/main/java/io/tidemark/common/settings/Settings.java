@@ -211,11 +211,8 @@ public final class Settings {
         if (settings.get(IDLE_TIMEOUT).toMillis() == 0) {
             throw settings.error(
                     IDLE_TIMEOUT.key(),
-                    "'"
-                            + IDLE_TIMEOUT.key()
-                            + "' is zero, so a partition would be idle between any two rows. Give"
-                            + " it a time such as '1 min', or '365 d' to wait for every"
-                            + " partition.");
+                    "'%s' is zero, so a partition would be idle between any two rows. Give it a time such as '1 min', or '365 d' to wait for every partition."
+                            .formatted(IDLE_TIMEOUT.key()));
         }
         settings.checkTopicLayout();
         return settings;
@@ -239,22 +236,15 @@ public final class Settings {
             if (find(count).filter(value -> value < 1 || value > Short.MAX_VALUE).isPresent()) {
                 throw error(
                         count.key(),
-                        "'"
-                                + count.key()
-                                + "' cannot be "
-                                + get(count)
-                                + ". Use a number from 1 to "
-                                + Short.MAX_VALUE
-                                + ", or remove it for the brokers' default.");
+                        "'%s' cannot be %s. Use a number from 1 to %s, or remove it for the brokers' default."
+                                .formatted(count.key(), get(count), Short.MAX_VALUE));
             }
         }
         if (find(TOPIC_RETENTION).filter(time -> time.toMillis() == 0).isPresent()) {
             throw error(
                     TOPIC_RETENTION.key(),
-                    "'"
-                            + TOPIC_RETENTION.key()
-                            + "' is zero, so Kafka would delete messages before they are read. Give"
-                            + " it a time such as '7 d'.");
+                    "'%s' is zero, so Kafka would delete messages before they are read. Give it a time such as '7 d'."
+                            .formatted(TOPIC_RETENTION.key()));
         }
     }
 
@@ -291,11 +281,7 @@ public final class Settings {
             if (value.isBlank()) {
                 throw error(key, "'" + key + "' is empty. Give it a value, or remove it.");
             }
-            OptionValues.fault("setting", key, ALL, ours)
-                    .ifPresent(
-                            fault -> {
-                                throw error(key, fault);
-                            });
+            OptionValues.check("setting", key, ALL, ours, this::error);
         }
     }
 

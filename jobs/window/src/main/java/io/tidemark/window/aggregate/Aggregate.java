@@ -46,12 +46,10 @@ public record Aggregate(
 
         /** Whether its result is the value of one row. */
         public boolean selects() {
-            return this == MIN
-                    || this == MAX
-                    || this == FIRST
-                    || this == LAST
-                    || this == LAST_ROW
-                    || this == MODE;
+            return switch (this) {
+                case MIN, MAX, FIRST, LAST, LAST_ROW, MODE -> true;
+                default -> false;
+            };
         }
     }
 

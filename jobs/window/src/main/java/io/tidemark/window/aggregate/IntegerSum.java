@@ -1,11 +1,12 @@
 package io.tidemark.window.aggregate;
 
+import static java.math.RoundingMode.HALF_UP;
+
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.MathContext;
-import java.math.RoundingMode;
 
 /** Sums or averages integers, or the digits of decimals. Only the result can overflow. */
 final class IntegerSum implements Accumulator {
@@ -75,16 +76,7 @@ final class IntegerSum implements Accumulator {
         if (count <= 0) {
             out.writeNull();
         } else if (aggregate.argument().numbers() == NumberKind.DECIMAL) {
-            int scale = aggregate.argument().scale();
-            BigInteger digits =
-                    average
-                            ? new BigDecimal(sum, scale)
-                                    .divide(
-                                            BigDecimal.valueOf(count),
-                                            Aggregate.averageScale(scale),
-                                            RoundingMode.HALF_UP)
-                                    .unscaledValue()
-                            : sum;
+            BigInteger digits = average ? averageDigits(sum) : sum;
             if (digits.abs().compareTo(DECIMAL_LIMIT) >= 0) {
                 Aggregate.writeOverflow("38 digits", out);
             } else {
@@ -103,6 +95,13 @@ final class IntegerSum implements Accumulator {
         } else {
             Aggregate.writeOverflow("BIGINT", out);
         }
+    }
+
+    private BigInteger averageDigits(BigInteger sum) {
+        int scale = aggregate.argument().scale();
+        return new BigDecimal(sum, scale)
+                .divide(BigDecimal.valueOf(count), Aggregate.averageScale(scale), HALF_UP)
+                .unscaledValue();
     }
 
     @Override

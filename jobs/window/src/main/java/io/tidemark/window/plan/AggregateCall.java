@@ -36,14 +36,10 @@ record AggregateCall(
         @Nullable SourceExpression output) {
     private static final Map<String, Kind> SYNONYMS =
             Map.of(
-                    "HYPERLOGLOG",
-                    Kind.COUNT_DISTINCT,
-                    "STDDEV",
-                    Kind.STDDEV_POP,
-                    "APERCENTILE",
-                    Kind.PERCENTILE,
-                    "ELAPSED",
-                    Kind.SPREAD);
+                    "HYPERLOGLOG", Kind.COUNT_DISTINCT,
+                    "STDDEV", Kind.STDDEV_POP,
+                    "APERCENTILE", Kind.PERCENTILE,
+                    "ELAPSED", Kind.SPREAD);
 
     /** The aggregate whose call starts at the cursor, if any. */
     static Optional<Kind> kindAt(TokenCursor cursor) {
@@ -60,12 +56,9 @@ record AggregateCall(
     static void refuseIn(List<Token> tokens, String place) {
         for (TokenCursor cursor = new TokenCursor(tokens); !cursor.atEnd(); cursor.next()) {
             if (kindAt(cursor).isPresent()) {
-                throw cursor.peek()
-                        .error(
-                                "an aggregate cannot stand in "
-                                        + place
-                                        + ". Select it, and use its result in a query after the"
-                                        + " stream.");
+                throw cursor.error(
+                        "an aggregate cannot stand in %s. Select it, and use its result in a query after the stream."
+                                .formatted(place));
             }
         }
     }
@@ -75,8 +68,8 @@ record AggregateCall(
         Token name = cursor.next();
         cursor.expect("(");
         if (cursor.sees("DISTINCT") && kind != Kind.COUNT) {
-            throw cursor.peek()
-                    .error("only count takes DISTINCT. Remove it, or drop the repeats in a view.");
+            throw cursor.error(
+                    "only count takes DISTINCT. Remove it, or drop the repeats in a view.");
         }
         boolean distinct = cursor.accept("DISTINCT");
         List<Token> argument = cursor.until(at -> at.sees(")") || at.sees(","));
@@ -86,19 +79,16 @@ record AggregateCall(
                 || !cursor.accept(")")
                 || (star && (kind != Kind.COUNT || distinct))) {
             throw name.error(
-                    name.value()
-                            + " takes one column or expression, as in "
-                            + name.value()
-                            + "(voltage).");
+                    "%s takes one column or expression, as in %1$s(voltage)."
+                            .formatted(name.value()));
         }
         refuseIn(argument, "another aggregate");
         SourceExpression filter =
                 cursor.accept("FILTER") ? expressions.apply(readFilter(cursor)) : null;
         if (cursor.sees("OVER")) {
-            throw cursor.peek()
-                    .error(
-                            "a stream's aggregates work on its window. Put OVER in a query after"
-                                    + " the stream.");
+            throw cursor.error(
+                    "a stream's aggregates work on its window. Put OVER in a query after"
+                            + " the stream.");
         }
         return new AggregateCall(
                 name,
@@ -124,12 +114,9 @@ record AggregateCall(
         if (!cursor.accept(",")
                 || cursor.peek().kind() != Token.Kind.NUMBER
                 || Double.parseDouble(cursor.peek().value()) > 100) {
-            throw cursor.peek()
-                    .error(
-                            name.value()
-                                    + " takes a value and a number from 0 to 100, as in "
-                                    + name.value()
-                                    + "(voltage, 95).");
+            throw cursor.error(
+                    "%s takes a value and a number from 0 to 100, as in %1$s(voltage, 95)."
+                            .formatted(name.value()));
         }
         double percent = Double.parseDouble(cursor.next().value());
         if (name.is("APERCENTILE") && cursor.accept(",")) {
@@ -188,28 +175,22 @@ record AggregateCall(
         NumberKind numbers = numbersOf(type);
         if (name.is("ELAPSED") && numbers != NumberKind.TIME) {
             throw name.error(
-                    name.value()
-                            + " takes a timestamp, but its argument is "
-                            + type.asSummaryString()
-                            + ". Use spread for numbers.");
+                    "%s takes a timestamp, but its argument is %s. Use spread for numbers."
+                            .formatted(name.value(), type.asSummaryString()));
         }
         boolean anyType = kind.selects() || kind == Kind.COUNT || kind == Kind.COUNT_DISTINCT;
         if (!anyType
                 && (numbers == NumberKind.NONE
                         || (numbers == NumberKind.TIME && kind != Kind.SPREAD))) {
             throw name.error(
-                    name.value()
-                            + " takes a number, but its argument is "
-                            + type.asSummaryString()
-                            + ". Add a CAST.");
+                    "%s takes a number, but its argument is %s. Add a CAST."
+                            .formatted(name.value(), type.asSummaryString()));
         }
         if ((kind == Kind.MIN || kind == Kind.MAX || kind.needsValues())
                 && !RowCodec.isOrdered(type)) {
             throw name.error(
-                    name.value()
-                            + " cannot compare values of type "
-                            + type.asSummaryString()
-                            + ". Use first or last, or one of its fields.");
+                    "%s cannot compare values of type %s. Use first or last, or one of its fields."
+                            .formatted(name.value(), type.asSummaryString()));
         }
     }
 

@@ -67,13 +67,10 @@ final class EntryColumns {
     int conditionOf(SourceExpression condition) {
         LogicalType type = typeOf(condition);
         if (!type.is(LogicalTypeRoot.BOOLEAN)) {
-            throw condition
-                    .tokens()
-                    .get(0)
-                    .error(
-                            "expected a condition, but this is "
-                                    + type.asSummaryString()
-                                    + ". Compare it, as in x > 0.");
+            throw condition.error(
+                    "expected a condition, but this is "
+                            + type.asSummaryString()
+                            + ". Compare it, as in x > 0.");
         }
         return columnOf(condition);
     }

@@ -7,10 +7,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.apache.flink.table.utils.DateTimeUtils;
 
 /**
@@ -35,11 +35,8 @@ final class FillValues {
                 && !fits((negative ? "-" : "") + literal.value().strip(), type)) {
             throw value.get(0)
                     .error(
-                            "this value does not fit column '"
-                                    + column.getName()
-                                    + "', which is "
-                                    + type.asSummaryString()
-                                    + ". Write a value of that type, or NULL.");
+                            "this value does not fit column '%s', which is %s. Write a value of that type, or NULL."
+                                    .formatted(column.getName(), type.asSummaryString()));
         }
     }
 
@@ -51,13 +48,7 @@ final class FillValues {
                 case INTEGER -> hasBits(text, Integer.SIZE);
                 case BIGINT -> hasBits(text, Long.SIZE);
                 case FLOAT, DOUBLE -> text.equals("NaN") || !Double.isNaN(Double.parseDouble(text));
-                case DECIMAL ->
-                        isModest(text)
-                                && DecimalData.fromBigDecimal(
-                                                new BigDecimal(text),
-                                                LogicalTypeChecks.getPrecision(type),
-                                                LogicalTypeChecks.getScale(type))
-                                        != null;
+                case DECIMAL -> isModest(text) && hasDigits(text, (DecimalType) type);
                 case BOOLEAN -> TRUTHS.contains(text.toLowerCase(Locale.ROOT));
                 case DATE -> DateTimeUtils.parseDate(text) != null;
                 case TIME_WITHOUT_TIME_ZONE -> DateTimeUtils.parseTime(text) != null;
@@ -72,6 +63,11 @@ final class FillValues {
 
     private static boolean hasBits(String text, int bits) {
         return isModest(text) && new BigDecimal(text).toBigInteger().bitLength() < bits;
+    }
+
+    private static boolean hasDigits(String text, DecimalType type) {
+        BigDecimal number = new BigDecimal(text);
+        return DecimalData.fromBigDecimal(number, type.getPrecision(), type.getScale()) != null;
     }
 
     /** Spelling out 1e999999999 would take for ever. */

@@ -33,10 +33,8 @@ final class Precedence {
                                 == length - 3;
         boolean arithmetic =
                 run.stream()
-                        .noneMatch(
-                                token ->
-                                        CONDITION_WORDS.contains(token.upperCase())
-                                                && token.kind() != Token.Kind.STRING);
+                        .filter(token -> token.kind() != Token.Kind.STRING)
+                        .noneMatch(token -> CONDITION_WORDS.contains(token.upperCase()));
         return name || call || (bounds(left, arithmetic) && bounds(right, arithmetic));
     }
 

@@ -19,17 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a stream's select list, and what its {@code FILL} puts in an empty window. */
-final class ResultPlan {
-    private final StreamContext input;
-    private final SelectList select;
-    private final TableShape windows;
-
-    ResultPlan(StreamContext input, SelectList select, TableShape windows) {
-        this.input = input;
-        this.select = select;
-        this.windows = windows;
-    }
-
+record ResultPlan(StreamContext input, SelectList select, TableShape windows) {
     ResultShape compile(WindowClause.@Nullable Fill fill) {
         SqlText list = list((text, column) -> text.add(select.items().get(column).tokens()));
         refuseBareColumns(list);
@@ -58,12 +48,8 @@ final class ResultPlan {
         input.select(list, new TableShape(input.name(), new RowType(withSource), List.of()));
         Token bare = select.bareColumns().get(0);
         throw bare.error(
-                "column "
-                        + bare
-                        + " has many values in a window. Add it to PARTITION BY, or pick one, as in"
-                        + " last("
-                        + bare.value()
-                        + ").");
+                "column %s has many values in a window. Add it to PARTITION BY, or pick one, as in last(%s)."
+                        .formatted(bare, bare.value()));
     }
 
     private RowProgram compileEmpty(WindowClause.Fill fill, List<Integer> filled, RowType result) {
@@ -71,13 +57,8 @@ final class ResultPlan {
             String names = filled.stream().map(result.getFieldNames()::get).collect(joining(", "));
             throw fill.keyword()
                     .error(
-                            "FILL has "
-                                    + fill.values().size()
-                                    + " values, but needs "
-                                    + filled.size()
-                                    + ". Give one for each of these columns: "
-                                    + names
-                                    + ".");
+                            "FILL has %s values, but needs %s. Give one for each of these columns: %s."
+                                    .formatted(fill.values().size(), filled.size(), names));
         }
         for (int i = 0; i < fill.values().size(); i++) {
             FillValues.check(fill.values().get(i), result.getFields().get(filled.get(i)));

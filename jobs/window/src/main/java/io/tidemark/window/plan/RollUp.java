@@ -9,9 +9,7 @@ import java.math.BigInteger;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 
 /**
  * An {@code INTERVAL} over the tumbling windows of another stream. Each of its bounds must be one
@@ -24,20 +22,12 @@ record RollUp(IntervalWindows outer, Position position) {
     private static final int TRIED_WINDOWS = 1_000;
 
     private static final IntervalLength DAY = new IntervalLength(1, IntervalLength.Unit.DAY);
-    private static final List<Map.Entry<String, Long>> UNITS =
-            List.of(
-                    Map.entry("h", 3_600_000L),
-                    Map.entry("m", 60_000L),
-                    Map.entry("s", 1_000L),
-                    Map.entry("a", 1L));
 
     private record Tumbling(IntervalLength size, IntervalLength offset) {
         @Override
         public String toString() {
-            return "INTERVAL("
-                    + text(size)
-                    + (offset.amount() == 0 ? "" : ", " + text(offset))
-                    + ")";
+            String shift = offset.amount() == 0 ? "" : ", " + text(offset);
+            return "INTERVAL(" + text(size) + shift + ")";
         }
     }
 
@@ -61,19 +51,17 @@ record RollUp(IntervalWindows outer, Position position) {
 
     /** That size at another offset, or else days, or else the longest fixed size that fits. */
     private Tumbling nearestFit(IntervalLength size, ZoneId zone) {
-        IntervalLength offset = outer.clause().offset();
-        return Stream.of(size, DAY)
-                .filter(tried -> tried.shortestMs() <= size.shortestMs())
-                .flatMap(
-                        tried ->
-                                Stream.of(
-                                        new Tumbling(tried, IntervalLength.ZERO),
-                                        new Tumbling(tried, offset)))
-                .filter(tried -> tried.size().unit() != IntervalLength.Unit.MILLISECOND)
-                .filter(tried -> tried.offset().shortestMs() < tried.size().shortestMs())
-                .filter(tried -> fits(Grid.of(tried.size(), tried.offset(), tried.size(), zone)))
-                .findFirst()
-                .orElseGet(() -> longestFixedFit(size.shortestMs()));
+        for (IntervalLength tried : List.of(size, DAY)) {
+            for (IntervalLength offset : List.of(IntervalLength.ZERO, outer.clause().offset())) {
+                if (tried.shortestMs() <= size.shortestMs()
+                        && tried.unit() != IntervalLength.Unit.MILLISECOND
+                        && offset.shortestMs() < tried.shortestMs()
+                        && fits(Grid.of(tried, offset, tried, zone))) {
+                    return new Tumbling(tried, offset);
+                }
+            }
+        }
+        return longestFixedFit(size.shortestMs());
     }
 
     private Tumbling longestFixedFit(long dividendMs) {
@@ -105,12 +93,16 @@ record RollUp(IntervalWindows outer, Position position) {
         return switch (length.unit()) {
             case MONTH -> length.amount() + "n";
             case DAY -> length.amount() + "d";
-            case MILLISECOND ->
-                    UNITS.stream()
-                            .filter(unit -> length.amount() % unit.getValue() == 0)
-                            .map(unit -> length.amount() / unit.getValue() + unit.getKey())
-                            .findFirst()
-                            .orElseThrow();
+            case MILLISECOND -> inLargestUnit(length.amount());
         };
+    }
+
+    private static String inLargestUnit(long ms) {
+        if (ms % 3_600_000 == 0) {
+            return ms / 3_600_000 + "h";
+        } else if (ms % 60_000 == 0) {
+            return ms / 60_000 + "m";
+        }
+        return ms % 1_000 == 0 ? ms / 1_000 + "s" : ms + "a";
     }
 }

@@ -4,7 +4,7 @@ import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.StreamStatement;
-import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.aggregate.Aggregate.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -46,8 +46,7 @@ final class SelectList {
                             .toList();
             return names.stream().noneMatch(name -> name.startsWith("$a"))
                     && names.stream()
-                            .anyMatch(
-                                    name -> name.startsWith("$p") || WINDOW_COLUMNS.contains(name));
+                            .anyMatch(n -> n.startsWith("$p") || WINDOW_COLUMNS.contains(n));
         }
     }
 
@@ -78,10 +77,8 @@ final class SelectList {
         }
         for (int i = 0; i < partitionKeys.size(); i++) {
             if (positionsOf(partitionColumn(i)).isEmpty()) {
-                items.add(
-                        added(
-                                SourceExpression.columnName(partitionKeys.get(i).tokens()),
-                                partitionColumn(i)));
+                String name = SourceExpression.columnName(partitionKeys.get(i).tokens());
+                items.add(added(name, partitionColumn(i)));
             }
         }
         boolean appendsSequence = window.sharesTimes() && positionsOf(SEQUENCE).isEmpty();
@@ -224,14 +221,11 @@ final class SelectList {
     /** Which partition key a call stands for, as {@code last_row(key)} does; or else -1. */
     private int keyThatIs(AggregateCall call) {
         SourceExpression argument = call.argument();
-        return call.kind() == Aggregate.Kind.LAST_ROW
+        return call.kind() == Kind.LAST_ROW
                         && argument != null
                         && call.filter() == null
                         && call.output() == null
-                ? partitionKeys.stream()
-                        .map(SourceExpression::text)
-                        .toList()
-                        .indexOf(argument.text())
+                ? SourceExpression.texts(partitionKeys).indexOf(argument.text())
                 : -1;
     }
 
@@ -239,29 +233,19 @@ final class SelectList {
     private @Nullable String readConstant(TokenCursor cursor, List<Token> before) {
         List<SourceExpression> constants =
                 Stream.concat(partitionKeys.stream(), Stream.ofNullable(window.state())).toList();
-        List<String> texts = constants.stream().map(SourceExpression::text).toList();
+        List<String> texts = SourceExpression.texts(constants);
         List<Token> rest = cursor.copy().rest();
         // With its table's name, a column takes three tokens.
-        int longest =
-                3
-                        * constants.stream()
-                                .mapToInt(constant -> constant.tokens().size())
-                                .max()
-                                .orElse(0);
+        int longest = constants.stream().mapToInt(c -> 3 * c.tokens().size()).max().orElse(0);
         for (int length = Math.min(longest, rest.size()); length > 0; length--) {
             int index = texts.indexOf(expression(rest.subList(0, length)).text());
             if (index >= 0 && Precedence.standsAlone(before, rest, length)) {
                 rest.subList(0, length).forEach(passed -> cursor.next());
-                return index < partitionKeys.size()
-                        ? partitionColumn(index)
-                        : columnOf(
-                                new AggregateCall(
-                                        rest.get(0),
-                                        Aggregate.Kind.FIRST,
-                                        constants.get(index),
-                                        1,
-                                        null,
-                                        null));
+                if (index < partitionKeys.size()) {
+                    return partitionColumn(index);
+                }
+                SourceExpression state = constants.get(index);
+                return columnOf(new AggregateCall(rest.get(0), Kind.FIRST, state, 1, null, null));
             }
         }
         return null;

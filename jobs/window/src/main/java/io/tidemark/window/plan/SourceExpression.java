@@ -1,5 +1,6 @@
 package io.tidemark.window.plan;
 
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.StreamStatement;
@@ -53,6 +54,14 @@ record SourceExpression(List<Token> tokens, String text) {
             }
         }
         return new SourceExpression(tokens, text.toString());
+    }
+
+    static List<String> texts(List<SourceExpression> expressions) {
+        return expressions.stream().map(SourceExpression::text).toList();
+    }
+
+    ScriptException error(String message) {
+        return tokens.get(0).error(message);
     }
 
     /** The name of the column that it gives: a bare column's own, or else its spelling. */

@@ -7,6 +7,7 @@ import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.plan.IntervalWindows;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
+import io.tidemark.common.script.Token;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamStatement;
@@ -24,13 +25,13 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -57,15 +58,10 @@ final class WindowPlan {
                         .sorted(Comparator.comparing(call -> call.kind().needsValues()))
                         .toList();
         SourceExpression state = window.state();
-        this.entry =
-                new EntryColumns(
-                        input,
-                        select.partitionKeys(),
-                        Stream.concat(
-                                        window.inputs().stream(),
-                                        calls.stream().flatMap(AggregateCall::inputs))
-                                .toList(),
-                        state == null ? List.of() : state.tokens());
+        List<SourceExpression> inputs = new ArrayList<>(window.inputs());
+        calls.forEach(call -> call.inputs().forEach(inputs::add));
+        List<Token> required = state == null ? List.of() : state.tokens();
+        this.entry = new EntryColumns(input, select.partitionKeys(), inputs, required);
     }
 
     StreamPlanner.Result result() {
@@ -78,7 +74,7 @@ final class WindowPlan {
                 calls.stream().map(call -> call.bind(entry, input.name())).toList();
         WindowClause.Fill fill = window.fill();
         ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
-        LateDataFilterSpec lateDataSpec = input.admit(entry.projection(), kind.windowEnds());
+        LateDataFilterSpec lateData = input.admit(entry.projection(), kind.windowEnds());
         // Gaps, and a summary that stands for expired rows, keep values that could not be added to.
         GrowingSelect growing =
                 growingSelect(fill == null && !(kind.isEndless() && stream.options().freesState()));
@@ -97,11 +93,11 @@ final class WindowPlan {
                                     kind,
                                     aggregates,
                                     entry.count(),
-                                    lateDataSpec.lateness(),
+                                    lateData.lateness(),
                                     byEnd,
                                     fill == null ? null : fill.mode());
                     return new WindowStream(
-                                    lateDataSpec,
+                                    lateData,
                                     input.hasTrueBeforeImages(),
                                     select.partitionKeys().size(),
                                     spec,
@@ -114,33 +110,23 @@ final class WindowPlan {
     }
 
     private GrowingSelect growingSelect(boolean mayGrow) {
-        return new GrowingSelect(
-                select.aggregates().stream()
-                        .map(
-                                call ->
-                                        new GrowingSelect.Call(
-                                                call.text(),
-                                                call.inputs().map(SourceExpression::text).toList(),
-                                                call.kind().needsValues()))
-                        .toList(),
-                select.items().stream()
-                        .map(item -> select.expression(item.tokens()).text())
-                        .toList(),
-                window.inputs().stream().map(SourceExpression::text).toList(),
-                mayGrow);
+        List<GrowingSelect.Call> written = new ArrayList<>();
+        for (AggregateCall call : select.aggregates()) {
+            List<String> inputs = call.inputs().map(SourceExpression::text).toList();
+            written.add(new GrowingSelect.Call(call.text(), inputs, call.kind().needsValues()));
+        }
+        List<String> items = select.items().stream().map(item -> text(item.tokens())).toList();
+        return new GrowingSelect(written, items, SourceExpression.texts(window.inputs()), mayGrow);
     }
 
     private TableShape windowRows() {
-        List<RowType.RowField> columns = new ArrayList<>();
+        List<RowField> columns = new ArrayList<>();
         for (int i = 0; i < select.partitionKeys().size(); i++) {
-            columns.add(
-                    new RowType.RowField(SelectList.partitionColumn(i), entry.partitionType(i)));
+            columns.add(new RowField(SelectList.partitionColumn(i), entry.partitionType(i)));
         }
         for (AggregateCall call : calls) {
-            columns.add(
-                    new RowType.RowField(
-                            SelectList.aggregateColumn(select.aggregates().indexOf(call)),
-                            call.resultType(entry)));
+            String name = SelectList.aggregateColumn(select.aggregates().indexOf(call));
+            columns.add(new RowField(name, call.resultType(entry)));
         }
         int precision =
                 window.isCutByRows()
@@ -148,10 +134,10 @@ final class WindowPlan {
                         : 3;
         LogicalType bound =
                 isInstant() ? new LocalZonedTimestampType(precision) : new TimestampType(precision);
-        columns.add(new RowType.RowField(SelectList.START, bound));
-        columns.add(new RowType.RowField(SelectList.END, bound));
-        columns.add(new RowType.RowField(SelectList.DURATION, new BigIntType()));
-        columns.add(new RowType.RowField(SelectList.SEQUENCE, new IntType()));
+        columns.add(new RowField(SelectList.START, bound));
+        columns.add(new RowField(SelectList.END, bound));
+        columns.add(new RowField(SelectList.DURATION, new BigIntType()));
+        columns.add(new RowField(SelectList.SEQUENCE, new IntType()));
         return new TableShape(input.name(), new RowType(columns), List.of());
     }
 
@@ -160,29 +146,23 @@ final class WindowPlan {
      */
     private StateSignature signature(boolean keyedByEnd, GrowingSelect growing) {
         WindowClause.Fill fill = window.fill();
+        String filling =
+                fill == null ? "NONE" : fill.mode() + " " + list(fill.values(), this::text);
+        String partitioning = list(select.partitionKeys(), SourceExpression::text);
         StateSignature windows =
                 input.signature()
-                        .with(Clause.WHERE, select.expression(stream.where()).text())
-                        .with(
-                                Clause.PARTITION_BY,
-                                list(select.partitionKeys(), SourceExpression::text))
+                        .with(Clause.WHERE, text(stream.where()))
+                        .with(Clause.PARTITION_BY, partitioning)
                         .with(Clause.WINDOW, window.text(zone()))
-                        .with(
-                                Clause.FILL,
-                                fill == null
-                                        ? "NONE"
-                                        : fill.mode()
-                                                + " "
-                                                + list(
-                                                        fill.values(),
-                                                        value -> select.expression(value).text()))
+                        .with(Clause.FILL, filling)
                         .with(Clause.WINDOW_KEY, keyedByEnd ? SelectList.END : SelectList.START);
+        List<LogicalType> types = entry.projection().resultType().getChildren();
         return growing.addTo(windows)
-                .with(
-                        Clause.INPUT_TYPES,
-                        list(
-                                entry.projection().resultType().getChildren(),
-                                LogicalType::asSerializableString));
+                .with(Clause.INPUT_TYPES, list(types, LogicalType::asSerializableString));
+    }
+
+    private String text(List<Token> expression) {
+        return select.expression(expression).text();
     }
 
     private static <T> String list(List<T> parts, Function<T, String> text) {

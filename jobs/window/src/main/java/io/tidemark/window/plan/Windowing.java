@@ -53,10 +53,8 @@ final class Windowing {
                         && TableShape.isTimestamp(input.columns().getTypeAt(column));
         if (!standsForWindow && !time.value().equals(input.eventTimeColumn())) {
             throw time.error(
-                    "a session goes by the event time, which is '"
-                            + input.eventTimeColumn()
-                            + "'. Name that column, or declare WATERMARK FOR another one in the"
-                            + " table.");
+                    "a session goes by the event time, which is '%s'. Name that column, or declare WATERMARK FOR another one in the table."
+                            .formatted(input.eventTimeColumn()));
         }
     }
 
@@ -107,8 +105,6 @@ final class Windowing {
         LogicalType type = entry.typeOf(inputs.get(0));
         if (!RowCodec.isOrdered(type)) {
             throw inputs.get(0)
-                    .tokens()
-                    .get(0)
                     .error(
                             "STATE_WINDOW cannot compare values of type "
                                     + type.asSummaryString()
@@ -126,23 +122,20 @@ final class Windowing {
             boolean local =
                     interval.step().unit() != IntervalLength.Unit.MILLISECOND
                             && !zone.normalized().equals(ZoneOffset.UTC);
-            return "INTERVAL("
-                    + text(interval.size())
-                    + ", "
-                    + text(interval.offset())
-                    + ") SLIDING("
-                    + text(interval.step())
-                    + ")"
-                    + (local ? " IN " + zone.normalized() : "");
+            String inZone = local ? " IN " + zone.normalized() : "";
+            return "INTERVAL(%s, %s) SLIDING(%s)%s"
+                    .formatted(
+                            text(interval.size()),
+                            text(interval.offset()),
+                            text(interval.step()),
+                            inZone);
         } else if (clause instanceof WindowClause.Session session) {
             return "SESSION(" + session.gapMs() + "a)";
         } else if (clause instanceof WindowClause.Count count) {
             return "COUNT_WINDOW(" + count.rows() + ", " + count.step() + ")";
         } else if (clause instanceof WindowClause.Conditions) {
-            return "EVENT_WINDOW START WITH "
-                    + inputs.get(0).text()
-                    + " END WITH "
-                    + inputs.get(1).text();
+            return "EVENT_WINDOW START WITH %s END WITH %s"
+                    .formatted(inputs.get(0).text(), inputs.get(1).text());
         }
         return "STATE_WINDOW(" + inputs.get(0).text() + ")";
     }

@@ -37,8 +37,6 @@ public record ChangeFileSink(
     }
 
     private static final class LineOperator extends BaseOperator<Event, byte[]> {
-        private static final long serialVersionUID = 1L;
-
         private final TableShape table;
         private transient MessageWriter messages;
 

@@ -1,5 +1,7 @@
 package io.tidemark.common.changelog.file;
 
+import static org.apache.commons.lang3.StringUtils.leftPad;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.MessageSource;
@@ -17,8 +19,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import org.apache.commons.lang3.StringUtils;
-import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.connector.file.src.FileSource;
 import org.apache.flink.connector.file.src.FileSourceSplit;
 import org.apache.flink.connector.file.src.assigners.FileSplitAssigner;
@@ -36,20 +36,18 @@ public record ChangeFileSource(String location, ChangeFileFormat files, Position
     @Override
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
-        return ChangeSource.add(source(), environment, uid, reread).setParallelism(1);
+        Path root = LineFileSink.absolute(location);
+        FileSource<Event> source =
+                FileSource.forBulkFileFormat(files, root)
+                        .setFileEnumerator(filesUnder(root))
+                        .setSplitAssigner(InPathOrder::new)
+                        .build();
+        return ChangeSource.add(source, environment, uid, reread).setParallelism(1);
     }
 
     @Override
     public MessageReader.Format format() {
         return files.format();
-    }
-
-    private Source<Event, ?, ?> source() {
-        Path root = LineFileSink.absolute(location);
-        return FileSource.forBulkFileFormat(files, root)
-                .setFileEnumerator(filesUnder(root))
-                .setSplitAssigner(InPathOrder::new)
-                .build();
     }
 
     /**
@@ -80,10 +78,8 @@ public record ChangeFileSource(String location, ChangeFileFormat files, Position
             }
         } catch (IOException e) {
             throw new NonRecoverableException(
-                    declaredAt
-                            + ": cannot read "
-                            + location
-                            + ": no such file or folder, or no access. Check 'path'.");
+                    "%s: cannot read %s: no such file or folder, or no access. Check 'path'."
+                            .formatted(declaredAt, location));
         }
     }
 
@@ -101,9 +97,7 @@ public record ChangeFileSource(String location, ChangeFileFormat files, Position
         public void addSplits(Collection<FileSourceSplit> splits) {
             for (FileSourceSplit split : splits) {
                 String path = split.path().toString();
-                String padded =
-                        DIGITS.matcher(path)
-                                .replaceAll(number -> StringUtils.leftPad(number.group(), 20, '0'));
+                String padded = DIGITS.matcher(path).replaceAll(n -> leftPad(n.group(), 20, '0'));
                 remaining.put(padded + path, split);
             }
         }

@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.IntPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
@@ -57,16 +59,15 @@ record CsvLayout(char separator, int line, List<String> header) {
     }
 
     private static List<String> fields(String line, char separator) throws IOException {
-        CSVFormat forgiving =
-                CSVFormat.DEFAULT
-                        .builder()
-                        .setDelimiter(separator)
-                        .setLenientEof(true)
-                        .setTrailingData(true)
-                        .get();
+        CSVFormat forgiving = forgiving(CSVFormat.DEFAULT.builder().setDelimiter(separator));
         try (CSVParser parser = CSVParser.parse(line, forgiving)) {
             return parser.stream().findFirst().map(CSVRecord::toList).orElse(List.of());
         }
+    }
+
+    /** For a sample of a file, which may end inside a field. */
+    static CSVFormat forgiving(CSVFormat.Builder format) {
+        return format.setLenientEof(true).setTrailingData(true).get();
     }
 
     private void requireColumns(Path file, List<String> columns) {
@@ -76,19 +77,13 @@ record CsvLayout(char separator, int line, List<String> header) {
                     "%s: no line near its start names the columns %s. Give the file a header with these names, apart by commas, semicolons, tabs or bars. PostgreSQL's COPY writes one with HEADER."
                             .formatted(file, String.join(", ", columns)));
         } else if (!lacking.isEmpty()) {
+            String present =
+                    Suggestion.closest(lacking.get(0), header)
+                            .map(name -> "'" + name + "'")
+                            .orElse(StringUtils.abbreviate(String.join(", ", header), 300));
             throw new NonRecoverableException(
-                    "%s:%d: the header has no column '%s'. %s Name it alike in the file and the script, or do not declare it."
-                            .formatted(
-                                    file,
-                                    line,
-                                    lacking.get(0),
-                                    Suggestion.closest(lacking.get(0), header)
-                                            .map(name -> "It has '" + name + "'.")
-                                            .orElse(
-                                                    "It has "
-                                                            + StringUtils.abbreviate(
-                                                                    String.join(", ", header), 300)
-                                                            + ".")));
+                    "%s:%d: the header has no column '%s'. It has %s. Name it alike in the file and the script, or do not declare it."
+                            .formatted(file, line, lacking.get(0), present));
         }
         for (String column : columns) {
             List<Integer> fields = fieldsNamed(column);
@@ -112,13 +107,9 @@ record CsvLayout(char separator, int line, List<String> header) {
     }
 
     private List<Integer> fieldsNamed(String column) {
-        boolean exact = header.contains(column);
+        UnaryOperator<String> spelling = header.contains(column) ? name -> name : CsvLayout::fold;
         return IntStream.range(0, header.size())
-                .filter(
-                        i ->
-                                exact
-                                        ? header.get(i).equals(column)
-                                        : fold(header.get(i)).equals(fold(column)))
+                .filter(i -> spelling.apply(header.get(i)).equals(spelling.apply(column)))
                 .boxed()
                 .toList();
     }
@@ -132,12 +123,10 @@ record CsvLayout(char separator, int line, List<String> header) {
 
     /** Whether a record repeats the header, as happens when files are concatenated. */
     boolean isHeader(CSVRecord record) {
+        IntPredicate repeats =
+                i -> fold(Objects.toString(record.get(i), "")).equals(fold(header.get(i)));
         return record.size() == header.size()
-                && IntStream.range(0, record.size())
-                        .allMatch(
-                                i ->
-                                        fold(Objects.toString(record.get(i), ""))
-                                                .equals(fold(header.get(i))));
+                && IntStream.range(0, record.size()).allMatch(repeats);
     }
 
     /** How the lines below the header are read. A field that is empty and not quoted is null. */

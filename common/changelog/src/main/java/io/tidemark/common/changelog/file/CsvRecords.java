@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog.file;
 
+import static java.nio.charset.CodingErrorAction.REPLACE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,14 +12,15 @@ import io.tidemark.common.changelog.options.ChangelogOptions;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.RowReader;
-import io.tidemark.common.format.ValueNotation;
+import io.tidemark.common.format.ValueNotation.DecimalSeparator;
 import io.tidemark.common.format.message.MessageReader;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
-import java.nio.charset.CodingErrorAction;
+import java.nio.charset.CharsetDecoder;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -102,11 +104,8 @@ final class CsvRecords implements FileRecords {
         this.fields = names.stream().mapToInt(layout::fieldOf).toArray();
         this.signField =
                 names.stream().anyMatch("op"::equalsIgnoreCase) ? -1 : layout.fieldOf("op");
-        this.cells =
-                new CsvCells(
-                        format.notation().decimalSeparator() == ValueNotation.DecimalSeparator.AUTO
-                                ? showsDecimalComma(start)
-                                : null);
+        boolean detects = format.notation().decimalSeparator() == DecimalSeparator.AUTO;
+        this.cells = new CsvCells(detects ? showsDecimalComma(start) : null);
         this.bytes = new RecordLimit(file.getFileSystem().open(file));
         BufferedReader text = decode(bytes);
         for (int i = 0; i < layout.line(); i++) {
@@ -117,18 +116,13 @@ final class CsvRecords implements FileRecords {
     }
 
     private static BufferedReader decode(InputStream bytes) throws IOException {
-        return new BufferedReader(
-                new InputStreamReader(
-                        BOMInputStream.builder().setInputStream(bytes).get(),
-                        UTF_8.newDecoder()
-                                .onMalformedInput(CodingErrorAction.REPLACE)
-                                .replaceWith(UNDECODABLE)));
+        CharsetDecoder utf8 = UTF_8.newDecoder().onMalformedInput(REPLACE).replaceWith(UNDECODABLE);
+        InputStream withoutBom = BOMInputStream.builder().setInputStream(bytes).get();
+        return new BufferedReader(new InputStreamReader(withoutBom, utf8));
     }
 
     private boolean showsDecimalComma(String start) throws IOException {
-        try (CSVParser sample =
-                CSVParser.parse(
-                        start, csv.builder().setLenientEof(true).setTrailingData(true).get())) {
+        try (CSVParser sample = CSVParser.parse(start, CsvLayout.forgiving(csv.builder()))) {
             for (CSVRecord record : sample) {
                 for (int i = 0; i < fields.length && record.size() == layout.header().size(); i++) {
                     if (columns.get(i).getType().is(LogicalTypeFamily.NUMERIC)
@@ -154,14 +148,10 @@ final class CsvRecords implements FileRecords {
         }
         Origin origin = new Origin(0, file.getName(), line, 0, System.currentTimeMillis());
         try {
-            ObjectNode row = toRow(record);
-            return messages.read(row, origin).stream()
-                    .map(
-                            event ->
-                                    event instanceof Reject reject
-                                            ? rejected(record, origin, reject.detail())
-                                            : event)
-                    .toList();
+            List<Event> events = new ArrayList<>(messages.read(toRow(record), origin));
+            events.replaceAll(
+                    e -> e instanceof Reject r ? rejected(record, origin, r.detail()) : e);
+            return events;
         } catch (MalformedException e) {
             return List.of(rejected(record, origin, e.detail()));
         }
@@ -188,9 +178,8 @@ final class CsvRecords implements FileRecords {
         for (int i = 0; i < fields.length; i++) {
             RowType.RowField column = columns.get(i);
             try {
-                row.set(
-                        column.getName(),
-                        cells.read(checked(record.get(fields[i]), column), column.getType()));
+                String field = checked(record.get(fields[i]), column);
+                row.set(column.getName(), cells.read(field, column.getType()));
             } catch (MalformedException e) {
                 row.set(column.getName(), RowReader.unreadable(e));
             }
@@ -206,13 +195,10 @@ final class CsvRecords implements FileRecords {
         if (field != null && field.contains(UNDECODABLE)) {
             throw new MalformedException("not UTF-8. Save the file as CSV in UTF-8");
         } else if (field != null && escapesAreUnclear && ESCAPE.matcher(field).find()) {
+            String option = ChangelogOptions.BACKSLASH_ESCAPES.key();
             throw new NonRecoverableException(
                     "%s:%d: column '%s' has a backslash, which is an escape in a database's text export, and a character in a spreadsheet's. Set '%s' to 'true' for the first, or to 'false'."
-                            .formatted(
-                                    file,
-                                    line,
-                                    column.getName(),
-                                    ChangelogOptions.BACKSLASH_ESCAPES.key()));
+                            .formatted(file, line, column.getName(), option));
         }
         return field;
     }
@@ -240,7 +226,7 @@ final class CsvRecords implements FileRecords {
 
     @Override
     public long bytesRead() {
-        return bytes.getCount();
+        return bytes.count;
     }
 
     @Override
@@ -259,10 +245,6 @@ final class CsvRecords implements FileRecords {
 
         void startRecord() {
             recordStart = count;
-        }
-
-        long getCount() {
-            return count;
         }
 
         @Override

@@ -7,6 +7,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import org.apache.commons.io.input.BOMInputStream;
 import org.apache.flink.core.fs.Path;
@@ -23,13 +24,10 @@ final class JsonLineRecords implements FileRecords {
     JsonLineRecords(Path file, MessageReader.Format format) throws IOException {
         this.name = file.getName();
         this.messages = new MessageReader(format);
+        InputStream bytes = file.getFileSystem().open(file);
+        InputStream withoutBom = BOMInputStream.builder().setInputStream(bytes).get();
         // One byte more than a message may have, by which a longer line shows.
-        this.lines =
-                new ByteLines(
-                        BOMInputStream.builder()
-                                .setInputStream(file.getFileSystem().open(file))
-                                .get(),
-                        MessageReader.MAX_BYTES + 1);
+        this.lines = new ByteLines(withoutBom, MessageReader.MAX_BYTES + 1);
     }
 
     @Override
@@ -41,10 +39,8 @@ final class JsonLineRecords implements FileRecords {
         bytesRead += line.length;
         if (lineNumber == 0 && new String(line, UTF_8).strip().matches("[\\[{]")) {
             throw new NonRecoverableException(
-                    name
-                            + ":1: this JSON is spread over lines, and each message must have one"
-                            + " line. Convert it, as jq -c '.[]' does for an array and jq -c . for"
-                            + " objects.");
+                    "%s:1: this JSON is spread over lines, and each message must have one line. Convert it, as jq -c '.[]' does for an array and jq -c . for objects."
+                            .formatted(name));
         }
         return messages.read(
                 line, null, new Origin(0, name, ++lineNumber, 0, System.currentTimeMillis()));

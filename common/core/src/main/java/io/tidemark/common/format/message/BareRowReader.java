@@ -11,15 +11,7 @@ import io.tidemark.common.format.ValueNotation.Writer;
  * Reads a row without an envelope as an insert, or as a delete if Debezium's flattening
  * transformation has flagged it with {@code __deleted} or {@code __op}.
  */
-final class BareRowReader {
-    private final RowImages images;
-    private final EnvelopeDetector detector;
-
-    BareRowReader(RowImages images, EnvelopeDetector detector) {
-        this.images = images;
-        this.detector = detector;
-    }
-
+record BareRowReader(RowImages images, EnvelopeDetector detector) {
     Change read(JsonNode row, EnvelopeFields fields, JsonNode schema, boolean keyed, Origin origin)
             throws MalformedException {
         RowImages written = images.writtenBy(writerOf(fields, keyed));

@@ -1,8 +1,9 @@
 package io.tidemark.common.format.message;
 
+import static io.tidemark.common.format.RowReader.NO_SCHEMA;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
@@ -32,8 +33,6 @@ import java.util.Set;
  * such a table accepts an update without {@code old}.
  */
 final class CanalMessageReader {
-    private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
-
     /** Types of messages that hold no row. TiCDC writes this format too. */
     private static final Set<String> NOTICES =
             Set.of(
@@ -64,14 +63,11 @@ final class CanalMessageReader {
         }
         String type = message.word("type");
         return switch (type) {
-            case "insert", "update", "delete", "init" ->
-                    rows(
-                            message,
-                            type,
-                            read.stamped(
-                                    message.timeMs("es", 1, 0),
-                                    message.timeMs("ts", 1, read.processMs()),
-                                    shard));
+            case "insert", "update", "delete", "init" -> {
+                long commitMs = message.timeMs("es", 1, 0);
+                long processMs = message.timeMs("ts", 1, read.processMs());
+                yield rows(message, type, read.stamped(commitMs, processMs, shard));
+            }
             case "truncate" -> throw RowImages.emptied("truncated");
             case "erase" -> throw RowImages.emptied("dropped");
             default -> {
@@ -107,12 +103,8 @@ final class CanalMessageReader {
                 if (e.stopsSource()) {
                     throw e;
                 }
-                events.add(
-                        Reject.malformed(
-                                table,
-                                origin,
-                                "row " + (i + 1) + ": " + e.detail(),
-                                withOneRow(message, i)));
+                String detail = "row " + (i + 1) + ": " + e.detail();
+                events.add(Reject.malformed(table, origin, detail, withOneRow(message, i)));
                 e.removal().ifPresent(events::add);
             }
         }

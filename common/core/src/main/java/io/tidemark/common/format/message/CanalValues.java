@@ -15,6 +15,8 @@ import io.tidemark.common.format.RowReader;
 import io.tidemark.common.format.ValueNotation;
 import java.math.BigInteger;
 import java.time.DateTimeException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -24,18 +26,10 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Decodes the values that Canal writes in a form of its own: bytes, enums, sets, timestamps. */
-final class CanalValues {
+record CanalValues(RowImages images, ValueNotation notation) {
     private static final Pattern LABELLED = Pattern.compile("(?is)(enum|set)\\s*+(\\(.*)?");
     private static final Pattern LABEL = Pattern.compile("'((?:[^']++|'')*+)'");
     private static final Pattern NUMBER = Pattern.compile("-?\\d{1,20}");
-
-    private final RowImages images;
-    private final ValueNotation notation;
-
-    CanalValues(RowImages images, ValueNotation notation) {
-        this.images = images;
-        this.notation = notation;
-    }
 
     /**
      * @param mysqlTypes each column's type in MySQL, as the message has it
@@ -84,12 +78,9 @@ final class CanalValues {
     /** Canal writes a {@code timestamp} in the time zone of its own host, without an offset. */
     private JsonNode instant(JsonNode value) {
         try {
-            return TextNode.valueOf(
-                    IsoTimes.parse(
-                                    value.textValue(),
-                                    requireNonNullElse(notation.zone(), notation.scriptZone()))
-                            .toInstant(ZoneOffset.UTC)
-                            .toString());
+            ZoneId zone = requireNonNullElse(notation.zone(), notation.scriptZone());
+            LocalDateTime utc = IsoTimes.parse(value.textValue(), zone);
+            return TextNode.valueOf(utc.toInstant(ZoneOffset.UTC).toString());
         } catch (DateTimeException zeroOrFaulty) {
             return value;
         }

@@ -18,13 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads Debezium's envelope, which Tidemark writes too: {@code before}, {@code after}, {@code op}.
  */
-final class DebeziumMessageReader {
-    private final RowImages images;
-
-    DebeziumMessageReader(RowImages images) {
-        this.images = images;
-    }
-
+record DebeziumMessageReader(RowImages images) {
     /** {@code key} is the Kafka key, which names the row of a delete that has no image. */
     List<Event> read(
             EnvelopeFields message, JsonNode envelopeSchema, byte @Nullable [] key, Origin read)

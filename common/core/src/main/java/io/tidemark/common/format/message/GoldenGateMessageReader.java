@@ -1,5 +1,7 @@
 package io.tidemark.common.format.message;
 
+import static io.tidemark.common.format.RowReader.NO_SCHEMA;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidemark.common.change.Change;
@@ -14,14 +16,7 @@ import org.apache.flink.table.types.logical.RowType;
  * Oracle GoldenGate's JSON messages. They spell out each NULL, and leave out a column that the redo
  * log did not have. So a missing column must not be read as NULL.
  */
-final class GoldenGateMessageReader {
-    private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
-
-    private final RowImages images;
-
-    GoldenGateMessageReader(RowImages images) {
-        this.images = images;
-    }
+record GoldenGateMessageReader(RowImages images) {
 
     List<Event> read(EnvelopeFields message, Origin read) throws MalformedException {
         SourceShard shard = shardOf(message.text("table"));
@@ -48,19 +43,13 @@ final class GoldenGateMessageReader {
     /** A column that only {@code before} has is unchanged, so the new row takes it from there. */
     private Change update(JsonNode before, JsonNode after, Origin origin)
             throws MalformedException {
-        JsonNode row =
-                whole(
-                        before.isObject() && hasAnyColumn(after)
-                                ? RowImages.overlay(before, after)
-                                : after);
+        boolean overlays = before.isObject() && hasAnyColumn(after);
+        JsonNode row = whole(overlays ? RowImages.overlay(before, after) : after);
         if (!images.matchedByKey()) {
             return images.update(whole(before), row, NO_SCHEMA, origin);
         }
-        return images.update(
-                before.isObject() && before.isEmpty() ? MissingNode.getInstance() : before,
-                row,
-                NO_SCHEMA,
-                origin);
+        JsonNode old = before.isObject() && before.isEmpty() ? MissingNode.getInstance() : before;
+        return images.update(old, row, NO_SCHEMA, origin);
     }
 
     private boolean hasAnyColumn(JsonNode image) throws MalformedException {
@@ -78,10 +67,8 @@ final class GoldenGateMessageReader {
                     && images.uses(column.getName())
                     && images.nameIn(image, column.getName()) == null) {
                 throw new MalformedException(
-                        "the image is partial: it lacks column '"
-                                + column.getName()
-                                + "'. Have Oracle log all columns, and GoldenGate send uncompressed"
-                                + " updates and deletes");
+                        "the image is partial: it lacks column '%s'. Have Oracle log all columns, and GoldenGate send uncompressed updates and deletes"
+                                .formatted(column.getName()));
             }
         }
         return image;

@@ -1,7 +1,8 @@
 package io.tidemark.common.format.message;
 
+import static io.tidemark.common.format.RowReader.NO_SCHEMA;
+
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SourceShard;
@@ -12,15 +13,8 @@ import java.util.List;
  * Reads Maxwell's messages: one row in {@code data}, and for an update the previous values of the
  * changed columns in {@code old}.
  */
-final class MaxwellMessageReader {
-    private static final JsonNode NO_SCHEMA = MissingNode.getInstance();
+record MaxwellMessageReader(RowImages images) {
     private static final int SECOND_MS = 1_000;
-
-    private final RowImages images;
-
-    MaxwellMessageReader(RowImages images) {
-        this.images = images;
-    }
 
     List<Event> read(EnvelopeFields message, Origin read) throws MalformedException {
         // Its 'server_id' changes at a failover, so it cannot name a shard.
@@ -37,24 +31,14 @@ final class MaxwellMessageReader {
             case "update" -> {
                 JsonNode old = message.get("old");
                 JsonNode row = row(message);
-                yield List.of(
-                        images.update(
-                                EnvelopeFields.isAbsent(old) ? old : RowImages.overlay(row, old),
-                                row,
-                                NO_SCHEMA,
-                                origin));
+                JsonNode before = EnvelopeFields.isAbsent(old) ? old : RowImages.overlay(row, old);
+                yield List.of(images.update(before, row, NO_SCHEMA, origin));
             }
             case "delete" -> List.of(images.delete(row(message), NO_SCHEMA, origin));
             case "table-drop" -> throw RowImages.emptied("dropped");
-            case "bootstrap-start",
-                    "bootstrap-complete",
-                    "heartbeat",
-                    "table-create",
-                    "table-alter",
-                    "database-create",
-                    "database-alter",
-                    "database-drop" ->
-                    List.of();
+            case "bootstrap-start", "bootstrap-complete", "heartbeat" -> List.of();
+            case "table-create", "table-alter" -> List.of();
+            case "database-create", "database-alter", "database-drop" -> List.of();
             default ->
                     throw new MalformedException(
                             "'type' is not insert, update, delete, or that of a bootstrap or of"

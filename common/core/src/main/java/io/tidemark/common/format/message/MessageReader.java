@@ -172,12 +172,10 @@ public final class MessageReader {
 
     private List<Event> rejected(Origin origin, MalformedException fault, byte[] record) {
         if (fault.stopsSource()) {
+            String position = requireNonNullElse(origin.position(), "a computed row");
             throw new NonRecoverableException(
                     "%s: table '%s': %s. Then start the job again."
-                            .formatted(
-                                    requireNonNullElse(origin.position(), "a computed row"),
-                                    format.table().name(),
-                                    fault.detail()));
+                            .formatted(position, format.table().name(), fault.detail()));
         }
         List<Event> events =
                 new ArrayList<>(rejected(origin, fault.detail(), new String(record, UTF_8)));

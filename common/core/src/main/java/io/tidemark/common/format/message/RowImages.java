@@ -14,6 +14,8 @@ import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.RowReader;
 import io.tidemark.common.format.ValueNotation;
+import io.tidemark.common.format.message.MessageReader.Envelope;
+import io.tidemark.common.format.message.MessageReader.Format;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -32,17 +34,17 @@ import org.jspecify.annotations.Nullable;
  * was to replace, and a later update that fixes the row acts as an insert.
  */
 public final class RowImages {
-    private final MessageReader.Format format;
+    private final Format format;
     private final RowReader rows;
     private final BinaryRows binary;
     private final Map<ValueNotation.Writer, RowImages> byWriter =
             new EnumMap<>(ValueNotation.Writer.class);
 
-    RowImages(MessageReader.Format format) {
+    RowImages(Format format) {
         this(format, format.notation());
     }
 
-    private RowImages(MessageReader.Format format, ValueNotation notation) {
+    private RowImages(Format format, ValueNotation notation) {
         this.format = format;
         this.rows = new RowReader(format.table().rowType(), notation);
         this.binary = new BinaryRows(format.table().rowType());
@@ -50,14 +52,8 @@ public final class RowImages {
 
     /** For the rows of a keyed table that come straight from a database. */
     public static RowImages ofDatabase(TableShape table, ColumnUse use) {
-        return new RowImages(
-                new MessageReader.Format(
-                        table,
-                        MessageReader.Envelope.PLAIN,
-                        true,
-                        null,
-                        ValueNotation.DEFAULT.writtenBy(ValueNotation.Writer.DATABASE),
-                        use));
+        ValueNotation notation = ValueNotation.DEFAULT.writtenBy(ValueNotation.Writer.DATABASE);
+        return new RowImages(new Format(table, Envelope.PLAIN, true, null, notation, use));
     }
 
     /** A copy that reads values in the notation of this writer. */
@@ -160,10 +156,10 @@ public final class RowImages {
             JsonNode before, JsonNode after, JsonNode schema, boolean snapshot, Origin origin) {
         try {
             GenericRowData next = rows.readRequiring(after, schema, column -> false);
+            JsonNode named = EnvelopeFields.isAbsent(before) ? after : before;
             BinaryRowData old =
                     format.matchedByKey()
-                            ? replacedRow(
-                                    EnvelopeFields.isAbsent(before) ? after : before, next, schema)
+                            ? replacedRow(named, next, schema)
                             : oldRow(before, schema);
             return new Change(old, null, snapshot, origin, Clocks.NONE);
         } catch (MalformedException unknown) {
@@ -242,10 +238,8 @@ public final class RowImages {
     /** The error for a TRUNCATE or a DROP, which removes all rows without naming them. */
     static MalformedException emptied(String verb) {
         return new MalformedException(
-                "the table was "
-                        + verb
-                        + ", but the message names no rows, so they all stay. Put a new snapshot in"
-                        + " place of these messages, and start with --resnapshot");
+                "the table was %s, but the message names no rows, so they all stay. Put a new snapshot in place of these messages, and start with --resnapshot"
+                        .formatted(verb));
     }
 
     private BinaryRowData newRow(JsonNode image, List<String> unchanged, JsonNode schema)
@@ -274,13 +268,10 @@ public final class RowImages {
                                     + " has a primary key and 'deduplicate' is on");
         }
         // With a key, a bad value elsewhere must not block the update that fixes it. The other
-        // columns
-        // are still read: their version and event time decide whether the delete applies.
-        return binary.copyOf(
-                rows.readRequiring(
-                        image,
-                        schema,
-                        format.matchedByKey() ? format.table().key()::contains : this::isUsed));
+        // columns are still read: their version and event time decide whether the delete applies.
+        IntPredicate required =
+                format.matchedByKey() ? format.table().key()::contains : this::isUsed;
+        return binary.copyOf(rows.readRequiring(image, schema, required));
     }
 
     private BinaryRowData keyOnly(JsonNode image, JsonNode schema) throws MalformedException {

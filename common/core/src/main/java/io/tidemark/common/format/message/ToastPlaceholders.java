@@ -59,12 +59,8 @@ final class ToastPlaceholders {
                 row.putNull(name);
             } else {
                 throw new MalformedException(
-                        "column '"
-                                + column.getName()
-                                + "' holds "
-                                + UNAVAILABLE
-                                + " in place of its value. Give the source table REPLICA"
-                                + " IDENTITY FULL");
+                        "column '%s' holds %s in place of its value. Give the source table REPLICA IDENTITY FULL"
+                                .formatted(column.getName(), UNAVAILABLE));
             }
         }
         return unchanged;
