@@ -93,15 +93,14 @@ public record Database(
                         table.find(PASSWORD).orElse(null),
                         table.positionOf(URL));
         if (!database.isOneOf(supported)) {
-            throw table.error(
-                    URL.key(),
+            String forms =
                     Stream.of(supported)
                             .map(product -> product.scheme() + "host:port/database")
-                            .collect(
-                                    joining(
-                                            " or ",
-                                            "'url' must have the form ",
-                                            ". This connector supports no other database.")));
+                            .collect(joining(" or "));
+            throw table.error(
+                    URL.key(),
+                    "'url' must have the form %s. This connector supports no other database."
+                            .formatted(forms));
         }
         return database;
     }
@@ -232,20 +231,18 @@ public record Database(
     /** Turns a driver's exception into an error that says what to check. */
     public NonRecoverableException refusal(SQLException failure) {
         Optional<SSLHandshakeException> tls = Causes.find(failure, SSLHandshakeException.class);
+        String server = product() + " at " + address();
         if (tls.isPresent()) {
             return refusal(
-                    "cannot use %s at %s: the TLS handshake failed: %s. Check the mode and the certificates that 'url' names."
+                    "cannot use %s: the TLS handshake failed: %s. Check the mode and the certificates that 'url' names."
                             .formatted(
-                                    product(),
-                                    address(),
-                                    Causes.describe(tls.get()).replaceFirst("\\.$", "")));
+                                    server, Causes.describe(tls.get()).replaceFirst("\\.$", "")));
         }
         String cause =
                 Causes.describe(failure)
                         .replaceFirst("^(FATAL|ERROR): ", "")
                         .replaceFirst("(\\. Check that| The last packet).*", "")
                         .replaceFirst("\\.$", "");
-        String server = product() + " at " + address();
         if (cause.equals("unsupported startup parameter: extra_float_digits")) {
             return refusal(
                     "cannot use %s: %s. Add ignore_startup_parameters = extra_float_digits to PgBouncer's settings, or let 'url' name the server itself."

@@ -55,6 +55,18 @@ public final class Sql {
         return list(connection, sql, mapper, values).stream().findFirst();
     }
 
+    /** The first column of each row. */
+    public static List<String> texts(Connection connection, String sql, Object... values)
+            throws SQLException {
+        return list(connection, sql, row -> row.getString(1), values);
+    }
+
+    /** The first column of the first row. */
+    public static Optional<String> text(Connection connection, String sql, Object... values)
+            throws SQLException {
+        return texts(connection, sql, values).stream().findFirst();
+    }
+
     /** Whether a query gives a row whose first column is true. */
     public static boolean holds(Connection connection, String sql, Object... values)
             throws SQLException {

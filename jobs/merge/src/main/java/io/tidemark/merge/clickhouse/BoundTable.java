@@ -17,7 +17,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -36,12 +35,10 @@ final class BoundTable {
         this.found = found;
         this.mapping = mapping;
         mapping.copied().forEach(copy -> columns.add(copy.column()));
-        mapping.computed()
-                .forEach(
-                        (own, column) -> {
-                            places.put(own, columns.size());
-                            columns.add(column);
-                        });
+        for (OwnColumn own : mapping.computed().keySet()) {
+            places.put(own, columns.size());
+            columns.add(mapping.column(own));
+        }
         Optional<TargetColumn> marker =
                 deleteMarker(target, found.layout(), columns).filter(column -> found.keepsAnyRow());
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
@@ -59,12 +56,9 @@ final class BoundTable {
     static Optional<TargetColumn> deleteMarker(
             MergeTarget target, TargetLayout layout, List<TargetColumn> written) {
         return layout.find(EngineFit.IS_DELETED)
-                .filter(
-                        column ->
-                                target.strategy() == MergeStrategy.UPSERT
-                                        && column.type().equals("UInt8")
-                                        && !column.computed()
-                                        && !written.contains(column));
+                .filter(column -> target.strategy() == MergeStrategy.UPSERT)
+                .filter(column -> column.type().equals("UInt8") && !column.computed())
+                .filter(column -> !written.contains(column));
     }
 
     ClickHouseTable found() {
@@ -189,36 +183,21 @@ final class BoundTable {
         return mapping.key().stream().map(copy -> copy.column().name()).toList();
     }
 
-    List<TargetColumn> keyColumns() {
-        return mapping.key().stream().map(ColumnMapping.Copy::column).toList();
-    }
-
     /** The key as {@code IN} can compare it. */
     String comparableKey() {
-        return SortingKey.comparable(keyNames(), keyColumns());
+        return SortingKey.comparable(keyNames(), mapping.keyColumns());
     }
 
     /** The same, in one of our own tables. */
     String comparableAliases() {
-        return SortingKey.comparable(keyAliasList(), keyColumns());
+        return SortingKey.comparable(mapping.keyAliases(), mapping.keyColumns());
     }
 
     List<ValueType> keyTypes() {
         return mapping.key().stream().map(copy -> types.get(copy.position())).toList();
     }
 
-    /** What our own tables call the key's columns. */
-    List<String> keyAliasList() {
-        return IntStream.range(0, mapping.key().size()).mapToObj(i -> "k" + i).toList();
-    }
-
     String keyAliases() {
-        return String.join(", ", keyAliasList());
-    }
-
-    List<String> keyDefinitions() {
-        return IntStream.range(0, mapping.key().size())
-                .mapToObj(i -> "k" + i + " " + mapping.key().get(i).column().type())
-                .toList();
+        return String.join(", ", mapping.keyAliases());
     }
 }

@@ -42,10 +42,9 @@ final class ChunkMerge {
             fitting.forEach(fit -> inserts.add(fit.row));
         } else {
             Map<List<@Nullable Object>, List<Fit>> byKey = new LinkedHashMap<>();
-            fitting.forEach(
-                    fit ->
-                            byKey.computeIfAbsent(table.keyOf(fit.row), key -> new ArrayList<>(1))
-                                    .add(fit));
+            for (Fit fit : fitting) {
+                byKey.computeIfAbsent(table.keyOf(fit.row), key -> new ArrayList<>(1)).add(fit);
+            }
             mergeKeys(byKey, stored);
         }
         // Tombstones come first: they show an undo which keys a delete has touched.
@@ -94,9 +93,8 @@ final class ChunkMerge {
         byKey.forEach(
                 (key, changes) -> {
                     List<@Nullable Object> row = rows.get(key);
-                    RowVersion held =
-                            new RowVersion(
-                                    buried.get(key), row == null ? null : table.versionOf(row));
+                    Object storedVersion = row == null ? null : table.versionOf(row);
+                    RowVersion held = new RowVersion(buried.get(key), storedVersion);
                     List<Fit> applied = versioned ? admit(key, changes, held) : changes;
                     if (strategy == MergeStrategy.SNAPSHOT) {
                         snapshot(applied, row);
@@ -139,24 +137,17 @@ final class ChunkMerge {
      */
     private void snapshot(List<Fit> changes, @Nullable List<@Nullable Object> newest) {
         Object ended = newest == null ? null : table.get(newest, OwnColumn.VALID_TO);
-        long micros =
-                newest == null
-                        ? Long.MIN_VALUE
-                        : StagedTimes.toMicros(
-                                ended != null
-                                        ? ended
-                                        : requireNonNull(table.get(newest, OwnColumn.VALID_FROM)));
+        long micros = Long.MIN_VALUE;
+        if (newest != null) {
+            Object lastChange = ended != null ? ended : table.get(newest, OwnColumn.VALID_FROM);
+            micros = StagedTimes.toMicros(requireNonNull(lastChange));
+        }
         List<@Nullable Object> open = ended == null ? newest : null;
         boolean openIsStored = true;
         for (Fit fit : changes) {
             StagedChange change = fit.change;
-            long begins =
-                    Math.max(
-                            micros + 1,
-                            1000
-                                    * (change.commitMs() != 0
-                                            ? change.commitMs()
-                                            : change.processMs()));
+            long changedMs = change.commitMs() != 0 ? change.commitMs() : change.processMs();
+            long begins = Math.max(micros + 1, 1000 * changedMs);
             try {
                 table.setTime(fit.row, OwnColumn.VALID_FROM, begins);
                 if (open != null) {

@@ -38,34 +38,25 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, TargetL
         List<Integer> all = IntStream.range(0, columns.size()).boxed().toList();
         String table = session.name(layout.name());
         long slices = 1 + session.number("SELECT count() FROM " + table) / SLICE_ROWS;
+        String cells =
+                all.stream().map(i -> selected(columns.get(i), typeAt(i))).collect(joining(", "));
+        List<Integer> key = target.shape().hasKey() ? target.shape().key() : all;
+        String hashed =
+                key.stream()
+                        .map(i -> session.quote(columns.get(i).name()))
+                        .map(name -> "ifNull(toString(" + name + "), '')")
+                        .collect(joining(", "));
+        String source = target.strategy() == MergeStrategy.APPEND ? table : table + " FINAL";
         String query =
-                "SELECT %s FROM %s%s WHERE %s AND cityHash64(%s) %% %d = "
-                        .formatted(
-                                all.stream()
-                                        .map(i -> selected(columns.get(i), typeAt(i)))
-                                        .collect(joining(", ")),
-                                table,
-                                target.strategy() == MergeStrategy.APPEND ? "" : " FINAL",
-                                isCurrent(),
-                                (target.shape().hasKey() ? target.shape().key() : all)
-                                        .stream()
-                                                .map(
-                                                        i ->
-                                                                "ifNull(toString("
-                                                                        + session.quote(
-                                                                                columns.get(i)
-                                                                                        .name())
-                                                                        + "), '')")
-                                                .collect(joining(", ")),
-                                slices);
+                "SELECT %s FROM %s WHERE %s AND cityHash64(%s) %% %d = "
+                        .formatted(cells, source, isCurrent(), hashed, slices);
         for (long slice = 0; slice < slices; slice++) {
             for (List<@Nullable String> row : session.query(query + slice)) {
                 for (int i : all) {
                     String cell = row.get(i);
                     if (cell != null && typeAt(i).is(LogicalTypeFamily.BINARY_STRING)) {
-                        row.set(
-                                i,
-                                Base64.getEncoder().encodeToString(HexFormat.of().parseHex(cell)));
+                        byte[] bytes = HexFormat.of().parseHex(cell);
+                        row.set(i, Base64.getEncoder().encodeToString(bytes));
                     }
                 }
                 reader.accept(row);
@@ -90,7 +81,7 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, TargetL
 
     private String isCurrent() {
         if (target.strategy() == MergeStrategy.SNAPSHOT) {
-            return session.quote(ColumnMapping.of(target, layout).column(OwnColumn.VALID_TO).name())
+            return session.quote(ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO))
                     + " IS NULL";
         }
         return BoundTable.deleteMarker(target, layout, columns())

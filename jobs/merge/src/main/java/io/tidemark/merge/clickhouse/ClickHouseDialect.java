@@ -5,7 +5,9 @@ import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.store.TargetDialect;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A target on one ClickHouse server. */
@@ -30,11 +32,9 @@ public record ClickHouseDialect(MergeTarget target) implements TargetDialect {
     @Override
     public TargetContents contents() throws SQLException {
         ClickHouseSetup setup = new ClickHouseSetup(target);
+        Optional<TargetLayout> found =
+                setup.describe(setup.tables().target()).map(ClickHouseTable::layout);
         return new ClickHouseContents(
-                target,
-                setup.session(),
-                TargetContents.demandFit(
-                        target,
-                        setup.describe(setup.tables().target()).map(ClickHouseTable::layout)));
+                target, setup.session(), TargetContents.demandFit(target, found));
     }
 }

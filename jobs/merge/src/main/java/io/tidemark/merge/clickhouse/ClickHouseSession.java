@@ -20,6 +20,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -165,9 +166,8 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
             new Mutations(this, table).await();
             if (number(count, values) > 0) {
                 throw new SQLException(
-                        "a mutation of table "
-                                + table
-                                + " has left rows unchanged, as one does that is killed");
+                        "a mutation of table %s has left rows unchanged, as one does that is killed"
+                                .formatted(table));
             }
         }
     }
@@ -195,23 +195,15 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
             return sql;
         }
         Iterator<Object> next = List.of(values).iterator();
+        UnaryOperator<String> bound = token -> token.equals("?") ? literal(next.next()) : token;
         return PLACE.matcher(sql)
-                .replaceAll(
-                        found ->
-                                Matcher.quoteReplacement(
-                                        found.group().equals("?")
-                                                ? literal(next.next())
-                                                : found.group()));
+                .replaceAll(found -> Matcher.quoteReplacement(bound.apply(found.group())));
     }
 
     static String literal(Object value) {
+        String text = value.toString();
         return value instanceof Number
-                ? value.toString()
-                : "'"
-                        + value.toString()
-                                .replace("\\", "\\\\")
-                                .replace("'", "\\'")
-                                .replace("\0", "\\0")
-                        + "'";
+                ? text
+                : "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0") + "'";
     }
 }

@@ -1,7 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.error.Causes;
@@ -42,25 +41,21 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         this.session =
                 new ClickHouseSession(
                         http.withSettings(PinnedSettings.of(new ClickHouseSession(http), target)));
-        String database = requireNonNullElse(target.table().schema(), target.database().name());
+        String database = target.databaseName();
         this.tables =
                 new OwnTables(
                         new PostgresTableName(database, target.table().table()), target.writer());
         List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
+        int release = Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0]);
         this.types =
-                new TypeNames(
-                        ZoneId.of(requireNonNull(server.get(0))),
-                        Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0])
-                                >= MODERN_SINCE);
+                new TypeNames(ZoneId.of(requireNonNull(server.get(0))), release >= MODERN_SINCE);
         List<List<@Nullable String>> engines =
                 session.query("SELECT engine FROM system.databases WHERE name = ?", database);
         if (engines.isEmpty()) {
             throw target.refusal(
-                    "there is no database "
-                            + database
-                            + " that the user may see. Run CREATE DATABASE "
-                            + session.quote(database)
-                            + "; or grant the user its tables.");
+                    "there is no database %s that the user may see. Run CREATE DATABASE %s; or"
+                            + " grant the user its tables.",
+                    database, session.quote(database));
         }
         this.databaseEngine = requireNonNull(engines.get(0).get(0));
     }
@@ -93,17 +88,16 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         if (describe(name).isEmpty()) {
             // The tombstones of an earlier table of this name would keep rows out.
             execute("DROP TABLE IF EXISTS " + session.name(tables.tombstones()));
-            create(
-                    name,
-                    TargetLayout.CREATED,
-                    target.allColumns().stream().map(this::definition).toList(),
-                    (target.strategy() == MergeStrategy.APPEND
-                                    ? EngineFit.PLAIN
-                                    : EngineFit.REPLACING)
-                            + "() ORDER BY "
-                            + (target.shape().hasKey()
-                                    ? "(" + session.quoteAll(target.tableKey()) + ")"
-                                    : OwnColumn.LOAD_VERSION.columnName()));
+            String engine =
+                    target.strategy() == MergeStrategy.APPEND
+                            ? EngineFit.PLAIN
+                            : EngineFit.REPLACING;
+            String order =
+                    target.shape().hasKey()
+                            ? "(" + session.quoteAll(target.tableKey()) + ")"
+                            : OwnColumn.LOAD_VERSION.columnName();
+            List<String> columns = target.allColumns().stream().map(this::definition).toList();
+            create(name, TargetLayout.CREATED, columns, engine + "() ORDER BY " + order);
         }
         List<String> additions = additionsTo(describe(name).orElseThrow());
         for (String addition : additions) {
@@ -115,13 +109,10 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             if (!additions.isEmpty()) {
                 execute("DROP TABLE IF EXISTS " + view);
             }
+            String validTo = session.quote(table.mapping().nameOf(OwnColumn.VALID_TO));
             execute(
                     "CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s FINAL WHERE %s IS NULL"
-                            .formatted(
-                                    view,
-                                    session.name(name),
-                                    session.quote(
-                                            table.mapping().column(OwnColumn.VALID_TO).name())));
+                            .formatted(view, session.name(name), validTo));
         }
         ensure(
                 tables.ledger(),
@@ -155,17 +146,11 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         ColumnMapping.Copy version = table.mapping().version();
         if (version != null) {
             copyOf(tables.tombstones(), session).finishRename();
-            ensure(
-                    tables.tombstones(),
-                    table.comparableAliases(),
-                    Stream.concat(
-                                    table.keyDefinitions().stream(),
-                                    Stream.of(
-                                            "version "
-                                                    + SortingKey.nullable(version.column().type()),
-                                            "load_version Int64",
-                                            "deleted_at DateTime DEFAULT now()"))
-                            .toArray(String[]::new));
+            List<String> columns = new ArrayList<>(table.mapping().keyDefinitions());
+            columns.add("version " + SortingKey.nullable(version.column().type()));
+            columns.add("load_version Int64");
+            columns.add("deleted_at DateTime DEFAULT now()");
+            ensure(tables.tombstones(), table.comparableAliases(), columns.toArray(String[]::new));
         }
         ensureStage();
         return table;
@@ -193,11 +178,8 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             try {
                 if (!has(stage, column)) {
                     execute(
-                            "ALTER TABLE "
-                                    + session.name(stage.name())
-                                    + " ADD COLUMN "
-                                    + session.quote(column)
-                                    + " Nullable(String)");
+                            "ALTER TABLE %s ADD COLUMN %s Nullable(String)"
+                                    .formatted(session.name(stage.name()), session.quote(column)));
                 }
             } catch (SQLException e) {
                 // Another subtask may have been quicker.
@@ -224,16 +206,15 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         // An event's key is looked up before it is written, whatever the table is sorted by.
         Set<String> key =
                 target.tableKey().stream()
-                        .flatMap(name -> layout.find(name).stream())
+                        .flatMap(name -> table.layout().find(name).stream())
                         .map(TargetColumn::name)
                         .collect(toSet());
-        return TargetFit.check(
-                engine.withEngineVersion(),
-                target.strategy() == MergeStrategy.APPEND
-                        ? new TargetLayout(
-                                layout.name(), layout.columns(), List.of(key), layout.comment())
-                        : layout,
-                this);
+        if (target.strategy() == MergeStrategy.APPEND) {
+            layout =
+                    new TargetLayout(
+                            layout.name(), layout.columns(), List.of(key), layout.comment());
+        }
+        return TargetFit.check(engine.withEngineVersion(), layout, this);
     }
 
     private BoundTable bind(ClickHouseTable table) {
@@ -261,12 +242,8 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         List<String> commented = new ArrayList<>(columns);
         commented.set(0, columns.get(0) + " COMMENT '" + comment + "'");
         execute(
-                "CREATE TABLE IF NOT EXISTS "
-                        + session.name(table)
-                        + " ("
-                        + String.join(", ", commented)
-                        + ") ENGINE = "
-                        + engine);
+                "CREATE TABLE IF NOT EXISTS %s (%s) ENGINE = %s"
+                        .formatted(session.name(table), String.join(", ", commented), engine));
     }
 
     private void execute(String sql) throws SQLException {
@@ -275,12 +252,9 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         } catch (SQLException e) {
             if (ServerErrors.isDenial(e)) {
                 throw target.refusal(
-                        "the user may not write table "
-                                + tables.target()
-                                + ": "
-                                + Causes.describe(e)
-                                + ". Let it create, alter, drop, read and write the tables of that"
-                                + " database.");
+                        "the user may not write table %s: %s. Let it create, alter, drop, read and"
+                                + " write the tables of that database.",
+                        tables.target(), Causes.describe(e));
             }
             throw e;
         }

@@ -74,14 +74,12 @@ final class ClickHouseStore implements TargetStore {
         if (table.mapping().version() != null) {
             ClickHouseTable tombstones = setup.describe(tables.tombstones()).orElseThrow();
             Set<String> strict = new HashSet<>();
-            for (int place = 0; place < table.keyColumns().size(); place++) {
-                String alias = table.keyAliasList().get(place);
-                if (SortingKey.isNullable(table.keyColumns().get(place))
-                        && !tombstones
-                                .layout()
-                                .find(alias)
-                                .map(SortingKey::isNullable)
-                                .orElse(true)) {
+            List<TargetColumn> key = table.mapping().keyColumns();
+            for (int place = 0; place < key.size(); place++) {
+                String alias = table.mapping().keyAliases().get(place);
+                Optional<TargetColumn> column = tombstones.layout().find(alias);
+                if (SortingKey.isNullable(key.get(place))
+                        && !column.map(SortingKey::isNullable).orElse(true)) {
                     strict.add(alias);
                 }
             }
@@ -98,7 +96,7 @@ final class ClickHouseStore implements TargetStore {
             throws SQLException {
         Set<String> strict =
                 keyColumns.stream()
-                        .map(table.keyColumns()::get)
+                        .map(table.mapping().keyColumns()::get)
                         .filter(column -> !SortingKey.isNullable(column))
                         .map(TargetColumn::name)
                         .collect(toSet());
@@ -110,7 +108,7 @@ final class ClickHouseStore implements TargetStore {
         }
         if (target.strategy() == MergeStrategy.SNAPSHOT) {
             // A view keeps the types that it was created with.
-            session.execute("DROP TABLE IF EXISTS " + session.name(tables.currentView()));
+            session.drop(tables.currentView());
         }
         copy.allowNull(table.found(), strict);
         table = setup.createWhatIsMissing();
@@ -159,24 +157,14 @@ final class ClickHouseStore implements TargetStore {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
             if (table.has(own)) {
-                highest =
-                        Math.max(
-                                highest,
-                                session.number(
-                                        "SELECT max("
-                                                + session.quote(table.mapping().column(own).name())
-                                                + ") FROM "
-                                                + session.name(tables.target())));
+                String column = session.quote(table.mapping().nameOf(own));
+                highest = Math.max(highest, session.max(column, tables.target()));
             }
         }
         // Tombstones count too, or a restore would take a later one for an unfinished commit's.
         return table.mapping().version() == null
                 ? highest
-                : Math.max(
-                        highest,
-                        session.number(
-                                "SELECT max(load_version) FROM "
-                                        + session.name(tables.tombstones())));
+                : Math.max(highest, session.max("load_version", tables.tombstones()));
     }
 
     @Override

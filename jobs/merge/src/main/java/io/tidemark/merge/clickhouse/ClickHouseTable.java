@@ -55,26 +55,22 @@ record ClickHouseTable(
                         values);
         Map<String, String> table = tables.get(0);
         DdlExpression engine = DdlExpression.of(cell(table, "engine_full"));
+        List<TargetColumn> typed = columns.stream().map(column -> columnOf(column, types)).toList();
+        Set<String> key = SortingKey.columnsOf(DdlExpression.of(cell(table, "sorting_key")));
+        // Old servers have no comments on tables.
+        String comment = columns.isEmpty() ? "" : cell(columns.get(0), "comment");
+        DdlExpression definition = DdlExpression.of(cell(table, "create_table_query"));
         return Optional.of(
                 new ClickHouseTable(
-                        new TargetLayout(
-                                name,
-                                columns.stream().map(column -> columnOf(column, types)).toList(),
-                                List.of(
-                                        SortingKey.columnsOf(
-                                                DdlExpression.of(cell(table, "sorting_key")))),
-                                // Old servers have no comments on tables.
-                                columns.isEmpty() ? "" : cell(columns.get(0), "comment")),
+                        new TargetLayout(name, typed, List.of(key), comment),
                         cell(table, "engine"),
-                        engine.arguments().stream().map(ClickHouseTable::nameOf).toList(),
+                        engine.arguments().stream().map(DdlExpression::name).toList(),
                         namesWith(columns, "is_in_partition_key", "1"),
                         namesWith(columns, "default_kind", "EPHEMERAL"),
                         engine.after("TTL").before("SETTINGS").items().stream()
                                 .filter(rule -> !rule.has("TO") && !rule.has("RECOMPRESS"))
                                 .toList(),
-                        DdlExpression.of(cell(table, "create_table_query"))
-                                .tokens()
-                                .contains("CHECK")));
+                        definition.tokens().contains("CHECK")));
     }
 
     /** Whether it takes and keeps a row whatever its values, as the marker of a delete needs. */
@@ -114,10 +110,5 @@ record ClickHouseTable(
         return type.matches("(\\w+\\()*Date(32)?\\)*")
                 ? TargetColumn.NO_TIME
                 : TargetColumn.ALL_DIGITS;
-    }
-
-    /** An expression gives its text, which names no column. */
-    private static String nameOf(DdlExpression item) {
-        return item.column().orElseGet(item::toString);
     }
 }

@@ -60,6 +60,11 @@ record DdlExpression(List<String> tokens) {
         return tokens.size() == 1 ? Optional.of(unquoted(tokens.get(0))) : Optional.empty();
     }
 
+    /** The column that this is, or else its text, which names no column. */
+    String name() {
+        return column().orElseGet(this::toString);
+    }
+
     boolean reads(String column) {
         return IntStream.range(0, tokens.size())
                 .filter(i -> i + 1 == tokens.size() || !tokens.get(i + 1).equals("("))

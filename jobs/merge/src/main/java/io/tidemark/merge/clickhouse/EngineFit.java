@@ -1,7 +1,7 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
@@ -10,7 +10,6 @@ import io.tidemark.merge.table.TargetColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Refuses a table whose engine would keep other rows than the strategy does. */
 record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
@@ -34,73 +33,49 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
     static void demandOneServer(MergeTarget target, String subject, String engine) {
         if (engine.startsWith("Replicated") || engine.startsWith("Shared")) {
             throw target.refusal(
-                    subject
-                            + " has the engine "
-                            + engine
-                            + ", but 'merge' writes only what one server holds: a commit relies on"
-                            + " that server's sessions and local tables. Name a table without"
-                            + " replicas, in a database with the engine Atomic. ClickHouse Cloud"
-                            + " has none, so there write a topic with 'changelog', and load that.");
+                    "%s has the engine %s, but 'merge' writes only what one server holds: a commit"
+                        + " relies on that server's sessions and local tables. Name a table without"
+                        + " replicas, in a database with the engine Atomic. ClickHouse Cloud has"
+                        + " none, so there write a topic with 'changelog', and load that.",
+                    subject, engine);
         }
     }
 
     void checkEngine() {
-        demandOneServer(target, "table " + table.layout().name(), table.engine());
-        boolean append = target.strategy() == MergeStrategy.APPEND;
-        if (!table.engine().equals(append ? PLAIN : REPLACING)) {
-            throw refusal(
-                    "has the engine "
-                            + table.engine()
-                            + ", but '"
-                            + target.strategy()
-                            + "' needs "
-                            + (append ? PLAIN : REPLACING)
-                            + ". Create it with that engine, or name a new table.");
+        demandOneServer(target, "table " + name(), table.engine());
+        String needed = target.strategy() == MergeStrategy.APPEND ? PLAIN : REPLACING;
+        if (!table.engine().equals(needed)) {
+            throw target.refusal(
+                    "table %s has the engine %s, but '%s' needs %s. Create it with that engine, or"
+                            + " name a new table.",
+                    name(), table.engine(), target.strategy(), needed);
         }
     }
 
     void checkStored() {
         for (String declared : target.columns()) {
-            if (PostgresTableKeys.match(declared, List.copyOf(table.ephemeralColumns()))
-                    .isPresent()) {
-                throw refusal(
-                        "has column '"
-                                + declared
-                                + "' as EPHEMERAL, so its values would not be stored. Make it a"
-                                + " plain column, or leave it out of the script.");
+            if (PostgresTableKeys.match(declared, table.ephemeralColumns()).isPresent()) {
+                throw target.refusal(
+                        "table %s has column '%s' as EPHEMERAL, so its values would not be stored."
+                                + " Make it a plain column, or leave it out of the script.",
+                        name(), declared);
             }
         }
     }
 
     Optional<String> warning(ColumnMapping mapping) {
+        String warning =
+                "its TTL or a constraint could remove or refuse the row that marks a delete, so"
+                    + " column '%s' is not used, and each delete is a mutation, which is slow on a"
+                    + " large table.";
         return BoundTable.deleteMarker(target, table.layout(), mapping.declared(target))
                 .filter(marker -> !table.keepsAnyRow())
-                .map(
-                        marker ->
-                                "its TTL or a constraint could remove or refuse the row that marks"
-                                        + " a delete, so column '"
-                                        + marker.name()
-                                        + "' is not used, and each delete is a mutation, which is"
-                                        + " slow on a large table.");
+                .map(marker -> warning.formatted(marker.name()));
     }
 
     void checkColumns(ColumnMapping mapping) {
-        Stream.concat(
-                        mapping.copied().stream().map(ColumnMapping.Copy::column),
-                        mapping.computed().values().stream())
-                .forEach(
-                        column -> {
-                            if (types.find(column.type()).isEmpty()) {
-                                throw refusal(
-                                        "has column '"
-                                                + column.name()
-                                                + "' as "
-                                                + column.type()
-                                                + ", which cannot be written. Give it a plain type,"
-                                                + " such as String, or leave it out of the"
-                                                + " script.");
-                            }
-                        });
+        mapping.copied().forEach(copy -> checkType(copy.column()));
+        mapping.computed().values().forEach(this::checkType);
         if (target.strategy() != MergeStrategy.APPEND) {
             checkPartitions();
             checkExpiry(mapping);
@@ -108,15 +83,23 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         }
     }
 
+    private void checkType(TargetColumn column) {
+        if (types.find(column.type()).isEmpty()) {
+            throw target.refusal(
+                    "table %s has column '%s' as %s, which cannot be written. Give it a plain type,"
+                            + " such as String, or leave it out of the script.",
+                    name(), column.name(), column.type());
+        }
+    }
+
     private void checkPartitions() {
         for (String column : table.partitionColumns()) {
             if (PostgresTableKeys.match(column, target.tableKey()).isEmpty()) {
-                throw refusal(
-                        "is partitioned by column '"
-                                + column
-                                + "', which an update may change, and ClickHouse replaces no row in"
-                                + " another partition. Add the column to the key on both sides, or"
-                                + " partition by the key.");
+                throw target.refusal(
+                        "table %s is partitioned by column '%s', which an update may change, and"
+                            + " ClickHouse replaces no row in another partition. Add the column to"
+                            + " the key on both sides, or partition by the key.",
+                        name(), column);
             }
         }
     }
@@ -137,13 +120,12 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         for (TargetColumn column : table.layout().columns()) {
             if (!steady.contains(column)
                     && table.expiry().stream().anyMatch(rule -> rule.reads(column.name()))) {
-                throw refusal(
-                        "has a TTL by column '"
-                                + column.name()
-                                + "', which an update may change. If the new row expires first,"
-                                + " ClickHouse shows the row that it replaced again. Let the TTL"
-                                + " read only the key, the 'version-column' or load_time, or run"
-                                + " ALTER TABLE ... REMOVE TTL.");
+                throw target.refusal(
+                        "table %s has a TTL by column '%s', which an update may change. If the new"
+                            + " row expires first, ClickHouse shows the row that it replaced again."
+                            + " Let the TTL read only the key, the 'version-column' or load_time,"
+                            + " or run ALTER TABLE ... REMOVE TTL.",
+                        name(), column.name());
             }
         }
     }
@@ -151,14 +133,14 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
     private void checkVersion(String column, ColumnMapping mapping) {
         boolean ours =
                 mapping.has(OwnColumn.LOAD_VERSION)
-                        && mapping.column(OwnColumn.LOAD_VERSION).name().equals(column);
+                        && mapping.nameOf(OwnColumn.LOAD_VERSION).equals(column);
         boolean scripts =
                 mapping.version() != null && mapping.version().column().name().equals(column);
         if (!ours && !scripts) {
-            throw refusal(
-                    "keeps the row with the highest '"
-                            + column
-                            + "'. Declare that column, and name it in 'version-column'.");
+            throw target.refusal(
+                    "table %s keeps the row with the highest '%s'. Declare that column, and name it"
+                            + " in 'version-column'.",
+                    name(), column);
         }
     }
 
@@ -166,7 +148,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         return table.engineArguments().stream().findFirst();
     }
 
-    private NonRecoverableException refusal(String aboutTable) {
-        return target.refusal("table " + table.layout().name() + " " + aboutTable);
+    private PostgresTableName name() {
+        return table.layout().name();
     }
 }

@@ -40,12 +40,8 @@ final class Fence {
     long raise() throws SQLException {
         String table = tables.target().table();
         epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;
-        inside.execute(
-                "INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)",
-                table,
-                target.writer(),
-                epoch,
-                session);
+        String insert = "INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)";
+        inside.execute(insert, table, target.writer(), epoch, session);
         for (List<@Nullable String> other :
                 inside.query("SELECT session" + ofTarget + " AND session <> ?", table, session)) {
             try {
@@ -63,22 +59,16 @@ final class Fence {
 
     /** Only for a clear message: a fenced session fails to write in any case. */
     void check() throws SQLException {
-        List<List<@Nullable String>> newer =
-                outside.query(
-                        "SELECT writer" + ofTarget + " AND epoch > ? LIMIT 1",
-                        tables.target().table(),
-                        epoch);
+        String query = "SELECT writer" + ofTarget + " AND epoch > ? LIMIT 1";
+        List<List<@Nullable String>> newer = outside.query(query, tables.target().table(), epoch);
         if (!newer.isEmpty()) {
             String writer = newer.get(0).get(0);
             throw target.writer().equals(writer)
                     ? target.fencedOff()
                     : target.refusal(
-                            "job '"
-                                    + writer
-                                    + "' now writes table "
-                                    + tables.target()
-                                    + ", so this one stops. A ClickHouse table takes one job: put"
-                                    + " both inserts into one script.");
+                            "job '%s' now writes table %s, so this one stops. A ClickHouse table"
+                                    + " takes one job: put both inserts into one script.",
+                            writer, tables.target());
         }
     }
 

@@ -2,7 +2,6 @@ package io.tidemark.merge.clickhouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.merge.table.MergeTarget;
@@ -45,12 +44,9 @@ final class HttpClient {
 
     /** Sends these with each statement. */
     HttpClient withSettings(Map<String, String> values) {
-        return new HttpClient(
-                target,
-                values.entrySet().stream()
-                        .map(setting -> "&" + setting.getKey() + "=" + setting.getValue())
-                        .collect(joining()),
-                session);
+        StringBuilder parameters = new StringBuilder();
+        values.forEach((name, value) -> parameters.append("&" + name + "=" + value));
+        return new HttpClient(target, parameters.toString(), session);
     }
 
     /** Runs statements in a session that exists, one at a time. They fail once it is gone. */
@@ -64,10 +60,8 @@ final class HttpClient {
     }
 
     private static String sessionParameters(String id) {
-        return "&session_id="
-                + URLEncoder.encode(id, UTF_8)
-                + "&session_timeout="
-                + SESSION_TIMEOUT.toSeconds();
+        return "&session_id=%s&session_timeout=%s"
+                .formatted(URLEncoder.encode(id, UTF_8), SESSION_TIMEOUT.toSeconds());
     }
 
     /**
@@ -112,27 +106,20 @@ final class HttpClient {
         Database database = target.database();
         Properties login = database.properties();
         String user = userOf(target) + ":" + login.getProperty("password", "");
-        HttpExchange.Answer answer =
+        String authorization = "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8));
+        boolean encrypted = Boolean.parseBoolean(login.getProperty("ssl"));
+        // Without waiting, an error could follow a part of the answer, under a success status.
+        String path = "/?wait_end_of_query=1" + settings + session;
+        HttpExchange exchange =
                 new HttpExchange(
-                                database.host(),
-                                database.port(),
-                                Boolean.parseBoolean(login.getProperty("ssl")),
-                                answerPatienceMs(login))
-                        // Otherwise an error could follow a part of the answer, under the status of
-                        // a success.
-                        .post(
-                                "/?wait_end_of_query=1" + settings + session,
-                                "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)),
-                                sql,
-                                data);
+                        database.host(), database.port(), encrypted, answerPatienceMs(login));
+        HttpExchange.Answer answer = exchange.post(path, authorization, sql, data);
         if (answer.status() != HttpURLConnection.HTTP_OK) {
+            String state =
+                    answer.status() == HttpURLConnection.HTTP_UNAUTHORIZED ? "28000" : "08006";
             throw failure(
                     new String(answer.body(), UTF_8),
-                    new SQLException(
-                            "HTTP status " + answer.status(),
-                            answer.status() == HttpURLConnection.HTTP_UNAUTHORIZED
-                                    ? "28000"
-                                    : "08006"));
+                    new SQLException("HTTP status " + answer.status(), state));
         }
         return answer.body();
     }
@@ -164,10 +151,7 @@ final class HttpClient {
 
     private SQLException failure(String answer, SQLException otherwise) {
         SQLException error = ServerErrors.find(answer).orElse(otherwise);
-        ServerErrors.refuseIfLasting(
-                error,
-                target,
-                requireNonNullElse(target.table().schema(), target.database().name()));
+        ServerErrors.refuseIfLasting(error, target);
         return error;
     }
 }

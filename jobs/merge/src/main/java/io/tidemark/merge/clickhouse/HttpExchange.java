@@ -9,6 +9,7 @@ import javax.net.ssl.SSLSocketFactory;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.config.Http1Config;
 import org.apache.hc.core5.http.impl.io.DefaultBHttpClientConnection;
@@ -62,21 +63,17 @@ record HttpExchange(String host, int port, boolean encrypted, int answerPatience
                 throw new IOException("no answer");
             }
             connection.receiveResponseEntity(response);
+            HttpEntity body = response.getEntity();
             return new Answer(
-                    response.getCode(),
-                    response.getEntity() == null
-                            ? new byte[0]
-                            : EntityUtils.toByteArray(response.getEntity()));
+                    response.getCode(), body == null ? new byte[0] : EntityUtils.toByteArray(body));
         } catch (HttpException e) {
             throw new IOException("the answer is not HTTP", e);
         }
     }
 
     private Socket secure(Socket plain) throws IOException {
-        SSLSocket socket =
-                (SSLSocket)
-                        ((SSLSocketFactory) SSLSocketFactory.getDefault())
-                                .createSocket(plain, host, port, true);
+        SSLSocketFactory factory = (SSLSocketFactory) SSLSocketFactory.getDefault();
+        SSLSocket socket = (SSLSocket) factory.createSocket(plain, host, port, true);
         SSLParameters parameters = socket.getSSLParameters();
         parameters.setEndpointIdentificationAlgorithm("HTTPS");
         socket.setSSLParameters(parameters);

@@ -3,6 +3,7 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -55,32 +56,26 @@ record Mutations(ClickHouseSession session, PostgresTableName table) {
     }
 
     private List<Pending> pending() throws SQLException {
+        String database = requireNonNull(table.schema());
+        String query =
+                "SELECT * FROM system.mutations WHERE database = ? AND table = ? AND NOT is_done";
         List<Pending> pending =
-                session
-                        .querySystem(
-                                "SELECT * FROM system.mutations WHERE database = ? AND table = ?"
-                                        + " AND NOT is_done",
-                                requireNonNull(table.schema()),
-                                table.table())
-                        .stream()
+                session.querySystem(query, database, table.table()).stream()
                         .map(Pending::of)
                         .toList();
         for (Pending mutation : pending) {
             Optional<SQLException> failure = ServerErrors.find(mutation.failure);
             if (failure.isPresent() && !MAY_PASS.contains(failure.get().getErrorCode())) {
-                throw session.http()
-                        .target()
-                        .refusal(
-                                ("%s fails, and holds up all later ones: %s. Run KILL MUTATION"
-                                     + " WHERE database = %s AND table = %s AND mutation_id = %s;"
-                                     + " and start the job again.")
-                                        .formatted(
-                                                describe(mutation),
-                                                failure.get().getMessage(),
-                                                ClickHouseSession.literal(
-                                                        requireNonNull(table.schema())),
-                                                ClickHouseSession.literal(table.table()),
-                                                ClickHouseSession.literal(mutation.id)));
+                MergeTarget target = session.http().target();
+                throw target.refusal(
+                        "%s fails, and holds up all later ones: %s. Run KILL MUTATION WHERE"
+                            + " database = %s AND table = %s AND mutation_id = %s; and start the"
+                            + " job again.",
+                        describe(mutation),
+                        failure.get().getMessage(),
+                        ClickHouseSession.literal(database),
+                        ClickHouseSession.literal(table.table()),
+                        ClickHouseSession.literal(mutation.id));
             }
         }
         return pending;
@@ -88,17 +83,13 @@ record Mutations(ClickHouseSession session, PostgresTableName table) {
 
     /** The job may retry after this error, since a large part may well take that long. */
     private SQLException standstill(Pending mutation, Duration patience) {
+        String hint =
+                ServerErrors.find(mutation.failure)
+                        .map(failure -> "It last failed with: " + failure.getMessage())
+                        .orElse("The server's log tells whether it fails");
         return new SQLException(
                 "%s has finished no part in %d s. %s. If it is only slow, raise socket_timeout in 'url'"
-                        .formatted(
-                                describe(mutation),
-                                patience.toSeconds(),
-                                ServerErrors.find(mutation.failure)
-                                        .map(
-                                                failure ->
-                                                        "It last failed with: "
-                                                                + failure.getMessage())
-                                        .orElse("The server's log tells whether it fails")));
+                        .formatted(describe(mutation), patience.toSeconds(), hint));
     }
 
     private String describe(Pending mutation) {

@@ -65,18 +65,13 @@ final class PinnedSettings {
             throws SQLException {
         Map<String, String> wanted = new TreeMap<>(FOR_READING);
         wanted.putAll(FOR_WRITING);
+        String names =
+                Stream.concat(wanted.keySet().stream(), Stream.of(READ_ONLY))
+                        .map(ClickHouseSession::literal)
+                        .collect(joining(", "));
+        String query = "SELECT * FROM system.settings WHERE name IN (" + names + ")";
         Map<String, Map<String, String>> known =
-                server
-                        .querySystem(
-                                Stream.concat(wanted.keySet().stream(), Stream.of(READ_ONLY))
-                                        .map(ClickHouseSession::literal)
-                                        .collect(
-                                                joining(
-                                                        ", ",
-                                                        "SELECT * FROM system.settings WHERE name"
-                                                                + " IN (",
-                                                        ")")))
-                        .stream()
+                server.querySystem(query).stream()
                         .collect(toMap(setting -> setting.get("name"), setting -> setting));
         // 1 forbids writes and settings, and 2 only writes.
         String readOnly = known.getOrDefault(READ_ONLY, Map.of()).getOrDefault("value", "0");
@@ -92,9 +87,10 @@ final class PinnedSettings {
                         pinned.put(name, value);
                     } else if (!value.equals(setting.get("value"))) {
                         throw target.refusal(
-                                "the user's profile in ClickHouse locks the setting %s at %s, but table %s needs %s. Let the user change it, or set that value in the profile."
-                                        .formatted(
-                                                name, setting.get("value"), target.table(), value));
+                                "the user's profile in ClickHouse locks the setting %s at %s, but"
+                                        + " table %s needs %s. Let the user change it, or set that"
+                                        + " value in the profile.",
+                                name, setting.get("value"), target.table(), value);
                     }
                 });
         return pinned;

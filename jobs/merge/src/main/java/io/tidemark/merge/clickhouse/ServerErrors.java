@@ -38,24 +38,22 @@ final class ServerErrors {
     }
 
     /** Stops the job for good, if a restart would only meet the same error. */
-    static void refuseIfLasting(SQLException error, MergeTarget target, String database) {
+    static void refuseIfLasting(SQLException error, MergeTarget target) {
         if (error.getErrorCode() == ACCESS_DENIED) {
             throw target.refusal(
-                    ("the user may not do all that table %1$s needs: %2$s. Run GRANT SELECT,"
-                         + " INSERT, ALTER, TRUNCATE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP"
-                         + " VIEW ON %3$s.* TO %4$s; GRANT SELECT ON system.mutations TO %4$s;")
-                            .formatted(
-                                    target.table(),
-                                    error.getMessage(),
-                                    ClickHouseSession.quoted(database),
-                                    ClickHouseSession.quoted(HttpClient.userOf(target))));
+                    "the user may not do all that table %1$s needs: %2$s. Run GRANT SELECT, INSERT,"
+                        + " ALTER, TRUNCATE, CREATE TABLE, CREATE VIEW, DROP TABLE, DROP VIEW ON"
+                        + " %3$s.* TO %4$s; GRANT SELECT ON system.mutations TO %4$s;",
+                    target.table(),
+                    error.getMessage(),
+                    ClickHouseSession.quoted(target.databaseName()),
+                    ClickHouseSession.quoted(HttpClient.userOf(target)));
         } else if (error.getErrorCode() == VIOLATED_CONSTRAINT) {
             throw target.refusal(
-                    ("a row for table %s breaks a constraint, and ClickHouse then takes no row of"
-                         + " the commit: %s. Lift it with ALTER TABLE ... DROP CONSTRAINT, and"
-                         + " start the job again. To keep such rows out, filter them in the"
-                         + " script.")
-                            .formatted(target.table(), error.getMessage()));
+                    "a row for table %s breaks a constraint, and ClickHouse then takes no row of"
+                        + " the commit: %s. Lift it with ALTER TABLE ... DROP CONSTRAINT, and start"
+                        + " the job again. To keep such rows out, filter them in the script.",
+                    target.table(), error.getMessage());
         }
     }
 

@@ -53,7 +53,7 @@ final class SortingKey {
                 columns.add(value.get());
                 i++;
             } else {
-                columns.add(items.get(i).column().orElseGet(items.get(i)::toString));
+                columns.add(items.get(i).name());
             }
         }
         return columns;

@@ -9,7 +9,6 @@ import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -58,14 +57,11 @@ record StageRows(ClickHouseSession session, PostgresTableName table, List<String
     /** In their order. */
     List<StagedChange> read(StagedBatch rows) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
-        for (List<@Nullable Object> row :
-                session.read(
-                        "%s FROM %s WHERE %s ORDER BY tidemark_sequence"
-                                .formatted(
-                                        session.quoteAll(names()),
-                                        session.name(table),
-                                        rows.condition()),
-                        types())) {
+        String selection =
+                "%s FROM %s WHERE %s ORDER BY tidemark_sequence"
+                        .formatted(
+                                session.quoteAll(names()), session.name(table), rows.condition());
+        for (List<@Nullable Object> row : session.read(selection, types())) {
             List<@Nullable String> cells = new ArrayList<>(columns.size());
             row.subList(OWN_TYPES.size(), row.size()).forEach(cell -> cells.add((String) cell));
             changes.add(
@@ -83,18 +79,13 @@ record StageRows(ClickHouseSession session, PostgresTableName table, List<String
 
     /** The size of the values of these rows. */
     long bytesOf(StagedBatch rows) throws SQLException {
+        String lengths =
+                columns.stream()
+                        .map(column -> "length(ifNull(" + session.quote(column) + ", ''))")
+                        .collect(joining(", "));
         return session.number(
                 "SELECT sum(arraySum([%s])) FROM %s WHERE %s"
-                        .formatted(
-                                columns.stream()
-                                        .map(
-                                                column ->
-                                                        "length(ifNull("
-                                                                + session.quote(column)
-                                                                + ", ''))")
-                                        .collect(joining(", ")),
-                                session.name(table),
-                                rows.condition()));
+                        .formatted(lengths, session.name(table), rows.condition()));
     }
 
     private static long number(List<@Nullable Object> row, int place) {
@@ -106,10 +97,9 @@ record StageRows(ClickHouseSession session, PostgresTableName table, List<String
     }
 
     void dropAllBut(Set<UUID> attempts) throws SQLException {
-        for (List<@Nullable String> batch :
-                session.query(
-                        "SELECT DISTINCT tidemark_attempt, tidemark_batch FROM "
-                                + session.name(table))) {
+        String query =
+                "SELECT DISTINCT tidemark_attempt, tidemark_batch FROM " + session.name(table);
+        for (List<@Nullable String> batch : session.query(query)) {
             if (!attempts.contains(UUID.fromString(requireNonNull(batch.get(0))))) {
                 drop(requireNonNull(batch.get(1)));
             }
@@ -129,9 +119,7 @@ record StageRows(ClickHouseSession session, PostgresTableName table, List<String
     }
 
     private List<ValueType> types() {
-        return Stream.concat(
-                        OWN_TYPES.stream(),
-                        Collections.nCopies(columns.size(), OPTIONAL_TEXT).stream())
+        return Stream.concat(OWN_TYPES.stream(), columns.stream().map(column -> OPTIONAL_TEXT))
                 .toList();
     }
 

@@ -9,13 +9,14 @@ import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +44,8 @@ final class StoredRows {
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
         this.chosenKeys =
-                " IN (SELECT "
-                        + table.comparableAliases()
-                        + " FROM "
-                        + session.name(keyTable)
-                        + ")";
+                " IN (SELECT %s FROM %s)"
+                        .formatted(table.comparableAliases(), session.name(keyTable));
         this.isChosen = "(" + table.comparableKey() + ")" + chosenKeys;
         this.snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
     }
@@ -55,52 +53,39 @@ final class StoredRows {
     /** No mutation may be running, since it would read the table. */
     void createKeyTable() throws SQLException {
         if (target.shape().hasKey()) {
-            session.execute("DROP TABLE IF EXISTS " + session.name(keyTable));
+            session.drop(keyTable);
+            String columns = String.join(", ", table.mapping().keyDefinitions());
+            if (snapshot) {
+                columns += ", valid_from " + table.mapping().column(OwnColumn.VALID_FROM).type();
+            }
             session.execute(
-                    "CREATE TABLE %s (%s%s) ENGINE = Log"
-                            .formatted(
-                                    session.name(keyTable),
-                                    String.join(", ", table.keyDefinitions()),
-                                    snapshot
-                                            ? ", valid_from "
-                                                    + table.mapping()
-                                                            .column(OwnColumn.VALID_FROM)
-                                                            .type()
-                                            : ""));
+                    "CREATE TABLE %s (%s) ENGINE = Log".formatted(session.name(keyTable), columns));
         }
     }
 
     /** Fills the key table, which the following reads and deletes select by. */
     void choose(Collection<List<@Nullable Object>> keys) throws SQLException {
         session.execute("TRUNCATE TABLE " + session.name(keyTable));
-        session.insert(keyTable, table.keyAliasList(), table.keyTypes(), keys);
+        session.insert(keyTable, table.mapping().keyAliases(), table.keyTypes(), keys);
     }
 
     Set<List<@Nullable Object>> keysThatExist() throws SQLException {
-        return new HashSet<>(
-                session.read(
-                        "%1$s FROM %2$s WHERE %3$s GROUP BY %1$s"
-                                .formatted(key, targetName, isChosen),
-                        table.keyTypes()));
+        String selection =
+                "%1$s FROM %2$s WHERE %3$s GROUP BY %1$s".formatted(key, targetName, isChosen);
+        return new HashSet<>(session.read(selection, table.keyTypes()));
     }
 
     /** The newest row of each key. */
     Map<List<@Nullable Object>, List<@Nullable Object>> rows() throws SQLException {
         Map<List<@Nullable Object>, List<@Nullable Object>> rows = new HashMap<>();
-        session.read(
-                        "%s FROM %s FINAL WHERE %s%s"
-                                .formatted(
-                                        session.quoteAll(table.names()),
-                                        targetName,
-                                        isChosen,
-                                        snapshot
-                                                ? " ORDER BY "
-                                                        + name(OwnColumn.VALID_FROM)
-                                                        + " DESC LIMIT 1 BY "
-                                                        + table.comparableKey()
-                                                : ""),
-                        table.types())
-                .forEach(row -> rows.put(table.keyOf(row), row));
+        String columns = session.quoteAll(table.names());
+        String selection = columns + " FROM " + targetName + " FINAL WHERE " + isChosen;
+        if (snapshot) {
+            selection +=
+                    " ORDER BY %s DESC LIMIT 1 BY %s"
+                            .formatted(name(OwnColumn.VALID_FROM), table.comparableKey());
+        }
+        session.read(selection, table.types()).forEach(row -> rows.put(table.keyOf(row), row));
         return rows;
     }
 
@@ -108,30 +93,24 @@ final class StoredRows {
     Map<List<@Nullable Object>, Object> tombstones() throws SQLException {
         Map<List<@Nullable Object>, Object> versions = new HashMap<>();
         int last = table.keyTypes().size();
-        session.read(
-                        "%s, version FROM %s WHERE (%s)%s AND version IS NOT NULL ORDER BY version"
-                                .formatted(
-                                        table.keyAliases(),
-                                        session.name(tables.tombstones()),
-                                        table.comparableAliases(),
-                                        chosenKeys),
-                        Stream.concat(table.keyTypes().stream(), Stream.of(table.versionType()))
-                                .toList())
+        String from = session.name(tables.tombstones());
+        String selection =
+                "%s, version FROM %s WHERE (%s)%s AND version IS NOT NULL ORDER BY version"
+                        .formatted(table.keyAliases(), from, table.comparableAliases(), chosenKeys);
+        List<ValueType> types = new ArrayList<>(table.keyTypes());
+        types.add(table.versionType());
+        session.read(selection, types)
                 .forEach(row -> versions.put(row.subList(0, last), requireNonNull(row.get(last))));
         return versions;
     }
 
     /** Each has the key, the row's version and the commit's. */
     void addTombstones(List<List<@Nullable Object>> tombstones) throws SQLException {
-        session.insert(
-                tables.tombstones(),
-                Stream.concat(table.keyAliasList().stream(), Stream.of("version", "load_version"))
-                        .toList(),
-                Stream.concat(
-                                table.keyTypes().stream(),
-                                Stream.of(table.versionType(), new ValueType.Int64()))
-                        .toList(),
-                tombstones);
+        List<String> names = new ArrayList<>(table.mapping().keyAliases());
+        Collections.addAll(names, "version", "load_version");
+        List<ValueType> types = new ArrayList<>(table.keyTypes());
+        Collections.addAll(types, table.versionType(), new ValueType.Int64());
+        session.insert(tables.tombstones(), names, types, tombstones);
     }
 
     void insert(List<List<@Nullable Object>> rows) throws SQLException {
@@ -148,12 +127,9 @@ final class StoredRows {
             if (versioned) {
                 // Delete the keys of later tombstones. A replayed delete without a version would
                 // otherwise take the version of the row that followed it, and bury that.
-                chooseBy(
-                        table.keyAliases()
-                                + " FROM "
-                                + session.name(tables.tombstones())
-                                + " WHERE load_version > "
-                                + version);
+                String later =
+                        session.name(tables.tombstones()) + " WHERE load_version > " + version;
+                chooseBy(table.keyAliases() + " FROM " + later);
                 deleteChosen();
             }
             return;
@@ -178,25 +154,17 @@ final class StoredRows {
         if (snapshot) {
             // By key, since an unmerged part may still hold the row as it was before it ended.
             String version = key + ", " + name(OwnColumn.VALID_FROM);
+            long oldMicros = 1000 * (System.currentTimeMillis() - target.history().toMillis());
             String old =
                     StagedTimes.atFullWidth(
-                            StagedTimes.ofMicros(
-                                    1000
-                                            * (System.currentTimeMillis()
-                                                    - target.history().toMillis())),
-                            OwnColumn.VALID_TO.type());
+                            StagedTimes.ofMicros(oldMicros), OwnColumn.VALID_TO.type());
             String horizon =
                     table.mapping().column(OwnColumn.VALID_TO).type().contains("String")
                             ? "'" + old + "'"
                             : "toDateTime64('" + old + "', 6, 'UTC')";
             chooseBy(
-                    version
-                            + " FROM "
-                            + targetName
-                            + " FINAL WHERE "
-                            + name(OwnColumn.VALID_TO)
-                            + " < "
-                            + horizon);
+                    "%s FROM %s FINAL WHERE %s < %s"
+                            .formatted(version, targetName, name(OwnColumn.VALID_TO), horizon));
             session.delete(
                     tables.target(),
                     "(%s, %s) IN (SELECT %s, valid_from FROM %s)"
@@ -220,6 +188,6 @@ final class StoredRows {
     }
 
     private String name(OwnColumn own) {
-        return session.quote(table.mapping().column(own).name());
+        return session.quote(table.mapping().nameOf(own));
     }
 }

@@ -1,6 +1,7 @@
 package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.common.runtime.ResourceNames;
@@ -37,29 +38,23 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
         return "0".equals(more.get("views"))
                 && !DdlExpression.of(requireNonNull(more.get("engine_full"))).has("PRIMARY")
                 && keyOf(table).stream().allMatch(column -> table.layout().find(column).isPresent())
-                && columns.stream()
-                        .noneMatch(
-                                column ->
-                                        table.expiry().stream()
-                                                .anyMatch(rule -> rule.reads(column)));
+                && table.expiry().stream()
+                        .noneMatch(rule -> columns.stream().anyMatch(rule::reads));
     }
 
     /** No one else may be writing the table. */
     void allowNull(ClickHouseTable table, Set<String> columns) throws SQLException {
         PostgresTableName shape = name.sibling(ResourceNames.of("shape", name.table()));
-        drop(replaced());
-        drop(copy());
-        drop(shape);
+        session.drop(replaced());
+        session.drop(copy());
+        session.drop(shape);
         // By way of an unsorted table, the copy keeps whatever its owner has added.
         create(shape, name, "MergeTree() ORDER BY tuple()");
         for (String column : columns) {
+            String type = SortingKey.nullable(table.layout().find(column).orElseThrow().type());
             session.execute(
                     "ALTER TABLE %s MODIFY COLUMN %s %s"
-                            .formatted(
-                                    session.name(shape),
-                                    session.quote(column),
-                                    SortingKey.nullable(
-                                            table.layout().find(column).orElseThrow().type())));
+                            .formatted(session.name(shape), session.quote(column), type));
         }
         ClickHouseTable altered = ClickHouseTable.describe(session, shape, types).orElseThrow();
         List<TargetColumn> key =
@@ -67,27 +62,21 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
                         .map(column -> altered.layout().find(column).orElseThrow())
                         .toList();
         create(copy(), shape, engine(requireNonNull(describeMore().get("engine_full")), key));
-        drop(shape);
+        session.drop(shape);
         String stored =
-                session.quoteAll(
-                        table.layout().columns().stream()
-                                .filter(column -> !column.computed())
-                                .map(TargetColumn::name)
-                                .toList());
+                table.layout().columns().stream()
+                        .filter(column -> !column.computed())
+                        .map(column -> session.quote(column.name()))
+                        .collect(joining(", "));
+        String original = session.name(name);
+        String source = table.engine().equals(EngineFit.REPLACING) ? original + " FINAL" : original;
         session.execute(
-                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s%4$s"
-                        .formatted(
-                                session.name(copy()),
-                                stored,
-                                session.name(name),
-                                table.engine().equals(EngineFit.REPLACING) ? " FINAL" : ""));
+                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
+                        .formatted(session.name(copy()), stored, source));
         session.execute(
                 "RENAME TABLE %s TO %s, %s TO %1$s"
-                        .formatted(
-                                session.name(name),
-                                session.name(replaced()),
-                                session.name(copy())));
-        drop(replaced());
+                        .formatted(original, session.name(replaced()), session.name(copy())));
+        session.drop(replaced());
     }
 
     private static Set<String> keyOf(ClickHouseTable table) {
@@ -96,12 +85,10 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
 
     /** The views are the materialized ones that it feeds. */
     private Map<String, String> describeMore() throws SQLException {
-        return session.querySystem(
-                        "SELECT engine_full, length(dependencies_table) AS views FROM system.tables"
-                                + " WHERE database = ? AND name = ?",
-                        requireNonNull(name.schema()),
-                        name.table())
-                .get(0);
+        String query =
+                "SELECT engine_full, length(dependencies_table) AS views FROM system.tables WHERE"
+                    + " database = ? AND name = ?";
+        return session.querySystem(query, requireNonNull(name.schema()), name.table()).get(0);
     }
 
     private String engine(String clause, List<TargetColumn> key) {
@@ -111,19 +98,17 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
                 ORDER.matcher(clause)
                         .replaceFirst(Matcher.quoteReplacement(" ORDER BY (" + order + ")"));
         DdlExpression words = DdlExpression.of(clause);
-        return !types.modern() || words.has(ALLOW_NULLABLE_KEY)
-                ? sorted
-                : sorted
-                        + (words.has("SETTINGS") ? ", " : " SETTINGS ")
-                        + ALLOW_NULLABLE_KEY
-                        + " = 1";
+        if (!types.modern() || words.has(ALLOW_NULLABLE_KEY)) {
+            return sorted;
+        }
+        return sorted + (words.has("SETTINGS") ? ", " : " SETTINGS ") + ALLOW_NULLABLE_KEY + " = 1";
     }
 
     /** Puts the copy in place, if the server has stopped between the two halves of the rename. */
     void finishRename() throws SQLException {
         if (!exists(name) && exists(replaced()) && exists(copy())) {
             session.execute("RENAME TABLE " + session.name(copy()) + " TO " + session.name(name));
-            drop(replaced());
+            session.drop(replaced());
         }
     }
 
@@ -136,9 +121,5 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
         session.execute(
                 "CREATE TABLE %s AS %s ENGINE = %s"
                         .formatted(session.name(table), session.name(like), engine));
-    }
-
-    private void drop(PostgresTableName table) throws SQLException {
-        session.execute("DROP TABLE IF EXISTS " + session.name(table));
     }
 }

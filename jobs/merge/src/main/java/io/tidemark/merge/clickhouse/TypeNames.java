@@ -2,6 +2,8 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
 import io.tidemark.merge.table.TypeFamily;
 import java.math.BigDecimal;
@@ -23,7 +25,6 @@ import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * ClickHouse's types by their names.
@@ -46,6 +47,9 @@ record TypeNames(ZoneId serverZone, boolean modern) {
     /** Old servers show a later {@code Date} or {@code DateTime} wrongly. */
     private static final LocalDate OLD_LAST_DAY = LocalDate.of(2105, 12, 30);
 
+    private static final ValueType BOOL =
+            new ValueType.Whole(1, BigInteger.ZERO, BigInteger.ONE, TypeNames::wholeNumber);
+
     /** The type of a column that we create. */
     String of(LogicalType type) {
         String name =
@@ -57,15 +61,10 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                     case BIGINT -> "Int64";
                     case FLOAT -> "Float32";
                     case DOUBLE -> "Float64";
-                    case DECIMAL ->
-                            "Decimal("
-                                    + LogicalTypeChecks.getPrecision(type)
-                                    + ", "
-                                    + LogicalTypeChecks.getScale(type)
-                                    + ")";
+                    case DECIMAL -> "Decimal(%s, %s)".formatted(getPrecision(type), getScale(type));
                     case DATE -> modern ? "Date32" : "Date";
                     case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                            timestamp(LogicalTypeChecks.getPrecision(type));
+                            timestamp(getPrecision(type));
                     default -> "String";
                 };
         return type.isNullable() ? "Nullable(" + name + ")" : name;
@@ -87,30 +86,18 @@ record TypeNames(ZoneId serverZone, boolean modern) {
         return switch (parts.group(1)) {
             case "LowCardinality" -> find(arguments);
             case "Nullable" ->
-                    find(arguments)
-                            .map(
-                                    inner ->
-                                            new Known(
-                                                    new ValueType.OrNull(inner.type),
-                                                    inner.family));
+                    find(arguments).map(it -> new Known(new ValueType.OrNull(it.type), it.family));
             case "String" -> known(new ValueType.Strings(0), TypeFamily.TEXT);
             case "FixedString" ->
                     known(new ValueType.Strings(Integer.parseInt(arguments)), TypeFamily.TEXT);
             case "Float32", "Float64" ->
                     known(new ValueType.Floating(type.equals("Float32")), TypeFamily.NUMBER);
-            case "Bool" ->
-                    known(
-                            new ValueType.Whole(
-                                    1, BigInteger.ZERO, BigInteger.ONE, TypeNames::wholeNumber),
-                            TypeFamily.BOOLEAN);
+            case "Bool" -> known(BOOL, TypeFamily.BOOLEAN);
             case "Decimal" -> known(decimal(arguments.split(", ?", 2)), TypeFamily.NUMBER);
-            case "Date" ->
-                    known(
-                            days(
-                                    2,
-                                    LocalDate.EPOCH,
-                                    modern ? LocalDate.ofEpochDay(0xffff) : OLD_LAST_DAY),
-                            TypeFamily.TIME);
+            case "Date" -> {
+                LocalDate last = modern ? LocalDate.ofEpochDay(0xffff) : OLD_LAST_DAY;
+                yield known(days(2, LocalDate.EPOCH, last), TypeFamily.TIME);
+            }
             case "Date32" -> known(days(4, FIRST_DAY, LAST_DAY), TypeFamily.TIME);
             case "DateTime" ->
                     known(ticks(4, 0, LocalDate.EPOCH, OLD_LAST_DAY, arguments), TypeFamily.TIME);
@@ -118,22 +105,18 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                     known(
                             ticks(8, arguments.charAt(0) - '0', FIRST_DAY, LAST_DAY, arguments),
                             TypeFamily.TIME);
-            case "Enum8", "Enum16" ->
-                    known(
-                            enumeration(type.startsWith("Enum8") ? 1 : 2, arguments),
-                            TypeFamily.OTHER);
+            case "Enum8" -> known(enumeration(1, arguments), TypeFamily.OTHER);
+            case "Enum16" -> known(enumeration(2, arguments), TypeFamily.OTHER);
             case "UUID" ->
                     known(integer(16, false, (text, declared) -> uuid(text)), TypeFamily.OTHER);
             default -> {
                 Matcher integer = INTEGER.matcher(type);
-                yield integer.matches()
-                        ? known(
-                                integer(
-                                        Integer.parseInt(integer.group(2)) / 8,
-                                        integer.group(1).isEmpty(),
-                                        TypeNames::wholeNumber),
-                                TypeFamily.NUMBER)
-                        : Optional.empty();
+                if (!integer.matches()) {
+                    yield Optional.empty();
+                }
+                int width = Integer.parseInt(integer.group(2)) / 8;
+                boolean signed = integer.group(1).isEmpty();
+                yield known(integer(width, signed, TypeNames::wholeNumber), TypeFamily.NUMBER);
             }
         };
     }
@@ -220,10 +203,10 @@ record TypeNames(ZoneId serverZone, boolean modern) {
                                 toMap(
                                         value -> value.group(1).replaceAll("\\\\(.)", "$1"),
                                         value -> new BigInteger(value.group(2))));
-        BigInteger lowest = Collections.min(numbers.values());
+
         return new ValueType.Whole(
                 width,
-                lowest,
+                Collections.min(numbers.values()),
                 Collections.max(numbers.values()),
                 (text, declared) ->
                         Optional.ofNullable(numbers.get(text))

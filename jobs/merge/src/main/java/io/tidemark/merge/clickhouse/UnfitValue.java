@@ -4,16 +4,10 @@ import io.tidemark.merge.table.TargetColumn;
 
 /** Why a row goes to the rejects. */
 final class UnfitValue extends Exception {
-    private static final long serialVersionUID = 1L;
-
     UnfitValue(TargetColumn column, String value) {
         super(
-                "column '"
-                        + column.name()
-                        + "' is "
-                        + column.type()
-                        + ", which cannot hold "
-                        + value,
+                "column '%s' is %s, which cannot hold %s"
+                        .formatted(column.name(), column.type(), value),
                 null,
                 false,
                 false);

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -36,7 +35,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         implements StateSignature.Holder {
-    private static final long serialVersionUID = 1L;
     private static final StoredFormat COMMITS = new StoredFormat("merge commits", 1);
     private static final StoredFormat LOAD_VERSION = new StoredFormat("merge load version", 1);
     private static final Duration LONGEST_UNTIDY = Duration.ofMinutes(30);
@@ -93,11 +91,10 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
     @Override
     public StateSignature signature() {
         MergeTarget target = dialect.target();
-        String schema = target.table().schema();
         return new StateSignature("the writer of '" + target.shape().name() + "'", target.writer())
-                .with(Clause.TABLE, (schema == null ? "" : schema + ".") + target.table().table())
+                .with(Clause.TABLE, target.table().toString())
                 .with(Clause.PRIMARY_KEY, String.join(", ", target.shape().keyNames()))
-                .with(Clause.STRATEGY, target.strategy().name().toLowerCase(Locale.ROOT));
+                .with(Clause.STRATEGY, target.strategy().toString());
     }
 
     @Override
@@ -149,13 +146,9 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
                 && !nextTidying.hasTimeLeft()) {
             committer.tidy(liveAttempts);
             MergeTarget target = dialect.target();
-            nextTidying =
-                    Deadline.fromNow(
-                            Collections.min(
-                                    List.of(
-                                            target.history().dividedBy(10),
-                                            target.ledgerHistory().dividedBy(10),
-                                            LONGEST_UNTIDY)));
+            Duration history = Collections.min(List.of(target.history(), target.ledgerHistory()));
+            Duration pause = Collections.min(List.of(history.dividedBy(10), LONGEST_UNTIDY));
+            nextTidying = Deadline.fromNow(pause);
         }
         if (inputEnded && arrived.isEmpty() && pending.isEmpty()) {
             committer.dropStage();

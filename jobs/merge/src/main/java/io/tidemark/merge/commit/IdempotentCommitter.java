@@ -135,20 +135,15 @@ public final class IdempotentCommitter implements AutoCloseable {
                 && ledger.find(known.id()).isEmpty()
                 && ledger.oldest().filter(oldest -> oldest.version() > known.version()).isEmpty()) {
             throw target.refusal(
-                    "the ledger of table "
-                            + table()
-                            + " lacks commits that the saved state has made, so the database is"
-                            + " another one or was rolled back. To fill the table again, start "
-                            + RepairRequests.TO_FILL_AGAIN
-                            + ".");
+                    "the ledger of table %s lacks commits that the saved state has made, so the"
+                        + " database is another one or was rolled back. To fill the table again,"
+                        + " start %s.",
+                    table(), RepairRequests.TO_FILL_AGAIN);
         } else if (!replays) {
             throw target.refusal(
-                    "table "
-                            + table()
-                            + " has newer commits than the saved state. Restore the newest"
-                            + " savepoint, or SET '"
-                            + Settings.RESTORE_BEHIND.key()
-                            + "' = 'replay' to write the changes again.");
+                    "table %s has newer commits than the saved state. Restore the newest savepoint,"
+                            + " or SET '%s' = 'replay' to write the changes again.",
+                    table(), Settings.RESTORE_BEHIND.key());
         }
         return true;
     }
@@ -174,13 +169,12 @@ public final class IdempotentCommitter implements AutoCloseable {
         boolean alone = !ledger.othersCommittedAfter(reached);
         if (!(certain && alone) && target.duplicatesOnReplay()) {
             throw target.refusal(
-                    "table "
-                            + table()
-                            + " cannot be taken back to the saved state, since "
-                            + (alone
-                                    ? "the ledger does not have that state's last commit"
-                                    : "another job has written it meanwhile")
-                            + ". Restore the newest savepoint, or fill a new table.");
+                    "table %s cannot be taken back to the saved state, since %s. Restore the newest"
+                            + " savepoint, or fill a new table.",
+                    table(),
+                    alone
+                            ? "the ledger does not have that state's last commit"
+                            : "another job has written it meanwhile");
         }
         long next = ledger.lastVersion() + 1;
         record(UUID.randomUUID(), next, 0, 0);
@@ -217,13 +211,9 @@ public final class IdempotentCommitter implements AutoCloseable {
         Staged staged = count(commit);
         if (staged.rows() != commit.rows()) {
             throw target.refusal(
-                    "the stage table "
-                            + store.tables().stage()
-                            + " has lost rows of a checkpoint. To fill table "
-                            + table()
-                            + " again, start "
-                            + RepairRequests.TO_FILL_AGAIN
-                            + ".");
+                    "the stage table %s has lost rows of a checkpoint. To fill table %s again,"
+                            + " start %s.",
+                    store.tables().stage(), table(), RepairRequests.TO_FILL_AGAIN);
         }
         store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
         long version = ledger.lastVersion() + 1;
@@ -270,16 +260,13 @@ public final class IdempotentCommitter implements AutoCloseable {
                 target.shape().keyNames().stream()
                         .map(column -> ", count(" + session.quote(column) + ")")
                         .collect(joining());
+        String query =
+                "SELECT count(*)" + keyCounts + " FROM " + session.name(store.tables().stage());
         long rows = 0;
         Set<Integer> nullKeyColumns = new TreeSet<>();
         for (StagedBatch batch : commit.batches()) {
             for (List<@Nullable String> counts :
-                    session.query(
-                            "SELECT count(*)%s FROM %s WHERE %s"
-                                    .formatted(
-                                            keyCounts,
-                                            session.name(store.tables().stage()),
-                                            batch.condition()))) {
+                    session.query(query + " WHERE " + batch.condition())) {
                 String all = requireNonNull(counts.get(0));
                 rows += Long.parseLong(all);
                 IntStream.range(0, counts.size() - 1)
@@ -302,8 +289,7 @@ public final class IdempotentCommitter implements AutoCloseable {
     /** For a job whose input has ended and is all committed. */
     public void dropStage() throws SQLException {
         store.begin();
-        store.session()
-                .execute("DROP TABLE IF EXISTS " + store.session().name(store.tables().stage()));
+        store.session().drop(store.tables().stage());
         store.end();
     }
 

@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * barrier. It has no state. Its input is events, bare or in a {@link KeyedRecord}.
  */
 final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
-    private static final long serialVersionUID = 1L;
-
     /** A load begins when this many characters wait. */
     private static final int BUFFER_CHARS = 2 << 20;
 
@@ -96,13 +94,9 @@ final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
             }
             String position = change.origin().position();
             throw target.refusal(
-                    "table "
-                            + target.table()
-                            + ": "
-                            + found
-                            + (position == null ? "" : ", at " + position)
-                            + ". Set 'updates' to 'store' or 'reject', or use 'upsert' with a"
-                            + " key.");
+                    "table %s: %s%s. Set 'updates' to 'store' or 'reject', or use 'upsert' with a"
+                            + " key.",
+                    target.table(), found, position == null ? "" : ", at " + position);
         }
         return null;
     }

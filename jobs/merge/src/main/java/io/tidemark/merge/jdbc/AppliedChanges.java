@@ -58,13 +58,14 @@ final class AppliedChanges {
                         table,
                         chunk.rows().firstSequence(),
                         chunk.rows().firstSequence() + chunk.rows().rows() - 1,
-                        chunk.nulls().andHoldsFor(Chunk.keyAliases(chunk.mapping())),
+                        chunk.nulls().andHoldsFor(chunk.mapping().keyAliases()),
                         condition);
     }
 
     /** Fills the table, and gives each delete its tombstone. */
     List<String> statements() {
         ColumnMapping.Copy version = chunk.mapping().version();
+        String applied = version == null ? "applied AS (SELECT * FROM staged)" : byVersion(version);
         List<String> statements = new ArrayList<>();
         statements.add(
                 """
@@ -80,9 +81,7 @@ final class AppliedChanges {
                                 chunk.stagedKeys(),
                                 version == null ? "0" : chunk.comparable(version),
                                 chunk.staged(),
-                                version == null
-                                        ? "applied AS (SELECT * FROM staged)"
-                                        : byVersion(version),
+                                applied,
                                 snapshot ? timed() : untimed()));
         if (version != null) {
             statements.add(
@@ -103,7 +102,9 @@ final class AppliedChanges {
      * and no delete has that version too. A delete without a version takes the highest.
      */
     private String byVersion(ColumnMapping.Copy version) {
-        String sameTombstone = chunk.nulls().sameKey(Chunk.keyAliases(chunk.mapping()));
+        String tombstones = chunk.tables().tombstones().sql();
+        String storedVersion = stored(Sql.quote(version.column().name()));
+        String sameTombstone = chunk.nulls().sameKey(chunk.mapping().keyAliases());
         return """
         changed AS (SELECT DISTINCT %1$s FROM staged),
         events AS (
@@ -118,12 +119,7 @@ final class AppliedChanges {
             SELECT sequence, %1$s, highest AS version, deleted, micros FROM newest
             WHERE sequence >= 0 AND (deleted OR buried IS NULL OR highest > buried))\
         """
-                .formatted(
-                        keys,
-                        chunk.tables().tombstones().sql(),
-                        sameTombstone,
-                        stored(Sql.quote(version.column().name())),
-                        soFar());
+                .formatted(keys, tombstones, sameTombstone, storedVersion, soFar());
     }
 
     private String untimed() {
@@ -134,6 +130,8 @@ final class AppliedChanges {
     /** A change begins at its time, but at least a microsecond after the one before it. */
     private String timed() {
         String from = chunk.name(OwnColumn.VALID_FROM);
+        String lastChange = "coalesce(" + chunk.name(OwnColumn.VALID_TO) + ", " + from + ")";
+        String lastMicros = stored(chunk.sql().toMicros(lastChange));
         return """
         , numbered AS (SELECT e.*, count(*) OVER %2$s AS place FROM applied e),
         bounded AS (
@@ -143,33 +141,15 @@ final class AppliedChanges {
         timed AS (SELECT e.*, place + max(earliest - place) OVER %2$s AS begins FROM bounded e)
         SELECT sequence, %1$s, version, deleted, begins, lead(begins) OVER %3$s, follows FROM timed\
         """
-                .formatted(
-                        keys,
-                        soFar(),
-                        inOrder(),
-                        stored(from),
-                        stored(
-                                chunk.sql()
-                                        .toMicros(
-                                                "coalesce("
-                                                        + chunk.name(OwnColumn.VALID_TO)
-                                                        + ", "
-                                                        + from
-                                                        + ")")));
+                .formatted(keys, soFar(), inOrder(), stored(from), lastMicros);
     }
 
     /** A value of the target's newest row with the key of {@code w}. */
     private String stored(String value) {
+        String newest =
+                snapshot ? " ORDER BY t." + chunk.name(OwnColumn.VALID_FROM) + " DESC LIMIT 1" : "";
         return "(SELECT %s FROM %s t WHERE %s%s)"
-                .formatted(
-                        value,
-                        chunk.tables().target().sql(),
-                        chunk.sameKey(),
-                        snapshot
-                                ? " ORDER BY t."
-                                        + chunk.name(OwnColumn.VALID_FROM)
-                                        + " DESC LIMIT 1"
-                                : "");
+                .formatted(value, chunk.tables().target().sql(), chunk.sameKey(), newest);
     }
 
     private String inOrder() {

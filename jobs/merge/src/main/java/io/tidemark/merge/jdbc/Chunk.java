@@ -26,12 +26,8 @@ record Chunk(
         StagedBatch rows,
         NullPattern nulls,
         long version) {
-    static List<String> keyAliases(ColumnMapping mapping) {
-        return IntStream.range(0, mapping.key().size()).mapToObj(i -> "k" + i).toList();
-    }
-
     static String keyNames(ColumnMapping mapping) {
-        return String.join(", ", keyAliases(mapping));
+        return String.join(", ", mapping.keyAliases());
     }
 
     /** In the target. */
@@ -40,15 +36,15 @@ record Chunk(
     }
 
     static List<String> stagedKeyColumns(ColumnMapping mapping) {
-        return mapping.key().stream()
-                .map(copy -> "s." + Sql.quote(copy.field().getName()))
-                .toList();
+        return mapping.key().stream().map(Chunk::stagedColumn).toList();
+    }
+
+    private static String stagedColumn(ColumnMapping.Copy copy) {
+        return "s." + Sql.quote(copy.field().getName());
     }
 
     static String keyDefinitions(ColumnMapping mapping) {
-        return IntStream.range(0, mapping.key().size())
-                .mapToObj(i -> "k" + i + " " + mapping.key().get(i).column().type())
-                .collect(joining(", "));
+        return String.join(", ", mapping.keyDefinitions());
     }
 
     /** Whether the target's row has the key of the row of {@code w}. */
@@ -57,20 +53,18 @@ record Chunk(
     }
 
     String name(OwnColumn own) {
-        return Sql.quote(mapping.column(own).name());
+        return Sql.quote(mapping.nameOf(own));
     }
 
     /** The rows that are not refused already, as {@code s}, with a {@code WHERE}. */
     String staged() {
-        return tables.stage().sql()
-                + " s WHERE "
-                + rows.condition()
-                + " AND tidemark_refusal IS NULL"
-                + nulls.andHoldsFor(stagedKeyColumns(mapping));
+        String hasPattern = nulls.andHoldsFor(stagedKeyColumns(mapping));
+        return "%s s WHERE %s AND tidemark_refusal IS NULL%s"
+                .formatted(tables.stage().sql(), rows.condition(), hasPattern);
     }
 
     String comparable(ColumnMapping.Copy copy) {
-        return sql.comparable("s." + Sql.quote(copy.field().getName()), copy);
+        return sql.comparable(stagedColumn(copy), copy);
     }
 
     String stagedKeys() {
@@ -86,15 +80,12 @@ record Chunk(
      * @param deleted which of those to keep: the deletes, or the others
      */
     String oneOfEachKey(String pick, boolean deleted) {
+        String key =
+                IntStream.rangeClosed(1, mapping.key().size())
+                        .mapToObj(String::valueOf)
+                        .collect(joining(", "));
         return "SELECT %1$s, %2$s(tidemark_sequence) AS sequence FROM %3$s GROUP BY %4$s HAVING %2$s(tidemark_sequence) = %2$s(CASE WHEN %5$s tidemark_deleted THEN tidemark_sequence END)"
-                .formatted(
-                        stagedKeys(),
-                        pick,
-                        staged(),
-                        IntStream.rangeClosed(1, mapping.key().size())
-                                .mapToObj(String::valueOf)
-                                .collect(joining(", ")),
-                        deleted ? "" : "NOT");
+                .formatted(stagedKeys(), pick, staged(), key, deleted ? "" : "NOT");
     }
 
     /** The last row of each key, as {@code s}, unless it is a delete. */
@@ -107,14 +98,11 @@ record Chunk(
 
     /** A selection with its staged rows, as {@code s}. */
     String withRows(String selection) {
-        return "("
-                + selection
-                + ") w "
-                + sql.lookUp(
-                        tables.stage(),
-                        "s.tidemark_attempt = '"
-                                + rows.attempt()
-                                + "' AND s.tidemark_sequence = w.sequence");
+        String sameRow =
+                "s.tidemark_attempt = '"
+                        + rows.attempt()
+                        + "' AND s.tidemark_sequence = w.sequence";
+        return "(" + selection + ") w " + sql.lookUp(tables.stage(), sameRow);
     }
 
     /**
@@ -124,9 +112,7 @@ record Chunk(
     Map<String, String> values() {
         Map<String, String> values = new LinkedHashMap<>();
         for (ColumnMapping.Copy copy : mapping.copied()) {
-            values.put(
-                    Sql.quote(copy.column().name()),
-                    sql.value("s." + Sql.quote(copy.field().getName()), copy));
+            values.put(Sql.quote(copy.column().name()), sql.value(stagedColumn(copy), copy));
         }
         for (OwnColumn own : mapping.computed().keySet()) {
             switch (own) {
@@ -148,11 +134,8 @@ record Chunk(
             return sql.write(tables.target(), values(), source, key, sameKey(), overwrite);
         }
         // A unique index takes no two NULLs for equal, so it cannot tell which keys are new.
-        String insert =
-                insert(
-                        values(),
-                        "%s WHERE NOT EXISTS (SELECT 1 FROM %s t WHERE %s)"
-                                .formatted(source, tables.target().sql(), sameKey()));
+        String stored = "SELECT 1 FROM " + tables.target().sql() + " t WHERE " + sameKey();
+        String insert = insert(values(), source + " WHERE NOT EXISTS (" + stored + ")");
         Map<String, String> updates = values();
         updates.keySet().removeAll(key);
         return overwrite && !updates.isEmpty()

@@ -46,12 +46,10 @@ final class ChunkMerger {
 
     List<StagedChange> merge(StagedBatch rows, boolean hasNullKeys) throws SQLException {
         List<StagedChange> refused = read(rows, "tidemark_refusal IS NOT NULL");
+        String staged = tables.stage().sql() + " s WHERE " + rows.condition();
         List<NullPattern> patterns =
                 hasNullKeys
-                        ? NullPattern.allIn(
-                                session,
-                                Chunk.stagedKeyColumns(mapping),
-                                tables.stage().sql() + " s WHERE " + rows.condition())
+                        ? NullPattern.allIn(session, Chunk.stagedKeyColumns(mapping), staged)
                         : List.of(NullPattern.none(mapping.key().size()));
         if (AppliedChanges.isNeeded(mapping)) {
             session.execute(sql.empty(AppliedChanges.tableFor(mapping)));
@@ -59,10 +57,9 @@ final class ChunkMerger {
         Map<Long, String> faults = FaultSearch.mergeAll(rows, some -> attempt(some, patterns));
         List<Long> sequences = List.copyOf(faults.keySet());
         for (int from = 0; from < sequences.size(); from += ROWS_READ_AT_ONCE) {
+            int to = Math.min(sequences.size(), from + ROWS_READ_AT_ONCE);
             String among =
-                    sequences
-                            .subList(from, Math.min(sequences.size(), from + ROWS_READ_AT_ONCE))
-                            .stream()
+                    sequences.subList(from, to).stream()
                             .map(String::valueOf)
                             .collect(joining(", ", "tidemark_sequence IN (", ")"));
             for (StagedChange change : read(rows, among)) {
@@ -79,10 +76,8 @@ final class ChunkMerger {
         Optional<String> fault = Optional.empty();
         try {
             for (NullPattern nulls : patterns) {
-                session.executeAll(
-                        MergeStatements.of(
-                                dialect.target().strategy(),
-                                new Chunk(sql, tables, mapping, rows, nulls, version)));
+                Chunk chunk = new Chunk(sql, tables, mapping, rows, nulls, version);
+                session.executeAll(MergeStatements.of(dialect.target().strategy(), chunk));
             }
         } catch (SQLException e) {
             if (!sql.isRowFault(e)) {
@@ -102,23 +97,15 @@ final class ChunkMerger {
     /** Reads only what the rejects show. */
     private List<StagedChange> read(StagedBatch rows, String condition) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
-        for (List<@Nullable String> row :
-                session.query(
-                        "SELECT tidemark_sequence, CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
-                                .formatted(
-                                        Sql.quoteAll(dialect.target().columns()),
-                                        tables.stage().sql(),
-                                        rows.condition(),
-                                        condition))) {
-            changes.add(
-                    new StagedChange(
-                            Long.parseLong(requireNonNull(row.get(0))),
-                            row.get(1) != null,
-                            0,
-                            0,
-                            "",
-                            row.get(2),
-                            row.subList(3, row.size())));
+        String columns = Sql.quoteAll(dialect.target().columns());
+        String query =
+                "SELECT tidemark_sequence, CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
+                        .formatted(columns, tables.stage().sql(), rows.condition(), condition);
+        for (List<@Nullable String> row : session.query(query)) {
+            long sequence = Long.parseLong(requireNonNull(row.get(0)));
+            boolean deleted = row.get(1) != null;
+            List<@Nullable String> cells = row.subList(3, row.size());
+            changes.add(new StagedChange(sequence, deleted, 0, 0, "", row.get(2), cells));
         }
         return changes;
     }

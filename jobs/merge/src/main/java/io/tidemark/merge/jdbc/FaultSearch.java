@@ -28,10 +28,8 @@ final class FaultSearch {
         long passed = 2 * rows.rows();
         long suspects = 0;
         for (long done = 0; done < rows.rows(); ) {
-            long size =
-                    Math.max(
-                            1,
-                            Math.min(rows.rows() - done, (suspects > 0 ? suspects : passed) / 2));
+            long wanted = (suspects > 0 ? suspects : passed) / 2;
+            long size = Math.max(1, Math.min(rows.rows() - done, wanted));
             long first = rows.firstSequence() + done;
             Optional<String> fault = attempt.merge(new StagedBatch(rows.attempt(), first, size));
             if (fault.isEmpty()) {

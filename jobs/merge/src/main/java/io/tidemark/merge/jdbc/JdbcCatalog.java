@@ -7,11 +7,13 @@ import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
+import io.tidemark.merge.table.TypeFamily;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.flink.table.types.logical.RowType;
 
 /** How a database describes, creates and guards tables. Names are quoted as in standard SQL. */
@@ -39,6 +41,19 @@ public interface JdbcCatalog extends Serializable {
 
     Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
             throws SQLException;
+
+    /** Reads a row of a catalog query that lists the components of a column in their order. */
+    static Sql.RowMapper<TargetColumn> columnMapper(Function<String, TypeFamily> familyOf) {
+        return row ->
+                new TargetColumn(
+                        row.getString(1),
+                        row.getString(2),
+                        familyOf.apply(row.getString(3)),
+                        row.getBoolean(4),
+                        row.getBoolean(5),
+                        row.getInt(6),
+                        row.getBoolean(7));
+    }
 
     /** What the user should know of a table that fits. */
     default List<String> warnings(ColumnMapping mapping) {

@@ -34,16 +34,13 @@ record JdbcContents(JdbcDialect dialect, TargetLayout layout) implements TargetC
     @Override
     public void forEach(ThrowingConsumer<List<@Nullable String>, IOException> reader)
             throws SQLException, IOException {
-        MergeTarget target = dialect.target();
         List<TargetColumn> columns = columns();
         try (JdbcSession session = new JdbcSession(dialect, ConnectionPool.Purpose.SCAN);
                 Statement statement = session.connection().createStatement()) {
             // Either driver would otherwise hold the whole answer.
             session.begin();
-            statement.setFetchSize(
-                    target.database().product() == DatabaseProduct.MYSQL
-                            ? Integer.MIN_VALUE
-                            : FETCHED_ROWS);
+            boolean mysql = dialect.target().database().product() == DatabaseProduct.MYSQL;
+            statement.setFetchSize(mysql ? Integer.MIN_VALUE : FETCHED_ROWS);
             try (ResultSet rows = statement.executeQuery(query(columns))) {
                 while (rows.next()) {
                     reader.accept(cells(rows, columns));
@@ -54,17 +51,13 @@ record JdbcContents(JdbcDialect dialect, TargetLayout layout) implements TargetC
 
     private String query(List<TargetColumn> columns) {
         MergeTarget target = dialect.target();
-        return columns.stream()
-                        .map(JdbcContents::selected)
-                        .collect(joining(", ", "SELECT ", " FROM " + layout.name().sql()))
-                + (target.strategy() == MergeStrategy.SNAPSHOT
-                        ? " WHERE "
-                                + Sql.quote(
-                                        ColumnMapping.of(target, layout)
-                                                .column(OwnColumn.VALID_TO)
-                                                .name())
-                                + " IS NULL"
-                        : "");
+        String cells = columns.stream().map(JdbcContents::selected).collect(joining(", "));
+        String query = "SELECT " + cells + " FROM " + layout.name().sql();
+        if (target.strategy() != MergeStrategy.SNAPSHOT) {
+            return query;
+        }
+        String validTo = ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO);
+        return query + " WHERE " + Sql.quote(validTo) + " IS NULL";
     }
 
     /** MySQL would show a float with only six digits, and bits as bytes. */

@@ -43,11 +43,9 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
     public TargetContents contents() throws SQLException {
         try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             Connection connection = session.connection();
-            return new JdbcContents(
-                    this,
-                    TargetContents.demandFit(
-                            target,
-                            catalog.describe(connection, catalog.locate(connection, target))));
+            Optional<TargetLayout> found =
+                    catalog.describe(connection, catalog.locate(connection, target));
+            return new JdbcContents(this, TargetContents.demandFit(target, found));
         }
     }
 
@@ -69,17 +67,11 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
         @Override
         public void load(UUID attempt, long batchStart, List<StagedChange> changes)
                 throws SQLException {
+            MergeTarget target = dialect.target;
             String columns =
-                    Sql.quoteAll(StagedChange.COLUMNS)
-                            + ", "
-                            + Sql.quoteAll(dialect.target.columns());
+                    Sql.quoteAll(StagedChange.COLUMNS) + ", " + Sql.quoteAll(target.columns());
             dialect.statements.load(
-                    session.connection(),
-                    table,
-                    columns,
-                    attempt.toString(),
-                    changes,
-                    dialect.target);
+                    session.connection(), table, columns, attempt.toString(), changes, target);
             session.release();
         }
 

@@ -4,6 +4,7 @@ import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.store.TargetSession;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -100,17 +101,13 @@ final class JdbcSession implements TargetSession, AutoCloseable {
 
     private SQLException refuseIfDenied(SQLException failure, Connection connection)
             throws SQLException {
-        Optional<String> grant = dialect.catalog().grantFor(failure, connection, dialect.target());
+        MergeTarget target = dialect.target();
+        Optional<String> grant = dialect.catalog().grantFor(failure, connection, target);
         if (grant.isPresent()) {
-            throw dialect.target()
-                    .refusal(
-                            "the user may not write table "
-                                    + dialect.target().table()
-                                    + ": "
-                                    + Causes.describe(failure).replaceFirst("^ERROR: ", "")
-                                    + ". Run "
-                                    + grant.get()
-                                    + ";");
+            String cause = Causes.describe(failure).replaceFirst("^ERROR: ", "");
+            throw target.refusal(
+                    "the user may not write table %s: %s. Run %s;",
+                    target.table(), cause, grant.get());
         }
         return failure;
     }

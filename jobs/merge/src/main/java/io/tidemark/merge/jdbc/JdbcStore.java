@@ -57,13 +57,9 @@ final class JdbcStore implements TargetStore {
     public long takeOver() throws SQLException {
         startTransaction();
         session.execute(sql.raiseEpoch(tables.writers()), tables.target().table(), target.writer());
-        epoch =
-                session.number(
-                        "SELECT epoch FROM "
-                                + tables.writers().sql()
-                                + " WHERE target = ? AND writer = ?",
-                        tables.target().table(),
-                        target.writer());
+        String query =
+                "SELECT epoch FROM " + tables.writers().sql() + " WHERE target = ? AND writer = ?";
+        epoch = session.number(query, tables.target().table(), target.writer());
         end();
         return epoch;
     }
@@ -72,11 +68,10 @@ final class JdbcStore implements TargetStore {
     @Override
     public void begin() throws SQLException {
         startTransaction();
-        if (!session.query(
-                        "SELECT writer, epoch FROM "
-                                + tables.writers().sql()
-                                + " WHERE target = ? ORDER BY writer FOR UPDATE",
-                        tables.target().table())
+        String query =
+                "SELECT writer, epoch FROM %s WHERE target = ? ORDER BY writer FOR UPDATE"
+                        .formatted(tables.writers().sql());
+        if (!session.query(query, tables.target().table())
                 .contains(List.of(target.writer(), String.valueOf(epoch)))) {
             end();
             throw target.fencedOff();
@@ -120,13 +115,11 @@ final class JdbcStore implements TargetStore {
         }
         begin();
         for (Map.Entry<Integer, String> refusal : refusals.entrySet()) {
+            String column = Chunk.stagedKeyColumns(mapping).get(refusal.getKey());
             for (StagedBatch batch : batches) {
                 session.execute(
                         "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL"
-                                .formatted(
-                                        tables.stage().sql(),
-                                        batch.condition(),
-                                        Chunk.stagedKeyColumns(mapping).get(refusal.getKey())),
+                                .formatted(tables.stage().sql(), batch.condition(), column),
                         refusal.getValue());
             }
         }
@@ -144,13 +137,11 @@ final class JdbcStore implements TargetStore {
                 // Delete the keys of later tombstones. A replayed delete without a version would
                 // otherwise take the version of the row that followed it, and bury that.
                 String later = tables.tombstones().sql() + " WHERE load_version > " + version;
-                List<String> key = Chunk.keyAliases(mapping);
+                List<String> key = mapping.keyAliases();
                 for (NullPattern nulls : NullPattern.allIn(session, key, later)) {
-                    session.execute(
-                            sql.delete(
-                                    tables.target(),
-                                    "(SELECT * FROM " + later + nulls.andHoldsFor(key) + ") w",
-                                    nulls.sameKey(Chunk.keyColumns(mapping))));
+                    String keys = "(SELECT * FROM " + later + nulls.andHoldsFor(key) + ") w";
+                    String sameKey = nulls.sameKey(Chunk.keyColumns(mapping));
+                    session.execute(sql.delete(tables.target(), keys, sameKey));
                 }
             }
             return;
@@ -159,18 +150,15 @@ final class JdbcStore implements TargetStore {
             session.delete(tables.target(), name(OwnColumn.LOAD_VERSION) + " > ?", version);
         } else if (target.duplicatesOnReplay()) {
             throw target.refusal(
-                    "table "
-                            + tables.target()
-                            + " has no column 'load_version' of ours, so a replay would double its"
-                            + " newer rows. Restore the newest savepoint, or fill a new table.");
+                    "table %s has no column 'load_version' of ours, so a replay would double its"
+                            + " newer rows. Restore the newest savepoint, or fill a new table.",
+                    tables.target());
         }
         if (target.strategy() == MergeStrategy.SNAPSHOT) {
+            String to = name(OwnColumn.VALID_TO);
             session.execute(
                     "UPDATE %s SET %s = NULL, %s = NULL WHERE %3$s > ?"
-                            .formatted(
-                                    tables.target().sql(),
-                                    name(OwnColumn.VALID_TO),
-                                    name(OwnColumn.END_VERSION)),
+                            .formatted(tables.target().sql(), to, name(OwnColumn.END_VERSION)),
                     version);
             if (mapping.version() != null) {
                 session.delete(tables.tombstones(), "load_version > ?", version);
@@ -188,14 +176,7 @@ final class JdbcStore implements TargetStore {
         long highest = 0;
         for (OwnColumn own : List.of(OwnColumn.LOAD_VERSION, OwnColumn.END_VERSION)) {
             if (target.strategy() != MergeStrategy.UPSERT && mapping.has(own)) {
-                highest =
-                        Math.max(
-                                highest,
-                                session.number(
-                                        "SELECT max("
-                                                + name(own)
-                                                + ") FROM "
-                                                + tables.target().sql()));
+                highest = Math.max(highest, session.max(name(own), tables.target()));
             }
         }
         return highest;
@@ -214,7 +195,7 @@ final class JdbcStore implements TargetStore {
     }
 
     private String name(OwnColumn own) {
-        return Sql.quote(mapping.column(own).name());
+        return Sql.quote(mapping.nameOf(own));
     }
 
     @Override

@@ -49,19 +49,14 @@ final class MergeStatements {
         String endVersion = chunk.name(OwnColumn.END_VERSION);
         AppliedChanges applied = new AppliedChanges(chunk);
         List<String> statements = new ArrayList<>(applied.statements());
-        statements.add(
-                sql.update(
-                        chunk.tables().target(),
-                        Map.of(
-                                to,
-                                sql.fromMicros("w.begins"),
-                                endVersion,
-                                String.valueOf(chunk.version())),
-                        "(" + applied.where("follows IS NOT NULL") + ") w",
-                        // Not a bare IS NULL, which could lead the planner to the index of all
-                        // current rows.
-                        "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s"
-                                .formatted(chunk.sameKey(), from, to)));
+        Map<String, String> ending =
+                Map.of(to, sql.fromMicros("w.begins"), endVersion, String.valueOf(chunk.version()));
+        String followers = "(" + applied.where("follows IS NOT NULL") + ") w";
+        // Not a bare IS NULL, which could lead the planner to the index of all current rows.
+        String isCurrent =
+                "%s AND t.%s = w.follows AND coalesce(t.%s, t.%2$s) = t.%2$s"
+                        .formatted(chunk.sameKey(), from, to);
+        statements.add(sql.update(chunk.tables().target(), ending, followers, isCurrent));
         Map<String, String> values = chunk.values();
         values.put(from, sql.fromMicros("w.begins"));
         values.put(to, sql.fromMicros("w.ends"));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
 import java.sql.Connection;
@@ -40,11 +41,10 @@ record TableKeys(JdbcCatalog catalog, Connection connection) {
     }
 
     boolean isNullable(TargetLayout table, String column) throws SQLException {
-        return texts(
-                        table,
-                        "SELECT column_name FROM information_schema.columns WHERE table_schema = ?"
-                                + " AND table_name = ? AND is_nullable = 'YES'")
-                .contains(column);
+        String query =
+                "SELECT column_name FROM information_schema.columns WHERE table_schema = ? AND"
+                        + " table_name = ? AND is_nullable = 'YES'";
+        return texts(table, query).contains(column);
     }
 
     /** Lets a column hold NULL. A primary key that has the column becomes a unique key. */
@@ -66,32 +66,23 @@ record TableKeys(JdbcCatalog catalog, Connection connection) {
     }
 
     private Optional<String> primaryKeyName(TargetLayout table) throws SQLException {
-        return texts(
-                        table,
-                        "SELECT constraint_name FROM information_schema.table_constraints WHERE"
-                                + " table_schema = ? AND table_name = ? AND constraint_type ="
-                                + " 'PRIMARY KEY'")
-                .stream()
-                .findFirst();
+        String query =
+                "SELECT constraint_name FROM information_schema.table_constraints WHERE"
+                    + " table_schema = ? AND table_name = ? AND constraint_type = 'PRIMARY KEY'";
+        return texts(table, query).stream().findFirst();
     }
 
     private List<String> columnsOf(TargetLayout table, String constraint) throws SQLException {
-        return Sql.list(
-                connection,
+        String query =
                 "SELECT column_name FROM information_schema.key_column_usage WHERE table_schema = ?"
-                        + " AND table_name = ? AND constraint_name = ? ORDER BY ordinal_position",
-                row -> row.getString(1),
-                requireNonNull(table.name().schema()),
-                table.name().table(),
-                constraint);
+                    + " AND table_name = ? AND constraint_name = ? ORDER BY ordinal_position";
+        PostgresTableName name = table.name();
+        return Sql.texts(
+                connection, query, requireNonNull(name.schema()), name.table(), constraint);
     }
 
     private List<String> texts(TargetLayout table, String query) throws SQLException {
-        return Sql.list(
-                connection,
-                query,
-                row -> row.getString(1),
-                requireNonNull(table.name().schema()),
-                table.name().table());
+        PostgresTableName name = table.name();
+        return Sql.texts(connection, query, requireNonNull(name.schema()), name.table());
     }
 }

@@ -139,7 +139,7 @@ final class TableSetup implements TargetFit.Remedies {
             if (mapping.version() != null) {
                 keys.allowNull(
                         describe(tables.tombstones()).orElseThrow(),
-                        Chunk.keyAliases(mapping).get(keyColumn));
+                        mapping.keyAliases().get(keyColumn));
             }
         } catch (SQLException e) {
             if (!catalog.forbidsAlter(e)) {
@@ -167,29 +167,18 @@ final class TableSetup implements TargetFit.Remedies {
         boolean snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
         if (describe(name).isEmpty()) {
             // The tombstones of an earlier table of this name would keep rows out.
-            session.execute("DROP TABLE IF EXISTS " + tables.tombstones().sql());
-            create(
-                    name,
-                    TargetLayout.CREATED,
-                    target.allColumns().stream()
-                                    .map(
-                                            field ->
-                                                    definition(field)
-                                                            + (field.getType().isNullable()
-                                                                    ? ""
-                                                                    : " NOT NULL"))
-                                    .collect(joining(", "))
-                            + (target.shape().hasKey()
-                                    ? ", PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")"
-                                    : ", " + keys.rowNumber(target.columns())));
+            session.drop(tables.tombstones());
+            String columns =
+                    target.allColumns().stream().map(this::definition).collect(joining(", "));
+            String key =
+                    target.shape().hasKey()
+                            ? "PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")"
+                            : keys.rowNumber(target.columns());
+            create(name, TargetLayout.CREATED, columns + ", " + key);
             if (snapshot) {
-                session.execute(
-                        "CREATE INDEX "
-                                + ResourceNames.of(
-                                        "valid_to", name.table(), UUID.randomUUID().toString())
-                                + " ON "
-                                + name.sql()
-                                + " (valid_to)");
+                String index =
+                        ResourceNames.of("valid_to", name.table(), UUID.randomUUID().toString());
+                session.execute("CREATE INDEX " + index + " ON " + name.sql() + " (valid_to)");
             }
         }
         TargetLayout found = describe(name).orElseThrow();
@@ -200,20 +189,13 @@ final class TableSetup implements TargetFit.Remedies {
                 && catalog.demandsKey(session.connection(), name)) {
             ensurePrimaryKey(found);
         }
-        for (String addition : additions) {
-            session.execute(addition);
-        }
+        session.executeAll(additions);
         TargetLayout layout = describe(name).orElseThrow();
         if (snapshot && (!additions.isEmpty() || describe(tables.currentView()).isEmpty())) {
+            String validTo = Sql.quote(ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO));
             session.execute(
                     "CREATE OR REPLACE VIEW %s AS SELECT * FROM %s WHERE %s IS NULL"
-                            .formatted(
-                                    tables.currentView().sql(),
-                                    name.sql(),
-                                    Sql.quote(
-                                            ColumnMapping.of(target, layout)
-                                                    .column(OwnColumn.VALID_TO)
-                                                    .name())));
+                            .formatted(tables.currentView().sql(), name.sql(), validTo));
         }
         return layout;
     }
@@ -224,6 +206,10 @@ final class TableSetup implements TargetFit.Remedies {
         nullable.put("tidemark_commit_ms", "bigint");
         nullable.put("tidemark_operation", "char(1)");
         target.columns().forEach(column -> nullable.put(column, types.text()));
+        String definitions =
+                nullable.entrySet().stream()
+                        .map(column -> Sql.quote(column.getKey()) + " " + column.getValue())
+                        .collect(joining(", "));
         TargetLayout stage =
                 ensure(
                         tables.stage(),
@@ -232,32 +218,16 @@ final class TableSetup implements TargetFit.Remedies {
                         tidemark_attempt %s, tidemark_sequence bigint, tidemark_deleted boolean NOT NULL,
                         tidemark_process_ms bigint NOT NULL, %s, PRIMARY KEY (tidemark_attempt, tidemark_sequence)\
                         """
-                                .formatted(
-                                        types.id(),
-                                        nullable.entrySet().stream()
-                                                .map(
-                                                        column ->
-                                                                Sql.quote(column.getKey())
-                                                                        + " "
-                                                                        + column.getValue())
-                                                .collect(joining(", "))));
+                                .formatted(types.id(), definitions));
+        String alter = "ALTER TABLE " + stage.name().sql();
         for (Map.Entry<String, String> column : nullable.entrySet()) {
             Optional<String> has = stage.find(column.getKey()).map(TargetColumn::name);
+            String name = Sql.quote(column.getKey());
             if (has.isEmpty()) {
-                session.execute(
-                        "ALTER TABLE %s ADD COLUMN %s %s"
-                                .formatted(
-                                        stage.name().sql(),
-                                        Sql.quote(column.getKey()),
-                                        column.getValue()));
+                session.execute(alter + " ADD COLUMN " + name + " " + column.getValue());
             } else if (!has.get().equals(column.getKey())) {
                 // The script has changed its letter case.
-                session.execute(
-                        "ALTER TABLE %s RENAME COLUMN %s TO %s"
-                                .formatted(
-                                        stage.name().sql(),
-                                        Sql.quote(has.get()),
-                                        Sql.quote(column.getKey())));
+                session.execute(alter + " RENAME COLUMN " + Sql.quote(has.get()) + " TO " + name);
             }
         }
     }
@@ -284,29 +254,24 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     private String definition(RowType.RowField column) {
-        return Sql.quote(column.getName()) + " " + catalog.type(column, target);
+        String constraint = column.getType().isNullable() ? "" : " NOT NULL";
+        return Sql.quote(column.getName()) + " " + catalog.type(column, target) + constraint;
     }
 
     @Override
     public String addColumn(PostgresTableName table, RowType.RowField column) {
-        return "ALTER TABLE "
-                + typed(table)
-                + " ADD COLUMN "
-                + catalog.quoteForUser(column.getName())
-                + " "
-                + catalog.type(column, target);
+        String name = catalog.quoteForUser(column.getName());
+        return "ALTER TABLE %s ADD COLUMN %s %s"
+                .formatted(quoteForUser(table), name, catalog.type(column, target));
     }
 
     @Override
     public String addKey(PostgresTableName table, List<String> key) {
-        return "run ALTER TABLE "
-                + typed(table)
-                + " ADD UNIQUE ("
-                + key.stream().map(catalog::quoteForUser).collect(joining(", "))
-                + ");";
+        String columns = key.stream().map(catalog::quoteForUser).collect(joining(", "));
+        return "run ALTER TABLE " + quoteForUser(table) + " ADD UNIQUE (" + columns + ");";
     }
 
-    private String typed(PostgresTableName table) {
+    private String quoteForUser(PostgresTableName table) {
         return catalog.quoteForUser(requireNonNull(table.schema()))
                 + "."
                 + catalog.quoteForUser(table.table());

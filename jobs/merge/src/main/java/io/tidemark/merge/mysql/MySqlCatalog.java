@@ -1,9 +1,10 @@
 package io.tidemark.merge.mysql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.mapping;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getLength;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
@@ -16,16 +17,16 @@ import io.tidemark.merge.table.TargetLayout;
 import io.tidemark.merge.table.TypeFamily;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** MySQL's tables, types and privileges. */
 public record MySqlCatalog() implements JdbcCatalog {
@@ -48,17 +49,13 @@ public record MySqlCatalog() implements JdbcCatalog {
 
     @Override
     public Connection connect(Database database) throws SQLException {
-        Connection connection =
-                database.connect(
-                        Map.of(
-                                "rewriteBatchedStatements",
-                                "true",
-                                "characterEncoding",
-                                "UTF-8",
-                                // The driver escapes texts by the mode that it finds when it
-                                // connects.
-                                "sessionVariables",
-                                "sql_mode=''"));
+        Map<String, String> properties =
+                Map.ofEntries(
+                        Map.entry("rewriteBatchedStatements", "true"),
+                        Map.entry("characterEncoding", "UTF-8"),
+                        // The driver escapes texts by the mode that it finds when it connects.
+                        Map.entry("sessionVariables", "sql_mode=''"));
+        Connection connection = database.connect(properties);
         try {
             // Without strictness, a value that does not fit would be cut short with only a warning.
             Sql.execute(
@@ -77,7 +74,7 @@ public record MySqlCatalog() implements JdbcCatalog {
 
     @Override
     public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
-        String schema = requireNonNullElse(target.table().schema(), target.database().name());
+        String schema = target.databaseName();
         PostgresTableName table = new PostgresTableName(schema, target.table().table());
         Stream.concat(Stream.of(schema, table.table()), target.columns().stream())
                 .forEach(target.database()::requireQuotable);
@@ -86,34 +83,18 @@ public record MySqlCatalog() implements JdbcCatalog {
                 "SELECT true FROM information_schema.schemata WHERE schema_name = ?",
                 schema)) {
             throw target.refusal(
-                    "there is no database "
-                            + schema
-                            + " that the user may see. Run CREATE DATABASE "
-                            + quoteForUser(schema)
-                            + "; or "
-                            + grant(connection, target)
-                            + ";");
+                    "there is no database %s that the user may see. Run CREATE DATABASE %s; or %s;",
+                    schema, quoteForUser(schema), grant(connection, target));
         }
-        String engine =
-                Sql.first(
-                                connection,
-                                "SELECT coalesce(engine, 'a view') FROM information_schema.tables"
-                                        + " WHERE table_schema = ? AND table_name = ?",
-                                row -> row.getString(1),
-                                schema,
-                                table.table())
-                        .orElse("InnoDB");
+        String query =
+                "SELECT coalesce(engine, 'a view') FROM information_schema.tables WHERE"
+                        + " table_schema = ? AND table_name = ?";
+        String engine = Sql.text(connection, query, schema, table.table()).orElse("InnoDB");
         if (!engine.equals("InnoDB")) {
             throw target.refusal(
-                    "table "
-                            + table
-                            + " is "
-                            + engine
-                            + ", which has no transactions. Run ALTER TABLE "
-                            + quoteForUser(schema)
-                            + "."
-                            + quoteForUser(table.table())
-                            + " ENGINE = InnoDB;");
+                    "table %s is %s, which has no transactions. Run ALTER TABLE %s.%s ENGINE ="
+                            + " InnoDB;",
+                    table, engine, quoteForUser(schema), quoteForUser(table.table()));
         }
         return table;
     }
@@ -123,12 +104,8 @@ public record MySqlCatalog() implements JdbcCatalog {
             throws SQLException {
         Object[] name = {requireNonNull(table.schema()), table.table()};
         String ofTable = " WHERE table_schema = ? AND table_name = ? ";
-        Optional<String> comment =
-                Sql.first(
-                        connection,
-                        "SELECT table_comment FROM information_schema.tables" + ofTable,
-                        row -> row.getString(1),
-                        name);
+        String commentQuery = "SELECT table_comment FROM information_schema.tables" + ofTable;
+        Optional<String> comment = Sql.text(connection, commentQuery, name);
         if (comment.isEmpty()) {
             return Optional.empty();
         }
@@ -145,34 +122,23 @@ public record MySqlCatalog() implements JdbcCatalog {
                         """
                                 + ofTable
                                 + "ORDER BY ordinal_position",
-                        row ->
-                                new TargetColumn(
-                                        row.getString(1),
-                                        row.getString(2),
-                                        familyOf(row.getString(3)),
-                                        row.getBoolean(4),
-                                        row.getBoolean(5),
-                                        row.getInt(6),
-                                        row.getBoolean(7)),
+                        JdbcCatalog.columnMapper(MySqlCatalog::familyOf),
                         TargetColumn.NO_TIME,
                         TargetColumn.ALL_DIGITS,
                         name[0],
                         name[1]);
         // An index of a prefix or of an expression gets a part that no key has.
-        Map<String, Set<String>> keys =
-                Sql.list(
-                                connection,
-                                "SELECT index_name, if(sub_part IS NULL, coalesce(column_name, ''),"
-                                        + " '') FROM information_schema.statistics"
-                                        + ofTable
-                                        + "AND non_unique = 0",
-                                row -> Map.entry(row.getString(1), row.getString(2)),
-                                name)
-                        .stream()
-                        .collect(
-                                groupingBy(
-                                        Map.Entry::getKey,
-                                        Collectors.mapping(Map.Entry::getValue, toSet())));
+        String keyQuery =
+                "SELECT index_name, if(sub_part IS NULL, coalesce(column_name, ''), '') FROM"
+                        + " information_schema.statistics"
+                        + ofTable
+                        + "AND non_unique = 0";
+        Sql.RowMapper<Map.Entry<String, String>> part =
+                row -> Map.entry(row.getString(1), row.getString(2));
+        Map<String, Set<String>> keys = new HashMap<>();
+        for (Map.Entry<String, String> entry : Sql.list(connection, keyQuery, part, name)) {
+            keys.computeIfAbsent(entry.getKey(), index -> new HashSet<>()).add(entry.getValue());
+        }
         return Optional.of(
                 new TargetLayout(table, columns, List.copyOf(keys.values()), comment.get()));
     }
@@ -190,19 +156,12 @@ public record MySqlCatalog() implements JdbcCatalog {
 
     @Override
     public List<String> warnings(ColumnMapping mapping) {
-        return mapping.key().stream()
-                .map(ColumnMapping.Copy::column)
-                .filter(
-                        column ->
-                                column.family() == TypeFamily.TEXT && column.type().endsWith("_ci"))
-                .map(
-                        column ->
-                                "key column '"
-                                        + column.name()
-                                        + "' ignores letter case, so keys that differ only in that"
-                                        + " become one row. If they can, give it the collation "
-                                        + EXACT
-                                        + ".")
+        String warning =
+                "key column '%s' ignores letter case, so keys that differ only in that become one"
+                        + " row. If they can, give it the collation %s.";
+        return mapping.keyColumns().stream()
+                .filter(key -> key.family() == TypeFamily.TEXT && key.type().endsWith("_ci"))
+                .map(key -> warning.formatted(key.name(), EXACT))
                 .toList();
     }
 
@@ -219,11 +178,8 @@ public record MySqlCatalog() implements JdbcCatalog {
             case FLOAT -> "float";
             case DOUBLE -> "double";
             case DECIMAL ->
-                    "decimal("
-                            + LogicalTypeChecks.getPrecision(type)
-                            + ", "
-                            + Math.min(LogicalTypeChecks.getScale(type), MAX_SCALE)
-                            + ")";
+                    "decimal(%s, %s)"
+                            .formatted(getPrecision(type), Math.min(getScale(type), MAX_SCALE));
             case CHAR, VARCHAR -> inKey ? "varchar(" + keyLength(type, target) + ")" : "longtext";
             case BINARY, VARBINARY ->
                     inKey ? "varbinary(" + keyLength(type, target) + ")" : "longblob";
@@ -231,9 +187,7 @@ public record MySqlCatalog() implements JdbcCatalog {
             case TIME_WITHOUT_TIME_ZONE -> "time(3)";
             // In UTC. MySQL's own timestamp ends in 2038.
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                    "datetime("
-                            + Math.min(LogicalTypeChecks.getPrecision(type), MAX_TIME_PRECISION)
-                            + ")";
+                    "datetime(" + Math.min(getPrecision(type), MAX_TIME_PRECISION) + ")";
             default -> inKey ? "varchar(" + keyLength(type, target) + ")" : "json";
         };
     }
@@ -243,17 +197,16 @@ public record MySqlCatalog() implements JdbcCatalog {
      * STRING}.
      */
     private static int keyLength(LogicalType type, MergeTarget target) {
+        Set<TypeFamily> asStrings = Set.of(TypeFamily.TEXT, TypeFamily.BINARY, TypeFamily.OTHER);
         long strings =
                 target.shape().keyNames().stream()
                         .map(name -> TypeFamily.of(target.field(name).getType()).orElseThrow())
-                        .filter(
-                                Set.of(TypeFamily.TEXT, TypeFamily.BINARY, TypeFamily.OTHER)
-                                        ::contains)
+                        .filter(asStrings::contains)
                         .count();
         int share = (int) (ALL_KEY_CHARS / strings);
         int declared =
                 type.isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)
-                        ? LogicalTypeChecks.getLength(type)
+                        ? getLength(type)
                         : Integer.MAX_VALUE;
         return Math.min(share, declared == Integer.MAX_VALUE ? MAX_KEY_CHARS : declared);
     }
@@ -321,15 +274,11 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     private String grant(Connection connection, MergeTarget target) throws SQLException {
-        String user =
-                Sql.first(connection, "SELECT current_user()", row -> row.getString(1))
-                        .orElseThrow();
+        String user = Sql.text(connection, "SELECT current_user()").orElseThrow();
         int at = user.lastIndexOf('@');
         return "GRANT SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, INDEX, CREATE VIEW, CREATE TEMPORARY TABLES ON %s.* TO %s@%s"
                 .formatted(
-                        quoteForUser(
-                                requireNonNullElse(
-                                        target.table().schema(), target.database().name())),
+                        quoteForUser(target.databaseName()),
                         quoteForUser(user.substring(0, at)),
                         quoteForUser(user.substring(at + 1)));
     }

@@ -58,20 +58,10 @@ public record MySqlStatements() implements DialectStatements {
         int packetBytes =
                 Sql.first(connection, "SELECT @@max_allowed_packet", row -> row.getInt(1))
                         .orElseThrow();
-        String places =
-                String.join(
-                        ", ",
-                        Collections.nCopies(
-                                StagedChange.COLUMNS.size() + target.columns().size(), "?"));
-        try (PreparedStatement insert =
-                connection.prepareStatement(
-                        "INSERT INTO "
-                                + stage.sql()
-                                + " ("
-                                + columns
-                                + ") VALUES ("
-                                + places
-                                + ")")) {
+        int width = StagedChange.COLUMNS.size() + target.columns().size();
+        String places = String.join(", ", Collections.nCopies(width, "?"));
+        String sql = "INSERT INTO " + stage.sql() + " (" + columns + ") VALUES (" + places + ")";
+        try (PreparedStatement insert = connection.prepareStatement(sql)) {
             for (StagedChange change : changes) {
                 int place = 1;
                 for (Object value : refusedIfAbove(packetBytes, change).values(attempt)) {
@@ -87,25 +77,20 @@ public record MySqlStatements() implements DialectStatements {
     private static StagedChange refusedIfAbove(int packetBytes, StagedChange change) {
         long bytes = 0;
         for (String cell : change.cells()) {
-            bytes +=
-                    cell == null
-                            ? 0
-                            : cell.length() < SHOWN_CHARS
-                                    ? 3L * cell.length()
-                                    : cell.getBytes(UTF_8).length;
+            if (cell != null) {
+                bytes +=
+                        cell.length() < SHOWN_CHARS
+                                ? 3L * cell.length()
+                                : cell.getBytes(UTF_8).length;
+            }
         }
         if (bytes <= packetBytes / 4) {
             return change;
         }
         List<@Nullable String> cut = new ArrayList<>();
-        change.cells()
-                .forEach(
-                        cell ->
-                                cut.add(
-                                        cell == null
-                                                ? null
-                                                : cell.substring(
-                                                        0, Math.min(cell.length(), SHOWN_CHARS))));
+        for (String cell : change.cells()) {
+            cut.add(cell == null ? null : cell.substring(0, Math.min(cell.length(), SHOWN_CHARS)));
+        }
         return new StagedChange(
                 change.sequence(),
                 change.deleted(),
@@ -168,10 +153,8 @@ public record MySqlStatements() implements DialectStatements {
                             string.group(3));
         }
         String bare = type.split(" ", 2)[0];
-        return "CAST("
-                + value
-                + " AS "
-                + switch (bare.split("\\(", 2)[0]) {
+        String castType =
+                switch (bare.split("\\(", 2)[0]) {
                     case "tinyint", "smallint", "mediumint", "int", "bigint", "year", "bit" ->
                             "DECIMAL(20)";
                     case "timestamp" -> bare.replace("timestamp", "datetime");
@@ -180,8 +163,8 @@ public record MySqlStatements() implements DialectStatements {
                     case "decimal", "date", "datetime", "time", "binary" -> bare;
 
                     default -> "BINARY";
-                }
-                + ")";
+                };
+        return "CAST(" + value + " AS " + castType + ")";
     }
 
     @Override
@@ -211,12 +194,9 @@ public record MySqlStatements() implements DialectStatements {
 
     @Override
     public String insert(PostgresTableName table, Map<String, String> values, String source) {
+        String columns = String.join(", ", values.keySet());
         return "INSERT INTO %s (%s) SELECT %s FROM %s"
-                .formatted(
-                        table.sql(),
-                        String.join(", ", values.keySet()),
-                        String.join(", ", values.values()),
-                        source);
+                .formatted(table.sql(), columns, String.join(", ", values.values()), source);
     }
 
     @Override
@@ -228,14 +208,12 @@ public record MySqlStatements() implements DialectStatements {
     @Override
     public String update(
             PostgresTableName table, Map<String, String> values, String source, String condition) {
+        String assignments =
+                values.entrySet().stream()
+                        .map(value -> "t." + value.getKey() + " = " + value.getValue())
+                        .collect(joining(", "));
         return "UPDATE %s STRAIGHT_JOIN %s t ON %s SET %s"
-                .formatted(
-                        source,
-                        table.sql(),
-                        condition,
-                        values.entrySet().stream()
-                                .map(value -> "t." + value.getKey() + " = " + value.getValue())
-                                .collect(joining(", ")));
+                .formatted(source, table.sql(), condition, assignments);
     }
 
     /**
@@ -250,12 +228,10 @@ public record MySqlStatements() implements DialectStatements {
             List<String> key,
             String sameKey,
             boolean overwrite) {
-        String insert =
-                insert(
-                        table,
-                        values,
-                        "%s LEFT JOIN %s t ON %s WHERE t.%s IS NULL"
-                                .formatted(source, table.sql(), sameKey, key.get(0)));
+        String newRows =
+                "%s LEFT JOIN %s t ON %s WHERE t.%s IS NULL"
+                        .formatted(source, table.sql(), sameKey, key.get(0));
+        String insert = insert(table, values, newRows);
         Map<String, String> updates = new LinkedHashMap<>(values);
         updates.keySet().removeAll(key);
         return overwrite && !updates.isEmpty()

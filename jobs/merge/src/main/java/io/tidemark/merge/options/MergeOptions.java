@@ -110,11 +110,8 @@ public final class MergeOptions {
             if (TypeFamily.of(column.getType()).isEmpty()) {
                 throw table.error(
                         "connector",
-                        "column '"
-                                + column.getName()
-                                + "' is "
-                                + column.getType().asSummaryString()
-                                + ", which cannot be stored. Cast it to another type.");
+                        "column '%s' is %s, which cannot be stored. Cast it to another type."
+                                .formatted(column.getName(), column.getType().asSummaryString()));
             }
         }
         MergeStrategy strategy = strategyOf(table);
@@ -149,9 +146,8 @@ public final class MergeOptions {
         } else if (strategy != MergeStrategy.APPEND && table.find(UPDATES).isPresent()) {
             throw table.error(
                     UPDATES.key(),
-                    "'"
-                            + strategy
-                            + "' applies updates, and 'updates' is only for 'append'. Remove it.");
+                    "'%s' applies updates, and 'updates' is only for 'append'. Remove it."
+                            .formatted(strategy));
         } else if (keyed && table.get(UPDATES) == AppendUpdates.STORE) {
             throw table.error(
                     UPDATES.key(),
@@ -172,24 +168,12 @@ public final class MergeOptions {
 
     private static void checkNames(DeclaredTable table, MergeTarget target) {
         for (OwnColumn own : target.neededColumns()) {
-            PostgresTableKeys.match(own.columnName(), target.columns())
-                    .ifPresent(
-                            column -> {
-                                throw table.columnError(
-                                        column,
-                                        "is one that '"
-                                                + target.strategy()
-                                                + "' fills itself. Remove or rename it.");
-                            });
+            String fault =
+                    "is one that '" + target.strategy() + "' fills itself. Remove or rename it.";
+            refuseColumn(table, target, own.columnName(), fault);
         }
         for (String own : StagedChange.COLUMNS) {
-            PostgresTableKeys.match(own, target.columns())
-                    .ifPresent(
-                            column -> {
-                                throw table.columnError(
-                                        column,
-                                        "has a name that the stage table needs. Rename it.");
-                            });
+            refuseColumn(table, target, own, "has a name that the stage table needs. Rename it.");
         }
         if (target.strategy() == MergeStrategy.SNAPSHOT
                 && target.table().table().getBytes(UTF_8).length > MAX_SNAPSHOT_NAME_BYTES) {
@@ -199,6 +183,14 @@ public final class MergeOptions {
                             + " most "
                             + MAX_SNAPSHOT_NAME_BYTES
                             + " bytes.");
+        }
+    }
+
+    private static void refuseColumn(
+            DeclaredTable table, MergeTarget target, String name, String fault) {
+        Optional<String> column = PostgresTableKeys.match(name, target.columns());
+        if (column.isPresent()) {
+            throw table.columnError(column.get(), fault);
         }
     }
 
@@ -212,10 +204,8 @@ public final class MergeOptions {
         if (named.isPresent() && !timestamps.contains(named.get())) {
             throw table.error(
                     EVENT_TIME_COLUMN.key(),
-                    "'"
-                            + named.get()
-                            + "' is not one of its timestamp columns. Name one, or remove the"
-                            + " option.");
+                    "'%s' is not one of its timestamp columns. Name one, or remove the option."
+                            .formatted(named.get()));
         }
         return named.or(() -> timestamps.stream().findFirst()).orElse(null);
     }

@@ -1,5 +1,8 @@
 package io.tidemark.merge.postgres;
 
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPrecision;
+import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
+
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
@@ -18,7 +21,6 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.postgresql.PGConnection;
 
 /** PostgreSQL's tables, types and privileges. */
@@ -65,32 +67,22 @@ public record PostgresCatalog() implements JdbcCatalog {
     public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
         Optional<PostgresTableName> existing = target.table().resolve(connection);
         String user = Sql.quote(connection.getMetaData().getUserName());
-        String named = existing.orElse(target.table()).schema();
-        String schema =
-                named != null
-                        ? named
-                        : Sql.first(
-                                        connection,
-                                        "SELECT coalesce(current_schema(), 'public')",
-                                        row -> row.getString(1))
-                                .orElseThrow();
+        String schema = existing.orElse(target.table()).schema();
+        if (schema == null) {
+            schema =
+                    Sql.text(connection, "SELECT coalesce(current_schema(), 'public')")
+                            .orElseThrow();
+        }
         PostgresTableName table = new PostgresTableName(schema, target.table().table());
         if (!Sql.holds(connection, "SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
             throw target.refusal(
-                    "there is no schema "
-                            + schema
-                            + ". Run CREATE SCHEMA "
-                            + Sql.quote(schema)
-                            + ";");
+                    "there is no schema %s. Run CREATE SCHEMA %s;", schema, Sql.quote(schema));
         } else if (!Sql.holds(
                 connection, "SELECT has_schema_privilege(CAST(? AS text), 'CREATE')", schema)) {
             throw target.refusal(
                     "the user may not create the stage and ledger tables. Run GRANT CREATE ON"
-                            + " SCHEMA "
-                            + Sql.quote(schema)
-                            + " TO "
-                            + user
-                            + ";");
+                            + " SCHEMA %s TO %s;",
+                    Sql.quote(schema), user);
         } else if (existing.isPresent()
                 && !Sql.holds(
                         connection,
@@ -98,24 +90,17 @@ public record PostgresCatalog() implements JdbcCatalog {
                                 + " unnest(ARRAY['SELECT', 'INSERT', 'UPDATE', 'DELETE']) p",
                         table.sql())) {
             throw target.refusal(
-                    "the user may not write "
-                            + table
-                            + ". Run GRANT SELECT, INSERT, UPDATE, DELETE ON "
-                            + table.sql()
-                            + " TO "
-                            + user
-                            + ";");
+                    "the user may not write %s. Run GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO"
+                            + " %s;",
+                    table, table.sql(), user);
         } else if ((target.versionColumn() != null || target.strategy() == MergeStrategy.SNAPSHOT)
                 && !Sql.holds(
                         connection,
                         "SELECT has_database_privilege(current_database(), 'TEMPORARY')")) {
             throw target.refusal(
                     "the user may not create the temporary table in which versions are compared."
-                            + " Run GRANT TEMPORARY ON DATABASE "
-                            + Sql.quote(target.database().name())
-                            + " TO "
-                            + user
-                            + ";");
+                            + " Run GRANT TEMPORARY ON DATABASE %s TO %s;",
+                    Sql.quote(target.database().name()), user);
         }
         return table;
     }
@@ -127,13 +112,10 @@ public record PostgresCatalog() implements JdbcCatalog {
     @Override
     public Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
             throws SQLException {
-        Optional<String> comment =
-                Sql.first(
-                        connection,
-                        "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE"
-                                + " oid = to_regclass(?)",
-                        row -> row.getString(1),
-                        table.sql());
+        String commentQuery =
+                "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE oid ="
+                        + " to_regclass(?)";
+        Optional<String> comment = Sql.text(connection, commentQuery, table.sql());
         if (comment.isEmpty()) {
             return Optional.empty();
         }
@@ -161,25 +143,12 @@ public record PostgresCatalog() implements JdbcCatalog {
                         WHERE attrelid = to_regclass(?) AND typtype <> 'd' ORDER BY attnum\
                         """
                                 .formatted(TargetColumn.NO_TIME, TargetColumn.ALL_DIGITS),
-                        row ->
-                                new TargetColumn(
-                                        row.getString(1),
-                                        row.getString(2),
-                                        TypeFamily.valueOf(row.getString(3)),
-                                        row.getBoolean(4),
-                                        row.getBoolean(5),
-                                        row.getInt(6),
-                                        row.getBoolean(7)),
+                        JdbcCatalog.columnMapper(TypeFamily::valueOf),
                         table.sql(),
                         table.sql());
-        return Optional.of(
-                new TargetLayout(
-                        table,
-                        columns,
-                        PostgresTableKeys.uniqueKeys(connection, table).stream()
-                                .map(Set::copyOf)
-                                .toList(),
-                        comment.get()));
+        List<Set<String>> keys =
+                PostgresTableKeys.uniqueKeys(connection, table).stream().map(Set::copyOf).toList();
+        return Optional.of(new TargetLayout(table, columns, keys, comment.get()));
     }
 
     @Override
@@ -192,12 +161,7 @@ public record PostgresCatalog() implements JdbcCatalog {
             case BIGINT -> "bigint";
             case FLOAT -> "real";
             case DOUBLE -> "double precision";
-            case DECIMAL ->
-                    "numeric("
-                            + LogicalTypeChecks.getPrecision(type)
-                            + ", "
-                            + LogicalTypeChecks.getScale(type)
-                            + ")";
+            case DECIMAL -> "numeric(%s, %s)".formatted(getPrecision(type), getScale(type));
             case CHAR, VARCHAR -> "text";
             case BINARY, VARBINARY -> "bytea";
             case DATE -> "date";
@@ -209,7 +173,7 @@ public record PostgresCatalog() implements JdbcCatalog {
     }
 
     private static int timePrecision(LogicalType type) {
-        return Math.min(LogicalTypeChecks.getPrecision(type), MAX_TIME_PRECISION);
+        return Math.min(getPrecision(type), MAX_TIME_PRECISION);
     }
 
     @Override

@@ -48,11 +48,8 @@ public record PostgresStatements() implements DialectStatements {
         }
         byte[] bytes = lines.toString().getBytes(UTF_8);
         PostgresTransactions.begin(connection);
-        CopyIn copy =
-                connection
-                        .unwrap(PGConnection.class)
-                        .getCopyAPI()
-                        .copyIn("COPY " + stage.sql() + " (" + columns + ") FROM STDIN");
+        String sql = "COPY " + stage.sql() + " (" + columns + ") FROM STDIN";
+        CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
         copy.writeToCopy(bytes, 0, bytes.length);
         copy.endCopy();
         connection.commit();
@@ -130,16 +127,11 @@ public record PostgresStatements() implements DialectStatements {
         }
         // An index serves only comparisons in its own collation, whatever the stage's is.
         String[] type = copy.column().type().split(" COLLATE ", 2);
-        String collation =
-                type.length > 1
-                        ? type[1]
-                        : copy.column().family() == TypeFamily.TEXT ? "\"default\"" : null;
-        return "CAST("
-                + text
-                + " AS "
-                + type[0]
-                + ")"
-                + (collation == null ? "" : " COLLATE " + collation);
+        String cast = "CAST(" + text + " AS " + type[0] + ")";
+        if (type.length > 1) {
+            return cast + " COLLATE " + type[1];
+        }
+        return copy.column().family() == TypeFamily.TEXT ? cast + " COLLATE \"default\"" : cast;
     }
 
     @Override
@@ -165,11 +157,8 @@ public record PostgresStatements() implements DialectStatements {
     /** The stage's statistics are never fresh, so the planner is left no choice. */
     @Override
     public String lookUp(PostgresTableName stage, String condition) {
-        return "CROSS JOIN LATERAL (SELECT * FROM "
-                + stage.sql()
-                + " s WHERE "
-                + condition
-                + " OFFSET 0) s";
+        return "CROSS JOIN LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s"
+                .formatted(stage.sql(), condition);
     }
 
     @Override
@@ -181,12 +170,9 @@ public record PostgresStatements() implements DialectStatements {
 
     @Override
     public String insert(PostgresTableName table, Map<String, String> values, String source) {
+        String columns = String.join(", ", values.keySet());
         return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
-                .formatted(
-                        table.sql(),
-                        String.join(", ", values.keySet()),
-                        String.join(", ", values.values()),
-                        source);
+                .formatted(table.sql(), columns, String.join(", ", values.values()), source);
     }
 
     @Override
@@ -197,14 +183,12 @@ public record PostgresStatements() implements DialectStatements {
     @Override
     public String update(
             PostgresTableName table, Map<String, String> values, String source, String condition) {
+        String assignments =
+                values.entrySet().stream()
+                        .map(value -> value.getKey() + " = " + value.getValue())
+                        .collect(joining(", "));
         return "UPDATE %s t SET %s FROM %s WHERE %s"
-                .formatted(
-                        table.sql(),
-                        values.entrySet().stream()
-                                .map(value -> value.getKey() + " = " + value.getValue())
-                                .collect(joining(", ")),
-                        source,
-                        condition);
+                .formatted(table.sql(), assignments, source, condition);
     }
 
     @Override
@@ -220,12 +204,9 @@ public record PostgresStatements() implements DialectStatements {
                         .filter(column -> overwrite && !key.contains(column))
                         .map(column -> column + " = EXCLUDED." + column)
                         .collect(joining(", "));
-        return List.of(
-                "%s ON CONFLICT (%s) DO %s"
-                        .formatted(
-                                insert(table, values, source),
-                                String.join(", ", key),
-                                updates.isEmpty() ? "NOTHING" : "UPDATE SET " + updates));
+        String action = updates.isEmpty() ? "NOTHING" : "UPDATE SET " + updates;
+        String insert = insert(table, values, source);
+        return List.of(insert + " ON CONFLICT (" + String.join(", ", key) + ") DO " + action);
     }
 
     @Override

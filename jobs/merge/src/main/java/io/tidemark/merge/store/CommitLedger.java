@@ -5,8 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** One writer's view of {@code tidemark_commits}, which numbers the commits of each target. */
 public final class CommitLedger {
@@ -42,15 +44,13 @@ public final class CommitLedger {
     }
 
     private Optional<Entry> first(String condition, Object... values) throws SQLException {
-        return session
-                .query("SELECT commit_id, load_version" + from + condition + " LIMIT 1", values)
-                .stream()
-                .map(
-                        row ->
-                                new Entry(
-                                        UUID.fromString(requireNonNull(row.get(0))),
-                                        Long.parseLong(requireNonNull(row.get(1)))))
-                .findFirst();
+        String query = "SELECT commit_id, load_version" + from + condition + " LIMIT 1";
+        return session.query(query, values).stream().map(CommitLedger::entryOf).findFirst();
+    }
+
+    private static Entry entryOf(List<@Nullable String> row) {
+        UUID id = UUID.fromString(requireNonNull(row.get(0)));
+        return new Entry(id, Long.parseLong(requireNonNull(row.get(1))));
     }
 
     /** The target's highest load version, of any writer. */
@@ -59,14 +59,8 @@ public final class CommitLedger {
     }
 
     public boolean othersCommittedAfter(long version) throws SQLException {
-        return session.number(
-                        "SELECT count(*)"
-                                + from
-                                + "target = ? AND writer <> ? AND load_version > ?",
-                        target,
-                        writer,
-                        version)
-                > 0;
+        String ofOthers = "target = ? AND writer <> ? AND load_version > ?";
+        return session.number("SELECT count(*)" + from + ofOthers, target, writer, version) > 0;
     }
 
     public void add(Entry entry, long epoch, long changes, long rejected) throws SQLException {
@@ -82,28 +76,16 @@ public final class CommitLedger {
     }
 
     public void removeBetween(long after, long before) throws SQLException {
-        session.delete(
-                table,
-                OF_WRITER + " AND load_version > ? AND load_version < ?",
-                target,
-                writer,
-                after,
-                before);
+        String between = OF_WRITER + " AND load_version > ? AND load_version < ?";
+        session.delete(table, between, target, writer, after, before);
     }
 
     /**
      * Deletes older commits but for the newest, which a savepoint within the history may refer to.
      */
     public void prune(Duration history) throws SQLException {
+        String expired = OF_WRITER + " AND committed_at < " + session.ago(history);
         removeBetween(
-                0,
-                session.number(
-                        "SELECT max(load_version)"
-                                + from
-                                + OF_WRITER
-                                + " AND committed_at < "
-                                + session.ago(history),
-                        target,
-                        writer));
+                0, session.number("SELECT max(load_version)" + from + expired, target, writer));
     }
 }

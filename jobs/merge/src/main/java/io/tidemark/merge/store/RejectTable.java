@@ -17,7 +17,14 @@ public record RejectTable(TargetSession session, OwnTables tables, MergeTarget t
 
     private static final int MAX_ROWS = 1_000;
 
+    private static final String PLACES = "(?, ?, ?, 'refused', ?, ?, ?, now())";
+
     public void add(List<StagedChange> refused, long version) throws SQLException {
+        String insert =
+                "INSERT INTO "
+                        + session.name(tables.rejects())
+                        + " (target, writer, load_version, reason, detail, operation, record,"
+                        + " rejected_at) VALUES ";
         List<Object> values = new ArrayList<>();
         int rows = 0;
         long chars = 0;
@@ -35,16 +42,8 @@ public record RejectTable(TargetSession session, OwnTables tables, MergeTarget t
             rows++;
             chars += record.length();
             if (rows == MAX_ROWS || chars >= MAX_CHARS || i == refused.size() - 1) {
-                session.execute(
-                        "INSERT INTO "
-                                + session.name(tables.rejects())
-                                + " (target, writer, load_version, reason, detail, operation,"
-                                + " record, rejected_at) VALUES "
-                                + String.join(
-                                        ", ",
-                                        Collections.nCopies(
-                                                rows, "(?, ?, ?, 'refused', ?, ?, ?, now())")),
-                        values.toArray());
+                String places = String.join(", ", Collections.nCopies(rows, PLACES));
+                session.execute(insert + places, values.toArray());
                 values.clear();
                 rows = 0;
                 chars = 0;
@@ -67,11 +66,7 @@ public record RejectTable(TargetSession session, OwnTables tables, MergeTarget t
     }
 
     public void removeAfter(long version) throws SQLException {
-        session.delete(
-                tables.rejects(),
-                "target = ? AND writer = ? AND load_version > ?",
-                tables.target().table(),
-                tables.writer(),
-                version);
+        String later = "target = ? AND writer = ? AND load_version > ?";
+        session.delete(tables.rejects(), later, tables.target().table(), tables.writer(), version);
     }
 }

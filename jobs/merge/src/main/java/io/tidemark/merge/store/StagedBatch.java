@@ -3,9 +3,9 @@ package io.tidemark.merge.store;
 import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.change.NetworkTypeInfo;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.stream.LongStream;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -21,21 +21,16 @@ public record StagedBatch(UUID attempt, long firstSequence, long rows) {
 
     /** SQL that finds its rows in the stage. */
     public String condition() {
-        return "tidemark_attempt = '"
-                + attempt
-                + "' AND tidemark_sequence BETWEEN "
-                + firstSequence
-                + " AND "
-                + (firstSequence + rows - 1);
+        return "tidemark_attempt = '%s' AND tidemark_sequence BETWEEN %s AND %s"
+                .formatted(attempt, firstSequence, firstSequence + rows - 1);
     }
 
     public List<StagedBatch> inPartsOf(long most) {
-        return LongStream.iterate(0, done -> done < rows, done -> done + most)
-                .mapToObj(
-                        done ->
-                                new StagedBatch(
-                                        attempt, firstSequence + done, Math.min(most, rows - done)))
-                .toList();
+        List<StagedBatch> parts = new ArrayList<>();
+        for (long done = 0; done < rows; done += most) {
+            parts.add(new StagedBatch(attempt, firstSequence + done, Math.min(most, rows - done)));
+        }
+        return parts;
     }
 
     private record BatchSerializer() implements NetworkSerializer<StagedBatch> {

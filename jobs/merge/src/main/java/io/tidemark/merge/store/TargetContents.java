@@ -25,23 +25,20 @@ public interface TargetContents {
 
     /** Throws if the merge job has not yet created the table, or added the script's new columns. */
     static TargetLayout demandFit(MergeTarget target, Optional<TargetLayout> found) {
-        TargetLayout layout =
-                found.orElseThrow(
-                        () ->
-                                target.refusal(
-                                        "there is no table "
-                                                + target.table()
-                                                + ". Check 'table-name', or first run the job that"
-                                                + " writes it."));
+        if (found.isEmpty()) {
+            throw target.refusal(
+                    "there is no table %s. Check 'table-name', or first run the job that writes"
+                            + " it.",
+                    target.table());
+        }
+        TargetLayout layout = found.get();
         for (String column :
                 Stream.concat(target.columns().stream(), target.tableKey().stream()).toList()) {
             if (layout.find(column).isEmpty()) {
                 throw target.refusal(
-                        "table "
-                                + layout.name()
-                                + " has no column '"
-                                + column
-                                + "'. First run the job that writes it, with this script.");
+                        "table %s has no column '%s'. First run the job that writes it, with this"
+                                + " script.",
+                        layout.name(), column);
             }
         }
         return layout;

@@ -27,6 +27,15 @@ public interface TargetSession {
         return quote(requireNonNull(table.schema())) + "." + quote(table.table());
     }
 
+    default void drop(PostgresTableName table) throws SQLException {
+        execute("DROP TABLE IF EXISTS " + name(table));
+    }
+
+    /** The highest value of a column, or 0 in an empty table. */
+    default long max(String column, PostgresTableName table) throws SQLException {
+        return number("SELECT max(" + column + ") FROM " + name(table));
+    }
+
     /** The query's one number, or 0 if it gives none. */
     default long number(String sql, Object... values) throws SQLException {
         List<List<@Nullable String>> rows = query(sql, values);

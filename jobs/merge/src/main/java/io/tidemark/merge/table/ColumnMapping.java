@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,26 @@ public record ColumnMapping(
     /** The columns that take those of the script. */
     public List<TargetColumn> declared(MergeTarget target) {
         return copied.stream().limit(target.columns().size()).map(Copy::column).toList();
+    }
+
+    public List<TargetColumn> keyColumns() {
+        return key.stream().map(Copy::column).toList();
+    }
+
+    /** What our own tables call the key's columns. */
+    public List<String> keyAliases() {
+        return IntStream.range(0, key.size()).mapToObj(i -> "k" + i).toList();
+    }
+
+    /** Those columns with their types, as in {@code CREATE TABLE}. */
+    public List<String> keyDefinitions() {
+        return IntStream.range(0, key.size())
+                .mapToObj(i -> "k" + i + " " + key.get(i).column().type())
+                .toList();
+    }
+
+    public String nameOf(OwnColumn own) {
+        return column(own).name();
     }
 
     public boolean has(OwnColumn own) {

@@ -1,5 +1,7 @@
 package io.tidemark.merge.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Database;
@@ -9,6 +11,8 @@ import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -39,18 +43,22 @@ public record MergeTarget(
         return shape.rowType().getFieldNames();
     }
 
+    /** In MySQL and ClickHouse, the database that holds the table. */
+    public String databaseName() {
+        return requireNonNullElse(table.schema(), database.name());
+    }
+
     public RowType.RowField field(String column) {
         return shape.rowType().getFields().get(columns().indexOf(column));
     }
 
     /** What tells the table's rows apart. */
     public List<String> tableKey() {
-        return strategy == MergeStrategy.SNAPSHOT
-                ? Stream.concat(
-                                shape.keyNames().stream(),
-                                Stream.of(OwnColumn.VALID_FROM.columnName()))
-                        .toList()
-                : shape.keyNames();
+        if (strategy != MergeStrategy.SNAPSHOT) {
+            return shape.keyNames();
+        }
+        String validFrom = OwnColumn.VALID_FROM.columnName();
+        return Stream.concat(shape.keyNames().stream(), Stream.of(validFrom)).toList();
     }
 
     /** Whether a change that is applied twice leaves two rows. */
@@ -75,18 +83,13 @@ public record MergeTarget(
 
     /** The needed columns, and the audit columns that the script leaves to us. */
     List<OwnColumn> ownColumns() {
-        return Stream.concat(
-                        neededColumns().stream(),
-                        OwnColumn.AUDIT.stream()
-                                .filter(
-                                        own ->
-                                                auditColumns
-                                                        && PostgresTableKeys.match(
-                                                                        own.columnName(), columns())
-                                                                .isEmpty()))
-                .distinct()
-                .sorted()
-                .toList();
+        Set<OwnColumn> columns = new TreeSet<>(neededColumns());
+        for (OwnColumn own : OwnColumn.AUDIT) {
+            if (auditColumns && PostgresTableKeys.match(own.columnName(), columns()).isEmpty()) {
+                columns.add(own);
+            }
+        }
+        return List.copyOf(columns);
     }
 
     RowType.RowField field(OwnColumn own) {
@@ -102,10 +105,8 @@ public record MergeTarget(
 
     /** The columns of a table that we create: the script's, and then ours. */
     public List<RowType.RowField> allColumns() {
-        return Stream.concat(
-                        shape.rowType().getFields().stream(),
-                        ownColumns().stream().map(this::field))
-                .toList();
+        Stream<RowType.RowField> own = ownColumns().stream().map(this::field);
+        return Stream.concat(shape.rowType().getFields().stream(), own).toList();
     }
 
     private boolean isClickHouse() {
@@ -127,8 +128,10 @@ public record MergeTarget(
                 auditColumns);
     }
 
-    public NonRecoverableException refusal(String message) {
-        return database.refusal(message);
+    /** An error that stops the job for good. The arguments are those of {@link String#format}. */
+    @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
+    public NonRecoverableException refusal(String format, @Nullable Object... values) {
+        return database.refusal(format.formatted(values));
     }
 
     public String warning(PostgresTableName found, String message) {
@@ -138,11 +141,8 @@ public record MergeTarget(
     /** Why an older instance of the job stops. */
     public NonRecoverableException fencedOff() {
         return refusal(
-                "a newer instance of job '"
-                        + writer
-                        + "' now writes table "
-                        + table
-                        + ", so this one stops. If they are different jobs, give each its own"
-                        + " 'tidemark.name'.");
+                "a newer instance of job '%s' now writes table %s, so this one stops. If they are"
+                        + " different jobs, give each its own 'tidemark.name'.",
+                writer, table);
     }
 }

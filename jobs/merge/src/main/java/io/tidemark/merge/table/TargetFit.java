@@ -47,17 +47,15 @@ public final class TargetFit {
     public static List<String> warnings(ColumnMapping mapping) {
         return Stream.concat(mapping.key().stream(), Stream.ofNullable(mapping.version()))
                 .filter(copy -> copy.column().digits() < digitsOf(copy.field().getType()))
-                .map(
-                        copy ->
-                                "column '"
-                                        + copy.column().name()
-                                        + "' is "
-                                        + copy.column().type()
-                                        + ", which rounds the script's "
-                                        + copy.field().getType().copy(true).asSummaryString()
-                                        + ", so keys or versions that differ only in what it drops"
-                                        + " count as one. If they can, widen it.")
+                .map(TargetFit::roundingWarning)
                 .toList();
+    }
+
+    private static String roundingWarning(ColumnMapping.Copy copy) {
+        String declared = copy.field().getType().copy(true).asSummaryString();
+        return ("column '%s' is %s, which rounds the script's %s, so keys or versions that differ"
+                        + " only in what it drops count as one. If they can, widen it.")
+                .formatted(copy.column().name(), copy.column().type(), declared);
     }
 
     private static int digitsOf(LogicalType type) {
@@ -81,12 +79,9 @@ public final class TargetFit {
                     && field.getType().isNullable()) {
                 additions.add(remedies.addColumn(table.name(), field));
             } else {
-                throw refusal(
-                        "has no column '"
-                                + field.getName()
-                                + "'. Fix the script, or run "
-                                + remedies.addColumn(table.name(), field)
-                                + ";");
+                throw target.refusal(
+                        "table %s has no column '%s'. Fix the script, or run %s;",
+                        table.name(), field.getName(), remedies.addColumn(table.name(), field));
             }
         }
         return additions;
@@ -117,23 +112,16 @@ public final class TargetFit {
             TargetColumn column = table.find(own.columnName()).orElse(null);
             boolean needed = target.neededColumns().contains(own);
             if (column == null && needed) {
-                throw refusal(
-                        "has no column '"
-                                + own.columnName()
-                                + "', which '"
-                                + target.strategy()
-                                + "' fills. Name a new table, or run "
-                                + remedies.addColumn(table.name(), target.field(own))
-                                + ";");
+                String remedy = remedies.addColumn(table.name(), target.field(own));
+                throw target.refusal(
+                        "table %s has no column '%s', which '%s' fills. Name a new table, or run"
+                                + " %s;",
+                        table.name(), own.columnName(), target.strategy(), remedy);
             } else if (column != null && (column.computed() || !holds(column, own))) {
-                throw unfit(
-                        column,
-                        "but we fill it with "
-                                + own.type().copy(true).asSummaryString()
-                                + (column.computed()
-                                        ? ". Make it a plain column"
-                                        : ". Change its type")
-                                + (needed ? "." : ", or set 'audit-columns' to 'false'."));
+                String type = own.type().copy(true).asSummaryString();
+                String remedy = column.computed() ? "Make it a plain column" : "Change its type";
+                String ending = needed ? "." : ", or set 'audit-columns' to 'false'.";
+                throw unfit(column, "but we fill it with " + type + ". " + remedy + ending);
             }
         }
     }
@@ -156,12 +144,9 @@ public final class TargetFit {
         for (TargetColumn column : table.columns()) {
             if (column.required() && PostgresTableKeys.match(column.name(), filled).isEmpty()) {
                 throw target.refusal(
-                        "column '"
-                                + column.name()
-                                + "' of table "
-                                + table.name()
-                                + " is NOT NULL and has no default, so every row would be refused."
-                                + " Declare and fill it, or give it a default.");
+                        "column '%s' of table %s is NOT NULL and has no default, so every row would"
+                                + " be refused. Declare and fill it, or give it a default.",
+                        column.name(), table.name());
             }
         }
     }
@@ -190,6 +175,6 @@ public final class TargetFit {
     }
 
     private NonRecoverableException refusal(String aboutTable) {
-        return target.refusal("table " + table.name() + " " + aboutTable);
+        return target.refusal("table %s %s", table.name(), aboutTable);
     }
 }

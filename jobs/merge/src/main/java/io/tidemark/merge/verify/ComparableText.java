@@ -55,13 +55,7 @@ record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct
                         String.valueOf(text.equals("true") || text.equals("t") || text.equals("1"));
                 case TIME -> time(text);
                 case OTHER -> sorted(Json.parse(text.getBytes(UTF_8))).toString();
-                case TEXT ->
-                        column.type()
-                                        .matches(
-                                                "(bpchar|character|char)\\b(?!"
-                                                        + " varying).*|.*FixedString.*")
-                                ? text.replaceFirst("[ \\x00]++$", "")
-                                : text;
+                case TEXT -> padded() ? text.replaceFirst("[ \\x00]++$", "") : text;
                 case BINARY -> text;
             };
         } catch (NumberFormatException | DateTimeException | MalformedException e) {
@@ -69,7 +63,7 @@ record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct
         }
     }
 
-    /** Both are spelt by {@link #of}. */
+    /** Both are normalized by {@link #of}. */
     boolean same(@Nullable String expected, @Nullable String found) {
         if (expected == null
                 || found == null
@@ -86,6 +80,10 @@ record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct
         } catch (NumberFormatException e) {
             return false;
         }
+    }
+
+    private boolean padded() {
+        return column.type().matches("(bpchar|character|char)\\b(?! varying).*|.*FixedString.*");
     }
 
     private TypeFamily family() {

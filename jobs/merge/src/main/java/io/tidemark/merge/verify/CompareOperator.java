@@ -43,8 +43,6 @@ import org.jspecify.annotations.Nullable;
  * target only when they are complete, which gives the target the most time to catch up.
  */
 public final class CompareOperator extends BaseOperator<Event, Finding> {
-    private static final long serialVersionUID = 1L;
-
     /** A recomputed row, and how often the table is to hold it. */
     private record Expected(List<@Nullable String> row, long count) {
         byte[] toBytes() {

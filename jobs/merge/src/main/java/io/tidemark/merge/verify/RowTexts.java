@@ -2,6 +2,7 @@ package io.tidemark.merge.verify;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.verify.TargetTolerances.Match;
@@ -13,27 +14,24 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one target as lists of comparable texts. */
 final class RowTexts {
     private final MergeTarget target;
-    private final List<ComparableText> spellings;
+    private final List<ComparableText> spellings = new ArrayList<>();
     private final List<Integer> key;
     private final List<Integer> values;
 
     /** The columns with the given names are not compared. */
     RowTexts(MergeTarget target, List<TargetColumn> columns, Set<String> leftOut) {
         this.target = target;
-        this.spellings =
-                IntStream.range(0, columns.size())
-                        .mapToObj(
-                                i ->
-                                        new ComparableText(
-                                                target.shape().rowType().getTypeAt(i),
-                                                columns.get(i),
-                                                target.database().product()))
-                        .toList();
+        DatabaseProduct product = target.database().product();
+        for (int i = 0; i < columns.size(); i++) {
+            LogicalType declared = target.shape().rowType().getTypeAt(i);
+            spellings.add(new ComparableText(declared, columns.get(i), product));
+        }
         List<Integer> compared =
                 IntStream.range(0, columns.size())
                         .filter(i -> !leftOut.contains(target.columns().get(i)))
@@ -58,23 +56,11 @@ final class RowTexts {
     }
 
     Finding missing(List<@Nullable String> row, Match tolerance) {
-        return new Finding(
-                Finding.Kind.MISSING,
-                keyOf(row),
-                json(row, values),
-                "",
-                tolerance.reason(),
-                tolerance.clocks());
+        return tolerance.finding(Finding.Kind.MISSING, keyOf(row), valuesOf(row), "");
     }
 
     Finding extra(List<@Nullable String> row, Match tolerance) {
-        return new Finding(
-                Finding.Kind.EXTRA,
-                keyOf(row),
-                "",
-                json(row, values),
-                tolerance.reason(),
-                tolerance.clocks());
+        return tolerance.finding(Finding.Kind.EXTRA, keyOf(row), "", valuesOf(row));
     }
 
     /** A difference shows only the columns that differ. */
@@ -89,26 +75,20 @@ final class RowTexts {
         if (differing.isEmpty()) {
             return Finding.EQUAL;
         }
-        Match tolerance = tolerances.get();
-        return new Finding(
-                Finding.Kind.DIFFERENT,
-                keyOf(found),
-                json(expected, differing),
-                json(found, differing),
-                tolerance.reason(),
-                tolerance.clocks());
+        String wanted = json(expected, differing);
+        String held = json(found, differing);
+        return tolerances.get().finding(Finding.Kind.DIFFERENT, keyOf(found), wanted, held);
     }
 
     OptionalLong timeMsOf(List<@Nullable String> row) {
         String column = target.eventTimeColumn();
         String time = column == null ? null : row.get(target.columns().indexOf(column));
+        if (time == null) {
+            return OptionalLong.empty();
+        }
         try {
-            return time == null
-                    ? OptionalLong.empty()
-                    : OptionalLong.of(
-                            ComparableText.timestamp(time)
-                                    .toInstant(ZoneOffset.UTC)
-                                    .toEpochMilli());
+            return OptionalLong.of(
+                    ComparableText.timestamp(time).toInstant(ZoneOffset.UTC).toEpochMilli());
         } catch (DateTimeException | ArithmeticException e) {
             return OptionalLong.empty();
         }

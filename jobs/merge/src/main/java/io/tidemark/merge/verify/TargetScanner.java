@@ -21,6 +21,7 @@ import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -46,8 +47,9 @@ public record TargetScanner(TargetDialect dialect) implements SinkScanner {
         try (TargetStore store = dialect.openStore()) {
             if (new CommitLedger(store.session(), store.tables()).othersCommittedAfter(0)) {
                 throw target.refusal(
-                        "table %s cannot have its rows replaced: its ledger lists another job, whose rows would be deleted. Write to a table of this job's own."
-                                .formatted(target.table()));
+                        "table %s cannot have its rows replaced: its ledger lists another job,"
+                            + " whose rows would be deleted. Write to a table of this job's own.",
+                        target.table());
             }
         }
         return new Rows(target, dialect.contents());
@@ -67,16 +69,11 @@ public record TargetScanner(TargetDialect dialect) implements SinkScanner {
             this.texts = new RowTexts(target, contents.columns(), Set.of());
             this.writer = new RowWriter(shape.rowType());
             // A partition key may be NULL.
-            this.keys =
-                    new RowReader(
-                            new RowType(
-                                    shape.rowType().getFields().stream()
-                                            .map(
-                                                    field ->
-                                                            new RowType.RowField(
-                                                                    field.getName(),
-                                                                    field.getType().copy(true)))
-                                            .toList()));
+            List<RowType.RowField> nullable = new ArrayList<>();
+            for (RowType.RowField field : shape.rowType().getFields()) {
+                nullable.add(new RowType.RowField(field.getName(), field.getType().copy(true)));
+            }
+            this.keys = new RowReader(new RowType(nullable));
             this.rows = new BinaryRows(shape.rowType());
         }
 
@@ -101,12 +98,10 @@ public record TargetScanner(TargetDialect dialect) implements SinkScanner {
             contents.forEach(
                     cells -> {
                         List<@Nullable String> spelt = texts.spell(cells);
-                        keyOf(spelt)
-                                .ifPresent(
-                                        key ->
-                                                reader.accept(
-                                                        keptAs(spelt),
-                                                        Change.of(null, key, Origin.computed())));
+                        BinaryRowData key = keyOf(spelt).orElse(null);
+                        if (key != null) {
+                            reader.accept(keptAs(spelt), Change.of(null, key, Origin.computed()));
+                        }
                     });
         }
 

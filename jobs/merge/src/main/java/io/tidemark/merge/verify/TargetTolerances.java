@@ -16,10 +16,12 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** The tolerances of one target, with the times at which they start or end. */
 final class TargetTolerances implements Serializable {
-    private static final long serialVersionUID = 1L;
-
     /** See {@link Finding}. */
-    record Match(String reason, String clocks) {}
+    record Match(String reason, String clocks) {
+        Finding finding(Finding.Kind kind, String key, String expected, String found) {
+            return new Finding(kind, key, expected, found, reason, clocks);
+        }
+    }
 
     private final List<Tolerance.Span> spans;
     private final List<String> reasons;
@@ -39,15 +41,11 @@ final class TargetTolerances implements Serializable {
             Tolerance tolerance = tolerances.get(i);
             DataStream<Event> progress = tolerance.progress();
             if (progress != null) {
-                all =
-                        all.union(
-                                new BoundOperator(i, tolerance.slot(), tolerance.behindMs())
-                                        .chainedTo(
-                                                new DataStream<>(
-                                                        changes.getExecutionEnvironment(),
-                                                        progress.getTransformation()),
-                                                "bound",
-                                                EventSerializer.TYPE));
+                DataStream<Event> input =
+                        new DataStream<>(
+                                changes.getExecutionEnvironment(), progress.getTransformation());
+                BoundOperator bound = new BoundOperator(i, tolerance.slot(), tolerance.behindMs());
+                all = all.union(bound.chainedTo(input, "bound", EventSerializer.TYPE));
             }
         }
         return all;
@@ -120,8 +118,6 @@ final class TargetTolerances implements Serializable {
 
     /** Passes on a tolerance's time, with its number for the split. */
     private static final class BoundOperator extends BaseOperator<Event, Event> {
-        private static final long serialVersionUID = 1L;
-
         private final int tolerance;
         private final int slot;
         private final long behindMs;

@@ -16,13 +16,10 @@ final class FlinkPageStore implements PageStore {
     private final MapState<Bytes, byte[]> state;
 
     FlinkPageStore(StateInitializationContext context, String name) {
-        this.state =
-                context.getKeyedStateStore()
-                        .getMapState(
-                                new MapStateDescriptor<>(
-                                        name,
-                                        BytesSerializer.INSTANCE,
-                                        BytePrimitiveArraySerializer.INSTANCE));
+        MapStateDescriptor<Bytes, byte[]> descriptor =
+                new MapStateDescriptor<>(
+                        name, BytesSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE);
+        this.state = context.getKeyedStateStore().getMapState(descriptor);
     }
 
     @Override

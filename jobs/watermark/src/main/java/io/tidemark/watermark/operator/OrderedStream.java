@@ -28,11 +28,9 @@ public record OrderedStream(
 
     /** Adds the stream's operators to a job, and gives the changes of its result. */
     public DataStream<Event> addTo(DataStream<Event> changes, JobContext job, String uid) {
+        SortKeyOperator filter = new SortKeyOperator(this);
         DataStream<KeyedRecord<SortInput>> inputs =
-                job.rejects()
-                        .of(
-                                new SortKeyOperator(this)
-                                        .chainedTo(changes, uid + "/admit", SortInput.KEYED));
+                job.rejects().of(filter.chainedTo(changes, uid + "/admit", SortInput.KEYED));
         return new SortOperator(this)
                 .after(KeyedRecord.shuffle(inputs), uid + "/sort", EventSerializer.TYPE)
                 .setParallelism(1);

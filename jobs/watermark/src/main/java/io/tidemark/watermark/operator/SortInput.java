@@ -31,8 +31,8 @@ record SortInput(SortableChange change, long watermarkMs, boolean addedByAnEdit)
         public void write(SortInput input, DataOutputView out) throws IOException {
             SortableChange change = input.change();
             EventSerializer.writeChange(change.toChange(change.removed(), change.added()), out);
-            writePlace(change.removed(), out);
-            writePlace(change.added(), out);
+            writeSortKey(change.removed(), out);
+            writeSortKey(change.added(), out);
             out.writeLong(input.watermarkMs());
             out.writeBoolean(input.addedByAnEdit());
         }
@@ -40,24 +40,21 @@ record SortInput(SortableChange change, long watermarkMs, boolean addedByAnEdit)
         @Override
         public SortInput read(DataInputView in) throws IOException {
             Change change = EventSerializer.readChange(in);
-            return new SortInput(
-                    new SortableChange(
-                            readPlace(change.before(), in),
-                            readPlace(change.after(), in),
-                            change.snapshot(),
-                            change.origin()),
-                    in.readLong(),
-                    in.readBoolean());
+            SortableRow removed = readSortKey(change.before(), in);
+            SortableRow added = readSortKey(change.after(), in);
+            SortableChange sortable =
+                    new SortableChange(removed, added, change.snapshot(), change.origin());
+            return new SortInput(sortable, in.readLong(), in.readBoolean());
         }
 
-        private static void writePlace(@Nullable SortableRow row, DataOutputView out)
+        private static void writeSortKey(@Nullable SortableRow row, DataOutputView out)
                 throws IOException {
             if (row != null) {
                 BytesSerializer.INSTANCE.serialize(row.sortKey(), out);
             }
         }
 
-        private static @Nullable SortableRow readPlace(
+        private static @Nullable SortableRow readSortKey(
                 @Nullable BinaryRowData image, DataInputView in) throws IOException {
             return image == null
                     ? null

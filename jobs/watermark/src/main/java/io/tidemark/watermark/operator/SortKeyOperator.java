@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The late-data filter of a stream without a window. It gives each result row its sort key. */
 final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRecord<SortInput>> {
-    private static final long serialVersionUID = 1L;
-
     private final OrderedStream stream;
 
     private transient RowCodec sourceKey;
@@ -44,10 +42,8 @@ final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRec
         rows = new BinaryRows(stream.result().rowType());
         // The projection's own time is dropped. The true one follows its last column, in case the
         // result has room for it.
-        result =
-                ProjectedRowData.from(
-                        IntStream.rangeClosed(1, stream.result().rowType().getFieldCount())
-                                .toArray());
+        int columns = stream.result().rowType().getFieldCount();
+        result = ProjectedRowData.from(IntStream.rangeClosed(1, columns).toArray());
         scratch = new ByteWriter();
     }
 
@@ -68,14 +64,10 @@ final class SortKeyOperator extends LateDataFilterOperator<SortableRow, KeyedRec
         long watermarkMs = parallelism() == 1 ? lateDataFilter().watermarkMs() : Clocks.UNSET;
         boolean addedByAnEdit =
                 missedRows() && stream.lateDataSpec().lateness().options().fillHistory();
-        emit(
-                KeyedRecord.value(
-                        SortOperator.KEY,
-                        new SortInput(
-                                new SortableChange(
-                                        removed, added, change.snapshot(), change.origin()),
-                                watermarkMs,
-                                addedByAnEdit)));
+        SortableChange sortable =
+                new SortableChange(removed, added, change.snapshot(), change.origin());
+        SortInput input = new SortInput(sortable, watermarkMs, addedByAnEdit);
+        emit(KeyedRecord.value(SortOperator.KEY, input));
     }
 
     @Override

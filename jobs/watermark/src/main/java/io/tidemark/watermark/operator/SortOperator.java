@@ -38,7 +38,6 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     /** All state is under this one key, because only keyed state lives on disk. */
     static final Bytes KEY = Bytes.EMPTY;
 
-    private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("sorter", 1);
 
     private final OrderedStream stream;
@@ -89,14 +88,12 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
 
     private long delayMs() {
         StreamOptions options = stream.lateDataSpec().lateness().options();
+        long periodMs = EventTimeOperator.PROGRESS_PERIOD.toMillis();
         return switch (options.trigger()) {
             case AT_ONCE -> 0;
             // A row waits up to one period for the tick that sees it, and one for that which sends
             // it.
-            case MAX_DELAY ->
-                    Math.max(
-                            options.maxDelayMs() - 2 * EventTimeOperator.PROGRESS_PERIOD.toMillis(),
-                            0);
+            case MAX_DELAY -> Math.max(options.maxDelayMs() - 2 * periodMs, 0);
             case DEFAULT, WINDOW_CLOSE, FORCE_WINDOW_CLOSE -> EventTimeSorter.UNTIL_CLOSED;
         };
     }

@@ -90,14 +90,13 @@ final class ResultColumns {
 
     /** An expression without its layout and letter case. */
     String spelling(List<Token> tokens) {
-        return unqualified(tokens).stream()
-                .map(
-                        token ->
-                                token.isIdentifier() && source.getFieldIndex(token.value()) >= 0
-                                        ? Token.quote(token.value())
-                                        : token.kind() == Token.Kind.WORD
-                                                ? token.upperCase()
-                                                : token.sql())
-                .collect(joining(" "));
+        return unqualified(tokens).stream().map(this::spelling).collect(joining(" "));
+    }
+
+    private String spelling(Token token) {
+        if (token.isIdentifier() && source.getFieldIndex(token.value()) >= 0) {
+            return Token.quote(token.value());
+        }
+        return token.kind() == Token.Kind.WORD ? token.upperCase() : token.sql();
     }
 }

@@ -35,35 +35,31 @@ public final class WatermarkPlanner implements StreamPlanner {
 
         List<RowType.RowField> fields = new ArrayList<>();
         for (String name : columns.names()) {
-            fields.add(
-                    new RowType.RowField(
-                            name, projection.resultType().getTypeAt(1 + fields.size())));
+            LogicalType type = projection.resultType().getTypeAt(1 + fields.size());
+            fields.add(new RowType.RowField(name, type));
         }
         int visible = fields.size();
         // Behind a view of a stream, the event time's name may be that of another column.
         List<Integer> times =
                 input.readsStream() ? List.of() : columns.positionsOf(input.eventTimeColumn());
         if (times.isEmpty()) {
-            fields.add(
-                    new RowType.RowField(
-                            columns.freeName("$time"), projection.resultType().getTypeAt(0)));
+            LogicalType type = projection.resultType().getTypeAt(0);
+            fields.add(new RowType.RowField(columns.freeName("$time"), type));
         }
         RowType rowType = new RowType(fields);
 
         boolean remembers = remembersSentRows(stream.options());
+        String selected =
+                columns.expressions().stream().map(columns::spelling).collect(joining(", "));
+        String types =
+                rowType.getChildren().stream()
+                        .map(LogicalType::asSerializableString)
+                        .collect(joining(", "));
         StateSignature signature =
                 input.signature()
                         .with(Clause.WHERE, columns.spelling(stream.where()))
-                        .with(
-                                Clause.SELECT,
-                                columns.expressions().stream()
-                                        .map(columns::spelling)
-                                        .collect(joining(", ")))
-                        .with(
-                                Clause.TYPES,
-                                rowType.getChildren().stream()
-                                        .map(LogicalType::asSerializableString)
-                                        .collect(joining(", ")))
+                        .with(Clause.SELECT, selected)
+                        .with(Clause.TYPES, types)
                         .with(Clause.SENT_ROWS, remembers ? "on" : "off");
         return new Result(
                 rowType,

@@ -33,13 +33,11 @@ final class WindowParts {
                 "an aggregate cannot stand in WHERE. Select it in a stream with a window, and use"
                         + " its result in a query after that.");
         if (!stream.partitionBy().isEmpty()) {
-            throw stream.partitionBy()
-                    .get(0)
-                    .get(0)
-                    .error(
-                            "PARTITION BY needs a window. "
-                                    + ADD_ONE
-                                    + "remove the clause to put all rows in time order.");
+            Token first = stream.partitionBy().get(0).get(0);
+            throw first.error(
+                    "PARTITION BY needs a window. "
+                            + ADD_ONE
+                            + "remove the clause to put all rows in time order.");
         }
     }
 
