@@ -75,10 +75,9 @@ final class CheckCommand implements Callable<Integer> {
         StateCompatibility compatibility =
                 script.against(against, scripts.definitions(), terminal.secrets());
         terminal.out().println(file + (compatibility.refuses() ? ": refused" : ": ok"));
-        compatibility
-                .lines()
-                .forEach(
-                        line -> terminal.out().println("  " + terminal.secrets().hideInOurs(line)));
+        for (String line : compatibility.lines()) {
+            terminal.out().println("  " + terminal.secrets().hideInOurs(line));
+        }
         return compatibility.refuses() ? 1 : 0;
     }
 }

@@ -57,13 +57,9 @@ final class SandboxCommand implements Callable<Integer> {
         }
         try (WorkFolder folder = state == null ? WorkFolder.temporary() : WorkFolder.locked(state);
                 Sandbox sandbox = start(folder.path())) {
+            String ready = "ready: kafka %s postgres %s (user postgres, no password)";
             terminal.out()
-                    .println(
-                            "ready: kafka "
-                                    + sandbox.kafkaAddress()
-                                    + " postgres "
-                                    + sandbox.jdbcUrl("postgres")
-                                    + " (user postgres, no password)");
+                    .println(ready.formatted(sandbox.kafkaAddress(), sandbox.jdbcUrl("postgres")));
             terminal.awaitStop();
         }
         return 0;

@@ -3,7 +3,6 @@ package io.tidemark.sandbox;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -21,20 +20,8 @@ public final class ClickHouseServer implements AutoCloseable {
             "ClickHouse is not installed. Set CLICKHOUSE_HOME to the folder above its"
                     + " sbin/clickhouse-server, or use Debian 12.";
 
-    public static final String HOW_TO_GET_CURRENT =
-            "ClickHouse's current engine is not installed. Set CHDB_HOME to a folder in which"
-                    + " 'npm install chdb@3.4.0' has run.";
-
     /** A user who has this password, and may only read. */
     public static final String READER = "reader";
-
-    /**
-     * A user of the current engine who has this password. The profile cuts results at 100 rows,
-     * makes new columns nullable, and does not wait for inserts.
-     */
-    public static final String ANALYST = "analyst";
-
-    private static final String FRONT = "chdb-http.cjs";
 
     private static final String CONFIGURATION =
             """
@@ -67,23 +54,17 @@ public final class ClickHouseServer implements AutoCloseable {
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final ServerProcess process;
 
-    private ClickHouseServer(ProcessBuilder command, Path folder, int port)
+    /** Starts a server by its command, and returns once it answers on the port. */
+    public ClickHouseServer(ProcessBuilder command, Path folder, int port)
             throws IOException, InterruptedException {
         this.port = port;
-        process =
-                new ServerProcess(
-                        command.directory(folder.toFile()),
-                        folder.resolve("server.log"),
-                        this::answers);
+        command.directory(folder.toFile());
+        process = new ServerProcess(command, folder.resolve("server.log"), this::answers);
         process.start();
     }
 
     public static boolean isInstalled() {
         return System.getenv("CLICKHOUSE_HOME") != null;
-    }
-
-    public static boolean isCurrentInstalled() {
-        return System.getenv("CHDB_HOME") != null;
     }
 
     /** The server that {@code CLICKHOUSE_HOME} names. */
@@ -101,28 +82,6 @@ public final class ClickHouseServer implements AutoCloseable {
         return new ClickHouseServer(command, folder, port);
     }
 
-    /**
-     * The current engine, as chDB in {@code CHDB_HOME} embeds it, behind an HTTP front of ours. It
-     * has neither grants nor replication.
-     */
-    public static ClickHouseServer startCurrent(Path folder)
-            throws IOException, InterruptedException {
-        Path home = Path.of(requireNonNull(System.getenv("CHDB_HOME"), HOW_TO_GET_CURRENT));
-        int port = Ports.free();
-        try (InputStream front =
-                requireNonNull(ClickHouseServer.class.getResourceAsStream(FRONT))) {
-            Files.copy(front, Files.createDirectories(folder).resolve(FRONT));
-        }
-        ProcessBuilder command =
-                new ProcessBuilder("node", FRONT, Sandbox.HOST, String.valueOf(port));
-        command.environment()
-                .put("NODE_PATH", home.resolve("node_modules").toAbsolutePath().toString());
-        command.environment().put("TZ", "Asia/Shanghai");
-        // Each statement that runs takes one of these threads.
-        command.environment().put("UV_THREADPOOL_SIZE", "32");
-        return new ClickHouseServer(command, folder, port);
-    }
-
     private boolean answers() {
         try {
             return !send("default", "SELECT 1").isEmpty();
@@ -137,22 +96,15 @@ public final class ClickHouseServer implements AutoCloseable {
 
     /** Runs one statement, and gives the server's answer. */
     public String send(String database, String sql) throws SQLException {
-        URI address =
-                URI.create(
-                        "http://"
-                                + Sandbox.HOST
-                                + ":"
-                                + port
-                                + "/?wait_end_of_query=1&database="
-                                + database);
+        String address =
+                "http://%s:%s/?wait_end_of_query=1&database=%s"
+                        .formatted(Sandbox.HOST, port, database);
+        HttpRequest request =
+                HttpRequest.newBuilder(URI.create(address))
+                        .POST(HttpRequest.BodyPublishers.ofString(sql))
+                        .build();
         try {
-            HttpResponse<String> answer =
-                    http.send(
-                            HttpRequest.newBuilder(address)
-                                    .version(HttpClient.Version.HTTP_1_1)
-                                    .POST(HttpRequest.BodyPublishers.ofString(sql))
-                                    .build(),
-                            HttpResponse.BodyHandlers.ofString());
+            HttpResponse<String> answer = http.send(request, HttpResponse.BodyHandlers.ofString());
             if (answer.statusCode() != 200) {
                 throw new SQLException(answer.body());
             }

@@ -29,10 +29,6 @@ public final class KafkaBroker implements AutoCloseable {
         this.address = address;
     }
 
-    static KafkaBroker start(Path folder, int port) throws IOException {
-        return start(folder, port, Map.of());
-    }
-
     /** Clients use the listener that is named PLAINTEXT, whatever protocol the settings give it. */
     public static KafkaBroker start(Path folder, int port, Map<String, String> settings)
             throws IOException {

@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -27,14 +27,10 @@ public final class MySqlServer implements AutoCloseable {
 
     private MySqlServer(ProcessBuilder command, Path folder, String... options)
             throws IOException, InterruptedException {
-        command.command()
-                .addAll(
-                        List.of(
-                                "--bind-address=" + Sandbox.HOST,
-                                "--port=" + port,
-                                "--socket=s",
-                                "--loose-mysqlx=OFF"));
-        command.command().addAll(List.of(options));
+        List<String> arguments = command.command();
+        Collections.addAll(arguments, "--bind-address=" + Sandbox.HOST, "--port=" + port);
+        Collections.addAll(arguments, "--socket=s", "--loose-mysqlx=OFF");
+        Collections.addAll(arguments, options);
         process = new ServerProcess(command, folder.resolve(LOG), this::answers);
         process.start();
     }
@@ -55,12 +51,9 @@ public final class MySqlServer implements AutoCloseable {
             throws IOException, InterruptedException {
         Path program = home.resolve("bin/mysqld");
         Path log = Files.createDirectories(folder).resolve(LOG);
-        if (command(program, folder, "--initialize-insecure")
-                        .redirectErrorStream(true)
-                        .redirectOutput(log.toFile())
-                        .start()
-                        .waitFor()
-                != 0) {
+        ProcessBuilder initialize = command(program, folder, "--initialize-insecure");
+        initialize.redirectErrorStream(true).redirectOutput(log.toFile());
+        if (initialize.start().waitFor() != 0) {
             throw new IOException("MySQL cannot make its data folder: " + Files.readString(log));
         }
         return new MySqlServer(command(program, folder), folder, options);
@@ -77,15 +70,12 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     private static ProcessBuilder command(Path program, Path folder, String... options) {
-        List<String> command =
-                new ArrayList<>(
-                        List.of(
-                                program.toString(),
-                                "--no-defaults",
-                                "--user=" + System.getProperty("user.name"),
-                                "--datadir=" + folder.resolve("data").toAbsolutePath()));
-        command.addAll(List.of(options));
-        return new ProcessBuilder(command);
+        String user = "--user=" + System.getProperty("user.name");
+        String data = "--datadir=" + folder.resolve("data").toAbsolutePath();
+        ProcessBuilder command =
+                new ProcessBuilder(program.toString(), "--no-defaults", user, data);
+        Collections.addAll(command.command(), options);
+        return command;
     }
 
     private boolean answers() {

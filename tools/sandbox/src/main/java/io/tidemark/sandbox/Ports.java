@@ -19,11 +19,8 @@ public final class Ports {
             return bind(wanted);
         } catch (BindException e) {
             throw new BindException(
-                    "port "
-                            + wanted
-                            + " is in use or not allowed. Pick another with "
-                            + flag
-                            + ", or 0 for any free one.");
+                    "port %s is in use or not allowed. Pick another with %s, or 0 for any free one."
+                            .formatted(wanted, flag));
         }
     }
 

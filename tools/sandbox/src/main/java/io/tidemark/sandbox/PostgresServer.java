@@ -34,16 +34,13 @@ public final class PostgresServer implements AutoCloseable {
     /** For users: {@code postgres} needs no password, and is a {@link RestrictedLogin}. */
     static PostgresServer startRestricted(Path folder, int port) throws IOException {
         RestrictedLogin login = new RestrictedLogin(folder);
-        PostgresServer server =
-                new PostgresServer(
-                        folder,
-                        builder(folder, port)
-                                // These reach initdb, so that a new server is at no moment open to
-                                // all.
-                                .setLocaleConfig("auth", "scram-sha-256")
-                                .setLocaleConfig("pwfile", login.passwordFile().toString())
-                                .setConnectConfig("password", login.password())
-                                .start());
+        // The locale settings reach initdb, so that a new server is at no moment open to all.
+        EmbeddedPostgres.Builder builder =
+                builder(folder, port)
+                        .setLocaleConfig("auth", "scram-sha-256")
+                        .setLocaleConfig("pwfile", login.passwordFile().toString())
+                        .setConnectConfig("password", login.password());
+        PostgresServer server = new PostgresServer(folder, builder.start());
         try {
             login.apply(server::jdbcUrl);
             return server;

@@ -98,16 +98,11 @@ final class RestrictedLogin {
         if (column(server, "SELECT 1 FROM pg_roles WHERE rolname = '" + HEIR + "'").isEmpty()) {
             execute(server, "CREATE ROLE " + HEIR + " LOGIN REPLICATION");
         }
-        for (String name :
-                column(
-                        server,
-                        "SELECT datname FROM pg_database WHERE NOT datistemplate AND"
-                                + " datallowconn")) {
-            try (Connection database =
-                    DriverManager.getConnection(
-                            urls.apply(URLEncoder.encode(name, StandardCharsets.UTF_8)),
-                            "postgres",
-                            password)) {
+        String databases =
+                "SELECT datname FROM pg_database WHERE NOT datistemplate AND datallowconn";
+        for (String name : column(server, databases)) {
+            String url = urls.apply(URLEncoder.encode(name, StandardCharsets.UTF_8));
+            try (Connection database = DriverManager.getConnection(url, "postgres", password)) {
                 for (String statement : column(database, HAND_OVER)) {
                     execute(database, statement);
                 }

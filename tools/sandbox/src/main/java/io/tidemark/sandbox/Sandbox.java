@@ -5,10 +5,11 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.Map;
 
 /** A Kafka broker and a PostgreSQL server, whose data lives in one folder. */
 public final class Sandbox implements AutoCloseable {
-    static final String HOST = "127.0.0.1";
+    public static final String HOST = "127.0.0.1";
 
     private final Path folder;
     private final int kafkaPort;
@@ -54,7 +55,7 @@ public final class Sandbox implements AutoCloseable {
     }
 
     private KafkaBroker startKafka() throws IOException {
-        return KafkaBroker.start(folder.resolve("kafka"), kafkaPort);
+        return KafkaBroker.start(folder.resolve("kafka"), kafkaPort, Map.of());
     }
 
     public void restartPostgres() throws IOException {

@@ -9,7 +9,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A server that runs as a child of this process, with its output in a file. */
-final class ServerProcess implements AutoCloseable {
+public final class ServerProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     private final ProcessBuilder command;
@@ -17,7 +17,7 @@ final class ServerProcess implements AutoCloseable {
     private final BooleanSupplier answers;
     private @Nullable Process process;
 
-    ServerProcess(ProcessBuilder command, Path log, BooleanSupplier answers) {
+    public ServerProcess(ProcessBuilder command, Path log, BooleanSupplier answers) {
         this.command =
                 command.redirectErrorStream(true)
                         .redirectOutput(ProcessBuilder.Redirect.appendTo(log.toFile()));
@@ -26,7 +26,7 @@ final class ServerProcess implements AutoCloseable {
     }
 
     /** A Debian package that is only unpacked has its libraries in and beside its {@code usr}. */
-    static void useUnpackedLibraries(ProcessBuilder command, Path usr) {
+    public static void useUnpackedLibraries(ProcessBuilder command, Path usr) {
         String libraries =
                 "lib/" + System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
         command.environment()
@@ -36,7 +36,7 @@ final class ServerProcess implements AutoCloseable {
     }
 
     /** Returns when the server answers. */
-    void start() throws IOException, InterruptedException {
+    public void start() throws IOException, InterruptedException {
         Process started = command.start();
         process = started;
         long deadlineNs = System.nanoTime() + PATIENCE.toNanos();

@@ -1,30 +1,24 @@
 package io.tidemark.bench.capture;
 
-import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.cli.output.TextTable;
+import static io.tidemark.bench.support.Figures.format;
+import static io.tidemark.bench.support.Figures.whole;
+
+import io.tidemark.bench.support.BenchDatabase;
+import io.tidemark.bench.support.ResultTable;
 import io.tidemark.common.jdbc.DatabaseProduct;
-import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureMethod;
-import io.tidemark.sandbox.MySqlServer;
-import io.tidemark.sandbox.Ports;
-import io.tidemark.sandbox.PostgresServer;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Captures one large table by each method on each database, beside a plain read of it. */
 public final class CaptureBench {
     private final int rows;
     private final List<CaptureMethod> methods;
     private final Map<String, String> settings;
-    private final List<List<String>> report = new ArrayList<>();
-    private boolean allRight = true;
+    private final ResultTable report = new ResultTable();
 
     /** The table has {@code rows} rows, and the timed transaction writes a tenth as many. */
     public CaptureBench(int rows, List<CaptureMethod> methods, Map<String, String> settings) {
@@ -39,95 +33,52 @@ public final class CaptureBench {
 
     /** Gives whether every result was right. */
     public boolean run(Set<DatabaseProduct> databases) throws Exception {
-        if (databases.contains(DatabaseProduct.POSTGRESQL)) {
-            try (WorkFolder folder = WorkFolder.temporary();
-                    PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
-                    Connection connection =
-                            DriverManager.getConnection(
-                                    server.jdbcUrl("postgres"), "postgres", "")) {
-                measure(
-                        new Readings(
-                                DatabaseProduct.POSTGRESQL,
-                                server.jdbcUrl("postgres"),
-                                "postgres",
-                                connection));
-            }
-        }
-        if (databases.contains(DatabaseProduct.MYSQL) && MySqlServer.isInstalled()) {
-            try (WorkFolder folder = WorkFolder.temporary();
-                    MySqlServer server =
-                            MySqlServer.start(
-                                    folder.path(),
-                                    "--innodb-buffer-pool-size=2G",
-                                    "--innodb-redo-log-capacity=1G",
-                                    "--innodb-flush-log-at-trx-commit=0",
-                                    "--sync-binlog=0");
-                    Connection connection = server.connect("mysql")) {
-                Sql.execute(connection, "CREATE DATABASE bench; USE bench");
-                measure(
-                        new Readings(
-                                DatabaseProduct.MYSQL,
-                                server.jdbcUrl("bench"),
-                                "root",
-                                connection));
-            }
-        }
+        BenchDatabase.onEach(databases, this::measure);
         System.out.printf(
                 Locale.ROOT,
                 "%nCapturing %,d rows and a transaction of %,d, in a heap of at most %,d MiB%n%n",
                 rows,
                 rows / 10,
                 Runtime.getRuntime().maxMemory() >> 20);
-        TextTable.print(
-                List.of(
-                        "database",
-                        "method",
-                        "snapshot rows/s",
-                        "of a plain read",
-                        "heap, MiB",
-                        "transaction rows/s",
-                        "heap, MiB",
-                        "result"),
-                report,
-                System.out);
-        return allRight;
+        report.print(
+                "database",
+                "method",
+                "snapshot rows/s",
+                "of a plain read",
+                "heap, MiB",
+                "transaction rows/s",
+                "heap, MiB");
+        return report.allRight();
     }
 
-    private void measure(Readings source) throws Exception {
-        System.err.println("capture: filling " + source.product() + " ...");
+    private void measure(BenchDatabase database) throws Exception {
+        Readings source =
+                new Readings(
+                        database.product(), database.url(), database.user(), database.connection());
+        String product = source.product().toString();
+        System.err.println("capture: filling " + product + " ...");
         source.create(rows);
         Readings.Total expected = source.total();
         long startNs = System.nanoTime();
         boolean right = source.readPlainly().equals(expected);
         double plainSeconds = (double) (System.nanoTime() - startNs) / 1e9;
-        add(source, "plain read", rate(rows, plainSeconds), "", "", "", "", resultCell(right));
+        add(right, product, "plain read", whole(rows / plainSeconds), "", "", "", "");
+        int written = rows / 10;
         for (CaptureMethod method : methods) {
-            CaptureRun.Costs costs = new CaptureRun().run(source, method, rows / 10, settings);
+            CaptureRun.Costs costs = new CaptureRun().run(source, method, written, settings);
             add(
-                    source,
+                    costs.snapshot().right() && costs.transaction().right(),
+                    product,
                     method.toString(),
-                    rate(rows, costs.snapshot().seconds()),
-                    String.format(Locale.ROOT, "%.2f", plainSeconds / costs.snapshot().seconds()),
+                    whole(rows / costs.snapshot().seconds()),
+                    format("%.2f", plainSeconds / costs.snapshot().seconds()),
                     String.valueOf(costs.snapshot().heapBytes() >> 20),
-                    rate(rows / 10, costs.transaction().seconds()),
-                    String.valueOf(costs.transaction().heapBytes() >> 20),
-                    resultCell(costs.snapshot().right() && costs.transaction().right()));
+                    whole(written / costs.transaction().seconds()),
+                    String.valueOf(costs.transaction().heapBytes() >> 20));
         }
     }
 
-    private void add(Readings source, String... cells) {
-        List<String> line =
-                Stream.concat(Stream.of(source.product().toString()), Stream.of(cells)).toList();
-        System.err.println("capture: " + String.join("  ", line));
-        report.add(line);
-    }
-
-    private static String rate(int count, double seconds) {
-        return String.format(Locale.ROOT, "%,.0f", count / seconds);
-    }
-
-    private String resultCell(boolean right) {
-        allRight &= right;
-        return right ? "right" : "WRONG";
+    private void add(boolean right, String... cells) {
+        System.err.println("capture: " + report.add(right, cells));
     }
 }

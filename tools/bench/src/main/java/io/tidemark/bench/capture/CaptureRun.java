@@ -59,12 +59,9 @@ final class CaptureRun {
                 long committedNs = System.nanoTime();
                 costs = new Costs(snapshot, await(source.total(), committedNs, jobs));
             }
-            script.plan()
-                    .footprints()
-                    .forEach(
-                            footprint ->
-                                    footprint.apply(
-                                            SourceFootprint.Action.REMOVE, true, statement -> {}));
+            for (SourceFootprint footprint : script.plan().footprints()) {
+                footprint.apply(SourceFootprint.Action.REMOVE, true, statement -> {});
+            }
             return costs;
         }
     }

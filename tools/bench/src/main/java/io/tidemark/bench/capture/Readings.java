@@ -94,11 +94,10 @@ record Readings(DatabaseProduct product, String url, String user, Connection con
             query.setFetchSize(isMySql() ? Integer.MIN_VALUE : 10_000);
             try (ResultSet rows = query.executeQuery("SELECT id, v, site, changed FROM readings")) {
                 while (rows.next()) {
-                    total =
-                            total.plus(
-                                    rows.getLong(1),
-                                    rows.getInt(2),
-                                    rows.getString(3) == null || rows.getString(4) == null ? 0 : 1);
+                    long id = rows.getLong(1);
+                    int value = rows.getInt(2);
+                    boolean complete = rows.getString(3) != null && rows.getString(4) != null;
+                    total = total.plus(id, value, complete ? 1 : 0);
                 }
             }
         }

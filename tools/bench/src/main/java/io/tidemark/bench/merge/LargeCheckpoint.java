@@ -5,6 +5,7 @@ import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.jdbc.Database;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -32,21 +33,12 @@ record LargeCheckpoint(double seconds, long heapBytes, boolean right) {
         long heapBytes = 0;
         double seconds;
         try (WorkFolder scratch = WorkFolder.temporary()) {
-            Path file =
-                    Files.writeString(
-                            scratch.path().resolve("bench.sql"),
-                            SCRIPT.formatted(
-                                    changes,
-                                    keys,
-                                    warehouse.database().url(),
-                                    warehouse.database().username(),
-                                    table));
-            LocalScript script =
-                    LocalScript.plan(
-                            file,
-                            Map.of("execution.checkpointing.interval", "1000 d"),
-                            null,
-                            terminal.secrets());
+            Database database = warehouse.database();
+            String text =
+                    SCRIPT.formatted(changes, keys, database.url(), database.username(), table);
+            Path file = Files.writeString(scratch.path().resolve("bench.sql"), text);
+            Map<String, String> settings = Map.of("execution.checkpointing.interval", "1000 d");
+            LocalScript script = LocalScript.plan(file, settings, null, terminal.secrets());
             ManagementFactory.getMemoryMXBean().gc();
             long startNs = System.nanoTime();
             try (LocalJobs jobs = LocalJobs.start(List.of(script), terminal)) {

@@ -1,18 +1,14 @@
 package io.tidemark.bench.merge;
 
+import static io.tidemark.bench.support.Figures.format;
+import static io.tidemark.bench.support.Figures.whole;
+
+import io.tidemark.bench.support.BenchDatabase;
+import io.tidemark.bench.support.ResultTable;
 import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.cli.output.TextTable;
 import io.tidemark.common.jdbc.DatabaseProduct;
-import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.ClickHouseServer;
-import io.tidemark.sandbox.MySqlServer;
-import io.tidemark.sandbox.Ports;
-import io.tidemark.sandbox.PostgresServer;
-import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
@@ -21,9 +17,8 @@ public final class MergeBench {
     private static final int COMMITS = 15;
 
     private final int rows;
-    private final List<List<String>> large = new ArrayList<>();
-    private final List<List<String>> small = new ArrayList<>();
-    private boolean allRight = true;
+    private final ResultTable large = new ResultTable();
+    private final ResultTable small = new ResultTable();
 
     /** The checkpoint has half as many changes as the table has rows in the end. */
     public MergeBench(int rows) {
@@ -32,38 +27,15 @@ public final class MergeBench {
 
     /** Gives whether every result was right. */
     public boolean run(Set<DatabaseProduct> databases) throws Exception {
-        if (databases.contains(DatabaseProduct.POSTGRESQL)) {
-            try (WorkFolder folder = WorkFolder.temporary();
-                    PostgresServer server = PostgresServer.start(folder.path(), Ports.free());
-                    Connection connection =
-                            DriverManager.getConnection(
-                                    server.jdbcUrl("postgres"), "postgres", "")) {
-                measure(MergeDatabase.of(server.jdbcUrl("postgres"), "postgres", connection));
-            }
-        }
-        if (databases.contains(DatabaseProduct.MYSQL) && MySqlServer.isInstalled()) {
-            try (WorkFolder folder = WorkFolder.temporary();
-                    MySqlServer server =
-                            MySqlServer.start(
-                                    folder.path(),
-                                    "--innodb-buffer-pool-size=2G",
-                                    "--innodb-redo-log-capacity=1G",
-                                    "--innodb-flush-log-at-trx-commit=0",
-                                    "--sync-binlog=0",
-                                    "--cte-max-recursion-depth=" + rows);
-                    Connection connection = server.connect("mysql")) {
-                Sql.execute(connection, "CREATE DATABASE bench; USE bench");
-                measure(MergeDatabase.of(server.jdbcUrl("bench"), "root", connection));
-            }
-        }
+        BenchDatabase.onEach(
+                databases,
+                database -> measure(MergeDatabase.of(database)),
+                "--cte-max-recursion-depth=" + rows);
         if (databases.contains(DatabaseProduct.CLICKHOUSE) && ClickHouseServer.isInstalled()) {
             try (WorkFolder folder = WorkFolder.temporary();
                     ClickHouseServer server = ClickHouseServer.start(folder.path())) {
-                measure(
-                        MergeDatabase.of(
-                                server.jdbcUrl("default"),
-                                "default",
-                                sql -> server.send("default", sql)));
+                String url = server.jdbcUrl("default");
+                measure(MergeDatabase.of(url, "default", sql -> server.send("default", sql)));
             }
         }
         System.out.printf(
@@ -71,22 +43,10 @@ public final class MergeBench {
                 "%nMerging one checkpoint of %,d changes, in a heap of at most %,d MiB%n%n",
                 rows / 2,
                 Runtime.getRuntime().maxMemory() >> 20);
-        TextTable.print(
-                List.of("database", "changes/s", "of its own INSERT", "heap, MiB", "result"),
-                large,
-                System.out);
+        large.print("database", "changes/s", "of its own INSERT", "heap, MiB");
         System.out.printf(Locale.ROOT, "%nA commit of 100 changes, median of %d%n%n", COMMITS);
-        TextTable.print(
-                List.of(
-                        "database",
-                        "changes",
-                        "empty, ms",
-                        String.format(Locale.ROOT, "%,d rows, ms", rows),
-                        "ratio",
-                        "result"),
-                small,
-                System.out);
-        return allRight;
+        small.print("database", "changes", "empty, ms", whole(rows) + " rows, ms", "ratio");
+        return large.allRight() && small.allRight();
     }
 
     private void measure(MergeDatabase warehouse) throws Exception {
@@ -99,10 +59,10 @@ public final class MergeBench {
         double rate = (double) changes / checkpoint.seconds();
         add(
                 large,
-                warehouse,
                 checkpoint.right(),
-                String.format(Locale.ROOT, "%,.0f", rate),
-                String.format(Locale.ROOT, "%.3f", rate / peerRate),
+                warehouse.name(),
+                whole(rate),
+                format("%.3f", rate / peerRate),
                 String.valueOf(checkpoint.heapBytes() >> 20));
         warehouse.compact("large");
         for (SmallCommits.Mix mix : SmallCommits.Mix.values()) {
@@ -123,22 +83,16 @@ public final class MergeBench {
             }
             add(
                     small,
-                    warehouse,
                     empty.isRight() && full.isRight(),
+                    warehouse.name(),
                     mix.title,
-                    String.format(Locale.ROOT, "%.1f", empty.medianMs()),
-                    String.format(Locale.ROOT, "%.1f", full.medianMs()),
-                    String.format(Locale.ROOT, "%.1f", full.medianMs() / empty.medianMs()));
+                    format("%.1f", empty.medianMs()),
+                    format("%.1f", full.medianMs()),
+                    format("%.1f", full.medianMs() / empty.medianMs()));
         }
     }
 
-    private void add(
-            List<List<String>> report, MergeDatabase warehouse, boolean right, String... cells) {
-        List<String> line = new ArrayList<>(List.of(cells));
-        line.add(0, warehouse.database().product().toString());
-        line.add(right ? "right" : "WRONG");
-        System.err.println("merge: " + String.join("  ", line));
-        report.add(line);
-        allRight &= right;
+    private static void add(ResultTable report, boolean right, String... cells) {
+        System.err.println("merge: " + report.add(right, cells));
     }
 }

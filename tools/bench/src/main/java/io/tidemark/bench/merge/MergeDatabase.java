@@ -1,5 +1,6 @@
 package io.tidemark.bench.merge;
 
+import io.tidemark.bench.support.BenchDatabase;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
@@ -20,16 +21,21 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
                 new Database(url, user, null, new Position("bench.sql", 1, 1)), admin);
     }
 
-    static MergeDatabase of(String url, String user, Connection connection) {
+    static MergeDatabase of(BenchDatabase database) {
+        Connection connection = database.connection();
         return of(
-                url,
-                user,
+                database.url(),
+                database.user(),
                 sql -> {
                     if (sql.startsWith("SELECT")) {
                         return Sql.first(connection, sql, row -> row.getString(1)).orElseThrow();
                     }
                     return String.valueOf(Sql.execute(connection, sql));
                 });
+    }
+
+    String name() {
+        return database.product().toString();
     }
 
     boolean isClickHouse() {
@@ -46,13 +52,9 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
 
     /** Evaluates an SQL aggregate over the table's current rows. */
     long aggregate(String value, String table, boolean marksDeletes) throws SQLException {
-        return number(
-                "SELECT "
-                        + value
-                        + " FROM "
-                        + table
-                        + (isClickHouse() ? " FINAL" : "")
-                        + (marksDeletes ? " WHERE is_deleted = 0" : ""));
+        String rows = table + (isClickHouse() ? " FINAL" : "");
+        String filter = marksDeletes ? " WHERE is_deleted = 0" : "";
+        return number("SELECT " + value + " FROM " + rows + filter);
     }
 
     /** The baseline: the database generates and inserts rows with {@code v} = 0 by itself. */
@@ -72,11 +74,9 @@ record MergeDatabase(Database database, FunctionWithException<String, String, SQ
     void compact(String table) throws SQLException {
         execute(
                 switch (database.product()) {
-                            case POSTGRESQL -> "VACUUM ANALYZE ";
-                            case MYSQL -> "ANALYZE TABLE ";
-                            case CLICKHOUSE -> "OPTIMIZE TABLE ";
-                        }
-                        + table
-                        + (isClickHouse() ? " FINAL" : ""));
+                    case POSTGRESQL -> "VACUUM ANALYZE " + table;
+                    case MYSQL -> "ANALYZE TABLE " + table;
+                    case CLICKHOUSE -> "OPTIMIZE TABLE " + table + " FINAL";
+                });
     }
 }

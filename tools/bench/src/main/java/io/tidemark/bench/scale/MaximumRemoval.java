@@ -50,18 +50,10 @@ final class MaximumRemoval implements ResultCollector {
                         StreamOptions.Trigger.AT_ONCE, 0, null, false, false, true, null, null);
         Aggregate max =
                 Aggregate.of(Kind.MAX, new Aggregate.Argument(VALUE, NumberKind.INTEGER, 0), "max");
+        AllowedLateness lateness = new AllowedLateness(options, 0, kind.windowEnds());
+        WindowSpec spec = new WindowSpec(kind, List.of(max), VALUE + 1, lateness, false, null);
         WindowEngine engine =
-                new WindowEngine(
-                        new WindowSpec(
-                                kind,
-                                List.of(max),
-                                VALUE + 1,
-                                new AllowedLateness(options, 0, kind.windowEnds()),
-                                false,
-                                null),
-                        HeapBudget.Limits.DEFAULT,
-                        new HeapStore(),
-                        this);
+                new WindowEngine(spec, HeapBudget.Limits.DEFAULT, new HeapStore(), this);
         long[] byValue = new long[series.rows()];
         for (int row = 0; row < series.rows(); row++) {
             engine.apply(PARTITION, new RowChange(null, entry(row), false, Clocks.UNSET));

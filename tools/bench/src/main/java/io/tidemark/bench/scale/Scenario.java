@@ -8,7 +8,6 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.change.Change;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
@@ -17,7 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -53,14 +52,9 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
                         System.out, new PrintStream(OutputStream.nullOutputStream(), true, UTF_8));
         try (WorkFolder scratch = WorkFolder.temporary()) {
             Path state = scratch.path().resolve("state");
-            LocalScript script =
-                    LocalScript.plan(
-                            Files.writeString(
-                                    scratch.path().resolve("scale.sql"),
-                                    SCRIPT.formatted(Series.COLUMNS, options, window)),
-                            settings,
-                            state,
-                            terminal.secrets());
+            String text = SCRIPT.formatted(Series.COLUMNS, options, window);
+            Path file = Files.writeString(scratch.path().resolve("scale.sql"), text);
+            LocalScript script = LocalScript.plan(file, settings, state, terminal.secrets());
             try (LocalSink unused =
                             LocalSink.attach(
                                     script.plan().selections().get(0).changes(),
@@ -79,7 +73,7 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
                 return new Cost(
                         series.rows() / seconds,
                         heapBytes,
-                        savepointBytes(state),
+                        FileUtils.sizeOfDirectory(state.resolve("scale/savepoints").toFile()),
                         results.windows(),
                         results.matches(right));
             }
@@ -106,13 +100,5 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
     private static long liveHeapBytes() {
         ManagementFactory.getMemoryMXBean().gc();
         return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
-    }
-
-    private static long savepointBytes(Path state) throws IOException {
-        try (Stream<Path> files = Files.walk(state.resolve("scale/savepoints"))) {
-            return files.filter(Files::isRegularFile)
-                    .mapToLong(file -> file.toFile().length())
-                    .sum();
-        }
     }
 }

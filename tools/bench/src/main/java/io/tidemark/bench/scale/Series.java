@@ -44,13 +44,9 @@ record Series(int rows, int meters, int stepMs) implements Serializable {
                 Arrays.stream(bySlide, Math.max(first, 0), Math.min(first + perWindow, slides))
                         .forEach(window::combine);
                 if (window.getCount() > 0) {
+                    long startMs = first * slideMs;
                     right.add(
-                            meter,
-                            first * slideMs,
-                            window.getCount(),
-                            window.getSum(),
-                            window.getMax(),
-                            1);
+                            meter, startMs, window.getCount(), window.getSum(), window.getMax(), 1);
                 }
             }
         }

@@ -27,12 +27,9 @@ record StartUp(Track track) {
             times[round] = seconds(command);
         }
         Arrays.sort(times);
+        double median = times[times.length / 2];
         track.scoreboard()
-                .note(
-                        "tidemark " + command + ", s",
-                        "",
-                        times[times.length / 2],
-                        Target.atMost(targetSeconds));
+                .note("tidemark " + command + ", s", "", median, Target.atMost(targetSeconds));
     }
 
     private static double seconds(String command) throws IOException, InterruptedException {

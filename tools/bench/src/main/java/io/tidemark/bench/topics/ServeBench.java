@@ -1,12 +1,15 @@
 package io.tidemark.bench.topics;
 
-import io.tidemark.cli.output.TextTable;
+import static io.tidemark.bench.support.Figures.format;
+import static io.tidemark.bench.support.Figures.median;
+import static io.tidemark.bench.support.Figures.whole;
+
+import io.tidemark.bench.support.ResultTable;
 import java.io.IOException;
 import java.net.http.HttpClient;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -50,17 +53,16 @@ final class ServeBench {
                 topic.messages(),
                 rounds,
                 backlog.messages());
-        TextTable.print(
-                List.of(
-                        "stalled",
-                        "messages/s",
-                        "of the rate alone",
-                        "heap while busy, MiB",
-                        "at the end, MiB",
-                        "result"),
-                List.of(line("none", alone, alone), line("one", beside, alone)),
-                System.out);
-        return Stream.concat(alone.stream(), beside.stream()).allMatch(Round::right);
+        ResultTable report = new ResultTable();
+        add(report, "none", alone, alone);
+        add(report, "one", beside, alone);
+        report.print(
+                "stalled",
+                "messages/s",
+                "of the rate alone",
+                "heap while busy, MiB",
+                "at the end, MiB");
+        return report.allRight();
     }
 
     private Round round(ServerChild server) throws IOException {
@@ -82,20 +84,14 @@ final class ServeBench {
         }
     }
 
-    private static List<String> line(String title, List<Round> rounds, List<Round> alone) {
-        return List.of(
+    private static void add(
+            ResultTable report, String title, List<Round> rounds, List<Round> alone) {
+        report.add(
+                rounds.stream().allMatch(Round::right),
                 title,
-                SubscribeBench.rate(median(rounds, Round::rate)),
-                String.format(
-                        Locale.ROOT,
-                        "%.2f",
-                        median(rounds, Round::rate) / median(alone, Round::rate)),
-                String.format(Locale.ROOT, "%.0f", median(rounds, Round::busyHeap)),
-                String.format(Locale.ROOT, "%.0f", median(rounds, Round::idleHeap)),
-                rounds.stream().allMatch(Round::right) ? "right" : "WRONG");
-    }
-
-    private static double median(List<Round> rounds, Function<Round, Double> figure) {
-        return SubscribeBench.median(rounds.stream().map(figure).toList());
+                whole(median(rounds, Round::rate)),
+                format("%.2f", median(rounds, Round::rate) / median(alone, Round::rate)),
+                format("%.0f", median(rounds, Round::busyHeap)),
+                format("%.0f", median(rounds, Round::idleHeap)));
     }
 }

@@ -1,12 +1,15 @@
 package io.tidemark.bench.topics;
 
+import static io.tidemark.bench.support.Figures.format;
+import static io.tidemark.bench.support.Figures.median;
+import static io.tidemark.bench.support.Figures.whole;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.bench.support.ResultTable;
 import io.tidemark.cli.Tidemark;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.cli.output.TextTable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -56,22 +59,20 @@ final class SubscribeBench {
         }
         System.out.printf(
                 Locale.ROOT, "%nReading %,d messages, median of %d%n%n", topic.messages(), rounds);
-        double bare = median(requireNonNull(rates.get(BARE)));
-        List<List<String>> lines = new ArrayList<>();
-        rates.forEach(
-                (reader, laps) ->
-                        lines.add(
-                                List.of(
-                                        reader,
-                                        rate(median(laps)),
-                                        rate(Collections.min(laps)),
-                                        rate(Collections.max(laps)),
-                                        String.format(Locale.ROOT, "%.2f", median(laps) / bare),
-                                        right ? "right" : "WRONG")));
-        TextTable.print(
-                List.of("reader", "messages/s", "slowest", "fastest", "of the bare rate", "result"),
-                lines,
-                System.out);
+        double bare = median(requireNonNull(rates.get(BARE)), Double::doubleValue);
+        ResultTable report = new ResultTable();
+        for (Map.Entry<String, List<Double>> reader : rates.entrySet()) {
+            List<Double> laps = reader.getValue();
+            double rate = median(laps, Double::doubleValue);
+            report.add(
+                    right,
+                    reader.getKey(),
+                    whole(rate),
+                    whole(Collections.min(laps)),
+                    whole(Collections.max(laps)),
+                    format("%.2f", rate / bare));
+        }
+        report.print("reader", "messages/s", "slowest", "fastest", "of the bare rate");
         return right;
     }
 
@@ -90,10 +91,9 @@ final class SubscribeBench {
                         2_000,
                         "receive.buffer.bytes",
                         -1);
-        KafkaConsumer<byte[], byte[]> consumer =
+        try (KafkaConsumer<byte[], byte[]> consumer =
                 new KafkaConsumer<>(
-                        config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        try {
+                        config, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
             consumer.assign(
                     IntStream.range(0, ResultTopic.PARTITIONS)
                             .mapToObj(partition -> new TopicPartition(topic.name(), partition))
@@ -102,8 +102,6 @@ final class SubscribeBench {
                 count += consumer.poll(Duration.ofMillis(100)).count();
             }
             note(BARE, startNs);
-        } finally {
-            consumer.close();
         }
     }
 
@@ -147,14 +145,5 @@ final class SubscribeBench {
     private void note(String reader, long startNs) {
         rates.computeIfAbsent(reader, unused -> new ArrayList<>())
                 .add(topic.messages() * 1e9 / (double) (System.nanoTime() - startNs));
-    }
-
-    static double median(List<Double> values) {
-        List<Double> sorted = values.stream().sorted().toList();
-        return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
-    }
-
-    static String rate(double perSecond) {
-        return String.format(Locale.ROOT, "%,.0f", perSecond);
     }
 }

@@ -15,14 +15,9 @@ public final class TopicsBench {
                 KafkaBroker broker = KafkaBroker.start(folder.path(), Ports.free(), Map.of())) {
             ResultTopic large = ResultTopic.fill(broker.address(), "large", messages);
             boolean stored = new SubscribeBench(large).run(rounds);
-            boolean served =
-                    new ServeBench(
-                                    ResultTopic.fill(
-                                            broker.address(),
-                                            "small",
-                                            Math.max(messages / 200, 100)),
-                                    large)
-                            .run(rounds);
+            ResultTopic small =
+                    ResultTopic.fill(broker.address(), "small", Math.max(messages / 200, 100));
+            boolean served = new ServeBench(small, large).run(rounds);
             return stored && served;
         }
     }

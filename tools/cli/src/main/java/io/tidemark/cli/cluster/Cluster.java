@@ -12,16 +12,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** A Flink cluster, and the jobs that it runs or remembers. */
-final class Cluster {
-    private final FlinkRest rest;
-
-    Cluster(FlinkRest rest) {
-        this.rest = rest;
-    }
-
-    FlinkRest rest() {
-        return rest;
-    }
+record Cluster(FlinkRest rest) {
 
     /** The newest first. */
     private List<RemoteJob> jobs() {

@@ -32,8 +32,6 @@ final class FlinkRest {
 
     /** The cluster did not answer. It may be electing a new leader, so callers can retry. */
     static final class Unanswered extends RuntimeException {
-        private static final long serialVersionUID = 1L;
-
         Unanswered(String message) {
             super(new NonRecoverableException(message));
         }
@@ -114,11 +112,8 @@ final class FlinkRest {
                             ? "it did not answer in time"
                             : e instanceof ConnectException ? "no connection" : Causes.describe(e);
             throw new Unanswered(
-                    "cannot reach Flink at "
-                            + address
-                            + ": "
-                            + cause
-                            + ". Check --cluster, and that the cluster runs.");
+                    "cannot reach Flink at %s: %s. Check --cluster, and that the cluster runs."
+                            .formatted(address, cause));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException(e);
@@ -128,11 +123,8 @@ final class FlinkRest {
             return answer;
         } else if (response.statusCode() > 501) {
             throw new Unanswered(
-                    "Flink at "
-                            + address
-                            + " is not ready (HTTP "
-                            + response.statusCode()
-                            + "). Try again when it has started.");
+                    "Flink at %s is not ready (HTTP %s). Try again when it has started."
+                            .formatted(address, response.statusCode()));
         } else if (answer.path("errors").isArray()) {
             StringBuilder trace = new StringBuilder();
             answer.path("errors").forEach(error -> trace.append(error.asText()).append('\n'));
@@ -143,10 +135,8 @@ final class FlinkRest {
 
     NonRecoverableException notFlink(String sign) {
         return new NonRecoverableException(
-                address
-                        + " does not answer as Flink does ("
-                        + sign
-                        + "). Give --cluster the address of Flink's web page.");
+                "%s does not answer as Flink does (%s). Give --cluster the address of Flink's web page."
+                        .formatted(address, sign));
     }
 
     private static JsonNode parse(byte[] body) {

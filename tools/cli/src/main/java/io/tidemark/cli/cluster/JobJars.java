@@ -26,12 +26,11 @@ record JobJars(FlinkRest rest) {
         try {
             String name = "tidemark-" + hashOf(jar) + ".jar";
             Optional<String> uploaded = ids().filter(id -> id.endsWith("_" + name)).findFirst();
-            return uploaded.isPresent()
-                    ? uploaded.get()
-                    : rest.upload("/jars/upload", name, jar)
-                            .path("filename")
-                            .asText()
-                            .replaceFirst(".*/", "");
+            if (uploaded.isPresent()) {
+                return uploaded.get();
+            }
+            String path = rest.upload("/jars/upload", name, jar).path("filename").asText();
+            return path.replaceFirst(".*/", "");
         } catch (IOException e) {
             throw new ScriptException(
                     "cannot read the job jar "
@@ -53,10 +52,8 @@ record JobJars(FlinkRest rest) {
                     .map(file -> file.path("id").asText());
         } catch (NonRecoverableException e) {
             throw new NonRecoverableException(
-                    "the cluster at "
-                            + rest
-                            + " takes no jars: it runs one application, or 'web.submit.enable' is"
-                            + " off. Name a session cluster, or use 'flink run'.");
+                    "the cluster at %s takes no jars: it runs one application, or 'web.submit.enable' is off. Name a session cluster, or use 'flink run'."
+                            .formatted(rest));
         }
     }
 

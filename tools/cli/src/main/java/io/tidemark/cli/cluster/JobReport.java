@@ -84,11 +84,10 @@ record JobReport(
                 String.valueOf(parallelism),
                 checkpoint == null
                         ? "-"
-                        : "#"
-                                + checkpoint.id()
-                                + ", "
-                                + brief(Duration.between(checkpoint.time(), now))
-                                + " ago",
+                        : "#%s, %s ago"
+                                .formatted(
+                                        checkpoint.id(),
+                                        brief(Duration.between(checkpoint.time(), now))),
                 lagMs == null ? "-" : brief(Duration.ofMillis(lagMs)),
                 count(unread),
                 requireNonNullElse(clock(), "-"),

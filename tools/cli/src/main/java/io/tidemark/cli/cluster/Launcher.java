@@ -56,14 +56,9 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
     }
 
     RemoteJob launch(Submission submission, @Nullable String savepoint) {
-        RemoteJob job =
-                cluster.job(
-                        cluster.rest()
-                                .post(
-                                        "/jars/" + submission.jar() + "/run",
-                                        request(submission, savepoint))
-                                .path("jobid")
-                                .asText());
+        String route = "/jars/" + submission.jar() + "/run";
+        JsonNode answer = cluster.rest().post(route, request(submission, savepoint));
+        RemoteJob job = cluster.job(answer.path("jobid").asText());
         // Flink lets two jobs share a name. If two were submitted at once, cancel the later one.
         for (RemoteJob other : cluster.runsOf(submission.name())) {
             if (!other.hadEnded() && other.started().isBefore(job.started())) {

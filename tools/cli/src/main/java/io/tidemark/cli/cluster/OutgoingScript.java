@@ -36,11 +36,8 @@ final class OutgoingScript {
         String savepoint = StateRecoveryOptions.SAVEPOINT_PATH.key();
         if (definitions.containsKey(savepoint) || script.setting(savepoint).isPresent()) {
             throw new ScriptException(
-                    file
-                            + ": '"
-                            + savepoint
-                            + "' would stay with the job, and take each upgrade back to that state."
-                            + " Remove it, and use --from-savepoint.");
+                    "%s: '%s' would stay with the job, and take each upgrade back to that state. Remove it, and use --from-savepoint."
+                            .formatted(file, savepoint));
         }
     }
 
@@ -74,14 +71,11 @@ final class OutgoingScript {
                 });
         for (SqlStatement statement : script.statements()) {
             for (SqlStatement.Assignment pair : statement.assignments()) {
-                if (Secrets.certainIn(pair.key().value(), pair.value().value()).stream()
+                String key = pair.key().value();
+                if (Secrets.certainIn(key, pair.value().value()).stream()
                         .anyMatch(Variables::isKnown)) {
-                    throw pair.key()
-                            .error(
-                                    "'"
-                                            + pair.key().value()
-                                            + "' holds a secret that the script or a -D gives. "
-                                            + SECRET_ADVICE);
+                    String problem = "'" + key + "' holds a secret that the script or a -D gives. ";
+                    throw pair.key().error(problem + SECRET_ADVICE);
                 }
             }
         }

@@ -49,10 +49,8 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
         if (failedAfter.find()) {
             path = failedAfter.group(1);
             terminal.warn(
-                    "job '"
-                            + job.name()
-                            + "' failed after its savepoint. Its last writes show when it resumes,"
-                            + " which must be within Kafka's transaction timeout.");
+                    "job '%s' failed after its savepoint. Its last writes show when it resumes, which must be within Kafka's transaction timeout."
+                            .formatted(job.name()));
         } else {
             path = pathOf(result);
         }
@@ -65,24 +63,19 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
     }
 
     private String target() {
-        return Optional.ofNullable(folder)
-                .or(() -> job.label(JobLabels.SAVEPOINTS))
-                .orElseThrow(
-                        () ->
-                                new ScriptException(
-                                        "job '"
-                                                + job.name()
-                                                + "' has no folder for savepoints. Give"
-                                                + " --savepoint-dir one that all machines of the"
-                                                + " cluster share."));
+        Optional<String> target =
+                Optional.ofNullable(folder).or(() -> job.label(JobLabels.SAVEPOINTS));
+        if (target.isEmpty()) {
+            throw new ScriptException(
+                    "job '%s' has no folder for savepoints. Give --savepoint-dir one that all machines of the cluster share."
+                            .formatted(job.name()));
+        }
+        return target.get();
     }
 
     private JsonNode resultOf(String route, ObjectNode request) {
-        String status =
-                "/savepoints/"
-                        + job.post(route, request.put("formatType", "CANONICAL"))
-                                .path("request-id")
-                                .asText();
+        JsonNode answer = job.post(route, request.put("formatType", "CANONICAL"));
+        String status = "/savepoints/" + answer.path("request-id").asText();
         Waiting.until(
                 PATIENCE, () -> job.get(status).at("/status/id").asText().equals("COMPLETED"));
         return job.get(status).path("operation");
@@ -94,15 +87,10 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
 
     private String pathOf(JsonNode result) {
         if (!result.has("location")) {
+            String cause = RemoteFailure.of(traceOf(result)).message().replaceFirst("\\.$", "");
             throw new NonRecoverableException(
                     "job '%s' took no savepoint, and is %s: %s. Check that it runs well, and that the cluster can write to %s. If it keeps restarting, cancel it in Flink, and submit it with --from-savepoint and the checkpoint that 'status --output json' names."
-                            .formatted(
-                                    job.name(),
-                                    job.state(),
-                                    RemoteFailure.of(traceOf(result))
-                                            .message()
-                                            .replaceFirst("\\.$", ""),
-                                    target()));
+                            .formatted(job.name(), job.state(), cause, target()));
         }
         String path = result.path("location").asText();
         LOG.info("Job '{}' took savepoint {}", job.name(), path);

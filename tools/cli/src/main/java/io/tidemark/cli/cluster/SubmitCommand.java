@@ -109,15 +109,13 @@ public final class SubmitCommand implements Callable<Integer> {
             }
         }
         if (savepoint == null && !fresh) {
-            runs.stream()
-                    .flatMap(run -> run.finallySaved().stream())
-                    .findFirst()
-                    .ifPresent(
-                            saved -> {
-                                throw new NonRecoverableException(
-                                        "job '%s' has run here before. Resume it with --from-savepoint %s, or start it without state with --fresh."
-                                                .formatted(name, saved.path()));
-                            });
+            Optional<RemoteJob.Saved> saved =
+                    runs.stream().flatMap(run -> run.finallySaved().stream()).findFirst();
+            if (saved.isPresent()) {
+                throw new NonRecoverableException(
+                        "job '%s' has run here before. Resume it with --from-savepoint %s, or start it without state with --fresh."
+                                .formatted(name, saved.get().path()));
+            }
         }
     }
 

@@ -38,10 +38,8 @@ public final class LogFile {
             }
         } catch (IOException e) {
             System.err.println(
-                    "warning: cannot keep the log "
-                            + named
-                            + " for this user alone. Set TIDEMARK_LOG to a file that this user"
-                            + " may write and owns.");
+                    "warning: cannot keep the log %s for this user alone. Set TIDEMARK_LOG to a file that this user may write and owns."
+                            .formatted(named));
         }
         System.setProperty(PROPERTY + ".unrotated", named);
     }
@@ -53,16 +51,15 @@ public final class LogFile {
                     Files.createTempDirectory("tidemark-" + ProcessHandle.current().pid() + "-");
             use(folder.resolve(NAME).toString());
             isTemporary = true;
-            Runtime.getRuntime()
-                    .addShutdownHook(
-                            new Thread(
-                                    () -> {
-                                        if (!keepsTemporary) {
-                                            FileUtils.deleteDirectoryQuietly(folder.toFile());
-                                        }
-                                    }));
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> removeUnlessKept(folder)));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static void removeUnlessKept(Path folder) {
+        if (!keepsTemporary) {
+            FileUtils.deleteDirectoryQuietly(folder.toFile());
         }
     }
 

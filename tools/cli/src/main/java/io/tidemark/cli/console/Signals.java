@@ -1,5 +1,6 @@
 package io.tidemark.cli.console;
 
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
@@ -18,7 +19,7 @@ public final class Signals {
             Class<?> signal = Class.forName("sun.misc.Signal");
             Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
             Object handler =
-                    java.lang.reflect.Proxy.newProxyInstance(
+                    Proxy.newProxyInstance(
                             Signals.class.getClassLoader(),
                             new Class<?>[] {handlerType},
                             (proxy, method, arguments) -> {
@@ -29,11 +30,8 @@ public final class Signals {
                                 return null;
                             });
             for (String name : List.of("INT", "TERM", "HUP")) {
-                signal.getMethod("handle", signal, handlerType)
-                        .invoke(
-                                null,
-                                signal.getConstructor(String.class).newInstance(name),
-                                handler);
+                Object named = signal.getConstructor(String.class).newInstance(name);
+                signal.getMethod("handle", signal, handlerType).invoke(null, named, handler);
             }
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("This JVM has no sun.misc.Signal.", e);

@@ -96,12 +96,8 @@ public final class DemoCommand implements Callable<Integer> {
         for (String job :
                 live ? Stream.concat(JOBS.stream(), Stream.of("alerts")).toList() : JOBS) {
             pause(Duration.ZERO);
-            planned.add(
-                    LocalScript.plan(
-                            scripts().resolve(job + ".sql"),
-                            definitions,
-                            null,
-                            terminal.secrets()));
+            Path file = scripts().resolve(job + ".sql");
+            planned.add(LocalScript.plan(file, definitions, null, terminal.secrets()));
         }
         return planned;
     }
@@ -116,11 +112,8 @@ public final class DemoCommand implements Callable<Integer> {
             readings.writeMinute();
             if (minute % 20 == 0) {
                 terminal.progress(
-                        "  "
-                                + readings
-                                + "; "
-                                + results.compare().stored()
-                                + " windows in the target");
+                        "  %s; %s windows in the target"
+                                .formatted(readings, results.compare().stored()));
             }
             pause(MINUTE);
         }
@@ -129,13 +122,11 @@ public final class DemoCommand implements Callable<Integer> {
         await(jobs, () -> results.compare().allMatch() && results.alertsAreComplete());
         if (!live) {
             jobs.stop();
+            String corrected =
+                    results.compare().allMatch() ? " The corrected table took them all." : "";
             terminal.progress(
-                    jobs.rejects()
-                            + " changes came too late for the final averages, and went to the"
-                            + " rejects."
-                            + (results.compare().allMatch()
-                                    ? " The corrected table took them all."
-                                    : ""));
+                    "%s changes came too late for the final averages, and went to the rejects.%s"
+                            .formatted(jobs.rejects(), corrected));
         }
         return results.print(terminal.out()) ? 0 : 1;
     }

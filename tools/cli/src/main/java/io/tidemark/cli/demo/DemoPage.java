@@ -15,14 +15,11 @@ import org.apache.kafka.clients.CommonClientConfigs;
 record DemoPage(Brokers brokers, TopicServer server) implements AutoCloseable {
     static DemoPage start(String kafka, Terminal terminal) throws Exception {
         Brokers brokers = new Brokers(Map.of(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG, kafka));
-        DemoPage page =
-                new DemoPage(
-                        brokers,
-                        TopicServer.start(
-                                new InetSocketAddress(InetAddress.getLoopbackAddress(), 0),
-                                new Access(null, Set.of(), Set.of()),
-                                new ServedTopics(brokers, Set.of(), terminal.secrets()),
-                                TopicServer.Limits.DEFAULT));
+        InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+        Access access = new Access(null, Set.of(), Set.of());
+        ServedTopics topics = new ServedTopics(brokers, Set.of(), terminal.secrets());
+        TopicServer server = TopicServer.start(address, access, topics, TopicServer.Limits.DEFAULT);
+        DemoPage page = new DemoPage(brokers, server);
         terminal.out().println("The live page is at " + page.url());
         return page;
     }

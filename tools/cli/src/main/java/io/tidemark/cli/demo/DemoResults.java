@@ -10,6 +10,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.postgres.PostgresTableName;
 import java.io.PrintStream;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,8 +24,22 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** Reads what the pipeline wrote, and compares it with PostgreSQL's own answer. */
-final class DemoResults {
+record DemoResults(Connection database, String brokers) {
     private static final int ROWS_SHOWN = 12;
+    private static final List<String> COLUMNS =
+            List.of(
+                    "window_start",
+                    "location",
+                    "readings",
+                    "avg_voltage",
+                    "min_voltage",
+                    "max_voltage");
+    private static final String LAST_ROWS =
+            """
+            SELECT * FROM (SELECT window_start, location, readings, \
+            round(avg_voltage::numeric, 3), min_voltage, max_voltage FROM voltage_10m \
+            ORDER BY 1 DESC, 2 DESC LIMIT ?) last ORDER BY 1, 2\
+            """;
 
     /** The windows of the source, beside those of the target. */
     private static final String SIDE_BY_SIDE =
@@ -47,24 +62,15 @@ final class DemoResults {
         }
     }
 
-    private final Connection database;
-    private final String brokers;
-
-    DemoResults(Connection database, String brokers) {
-        this.database = database;
-        this.brokers = brokers;
-    }
-
     Comparison compare() throws SQLException {
-        return !exists("voltage_10m")
-                ? new Comparison(0, 0, 0)
-                : Sql.first(
-                                database,
-                                SIDE_BY_SIDE,
-                                row ->
-                                        new Comparison(
-                                                row.getLong(1), row.getLong(2), row.getLong(3)))
-                        .orElseThrow();
+        if (!exists("voltage_10m")) {
+            return new Comparison(0, 0, 0);
+        }
+        return Sql.first(
+                        database,
+                        SIDE_BY_SIDE,
+                        row -> new Comparison(row.getLong(1), row.getLong(2), row.getLong(3)))
+                .orElseThrow();
     }
 
     /** Whether the final averages have reached the last window, and the topic has their alerts. */
@@ -85,50 +91,30 @@ final class DemoResults {
         Comparison comparison = compare();
         if (exists("voltage_10m")) {
             out.println(
-                    "\n"
-                        + "Table voltage_10m, corrected for late, changed and deleted readings (the"
-                        + " last "
-                            + ROWS_SHOWN
-                            + " of "
-                            + comparison.stored()
-                            + " rows):\n");
+                    "\nTable voltage_10m, corrected for late, changed and deleted readings (the last %s of %s rows):\n"
+                            .formatted(ROWS_SHOWN, comparison.stored()));
             TextTable.print(
-                    List.of(
-                            "window_start",
-                            "location",
-                            "readings",
-                            "avg_voltage",
-                            "min_voltage",
-                            "max_voltage"),
-                    Sql.list(
-                            database,
-                            "SELECT * FROM (SELECT window_start, location, readings,"
-                                + " round(avg_voltage::numeric, 3), min_voltage, max_voltage FROM"
-                                + " voltage_10m ORDER BY 1 DESC, 2 DESC LIMIT ?) last ORDER BY 1,"
-                                + " 2",
-                            row ->
-                                    List.of(
-                                            row.getString(1),
-                                            row.getString(2),
-                                            row.getString(3),
-                                            row.getString(4),
-                                            row.getString(5),
-                                            row.getString(6)),
-                            ROWS_SHOWN),
-                    out);
+                    COLUMNS, Sql.list(database, LAST_ROWS, DemoResults::cells, ROWS_SHOWN), out);
         }
         out.println(
                 "\nAlerts in topic topic_name, for averages above 220 V as each window closed:\n");
         TextTable.print(List.of("ts", "location", "voltage"), alerts(), out);
         boolean alertsComplete = alertsAreComplete();
         out.println(
-                "\n"
-                        + comparison.matching()
-                        + " of "
-                        + comparison.windows()
-                        + " windows match PostgreSQL's GROUP BY over the source."
-                        + (alertsComplete ? "" : " The alerts are incomplete."));
+                "\n%s of %s windows match PostgreSQL's GROUP BY over the source.%s"
+                        .formatted(
+                                comparison.matching(),
+                                comparison.windows(),
+                                alertsComplete ? "" : " The alerts are incomplete."));
         return comparison.allMatch() && alertsComplete;
+    }
+
+    private static List<String> cells(ResultSet row) throws SQLException {
+        List<String> cells = new ArrayList<>();
+        for (int column = 1; column <= COLUMNS.size(); column++) {
+            cells.add(row.getString(column));
+        }
+        return cells;
     }
 
     private List<List<String>> alerts() throws MalformedException {
@@ -155,12 +141,13 @@ final class DemoResults {
                         continue; // A marker, such as a watermark.
                     }
                     JsonNode row = Json.parse(message.value()).path("after");
+                    String voltage =
+                            String.format(Locale.ROOT, "%.3f", row.path("voltage").asDouble());
                     alerts.add(
                             List.of(
                                     row.path("ts").asText(),
                                     row.path("location").asText(),
-                                    String.format(
-                                            Locale.ROOT, "%.3f", row.path("voltage").asDouble())));
+                                    voltage));
                 }
             }
         }

@@ -43,11 +43,8 @@ final class MeterReadings {
         for (int meter = 0; meter < METERS; meter++) {
             Reading reading = new Reading(meter, now.plusSeconds(meter));
             if (random.nextInt(100) < 8) {
-                delayedUntil
-                        .computeIfAbsent(
-                                now.plusMinutes(1L + random.nextInt(MAX_DELAY_MINUTES)),
-                                due -> new ArrayList<>())
-                        .add(reading);
+                LocalDateTime due = now.plusMinutes(1L + random.nextInt(MAX_DELAY_MINUTES));
+                delayedUntil.computeIfAbsent(due, unused -> new ArrayList<>()).add(reading);
             } else {
                 insert(reading);
             }
@@ -58,12 +55,7 @@ final class MeterReadings {
             late++;
         }
         Reading wrong = written.get(random.nextInt(written.size()));
-        Sql.execute(
-                database,
-                "UPDATE meters SET voltage = ? WHERE meter_id = ? AND ts = ?",
-                voltage(wrong),
-                wrong.meter(),
-                wrong.time());
+        update(wrong, voltage(wrong));
         corrected++;
         if (random.nextBoolean()) {
             Reading withdrawn = written.remove(random.nextInt(written.size()));
@@ -90,13 +82,13 @@ final class MeterReadings {
                 faulty != null
                         ? faulty
                         : written.get(written.size() - 20 * METERS - random.nextInt(10 * METERS));
-        Sql.execute(
-                database,
-                "UPDATE meters SET voltage = ? WHERE meter_id = ? AND ts = ?",
-                faulty == null ? FAULTY_VOLTAGE : voltage(reading),
-                reading.meter(),
-                reading.time());
+        update(reading, faulty == null ? FAULTY_VOLTAGE : voltage(reading));
         faulty = faulty == null ? reading : null;
+    }
+
+    private void update(Reading reading, double voltage) throws SQLException {
+        String sql = "UPDATE meters SET voltage = ? WHERE meter_id = ? AND ts = ?";
+        Sql.execute(database, sql, voltage, reading.meter(), reading.time());
     }
 
     private void insert(Reading reading) throws SQLException {
@@ -112,25 +104,14 @@ final class MeterReadings {
 
     /** Each city drifts slowly, and now and then rises above 220 V. */
     private double voltage(Reading reading) {
-        double drift =
-                2.2
-                        * Math.sin(
-                                reading.time().toLocalTime().toSecondOfDay() / 1500.0
-                                        + 2 * (reading.meter() % CITIES.size()));
+        int second = reading.time().toLocalTime().toSecondOfDay();
+        double drift = 2.2 * Math.sin(second / 1500.0 + 2 * (reading.meter() % CITIES.size()));
         return Math.rint((218.4 + drift + 2 * random.nextGaussian()) * 10) / 10;
     }
 
     @Override
     public String toString() {
-        return now.toLocalTime()
-                + "  "
-                + written.size()
-                + " readings, "
-                + late
-                + " late, "
-                + corrected
-                + " corrected, "
-                + deleted
-                + " deleted";
+        return "%s  %s readings, %s late, %s corrected, %s deleted"
+                .formatted(now.toLocalTime(), written.size(), late, corrected, deleted);
     }
 }

@@ -82,29 +82,20 @@ public final class InitCommand implements Callable<Integer> {
     public Integer call() {
         if (name != null && !name.equals(StarterScripts.stemOf(name))) {
             throw new ScriptException(
-                    "--name takes up to 40 small ASCII letters, digits and inner underscores, as in"
-                            + " "
-                            + StarterScripts.stemOf(name)
-                            + ".");
+                    "--name takes up to 40 small ASCII letters, digits and inner underscores, as in %s."
+                            .formatted(StarterScripts.stemOf(name)));
         }
         Database database = database();
         InspectedTable inspected = inspect(database);
-        StarterScripts starter =
-                new StarterScripts(
-                        inspected,
-                        database,
-                        table,
-                        name != null ? name : StarterScripts.stemOf(inspected.shape().name()));
+        String stem = name != null ? name : StarterScripts.stemOf(inspected.shape().name());
+        StarterScripts starter = new StarterScripts(inspected, database, table, stem);
         Map<String, String> scripts = starter.byFileName();
         demandNewFiles(scripts);
         demandNewTable(database, starter.target());
         write(scripts);
         terminal.progress(
-                "Table "
-                        + table
-                        + " is captured by method '"
-                        + inspected.method().get("method")
-                        + "'.");
+                "Table %s is captured by method '%s'."
+                        .formatted(table, inspected.method().get("method")));
         terminal.progress(
                 "merge.sql creates table "
                         + starter.target()
@@ -127,11 +118,8 @@ public final class InitCommand implements Callable<Integer> {
         String password =
                 inUrl.getProperty("password", System.getenv().getOrDefault("DB_PASSWORD", ""));
         terminal.secrets().note("password", password);
-        String usual =
-                System.getenv()
-                        .getOrDefault(
-                                "DB_USER",
-                                given.product() == DatabaseProduct.MYSQL ? "root" : "postgres");
+        String superuser = given.product() == DatabaseProduct.MYSQL ? "root" : "postgres";
+        String usual = System.getenv().getOrDefault("DB_USER", superuser);
         String[] parts = url.split("\\?", 2);
         String query =
                 parts.length == 1
@@ -171,10 +159,8 @@ public final class InitCommand implements Callable<Integer> {
                             null)) {
                 if (tables.next()) {
                     throw new NonRecoverableException(
-                            "table "
-                                    + target
-                                    + " exists, and the pipeline would write to it. Choose another"
-                                    + " name with --name.");
+                            "table %s exists, and the pipeline would write to it. Choose another name with --name."
+                                    .formatted(target));
                 }
             }
         } catch (SQLException e) {

@@ -1,11 +1,13 @@
 package io.tidemark.cli.init;
 
 import static java.util.stream.Collectors.joining;
+import static org.apache.commons.lang3.StringUtils.rightPad;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.script.Token;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Writes parts of a script, and quotes a database's names so that none is read as SQL or as a
@@ -36,12 +38,9 @@ final class ScriptText {
     /** The column list of a {@code CREATE TABLE}, in its parentheses. */
     static String columns(TableShape shape) {
         Map<String, String> types = new LinkedHashMap<>();
-        shape.rowType()
-                .getFields()
-                .forEach(
-                        field ->
-                                types.put(
-                                        name(field.getName()), field.getType().asSummaryString()));
+        for (RowType.RowField field : shape.rowType().getFields()) {
+            types.put(name(field.getName()), field.getType().asSummaryString());
+        }
         String key = shape.keyNames().stream().map(ScriptText::name).collect(joining(", "));
         return "(\n" + aligned(types, " ") + ",\n  PRIMARY KEY (" + key + ") NOT ENFORCED\n)";
     }
@@ -56,13 +55,7 @@ final class ScriptText {
     private static String aligned(Map<String, String> pairs, String between) {
         int width = pairs.keySet().stream().mapToInt(String::length).max().orElse(0);
         return pairs.entrySet().stream()
-                .map(
-                        pair ->
-                                "  "
-                                        + pair.getKey()
-                                        + " ".repeat(width - pair.getKey().length())
-                                        + between
-                                        + pair.getValue())
+                .map(pair -> "  " + rightPad(pair.getKey(), width) + between + pair.getValue())
                 .collect(joining(",\n"));
     }
 }

@@ -57,16 +57,12 @@ final class LocalJob implements AutoCloseable {
         this.cluster = cluster;
         this.id = id;
         this.savepoints = savepoints;
-        this.result =
-                cluster.requestJobResult(id)
-                        .thenApply(
-                                ended -> {
-                                    LOG.info(
-                                            "Job '{}' has ended: {}",
-                                            script.name(),
-                                            ended.getApplicationStatus());
-                                    return ended;
-                                });
+        this.result = cluster.requestJobResult(id).thenApply(this::logEnd);
+    }
+
+    private JobResult logEnd(JobResult ended) {
+        LOG.info("Job '{}' has ended: {}", script.name(), ended.getApplicationStatus());
+        return ended;
     }
 
     static LocalJob start(LocalScript script, Path scratch, Terminal terminal) throws Exception {
@@ -75,20 +71,17 @@ final class LocalJob implements AutoCloseable {
                 script.state().isPresent() ? script.state().get().newest() : Optional.empty();
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
+            String address = "file://" + saved.get();
+            var operators = new Savepoint(address).operators();
             StateCompatibility compatibility =
                     new StateCompatibility(
-                            new Savepoint("file://" + saved.get()).operators(),
-                            graph,
-                            script.name(),
-                            script.plan().repairs());
+                            operators, graph, script.name(), script.plan().repairs());
             compatibility.demandFit();
             compatibility.changes().forEach(change -> terminal.warn(script.name() + ": " + change));
             // CLAIM lets Flink delete the restored state once a newer checkpoint has completed.
             graph.setSavepointRestoreSettings(
                     SavepointRestoreSettings.forPath(
-                            "file://" + saved.get(),
-                            compatibility.leavesState(),
-                            RecoveryClaimMode.CLAIM));
+                            address, compatibility.leavesState(), RecoveryClaimMode.CLAIM));
         }
         LOG.info(
                 "Starting job '{}' as {}, {}",
@@ -99,12 +92,9 @@ final class LocalJob implements AutoCloseable {
         JobWarnings.listen(
                 graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
         try {
-            return new LocalJob(
-                    script,
-                    terminal,
-                    cluster,
-                    cluster.submitJob(graph).get().getJobID(),
-                    script.state().orElse(new SavedState(scratch)));
+            JobID id = cluster.submitJob(graph).get().getJobID();
+            SavedState savepoints = script.state().orElse(new SavedState(scratch));
+            return new LocalJob(script, terminal, cluster, id, savepoints);
         } catch (Exception e) {
             JobWarnings.stopListening(graph.getJobID());
             cluster.close();
@@ -126,11 +116,9 @@ final class LocalJob implements AutoCloseable {
             ErrorInfo failure = cluster.getArchivedExecutionGraph(id).get().getFailureInfo();
             if (failure != null && failure.getTimestamp() > lastFailureMs) {
                 lastFailureMs = failure.getTimestamp();
+                String cause = terminal.secrets().hideIn(Causes.describe(failure.getException()));
                 String message =
-                        script.name()
-                                + " failed, and restarts from its last checkpoint: "
-                                + terminal.secrets()
-                                        .hideIn(Causes.describe(failure.getException()));
+                        script.name() + " failed, and restarts from its last checkpoint: " + cause;
                 LOG.warn(message);
                 terminal.warn(message + " (details: " + LogFile.keep() + ")");
             }
@@ -142,10 +130,8 @@ final class LocalJob implements AutoCloseable {
     private void demandTaskManager() throws InterruptedException, ExecutionException {
         if (cluster.requestClusterOverview().get().getNumTaskManagersConnected() == 0) {
             throw new IllegalStateException(
-                    "job '"
-                            + script.name()
-                            + "' has lost its embedded TaskManager to a fatal error. Run it"
-                            + " again.");
+                    "job '%s' has lost its embedded TaskManager to a fatal error. Run it again."
+                            .formatted(script.name()));
         }
     }
 
@@ -155,12 +141,9 @@ final class LocalJob implements AutoCloseable {
             return;
         }
         try {
+            String folder = savepoints.savepoints();
             String savepoint =
-                    cluster.stopWithSavepoint(
-                                    id,
-                                    savepoints.savepoints(),
-                                    false,
-                                    SavepointFormatType.CANONICAL)
+                    cluster.stopWithSavepoint(id, folder, false, SavepointFormatType.CANONICAL)
                             .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             if (script.isResumable()) {
@@ -197,12 +180,12 @@ final class LocalJob implements AutoCloseable {
     private void warnOf(long rejects, String place) {
         if (rejects > 0) {
             terminal.warn(
-                    script.name()
-                            + " rejected "
-                            + rejects
-                            + (rejects == 1 ? " record" : " records")
-                            + ". See "
-                            + place);
+                    "%s rejected %s%s. See %s"
+                            .formatted(
+                                    script.name(),
+                                    rejects,
+                                    rejects == 1 ? " record" : " records",
+                                    place));
         }
     }
 

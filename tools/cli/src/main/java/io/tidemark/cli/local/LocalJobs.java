@@ -43,12 +43,8 @@ public final class LocalJobs implements AutoCloseable {
                     OwnerOnly.folder(started.own(WorkFolder.locked(folder)).path());
                     LogFile.continueIn(folder);
                 }
-                started.jobs.add(
-                        started.own(
-                                LocalJob.start(
-                                        script,
-                                        started.own(WorkFolder.temporary()).path(),
-                                        terminal)));
+                Path scratch = started.own(WorkFolder.temporary()).path();
+                started.jobs.add(started.own(LocalJob.start(script, scratch, terminal)));
             }
             return started;
         } catch (Exception e) {

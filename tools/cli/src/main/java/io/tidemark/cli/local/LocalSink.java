@@ -52,8 +52,6 @@ public final class LocalSink implements AutoCloseable {
     }
 
     private static final class HandOver<E> extends BaseOperator<E, E> {
-        private static final long serialVersionUID = 1L;
-
         private final UUID id;
 
         HandOver(UUID id) {

@@ -18,12 +18,8 @@ record SavedState(Path folder) {
     static final String METADATA = "_metadata";
 
     static SavedState of(Path root, String jobName) {
-        return new SavedState(
-                root.toAbsolutePath()
-                        .resolve(
-                                URLEncoder.encode(jobName, UTF_8)
-                                        .replace(".", "%2E")
-                                        .replace('%', '=')));
+        String name = URLEncoder.encode(jobName, UTF_8).replace(".", "%2E").replace('%', '=');
+        return new SavedState(root.toAbsolutePath().resolve(name));
     }
 
     // Not Path.toUri(): Flink would take its percent escapes literally.
@@ -65,11 +61,8 @@ record SavedState(Path folder) {
                     .getCheckpointId();
         } catch (IOException | RuntimeException e) {
             throw new NonRecoverableException(
-                    "the saved state "
-                            + metadata
-                            + " is damaged. Put back a copy, or remove "
-                            + folder
-                            + " to start afresh.");
+                    "the saved state %s is damaged. Put back a copy, or remove %s to start afresh."
+                            .formatted(metadata, folder));
         }
     }
 }

@@ -26,12 +26,11 @@ final class StreamSummary {
                         figures.get(StreamCounter.LATE),
                         figures.get(StreamCounter.CORRECTED));
         OptionalLong watermarkDelayMs = figures.coveringWatermarkDelayMs();
-        return watermarkDelayMs.isEmpty()
-                ? counts
-                : counts
-                        + "; WATERMARK "
-                        + asWritten(watermarkDelayMs.getAsLong())
-                        + " would have covered 99.9% of the rows";
+        if (watermarkDelayMs.isEmpty()) {
+            return counts;
+        }
+        String delay = asWritten(watermarkDelayMs.getAsLong());
+        return counts + "; WATERMARK " + delay + " would have covered 99.9% of the rows";
     }
 
     /** In the largest unit that leaves a whole number. */

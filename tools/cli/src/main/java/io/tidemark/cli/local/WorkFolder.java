@@ -7,6 +7,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import org.apache.flink.util.FileUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A folder that one process has to itself: a temporary one, or one that it holds a lock on. */
@@ -54,7 +55,7 @@ public final class WorkFolder implements AutoCloseable {
     @Override
     public void close() throws IOException {
         if (lock == null) {
-            org.apache.flink.util.FileUtils.deleteDirectory(path.toFile());
+            FileUtils.deleteDirectory(path.toFile());
         } else {
             lock.close();
         }

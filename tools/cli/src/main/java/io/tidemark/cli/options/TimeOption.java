@@ -13,10 +13,8 @@ public final class TimeOption {
             return TimeUtils.parseDuration(value);
         } catch (IllegalArgumentException e) {
             throw new ScriptException(
-                    option
-                            + " cannot be '"
-                            + value
-                            + "'. Write a length of time, such as '90 s' or '20 min'.");
+                    "%s cannot be '%s'. Write a length of time, such as '90 s' or '20 min'."
+                            .formatted(option, value));
         }
     }
 }

@@ -3,6 +3,7 @@ package io.tidemark.cli.output;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -22,12 +23,9 @@ public final class Csv {
     }
 
     static String line(List<@Nullable String> cells, RowType type) {
+        IntPredicate isText = i -> type.getTypeAt(i).is(LogicalTypeFamily.CHARACTER_STRING);
         return IntStream.range(0, cells.size())
-                .mapToObj(
-                        i ->
-                                field(
-                                        cells.get(i),
-                                        type.getTypeAt(i).is(LogicalTypeFamily.CHARACTER_STRING)))
+                .mapToObj(i -> field(cells.get(i), isText.test(i)))
                 .collect(joining(","));
     }
 

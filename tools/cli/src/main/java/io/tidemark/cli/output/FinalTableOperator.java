@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers the table that a SELECT's changes leave, and sends its rows when the input ends. */
 final class FinalTableOperator extends BaseOperator<Event, Event> implements StateSignature.Holder {
-    private static final long serialVersionUID = 1L;
     private static final StoredFormat FORMAT = new StoredFormat("selected table", 1);
 
     private final StateSignature signature;
@@ -36,13 +35,11 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
 
     /** Only a {@code resumable} run pays for putting the table into every checkpoint. */
     FinalTableOperator(TableShape shape, String jobName, boolean resumable) {
-        this.signature =
-                new StateSignature("a SELECT", jobName)
-                        .with(
-                                Clause.TYPES,
-                                shape.rowType().getChildren().stream()
-                                        .map(LogicalType::asSummaryString)
-                                        .collect(joining(", ", "[", "]")));
+        String types =
+                shape.rowType().getChildren().stream()
+                        .map(LogicalType::asSummaryString)
+                        .collect(joining(", ", "[", "]"));
+        this.signature = new StateSignature("a SELECT", jobName).with(Clause.TYPES, types);
         this.arity = shape.rowType().getFieldCount();
         this.resumable = resumable;
     }
@@ -89,10 +86,10 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     @Override
     public void finish() {
         copies.forEach(
-                (row, count) ->
-                        Collections.nCopies(
-                                        Math.max(0, count), Change.of(null, row, Origin.computed()))
-                                .forEach(this::emit));
+                (row, count) -> {
+                    Change insert = Change.of(null, row, Origin.computed());
+                    Collections.nCopies(Math.max(0, count), insert).forEach(this::emit);
+                });
     }
 
     @Override

@@ -17,6 +17,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.RowType.RowField;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.Row;
 import org.jspecify.annotations.Nullable;
@@ -41,16 +42,13 @@ public enum OutputFormat {
     }
 
     public void printTexts(List<String> header, List<List<String>> rows, PrintStream out) {
-        RowType texts =
-                new RowType(
-                        header.stream()
-                                .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
-                                .toList());
+        List<RowField> texts =
+                header.stream().map(name -> new RowField(name, VarCharType.STRING_TYPE)).toList();
         List<RowData> table = new ArrayList<>();
         for (List<String> row : rows) {
             table.add(GenericRowData.of(row.stream().map(StringData::fromString).toArray()));
         }
-        printTable(new TableShape("", texts, List.of()), table, out);
+        printTable(new TableShape("", new RowType(texts), List.of()), table, out);
     }
 
     /** Prints the header at once, and returns what prints each change. */

@@ -31,16 +31,13 @@ public final class SelectPrinter {
         this.selection = selection;
         this.format = format;
         this.terminal = terminal;
-        DataStream<Event> toPrint =
-                selection.bounded()
-                        ? new FinalTableOperator(
-                                        selection.shape(), script.name(), script.isResumable())
-                                .after(
-                                        selection.changes(),
-                                        selection.uid() + "/table",
-                                        EventSerializer.TYPE)
-                                .setParallelism(1)
-                        : selection.changes();
+        DataStream<Event> toPrint = selection.changes();
+        if (selection.bounded()) {
+            toPrint =
+                    new FinalTableOperator(selection.shape(), script.name(), script.isResumable())
+                            .after(toPrint, selection.uid() + "/table", EventSerializer.TYPE)
+                            .setParallelism(1);
+        }
         this.sink = LocalSink.attach(toPrint, this::accept);
     }
 

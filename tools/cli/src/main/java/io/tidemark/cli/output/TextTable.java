@@ -1,5 +1,8 @@
 package io.tidemark.cli.output;
 
+import static com.ibm.icu.lang.UCharacter.EastAsianWidth.FULLWIDTH;
+import static com.ibm.icu.lang.UCharacter.EastAsianWidth.WIDE;
+
 import com.ibm.icu.lang.UCharacter;
 import com.ibm.icu.lang.UProperty;
 import java.io.PrintStream;
@@ -56,12 +59,7 @@ public final class TextTable {
     private static int width(String text) {
         return text.codePoints()
                 .map(c -> UCharacter.getIntPropertyValue(c, UProperty.EAST_ASIAN_WIDTH))
-                .map(
-                        kind ->
-                                kind == UCharacter.EastAsianWidth.WIDE
-                                                || kind == UCharacter.EastAsianWidth.FULLWIDTH
-                                        ? 2
-                                        : 1)
+                .map(kind -> kind == WIDE || kind == FULLWIDTH ? 2 : 1)
                 .sum();
     }
 }

@@ -42,10 +42,8 @@ public final class Access {
         String plain = origin.toLowerCase(Locale.ROOT).replaceFirst("/$", "");
         if (!plain.matches("https?://[^/*?#@\\s]+")) {
             throw new ScriptException(
-                    "--allow-origin "
-                            + origin
-                            + " is no origin. Write a scheme and one host, as in"
-                            + " https://example.com.");
+                    "--allow-origin %s is no origin. Write a scheme and one host, as in https://example.com."
+                            .formatted(origin));
         }
         return plain;
     }

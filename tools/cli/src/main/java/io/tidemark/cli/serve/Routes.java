@@ -2,6 +2,7 @@ package io.tidemark.cli.serve;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.tidemark.cli.topics.Frames;
 import io.tidemark.cli.topics.SubscriptionException;
 import io.tidemark.cli.topics.TopicInfo;
@@ -26,15 +27,15 @@ final class Routes extends Handler.Abstract {
     private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/dist/";
     private static final Map<String, String> TYPES =
             Map.of(
-                    "html",
-                    "text/html; charset=utf-8",
-                    "css",
-                    "text/css; charset=utf-8",
-                    "js",
-                    "text/javascript; charset=utf-8",
-                    "svg",
-                    "image/svg+xml");
+                    "html", "text/html; charset=utf-8",
+                    "css", "text/css; charset=utf-8",
+                    "js", "text/javascript; charset=utf-8",
+                    "svg", "image/svg+xml");
     private static final Map<String, HttpAnswer> FILES = files();
+    private static final HttpAnswer NOT_FOUND =
+            HttpAnswer.text(
+                    HttpStatus.NOT_FOUND_404,
+                    "There is nothing here. Use /, %s or %s.".formatted(TOPICS, Frames.PATH));
 
     private final ServedTopics topics;
 
@@ -93,16 +94,7 @@ final class Routes extends Handler.Abstract {
                             HttpAnswer.text(
                                     HttpStatus.UPGRADE_REQUIRED_426,
                                     "This is a WebSocket. Connect with ws://.");
-                    default ->
-                            FILES.getOrDefault(
-                                    path,
-                                    HttpAnswer.text(
-                                            HttpStatus.NOT_FOUND_404,
-                                            "There is nothing here. Use /, "
-                                                    + TOPICS
-                                                    + " or "
-                                                    + Frames.PATH
-                                                    + "."));
+                    default -> FILES.getOrDefault(path, NOT_FOUND);
                 };
         return answer.send(response, callback);
     }
@@ -110,23 +102,22 @@ final class Routes extends Handler.Abstract {
     private HttpAnswer listTopics() {
         try {
             List<TopicInfo> all = topics.all();
-            return new HttpAnswer(
-                    HttpStatus.OK_200,
-                    "application/json",
-                    Json.toBytes(
-                            json -> {
-                                json.writeStartObject();
-                                json.writeArrayFieldStart("topics");
-                                for (TopicInfo topic : all) {
-                                    json.writeStartObject();
-                                    Frames.writeTopic(topic, json);
-                                    json.writeEndObject();
-                                }
-                                json.writeEndArray();
-                                json.writeEndObject();
-                            }));
+            byte[] body = Json.toBytes(json -> writeTopics(all, json));
+            return new HttpAnswer(HttpStatus.OK_200, "application/json", body);
         } catch (SubscriptionException e) {
             return HttpAnswer.text(HttpStatus.SERVICE_UNAVAILABLE_503, topics.explain(e));
         }
+    }
+
+    private static void writeTopics(List<TopicInfo> all, JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeArrayFieldStart("topics");
+        for (TopicInfo topic : all) {
+            json.writeStartObject();
+            Frames.writeTopic(topic, json);
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+        json.writeEndObject();
     }
 }

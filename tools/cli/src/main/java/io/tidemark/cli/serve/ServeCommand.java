@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Callable;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.lang3.StringUtils;
@@ -106,35 +107,26 @@ public final class ServeCommand implements Callable<Integer> {
         String token = token();
         if (token == null && !address.isLoopbackAddress()) {
             throw new ScriptException(
-                    "--host "
-                            + host
-                            + " lets other machines in, so it needs a token. Put a long random text"
-                            + " in "
-                            + Frames.TOKEN_VARIABLE
-                            + ", or in a --token-file.");
+                    "--host %s lets other machines in, so it needs a token. Put a long random text in %s, or in a --token-file."
+                            .formatted(host, Frames.TOKEN_VARIABLE));
         }
         hosts.add(host);
         Access access = new Access(token, hosts, origins);
         try (Brokers brokers = new Brokers(client.read(terminal).kafka())) {
             ServedTopics served = new ServedTopics(brokers, topics, terminal.secrets());
             List<String> found = served.all().stream().map(TopicInfo::name).toList();
-            topics.stream()
-                    .filter(name -> !found.contains(name))
-                    .sorted()
-                    .forEach(
-                            name ->
-                                    terminal.warn(
-                                            "topic '"
-                                                    + name
-                                                    + "' does not exist. It is served once it"
-                                                    + " does."));
+            for (String name : new TreeSet<>(topics)) {
+                if (!found.contains(name)) {
+                    terminal.warn(
+                            "topic '" + name + "' does not exist. It is served once it does.");
+                }
+            }
+            var limits =
+                    new TopicServer.Limits(
+                            maxConnections, Duration.ofSeconds(clientTimeoutSeconds));
             try (TopicServer server =
                     TopicServer.start(
-                            new InetSocketAddress(address, port),
-                            access,
-                            served,
-                            new TopicServer.Limits(
-                                    maxConnections, Duration.ofSeconds(clientTimeoutSeconds)))) {
+                            new InetSocketAddress(address, port), access, served, limits)) {
                 terminal.out().println("ready: " + server.url());
                 terminal.awaitStop();
             }

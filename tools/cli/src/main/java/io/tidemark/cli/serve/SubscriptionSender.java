@@ -84,10 +84,8 @@ final class SubscriptionSender {
                 // On a quiet topic the network would take a frozen member's frames for hours.
                 throw new SubscriptionException(
                         Code.UNAVAILABLE,
-                        "this client has not answered for "
-                                + clientTimeout.toSeconds()
-                                + " s, so its partitions go to the rest of its group. Subscribe"
-                                + " again.");
+                        "this client has not answered for %s s, so its partitions go to the rest of its group. Subscribe again."
+                                .formatted(clientTimeout.toSeconds()));
             }
             if (!awaitSent()) {
                 subscription.hold(beforeRebalance);

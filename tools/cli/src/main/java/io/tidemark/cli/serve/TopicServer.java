@@ -73,13 +73,11 @@ public final class TopicServer implements AutoCloseable {
         } catch (IOException e) {
             server.close();
             throw new NonRecoverableException(
-                    "cannot listen on "
-                            + address.getHostString()
-                            + ":"
-                            + address.getPort()
-                            + ": "
-                            + Causes.describe(e)
-                            + ". Give another --port or --host.");
+                    "cannot listen on %s:%s: %s. Give another --port or --host."
+                            .formatted(
+                                    address.getHostString(),
+                                    address.getPort(),
+                                    Causes.describe(e)));
         }
         return server;
     }
@@ -111,28 +109,23 @@ public final class TopicServer implements AutoCloseable {
                             + " subscribers. Try again later, or raise --max-connections.");
             return;
         }
-        Thread thread =
-                new Thread(
-                        () -> {
-                            try {
-                                new SubscriptionSender(client, topics, limits.clientTimeout())
-                                        .run();
-                            } finally {
-                                connectionPermits.release();
-                            }
-                        },
-                        "tidemark-subscriber");
+        Runnable sender =
+                () -> {
+                    try {
+                        new SubscriptionSender(client, topics, limits.clientTimeout()).run();
+                    } finally {
+                        connectionPermits.release();
+                    }
+                };
+        Thread thread = new Thread(sender, "tidemark-subscriber");
         thread.setDaemon(true);
         thread.start();
     }
 
     public String url() {
         String host = connector.getHost();
-        return "http://"
-                + (host.contains(":") ? "[" + host + "]" : host)
-                + ":"
-                + connector.getLocalPort()
-                + "/";
+        return "http://%s:%s/"
+                .formatted(host.contains(":") ? "[" + host + "]" : host, connector.getLocalPort());
     }
 
     /** Gives the subscribers a moment to store their acknowledgements and leave their groups. */

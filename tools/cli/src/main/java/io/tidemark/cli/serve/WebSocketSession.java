@@ -180,12 +180,9 @@ public final class WebSocketSession implements Session.Listener.AutoDemanding {
                     code == Code.UNAVAILABLE
                             ? StatusCode.TRY_AGAIN_LATER
                             : StatusCode.POLICY_VIOLATION;
-            var unused =
-                    send(Frames.error(code, message))
-                            .thenRun(
-                                    () ->
-                                            requireNonNull(session)
-                                                    .close(status, code.toString(), Callback.NOOP));
+            Runnable close =
+                    () -> requireNonNull(session).close(status, code.toString(), Callback.NOOP);
+            var unused = send(Frames.error(code, message)).thenRun(close);
         }
     }
 }

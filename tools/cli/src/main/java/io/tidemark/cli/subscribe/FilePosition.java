@@ -50,10 +50,8 @@ record FilePosition(
                     fields.path("header").valueStream().map(JsonNode::asText).toList());
         } catch (MalformedException e) {
             throw new NonRecoverableException(
-                    file
-                            + " is damaged: "
-                            + e.detail()
-                            + ". Restore it, or write to another file.");
+                    "%s is damaged: %s. Restore it, or write to another file."
+                            .formatted(file, e.detail()));
         }
     }
 

@@ -72,10 +72,8 @@ final class ResumableFile implements Destination {
             opened = new ResumableFile(file, format);
         } catch (IOException e) {
             throw new ScriptException(
-                    "cannot write "
-                            + file
-                            + ". Give --to a file in a folder that exists, and that this user may"
-                            + " write.");
+                    "cannot write %s. Give --to a file in a folder that exists, and that this user may write."
+                            .formatted(file));
         }
         try {
             opened.claim(topic);
@@ -93,30 +91,20 @@ final class ResumableFile implements Destination {
         } else if (Files.notExists(positionFile)) {
             if (channel.size() > 0) {
                 throw new ScriptException(
-                        file
-                                + " holds other data, since it has no "
-                                + positionFile.getFileName()
-                                + " beside it. Move it away, or name another file.");
+                        "%s holds other data, since it has no %s beside it. Move it away, or name another file."
+                                .formatted(file, positionFile.getFileName()));
             }
             return;
         }
         saved = FilePosition.read(positionFile);
         if (!saved.topic().equals(topic) || !saved.output().equals(output)) {
             throw new ScriptException(
-                    file
-                            + " holds topic '"
-                            + saved.topic()
-                            + "' as "
-                            + saved.output()
-                            + ". Ask for the same, or name another file.");
+                    "%s holds topic '%s' as %s. Ask for the same, or name another file."
+                            .formatted(file, saved.topic(), saved.output()));
         } else if (channel.size() < saved.length()) {
             throw new NonRecoverableException(
-                    file
-                            + " has "
-                            + channel.size()
-                            + " bytes, but "
-                            + saved.length()
-                            + " were written to it. Restore it, or remove it to start anew.");
+                    "%s has %s bytes, but %s were written to it. Restore it, or remove it to start anew."
+                            .formatted(file, channel.size(), saved.length()));
         } else if (checksumBefore(saved.length()) != saved.checksum()) {
             throw new NonRecoverableException(
                     file
@@ -224,11 +212,8 @@ final class ResumableFile implements Destination {
 
     private NonRecoverableException failure(IOException e) {
         return new NonRecoverableException(
-                "cannot write "
-                        + file
-                        + ": "
-                        + Causes.describe(e)
-                        + ". Once that is mended, the same command goes on without a gap.");
+                "cannot write %s: %s. Once that is mended, the same command goes on without a gap."
+                        .formatted(file, Causes.describe(e)));
     }
 
     @Override

@@ -49,10 +49,8 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
                 case 401 ->
                         new SubscriptionException(
                                 Code.BAD_REQUEST,
-                                address
-                                        + " demands its token. Give it in 'td.connect.pass' or "
-                                        + Frames.TOKEN_VARIABLE
-                                        + ".");
+                                "%s demands its token. Give it in 'td.connect.pass' or %s."
+                                        .formatted(address, Frames.TOKEN_VARIABLE));
                 case 403 ->
                         new SubscriptionException(
                                 Code.BAD_REQUEST,
@@ -62,10 +60,8 @@ final class ServerConnection implements WebSocket.Listener, AutoCloseable {
                 default ->
                         new SubscriptionException(
                                 Code.UNAVAILABLE,
-                                "no 'tidemark serve' answers at "
-                                        + address
-                                        + ". With 'td.connect.type' = 'ws', give its address as"
-                                        + " 'bootstrap.servers'.");
+                                "no 'tidemark serve' answers at %s. With 'td.connect.type' = 'ws', give its address as 'bootstrap.servers'."
+                                        .formatted(address));
             };
         }
     }

@@ -21,7 +21,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.jspecify.annotations.Nullable;
 
@@ -52,14 +52,12 @@ final class SocketSubscription implements Subscription {
     SocketSubscription(ClientSettings settings, SubscriptionRequest request, Terminal terminal)
             throws InterruptedException {
         this.address = parse(settings.address(Frames.DEFAULT_PORT));
+        String given = settings.password().orElse("").strip();
+        String fromEnvironment = System.getenv().getOrDefault(Frames.TOKEN_VARIABLE, "");
         this.token =
-                settings.password()
-                        .map(String::strip)
+                Stream.of(given, fromEnvironment)
                         .filter(text -> text.matches("[!-~]+"))
-                        .or(
-                                () ->
-                                        Optional.ofNullable(System.getenv(Frames.TOKEN_VARIABLE))
-                                                .filter(text -> text.matches("[!-~]+")))
+                        .findFirst()
                         .orElse(null);
         this.request = request;
         this.terminal = terminal;
@@ -78,12 +76,8 @@ final class SocketSubscription implements Subscription {
                     && given.getUserInfo() == null
                     && given.getPort() <= 65_535
                     && given.getScheme().matches("wss?")) {
-                return URI.create(
-                        given.getScheme()
-                                + "://"
-                                + given.getRawAuthority()
-                                + given.getRawPath().replaceFirst("/$", "")
-                                + Frames.PATH);
+                String path = given.getRawPath().replaceFirst("/$", "") + Frames.PATH;
+                return URI.create(given.getScheme() + "://" + given.getRawAuthority() + path);
             }
         } catch (URISyntaxException e) {
             // Refused below.
@@ -146,13 +140,7 @@ final class SocketSubscription implements Subscription {
     private MessageBatch take(Frames.Frame frame, ServerConnection open, Runnable beforeRebalance) {
         if (frame.type().equals("messages")) {
             owned = positionIn(frame, "position", open);
-            owned.replaceAll(
-                    (partition, offset) ->
-                            Math.min(
-                                    offset,
-                                    Math.max(
-                                            limit(partition),
-                                            reached.getOrDefault(partition, 0L))));
+            owned.replaceAll(this::withinLimit);
             reached.putAll(owned);
         } else if (frame.type().equals("rebalance")) {
             beforeRebalance.run();
@@ -168,6 +156,10 @@ final class SocketSubscription implements Subscription {
     /** For --until-end: the end offset at the first connection, which a reconnect must not move. */
     private long limit(int partition) {
         return firstEnd == null ? Long.MAX_VALUE : firstEnd.getOrDefault(partition, 0L);
+    }
+
+    private long withinLimit(int partition, long offset) {
+        return Math.min(offset, Math.max(limit(partition), reached.getOrDefault(partition, 0L)));
     }
 
     private static Map<Integer, Long> positionIn(

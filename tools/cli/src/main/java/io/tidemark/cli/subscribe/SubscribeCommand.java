@@ -32,10 +32,8 @@ public final class SubscribeCommand implements Callable<Integer> {
     /** Larger than Kafka's defaults, which cost a round trip for every few hundred messages. */
     private static final Map<String, String> TUNING =
             Map.of(
-                    ConsumerConfig.MAX_POLL_RECORDS_CONFIG,
-                    "2000",
-                    ConsumerConfig.RECEIVE_BUFFER_CONFIG,
-                    "-1");
+                    ConsumerConfig.MAX_POLL_RECORDS_CONFIG, "2000",
+                    ConsumerConfig.RECEIVE_BUFFER_CONFIG, "-1");
 
     private final Terminal terminal;
 
@@ -80,13 +78,10 @@ public final class SubscribeCommand implements Callable<Integer> {
                 copy(new SocketSubscription(settings, request, terminal), destination, settings);
             } else {
                 try (Brokers brokers = new Brokers(settings.kafka())) {
+                    TopicInfo found = Brokers.find(topic, brokers.topics());
                     copy(
                             new KafkaSubscription(
-                                    brokers,
-                                    Brokers.find(topic, brokers.topics()),
-                                    request,
-                                    TUNING,
-                                    this::waitOrFail),
+                                    brokers, found, request, TUNING, this::waitOrFail),
                             destination,
                             settings);
                 }
@@ -108,10 +103,8 @@ public final class SubscribeCommand implements Callable<Integer> {
     private RuntimeException explain(SubscriptionException e) {
         return file != null && e.code() == SubscriptionException.Code.POSITION_LOST
                 ? new NonRecoverableException(
-                        e.getMessage()
-                                + " The position of "
-                                + file
-                                + " is saved beside it, so write to another file.")
+                        "%s The position of %s is saved beside it, so write to another file."
+                                .formatted(e.getMessage(), file))
                 : e.forTerminal();
     }
 

@@ -76,13 +76,10 @@ final class SubscriptionCopier {
         partitions = new TreeSet<>(assigned);
         committed = false;
         saveAndCommit();
+        String noun = partitions.size() == 1 ? "partition" : "partitions";
+        String numbers = partitions.stream().map(String::valueOf).collect(joining(", "));
         terminal.progress(
-                "Reading topic '"
-                        + subscription.topic().name()
-                        + "', "
-                        + (partitions.size() == 1 ? "partition " : "partitions ")
-                        + partitions.stream().map(String::valueOf).collect(joining(", "))
-                        + ".");
+                "Reading topic '%s', %s %s.".formatted(subscription.topic().name(), noun, numbers));
     }
 
     private void saveAndCommit() {

@@ -112,10 +112,8 @@ public final class Brokers implements AutoCloseable {
                     consumer(
                             Map.of(),
                             Map.of(
-                                    ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG,
-                                    "10",
-                                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                                    "earliest"));
+                                    ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, "10",
+                                    ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest"));
             registry.assign(List.of(REGISTRY));
         }
         if (!id.equals(registryId)) {
@@ -160,14 +158,13 @@ public final class Brokers implements AutoCloseable {
                 Suggestion.closest(name, known)
                         .map(meant -> "Did you mean '" + meant + "'? ")
                         .orElse("");
+        int hidden = known.size() - MAX_NAMES_SHOWN;
+        String shown = known.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "));
+        String end = hidden > 0 ? ", and " + hidden + " more." : ".";
         String list =
                 known.isEmpty()
                         ? "There are none yet. Run a script with CREATE TOPIC."
-                        : "The topics are: "
-                                + known.stream().limit(MAX_NAMES_SHOWN).collect(joining(", "))
-                                + (known.size() > MAX_NAMES_SHOWN
-                                        ? ", and " + (known.size() - MAX_NAMES_SHOWN) + " more."
-                                        : ".");
+                        : "The topics are: " + shown + end;
         return new SubscriptionException(
                 Code.UNKNOWN_TOPIC, "unknown topic '" + name + "'. " + hint + list);
     }
@@ -181,15 +178,12 @@ public final class Brokers implements AutoCloseable {
     CompletableFuture<TopicDescription> describeAsync(String topic) {
         return descriptions.compute(
                 topic,
-                (name, last) ->
-                        last != null && !last.isDone()
-                                ? last
-                                : requireNonNull(
-                                                admin.describeTopics(List.of(name))
-                                                        .topicNameValues()
-                                                        .get(name))
-                                        .toCompletionStage()
-                                        .toCompletableFuture());
+                (name, last) -> last != null && !last.isDone() ? last : requestDescription(name));
+    }
+
+    private CompletableFuture<TopicDescription> requestDescription(String topic) {
+        var answers = admin.describeTopics(List.of(topic)).topicNameValues();
+        return requireNonNull(answers.get(topic)).toCompletionStage().toCompletableFuture();
     }
 
     /**
@@ -233,11 +227,10 @@ public final class Brokers implements AutoCloseable {
                                 group ->
                                         group.groupId() == null
                                                 ? "its group"
-                                                : "group '" + group.groupId() + "'")
-                        .or(
-                                () ->
-                                        Causes.find(e, TopicAuthorizationException.class)
-                                                .map(topic -> "the topic"));
+                                                : "group '" + group.groupId() + "'");
+        if (denied.isEmpty()) {
+            denied = Causes.find(e, TopicAuthorizationException.class).map(topic -> "the topic");
+        }
         if (denied.isPresent()) {
             return new SubscriptionException(
                     Code.REFUSED,
@@ -253,12 +246,10 @@ public final class Brokers implements AutoCloseable {
                 Causes.find(e, org.apache.kafka.common.errors.TimeoutException.class).isPresent();
         return new SubscriptionException(
                 lasting ? Code.REFUSED : Code.UNAVAILABLE,
-                "cannot use Kafka at "
-                        + client.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG)
-                        + ": "
-                        + (silent ? "no broker answered" : Causes.describe(e))
-                        + ". Check 'bootstrap.servers' and the credentials, and that the brokers"
-                        + " run.");
+                "cannot use Kafka at %s: %s. Check 'bootstrap.servers' and the credentials, and that the brokers run."
+                        .formatted(
+                                client.get(CommonClientConfigs.BOOTSTRAP_SERVERS_CONFIG),
+                                silent ? "no broker answered" : Causes.describe(e)));
     }
 
     @Override

@@ -42,13 +42,9 @@ public final class ClientOptions {
         if (file != null) {
             String place = file.toString();
             Properties loaded = load(file);
-            loaded.stringPropertyNames()
-                    .forEach(
-                            key ->
-                                    given.put(
-                                            kafkaName(key),
-                                            new ClientSettings.Given(
-                                                    loaded.getProperty(key), place)));
+            for (String key : loaded.stringPropertyNames()) {
+                given.put(kafkaName(key), new ClientSettings.Given(loaded.getProperty(key), place));
+            }
         }
         if (definitions.containsKey(ClientSettings.HOST)
                 || definitions.containsKey(ClientSettings.PORT)) {

@@ -2,6 +2,7 @@ package io.tidemark.cli.topics;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.cli.topics.SubscriptionRequest.From;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import java.time.Duration;
@@ -65,14 +66,10 @@ public final class ClientSettings {
                             "unknown setting '%s'. Did you mean '%s'?".formatted(key, meant.get()));
                 }
                 // The second line of a wrapped password reads as a key, so quote only plain names.
+                String what = key.matches("[a-z]+(\\.[a-z0-9]+)+") ? "'" + key + "'" : "a line";
                 warnings.accept(
-                        place(key)
-                                + ": "
-                                + (key.matches("[a-z]+(\\.[a-z0-9]+)+")
-                                        ? "'" + key + "'"
-                                        : "a line")
-                                + " is no setting of Kafka's consumer. It is passed on, for a"
-                                + " plug-in to read.");
+                        "%s: %s is no setting of Kafka's consumer. It is passed on, for a plug-in to read."
+                                .formatted(place(key), what));
             }
         }
         if (!flag(HEARTBEAT).orElse(true)) {
@@ -91,24 +88,11 @@ public final class ClientSettings {
     }
 
     public SubscriptionRequest request(String topic, boolean untilEnd) {
-        SubscriptionRequest.From from =
-                choice(
-                                ConsumerConfig.AUTO_OFFSET_RESET_CONFIG,
-                                Map.of(
-                                        "earliest",
-                                        SubscriptionRequest.From.START,
-                                        "latest",
-                                        SubscriptionRequest.From.END,
-                                        "none",
-                                        SubscriptionRequest.From.NONE))
-                        .orElse(SubscriptionRequest.From.START);
-        return new SubscriptionRequest(
-                topic,
-                text(ConsumerConfig.GROUP_ID_CONFIG).orElse(null),
-                from,
-                Map.of(),
-                null,
-                untilEnd);
+        Map<String, From> starts =
+                Map.of("earliest", From.START, "latest", From.END, "none", From.NONE);
+        From from = choice(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, starts).orElse(From.START);
+        String group = text(ConsumerConfig.GROUP_ID_CONFIG).orElse(null);
+        return new SubscriptionRequest(topic, group, from, Map.of(), null, untilEnd);
     }
 
     public boolean commits() {
@@ -137,12 +121,8 @@ public final class ClientSettings {
 
     /** The brokers or, through a WebSocket, the server. */
     public String address(int defaultPort) {
-        return text(BROKERS)
-                .orElseGet(
-                        () ->
-                                text(HOST).orElse("localhost")
-                                        + ":"
-                                        + text(PORT).orElse(String.valueOf(defaultPort)));
+        String port = text(PORT).orElse(String.valueOf(defaultPort));
+        return text(BROKERS).orElse(text(HOST).orElse("localhost") + ":" + port);
     }
 
     public Optional<String> password() {
@@ -172,11 +152,8 @@ public final class ClientSettings {
                 || !(mechanism.equals("PLAIN") || mechanism.startsWith("SCRAM-"))) {
             throw error(
                     USER,
-                    "'"
-                            + USER
-                            + "' logs in by PLAIN or SCRAM, and in place of '"
-                            + SaslConfigs.SASL_JAAS_CONFIG
-                            + "'. Remove one of them.");
+                    "'%s' logs in by PLAIN or SCRAM, and in place of '%s'. Remove one of them."
+                            .formatted(USER, SaslConfigs.SASL_JAAS_CONFIG));
         }
         boolean encrypted =
                 text(CommonClientConfigs.SECURITY_PROTOCOL_CONFIG)
@@ -187,15 +164,12 @@ public final class ClientSettings {
                 CommonClientConfigs.SECURITY_PROTOCOL_CONFIG,
                 encrypted ? "SASL_SSL" : "SASL_PLAINTEXT");
         client.put(SaslConfigs.SASL_MECHANISM, mechanism);
+        Class<?> module =
+                mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class;
         client.put(
                 SaslConfigs.SASL_JAAS_CONFIG,
-                (mechanism.equals("PLAIN") ? PlainLoginModule.class : ScramLoginModule.class)
-                                .getName()
-                        + " required username="
-                        + quoted(user)
-                        + " password="
-                        + quoted(password)
-                        + ";");
+                "%s required username=%s password=%s;"
+                        .formatted(module.getName(), quoted(user), quoted(password)));
     }
 
     private static String quoted(String value) {

@@ -58,15 +58,14 @@ public final class Frames {
     private Frames() {}
 
     private static String frame(String type, Json.Content fields) {
-        return new String(
-                Json.toBytes(
-                        json -> {
-                            json.writeStartObject();
-                            json.writeStringField("type", type);
-                            fields.writeTo(json);
-                            json.writeEndObject();
-                        }),
-                UTF_8);
+        Json.Content frame =
+                json -> {
+                    json.writeStartObject();
+                    json.writeStringField("type", type);
+                    fields.writeTo(json);
+                    json.writeEndObject();
+                };
+        return new String(Json.toBytes(frame), UTF_8);
     }
 
     /** {@code rebalance} or {@code end}. */
@@ -96,10 +95,8 @@ public final class Frames {
         for (Map.Entry<String, JsonNode> field : fields.properties()) {
             if (!REQUEST_FIELDS.contains(field.getKey())) {
                 throw new MalformedException(
-                        "unknown field '"
-                                + field.getKey()
-                                + "'. Use one of: "
-                                + String.join(", ", REQUEST_FIELDS));
+                        "unknown field '%s'. Use one of: %s"
+                                .formatted(field.getKey(), String.join(", ", REQUEST_FIELDS)));
             }
         }
         String topic = name(fields, "topic");

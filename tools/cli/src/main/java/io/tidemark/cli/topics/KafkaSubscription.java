@@ -45,10 +45,8 @@ public final class KafkaSubscription implements Subscription {
     /** So that a group soon notices a member that was killed, or one that wants to join. */
     private static final Map<String, String> DEFAULTS =
             Map.of(
-                    ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG,
-                    "10000",
-                    ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG,
-                    "1000");
+                    ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, "10000",
+                    ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, "1000");
 
     private final Brokers brokers;
     private final TopicInfo topic;
@@ -100,11 +98,8 @@ public final class KafkaSubscription implements Subscription {
             if (!ends.keySet().containsAll(reached.keySet())) {
                 throw new SubscriptionException(
                         Code.BAD_REQUEST,
-                        "the position names a partition that topic '"
-                                + topic.name()
-                                + "' lacks. Use 0 to "
-                                + (ends.size() - 1)
-                                + ".");
+                        "the position names a partition that topic '%s' lacks. Use 0 to %s."
+                                .formatted(topic.name(), ends.size() - 1));
             } else if (request.group() != null) {
                 consumer.subscribe(List.of(topic.name()), new Membership());
             } else {
@@ -157,42 +152,32 @@ public final class KafkaSubscription implements Subscription {
 
     private void seekToStart(Collection<TopicPartition> partitions, SubscriptionRequest.From from) {
         if (request.group() != null) {
-            consumer.committed(Set.copyOf(partitions))
-                    .forEach(
-                            (partition, offset) -> {
-                                if (offset != null) {
-                                    committed.put(partition.partition(), offset.offset());
-                                    reached.merge(
-                                            partition.partition(), offset.offset(), Math::max);
-                                }
-                            });
+            for (var stored : consumer.committed(Set.copyOf(partitions)).entrySet()) {
+                if (stored.getValue() != null) {
+                    committed.put(stored.getKey().partition(), stored.getValue().offset());
+                    reached.merge(
+                            stored.getKey().partition(), stored.getValue().offset(), Math::max);
+                }
+            }
         }
         List<TopicPartition> fresh =
                 partitions.stream()
                         .filter(partition -> !reached.containsKey(partition.partition()))
                         .toList();
         if (!fresh.isEmpty()) {
-            reached.putAll(
-                    byNumber(
-                            switch (from) {
-                                case START -> consumer.beginningOffsets(fresh);
-                                case END -> consumer.endOffsets(fresh);
-                                case NONE ->
-                                        throw new SubscriptionException(
-                                                Code.POSITION_LOST,
-                                                "there is no offset for "
-                                                        + fresh.get(0)
-                                                        + ", and 'none' forbids a start without"
-                                                        + " one. Start at the beginning or at the"
-                                                        + " end.");
-                            }));
-        }
-        if (from == SubscriptionRequest.From.END && request.group() != null) {
-            fresh.forEach(
-                    partition ->
-                            startsAtEnd.put(
-                                    partition.partition(),
-                                    requireNonNull(reached.get(partition.partition()))));
+            if (from == SubscriptionRequest.From.NONE) {
+                throw new SubscriptionException(
+                        Code.POSITION_LOST,
+                        "there is no offset for %s, and 'none' forbids a start without one. Start at the beginning or at the end."
+                                .formatted(fresh.get(0)));
+            }
+            boolean atEnd = from == SubscriptionRequest.From.END;
+            Map<Integer, Long> starts =
+                    byNumber(atEnd ? consumer.endOffsets(fresh) : consumer.beginningOffsets(fresh));
+            reached.putAll(starts);
+            if (atEnd && request.group() != null) {
+                startsAtEnd.putAll(starts);
+            }
         }
         for (TopicPartition partition : partitions) {
             owned.add(partition.partition());
@@ -320,12 +305,8 @@ public final class KafkaSubscription implements Subscription {
                         if (offset > reached.getOrDefault(partition, 0L)) {
                             throw new SubscriptionException(
                                     Code.BAD_REQUEST,
-                                    "offset "
-                                            + offset
-                                            + " of partition "
-                                            + partition
-                                            + " has not been sent. Acknowledge a position that you"
-                                            + " were given.");
+                                    "offset %s of partition %s has not been sent. Acknowledge a position that you were given."
+                                            .formatted(offset, partition));
                         }
                         offsets.put(partition(partition), new OffsetAndMetadata(offset));
                     }
@@ -352,22 +333,16 @@ public final class KafkaSubscription implements Subscription {
     private RuntimeException explain(RuntimeException e) {
         Optional<OffsetOutOfRangeException> lost = Causes.find(e, OffsetOutOfRangeException.class);
         if (lost.isPresent()) {
+            String offsets =
+                    lost.get().offsetOutOfRangePartitions().entrySet().stream()
+                            .map(KafkaSubscription::describe)
+                            .collect(joining(", "));
             return new SubscriptionException(
                     Code.POSITION_LOST,
-                    "topic '"
-                            + topic.name()
-                            + "' does not hold "
-                            + lost.get().offsetOutOfRangePartitions().entrySet().stream()
-                                    .map(
-                                            place ->
-                                                    "offset "
-                                                            + place.getValue()
-                                                            + " of partition "
-                                                            + place.getKey().partition())
-                                    .collect(joining(", "))
-                            + ", so messages would be missed. Retention may have removed them. To"
-                            + " read what it holds now, start with a new group and without a saved"
-                            + " position.");
+                    "topic '%s' does not hold %s, so messages would be missed. Retention may have removed them."
+                                    .formatted(topic.name(), offsets)
+                            + " To read what it holds now, start with a new group and without a"
+                            + " saved position.");
         }
         // The consumer wraps what its listener throws.
         return Causes.chain(e).stream()
@@ -378,6 +353,10 @@ public final class KafkaSubscription implements Subscription {
                 .map(RuntimeException.class::cast)
                 .findFirst()
                 .orElseGet(() -> brokers.explain(e));
+    }
+
+    private static String describe(Map.Entry<TopicPartition, Long> offset) {
+        return "offset " + offset.getValue() + " of partition " + offset.getKey().partition();
     }
 
     private TopicPartition partition(int number) {

@@ -6,8 +6,6 @@ import java.util.Locale;
 
 /** Why a subscription cannot start or go on. The message names the cause and the remedy. */
 public final class SubscriptionException extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
     /** The codes of the WebSocket protocol. Only {@code UNAVAILABLE} may pass by itself. */
     public enum Code {
         BAD_REQUEST,

@@ -40,7 +40,7 @@ public final class VerifyCommand implements Callable<Integer> {
             names = "--settle",
             paramLabel = "TIME",
             description =
-                    "How long a change may execute to reach a target. Default: 15 s for each"
+                    "How long a change may take to reach a target. Default: 15 s for each"
                             + " script.")
     private @Nullable String settle;
 
@@ -100,15 +100,10 @@ public final class VerifyCommand implements Callable<Integer> {
     private int report(List<TargetReport> reports) {
         List<List<String>> rows = new ArrayList<>();
         for (TargetReport report : reports) {
+            String table = report.table();
             for (Finding fault : report.faults()) {
                 String kind = fault.kind().name().toLowerCase(Locale.ROOT);
-                rows.add(
-                        List.of(
-                                report.table(),
-                                kind,
-                                fault.key(),
-                                fault.expected(),
-                                fault.found()));
+                rows.add(List.of(table, kind, fault.key(), fault.expected(), fault.found()));
             }
         }
         if (!rows.isEmpty()) {

@@ -6,7 +6,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Installed;
-import io.tidemark.sandbox.PgBouncer;
+import io.tidemark.e2e.support.PgBouncer;
 import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;

@@ -75,7 +75,7 @@ class ClickHouseServersIT {
     @Test
     @ExtendWith(CurrentClickHouse.class)
     void theProfileOfTheUserChangesNoResult() throws Exception {
-        StagedTable table = as(ClickHouseServer.ANALYST);
+        StagedTable table = as(CurrentClickHouse.ANALYST);
         database.execute(
                 "CREATE TABLE t (id Int32, ver Int64, v String) ENGINE = ReplacingMergeTree ORDER"
                         + " BY id");

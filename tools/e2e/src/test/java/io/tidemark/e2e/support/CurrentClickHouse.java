@@ -1,10 +1,16 @@
 package io.tidemark.e2e.support;
 
+import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.sandbox.ClickHouseServer;
+import io.tidemark.sandbox.Ports;
+import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -12,6 +18,16 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /** In a test with this extension, a {@link TargetDatabase} of ClickHouse has the current engine. */
 public final class CurrentClickHouse implements BeforeEachCallback, AfterEachCallback {
+    /**
+     * A user of the current engine who has this password. The profile cuts results at 100 rows,
+     * makes new columns nullable, and does not wait for inserts.
+     */
+    public static final String ANALYST = "analyst";
+
+    private static final String HOW_TO_GET =
+            "ClickHouse's current engine is not installed. Set CHDB_HOME to a folder in which"
+                    + " 'npm install chdb@3.4.0' has run.";
+    private static final String FRONT = "chdb-http.cjs";
     private static final ThreadLocal<ClickHouseServer> CHOSEN = new ThreadLocal<>();
 
     private static ClickHouseServer server;
@@ -21,15 +37,36 @@ public final class CurrentClickHouse implements BeforeEachCallback, AfterEachCal
     }
 
     private static synchronized ClickHouseServer server() throws IOException, InterruptedException {
-        assumeTrue(ClickHouseServer.isCurrentInstalled(), ClickHouseServer.HOW_TO_GET_CURRENT);
+        assumeTrue(System.getenv("CHDB_HOME") != null, HOW_TO_GET);
         if (server == null) {
             WorkFolder folder = WorkFolder.temporary();
-            ClickHouseServer started = ClickHouseServer.startCurrent(folder.path());
+            ClickHouseServer started = start(folder.path());
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(started, folder)));
             server = started;
         }
         return server;
+    }
+
+    /**
+     * The current engine, as chDB in {@code CHDB_HOME} embeds it, behind an HTTP front of ours. It
+     * has neither grants nor replication.
+     */
+    private static ClickHouseServer start(Path folder) throws IOException, InterruptedException {
+        Path home = Path.of(System.getenv("CHDB_HOME"));
+        int port = Ports.free();
+        try (InputStream front =
+                requireNonNull(CurrentClickHouse.class.getResourceAsStream(FRONT))) {
+            Files.copy(front, Files.createDirectories(folder).resolve(FRONT));
+        }
+        ProcessBuilder command =
+                new ProcessBuilder("node", FRONT, Sandbox.HOST, String.valueOf(port));
+        command.environment()
+                .put("NODE_PATH", home.resolve("node_modules").toAbsolutePath().toString());
+        command.environment().put("TZ", "Asia/Shanghai");
+        // Each statement that runs takes one of these threads.
+        command.environment().put("UV_THREADPOOL_SIZE", "32");
+        return new ClickHouseServer(command, folder, port);
     }
 
     @Override

@@ -1,7 +1,6 @@
 package io.tidemark.e2e.support;
 
 import io.tidemark.cli.local.WorkFolder;
-import io.tidemark.sandbox.InstalledPostgres;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;

@@ -2,7 +2,6 @@ package io.tidemark.e2e.support;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.sandbox.InstalledPostgres;
 import io.tidemark.sandbox.MySqlServer;
 import io.tidemark.sandbox.Sandbox;
 import java.sql.Connection;

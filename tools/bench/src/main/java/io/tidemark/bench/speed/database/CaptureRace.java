@@ -29,12 +29,8 @@ public record CaptureRace(Track track, Postgres postgres) {
                         "Log capture",
                         Contestant.ours(size -> lap(size / 10, CaptureRace::ours)),
                         Contestant.peer("bare Flink CDC", size -> lap(size / 10, BareCdc::start)));
-        track.scoreboard()
-                .note(
-                        "Log capture, time",
-                        "bare Flink CDC",
-                        both.get(1).rate() / both.get(0).rate(),
-                        Target.atMost(1.1));
+        double ratio = both.get(1).rate() / both.get(0).rate();
+        track.scoreboard().note("Log capture, time", "bare Flink CDC", ratio, Target.atMost(1.1));
     }
 
     private Lap lap(int rows, Capture capture) throws Exception {
@@ -45,11 +41,11 @@ public record CaptureRace(Track track, Postgres postgres) {
                 (row, added) -> {
                     long id = row.getLong(0);
                     if (id > 0) {
-                        missing.set(
-                                (int) id,
-                                !added
-                                        || row.getInt(1) != id % 500
-                                        || row.getDouble(3) != (double) (210 + id % 20));
+                        boolean right =
+                                added
+                                        && row.getInt(1) == id % 500
+                                        && row.getDouble(3) == (double) (210 + id % 20);
+                        missing.set((int) id, !right);
                     }
                     last.set(id);
                 };

@@ -46,11 +46,7 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
         track.race("Four jobs, top rate", Contestant.ours(size -> lap(size, percentiles::add)));
         // The warm-up came first.
         List<Double> timed =
-                percentiles
-                        .subList(percentiles.size() - track.rounds(), percentiles.size())
-                        .stream()
-                        .sorted()
-                        .toList();
+                percentiles.stream().skip(percentiles.size() - track.rounds()).sorted().toList();
         track.scoreboard()
                 .note(
                         "Commit to commit, p99, s",
@@ -69,26 +65,22 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
                     RaceTables.READINGS
                             + "; ALTER TABLE readings REPLICA IDENTITY FULL; "
                             + RaceTables.RESULTS);
-            try (FlinkJob ingest =
-                            start(
-                                    database.table("readings", Workload.COLUMNS, "capture")
-                                            + broker.table(
-                                                    "copied", Workload.COLUMNS, captured, false)
-                                            + "INSERT INTO copied SELECT * FROM readings;");
-                    FlinkJob watermark =
-                            start(
-                                    broker.table("readings", Workload.COLUMNS, captured, true)
-                                            + broker.table(
-                                                    "sorted", Workload.COLUMNS, ordered, false)
-                                            + "CREATE STREAM ordered INTO sorted AS SELECT * FROM"
-                                            + " readings;");
+            String ingestScript =
+                    database.table("readings", Workload.COLUMNS, "capture")
+                            + broker.table("copied", Workload.COLUMNS, captured, false)
+                            + "INSERT INTO copied SELECT * FROM readings;";
+            String watermarkScript =
+                    broker.table("readings", Workload.COLUMNS, captured, true)
+                            + broker.table("sorted", Workload.COLUMNS, ordered, false)
+                            + "CREATE STREAM ordered INTO sorted AS SELECT * FROM readings;";
+            String mergeScript =
+                    broker.table("windows", WindowTable.COLUMNS, windows, true)
+                            + database.table("results", WindowTable.COLUMNS, "merge")
+                            + PipelineRace.COPY;
+            try (FlinkJob ingest = start(ingestScript);
+                    FlinkJob watermark = start(watermarkScript);
                     FlinkJob window = broker.startWindows(ordered, windows, true);
-                    FlinkJob merge =
-                            start(
-                                    broker.table("windows", WindowTable.COLUMNS, windows, true)
-                                            + database.table(
-                                                    "results", WindowTable.COLUMNS, "merge")
-                                            + PipelineRace.COPY)) {
+                    FlinkJob merge = start(mergeScript)) {
                 Load load = new Load(database, ingest, watermark, window, merge);
                 load.write(1, 0);
                 load.write(1, 0);
@@ -109,7 +101,11 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
          * When a transaction was committed in the source, and the stopwatch's reading when it
          * reached the target.
          */
-        record Passage(double committedSeconds, Lap arrived) {}
+        record Passage(double committedSeconds, Lap arrived) {
+            double delaySeconds() {
+                return arrived.seconds() - committedSeconds;
+            }
+        }
 
         private final Postgres.Scratch database;
         private final FlinkJob[] jobs;
@@ -183,13 +179,7 @@ public record Latency(Track track, Broker broker, Postgres postgres) {
 
         static double p99(List<Passage> passages) {
             double[] delays =
-                    passages.stream()
-                            .mapToDouble(
-                                    passage ->
-                                            passage.arrived().seconds()
-                                                    - passage.committedSeconds())
-                            .sorted()
-                            .toArray();
+                    passages.stream().mapToDouble(Passage::delaySeconds).sorted().toArray();
             return delays[(int) Math.ceil(delays.length * 0.99) - 1];
         }
     }

@@ -3,13 +3,11 @@ package io.tidemark.bench.speed.database;
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
-import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.workload.Playback;
 import io.tidemark.bench.speed.workload.RowTable;
 import io.tidemark.bench.speed.workload.Workload;
-import java.util.List;
 import java.util.Map;
 import org.apache.flink.util.function.FunctionWithException;
 
@@ -18,12 +16,11 @@ public record MergeRace(Track track, Postgres postgres) {
     private static final String COPY = "INSERT INTO readings SELECT * FROM changes;";
 
     public void run() throws Exception {
-        List<Standing> both =
-                track.race(
-                        "Merge into PostgreSQL",
-                        Contestant.ours(size -> lap(size, MergeRace::ours)),
-                        Contestant.peer("JDBC connector", size -> lap(size, MergeRace::stock)));
-        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(2));
+        track.duel(
+                "Merge into PostgreSQL",
+                Contestant.ours(size -> lap(size, MergeRace::ours)),
+                Contestant.peer("JDBC connector", size -> lap(size, MergeRace::stock)),
+                Target.atLeast(2));
     }
 
     private Lap lap(

@@ -4,7 +4,6 @@ import io.tidemark.bench.speed.kafka.Broker;
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
-import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Stopwatch;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
@@ -12,7 +11,6 @@ import io.tidemark.bench.speed.window.StockWindows;
 import io.tidemark.bench.speed.workload.WindowTable;
 import io.tidemark.bench.speed.workload.Workload;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.util.function.FunctionWithException;
@@ -31,12 +29,11 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
     private static final Duration POLL_PERIOD = Duration.ofMillis(100);
 
     public void run() throws Exception {
-        List<Standing> both =
-                track.race(
-                        "Kafka to window to Kafka to PostgreSQL",
-                        Contestant.ours(this::ours),
-                        Contestant.peer("stock parts", this::stock));
-        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(5));
+        track.duel(
+                "Kafka to window to Kafka to PostgreSQL",
+                Contestant.ours(this::ours),
+                Contestant.peer("stock parts", this::stock),
+                Target.atLeast(5));
     }
 
     private Lap ours(int size) throws Exception {
@@ -57,25 +54,16 @@ public record PipelineRace(Track track, Broker broker, Postgres postgres) {
         String changes = broker.changes(size);
         String topic = broker.newTopic();
         StockWindows plan = StockWindows.GROUP_BY.with(FlinkJob.CHECKPOINT_EACH_SECOND);
+        String source =
+                "'connector' = 'kafka', 'format' = 'debezium-json', 'scan.startup.mode' ="
+                        + " 'earliest-offset'";
+        String sink =
+                "%s, 'sink.delivery-guarantee' = 'exactly-once', 'sink.transactional-id-prefix' = '%s'"
+                        .formatted(UPSERTS, topic);
         String windows =
-                broker.stockTable(
-                                "readings",
-                                Workload.COLUMNS,
-                                changes,
-                                "'connector' = 'kafka', 'format' = 'debezium-json',"
-                                        + " 'scan.startup.mode' = 'earliest-offset'")
-                        + broker.stockTable(
-                                "windows",
-                                WindowTable.COLUMNS,
-                                topic,
-                                UPSERTS
-                                        + ", 'sink.delivery-guarantee' = 'exactly-once',"
-                                        + " 'sink.transactional-id-prefix' = '"
-                                        + topic
-                                        + "'")
-                        + "INSERT INTO windows "
-                        + plan.query()
-                        + ";";
+                broker.stockTable("readings", Workload.COLUMNS, changes, source)
+                        + broker.stockTable("windows", WindowTable.COLUMNS, topic, sink)
+                        + "INSERT INTO windows %s;".formatted(plan.query());
         return lap(
                 size,
                 database ->

@@ -67,16 +67,11 @@ public final class Postgres {
     /** Its replication slots go with it, once their readers have left. */
     private void drop(String name) throws Exception {
         try (Connection admin = connect(adminUrl)) {
+            String endReaders =
+                    "SELECT pg_terminate_backend(active_pid) FROM pg_replication_slots WHERE"
+                            + " database = ? AND active";
             FlinkJob.await(
-                    () ->
-                            Sql.list(
-                                            admin,
-                                            "SELECT pg_terminate_backend(active_pid) FROM"
-                                                    + " pg_replication_slots WHERE database = ? AND"
-                                                    + " active",
-                                            row -> row.getBoolean(1),
-                                            name)
-                                    .isEmpty());
+                    () -> Sql.list(admin, endReaders, row -> row.getBoolean(1), name).isEmpty());
             Sql.execute(admin, "DROP DATABASE " + name + " WITH (FORCE)");
         }
     }

@@ -47,10 +47,16 @@ public final class Broker {
         return topic;
     }
 
-    private void fill(String topic, Workload workload) {
+    /** The settings of a producer that fills a topic before a measurement. */
+    public static Map<String, Object> producerConfig(String address) {
         Map<String, Object> config = new HashMap<>(PRODUCER_TUNING);
         config.put("bootstrap.servers", address);
         config.put("linger.ms", "100");
+        return config;
+    }
+
+    private void fill(String topic, Workload workload) {
+        Map<String, Object> config = producerConfig(address);
         Messages messages = new Messages(workload);
         try (KafkaProducer<byte[], byte[]> producer =
                 new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {

@@ -3,12 +3,10 @@ package io.tidemark.bench.speed.kafka;
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
-import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Stopwatch;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.workload.Workload;
-import java.util.List;
 
 /**
  * The windows from one topic to another, exactly once and matched by key, until a reader has seen
@@ -16,12 +14,11 @@ import java.util.List;
  */
 public record KafkaRace(Track track, Broker broker) {
     public void run() throws Exception {
-        List<Standing> both =
-                track.race(
-                        "Kafka to Kafka",
-                        Contestant.ours(this::ours),
-                        Contestant.peer("Kafka Streams", this::kafkaStreams));
-        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(5));
+        track.duel(
+                "Kafka to Kafka",
+                Contestant.ours(this::ours),
+                Contestant.peer("Kafka Streams", this::kafkaStreams),
+                Target.atLeast(5));
     }
 
     private Lap ours(int size) throws Exception {

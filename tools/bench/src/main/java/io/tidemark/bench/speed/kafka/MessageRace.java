@@ -3,7 +3,6 @@ package io.tidemark.bench.speed.kafka;
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.Lap;
 import io.tidemark.bench.speed.race.RowReceiver;
-import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Stopwatch;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
@@ -35,12 +34,11 @@ public record MessageRace(Track track) {
     private static final int BATCH = 250_000;
 
     public void run() throws Exception {
-        List<Standing> both =
-                track.race(
-                        "Reading change messages",
-                        Contestant.ours(size -> lap(size, MessageRace::ours)),
-                        Contestant.peer("debezium-json", size -> lap(size, MessageRace::stock)));
-        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(3));
+        track.duel(
+                "Reading change messages",
+                Contestant.ours(size -> lap(size, MessageRace::ours)),
+                Contestant.peer("debezium-json", size -> lap(size, MessageRace::stock)),
+                Target.atLeast(3));
     }
 
     private static Lap lap(

@@ -33,17 +33,14 @@ final class ResultReader implements AutoCloseable {
 
     ResultReader(String brokers, String topic, Workload workload) {
         table = new WindowTable(workload, 1);
+        Map<String, Object> config =
+                Map.of(
+                        "bootstrap.servers", brokers,
+                        "isolation.level", "read_committed",
+                        "auto.offset.reset", "earliest");
         consumer =
                 new KafkaConsumer<>(
-                        Map.of(
-                                "bootstrap.servers",
-                                brokers,
-                                "isolation.level",
-                                "read_committed",
-                                "auto.offset.reset",
-                                "earliest"),
-                        new ByteArrayDeserializer(),
-                        new ByteArrayDeserializer());
+                        config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.assign(List.of(new TopicPartition(topic, 0)));
     }
 

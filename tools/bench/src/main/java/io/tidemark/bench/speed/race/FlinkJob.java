@@ -73,11 +73,10 @@ public final class FlinkJob implements AutoCloseable {
         this.resources = resources;
         WorkFolder scratch = WorkFolder.temporary();
         resources.registerCloseable(scratch);
+        String checkpoints = "file://" + scratch.path().resolve("checkpoints");
         environment.configure(
                 new Configuration()
-                        .set(
-                                CheckpointingOptions.CHECKPOINTS_DIRECTORY,
-                                "file://" + scratch.path().resolve("checkpoints"))
+                        .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints)
                         .set(RestartStrategyOptions.RESTART_STRATEGY, "none"));
         StreamGraph graph = environment.getStreamGraph();
         this.cluster = EmbeddedCluster.startFor(graph, settings, scratch.path());
@@ -185,14 +184,9 @@ public final class FlinkJob implements AutoCloseable {
 
     /** The whole size of the last checkpoint, whose files are RocksDB's own. */
     public long stateBytes() throws Exception {
-        return requireNonNull(
-                        requireNonNull(
-                                        cluster.getArchivedExecutionGraph(id)
-                                                .get()
-                                                .getCheckpointStatsSnapshot())
-                                .getHistory()
-                                .getLatestCompletedCheckpoint())
-                .getStateSize();
+        ArchivedExecutionGraph graph = cluster.getArchivedExecutionGraph(id).get();
+        var history = requireNonNull(graph.getCheckpointStatsSnapshot()).getHistory();
+        return requireNonNull(history.getLatestCompletedCheckpoint()).getStateSize();
     }
 
     /** Gives the savepoint's address. */

@@ -1,5 +1,8 @@
 package io.tidemark.bench.speed.race;
 
+import static io.tidemark.bench.support.Figures.format;
+import static io.tidemark.bench.support.Figures.whole;
+
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -7,14 +10,18 @@ import io.tidemark.cli.output.TextTable;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The standings of all races and the figures that follow from them, as text or JSON. */
 public final class Scoreboard {
     private record Figure(String measure, String against, double value, @Nullable Target target) {
-        String outcome() {
+        List<String> cells() {
+            String bound = Objects.toString(target, "");
+            return List.of(measure, against, format("%.2f", value), bound, outcome());
+        }
+
+        private String outcome() {
             if (target == null) {
                 return "";
             }
@@ -60,16 +67,7 @@ public final class Scoreboard {
         out.println();
         TextTable.print(
                 List.of("measure", "against", "measured", "target", "verdict"),
-                figures.stream()
-                        .map(
-                                figure ->
-                                        List.of(
-                                                figure.measure(),
-                                                figure.against(),
-                                                format("%.2f", figure.value()),
-                                                Objects.toString(figure.target(), ""),
-                                                figure.outcome()))
-                        .toList(),
+                figures.stream().map(Figure::cells).toList(),
                 out);
     }
 
@@ -77,16 +75,12 @@ public final class Scoreboard {
         return List.of(
                 standing.race(),
                 standing.contestant().name(),
-                format("%,.0f", standing.rate()),
-                format("%,.0f", standing.rates().getMin()),
-                format("%,.0f", standing.rates().getMax()),
+                whole(standing.rate()),
+                whole(standing.rates().getMin()),
+                whole(standing.rates().getMax()),
                 format("%.1f", standing.median(Lap::seconds)),
                 format("%.1f", standing.median(Lap::cpuSeconds)),
                 String.valueOf(standing.wrong()));
-    }
-
-    private static String format(String pattern, double number) {
-        return String.format(Locale.ROOT, pattern, number);
     }
 
     /** Every lap, and every figure. */

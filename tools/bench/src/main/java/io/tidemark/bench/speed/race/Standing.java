@@ -1,5 +1,6 @@
 package io.tidemark.bench.speed.race;
 
+import io.tidemark.bench.support.Figures;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
@@ -7,8 +8,7 @@ import java.util.function.ToDoubleFunction;
 /** A contestant's laps in one race. */
 public record Standing(String race, Contestant contestant, List<Lap> laps) {
     public double median(ToDoubleFunction<Lap> figure) {
-        double[] sorted = laps.stream().mapToDouble(figure).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+        return Figures.median(laps, figure);
     }
 
     public double rate() {

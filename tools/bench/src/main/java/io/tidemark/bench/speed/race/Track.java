@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs races, and records their results on a scoreboard. A race times several {@link Contestant}s
@@ -36,6 +37,13 @@ public record Track(int changes, int rounds, Scoreboard scoreboard) {
         }
         scoreboard.add(standings);
         return standings;
+    }
+
+    /** Races Tidemark against one peer, and notes our rate as a multiple of the peer's. */
+    public void duel(String title, Contestant ours, Contestant peer, @Nullable Target target)
+            throws Exception {
+        List<Standing> both = race(title, ours, peer);
+        scoreboard.compare(both.get(0), both.get(1), target);
     }
 
     /** One lap with no warm-up, for what takes too long to prepare. */

@@ -50,11 +50,9 @@ public record OurWindows(String options, int windowMinutes, boolean matchedByKey
 
     Lap run(Workload workload) throws Exception {
         WindowTable results = new WindowTable(workload, windowMinutes);
+        Map<String, String> tuning = Map.of("parallelism.default", String.valueOf(parallelism));
         try (Playback playback = Playback.of(workload);
-                FlinkJob job =
-                        start(
-                                results,
-                                Map.of("parallelism.default", String.valueOf(parallelism)))) {
+                FlinkJob job = start(results, tuning)) {
             return playback.lapOf(job).withWrong(results.wrong()).withState(job.stateBytes());
         }
     }

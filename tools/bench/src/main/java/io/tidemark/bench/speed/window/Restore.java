@@ -1,5 +1,7 @@
 package io.tidemark.bench.speed.window;
 
+import static io.tidemark.bench.support.Figures.whole;
+
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
@@ -11,8 +13,8 @@ import io.tidemark.bench.speed.workload.Workload;
 import io.tidemark.cli.local.WorkFolder;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.io.FileUtils;
 import org.apache.flink.core.execution.SavepointFormatType;
 
 /** How long the window job takes to come back from a savepoint, with its key index. */
@@ -36,15 +38,9 @@ public record Restore(Track track) {
                             return costs.get(0).restore();
                         }));
         Cost cost = costs.get(0);
-        track.scoreboard()
-                .note(
-                        String.format(
-                                Locale.ROOT,
-                                "Restore of a savepoint of %,d MiB, s",
-                                cost.bytes() >> 20),
-                        "",
-                        cost.restore().seconds(),
-                        null);
+        String title =
+                "Restore of a savepoint of " + whole((double) (cost.bytes() >> 20)) + " MiB, s";
+        track.scoreboard().note(title, "", cost.restore().seconds(), null);
     }
 
     private static Cost measure(int changes) throws Exception {
@@ -67,7 +63,7 @@ public record Restore(Track track) {
                 playback.crawlFrom(Integer.MAX_VALUE);
                 job.awaitEnd();
                 return new Cost(
-                        org.apache.commons.io.FileUtils.sizeOfDirectory(savepoints.path().toFile()),
+                        FileUtils.sizeOfDirectory(savepoints.path().toFile()),
                         restore.withWrong(results.wrong()));
             }
         }

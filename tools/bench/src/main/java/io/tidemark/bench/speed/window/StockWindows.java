@@ -49,11 +49,8 @@ public record StockWindows(
 
     private static StockWindows windowing(String function, int windowMinutes) {
         return new StockWindows(
-                "SELECT meter, window_start, "
-                        + AGGREGATES
-                        + " FROM "
-                        + function
-                        + " GROUP BY meter, window_start, window_end",
+                "SELECT meter, window_start, %s FROM %s GROUP BY meter, window_start, window_end"
+                        .formatted(AGGREGATES, function),
                 true,
                 windowMinutes,
                 Map.of("table.optimizer.agg-phase-strategy", "TWO_PHASE"));

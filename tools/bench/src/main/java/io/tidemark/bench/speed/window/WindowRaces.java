@@ -1,5 +1,7 @@
 package io.tidemark.bench.speed.window;
 
+import static io.tidemark.bench.speed.window.OurWindows.CORRECTED;
+
 import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
@@ -27,20 +29,13 @@ public record WindowRaces(Track track) {
         List<Standing> all =
                 track.race(
                         "10% changes",
-                        Contestant.ours(size -> OurWindows.CORRECTED.run(Workload.changing(size))),
-                        Contestant.peer(
-                                GROUP_BY,
-                                size -> StockWindows.GROUP_BY.run(Workload.changing(size))),
-                        Contestant.peer(
-                                "stock late firing",
-                                size -> StockWindows.LATE_FIRING.run(Workload.changing(size))),
+                        Contestant.ours(size -> CORRECTED.run(Workload.changing(size))),
+                        peer(GROUP_BY, StockWindows.GROUP_BY, Workload::changing),
+                        peer("stock late firing", StockWindows.LATE_FIRING, Workload::changing),
                         Contestant.peer("bare shuffle", size -> shuffle(Workload.changing(size))),
                         Contestant.ours(
                                 "parallelism 2",
-                                size ->
-                                        OurWindows.CORRECTED
-                                                .atParallelism(2)
-                                                .run(Workload.changing(size))));
+                                size -> CORRECTED.atParallelism(2).run(Workload.changing(size))));
         Standing ours = all.get(0);
         Standing stock = fastestRight(all.subList(1, 3));
         track.scoreboard().compare(ours, stock, TEN_TIMES);
@@ -54,16 +49,14 @@ public record WindowRaces(Track track) {
         List<Standing> both =
                 track.race(
                         "10% changes, matched by key",
-                        Contestant.ours(
-                                size -> OurWindows.CORRECTED.byKey().run(Workload.changing(size))),
-                        Contestant.peer(
-                                GROUP_BY,
-                                size ->
-                                        StockWindows.GROUP_BY
-                                                .byKey()
-                                                .run(Workload.changing(size))));
+                        Contestant.ours(size -> CORRECTED.byKey().run(Workload.changing(size))),
+                        peer(GROUP_BY, StockWindows.GROUP_BY.byKey(), Workload::changing));
         track.scoreboard().compare(both.get(0), both.get(1), TEN_TIMES);
         compareState("State on disk, matched by key", both.get(0), both.get(1));
+    }
+
+    private static Contestant peer(String name, StockWindows plan, IntFunction<Workload> workload) {
+        return Contestant.peer(name, size -> plan.run(workload.apply(size)));
     }
 
     private static Standing fastestRight(List<Standing> peers) {
@@ -75,12 +68,8 @@ public record WindowRaces(Track track) {
 
     /** Both hold the same rows. */
     private void compareState(String measure, Standing ours, Standing stock) {
-        track.scoreboard()
-                .note(
-                        measure,
-                        stock.contestant().name(),
-                        ours.median(Lap::stateBytes) / stock.median(Lap::stateBytes),
-                        Target.atMost(1.0 / 3));
+        double ratio = ours.median(Lap::stateBytes) / stock.median(Lap::stateBytes);
+        track.scoreboard().note(measure, stock.contestant().name(), ratio, Target.atMost(1.0 / 3));
     }
 
     public void appendOnly() throws Exception {
@@ -89,16 +78,12 @@ public record WindowRaces(Track track) {
     }
 
     private void appendOnly(String function, StockWindows stock) throws Exception {
-        List<Standing> both =
-                track.race(
-                        "Append-only, " + stock.windowMinutes() + " min windows",
-                        Contestant.ours(
-                                size ->
-                                        OurWindows.finalOnClose(stock.windowMinutes())
-                                                .run(Workload.appendOnly(size))),
-                        Contestant.peer(
-                                "stock " + function, size -> stock.run(Workload.appendOnly(size))));
-        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(3));
+        OurWindows ours = OurWindows.finalOnClose(stock.windowMinutes());
+        track.duel(
+                "Append-only, " + stock.windowMinutes() + " min windows",
+                Contestant.ours(size -> ours.run(Workload.appendOnly(size))),
+                peer("stock " + function, stock, Workload::appendOnly),
+                Target.atLeast(3));
     }
 
     public void skewed() throws Exception {
@@ -108,13 +93,11 @@ public record WindowRaces(Track track) {
     }
 
     private void skewed(String title, IntFunction<Workload> workload) throws Exception {
-        List<Standing> both =
-                track.race(
-                        title,
-                        Contestant.ours(size -> OurWindows.CORRECTED.run(workload.apply(size))),
-                        Contestant.peer(
-                                GROUP_BY, size -> StockWindows.GROUP_BY.run(workload.apply(size))));
-        track.scoreboard().compare(both.get(0), both.get(1), null);
+        track.duel(
+                title,
+                Contestant.ours(size -> CORRECTED.run(workload.apply(size))),
+                peer(GROUP_BY, StockWindows.GROUP_BY, workload),
+                null);
     }
 
     /** Each has ten times the changes: as denser readings, as more meters, or as a longer time. */
@@ -131,17 +114,14 @@ public record WindowRaces(Track track) {
                                 size -> Workload.changing(10 * size, 10 * Workload.METERS, 1_000)),
                         grown("the history", size -> Workload.changing(10 * size)));
         for (Standing grown : all.subList(1, all.size())) {
-            track.scoreboard()
-                    .note(
-                            grown.contestant().name().replace("Tidemark,", "Ten times"),
-                            "the usual size",
-                            grown.rate() / all.get(0).rate(),
-                            Target.atLeast(0.8));
+            String measure = grown.contestant().name().replace("Tidemark,", "Ten times");
+            double ratio = grown.rate() / all.get(0).rate();
+            track.scoreboard().note(measure, "the usual size", ratio, Target.atLeast(0.8));
         }
     }
 
     private static Contestant grown(String what, IntFunction<Workload> workload) {
-        return Contestant.ours(what, size -> OurWindows.CORRECTED.run(workload.apply(size)));
+        return Contestant.ours(what, size -> CORRECTED.run(workload.apply(size)));
     }
 
     /** Stock Flink sends the rows to their meter's subtask, and only checks them there. */

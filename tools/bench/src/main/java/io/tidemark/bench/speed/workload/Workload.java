@@ -64,12 +64,8 @@ public final class Workload {
         int inserted = 0;
         for (int i = 0; i < changes; i++) {
             int dice = random.nextInt(100);
-            int old =
-                    inserted == 0
-                            ? 0
-                            : inserted
-                                    - 1
-                                    - random.nextInt(Math.min(inserted, pattern.readingsPerHour()));
+            int recent = Math.min(inserted, pattern.readingsPerHour());
+            int old = inserted == 0 ? 0 : inserted - 1 - random.nextInt(recent);
             boolean inserts = appendOnly || dice >= 10 || finalVoltages[old] == ABSENT;
             ids[i] = inserts ? inserted++ : old;
             before[i] = inserts ? ABSENT : finalVoltages[old];

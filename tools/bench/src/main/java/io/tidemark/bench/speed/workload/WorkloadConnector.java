@@ -62,7 +62,6 @@ public final class WorkloadConnector implements Connector {
     }
 
     private static final class ChangeAt extends RichMapFunction<Long, Event> {
-        private static final long serialVersionUID = 1L;
         private transient BinaryRows rows;
 
         @Initializer

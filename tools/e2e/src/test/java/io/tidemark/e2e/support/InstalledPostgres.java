@@ -1,5 +1,7 @@
-package io.tidemark.sandbox;
+package io.tidemark.e2e.support;
 
+import io.tidemark.sandbox.Ports;
+import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -9,8 +11,8 @@ import java.sql.SQLException;
 import java.util.List;
 
 /**
- * A new PostgreSQL server on loopback, from an installation of any version, for the tests. It is
- * set up for log capture, and no user needs a password.
+ * A new PostgreSQL server on loopback, from an installation of any version. It is set up for log
+ * capture, and no user needs a password.
  */
 public final class InstalledPostgres implements AutoCloseable {
     private final Path home;

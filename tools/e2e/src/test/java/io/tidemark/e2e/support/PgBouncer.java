@@ -1,5 +1,8 @@
-package io.tidemark.sandbox;
+package io.tidemark.e2e.support;
 
+import io.tidemark.sandbox.Ports;
+import io.tidemark.sandbox.Sandbox;
+import io.tidemark.sandbox.ServerProcess;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -7,8 +10,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /**
- * A PgBouncer in transaction mode on loopback, for the tests. It takes the user {@code postgres}
- * without a password, and hands out its sessions in turn, which shows code that counts on one.
+ * A PgBouncer in transaction mode on loopback. It takes the user {@code postgres} without a
+ * password, and hands out its sessions in turn, which shows code that counts on one.
  */
 public final class PgBouncer implements AutoCloseable {
     private static final String CONFIGURATION =
