@@ -17,6 +17,7 @@ import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.StartupMode;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
@@ -31,23 +32,12 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
         boolean several = servers.size() > 1;
-        DataStream<Event> changes =
-                several
-                        ? ServerUnionOperator.join(
-                                servers.stream()
-                                        .map(
-                                                server ->
-                                                        server.read(
-                                                                environment,
-                                                                uid
-                                                                        + "@"
-                                                                        + server.capture()
-                                                                                .database()
-                                                                                .address(),
-                                                                reread))
-                                        .toList(),
-                                uid)
-                        : servers.get(0).read(environment, uid, reread);
+        List<DataStream<Event>> reads = new ArrayList<>();
+        for (ServerCapture server : servers) {
+            String own = several ? uid + "@" + server.capture().database() : uid;
+            reads.add(server.read(environment, own, reread));
+        }
+        DataStream<Event> changes = several ? ServerUnionOperator.join(reads, uid) : reads.get(0);
         return several || first().tables().isPattern()
                 ? ShardKeyOperator.guard(changes, table, several, reread, uid)
                 : changes;

@@ -17,34 +17,28 @@ final class ColumnFit {
             List<Column> given, List<RowType.RowField> wanted, String target, Position position) {
         if (given.size() != wanted.size()) {
             throw position.error(
-                    "table '"
-                            + target
-                            + "' takes "
-                            + wanted.size()
-                            + " columns ("
-                            + wanted.stream().map(RowType.RowField::getName).collect(joining(", "))
-                            + "), but gets "
-                            + given.size()
-                            + " ("
-                            + given.stream().map(Column::getName).collect(joining(", "))
-                            + "). Make the two lists match.");
+                    "table '%s' takes %s columns (%s), but gets %s (%s). Make the two lists match."
+                            .formatted(
+                                    target,
+                                    wanted.size(),
+                                    wanted.stream()
+                                            .map(RowType.RowField::getName)
+                                            .collect(joining(", ")),
+                                    given.size(),
+                                    given.stream().map(Column::getName).collect(joining(", "))));
         }
         for (int i = 0; i < given.size(); i++) {
             LogicalType from = given.get(i).getDataType().getLogicalType().copy(true);
             LogicalType to = wanted.get(i).getType().copy(true);
             if (!LogicalTypeCasts.supportsImplicitCast(from, to)) {
                 throw position.error(
-                        "column '"
-                                + wanted.get(i).getName()
-                                + "' of table '"
-                                + target
-                                + "' is "
-                                + to.asSummaryString()
-                                + ", but gets '"
-                                + given.get(i).getName()
-                                + "', which is "
-                                + from.asSummaryString()
-                                + ". Change the column's type or the order, or add a CAST.");
+                        "column '%s' of table '%s' is %s, but gets '%s', which is %s. Change the column's type or the order, or add a CAST."
+                                .formatted(
+                                        wanted.get(i).getName(),
+                                        target,
+                                        to.asSummaryString(),
+                                        given.get(i).getName(),
+                                        from.asSummaryString()));
             }
         }
     }

@@ -1,6 +1,5 @@
 package io.tidemark.common.plan;
 
-import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Metadata;
@@ -14,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -124,17 +124,15 @@ final class MetadataColumns {
     }
 
     private SqlText withOptions() {
-        String options =
-                keys.entrySet().stream()
-                        .map(
-                                column ->
-                                        "'"
-                                                + (DeclaredTable.METADATA + column.getKey())
-                                                        .replace("'", "''")
-                                                + "' = '"
-                                                + kindOf(column.getValue()).name()
-                                                + "'")
-                        .collect(joining(", "));
+        StringJoiner options = new StringJoiner(", ");
+        keys.forEach(
+                (column, key) ->
+                        options.add(
+                                "'%s' = '%s'"
+                                        .formatted(
+                                                (DeclaredTable.METADATA + column)
+                                                        .replace("'", "''"),
+                                                kindOf(key).name())));
         boolean hasOptions = cursor.accept("WITH", "(");
         return SqlText.of(kept)
                 .add(" WITH (" + options + (!hasOptions ? ") " : cursor.sees(")") ? "" : ", "))
@@ -142,18 +140,11 @@ final class MetadataColumns {
     }
 
     private static Metadata kindOf(Token key) {
-        return Metadata.forKey(key.value())
-                .orElseThrow(
-                        () ->
-                                key.error(
-                                        "unknown metadata key '"
-                                                + key.value()
-                                                + "'. "
-                                                + Suggestion.forName(
-                                                        key.value(),
-                                                        Stream.of(Metadata.values())
-                                                                .map(Metadata::key)
-                                                                .toList())));
+        List<String> known = Stream.of(Metadata.values()).map(Metadata::key).toList();
+        String error =
+                "unknown metadata key '%s'. %s"
+                        .formatted(key.value(), Suggestion.forName(key.value(), known));
+        return Metadata.forKey(key.value()).orElseThrow(() -> key.error(error));
     }
 
     /** Refuses a column that could not hold its metadata, and a key that could not name a row. */

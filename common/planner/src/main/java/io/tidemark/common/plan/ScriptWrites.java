@@ -168,17 +168,15 @@ final class ScriptWrites {
         topics.add(
                 () -> {
                     job.addPreflight(topic);
-                    topic.write(
-                            tables.stream()
-                                    .map(
-                                            table ->
-                                                    new PublishedTopic.Rows(
-                                                            table.shape(),
-                                                            changes.apply(table),
-                                                            table.query().insertOnly()))
-                                    .toList(),
-                            job.rejects(),
-                            uid);
+                    List<PublishedTopic.Rows> rows = new ArrayList<>();
+                    for (Published table : tables) {
+                        rows.add(
+                                new PublishedTopic.Rows(
+                                        table.shape(),
+                                        changes.apply(table),
+                                        table.query().insertOnly()));
+                    }
+                    topic.write(rows, job.rejects(), uid);
                 });
     }
 
@@ -231,17 +229,14 @@ final class ScriptWrites {
         List<DataStream<Event>> inputs = new ArrayList<>();
         for (Input input : target.inputs()) {
             DataStream<Event> changes = changes(input, target);
-            inputs.add(
-                    target.inputs().size() == 1
-                            ? changes
-                            : new ChangesOnly()
-                                    .after(
-                                            KeyRouter.shuffle(
-                                                    changes,
-                                                    input.shapeFor(target),
-                                                    input.uid() + "/join"),
-                                            input.uid() + "/changes-only",
-                                            EventSerializer.TYPE));
+            if (target.inputs().size() > 1) {
+                var byKey =
+                        KeyRouter.shuffle(changes, input.shapeFor(target), input.uid() + "/join");
+                changes =
+                        new ChangesOnly()
+                                .after(byKey, input.uid() + "/changes-only", EventSerializer.TYPE);
+            }
+            inputs.add(changes);
         }
         return inputs.stream().reduce(DataStream::union).orElseThrow();
     }

@@ -186,15 +186,12 @@ final class StreamTarget {
                                 columns.get(column).getType().copy(true),
                                 part.wholeSeconds())) {
                     throw place.error(
-                            "key column '"
-                                    + columnNames().get(column)
-                                    + "' of table '"
-                                    + name
-                                    + "' could give two "
-                                    + (windowed ? "windows" : "rows")
-                                    + " one key. Declare it as "
-                                    + given.asSummaryString()
-                                    + ".");
+                            "key column '%s' of table '%s' could give two %s one key. Declare it as %s."
+                                    .formatted(
+                                            columnNames().get(column),
+                                            name,
+                                            windowed ? "windows" : "rows",
+                                            given.asSummaryString()));
                 }
             }
         }

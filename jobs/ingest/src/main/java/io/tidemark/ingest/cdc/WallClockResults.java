@@ -1,8 +1,5 @@
 package io.tidemark.ingest.cdc;
 
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -29,7 +26,7 @@ public final class WallClockResults {
      * snapshot reads, gives the instant that the wall clock's time would be in UTC.
      */
     public static Connection of(Connection connection) {
-        return proxy(
+        return Interceptor.proxy(
                 Connection.class,
                 (method, arguments) -> {
                     Object made = method.invoke(connection, arguments);
@@ -40,7 +37,7 @@ public final class WallClockResults {
     }
 
     private static PreparedStatement of(PreparedStatement statement) {
-        return proxy(
+        return Interceptor.proxy(
                 PreparedStatement.class,
                 (method, arguments) -> {
                     Object made = method.invoke(statement, arguments);
@@ -60,7 +57,7 @@ public final class WallClockResults {
                         default -> null;
                     };
         }
-        return proxy(
+        return Interceptor.proxy(
                 ResultSet.class,
                 (method, arguments) -> {
                     if (method.getName().equals("getObject")
@@ -87,23 +84,5 @@ public final class WallClockResults {
             }
             throw e;
         }
-    }
-
-    private interface Call {
-        @Nullable Object answer(Method method, Object[] arguments) throws Exception;
-    }
-
-    private static <T> T proxy(Class<T> type, Call call) {
-        return type.cast(
-                Proxy.newProxyInstance(
-                        WallClockResults.class.getClassLoader(),
-                        new Class<?>[] {type},
-                        (proxy, method, arguments) -> {
-                            try {
-                                return call.answer(method, arguments);
-                            } catch (InvocationTargetException e) {
-                                throw e.getCause();
-                            }
-                        }));
     }
 }

@@ -83,17 +83,13 @@ public final class TableChecks {
     }
 
     public SourceColumn column(SourceTable table, String name) {
-        return table.column(name)
-                .orElseThrow(
-                        () ->
-                                capture.refusal(
-                                        "table %s has no column '%s'. %s"
-                                                .formatted(
-                                                        table.ref(),
-                                                        name,
-                                                        Suggestion.forName(
-                                                                name,
-                                                                SourceTable.names(table.all())))));
+        Optional<SourceColumn> column = table.column(name);
+        if (column.isEmpty()) {
+            String remedy = Suggestion.forName(name, SourceTable.names(table.all()));
+            throw capture.refusal(
+                    "table %s has no column '%s'. %s".formatted(table.ref(), name, remedy));
+        }
+        return column.get();
     }
 
     private SourceColumn fitting(SourceTable table, RowType.RowField field) {

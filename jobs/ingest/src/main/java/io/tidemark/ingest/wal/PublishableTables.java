@@ -99,13 +99,7 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
                         "SELECT nspname, relname FROM to_regclass(?) root, "
                                 + TREE
                                 + " AND relreplident <> 'f' ORDER BY c.oid",
-                        row ->
-                                "ALTER TABLE %s REPLICA IDENTITY FULL"
-                                        .formatted(
-                                                sql(
-                                                        new TableRef(
-                                                                row.getString(1),
-                                                                row.getString(2)))),
+                        row -> fullIdentity(new TableRef(row.getString(1), row.getString(2))),
                         sql(table));
         Optional<Finding> obstacle =
                 statements.isEmpty()
@@ -141,6 +135,10 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
         return new ReplicationSlot(capture).exists(connection)
                 ? capture.lostChanges(advice + " first")
                 : capture.refusal(advice);
+    }
+
+    private String fullIdentity(TableRef table) {
+        return "ALTER TABLE " + sql(table) + " REPLICA IDENTITY FULL";
     }
 
     private NonRecoverableException unsafe(String cause) {

@@ -202,23 +202,19 @@ final class BinlogGuard {
                 truncate.matches()
                         ? requireNonNullElse(truncate.group("table"), truncate.group("whole"))
                         : sql;
-        tables.firstIn(names, query.getDatabase())
-                .ifPresent(
-                        table -> {
-                            if (truncate.matches()) {
-                                throw RecordDeserializer.truncated(capture, table);
-                            } else if (WRITE.matcher(sql).matches()) {
-                                throw unreadable(table, "as a statement", "binlog_format = ROW");
-                            } else if (REPLACEMENT.matcher(sql).matches()
-                                    || (DROP.matcher(sql).matches()
-                                            && !capture.tables().isPattern())) {
-                                throw capture.lostChanges(
-                                        "table "
-                                                + table
-                                                + " was dropped, renamed or exchanged, and the log"
-                                                + " does not say which rows came and went");
-                            }
-                        });
+        TableRef table = tables.firstIn(names, query.getDatabase()).orElse(null);
+        if (table == null) {
+            return event;
+        } else if (truncate.matches()) {
+            throw RecordDeserializer.truncated(capture, table);
+        } else if (WRITE.matcher(sql).matches()) {
+            throw unreadable(table, "as a statement", "binlog_format = ROW");
+        } else if (REPLACEMENT.matcher(sql).matches()
+                || (DROP.matcher(sql).matches() && !capture.tables().isPattern())) {
+            throw capture.lostChanges(
+                    "table %s was dropped, renamed or exchanged, and the log does not say which rows came and went"
+                            .formatted(table));
+        }
         return event;
     }
 

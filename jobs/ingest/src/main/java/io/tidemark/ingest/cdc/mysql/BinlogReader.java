@@ -46,23 +46,18 @@ final class BinlogReader extends SplitEventReader<MySqlSplit> {
 
     @Override
     public void addSplits(List<MySqlSplit> splits) {
-        super.addSplits(
-                splits.stream()
-                        .map(
-                                split ->
-                                        split.isBinlogSplit()
-                                                ? startLog(split.asBinlogSplit())
-                                                : startChunk(split))
-                        .toList());
+        super.addSplits(splits.stream().map(this::startSplit).toList());
     }
 
-    private MySqlSplit startChunk(MySqlSplit chunk) {
-        if (!announcedSnapshot) {
+    private MySqlSplit startSplit(MySqlSplit split) {
+        if (split.isBinlogSplit()) {
+            return startLog(split.asBinlogSplit());
+        } else if (!announcedSnapshot) {
             announcedSnapshot = true;
-            capture.log("the snapshot starts, at chunk " + chunk.splitId());
+            capture.log("the snapshot starts, at chunk " + split.splitId());
             emitEvent(SplitEvent.snapshot(0, true));
         }
-        return chunk;
+        return split;
     }
 
     /** The log is handed out only after a checkpoint behind the last chunk of all readers. */

@@ -12,7 +12,6 @@ import io.tidemark.ingest.table.TableChoice;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -130,18 +129,11 @@ record BinlogSource(CaptureSpec capture)
     private MySqlSource<Event> cdc(BinlogTables tables, BinlogPosition position) {
         Database database = capture.database();
         Properties driver = new Properties();
-        driver.putAll(
-                Map.of(
-                        "forceConnectionTimeZoneToSession",
-                        "true",
-                        "connectionTimeZone",
-                        "UTC",
-                        "preserveInstants",
-                        "true",
-                        "yearIsDateType",
-                        "false",
-                        "tinyInt1isBit",
-                        "false"));
+        driver.setProperty("forceConnectionTimeZoneToSession", "true");
+        driver.setProperty("connectionTimeZone", "UTC");
+        driver.setProperty("preserveInstants", "true");
+        driver.setProperty("yearIsDateType", "false");
+        driver.setProperty("tinyInt1isBit", "false");
         return MySqlSource.<Event>builder()
                 .hostname(database.host())
                 .port(database.port())

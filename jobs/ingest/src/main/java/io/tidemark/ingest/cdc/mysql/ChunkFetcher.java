@@ -5,12 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import io.debezium.connector.mysql.MySqlConnection;
 import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.ingest.cdc.Interceptor;
 import io.tidemark.ingest.cdc.WallClockResults;
 import io.tidemark.ingest.mysql.MySqlDialect;
 import io.tidemark.ingest.table.CaptureSpec;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Iterator;
@@ -78,25 +76,17 @@ final class ChunkFetcher implements AutoCloseable {
     }
 
     private Connection selecting(String select, Connection connection) {
-        InvocationHandler handler =
-                (proxy, method, arguments) -> {
+        return Interceptor.proxy(
+                Connection.class,
+                (method, arguments) -> {
                     if (method.getName().equals("prepareStatement")
                             && arguments[0] instanceof String sql
                             && sql.startsWith(SELECT_ALL)) {
                         arguments[0] = select + sql.substring(SELECT_ALL.length());
                         rewritten = true;
                     }
-                    try {
-                        return method.invoke(connection, arguments);
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                };
-        return (Connection)
-                Proxy.newProxyInstance(
-                        ChunkFetcher.class.getClassLoader(),
-                        new Class<?>[] {Connection.class},
-                        handler);
+                    return method.invoke(connection, arguments);
+                });
     }
 
     /** Null at the chunk's end. */

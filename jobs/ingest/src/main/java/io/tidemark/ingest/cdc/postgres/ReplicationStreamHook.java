@@ -1,8 +1,6 @@
 package io.tidemark.ingest.cdc.postgres;
 
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
+import io.tidemark.ingest.cdc.Interceptor;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.function.UnaryOperator;
@@ -38,29 +36,15 @@ record ReplicationStreamHook(LogPosition position) {
                 });
     }
 
-    /**
-     * The target, except that whatever its methods take or return of one type goes through a
-     * function.
-     */
+    /** Wraps the target, so that each argument and result of one type passes through a function. */
     private static <T, R> T mapValues(
             Class<T> type, T target, Class<R> valueType, UnaryOperator<R> function) {
         UnaryOperator<Object> map =
                 value ->
                         valueType.isInstance(value) ? function.apply(valueType.cast(value)) : value;
-        InvocationHandler handler =
-                (proxy, method, arguments) -> {
-                    try {
-                        return map.apply(
-                                method.invoke(
-                                        target,
-                                        arguments == null
-                                                ? null
-                                                : Stream.of(arguments).map(map).toArray()));
-                    } catch (InvocationTargetException e) {
-                        throw e.getCause();
-                    }
-                };
-        return type.cast(
-                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler));
+        return Interceptor.proxy(
+                type,
+                (method, arguments) ->
+                        map.apply(method.invoke(target, Stream.of(arguments).map(map).toArray())));
     }
 }

@@ -62,24 +62,19 @@ final class WalReader extends SplitEventReader<SourceSplitBase> {
 
     @Override
     public void addSplits(List<SourceSplitBase> splits) {
-        super.addSplits(
-                splits.stream()
-                        .map(
-                                split ->
-                                        split.isStreamSplit()
-                                                ? startLog(split.asStreamSplit())
-                                                : startChunk(split))
-                        .toList());
+        super.addSplits(splits.stream().map(this::startSplit).toList());
     }
 
-    private SourceSplitBase startChunk(SourceSplitBase chunk) {
-        if (!announcedSnapshot) {
+    private SourceSplitBase startSplit(SourceSplitBase split) {
+        if (split.isStreamSplit()) {
+            return startLog(split.asStreamSplit());
+        } else if (!announcedSnapshot) {
             announcedSnapshot = true;
-            capture.log("the snapshot starts, at chunk " + chunk.splitId());
+            capture.log("the snapshot starts, at chunk " + split.splitId());
             emitEvent(SplitEvent.snapshot(0, true));
         }
-        noteScan(chunk);
-        return chunk;
+        noteScan(split);
+        return split;
     }
 
     private void noteScan(SourceSplitBase chunk) {

@@ -59,12 +59,8 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
             String name, Map<String, String> client, Position declaredAt, Settings settings) {
         if (settings.find(Settings.REJECTS_TOPIC).filter(name::equals).isPresent()) {
             throw declaredAt.error(
-                    "topic '"
-                            + name
-                            + "' takes this job's rejects, so the job cannot also read it or write"
-                            + " rows to it. Give '"
-                            + Settings.REJECTS_TOPIC.key()
-                            + "' a topic of its own.");
+                    "topic '%s' takes this job's rejects, so the job cannot also read it or write rows to it. Give '%s' a topic of its own."
+                            .formatted(name, Settings.REJECTS_TOPIC.key()));
         }
         return checked(name, client, declaredAt.toString(), settings);
     }
@@ -80,11 +76,8 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
         }
         if (!name.matches("(?!\\.\\.?$)[A-Za-z0-9._-]{1,249}")) {
             throw new ScriptException(
-                    declaredAt
-                            + ": Kafka does not allow the topic name '"
-                            + name
-                            + "'. Use up to 249 ASCII letters, digits, dots, hyphens and"
-                            + " underscores.");
+                    "%s: Kafka does not allow the topic name '%s'. Use up to 249 ASCII letters, digits, dots, hyphens and underscores."
+                            .formatted(declaredAt, name));
         }
         return new Topic(name, Map.copyOf(client), declaredAt, TopicLayout.of(settings));
     }
@@ -119,13 +112,11 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
                     Causes.find(e, org.apache.kafka.common.errors.TimeoutException.class)
                             .isPresent();
             throw new NonRecoverableException(
-                    declaredAt
-                            + ": cannot use Kafka at "
-                            + client.get(BROKERS)
-                            + ": "
-                            + (silent ? "no broker answered" : Causes.describe(e))
-                            + ". Check 'tidemark.kafka' and its properties, and that the brokers"
-                            + " run.");
+                    "%s: cannot use Kafka at %s: %s. Check 'tidemark.kafka' and its properties, and that the brokers run."
+                            .formatted(
+                                    declaredAt,
+                                    client.get(BROKERS),
+                                    silent ? "no broker answered" : Causes.describe(e)));
         }
     }
 
@@ -236,14 +227,12 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
             } else if (layout.replicas() > 0
                     && e.getCause() instanceof InvalidReplicationFactorException) {
                 throw new NonRecoverableException(
-                        declaredAt
-                                + ": cannot create topic '"
-                                + name
-                                + "' with "
-                                + layout.replicas()
-                                + " replicas, since fewer brokers run. Lower '"
-                                + Settings.TOPIC_REPLICAS.key()
-                                + "', or start them.");
+                        "%s: cannot create topic '%s' with %s replicas, since fewer brokers run. Lower '%s', or start them."
+                                .formatted(
+                                        declaredAt,
+                                        name,
+                                        layout.replicas(),
+                                        Settings.TOPIC_REPLICAS.key()));
             } else if (!(e.getCause() instanceof TopicExistsException)) {
                 throw e;
             }

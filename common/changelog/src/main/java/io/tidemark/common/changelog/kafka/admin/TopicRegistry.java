@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog.kafka.admin;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.format.Json;
@@ -35,18 +36,15 @@ public final class TopicRegistry {
         /** Empty for a tombstone, and for what this release cannot read. */
         public static Optional<Entry> parse(byte @Nullable [] value) {
             try {
-                return value == null
-                        ? Optional.empty()
-                        : Optional.of(Json.parse(value))
-                                .filter(
-                                        fields ->
-                                                fields.path("version").asInt() == FORMAT.version())
-                                .map(
-                                        fields ->
-                                                new Entry(
-                                                        fields.path("topicId").asText(),
-                                                        fields.path("job").asText(),
-                                                        TableMeta.parseAll(fields)));
+                JsonNode fields = value == null ? null : Json.parse(value);
+                if (fields == null || fields.path("version").asInt() != FORMAT.version()) {
+                    return Optional.empty();
+                }
+                return Optional.of(
+                        new Entry(
+                                fields.path("topicId").asText(),
+                                fields.path("job").asText(),
+                                TableMeta.parseAll(fields)));
             } catch (MalformedException e) {
                 return Optional.empty();
             }

@@ -79,13 +79,10 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
                 case FORGOTTEN -> {
                     if (!spec.replaysIfBehind()) {
                         throw spec.refusal(
-                                "no longer has the last records of the saved state, so nothing"
-                                        + " shows whether they were committed. If its readers have"
-                                        + " them, "
-                                        + TopicWriterSpec.REPLAY
-                                        + ". Otherwise start "
-                                        + RepairRequests.TO_FILL_AGAIN
-                                        + ".");
+                                "no longer has the last records of the saved state, so nothing shows whether they were committed. If its readers have them, %s. Otherwise start %s."
+                                        .formatted(
+                                                TopicWriterSpec.REPLAY,
+                                                RepairRequests.TO_FILL_AGAIN));
                     }
                     request.signalFailedWithKnownReason(failure);
                 }
@@ -101,18 +98,14 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         return new CommittedRecords(spec.topic()).hasAnyFrom(end, spec::hasSigned)
                 ? spec.superseded()
                 : spec.refusal(
-                        "has lost the records of a checkpoint: Kafka aborted their transaction, as"
-                            + " it does after 'transaction.timeout.ms'. Unless another instance of"
-                            + " this job has just taken over, restore an earlier savepoint and "
-                                + TopicWriterSpec.REPLAY
-                                + ". Or start "
-                                + RepairRequests.TO_FILL_AGAIN
-                                + ".");
+                        "has lost the records of a checkpoint: Kafka aborted their transaction, as it does after 'transaction.timeout.ms'. Unless another instance of this job has just taken over, restore an earlier savepoint and %s. Or start %s."
+                                .formatted(TopicWriterSpec.REPLAY, RepairRequests.TO_FILL_AGAIN));
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {
         try (Admin admin = Admin.create(spec.topic().properties(Map.of()))) {
-            if (!spec.topic().id(admin).join().map(Uuid::toString).equals(Optional.of(topicId))) {
+            Optional<String> now = spec.topic().id(admin).join().map(Uuid::toString);
+            if (!now.equals(Optional.of(topicId))) {
                 return CommittedRecords.Fate.FORGOTTEN;
             }
         }

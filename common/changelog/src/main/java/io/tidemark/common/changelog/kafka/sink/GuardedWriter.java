@@ -1,7 +1,6 @@
 package io.tidemark.common.changelog.kafka.sink;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
@@ -68,12 +67,11 @@ final class GuardedWriter
         this.spec = spec;
         Topic topic = spec.topic();
         TaskInfo task = context.getTaskInfo();
+        int subtasks = task.getNumberOfParallelSubtasks();
+        int subtask = task.getIndexOfThisSubtask();
         List<Integer> partitions =
                 IntStream.range(0, topic.ensure(spec.keyed()))
-                        .filter(
-                                partition ->
-                                        partition % task.getNumberOfParallelSubtasks()
-                                                == task.getIndexOfThisSubtask())
+                        .filter(partition -> partition % subtasks == subtask)
                         .boxed()
                         .toList();
         admin = Admin.create(topic.properties(Map.of()));
@@ -180,11 +178,9 @@ final class GuardedWriter
         // Any one record shows later what became of the whole transaction.
         Map<Integer, Long> witness =
                 inTransaction.stream()
-                        .limit(1)
-                        .collect(
-                                toMap(
-                                        partition -> partition,
-                                        partition -> requireNonNull(ends.get(partition))));
+                        .findAny()
+                        .map(partition -> Map.of(partition, requireNonNull(ends.get(partition))))
+                        .orElse(Map.of());
         inTransaction.clear();
         return stock.prepareCommit().stream()
                 .map(transaction -> new WithOffsets<>(transaction, topicId, witness))

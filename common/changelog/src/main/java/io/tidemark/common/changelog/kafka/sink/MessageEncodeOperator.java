@@ -64,13 +64,8 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
                 IntStream.range(0, target.ensureTopic()).mapToObj(OutgoingRecord::routeTo).toList();
         if (!table.hasKey() && topic.isCompacted()) {
             throw new NonRecoverableException(
-                    topic.declaredAt()
-                            + ": topic '"
-                            + topic.name()
-                            + "' is compacted, so Kafka takes only messages with a key, and '"
-                            + table.name()
-                            + "' has none. Give it a key, or set the topic's cleanup.policy to"
-                            + " delete.");
+                    "%s: topic '%s' is compacted, so Kafka takes only messages with a key, and '%s' has none. Give it a key, or set the topic's cleanup.policy to delete."
+                            .formatted(topic.declaredAt(), topic.name(), table.name()));
         }
         if (registration != null && subtask() == 0) {
             registration.publish(

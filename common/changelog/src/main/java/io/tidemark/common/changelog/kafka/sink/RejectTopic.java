@@ -86,11 +86,8 @@ public final class RejectTopic implements PreflightCheck {
             byte[] line = lines.toBytesWithin((Reject) event, maxBytes);
             if (line == null) {
                 throw new NonRecoverableException(
-                        topic.declaredAt()
-                                + ": topic '"
-                                + topic.name()
-                                + "' is too small even for a reject without its record. Raise its"
-                                + " max.message.bytes.");
+                        "%s: topic '%s' is too small even for a reject without its record. Raise its max.message.bytes."
+                                .formatted(topic.declaredAt(), topic.name()));
             }
             emit(new OutgoingRecord(0, null, line, null, false));
         }
