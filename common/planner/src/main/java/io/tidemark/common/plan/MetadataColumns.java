@@ -1,6 +1,5 @@
 package io.tidemark.common.plan;
 
-
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.error.Suggestion;

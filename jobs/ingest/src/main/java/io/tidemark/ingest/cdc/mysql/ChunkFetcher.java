@@ -92,7 +92,8 @@ final class ChunkFetcher implements AutoCloseable {
     /** Null at the chunk's end. */
     @Nullable Iterator<SourceRecords> poll() throws InterruptedException {
         Iterator<SourceRecords> rows = reader.pollSplitRecords();
-        if (rows != null && !rewritten) {
+        // Only at the end, since Flink CDC sends the chunk's low watermark before its query.
+        if (rows == null && !rewritten) {
             throw new LinkageError("This Flink CDC does not read a chunk by " + SELECT_ALL);
         }
         return rows;
