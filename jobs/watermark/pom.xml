@@ -12,6 +12,8 @@
 
   <properties>
     <job.main-class>io.tidemark.watermark.WatermarkJob</job.main-class>
+    <!-- These tests compute for long enough to gain from the optimizing compiler. -->
+    <tests.jit>-XX:+TieredCompilation</tests.jit>
   </properties>
 
   <dependencies>
@@ -31,25 +33,13 @@
       <!-- Flink's operator test harness. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-runtime</artifactId>
-      <version>${flink.version}</version>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-test-utils-junit</artifactId>
-      <version>${flink.version}</version>
       <scope>test</scope>
-      <exclusions>
-        <exclusion>
-          <groupId>org.testcontainers</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-        <exclusion>
-          <groupId>org.junit.vintage</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
   </dependencies>
 

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.ingest.poll.PollSpec;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.StartupMode;
@@ -138,7 +138,7 @@ final class CaptureOptions {
                             "The database user. A `user` in the URL wins, and then this may be left"
                                     + " out. Required."),
                     Database.PASSWORD,
-                    PostgresTableName.OPTION.withDescription(
+                    TableName.OPTION.withDescription(
                             "`table` or `schema.table` (MySQL: `database.table`), in its exact"
                                 + " letter case. On MySQL, no name may have a backslash at its end"
                                 + " or before a quote. Give this or `table-pattern`."),
@@ -161,9 +161,9 @@ final class CaptureOptions {
 
     static TableChoice tables(DeclaredTable table) {
         if (table.find(TABLE_PATTERN).isEmpty()) {
-            return new TableChoice(table.require(PostgresTableName.OPTION), false);
+            return new TableChoice(table.require(TableName.OPTION), false);
         }
-        if (table.find(PostgresTableName.OPTION).isPresent()) {
+        if (table.find(TableName.OPTION).isPresent()) {
             throw table.error(TABLE_PATTERN.key(), "give either 'table-name' or 'table-pattern'.");
         }
         try {
@@ -199,7 +199,7 @@ final class CaptureOptions {
             demand(
                     table,
                     CURSOR_COLUMN,
-                    PostgresTableKeys.match(
+                    Sql.findColumn(
                                     requireNonNull(column),
                                     table.dataShape().rowType().getFieldNames())
                             .isEmpty(),

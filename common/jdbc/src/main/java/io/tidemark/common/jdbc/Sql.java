@@ -7,6 +7,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
@@ -80,5 +81,12 @@ public final class Sql {
             statement.setObject(i + 1, values[i]);
         }
         return statement;
+    }
+
+    /** Finds the column that a script names: by its exact name, or else ignoring letter case. */
+    public static Optional<String> findColumn(String declared, Collection<String> columns) {
+        return columns.contains(declared)
+                ? Optional.of(declared)
+                : columns.stream().filter(declared::equalsIgnoreCase).findFirst();
     }
 }

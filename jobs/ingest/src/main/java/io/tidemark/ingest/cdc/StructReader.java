@@ -11,7 +11,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.CapturedRows;
 import io.tidemark.ingest.table.SourceTable;
@@ -166,7 +166,7 @@ final class StructReader {
     }
 
     private String field(TableRef table, String column, List<String> logged) {
-        return PostgresTableKeys.match(column, logged)
+        return Sql.findColumn(column, logged)
                 .or(() -> formerName(table, column, logged))
                 .orElseThrow(
                         () ->
@@ -179,7 +179,7 @@ final class StructReader {
     private Optional<String> formerName(TableRef table, String column, List<String> logged) {
         try (Connection connection = capture.connect()) {
             List<String> now = SourceTable.names(capture.dialect().columns(connection, table));
-            return PostgresTableKeys.match(column, now)
+            return Sql.findColumn(column, now)
                     .map(now::indexOf)
                     .filter(place -> place < logged.size())
                     .map(logged::get)

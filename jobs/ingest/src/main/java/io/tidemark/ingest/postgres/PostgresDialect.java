@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.PostgresKeys;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
@@ -149,8 +149,7 @@ public record PostgresDialect() implements CaptureDialect {
 
     @Override
     public List<String> primaryKey(Connection connection, TableRef table) throws SQLException {
-        return PostgresTableKeys.primaryKey(
-                connection, new PostgresTableName(table.namespace(), table.name()));
+        return PostgresKeys.primaryKey(connection, new TableName(table.namespace(), table.name()));
     }
 
     @Override

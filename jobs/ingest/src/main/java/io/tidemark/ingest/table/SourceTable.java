@@ -1,6 +1,6 @@
 package io.tidemark.ingest.table;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.Sql;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,7 +15,7 @@ public record SourceTable(
         TableRef ref, List<SourceColumn> all, List<SourceColumn> declared, List<SourceColumn> key) {
     /** The column that a script's name means: the same, or else the same in another letter case. */
     public Optional<SourceColumn> column(String name) {
-        return PostgresTableKeys.match(name, names(all))
+        return Sql.findColumn(name, names(all))
                 .flatMap(
                         found ->
                                 all.stream()

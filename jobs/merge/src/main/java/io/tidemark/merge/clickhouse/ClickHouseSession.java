@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.TargetSession;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -129,7 +129,7 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
     }
 
     void insert(
-            PostgresTableName table,
+            TableName table,
             List<String> columns,
             List<ValueType> types,
             Collection<List<@Nullable Object>> rows)
@@ -149,8 +149,7 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
     }
 
     @Override
-    public void delete(PostgresTableName table, String condition, Object... values)
-            throws SQLException {
+    public void delete(TableName table, String condition, Object... values) throws SQLException {
         mutate(table, "DELETE", condition, values);
     }
 
@@ -158,7 +157,7 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
      * A mutation rewrites each part that holds such a row, and none is started in vain. No row may
      * meet the condition afterwards.
      */
-    void mutate(PostgresTableName table, String command, String condition, Object... values)
+    void mutate(TableName table, String command, String condition, Object... values)
             throws SQLException {
         String count = "SELECT count() FROM " + name(table) + " WHERE " + condition;
         if (number(count, values) > 0) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeStrategy;
@@ -43,8 +43,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                         http.withSettings(PinnedSettings.of(new ClickHouseSession(http), target)));
         String database = target.databaseName();
         this.tables =
-                new OwnTables(
-                        new PostgresTableName(database, target.table().table()), target.writer());
+                new OwnTables(new TableName(database, target.table().table()), target.writer());
         List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
         int release = Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0]);
         this.types =
@@ -83,7 +82,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     /** Returns the target's layout afterwards. */
     BoundTable createWhatIsMissing() throws SQLException {
-        PostgresTableName name = tables.target();
+        TableName name = tables.target();
         copyOf(name, session).finishRename();
         if (describe(name).isEmpty()) {
             // The tombstones of an earlier table of this name would keep rows out.
@@ -156,7 +155,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return table;
     }
 
-    TableCopy copyOf(PostgresTableName table, ClickHouseSession writer) {
+    TableCopy copyOf(TableName table, ClickHouseSession writer) {
         return new TableCopy(writer, types, table);
     }
 
@@ -194,7 +193,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return table.columns().stream().anyMatch(column -> column.name().equals(name));
     }
 
-    Optional<ClickHouseTable> describe(PostgresTableName table) throws SQLException {
+    Optional<ClickHouseTable> describe(TableName table) throws SQLException {
         return ClickHouseTable.describe(session, table, types);
     }
 
@@ -224,8 +223,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return new BoundTable(target, table, mapping, types);
     }
 
-    private void ensure(PostgresTableName table, String order, String... columns)
-            throws SQLException {
+    private void ensure(TableName table, String order, String... columns) throws SQLException {
         if (describe(table).isEmpty()) {
             create(
                     table,
@@ -236,8 +234,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         OwnTables.checkComment(describe(table).orElseThrow().layout().comment(), OwnTables.FORMAT);
     }
 
-    private void create(
-            PostgresTableName table, String comment, List<String> columns, String engine)
+    private void create(TableName table, String comment, List<String> columns, String engine)
             throws SQLException {
         List<String> commented = new ArrayList<>(columns);
         commented.set(0, columns.get(0) + " COMMENT '" + comment + "'");
@@ -265,12 +262,12 @@ final class ClickHouseSetup implements TargetFit.Remedies {
     }
 
     @Override
-    public String addColumn(PostgresTableName table, RowType.RowField column) {
+    public String addColumn(TableName table, RowType.RowField column) {
         return "ALTER TABLE " + session.name(table) + " ADD COLUMN " + definition(column);
     }
 
     @Override
-    public String addKey(PostgresTableName table, List<String> key) {
+    public String addKey(TableName table, List<String> key) {
         return "create the table with ORDER BY (" + session.quoteAll(key) + ").";
     }
 }

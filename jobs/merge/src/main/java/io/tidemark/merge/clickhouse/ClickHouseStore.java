@@ -2,7 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.stream.Collectors.toSet;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
@@ -62,7 +62,7 @@ final class ClickHouseStore implements TargetStore {
     @Override
     public long takeOver() throws SQLException {
         long epoch = fence.raise();
-        for (PostgresTableName mutated :
+        for (TableName mutated :
                 List.of(tables.target(), tables.tombstones(), tables.ledger(), tables.rejects())) {
             new Mutations(session, mutated).await();
         }

@@ -3,7 +3,7 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
 import io.tidemark.merge.table.TypeFamily;
@@ -37,8 +37,7 @@ record ClickHouseTable(
                     "(?:\\w+\\()*(?:(?:DateTime64\\(|Decimal\\(\\d+, ?)(\\d+)|DateTime\\b)");
 
     static Optional<ClickHouseTable> describe(
-            ClickHouseSession session, PostgresTableName name, TypeNames types)
-            throws SQLException {
+            ClickHouseSession session, TableName name, TypeNames types) throws SQLException {
         Object[] values = {requireNonNull(name.schema()), name.table()};
         List<Map<String, String>> tables =
                 session.querySystem(

@@ -1,7 +1,7 @@
 package io.tidemark.merge.clickhouse;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
@@ -24,7 +24,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         return target.strategy() != MergeStrategy.UPSERT || target.versionColumn() != null
                 ? target
                 : engineVersion()
-                        .flatMap(column -> PostgresTableKeys.match(column, target.columns()))
+                        .flatMap(column -> Sql.findColumn(column, target.columns()))
                         .map(target::withVersionColumn)
                         .orElse(target);
     }
@@ -54,7 +54,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     void checkStored() {
         for (String declared : target.columns()) {
-            if (PostgresTableKeys.match(declared, table.ephemeralColumns()).isPresent()) {
+            if (Sql.findColumn(declared, table.ephemeralColumns()).isPresent()) {
                 throw target.refusal(
                         "table %s has column '%s' as EPHEMERAL, so its values would not be stored."
                                 + " Make it a plain column, or leave it out of the script.",
@@ -94,7 +94,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
 
     private void checkPartitions() {
         for (String column : table.partitionColumns()) {
-            if (PostgresTableKeys.match(column, target.tableKey()).isEmpty()) {
+            if (Sql.findColumn(column, target.tableKey()).isEmpty()) {
                 throw target.refusal(
                         "table %s is partitioned by column '%s', which an update may change, and"
                             + " ClickHouse replaces no row in another partition. Add the column to"
@@ -148,7 +148,7 @@ record EngineFit(MergeTarget target, ClickHouseTable table, TypeNames types) {
         return table.engineArguments().stream().findFirst();
     }
 
-    private PostgresTableName name() {
+    private TableName name() {
         return table.layout().name();
     }
 }

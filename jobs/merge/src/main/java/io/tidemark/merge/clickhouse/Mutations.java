@@ -2,7 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import org.apache.flink.api.common.time.Deadline;
  * The mutations of a table, whoever started them. They run in order, and the server tries one that
  * fails again for ever, so it holds up all later ones.
  */
-record Mutations(ClickHouseSession session, PostgresTableName table) {
+record Mutations(ClickHouseSession session, TableName table) {
     /** The codes of passing failures: cancelled, or out of files, memory, disk space or threads. */
     private static final Set<Integer> MAY_PASS = Set.of(76, 173, 236, 241, 243, 394, 439);
 

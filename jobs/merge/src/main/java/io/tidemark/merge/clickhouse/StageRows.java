@@ -3,7 +3,7 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The stage in ClickHouse. Each batch is a partition, which can be dropped at no cost. */
-record StageRows(ClickHouseSession session, PostgresTableName table, List<String> columns)
+record StageRows(ClickHouseSession session, TableName table, List<String> columns)
         implements StageWriter {
     /** {@link StagedChange#COLUMNS}, and the partition. */
     static final List<String> OWN_DEFINITIONS =

@@ -2,7 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.MergeStrategy;
@@ -28,7 +28,7 @@ final class StoredRows {
     private final ClickHouseSession session;
     private final OwnTables tables;
     private final BoundTable table;
-    private final PostgresTableName keyTable;
+    private final TableName keyTable;
     private final String targetName;
     private final String key;
     private final String chosenKeys;

@@ -3,7 +3,7 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.table.TargetColumn;
 import java.sql.SQLException;
@@ -17,18 +17,18 @@ import java.util.regex.Pattern;
  * Lets key columns hold NULL. ClickHouse alters no column of a sorting key, so a copy takes the
  * table's place. Until then the table is untouched, and a copy that is cut short begins again.
  */
-record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName name) {
+record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
     /** In {@code engine_full}, with the quoted names skipped, since they may hold any word. */
     private static final Pattern ORDER =
             Pattern.compile(" ORDER BY (?:`(?:[^`\\\\]|\\\\.)*+`|.)*?(?= TTL | SETTINGS |$)");
 
     private static final String ALLOW_NULLABLE_KEY = "allow_nullable_key";
 
-    private PostgresTableName copy() {
+    private TableName copy() {
         return name.sibling(ResourceNames.of("copy", name.table()));
     }
 
-    private PostgresTableName replaced() {
+    private TableName replaced() {
         return name.sibling(ResourceNames.of("replaced", name.table()));
     }
 
@@ -44,7 +44,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
 
     /** No one else may be writing the table. */
     void allowNull(ClickHouseTable table, Set<String> columns) throws SQLException {
-        PostgresTableName shape = name.sibling(ResourceNames.of("shape", name.table()));
+        TableName shape = name.sibling(ResourceNames.of("shape", name.table()));
         session.drop(replaced());
         session.drop(copy());
         session.drop(shape);
@@ -87,7 +87,7 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
     private Map<String, String> describeMore() throws SQLException {
         String query =
                 "SELECT engine_full, length(dependencies_table) AS views FROM system.tables WHERE"
-                    + " database = ? AND name = ?";
+                        + " database = ? AND name = ?";
         return session.querySystem(query, requireNonNull(name.schema()), name.table()).get(0);
     }
 
@@ -112,12 +112,11 @@ record TableCopy(ClickHouseSession session, TypeNames types, PostgresTableName n
         }
     }
 
-    private boolean exists(PostgresTableName table) throws SQLException {
+    private boolean exists(TableName table) throws SQLException {
         return ClickHouseTable.describe(session, table, types).isPresent();
     }
 
-    private void create(PostgresTableName table, PostgresTableName like, String engine)
-            throws SQLException {
+    private void create(TableName table, TableName like, String engine) throws SQLException {
         session.execute(
                 "CREATE TABLE %s AS %s ENGINE = %s"
                         .formatted(session.name(table), session.name(like), engine));

@@ -3,7 +3,7 @@ package io.tidemark.merge.commit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.merge.store.CommitLedger;
@@ -293,7 +293,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         store.end();
     }
 
-    private PostgresTableName table() {
+    private TableName table() {
         return store.tables().target();
     }
 

@@ -1,6 +1,6 @@
 package io.tidemark.merge.jdbc;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
@@ -16,7 +16,7 @@ public interface DialectStatements extends Serializable {
     /** Loads rows by the fastest way, with a value for each of the quoted columns. */
     void load(
             Connection connection,
-            PostgresTableName stage,
+            TableName stage,
             String columns,
             String attempt,
             List<StagedChange> changes,
@@ -24,7 +24,7 @@ public interface DialectStatements extends Serializable {
             throws SQLException;
 
     /** Inserts or raises the epoch of a target and a writer, which are its two values. */
-    String raiseEpoch(PostgresTableName writers);
+    String raiseEpoch(TableName writers);
 
     /** What a commit runs first, and what it runs after its end. */
     List<String> beforeCommit();
@@ -50,7 +50,7 @@ public interface DialectStatements extends Serializable {
     String toMicros(String time);
 
     /** Joins the stage, as {@code s}, by one lookup for each row on the left. */
-    String lookUp(PostgresTableName stage, String condition);
+    String lookUp(TableName stage, String condition);
 
     /**
      * The whole last row of each key among the staged ones, as {@code s}, if the database finds it
@@ -58,19 +58,18 @@ public interface DialectStatements extends Serializable {
      */
     Optional<String> lastOfEachKey(List<String> key, String staged);
 
-    String insert(PostgresTableName table, Map<String, String> values, String source);
+    String insert(TableName table, Map<String, String> values, String source);
 
-    String delete(PostgresTableName table, String source, String condition);
+    String delete(TableName table, String source, String condition);
 
-    String update(
-            PostgresTableName table, Map<String, String> values, String source, String condition);
+    String update(TableName table, Map<String, String> values, String source, String condition);
 
     /**
      * Inserts the source's rows whose key is new, and with {@code overwrite} updates the others. A
      * row that collides in another unique index fails, and changes no row.
      */
     List<String> write(
-            PostgresTableName table,
+            TableName table,
             Map<String, String> values,
             String source,
             List<String> key,

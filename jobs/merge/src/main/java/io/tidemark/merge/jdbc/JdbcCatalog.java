@@ -2,7 +2,7 @@ package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetColumn;
@@ -37,10 +37,9 @@ public interface JdbcCatalog extends Serializable {
     }
 
     /** The target's name with its schema. Refuses what would keep us from writing it. */
-    PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException;
+    TableName locate(Connection connection, MergeTarget target) throws SQLException;
 
-    Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
-            throws SQLException;
+    Optional<TargetLayout> describe(Connection connection, TableName table) throws SQLException;
 
     /** Reads a row of a catalog query that lists the components of a column in their order. */
     static Sql.RowMapper<TargetColumn> columnMapper(Function<String, TypeFamily> familyOf) {
@@ -71,7 +70,7 @@ public interface JdbcCatalog extends Serializable {
     /** What follows the columns in {@code CREATE TABLE}. */
     String tableOptions();
 
-    String comment(PostgresTableName table, String comment);
+    String comment(TableName table, String comment);
 
     /** Parts of an {@code ALTER TABLE}. */
     String dropPrimaryKey(String constraint);
@@ -82,10 +81,10 @@ public interface JdbcCatalog extends Serializable {
     boolean forbidsAlter(SQLException failure);
 
     /** Whether the server refuses some of our statements on this table unless it has a key. */
-    boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException;
+    boolean demandsKey(Connection connection, TableName table) throws SQLException;
 
     /** False if only another user may alter the table. */
-    default boolean owns(Connection connection, PostgresTableName table) throws SQLException {
+    default boolean owns(Connection connection, TableName table) throws SQLException {
         return true;
     }
 

@@ -1,7 +1,7 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.ConnectionPool.Purpose;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
@@ -30,7 +30,7 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
 
     @Override
     public StageWriter openStage() throws SQLException {
-        PostgresTableName stage = new OwnTables(setUp().name(), target.writer()).stage();
+        TableName stage = new OwnTables(setUp().name(), target.writer()).stage();
         return new JdbcStage(this, stage, new JdbcSession(this, Purpose.WRITE));
     }
 
@@ -62,7 +62,7 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
         }
     }
 
-    private record JdbcStage(JdbcDialect dialect, PostgresTableName table, JdbcSession session)
+    private record JdbcStage(JdbcDialect dialect, TableName table, JdbcSession session)
             implements StageWriter {
         @Override
         public void load(UUID attempt, long batchStart, List<StagedChange> changes)

@@ -2,7 +2,7 @@ package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.Connection;
@@ -113,8 +113,7 @@ final class JdbcSession implements TargetSession, AutoCloseable {
     }
 
     @Override
-    public void delete(PostgresTableName table, String condition, Object... values)
-            throws SQLException {
+    public void delete(TableName table, String condition, Object... values) throws SQLException {
         execute("DELETE FROM " + table.sql() + " WHERE " + condition, values);
     }
 

@@ -3,8 +3,7 @@ package io.tidemark.merge.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
 import java.sql.Connection;
@@ -23,7 +22,7 @@ record TableKeys(JdbcCatalog catalog, Connection connection) {
     /** The definition of that number's column, beside columns of these names. */
     String rowNumber(List<String> others) {
         String name = ROW_NUMBER;
-        while (PostgresTableKeys.match(name, others).isPresent()) {
+        while (Sql.findColumn(name, others).isPresent()) {
             name += "_";
         }
         return name + " " + catalog.ownTypes().rowNumber() + " PRIMARY KEY";
@@ -75,14 +74,14 @@ record TableKeys(JdbcCatalog catalog, Connection connection) {
     private List<String> columnsOf(TargetLayout table, String constraint) throws SQLException {
         String query =
                 "SELECT column_name FROM information_schema.key_column_usage WHERE table_schema = ?"
-                    + " AND table_name = ? AND constraint_name = ? ORDER BY ordinal_position";
-        PostgresTableName name = table.name();
+                        + " AND table_name = ? AND constraint_name = ? ORDER BY ordinal_position";
+        TableName name = table.name();
         return Sql.texts(
                 connection, query, requireNonNull(name.schema()), name.table(), constraint);
     }
 
     private List<String> texts(TargetLayout table, String query) throws SQLException {
-        PostgresTableName name = table.name();
+        TableName name = table.name();
         return Sql.texts(connection, query, requireNonNull(name.schema()), name.table());
     }
 }

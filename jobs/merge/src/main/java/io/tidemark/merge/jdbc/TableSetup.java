@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.ColumnMapping;
@@ -163,7 +163,7 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     private TargetLayout ensureTarget() throws SQLException {
-        PostgresTableName name = tables.target();
+        TableName name = tables.target();
         boolean snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
         if (describe(name).isEmpty()) {
             // The tombstones of an earlier table of this name would keep rows out.
@@ -232,7 +232,7 @@ final class TableSetup implements TargetFit.Remedies {
         }
     }
 
-    private TargetLayout ensure(PostgresTableName table, StoredFormat format, String columns)
+    private TargetLayout ensure(TableName table, StoredFormat format, String columns)
             throws SQLException {
         if (describe(table).isEmpty()) {
             create(table, OwnTables.comment(format), columns);
@@ -242,14 +242,13 @@ final class TableSetup implements TargetFit.Remedies {
         return layout;
     }
 
-    private void create(PostgresTableName table, String comment, String columns)
-            throws SQLException {
+    private void create(TableName table, String comment, String columns) throws SQLException {
         session.execute(
                 "CREATE TABLE " + table.sql() + " (" + columns + ")" + catalog.tableOptions());
         session.execute(catalog.comment(table, comment));
     }
 
-    private Optional<TargetLayout> describe(PostgresTableName table) throws SQLException {
+    private Optional<TargetLayout> describe(TableName table) throws SQLException {
         return catalog.describe(session.connection(), table);
     }
 
@@ -259,19 +258,19 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     @Override
-    public String addColumn(PostgresTableName table, RowType.RowField column) {
+    public String addColumn(TableName table, RowType.RowField column) {
         String name = catalog.quoteForUser(column.getName());
         return "ALTER TABLE %s ADD COLUMN %s %s"
                 .formatted(quoteForUser(table), name, catalog.type(column, target));
     }
 
     @Override
-    public String addKey(PostgresTableName table, List<String> key) {
+    public String addKey(TableName table, List<String> key) {
         String columns = key.stream().map(catalog::quoteForUser).collect(joining(", "));
         return "run ALTER TABLE " + quoteForUser(table) + " ADD UNIQUE (" + columns + ");";
     }
 
-    private String quoteForUser(PostgresTableName table) {
+    private String quoteForUser(TableName table) {
         return catalog.quoteForUser(requireNonNull(table.schema()))
                 + "."
                 + catalog.quoteForUser(table.table());

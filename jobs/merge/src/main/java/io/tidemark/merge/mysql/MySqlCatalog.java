@@ -8,7 +8,7 @@ import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getSc
 
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.JdbcCatalog;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
@@ -73,9 +73,9 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
+    public TableName locate(Connection connection, MergeTarget target) throws SQLException {
         String schema = target.databaseName();
-        PostgresTableName table = new PostgresTableName(schema, target.table().table());
+        TableName table = new TableName(schema, target.table().table());
         Stream.concat(Stream.of(schema, table.table()), target.columns().stream())
                 .forEach(target.database()::requireQuotable);
         if (!Sql.holds(
@@ -100,7 +100,7 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
+    public Optional<TargetLayout> describe(Connection connection, TableName table)
             throws SQLException {
         Object[] name = {requireNonNull(table.schema()), table.table()};
         String ofTable = " WHERE table_schema = ? AND table_name = ? ";
@@ -233,7 +233,7 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public String comment(PostgresTableName table, String comment) {
+    public String comment(TableName table, String comment) {
         return "ALTER TABLE " + table.sql() + " COMMENT '" + comment + "'";
     }
 
@@ -254,7 +254,7 @@ public record MySqlCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException {
+    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
         return Sql.holds(connection, "SELECT @@sql_require_primary_key");
     }
 

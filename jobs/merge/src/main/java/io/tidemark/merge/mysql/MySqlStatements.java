@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.DialectStatements;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.ColumnMapping;
@@ -49,7 +49,7 @@ public record MySqlStatements() implements DialectStatements {
     @Override
     public void load(
             Connection connection,
-            PostgresTableName stage,
+            TableName stage,
             String columns,
             String attempt,
             List<StagedChange> changes,
@@ -105,7 +105,7 @@ public record MySqlStatements() implements DialectStatements {
     }
 
     @Override
-    public String raiseEpoch(PostgresTableName writers) {
+    public String raiseEpoch(TableName writers) {
         return "INSERT INTO "
                 + writers.sql()
                 + " VALUES (?, ?, 1) ON DUPLICATE KEY UPDATE epoch = epoch + 1";
@@ -183,7 +183,7 @@ public record MySqlStatements() implements DialectStatements {
     }
 
     @Override
-    public String lookUp(PostgresTableName stage, String condition) {
+    public String lookUp(TableName stage, String condition) {
         return "STRAIGHT_JOIN " + stage.sql() + " s ON " + condition;
     }
 
@@ -193,21 +193,21 @@ public record MySqlStatements() implements DialectStatements {
     }
 
     @Override
-    public String insert(PostgresTableName table, Map<String, String> values, String source) {
+    public String insert(TableName table, Map<String, String> values, String source) {
         String columns = String.join(", ", values.keySet());
         return "INSERT INTO %s (%s) SELECT %s FROM %s"
                 .formatted(table.sql(), columns, String.join(", ", values.values()), source);
     }
 
     @Override
-    public String delete(PostgresTableName table, String source, String condition) {
+    public String delete(TableName table, String source, String condition) {
         return "DELETE t FROM %s STRAIGHT_JOIN %s t ON %s"
                 .formatted(source, table.sql(), condition);
     }
 
     @Override
     public String update(
-            PostgresTableName table, Map<String, String> values, String source, String condition) {
+            TableName table, Map<String, String> values, String source, String condition) {
         String assignments =
                 values.entrySet().stream()
                         .map(value -> "t." + value.getKey() + " = " + value.getValue())
@@ -222,7 +222,7 @@ public record MySqlStatements() implements DialectStatements {
      */
     @Override
     public List<String> write(
-            PostgresTableName table,
+            TableName table,
             Map<String, String> values,
             String source,
             List<String> key,

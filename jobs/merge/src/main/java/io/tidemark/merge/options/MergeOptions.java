@@ -7,8 +7,8 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.AppendUpdates;
@@ -84,7 +84,7 @@ public final class MergeOptions {
                     Database.URL,
                     Database.USERNAME,
                     Database.PASSWORD,
-                    PostgresTableName.OPTION,
+                    TableName.OPTION,
                     STRATEGY,
                     UPDATES,
                     Connector.VERSION_COLUMN.withDescription(
@@ -119,7 +119,7 @@ public final class MergeOptions {
         MergeTarget target =
                 new MergeTarget(
                         Database.of(table, DatabaseProduct.values()),
-                        PostgresTableName.of(table),
+                        TableName.of(table),
                         shape,
                         table.settings().name(),
                         strategy,
@@ -178,7 +178,7 @@ public final class MergeOptions {
         if (target.strategy() == MergeStrategy.SNAPSHOT
                 && target.table().table().getBytes(UTF_8).length > MAX_SNAPSHOT_NAME_BYTES) {
             throw table.error(
-                    PostgresTableName.OPTION.key(),
+                    TableName.OPTION.key(),
                     "the name leaves no room for that of its view, which adds '_current'. Use at"
                             + " most "
                             + MAX_SNAPSHOT_NAME_BYTES
@@ -188,7 +188,7 @@ public final class MergeOptions {
 
     private static void refuseColumn(
             DeclaredTable table, MergeTarget target, String name, String fault) {
-        Optional<String> column = PostgresTableKeys.match(name, target.columns());
+        Optional<String> column = Sql.findColumn(name, target.columns());
         if (column.isPresent()) {
             throw table.columnError(column.get(), fault);
         }

@@ -4,9 +4,9 @@ import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getPr
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.PostgresKeys;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.JdbcCatalog;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
@@ -64,8 +64,8 @@ public record PostgresCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public PostgresTableName locate(Connection connection, MergeTarget target) throws SQLException {
-        Optional<PostgresTableName> existing = target.table().resolve(connection);
+    public TableName locate(Connection connection, MergeTarget target) throws SQLException {
+        Optional<TableName> existing = target.table().resolve(connection);
         String user = Sql.quote(connection.getMetaData().getUserName());
         String schema = existing.orElse(target.table()).schema();
         if (schema == null) {
@@ -73,7 +73,7 @@ public record PostgresCatalog() implements JdbcCatalog {
                     Sql.text(connection, "SELECT coalesce(current_schema(), 'public')")
                             .orElseThrow();
         }
-        PostgresTableName table = new PostgresTableName(schema, target.table().table());
+        TableName table = new TableName(schema, target.table().table());
         if (!Sql.holds(connection, "SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
             throw target.refusal(
                     "there is no schema %s. Run CREATE SCHEMA %s;", schema, Sql.quote(schema));
@@ -110,7 +110,7 @@ public record PostgresCatalog() implements JdbcCatalog {
      * a long value where an assignment refuses it.
      */
     @Override
-    public Optional<TargetLayout> describe(Connection connection, PostgresTableName table)
+    public Optional<TargetLayout> describe(Connection connection, TableName table)
             throws SQLException {
         String commentQuery =
                 "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE oid ="
@@ -147,7 +147,7 @@ public record PostgresCatalog() implements JdbcCatalog {
                         table.sql(),
                         table.sql());
         List<Set<String>> keys =
-                PostgresTableKeys.uniqueKeys(connection, table).stream().map(Set::copyOf).toList();
+                PostgresKeys.uniqueKeys(connection, table).stream().map(Set::copyOf).toList();
         return Optional.of(new TargetLayout(table, columns, keys, comment.get()));
     }
 
@@ -198,7 +198,7 @@ public record PostgresCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public String comment(PostgresTableName table, String comment) {
+    public String comment(TableName table, String comment) {
         return "COMMENT ON TABLE " + table.sql() + " IS '" + comment + "'";
     }
 
@@ -219,7 +219,7 @@ public record PostgresCatalog() implements JdbcCatalog {
 
     /** A published table takes no delete unless it has a replica identity. */
     @Override
-    public boolean demandsKey(Connection connection, PostgresTableName table) throws SQLException {
+    public boolean demandsKey(Connection connection, TableName table) throws SQLException {
         return Sql.holds(
                 connection,
                 "SELECT relreplident = 'd' FROM pg_class c JOIN pg_namespace n ON n.oid ="
@@ -229,7 +229,7 @@ public record PostgresCatalog() implements JdbcCatalog {
     }
 
     @Override
-    public boolean owns(Connection connection, PostgresTableName table) throws SQLException {
+    public boolean owns(Connection connection, TableName table) throws SQLException {
         return Sql.holds(
                 connection,
                 "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = to_regclass(?)",

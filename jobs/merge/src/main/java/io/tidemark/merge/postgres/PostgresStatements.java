@@ -3,7 +3,7 @@ package io.tidemark.merge.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.DialectStatements;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.ColumnMapping;
@@ -32,7 +32,7 @@ public record PostgresStatements() implements DialectStatements {
     @Override
     public void load(
             Connection connection,
-            PostgresTableName stage,
+            TableName stage,
             String columns,
             String attempt,
             List<StagedChange> changes,
@@ -92,7 +92,7 @@ public record PostgresStatements() implements DialectStatements {
     }
 
     @Override
-    public String raiseEpoch(PostgresTableName writers) {
+    public String raiseEpoch(TableName writers) {
         return "INSERT INTO "
                 + writers.sql()
                 + " AS w VALUES (?, ?, 1) ON CONFLICT (target, writer) DO UPDATE SET epoch ="
@@ -156,7 +156,7 @@ public record PostgresStatements() implements DialectStatements {
 
     /** The stage's statistics are never fresh, so the planner is left no choice. */
     @Override
-    public String lookUp(PostgresTableName stage, String condition) {
+    public String lookUp(TableName stage, String condition) {
         return "CROSS JOIN LATERAL (SELECT * FROM %s s WHERE %s OFFSET 0) s"
                 .formatted(stage.sql(), condition);
     }
@@ -169,20 +169,20 @@ public record PostgresStatements() implements DialectStatements {
     }
 
     @Override
-    public String insert(PostgresTableName table, Map<String, String> values, String source) {
+    public String insert(TableName table, Map<String, String> values, String source) {
         String columns = String.join(", ", values.keySet());
         return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s"
                 .formatted(table.sql(), columns, String.join(", ", values.values()), source);
     }
 
     @Override
-    public String delete(PostgresTableName table, String source, String condition) {
+    public String delete(TableName table, String source, String condition) {
         return "DELETE FROM %s t USING %s WHERE %s".formatted(table.sql(), source, condition);
     }
 
     @Override
     public String update(
-            PostgresTableName table, Map<String, String> values, String source, String condition) {
+            TableName table, Map<String, String> values, String source, String condition) {
         String assignments =
                 values.entrySet().stream()
                         .map(value -> value.getKey() + " = " + value.getValue())
@@ -193,7 +193,7 @@ public record PostgresStatements() implements DialectStatements {
 
     @Override
     public List<String> write(
-            PostgresTableName table,
+            TableName table,
             Map<String, String> values,
             String source,
             List<String> key,

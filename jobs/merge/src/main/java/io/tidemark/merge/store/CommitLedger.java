@@ -2,7 +2,7 @@ package io.tidemark.merge.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -18,7 +18,7 @@ public final class CommitLedger {
     private static final String OF_WRITER = "target = ? AND writer = ?";
 
     private final TargetSession session;
-    private final PostgresTableName table;
+    private final TableName table;
     private final String from;
     private final String target;
     private final String writer;

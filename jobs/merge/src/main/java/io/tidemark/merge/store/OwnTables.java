@@ -1,7 +1,7 @@
 package io.tidemark.merge.store;
 
 import io.tidemark.common.codec.StoredFormat;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
 
 /**
@@ -10,7 +10,7 @@ import io.tidemark.common.runtime.ResourceNames;
  *
  * @param target with its schema
  */
-public record OwnTables(PostgresTableName target, String writer) {
+public record OwnTables(TableName target, String writer) {
     /** The format of all these tables but the stage. */
     public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
 
@@ -29,28 +29,28 @@ public record OwnTables(PostgresTableName target, String writer) {
         }
     }
 
-    public PostgresTableName ledger() {
+    public TableName ledger() {
         return target.sibling("tidemark_commits");
     }
 
-    public PostgresTableName writers() {
+    public TableName writers() {
         return target.sibling("tidemark_writers");
     }
 
-    public PostgresTableName rejects() {
+    public TableName rejects() {
         return target.sibling("tidemark_rejects");
     }
 
-    public PostgresTableName stage() {
+    public TableName stage() {
         return target.sibling(ResourceNames.of("stage", writer, target.table()));
     }
 
     /** One for all writers of the target. */
-    public PostgresTableName tombstones() {
+    public TableName tombstones() {
         return target.sibling(ResourceNames.of("tombstones", target.table()));
     }
 
-    public PostgresTableName currentView() {
+    public TableName currentView() {
         return target.sibling(target.table() + "_current");
     }
 }

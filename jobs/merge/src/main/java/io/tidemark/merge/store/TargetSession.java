@@ -2,7 +2,7 @@ package io.tidemark.merge.store;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -16,23 +16,23 @@ public interface TargetSession {
     List<List<@Nullable String>> query(String sql, Object... values) throws SQLException;
 
     /** Returns when the rows are gone. */
-    void delete(PostgresTableName table, String condition, Object... values) throws SQLException;
+    void delete(TableName table, String condition, Object... values) throws SQLException;
 
     String quote(String identifier);
 
     /** SQL for the server's time, so long ago. */
     String ago(Duration time);
 
-    default String name(PostgresTableName table) {
+    default String name(TableName table) {
         return quote(requireNonNull(table.schema())) + "." + quote(table.table());
     }
 
-    default void drop(PostgresTableName table) throws SQLException {
+    default void drop(TableName table) throws SQLException {
         execute("DROP TABLE IF EXISTS " + name(table));
     }
 
     /** The highest value of a column, or 0 in an empty table. */
-    default long max(String column, PostgresTableName table) throws SQLException {
+    default long max(String column, TableName table) throws SQLException {
         return number("SELECT max(" + column + ") FROM " + name(table));
     }
 

@@ -6,8 +6,8 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record MergeTarget(
         Database database,
-        PostgresTableName table,
+        TableName table,
         TableShape shape,
         String writer,
         MergeStrategy strategy,
@@ -85,7 +85,7 @@ public record MergeTarget(
     List<OwnColumn> ownColumns() {
         Set<OwnColumn> columns = new TreeSet<>(neededColumns());
         for (OwnColumn own : OwnColumn.AUDIT) {
-            if (auditColumns && PostgresTableKeys.match(own.columnName(), columns()).isEmpty()) {
+            if (auditColumns && Sql.findColumn(own.columnName(), columns()).isEmpty()) {
                 columns.add(own);
             }
         }
@@ -134,7 +134,7 @@ public record MergeTarget(
         return database.refusal(format.formatted(values));
     }
 
-    public String warning(PostgresTableName found, String message) {
+    public String warning(TableName found, String message) {
         return database.declaredAt() + ": table " + found + ": " + message;
     }
 

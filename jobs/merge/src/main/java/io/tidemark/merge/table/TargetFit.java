@@ -1,8 +1,8 @@
 package io.tidemark.merge.table;
 
 import io.tidemark.common.error.NonRecoverableException;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -15,10 +15,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class TargetFit {
     /** What a user would run in this database. */
     public interface Remedies {
-        String addColumn(PostgresTableName table, RowType.RowField column);
+        String addColumn(TableName table, RowType.RowField column);
 
         /** The end of a sentence that starts with "Fix the script, or". */
-        String addKey(PostgresTableName table, List<String> key);
+        String addKey(TableName table, List<String> key);
     }
 
     private final MergeTarget target;
@@ -142,7 +142,7 @@ public final class TargetFit {
                 .filter(own -> own != OwnColumn.EVENT_TIME || target.eventTimeColumn() != null)
                 .forEach(own -> filled.add(own.columnName()));
         for (TargetColumn column : table.columns()) {
-            if (column.required() && PostgresTableKeys.match(column.name(), filled).isEmpty()) {
+            if (column.required() && Sql.findColumn(column.name(), filled).isEmpty()) {
                 throw target.refusal(
                         "column '%s' of table %s is NOT NULL and has no default, so every row would"
                                 + " be refused. Declare and fill it, or give it a default.",

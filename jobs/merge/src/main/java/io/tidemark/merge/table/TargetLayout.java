@@ -1,24 +1,20 @@
 package io.tidemark.merge.table;
 
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.jdbc.TableName;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
 /** A table that exists. */
 public record TargetLayout(
-        PostgresTableName name,
-        List<TargetColumn> columns,
-        List<Set<String>> uniqueKeys,
-        String comment) {
+        TableName name, List<TargetColumn> columns, List<Set<String>> uniqueKeys, String comment) {
     /** The comment of a target that we have created, and so may add columns to. */
     public static final String CREATED = "created by tidemark";
 
     /** The column that a script's name means. */
     public Optional<TargetColumn> find(String declared) {
         List<String> names = columns.stream().map(TargetColumn::name).toList();
-        return PostgresTableKeys.match(declared, names)
-                .map(name -> columns.get(names.indexOf(name)));
+        return Sql.findColumn(declared, names).map(name -> columns.get(names.indexOf(name)));
     }
 }

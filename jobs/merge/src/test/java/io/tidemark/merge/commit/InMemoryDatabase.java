@@ -3,7 +3,7 @@ package io.tidemark.merge.commit;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedBatch;
@@ -50,8 +50,7 @@ final class InMemoryDatabase implements AutoCloseable {
     /** Operators get a deserialized copy of the dialect, which finds its database here. */
     private static final Map<UUID, InMemoryDatabase> OPEN = new ConcurrentHashMap<>();
 
-    private static final OwnTables NAMES =
-            new OwnTables(new PostgresTableName("public", "t"), "job");
+    private static final OwnTables NAMES = new OwnTables(new TableName("public", "t"), "job");
     private static final Pattern SELECT =
             Pattern.compile("SELECT (.*) FROM public\\.(\\w+) WHERE (.*)");
     private static final Pattern COMPARISON =
@@ -393,7 +392,7 @@ final class InMemoryDatabase implements AutoCloseable {
         }
 
         @Override
-        public void delete(PostgresTableName table, String condition, Object... values)
+        public void delete(TableName table, String condition, Object... values)
                 throws SQLException {
             table(table.table()).removeIf(where(condition, values));
         }

@@ -3,7 +3,7 @@ package io.tidemark.bench.merge;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.IdempotentCommitter;
 import io.tidemark.merge.dialect.TargetDialects;
@@ -76,7 +76,7 @@ final class SmallCommits implements AutoCloseable {
                 TargetDialects.of(
                         new MergeTarget(
                                 warehouse.database(),
-                                new PostgresTableName(null, table),
+                                new TableName(null, table),
                                 new TableShape(table, ROW, List.of(0)),
                                 "bench",
                                 MergeStrategy.UPSERT,

@@ -7,7 +7,7 @@ import io.tidemark.cli.output.TextTable;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import java.io.PrintStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -155,6 +155,6 @@ record DemoResults(Connection database, String brokers) {
     }
 
     private boolean exists(String table) throws SQLException {
-        return new PostgresTableName(null, table).resolve(database).isPresent();
+        return new TableName(null, table).resolve(database).isPresent();
     }
 }

@@ -6,7 +6,7 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.plan.Recomputation;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.settings.JobConfiguration;
@@ -92,7 +92,7 @@ final class VerificationRun {
             for (Recomputation.Result result : results) {
                 TargetReport report =
                         new TargetReport(
-                                result.table().require(PostgresTableName.OPTION),
+                                result.table().require(TableName.OPTION),
                                 earlier.isEmpty() ? null : earlier.get(reports.size()));
                 reports.add(report);
                 sinks.add(

@@ -9,10 +9,10 @@ import io.tidemark.e2e.support.StoredJob;
 import io.tidemark.e2e.support.StoredSavepoint;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.sandbox.Sandbox;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -69,19 +69,18 @@ class StoredRepairIT {
                                         "-D",
                                         "execution.checkpointing.min-pause=24h"))
                         .toArray(String[]::new);
+        long chunksBefore = chunksRead();
         try (Cli job = stored.start("URL=" + database.url(), arguments)) {
-            job.until(
-                    () ->
-                            Awaitility.await()
-                                    .during(Duration.ofSeconds(15))
-                                    .atMost(Duration.ofMinutes(1))
-                                    .until(
-                                            () ->
-                                                    database.number(
-                                                                    "SELECT count(*) FROM"
-                                                                        + " pg_replication_slots")
-                                                            == 2));
+            job.until(() -> assertThat(chunksRead()).isEqualTo(chunksBefore + 2));
         }
         stored.keep();
+    }
+
+    /** Without a checkpoint, only the log tells that a table's one chunk has been read. */
+    private static long chunksRead() throws IOException {
+        try (Stream<String> log = Files.lines(Path.of(System.getProperty("tidemark.log")))) {
+            return log.filter(line -> line.contains("Finished reading split(s) [public.r:"))
+                    .count();
+        }
     }
 }

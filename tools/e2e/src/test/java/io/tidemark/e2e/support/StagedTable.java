@@ -3,7 +3,7 @@ package io.tidemark.e2e.support;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.common.jdbc.postgres.PostgresTableName;
+import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.IdempotentCommitter;
@@ -82,7 +82,7 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
             String url, String user, TableShape shape, Kind kind, Duration history) {
         return new MergeTarget(
                 new Database(url, user, null, new Position("a.sql", 1, 1)),
-                new PostgresTableName(null, shape.name()),
+                new TableName(null, shape.name()),
                 shape,
                 "job",
                 kind.strategy,

@@ -45,8 +45,8 @@ class MarkersTest {
             delimiter = '|',
             textBlock =
                     """
-                    MARK       | {"__tidemark":"mark"}       | {"version":1,"type":"mark","table":"t","time":1748764800000}
-                    EARLY_MARK | {"__tidemark":"early-mark"} | {"version":1,"type":"early-mark","table":"t","time":1748764800000}
+                    WATERMARK       | {"__tidemark":"mark"}       | {"version":1,"type":"mark","table":"t","time":1748764800000}
+                    EARLY_WATERMARK | {"__tidemark":"early-mark"} | {"version":1,"type":"early-mark","table":"t","time":1748764800000}
                     REST       | {"__tidemark":"rest"}       | {"version":1,"type":"rest","table":"t","time":1748764800000}
                     """)
     void versionOneIsReadAndWrittenByteForByte(SplitEvent.Kind kind, String key, String header)

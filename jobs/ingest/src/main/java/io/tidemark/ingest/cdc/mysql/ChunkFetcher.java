@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import io.debezium.connector.mysql.MySqlConnection;
-import io.tidemark.common.jdbc.postgres.PostgresTableKeys;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.cdc.Interceptor;
 import io.tidemark.ingest.cdc.WallClockResults;
 import io.tidemark.ingest.mysql.MySqlDialect;
@@ -67,7 +67,7 @@ final class ChunkFetcher implements AutoCloseable {
 
     private static String select(io.debezium.relational.Column column, List<String> needed) {
         String name = new MySqlDialect().quote(column.name());
-        if (PostgresTableKeys.match(column.name(), needed).isEmpty()) {
+        if (Sql.findColumn(column.name(), needed).isEmpty()) {
             return "NULL AS " + name;
         }
         return column.typeName().toUpperCase(Locale.ROOT).startsWith("FLOAT")

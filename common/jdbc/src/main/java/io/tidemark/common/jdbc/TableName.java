@@ -1,7 +1,6 @@
-package io.tidemark.common.jdbc.postgres;
+package io.tidemark.common.jdbc;
 
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.jdbc.Sql;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schema null for the first schema of the search path that has the table
  */
-public record PostgresTableName(@Nullable String schema, String table) implements Serializable {
+public record TableName(@Nullable String schema, String table) implements Serializable {
     public static final ConfigOption<String> OPTION =
             ConfigOptions.key("table-name")
                     .stringType()
@@ -25,26 +24,26 @@ public record PostgresTableName(@Nullable String schema, String table) implement
                             "`table` or `schema.table`, in its exact letter case. The table is"
                                     + " created if it is missing. Required.");
 
-    public static PostgresTableName of(DeclaredTable declared) {
+    public static TableName of(DeclaredTable declared) {
         String name = declared.require(OPTION);
         int dot = name.indexOf('.');
         return dot < 0
-                ? new PostgresTableName(null, name)
-                : new PostgresTableName(name.substring(0, dot), name.substring(dot + 1));
+                ? new TableName(null, name)
+                : new TableName(name.substring(0, dot), name.substring(dot + 1));
     }
 
     /** Another table in the same schema. */
-    public PostgresTableName sibling(String name) {
-        return new PostgresTableName(schema, name);
+    public TableName sibling(String name) {
+        return new TableName(schema, name);
     }
 
     /** This name with its schema, if the table exists. */
-    public Optional<PostgresTableName> resolve(Connection connection) throws SQLException {
+    public Optional<TableName> resolve(Connection connection) throws SQLException {
         return Sql.first(
                 connection,
                 "SELECT n.nspname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
                         + " WHERE c.oid = to_regclass(?)",
-                row -> new PostgresTableName(row.getString(1), table),
+                row -> new TableName(row.getString(1), table),
                 sql());
     }
 

@@ -1,23 +1,20 @@
-package io.tidemark.common.jdbc.postgres;
+package io.tidemark.common.jdbc;
 
-import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
 
 /** Reads a table's keys from PostgreSQL's catalog. */
-public final class PostgresTableKeys {
-    private PostgresTableKeys() {}
+public final class PostgresKeys {
+    private PostgresKeys() {}
 
-    public static List<String> primaryKey(Connection connection, PostgresTableName table)
+    public static List<String> primaryKey(Connection connection, TableName table)
             throws SQLException {
         return keys(connection, table, "indisprimary").stream().findFirst().orElse(List.of());
     }
 
     /** The keys that {@code ON CONFLICT} can name. */
-    public static List<List<String>> uniqueKeys(Connection connection, PostgresTableName table)
+    public static List<List<String>> uniqueKeys(Connection connection, TableName table)
             throws SQLException {
         return keys(
                 connection,
@@ -26,8 +23,8 @@ public final class PostgresTableKeys {
                         + " NULL");
     }
 
-    private static List<List<String>> keys(
-            Connection connection, PostgresTableName table, String condition) throws SQLException {
+    private static List<List<String>> keys(Connection connection, TableName table, String condition)
+            throws SQLException {
         return Sql.list(
                 connection,
                 """
@@ -39,12 +36,5 @@ public final class PostgresTableKeys {
                         .formatted(condition),
                 row -> List.of((String[]) row.getArray(1).getArray()),
                 table.sql());
-    }
-
-    /** Finds the column that a script names: by its exact name, or else ignoring letter case. */
-    public static Optional<String> match(String declared, Collection<String> columns) {
-        return columns.contains(declared)
-                ? Optional.of(declared)
-                : columns.stream().filter(declared::equalsIgnoreCase).findFirst();
     }
 }
