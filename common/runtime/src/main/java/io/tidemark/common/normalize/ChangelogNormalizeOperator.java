@@ -170,7 +170,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         if (subtask() == 0 && context.isRestored()) {
             LOG.info(
                     "Restored the key index of table '{}' from checkpoint {}. Second reading: {}."
-                        + " Added readers: {}.",
+                            + " Added readers: {}.",
                     table.name(),
                     context.getRestoredCheckpointId().orElse(0),
                     again.isRunning(),

@@ -77,7 +77,7 @@ class IdempotentCommitterTest {
                                 assertThat(line)
                                         .matches(
                                                 "Committed 2 rows to table .*t.* as load version 1"
-                                                    + " in \\d+ ms; 0 rejected."),
+                                                        + " in \\d+ ms; 0 rejected."),
                         line -> assertThat(line).startsWith("Skipped a commit of 2 rows"));
     }
 

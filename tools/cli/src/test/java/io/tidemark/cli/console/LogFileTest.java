@@ -34,7 +34,7 @@ class LogFileTest {
             LoggerFactory.getLogger("org.apache.flink.metrics.MetricGroup")
                     .warn(
                             "Name collision: Group already contains a Metric with the name '{}'."
-                                + " Metric will not be reported.",
+                                    + " Metric will not be reported.",
                             metric);
         }
     }

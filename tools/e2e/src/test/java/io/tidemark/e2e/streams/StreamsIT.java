@@ -414,8 +414,8 @@ class StreamsIT {
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
                 "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' ="
-                    + " '${RATE}', 'number-of-rows' = '100', 'fields.n.kind' = 'sequence',"
-                    + " 'fields.n.start' = '1', 'fields.n.end' = '100'); SELECT n FROM g;";
+                        + " '${RATE}', 'number-of-rows' = '100', 'fields.n.kind' = 'sequence',"
+                        + " 'fields.n.start' = '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
         try (Cli job = Cli.start(folder, script, "--state", state.toString(), "-D", "RATE=10")) {
             job.until(
