@@ -21,9 +21,10 @@
     <module>common/changelog</module>
     <module>common/jdbc</module>
     <module>common/planner</module>
+    <!-- The window job comes first, since its tests take longest. -->
+    <module>jobs/window</module>
     <module>jobs/ingest</module>
     <module>jobs/watermark</module>
-    <module>jobs/window</module>
     <module>jobs/merge</module>
     <module>jobs/all</module>
     <module>tools/sandbox</module>

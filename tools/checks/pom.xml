@@ -21,6 +21,12 @@
 
   <dependencies>
     <dependency>
+      <!-- In compile scope, since the command has what this depends on only at run time. -->
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
       <groupId>io.tidemark</groupId>
       <artifactId>tidemark-cli</artifactId>
       <version>${project.version}</version>

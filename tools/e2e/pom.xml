@@ -100,6 +100,7 @@
         <!-- The tests named *Test need all modules but no server, and no packed jar. -->
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <tidemark.home>${project.root}</tidemark.home>
@@ -112,7 +113,7 @@
         <version>3.5.4</version>
         <configuration>
           <!-- The tests mostly wait for checkpoints. The tests of one process share its servers. -->
-          <forkCount>3</forkCount>
+          <forkCount>2</forkCount>
           <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>

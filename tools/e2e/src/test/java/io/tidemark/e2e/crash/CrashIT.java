@@ -34,11 +34,13 @@ import org.apache.flink.util.IOUtils;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The four jobs as processes under load, through seeded faults, into all three databases. */
+@Tag("long")
 class CrashIT {
     private static final int FAULTS = Integer.getInteger("crash.faults", 12);
     private static final int MOST_AT_ONCE = 4;

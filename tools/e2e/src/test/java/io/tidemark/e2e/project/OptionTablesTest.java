@@ -81,9 +81,7 @@ class OptionTablesTest {
         assertThat(place.matcher(Files.readString(page)).results().map(found -> found.group()))
                 .as(
                         "The table in %s is generated. Edit the option's description, and rewrite"
-                                + " the table with: mvn test -pl tools/e2e -am -Djob-jars.skip"
-                                + " -Dtest=OptionTablesTest -Dsurefire.failIfNoSpecifiedTests=false"
-                                + " -D%s=true",
+                                + " the table with: bin/test --quick -D%s=true",
                         table.page(), REWRITE)
                 .containsExactly(generated.toString());
     }

@@ -24,6 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The four jobs of sql/ lose what they need, and take the way out that they name. */
+@Tag("long")
 class PipelineRecoveryIT {
     private static final List<String> JOBS = List.of("ingest", "watermark", "window", "merge");
 
@@ -150,7 +151,6 @@ class PipelineRecoveryIT {
     }
 
     @Test
-    @Tag("long")
     void eachJobReplaysFromAnOldSavepoint() throws Exception {
         pipeline.finishLoad();
         awaitRightTarget("ingest");
