@@ -28,7 +28,7 @@ public final class ClickHouseServer implements AutoCloseable {
             <yandex>
               <logger><level>warning</level><console>1</console></logger>
               <listen_host>%s</listen_host>
-              <http_port>%d</http_port>
+              <http_port>%s</http_port>
               <path>./data/</path>
               <mark_cache_size>5368709120</mark_cache_size>
               <timezone>Asia/Shanghai</timezone>

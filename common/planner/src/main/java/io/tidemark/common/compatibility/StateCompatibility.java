@@ -3,7 +3,7 @@ package io.tidemark.common.compatibility;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
-import io.tidemark.common.compatibility.EditEffect.Kind;
+import io.tidemark.common.compatibility.PartOutcome.Kind;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.reconcile.ReconcileOperator;
@@ -28,7 +28,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Decides what an edit of a script does to saved state, before the job starts. It gives each table,
- * stream, sink and topic one {@link EditEffect}.
+ * stream, sink and topic one {@link PartOutcome}.
  *
  * <p>A part that is in both scripts is kept if its operators' {@link StateSignature}s still fit. An
  * added part must be able to get the earlier rows. A dropped part leaves its state behind, unless
@@ -44,7 +44,7 @@ public final class StateCompatibility {
     private final RepairRequests repairs;
     private final ApplicableRepairs applicable;
     private final Map<OperatorID, StreamNode> planned;
-    private final List<EditEffect> effects = new ArrayList<>();
+    private final List<PartOutcome> effects = new ArrayList<>();
 
     public StateCompatibility(
             List<SavedOperator> saved, StreamGraph graph, String jobName, RepairRequests repairs) {
@@ -59,7 +59,7 @@ public final class StateCompatibility {
         Optional<String> foreign = signOfAnotherJob();
         if (foreign.isPresent()) {
             effects.add(
-                    new EditEffect(Kind.REFUSED, "the job", foreign.get(), StateSignature.REMEDY));
+                    new PartOutcome(Kind.REFUSED, "the job", foreign.get(), StateSignature.REMEDY));
             return;
         }
         Map<JobPart, List<SavedOperator>> before = new LinkedHashMap<>();
@@ -138,12 +138,12 @@ public final class StateCompatibility {
     }
 
     /** For a part that both scripts have. */
-    private EditEffect ofKept(JobPart part, List<SavedOperator> operators) {
+    private PartOutcome ofKept(JobPart part, List<SavedOperator> operators) {
         if (operators.stream()
                 .filter(this::isUnclaimed)
                 .map(SavedOperator::clauses)
                 .anyMatch(ReconcileStage::isUnfinished)) {
-            return EditEffect.refused(
+            return PartOutcome.refused(
                     part,
                     "its rows were being replaced when the state was saved",
                     "Start with the same --rebuild or --resnapshot as then, and the statements that"
@@ -152,15 +152,15 @@ public final class StateCompatibility {
         boolean repaired = isRepaired(part);
         if (repaired && part.is("stream")) {
             return repairs.names(RepairFlag.REBUILD, part.name())
-                    ? new EditEffect(Kind.REBUILT, part, "")
+                    ? new PartOutcome(Kind.REBUILT, part, "")
                     : ofEmptied(part);
         }
         Kind kind = !repaired ? Kind.KEPT : part.is("table") ? Kind.REREAD : Kind.REBUILT;
         return editedClause(operators)
                 .or(() -> lostOperator(part, operators))
                 .or(() -> gainedOperator(part))
-                .map(conflict -> EditEffect.refused(part, conflict, remedyFor(part)))
-                .orElse(new EditEffect(kind, part, ""));
+                .map(conflict -> PartOutcome.refused(part, conflict, remedyFor(part)))
+                .orElse(new PartOutcome(kind, part, ""));
     }
 
     private Optional<String> editedClause(List<SavedOperator> operators) {
@@ -234,12 +234,12 @@ public final class StateCompatibility {
      * For a stream under {@code --from-now}. It sends its open windows as new results and does not
      * retract the old ones, so a reader that aggregates them would count both.
      */
-    private EditEffect ofEmptied(JobPart stream) {
+    private PartOutcome ofEmptied(JobPart stream) {
         Optional<JobPart> reader = statefulReadersOf(stream).findFirst();
         if (reader.isEmpty()) {
-            return new EditEffect(Kind.EMPTIED, stream, "");
+            return new PartOutcome(Kind.EMPTIED, stream, "");
         }
-        return EditEffect.refused(
+        return PartOutcome.refused(
                 stream,
                 reader.get() + " would count some of its results twice",
                 flagsToEmpty(stream)
@@ -279,10 +279,10 @@ public final class StateCompatibility {
     }
 
     /** For a new part. It gets the earlier rows from a key index, or from a part that is reread. */
-    private EditEffect ofAdded(JobPart part, Set<JobPart> running) {
+    private PartOutcome ofAdded(JobPart part, Set<JobPart> running) {
         List<StreamNode> feeding = job.feeding(part, running);
         if (feeding.isEmpty()) {
-            return new EditEffect(Kind.ADDED, part, "starts afresh");
+            return new PartOutcome(Kind.ADDED, part, "starts afresh");
         }
         List<JobPart> lacking =
                 feeding.stream()
@@ -299,27 +299,27 @@ public final class StateCompatibility {
                         .toList();
         boolean fromNow = repairs.names(RepairFlag.FROM_NOW, part.flagName());
         if (lacking.isEmpty() && !fromNow) {
-            return new EditEffect(Kind.ADDED, part, "first gets the table's rows");
+            return new PartOutcome(Kind.ADDED, part, "first gets the table's rows");
         }
         // A part that reads only other added parts is accepted or refused with those.
         if (fromNow
                 || part.is("select")
                 || lacking.stream().flatMap(job::readersOf).noneMatch(part::equals)) {
-            return new EditEffect(Kind.ADDED, part, "sees only the changes that come next");
+            return new PartOutcome(Kind.ADDED, part, "sees only the changes that come next");
         }
         String reread =
                 applicable
                         .toStartOver(lacking)
                         .map(flags -> flags + " to get them again, or ")
                         .orElse("");
-        return EditEffect.refused(
+        return PartOutcome.refused(
                 part,
                 "it is added, and " + lacking.get(0) + " does not keep the earlier rows",
                 "Add %s--from-now %s to do without them.".formatted(reread, part.flagName()));
     }
 
     /** For a part that is gone. If it was only renamed, it would start again under its new name. */
-    private EditEffect ofDropped(
+    private PartOutcome ofDropped(
             JobPart part, List<SavedOperator> operators, Set<JobPart> running) {
         Optional<Map<String, String>> location =
                 operators.stream()
@@ -330,7 +330,7 @@ public final class StateCompatibility {
             if (other.is(part.kind())
                     && !running.contains(other)
                     && replaces(other, location, running)) {
-                return new EditEffect(
+                return new PartOutcome(
                         Kind.REFUSED,
                         part,
                         other + " takes its place, and would repeat what it has done");
@@ -339,7 +339,7 @@ public final class StateCompatibility {
         String cleanUp =
                 "if it was captured, run 'tidemark capture remove' with a script that has only this"
                         + " table";
-        return new EditEffect(Kind.DROPPED, part, part.is("table") ? cleanUp : "");
+        return new PartOutcome(Kind.DROPPED, part, part.is("table") ? cleanUp : "");
     }
 
     /**
@@ -369,9 +369,9 @@ public final class StateCompatibility {
 
     /** Throws if any part is refused, and otherwise logs what the restore will do. */
     public void demandFit() {
-        Optional<EditEffect> refused = of(Kind.REFUSED).findFirst();
+        Optional<PartOutcome> refused = of(Kind.REFUSED).findFirst();
         if (refused.isPresent()) {
-            EditEffect effect = refused.get();
+            PartOutcome effect = refused.get();
             throw StateSignature.refusal(effect.subject(), effect.remark(), effect.remedy());
         }
         LOG.info(
@@ -382,14 +382,14 @@ public final class StateCompatibility {
                         .collect(joining(", ")));
     }
 
-    private Stream<EditEffect> of(Kind... kinds) {
+    private Stream<PartOutcome> of(Kind... kinds) {
         return Stream.of(kinds)
                 .flatMap(kind -> effects.stream().filter(effect -> effect.kind() == kind));
     }
 
     /** One line for each part, as {@code tidemark check} prints them. */
     public List<String> lines() {
-        return of(Kind.values()).map(EditEffect::line).toList();
+        return of(Kind.values()).map(PartOutcome::line).toList();
     }
 
     /** What a job warns of when it starts. */

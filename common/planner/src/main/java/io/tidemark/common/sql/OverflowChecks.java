@@ -95,7 +95,7 @@ public final class OverflowChecks {
     }
 
     private static String integer(String type, String value) {
-        return "(%s) %s(%s, %d)".formatted(type, FIT, value, requireNonNull(BITS.get(type)));
+        return "(%s) %s(%s, %s)".formatted(type, FIT, value, requireNonNull(BITS.get(type)));
     }
 
     private static String decimal(MatchResult plain) {

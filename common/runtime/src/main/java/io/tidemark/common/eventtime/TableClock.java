@@ -49,7 +49,7 @@ final class TableClock {
     private final long idleTimeoutMs;
     private final long lullMs;
     private final PartitionIdleness idleness;
-    private final LullDetector lull;
+    private final TableRestDetector lull;
 
     private int splitCount;
     private long rows;
@@ -87,7 +87,7 @@ final class TableClock {
         this.idleTimeoutMs = idleTimeout.toMillis();
         this.lullMs = Math.min(LULL.toMillis(), idleTimeoutMs);
         this.idleness = new PartitionIdleness(idleTimeout);
-        this.lull = new LullDetector(lullMs, startedMs);
+        this.lull = new TableRestDetector(lullMs, startedMs);
     }
 
     /** Counts a change, and returns the clock of its split. */

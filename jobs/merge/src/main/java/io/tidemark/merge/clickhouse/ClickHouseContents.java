@@ -48,7 +48,7 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, TargetL
                         .collect(joining(", "));
         String source = target.strategy() == MergeStrategy.APPEND ? table : table + " FINAL";
         String query =
-                "SELECT %s FROM %s WHERE %s AND cityHash64(%s) %% %d = "
+                "SELECT %s FROM %s WHERE %s AND cityHash64(%s) %% %s = "
                         .formatted(cells, source, isCurrent(), hashed, slices);
         for (long slice = 0; slice < slices; slice++) {
             for (List<@Nullable String> row : session.query(query + slice)) {

@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
@@ -91,10 +92,12 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
     @Override
     public StateSignature signature() {
         MergeTarget target = dialect.target();
+        // Spelt out, since these texts are stored and a toString may be reworded.
+        String schema = target.table().schema();
         return new StateSignature("the writer of '" + target.shape().name() + "'", target.writer())
-                .with(Clause.TABLE, target.table().toString())
+                .with(Clause.TABLE, (schema == null ? "" : schema + ".") + target.table().table())
                 .with(Clause.PRIMARY_KEY, String.join(", ", target.shape().keyNames()))
-                .with(Clause.STRATEGY, target.strategy().toString());
+                .with(Clause.STRATEGY, target.strategy().name().toLowerCase(Locale.ROOT));
     }
 
     @Override

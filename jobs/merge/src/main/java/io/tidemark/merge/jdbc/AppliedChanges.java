@@ -53,7 +53,7 @@ final class AppliedChanges {
 
     /** The selection of those that meet a condition. The table may hold earlier rows too. */
     String where(String condition) {
-        return "SELECT * FROM %s WHERE sequence BETWEEN %d AND %d%s AND %s"
+        return "SELECT * FROM %s WHERE sequence BETWEEN %s AND %s%s AND %s"
                 .formatted(
                         table,
                         chunk.rows().firstSequence(),
@@ -85,7 +85,7 @@ final class AppliedChanges {
                                 snapshot ? timed() : untimed()));
         if (version != null) {
             statements.add(
-                    "INSERT INTO %1$s (%2$s, version, load_version, sequence, deleted_at) SELECT %2$s, version, %3$d, sequence, %4$s FROM (%5$s) w"
+                    "INSERT INTO %1$s (%2$s, version, load_version, sequence, deleted_at) SELECT %2$s, version, %3$s, sequence, %4$s FROM (%5$s) w"
                             .formatted(
                                     chunk.tables().tombstones().sql(),
                                     keys,

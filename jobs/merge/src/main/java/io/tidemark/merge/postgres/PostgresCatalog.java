@@ -136,8 +136,8 @@ public record PostgresCatalog() implements JdbcCatalog {
                           attnotnull AND NOT atthasdef AND attidentity = '',
                           attgenerated <> '' OR (attidentity = 'a' AND NOT EXISTS (
                             SELECT FROM pg_index WHERE indrelid = attrelid AND indisunique AND attnum = ANY (indkey))),
-                          CASE WHEN typname = 'date' THEN %d WHEN modifier < 0 THEN %d WHEN typcategory = 'D' THEN modifier
-                            WHEN typname = 'numeric' THEN (modifier - 4) & 2047 ELSE %2$d END,
+                          CASE WHEN typname = 'date' THEN %s WHEN modifier < 0 THEN %s WHEN typcategory = 'D' THEN modifier
+                            WHEN typname = 'numeric' THEN (modifier - 4) & 2047 ELSE %2$s END,
                           typname IN ('timestamp', 'timestamptz') AND modifier IN (-1, 6)
                         FROM typed JOIN pg_attribute USING (attnum) JOIN pg_type t ON t.oid = type
                         WHERE attrelid = to_regclass(?) AND typtype <> 'd' ORDER BY attnum\

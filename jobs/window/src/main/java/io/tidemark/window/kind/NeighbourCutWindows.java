@@ -1,7 +1,7 @@
 package io.tidemark.window.kind;
 
 import io.tidemark.window.aggregate.Moment;
-import io.tidemark.window.tree.Seams;
+import io.tidemark.window.tree.BoundaryFinder;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * a cut lies between them. The rows between two cuts are a <em>stretch</em>. A change alters only
  * the stretches beside it, and the tree finds their ends without reading their rows.
  */
-abstract class NeighbourCutWindows implements WindowKind, Seams {
+abstract class NeighbourCutWindows implements WindowKind, BoundaryFinder {
     /** The seam between two stretches. */
     static final int CUT = 1;
 
@@ -24,7 +24,7 @@ abstract class NeighbourCutWindows implements WindowKind, Seams {
     }
 
     @Override
-    public final Seams seams() {
+    public final BoundaryFinder seams() {
         return this;
     }
 

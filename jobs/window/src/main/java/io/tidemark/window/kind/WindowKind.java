@@ -1,8 +1,8 @@
 package io.tidemark.window.kind;
 
 import io.tidemark.common.lateness.WindowEnds;
+import io.tidemark.window.tree.BoundaryFinder;
 import io.tidemark.window.tree.RangeHints;
-import io.tidemark.window.tree.Seams;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -67,7 +67,7 @@ public interface WindowKind extends Serializable {
         return false;
     }
 
-    default @Nullable Seams seams() {
+    default @Nullable BoundaryFinder seams() {
         return null;
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** What the trees of one use have in common. Not thread-safe. */
 public final class TreeLayout {
     final HeapBudget heap;
-    final @Nullable Seams seams;
+    final @Nullable BoundaryFinder seams;
     final RangeHints bounds;
     final boolean holdsOnlyValues;
     private final Aggregate[] aggregates;
@@ -23,7 +23,7 @@ public final class TreeLayout {
             HeapBudget heap,
             List<Aggregate> aggregates,
             int columns,
-            @Nullable Seams seams,
+            @Nullable BoundaryFinder seams,
             RangeHints bounds) {
         this.heap = heap;
         this.aggregates = aggregates.toArray(Aggregate[]::new);

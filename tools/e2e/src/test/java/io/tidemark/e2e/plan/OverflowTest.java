@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.Cli;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +90,24 @@ class OverflowTest {
                         List.of(5e307, 0.0, 0.0, -1e308),
                         List.of(2.5e307, 2.5e307, -2.5e307, 0.0),
                         List.of(0.0, 5e307, -5e307, 1e308));
+    }
+
+    @Test
+    void theChecksCompileUnderALocaleWithOtherDigits() throws Exception {
+        Checks.write(folder, row(1, "a", "'i':2"));
+        Locale usual = Locale.getDefault(Locale.Category.FORMAT);
+        Locale.setDefault(Locale.Category.FORMAT, Locale.forLanguageTag("ar-EG-u-nu-arab"));
+        try {
+            assertThat(
+                            Checks.select(
+                                    folder,
+                                    FILE
+                                            + "CREATE STREAM s INTO a AS SELECT CAST(sum(i) AS INT)"
+                                            + " AS v FROM m INTERVAL(1m); SELECT v FROM a;"))
+                    .containsExactly("2");
+        } finally {
+            Locale.setDefault(Locale.Category.FORMAT, usual);
+        }
     }
 
     @Test

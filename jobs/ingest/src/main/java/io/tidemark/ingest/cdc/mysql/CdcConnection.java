@@ -30,7 +30,7 @@ class CdcConnection extends MySqlConnection {
     public String getShowBinaryLogStatement() {
         try {
             BinlogPlace end = BinlogStatus.of(connection()).end();
-            return "SELECT _utf8mb4 x'%s', %d"
+            return "SELECT _utf8mb4 x'%s', %s"
                     .formatted(
                             HexFormat.of().formatHex(end.file().getBytes(UTF_8)), end.position());
         } catch (SQLException e) {

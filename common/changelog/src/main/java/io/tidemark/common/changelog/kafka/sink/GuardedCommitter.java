@@ -39,7 +39,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
                 resolve(request, attempt.failure);
             } else if (!attempt.retried) {
                 LOG.info(
-                        "Committed transaction {} to topic '{}'; a partition's end is now {}",
+                        "Committed transaction {} to topic '{}'; its partitions now end at {}",
                         transaction.stock().getTransactionalId(),
                         spec.topic(),
                         transaction.ends());

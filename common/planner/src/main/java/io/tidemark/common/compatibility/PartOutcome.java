@@ -11,7 +11,7 @@ import java.util.Optional;
  * @param remark a detail or the reason; may be empty
  * @param remedy the advice to give if the state is refused
  */
-record EditEffect(Kind kind, String subject, String remark, String remedy) {
+record PartOutcome(Kind kind, String subject, String remark, String remedy) {
     /** In the order in which {@code tidemark check} lists them. */
     enum Kind {
         /** The state is restored as it is. */
@@ -34,12 +34,12 @@ record EditEffect(Kind kind, String subject, String remark, String remedy) {
         }
     }
 
-    EditEffect(Kind kind, JobPart part, String remark) {
+    PartOutcome(Kind kind, JobPart part, String remark) {
         this(kind, part.toString(), remark, StateSignature.REMEDY);
     }
 
-    static EditEffect refused(JobPart part, String reason, String remedy) {
-        return new EditEffect(Kind.REFUSED, part.toString(), reason, remedy);
+    static PartOutcome refused(JobPart part, String reason, String remedy) {
+        return new PartOutcome(Kind.REFUSED, part.toString(), reason, remedy);
     }
 
     /** As {@code tidemark check} prints it. */

@@ -4,7 +4,7 @@ package io.tidemark.common.eventtime;
  * Detects that a table's event time has stood still for a while (a lull). Corrections of old rows
  * do not end a lull, or a table that gets nothing else would never emit its last windows.
  */
-final class LullDetector {
+final class TableRestDetector {
     private final long lullMs;
     private long advances;
     private long reviewedAdvances;
@@ -12,7 +12,7 @@ final class LullDetector {
     private long advancedMs;
     private long waitedMs;
 
-    LullDetector(long lullMs, long nowMs) {
+    TableRestDetector(long lullMs, long nowMs) {
         this.lullMs = lullMs;
         this.advancedMs = nowMs;
     }
