@@ -63,7 +63,7 @@ enum FlinkEventTimeOperator {
     private final String advice;
 
     FlinkEventTimeOperator(String name, String form, String advice) {
-        this.described = Pattern.compile("^(\\[\\d+]:)?(" + name + ")\\(");
+        this.described = Pattern.compile("^(\\[\\p{Nd}+]:)?(" + name + ")\\(");
         this.refusedByFlink =
                 Pattern.compile(
                         "(?s)("

@@ -95,7 +95,7 @@ final class PlannedOperators {
         String columns = isProjecting(operator) ? ".*select=\\[" : "";
         // These two nodes also add helper operators, which have descriptions of their own.
         return (List.of("interval-join", "match").contains(type) && !part.equals(type))
-                || Pattern.compile("(?s)(\\[\\d+]:)?" + name + "\\(" + columns)
+                || Pattern.compile("(?s)(\\[\\p{Nd}+]:)?" + name + "\\(" + columns)
                         .matcher(descriptionOf(operator))
                         .lookingAt();
     }

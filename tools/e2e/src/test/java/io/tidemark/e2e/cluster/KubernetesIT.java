@@ -146,6 +146,7 @@ public class KubernetesIT {
     }
 
     @Test
+    @Tag("long")
     void anEditIsAppliedOnlyIfItFitsTheDeployedScript() throws Exception {
         String script = Files.readString(Path.of(Project.script("window")));
         Path deployed = folder.resolve("deployed.sql");

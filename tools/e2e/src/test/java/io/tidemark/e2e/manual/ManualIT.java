@@ -48,7 +48,9 @@ class ManualIT {
 
             assertThat(ManualCommand.TUTORIAL_INIT.run(folder, variables).lines()).hasSize(4);
             assertThat(ManualCommand.TUTORIAL_CHECK.run(folder, variables).lines()).hasSize(4);
-            try (Child jobs = ManualCommand.TUTORIAL_RUN.start(folder, variables)) {
+            try (Child jobs =
+                    ManualCommand.TUTORIAL_RUN.start(
+                            folder, variables, "-D", "execution.checkpointing.interval=1s")) {
                 jobs.until(
                         () ->
                                 assertThat(
