@@ -30,6 +30,10 @@ import org.slf4j.LoggerFactory;
  * Decides what an edit of a script does to saved state, before the job starts. It gives each table,
  * stream, sink and topic one {@link PartOutcome}.
  *
+ * <p>Say an edit adds a stream and changes another's {@code INTERVAL(10m)} to {@code INTERVAL(5m)}.
+ * The new stream first gets its table's rows. The changed one no longer fits its saved windows, so
+ * the start is refused, unless {@code --rebuild} names that stream.
+ *
  * <p>A part that is in both scripts is kept if its operators' {@link StateSignature}s still fit. An
  * added part must be able to get the earlier rows. A dropped part leaves its state behind, unless
  * it was only renamed. Each operator checks its signature again when it is restored.
