@@ -196,14 +196,14 @@ public final class FlinkCluster implements AutoCloseable {
     }
 
     private List<String> javaCommand(String main) {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(List.of(Child.QUICK_START.split(" ")));
-        command.addAll(
+        // Not Child.QUICK_START: no other JVM verifies the job jars against this distribution.
+        return new ArrayList<>(
                 List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "@" + Project.HOME.resolve("bin/jvm.options"),
                         "-Xmx1g",
                         "-XX:+UseParallelGC",
+                        "-XX:TieredStopAtLevel=1",
                         "-XX:ReservedCodeCacheSize=128m",
                         "-Djava.io.tmpdir=" + folder,
                         "-Dlog.file=" + folder.resolve("flink.log"),
@@ -211,7 +211,6 @@ public final class FlinkCluster implements AutoCloseable {
                         "-cp",
                         home.resolve("lib") + "/*",
                         "org.apache.flink." + main));
-        return command;
     }
 
     @Override
