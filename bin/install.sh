@@ -21,6 +21,17 @@ missing() {
   echo "skipped: $1" >&2
 }
 
+provide_flink() {
+  if [[ -n ${FLINK_HOME:-} ]]; then
+    return
+  elif install apache-flink-libraries=2.2.0 --no-deps; then
+    FLINK_HOME=$(dirname "$(dirname "$(find "$cache/apache-flink-libraries-2.2.0" -name 'flink-dist-*.jar' -print -quit)")")
+    export FLINK_HOME
+  else
+    missing "the test on a Flink cluster. Set FLINK_HOME to a Flink 2.2 distribution, or install micromamba."
+  fi
+}
+
 provide_mysql() {
   if [[ -n ${MYSQL_HOME:-} ]]; then
     return

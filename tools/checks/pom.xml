@@ -10,8 +10,8 @@
   <artifactId>tidemark-checks</artifactId>
   <packaging>pom</packaging>
   <description>
-    Compiles the sources of all modules once more, with Error Prone and NullAway. One compilation
-    takes half the time of one in each module, since each would load and warm up the checkers anew.
+    Compiles the sources of all modules once more, with Error Prone and NullAway. A compilation
+    in each module would load and warm up the checkers anew.
   </description>
 
   <properties>

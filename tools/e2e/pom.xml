@@ -112,7 +112,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- The tests mostly wait for checkpoints. The tests of one process share its servers. -->
+          <!-- Two processes keep two cores busy. The tests of one process share its servers. -->
           <forkCount>2</forkCount>
           <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
