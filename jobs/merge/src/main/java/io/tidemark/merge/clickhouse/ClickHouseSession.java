@@ -34,8 +34,8 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
 
     private static final int SYSTEM_ATTEMPTS = 20;
 
-    /** UNKNOWN_TABLE, UNKNOWN_DATABASE and TABLE_IS_DROPPED. */
-    private static final Set<Integer> TABLE_GONE = Set.of(60, 81, 218);
+    /** UNKNOWN_TABLE, UNKNOWN_DATABASE, FILE_DOESNT_EXIST (its definition) and TABLE_IS_DROPPED. */
+    private static final Set<Integer> TABLE_GONE = Set.of(60, 81, 107, 218);
 
     /** A quoted name, or a place for a value. */
     private static final Pattern PLACE = Pattern.compile("`(?:[^`\\\\]|\\\\.)*+`|\\?");
