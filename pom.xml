@@ -45,7 +45,9 @@
     <job-jars.skip>false</job-jars.skip>
     <!-- Few tests run long enough to earn back the time that the optimizing compiler takes. -->
     <tests.jit>-XX:TieredStopAtLevel=1</tests.jit>
-    <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC ${tests.jit} -XX:ReservedCodeCacheSize=256m -Xmx2g</argLine>
+    <!-- bin/test sets this to the options that suit the machine. -->
+    <tests.machine/>
+    <argLine>"@${project.root}/bin/jvm.options" -XX:+UseParallelGC ${tests.jit} ${tests.machine} -XX:ReservedCodeCacheSize=256m -XX:MetaspaceSize=512m -Xmx2g</argLine>
   </properties>
 
   <dependencyManagement>

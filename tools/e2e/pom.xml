@@ -112,13 +112,15 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- Two processes keep two cores busy. The tests of one process share its servers. -->
-          <forkCount>2</forkCount>
+          <!-- One process for all, which loads and compiles Flink once. junit-platform.properties has the rest. -->
+          <argLine>${argLine} -Xms2g -Xmn1g -Xmx3g -XX:ReservedCodeCacheSize=400m -XX:-UseCodeCacheFlushing</argLine>
           <excludedGroups>${left-out-tests}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <tidemark.home>${project.root}</tidemark.home>
-            <tidemark.log>${project.build.directory}/tests-${surefire.forkNumber}.log</tidemark.log>
+            <tidemark.log>${project.build.directory}/integration-tests.log</tidemark.log>
+            <tidemark.log.unrotated>${project.build.directory}/integration-tests.log</tidemark.log.unrotated>
+            <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -19,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every method on both databases, under one workload, in a job that is killed at random. */
+@Order(1)
 class CaptureKillIT {
     private static final long SEED = Long.getLong("capture.seed", 1);
     private static final int KILLS = Integer.getInteger("capture.kills", 2);

@@ -23,10 +23,12 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every value is the same from every method, in the snapshot and as a change. */
+@Isolated("It changes the JVM's time zone.")
 class CaptureTypesIT {
     /**
      * A column's type in the database and in the script, a literal, and what a message then holds.

@@ -16,10 +16,12 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Captured values are the source's own, whatever the JVM's zone and however many their digits. */
+@Isolated("It changes the JVM's time zone.")
 class ExactValuesIT {
     @TempDir Path folder;
     private final TimeZone original = TimeZone.getDefault();

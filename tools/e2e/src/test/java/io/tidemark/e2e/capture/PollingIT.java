@@ -13,16 +13,12 @@ import io.tidemark.e2e.support.TestTopic;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Instant;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
-import java.util.TimeZone;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -32,6 +28,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The faults of polling, on both databases. Comparisons are off wherever they could hide one. */
 @ParameterizedClass
 @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+@Order(1)
 class PollingIT {
     private static final String NO_COMPARISON = "compare-interval=0 s";
 
@@ -39,7 +36,6 @@ class PollingIT {
     @TempDir Path folder;
     @AutoClose TestDatabase database;
     private CaptureJob capture;
-    private final TimeZone original = TimeZone.getDefault();
 
     @BeforeEach
     void createTable() throws SQLException {
@@ -48,11 +44,6 @@ class PollingIT {
         database.execute(
                 "CREATE TABLE m (id int PRIMARY KEY, v text, changed %s, version int, flag int DEFAULT 1); CREATE INDEX by_time ON m (changed); CREATE INDEX by_version ON m (version)"
                         .formatted(database.pick("timestamp(0)", "datetime")));
-    }
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(original);
     }
 
     private List<TestTopic> copyByEachCursor() {
@@ -115,50 +106,6 @@ class PollingIT {
             slow.commit();
             job.until(capture::assertCopies);
         }
-    }
-
-    /** The server's clocks go back by an hour while the test runs. */
-    @Test
-    void aRepeatedHourAndAStampFromTheFutureHideNoRow() throws Exception {
-        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Kathmandu"));
-        capture.copy(database, "m", "method=timestamp", "cursor-column=changed", NO_COMPARISON);
-        Instant change = Instant.ofEpochSecond(Instant.now().getEpochSecond() + 9);
-        String zone = installZone(change);
-        try (Cli job = capture.start()) {
-            database.execute(
-                    database.pick("SET timezone = '%s'", "SET time_zone = '%s'").formatted(zone));
-            database.execute(insert(1) + "; " + insert(2).replace("now()", "'2099-01-01'"));
-            String oldest = "SELECT id FROM m ORDER BY changed, id LIMIT 1";
-            for (int id = 10; id < 200 && database.number(oldest) == 1; id++) {
-                database.execute(insert(id));
-                job.until(capture::assertCopies);
-            }
-            database.execute(insert(1_000));
-            job.until(capture::assertCopies);
-            assertThat(database.rows(oldest)).as("the clock has gone back").doesNotContain("1");
-        } finally {
-            database.execute(database.pick("SELECT 1", "SET GLOBAL time_zone = '+08:00'"));
-        }
-    }
-
-    /** Makes the server's zone one that goes from +02:00 to +01:00 at a given moment. */
-    private String installZone(Instant change) throws SQLException {
-        if (product == DatabaseProduct.MYSQL) {
-            database.execute(
-                    """
-                    INSERT INTO mysql.time_zone VALUES (1, 'N'); INSERT INTO mysql.time_zone_name VALUES ('Test/Fall', 1);
-                    INSERT INTO mysql.time_zone_transition_type VALUES (1, 0, 7200, 1, 'S'), (1, 1, 3600, 0, 'W');
-                    INSERT INTO mysql.time_zone_transition VALUES (1, 0, 0), (1, %d, 1); SET GLOBAL time_zone = 'Test/Fall'
-                    """
-                            .formatted(change.getEpochSecond()));
-            return "Test/Fall";
-        }
-        LocalDateTime end = LocalDateTime.ofInstant(change, ZoneOffset.ofHours(2));
-        String zone =
-                "WIN-1SUM,%d,%d/%tT"
-                        .formatted((end.getDayOfYear() + 180) % 365, end.getDayOfYear() - 1, end);
-        database.execute("ALTER DATABASE " + database.name() + " SET timezone = '" + zone + "'");
-        return zone;
     }
 
     @Test

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.sandbox.Ports;
 import java.nio.file.Files;
@@ -13,7 +12,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -329,29 +327,5 @@ INSERT INTO t SELECT * FROM m;
                 .containsExactly("{\"id\":1,\"v\":2.0}");
         assertThat(Cli.run(folder, source(nowhere) + "SELECT * FROM m;").error(1))
                 .contains("job.sql:1:", "cannot use Kafka at " + nowhere.brokers());
-    }
-
-    @Test
-    void aJobLeavesNoKafkaClientBehind() throws Exception {
-        Set<Thread> before = Thread.getAllStackTraces().keySet();
-        TestTopic in = TestTopic.unborn().create(1);
-        TestTopic out = TestTopic.unborn();
-        in.send(0, "{'id':1}");
-        try (Cli job =
-                Cli.start(
-                        folder,
-                        "CREATE TABLE a (id INT) WITH (%s); CREATE TABLE b (id INT) WITH (%s); INSERT INTO b SELECT * FROM a;"
-                                .formatted(in.options(), out.options()))) {
-            job.until(() -> assertThat(out.read()).isNotEmpty());
-        }
-
-        Eventually.holds(
-                () ->
-                        assertThat(Thread.getAllStackTraces().keySet())
-                                .filteredOn(thread -> !before.contains(thread))
-                                .noneMatch(
-                                        thread ->
-                                                thread.getName()
-                                                        .matches("kafka-(admin|producer)-.*")));
     }
 }

@@ -25,8 +25,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Bad and large messages, replaced topics, and rejects in a topic, on a real broker. */
+@ResourceLock(MetricProbe.LOCK)
 class TopicFaultsIT {
     @TempDir Path folder;
 

@@ -12,11 +12,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The demo, as a newcomer first runs it: from the release archive, or from a fresh clone. */
+@Order(1)
 public class DemoIT {
     /** The repository is made from the working tree, so that uncommitted edits count too. */
     private static final String CLONE =

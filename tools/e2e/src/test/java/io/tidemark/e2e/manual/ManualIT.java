@@ -10,10 +10,12 @@ import io.tidemark.e2e.support.TestDatabase;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Follows pages of the manual in a shell. Other tests run the commands of their own subject. */
+@Order(1)
 class ManualIT {
     @TempDir Path folder;
 

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.io.TempDir;
  * Closed windows are final here, so a clock that ran ahead would reject rows. The rules that need
  * no broker are in WindowClosingTest.
  */
+@Order(1)
 class ClockIT {
     private static final String SHORT_TIMEOUT = "SET 'tidemark.idle-timeout' = '1 s';";
 

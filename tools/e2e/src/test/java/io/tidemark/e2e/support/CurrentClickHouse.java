@@ -3,7 +3,6 @@ package io.tidemark.e2e.support;
 import static java.util.Objects.requireNonNull;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.Ports;
 import io.tidemark.sandbox.Sandbox;
@@ -11,7 +10,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.apache.flink.util.IOUtils;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -29,23 +27,11 @@ public final class CurrentClickHouse implements BeforeEachCallback, AfterEachCal
                     + " 'npm install chdb@3.4.0' has run.";
     private static final String FRONT = "chdb-http.cjs";
     private static final ThreadLocal<ClickHouseServer> CHOSEN = new ThreadLocal<>();
-
-    private static ClickHouseServer server;
+    private static final ServerPool<ClickHouseServer> POOL =
+            new ServerPool<>(CurrentClickHouse::start);
 
     static ClickHouseServer orOld() {
         return CHOSEN.get() != null ? CHOSEN.get() : Servers.clickHouse();
-    }
-
-    private static synchronized ClickHouseServer server() throws IOException, InterruptedException {
-        assumeTrue(System.getenv("CHDB_HOME") != null, HOW_TO_GET);
-        if (server == null) {
-            WorkFolder folder = WorkFolder.temporary();
-            ClickHouseServer started = start(folder.path());
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(started, folder)));
-            server = started;
-        }
-        return server;
     }
 
     /**
@@ -70,8 +56,9 @@ public final class CurrentClickHouse implements BeforeEachCallback, AfterEachCal
     }
 
     @Override
-    public void beforeEach(ExtensionContext test) throws IOException, InterruptedException {
-        CHOSEN.set(server());
+    public void beforeEach(ExtensionContext test) {
+        assumeTrue(System.getenv("CHDB_HOME") != null, HOW_TO_GET);
+        CHOSEN.set(POOL.get());
     }
 
     @Override

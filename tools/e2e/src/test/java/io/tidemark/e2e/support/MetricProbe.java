@@ -17,6 +17,9 @@ public final class MetricProbe implements MetricReporterFactory, MetricReporter 
     public static final String SETTING =
             "metrics.reporter.probe.factory.class=" + MetricProbe.class.getName();
 
+    /** The probe does not tell jobs apart, so the classes that use it take turns. */
+    public static final String LOCK = "metric probe";
+
     /** The stream, or the reason of rejects, and the name of each metric of a running subtask. */
     private static final Map<Metric, String> LIVE = new ConcurrentHashMap<>();
 

@@ -2,7 +2,6 @@ package io.tidemark.e2e.support;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.ClickHouseServer;
 import io.tidemark.sandbox.KafkaBroker;
@@ -17,9 +16,8 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.flink.util.IOUtils;
 
-/** One sandbox for all tests. Each test takes databases and topics of its own. */
+/** The servers that tests share. Each test takes databases and topics of its own. */
 public final class Servers {
     /** The one user from whom PostgreSQL demands a password. */
     public static final String GUARDED_USER = "guarded";
@@ -27,24 +25,29 @@ public final class Servers {
     public static final String PASSWORD = "marker-5ecret";
 
     private static final AtomicInteger NAMES = new AtomicInteger();
-    private static final Sandbox SANDBOX = start();
-
-    private static MySqlServer mysql;
-    private static ClickHouseServer clickHouse;
+    private static final ServerPool<Sandbox> SANDBOX = new ServerPool<>(Servers::startSandbox);
+    private static final ServerPool<MySqlServer> MYSQL = new ServerPool<>(Servers::startMySql);
+    private static final ServerPool<ClickHouseServer> CLICKHOUSE =
+            new ServerPool<>(ClickHouseServer::start);
 
     private Servers() {}
 
-    private static Sandbox start() {
-        try {
-            WorkFolder folder = WorkFolder.temporary();
-            Sandbox sandbox = Sandbox.start(folder.path(), 0, 0);
-            Runtime.getRuntime()
-                    .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(sandbox, folder)));
-            guard(sandbox, folder.path());
-            return sandbox;
-        } catch (IOException | SQLException e) {
-            throw new IllegalStateException(e);
-        }
+    private static Sandbox startSandbox(Path folder) throws IOException, SQLException {
+        Sandbox sandbox = Sandbox.start(folder, 0, 0);
+        guard(sandbox, folder);
+        return sandbox;
+    }
+
+    private static MySqlServer startMySql(Path folder) throws IOException, InterruptedException {
+        return MySqlServer.start(
+                folder,
+                "--default-time-zone=+08:00",
+                "--gtid-mode=ON",
+                "--enforce-gtid-consistency=ON",
+                "--max-connections=500",
+                "--innodb-flush-log-at-trx-commit=2",
+                "--sync-binlog=0",
+                "--performance-schema=OFF");
     }
 
     /** Adds the {@link #GUARDED_USER} to a sandbox that runs in this folder. */
@@ -93,54 +96,22 @@ public final class Servers {
     }
 
     public static Sandbox sandbox() {
-        return SANDBOX;
+        return SANDBOX.get();
     }
 
-    /** Started when it is first needed. Its time zone is that of Shanghai, and GTIDs are on. */
-    public static synchronized MySqlServer mysql() {
+    /** Its time zone is that of Shanghai, and GTIDs are on. */
+    public static MySqlServer mysql() {
         assumeTrue(MySqlServer.isInstalled(), MySqlServer.HOW_TO_GET);
-        if (mysql == null) {
-            try {
-                WorkFolder folder = WorkFolder.temporary();
-                MySqlServer server =
-                        MySqlServer.start(
-                                folder.path(),
-                                "--default-time-zone=+08:00",
-                                "--gtid-mode=ON",
-                                "--enforce-gtid-consistency=ON",
-                                "--max-connections=500",
-                                "--innodb-flush-log-at-trx-commit=2",
-                                "--sync-binlog=0",
-                                "--performance-schema=OFF");
-                Runtime.getRuntime()
-                        .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
-                mysql = server;
-            } catch (IOException | InterruptedException e) {
-                throw new IllegalStateException(e);
-            }
-        }
-        return mysql;
+        return MYSQL.get();
     }
 
-    /** Started when it is first needed. */
-    public static synchronized ClickHouseServer clickHouse() {
+    public static ClickHouseServer clickHouse() {
         assumeTrue(ClickHouseServer.isInstalled(), ClickHouseServer.HOW_TO_GET);
-        if (clickHouse == null) {
-            try {
-                WorkFolder folder = WorkFolder.temporary();
-                ClickHouseServer server = ClickHouseServer.start(folder.path());
-                Runtime.getRuntime()
-                        .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
-                clickHouse = server;
-            } catch (IOException | InterruptedException e) {
-                throw new IllegalStateException(e);
-            }
-        }
-        return clickHouse;
+        return CLICKHOUSE.get();
     }
 
     public static String kafka() {
-        return SANDBOX.kafkaAddress();
+        return sandbox().kafkaAddress();
     }
 
     public static String freshName(String prefix) {
