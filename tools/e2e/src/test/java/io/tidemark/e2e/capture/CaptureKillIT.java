@@ -88,13 +88,8 @@ class CaptureKillIT {
                     }
                     awaitCheckpoints(running, KILLS, 3);
                 }
-                Child last = running;
-                Eventually.holds(
-                        () -> {
-                            demandAlive(last);
-                            job.assertCopies();
-                        });
-                assertThat(last.err())
+                running.until(job::assertCopies);
+                assertThat(running.err())
                         .contains("resuming from", "method 'id' sees only the inserts")
                         .doesNotContain("INFO");
             } finally {
@@ -220,9 +215,8 @@ class CaptureKillIT {
 
     private void awaitCheckpoints(Child job, int life, int count) {
         Path log = folder.resolve(life + ".log");
-        Eventually.holds(
+        job.until(
                 () -> {
-                    demandAlive(job);
                     assertThat(log).exists();
                     assertThat(
                                     Files.readString(log, ISO_8859_1)
@@ -232,11 +226,5 @@ class CaptureKillIT {
                             .as(job.err())
                             .isGreaterThanOrEqualTo(count);
                 });
-    }
-
-    private static void demandAlive(Child job) throws IOException {
-        if (!job.isAlive()) {
-            throw new IllegalStateException("The job ended: " + job.err());
-        }
     }
 }

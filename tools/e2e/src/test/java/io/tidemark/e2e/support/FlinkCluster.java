@@ -205,6 +205,7 @@ public final class FlinkCluster implements AutoCloseable {
                         "-XX:+UseParallelGC",
                         "-XX:TieredStopAtLevel=1",
                         "-XX:ReservedCodeCacheSize=128m",
+                        "-XX:MetaspaceSize=256m",
                         "-Djava.io.tmpdir=" + folder,
                         "-Dlog.file=" + folder.resolve("flink.log"),
                         "-Dlog4j.configurationFile=" + folder.resolve("log4j.properties"),

@@ -136,6 +136,10 @@ public record TestTopic(String brokers, String name) {
                         false,
                         "fetch.max.wait.ms",
                         20,
+                        "metric.reporters",
+                        "",
+                        "enable.metrics.push",
+                        false,
                         "auto.offset.reset",
                         "earliest");
         List<ConsumerRecord<String, String>> records = new ArrayList<>();
