@@ -72,6 +72,27 @@ class ClickHouseServersIT {
         return ids;
     }
 
+    /** What 18.16 answers at the moments of another table's drop. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Code: 60, e.displayText() = DB::Exception: Table default.z doesn't exist.",
+                "Code: 107, e.displayText() = DB::ErrnoException: Cannot open file z.sql, errno: 2"
+            })
+    void aSystemTableIsReadAgainIfAnotherTableWentMeanwhile(String error) throws Exception {
+        StagedTable table = existing(proxy.url());
+        proxy.answerOnce("system.tables", 500, error);
+
+        check(table);
+
+        List<String> asked =
+                proxy.requests().stream()
+                        .map(ClickHouseProxy.Request::body)
+                        .filter(sql -> sql.contains("system.tables"))
+                        .toList();
+        assertThat(asked.get(1)).isEqualTo(asked.get(0));
+    }
+
     @Test
     @ExtendWith(CurrentClickHouse.class)
     void theProfileOfTheUserChangesNoResult() throws Exception {

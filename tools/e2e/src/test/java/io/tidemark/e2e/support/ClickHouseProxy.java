@@ -50,6 +50,17 @@ public final class ClickHouseProxy implements AutoCloseable {
         rule = new Rule(inStatement, status, edit);
     }
 
+    /** The next statement that contains this text gets that answer. */
+    public void answerOnce(String inStatement, int status, String body) {
+        answer(
+                inStatement,
+                status,
+                real -> {
+                    rule = null;
+                    return body;
+                });
+    }
+
     private void forward(HttpExchange exchange) throws IOException {
         try (exchange) {
             String body = new String(exchange.getRequestBody().readAllBytes(), ISO_8859_1);
