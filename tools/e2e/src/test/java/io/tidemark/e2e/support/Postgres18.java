@@ -6,7 +6,9 @@ import java.sql.SQLException;
 /** A PostgreSQL 18 that tests share, beside the sandbox's 17. */
 public final class Postgres18 {
     private static final ServerPool<InstalledPostgres> POOL =
-            new ServerPool<>(folder -> InstalledPostgres.start(home(), folder));
+            new ServerPool<>(
+                    folder -> InstalledPostgres.start(home(), folder),
+                    server -> Servers.dropSlots(server.connect("postgres")));
 
     private Postgres18() {}
 

@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.FunctionWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -25,12 +26,21 @@ final class ServerPool<T extends AutoCloseable> {
     private static final Deque<ServerPool<?>> POOLS = new ConcurrentLinkedDeque<>();
 
     private final FunctionWithException<Path, T, Exception> starter;
+    private final ThrowingConsumer<T, Exception> tidier;
     private final Deque<T> idle = new ConcurrentLinkedDeque<>();
     private final Map<ExtensionContext, T> lent = new ConcurrentHashMap<>();
 
     /** The starter is given an empty folder. */
     ServerPool(FunctionWithException<Path, T, Exception> starter) {
+        this(starter, server -> {});
+    }
+
+    /** The tidier removes what one class has left, and the next could stumble over. */
+    ServerPool(
+            FunctionWithException<Path, T, Exception> starter,
+            ThrowingConsumer<T, Exception> tidier) {
         this.starter = starter;
+        this.tidier = tidier;
         POOLS.add(this);
     }
 
@@ -63,9 +73,10 @@ final class ServerPool<T extends AutoCloseable> {
         }
     }
 
-    private void takeBack(ExtensionContext borrower) {
+    private void takeBack(ExtensionContext borrower) throws Exception {
         T server = lent.remove(borrower);
         if (server != null) {
+            tidier.accept(server);
             idle.push(server);
         }
     }
@@ -78,9 +89,11 @@ final class ServerPool<T extends AutoCloseable> {
         }
 
         @Override
-        public void afterAll(ExtensionContext testClass) {
-            POOLS.forEach(pool -> pool.takeBack(testClass));
+        public void afterAll(ExtensionContext testClass) throws Exception {
             BORROWER.remove();
+            for (ServerPool<?> pool : POOLS) {
+                pool.takeBack(testClass);
+            }
         }
     }
 }

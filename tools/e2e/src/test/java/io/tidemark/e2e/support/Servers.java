@@ -25,7 +25,9 @@ public final class Servers {
     public static final String PASSWORD = "marker-5ecret";
 
     private static final AtomicInteger NAMES = new AtomicInteger();
-    private static final ServerPool<Sandbox> SANDBOX = new ServerPool<>(Servers::startSandbox);
+    private static final ServerPool<Sandbox> SANDBOX =
+            new ServerPool<>(
+                    Servers::startSandbox, sandbox -> dropSlots(sandbox.connect("postgres")));
     private static final ServerPool<MySqlServer> MYSQL = new ServerPool<>(Servers::startMySql);
     private static final ServerPool<ClickHouseServer> CLICKHOUSE =
             new ServerPool<>(ClickHouseServer::start);
@@ -36,6 +38,21 @@ public final class Servers {
         Sandbox sandbox = Sandbox.start(folder, 0, 0);
         guard(sandbox, folder);
         return sandbox;
+    }
+
+    /**
+     * A slot's name holds for the whole server, and follows from the names of a job and a table.
+     * Closes the connection.
+     */
+    static void dropSlots(Connection admin) throws SQLException {
+        try (admin) {
+            Eventually.holds(
+                    () ->
+                            Sql.execute(
+                                    admin,
+                                    "SELECT pg_drop_replication_slot(slot_name) FROM"
+                                        + " pg_replication_slots WHERE NOT active"));
+        }
     }
 
     private static MySqlServer startMySql(Path folder) throws IOException, InterruptedException {
