@@ -81,6 +81,8 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
+          <fork>true</fork>
+          <executable>${project.basedir}/javac</executable>
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:rawtypes,unchecked</arg>
