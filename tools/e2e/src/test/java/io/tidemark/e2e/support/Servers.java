@@ -51,7 +51,7 @@ public final class Servers {
                             Sql.execute(
                                     admin,
                                     "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                        + " pg_replication_slots WHERE NOT active"));
+                                            + " pg_replication_slots WHERE NOT active"));
         }
     }
 
