@@ -14,6 +14,12 @@
     in each module would load and warm up the checkers anew.
   </description>
 
+  <!-- Two modules, so that they run side by side. -->
+  <modules>
+    <module>sources</module>
+    <module>tests</module>
+  </modules>
+
   <properties>
     <!-- Each module formats its own sources. -->
     <spotless.skip>true</spotless.skip>
@@ -75,14 +81,12 @@
   </dependencies>
 
   <build>
-    <sourceDirectory>${project.root}</sourceDirectory>
-    <testSourceDirectory>${project.root}</testSourceDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
           <fork>true</fork>
-          <executable>${project.basedir}/javac</executable>
+          <executable>${project.root}/tools/checks/javac</executable>
           <failOnWarning>true</failOnWarning>
           <compilerArgs>
             <arg>-Xlint:rawtypes,unchecked</arg>
@@ -102,36 +106,6 @@
             </path>
           </annotationProcessorPaths>
         </configuration>
-        <executions>
-          <execution>
-            <id>sources</id>
-            <goals>
-              <goal>compile</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>*/*/src/main/java/**/*.java</include>
-              </includes>
-              <compilerArgs combine.children="append">
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.tidemark</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-          <execution>
-            <id>tests</id>
-            <goals>
-              <goal>testCompile</goal>
-            </goals>
-            <configuration>
-              <testIncludes>
-                <include>*/*/src/test/java/**/*.java</include>
-              </testIncludes>
-              <compilerArgs combine.children="append">
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.tidemark</arg>
-              </compilerArgs>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
