@@ -13,9 +13,11 @@ import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Every part of {@code bin/bench}, at a size that times nothing but checks every result. */
 @Tag("long")
+@Isolated("It keeps both processors busy.")
 public class BenchIT {
     @TempDir Path folder;
 

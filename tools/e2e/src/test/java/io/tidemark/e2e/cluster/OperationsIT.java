@@ -35,9 +35,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The commands that operate jobs, on a cluster whose JobManager alone knows the secrets. */
 @Tag("long")
+@Isolated("It keeps both processors busy.")
 public class OperationsIT {
     private static final String KAFKA_PASSWORD = "kafka-" + Servers.PASSWORD;
     private static final String[] JOBS =

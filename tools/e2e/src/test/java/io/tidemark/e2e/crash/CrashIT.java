@@ -38,9 +38,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The four jobs as processes under load, through seeded faults, into all three databases. */
 @Tag("long")
+@Isolated("It keeps both processors busy.")
 class CrashIT {
     private static final int FAULTS = Integer.getInteger("crash.faults", 12);
     private static final int MOST_AT_ONCE = 4;

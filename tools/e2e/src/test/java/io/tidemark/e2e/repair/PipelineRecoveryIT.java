@@ -22,9 +22,11 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The four jobs of sql/ lose what they need, and take the way out that they name. */
 @Tag("long")
+@Isolated("It keeps both processors busy.")
 class PipelineRecoveryIT {
     private static final List<String> JOBS = List.of("ingest", "watermark", "window", "merge");
 
