@@ -22,6 +22,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.Resources;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -38,6 +40,7 @@ class CaptureKillIT {
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})
     @Tag("long")
+    @ResourceLock(Resources.GLOBAL) // As @Isolated does for the other soak runs.
     void eachCopyEqualsItsSource(DatabaseProduct product) throws Exception {
         try (TestDatabase database = TestDatabase.create(product)) {
             createTables(database);
