@@ -78,6 +78,9 @@ class WalIT {
 
         FileUtils.deleteDirectory(capture.state().toFile());
         FileUtils.copyDirectory(folder.resolve("saved").toFile(), capture.state().toFile());
-        assertThat(capture.refusal()).contains("is ahead of the saved state");
+        // The topic is ahead too. Without the replay, its refusal could come first.
+        try (Cli job = capture.start("-D", "tidemark.restore.behind=replay")) {
+            assertThat(job.outcome().error(1)).contains("is ahead of the saved state");
+        }
     }
 }
