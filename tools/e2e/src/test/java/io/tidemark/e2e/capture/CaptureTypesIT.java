@@ -9,6 +9,7 @@ import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.ChangesTimeZone;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
@@ -21,14 +22,12 @@ import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Every value is the same from every method, in the snapshot and as a change. */
-@Isolated("It changes the JVM's time zone.")
+@ChangesTimeZone
 class CaptureTypesIT {
     /**
      * A column's type in the database and in the script, a literal, and what a message then holds.
@@ -109,12 +108,6 @@ class CaptureTypesIT {
             """;
 
     @TempDir Path folder;
-    private final TimeZone original = TimeZone.getDefault();
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(original);
-    }
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRESQL", "MYSQL"})

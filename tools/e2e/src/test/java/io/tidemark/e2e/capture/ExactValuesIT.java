@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.ChangesTimeZone;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestDatabase;
@@ -13,23 +14,15 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.TimeZone;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Captured values are the source's own, whatever the JVM's zone and however many their digits. */
-@Isolated("It changes the JVM's time zone.")
+@ChangesTimeZone
 class ExactValuesIT {
     @TempDir Path folder;
-    private final TimeZone original = TimeZone.getDefault();
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(original);
-    }
 
     /** Copies row 1 by the snapshot and row 2 as a change, by the log and by triggers. */
     private List<TestTopic> copyTwoRows(TestDatabase database, String columns, String insert)

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CaptureJob;
+import io.tidemark.e2e.support.ChangesTimeZone;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import java.nio.file.Path;
@@ -12,12 +13,10 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.TimeZone;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -25,13 +24,12 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Polling by timestamp, while the server's clocks go back by an hour. */
 @ParameterizedClass
 @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-@Isolated("It changes the JVM's time zone.")
+@ChangesTimeZone
 class RepeatedHourIT {
     @Parameter DatabaseProduct product;
     @TempDir Path folder;
     @AutoClose TestDatabase database;
     private CaptureJob capture;
-    private final TimeZone original = TimeZone.getDefault();
 
     @BeforeEach
     void createTable() throws SQLException {
@@ -40,11 +38,6 @@ class RepeatedHourIT {
         database.execute(
                 "CREATE TABLE m (id int PRIMARY KEY, v text, changed %s); CREATE INDEX by_time ON m (changed)"
                         .formatted(database.pick("timestamp(0)", "datetime")));
-    }
-
-    @AfterEach
-    void restoreZone() {
-        TimeZone.setDefault(original);
     }
 
     private static String insert(int id) {

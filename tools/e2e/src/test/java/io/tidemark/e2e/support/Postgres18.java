@@ -17,6 +17,7 @@ public final class Postgres18 {
     }
 
     public static InstalledPostgres server() {
+        home(); // Skips the test if there is none.
         return POOL.get();
     }
 

@@ -12,7 +12,6 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.opentest4j.TestAbortedException;
 
 /**
  * Servers of one kind, which last as long as the process. Test classes run side by side, and some
@@ -66,8 +65,6 @@ final class ServerPool<T extends AutoCloseable> {
             Runtime.getRuntime()
                     .addShutdownHook(new Thread(() -> IOUtils.closeAllQuietly(server, folder)));
             return server;
-        } catch (TestAbortedException notInstalled) {
-            throw notInstalled;
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

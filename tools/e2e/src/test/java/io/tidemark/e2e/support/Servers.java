@@ -36,7 +36,12 @@ public final class Servers {
 
     private static Sandbox startSandbox(Path folder) throws IOException, SQLException {
         Sandbox sandbox = Sandbox.start(folder, 0, 0);
-        guard(sandbox, folder);
+        try {
+            guard(sandbox, folder);
+        } catch (IOException | SQLException e) {
+            sandbox.close();
+            throw e;
+        }
         return sandbox;
     }
 
@@ -46,12 +51,13 @@ public final class Servers {
      */
     static void dropSlots(Connection admin) throws SQLException {
         try (admin) {
+            // Dropping fails while the server still serves a job that has just ended.
             Eventually.holds(
                     () ->
                             Sql.execute(
                                     admin,
                                     "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                            + " pg_replication_slots WHERE NOT active"));
+                                            + " pg_replication_slots"));
         }
     }
 
