@@ -103,6 +103,15 @@ class SinkRecoveryIT {
                                     .anyMatch(
                                             transaction ->
                                                     transaction.state() != TransactionState.EMPTY));
+            // Flink refuses a savepoint while any task still starts.
+            job.until(
+                    () -> {
+                        JsonNode tasks =
+                                rest(port, "GET", "/jobs/overview", "").at("/jobs/0/tasks");
+                        assertThat(tasks.path("running").asInt())
+                                .isPositive()
+                                .isEqualTo(tasks.path("total").asInt());
+                    });
             String path = "/jobs/" + rest(port, "GET", "/jobs", "").at("/jobs/0/id").asText();
             String request =
                     rest(
