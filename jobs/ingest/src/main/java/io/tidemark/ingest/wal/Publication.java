@@ -2,6 +2,7 @@ package io.tidemark.ingest.wal;
 
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableChecks;
@@ -36,7 +37,13 @@ public record Publication(CaptureSpec capture, Connection connection) {
             List<TableRef> tables = new TableChecks(capture, connection).find();
             Publication publication = new Publication(capture, connection);
             publication.stopFailingWrites(tables);
-            publication.publishable().check(tables);
+            try {
+                publication.publishable().check(tables);
+            } catch (NonRecoverableException refusal) {
+                // A virtual column may have come just now, and no review follows a refusal.
+                publication.stopFailingWrites(tables);
+                throw refusal;
+            }
             publication.check(tables);
             publication.demandPublished(tables);
             publication.publishable().demandLoggedKeys(tables);
