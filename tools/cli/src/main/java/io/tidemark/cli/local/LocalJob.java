@@ -11,19 +11,25 @@ import io.tidemark.common.runtime.JobWarnings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
+import org.apache.flink.runtime.execution.ExecutionState;
+import org.apache.flink.runtime.executiongraph.AccessExecutionGraph;
 import org.apache.flink.runtime.executiongraph.ErrorInfo;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -37,6 +43,16 @@ import org.slf4j.LoggerFactory;
 final class LocalJob implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
     private static final Duration STOP_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration START_PATIENCE = Duration.ofSeconds(10);
+    private static final Duration LOOK_PERIOD = Duration.ofSeconds(1);
+    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Set<JobStatus> GOING_ON = Set.of(JobStatus.RESTARTING, JobStatus.RUNNING);
+    private static final Set<ExecutionState> STARTING =
+            EnumSet.of(
+                    ExecutionState.CREATED,
+                    ExecutionState.SCHEDULED,
+                    ExecutionState.DEPLOYING,
+                    ExecutionState.INITIALIZING);
 
     private final LocalScript script;
     private final Terminal terminal;
@@ -45,6 +61,7 @@ final class LocalJob implements AutoCloseable {
     private final SavedState savepoints;
     private final CompletableFuture<JobResult> result;
     private long lastFailureMs;
+    private Deadline nextLook = Deadline.fromNow(LOOK_PERIOD);
 
     private LocalJob(
             LocalScript script,
@@ -111,19 +128,33 @@ final class LocalJob implements AutoCloseable {
             }
             return false;
         }
-        if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING) {
-            demandTaskManager();
-            ErrorInfo failure = cluster.getArchivedExecutionGraph(id).get().getFailureInfo();
-            if (failure != null && failure.getTimestamp() > lastFailureMs) {
-                lastFailureMs = failure.getTimestamp();
-                String cause = terminal.secrets().hideIn(Causes.describe(failure.getException()));
-                String message =
-                        script.name() + " failed, and restarts from its last checkpoint: " + cause;
-                LOG.warn(message);
-                terminal.warn(message + " (details: " + LogFile.keep() + ")");
+        // A restart may be over between two calls, so now and then look for its traces too.
+        if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING || nextLook.isOverdue()) {
+            nextLook = Deadline.fromNow(LOOK_PERIOD);
+            Optional<ErrorInfo> failure = retriedFailure();
+            if (failure.isPresent()) {
+                demandTaskManager();
+                warnOnce(failure.get());
             }
         }
         return true;
+    }
+
+    private Optional<ErrorInfo> retriedFailure() throws InterruptedException, ExecutionException {
+        AccessExecutionGraph graph = cluster.getExecutionGraph(id).get();
+        return Optional.ofNullable(graph.getFailureInfo())
+                .filter(failure -> GOING_ON.contains(graph.getState()));
+    }
+
+    private void warnOnce(ErrorInfo failure) {
+        if (failure.getTimestamp() > lastFailureMs) {
+            lastFailureMs = failure.getTimestamp();
+            String cause = terminal.secrets().hideIn(Causes.describe(failure.getException()));
+            String message =
+                    script.name() + " failed, and restarts from its last checkpoint: " + cause;
+            LOG.warn(message);
+            terminal.warn(message + " (details: " + LogFile.keep() + ")");
+        }
     }
 
     /** A fatal error ends the only TaskManager, and the job would then restart for ever. */
@@ -141,6 +172,8 @@ final class LocalJob implements AutoCloseable {
             return;
         }
         try {
+            retriedFailure().ifPresent(this::warnOnce);
+            awaitTasks();
             String folder = savepoints.savepoints();
             String savepoint =
                     cluster.stopWithSavepoint(id, folder, false, SavepointFormatType.CANONICAL)
@@ -160,6 +193,27 @@ final class LocalJob implements AutoCloseable {
                 terminal.warn(message);
             }
         }
+    }
+
+    /** Flink refuses a savepoint while any task starts, though others may have printed rows. */
+    private void awaitTasks() throws InterruptedException, ExecutionException {
+        Deadline deadline = Deadline.fromNow(START_PATIENCE);
+        if (script.isResumable() && isStarting()) {
+            terminal.progress(script.name() + ": waiting for its tasks to start, for a savepoint");
+        }
+        while (deadline.hasTimeLeft() && isStarting()) {
+            Thread.sleep(POLL.toMillis());
+        }
+    }
+
+    /** Not after a failure: a job that restarts again and again should stop at once. */
+    private boolean isStarting() throws InterruptedException, ExecutionException {
+        AccessExecutionGraph graph = cluster.getExecutionGraph(id).get();
+        return graph.getFailureInfo() == null
+                && (graph.getState() == JobStatus.INITIALIZING
+                        || StreamSupport.stream(
+                                        graph.getAllExecutionVertices().spliterator(), false)
+                                .anyMatch(task -> STARTING.contains(task.getExecutionState())));
     }
 
     /**
