@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -168,6 +169,7 @@ class CaptureChecksIT {
     void aPostgresThatDoesNotLogChangesIsRefused() throws Exception {
         try (EmbeddedPostgres server =
                         EmbeddedPostgres.builder()
+                                .setPGStartupWait(Duration.ofMinutes(2))
                                 .setServerConfig("listen_addresses", "127.0.0.1")
                                 .setLocaleConfig("locale", "C")
                                 .start();

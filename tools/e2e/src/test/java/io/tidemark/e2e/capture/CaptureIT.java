@@ -216,18 +216,25 @@ class CaptureIT {
     void theSlotTrailsThreeCheckpointsBehind() throws Exception {
         createTableAndSlot();
         List<String> logEnds = new ArrayList<>();
+        List<String> beforeCommits = new ArrayList<>();
         try (SteppedReader reader = new SteppedReader(database)) {
             reader.add(List.of(SteppedReader.newLog()));
             for (int id = 0; id < 6; id++) {
                 logEnds.addAll(database.rows("SELECT pg_current_wal_insert_lsn()"));
-                database.execute("INSERT INTO m VALUES (" + id + ")");
+                beforeCommits.addAll(
+                        database.rows(
+                                "INSERT INTO m VALUES ("
+                                        + id
+                                        + ") RETURNING pg_current_wal_insert_lsn()"));
                 reader.readThrough(id);
                 reader.checkpoint();
                 reader.completeCheckpoint();
             }
+            // The checkpoint of row 2 holds at least the commit of row 1, but not what the server
+            // has logged for itself since.
             awaitSlot(
                     "confirmed_flush_lsn BETWEEN '%s' AND '%s'"
-                            .formatted(logEnds.get(2), logEnds.get(3)));
+                            .formatted(beforeCommits.get(1), logEnds.get(3)));
         }
     }
 
@@ -315,6 +322,7 @@ class CaptureIT {
         database.execute(CREATE + "INSERT INTO m VALUES (1, '5'), (2, 'five')");
         try (Cli job = Cli.start(folder, script("m", COLUMNS.replace("STRING", "INT")))) {
             job.until(() -> assertThat(topic.table()).containsExactly("1,5"));
+            job.until(() -> assertThat(Cli.rejects(folder)).isNotEmpty());
         }
         assertThat(Cli.rejects(folder))
                 .singleElement()

@@ -200,7 +200,7 @@ class PollingIT {
                     () ->
                             assertThat(database.rows("SELECT id, flag FROM m"))
                                     .containsExactly("1,0", "2,0"));
-            capture.assertCopies();
+            job.until(capture::assertCopies);
             assertThat(database.rows("SELECT id FROM m WHERE changed = '2020-01-01'"))
                     .as("a reset stamps no row")
                     .containsExactly("2");
@@ -228,7 +228,7 @@ class PollingIT {
         database.execute(insertMany(1, 3_000, "'2024-01-01', 1"));
         // Without it, PostgreSQL's planner looks at the newest row for each query.
         database.execute(database.pick("VACUUM ANALYZE m", "ANALYZE TABLE m"));
-        copyByEachCursor();
+        int copies = copyByEachCursor().size();
         capture.catchUp();
         String rowsRead =
                 database.pick(
@@ -260,6 +260,18 @@ class PollingIT {
                     });
             assertThat(job.err()).doesNotContain("has no index");
 
+            // MySQL also counts the queries of the checks at the start, which are not retried.
+            String sessions =
+                    database.pick(
+                            "SELECT count(*) FROM pg_stat_activity WHERE datname ="
+                                + " current_database()",
+                            "SELECT count(*) FROM information_schema.processlist WHERE db ="
+                                + " database()");
+            job.until(
+                    () ->
+                            assertThat(database.number(sessions))
+                                    .as("ours, and one for each copy")
+                                    .isGreaterThan(copies));
             database.cutOtherConnections();
             database.execute(insert(5_000));
             job.until(capture::assertCopies);
@@ -286,14 +298,18 @@ class PollingIT {
                         "compare-interval=300 ms"
                     });
         }
+        // The writers keep to the declared zone, or their stamps would lie in the future.
+        String now =
+                database.pick("(now() AT TIME ZONE 'UTC')", "utc_timestamp()")
+                        + " - INTERVAL '5' HOUR";
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
-            database.execute(insert(2));
+            database.execute(insert(2).replace("now()", now));
             job.until(capture::assertCopies);
         }
         // It writes before the stored position, and commits after it.
-        try (Connection slow = database.begin(insert(3))) {
-            database.execute(insert(4));
+        try (Connection slow = database.begin(insert(3).replace("now()", now))) {
+            database.execute(insert(4).replace("now()", now));
             capture.catchUp();
             slow.commit();
         }
