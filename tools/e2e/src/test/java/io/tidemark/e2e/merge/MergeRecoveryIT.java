@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
@@ -162,6 +163,12 @@ class MergeRecoveryIT {
     @EnumSource
     void aRestartAndATimeoutAreRetried(DatabaseProduct product) throws Exception {
         MergeScript script = script(product);
+        // A slow answer would end the command in the preflight checks, which are not retried.
+        String[] arguments =
+                Stream.concat(
+                                Stream.of(QUICK_RESTARTS),
+                                Stream.of("-D", "tidemark.preflight=false"))
+                        .toArray(String[]::new);
         try (CuttingProxy proxy = new CuttingProxy(database);
                 Cli job =
                         script.through(
@@ -171,7 +178,7 @@ class MergeRecoveryIT {
                                                         "&socketTimeout=2000",
                                                         "&socket_timeout=2000"))
                                 .intoEachStrategy()
-                                .follow(topic, QUICK_RESTARTS)) {
+                                .follow(topic, arguments)) {
             send("a");
             awaitValues(job, "a");
             send("b");

@@ -152,20 +152,23 @@ class VerifyIT {
                                                             database.options("merge", name),
                                                             options)));
             try (Cli job = Cli.start(folder, script.toString())) {
-                job.until(
-                        () ->
-                                assertThat(
-                                                database.rows(
-                                                        "SELECT (SELECT count(*) FROM expiring),"
-                                                                + " (SELECT count(*) FROM exact)"))
-                                        .containsExactly("9,10"));
+                // Each table commits by itself, and verify does not wait for rows that it excuses.
+                String counts =
+                        "SELECT (SELECT count(*) FROM expiring), (SELECT count(*) FROM exact),"
+                            + " (SELECT count(*) FROM unchanging), (SELECT count(*) FROM purged)";
+                job.until(() -> assertThat(database.rows(counts)).containsExactly("9,10,10,10"));
                 // Without its newest row, a recomputation closes one window less than the job has.
                 database.execute(
                         "UPDATE r SET v = 2 WHERE id IN (1, 7); DELETE FROM r WHERE id IN (0, 9)");
                 job.until(
-                        () ->
-                                assertThat(database.number("SELECT count(*) FROM exact"))
-                                        .isEqualTo(8));
+                        () -> {
+                            assertThat(database.rows(counts)).containsExactly("9,8,10,9");
+                            assertThat(
+                                            database.rows(
+                                                    "SELECT total FROM expiring WHERE ts ="
+                                                        + " '2025-01-01 00:07'"))
+                                    .containsExactly("2");
+                        });
 
                 Outcome outcome = Cli.verify(folder, "--settle", "10 s", "--output", "jsonl");
                 assertThat(outcome.faults()).isEmpty();
