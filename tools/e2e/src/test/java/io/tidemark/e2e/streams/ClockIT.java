@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.Json;
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.support.TopicWriter;
@@ -228,7 +229,7 @@ CREATE TOPIC %s AS SELECT * FROM c;
 
         assertThat(resumed.lines()).isEmpty();
         assertThat(resumed.err()).contains("resuming from");
-        assertThat(closed(counts)).containsExactly("10:1", "20:2");
+        Eventually.holds(() -> assertThat(closed(counts)).containsExactly("10:1", "20:2"));
     }
 
     @Test
@@ -301,7 +302,8 @@ CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart 
                         .lines();
 
         assertThat(lines).isEmpty();
-        assertThat(closed(counts)).containsExactly("3600:" + rows, "7200:" + rows);
+        Eventually.holds(
+                () -> assertThat(closed(counts)).containsExactly("3600:" + rows, "7200:" + rows));
         assertThat(Cli.rejects(folder)).isEmpty();
         long slowOneEndedMs = readTimes(1).max().orElseThrow();
         assertThat(readTimes(0).filter(readMs -> readMs < slowOneEndedMs).count())

@@ -316,7 +316,7 @@ class EarlyWindowsIT {
                                         .contains("plain,10\n", "plain,2\n", "final,10\n")
                                         .contains("final,5\n")
                                         .doesNotContain("final,4\n"));
-                assertThat(first.err()).contains("most rows of stream 's'");
+                first.until(() -> assertThat(first.err()).contains("most rows of stream 's'"));
 
                 writer.send(1, row(99, nowMs));
                 second.until(() -> assertThat(second.out()).contains("final,99\n"));

@@ -417,7 +417,7 @@ class StreamsIT {
                         + " '${RATE}', 'number-of-rows' = '100', 'fields.n.kind' = 'sequence',"
                         + " 'fields.n.start' = '1', 'fields.n.end' = '100'); SELECT n FROM g;";
         Path state = folder.resolve("state");
-        try (Cli job = Cli.start(folder, script, "--state", state.toString(), "-D", "RATE=10")) {
+        try (Cli job = Cli.start(folder, script, "--state", state.toString(), "-D", "RATE=1")) {
             job.until(
                     () ->
                             assertThat(state)

@@ -66,7 +66,8 @@ class PageIT {
         try (KafkaBroker broker =
                 KafkaBroker.start(folder.resolve("kafka"), Ports.free(), Map.of())) {
             TestTopic readings = new TestTopic(broker.address(), "readings").create(1);
-            Served server = new Served(broker.address());
+            String port = String.valueOf(Ports.free());
+            Served server = new Served(broker.address(), "--port", port);
             browser.open(server.url());
             awaitTexts(
                     "#empty", "No topics yet. Run a script with CREATE TOPIC, and it shows here.");
@@ -117,6 +118,8 @@ class PageIT {
                 assertThat(browser.texts(".u-label"))
                         .containsExactlyInAnyOrder("window_start", "北京", "天津", "上海");
                 assertThat(browser.texts(".rows tr.new")).isEmpty();
+                // A highlight fades after ten seconds, unless the page's clock stands still.
+                browser.evaluate("void (Date.now = (now => () => now)(Date.now()))");
 
                 readings.send(
                         0,
@@ -166,7 +169,7 @@ class PageIT {
                 awaitTexts("#state", "Reconnecting");
                 browser.screenshot("reconnecting");
                 readings.send(0, reading(30, MARKUP, 230));
-                server = new Served(broker.address(), "--port", String.valueOf(server.port()));
+                server = new Served(broker.address(), "--port", port);
                 awaitTexts(".rows tbody tr:first-child td:nth-child(2)", MARKUP);
                 awaitTexts("#state", "Live");
                 assertThat(browser.texts(".changes .corrected"))
@@ -189,7 +192,8 @@ class PageIT {
     @Test
     void itAsksForTheTokenAndShowsAnyTopicOrWhyNot() throws Exception {
         browser.resize(1280, 800);
-        TestTopic topic = TestTopic.unborn().create(1);
+        // An error lists only the first 50 topics by name, and other tests leave theirs behind.
+        TestTopic topic = new TestTopic(Servers.kafka(), Servers.freshName("a_topic")).create(1);
         topic.send(
                 0,
                 "{'op':'c','after':{'id':9007199254740993}}",

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestTopic;
@@ -125,7 +126,7 @@ class PublishIT {
                 .lines();
 
         // This also asserts that each message follows from the one before it.
-        assertThat(topic.table()).hasSameSizeAs(expected);
+        Eventually.holds(() -> assertThat(topic.table()).hasSameSizeAs(expected));
         assertThat(
                         topic.read().stream()
                                 .collect(Collectors.groupingBy(ConsumerRecord::partition))
@@ -188,7 +189,7 @@ class PublishIT {
                         "tidemark.topic.partitions=2")
                 .lines();
 
-        assertThat(topic.table()).hasSize(orders.size() + 4);
+        Eventually.holds(() -> assertThat(topic.table()).hasSize(orders.size() + 4));
         assertThat(topic.read().stream().map(record -> record.key().replace('"', '\'')))
                 .contains(
                         "{'__table':'orders','id':1}",

@@ -140,9 +140,13 @@ class ServeIT {
         topic.create(1).sendRows(0, 2, 1);
         String group = Servers.freshName("group");
         String member = ",'from':'end','group':'" + group + "'";
-        try (Served server = serve("--client-timeout", "6");
+        try (Served server = serve("--client-timeout", "30");
                 SocketClient frozen = new SocketClient(server).subscribe(topic.name(), member)) {
-            frozen.await("messages");
+            // A heartbeat without a position may come before the member has its partition.
+            Eventually.holds(
+                    () ->
+                            assertThat(frozen.frames("messages"))
+                                    .anyMatch(frame -> frame.path("position").has("0")));
             frozen.stopReading();
             topic.sendRows(2, 3, 1);
             try (Admin admin = topic.admin()) {

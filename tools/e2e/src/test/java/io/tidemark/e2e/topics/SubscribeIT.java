@@ -11,9 +11,11 @@ import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.sandbox.KafkaBroker;
 import io.tidemark.sandbox.Ports;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +23,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewPartitions;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -42,9 +45,15 @@ class SubscribeIT {
     private Served server;
     private List<String> route = List.of("-D", "bootstrap.servers=" + Servers.kafka());
 
-    private void connectBy(String type) {
+    private void connectBy(String type) throws IOException {
         if (type.equals("ws")) {
-            server = new Served(Servers.kafka(), "--topic", topic.name());
+            server =
+                    new Served(
+                            Servers.kafka(),
+                            "--topic",
+                            topic.name(),
+                            "--port",
+                            String.valueOf(Ports.free()));
             route =
                     List.of(
                             "-D",
@@ -72,6 +81,11 @@ class SubscribeIT {
                 .filter(line -> line.startsWith("+I,"))
                 .map(line -> Integer.valueOf(line.substring(3)))
                 .toList();
+    }
+
+    /** Does not parse them, since a file that is being written may end within a line. */
+    private static long countRows(Path file) throws IOException {
+        return Files.readString(file).lines().filter(line -> line.startsWith("+I,")).count();
     }
 
     private static List<Integer> range(int from, int to) {
@@ -217,10 +231,7 @@ class SubscribeIT {
                     int expected = sent;
                     Eventually.holds(
                             () ->
-                                    assertThat(
-                                                    Files.exists(file)
-                                                            && ids(Files.readString(file)).size()
-                                                                    >= expected)
+                                    assertThat(Files.exists(file) && countRows(file) >= expected)
                                             .as(child.err())
                                             .isTrue());
                 }
@@ -251,6 +262,12 @@ class SubscribeIT {
         Cli.call(save).lines();
         try (Admin admin = topic.admin()) {
             admin.createPartitions(Map.of(topic.name(), NewPartitions.increaseTo(2))).all().get();
+            // A producer that starts before the broker leads the partition can lose a batch.
+            var added = Map.of(new TopicPartition(topic.name(), 1), OffsetSpec.latest());
+            Eventually.holds(
+                    () ->
+                            assertThat(admin.listOffsets(added).all())
+                                    .succeedsWithin(Duration.ofSeconds(30)));
             topic.sendRows(3, 7, 2);
             Cli.call(save).lines();
             assertThat(ids(Files.readString(file))).containsExactlyInAnyOrder(3, 4, 5, 6);
