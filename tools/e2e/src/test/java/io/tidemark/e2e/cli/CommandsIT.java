@@ -60,16 +60,18 @@ public class CommandsIT {
                             database,
                             "INSERT INTO meters VALUES (?, '2025-01-01', 220, 'x')",
                             start);
+                    // The second window shows only once the table is at rest, and verify expects
+                    // it.
                     Eventually.holds(
                             () ->
                                     assertThat(
                                                     Sql.list(
                                                             database,
-                                                            "SELECT readings FROM voltage_10m WHERE"
-                                                                + " window_start = '2025-01-01'",
+                                                            "SELECT readings FROM voltage_10m ORDER"
+                                                                + " BY window_start",
                                                             row -> row.getLong(1)))
                                             .as(jobs.err())
-                                            .containsExactly(readings));
+                                            .containsExactly(readings, 1L));
                     for (Child servers : List.of(sandbox, jobs)) {
                         assertThat(servers.listeners())
                                 .isNotEmpty()
