@@ -264,9 +264,9 @@ class PollingIT {
             String sessions =
                     database.pick(
                             "SELECT count(*) FROM pg_stat_activity WHERE datname ="
-                                + " current_database()",
+                                    + " current_database()",
                             "SELECT count(*) FROM information_schema.processlist WHERE db ="
-                                + " database()");
+                                    + " database()");
             job.until(
                     () ->
                             assertThat(database.number(sessions))

@@ -68,7 +68,7 @@ public class CommandsIT {
                                                     Sql.list(
                                                             database,
                                                             "SELECT readings FROM voltage_10m ORDER"
-                                                                + " BY window_start",
+                                                                    + " BY window_start",
                                                             row -> row.getLong(1)))
                                             .as(jobs.err())
                                             .containsExactly(readings, 1L));

@@ -166,7 +166,7 @@ class VerifyIT {
                             assertThat(
                                             database.rows(
                                                     "SELECT total FROM expiring WHERE ts ="
-                                                        + " '2025-01-01 00:07'"))
+                                                            + " '2025-01-01 00:07'"))
                                     .containsExactly("2");
                         });
 
