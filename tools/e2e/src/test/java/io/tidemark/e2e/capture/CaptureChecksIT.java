@@ -33,15 +33,14 @@ class CaptureChecksIT {
                     + " timestamp(6), flag int, spot point)";
 
     @TempDir Path folder;
-    private final String name = Servers.freshName("job");
 
     /** The refusal, or else the warnings. */
     private String preflight(String columns, String options) throws IOException {
         Path script =
                 Files.writeString(
                         folder.resolve("job.sql"),
-                        "SET 'tidemark.name' = '%s'; CREATE TABLE m (%s) WITH (%s);\nSELECT * FROM m;"
-                                .formatted(name, columns, options));
+                        "CREATE TABLE m (%s) WITH (%s);\nSELECT * FROM m;"
+                                .formatted(columns, options));
         List<String> warnings = new ArrayList<>();
         try {
             LocalScript.plan(script, Map.of(), null, new Secrets()).plan().preflight(warnings::add);

@@ -201,20 +201,12 @@ class MergeIT {
 
     @Test
     void equalEventsWithoutAKeyAllArriveAlsoInTwoCheckpoints() throws Exception {
-        Files.write(folder.resolve("m.jsonl"), List.of("{\"v\":\"a\"}", "{\"v\":\"a\"}"));
-        String script =
-                """
-                CREATE TABLE m (v STRING) WITH ('connector' = 'changelog', 'path' = '${DIR}/m.jsonl');
-                CREATE TABLE t (v STRING) WITH (%s); INSERT INTO t SELECT * FROM m;
-                """
-                        .formatted(database.options(database.url(), "t"));
+        MergeScript script = script("v STRING").into("t");
         // A periodic checkpoint could fall between the two events of a run.
-        String[] oneCheckpoint = {
-            "-D", "execution.checkpointing.interval=1000h", "-D", "parallelism.default=2"
-        };
+        List<String> oneCheckpoint = List.of("-D", "execution.checkpointing.interval=1000h");
 
-        Cli.run(folder, script, oneCheckpoint).lines();
-        Cli.run(folder, script, oneCheckpoint).lines();
+        script.run(oneCheckpoint, "{'v':'a'}", "{'v':'a'}").lines();
+        script.run(oneCheckpoint, "{'v':'a'}", "{'v':'a'}").lines();
 
         assertThat(database.rows("SELECT v, load_version FROM t"))
                 .containsExactly("a,1", "a,1", "a,2", "a,2");

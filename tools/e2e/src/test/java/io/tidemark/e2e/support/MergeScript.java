@@ -3,6 +3,7 @@ package io.tidemark.e2e.support;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A script that copies one table of change messages, {@code m}, into merge tables. */
@@ -63,14 +64,19 @@ public final class MergeScript {
 
     /** Runs it to the end of these messages, in which single quotes stand for double ones. */
     public Outcome run(String... messages) throws IOException {
+        return run(List.of(), messages);
+    }
+
+    /** The same, with further arguments for the command. */
+    public Outcome run(List<String> arguments, String... messages) throws IOException {
         Files.write(
                 folder.resolve("m.jsonl"),
                 Stream.of(messages).map(message -> message.replace('\'', '"')).toList());
         return Cli.run(
                 folder,
                 reading("'connector' = 'changelog', 'path' = '${DIR}/m.jsonl'"),
-                "-D",
-                "parallelism.default=2");
+                Stream.concat(Stream.of("-D", "parallelism.default=2"), arguments.stream())
+                        .toArray(String[]::new));
     }
 
     /** Of the last run. */

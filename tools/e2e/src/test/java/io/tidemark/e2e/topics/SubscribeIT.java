@@ -45,15 +45,15 @@ class SubscribeIT {
     private Served server;
     private List<String> route = List.of("-D", "bootstrap.servers=" + Servers.kafka());
 
+    private void serve(int port) {
+        server =
+                new Served(
+                        Servers.kafka(), "--topic", topic.name(), "--port", String.valueOf(port));
+    }
+
     private void connectBy(String type) throws IOException {
         if (type.equals("ws")) {
-            server =
-                    new Served(
-                            Servers.kafka(),
-                            "--topic",
-                            topic.name(),
-                            "--port",
-                            String.valueOf(Ports.free()));
+            serve(Ports.free());
             route =
                     List.of(
                             "-D",
@@ -331,13 +331,7 @@ class SubscribeIT {
             server.close();
             reader.until(() -> assertThat(reader.err()).contains("Trying again"));
             topic.sendRows(5, 10, 1);
-            server =
-                    new Served(
-                            Servers.kafka(),
-                            "--topic",
-                            topic.name(),
-                            "--port",
-                            String.valueOf(server.port()));
+            serve(server.port());
             reader.until(() -> assertThat(ids(reader.out())).isEqualTo(range(0, 10)));
         }
     }
