@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
-import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequests;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tidemark.common.compatibility.PartOutcome.Kind;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
-import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.ReconcileStage;

@@ -15,7 +15,7 @@ import io.tidemark.common.input.JobContext;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.KeyRouter;
-import io.tidemark.common.reconcile.ReconcileOperator;
+import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.KeyedRecord;
 import io.tidemark.common.sql.CatalogEntry;

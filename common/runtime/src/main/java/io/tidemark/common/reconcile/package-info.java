@@ -1,4 +1,4 @@
-/** Brings a sink to the rows of a rebuilt stream, by sending only what differs. */
+/** Compares a reading of a table with what was sent before, and sends the difference in steps. */
 @NullMarked
 package io.tidemark.common.reconcile;
 

@@ -1,4 +1,4 @@
-package io.tidemark.common.reconcile;
+package io.tidemark.common.reconcile.sink;
 
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
