@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
+import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -61,6 +62,11 @@ public interface ChangeSource extends PreflightCheck {
     /** Whether it leaves out the rows that were there before its first start. */
     default boolean skipsHistory() {
         return false;
+    }
+
+    /** Empty if runs may add up, as those over files do. Asking for it connects to nothing. */
+    default Optional<SourceLineage> lineage() {
+        return Optional.empty();
     }
 
     default boolean insertOnly() {
