@@ -49,7 +49,7 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
         if (failedAfter.find()) {
             path = failedAfter.group(1);
             terminal.warn(
-                    "job '%s' failed after its savepoint. Its last writes show when it resumes, which must be within Kafka's transaction timeout."
+                    "job '%s' failed after its savepoint. Its last writes show when it resumes."
                             .formatted(job.name()));
         } else {
             path = pathOf(result);

@@ -2,21 +2,19 @@ package io.tidemark.e2e.changelog;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import io.tidemark.common.format.Json;
+import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.MergeScript;
+import io.tidemark.e2e.support.SteppedJob;
 import io.tidemark.e2e.support.TestTopic;
-import io.tidemark.sandbox.Ports;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import io.tidemark.e2e.support.TopicWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.util.function.SupplierWithException;
@@ -24,6 +22,7 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.TransactionDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,68 +85,39 @@ class SinkRecoveryIT {
                 .containsOnly(Duration.ofMinutes(15).toMillis());
     }
 
-    /** A savepoint commits nothing, so this leaves what a crash right after a checkpoint does. */
     private void endWithAnUncommittedCheckpoint(String script) throws Exception {
-        int port = Ports.free();
-        try (Cli job =
-                Cli.start(
-                        folder,
-                        script,
-                        "-D",
-                        "rest.port=" + port,
-                        "-D",
-                        "execution.checkpointing.interval=1000d")) {
-            job.until(
-                    () ->
-                            assertThat(transactions().values())
-                                    .anyMatch(
-                                            transaction ->
-                                                    transaction.state() != TransactionState.EMPTY));
-            // Flink refuses a savepoint while any task still starts.
-            job.until(
-                    () -> {
-                        JsonNode tasks =
-                                rest(port, "GET", "/jobs/overview", "").at("/jobs/0/tasks");
-                        assertThat(tasks.path("running").asInt())
-                                .isPositive()
-                                .isEqualTo(tasks.path("total").asInt());
-                    });
-            String path = "/jobs/" + rest(port, "GET", "/jobs", "").at("/jobs/0/id").asText();
-            String request =
-                    rest(
-                                    port,
-                                    "POST",
-                                    path + "/savepoints",
-                                    "{\"target-directory\":\"file://"
-                                            + state("state/job/savepoints")
-                                            + "\"}")
-                            .get("request-id")
-                            .asText();
-            job.until(
-                    () ->
-                            assertThat(
-                                            rest(port, "GET", path + "/savepoints/" + request, "")
-                                                    .at("/operation/location")
-                                                    .asText())
-                                    .isNotEmpty());
-            rest(port, "PATCH", path, "");
-            job.outcome();
+        try (SteppedJob job = new SteppedJob(folder, script)) {
+            awaitWritten(job, "\"v\":\"a\"");
+            job.savepoint(folder.resolve("state"));
+            job.cancel();
         }
         assertThat(out.read()).isEmpty();
     }
 
-    private static JsonNode rest(int port, String method, String path, String body)
-            throws Exception {
-        return Json.parse(
-                HttpClient.newHttpClient()
-                        .send(
-                                HttpRequest.newBuilder(
-                                                URI.create("http://127.0.0.1:" + port + path))
-                                        .version(HttpClient.Version.HTTP_1_1)
-                                        .method(method, HttpRequest.BodyPublishers.ofString(body))
-                                        .build(),
-                                HttpResponse.BodyHandlers.ofByteArray())
-                        .body());
+    private void awaitWritten(SteppedJob job, String text) {
+        job.cli()
+                .until(
+                        () ->
+                                assertThat(out.readUncommitted())
+                                        .anyMatch(
+                                                record ->
+                                                        String.valueOf(record.value())
+                                                                .contains(text)));
+    }
+
+    private List<String> openTransactions() throws Exception {
+        return transactions().entrySet().stream()
+                .filter(transaction -> transaction.getValue().state() == TransactionState.ONGOING)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** As their timeout does. */
+    private void abort(List<String> transactions) throws Exception {
+        assertThat(transactions).isNotEmpty();
+        try (Admin admin = out.admin()) {
+            admin.fenceProducers(transactions).all().get();
+        }
     }
 
     @Test
@@ -162,7 +132,7 @@ class SinkRecoveryIT {
     }
 
     @Test
-    void aCheckpointedTransactionThatTimedOutIsRefused() throws Exception {
+    void aCheckpointedTransactionThatTimedOutIsWrittenAgain() throws Exception {
         String script = copy(out.options() + ", 'properties.transaction.timeout.ms' = '5000'");
         in.send(0, "{'id':1,'v':'a'}");
         endWithAnUncommittedCheckpoint(script);
@@ -174,10 +144,109 @@ class SinkRecoveryIT {
                                                 transaction.state()
                                                         == TransactionState.COMPLETE_ABORT));
 
-        for (int attempt = 0; attempt < 2; attempt++) {
-            assertThat(Cli.run(folder, script, "--state", state("state")).error(1))
-                    .contains("job.sql:2:", "has lost the records of a checkpoint");
+        in.send(0, "{'id':1,'v':'b'}");
+
+        try (Cli job = Cli.start(folder, script, "--state", state("state"))) {
+            job.until(() -> assertThat(out.table()).containsExactly("1,b"));
+            assertThat(job.stop().err())
+                    .containsOnlyOnce("Kafka had aborted")
+                    .doesNotContain("restarts");
         }
+    }
+
+    @Test
+    void lostTransactionsAreWrittenAgainOnceAndInOrderAfterRescalingAndARestart() throws Exception {
+        out.delete();
+        out.create(2);
+        String script = copy(out.options());
+        List<String> first;
+        try (SteppedJob job = new SteppedJob(folder, script)) {
+            send("a", 0, 10);
+            awaitWritten(job, "{\"id\":9,");
+            // Another producer's aborted records lie among those of the first transaction.
+            try (TopicWriter other = TopicWriter.inTransaction(out)) {
+                other.send(0, "never").send(1, "never").abort();
+            }
+            send("a", 10, 20);
+            awaitWritten(job, "{\"id\":19,");
+            first = openTransactions();
+            job.savepoint(folder.resolve("unused"));
+            send("b", 0, 20);
+            awaitWritten(job, "{\"id\":19,\"v\":\"b\"");
+            job.savepoint(folder.resolve("state"));
+            job.cancel();
+        }
+        // The second could still be committed, but then the first would come after it.
+        abort(first);
+        send("c", 0, 20);
+
+        try (SteppedJob job =
+                new SteppedJob(
+                        folder, script, "--state", state("state"), "-D", "parallelism.default=2")) {
+            job.cli().until(() -> assertThat(out.table()).isEqualTo(rows("b", 20)));
+            awaitWritten(job, "{\"id\":19,\"v\":\"c\"");
+            // That fails the job, and Flink restores the same savepoint again.
+            abort(openTransactions());
+            send("d", 0, 20);
+            job.cli().until(() -> assertThat(job.cli().err()).contains("restarts"));
+            awaitWritten(job, "{\"id\":19,\"v\":\"d\"");
+            assertThat(job.cli().stop().err()).doesNotContain("error");
+        }
+        Eventually.holds(() -> assertThat(out.table()).isEqualTo(rows("d", 20)));
+        assertThat(out.read()).hasSize(80);
+    }
+
+    private void send(String value, int fromId, int toId) {
+        in.send(
+                0,
+                IntStream.range(fromId, toId)
+                        .mapToObj(id -> "{'id':%d,'v':'%s'}".formatted(id, value))
+                        .toArray(String[]::new));
+    }
+
+    private static List<String> rows(String value, int count) {
+        return IntStream.range(0, count).mapToObj(id -> id + "," + value).sorted().toList();
+    }
+
+    @Test
+    void aRunningStreamWritesALostTransactionAgainWithItsMarkers() throws Exception {
+        String script =
+                """
+                CREATE TABLE m (ts TIMESTAMP(3), v STRING) WITH (%s);
+                CREATE TABLE t (ts TIMESTAMP(3), v STRING) WITH (%s);
+                CREATE STREAM s TRIGGER AT_ONCE INTO t AS SELECT ts, v FROM m;
+                """
+                        .formatted(in.options(), out.options());
+        in.send(0, "{'ts':'2025-01-01 00:00:01','v':'a'}", "{'ts':'2025-01-01 00:00:02','v':'b'}");
+        try (SteppedJob job = new SteppedJob(folder, script)) {
+            awaitWritten(job, "\"v\":\"b\"");
+            job.savepoint(folder.resolve("unused"));
+            List<String> written = texts(out.readUncommitted());
+            abort(openTransactions());
+            job.checkpoint();
+
+            job.cli()
+                    .until(
+                            () ->
+                                    assertThat(texts(out.read()))
+                                            .startsWith(written.toArray(String[]::new)));
+            assertThat(out.read()).filteredOn(record -> record.value() != null).hasSize(2);
+            assertThat(job.cli().stop().err())
+                    .contains("Kafka had aborted")
+                    .doesNotContain("restarts");
+        }
+    }
+
+    private static List<String> texts(List<ConsumerRecord<String, String>> records) {
+        return records.stream()
+                .map(
+                        record ->
+                                record.key()
+                                        + " "
+                                        + record.value()
+                                        + " "
+                                        + record.headers().lastHeader(Marker.HEADER))
+                .toList();
     }
 
     @Test

@@ -126,12 +126,21 @@ public record TestTopic(String brokers, String name) {
 
     /** What has been committed, partition by partition. */
     public List<ConsumerRecord<String, String>> read() {
+        return read("read_committed");
+    }
+
+    /** Also what is aborted, or not yet committed. */
+    public List<ConsumerRecord<String, String>> readUncommitted() {
+        return read("read_uncommitted");
+    }
+
+    private List<ConsumerRecord<String, String>> read(String isolation) {
         Map<String, Object> config =
                 Map.of(
                         "bootstrap.servers",
                         brokers,
                         "isolation.level",
-                        "read_committed",
+                        isolation,
                         "allow.auto.create.topics",
                         false,
                         "fetch.max.wait.ms",

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.changelog.kafka.Marker;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.time.Deadline;
@@ -47,16 +49,52 @@ public record CommittedRecords(Topic topic) {
                     || !finds(all, place, offset, offset + 1, record -> true)) {
                 return Fate.FORGOTTEN;
             }
-            for (Deadline deadline = Deadline.fromNow(OUTCOME_LAG);
-                    endOf(committed, place) <= offset;
-                    LockSupport.parkNanos(POLL.toNanos())) {
-                if (deadline.isOverdue()) {
-                    return Fate.OPEN;
-                }
+            if (!awaitOutcomes(committed, place, offset + 1)) {
+                return Fate.OPEN;
             }
             return finds(committed, place, offset, offset + 1, record -> true)
                     ? Fate.COMMITTED
                     : Fate.ABORTED;
+        }
+    }
+
+    /** Waits until every transaction that has written these partitions so far has ended. */
+    public boolean awaitOutcomes(Collection<Integer> partitions) {
+        try (KafkaConsumer<byte[], byte[]> committed = open(IsolationLevel.READ_COMMITTED);
+                KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
+            return partitions.stream()
+                    .map(partition -> new TopicPartition(topic.name(), partition))
+                    .allMatch(place -> awaitOutcomes(committed, place, endOf(all, place)));
+        }
+    }
+
+    private static boolean awaitOutcomes(
+            KafkaConsumer<byte[], byte[]> committed, TopicPartition place, long until) {
+        for (Deadline deadline = Deadline.fromNow(OUTCOME_LAG);
+                endOf(committed, place) < until;
+                LockSupport.parkNanos(POLL.toNanos())) {
+            if (deadline.isOverdue()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Gives the records in a range of offsets that the log still has, aborted ones included. */
+    public void forEachWritten(
+            int partition, long from, long until, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+        try (KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
+            TopicPartition place = new TopicPartition(topic.name(), partition);
+            var unused =
+                    finds(
+                            all,
+                            place,
+                            from,
+                            Math.min(until, endOf(all, place)),
+                            record -> {
+                                reader.accept(record);
+                                return false;
+                            });
         }
     }
 

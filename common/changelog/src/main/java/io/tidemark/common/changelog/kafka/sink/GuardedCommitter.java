@@ -1,7 +1,7 @@
 package io.tidemark.common.changelog.kafka.sink;
 
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
-import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.common.state.RepairRequests;
 import java.io.IOException;
@@ -10,11 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletionException;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.connector.kafka.sink.KafkaCommittable;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.errors.AuthorizationException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,19 +23,19 @@ import org.slf4j.LoggerFactory;
 /**
  * Commits checkpointed transactions. Flink's committer only logs a commit that fails, since it
  * cannot tell a lost transaction from one that was committed before a crash. This one reads the
- * topic back, and stops the job if the records are lost.
+ * topic back, and has lost records written again.
  */
-record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
-        implements Committer<WithOffsets<KafkaCommittable>> {
+record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec, JobID job)
+        implements Committer<PendingTransaction> {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedCommitter.class);
 
     @Override
-    public void commit(Collection<CommitRequest<WithOffsets<KafkaCommittable>>> requests)
+    public void commit(Collection<CommitRequest<PendingTransaction>> requests)
             throws IOException, InterruptedException {
-        for (CommitRequest<WithOffsets<KafkaCommittable>> request : requests) {
+        for (CommitRequest<PendingTransaction> request : requests) {
             Attempt attempt = new Attempt(request);
             stock.commit(List.of(attempt));
-            WithOffsets<KafkaCommittable> transaction = request.getCommittable();
+            PendingTransaction transaction = request.getCommittable();
             if (attempt.failure != null) {
                 resolve(request, attempt.failure);
             } else if (!attempt.retried) {
@@ -50,23 +51,23 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
     /**
      * After a failed commit, reads one record of the transaction back to learn what became of it.
      */
-    private void resolve(CommitRequest<WithOffsets<KafkaCommittable>> request, Throwable failure) {
+    private void resolve(CommitRequest<PendingTransaction> request, Throwable failure)
+            throws IOException {
         spec.refuseIfDenied(failure);
-        Map.Entry<Integer, Long> witness =
-                request.getCommittable().ends().entrySet().stream().findFirst().orElse(null);
+        PendingTransaction transaction = request.getCommittable();
+        Map.Entry<Integer, OffsetRanges> witness = transaction.records().firstEntry();
         if (witness == null) {
             // Without a record to look for, nothing shows what became of the transaction.
             request.signalFailedWithKnownReason(failure);
             return;
         }
         try {
-            long offset = witness.getValue() - 1;
-            CommittedRecords.Fate fate =
-                    fateOf(request.getCommittable().topicId(), witness.getKey(), offset);
+            long offset = witness.getValue().end() - 1;
+            CommittedRecords.Fate fate = fateOf(transaction.topicId(), witness.getKey(), offset);
             LOG.warn(
                     "Kafka did not take the commit of transaction {} to topic '{}' ({}). Its record"
                             + " at offset {} of partition {} is {}",
-                    request.getCommittable().stock().getTransactionalId(),
+                    transaction.stock().getTransactionalId(),
                     spec.topic(),
                     failure.getClass().getSimpleName(),
                     offset,
@@ -75,31 +76,53 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
             switch (fate) {
                 case COMMITTED -> request.signalAlreadyCommitted();
                 case OPEN -> request.signalFailedWithUnknownReason(failure);
-                case ABORTED -> throw refusalOfAborted(Map.ofEntries(witness));
-                case FORGOTTEN -> {
-                    if (!spec.replaysIfBehind()) {
-                        throw spec.refusal(
-                                "no longer has the last records of the saved state, so nothing shows whether they were committed. If its readers have them, %s. Otherwise start %s."
-                                        .formatted(
-                                                TopicWriterSpec.REPLAY,
-                                                RepairRequests.TO_FILL_AGAIN));
-                    }
-                    request.signalFailedWithKnownReason(failure);
-                }
+                case ABORTED -> resend(request, failure);
+                case FORGOTTEN ->
+                        giveUp(
+                                request,
+                                failure,
+                                "no longer has the last records of the saved state, so nothing"
+                                        + " shows whether they were committed");
             }
-        } catch (AuthorizationException | CompletionException e) {
+        } catch (KafkaException | CompletionException e) {
             spec.refuseIfDenied(e);
             throw e;
         }
     }
 
-    /** Nothing is lost if a newer instance of the job aborted it: it writes the records itself. */
-    private NonRecoverableException refusalOfAborted(Map<Integer, Long> end) {
-        return new CommittedRecords(spec.topic()).hasAnyFrom(end, spec::hasSigned)
-                ? spec.superseded()
-                : spec.refusal(
-                        "has lost the records of a checkpoint: Kafka aborted their transaction, as it does after 'transaction.timeout.ms'. Unless another instance of this job has just taken over, restore an earlier savepoint and %s. Or start %s."
-                                .formatted(TopicWriterSpec.REPLAY, RepairRequests.TO_FILL_AGAIN));
+    private void resend(CommitRequest<PendingTransaction> request, Throwable failure)
+            throws IOException {
+        PendingTransaction lost = request.getCommittable();
+        TransactionResender.Outcome outcome = new TransactionResender(spec, lost).resend();
+        if (outcome == TransactionResender.Outcome.INCOMPLETE) {
+            giveUp(
+                    request,
+                    failure,
+                    "has lost the records of a checkpoint: Kafka aborted their transaction, and"
+                            + " they cannot all be read back");
+            return;
+        } else if (outcome == TransactionResender.Outcome.RESENT) {
+            JobWarnings.raise(
+                    job,
+                    "Kafka had aborted a checkpoint's transaction to topic '%s', as it does after 'transaction.timeout.ms'. Its %d records were written again."
+                            .formatted(
+                                    spec.topic(),
+                                    lost.records().values().stream()
+                                            .mapToLong(OffsetRanges::count)
+                                            .sum()));
+        }
+        request.signalAlreadyCommitted();
+    }
+
+    private void giveUp(
+            CommitRequest<PendingTransaction> request, Throwable failure, String finding) {
+        if (!spec.replaysIfBehind()) {
+            throw spec.refusal(
+                    "%s. If its readers have them, %s. Otherwise start %s."
+                            .formatted(
+                                    finding, TopicWriterSpec.REPLAY, RepairRequests.TO_FILL_AGAIN));
+        }
+        request.signalFailedWithKnownReason(failure);
     }
 
     private CommittedRecords.Fate fateOf(String topicId, int partition, long offset) {
@@ -119,11 +142,11 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
 
     /** The request that Flink's committer sees. It keeps a failure for {@link #resolve}. */
     private static final class Attempt implements CommitRequest<KafkaCommittable> {
-        private final CommitRequest<WithOffsets<KafkaCommittable>> request;
+        private final CommitRequest<PendingTransaction> request;
         private @Nullable Throwable failure;
         private boolean retried;
 
-        Attempt(CommitRequest<WithOffsets<KafkaCommittable>> request) {
+        Attempt(CommitRequest<PendingTransaction> request) {
             this.request = request;
         }
 
@@ -156,8 +179,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec)
         @Override
         public void updateAndRetryLater(KafkaCommittable updated) {
             retried = true;
-            WithOffsets<KafkaCommittable> old = request.getCommittable();
-            request.updateAndRetryLater(new WithOffsets<>(updated, old.topicId(), old.ends()));
+            request.updateAndRetryLater(request.getCommittable().with(updated));
         }
 
         @Override

@@ -18,15 +18,13 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
 /**
- * Flink's Kafka sink, which also notices a lost transaction, a restore from older state than the
- * topic has seen, and a newer instance of its job.
+ * Flink's Kafka sink, which also writes a lost transaction again. It notices a restore from older
+ * state than the topic has seen, and a newer instance of its job.
  */
 record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterSpec spec)
         implements TwoPhaseCommittingStatefulSink<
-                        OutgoingRecord,
-                        WithOffsets<KafkaWriterState>,
-                        WithOffsets<KafkaCommittable>>,
-                SupportsPostCommitTopology<WithOffsets<KafkaCommittable>> {
+                        OutgoingRecord, WithOffsets<KafkaWriterState>, PendingTransaction>,
+                SupportsPostCommitTopology<PendingTransaction> {
     @Override
     public GuardedWriter createWriter(WriterInitContext context) throws IOException {
         return restoreWriter(context, List.of());
@@ -40,13 +38,14 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterS
     }
 
     @Override
-    public Committer<WithOffsets<KafkaCommittable>> createCommitter(CommitterInitContext context) {
-        return new GuardedCommitter(stock.createCommitter(context), spec);
+    public Committer<PendingTransaction> createCommitter(CommitterInitContext context) {
+        return new GuardedCommitter(
+                stock.createCommitter(context), spec, context.getJobInfo().getJobId());
     }
 
     @Override
-    public SimpleVersionedSerializer<WithOffsets<KafkaCommittable>> getCommittableSerializer() {
-        return new WithOffsets.Serializer<>(stock.getCommittableSerializer());
+    public SimpleVersionedSerializer<PendingTransaction> getCommittableSerializer() {
+        return new PendingTransaction.Format(stock.getCommittableSerializer());
     }
 
     @Override
@@ -57,7 +56,7 @@ record GuardedSink(KafkaSink<ProducerRecord<byte[], byte[]>> stock, TopicWriterS
     @Override
     @SuppressWarnings("unchecked") // It only co-locates committer and writer, and reads no element.
     public void addPostCommitTopology(
-            DataStream<CommittableMessage<WithOffsets<KafkaCommittable>>> committed) {
+            DataStream<CommittableMessage<PendingTransaction>> committed) {
         stock.addPostCommitTopology(
                 (DataStream<CommittableMessage<KafkaCommittable>>) (DataStream<?>) committed);
     }

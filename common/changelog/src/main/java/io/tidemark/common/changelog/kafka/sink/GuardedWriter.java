@@ -1,9 +1,6 @@
 package io.tidemark.common.changelog.kafka.sink;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
-import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.internals.AcknowledgingContext;
 import io.tidemark.common.changelog.kafka.internals.StockWriterCloser;
@@ -16,7 +13,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
@@ -41,7 +40,7 @@ import org.slf4j.LoggerFactory;
  */
 final class GuardedWriter
         implements PrecommittingStatefulSinkWriter<
-                OutgoingRecord, WithOffsets<KafkaWriterState>, WithOffsets<KafkaCommittable>> {
+                OutgoingRecord, WithOffsets<KafkaWriterState>, PendingTransaction> {
     private static final Logger LOG = LoggerFactory.getLogger(GuardedWriter.class);
 
     private final TopicWriterSpec spec;
@@ -53,8 +52,10 @@ final class GuardedWriter
             stock;
     private final Set<Integer> inTransaction = new HashSet<>();
 
-    /** Each partition's end offset. Updated from the producer's thread. */
-    private final Map<Integer, Long> ends = new ConcurrentHashMap<>();
+    private final Map<Integer, Long> ends = new HashMap<>();
+
+    /** The open transaction's records. The producer's thread adds them, until a flush returns. */
+    private final Map<Integer, OffsetRanges> landed = new ConcurrentHashMap<>();
 
     GuardedWriter(
             TwoPhaseCommittingStatefulSink<
@@ -123,7 +124,7 @@ final class GuardedWriter
                                 + ". To fill it again, also add --rebuild for the stream that"
                                 + " writes it, or --resnapshot for the table that it copies.");
             }
-            if (new CommittedRecords(spec.topic()).hasAnyFrom(state.ends(), spec::hasSigned)) {
+            if (spec.hasCommittedAfter(state.ends())) {
                 throw spec.refusal(
                         "has newer commits than the saved state. Restore the newest savepoint,"
                                 + " or "
@@ -133,9 +134,10 @@ final class GuardedWriter
         }
     }
 
-    private void noteLanded(@Nullable RecordMetadata landed) {
-        if (landed != null && landed.hasOffset()) {
-            ends.put(landed.partition(), landed.offset() + 1);
+    private void noteLanded(@Nullable RecordMetadata record) {
+        if (record != null && record.hasOffset()) {
+            landed.computeIfAbsent(record.partition(), unused -> new OffsetRanges())
+                    .add(record.offset());
         }
     }
 
@@ -173,17 +175,16 @@ final class GuardedWriter
     }
 
     @Override
-    public Collection<WithOffsets<KafkaCommittable>> prepareCommit()
-            throws IOException, InterruptedException {
-        // Any one record shows later what became of the whole transaction.
-        Map<Integer, Long> witness =
-                inTransaction.stream()
-                        .findAny()
-                        .map(partition -> Map.of(partition, requireNonNull(ends.get(partition))))
-                        .orElse(Map.of());
+    public Collection<PendingTransaction> prepareCommit() throws IOException, InterruptedException {
+        NavigableMap<Integer, OffsetRanges> records = new TreeMap<>(landed);
+        records.forEach((partition, offsets) -> ends.put(partition, offsets.end()));
+        landed.clear();
         inTransaction.clear();
         return stock.prepareCommit().stream()
-                .map(transaction -> new WithOffsets<>(transaction, topicId, witness))
+                .map(
+                        transaction ->
+                                new PendingTransaction(
+                                        transaction, topicId, records, true, fencing))
                 .toList();
     }
 

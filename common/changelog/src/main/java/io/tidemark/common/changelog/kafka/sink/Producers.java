@@ -16,8 +16,10 @@ import org.apache.flink.connector.kafka.lineage.KafkaDatasetFacetProvider;
 import org.apache.flink.connector.kafka.sink.KafkaRecordSerializationSchema;
 import org.apache.flink.connector.kafka.sink.KafkaSink;
 import org.apache.flink.connector.kafka.sink.TransactionNamingStrategy;
+import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** How we write to a topic: in one transaction for each checkpoint. */
 final class Producers {
@@ -40,6 +42,14 @@ final class Producers {
                             String.valueOf(2 * MessageReader.MAX_BYTES));
 
     private Producers() {}
+
+    /** A transactional producer with the sink's own settings. */
+    static KafkaProducer<byte[], byte[]> open(Topic topic, String transactionalId) {
+        Properties properties = topic.properties(DEFAULTS);
+        properties.setProperty(ProducerConfig.TRANSACTIONAL_ID_CONFIG, transactionalId);
+        return new KafkaProducer<>(
+                properties, new ByteArraySerializer(), new ByteArraySerializer());
+    }
 
     static GuardedSink sink(TopicWriterSpec spec) {
         return new GuardedSink(

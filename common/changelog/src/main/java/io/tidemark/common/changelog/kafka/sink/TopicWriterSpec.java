@@ -1,13 +1,16 @@
 package io.tidemark.common.changelog.kafka.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.settings.Settings;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -49,6 +52,20 @@ record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replay
     boolean hasSigned(ConsumerRecord<byte[], byte[]> record) {
         Header header = record.headers().lastHeader(HEADER);
         return header != null && Arrays.equals(header.value(), writer.getBytes(UTF_8));
+    }
+
+    /**
+     * Whether it has committed records at or after these offsets, other than copies of older ones.
+     */
+    boolean hasCommittedAfter(Map<Integer, Long> ends) {
+        return new CommittedRecords(topic)
+                .hasAnyFrom(
+                        ends,
+                        record ->
+                                hasSigned(record)
+                                        && !TransactionResender.repeatsBefore(
+                                                record,
+                                                requireNonNull(ends.get(record.partition()))));
     }
 
     boolean anotherHasSigned(ConsumerRecord<byte[], byte[]> record) {

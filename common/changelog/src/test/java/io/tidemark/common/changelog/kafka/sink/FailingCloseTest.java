@@ -29,7 +29,8 @@ class FailingCloseTest {
     @Test
     @SuppressWarnings("unchecked") // A proxy has no type arguments.
     void aCommitterAndAReaderKeepTheFailureToThemselves() {
-        new GuardedCommitter((Committer<KafkaCommittable>) failingToClose(Committer.class), null)
+        new GuardedCommitter(
+                        (Committer<KafkaCommittable>) failingToClose(Committer.class), null, null)
                 .close();
         new SplitEventReader<SourceSplit>(
                 (SourceReader<Event, SourceSplit>) failingToClose(SourceReader.class)) {}.close();
