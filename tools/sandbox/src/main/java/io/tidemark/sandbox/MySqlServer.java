@@ -42,8 +42,17 @@ public final class MySqlServer implements AutoCloseable {
     /** Starts it on an empty folder, with the binary log on and with further options of mysqld. */
     public static MySqlServer start(Path folder, String... options)
             throws IOException, InterruptedException {
-        return startFrom(
-                Path.of(requireNonNull(System.getenv("MYSQL_HOME"), HOW_TO_GET)), folder, options);
+        return startFrom(home(), folder, options);
+    }
+
+    /** Starts it on the folder's {@code data}, which another server has cloned. */
+    public static MySqlServer startOnClone(Path folder, String... options)
+            throws IOException, InterruptedException {
+        return new MySqlServer(command(home().resolve("bin/mysqld"), folder), folder, options);
+    }
+
+    private static Path home() {
+        return Path.of(requireNonNull(System.getenv("MYSQL_HOME"), HOW_TO_GET));
     }
 
     /** Starts another installation: {@code home} is the folder above its {@code bin/mysqld}. */
@@ -84,6 +93,10 @@ public final class MySqlServer implements AutoCloseable {
         } catch (SQLException notYet) {
             return false;
         }
+    }
+
+    public int port() {
+        return port;
     }
 
     public String jdbcUrl(String database) {

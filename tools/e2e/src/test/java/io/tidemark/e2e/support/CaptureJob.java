@@ -95,6 +95,19 @@ public final class CaptureJob {
                         .toArray(String[]::new));
     }
 
+    /** Starts the job, and waits until the snapshots have ended and all copies are right. */
+    public Cli startAndCatchUp() throws IOException {
+        Cli job = start();
+        try {
+            awaitSnapshots(job);
+            job.until(this::assertCopies);
+            return job;
+        } catch (RuntimeException e) {
+            job.close();
+            throw e;
+        }
+    }
+
     /** The one error of a job that must refuse. */
     public String refusal() throws IOException {
         try (Cli job = start()) {

@@ -5,6 +5,7 @@ import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -46,6 +47,32 @@ public final class InstalledPostgres implements AutoCloseable {
         return server;
     }
 
+    /**
+     * Starts a hot standby on a base backup. It streams through a physical slot, and syncs slots.
+     */
+    InstalledPostgres startStandby(Path standbyFolder) throws IOException {
+        InstalledPostgres standby =
+                new InstalledPostgres(
+                        home, Files.createDirectories(standbyFolder).toAbsolutePath());
+        standby.run(
+                "pg_basebackup",
+                "--dbname=host=%s port=%d user=postgres dbname=postgres"
+                        .formatted(Sandbox.HOST, port),
+                "--checkpoint=fast",
+                "--no-sync",
+                "--no-manifest",
+                "--create-slot",
+                "--slot=standby",
+                "--write-recovery-conf");
+        Files.writeString(
+                standbyFolder.resolve("data/postgresql.auto.conf"),
+                "port = %d\nhot_standby_feedback = on\nsync_replication_slots = on\n"
+                        .formatted(standby.port),
+                StandardOpenOption.APPEND);
+        standby.run("pg_ctl", "start", "--wait");
+        return standby;
+    }
+
     /** PostgreSQL's programs refuse to run as root. In a user namespace, root is nobody. */
     static ProcessBuilder notAsRoot(String... command) {
         ProcessBuilder builder = new ProcessBuilder(command);
@@ -67,6 +94,10 @@ public final class InstalledPostgres implements AutoCloseable {
         if (process.onExit().join().exitValue() != 0) {
             throw new IOException(program + " has failed: " + Files.readString(log));
         }
+    }
+
+    public int port() {
+        return port;
     }
 
     public String jdbcUrl(String database) {

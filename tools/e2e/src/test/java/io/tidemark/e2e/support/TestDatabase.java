@@ -45,7 +45,7 @@ public final class TestDatabase implements AutoCloseable {
                 () -> server.connect(name));
     }
 
-    private TestDatabase(
+    TestDatabase(
             DatabaseProduct product,
             String name,
             String url,
