@@ -50,9 +50,6 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         emit(change);
     }
 
-    /** Called after each flush, also if the clocks have not moved. */
-    protected void announced(Clocks clocks) throws Exception {}
-
     @Override
     protected final void process(KeyedRecord<Change> keyed) throws Exception {
         begin();
@@ -85,10 +82,14 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
                         clocks,
                         valve.isWatermark(),
                         held ? EarlyFireTimes.NONE : valve.early());
+        announce(watermark);
+    }
+
+    /** Called at each flush. Sends the merged watermark, if it has changed. */
+    protected void announce(WatermarkEvent watermark) throws Exception {
         if (!watermark.equals(sent)) {
             sent = watermark;
             emit(watermark);
         }
-        announced(clocks);
     }
 }

@@ -2,10 +2,8 @@ package io.tidemark.common.normalize;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.change.BackfillEvent;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
-import io.tidemark.common.change.EarlyFireTimes;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
@@ -16,19 +14,19 @@ import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageWriter;
 import io.tidemark.common.metrics.StreamCounter;
 import io.tidemark.common.metrics.StreamMetrics;
 import io.tidemark.common.metrics.StreamStatistics;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.state.Clause;
-import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import io.tidemark.common.syntax.StreamOptions;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -37,13 +35,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,9 +56,7 @@ import org.slf4j.LoggerFactory;
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  *
- * <p>When the table is read again, the new rows are kept apart in a {@link SecondReading}. Once
- * that is complete, the index emits the difference to its old rows, deletes included, within one
- * checkpoint.
+ * <p>An {@link IndexRepair} steps in when the table is read again, or gains readers.
  */
 public final class ChangelogNormalizeOperator extends ExpiringOperator {
     private static final Logger LOG = LoggerFactory.getLogger(ChangelogNormalizeOperator.class);
@@ -78,8 +74,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     private transient @Nullable RowVersions versions;
     private transient UnchangedValues unchanged;
     private transient RowLayouts layouts;
-    private transient List<String> added;
-    private transient SecondReading again;
+    private transient IndexRepair repair;
+    private transient Pacer pacer;
+    private transient boolean inputEnded;
     private transient BufferedValueState rows;
     private transient Counter repeats;
     private transient Counter outdated;
@@ -158,7 +155,6 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         for (String stream : streams.keySet()) {
             meters.put(stream, new StreamMetrics(this, context, stream));
         }
-        added = readers.restoreAndFindAdded(context);
         extent = new UnionState(context, EXTENT);
         highest = new byte[0];
         for (ByteReader stored : extent.restored()) {
@@ -166,36 +162,26 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
-        again = new SecondReading(this, layouts, readers.reread(), context);
+        repair =
+                new IndexRepair(
+                        this,
+                        context,
+                        table.name(),
+                        readers,
+                        layouts,
+                        versions,
+                        restoredClauses.isEmpty(),
+                        freedAny);
+        freedAny &= !repair.readsAgain();
+        pacer = new Pacer(this, repair::step);
         if (subtask() == 0 && context.isRestored()) {
             LOG.info(
-                    "Restored the key index of table '{}' from checkpoint {}. Second reading: {}."
-                            + " Added readers: {}.",
+                    "Restored the key index of table '{}' from checkpoint {}. Read again: {}."
+                            + " Readers that get all rows: {}.",
                     table.name(),
                     context.getRestoredCheckpointId().orElse(0),
-                    again.isRunning(),
-                    added);
-        }
-        if (again.isRunning()) {
-            if (!readers.reread().isAsked()) {
-                throw new NonRecoverableException(
-                        "table '%s' was being read again when this state was saved. Start with the same --rebuild or --resnapshot as then."
-                                .formatted(table.name()));
-            }
-            again.awaiting().addAll(added);
-            // A new index has no rows yet, so all its readers get the whole reading.
-            again.awaiting()
-                    .addAll(
-                            restoredClauses.isEmpty()
-                                    ? readers.those(reader -> true)
-                                    : readers.restated());
-            added = List.of();
-        } else if (freedAny && !added.isEmpty()) {
-            // An added reader would get only the unexpired rows, and compute old windows wrongly.
-            JobPart lacking = JobPart.of(added.get(0)).orElseThrow();
-            throw new NonRecoverableException(
-                    "the key index of table '%s' has freed expired rows, so %s, which the edit adds, would lack them. Add --resnapshot %1$s to read the table again, or --from-now %3$s to do without them."
-                            .formatted(table.name(), lacking, lacking.flagName()));
+                    repair.readsAgain(),
+                    repair.backfilled());
         }
     }
 
@@ -226,66 +212,44 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
 
     @Override
     protected void sendFirst() throws Exception {
-        if (added.isEmpty()) {
-            return;
+        if (repair.isHolding()) {
+            flush();
         }
-        // Added readers get the stored rows as a snapshot, which the next watermark event ends.
-        emit(
-                new BackfillEvent(
-                        new WatermarkEvent(
-                                subtask(),
-                                1,
-                                parallelism(),
-                                true,
-                                SnapshotPhase.RUNNING,
-                                Clocks.NONE,
-                                false,
-                                EarlyFireTimes.NONE),
-                        added));
-        forEachValue((key, value) -> sendRow(value, Origin.computed(), added));
     }
 
-    private void sendRow(byte @Nullable [] stored, Origin origin, List<String> to) {
-        IndexEntry entry = stored == null ? null : IndexEntry.of(stored, layouts);
-        if (entry != null && !entry.deleted()) {
-            emit(new BackfillEvent(new Change(null, entry.row(), true, origin, Clocks.NONE), to));
+    /** Called ahead of each checkpoint, and of each freeing of expired rows. */
+    @Override
+    protected void announce(WatermarkEvent watermark) throws Exception {
+        if (repair.isHolding()) {
+            repair.announce(watermark);
+        }
+        if (watermark.snapshot() == SnapshotPhase.ENDED) {
+            repair.endReading();
+        }
+        if (inputEnded) {
+            pacer.runToEnd();
+        } else {
+            pacer.resume();
+        }
+        repair.flush(inputEnded);
+        rows.flush();
+        if (repair.isHolding()) {
+            expiry.advance(Clocks.NONE);
+        } else {
+            super.announce(watermark);
         }
     }
 
     @Override
-    protected boolean holdsBack(SnapshotPhase input) throws Exception {
-        // This is called ahead of each checkpoint, and of each freeing of expired rows.
-        rows.flush();
-        if (again.isRunning() && input == SnapshotPhase.ENDED) {
-            takeOverSecondReading();
-        }
-        return again.isRunning();
+    public void finish() throws Exception {
+        inputEnded = true;
+        super.finish();
     }
 
-    private void takeOverSecondReading() throws Exception {
-        List<String> awaiting = readers.those(again.awaiting()::contains);
-        List<String> others = readers.those(reader -> !awaiting.contains(reader));
-        Consumer<Change> toOthers = change -> emit(new BackfillEvent(change, others));
-        forEachValue(
-                (key, value) -> {
-                    IndexEntry held = IndexEntry.of(value, layouts);
-                    if (again.covers(key) && !held.deleted() && again.seen() == null) {
-                        apply(key, Change.of(held.row(), null, Origin.computed()), toOthers);
-                        // No delete was seen, so the row may come back with its version.
-                        rows.put(key, null);
-                    }
-                });
-        rows.flush();
-        again.finish(
-                (key, seen) -> {
-                    apply(key, seen.toChange(), toOthers);
-                    if (!awaiting.isEmpty()) {
-                        sendRow(rows.get(key), seen.origin(), awaiting);
-                    }
-                });
-        rows.flush();
-        freedAny = false;
-        LOG.info("The key index of table '{}' has applied its second reading.", table.name());
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        repair.completed(checkpointId);
     }
 
     @Override
@@ -293,8 +257,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         for (StreamMetrics meter : meters.values()) {
             meter.save();
         }
-        again.save();
-        (again.isRunning() ? ReconcileStage.GATHERING : ReconcileStage.DONE).storeIn(signature());
+        repair.save(context.getCheckpointId());
+        (repair.isReplacing() ? ReconcileStage.GATHERING : ReconcileStage.DONE)
+                .storeIn(signature());
         extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
     }
 
@@ -302,28 +267,13 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     protected void pass(Bytes key, Change change) throws Exception {
         if (!change.unchanged().isEmpty()) {
             passFilled(key, change);
-            return;
-        } else if (!again.covers(key)) {
-            apply(key, change, this::emit);
-            return;
-        }
-        setCurrentKey(key);
-        SecondReading.Seen seen = versions == null ? null : again.seen();
-        if (seen == null || !requireNonNull(versions).isOutdated(change, seen.entry())) {
-            again.note(entryAfter(change, seen == null ? null : seen.entry()), change.origin());
+        } else if (!repair.takes(key, change)) {
+            apply(key, change);
         }
     }
 
     private void passFilled(Bytes key, Change change) throws Exception {
-        IndexEntry held;
-        if (again.covers(key)) {
-            setCurrentKey(key);
-            SecondReading.Seen seen = again.seen();
-            held = seen == null ? null : seen.entry();
-        } else {
-            byte[] stored = rows.get(key);
-            held = stored == null ? null : IndexEntry.of(stored, layouts);
-        }
+        IndexEntry held = repair.newest(key);
         if (held != null
                 && (!held.deleted() || (versions != null && versions.isOutdated(change, held)))) {
             pass(key, unchanged.fill(change, held.row()));
@@ -334,13 +284,35 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         }
     }
 
-    private void apply(Bytes key, Change change, Consumer<Change> out) throws Exception {
+    @Nullable IndexEntry entryAt(Bytes key) throws IOException {
+        byte[] stored = rows.get(key);
+        return stored == null ? null : IndexEntry.of(stored, layouts);
+    }
+
+    /** Lets a {@link #cursor} see all keys. */
+    void flushRows() throws IOException {
+        rows.flush();
+    }
+
+    void send(Event event) {
+        emit(event);
+    }
+
+    /** Deletes a row of which no delete was seen. So it may come back with its version. */
+    void remove(Bytes key, Origin origin) throws Exception {
+        IndexEntry held = entryAt(key);
+        if (held != null && !held.deleted()) {
+            repair.send(key, Change.of(held.row(), null, origin));
+            rows.put(key, null);
+        }
+    }
+
+    void apply(Bytes key, Change change) throws Exception {
         boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
         if (surelyNew) {
             highest = key.array();
         }
-        byte[] stored = surelyNew ? null : rows.get(key);
-        IndexEntry held = stored == null ? null : IndexEntry.of(stored, layouts);
+        IndexEntry held = surelyNew ? null : entryAt(key);
         if (versions != null && held != null && versions.isOutdated(change, held)) {
             skip(outdated);
             return;
@@ -352,7 +324,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         } else if (Objects.equals(before, after)) {
             skip(repeats);
         } else {
-            out.accept(change.withRows(before, after));
+            repair.send(key, change.withRows(before, after));
         }
         IndexEntry left = entryAfter(change, held);
         if (!Objects.equals(left, held)) {
@@ -425,5 +397,11 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     @Override
     protected void onFreed() {
         freedAny = true;
+    }
+
+    @Override
+    public void close() throws Exception {
+        IOUtils.closeQuietly(repair);
+        super.close();
     }
 }

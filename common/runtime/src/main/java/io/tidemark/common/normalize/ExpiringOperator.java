@@ -1,8 +1,9 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
+import io.tidemark.common.flink.KeyCursor;
 import io.tidemark.common.flink.KeyedStateScan;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.StateSignature;
@@ -12,9 +13,6 @@ import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.util.function.BiConsumerWithException;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
 abstract class ExpiringOperator extends WatermarkMergeOperator implements StateSignature.Holder {
@@ -38,15 +36,9 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
 
     protected void onFreed() {}
 
-    /** Changes the current key. */
-    protected final void forEachValue(BiConsumerWithException<Bytes, byte[], Exception> reader)
-            throws Exception {
-        this.<Bytes>getKeyedStateBackend()
-                .applyToAllKeys(
-                        VoidNamespace.INSTANCE,
-                        VoidNamespaceSerializer.INSTANCE,
-                        descriptor,
-                        (key, state) -> reader.accept(key, state.value()));
+    /** The caller closes it. */
+    final KeyCursor cursor() {
+        return new KeyCursor(this, descriptor);
     }
 
     protected final void forgetAll() throws Exception {
@@ -82,8 +74,9 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     }
 
     @Override
-    protected final void announced(Clocks clocks) throws Exception {
-        expiry.advance(clocks);
+    protected void announce(WatermarkEvent watermark) throws Exception {
+        super.announce(watermark);
+        expiry.advance(watermark.clocks());
     }
 
     @Override

@@ -1,50 +1,50 @@
 package io.tidemark.common.reconcile.sink;
 
-import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
-import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.SplitEvent;
-import io.tidemark.common.change.StoredOrigin;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.codec.ByteReader;
-import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
+import io.tidemark.common.flink.KeyCursor;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.normalize.RowVersions;
+import io.tidemark.common.reconcile.TableReplacement;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
+import io.tidemark.common.runtime.KeyedBytes;
+import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
-import java.util.Map;
-import java.util.UUID;
+import io.tidemark.common.state.UnionState;
+import java.util.OptionalInt;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.util.function.BiConsumerWithException;
+import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Replaces a sink's rows under {@code --rebuild} or {@code --resnapshot}. It gathers the new rows
- * until they are complete, scans the sink, and emits the difference within one checkpoint. So the
- * sink's readers see ordinary changes. After that it passes changes through.
+ * Replaces a sink's rows under {@code --rebuild} or {@code --resnapshot}. Once the new rows are
+ * complete, it reads the sink back, and a {@link TableReplacement} sends the difference. Both go in
+ * steps, over many checkpoints. So the sink's readers see ordinary changes. After that it passes
+ * changes through.
  *
- * <p>It is in the job only while the flag is, and has one subtask.
+ * <p>It is in the job only while the flag is. It has one subtask, since two keys that the sink
+ * takes for one must meet.
  */
 public final class ReconcileOperator extends WatermarkMergeOperator
         implements StateSignature.Holder {
@@ -52,32 +52,40 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     private static final long serialVersionUID = 1L;
     private static final String UID = "/reconcile";
 
-    private static final StoredFormat ENTRY = new StoredFormat("reconciled row", 1);
+    private static final StoredFormat REFILL = new StoredFormat("sink refill", 1);
 
-    /** A gathered change, or a row of the sink with the digest of its content. */
-    private record Entry(Change change, Bytes digest) {}
+    private record Replacing(TableReplacement replacement, HeldRows held) {}
 
     private final TableShape table;
     private final SinkScanner scanner;
     private final RepairRequest repair;
     private final StateSignature signature;
 
-    private transient MapState<Bytes, byte[]> gathered;
-    private transient MapState<Bytes, byte[]> held;
     private transient ReconcileStage stage;
-    private transient @Nullable RowVersions versions;
+    private transient Pacer pacer;
+    private transient UnionState refill;
+    private transient KeyedBytes rowsOfSink;
+
+    /** Open while rows of the sink may be left to forget. */
+    private transient @Nullable KeyCursor leftovers;
+
+    /** Null if the rows had been replaced before this start. */
+    private transient @Nullable Replacing replacing;
+
+    private transient @Nullable BackgroundScan scan;
+    private transient boolean inputComplete;
+    private transient boolean inputEnded;
 
     /** The sink is scanned only after a checkpoint, when it has committed all restored changes. */
     private transient boolean sinkHasCommitted;
 
-    private ReconcileOperator(TableShape table, SinkScanner scanner, Settings settings) {
+    ReconcileOperator(TableShape table, SinkScanner scanner, RepairRequest repair, String jobName) {
         this.table = table;
         this.scanner = scanner;
-        this.repair = settings.repairs().reread();
+        this.repair = repair;
         this.signature =
                 ReconcileStage.keptIn(
-                                new StateSignature(
-                                        "the writer of '" + table.name() + "'", settings.name()))
+                                new StateSignature("the writer of '" + table.name() + "'", jobName))
                         .repairedBy(repair)
                         .withEditable(
                                 Clause.GATHERED_ROW,
@@ -91,7 +99,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
             SinkScanner scanner,
             Settings settings,
             String uid) {
-        return new ReconcileOperator(table, scanner, settings)
+        return new ReconcileOperator(table, scanner, settings.repairs().reread(), settings.name())
                 .after(
                         KeyRouter.shuffle(changes, table, uid + UID),
                         uid + UID,
@@ -107,58 +115,70 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         stage = ReconcileStage.in(signature.guard(context));
-        scanner.versionColumn()
-                .ifPresent(column -> versions = new RowVersions(table.rowType(), column));
-        gathered = mapIn(context, "gathered");
-        held = mapIn(context, "held");
-        if (repair.claim(context)) {
-            // A sink that cannot be scanned must fail the start, while an upgrade can roll back.
-            var unused = scanner.open();
-            setCurrentKey(Bytes.EMPTY);
-            gathered.clear();
+        refill = new UnionState(context, REFILL);
+        rowsOfSink = new KeyedBytes(this, context, "rows of the sink");
+        leftovers = rowsOfSink.cursor();
+        pacer = new Pacer(this, this::step);
+        boolean claimed = repair.claim(context);
+        if (!claimed && stage == ReconcileStage.DONE) {
+            return;
+        }
+        OptionalInt version = scanner.versionColumn();
+        // A sink that cannot be scanned must fail the start, while an upgrade can roll back.
+        HeldRows held =
+                new HeldRows(
+                        rowsOfSink,
+                        scanner.open(),
+                        table.rowType().getFieldCount(),
+                        version.isPresent(),
+                        this::emit);
+        TableReplacement replacement =
+                new TableReplacement(
+                        this,
+                        context,
+                        held,
+                        version.isEmpty()
+                                ? null
+                                : new RowVersions(table.rowType(), version.getAsInt())::standing);
+        replacing = new Replacing(replacement, held);
+        held.refills = refill.restored().stream().anyMatch(stored -> stored.readLong() == 1);
+        MapState<Bytes, byte[]> earlier = gatheredByEarlierRelease(context);
+        if (claimed) {
+            replacement.start();
             stage = ReconcileStage.WAITING;
+        } else if (!replacement.isRunning()) {
+            replacement.start();
+            setCurrentKey(Bytes.EMPTY);
+            for (byte[] stored : earlier.values()) {
+                Change change = held.fromBytes(stored);
+                replacement.takes(held.keyOf(change), change);
+                setCurrentKey(Bytes.EMPTY);
+            }
+        }
+        setCurrentKey(Bytes.EMPTY);
+        earlier.clear();
+        if (replacement.isGathering()) {
+            // A scan that was cut short starts over.
+            rowsOfSink.clear();
         }
     }
 
-    private static MapState<Bytes, byte[]> mapIn(StateInitializationContext context, String name) {
+    private static MapState<Bytes, byte[]> gatheredByEarlierRelease(
+            StateInitializationContext context) {
         return context.getKeyedStateStore()
                 .getMapState(
                         new MapStateDescriptor<>(
-                                name,
+                                "gathered",
                                 BytesSerializer.INSTANCE,
                                 BytePrimitiveArraySerializer.INSTANCE));
     }
 
     @Override
     protected void pass(Bytes key, Change change) throws Exception {
-        if (stage == ReconcileStage.DONE) {
+        if (replacing == null
+                || stage == ReconcileStage.DONE
+                || !replacing.replacement().takes(replacing.held().keyOf(change), change)) {
             emit(change);
-            return;
-        }
-        setCurrentKey(Bytes.EMPTY);
-        if (versions == null) {
-            put(gathered, key, asInsert(change), Bytes.EMPTY);
-        } else {
-            byte[] stored = gathered.get(key);
-            put(
-                    gathered,
-                    key,
-                    versions.standing(stored == null ? null : entryOf(stored).change(), change),
-                    Bytes.EMPTY);
-        }
-    }
-
-    private static @Nullable Change asInsert(Change change) {
-        return change.after() == null ? null : change.withRows(null, change.after());
-    }
-
-    private static void put(
-            MapState<Bytes, byte[]> rows, Bytes key, @Nullable Change change, Bytes digest)
-            throws Exception {
-        if (change == null) {
-            rows.remove(key);
-        } else {
-            rows.put(key, toBytes(new Entry(change, digest)));
         }
     }
 
@@ -166,116 +186,81 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     protected boolean holdsBack(SnapshotPhase input) throws Exception {
         if (stage == ReconcileStage.WAITING && input == SnapshotPhase.RUNNING) {
             stage = ReconcileStage.GATHERING;
-        } else if (stage != ReconcileStage.DONE
-                && input == SnapshotPhase.ENDED
-                && sinkHasCommitted) {
-            sendDifference();
+        }
+        inputComplete = input == SnapshotPhase.ENDED;
+        if (inputEnded) {
+            pacer.runToEnd();
+        } else {
+            pacer.resume();
+        }
+        if (replacing != null) {
+            replacing.replacement().flush();
         }
         return stage != ReconcileStage.DONE;
     }
 
-    private void sendDifference() throws Exception {
-        setCurrentKey(Bytes.EMPTY);
-        if (stage == ReconcileStage.GATHERING) {
-            SinkScanner.Reader sink = scanner.open();
-            sink.replay(
-                    BiConsumerWithException.unchecked(
-                            (kept, change) ->
-                                    put(held, kept.key(), asInsert(change), digestOf(kept))));
-            boolean refills = sink.hasLostRows();
-            if (refills) {
-                JobWarnings.raise(
-                        getRuntimeContext().getJobInfo().getJobId(),
-                        "the topic of '%s' has lost messages, so it gets every row again, but no delete of a row that it has lost. Start each job that reads it with --resnapshot."
-                                .formatted(table.name()));
-                emit(SplitEvent.of(SplitEvent.Kind.WHOLE_TABLE, 0));
-            }
-            pairWithHeld(sink, refills);
+    private boolean step() throws Exception {
+        if (replacing == null || stage == ReconcileStage.DONE) {
+            return forgetNext();
         }
-        long deleted = 0;
-        long written = 0;
-        // Deletes first, since a database may take two keys for one that differ here.
-        for (byte[] stored : held.values()) {
-            Change gone = entryOf(stored).change();
-            emit(Change.of(gone.after(), null, Origin.computed(gone.origin().shard())));
-            deleted++;
+        TableReplacement replacement = replacing.replacement();
+        HeldRows held = replacing.held();
+        if (replacement.isGathering()) {
+            return inputComplete && sinkHasCommitted && scanNext(replacement, held);
         }
-        for (byte[] stored : gathered.values()) {
-            emit(entryOf(stored).change());
-            written++;
+        replacement.step();
+        if (!replacement.isRunning()) {
+            stage = ReconcileStage.DONE;
+            held.refills = false;
+            LOG.info(
+                    "Reconciled '{}': {} rows deleted, {} changed or added.",
+                    table.name(),
+                    held.deleted,
+                    held.written);
         }
-        LOG.info(
-                "Reconciled '{}': {} rows deleted, {} changed or added.",
-                table.name(),
-                deleted,
-                written);
-        held.clear();
-        gathered.clear();
-        stage = ReconcileStage.DONE;
+        return true;
     }
 
-    /** Leaves the changes to send in {@link #gathered}, and the rows to delete in {@link #held}. */
-    private void pairWithHeld(SinkScanner.Reader sink, boolean sendsAll) throws Exception {
-        for (var all = gathered.iterator(); all.hasNext(); ) {
-            Map.Entry<Bytes, byte[]> next = all.next();
-            Change change = entryOf(next.getValue()).change();
-            SinkScanner.Kept kept = sink.keptAs(change.row());
-            byte[] stored = held.get(kept.key());
-            if (stored == null) {
-                continue;
-            }
-            held.remove(kept.key());
-            if (change.after() == null) {
-                // The tombstone has the version that the sink must remember.
-                continue;
-            }
-            Entry old = entryOf(stored);
-            if (!sendsAll && old.digest().equals(digestOf(kept))) {
-                all.remove();
-            } else {
-                next.setValue(
-                        toBytes(
-                                new Entry(
-                                        change.withRows(old.change().after(), change.after()),
-                                        Bytes.EMPTY)));
-            }
+    private boolean scanNext(TableReplacement replacement, HeldRows held) throws Exception {
+        if (stage == ReconcileStage.WAITING) {
+            // No snapshot has come, so a row that is missing here may well be due.
+            replacement.endGathering();
+            return true;
         }
+        if (scan == null) {
+            scan = new BackgroundScan(scanner);
+        }
+        BackgroundScan.Found found = scan.poll(inputEnded ? 10 : 0);
+        if (found != null) {
+            held.learn(found.kept(), found.change());
+        } else if (!scan.hasEnded()) {
+            return inputEnded;
+        } else {
+            if (scan.hasLostRows()) {
+                startRefill(held);
+            }
+            replacement.endGathering();
+        }
+        return true;
     }
 
-    private static Bytes digestOf(SinkScanner.Kept row) {
-        UUID digest = UUID.nameUUIDFromBytes(row.content().array());
-        return new Bytes(
-                new ByteWriter()
-                        .writeLong(digest.getMostSignificantBits())
-                        .writeLong(digest.getLeastSignificantBits())
-                        .toArray());
+    private void startRefill(HeldRows held) {
+        held.refills = true;
+        JobWarnings.raise(
+                getRuntimeContext().getJobInfo().getJobId(),
+                "the topic of '%s' has lost messages, so it gets every row again, but no delete of a row that it has lost. Start each job that reads it with --resnapshot."
+                        .formatted(table.name()));
+        emit(SplitEvent.of(SplitEvent.Kind.WHOLE_TABLE, 0));
     }
 
-    private static byte[] toBytes(Entry entry) {
-        Change change = entry.change();
-        return StoredOrigin.write(change.origin(), ENTRY.writer())
-                .writeOptional(toBytes(change.before()))
-                .writeOptional(toBytes(change.after()))
-                .writeBlock(entry.digest().array())
-                .toArray();
-    }
-
-    private static byte @Nullable [] toBytes(@Nullable BinaryRowData row) {
-        return row == null ? null : BinaryRows.toBytes(row);
-    }
-
-    private @Nullable BinaryRowData rowOf(byte @Nullable [] stored) {
-        return stored == null
-                ? null
-                : BinaryRows.fromBytes(stored, table.rowType().getFieldCount());
-    }
-
-    private Entry entryOf(byte[] stored) {
-        ByteReader in = ENTRY.reader(stored);
-        Origin origin = StoredOrigin.read(in);
-        return new Entry(
-                Change.of(rowOf(in.readOptional()), rowOf(in.readOptional()), origin),
-                new Bytes(in.readBlock()));
+    private boolean forgetNext() throws Exception {
+        Bytes key = leftovers == null ? null : leftovers.next();
+        if (key == null) {
+            leftovers = null;
+            return false;
+        }
+        rowsOfSink.put(key, null);
+        return true;
     }
 
     @Override
@@ -287,12 +272,27 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     @Override
     public void finish() throws Exception {
         sinkHasCommitted = true;
+        inputEnded = true;
         super.finish();
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         stage.storeIn(signature);
+        if (replacing != null) {
+            replacing.replacement().save();
+            boolean refills = replacing.held().refills;
+            refill.store(out -> out.writeLong(refills ? 1 : 0));
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        IOUtils.closeAllQuietly(scan, leftovers);
+        if (replacing != null) {
+            IOUtils.closeAllQuietly(replacing.replacement(), replacing.held());
+        }
+        super.close();
     }
 
     @Override

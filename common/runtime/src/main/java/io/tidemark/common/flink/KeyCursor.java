@@ -1,0 +1,58 @@
+package io.tidemark.common.flink;
+
+import io.tidemark.common.codec.Bytes;
+import java.util.Iterator;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.VoidNamespace;
+import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives the keys that had a value at the first call, one key group after the other. It may stay
+ * open while the state changes and checkpoints pass. After the last key it starts afresh.
+ */
+public final class KeyCursor implements AutoCloseable {
+    private final KeyedStateBackend<Bytes> backend;
+    private final String state;
+    private @Nullable Stream<Bytes> open;
+    private @Nullable Iterator<Bytes> keys;
+
+    /** The operator must have registered the state. */
+    public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state) {
+        this.backend = host.getKeyedStateBackend();
+        this.state = state.getName();
+    }
+
+    public boolean isOpen() {
+        return keys != null;
+    }
+
+    /** Null after the last key. */
+    public @Nullable Bytes next() {
+        if (keys == null) {
+            open = backend.getKeys(state, VoidNamespace.INSTANCE);
+            // RocksDB lists from a snapshot. The heap's list is live.
+            keys =
+                    backend instanceof HeapKeyedStateBackend
+                            ? open.toList().iterator()
+                            : open.iterator();
+        }
+        if (keys.hasNext()) {
+            return keys.next();
+        }
+        close();
+        return null;
+    }
+
+    @Override
+    public void close() {
+        if (open != null) {
+            open.close();
+        }
+        open = null;
+        keys = null;
+    }
+}
