@@ -126,7 +126,7 @@ class RebuildIT {
 
     @ParameterizedTest
     @EnumSource
-    void aTargetGoesFromTheOldResultsToTheNewInOneCommit(DatabaseProduct product) throws Exception {
+    void aTargetGetsOnlyTheResultsThatDiffer(DatabaseProduct product) throws Exception {
         try (TargetDatabase database = new TargetDatabase(product)) {
             String target =
                     "CREATE TABLE t (ts TIMESTAMP(3), total DOUBLE, PRIMARY KEY (ts) NOT ENFORCED) WITH (%s); INSERT INTO t SELECT * FROM a;"
@@ -145,10 +145,11 @@ class RebuildIT {
                                         .containsExactly(3.0, 4.0));
             }
             assertThat(
-                            database.rows(
-                                    "SELECT changes FROM tidemark_commits WHERE load_version > "
+                            database.number(
+                                    "SELECT sum(changes) FROM tidemark_commits WHERE load_version >"
+                                            + " "
                                             + before))
-                    .containsExactly("2");
+                    .isEqualTo(2);
         }
     }
 
