@@ -116,6 +116,11 @@ public final class InMemoryTopic implements MessageSource {
     }
 
     @Override
+    public boolean mayTruncate() {
+        return false;
+    }
+
+    @Override
     public String location() {
         return real.location();
     }

@@ -2,4 +2,10 @@ package io.tidemark.common.change;
 
 /** An element of a changelog inside a job. Events are immutable, rows and arrays included. */
 public sealed interface Event
-        permits Change, BackfillEvent, WatermarkEvent, SplitEvent, SplitControl, Reject {}
+        permits Change,
+                TruncateEvent,
+                BackfillEvent,
+                WatermarkEvent,
+                SplitEvent,
+                SplitControl,
+                Reject {}

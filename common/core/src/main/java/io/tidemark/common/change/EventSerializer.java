@@ -26,6 +26,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     private static final int REJECT = 3;
     private static final int SPLIT_CONTROL = 4;
     private static final int BACKFILL = 5;
+    private static final int TRUNCATE = 6;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -44,6 +45,9 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             out.writeByte(BACKFILL);
             write(backfill.event(), out);
             writeNames(backfill.readers(), out);
+        } else if (event instanceof TruncateEvent truncate) {
+            out.writeByte(TRUNCATE);
+            writeTruncate(truncate, out);
         } else if (event instanceof SplitControl) {
             out.writeByte(SPLIT_CONTROL);
         } else if (event instanceof Reject reject) {
@@ -70,6 +74,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                     new SplitEvent(
                             SplitEvent.Kind.valueOf(readString(in)), in.readInt(), in.readLong());
             case BACKFILL -> new BackfillEvent(read(in), readNames(in));
+            case TRUNCATE -> readTruncate(in);
             case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(
@@ -105,13 +110,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         writeRow(change.before(), out);
         writeRow(change.after(), out);
         out.writeBoolean(change.snapshot());
-        Origin origin = change.origin();
-        out.writeInt(origin.split());
-        writeString(origin.place(), out);
-        out.writeLong(origin.offset());
-        out.writeLong(origin.commitMs());
-        out.writeLong(origin.processMs());
-        writeShard(origin.shard(), out);
+        writeOrigin(change.origin(), out);
         writeClocks(change.clocks(), out);
         writeNames(change.unchanged(), out);
     }
@@ -121,15 +120,55 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 readRow(in),
                 readRow(in),
                 in.readBoolean(),
-                new Origin(
-                        in.readInt(),
-                        readString(in),
-                        in.readLong(),
-                        in.readLong(),
-                        in.readLong(),
-                        readShard(in)),
+                readOrigin(in),
                 readClocks(in),
                 readNames(in));
+    }
+
+    public static void writeTruncate(TruncateEvent truncate, DataOutputView out)
+            throws IOException {
+        writeOrigin(truncate.origin(), out);
+        writeString(truncate.record(), out);
+    }
+
+    public static TruncateEvent readTruncate(DataInputView in) throws IOException {
+        return new TruncateEvent(readOrigin(in), readString(in));
+    }
+
+    private static void writeOrigin(Origin origin, DataOutputView out) throws IOException {
+        out.writeInt(origin.split());
+        writeString(origin.place(), out);
+        out.writeLong(origin.offset());
+        out.writeLong(origin.commitMs());
+        out.writeLong(origin.processMs());
+        writeShard(origin.shard(), out);
+        SourceOrder order = origin.order();
+        out.writeBoolean(order != null);
+        if (order != null) {
+            out.writeInt(order.log());
+            out.writeLong(order.position());
+            out.writeLong(order.sentMs());
+            out.writeInt(order.split());
+            out.writeLong(order.truncates());
+        }
+    }
+
+    private static Origin readOrigin(DataInputView in) throws IOException {
+        return new Origin(
+                in.readInt(),
+                readString(in),
+                in.readLong(),
+                in.readLong(),
+                in.readLong(),
+                readShard(in),
+                in.readBoolean()
+                        ? new SourceOrder(
+                                in.readInt(),
+                                in.readLong(),
+                                in.readLong(),
+                                in.readInt(),
+                                in.readLong())
+                        : null);
     }
 
     public static void writeShard(SourceShard shard, DataOutputView out) throws IOException {

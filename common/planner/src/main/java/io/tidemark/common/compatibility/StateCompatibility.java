@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import io.tidemark.common.compatibility.PartOutcome.Kind;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
+import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
@@ -177,12 +178,12 @@ public final class StateCompatibility {
                 .findFirst();
     }
 
-    /** A finished reconciliation and a table's key index may go. No other state may. */
+    /** A finished reconciliation, and a table's key index or stamps, may go. No other state may. */
     private Optional<String> lostOperator(JobPart part, List<SavedOperator> operators) {
         return operators.stream()
                 .filter(this::isUnclaimed)
                 .map(SavedOperator::uid)
-                .filter(uid -> !ReconcileOperator.isUid(uid))
+                .filter(uid -> !ReconcileOperator.isUid(uid) && !TruncateOperator.isUid(uid))
                 .filter(uid -> !(part.is("table") && ChangelogNormalizeOperator.isUid(uid)))
                 .findFirst()
                 .map(uid -> "its plan no longer has the operator " + uid);

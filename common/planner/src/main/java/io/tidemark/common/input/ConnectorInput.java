@@ -7,6 +7,7 @@ import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.eventtime.EventTimeOperator;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
@@ -15,6 +16,7 @@ import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.normalize.RowVersions;
+import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Clause;
@@ -151,6 +153,9 @@ public final class ConnectorInput extends EventTimeInput {
                                     readers,
                                     job.name(),
                                     uid));
+        }
+        if (source instanceof MessageSource messages && messages.mayTruncate()) {
+            return job.rejects().of(TruncateOperator.behind(clocked, shape(), reread(), uid));
         }
         if (filtersByClock() && source.splits() == ChangeSource.Splits.PARTITIONS) {
             // Lateness is judged by the whole table's watermark, which no single reader knows.

@@ -8,6 +8,11 @@ import io.tidemark.common.format.message.MessageReader;
 public interface MessageSource extends ChangeSource {
     MessageReader.Format format();
 
+    /** Whether it may emit a {@link io.tidemark.common.change.TruncateEvent}. */
+    default boolean mayTruncate() {
+        return matchedByKey() && format().envelope() != MessageReader.Envelope.PLAIN;
+    }
+
     @Override
     default boolean matchedByKey() {
         return format().matchedByKey();

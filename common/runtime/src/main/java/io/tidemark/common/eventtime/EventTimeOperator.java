@@ -7,6 +7,7 @@ import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.SplitControl;
 import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
@@ -199,6 +200,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             // The reader stays open until all have ended: an ended task could not move its idle
             // splits' clocks, and Flink completes no checkpoint while only some have ended.
             reader.setKeptOpen(exchange != null);
+        } else if (event instanceof TruncateEvent) {
+            emit(event);
         } else if (event instanceof Reject reject) {
             followsReject = true;
             reject(reject);

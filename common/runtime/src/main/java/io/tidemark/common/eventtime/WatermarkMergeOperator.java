@@ -7,6 +7,7 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.EarlyFireTimes;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.SnapshotPhase;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.runtime.BaseOperator;
@@ -45,6 +46,11 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         return false;
     }
 
+    /** Called once for each key group, with a key of that group. */
+    protected void truncate(Bytes key, TruncateEvent truncate) throws Exception {
+        throw new IllegalStateException("Only an operator that knows every key gets a truncate.");
+    }
+
     /** Passes a change on. */
     protected void pass(Bytes key, Change change) throws Exception {
         emit(change);
@@ -54,7 +60,11 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
     protected final void process(KeyedRecord<Change> keyed) throws Exception {
         begin();
         WatermarkEvent watermark = keyed.progress();
-        if (watermark == null) {
+        TruncateEvent truncate = keyed.truncate();
+        if (truncate != null) {
+            truncate(keyed.key(), truncate);
+            return;
+        } else if (watermark == null) {
             pass(keyed.key(), requireNonNull(keyed.value()));
             return;
         }

@@ -10,6 +10,7 @@ import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
@@ -56,9 +57,10 @@ import org.slf4j.LoggerFactory;
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  *
- * <p>An {@link IndexRepair} steps in when the table is read again, or gains readers.
+ * <p>An {@link IndexRepair} steps in when the table is read again, or gains readers, and {@link
+ * Truncates} when another tool says that it was truncated.
  */
-public final class ChangelogNormalizeOperator extends ExpiringOperator {
+public final class ChangelogNormalizeOperator extends ExpiringOperator implements Truncates.Rows {
     private static final Logger LOG = LoggerFactory.getLogger(ChangelogNormalizeOperator.class);
     private static final String UID = "/key-index";
     private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
@@ -75,6 +77,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     private transient UnchangedValues unchanged;
     private transient RowLayouts layouts;
     private transient IndexRepair repair;
+    private transient Truncates truncates;
     private transient Pacer pacer;
     private transient boolean inputEnded;
     private transient BufferedValueState rows;
@@ -173,7 +176,12 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
                         restoredClauses.isEmpty(),
                         freedAny);
         freedAny &= !repair.readsAgain();
-        pacer = new Pacer(this, repair::step);
+        truncates = new Truncates(this, context, table.name(), this, cursor());
+        if (repair.startsReading()) {
+            truncates.forget();
+        }
+        // The rows that a replacement compares must stay as they are.
+        pacer = new Pacer(this, () -> (!repair.isReplacing() && truncates.step()) || repair.step());
         if (subtask() == 0 && context.isRestored()) {
             LOG.info(
                     "Restored the key index of table '{}' from checkpoint {}. Read again: {}."
@@ -221,7 +229,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
     @Override
     protected void announce(WatermarkEvent watermark) throws Exception {
         if (repair.isHolding()) {
-            repair.announce(watermark);
+            repair.announce(truncates.withhold(watermark));
         }
         if (watermark.snapshot() == SnapshotPhase.ENDED) {
             repair.endReading();
@@ -236,7 +244,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         if (repair.isHolding()) {
             expiry.advance(Clocks.NONE);
         } else {
-            super.announce(watermark);
+            super.announce(truncates.withhold(watermark));
         }
     }
 
@@ -258,13 +266,33 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
             meter.save();
         }
         repair.save(context.getCheckpointId());
+        truncates.save();
         (repair.isReplacing() ? ReconcileStage.GATHERING : ReconcileStage.DONE)
                 .storeIn(signature());
         extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
     }
 
     @Override
-    protected void pass(Bytes key, Change change) throws Exception {
+    protected void truncate(Bytes key, TruncateEvent truncate) throws Exception {
+        if (truncates.take(key, truncate)) {
+            pacer.resume();
+        }
+    }
+
+    @Override
+    protected void pass(Bytes key, Change read) throws Exception {
+        Change change = truncates.admit(read);
+        if (change == null) {
+            skip(outdated);
+            return;
+        } else if (versions != null && truncates.isSweeping() && !repair.isReplacing()) {
+            // The version of a row that is gone must not hold the new one back.
+            removeIfTruncated(key);
+        }
+        normalize(key, change);
+    }
+
+    private void normalize(Bytes key, Change change) throws Exception {
         if (!change.unchanged().isEmpty()) {
             passFilled(key, change);
         } else if (!repair.takes(key, change)) {
@@ -276,9 +304,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         IndexEntry held = repair.newest(key);
         if (held != null
                 && (!held.deleted() || (versions != null && versions.isOutdated(change, held)))) {
-            pass(key, unchanged.fill(change, held.row()));
+            normalize(key, unchanged.fill(change, held.row()));
         } else if (change.unchanged().stream().noneMatch(readers::anyUses)) {
-            pass(key, unchanged.fill(change, change.row()));
+            normalize(key, unchanged.fill(change, change.row()));
         } else {
             reject(unchanged.reject(change));
         }
@@ -289,9 +317,31 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
         return stored == null ? null : IndexEntry.of(stored, layouts);
     }
 
-    /** Lets a {@link #cursor} see all keys. */
-    void flushRows() throws IOException {
+    @Override
+    public void flushRows() throws IOException {
         rows.flush();
+    }
+
+    @Override
+    public void removeIfTruncated(Bytes key) throws Exception {
+        IndexEntry held = entryAt(key);
+        if (held == null || (held.deleted() && held.stamp() == null)) {
+            return;
+        }
+        Origin truncate = truncates.remover(held.stamp());
+        if (truncate != null) {
+            remove(key, truncate);
+            rows.put(key, null);
+        }
+    }
+
+    boolean isTruncated(Change change) {
+        return truncates.remover(RowStamp.of(change.origin())) != null;
+    }
+
+    @Override
+    public void report(Reject reject) {
+        reject(reject);
     }
 
     void send(Event event) {
@@ -345,9 +395,10 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
 
     private @Nullable IndexEntry entryAfter(Change change, @Nullable IndexEntry held) {
         if (change.after() != null) {
-            return new IndexEntry(change.row(), false);
+            return new IndexEntry(change.row(), false, RowStamp.of(change.origin()));
         }
-        return versions == null ? null : versions.tombstone(change.row(), held);
+        IndexEntry tombstone = versions == null ? null : versions.tombstone(change.row(), held);
+        return tombstone == null ? null : tombstone.from(change.origin());
     }
 
     private void store(Bytes key, @Nullable IndexEntry entry, boolean isNew) throws Exception {
@@ -401,7 +452,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator {
 
     @Override
     public void close() throws Exception {
-        IOUtils.closeQuietly(repair);
+        IOUtils.closeAllQuietly(repair, truncates);
         super.close();
     }
 }

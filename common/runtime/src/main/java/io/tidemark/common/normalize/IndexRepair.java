@@ -51,6 +51,7 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
     private final Backfill backfill;
     private final SubtaskBarrier barrier;
     private final KeyCursor keys;
+    private final boolean startsReading;
     private final boolean readsAgain;
 
     /** The readers that see no clock, and the others. */
@@ -81,12 +82,23 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
         this.barrier = new SubtaskBarrier(index);
         this.replacement =
                 new TableReplacement(
-                        index, context, this, versions == null ? null : versions::standing);
+                        index,
+                        context,
+                        this,
+                        versions == null
+                                ? null
+                                : (last, next) ->
+                                        versions.standing(
+                                                last == null || index.isTruncated(last)
+                                                        ? null
+                                                        : last,
+                                                next));
         List<String> all = readers.those(reader -> true);
         this.backfill = new Backfill(index, context, all);
         resumeEarlierRelease(new UnionState(context, EARLIER), all);
         List<String> added = readers.restoreAndFindAdded(context);
-        if (readers.reread().claim(context)) {
+        startsReading = readers.reread().claim(context);
+        if (startsReading) {
             replacement.start();
             backfill.add(isNew ? all : readers.restated(), group -> true);
         }
@@ -125,6 +137,11 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
     /** Whether the job started with a second reading of the table ahead of it, or under way. */
     boolean readsAgain() {
         return readsAgain;
+    }
+
+    /** Whether that reading begins with this start. */
+    boolean startsReading() {
+        return startsReading;
     }
 
     /** The readers that get all rows. */
@@ -282,12 +299,21 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
 
     @Override
     public void confirm(Bytes key, Change row) throws Exception {
-        sendRow(key, row.origin());
+        if (row.origin().order() == null) {
+            sendRow(key, row.origin());
+        } else {
+            // Its stamp may be new.
+            write(key, row);
+        }
     }
 
     @Override
     public void write(Bytes key, Change change) throws Exception {
-        index.apply(key, change);
+        if (change.after() != null && index.isTruncated(change)) {
+            remove(key);
+        } else {
+            index.apply(key, change);
+        }
         sendRow(key, change.origin());
     }
 
@@ -300,7 +326,9 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
     public byte[] toBytes(Change gathered) {
         return StoredOrigin.write(gathered.origin(), ROW.writer())
                 .writeBlock(
-                        new IndexEntry(gathered.row(), gathered.after() == null).toBytes(layouts))
+                        new IndexEntry(gathered.row(), gathered.after() == null)
+                                .from(gathered.origin())
+                                .toBytes(layouts))
                 .toArray();
     }
 
@@ -309,6 +337,9 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
         ByteReader in = ROW.reader(stored);
         Origin origin = StoredOrigin.read(in);
         IndexEntry entry = IndexEntry.of(in.readBlock(), layouts);
+        if (entry.stamp() != null) {
+            origin = origin.withOrder(entry.stamp().order());
+        }
         return entry.deleted()
                 ? Change.of(entry.row(), null, origin)
                 : Change.of(null, entry.row(), origin);

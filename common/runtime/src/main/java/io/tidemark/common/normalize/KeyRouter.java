@@ -4,6 +4,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.runtime.BaseOperator;
@@ -47,6 +48,8 @@ public final class KeyRouter extends BaseOperator<Event, KeyedRecord<Change>> {
     protected void process(Event event) {
         if (event instanceof WatermarkEvent progress) {
             everyGroup.forEach(key -> emit(KeyedRecord.progress(key, progress)));
+        } else if (event instanceof TruncateEvent truncate) {
+            everyGroup.forEach(key -> emit(KeyedRecord.truncate(key, truncate)));
         } else if (event instanceof Change change && table.hasKey()) {
             byKey(change, keys, (key, part) -> emit(KeyedRecord.value(key, part)));
         } else if (event instanceof Change change) {

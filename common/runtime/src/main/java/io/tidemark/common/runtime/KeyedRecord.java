@@ -6,6 +6,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.change.NetworkTypeInfo;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
@@ -22,18 +23,26 @@ import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value or a {@link WatermarkEvent} on its way through a shuffle, with the key that picks its
- * subtask.
+ * A value, a {@link WatermarkEvent} or a {@link TruncateEvent} on its way through a shuffle, with
+ * the key that picks its subtask.
  */
-public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEvent progress) {
+public record KeyedRecord<T>(
+        Bytes key,
+        @Nullable T value,
+        @Nullable WatermarkEvent progress,
+        @Nullable TruncateEvent truncate) {
     public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());
 
     public static <T> KeyedRecord<T> value(Bytes key, T value) {
-        return new KeyedRecord<>(key, value, null);
+        return new KeyedRecord<>(key, value, null, null);
     }
 
     public static <T> KeyedRecord<T> progress(Bytes key, WatermarkEvent progress) {
-        return new KeyedRecord<>(key, null, progress);
+        return new KeyedRecord<>(key, null, progress, null);
+    }
+
+    public static <T> KeyedRecord<T> truncate(Bytes key, TruncateEvent truncate) {
+        return new KeyedRecord<>(key, null, null, truncate);
     }
 
     public static <T> KeyedStream<KeyedRecord<T>, Bytes> shuffle(
@@ -60,14 +69,23 @@ public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEv
 
     private record KeyedRecordSerializer<T>(NetworkSerializer<T> values)
             implements NetworkSerializer<KeyedRecord<T>> {
+        private static final int VALUE = 0;
+        private static final int WATERMARK = 1;
+        private static final int TRUNCATE = 2;
+
         @Override
         public void write(KeyedRecord<T> keyed, DataOutputView out) throws IOException {
             BytesSerializer.INSTANCE.serialize(keyed.key(), out);
             WatermarkEvent progress = keyed.progress();
-            out.writeBoolean(progress != null);
+            TruncateEvent truncate = keyed.truncate();
             if (progress != null) {
+                out.writeByte(WATERMARK);
                 EventSerializer.writeWatermark(progress, out);
+            } else if (truncate != null) {
+                out.writeByte(TRUNCATE);
+                EventSerializer.writeTruncate(truncate, out);
             } else {
+                out.writeByte(VALUE);
                 values.write(requireNonNull(keyed.value()), out);
             }
         }
@@ -75,9 +93,11 @@ public record KeyedRecord<T>(Bytes key, @Nullable T value, @Nullable WatermarkEv
         @Override
         public KeyedRecord<T> read(DataInputView in) throws IOException {
             Bytes key = BytesSerializer.INSTANCE.deserialize(in);
-            return in.readBoolean()
-                    ? progress(key, EventSerializer.readWatermark(in))
-                    : value(key, values.read(in));
+            return switch (in.readByte()) {
+                case WATERMARK -> progress(key, EventSerializer.readWatermark(in));
+                case TRUNCATE -> truncate(key, EventSerializer.readTruncate(in));
+                default -> value(key, values.read(in));
+            };
         }
     }
 

@@ -63,13 +63,16 @@ final class CanalMessageReader {
         }
         String type = message.word("type");
         return switch (type) {
-            case "insert", "update", "delete", "init" -> {
-                long commitMs = message.timeMs("es", 1, 0);
-                long processMs = message.timeMs("ts", 1, read.processMs());
-                yield rows(message, type, read.stamped(commitMs, processMs, shard));
+            case "insert", "update", "delete", "init" ->
+                    rows(message, type, originOf(message, shard, read));
+            case "truncate" -> {
+                String sql = message.text("sql");
+                if (!sql.isBlank() && !TruncateStatement.is(sql)) {
+                    throw RowImages.notFollowed("a part of the table was truncated");
+                }
+                yield List.of(images.truncate(message, originOf(message, shard, read)));
             }
-            case "truncate" -> throw RowImages.emptied("truncated");
-            case "erase" -> throw RowImages.emptied("dropped");
+            case "erase" -> throw RowImages.dropped();
             default -> {
                 if (EnvelopeFields.isAbsent(message.get("data"))
                         && (NOTICES.contains(type) || message.word("isddl").equals("true"))) {
@@ -79,6 +82,15 @@ final class CanalMessageReader {
                         "'type' is not INSERT, UPDATE or DELETE, and the message is no DDL");
             }
         };
+    }
+
+    private static Origin originOf(EnvelopeFields message, SourceShard shard, Origin read)
+            throws MalformedException {
+        return read.stamped(
+                message.timeMs("es", 1, 0),
+                message.timeMs("ts", 1, read.processMs()),
+                shard,
+                SourceOrders.bySending(message.timeMs("ts", 1, 0), read));
     }
 
     /** A row that cannot be read is rejected alone. */

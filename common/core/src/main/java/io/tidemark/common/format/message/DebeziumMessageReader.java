@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.MissingNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceOrder;
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
@@ -35,7 +36,8 @@ record DebeziumMessageReader(RowImages images) {
                 read.stamped(
                         source.timeMs("ts_ms", 1, 0),
                         message.timeMs("ts_ms", 1, read.processMs()),
-                        ours ? shardOf(new EnvelopeFields(source.get("shard")), "server") : named);
+                        ours ? shardOf(new EnvelopeFields(source.get("shard")), "server") : named,
+                        ours ? null : orderOf(message, source, read));
         JsonNode schema = RowReader.fieldSchema(envelopeSchema, "after");
         JsonNode before = message.get("before");
         JsonNode after = message.get("after");
@@ -63,7 +65,10 @@ record DebeziumMessageReader(RowImages images) {
                             EnvelopeFields.isAbsent(before) && key != null && images.matchedByKey()
                                     ? deleteByKey(written, key, schema, origin)
                                     : written.delete(before, schema, origin));
-            case "t" -> throw RowImages.emptied("truncated");
+            case "t" ->
+                    List.of(
+                            images.truncate(
+                                    message, origin.withOrder(orderOf(message, source, read))));
             // An application's own note in PostgreSQL's log, which changes no row.
             case "m" -> List.of();
             default ->
@@ -72,21 +77,39 @@ record DebeziumMessageReader(RowImages images) {
         };
     }
 
-    /** Skips a heartbeat, a transaction boundary or DDL, but rejects a TRUNCATE or a DROP. */
-    List<Event> readNotice(EnvelopeFields message) throws MalformedException {
+    /** Skips a heartbeat, a transaction boundary or DDL, but for a TRUNCATE or a DROP. */
+    List<Event> readNotice(EnvelopeFields message, Origin read) throws MalformedException {
         EnvelopeFields source = new EnvelopeFields(message.get("source"));
+        String sql = message.text("ddl");
+        SourceShard named = TruncateStatement.tableOf(sql, shardOf(source, "name"));
         // A snapshot starts with a DROP of each table.
-        if (!images.isOtherTable(shardOf(source, "name"))
-                && Set.of("", "false").contains(source.word("snapshot"))) {
-            if (message.word("ddl").startsWith("truncate")) {
-                throw RowImages.emptied("truncated");
-            } else if (message.get("tablechanges")
-                    .valueStream()
-                    .anyMatch(change -> change.path("type").asText().equals("DROP"))) {
-                throw RowImages.emptied("dropped");
-            }
+        if (images.isOtherTable(named) || !Set.of("", "false").contains(source.word("snapshot"))) {
+            return List.of();
+        } else if (TruncateStatement.is(sql)) {
+            Origin origin =
+                    read.stamped(
+                            source.timeMs("ts_ms", 1, 0),
+                            message.timeMs("ts_ms", 1, read.processMs()),
+                            named,
+                            orderOf(message, source, read));
+            return List.of(images.truncate(message, origin));
+        } else if (message.get("tablechanges")
+                .valueStream()
+                .anyMatch(change -> change.path("type").asText().equals("DROP"))) {
+            throw RowImages.dropped();
         }
         return List.of();
+    }
+
+    private static SourceOrder orderOf(EnvelopeFields message, EnvelopeFields source, Origin read)
+            throws MalformedException {
+        return SourceOrders.ofDebezium(
+                source.get("lsn"),
+                source.get("file"),
+                source.get("pos"),
+                source.get("server_id"),
+                message.timeMs("ts_ms", 1, 0),
+                read);
     }
 
     static boolean marksSnapshot(String flag) {

@@ -38,6 +38,11 @@ final class EnvelopeFields {
         return name.toLowerCase(Locale.ROOT);
     }
 
+    /** The message as JSON. */
+    String toJson() {
+        return object.toString();
+    }
+
     int size() {
         return object.size();
     }

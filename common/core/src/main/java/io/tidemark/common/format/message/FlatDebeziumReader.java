@@ -3,6 +3,7 @@ package io.tidemark.common.format.message;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceOrder;
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.format.FlatObject;
 import io.tidemark.common.format.MalformedException;
@@ -46,7 +47,11 @@ final class FlatDebeziumReader {
         TS_MS,
         SNAPSHOT,
         SHARD,
-        SERVER
+        SERVER,
+        LSN,
+        FILE,
+        POS,
+        SERVER_ID
     }
 
     private final RowImages images;
@@ -110,7 +115,8 @@ final class FlatDebeziumReader {
                 read.stamped(
                         EnvelopeFields.timeMs(source.get(Source.TS_MS.ordinal()), 1, 0),
                         EnvelopeFields.timeMs(get(Top.TS_MS), 1, read.processMs()),
-                        ours ? shardOf(shard, Source.SERVER) : named);
+                        ours ? shardOf(shard, Source.SERVER) : named,
+                        ours ? null : order(read));
         return switch (get(Top.OP).asText()) {
             case "r" -> images.insert(rows.read(after), true, origin);
             case "c" ->
@@ -128,6 +134,16 @@ final class FlatDebeziumReader {
             case "d" -> images.delete(rows.read(before), origin);
             default -> null;
         };
+    }
+
+    private SourceOrder order(Origin read) {
+        return SourceOrders.ofDebezium(
+                source.get(Source.LSN.ordinal()),
+                source.get(Source.FILE.ordinal()),
+                source.get(Source.POS.ordinal()),
+                source.get(Source.SERVER_ID.ordinal()),
+                EnvelopeFields.timeMs(get(Top.TS_MS), 1, 0),
+                read);
     }
 
     private JsonNode get(Top field) {

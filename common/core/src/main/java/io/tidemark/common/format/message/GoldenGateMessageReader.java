@@ -23,7 +23,12 @@ record GoldenGateMessageReader(RowImages images) {
         if (images.isOtherTable(shard)) {
             return List.of();
         }
-        Origin origin = read.stamped(message.timeMs("op_ts", 1, 0), read.processMs(), shard);
+        Origin origin =
+                read.stamped(
+                        message.timeMs("op_ts", 1, 0),
+                        read.processMs(),
+                        shard,
+                        SourceOrders.ofGoldenGate(message.text("pos"), read));
         JsonNode before = message.get("before");
         JsonNode after = message.get("after");
         return List.of(
@@ -35,7 +40,7 @@ record GoldenGateMessageReader(RowImages images) {
                                     images.matchedByKey() ? before : whole(before),
                                     NO_SCHEMA,
                                     origin);
-                    case "t" -> throw RowImages.emptied("truncated");
+                    case "t" -> images.truncate(message, origin);
                     default -> throw new MalformedException("'op_type' is not I, U or D");
                 });
     }

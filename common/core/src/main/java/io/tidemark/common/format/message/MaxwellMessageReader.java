@@ -23,7 +23,13 @@ record MaxwellMessageReader(RowImages images) {
         if (images.isOtherTable(shard)) {
             return List.of();
         }
-        Origin origin = read.stamped(commitMs(message), read.processMs(), shard);
+        Origin origin =
+                read.stamped(
+                        commitMs(message),
+                        read.processMs(),
+                        shard,
+                        SourceOrders.ofMaxwell(
+                                message.text("position"), message.get("server_id"), read));
         return switch (message.word("type")) {
             case "insert" -> List.of(images.insert(row(message), NO_SCHEMA, false, origin));
             case "bootstrap-insert" ->
@@ -35,7 +41,8 @@ record MaxwellMessageReader(RowImages images) {
                 yield List.of(images.update(before, row, NO_SCHEMA, origin));
             }
             case "delete" -> List.of(images.delete(row(message), NO_SCHEMA, origin));
-            case "table-drop" -> throw RowImages.emptied("dropped");
+            case "truncate", "table-truncate" -> List.of(images.truncate(message, origin));
+            case "table-drop" -> throw RowImages.dropped();
             case "bootstrap-start", "bootstrap-complete", "heartbeat" -> List.of();
             case "table-create", "table-alter" -> List.of();
             case "database-create", "database-alter", "database-drop" -> List.of();

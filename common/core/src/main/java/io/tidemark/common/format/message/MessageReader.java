@@ -108,8 +108,9 @@ public final class MessageReader {
 
     /**
      * Gives a {@link Change} or a {@link Reject} for each row of a message. A reject may be
-     * followed by the delete of the row that it was to replace. A blank message, DDL and another
-     * table's message give nothing.
+     * followed by the delete of the row that it was to replace. A truncate gives a {@link
+     * io.tidemark.common.change.TruncateEvent}. A blank message, other DDL and another table's
+     * message give nothing.
      *
      * @param key the Kafka key, which names the row of a delete that has no image
      * @throws NonRecoverableException if a value is ambiguous until a table option is set
@@ -201,7 +202,7 @@ public final class MessageReader {
         schema = schema.has("fields") ? schema : inLowerCase(schema);
         EnvelopeFields message = wrapped ? new EnvelopeFields(payload) : outer;
         if (detector.isNotice(message)) {
-            return debezium.readNotice(message);
+            return debezium.readNotice(message, origin);
         }
         Envelope envelope =
                 format.envelope() == Envelope.AUTO ? detector.of(message) : format.envelope();

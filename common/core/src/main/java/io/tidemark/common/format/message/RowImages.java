@@ -10,6 +10,7 @@ import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.RowReader;
@@ -20,6 +21,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntPredicate;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -34,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * was to replace, and a later update that fixes the row acts as an insert.
  */
 public final class RowImages {
+    /** How much of a truncate's message is kept in state, in case it must be rejected. */
+    private static final int KEPT_CHARS = 4_000;
+
     private final Format format;
     private final RowReader rows;
     private final BinaryRows binary;
@@ -235,11 +240,29 @@ public final class RowImages {
         return both.setAll((ObjectNode) changed);
     }
 
-    /** The error for a TRUNCATE or a DROP, which removes all rows without naming them. */
-    static MalformedException emptied(String verb) {
+    /** Only state that holds each key can turn a truncate into deletes. */
+    TruncateEvent truncate(EnvelopeFields message, Origin origin) throws MalformedException {
+        if (!format.matchedByKey()) {
+            throw new MalformedException(
+                    "the table was truncated, but its rows all stay, since they are not matched by"
+                            + " key. Declare a PRIMARY KEY and leave 'deduplicate' on, and start"
+                            + " without the saved state, into new targets");
+        }
+        if (format.envelope() == Envelope.PLAIN) {
+            throw notFollowed("the table was truncated");
+        }
+        return new TruncateEvent(origin, StringUtils.abbreviate(message.toJson(), KEPT_CHARS));
+    }
+
+    /** The error for a statement that removes rows without naming them, and is not followed. */
+    static MalformedException notFollowed(String what) {
         return new MalformedException(
-                "the table was %s, but the message names no rows, so they all stay. Put a new snapshot in place of these messages, and start with --resnapshot"
-                        .formatted(verb));
+                "%s, but the message names no rows, so they all stay. Put a new snapshot in place of these messages, and start with --resnapshot"
+                        .formatted(what));
+    }
+
+    static MalformedException dropped() {
+        return notFollowed("the table was dropped");
     }
 
     private BinaryRowData newRow(JsonNode image, List<String> unchanged, JsonNode schema)

@@ -10,6 +10,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageReader.Envelope;
 import java.nio.charset.Charset;
@@ -97,21 +98,46 @@ class EnvelopesTest {
             quoteCharacter = '"',
             textBlock =
                     """
-                    {'isDdl':true,'es':1,'type':'TRUNCATE','data':null} | was truncated
+                    {'isDdl':true,'es':1,'type':'TRUNCATE','sql':'ALTER TABLE m TRUNCATE PARTITION p'} | a part of the table was truncated
                     {'isDdl':true,'es':1,'type':'ERASE','data':null} | was dropped
                     {'id':9,'database':'d','table':'m','data':[{'id':'1'}]} | 'type' is not
                     {'isDdl':false,'es':1,'type':'UPDATE','data':[{'id':'1'},{'id':'2'}],'old':[{'id':'3'}]} | one entry for each row
                     {'database':'d','table':'m','type':'table-drop'} | was dropped
                     {'database':'d','table':'m','type':'insert','data':null} | 'data' is not a row
-                    {'table':'S.M','op_type':'T'} | was truncated
                     {'table':'S.M','op_type':'U','before':{'ID':1},'after':{'ID':1,'V':'a'}} | lacks column 'b'
-                    {'op':'t','source':{'table':'m'}} | was truncated
                     {'id':1,'v':'a','v':'b'} | Duplicate field 'v'
                     {'Id':1,'ID':2} | may be the field 'Id' or 'ID'
                     {'op':'c','OP':'d','after':{'id':1}} | 'op' is there twice
                     """)
     void whatCannotBeAppliedIsRejectedWithItsCause(String message, String cause) {
         assertThat(read(true, json(message))).startsWith("reject: ").contains(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    {'op':'t','source':{'name':'a','db':'d','schema':'s','table':'m','ts_ms':1748764800000}} | a/d.s.m
+                    {'source':{'db':'d','table':'m','ts_ms':1748764800000},'ddl':'/* x */ TRUNCATE m','tableChanges':[]} | /d.m
+                    {'source':{'db':'d','table':null,'ts_ms':1748764800000},'ddl':'truncate table `e`.`m`;','tableChanges':[]} | /e.m
+                    {'source':{'db':'d','ts_ms':1748764800000},'ddl':'TRUNCATE m /* x */','tableChanges':[]} | /d.m
+                    {'isDdl':true,'es':1748764800000,'database':'d','table':'m','type':'TRUNCATE','sql':'TRUNCATE TABLE m'} | /d.m
+                    {'database':'d','table':'m','type':'table-truncate','ts':1748764800000} | /d.m
+                    {'table':'S.m','op_type':'T','op_ts':'2025-06-01 08:00:00.000000'} | /.S.m
+                    """)
+    void aTruncateNamesItsTableAndNeedsAKey(String message, String shard) {
+        assertThat(events(true, "m", json(message)))
+                .singleElement()
+                .isInstanceOfSatisfying(
+                        TruncateEvent.class,
+                        truncate -> {
+                            assertThat(truncate.origin().shard()).hasToString(shard);
+                            assertThat(truncate.origin().commitMs()).isEqualTo(1748764800000L);
+                        });
+        assertThat(events(true, "other", json(message))).isEmpty();
+        assertThat(read(false, json(message))).contains("was truncated", "PRIMARY KEY");
     }
 
     @ParameterizedTest

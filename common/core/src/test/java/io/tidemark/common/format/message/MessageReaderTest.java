@@ -64,7 +64,6 @@ class MessageReaderTest {
                     {'id':1,'v':'NaN'}                                              | >[1, NaN]
                     "   "                                                           | nothing
                     {'op':'d','before':null,'after':null}                           | f:3 the delete names no row
-                    {'op':'t','before':null}                                        | f:3 the table was truncated
                     {'op':'c','before':null}                                        | f:3 the message has no 'after'
                     {'v':1}                                                         | f:3 column 'id' is NULL or missing
                     {'x':1}                                                         | f:3 it has none of the columns id, v

@@ -106,7 +106,9 @@ record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkSc
             if (event instanceof Reject reject) {
                 throw refusal(record, "does not fit the table's columns: " + reject.detail());
             }
-            Change change = (Change) event;
+            if (!(event instanceof Change change)) {
+                throw refusal(record, "is another tool's truncate");
+            }
             Kept kept = keptAs(change.row());
             if (!Arrays.equals(kept.key().array(), record.key())) {
                 throw refusal(record, "has another key than the table has now");
