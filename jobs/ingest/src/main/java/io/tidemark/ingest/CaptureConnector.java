@@ -8,13 +8,14 @@ import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.ingest.cdc.mysql.BinlogCapture;
 import io.tidemark.ingest.cdc.postgres.WalCapture;
+import io.tidemark.ingest.follow.CaptureSources;
+import io.tidemark.ingest.follow.ServerCapture;
 import io.tidemark.ingest.mysql.MySqlDialect;
 import io.tidemark.ingest.poll.PollSpec;
 import io.tidemark.ingest.poll.PolledCapture;
 import io.tidemark.ingest.postgres.PostgresDialect;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.StartupMode;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,9 @@ import org.apache.flink.configuration.ConfigOption;
 
 /** {@code 'connector' = 'capture'}: a database table as a changelog. */
 public final class CaptureConnector implements Connector {
+    /** Each script has a connector of its own. */
+    private final CaptureSources sources = new CaptureSources();
+
     @Override
     public String name() {
         return "capture";
@@ -66,7 +70,8 @@ public final class CaptureConnector implements Connector {
                 table,
                 databases.stream()
                         .map(database -> on(database, databases.size() > 1, table))
-                        .toList());
+                        .toList(),
+                sources);
     }
 
     private static ServerCapture on(Database database, boolean oneOfSeveral, DeclaredTable table) {
@@ -85,10 +90,14 @@ public final class CaptureConnector implements Connector {
                         table.get(CaptureOptions.UNREADABLE_VALUES),
                         table.get(CaptureOptions.STARTUP),
                         table.find(CaptureOptions.SOFT_DELETE_COLUMN).orElse(null),
-                        // The databases of one PostgreSQL server share the names of their slots.
                         oneOfSeveral
                                 ? ResourceNames.of(job, table.shape().name(), database.name())
-                                : ResourceNames.of(job, table.shape().name()));
+                                : ResourceNames.of(job, table.shape().name()),
+                        // The databases of one server share the names of their slots. No table's
+                        // name is empty.
+                        ResourceNames.of(job, "", database.name()),
+                        table.find(CaptureOptions.COMPARE_INTERVAL).orElse(null),
+                        table.get(CaptureOptions.DROPPED_PARTITIONS));
         PollSpec polling = CaptureOptions.polling(table);
         if (polling.method() != CaptureMethod.LOG || capture.startup() == StartupMode.SNAPSHOT) {
             return new PolledCapture(capture, polling);

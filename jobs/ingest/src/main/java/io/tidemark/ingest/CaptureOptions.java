@@ -9,6 +9,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.ingest.poll.PollSpec;
 import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.DroppedPartitions;
 import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.UnreadableValues;
@@ -88,9 +89,18 @@ final class CaptureOptions {
                     .durationType()
                     .noDefaultValue()
                     .withDescription(
-                            "The pause between two comparisons, which read the whole table to find"
-                                    + " what polling misses. `0 s` turns off the periodic ones."
-                                    + " Default: [by method](#comparisons).");
+                            "The pause between two [audits](#the-audit), which scan the whole table"
+                                    + " to find what the method has missed. `0 s` turns them off."
+                                    + " Default: [by method](#the-audit).");
+
+    static final ConfigOption<DroppedPartitions> DROPPED_PARTITIONS =
+            ConfigOptions.key("dropped-partitions")
+                    .enumType(DroppedPartitions.class)
+                    .defaultValue(DroppedPartitions.KEEP)
+                    .withDescription(
+                            "What happens to the rows of a partition that is dropped or detached."
+                                + " `keep` leaves them and their results, since that is how tables"
+                                + " are purged. `delete` deletes them.");
 
     static final ConfigOption<Duration> OVERLAP =
             ConfigOptions.key("overlap")
@@ -149,6 +159,7 @@ final class CaptureOptions {
                     Connector.VERSION_COLUMN,
                     SOFT_DELETE_COLUMN,
                     UNREADABLE_VALUES,
+                    DROPPED_PARTITIONS,
                     CURSOR_COLUMN,
                     CURSOR_TIME_ZONE,
                     POLL_INTERVAL,
@@ -210,7 +221,6 @@ final class CaptureOptions {
                 method,
                 column,
                 table.get(POLL_INTERVAL),
-                table.find(COMPARE_INTERVAL).orElse(null),
                 table.get(OVERLAP),
                 zone(table),
                 table.get(FLAG_PENDING),

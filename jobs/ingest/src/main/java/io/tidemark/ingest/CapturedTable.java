@@ -5,28 +5,32 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.common.connector.SourceLineage;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
+import io.tidemark.ingest.follow.CaptureSources;
+import io.tidemark.ingest.follow.ServerCapture;
+import io.tidemark.ingest.heal.KnownRowsOperator;
 import io.tidemark.ingest.shard.ServerUnionOperator;
 import io.tidemark.ingest.shard.ShardKeyOperator;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.StartupMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /** One declared table, read from each of its servers. */
-record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
+record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSources sources)
         implements ChangeSource, SourceFootprint {
     @Override
     public DataStream<Event> read(
@@ -35,7 +39,9 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
         List<DataStream<Event>> reads = new ArrayList<>();
         for (ServerCapture server : servers) {
             String own = several ? uid + "@" + server.capture().database() : uid;
-            reads.add(server.read(environment, own, reread));
+            reads.add(
+                    KnownRowsOperator.after(
+                            sources.read(server, environment, own, reread), server, reread, own));
         }
         DataStream<Event> changes = several ? ServerUnionOperator.join(reads, uid) : reads.get(0);
         return several || first().tables().isPattern()
@@ -49,7 +55,7 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
 
     @Override
     public Splits splits() {
-        return Splits.ONE_LOG;
+        return Splits.ONE_READER;
     }
 
     /** Saved cursors mean nothing to another method or column. */
@@ -63,6 +69,12 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
                 method == CaptureMethod.LOG ? "" : method.name().toLowerCase(Locale.ROOT),
                 method.watchesColumn() ? table.get(CaptureOptions.CURSOR_COLUMN) : "",
                 startup == StartupMode.INITIAL ? "" : startup.name().toLowerCase(Locale.ROOT));
+    }
+
+    @Override
+    public Optional<SourceLineage> lineage() {
+        return Optional.of(
+                new CaptureLineage(servers.stream().map(ServerCapture::capture).toList()));
     }
 
     @Override
@@ -99,10 +111,15 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers)
     public void apply(Action action, boolean execute, Consumer<String> script) {
         for (ServerCapture server : servers) {
             CaptureSpec capture = server.capture();
+            List<CaptureSpec> sharing = sources.sharing(server);
+            if (!sharing.get(0).name().equals(capture.name())) {
+                continue;
+            }
             connected(
                     server,
                     connection -> {
-                        List<String> statements = server.statements(action, !execute, connection);
+                        List<String> statements =
+                                server.statements(action, sharing, !execute, connection);
                         script.accept(
                                 "-- "
                                         + capture.database()

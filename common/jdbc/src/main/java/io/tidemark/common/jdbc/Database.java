@@ -152,6 +152,22 @@ public record Database(
         return parts().group("address");
     }
 
+    /** The same database on each of the hosts that the URL lists. */
+    public List<Database> onEachHost() {
+        Matcher parts = parts();
+        return Stream.of(parts.group("hosts").split(",", -1))
+                .map(
+                        host ->
+                                new Database(
+                                        url.substring(0, parts.start("hosts"))
+                                                + host
+                                                + url.substring(parts.end("hosts")),
+                                        username,
+                                        password,
+                                        declaredAt))
+                .toList();
+    }
+
     /** The first host, if the URL lists several. */
     public String host() {
         return firstServer().group("host");

@@ -7,9 +7,11 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs statements with values as parameters, and quotes the names that cannot be parameters. */
 public final class Sql {
@@ -74,7 +76,16 @@ public final class Sql {
         return first(connection, sql, row -> row.getBoolean(1), values).orElse(false);
     }
 
-    private static PreparedStatement prepare(Connection connection, String sql, Object... values)
+    /** The current row, with each value as text. */
+    public static List<@Nullable String> cells(ResultSet row) throws SQLException {
+        @Nullable String[] texts = new String[row.getMetaData().getColumnCount()];
+        for (int i = 0; i < texts.length; i++) {
+            texts[i] = row.getString(i + 1);
+        }
+        return Arrays.asList(texts);
+    }
+
+    public static PreparedStatement prepare(Connection connection, String sql, Object... values)
             throws SQLException {
         PreparedStatement statement = connection.prepareStatement(sql);
         for (int i = 0; i < values.length; i++) {

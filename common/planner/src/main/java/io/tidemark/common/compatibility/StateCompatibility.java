@@ -104,7 +104,11 @@ public final class StateCompatibility {
         return saved.stream()
                 .filter(this::isUnclaimed)
                 .map(SavedOperator::uid)
-                .filter(uid -> !signed || JobPart.of(uid).isEmpty())
+                .filter(
+                        uid ->
+                                !signed
+                                        || (JobPart.of(uid).isEmpty()
+                                                && !uid.startsWith(JobPart.FOLLOWER)))
                 .findFirst()
                 .map(uid -> "it holds the state of " + uid + ", which the script does not have");
     }
@@ -342,8 +346,8 @@ public final class StateCompatibility {
             }
         }
         String cleanUp =
-                "if it was captured, run 'tidemark capture remove' with a script that has only this"
-                        + " table";
+                "if it had triggers, or was the last that is captured from its database, run"
+                        + " 'tidemark capture remove' with a script that has only this table";
         return new PartOutcome(Kind.DROPPED, part, part.is("table") ? cleanUp : "");
     }
 

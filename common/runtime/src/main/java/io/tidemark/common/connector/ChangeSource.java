@@ -17,8 +17,7 @@ public interface ChangeSource extends PreflightCheck {
     enum Splits {
         /** One reader delivers everything in order. */
         ONE_READER,
-        /** Several readers share a snapshot, and then one of them follows the log. */
-        ONE_LOG,
+
         /** Each partition is in order, and is announced by a {@link SplitEvent}. */
         PARTITIONS
     }

@@ -4,6 +4,8 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.state.RepairRequest;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import org.apache.flink.api.connector.source.Boundedness;
@@ -31,6 +33,27 @@ public final class ResettableSource<T, S extends SourceSplit, C> implements Sour
     private static final int WITH_TOKEN = -1;
 
     private static final StoredFormat FORMAT = new StoredFormat("position with a token", 1);
+
+    /**
+     * A stored position: the token of the flags or none, the source's own version, and its bytes.
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Stored(String token, int version, byte[] bytes) {
+        public static Stored of(int version, byte[] stored) {
+            if (version != WITH_TOKEN) {
+                return new Stored("", version, stored);
+            }
+            ByteReader in = FORMAT.reader(stored);
+            return new Stored(in.readText(), in.readInt(), in.readBlock());
+        }
+
+        /** From an element of a reader's state, which starts with its version and its length. */
+        public static Stored of(byte[] element) {
+            return of(
+                    ByteBuffer.wrap(element).getInt(),
+                    Arrays.copyOfRange(element, 2 * Integer.BYTES, element.length));
+        }
+    }
 
     private final Source<T, S, C> source;
     private final RepairRequest repair;
@@ -126,13 +149,9 @@ public final class ResettableSource<T, S extends SourceSplit, C> implements Sour
 
         @Override
         public P deserialize(int version, byte[] stored) throws IOException {
-            ByteReader in = version == WITH_TOKEN ? FORMAT.reader(stored) : null;
-            String token = in == null ? "" : in.readText();
-            P position =
-                    in == null
-                            ? own.deserialize(version, stored)
-                            : own.deserialize(in.readInt(), in.readBlock());
-            if (repair.isDueAfter(token)) {
+            Stored parts = Stored.of(version, stored);
+            P position = own.deserialize(parts.version, parts.bytes);
+            if (repair.isDueAfter(parts.token)) {
                 noteOutdated(position);
             }
             return position;

@@ -13,6 +13,12 @@ public record JobPart(String kind, String name) {
             Pattern.compile(
                     "\\b(table|stream|sink|insert|topic|select):([^/@#]+(?:/table:[^/]+)?)|\\brejects/");
 
+    /**
+     * How the uid of a source starts that several tables share. It is in no part, and scans make up
+     * for its state.
+     */
+    public static final String FOLLOWER = "follower:";
+
     public static final JobPart REJECTS = new JobPart("rejects", "");
 
     public static Optional<JobPart> of(String uid) {

@@ -22,6 +22,22 @@ public record BinlogChecks(CaptureSpec capture) {
     public void run(Connection connection, Consumer<String> warnings) throws SQLException {
         TableChecks checks = new TableChecks(capture, connection);
         checks.find().forEach(checks::demandPlainName);
+        server(connection);
+        for (SourceTable table : tables(connection)) {
+            checks.advise(table, warnings);
+        }
+        Hosting hosting = Hosting.of(connection);
+        if (hosting.purgesLogsAtOnce(connection, capture)) {
+            warnings.accept(
+                    "Amazon RDS purges the binary log within minutes, so a job that is stopped or"
+                            + " behind would have to read its tables again. "
+                            + hosting.toKeepLogsLonger()
+                            + ".");
+        }
+    }
+
+    public void server(Connection connection) throws SQLException {
+        TableChecks checks = new TableChecks(capture, connection);
         Hosting hosting = Hosting.of(connection);
         ReplicationTerms terms = ReplicationTerms.of(connection);
         checks.demand(
@@ -33,6 +49,11 @@ public record BinlogChecks(CaptureSpec capture) {
         checks.demandGrant(terms.showReplicas(), "read the binary log", "REPLICATION SLAVE ON *.*");
         checks.demandMonitoring();
         demandLoggedReplication(connection);
+    }
+
+    public List<SourceTable> tables(Connection connection) throws SQLException {
+        TableChecks checks = new TableChecks(capture, connection);
+        checks.find().forEach(checks::demandPlainName);
         List<SourceTable> tables = checks.checkAll();
         BinlogStatus status = BinlogStatus.of(connection);
         for (SourceTable table : tables) {
@@ -41,20 +62,8 @@ public record BinlogChecks(CaptureSpec capture) {
                         "the binary log leaves out database %s. Restart the server without that --binlog-do-db or --binlog-ignore-db."
                                 .formatted(table.ref().namespace()));
             }
-            checks.advise(table, warnings);
-            if (capture.dialect().hasHiddenCascade(connection, table.ref())) {
-                warnings.accept(
-                        "a foreign key changes rows of table %s by cascade, which the binary log leaves out. Change those rows by statements of their own, or use another 'method' with 'compare-interval'."
-                                .formatted(table.ref()));
-            }
         }
-        if (hosting.purgesLogsAtOnce(connection, capture)) {
-            warnings.accept(
-                    "Amazon RDS purges the binary log within minutes, so a job that is stopped or"
-                            + " behind would have to read its tables again. "
-                            + hosting.toKeepLogsLonger()
-                            + ".");
-        }
+        return tables;
     }
 
     /** Without that setting, a replica's log holds only what its own clients write. */

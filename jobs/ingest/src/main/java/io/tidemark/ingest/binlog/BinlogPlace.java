@@ -1,55 +1,66 @@
 package io.tidemark.ingest.binlog;
 
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.CaptureSpec;
-import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * A place in the binary log of one server.
  *
  * @param server its {@code server_uuid}
  */
-public record BinlogPlace(String server, String file, long position) implements Serializable {
-    static String serverOf(Connection connection) throws SQLException {
-        return Sql.first(connection, "SELECT @@server_uuid", row -> row.getString(1)).orElseThrow();
+public record BinlogPlace(String server, String file, long position) {
+    /** The first event of each file stands behind four bytes. */
+    private static final long FIRST_EVENT = 4;
+
+    public static String serverOf(Connection connection) throws SQLException {
+        return Sql.text(connection, "SELECT @@server_uuid").orElseThrow();
     }
 
-    /** The files' numbers gain a digit after 999999. */
-    public boolean isBefore(BinlogPlace other) {
-        return Comparator.comparingInt((BinlogPlace place) -> place.file.length())
-                        .thenComparing(BinlogPlace::file)
-                        .thenComparingLong(BinlogPlace::position)
-                        .compare(this, other)
-                < 0;
+    /** Rises along the log: the file's number, and then the position, which has 32 bits. */
+    public long offset() {
+        return Long.parseLong(file.substring(file.lastIndexOf('.') + 1)) << Integer.SIZE | position;
     }
 
-    /** Refuses unless the log can still be read from here. */
-    public void demandReadable(CaptureSpec capture) throws SQLException {
-        try (Connection connection = capture.connect()) {
-            if (!serverOf(connection).equals(server)) {
-                throw capture.lostChanges(
-                        "the saved state is from another server than the one now at "
-                                + capture.database()
-                                + ", whose binary log has other positions. Correct 'url', if it is"
-                                + " wrong");
-            }
-            if (!Sql.list(
+    /** Whether the server, which must be this place's, still has its log from here. */
+    public boolean isReadable(Connection connection) throws SQLException {
+        return Sql.list(
+                        connection,
+                        "SHOW BINARY LOGS",
+                        row -> row.getString(1).equals(file) && row.getLong(2) >= position)
+                .contains(true);
+    }
+
+    public String purged(Connection connection) throws SQLException {
+        return "the binary log %s was purged or reset before it was read. %s"
+                .formatted(file, Hosting.of(connection).toKeepLogsLonger());
+    }
+
+    /**
+     * The start of the newest file ahead of which the server has logged only these transactions.
+     */
+    public static Optional<BinlogPlace> behind(String gtids, Connection connection)
+            throws SQLException {
+        List<String> files = Sql.texts(connection, "SHOW BINARY LOGS");
+        for (int i = files.size() - 1; i >= 0; i--) {
+            List<String> earlier =
+                    Sql.list(
                             connection,
-                            "SHOW BINARY LOGS",
-                            row -> row.getString(1).equals(file) && row.getLong(2) >= position)
-                    .contains(true)) {
-                throw gone(capture);
+                            "SHOW BINLOG EVENTS IN ? LIMIT 1, 1",
+                            row -> row.getString("Info"),
+                            files.get(i));
+            if (!earlier.isEmpty()
+                    && Sql.holds(
+                            connection,
+                            "SELECT gtid_subset(?, ?)",
+                            BinlogStatus.withoutTags(earlier.get(0)),
+                            gtids)) {
+                return Optional.of(
+                        new BinlogPlace(serverOf(connection), files.get(i), FIRST_EVENT));
             }
         }
-    }
-
-    public NonRecoverableException gone(CaptureSpec capture) {
-        return capture.lostChanges(
-                "the binary log %s was purged or reset before it was read, so changes would be missed. %s"
-                        .formatted(file, Hosting.of(capture).toKeepLogsLonger()));
+        return Optional.empty();
     }
 }

@@ -1,24 +1,17 @@
 package io.tidemark.ingest.binlog;
 
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.TableChecks;
-import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/**
- * Tells the captured tables from the others, in events and in the text of statements.
- *
- * @param database that of the first table
- */
-public record BinlogTables(Pattern names, String database, boolean ignoresCase) {
+/** Tells the captured tables from the others, in events and in the text of statements. */
+public record BinlogTables(List<String> regexes, Pattern names, boolean ignoresCase) {
     private static final String NAME = "`(?:[^`]|``)*+`|\"(?:[^\"]|\"\")*+\"|[\\w$]++";
     private static final Pattern TEXT_OR_TABLE =
             Pattern.compile(
@@ -29,42 +22,51 @@ public record BinlogTables(Pattern names, String database, boolean ignoresCase) 
                             + "))?",
                     Pattern.DOTALL);
 
-    public static BinlogTables of(CaptureSpec capture, Connection connection) throws SQLException {
-        List<TableRef> found = new TableChecks(capture, connection).find();
-        String regex =
-                capture.tables().isPattern()
-                        ? capture.tables().regex(capture.dialect().defaultNamespace(connection))
-                        : TableChoice.literal(found.get(0).toString());
+    /** Takes regular expressions over {@code database.table}. */
+    public static BinlogTables of(List<String> regexes, Connection connection) throws SQLException {
         return new BinlogTables(
-                Pattern.compile(regex),
-                found.get(0).namespace(),
+                regexes,
+                Pattern.compile(String.join("|", regexes)),
                 Sql.holds(connection, "SELECT @@lower_case_table_names > 0"));
     }
 
-    public boolean contains(TableRef table) {
-        String name = table.toString();
-        return names.matcher(name).matches()
-                || (ignoresCase && names.matcher(name.toLowerCase(Locale.ROOT)).matches());
+    /** The table as the server spells it, if it is captured. */
+    public Optional<TableRef> find(TableRef table) {
+        return Stream.of(
+                        table,
+                        ignoresCase
+                                ? new TableRef(
+                                        table.namespace().toLowerCase(Locale.ROOT),
+                                        table.name().toLowerCase(Locale.ROOT))
+                                : table)
+                .filter(spelt -> names.matcher(spelt.toString()).matches())
+                .findFirst();
     }
 
-    /**
-     * The first captured table that a part of a statement names. A column of that name counts too.
-     */
-    public Optional<TableRef> firstIn(String sql, String defaultDatabase) {
-        for (Matcher word = TEXT_OR_TABLE.matcher(sql); word.find(); ) {
-            String first = word.group("first");
-            String second = word.group("second");
-            if (first != null) {
-                TableRef table =
-                        second == null
-                                ? new TableRef(defaultDatabase, unquote(first))
-                                : new TableRef(unquote(first), unquote(second));
-                if (contains(table)) {
-                    return Optional.of(table);
-                }
-            }
-        }
-        return Optional.empty();
+    /** The captured tables that a part of a statement names. A column of such a name counts too. */
+    public List<TableRef> allIn(String sql, String defaultDatabase) {
+        return words(sql, defaultDatabase)
+                .flatMap(table -> find(table).stream())
+                .distinct()
+                .toList();
+    }
+
+    /** The table with whose name a part of a statement starts, if that is captured. */
+    public Optional<TableRef> atStartOf(String sql, String defaultDatabase) {
+        return words(sql, defaultDatabase).findFirst().flatMap(this::find);
+    }
+
+    private static Stream<TableRef> words(String sql, String defaultDatabase) {
+        return TEXT_OR_TABLE
+                .matcher(sql)
+                .results()
+                .filter(word -> word.group(1) != null)
+                .map(
+                        word ->
+                                word.group(2) == null
+                                        ? new TableRef(defaultDatabase, unquote(word.group(1)))
+                                        : new TableRef(
+                                                unquote(word.group(1)), unquote(word.group(2))));
     }
 
     public static String unquote(String name) {

@@ -17,15 +17,6 @@ enum Hosting {
         return Sql.holds(connection, "SELECT @@datadir LIKE '%/rdsdbdata/%'") ? AMAZON_RDS : OWN;
     }
 
-    /** Never fails: it only words the remedy of another error, which it must not hide. */
-    static Hosting of(CaptureSpec capture) {
-        try (Connection connection = capture.connect()) {
-            return of(connection);
-        } catch (SQLException unknown) {
-            return OWN;
-        }
-    }
-
     String toKeepLogs() {
         return this == AMAZON_RDS
                 ? "Turn on its automated backups, or on Aurora set binlog_format to ROW in the"

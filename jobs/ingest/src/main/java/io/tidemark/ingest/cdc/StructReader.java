@@ -1,29 +1,37 @@
 package io.tidemark.ingest.cdc;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.tidemark.common.change.Event;
+import io.debezium.time.MicroTime;
+import io.debezium.time.Time;
 import io.tidemark.common.change.Origin;
-import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.scan.Sighting;
+import io.tidemark.ingest.scan.Sightings;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.CapturedRows;
 import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableRef;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalTime;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
@@ -32,11 +40,6 @@ import org.jspecify.annotations.Nullable;
 final class StructReader {
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
-    /** What Debezium puts for a large value that PostgreSQL left out of the log. */
-    private static final String PLACEHOLDER = "__debezium_unavailable_value";
-
-    private static final ByteBuffer PLACEHOLDER_BYTES =
-            ByteBuffer.wrap(PLACEHOLDER.getBytes(UTF_8));
     private static final int MOST_LAYOUTS = 4_096;
 
     /**
@@ -46,61 +49,111 @@ final class StructReader {
      */
     private record Layout(List<String> fields, @Nullable String softDelete, JsonNode schema) {}
 
+    /**
+     * Gives some declared columns of the row with a key, as a query does. Empty drops the change.
+     */
+    interface Lookup {
+        Optional<List<@Nullable String>> values(List<String> key, List<Integer> columns)
+                throws SQLException;
+    }
+
     private final CaptureSpec capture;
     private final List<String> declared;
-    private final CapturedRows rows;
+    private final Sightings sightings;
+    private final Map<TableRef, SourceShard> shards = new HashMap<>();
     private final boolean isMySql;
-    private final IdentityHashMap<Schema, Layout> layouts = new IdentityHashMap<>();
+    private final IdentityHashMap<Schema, Optional<Layout>> layouts = new IdentityHashMap<>();
 
     StructReader(CaptureSpec capture) {
         this.capture = capture;
         this.declared = capture.shape().rowType().getFieldNames();
-        this.rows = new CapturedRows(capture);
+        this.sightings = new Sightings(capture, true);
         this.isMySql = capture.database().product() == DatabaseProduct.MYSQL;
     }
 
-    void read(
+    SourceShard shardOf(TableRef table) {
+        return shards.computeIfAbsent(table, capture::shardOf);
+    }
+
+    /** False if the change lacks a declared column. */
+    boolean read(
             TableRef table,
-            @Nullable Struct before,
-            @Nullable Struct after,
-            boolean snapshot,
+            Struct message,
+            LogNote.Gaps gaps,
             Origin origin,
-            Consumer<Event> out) {
+            Lookup lookup,
+            Consumer<Sighting> out)
+            throws SQLException {
+        Struct before = message.getStruct("before");
+        Struct after = message.getStruct("after");
         Struct newest = after != null ? after : before;
-        if (newest == null) {
-            throw incomplete(table);
-        }
         if (layouts.size() > MOST_LAYOUTS) {
             layouts.clear();
         }
-        Layout layout = layouts.computeIfAbsent(newest.schema(), schema -> layout(table, schema));
+        Layout layout = newest == null ? null : layoutOf(table, newest.schema());
+        if (layout == null) {
+            return false;
+        }
+        ObjectNode old = before == null ? null : image(before, layout, gaps.before());
+        ObjectNode row = after == null ? null : image(after, layout, gaps.after());
         if (after != null && isSoftDeleted(after, layout)) {
-            if (!snapshot) {
-                rows.read(
-                        image(requireNonNullElse(before, after), layout, false),
-                        null,
-                        layout.schema(),
-                        false,
-                        origin,
-                        out);
-            }
-        } else if (after != null && hasPlaceholder(after, layout)) {
-            throw incomplete(table);
-        } else {
-            rows.read(
-                    before == null ? null : image(before, layout, snapshot),
-                    after == null ? null : image(after, layout, snapshot),
+            sightings.read(requireNonNullElse(old, row), null, layout.schema(), origin, out);
+        } else if (row == null || fill(row, layout, gaps.after(), lookup)) {
+            // An update that has kept its key may come without its old row.
+            sightings.read(
+                    old == null && message.getString("op").equals("u") ? row : old,
+                    row,
                     layout.schema(),
-                    snapshot,
                     origin,
                     out);
         }
+        return true;
     }
 
-    private NonRecoverableException incomplete(TableRef table) {
-        return capture.lostChanges(
-                "the log does not hold a whole row of %s. Run ALTER TABLE ... REPLICA IDENTITY FULL on it and on each partition, also on each new one"
-                        .formatted(table));
+    private boolean fill(ObjectNode row, Layout layout, Set<String> unlogged, Lookup lookup)
+            throws SQLException {
+        List<Integer> columns =
+                unlogged.isEmpty()
+                        ? List.of()
+                        : IntStream.range(0, declared.size())
+                                .filter(i -> unlogged.contains(layout.fields().get(i)))
+                                .boxed()
+                                .toList();
+        if (columns.isEmpty()) {
+            return true;
+        }
+        List<String> key =
+                capture.shape().key().stream()
+                        .map(
+                                i ->
+                                        keyText(
+                                                row.get(declared.get(i)),
+                                                layout.schema()
+                                                        .path("fields")
+                                                        .path(i)
+                                                        .path("name")
+                                                        .asText()))
+                        .toList();
+        Optional<List<@Nullable String>> values = lookup.values(key, columns);
+        for (int i = 0; values.isPresent() && i < columns.size(); i++) {
+            int column = columns.get(i);
+            row.set(
+                    declared.get(column),
+                    sightings.toJson(
+                            values.get().get(i), capture.shape().rowType().getTypeAt(column)));
+        }
+        return values.isPresent();
+    }
+
+    /** Debezium gives a time of day as a number. */
+    private static String keyText(JsonNode value, String type) {
+        return switch (type) {
+            case Time.SCHEMA_NAME ->
+                    LocalTime.MIDNIGHT.plus(value.asLong(), ChronoUnit.MILLIS).toString();
+            case MicroTime.SCHEMA_NAME ->
+                    LocalTime.MIDNIGHT.plus(value.asLong(), ChronoUnit.MICROS).toString();
+            default -> value.asText();
+        };
     }
 
     private static boolean isSoftDeleted(Struct row, Layout layout) {
@@ -109,32 +162,17 @@ final class StructReader {
         return mark != null && CaptureSpec.marksDeleted(mark.toString());
     }
 
-    private static boolean hasPlaceholder(Struct row, Layout layout) {
-        for (String field : layout.fields()) {
-            Object value = row.getWithoutDefault(field);
-            // Most values are numbers, and asking one whether it is a list is slow.
-            if (!(value instanceof Number) && isPlaceholder(value)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean isPlaceholder(@Nullable Object value) {
-        return PLACEHOLDER.equals(value)
-                || PLACEHOLDER_BYTES.equals(
-                        value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : value)
-                || (value instanceof List<?> list && list.contains(PLACEHOLDER));
-    }
-
-    private JsonNode image(Struct row, Layout layout, boolean snapshot) {
+    private ObjectNode image(Struct row, Layout layout, Set<String> unlogged) {
         ObjectNode image = NODES.objectNode();
         for (int i = 0; i < declared.size(); i++) {
-            // Struct.get would put the column's default in place of a NULL.
-            Object value = row.getWithoutDefault(layout.fields().get(i));
+            // Debezium makes up a value for a NOT NULL column, and Struct.get would for any with a
+            // default.
+            Object value =
+                    unlogged.contains(layout.fields().get(i))
+                            ? null
+                            : row.getWithoutDefault(layout.fields().get(i));
             // From the binary log, Debezium gives an enum's label with its commas escaped.
             if (isMySql
-                    && !snapshot
                     && value instanceof String label
                     && io.debezium.data.Enum.LOGICAL_NAME.equals(
                             row.schema().field(layout.fields().get(i)).schema().name())) {
@@ -145,11 +183,27 @@ final class StructReader {
         return image;
     }
 
-    private Layout layout(TableRef table, Schema schema) {
+    private @Nullable Layout layoutOf(TableRef table, Schema schema) {
+        return layouts.computeIfAbsent(schema, unused -> layout(table, schema)).orElse(null);
+    }
+
+    private Optional<Layout> layout(TableRef table, Schema schema) {
         List<String> logged =
                 schema.fields().stream().map(org.apache.kafka.connect.data.Field::name).toList();
         List<String> fields =
-                declared.stream().map(column -> field(table, column, logged)).toList();
+                declared.stream().flatMap(column -> field(table, column, logged).stream()).toList();
+        Optional<String> softDelete =
+                Optional.ofNullable(capture.softDeleteColumn())
+                        .flatMap(column -> field(table, column, logged));
+        if (fields.size() < declared.size()
+                || (capture.softDeleteColumn() != null && softDelete.isEmpty())) {
+            if (capture.startup() == StartupMode.LATEST) {
+                throw capture.refusal(
+                        "the changes of %s lack a declared column: it was dropped or renamed, or added after them. Correct the declaration, and resume."
+                                .formatted(table));
+            }
+            return Optional.empty();
+        }
         ObjectNode description = NODES.objectNode();
         ArrayNode types = description.putArray("fields");
         for (int i = 0; i < fields.size(); i++) {
@@ -160,19 +214,11 @@ final class StructReader {
                 entry.putObject("items").put("name", type.valueSchema().name());
             }
         }
-        String softDelete = capture.softDeleteColumn();
-        return new Layout(
-                fields, softDelete == null ? null : field(table, softDelete, logged), description);
+        return Optional.of(new Layout(fields, softDelete.orElse(null), description));
     }
 
-    private String field(TableRef table, String column, List<String> logged) {
-        return Sql.findColumn(column, logged)
-                .or(() -> formerName(table, column, logged))
-                .orElseThrow(
-                        () ->
-                                capture.refusal(
-                                        "the changes of %s hold no column '%s': it was dropped or renamed, or added after them. Correct the declaration, and resume."
-                                                .formatted(table, column)));
+    private Optional<String> field(TableRef table, String column, List<String> logged) {
+        return Sql.findColumn(column, logged).or(() -> formerName(table, column, logged));
     }
 
     /** After the script has followed a rename, the log may still hold changes from before it. */
@@ -189,7 +235,7 @@ final class StructReader {
         }
     }
 
-    private static JsonNode toJson(@Nullable Object value) {
+    static JsonNode toJson(@Nullable Object value) {
         if (value instanceof List<?> list) {
             return NODES.arrayNode().addAll(list.stream().map(StructReader::toJson).toList());
         } else if (value instanceof ByteBuffer buffer) {

@@ -12,6 +12,7 @@ import io.tidemark.ingest.mysql.MySqlDialect;
 import io.tidemark.ingest.postgres.PostgresDialect;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.DroppedPartitions;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.StartupMode;
@@ -56,7 +57,10 @@ public record InspectedTable(TableShape shape, Map<String, String> method, List<
                         UnreadableValues.REJECT,
                         StartupMode.INITIAL,
                         null,
-                        ResourceNames.of("init"));
+                        ResourceNames.of("init"),
+                        ResourceNames.of("init"),
+                        null,
+                        DroppedPartitions.KEEP);
         try (Connection connection = any.connect()) {
             TableRef ref = new TableChecks(any, connection).find().get(0);
             List<String> notes = new ArrayList<>();
@@ -72,7 +76,10 @@ public record InspectedTable(TableShape shape, Map<String, String> method, List<
                             any.unreadableValues(),
                             any.startup(),
                             null,
-                            any.name());
+                            any.name(),
+                            any.logName(),
+                            null,
+                            any.droppedPartitions());
             return new InspectedTable(
                     shape,
                     new MethodChoice(capture, table, connection).best(notes),

@@ -5,11 +5,11 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.ingest.cdc.mysql.BinlogCapture;
 import io.tidemark.ingest.cdc.postgres.WalCapture;
+import io.tidemark.ingest.follow.ServerCapture;
 import io.tidemark.ingest.poll.PollSpec;
 import io.tidemark.ingest.poll.PolledCapture;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
 import java.sql.Connection;
@@ -47,7 +47,12 @@ record MethodChoice(CaptureSpec capture, SourceTable table, Connection connectio
         String lastObstacle = "it has no column to poll by";
         for (PollSpec polling : candidates(notes)) {
             warnings.clear();
-            Optional<String> obstacle = obstacle(new PolledCapture(capture, polling), warnings);
+            Optional<String> obstacle =
+                    obstacle(
+                            new PolledCapture(
+                                    capture.withCompareInterval(compareIntervalOf(polling)),
+                                    polling),
+                            warnings);
             if (obstacle.isEmpty()) {
                 notes.addAll(warnings);
                 return optionsOf(polling);
@@ -102,17 +107,13 @@ record MethodChoice(CaptureSpec capture, SourceTable table, Connection connectio
     }
 
     /** Only {@code id} must be told to compare. */
+    private static @Nullable Duration compareIntervalOf(PollSpec polling) {
+        return polling.method() == CaptureMethod.ID ? Duration.ofMinutes(1) : null;
+    }
+
     private static PollSpec polling(CaptureMethod method, @Nullable String column) {
         Duration second = Duration.ofSeconds(1);
-        return new PollSpec(
-                method,
-                column,
-                second,
-                method == CaptureMethod.ID ? Duration.ofMinutes(1) : null,
-                second,
-                null,
-                "1",
-                "0");
+        return new PollSpec(method, column, second, second, null, "1", "0");
     }
 
     private static Map<String, String> optionsOf(PollSpec polling) {
@@ -121,8 +122,9 @@ record MethodChoice(CaptureSpec capture, SourceTable table, Connection connectio
         if (polling.column() != null) {
             options.put("cursor-column", polling.column());
         }
-        if (polling.compareInterval() != null) {
-            options.put("compare-interval", polling.compareInterval().toMinutes() + " min");
+        Duration compareInterval = compareIntervalOf(polling);
+        if (compareInterval != null) {
+            options.put("compare-interval", compareInterval.toMinutes() + " min");
         }
         return options;
     }

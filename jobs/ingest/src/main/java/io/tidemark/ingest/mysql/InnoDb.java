@@ -60,18 +60,32 @@ public final class InnoDb {
                         "SELECT concat(count(*), ':', coalesce(max(table_id), 0)) FROM"
                             + " information_schema.innodb_tables WHERE regexp_like(name, ?, 'i')",
                         row -> row.getString(1),
-                        "^"
-                                + asFileName(table.namespace())
-                                + "/"
-                                + asFileName(table.name())
-                                + "(#p#|$)")
+                        withPartitions(table))
                 .orElseThrow();
     }
 
     /**
-     * A pattern for a name as InnoDB spells it. Matching another table too costs only a comparison.
+     * Changes also when a partition is exchanged, or a column is added or dropped in an instant.
      */
-    private static String asFileName(String name) {
-        return name.replaceAll("\\W", "@.{2,4}");
+    static String versions(Connection connection, TableRef table) throws SQLException {
+        // All columns, since each version of the server has others.
+        return Sql.list(
+                        connection,
+                        "SELECT * FROM information_schema.innodb_tables WHERE regexp_like(name, ?,"
+                                + " 'i') ORDER BY name",
+                        Sql::cells,
+                        withPartitions(table))
+                .toString();
+    }
+
+    private static String withPartitions(TableRef table) {
+        return "^" + asFileName(table) + "(#p#|$)";
+    }
+
+    /** A pattern for a name as InnoDB spells it. Matching another table too costs only a scan. */
+    static String asFileName(TableRef table) {
+        return table.namespace().replaceAll("\\W", "@.{2,4}")
+                + "/"
+                + table.name().replaceAll("\\W", "@.{2,4}");
     }
 }

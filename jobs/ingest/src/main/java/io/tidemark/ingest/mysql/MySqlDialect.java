@@ -1,15 +1,24 @@
 package io.tidemark.ingest.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.DatabaseIdentity;
+import io.tidemark.ingest.table.Partitions;
 import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -18,11 +27,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** MySQL 8 with InnoDB. */
 public record MySqlDialect() implements CaptureDialect {
     /** The errors for a database, a table, a column, a global privilege and a binlogged trigger. */
     private static final Set<Integer> DENIED = Set.of(1044, 1142, 1143, 1227, 1419);
+
+    private static final int LOCK_TIMEOUT = 1205;
 
     private static final String OF_TABLE = " WHERE table_schema = ? AND table_name = ?";
 
@@ -49,6 +64,51 @@ public record MySqlDialect() implements CaptureDialect {
             connection.close();
             throw e;
         }
+    }
+
+    @Override
+    public void limitWaiting(Connection connection) throws SQLException {
+        Sql.execute(connection, "SET lock_wait_timeout = 1");
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return failure.getErrorCode() == LOCK_TIMEOUT;
+    }
+
+    @Override
+    public boolean stream(
+            Connection connection, Condition query, Predicate<List<@Nullable String>> reader)
+            throws SQLException {
+        // Not closed on the way out, since that would read all the rest. The connection then closes
+        // it.
+        PreparedStatement statement =
+                Sql.prepare(connection, query.sql(), query.values().toArray());
+        statement.setFetchSize(Integer.MIN_VALUE);
+        ResultSet rows = statement.executeQuery();
+        while (rows.next()) {
+            if (!reader.test(Sql.cells(rows))) {
+                connection.abort(Runnable::run);
+                return false;
+            }
+        }
+        statement.close();
+        return true;
+    }
+
+    /** A replica that takes over has the GTIDs of its source. */
+    @Override
+    public DatabaseIdentity identity(Connection connection, TableChoice choice)
+            throws SQLException {
+        String ids =
+                Sql.text(connection, "SELECT concat(@@server_uuid, ',', @@global.gtid_executed)")
+                        .orElseThrow();
+        return new DatabaseIdentity(
+                choice.namesNamespace() ? "" : defaultNamespace(connection),
+                Stream.of(ids.split(",", -1))
+                        .map(id -> id.strip().replaceFirst(":.*", ""))
+                        .filter(id -> !id.isEmpty())
+                        .collect(toSet()));
     }
 
     /** MySQL 5 and MariaDB lack the catalog of InnoDB that polling reads, and MySQL 8's log. */
@@ -194,6 +254,40 @@ public record MySqlDialect() implements CaptureDialect {
     }
 
     @Override
+    public String definition(Connection connection, SourceTable table) throws SQLException {
+        // Two columns of one type can swap their names.
+        String columns =
+                table.declared().stream()
+                        .map(
+                                column ->
+                                        SourceTable.names(table.all()).indexOf(column.name())
+                                                + column.sqlType())
+                        .collect(joining(","));
+        return UUID.nameUUIDFromBytes(
+                        (Sql.text(connection, "SELECT @@server_uuid").orElseThrow()
+                                        + InnoDb.versions(connection, table.ref())
+                                        + columns)
+                                .getBytes(UTF_8))
+                .toString();
+    }
+
+    @Override
+    public Partitions partitions(Connection connection, TableRef table) throws SQLException {
+        return MySqlPartitions.of(connection, table);
+    }
+
+    @Override
+    public long estimatedRows(Connection connection, TableRef table) throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT table_rows FROM information_schema.tables" + OF_TABLE,
+                        row -> row.getLong(1),
+                        table.namespace(),
+                        table.name())
+                .orElse(0L);
+    }
+
+    @Override
     public Optional<String> missingMonitorGrant(Connection connection) throws SQLException {
         try {
             Sql.execute(connection, "SELECT 1 FROM information_schema.innodb_metrics LIMIT 1");
@@ -245,20 +339,25 @@ public record MySqlDialect() implements CaptureDialect {
 
     /** MySQL would scan the whole index to compare rows. */
     @Override
-    public Condition after(List<String> columns, List<String> binds, List<String> values) {
+    public Condition compare(
+            List<String> columns, boolean after, List<String> binds, List<String> values) {
         int last = columns.size() - 1;
-        Condition after =
-                Condition.of(columns.get(last) + " > " + binds.get(last), values.get(last));
+        Condition all =
+                Condition.of(
+                        columns.get(last) + (after ? " > " : " <= ") + binds.get(last),
+                        values.get(last));
         for (int i = last - 1; i >= 0; i--) {
-            after =
-                    Condition.of(columns.get(i) + " > " + binds.get(i), values.get(i))
+            all =
+                    Condition.of(
+                                    columns.get(i) + (after ? " > " : " < ") + binds.get(i),
+                                    values.get(i))
                             .or(
                                     Condition.of(
                                                     columns.get(i) + " = " + binds.get(i),
                                                     values.get(i))
-                                            .and(after));
+                                            .and(all));
         }
-        return after;
+        return all;
     }
 
     /** One at a time: two that wait for different tables would deadlock the tables' writers. */

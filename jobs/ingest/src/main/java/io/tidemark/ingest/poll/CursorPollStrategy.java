@@ -3,6 +3,8 @@ package io.tidemark.ingest.poll;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.scan.KeysetScan;
+import io.tidemark.ingest.scan.TextRow;
 import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.Condition;
@@ -52,7 +54,7 @@ final class CursorPollStrategy implements PollStrategy {
     private final KeysetScan scan;
     private final KeysetScan.Term cursor;
     private final String highestQuery;
-    private final Function<KeysetScan.Result, List<PolledRow>> polledRows;
+    private final Function<KeysetScan.Page, List<TextRow>> polledRows;
 
     private @Nullable String settled;
     private List<String> seen;
@@ -68,7 +70,7 @@ final class CursorPollStrategy implements PollStrategy {
             TableRef table,
             KeysetScan scan,
             String cursorTable,
-            Function<KeysetScan.Result, List<PolledRow>> polledRows,
+            Function<KeysetScan.Page, List<TextRow>> polledRows,
             PollPosition.Cursor stored) {
         this.session = session;
         this.table = table;
@@ -95,9 +97,9 @@ final class CursorPollStrategy implements PollStrategy {
         return new CursorPollStrategy(
                 session,
                 table.ref(),
-                KeysetScan.of(session, table, order),
+                KeysetScan.of(session.capture(), table, order),
                 session.dialect().sql(table.ref()) + " t",
-                KeysetScan.Result::polledRows,
+                KeysetScan.Page::rows,
                 stored);
     }
 
@@ -146,7 +148,7 @@ final class CursorPollStrategy implements PollStrategy {
     }
 
     @Override
-    public boolean poll(Consumer<List<PolledRow>> found) throws SQLException {
+    public boolean poll(Consumer<List<TextRow>> found) throws SQLException {
         if (settling != null && reread != null) {
             return readAgain(settling.value(), reread, found);
         }
@@ -154,10 +156,13 @@ final class CursorPollStrategy implements PollStrategy {
             readClock();
         }
         long nowMs = System.currentTimeMillis();
-        KeysetScan.Result page =
+        KeysetScan.Page page =
                 seen.size() == 1 && mayRepeat()
-                        ? scan.page(cursor.is(">=", seen.get(0)), List.of())
-                        : scan.page(Condition.of(cursor.sql() + " IS NOT NULL"), seen);
+                        ? scan.page(session::connection, cursor.is(">=", seen.get(0)), List.of())
+                        : scan.page(
+                                session::connection,
+                                Condition.of(cursor.sql() + " IS NOT NULL"),
+                                seen);
         found.accept(polledRows.apply(page));
         polledMs = seen.size() > 1 ? polledMs : nowMs;
         if (!page.lines().isEmpty()) {
@@ -196,9 +201,9 @@ final class CursorPollStrategy implements PollStrategy {
                 && polledMs < risenMs + session.polling().overlap().toMillis();
     }
 
-    private boolean readAgain(String upTo, List<String> after, Consumer<List<PolledRow>> found)
+    private boolean readAgain(String upTo, List<String> after, Consumer<List<TextRow>> found)
             throws SQLException {
-        KeysetScan.Result page = scan.page(cursor.is("<=", upTo), after);
+        KeysetScan.Page page = scan.page(session::connection, cursor.is("<=", upTo), after);
         found.accept(polledRows.apply(page));
         if (page.more()) {
             reread = page.end();
@@ -212,7 +217,7 @@ final class CursorPollStrategy implements PollStrategy {
     }
 
     /** Unique numbers without a gap leave no room for a late row. */
-    private void settleUnbrokenRun(KeysetScan.Result page) {
+    private void settleUnbrokenRun(KeysetScan.Page page) {
         if (settled == null || scan.order().size() > 1 || !cursor.column().isWholeNumber()) {
             return;
         }

@@ -1,9 +1,13 @@
 package io.tidemark.ingest.poll;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.scan.KeysetScan;
+import io.tidemark.ingest.scan.TextRow;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
 import io.tidemark.ingest.table.SourceColumn;
@@ -46,7 +50,7 @@ final class FlagPollStrategy implements PollStrategy {
         this.session = session;
         this.table = table;
         this.flag = flag;
-        this.scan = KeysetScan.of(session, table, table.key());
+        this.scan = KeysetScan.of(session.capture(), table, table.key());
         this.pending =
                 KeysetScan.Term.of("t", flag, session.dialect())
                         .is("=", session.polling().flagPending());
@@ -58,10 +62,10 @@ final class FlagPollStrategy implements PollStrategy {
     }
 
     @Override
-    public boolean poll(Consumer<List<PolledRow>> found) throws SQLException {
-        KeysetScan.Result page = scan.page(pending, scanned);
-        found.accept(page.polledRows());
-        page.polledRows().forEach(this::remember);
+    public boolean poll(Consumer<List<TextRow>> found) throws SQLException {
+        KeysetScan.Page page = scan.page(session::connection, pending, scanned);
+        found.accept(page.rows());
+        page.rows().forEach(this::remember);
         List<KeysetScan.Line> stored = storedOf(page.lines());
         for (int from = 0; from < stored.size(); from += KEYS_PER_UPDATE) {
             reset(stored.subList(from, Math.min(from + KEYS_PER_UPDATE, stored.size())));
@@ -76,7 +80,7 @@ final class FlagPollStrategy implements PollStrategy {
         return page.more();
     }
 
-    private void remember(PolledRow row) {
+    private void remember(TextRow row) {
         Bytes key = keyOf(row);
         long digest = row.digest();
         Sent before = sent.get(key);
@@ -93,18 +97,23 @@ final class FlagPollStrategy implements PollStrategy {
     }
 
     private List<KeysetScan.Line> storedOf(List<KeysetScan.Line> rows) {
-        return rows.stream().filter(row -> isStored(row.polledRow())).toList();
+        return rows.stream().filter(row -> isStored(row.row())).toList();
     }
 
-    private boolean isStored(PolledRow row) {
+    private boolean isStored(TextRow row) {
         Sent last = sent.get(keyOf(row));
         return last != null
                 && last.batch() <= session.stored().number()
                 && last.digest() == row.digest();
     }
 
-    private Bytes keyOf(PolledRow row) {
-        return row.key(session.capture().shape().key());
+    private Bytes keyOf(TextRow row) {
+        ByteWriter key = new ByteWriter();
+        session.capture()
+                .shape()
+                .key()
+                .forEach(column -> key.writeText(requireNonNull(row.cells().get(column))));
+        return new Bytes(key.toArray());
     }
 
     /**
@@ -113,12 +122,13 @@ final class FlagPollStrategy implements PollStrategy {
     private void reset(List<KeysetScan.Line> rows) throws SQLException {
         Connection connection = session.connection();
         session.dialect().begin(connection);
-        List<KeysetScan.Line> unchanged = storedOf(scan.lock(keysOf(rows).and(pending)));
+        List<KeysetScan.Line> unchanged =
+                storedOf(scan.lock(connection, keysOf(rows).and(pending)));
         if (!unchanged.isEmpty()) {
             update(keysOf(unchanged));
         }
         connection.setAutoCommit(true);
-        unchanged.forEach(line -> sent.remove(keyOf(line.polledRow())));
+        unchanged.forEach(line -> sent.remove(keyOf(line.row())));
     }
 
     private Condition keysOf(List<KeysetScan.Line> rows) {

@@ -139,7 +139,7 @@ final class PollChecks {
         if (capture.startup() == StartupMode.SNAPSHOT) {
             return;
         }
-        boolean compares = polling.nextComparisonMs(0, 0) != Long.MAX_VALUE;
+        boolean compares = capture.auditPauseMs(polling.method(), 0) != Long.MAX_VALUE;
         if (polling.column() != null) {
             adviseIndex(table, checks.column(table, polling.column()), warnings);
         } else if (!compares && dialect.hasHiddenCascade(connection, table.ref())) {

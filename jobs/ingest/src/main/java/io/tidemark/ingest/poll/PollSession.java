@@ -1,43 +1,31 @@
 package io.tidemark.ingest.poll;
 
+import io.tidemark.ingest.follow.FollowerHost;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.OpenTransactions;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.apache.flink.util.IOUtils;
-import org.jspecify.annotations.Nullable;
 
-/** What the pollers of one server share: a connection, and the list of open transactions. */
-final class PollSession implements AutoCloseable {
-    /** How long a server may be silent before the connection counts as lost. */
-    private static final Duration SILENCE = Duration.ofMinutes(10);
-
+/**
+ * What the pollers of one table's shards share: a connection, and the list of open transactions.
+ */
+final class PollSession {
     private final CaptureSpec capture;
     private final PollSpec polling;
-    private final Supplier<PollBatch> stored;
-    private final Consumer<String> warnings;
-    private @Nullable Connection connection;
+    private final FollowerHost host;
+    private final OpenTransactions transactions = new OpenTransactions();
+    private PollBatch stored = PollBatch.NONE;
     private long batchNumber = 1;
-    private Set<String> openTransactions = Set.of();
-    private long listedMs;
-    private long nextListMs;
 
-    PollSession(
-            CaptureSpec capture,
-            PollSpec polling,
-            Supplier<PollBatch> stored,
-            Consumer<String> warnings) {
+    PollSession(CaptureSpec capture, PollSpec polling, FollowerHost host) {
         this.capture = capture;
         this.polling = polling;
-        this.stored = stored;
-        this.warnings = warnings;
+        this.host = host;
     }
 
     CaptureSpec capture() {
@@ -53,15 +41,11 @@ final class PollSession implements AutoCloseable {
     }
 
     Consumer<String> warnings() {
-        return warnings;
+        return warning -> host.warn(capture, warning);
     }
 
     Connection connection() throws SQLException {
-        if (connection == null) {
-            connection = capture.connect();
-            connection.setNetworkTimeout(Runnable::run, (int) SILENCE.toMillis());
-        }
-        return connection;
+        return host.connections().of(capture);
     }
 
     /** The number of the batch that is being read. */
@@ -69,37 +53,21 @@ final class PollSession implements AutoCloseable {
         return batchNumber;
     }
 
-    PollBatch endBatch(List<PolledPage> pages, PollSplit after) {
-        return new PollBatch(batchNumber++, pages, after);
+    PollBatch endBatch(List<PollPosition> positions) {
+        return new PollBatch(batchNumber++, positions);
     }
 
     /** The last batch that no restore will take back. */
     PollBatch stored() {
-        return stored.get();
+        return stored;
+    }
+
+    void noteStored(PollBatch batch) {
+        stored = batch;
     }
 
     /** The transactions that were open at some moment since the given one, if that is known yet. */
     Optional<Set<String>> openTransactions(long sinceMs) throws SQLException {
-        long nowMs = System.currentTimeMillis();
-        if (nowMs >= Math.max(sinceMs, nextListMs)) {
-            Optional<Set<String>> open = dialect().openTransactions(connection());
-            if (open.isPresent()) {
-                openTransactions = open.get();
-                listedMs = nowMs;
-            }
-            // With jitter: MySQL refreshes its list only after 100 ms in which nobody has read it.
-            nextListMs =
-                    System.currentTimeMillis()
-                            + ThreadLocalRandom.current()
-                                    .nextLong(150, open.isPresent() ? 300 : 1_500);
-        }
-        return listedMs >= sinceMs ? Optional.of(openTransactions) : Optional.empty();
-    }
-
-    /** The next query opens a new connection. */
-    @Override
-    public void close() {
-        IOUtils.closeQuietly(connection);
-        connection = null;
+        return transactions.since(sinceMs, () -> dialect().openTransactions(connection()));
     }
 }

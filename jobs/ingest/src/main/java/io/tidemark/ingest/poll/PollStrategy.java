@@ -1,5 +1,6 @@
 package io.tidemark.ingest.poll;
 
+import io.tidemark.ingest.scan.TextRow;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.SQLException;
 import java.util.List;
@@ -7,11 +8,14 @@ import java.util.function.Consumer;
 
 /** How one capture method finds the changed rows of a table. It may find a row more than once. */
 interface PollStrategy {
+    /** Makes what it needs in the database, before its first start. */
+    default void install() throws SQLException {}
+
     /** Gets ready for a first start, and says whether the snapshot may begin. */
     boolean start() throws SQLException;
 
     /** Passes on one page of rows, and says whether there are more. */
-    boolean poll(Consumer<List<PolledRow>> found) throws SQLException;
+    boolean poll(Consumer<List<TextRow>> found) throws SQLException;
 
     default PollPosition.Cursor cursor() {
         return PollPosition.Cursor.START;

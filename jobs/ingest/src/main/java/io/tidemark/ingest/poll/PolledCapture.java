@@ -1,13 +1,12 @@
 package io.tidemark.ingest.poll;
 
-import io.tidemark.common.change.Event;
-import io.tidemark.common.change.EventSerializer;
-import io.tidemark.common.connector.ResettableSource;
 import io.tidemark.common.connector.SourceFootprint;
-import io.tidemark.common.state.RepairRequest;
+import io.tidemark.ingest.follow.CaptureState;
+import io.tidemark.ingest.follow.Follower;
+import io.tidemark.ingest.follow.FollowerHost;
+import io.tidemark.ingest.follow.ServerCapture;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
@@ -16,31 +15,22 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.flink.api.common.eventtime.WatermarkStrategy;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Tables that are read by queries alone. */
 public record PolledCapture(CaptureSpec capture, PollSpec polling) implements ServerCapture {
     @Override
-    public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
-        DataStream<PolledPage> pages =
-                environment
-                        .fromSource(
-                                new ResettableSource<>(new PollSource(capture, polling), reread),
-                                WatermarkStrategy.noWatermarks(),
-                                uid,
-                                PolledPage.TYPE)
-                        .uid(uid + "/poll")
-                        .setParallelism(1);
-        return new PageReadOperator(capture)
-                .chainedTo(
-                        capture.startup() == StartupMode.SNAPSHOT
-                                ? pages
-                                : KnownRowsOperator.filter(pages, capture, reread, uid),
-                        uid + "/read",
-                        EventSerializer.TYPE);
+    public CaptureMethod method() {
+        return polling.method();
+    }
+
+    @Override
+    public Follower follower(List<CaptureSpec> tables, FollowerHost host, byte[] position) {
+        return new PollFollower(capture, polling, host, position);
+    }
+
+    @Override
+    public CaptureState migrate(String uid, String token, byte[] split) {
+        return PollBatch.migrate(uid, token, capture.startup() == StartupMode.SNAPSHOT, split);
     }
 
     @Override
@@ -53,7 +43,10 @@ public record PolledCapture(CaptureSpec capture, PollSpec polling) implements Se
 
     @Override
     public List<String> statements(
-            SourceFootprint.Action action, boolean forAnotherUser, Connection connection)
+            SourceFootprint.Action action,
+            List<CaptureSpec> sharing,
+            boolean forAnotherUser,
+            Connection connection)
             throws SQLException {
         List<String> statements = new ArrayList<>();
         if (action == SourceFootprint.Action.REMOVE) {

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.scan.KeysetScan;
+import io.tidemark.ingest.scan.TextRow;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
@@ -58,7 +60,7 @@ final class TriggerPollStrategy implements PollStrategy {
                         .collect(joining(" AND "));
         KeysetScan scan =
                 new KeysetScan(
-                        session,
+                        session.capture(),
                         table,
                         log.sql() + " l LEFT JOIN " + dialect.sql(table.ref()) + " t ON " + join,
                         List.of(KeysetScan.Term.of("l", dialect.triggers().id(), dialect)),
@@ -70,9 +72,9 @@ final class TriggerPollStrategy implements PollStrategy {
                         session, table.ref(), scan, log.sql() + " l", this::polledRows, stored);
     }
 
-    private List<PolledRow> polledRows(KeysetScan.Result page) {
+    private List<TextRow> polledRows(KeysetScan.Page page) {
         TableShape shape = session.capture().shape();
-        List<PolledRow> rows = new ArrayList<>();
+        List<TextRow> rows = new ArrayList<>();
         for (KeysetScan.Line line : page.lines()) {
             List<@Nullable String> logged = line.extras().subList(1, line.extras().size());
             if (logged.get(0) == null) {
@@ -83,30 +85,34 @@ final class TriggerPollStrategy implements PollStrategy {
                     LocalDateTime.parse(requireNonNull(line.extras().get(0)).replace(' ', 'T'))
                             .toInstant(ZoneOffset.UTC)
                             .toEpochMilli();
-            List<@Nullable String> cells = line.polledRow().cells();
+            List<@Nullable String> cells = line.row().cells();
             List<@Nullable String> found = shape.key().stream().map(cells::get).toList();
             // The join may also find the key in another letter case, which is another row for us.
             if (!found.equals(logged)) {
-                rows.add(PolledRow.gone(logged, shape, changedMs));
+                rows.add(TextRow.gone(logged, shape, changedMs));
             }
             if (found.get(0) != null) {
-                rows.add(new PolledRow(line.polledRow().kind(), cells, changedMs));
+                rows.add(new TextRow(line.row().gone(), cells, changedMs));
             }
         }
         return rows;
     }
 
     @Override
-    public boolean start() throws SQLException {
+    public void install() throws SQLException {
         if (!reviewed && !log.isInstalled(session.connection())) {
             log.install(session.connection());
         }
         reviewed = true;
+    }
+
+    @Override
+    public boolean start() throws SQLException {
         return entries.start();
     }
 
     @Override
-    public boolean poll(Consumer<List<PolledRow>> found) throws SQLException {
+    public boolean poll(Consumer<List<TextRow>> found) throws SQLException {
         boolean more = entries.poll(found);
         return prune() || more;
     }

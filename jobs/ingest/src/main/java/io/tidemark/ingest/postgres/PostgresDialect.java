@@ -10,7 +10,10 @@ import io.tidemark.common.jdbc.TableName;
 import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
+import io.tidemark.ingest.table.DatabaseIdentity;
+import io.tidemark.ingest.table.Partitions;
 import io.tidemark.ingest.table.SourceColumn;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChoice;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.Triggers;
@@ -24,7 +27,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
 /** PostgreSQL 13 and later. */
@@ -92,6 +97,37 @@ public record PostgresDialect() implements CaptureDialect {
             connection.close();
             throw e;
         }
+    }
+
+    @Override
+    public void limitWaiting(Connection connection) throws SQLException {
+        Sql.execute(
+                connection,
+                "SELECT set_config('lock_timeout', '200ms', false) WHERE pg_backend_pid() = ?",
+                connection.unwrap(PGConnection.class).getBackendPID());
+    }
+
+    @Override
+    public boolean isLockTimeout(SQLException failure) {
+        return "55P03".equals(failure.getSQLState());
+    }
+
+    @Override
+    public boolean stream(
+            Connection connection, Condition query, Predicate<List<@Nullable String>> reader)
+            throws SQLException {
+        return CopyText.stream(connection, query, reader);
+    }
+
+    @Override
+    public DatabaseIdentity identity(Connection connection, TableChoice choice)
+            throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT oid, system_identifier FROM pg_database, pg_control_system() WHERE"
+                                + " datname = current_database()",
+                        row -> new DatabaseIdentity(row.getString(1), Set.of(row.getString(2))))
+                .orElseThrow();
     }
 
     @Override
@@ -206,15 +242,23 @@ public record PostgresDialect() implements CaptureDialect {
 
     @Override
     public String storage(Connection connection, TableRef table) throws SQLException {
-        return Sql.first(
-                        connection,
-                        """
-                        WITH RECURSIVE family(oid) AS (SELECT to_regclass(?)::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = oid)
-                        SELECT md5(coalesce(string_agg(relfilenode::text, ',' ORDER BY oid), '')) FROM pg_class JOIN family USING (oid)
-                        """,
-                        row -> row.getString(1),
-                        sql(table))
-                .orElseThrow();
+        return PostgresStorage.files(connection, sql(table));
+    }
+
+    @Override
+    public String definition(Connection connection, SourceTable table) throws SQLException {
+        return PostgresStorage.definition(
+                connection, sql(table.ref()), SourceTable.names(table.declared()));
+    }
+
+    @Override
+    public Partitions partitions(Connection connection, TableRef table) throws SQLException {
+        return PostgresStorage.partitions(connection, sql(table));
+    }
+
+    @Override
+    public long estimatedRows(Connection connection, TableRef table) throws SQLException {
+        return PostgresStorage.estimatedRows(connection, sql(table));
     }
 
     @Override
@@ -260,9 +304,14 @@ public record PostgresDialect() implements CaptureDialect {
     }
 
     @Override
-    public Condition after(List<String> columns, List<String> binds, List<String> values) {
+    public Condition compare(
+            List<String> columns, boolean after, List<String> binds, List<String> values) {
         return new Condition(
-                "(" + String.join(", ", columns) + ") > (" + String.join(", ", binds) + ")",
+                "("
+                        + String.join(", ", columns)
+                        + (after ? ") > (" : ") <= (")
+                        + String.join(", ", binds)
+                        + ")",
                 values);
     }
 

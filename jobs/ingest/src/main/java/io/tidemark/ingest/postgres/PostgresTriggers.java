@@ -207,6 +207,17 @@ record PostgresTriggers(CaptureDialect dialect) implements Triggers {
     }
 
     @Override
+    public String version(Connection connection, TableRef log) throws SQLException {
+        return Sql.text(
+                        connection,
+                        "SELECT md5(coalesce(string_agg(concat(t.xmin, ' ', f.xmin), ',' ORDER BY"
+                                + " t.oid), '')) FROM pg_trigger t JOIN pg_proc f ON f.oid = tgfoid"
+                                + " WHERE tgname = ?",
+                        log.name())
+                .orElseThrow();
+    }
+
+    @Override
     public Optional<String> comment(Connection connection, TableRef log) throws SQLException {
         return Sql.first(
                 connection,

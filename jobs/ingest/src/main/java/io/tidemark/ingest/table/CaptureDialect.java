@@ -13,11 +13,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** What differs between the databases that are captured. */
 public interface CaptureDialect extends Serializable {
     /** A session in UTC, in which each statement sees all that was committed before it. */
     Connection connect(Database database) throws SQLException;
+
+    /** Makes the session's statements give up on a table that is locked, as by a long ALTER. */
+    void limitWaiting(Connection connection) throws SQLException;
+
+    boolean isLockTimeout(SQLException failure);
+
+    /**
+     * Passes each row as texts while it arrives, and says whether the reader took all. If not, the
+     * connection is closed.
+     */
+    boolean stream(Connection connection, Condition query, Predicate<List<@Nullable String>> reader)
+            throws SQLException;
+
+    DatabaseIdentity identity(Connection connection, TableChoice choice) throws SQLException;
 
     /** Begins a transaction, which the server ends if it is silent for two minutes. */
     default void begin(Connection connection) throws SQLException {
@@ -93,6 +109,17 @@ public interface CaptureDialect extends Serializable {
      */
     String storage(Connection connection, TableRef table) throws SQLException;
 
+    /**
+     * A text that changes whenever a declared column's values may change with no row being logged:
+     * by DDL, with the {@link #storage}, or by a failover.
+     */
+    String definition(Connection connection, SourceTable table) throws SQLException;
+
+    Partitions partitions(Connection connection, TableRef table) throws SQLException;
+
+    /** By the server's statistics. Zero if it has none. */
+    long estimatedRows(Connection connection, TableRef table) throws SQLException;
+
     /** The privilege that {@link #openTransactions} and {@link #storage} need, if it is missing. */
     Optional<String> missingMonitorGrant(Connection connection) throws SQLException;
 
@@ -111,11 +138,12 @@ public interface CaptureDialect extends Serializable {
     ZoneOffset serverOffset(Connection connection, Instant at) throws SQLException;
 
     /**
-     * The condition that some columns come after some values, in a form that uses their index.
+     * The condition that some columns come after some values, or else not, in a form that uses
+     * their index.
      *
      * @param columns as SQL, each with its {@link SourceColumn#bind} in {@code binds}
      */
-    Condition after(List<String> columns, List<String> binds, List<String> values);
+    Condition compare(List<String> columns, boolean after, List<String> binds, List<String> values);
 
     Triggers triggers();
 

@@ -9,6 +9,7 @@ import io.tidemark.common.jdbc.DatabaseProduct;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -19,7 +20,9 @@ import org.slf4j.LoggerFactory;
  *
  * @param shape the declared columns that the database holds
  * @param use what the job does with them
- * @param name that of its slot and publication, and the stem of its triggers' names
+ * @param name the stem of its triggers' names
+ * @param logName that of the slot and the publication, which the job's tables in one database share
+ * @param compareInterval null for the method's own pace, and zero for never
  */
 public record CaptureSpec(
         Database database,
@@ -30,7 +33,10 @@ public record CaptureSpec(
         UnreadableValues unreadableValues,
         StartupMode startup,
         @Nullable String softDeleteColumn,
-        String name)
+        String name,
+        String logName,
+        @Nullable Duration compareInterval,
+        DroppedPartitions droppedPartitions)
         implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(CaptureSpec.class);
     private static final Pattern NOT_DELETED =
@@ -38,6 +44,36 @@ public record CaptureSpec(
 
     public Connection connect() throws SQLException {
         return dialect.connect(database);
+    }
+
+    public CaptureSpec withCompareInterval(@Nullable Duration interval) {
+        return new CaptureSpec(
+                database,
+                dialect,
+                tables,
+                shape,
+                use,
+                unreadableValues,
+                startup,
+                softDeleteColumn,
+                name,
+                logName,
+                interval,
+                droppedPartitions);
+    }
+
+    /** The pause before the next audit, after a scan whose queries took so long. */
+    public long auditPauseMs(CaptureMethod method, long tookMs) {
+        if (compareInterval != null) {
+            return compareInterval.isZero() ? Long.MAX_VALUE : compareInterval.toMillis();
+        }
+        return switch (method) {
+            case LOG, TRIGGER -> Math.max(Duration.ofHours(1).toMillis(), 99 * tookMs);
+            case TIMESTAMP, FLAG -> Math.max(Duration.ofMinutes(1).toMillis(), 19 * tookMs);
+            // Versions that count for each row are no cursor, so only audits see them change.
+            case VERSION -> Math.max(Duration.ofSeconds(10).toMillis(), 19 * tookMs);
+            case ID -> Long.MAX_VALUE;
+        };
     }
 
     /** Whether this value of the soft-delete column says that its row is deleted. */
@@ -72,7 +108,7 @@ public record CaptureSpec(
                         .formatted(cause, others, database.declaredAt().file()));
     }
 
-    /** Refuses to go on, since changes are gone that the saved state has not seen. */
+    /** Refuses what no scan can heal, since it could not tell which rows are to go. */
     public NonRecoverableException lostChanges(String cause) {
         return refusal(
                 cause

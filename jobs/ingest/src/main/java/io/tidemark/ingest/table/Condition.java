@@ -3,7 +3,7 @@ package io.tidemark.ingest.table;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A part of a WHERE clause, with the values of its parameters. */
+/** A query or a part of its WHERE clause, with the values of its parameters. */
 public record Condition(String sql, List<String> values) {
     public static final Condition ALWAYS = new Condition("1 = 1", List.of());
 

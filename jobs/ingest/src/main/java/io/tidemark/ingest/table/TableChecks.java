@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -52,6 +54,25 @@ public final class TableChecks {
                                     choice.isPattern() ? "table-pattern" : "table-name"));
         }
         return found;
+    }
+
+    /**
+     * A regular expression over {@code namespace.table} for the chosen tables, and for those that
+     * may yet come.
+     */
+    public String regex() throws SQLException {
+        TableChoice choice = capture.tables();
+        // The search path, or a server that ignores letter case, may find the table under another
+        // name.
+        List<TableRef> found = choice.isPattern() ? List.of() : dialect.tables(connection, choice);
+        return found.isEmpty()
+                ? choice.regex(dialect.defaultNamespace(connection))
+                : TableChoice.literal(found.get(0).toString());
+    }
+
+    public Predicate<TableRef> chooser() throws SQLException {
+        Predicate<String> names = Pattern.compile(regex()).asMatchPredicate();
+        return table -> names.test(table.toString());
     }
 
     public List<SourceTable> checkAll() throws SQLException {

@@ -18,10 +18,10 @@ public record TableChoice(String text, boolean isPattern) implements Serializabl
     /** A regular expression over {@code namespace.table}. */
     public String regex(String defaultNamespace) {
         if (!isPattern) {
-            return literal(text.contains(".") ? text : defaultNamespace + "." + text);
+            return literal(namesNamespace() ? text : defaultNamespace + "." + text);
         }
         return NOT_OURS
-                + (text.contains("\\.") ? "" : literal(defaultNamespace + "."))
+                + (namesNamespace() ? "" : literal(defaultNamespace + "."))
                 + "(?:"
                 + text
                 + ")";
@@ -51,5 +51,10 @@ public record TableChoice(String text, boolean isPattern) implements Serializabl
     @Override
     public String toString() {
         return isPattern ? "tables like " + text : "table " + text;
+    }
+
+    /** Whether it names the schema too, which is MySQL's database. */
+    public boolean namesNamespace() {
+        return text.contains(isPattern ? "\\." : ".");
     }
 }

@@ -1,5 +1,7 @@
 package io.tidemark.ingest.table;
 
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import java.io.Serializable;
 
 /**
@@ -15,5 +17,13 @@ public record TableRef(String namespace, String name) implements Serializable {
     @Override
     public String toString() {
         return namespace + "." + name;
+    }
+
+    public ByteWriter write(ByteWriter out) {
+        return out.writeText(namespace).writeText(name);
+    }
+
+    public static TableRef read(ByteReader in) {
+        return new TableRef(in.readText(), in.readText());
     }
 }

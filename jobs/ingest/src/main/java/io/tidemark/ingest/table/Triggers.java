@@ -43,6 +43,13 @@ public interface Triggers {
     Optional<String> alteration(Connection connection, SourceTable table, TableRef log)
             throws SQLException;
 
+    /**
+     * A text that changes when the triggers are edited or turned off, also if that has been undone.
+     */
+    default String version(Connection connection, TableRef log) throws SQLException {
+        return "";
+    }
+
     /** The comment on the log table, which holds its format. Empty if there is no such table. */
     Optional<String> comment(Connection connection, TableRef log) throws SQLException;
 }

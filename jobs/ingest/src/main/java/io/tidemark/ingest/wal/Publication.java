@@ -2,20 +2,24 @@ package io.tidemark.ingest.wal;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.wal.PublishableTables.Finding;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The publication of one capture, which is named as its slot is. An administrator may own it. */
+/**
+ * The publication of a job's tables in one database, which is named as their slot is. An
+ * administrator may own it.
+ */
 public record Publication(CaptureSpec capture, Connection connection) {
     /** Without this, PostgreSQL 18 fails the updates of a table with a stored generated column. */
     private static final String GENERATED_COLUMNS = "publish_generated_columns = stored";
@@ -28,58 +32,75 @@ public record Publication(CaptureSpec capture, Connection connection) {
         return connection.getMetaData().getDatabaseMajorVersion() >= 18;
     }
 
+    /** Its oid, if it exists. */
+    public Optional<String> id() throws SQLException {
+        return Sql.text(
+                connection, "SELECT oid FROM pg_publication WHERE pubname = ?", capture.logName());
+    }
+
     /**
-     * Returns the captured tables, or throws if one is not fully published, as a new shard is not.
-     * It first repairs, where it may, a publication that makes PostgreSQL fail a table's writes.
+     * A text that changes when it is altered, or the table's entry is, also if that has been
+     * undone.
      */
-    public static List<TableRef> review(CaptureSpec capture) throws SQLException {
-        try (Connection connection = capture.connect()) {
-            List<TableRef> tables = new TableChecks(capture, connection).find();
-            Publication publication = new Publication(capture, connection);
-            publication.stopFailingWrites(tables);
-            try {
-                publication.publishable().check(tables);
-            } catch (NonRecoverableException refusal) {
-                // A virtual column may have come just now, and no review follows a refusal.
-                publication.stopFailingWrites(tables);
-                throw refusal;
-            }
-            publication.check(tables);
-            publication.demandPublished(tables);
-            publication.publishable().demandLoggedKeys(tables);
-            return tables;
-        }
+    public String version(TableRef table) throws SQLException {
+        return Sql.text(
+                        connection,
+                        "SELECT concat(p.oid, ' ', p.xmin, ' ', r.oid) FROM pg_publication p LEFT"
+                                + " JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid ="
+                                + " to_regclass(?) WHERE pubname = ?",
+                        capture.dialect().sql(table),
+                        capture.logName())
+                .orElse("");
     }
 
-    private void stopFailingWrites(List<TableRef> tables) throws SQLException {
+    /**
+     * Where the user may, takes out each table whose writes PostgreSQL fails while it is published.
+     */
+    public void protectWrites() throws SQLException {
         Optional<Settings> settings = settings().filter(Settings::ours);
-        if (settings.isEmpty()) {
-            return;
-        }
-        if (settings.get().lacksGeneratedColumns()) {
-            Sql.execute(connection, set(GENERATED_COLUMNS));
-        }
-        List<TableRef> virtual =
-                publishable().virtualColumns(tables).stream()
-                        .map(Finding::table)
-                        .distinct()
-                        .toList();
-        for (Finding listed : publishable().find(virtual, entry("true"))) {
-            Sql.execute(connection, alter("DROP", List.of(listed.table())));
+        if (settings.isPresent()) {
+            if (settings.get().lacksGeneratedColumns()) {
+                Sql.execute(connection, set(GENERATED_COLUMNS));
+            }
+            drop(publishable().failingWrites(listed()));
         }
     }
 
-    private void demandPublished(List<TableRef> tables) throws SQLException {
-        for (TableRef table : unpublished(tables)) {
-            if (!capture.tables().isPattern()) {
-                throw capture.lostChanges(
-                        "table %s has been replaced, or has left the publication %s"
-                                .formatted(table, capture.name()));
+    /**
+     * Where the user may, takes out the tables that were renamed, or that the script no longer
+     * reads.
+     */
+    public void dropAllBut(List<CaptureSpec> captures) throws SQLException {
+        if (settings().filter(Settings::ours).isPresent()) {
+            List<TableRef> others = new ArrayList<>(listed());
+            for (CaptureSpec wanted : captures) {
+                // In any schema, since each login has its own search path.
+                others.removeIf(
+                        table ->
+                                wanted.tables().isPattern()
+                                        ? wanted.tables().matcher(table.namespace()).test(table)
+                                        : Set.of(table.name(), table.toString())
+                                                .contains(wanted.tables().text()));
             }
-            throw capture.refusal(
-                    "the new shard %s is not published. Run %s; and resume."
-                            .formatted(table, String.join("; ", adopting(table))));
+            drop(others);
         }
+    }
+
+    private void drop(List<TableRef> tables) throws SQLException {
+        if (!tables.isEmpty()) {
+            Sql.execute(connection, alter("DROP", tables));
+            capture.log("took " + tables + " out of the publication " + capture.logName());
+        }
+    }
+
+    private List<TableRef> listed() throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT nspname, relname FROM pg_publication p JOIN pg_publication_rel r ON prpubid"
+                    + " = p.oid JOIN pg_class c ON c.oid = prrelid JOIN pg_namespace n ON n.oid ="
+                    + " relnamespace WHERE pubname = ?",
+                row -> new TableRef(row.getString(1), row.getString(2)),
+                capture.logName());
     }
 
     /** Refuses if it exists, and would keep a change of these tables from us or fail it. */
@@ -89,7 +110,7 @@ public record Publication(CaptureSpec capture, Connection connection) {
             return;
         }
         PublishableTables publishable = publishable();
-        String subject = "the publication " + capture.name();
+        String subject = "the publication " + capture.logName();
         if (!settings.leftOut().isEmpty()) {
             throw publishable.gap(
                     subject + " leaves out " + settings.leftOut(),
@@ -127,7 +148,7 @@ public record Publication(CaptureSpec capture, Connection connection) {
     }
 
     /** The statements, if any, that it takes to publish the tables. */
-    List<String> publishing(List<TableRef> tables) throws SQLException {
+    public List<String> publishing(List<TableRef> tables) throws SQLException {
         Settings settings = settings().orElse(null);
         if (settings == null) {
             return List.of(
@@ -148,48 +169,28 @@ public record Publication(CaptureSpec capture, Connection connection) {
                 : List.of(alter("ADD", missing));
     }
 
-    /**
-     * As {@link #publishing}, after the tables' replica identity. A table that joins a slot in use
-     * also has its rows logged.
-     */
-    public List<String> installation() throws SQLException {
-        List<TableRef> tables = new TableChecks(capture, connection).find();
-        publishable().check(tables);
-        check(tables);
-        List<String> statements = new ArrayList<>();
-        if (settings().isPresent() && new ReplicationSlot(capture).exists(connection)) {
-            for (TableRef table : unpublished(tables)) {
-                statements.addAll(adopting(table));
-            }
-        } else {
+    /** As {@link #publishing} for the tables of several captures, after their replica identity. */
+    public List<String> installation(List<CaptureSpec> captures) throws SQLException {
+        Set<TableRef> all = new LinkedHashSet<>();
+        Set<String> statements = new LinkedHashSet<>();
+        for (CaptureSpec each : captures) {
+            Publication own = new Publication(each, connection);
+            List<TableRef> tables =
+                    new TableChecks(each, connection)
+                            .checkAll().stream().map(SourceTable::ref).toList();
+            own.publishable().check(tables);
+            own.check(tables);
             for (TableRef table : tables) {
-                statements.addAll(publishable().loggingWholeRows(table));
+                statements.addAll(own.publishable().loggingKeys(table));
             }
-            statements.addAll(publishing(tables));
+            all.addAll(tables);
         }
-        return statements;
+        statements.addAll(publishing(List.copyOf(all)));
+        return List.copyOf(statements);
     }
 
-    private List<String> adopting(TableRef shard) throws SQLException {
-        String sql = capture.dialect().sql(shard);
-        // An identity column may not be set, not even to itself.
-        String column =
-                Sql.first(
-                                connection,
-                                "SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid ="
-                                    + " to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY"
-                                    + " attidentity, attgenerated, attnum",
-                                row -> row.getString(1),
-                                sql)
-                        .orElseThrow();
-        List<String> statements = new ArrayList<>(publishable().loggingWholeRows(shard));
-        statements.addAll(publishing(List.of(shard)));
-        statements.add("UPDATE " + sql + " SET " + column + " = " + column);
-        return statements;
-    }
-
-    public String removal() {
-        return "DROP PUBLICATION IF EXISTS " + name();
+    public static String removal(String name) {
+        return "DROP PUBLICATION IF EXISTS " + Sql.quote(name);
     }
 
     /** Columns that older servers lack are read through JSON. */
@@ -208,16 +209,16 @@ public record Publication(CaptureSpec capture, Connection connection) {
                                 row.getBoolean(2),
                                 row.getBoolean(3),
                                 row.getBoolean(4)),
-                capture.name());
+                capture.logName());
     }
 
     /** Finds a table's own entry {@code r}. The name holds only letters, digits and underscores. */
     private String entry(String condition) {
         return "SELECT pubname FROM pg_publication_rel r JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = root AND pubname = '%s' AND %s"
-                .formatted(capture.name(), condition);
+                .formatted(capture.logName(), condition);
     }
 
-    private List<TableRef> unpublished(List<TableRef> tables) throws SQLException {
+    List<TableRef> unpublished(List<TableRef> tables) throws SQLException {
         Set<TableRef> published =
                 Set.copyOf(
                         Sql.list(
@@ -225,7 +226,7 @@ public record Publication(CaptureSpec capture, Connection connection) {
                                 "SELECT schemaname, tablename FROM pg_publication_tables WHERE"
                                         + " pubname = ?",
                                 row -> new TableRef(row.getString(1), row.getString(2)),
-                                capture.name()));
+                                capture.logName()));
         return tables.stream().filter(table -> !published.contains(table)).toList();
     }
 
@@ -246,6 +247,6 @@ public record Publication(CaptureSpec capture, Connection connection) {
     }
 
     private String name() {
-        return Sql.quote(capture.name());
+        return Sql.quote(capture.logName());
     }
 }

@@ -20,10 +20,30 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
     /** A table, and the name of its part that is at fault. */
     record Finding(TableRef table, String part) {}
 
-    /** The table {@code root} and its partitions. */
+    /** The table {@code root} and its partitions. Unlike pg_partition_tree, this takes no lock. */
     private static final String TREE =
-            "pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid IN (SELECT root"
-                    + " UNION SELECT relid FROM pg_partition_tree(root))";
+            """
+            pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid IN (
+              WITH RECURSIVE tree(oid) AS (SELECT root::oid
+                UNION SELECT inhrelid FROM pg_inherits JOIN tree ON inhparent = tree.oid JOIN pg_class p ON p.oid = inhrelid AND p.relispartition)
+              SELECT oid FROM tree)
+            """;
+
+    private static final String DEFERRABLE =
+            "EXISTS (SELECT FROM pg_index WHERE indrelid = root AND indisprimary AND NOT"
+                    + " indimmediate)";
+
+    /**
+     * Whether PostgreSQL fails the updates and deletes of the table {@code c} while it is
+     * published.
+     */
+    private static final String FAILS_WRITES =
+            """
+            CASE relreplident WHEN 'n' THEN true
+              WHEN 'f' THEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v' AND NOT attisdropped)
+              ELSE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indimmediate
+                AND CASE relreplident WHEN 'd' THEN indisprimary ELSE indisreplident END) END
+            """;
 
     /** Publications that fail the writes of a table as soon as its identity is the whole row. */
     private static final String PARTIAL_PUBLICATIONS =
@@ -38,9 +58,14 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
 
     void check(List<TableRef> tables) throws SQLException {
         new TableChecks(capture, connection).demandNoChildren(tables, CaptureMethod.LOG);
-        for (Finding virtual : virtualColumns(tables)) {
+        for (Finding virtual :
+                find(
+                        tables,
+                        "SELECT attname FROM pg_attribute WHERE attrelid = root AND attgenerated ="
+                                + " 'v' AND NOT attisdropped AND "
+                                + DEFERRABLE)) {
             throw unsafe(
-                    "table %s has the virtual column '%s', so PostgreSQL fails its updates and deletes while its whole rows are published"
+                    "table %s has a deferrable key and the virtual column '%s', so PostgreSQL fails its updates and deletes while it is published"
                             .formatted(virtual.table(), virtual.part()));
         }
         for (Finding key :
@@ -65,51 +90,54 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
         }
     }
 
-    /** Under another index or none, a delete in the log does not say which key has gone. */
-    void demandLoggedKeys(List<TableRef> tables) throws SQLException {
-        for (Finding keyless :
-                find(
-                        tables,
-                        """
-                        SELECT format('%%I.%%I', nspname, relname) FROM %s AND relreplident IN ('i', 'n')
-                        AND NOT EXISTS (SELECT FROM pg_index WHERE indrelid = c.oid AND indisprimary AND indisreplident)
-                        """
-                                .formatted(TREE))) {
-            throw gap(
-                    "the replica identity of table " + keyless.part() + " no longer holds its key",
-                    loggingWholeRows(keyless.table()));
-        }
-    }
-
-    List<Finding> virtualColumns(List<TableRef> tables) throws SQLException {
+    /** Those of the tables that must not be published as they are. */
+    List<TableRef> failingWrites(List<TableRef> tables) throws SQLException {
         return find(
-                tables,
-                "SELECT attname FROM pg_attribute WHERE attrelid = root AND attgenerated = 'v' AND"
-                        + " NOT attisdropped");
+                        tables,
+                        "SELECT relname FROM " + TREE + " AND relkind = 'r' AND " + FAILS_WRITES)
+                .stream()
+                .map(Finding::table)
+                .distinct()
+                .toList();
     }
 
     /**
-     * The statements, if any, that put the table's whole rows into the log. Otherwise it leaves out
-     * the large values that an update did not touch.
+     * The statements, if any, that give the table a replica identity which holds its key and fails
+     * no write. The default one does, unless the key is deferrable. Then it takes the whole row.
      */
-    List<String> loggingWholeRows(TableRef table) throws SQLException {
+    List<String> loggingKeys(TableRef table) throws SQLException {
+        boolean deferrable = !find(List.of(table), "SELECT '' WHERE " + DEFERRABLE).isEmpty();
+        String unfit =
+                deferrable
+                        ? "relreplident <> 'f'"
+                        : FAILS_WRITES
+                                + " OR relreplident = 'i' AND NOT EXISTS (SELECT FROM pg_index"
+                                + " WHERE indrelid = c.oid AND indisprimary AND indisreplident)";
         List<String> statements =
-                Sql.list(
-                        connection,
-                        "SELECT nspname, relname FROM to_regclass(?) root, "
-                                + TREE
-                                + " AND relreplident <> 'f' ORDER BY c.oid",
-                        row -> fullIdentity(new TableRef(row.getString(1), row.getString(2))),
-                        sql(table));
+                find(
+                                List.of(table),
+                                "SELECT format('%I.%I', nspname, relname) FROM "
+                                        + TREE
+                                        + " AND ("
+                                        + unfit
+                                        + ")")
+                        .stream()
+                        .map(
+                                part ->
+                                        "ALTER TABLE "
+                                                + part.part()
+                                                + " REPLICA IDENTITY "
+                                                + (deferrable ? "FULL" : "DEFAULT"))
+                        .toList();
         Optional<Finding> obstacle =
-                statements.isEmpty()
+                statements.isEmpty() || !deferrable
                         ? Optional.empty()
-                        : find(List.of(table), PARTIAL_PUBLICATIONS.formatted(capture.name()))
+                        : find(List.of(table), PARTIAL_PUBLICATIONS.formatted(capture.logName()))
                                 .stream()
                                 .findFirst();
         if (obstacle.isPresent()) {
             throw unsafe(
-                    "the log does not hold whole rows of %s, and if it did, PostgreSQL would fail its updates and deletes, since the publication %s has a column list or leaves out generated columns"
+                    "the key of %s is deferrable, so the log must hold its whole rows. But then PostgreSQL would fail its updates and deletes, since the publication %s has a column list or leaves out generated columns"
                             .formatted(table, obstacle.get().part()));
         }
         return statements;
@@ -127,18 +155,9 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
                 (Object) tables.stream().map(this::sql).toArray(String[]::new));
     }
 
-    /**
-     * Refuses what keeps changes out of the log. A slot that is in use has missed them for good.
-     */
-    NonRecoverableException gap(String cause, List<String> remedy) throws SQLException {
-        String advice = cause + ". Run " + String.join("; ", remedy) + ";";
-        return new ReplicationSlot(capture).exists(connection)
-                ? capture.lostChanges(advice + " first")
-                : capture.refusal(advice);
-    }
-
-    private String fullIdentity(TableRef table) {
-        return "ALTER TABLE " + sql(table) + " REPLICA IDENTITY FULL";
+    /** Refuses what keeps changes out of the log. */
+    NonRecoverableException gap(String cause, List<String> remedy) {
+        return capture.refusal(cause + ". Run " + String.join("; ", remedy) + ";");
     }
 
     private NonRecoverableException unsafe(String cause) {

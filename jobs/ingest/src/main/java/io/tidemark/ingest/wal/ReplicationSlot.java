@@ -2,108 +2,95 @@ package io.tidemark.ingest.wal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.List;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.flink.api.common.time.Deadline;
 
-/** The replication slot of one capture. */
-public record ReplicationSlot(CaptureSpec capture) {
+/**
+ * A logical replication slot of the connection's database. Its name holds only letters, digits and
+ * underscores.
+ */
+public record ReplicationSlot(String name, Connection connection) {
     /** Only PostgreSQL 17 and later have a column for the reason. */
     private static final String STATE =
             """
-            SELECT confirmed_flush_lsn - '0/0', plugin, restart_lsn IS NULL OR wal_status = 'lost', to_jsonb(s) ->> 'invalidation_reason'
+            SELECT confirmed_flush_lsn - '0/0', active, plugin, restart_lsn IS NULL OR wal_status = 'lost',
+              to_jsonb(s) ->> 'invalidation_reason'
             FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()
             """;
 
+    private static final Duration PATIENCE = Duration.ofSeconds(3);
+
     /**
-     * Drops and creates the slot, for a start without state. Every transaction is then either
-     * visible to the snapshot, which comes later, or in the slot.
+     * @param fault why it cannot be read, as in "is gone"; empty if it can
      */
-    public void create() throws SQLException {
-        try (Connection connection = capture.connect()) {
-            List<TableRef> tables =
-                    new WalChecks(capture, connection)
-                            .run().stream().map(SourceTable::ref).toList();
-            if (Sql.holds(
-                    connection,
-                    "SELECT active FROM pg_replication_slots WHERE slot_name = ?",
-                    capture.name())) {
-                throw capture.refusal(
-                        "another job uses the replication slot "
-                                + capture.name()
-                                + ". Stop it, or give this job another 'tidemark.name'.");
-            }
-            Sql.execute(connection, removal());
-            for (String statement : new Publication(capture, connection).publishing(tables)) {
-                Sql.execute(connection, statement);
-            }
-            Sql.execute(
-                    connection,
-                    "SELECT pg_create_logical_replication_slot(?, 'pgoutput')",
-                    capture.name());
-            capture.log("created the replication slot " + capture.name());
-        }
+    public record State(long confirmedLsn, boolean active, String fault) {}
+
+    /** Returns where it starts. From PostgreSQL 17 on, a standby can keep a copy of it. */
+    public long create() throws SQLException {
+        String failover =
+                connection.getMetaData().getDatabaseMajorVersion() >= 17
+                        ? ", failover => NOT pg_is_in_recovery()"
+                        : "";
+        return Sql.first(
+                        connection,
+                        "SELECT lsn - '0/0' FROM pg_create_logical_replication_slot(?, 'pgoutput'"
+                                + failover
+                                + ")",
+                        row -> row.getLong(1),
+                        name)
+                .orElseThrow();
     }
 
-    boolean exists(Connection connection) throws SQLException {
-        return Sql.first(connection, STATE, row -> true, capture.name()).isPresent();
-    }
-
-    /** The name holds only letters, digits and underscores. */
     public String removal() {
         return "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database"
                 + " = current_database() AND slot_name = '"
-                + capture.name()
+                + name
                 + "'";
     }
 
+    /** Empty if there is no such slot. */
+    public Optional<State> state() throws SQLException {
+        return Sql.first(
+                connection,
+                STATE,
+                row -> new State(row.getLong(1), row.getBoolean(2), faultOf(row)),
+                name);
+    }
+
     /**
-     * Where the slot stands. Refuses if it is gone: Flink CDC would make a new one, and skip ahead.
+     * Its state, after a short wait while it is in use: the server takes a moment to notice that a
+     * reader has gone.
      */
-    public long confirmedLsn() throws SQLException {
-        try (Connection connection = capture.connect()) {
-            return Sql.first(connection, STATE, this::confirmedLsn, capture.name())
-                    .orElseThrow(() -> lost("is gone"));
+    public Optional<State> awaitInactive() throws SQLException {
+        Deadline deadline = Deadline.fromNow(PATIENCE);
+        Optional<State> state = state();
+        while (state.filter(State::active).isPresent() && deadline.hasTimeLeft()) {
+            Sql.execute(connection, "SELECT pg_sleep(0.05)");
+            state = state();
         }
+        return state;
     }
 
-    private long confirmedLsn(ResultSet state) throws SQLException {
-        if (!state.getString(2).equals("pgoutput")) {
-            throw lost("has been replaced by one with the plugin " + state.getString(2));
+    private static String faultOf(ResultSet state) throws SQLException {
+        if (!state.getString(3).equals("pgoutput")) {
+            return "has been replaced by one with the plugin " + state.getString(3);
         }
-        if (state.getBoolean(3)) {
-            String reason = requireNonNullElse(state.getString(4), "wal_removed");
-            throw lost(
-                    switch (reason) {
-                        case "idle_timeout" ->
-                                "was invalidated, since it lay unused for longer than the server's"
-                                        + " idle_replication_slot_timeout";
-                        case "wal_removed" ->
-                                "has lost its log, since it fell further behind than the server's"
-                                        + " max_slot_wal_keep_size";
-                        default -> "was invalidated by the server (" + reason + ")";
-                    });
-        }
-        return state.getLong(1);
-    }
-
-    private NonRecoverableException lost(String fate) {
-        return capture.lostChanges(
-                "the replication slot %s %s, so changes would be missed"
-                        .formatted(capture.name(), fate));
-    }
-
-    public NonRecoverableException aheadOfState() {
-        return capture.lostChanges(
-                "the replication slot "
-                        + capture.name()
-                        + " is ahead of the saved state, so changes would be missed. Restore the"
-                        + " job's newest checkpoint, if there is a newer one");
+        String reason =
+                requireNonNullElse(state.getString(5), state.getBoolean(4) ? "wal_removed" : "");
+        return switch (reason) {
+            case "" -> "";
+            case "idle_timeout" ->
+                    "was invalidated, as it lay unused for longer than the server's"
+                            + " idle_replication_slot_timeout";
+            case "wal_removed" ->
+                    "has lost its log, as it fell further behind than the server's"
+                            + " max_slot_wal_keep_size";
+            default -> "was invalidated by the server (" + reason + ")";
+        };
     }
 }

@@ -1,6 +1,7 @@
 package io.tidemark.ingest.wal;
 
 import io.tidemark.common.error.Causes;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
@@ -9,17 +10,10 @@ import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
-import java.util.Map;
 
 /** Checks that tables can be read from the log, and names the statement that fixes each fault. */
 public final class WalChecks {
-    private static final Map<String, String> REPLICATION =
-            Map.of(
-                    "replication", "database",
-                    "assumeMinServerVersion", "9.4",
-                    "preferQueryMode", "simple");
 
     private final CaptureSpec capture;
     private final Connection connection;
@@ -31,9 +25,8 @@ public final class WalChecks {
         this.checks = new TableChecks(capture, connection);
     }
 
-    public List<SourceTable> run() throws SQLException {
-        List<TableRef> found = checks.find();
-        found.forEach(checks::demandPlainName);
+    /** Takes the database on the host that is to be read. */
+    public void server(Database database) throws SQLException {
         checks.demand(
                 "the server does not log changes for capture. Run ALTER SYSTEM SET wal_level ="
                         + " logical; and restart it.",
@@ -45,21 +38,26 @@ public final class WalChecks {
                 "SELECT rolsuper OR rolreplication OR EXISTS (SELECT FROM pg_roles r WHERE"
                         + " r.rolname = 'rds_replication' AND pg_has_role(r.oid, 'member')) FROM"
                         + " pg_roles WHERE rolname = current_user");
-        demandReplicationConnection();
+        demandReplicationConnection(database);
         checks.demand(
                 "the server's replication slot "
-                        + capture.name()
+                        + capture.logName()
                         + " is not for this database. Give this job another 'tidemark.name', or"
                         + " drop that slot if nothing uses it.",
                 "SELECT count(*) = 0 FROM pg_replication_slots WHERE slot_name = ? AND database IS"
                         + " DISTINCT FROM current_database()",
-                capture.name());
+                capture.logName());
         checks.demand(
                 "the server has no replication slot left. Drop an unused one, or run ALTER SYSTEM"
                         + " SET max_replication_slots = 32; or more, and restart it.",
                 "SELECT count(*) < current_setting('max_replication_slots')::int FROM"
                         + " pg_replication_slots WHERE slot_name <> ?",
-                capture.name());
+                capture.logName());
+    }
+
+    public List<SourceTable> tables() throws SQLException {
+        List<TableRef> found = checks.find();
+        found.forEach(checks::demandPlainName);
         List<SourceTable> tables = checks.checkAll();
         PublishableTables publishable = new PublishableTables(capture, connection);
         publishable.check(found);
@@ -68,17 +66,17 @@ public final class WalChecks {
                 checks.demandAllRows(table.ref());
             }
             checkColumns(table);
-            List<String> fixes = publishable.loggingWholeRows(table.ref());
+            List<String> fixes = publishable.loggingKeys(table.ref());
             if (!fixes.isEmpty()) {
                 throw capture.refusal(
-                        "the log does not hold whole rows of %s. Run %s;"
+                        "the log does not say which row of %s a change is for. Run %s;"
                                 .formatted(table.ref(), String.join("; ", fixes)));
             }
         }
         Publication publication = new Publication(capture, connection);
         publication.check(found);
         List<String> publishing = publication.publishing(found);
-        for (TableRef table : publishing.isEmpty() ? List.<TableRef>of() : found) {
+        for (TableRef table : publication.unpublished(found)) {
             checks.demand(
                     "the user may not publish "
                             + table
@@ -91,17 +89,16 @@ public final class WalChecks {
                       has_database_privilege(current_database(), 'CREATE'))
                     FROM pg_class WHERE oid = to_regclass(?)
                     """,
-                    capture.name(),
+                    capture.logName(),
                     capture.dialect().sql(table));
         }
         return tables;
     }
 
     /** Otherwise the job would make its slot, and then try for ever to read it. */
-    private void demandReplicationConnection() throws SQLException {
-        try (Connection log = capture.database().connect(REPLICATION);
-                Statement statement = log.createStatement()) {
-            statement.execute("IDENTIFY_SYSTEM");
+    private void demandReplicationConnection(Database database) throws SQLException {
+        try {
+            var unused = WalTimeline.of(database);
         } catch (SQLException e) {
             String remedy =
                     switch (String.valueOf(e.getSQLState())) {

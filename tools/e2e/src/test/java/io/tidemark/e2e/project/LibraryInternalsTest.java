@@ -114,7 +114,7 @@ class LibraryInternalsTest {
         noClassOutside(
                         "ingest.cdc.postgres.ReplicationStreamHook",
                         "ingest.cdc.postgres.PrivateField",
-                        "ingest.cdc.postgres.NumericAsText")
+                        "ingest.cdc.postgres.PgOutput")
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.postgresql.core..", "org.postgresql.jdbc..")
                 .check(ProductClasses.ALL);

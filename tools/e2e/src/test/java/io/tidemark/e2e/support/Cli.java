@@ -128,7 +128,11 @@ public final class Cli implements AutoCloseable {
 
     public Outcome outcome() {
         return new Outcome(
-                status.orTimeout(5, TimeUnit.MINUTES).join(), out(), err.toString(UTF_8));
+                status.copy()
+                        .orTimeout(Eventually.PATIENCE.toSeconds() * 5 / 2, TimeUnit.SECONDS)
+                        .join(),
+                out(),
+                err.toString(UTF_8));
     }
 
     /** As Ctrl-C does. */

@@ -1,161 +1,189 @@
 package io.tidemark.ingest.cdc.mysql;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.github.shyiko.mysql.binlog.GtidSet;
 import com.github.shyiko.mysql.binlog.event.DeleteRowsEventData;
 import com.github.shyiko.mysql.binlog.event.Event;
 import com.github.shyiko.mysql.binlog.event.EventData;
 import com.github.shyiko.mysql.binlog.event.EventHeaderV4;
 import com.github.shyiko.mysql.binlog.event.EventType;
+import com.github.shyiko.mysql.binlog.event.GtidEventData;
 import com.github.shyiko.mysql.binlog.event.QueryEventData;
+import com.github.shyiko.mysql.binlog.event.RotateEventData;
 import com.github.shyiko.mysql.binlog.event.TableMapEventData;
 import com.github.shyiko.mysql.binlog.event.TransactionPayloadEventData;
 import com.github.shyiko.mysql.binlog.event.UpdateRowsEventData;
 import com.github.shyiko.mysql.binlog.event.WriteRowsEventData;
 import com.github.shyiko.mysql.binlog.event.XAPrepareEventData;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
-import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.ingest.binlog.BinlogPlace;
 import io.tidemark.ingest.binlog.BinlogTables;
-import io.tidemark.ingest.cdc.RecordDeserializer;
-import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.cdc.LogNote;
+import io.tidemark.ingest.cdc.LogQueue;
 import io.tidemark.ingest.table.TableRef;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.ToIntFunction;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stops the job at binlog events that Debezium would silently get wrong, such as a TRUNCATE, a
- * partial row or a change logged as a statement. A session can choose its own log format, so the
- * checks at the start cannot rule them out.
+ * Sees each event of the binary log ahead of Debezium. It notes where transactions end, and keeps
+ * from Debezium what that would get wrong, such as a TRUNCATE, a partial row or a change logged as
+ * a statement, and asks for a scan instead. A session can choose its own log format, so the checks
+ * at the start cannot rule those out.
  */
 final class BinlogGuard {
     private static final Pattern COMMENT = Pattern.compile("(?s)/\\*.*?\\*/|^\\s*(--\\s|#)[^\\n]*");
-    private static final Pattern XA = Pattern.compile("XA (START|COMMIT|ROLLBACK) (\\S+)");
-    private static final Pattern TRUNCATE =
-            Pattern.compile(
-                    "(?is)TRUNCATE\\s+(?<table>.*)|ALTER\\s+TABLE\\s+(?<whole>\\S+)\\s+TRUNCATE\\s+PARTITION.*");
-    private static final Pattern REPLACEMENT =
-            Pattern.compile(
-                    "(?is)RENAME\\s+TABLES?\\s.*|ALTER\\s+TABLE\\s+\\S+\\s+(RENAME\\s+(?!COLUMN|INDEX|KEY)|EXCHANGE\\s+PARTITION|IMPORT\\s+TABLESPACE).*");
-    private static final Pattern DROP = Pattern.compile("(?is)DROP\\s+TABLES?\\s.*");
-    private static final Pattern DROP_DATABASE =
-            Pattern.compile("(?is)DROP\\s+(DATABASE|SCHEMA)\\s+(IF\\s+EXISTS\\s+)?(?<name>\\S+)");
-    private static final Pattern WRITE =
-            Pattern.compile("(?is)(INSERT|REPLACE|UPDATE|DELETE|WITH)\\s.*");
+    private static final Pattern XA = Pattern.compile("XA (START|END|COMMIT|ROLLBACK) (\\S+)");
 
-    private final CaptureSpec capture;
     private final BinlogTables tables;
-    private final BinlogPosition position;
+    private final KnownColumns columns;
+    private final BinlogStatements statements;
+    private final CascadeWatch cascades;
+    private final LogQueue queue;
+    private final Consumer<Event> debezium;
+    private final GtidSet gtids;
+    private final Map<TableRef, Optional<TableRef>> captured = new HashMap<>();
 
-    /** The captured tables of the current statement, by the numbers that its events use. */
+    /** The tables of the current statement, by the numbers that its events use. */
     private final Map<Long, TableMapEventData> mapped = new HashMap<>();
 
+    private final Set<Long> readable = new HashSet<>();
+    private final Set<TableRef> changed = new HashSet<>();
+    private BinlogPlace place;
+    private Set<String> prepared;
     private boolean mapping;
-    private @Nullable TableRef changedInTransaction;
+    private boolean inTransaction;
+
+    /** Whether the transaction was read before, on the server that this one has taken over from. */
+    private boolean repeated;
+
     private @Nullable String xa;
-    private volatile @Nullable RuntimeException failure;
 
-    BinlogGuard(CaptureSpec capture, BinlogTables tables, BinlogPosition position) {
-        this.capture = capture;
+    BinlogGuard(
+            BinlogPosition from,
+            BinlogTables tables,
+            KnownColumns columns,
+            CascadeWatch cascades,
+            LogQueue queue,
+            Consumer<Event> debezium) {
         this.tables = tables;
-        this.position = position;
+        this.columns = columns;
+        this.statements = new BinlogStatements(tables, columns, queue::note);
+        this.cascades = cascades;
+        this.queue = queue;
+        this.debezium = debezium;
+        this.gtids = new GtidSet(from.gtids());
+        this.place = from.place();
+        this.prepared = from.prepared();
     }
 
-    /**
-     * The event as Debezium is to see it, or empty from the first refused one on.
-     *
-     * @param knownColumns how many columns Debezium takes a table to have
-     */
-    Optional<Event> admit(Event event, ToIntFunction<TableRef> knownColumns) {
-        try {
-            return failure == null ? Optional.of(inspect(event, knownColumns)) : Optional.empty();
-        } catch (RuntimeException e) {
-            // The client would only log it.
-            failure = e;
-            return Optional.empty();
-        }
-    }
-
-    void throwIfRefused() {
-        if (failure != null) {
-            throw failure;
-        }
-    }
-
-    NonRecoverableException logIsGone() {
-        return position.place().gone(capture);
-    }
-
-    private Event inspect(Event event, ToIntFunction<TableRef> knownColumns) {
+    void take(Event event) {
+        EventHeaderV4 header = event.getHeader();
         EventData data =
                 event.getData() instanceof EventDeserializer.EventDataWrapper both
                         ? both.getInternal()
                         : event.getData();
         if (data instanceof TableMapEventData && !mapping) {
             mapped.clear();
+            readable.clear();
         }
         mapping = data instanceof TableMapEventData;
-        if (data instanceof TableMapEventData map) {
-            note(map, knownColumns);
+        if (data instanceof RotateEventData next) {
+            debezium.accept(event);
+            commit(
+                    new BinlogPlace(
+                            place.server(), next.getBinlogFilename(), next.getBinlogPosition()));
+            return;
+        } else if (data instanceof GtidEventData gtid) {
+            repeated = !gtids.add(gtid.getGtid());
         } else if (data instanceof QueryEventData query) {
-            return inspect(event, query);
-        } else if (data instanceof XAPrepareEventData prepare) {
-            if (prepare.isOnePhase() && xa != null) {
-                position.prepared().remove(xa);
-            }
-            xa = null;
-            return asQuery(event, "COMMIT");
+            query(event, query);
+        } else if (!repeated) {
+            inspect(event, data);
+        }
+        boolean ends =
+                switch (header.getEventType()) {
+                    case XID, XA_PREPARE, TRANSACTION_PAYLOAD -> true;
+                    case QUERY, INCIDENT -> !inTransaction;
+                    // The server sends the head of the file first, wherever the reading starts.
+                    case FORMAT_DESCRIPTION, PREVIOUS_GTIDS, STOP ->
+                            header.getNextPosition() > place.position();
+                    default -> false;
+                };
+        if (ends) {
+            commit(new BinlogPlace(place.server(), place.file(), header.getNextPosition()));
+        }
+    }
+
+    private void commit(BinlogPlace end) {
+        place = end;
+        inTransaction = false;
+        repeated = false;
+        xa = null;
+        changed.clear();
+        queue.note(
+                new LogNote.Commit(
+                        new BinlogPosition(
+                                end,
+                                gtids.toString(),
+                                prepared,
+                                columns.columns(),
+                                columns.unreadUpTo(end.offset()))));
+    }
+
+    private void inspect(Event event, @Nullable EventData data) {
+        EventType type = event.getHeader().getEventType();
+        if (data instanceof TableMapEventData map) {
+            map(event, map);
         } else if (data instanceof WriteRowsEventData rows) {
-            demandWhole(rows.getTableId(), rows.getIncludedColumns());
+            pass(event, rows.getTableId(), rows.getIncludedColumns());
         } else if (data instanceof UpdateRowsEventData rows) {
-            demandWhole(rows.getTableId(), rows.getIncludedColumnsBeforeUpdate());
-            demandWhole(rows.getTableId(), rows.getIncludedColumns());
+            cascades.updated(tableOf(requireNonNull(mapped.get(rows.getTableId()))), rows);
+            BitSet both = (BitSet) rows.getIncludedColumns().clone();
+            both.and(rows.getIncludedColumnsBeforeUpdate());
+            pass(event, rows.getTableId(), both);
         } else if (data instanceof DeleteRowsEventData rows) {
-            demandWhole(rows.getTableId(), rows.getIncludedColumns());
+            cascades.deleted(tableOf(requireNonNull(mapped.get(rows.getTableId()))));
+            pass(event, rows.getTableId(), rows.getIncludedColumns());
+        } else if (data instanceof XAPrepareEventData prepare
+                && !prepare.isOnePhase()
+                && xa != null
+                && !changed.isEmpty()) {
+            prepared = Stream.concat(prepared.stream(), Stream.of(xa)).collect(toSet());
         } else if (data instanceof TransactionPayloadEventData payload) {
             for (Event inner : payload.getUncompressedEvents()) {
-                if (inner.getData() instanceof TableMapEventData map
-                        && tables.contains(tableOf(map))) {
-                    throw unreadable(
-                            tableOf(map),
+                if (inner.getData() instanceof TableMapEventData map) {
+                    cascades.deleted(tableOf(map));
+                    unreadable(
+                            map,
                             "in a compressed transaction",
                             "binlog_transaction_compression = OFF");
                 }
             }
-        } else if (event.getHeader().getEventType() == EventType.INCIDENT) {
-            throw capture.lostChanges(
-                    "the binary log has lost events, or holds one that cannot be read");
-        } else if (event.getHeader().getEventType() == EventType.PARTIAL_UPDATE_ROWS_EVENT
-                && !mapped.isEmpty()) {
-            throw unreadable(
-                    tableOf(mapped.values().iterator().next()),
-                    "as a partial JSON update",
-                    "binlog_row_value_options = ''");
-        }
-        return event;
-    }
-
-    private void note(TableMapEventData map, ToIntFunction<TableRef> knownColumns) {
-        TableRef table = tableOf(map);
-        if (!tables.contains(table)) {
-            return;
-        }
-        if (knownColumns.applyAsInt(table) != map.getColumnTypes().length) {
-            throw capture.lostChanges(
-                    "the binary log has changes of table "
-                            + table
-                            + ", whose columns are not known. Check that the user may read it, and"
-                            + " that no ALTER TABLE bypasses the log");
-        }
-        mapped.put(map.getTableId(), map);
-        changedInTransaction = table;
-        if (xa != null) {
-            position.prepared().add(xa);
+        } else if (type == EventType.PARTIAL_UPDATE_ROWS_EVENT) {
+            mapped.values()
+                    .forEach(
+                            map ->
+                                    unreadable(
+                                            map,
+                                            "as a partial JSON update",
+                                            "binlog_row_value_options = ''"));
+        } else if (type == EventType.INCIDENT) {
+            queue.note(
+                    new LogNote.Unlogged(
+                            null,
+                            "the binary log has lost events, or holds one that cannot be read",
+                            true));
         }
     }
 
@@ -163,85 +191,86 @@ final class BinlogGuard {
         return new TableRef(map.getDatabase(), map.getTable());
     }
 
-    private void demandWhole(long tableId, BitSet columns) {
-        TableMapEventData map = mapped.get(tableId);
-        if (map != null && columns.cardinality() < map.getColumnTypes().length) {
-            throw unreadable(tableOf(map), "without all its columns", "binlog_row_image = FULL");
+    private Optional<TableRef> capturedIn(TableMapEventData map) {
+        return captured.computeIfAbsent(tableOf(map), tables::find)
+                .filter(table -> !columns.isUnread(table));
+    }
+
+    private void map(Event event, TableMapEventData map) {
+        mapped.put(map.getTableId(), map);
+        TableRef table = capturedIn(map).orElse(null);
+        if (table != null && columns.fit(table, map.getColumnTypes().length)) {
+            readable.add(map.getTableId());
+            changed.add(table);
+            debezium.accept(event);
+        } else if (table != null) {
+            columns.forget(table);
+            queue.note(
+                    new LogNote.Unlogged(
+                            table,
+                            "its changes in the binary log have other columns than were known",
+                            true));
         }
     }
 
-    private NonRecoverableException unreadable(TableRef table, String how, String setting) {
-        return capture.lostChanges(
-                "a change of table %s was logged %s. Have every session write with %s"
-                        .formatted(table, how, setting));
+    private void pass(Event event, long tableId, BitSet included) {
+        TableMapEventData map = requireNonNull(mapped.get(tableId));
+        if (included.cardinality() < map.getColumnTypes().length) {
+            unreadable(map, "without all its columns", "binlog_row_image = FULL");
+        } else if (readable.contains(tableId)) {
+            queue.admit(event.getHeader().getDataLength());
+            debezium.accept(event);
+        }
     }
 
-    private Event inspect(Event event, QueryEventData query) {
-        if (query.getSql().equals("BEGIN")) {
-            changedInTransaction = null;
-            return event;
+    private void unreadable(TableMapEventData map, String how, String setting) {
+        capturedIn(map)
+                .ifPresent(table -> queue.note(BinlogStatements.unreadable(table, how, setting)));
+    }
+
+    private void query(Event event, QueryEventData query) {
+        String sql = query.getSql();
+        if (sql.equals("BEGIN") || sql.equals("COMMIT")) {
+            inTransaction = sql.equals("BEGIN");
+            return;
         }
-        if (query.getSql().startsWith("ROLLBACK") && changedInTransaction != null) {
-            throw capture.lostChanges(
-                    "a transaction changed table %s and was logged although it was rolled back, at least in part. Keep MyISAM and temporary tables out of such transactions"
-                            .formatted(changedInTransaction));
-        }
-        String sql = COMMENT.matcher(query.getSql()).replaceAll(" ").strip();
+        sql = COMMENT.matcher(sql).replaceAll(" ").strip();
         Matcher xaStatement = XA.matcher(sql);
         if (xaStatement.matches()) {
-            return followXa(event, xaStatement.group(1), xaStatement.group(2));
+            followXa(xaStatement.group(1), xaStatement.group(2));
+        } else if (sql.startsWith("ROLLBACK")) {
+            inTransaction &= !sql.equals("ROLLBACK");
+            changed.forEach(
+                    table ->
+                            queue.note(
+                                    new LogNote.Unlogged(
+                                            table,
+                                            "a transaction was logged although it was rolled back,"
+                                                    + " at least in part",
+                                            true)));
+        } else if (!repeated) {
+            statements.read(sql, query.getDatabase(), () -> debezium.accept(event));
         }
-        Matcher database = DROP_DATABASE.matcher(sql);
-        if (database.matches()
-                && !capture.tables().isPattern()
-                && tables.database().equals(BinlogTables.unquote(database.group("name")))) {
-            throw capture.lostChanges("the database of " + capture.tables() + " was dropped");
-        }
-        Matcher truncate = TRUNCATE.matcher(sql);
-        String names =
-                truncate.matches()
-                        ? requireNonNullElse(truncate.group("table"), truncate.group("whole"))
-                        : sql;
-        TableRef table = tables.firstIn(names, query.getDatabase()).orElse(null);
-        if (table == null) {
-            return event;
-        } else if (truncate.matches()) {
-            throw RecordDeserializer.truncated(capture, table);
-        } else if (WRITE.matcher(sql).matches()) {
-            throw unreadable(table, "as a statement", "binlog_format = ROW");
-        } else if (REPLACEMENT.matcher(sql).matches()
-                || (DROP.matcher(sql).matches() && !capture.tables().isPattern())) {
-            throw capture.lostChanges(
-                    "table %s was dropped, renamed or exchanged, and the log does not say which rows came and went"
-                            .formatted(table));
-        }
-        return event;
     }
 
     /**
      * The rows of an XA transaction are logged when it is prepared, long before its fate is known.
      */
-    private Event followXa(Event event, String verb, String id) {
+    private void followXa(String verb, String id) {
         if (verb.equals("START")) {
+            inTransaction = true;
             xa = id;
-            changedInTransaction = null;
-            return asQuery(event, "BEGIN");
+        } else if (!verb.equals("END") && !repeated && prepared.contains(id)) {
+            prepared = prepared.stream().filter(other -> !other.equals(id)).collect(toSet());
+            if (verb.equals("ROLLBACK")) {
+                queue.note(
+                        new LogNote.Unlogged(
+                                null,
+                                "the XA transaction "
+                                        + id
+                                        + " was rolled back after it was prepared",
+                                true));
+            }
         }
-        if (verb.equals("ROLLBACK") && position.prepared().contains(id)) {
-            throw capture.lostChanges(
-                    "the XA transaction %s changed %s and was rolled back after it was prepared, when its changes had been sent. Use another 'method' for such writers"
-                            .formatted(id, capture.tables()));
-        }
-        position.prepared().remove(id);
-        return event;
-    }
-
-    /** Debezium knows no XA, and would store a position in the middle of the transaction. */
-    private static Event asQuery(Event event, String sql) {
-        EventHeaderV4 header = event.getHeader();
-        header.setEventType(EventType.QUERY);
-        QueryEventData query = new QueryEventData();
-        query.setSql(sql);
-        return new Event(header, query);
     }
 }

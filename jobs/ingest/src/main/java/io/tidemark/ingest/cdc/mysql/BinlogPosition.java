@@ -1,108 +1,148 @@
 package io.tidemark.ingest.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import io.debezium.relational.TableId;
+import io.debezium.relational.history.TableChanges.TableChange;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.connector.ResettableSource;
 import io.tidemark.ingest.binlog.BinlogPlace;
-import io.tidemark.ingest.cdc.SentChanges;
+import io.tidemark.ingest.cdc.DatabaseLog;
+import io.tidemark.ingest.cdc.LogPosition;
+import io.tidemark.ingest.table.StoredTexts;
+import io.tidemark.ingest.table.TableRef;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 import org.apache.flink.cdc.connectors.mysql.source.offset.BinlogOffset;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlBinlogSplit;
+import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
 
 /**
- * How far the log has been read: where the current transaction begins, and how many of its changes
- * have been sent.
+ * A place between two transactions. The log is read by file and position, which always replay the
+ * same changes in the same order. GTIDs find the place on a replica that takes over.
  *
- * <p>It holds no GTIDs. Flink CDC mends a stored set that has holes, and may then pass over the
- * transactions in them. A file and a position always replay the same changes in the same order.
+ * @param gtids those of the transactions before it, which are passed over if they come again
+ * @param prepared the XA transactions whose changes have been read, and which have not been
+ *     committed yet
+ * @param columns the tables' columns here. A table that is missing cannot be read
+ * @param unreadUpTo for each table whose columns were taken from the catalog, the offset at which
+ *     that was
  */
-final class BinlogPosition implements SentChanges {
-    private static final long serialVersionUID = 1L;
-    private static final StoredFormat FORMAT = new StoredFormat("binlog position", 1);
+record BinlogPosition(
+        BinlogPlace place,
+        String gtids,
+        Set<String> prepared,
+        Map<TableId, TableChange> columns,
+        Map<TableRef, Long> unreadUpTo)
+        implements LogPosition {
+    /** Version 1 was a map of texts in Flink CDC's split. */
+    private static final StoredFormat FORMAT = new StoredFormat("binlog position", 1, 2);
 
-    // Flink CDC stores the offset as a map of texts, and passes over keys that it does not know.
-    private static final String FILE = "file";
-    private static final String POSITION = "pos";
-    private static final String VERSION = "tidemark_version";
-    private static final String SERVER = "tidemark_server";
-    private static final String SENT = "tidemark_sent";
-    private static final String PREPARED = "tidemark_prepared";
+    private static final MySqlSplitSerializer SPLITS = MySqlSplitSerializer.INSTANCE;
 
-    /** Written by the log's thread, which is ahead. A replay leaves the set as it was. */
-    private final Set<String> prepared = new ConcurrentSkipListSet<>();
-
-    private volatile BinlogPlace place = new BinlogPlace("", "", 0);
-    private long seen;
-    private long sentBefore;
-
-    static boolean isOurs(Map<String, String> offset) {
-        return offset.containsKey(VERSION);
+    static TableId idOf(TableRef table) {
+        return new TableId(table.namespace(), null, table.name());
     }
 
-    void start(BinlogPlace start) {
-        place = start;
+    static TableRef refOf(TableId table) {
+        return new TableRef(table.catalog(), table.table());
     }
 
-    void resume(Map<String, String> offset) {
-        FORMAT.check(Long.parseLong(requireNonNull(offset.get(VERSION))));
-        place =
-                new BinlogPlace(
-                        requireNonNull(offset.get(SERVER)),
-                        requireNonNull(offset.get(FILE)),
-                        Long.parseLong(requireNonNull(offset.get(POSITION))));
-        sentBefore = Long.parseLong(requireNonNull(offset.get(SENT)));
-        Stream.of(requireNonNull(offset.get(PREPARED)).split(" ", -1))
-                .filter(id -> !id.isEmpty())
-                .forEach(prepared::add);
+    /** From the splits of the last release. Empty ahead of its snapshot's end. */
+    static Optional<DatabaseLog.Progress> inherit(
+            String table, List<ResettableSource.Stored> splits) throws IOException {
+        for (ResettableSource.Stored stored : splits) {
+            if (SPLITS.deserialize(stored.version(), stored.bytes())
+                    instanceof MySqlBinlogSplit log) {
+                Map<String, String> offset = log.getStartingOffset().getOffset();
+                FORMAT.check(Long.parseLong(requireNonNull(offset.get("tidemark_version"))));
+                BinlogPlace place =
+                        new BinlogPlace(
+                                requireNonNull(offset.get("tidemark_server")),
+                                requireNonNull(offset.get("file")),
+                                Long.parseLong(requireNonNull(offset.get("pos"))));
+                Set<String> prepared =
+                        Stream.of(requireNonNull(offset.get("tidemark_prepared")).split(" ", -1))
+                                .filter(id -> !id.isEmpty())
+                                .collect(toSet());
+                return Optional.of(
+                        new DatabaseLog.Progress(
+                                new BinlogPosition(
+                                        place, "", prepared, log.getTableSchemas(), Map.of()),
+                                Map.of(
+                                        table,
+                                        Long.parseLong(
+                                                requireNonNull(offset.get("tidemark_sent"))))));
+            }
+        }
+        return Optional.empty();
     }
 
-    BinlogPlace place() {
-        return place;
+    static BinlogPosition read(ByteReader in) {
+        FORMAT.check(in.readLong());
+        BinlogPlace place = new BinlogPlace(in.readText(), in.readText(), in.readLong());
+        String gtids = in.readText();
+        Set<String> prepared = Set.copyOf(StoredTexts.read(in));
+        Map<TableRef, Long> unread = new HashMap<>();
+        for (int left = in.readInt(); left > 0; left--) {
+            unread.put(TableRef.read(in), in.readLong());
+        }
+        try {
+            return new BinlogPosition(
+                    place,
+                    gtids,
+                    prepared,
+                    SPLITS.deserialize(in.readInt(), in.readBlock()).getTableSchemas(),
+                    unread);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    /** The XA transactions whose changes have been read, and which have not been committed yet. */
-    Set<String> prepared() {
-        return prepared;
+    /** The columns are stored as Flink CDC stores them, in a split. */
+    @Override
+    public void write(ByteWriter out) {
+        out.writeLong(FORMAT.version())
+                .writeText(place.server())
+                .writeText(place.file())
+                .writeLong(place.position())
+                .writeText(gtids);
+        StoredTexts.write(prepared, out).writeLong(unreadUpTo.size());
+        unreadUpTo.forEach((table, offset) -> table.write(out).writeLong(offset));
+        try {
+            out.writeLong(SPLITS.getVersion()).writeBlock(SPLITS.serialize(toSplit()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    MySqlBinlogSplit toSplit() {
+        return new MySqlBinlogSplit(
+                "binlog-split",
+                BinlogOffset.ofBinlogFilePosition(place.file(), place.position()),
+                BinlogOffset.ofNonStopping(),
+                new ArrayList<>(),
+                new HashMap<>(columns),
+                0);
     }
 
     @Override
-    public boolean isNew(Map<String, ?> debeziumOffset) {
-        follow(debeziumOffset);
-        return ++seen > sentBefore;
-    }
-
-    /** Takes Debezium's position, which stays at a transaction's start until its end. */
-    void follow(Map<String, ?> debeziumOffset) {
-        BinlogPlace now =
-                new BinlogPlace(
-                        place.server(),
-                        String.valueOf(debeziumOffset.get(FILE)),
-                        Long.parseLong(String.valueOf(debeziumOffset.get(POSITION))));
-        if (place.isBefore(now)) {
-            place = now;
-            seen = 0;
-            sentBefore = 0;
-        }
+    public long offset() {
+        return place.offset();
     }
 
     @Override
     public String toString() {
-        return "%s:%d, with %d changes of that transaction already sent"
-                .formatted(place.file(), place.position(), sentBefore);
-    }
-
-    Map<String, String> toStore() {
-        Map<String, String> offset =
-                new HashMap<>(
-                        BinlogOffset.ofBinlogFilePosition(place.file(), place.position())
-                                .getOffset());
-        offset.put(VERSION, String.valueOf(FORMAT.version()));
-        offset.put(SERVER, place.server());
-        offset.put(SENT, String.valueOf(Math.max(seen, sentBefore)));
-        offset.put(PREPARED, String.join(" ", prepared));
-        return offset;
+        return place.file() + ":" + place.position();
     }
 }

@@ -7,7 +7,6 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.Year;
-import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.BitSet;
@@ -24,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ExactValues implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Set<String> TYPES =
-            Set.of("DATE", "TIME", "DATETIME", "YEAR", "BIT", "BOOLEAN", "BOOL");
+            Set.of("DATE", "TIME", "DATETIME", "TIMESTAMP", "YEAR", "BIT", "BOOLEAN", "BOOL");
 
     /** What the log's reader makes of the year 0000. */
     private static final int ZERO_YEAR = 1900;
@@ -36,15 +35,7 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
     public void converterFor(
             RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
         String type = column.typeName().toUpperCase(Locale.ROOT);
-        if (type.equals("TIMESTAMP")) {
-            registration.register(
-                    SchemaBuilder.string().optional(),
-                    value ->
-                            text(
-                                    value instanceof java.sql.Timestamp time
-                                            ? time.toInstant().atZone(ZoneOffset.UTC)
-                                            : value));
-        } else if (type.equals("JSON")) {
+        if (type.equals("JSON")) {
             registration.register(
                     SchemaBuilder.string().optional(),
                     value -> value instanceof byte[] stored ? BinlogJson.of(stored) : value);
@@ -53,12 +44,8 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
         }
     }
 
-    /** The snapshot gives JDBC's classes, and the log those of java.time. */
     private static @Nullable String text(@Nullable Object value) {
-        if (value instanceof java.sql.Timestamp time) {
-            // Not in the JVM's zone: see WallClockResults.
-            return text(LocalDateTime.ofInstant(time.toInstant(), ZoneOffset.UTC));
-        } else if (value instanceof ZonedDateTime time) {
+        if (value instanceof ZonedDateTime time) {
             // A TIMESTAMP begins a second after the epoch, which stands for its zero date.
             return time.toEpochSecond() == 0 ? null : text(time.toLocalDateTime());
         } else if (value instanceof LocalDateTime time) {

@@ -2,17 +2,14 @@ package io.tidemark.ingest.cdc.postgres;
 
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
-import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Types;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Properties;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.data.Schema;
@@ -22,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives dates, timestamps and {@code numeric} as text, also in arrays. Debezium's own conversion of
  * times goes through JDBC's old classes, which depend on the JVM's zone and are Julian before 1582.
- * Its snapshot turns NaN into NULL. Public since Debezium makes it by reflection.
+ * Public since Debezium makes it by reflection.
  */
 public final class ExactText implements CustomConverter<SchemaBuilder, RelationalColumn> {
     private static final Map<String, Class<?>> CLASSES =
@@ -48,9 +45,7 @@ public final class ExactText implements CustomConverter<SchemaBuilder, Relationa
             RelationalColumn column, ConverterRegistration<SchemaBuilder> registration) {
         String type = column.typeName();
         Class<?> element = type.startsWith("_") ? CLASSES.get(type.substring(1)) : null;
-        if (column.jdbcType() == Types.NUMERIC) {
-            registration.register(SchemaBuilder.string().optional(), ExactText::number);
-        } else if (CLASSES.containsKey(type)) {
+        if (CLASSES.containsKey(type)) {
             registration.register(SchemaBuilder.string().optional(), ExactText::text);
         } else if (element != null) {
             registration.register(
@@ -62,8 +57,7 @@ public final class ExactText implements CustomConverter<SchemaBuilder, Relationa
     private static List<@Nullable String> texts(Object value, Class<?> element) {
         List<@Nullable String> texts = new ArrayList<>();
         if (!(value instanceof java.sql.Array array)) {
-            // A large value that the log leaves out.
-            texts.add("__debezium_unavailable_value");
+            // Debezium's placeholder for a large value, which it then takes from the old row.
             return texts;
         }
         try (ResultSet rows = array.getResultSet()) {
@@ -79,13 +73,6 @@ public final class ExactText implements CustomConverter<SchemaBuilder, Relationa
         } catch (SQLException e) {
             throw new IllegalStateException("Cannot read an array.", e);
         }
-    }
-
-    /** For the snapshot. The log has {@link NumericAsText}. */
-    private static @Nullable String number(@Nullable Object value) {
-        return value instanceof BigDecimal exact
-                ? exact.toPlainString()
-                : Objects.toString(value, null);
     }
 
     private static @Nullable String text(@Nullable Object value) {

@@ -7,7 +7,6 @@ import org.postgresql.core.v3.replication.V3ReplicationProtocol;
 
 /** The private fields that capture overwrites, since Debezium and the driver have no hook there. */
 record PrivateField(Class<?> type, String name) {
-    static final PrivateField CONNECTION = new PrivateField(JdbcConnection.class, "conn");
     static final PrivateField CONNECTION_FACTORY =
             new PrivateField(JdbcConnection.class, "factory");
     static final PrivateField QUERY_EXECUTOR =

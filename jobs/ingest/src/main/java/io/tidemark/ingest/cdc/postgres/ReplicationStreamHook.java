@@ -3,6 +3,7 @@ package io.tidemark.ingest.cdc.postgres;
 import io.tidemark.ingest.cdc.Interceptor;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.postgresql.copy.CopyDual;
@@ -10,9 +11,9 @@ import org.postgresql.core.BaseConnection;
 import org.postgresql.core.QueryExecutor;
 
 /**
- * Puts a {@link StreamFilter} between the JDBC driver and the replication streams that it opens.
+ * Puts a {@link StreamFilter} between the JDBC driver and each replication stream that it opens.
  */
-record ReplicationStreamHook(LogPosition position) {
+record ReplicationStreamHook(Supplier<StreamFilter> filters) {
     Connection installOn(Connection connection) throws SQLException {
         PrivateField.QUERY_EXECUTOR.replace(
                 connection.unwrap(BaseConnection.class).getReplicationProtocol(),
@@ -25,7 +26,7 @@ record ReplicationStreamHook(LogPosition position) {
     }
 
     private CopyDual filtered(CopyDual stream) {
-        StreamFilter filter = new StreamFilter(position);
+        StreamFilter filter = filters.get();
         return mapValues(
                 CopyDual.class,
                 stream,

@@ -1,12 +1,13 @@
 package io.tidemark.ingest.cdc.postgres;
 
-import io.tidemark.common.change.Event;
-import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.jdbc.Sql;
-import io.tidemark.common.state.RepairRequest;
+import io.tidemark.ingest.cdc.LogFollower;
+import io.tidemark.ingest.follow.Follower;
+import io.tidemark.ingest.follow.FollowerHost;
+import io.tidemark.ingest.follow.ServerCapture;
+import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.ServerCapture;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.wal.Publication;
@@ -14,48 +15,61 @@ import io.tidemark.ingest.wal.ReplicationSlot;
 import io.tidemark.ingest.wal.WalChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.flink.api.connector.source.Source;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import java.util.stream.Stream;
 
-/** PostgreSQL tables, read as a snapshot and then from the write-ahead log. */
+/** A PostgreSQL table whose changes are read from the write-ahead log. */
 public record WalCapture(CaptureSpec capture) implements ServerCapture {
-    public Source<Event, ?, ?> source() {
-        return new WalSource(capture);
+    @Override
+    public CaptureMethod method() {
+        return CaptureMethod.LOG;
     }
 
     @Override
-    public DataStream<Event> read(
-            StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
-        return ChangeSource.add(source(), environment, uid, reread);
+    public Follower follower(List<CaptureSpec> tables, FollowerHost host, byte[] position) {
+        return new LogFollower(new WalLog(tables, host), tables, host, position);
     }
 
     @Override
     public void check(Connection connection, Consumer<String> warnings) throws SQLException {
-        List<SourceTable> tables = new WalChecks(capture, connection).run();
         TableChecks checks = new TableChecks(capture, connection);
-        for (SourceTable table : tables) {
+        checks.find().forEach(checks::demandPlainName);
+        WalChecks log = new WalChecks(capture, connection);
+        log.server(capture.database());
+        for (SourceTable table : log.tables()) {
             checks.advise(table, warnings);
-            if (Sql.holds(
-                    connection,
-                    "SELECT relkind = 'p' FROM pg_class WHERE oid = to_regclass(?)",
-                    capture.dialect().sql(table.ref()))) {
-                warnings.accept(
-                        "table %s is partitioned. The log has nothing of the rows of a partition that is attached, truncated or dropped."
-                                .formatted(table.ref()));
-            }
         }
     }
 
     @Override
     public List<String> statements(
-            SourceFootprint.Action action, boolean forAnotherUser, Connection connection)
+            SourceFootprint.Action action,
+            List<CaptureSpec> sharing,
+            boolean forAnotherUser,
+            Connection connection)
             throws SQLException {
-        Publication publication = new Publication(capture, connection);
-        return action == SourceFootprint.Action.REMOVE
-                ? List.of(new ReplicationSlot(capture).removal(), publication.removal())
-                : publication.installation();
+        if (action == SourceFootprint.Action.INSTALL) {
+            return new Publication(capture, connection).installation(sharing);
+        }
+        List<String> names = new ArrayList<>(List.of(capture.logName()));
+        for (CaptureSpec table : sharing) {
+            // The last release had them for each table.
+            if (Sql.holds(
+                    connection,
+                    "SELECT ? IN (SELECT pubname FROM pg_publication UNION SELECT slot_name FROM"
+                            + " pg_replication_slots)",
+                    table.name())) {
+                names.add(table.name());
+            }
+        }
+        return names.stream()
+                .flatMap(
+                        name ->
+                                Stream.of(
+                                        new ReplicationSlot(name, connection).removal(),
+                                        Publication.removal(name)))
+                .toList();
     }
 }

@@ -1,172 +1,170 @@
 package io.tidemark.ingest.cdc.postgres;
 
-import io.debezium.relational.TableId;
-import io.tidemark.common.change.Event;
-import io.tidemark.common.change.SplitEvent;
-import io.tidemark.common.connector.SplitEventReader;
+import static java.util.Objects.requireNonNullElse;
+
+import io.debezium.jdbc.JdbcConnection.ConnectionFactory;
+import io.debezium.pipeline.DataChangeEvent;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.runtime.QuietClose;
-import io.tidemark.ingest.table.CaptureSpec;
-import io.tidemark.ingest.table.CheckpointTrail;
-import io.tidemark.ingest.table.TableChecks;
-import io.tidemark.ingest.table.TableRef;
-import io.tidemark.ingest.wal.Publication;
-import io.tidemark.ingest.wal.ReplicationSlot;
+import io.tidemark.ingest.cdc.DatabaseLog;
+import io.tidemark.ingest.cdc.LogQueue;
+import io.tidemark.ingest.table.TableChoice;
+import java.io.IOException;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
-import org.apache.flink.api.common.time.Deadline;
-import org.apache.flink.api.connector.source.SourceReader;
-import org.apache.flink.cdc.connectors.base.source.meta.split.SourceSplitBase;
+import java.util.function.LongSupplier;
 import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
+import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
+import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
+import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresSourceFetchTaskContext;
+import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresStreamFetchTask;
 import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Wraps Flink CDC's reader: reports the snapshot's start and end, stores a {@link LogPosition} in
- * place of Flink CDC's offset, and advances the slot after checkpoints.
- *
- * <p>Flink CDC hands out the log only after a checkpoint has completed behind the last chunk of the
- * snapshot. So the reader that gets it can announce the end for all readers.
- */
-final class WalReader extends SplitEventReader<SourceSplitBase> {
-    private static final Duration REVIEW_PERIOD = Duration.ofSeconds(5);
+/** Flink CDC's reader of a slot, with a {@link StreamFilter} on its connection. */
+final class WalReader implements DatabaseLog.Reader {
+    /** The driver's properties that Flink CDC takes by setters of their own. */
+    private static final Set<String> LOGIN = Set.of("user", "password");
 
-    private final CaptureSpec capture;
-    private final ReplicationSlot slot;
-    private final LogPosition position;
-    private final DeferrableKeys records;
+    private final PostgresSourceFetchTaskContext context;
+    private final PostgresStreamFetchTask task;
+    private final LogQueue queue;
+    private final Thread thread;
+    private volatile @Nullable Connection connection;
+    private volatile @Nullable Throwable failure;
 
-    /** The tables of which a chunk may have been read since the last checkpoint. */
-    private final Set<TableRef> scanned = new HashSet<>();
-
-    private final CheckpointTrail<Map<String, String>> trail = new CheckpointTrail<>(3);
-    private boolean announcedSnapshot;
-    private Deadline nextReview = Deadline.fromNow(REVIEW_PERIOD);
-
+    /**
+     * @param tables regular expressions
+     * @param onStart runs once the server has handed over the slot
+     */
     WalReader(
-            SourceReader<Event, SourceSplitBase> reader,
-            CaptureSpec capture,
-            LogPosition position,
-            DeferrableKeys records) {
-        super(reader);
-        this.capture = capture;
-        this.slot = new ReplicationSlot(capture);
-        this.position = position;
-        this.records = records;
-    }
-
-    @Override
-    public void addSplits(List<SourceSplitBase> splits) {
-        super.addSplits(splits.stream().map(this::startSplit).toList());
-    }
-
-    private SourceSplitBase startSplit(SourceSplitBase split) {
-        if (split.isStreamSplit()) {
-            return startLog(split.asStreamSplit());
-        } else if (!announcedSnapshot) {
-            announcedSnapshot = true;
-            capture.log("the snapshot starts, at chunk " + split.splitId());
-            emitEvent(SplitEvent.snapshot(0, true));
-        }
-        noteScan(split);
-        return split;
-    }
-
-    private void noteScan(SourceSplitBase chunk) {
-        TableId table = chunk.asSnapshotSplit().getTableId();
-        scanned.add(new TableRef(table.schema(), table.table()));
-    }
-
-    /** No checkpoint may count a chunk as read if a new policy has hidden some of its rows. */
-    private void checkScans() {
-        if (scanned.isEmpty()) {
-            return;
-        }
-        try (Connection connection = capture.connect()) {
-            for (TableRef table : scanned) {
-                new TableChecks(capture, connection).demandAllRows(table);
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException("Cannot read the policies of " + scanned + ".", e);
-        }
-        scanned.clear();
-    }
-
-    private SourceSplitBase startLog(StreamSplit log) {
-        emitEvent(SplitEvent.snapshot(0, false));
-        Map<String, String> offset = log.getStartingOffset().getOffset();
-        boolean resumed = LogPosition.isOurs(offset);
+            Database database,
+            List<String> tables,
+            WalPosition from,
+            LongSupplier releasedLsn,
+            Runnable onStart)
+            throws IOException {
+        PostgresSourceConfig config = config(database, tables, from.slot());
+        // With no LSN, Debezium starts where the slot stands. With one, it would search the stream
+        // for it.
+        StreamSplit split =
+                new StreamSplit(
+                        StreamSplit.STREAM_SPLIT_ID,
+                        PostgresOffset.of(Map.of("ts_usec", "0")),
+                        PostgresOffset.NO_STOPPING_OFFSET,
+                        new ArrayList<>(),
+                        new HashMap<>(),
+                        0);
+        context =
+                new PostgresSourceFetchTaskContext(
+                        config,
+                        new org.apache.flink.cdc.connectors.postgres.source.PostgresDialect(
+                                config));
+        task = new PostgresStreamFetchTask(split);
+        queue = new LogQueue(context::getQueue);
         try {
-            long slotLsn = slot.confirmedLsn();
-            // Without the publication every read fails, so no checkpoint would bring a review.
-            Publication.review(capture);
-            if (LogPosition.isBehind(offset, slotLsn)) {
-                throw slot.aheadOfState();
-            }
-            offset = resumed ? offset : LogPosition.offset(slotLsn, 0);
-        } catch (SQLException e) {
-            throw new IllegalStateException("Cannot read the replication slot.", e);
+            context.configure(split);
+        } catch (RuntimeException e) {
+            QuietClose.of(context::close);
+            throw new IOException(e);
         }
-        position.resume(offset);
-        capture.log(
-                (resumed ? "resuming" : "any snapshot has ended; starting")
-                        + " the log at "
-                        + position);
-        return startingAt(log, offset);
+        ReplicationStreamHook hook =
+                new ReplicationStreamHook(
+                        () -> {
+                            onStart.run();
+                            return new StreamFilter(from, releasedLsn, queue);
+                        });
+        PrivateField.CONNECTION_FACTORY.replace(
+                context.getReplicationConnection(),
+                factory ->
+                        (ConnectionFactory)
+                                settings -> {
+                                    Connection opened =
+                                            hook.installOn(
+                                                    ((ConnectionFactory) factory)
+                                                            .connect(settings));
+                                    connection = opened;
+                                    return opened;
+                                });
+        thread = new Thread(this::run, "tidemark-wal");
+        thread.setDaemon(true);
+        thread.start();
+    }
+
+    private static PostgresSourceConfig config(
+            Database database, List<String> tables, String slot) {
+        Properties driver = database.properties();
+        Properties debezium = new Properties();
+        driver.stringPropertyNames().stream()
+                .filter(key -> !LOGIN.contains(key))
+                .forEach(key -> debezium.setProperty("database." + key, driver.getProperty(key)));
+        debezium.setProperty("publication.name", slot);
+        debezium.setProperty("publication.autocreate.mode", "disabled");
+        debezium.setProperty("slot.max.retries", "0");
+        debezium.setProperty("decimal.handling.mode", "string");
+        debezium.setProperty("converters", "exact");
+        debezium.setProperty("exact.type", ExactText.class.getName());
+        debezium.setProperty("tombstones.on.delete", "false");
+        debezium.setProperty("status.update.interval.ms", "1000");
+        debezium.setProperty("poll.interval.ms", "50");
+        return PostgresIncrementalSource.builder()
+                .hostname(database.host())
+                .port(database.port())
+                .database(database.name())
+                .username(driver.getProperty("user"))
+                .password(driver.getProperty("password", ""))
+                .tableList(tables.stream().map(TableChoice::forDebezium).toArray(String[]::new))
+                .includePartitionedTables(true)
+                .slotName(slot)
+                .decodingPluginName("pgoutput")
+                .heartbeatInterval(Duration.ZERO)
+                .debeziumProperties(debezium)
+                .getConfigFactory()
+                .create(0);
+    }
+
+    private void run() {
+        try {
+            task.execute(context);
+            failure = new IOException("The connection to PostgreSQL's log was lost.");
+        } catch (Throwable e) {
+            failure = e;
+        }
     }
 
     @Override
-    public List<SourceSplitBase> snapshotState(long checkpointId) {
-        checkScans();
-        List<SourceSplitBase> splits = new ArrayList<>();
-        for (SourceSplitBase split : super.snapshotState(checkpointId)) {
-            if (split instanceof StreamSplit log) {
-                Map<String, String> offset = position.toStore(log.getStartingOffset().getOffset());
-                trail.add(checkpointId, offset);
-                splits.add(startingAt(log, offset));
-            } else {
-                noteScan(split);
-                splits.add(split);
+    public List<SourceRecord> poll() throws IOException, InterruptedException {
+        Throwable ended = failure;
+        try {
+            List<SourceRecord> records =
+                    context.getQueue().poll().stream().map(DataChangeEvent::getRecord).toList();
+            if (ended != null && records.isEmpty()) {
+                throw new IOException(ended);
             }
+            return queue.taken(records);
+        } catch (RuntimeException e) {
+            throw new IOException(requireNonNullElse(e.getCause(), e));
         }
-        return splits;
-    }
-
-    @Override
-    public void notifyCheckpointComplete(long checkpointId) throws Exception {
-        Optional<Map<String, String>> safe = trail.complete(checkpointId);
-        if (safe.isEmpty()) {
-            return;
-        }
-        if (nextReview.isOverdue()) {
-            Publication.review(capture);
-            nextReview = Deadline.fromNow(REVIEW_PERIOD);
-        }
-        // This only drops what Flink CDC has noted of the checkpoint.
-        super.notifyCheckpointComplete(checkpointId);
-        position.release(safe.get());
     }
 
     @Override
     public void close() {
-        super.close();
-        QuietClose.of(records);
-    }
-
-    private static SourceSplitBase startingAt(StreamSplit log, Map<String, String> offset) {
-        return new StreamSplit(
-                log.splitId(),
-                PostgresOffset.of(offset),
-                log.getEndingOffset(),
-                log.getFinishedSnapshotSplitInfos(),
-                log.getTableSchemas(),
-                log.getTotalFinishedSplitSize(),
-                log.isSuspended(),
-                log.isSnapshotCompleted());
+        queue.close();
+        thread.interrupt();
+        QuietClose.of(task::close);
+        Connection stream = connection;
+        if (stream != null) {
+            // A polite end would first take all that the server has sent.
+            QuietClose.of(() -> stream.abort(Runnable::run));
+        }
+        QuietClose.of(() -> thread.join(10_000));
+        QuietClose.of(context::close);
     }
 }

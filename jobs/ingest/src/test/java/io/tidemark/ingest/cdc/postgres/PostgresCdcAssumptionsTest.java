@@ -2,11 +2,10 @@ package io.tidemark.ingest.cdc.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.debezium.connector.postgresql.PostgresOffsetContext;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
 import io.debezium.jdbc.JdbcConnection.ConnectionFactory;
-import io.debezium.relational.RelationalDatabaseConnectorConfig;
+import io.tidemark.ingest.cdc.LogQueue;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.sql.Connection;
@@ -16,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -50,21 +48,15 @@ class PostgresCdcAssumptionsTest {
     }
 
     @Test
-    void debeziumOpensAndHoldsItsConnectionThroughTwoPrivateFields() throws SQLException {
+    void debeziumOpensItsConnectionThroughAPrivateField() throws SQLException {
         Connection opened = fake(Connection.class, Map.of());
-        Connection swapped = fake(Connection.class, Map.of());
+
         JdbcConnection debezium =
                 new JdbcConnection(JdbcConfiguration.empty(), config -> null, "\"", "\"");
 
         PrivateField.CONNECTION_FACTORY.replace(
                 debezium, old -> (ConnectionFactory) config -> opened);
-        assertThat(debezium.connection() == opened)
-                .as("Reread WalDialect.createFetchTaskContext")
-                .isTrue();
-        PrivateField.CONNECTION.replace(debezium, old -> swapped);
-        assertThat(debezium.connection() == swapped)
-                .as("Reread WalDialect.createFetchTask")
-                .isTrue();
+        assertThat(debezium.connection() == opened).as("Reread WalReader").isTrue();
     }
 
     @Test
@@ -86,10 +78,15 @@ class PostgresCdcAssumptionsTest {
                         fake(QueryExecutor.class, Map.of("startCopy", unused -> server)), null);
         BaseConnection driver =
                 fake(BaseConnection.class, Map.of("getReplicationProtocol", unused -> protocol));
-        LogPosition position = new LogPosition();
-        position.release(LogPosition.offset(100, 0));
-
-        new ReplicationStreamHook(position)
+        LogQueue queue =
+                new LogQueue(
+                        () -> {
+                            throw new AssertionError("Nothing is read.");
+                        });
+        new ReplicationStreamHook(
+                        () ->
+                                new StreamFilter(
+                                        new WalPosition("slot", 0, "", 1, ""), () -> 100, queue))
                 .installOn(fake(Connection.class, Map.of("unwrap", unused -> driver)));
         PGReplicationStream stream =
                 new PGReplicationConnectionImpl(driver)
@@ -106,40 +103,14 @@ class PostgresCdcAssumptionsTest {
                 .containsExactly(100L);
     }
 
-    @Test
-    void flinkCdcsOffsetKeepsOurKeysAndStartsAtOurPosition() {
-        PostgresOffset offset = PostgresOffset.of(LogPosition.offset(100, 3));
-        assertThat(offset.getOffset())
-                .as("Reread LogPosition")
-                .containsAllEntriesOf(LogPosition.offset(100, 3));
-        assertThat(offset.getLsn().asLong()).as("Reread LogPosition").isEqualTo(100);
-    }
-
-    @Test
-    void debeziumsOffsetNamesTheLastCommit() {
-        assertThat(
-                        new LogPosition()
-                                .isPastCommit(
-                                        Map.of(PostgresOffsetContext.LAST_COMMIT_LSN_KEY, 1L)))
-                .as("Reread LogPosition")
-                .isTrue();
-    }
-
-    @Test
-    void debeziumHasTheKnownPlaceholderForAnUnloggedValue() {
-        assertThat(RelationalDatabaseConnectorConfig.DEFAULT_UNAVAILABLE_VALUE_PLACEHOLDER)
-                .as("Reread StructReader and ExactText")
-                .isEqualTo("__debezium_unavailable_value");
-    }
-
     /** What only a server can show is covered by the end-to-end tests, and by reading. */
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             textBlock =
                     """
-                    org/apache/flink/cdc/connectors/postgres/source/PostgresDialect | flink-connector-postgres-cdc-3.6.0-2.2 | WalSource, WalReader, WalDialect, CdcSource, CdcPools and KeySplitter
-                    io/debezium/jdbc/JdbcConnection | debezium-core-1.9.8.Final | RecordDeserializer, StructReader, WallClockResults and ExactText
+                    org/apache/flink/cdc/connectors/postgres/source/PostgresDialect | flink-connector-postgres-cdc-3.6.0-2.2 | WalReader and WalPosition
+                    io/debezium/jdbc/JdbcConnection | debezium-core-1.9.8.Final | Transactions, LogQueue, StructReader and ExactText
                     """)
     void theLibraryIsTheVersionThatWasRead(String resource, String jar, String classes) {
         assertThat(String.valueOf(getClass().getResource("/" + resource + ".class")))

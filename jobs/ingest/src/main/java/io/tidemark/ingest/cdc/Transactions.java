@@ -1,0 +1,229 @@
+package io.tidemark.ingest.cdc;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tidemark.common.change.Origin;
+import io.tidemark.ingest.follow.FollowerHost;
+import io.tidemark.ingest.follow.Report;
+import io.tidemark.ingest.scan.Sighting;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.TableRef;
+import java.io.Closeable;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/**
+ * Gathers the records of one reader into transactions, and reports each at its commit, so that no
+ * checkpoint cuts it. A very large one is reported in parts, and its changes are counted. After a
+ * restore it is read again from its start, in the same order, and so many are passed over.
+ */
+final class Transactions implements Closeable {
+    private static final int MOST_CHANGES = 50_000;
+    private static final long MOST_BYTES = 16 << 20;
+
+    /** Neighbouring changes of one table. */
+    private record Run(CaptureSpec capture, TableRef table, List<Sighting> rows) {}
+
+    private record Reader(CaptureSpec capture, Predicate<TableRef> chooses, StructReader structs) {}
+
+    private final DatabaseLog log;
+    private final FollowerHost host;
+    private final List<Reader> readers = new ArrayList<>();
+    private final Map<TableRef, List<Reader>> readersByTable = new HashMap<>();
+    private final DeferrableKeys held;
+    private final UnloggedValues unlogged;
+    private final long until;
+    private final Consumer<DatabaseLog.Progress> onProgress;
+    private final Map<String, Long> seen = new HashMap<>();
+    private final List<Run> waiting = new ArrayList<>();
+    private DatabaseLog.Progress progress;
+    private int changes;
+    private long bytes;
+    private LogNote.Gaps gaps = LogNote.Gaps.NONE;
+    private long transactionId;
+    private boolean repeated;
+    private boolean ended;
+
+    /**
+     * @param until the offset from which another reader takes over
+     */
+    Transactions(
+            DatabaseLog log,
+            List<CaptureSpec> captures,
+            FollowerHost host,
+            Map<CaptureSpec, List<SourceTable>> reviewed,
+            DatabaseLog.Progress from,
+            long until,
+            Consumer<DatabaseLog.Progress> onProgress)
+            throws SQLException {
+        this.log = log;
+        this.host = host;
+        this.progress = from;
+        this.until = until;
+        this.onProgress = onProgress;
+        this.ended = from.position().offset() >= until;
+        this.held = new DeferrableKeys(log);
+        this.unlogged = new UnloggedValues(log, host, reviewed);
+        for (CaptureSpec capture : captures) {
+            readers.add(
+                    new Reader(
+                            capture,
+                            new TableChecks(capture, host.connections().of(capture)).chooser(),
+                            new StructReader(capture)));
+        }
+    }
+
+    static void report(LogNote.Unlogged gap, CaptureSpec capture, FollowerHost host) {
+        if (gap.lost()) {
+            host.lose(capture, gap.table(), gap.cause());
+        } else {
+            host.heal(capture, gap.table(), gap.cause());
+        }
+    }
+
+    boolean haveEnded() {
+        return ended;
+    }
+
+    void take(SourceRecord record) throws SQLException, IOException, InterruptedException {
+        if (ended) {
+            return;
+        }
+        if (record instanceof LogQueue.Noted noted) {
+            take(noted.note);
+        } else if (!repeated
+                && record.value() instanceof Struct message
+                && message.schema().field("op") != null
+                && !message.getString("op").equals("m")) {
+            change(record, message);
+        }
+    }
+
+    private void take(LogNote note) throws IOException, InterruptedException {
+        if (note instanceof LogNote.Begin begin) {
+            // A slot starts where it was last released, which is before our position.
+            repeated = begin.commitOffset() < progress.position().offset();
+            ended = begin.commitOffset() >= until;
+            transactionId = begin.transactionId();
+        } else if (note instanceof LogNote.Commit commit) {
+            commit(commit.position());
+        } else if (note instanceof LogNote.Gaps next) {
+            gaps = next;
+        } else if (note instanceof LogNote.Size size) {
+            bytes += changes > 0 ? size.bytes() : 0;
+        } else if (note instanceof LogNote.Unlogged gap && !repeated) {
+            for (Reader reader : gap.table() == null ? readers : readersOf(gap.table())) {
+                // Of a former log's table no row is known yet.
+                report(
+                        until == Long.MAX_VALUE
+                                ? gap
+                                : new LogNote.Unlogged(gap.table(), gap.cause(), true),
+                        reader.capture,
+                        host);
+            }
+        }
+    }
+
+    private List<Reader> readersOf(TableRef table) {
+        return readersByTable.computeIfAbsent(
+                table,
+                unused -> readers.stream().filter(reader -> reader.chooses.test(table)).toList());
+    }
+
+    private void change(SourceRecord record, Struct message)
+            throws SQLException, IOException, InterruptedException {
+        Struct source = message.getStruct("source");
+        boolean mysql = source.schema().field("file") != null;
+        TableRef table =
+                new TableRef(source.getString(mysql ? "db" : "schema"), source.getString("table"));
+        for (Reader reader : readersOf(table)) {
+            CaptureSpec capture = reader.capture;
+            Origin origin =
+                    new Origin(
+                            0,
+                            mysql ? source.getString("file") : "lsn",
+                            requireNonNullElse(source.getInt64(mysql ? "pos" : "lsn"), 0L),
+                            source.getInt64("ts_ms"),
+                            System.currentTimeMillis(),
+                            reader.structs.shardOf(table));
+            List<Sighting> rows = new ArrayList<>(1);
+            if (!reader.structs.read(
+                    table,
+                    message,
+                    gaps,
+                    origin,
+                    (key, columns) -> unlogged.lookUp(capture, table, key, columns, transactionId),
+                    rows::add)) {
+                host.lose(capture, table, "its changes in the log lack a declared column");
+            }
+            if (!held.takes(capture, table, record, rows)) {
+                add(capture, table, rows);
+            }
+        }
+    }
+
+    private void add(CaptureSpec capture, TableRef table, List<Sighting> rows)
+            throws InterruptedException {
+        String name = LogFollower.nameOf(capture);
+        if (seen.merge(name, 1L, Long::sum) <= progress.sent().getOrDefault(name, 0L)) {
+            return;
+        }
+        if (changes >= MOST_CHANGES || bytes > MOST_BYTES) {
+            Map<String, Long> sent = new HashMap<>(progress.sent());
+            seen.forEach(
+                    (other, count) ->
+                            sent.merge(other, other.equals(name) ? count - 1 : count, Math::max));
+            send(new DatabaseLog.Progress(progress.position(), sent));
+            host.endBatch();
+        }
+        Run last = waiting.isEmpty() ? null : waiting.get(waiting.size() - 1);
+        if (last == null
+                || !LogFollower.nameOf(last.capture).equals(name)
+                || !last.table.equals(table)) {
+            last = new Run(capture, table, new ArrayList<>());
+            waiting.add(last);
+        }
+        last.rows.addAll(rows);
+        changes++;
+    }
+
+    private void commit(LogPosition position) throws IOException, InterruptedException {
+        held.release(
+                (capture, table, rows, size) -> {
+                    add(capture, table, rows);
+                    bytes += size;
+                });
+        if (position.offset() > progress.position().offset()) {
+            // A quiet stretch may lie before the transaction of which a part has been sent.
+            send(new DatabaseLog.Progress(position, seen.isEmpty() ? progress.sent() : Map.of()));
+            ended = position.offset() >= until;
+        }
+        seen.clear();
+        repeated = false;
+        gaps = LogNote.Gaps.NONE;
+    }
+
+    private void send(DatabaseLog.Progress next) {
+        waiting.forEach(run -> host.send(run.capture, run.table, Report.Via.LOG, run.rows));
+        waiting.clear();
+        changes = 0;
+        bytes = 0;
+        progress = next;
+        onProgress.accept(next);
+    }
+
+    @Override
+    public void close() throws IOException {
+        held.close();
+    }
+}

@@ -1,0 +1,53 @@
+package io.tidemark.ingest.follow;
+
+import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.ingest.table.CaptureMethod;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.StartupMode;
+import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One capture method, set up for one declared table on one server. */
+public interface ServerCapture extends Serializable {
+    CaptureSpec capture();
+
+    /** {@code startup} = {@code snapshot} counts as polled, whatever this says. */
+    CaptureMethod method();
+
+    default boolean followsLog() {
+        return method() == CaptureMethod.LOG && capture().startup() != StartupMode.SNAPSHOT;
+    }
+
+    /**
+     * Makes the follower of all tables that share a source with this one.
+     *
+     * @param position as that has stored it; empty at its first start
+     */
+    Follower follower(List<CaptureSpec> tables, FollowerHost host, byte[] position);
+
+    /** Reads the split that the last release stored under this source's uid. */
+    default CaptureState migrate(String uid, String token, byte[] split) {
+        throw new IllegalStateException("No release had a source with the uid of " + uid);
+    }
+
+    /** Changes nothing. Throws {@link NonRecoverableException} if the method cannot work. */
+    void check(Connection connection, Consumer<String> warnings) throws SQLException;
+
+    /**
+     * The statements that install or remove what the method keeps in the database.
+     *
+     * @param sharing the tables that share a source with this one, which is the first of them
+     * @param forAnotherUser whether an administrator will run them
+     */
+    default List<String> statements(
+            SourceFootprint.Action action,
+            List<CaptureSpec> sharing,
+            boolean forAnotherUser,
+            Connection connection)
+            throws SQLException {
+        return List.of();
+    }
+}

@@ -1,0 +1,152 @@
+package io.tidemark.ingest.scan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.tidemark.common.change.BinaryRows;
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.format.Json;
+import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.normalize.KeyRouter;
+import io.tidemark.common.reconcile.Reconciler;
+import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.TableRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the rows of one table, as a query or the log gives them, into sightings. Not thread-safe.
+ */
+public final class Sightings {
+    private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\d-00)");
+
+    /** The digest of any row that is rejected, so that no scan rejects it again. */
+    private static final long REJECTED = 0;
+
+    private final CaptureSpec capture;
+    private final boolean logged;
+    private final CapturedRows rows;
+    private final RowCodec keys;
+
+    /**
+     * The log has no texts, so for a {@code logged} table digests are those of the rows that are
+     * read.
+     */
+    public Sightings(CaptureSpec capture, boolean logged) {
+        this.capture = capture;
+        this.logged = logged;
+        this.rows = new CapturedRows(capture);
+        this.keys = RowCodec.ofKey(capture.shape());
+    }
+
+    public List<Sighting> of(TableRef table, List<TextRow> texts) {
+        SourceShard shard = capture.shardOf(table);
+        long readMs = System.currentTimeMillis();
+        List<Sighting> all = new ArrayList<>(texts.size());
+        for (TextRow row : texts) {
+            JsonNode image = toJson(row);
+            read(
+                    row.gone() ? image : null,
+                    row.gone() ? null : image,
+                    MissingNode.getInstance(),
+                    new Origin(0, "", 0, row.commitMs(), readMs, shard),
+                    found ->
+                            all.add(
+                                    logged
+                                            ? found
+                                            : new Sighting(
+                                                    found.key(),
+                                                    found.gone(),
+                                                    row.digest(),
+                                                    found.events())));
+        }
+        return all;
+    }
+
+    /** Takes the images of a change. One that moves its row to another key gives two sightings. */
+    public void read(
+            @Nullable JsonNode before,
+            @Nullable JsonNode after,
+            JsonNode schema,
+            Origin origin,
+            Consumer<Sighting> out) {
+        List<Event> events = new ArrayList<>(2);
+        rows.read(before, after, schema, origin, events::add);
+        if (!(events.get(events.size() - 1) instanceof Change change)) {
+            long digest =
+                    Reconciler.digest(
+                            String.valueOf(after != null ? after : before).getBytes(UTF_8));
+            out.accept(new Sighting(Sighting.unreadableKey(digest), after == null, digest, events));
+        } else if (change.after() == null) {
+            out.accept(new Sighting(keys.encode(change.row()), after == null, REJECTED, events));
+        } else {
+            KeyRouter.byKey(
+                    change,
+                    keys,
+                    (key, part) -> {
+                        if (part.after() == null) {
+                            out.accept(new Sighting(key, true, 0, List.of(part)));
+                        } else {
+                            events.set(events.size() - 1, part);
+                            out.accept(
+                                    new Sighting(
+                                            key,
+                                            false,
+                                            logged
+                                                    ? Reconciler.digest(
+                                                            BinaryRows.toBytes(part.row()))
+                                                    : 0,
+                                            events));
+                        }
+                    });
+        }
+    }
+
+    private JsonNode toJson(TextRow row) {
+        ObjectNode image = JsonNodeFactory.instance.objectNode();
+        List<RowType.RowField> columns = capture.shape().rowType().getFields();
+        for (int i = 0; i < columns.size(); i++) {
+            image.set(
+                    columns.get(i).getName(), toJson(row.cells().get(i), columns.get(i).getType()));
+        }
+        return image;
+    }
+
+    /** A query's text, as a message would have the value. */
+    public JsonNode toJson(@Nullable String cell, LogicalType type) {
+        if (cell == null || isZeroDate(cell, type)) {
+            return JsonNodeFactory.instance.nullNode();
+        }
+        try {
+            return type.is(LogicalTypeRoot.ARRAY)
+                    ? Json.parse(cell.getBytes(UTF_8))
+                    : TextNode.valueOf(cell);
+        } catch (MalformedException pastALimit) {
+            // As text, it is rejected under its column's name.
+            return TextNode.valueOf(cell);
+        }
+    }
+
+    /** MySQL's log gives NULL for a date with any part zero. */
+    private boolean isZeroDate(String cell, LogicalType type) {
+        return type.is(LogicalTypeFamily.DATETIME)
+                && ZERO_DATE.matcher(cell).lookingAt()
+                && capture.database().product() == DatabaseProduct.MYSQL;
+    }
+}
