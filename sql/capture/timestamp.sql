@@ -1,5 +1,5 @@
 -- Capture by polling a column that every write sets to the current time.
--- A delete that sets deleted_at arrives at once, and any other with the next comparison.
+-- A delete that sets deleted_at arrives at once, and any other with the next audit.
 -- The table is in sql/postgres/orders.sql and sql/mysql/orders.sql.
 SET 'tidemark.name' = 'orders-by-timestamp';
 

@@ -1,5 +1,5 @@
 -- Capture by polling a version. One that rises across the whole table is seen at the next poll.
--- One that counts for each row is seen at the next comparison of all rows.
+-- One that counts for each row is seen at the next audit.
 -- The table is in sql/postgres/orders.sql and sql/mysql/orders.sql.
 SET 'tidemark.name' = 'orders-by-version';
 

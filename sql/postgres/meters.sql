@@ -6,6 +6,3 @@ CREATE TABLE meters (
   location text,
   PRIMARY KEY (meter_id, ts)
 );
-
--- Log capture needs whole rows in the write-ahead log.
-ALTER TABLE meters REPLICA IDENTITY FULL;

@@ -13,6 +13,3 @@ CREATE TABLE orders (
 CREATE INDEX ON orders (updated_at, id);
 CREATE INDEX ON orders (version, id);
 CREATE INDEX ON orders (id) WHERE changed;
-
--- Only log capture needs this.
-ALTER TABLE orders REPLICA IDENTITY FULL;

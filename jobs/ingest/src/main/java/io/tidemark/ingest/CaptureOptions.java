@@ -89,9 +89,9 @@ final class CaptureOptions {
                     .durationType()
                     .noDefaultValue()
                     .withDescription(
-                            "The pause between two [audits](#the-audit), which scan the whole table"
-                                    + " to find what the method has missed. `0 s` turns them off."
-                                    + " Default: [by method](#the-audit).");
+                            "The pause between two [audits](healing.md#the-audit), which scan the"
+                                + " whole table to find what the method has missed. `0 s` turns"
+                                + " them off. Default: [by method](healing.md#the-audit).");
 
     static final ConfigOption<DroppedPartitions> DROPPED_PARTITIONS =
             ConfigOptions.key("dropped-partitions")

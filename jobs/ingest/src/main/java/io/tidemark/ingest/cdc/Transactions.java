@@ -203,7 +203,7 @@ final class Transactions implements Closeable {
                     add(capture, table, rows);
                     bytes += size;
                 });
-        if (position.offset() > progress.position().offset()) {
+        if (position.offset() >= progress.position().offset()) {
             // A quiet stretch may lie before the transaction of which a part has been sent.
             send(new DatabaseLog.Progress(position, seen.isEmpty() ? progress.sent() : Map.of()));
             ended = position.offset() >= until;

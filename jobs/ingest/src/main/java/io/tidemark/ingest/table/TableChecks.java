@@ -115,11 +115,17 @@ public final class TableChecks {
 
     private SourceColumn fitting(SourceTable table, RowType.RowField field) {
         SourceColumn column = column(table, field.getName());
-        if (TypeFit.holds(field.getType(), column)) {
+        if (TypeFit.holds(field.getType(), column)
+                || TypeFit.isOnlyWider(field.getType(), column)) {
             return column;
         }
+        throw unfit(table, field, column);
+    }
+
+    private NonRecoverableException unfit(
+            SourceTable table, RowType.RowField field, SourceColumn column) {
         LogicalType fit = column.type();
-        throw capture.refusal(
+        return capture.refusal(
                 "column '%s' of table %s is %s, which %s"
                         .formatted(
                                 column.name(),
@@ -183,8 +189,17 @@ public final class TableChecks {
         }
     }
 
-    /** Warns of what may be meant, but can make the captured table differ from its source. */
+    /**
+     * Only for a start. Refuses a number that is declared too narrow, which a running job takes
+     * value by value, and warns of a key that is too coarse.
+     */
     public void advise(SourceTable table, Consumer<String> warnings) {
+        List<RowType.RowField> fields = capture.shape().rowType().getFields();
+        for (int i = 0; i < fields.size(); i++) {
+            if (!TypeFit.holds(fields.get(i).getType(), table.declared().get(i))) {
+                throw unfit(table, fields.get(i), table.declared().get(i));
+            }
+        }
         for (int position : capture.shape().key()) {
             LogicalType declared = capture.shape().rowType().getTypeAt(position);
             SourceColumn column = table.declared().get(position);

@@ -57,6 +57,18 @@ final class TypeFit {
                 && LogicalTypeChecks.getScale(declared) >= LogicalTypeChecks.getScale(stored);
     }
 
+    /**
+     * Whether only its range is too wide. A value that does not fit is then rejected, and none is
+     * rounded.
+     */
+    static boolean isOnlyWider(LogicalType declared, SourceColumn column) {
+        LogicalType stored = column.type();
+        return stored != null
+                && stored.is(LogicalTypeFamily.EXACT_NUMERIC)
+                && declared.is(LogicalTypeFamily.EXACT_NUMERIC)
+                && LogicalTypeChecks.getScale(declared) >= LogicalTypeChecks.getScale(stored);
+    }
+
     private static int wholeDigits(LogicalType number) {
         return LogicalTypeChecks.getPrecision(number) - LogicalTypeChecks.getScale(number);
     }

@@ -24,8 +24,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** The faults of log capture that are MySQL's own. */
 class BinlogIT {
@@ -47,7 +45,7 @@ class BinlogIT {
     }
 
     @Test
-    void aQuietTableFollowsTheLogAndAPurgedLogIsRefused() throws Exception {
+    void aQuietTableFollowsTheLogAndSoNeedsNoScanAfterAPurge() throws Exception {
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             database.execute("FLUSH BINARY LOGS");
@@ -62,11 +60,9 @@ class BinlogIT {
         }
         purgeAllButTheNewestLog();
         database.execute("INSERT INTO m (id, v) VALUES (2, 'b')");
-        capture.catchUp();
-
-        database.execute("INSERT INTO m (id, v) VALUES (3, 'lost'); FLUSH BINARY LOGS");
-        purgeAllButTheNewestLog();
-        assertThat(capture.refusal()).contains("was purged or reset before it was read");
+        try (Cli job = capture.startAndCatchUp()) {
+            assertThat(job.err()).doesNotContain("scanning");
+        }
     }
 
     private boolean checkpointsName(String file) throws IOException {
@@ -210,7 +206,7 @@ class BinlogIT {
     }
 
     @Test
-    void committedXaTransactionsPassAndOneThatIsRolledBackStopsTheJob() throws Exception {
+    void xaTransactionsCostAScanOnlyIfTheyAreRolledBackAfterAChangeOfOurs() throws Exception {
         String xa = "XA START '%1$s'; %2$s; XA END '%1$s'; XA %3$s";
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
@@ -231,30 +227,38 @@ class BinlogIT {
             database.execute(
                     xa.formatted("c", "INSERT INTO m (id, v) VALUES (4, 'd')", "PREPARE 'c'"));
             job.until(() -> assertThat(copy.table()).containsExactly("1,a", "2,b", "3,c", "4,d"));
+            assertThat(job.err()).doesNotContain("scanning");
         } finally {
             database.execute("XA ROLLBACK 'c'");
         }
-        assertThat(capture.refusal())
-                .contains("XA transaction X'63'", "was rolled back after it was prepared");
+        try (Cli job = capture.startAndCatchUp()) {
+            assertThat(job.err())
+                    .contains("XA transaction X'63'", "was rolled back after it was prepared");
+        }
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock =
-                    """
-                    SET binlog_row_value_options = PARTIAL_JSON; UPDATE m SET j = json_set(j, '$.k', 2) | as a partial JSON update
-                    SET binlog_row_image = MINIMAL; UPDATE m SET v = 'b'                                | without all its columns
-                    SET binlog_format = STATEMENT; UPDATE `m` SET v = 'b'                               | as a statement
-                    SET binlog_transaction_compression = ON; UPDATE m SET v = 'b'                       | in a compressed transaction
-                    CREATE TABLE other LIKE m; RENAME TABLE m TO old, other TO m                        | dropped, renamed or exchanged
-                    """)
-    void whatDebeziumWouldPassOverStopsTheJob(String statements, String cause) throws Exception {
-        try (Cli job = capture.start()) {
-            capture.awaitSnapshots(job);
-            database.execute(statements);
-            assertThat(job.outcome().error(1)).contains(database.name() + ".m", cause);
+    @Test
+    void whatDebeziumWouldPassOverIsMendedByAScan() throws Exception {
+        String cases =
+                """
+                SET binlog_row_value_options = PARTIAL_JSON; UPDATE m SET v = 'b', j = json_set(j, '$.k', 2) | as a partial JSON update
+                SET binlog_row_image = MINIMAL; UPDATE m SET v = 'c'                                         | without all its columns
+                SET binlog_format = STATEMENT; UPDATE `m` SET v = 'd'                                        | as a statement
+                SET binlog_transaction_compression = ON; UPDATE m SET v = 'e'                                | in a compressed transaction
+                """;
+        try (Cli job = capture.startAndCatchUp()) {
+            for (String[] fault : cases.lines().map(line -> line.split(" *\\| *", -1)).toList()) {
+                database.reconnect();
+                database.execute(fault[0]);
+                job.until(capture::assertCopies);
+                job.until(
+                        () ->
+                                assertThat(job.err())
+                                        .contains(
+                                                database.name()
+                                                        + ".m, since a change of it was logged "
+                                                        + fault[1]));
+            }
         }
     }
 

@@ -150,7 +150,6 @@ class CaptureChecksIT {
                     .containsExactly(
                             "ALTER ROLE _ REPLICATION;",
                             "GRANT SELECT ON _ TO _;",
-                            "ALTER TABLE _ REPLICA IDENTITY FULL;",
                             "CREATE PUBLICATION _ FOR TABLE _ WITH (publish_via_partition_root ="
                                     + " true);");
             assertThat(
@@ -231,7 +230,7 @@ class CaptureChecksIT {
     }
 
     @Test
-    void aCascadeThatMysqlHidesIsWarnedOf() throws Exception {
+    void aCascadeThatMysqlHidesIsWarnedOfOnlyIfNoScanWouldFindIt() throws Exception {
         try (TestDatabase database = TestDatabase.create(DatabaseProduct.MYSQL)) {
             database.execute(
                     TABLE
@@ -239,21 +238,19 @@ class CaptureChecksIT {
                             + " FOREIGN KEY (flag) REFERENCES parent (id) ON DELETE CASCADE");
             String options = database.options("capture", "m");
 
-            assertThat(preflight(CaptureJob.ID_AND_V, options))
-                    .contains("by cascade, which the binary log leaves out")
-                    .doesNotContain("refused");
+            assertThat(preflight(CaptureJob.ID_AND_V, options)).isEmpty();
             assertThat(
                             preflight(
                                     CaptureJob.ID_AND_V,
                                     options + CaptureJob.options("method=trigger")))
-                    .contains("without firing its triggers");
+                    .isEmpty();
             assertThat(
                             preflight(
                                     CaptureJob.ID_AND_V,
                                     options
                                             + CaptureJob.options(
-                                                    "method=trigger", "compare-interval=1 min")))
-                    .isEmpty();
+                                                    "method=trigger", "compare-interval=0 s")))
+                    .contains("without firing its triggers");
         }
     }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
@@ -25,8 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Log capture on a real PostgreSQL. */
 class CaptureIT {
-    private static final String CREATE =
-            "CREATE TABLE m (id int PRIMARY KEY, v text); ALTER TABLE m REPLICA IDENTITY FULL;";
+    private static final String CREATE = "CREATE TABLE m (id int PRIMARY KEY, v text);";
     private static final String COLUMNS = "id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED";
 
     @TempDir Path folder;
@@ -73,7 +71,7 @@ class CaptureIT {
                 """
                 CREATE TABLE "Odd-Table" ("Id" int PRIMARY KEY, a int, b smallint, c bigint, d real, e float8, f numeric(22, 2), g boolean, h text, i bytea, j date, k time(3),
                   l timestamp, m timestamp(3), n timestamptz, o uuid, p jsonb, q int[], r int DEFAULT 5, "未声明" point);
-                ALTER TABLE "Odd-Table" REPLICA IDENTITY FULL; INSERT INTO "Odd-Table" VALUES (1, %s)\
+                INSERT INTO "Odd-Table" VALUES (1, %s)\
                 """
                         .formatted(values));
         String columns =
@@ -97,10 +95,10 @@ class CaptureIT {
     }
 
     @Test
-    void keyChangesAndUntouchedLargeValuesComeThrough() throws Exception {
+    void keyChangesAndUntouchedLargeValuesComeThroughUnderAFullIdentity() throws Exception {
         database.execute(
                 CREATE
-                        + "ALTER TABLE m ADD n int; INSERT INTO m SELECT 1,"
+                        + "ALTER TABLE m ADD n int, REPLICA IDENTITY FULL; INSERT INTO m SELECT 1,"
                         + " string_agg(md5(i::text), '') FROM generate_series(1, 2000) i; INSERT"
                         + " INTO m VALUES (2, 'b'), (3, 'c')");
         try (Cli job = start()) {
@@ -162,23 +160,6 @@ class CaptureIT {
                 .satisfies(reject -> assertThat(reject.get("record").asText()).contains("five"));
     }
 
-    @Test
-    void aDroppedSlotIsRefused() throws Exception {
-        database.execute(CREATE + "INSERT INTO m VALUES (1, 'a')");
-        try (Cli job = start()) {
-            awaitEqual(job);
-        }
-        Eventually.holds(
-                () ->
-                        database.execute(
-                                "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                    + " pg_replication_slots WHERE database = current_database()"));
-
-        try (Cli job = start()) {
-            assertThat(job.outcome().error(1)).contains("replication slot", "is gone");
-        }
-    }
-
     @ParameterizedTest
     @ValueSource(strings = {"my table", "m$", "电表"})
     void aNameThatTheLogReaderWouldMisreadIsRefusedEvenWithoutThePreflight(String name)
@@ -191,16 +172,6 @@ class CaptureIT {
                 .contains("Rename \"public\"." + Sql.quote(name));
     }
 
-    @Test
-    void aTruncateStopsTheJob() throws Exception {
-        database.execute(CREATE + "INSERT INTO m VALUES (1, 'a')");
-        try (Cli job = start()) {
-            awaitEqual(job);
-            database.execute("TRUNCATE m");
-            assertThat(job.outcome().error(1)).contains("was truncated");
-        }
-    }
-
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -209,7 +180,7 @@ class CaptureIT {
                     SELECT 1                                          | there is no table m
                     CREATE TABLE m (id int PRIMARY KEY, w text)       | has no column 'v'
                     CREATE TABLE m (id int, v text PRIMARY KEY)       | Declare PRIMARY KEY (v)
-                    CREATE TABLE m (id int PRIMARY KEY, v text)       | Run ALTER TABLE "public"."m" REPLICA IDENTITY FULL;
+                    CREATE TABLE m (id int PRIMARY KEY, v text); ALTER TABLE m REPLICA IDENTITY NOTHING | Run ALTER TABLE public.m REPLICA IDENTITY DEFAULT;
                     """)
     void aTableThatCannotBeCapturedIsRefusedWithItsRemedy(String setup, String remedy)
             throws Exception {

@@ -159,12 +159,7 @@ class CaptureKillIT {
                                 table,
                                 database.pick("timestamptz", "datetime"),
                                 rows,
-                                database.pick(
-                                        "ALTER TABLE "
-                                                + table
-                                                + " REPLICA IDENTITY FULL; ANALYZE "
-                                                + table,
-                                        "DO 0")));
+                                database.pick("ANALYZE " + table, "DO 0")));
     }
 
     /**

@@ -159,10 +159,7 @@ class CaptureTlsIT {
                         "POSTGRES_HOME", "the folder above a PostgreSQL 18's bin/postgres");
         try (InstalledPostgres server = InstalledPostgres.start(home, folder.resolve("postgres"))) {
             database = new TestDatabase(server, "tls");
-            database.execute(
-                    TABLE
-                            + "ALTER TABLE m REPLICA IDENTITY FULL; CREATE ROLE trusted LOGIN"
-                            + " SUPERUSER");
+            database.execute(TABLE + "CREATE ROLE trusted LOGIN" + " SUPERUSER");
             database.execute("ALTER SYSTEM SET ssl = on");
             database.execute("ALTER SYSTEM SET ssl_ca_file = '" + trusted.certificatePem() + "'");
             database.execute("ALTER SYSTEM SET ssl_cert_file = '" + trusted.certificatePem() + "'");

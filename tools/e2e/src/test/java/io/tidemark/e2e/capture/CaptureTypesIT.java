@@ -128,7 +128,7 @@ class CaptureTypesIT {
             database.execute(
                     "CREATE TABLE m (id int PRIMARY KEY, flag int, %s)"
                             .formatted(each(samples, "c%d %s", Sample::stored)));
-            database.execute(database.pick("ALTER TABLE m REPLICA IDENTITY FULL", "DO 0"));
+
             String insert =
                     "INSERT INTO m VALUES (%d, 1, " + each(samples, "%2$s", Sample::literal) + ")";
             database.execute(insert.formatted(1));

@@ -57,7 +57,6 @@ class ExactValuesIT {
                             CREATE TABLE m (id int PRIMARY KEY, a timestamp, b moment, c timestamp, d date,
                               e timestamp[] DEFAULT '{2025-03-09 02:30, NULL}', f date[] DEFAULT '{1582-10-10}',
                               g timestamptz[] DEFAULT '{1500-01-01 08:00+08}');
-                            ALTER TABLE m REPLICA IDENTITY FULL
                             """,
                             "CREATE TABLE m (id int PRIMARY KEY, a datetime, b datetime(6), c"
                                     + " datetime, d date)"));
@@ -103,7 +102,6 @@ class ExactValuesIT {
                     """
                     CREATE DOMAIN amount AS numeric(9, 2);
                     CREATE TABLE m (id int PRIMARY KEY, a numeric(9, 2), b numeric, c numeric, d amount, e numeric[], f numeric(9, 2)[]);
-                    ALTER TABLE m REPLICA IDENTITY FULL;
                     """
                             + insert.formatted(1));
             String columns =

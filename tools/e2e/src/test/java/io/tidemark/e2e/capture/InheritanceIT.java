@@ -19,7 +19,7 @@ class InheritanceIT extends OnPostgres18 {
         database.execute(
                 """
                 CREATE TABLE m (id int PRIMARY KEY, v text, changed timestamptz DEFAULT now());
-                ALTER TABLE m REPLICA IDENTITY FULL; INSERT INTO m VALUES (1, 'parent')
+                INSERT INTO m VALUES (1, 'parent')
                 """);
     }
 
@@ -37,7 +37,7 @@ class InheritanceIT extends OnPostgres18 {
     }
 
     @Test
-    void aChildThatComesLaterStopsTheLog() throws Exception {
+    void aChildThatComesLaterStopsTheTable() throws Exception {
         capture.copy(database, "m");
         try (Cli job = capture.start()) {
             job.until(capture::assertCopies);
@@ -65,11 +65,11 @@ class InheritanceIT extends OnPostgres18 {
     void aKeyThatRepeatsAcrossTheEndOfAPageIsFound() throws Exception {
         database.execute(
                 """
-                INSERT INTO m SELECT generate_series(2, 100);
-                CREATE TABLE c () INHERITS (m); INSERT INTO c VALUES (64, 'twin')
+                INSERT INTO m SELECT generate_series(2, 300);
+                CREATE TABLE c () INHERITS (m); INSERT INTO c VALUES (256, 'twin')
                 """);
         capture.copy(database, "m", "startup=snapshot");
 
-        assertThat(capture.refusal()).contains("more than one row with the key (64)");
+        assertThat(capture.refusal()).contains("more than one row with the key (256)");
     }
 }

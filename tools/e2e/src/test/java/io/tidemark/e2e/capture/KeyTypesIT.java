@@ -2,14 +2,13 @@ package io.tidemark.e2e.capture;
 
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.TestDatabase;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** PostgreSQL's log capture takes keys by which Flink CDC cannot cut a snapshot. */
+/** The scan and PostgreSQL's log give the same keys, of whatever type. */
 class KeyTypesIT {
     /** The values of the key's first column are made from a row's number, n. */
     private record Key(String stored, String declared, String value, String asInTopic) {}
@@ -35,7 +34,7 @@ class KeyTypesIT {
                 String table = "by_" + key.stored();
                 database.execute(
                         """
-                        CREATE TABLE %s (k %s, id int, v int, PRIMARY KEY (k, id)); ALTER TABLE %1$s REPLICA IDENTITY FULL;
+                        CREATE TABLE %s (k %s, id int, v int, PRIMARY KEY (k, id));
                         INSERT INTO %1$s SELECT %s, n, 0 FROM generate_series(1, 6) n
                         """
                                 .formatted(table, key.stored(), key.value()));
@@ -54,13 +53,6 @@ class KeyTypesIT {
                                     .formatted(key.stored()));
                 }
                 job.until(capture::assertCopies);
-            } finally {
-                Eventually.holds(
-                        () ->
-                                database.execute(
-                                        "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                                + " pg_replication_slots WHERE database ="
-                                                + " current_database()"));
             }
         }
     }

@@ -39,11 +39,10 @@ class LogCaptureIT {
         database.execute(
                 "CREATE TABLE m (id int PRIMARY KEY, v text, n int); INSERT INTO m VALUES (1,"
                         + " repeat('long ', 9000), 0), (2, 'b', 0)");
-        database.execute(database.pick("ALTER TABLE m REPLICA IDENTITY FULL", "DO 0"));
     }
 
     @Test
-    void twoJobsFollowOneTableThroughALostConnectionUntilItIsTruncated() throws Exception {
+    void twoJobsFollowOneTableThroughALostConnectionAndATruncate() throws Exception {
         String user = database.createUser();
         database.execute(
                 database.pick(
@@ -72,7 +71,8 @@ class LogCaptureIT {
             second.until(other::assertCopies);
 
             database.execute("/* tidy up */ TRUNCATE TABLE m");
-            assertThat(first.outcome().error(1)).contains(".m was truncated");
+            first.until(capture::assertCopies);
+            second.until(other::assertCopies);
         }
         assertThat(
                         Files.readString(Path.of(System.getProperty("tidemark.log")), ISO_8859_1)
@@ -82,7 +82,7 @@ class LogCaptureIT {
     }
 
     @Test
-    void undeclaredColumnsDoNotMatterAndALostOneStopsTheJobUntilTheScriptIsFixed()
+    void undeclaredColumnsDoNotMatterAndALostOneStopsTheTableUntilTheScriptIsFixed()
             throws Exception {
         TestTopic copy =
                 capture.copy(
@@ -117,13 +117,13 @@ class LogCaptureIT {
             database.execute(
                     "INSERT INTO m VALUES (3, 'before', 3); ALTER TABLE m RENAME COLUMN v TO w;"
                             + " INSERT INTO m VALUES (4, 'after', 4)");
-            assertThat(job.outcome().error(1)).contains("hold no column 'v'");
+            assertThat(Refusals.of(job)).contains("has no column 'v'");
         }
         capture.replace("v STRING", "w STRING");
         try (Cli job = capture.start()) {
             job.until(() -> copy.assertTable(database.rows("SELECT id, w, n FROM m")));
             database.execute("ALTER TABLE m DROP COLUMN n; INSERT INTO m VALUES (5, 'e')");
-            assertThat(job.outcome().error(1)).contains("hold no column 'n'");
+            assertThat(Refusals.of(job)).contains("has no column 'n'");
         }
         capture.replace("n BIGINT, ", "");
         try (Cli job = capture.start()) {
@@ -170,32 +170,9 @@ class LogCaptureIT {
                                 second.name() + ",orders_1,2,f,c"));
                 job.until(capture::assertCopies);
 
-                // A shard that is published as it is made needs no stop.
-                String publish =
-                        product == DatabaseProduct.MYSQL
-                                ? ""
-                                : "; ALTER PUBLICATION "
-                                        + database.rows("SELECT pubname FROM pg_publication").get(0)
-                                        + " ADD TABLE orders_4";
-                database.execute(
-                        "CREATE TABLE orders_4 (id int PRIMARY KEY, v text)"
-                                + database.pick("; ALTER TABLE orders_4 REPLICA IDENTITY FULL", "")
-                                + publish
-                                + "; INSERT INTO orders_4 VALUES (1, 'h')");
-                rows.add(database.name() + ",orders_4,1,h,c");
-                job.until(capture::assertCopies);
-
                 createShard(database, "orders_3", "(1, 'g')");
                 rows.add(database.name() + ",orders_3,1,g,c");
-                if (product == DatabaseProduct.POSTGRESQL) {
-                    database.execute(
-                            job.outcome()
-                                    .error(1)
-                                    .replaceFirst(
-                                            ".*is not published. Run (.*) and resume.", "$1"));
-                } else {
-                    job.until(capture::assertCopies);
-                }
+                job.until(capture::assertCopies);
             }
             long endMs = System.currentTimeMillis();
             try (Cli job = capture.start()) {
@@ -247,12 +224,8 @@ class LogCaptureIT {
     private static void createShard(TestDatabase database, String name, String rows)
             throws SQLException {
         database.execute(
-                "CREATE TABLE %1$s (id int PRIMARY KEY, v text); %2$s; INSERT INTO %1$s VALUES %3$s"
-                        .formatted(
-                                name,
-                                database.pick(
-                                        "ALTER TABLE " + name + " REPLICA IDENTITY FULL", "DO 0"),
-                                rows));
+                "CREATE TABLE %1$s (id int PRIMARY KEY, v text); INSERT INTO %1$s VALUES %2$s"
+                        .formatted(name, rows));
     }
 
     @Test

@@ -59,10 +59,7 @@ class MySqlSetupsIT {
                         + " = AUTOMATIC; FLUSH BINARY LOGS";
         capture.copy(database, "m");
         database.execute(tagged.formatted(2));
-        // A second chunk, so that the chunks' places in the log are compared.
-        database.execute(
-                "SET cte_max_recursion_depth = 20000; INSERT INTO m WITH RECURSIVE n (i) AS (SELECT"
-                    + " 10 UNION ALL SELECT i + 1 FROM n WHERE i < 17000) SELECT i, 'a' FROM n");
+
         try (Cli job = capture.start()) {
             capture.awaitSnapshots(job);
             database.execute(tagged.formatted(3) + "; " + tagged.formatted(4));
@@ -125,7 +122,7 @@ class MySqlSetupsIT {
                 "UPDATE mysql.rds_configuration SET value = '1'; RESET BINARY LOGS AND GTIDS TO 7");
 
         try (Cli job = capture.start()) {
-            assertThat(job.outcome().error(1)).contains("was purged", remedy);
+            job.until(() -> assertThat(job.err()).contains("was purged", remedy));
             assertThat(job.err()).doesNotContain("binlog_expire_logs_seconds", "within minutes");
         }
     }

@@ -25,7 +25,7 @@ class PgBouncerIT extends OnPostgres18 {
         database.execute(
                 """
                 CREATE TABLE m (id int PRIMARY KEY, v text, flag int DEFAULT 1, changed timestamptz DEFAULT now());
-                ALTER TABLE m REPLICA IDENTITY FULL; INSERT INTO m VALUES (1, 'a');
+                INSERT INTO m VALUES (1, 'a');
                 ALTER DATABASE %s SET timezone = 'Asia/Shanghai';
                 ALTER DATABASE %1$s SET default_transaction_isolation = 'repeatable read'
                 """

@@ -281,9 +281,7 @@ class PollingIT {
 
     @Test
     void startupLatestLeavesOutWhatWasThere() throws Exception {
-        database.execute(
-                insert(1).replace("now()", "'2020-01-01'")
-                        + database.pick("; ALTER TABLE m REPLICA IDENTITY FULL", ""));
+        database.execute(insert(1).replace("now()", "'2020-01-01'"));
         for (String method : List.of("log", "trigger", "timestamp")) {
             capture.copy(
                     database,

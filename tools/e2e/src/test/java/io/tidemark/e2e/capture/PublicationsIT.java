@@ -14,8 +14,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A publication must give us every change, and must never fail the application's writes. */
 class PublicationsIT extends OnPostgres18 {
     private static final String TABLE =
-            "CREATE TABLE m (id int PRIMARY KEY, v text); ALTER TABLE m REPLICA IDENTITY FULL;"
-                    + " INSERT INTO m VALUES (1, 'a');";
+            "CREATE TABLE m (id int PRIMARY KEY, v text); INSERT INTO m VALUES (1, 'a');";
     private static final String STORED =
             "ALTER TABLE m ADD g int GENERATED ALWAYS AS (id * 2) STORED";
 
@@ -49,15 +48,15 @@ class PublicationsIT extends OnPostgres18 {
     }
 
     @Test
-    void aVirtualColumnThatComesLaterTakesTheTableOutOfThePublication() throws Exception {
-        database.execute(TABLE);
+    void aVirtualColumnUnderAFullIdentityTakesTheTableOutOfThePublication() throws Exception {
+        database.execute(TABLE + "ALTER TABLE m REPLICA IDENTITY FULL");
         capture.copy(database, "m");
-        try (Cli job = capture.start()) {
-            job.until(capture::assertCopies);
+        try (Cli job = capture.startAndCatchUp()) {
             database.execute("ALTER TABLE m ADD g int GENERATED ALWAYS AS (id * 2)");
-
-            assertThat(Refusals.of(job)).contains("virtual column 'g'", "'trigger'");
+            String refusal = Refusals.of(job);
             database.execute("UPDATE m SET v = 'writable'");
+            database.execute(Refusals.remedy(refusal));
+            job.until(capture::assertCopies);
         }
     }
 
@@ -66,10 +65,10 @@ class PublicationsIT extends OnPostgres18 {
             delimiter = '|',
             textBlock =
                     """
-                    CREATE TABLE m (id int PRIMARY KEY, v text, g int GENERATED ALWAYS AS (id))                                        | virtual column 'g'
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, g int GENERATED ALWAYS AS (id))                                        | virtual column 'g'
                     CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text) PARTITION BY HASH (id)                                      | deferrable
-                    CREATE TABLE m (id int PRIMARY KEY, v text, w text); CREATE PUBLICATION theirs FOR TABLE m (id, v)                 | publication theirs
-                    CREATE TABLE m (id int PRIMARY KEY, v text, g int GENERATED ALWAYS AS (id) STORED); CREATE PUBLICATION theirs FOR ALL TABLES | publication theirs
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, w text); CREATE PUBLICATION theirs FOR TABLE m (id, v)                 | publication theirs
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, g int GENERATED ALWAYS AS (id) STORED); CREATE PUBLICATION theirs FOR ALL TABLES | publication theirs
                     """)
     void wholeRowsAreNeverAdvisedWhereTheyWouldFailWrites(String table, String cause)
             throws Exception {
@@ -82,9 +81,13 @@ class PublicationsIT extends OnPostgres18 {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"id int PRIMARY KEY DEFERRABLE", "id int"})
+    @ValueSource(
+            strings = {
+                "ADD PRIMARY KEY (id) DEFERRABLE",
+                "ADD PRIMARY KEY (id), REPLICA IDENTITY NOTHING"
+            })
     void installPublishesNoTableThatLacksAReplicaIdentity(String key) throws Exception {
-        database.execute("CREATE TABLE m (" + key + ", v text)");
+        database.execute("CREATE TABLE m (id int, v text); ALTER TABLE m " + key);
         capture.copy(database, "m");
 
         install().lines();
@@ -95,8 +98,7 @@ class PublicationsIT extends OnPostgres18 {
     void anUnloggedPartitionIsRefused() throws Exception {
         database.execute(
                 """
-                CREATE TABLE m (id int PRIMARY KEY, v text) PARTITION BY RANGE (id); CREATE UNLOGGED TABLE p PARTITION OF m DEFAULT;
-                ALTER TABLE m REPLICA IDENTITY FULL; ALTER TABLE p REPLICA IDENTITY FULL
+                CREATE TABLE m (id int PRIMARY KEY, v text) PARTITION BY RANGE (id); CREATE UNLOGGED TABLE p PARTITION OF m DEFAULT
                 """);
         capture.copy(database, "m");
 
@@ -139,22 +141,22 @@ class PublicationsIT extends OnPostgres18 {
 
     @Test
     @Tag("long")
-    void anIdentityThatLosesTheKeyStopsTheJob() throws Exception {
+    void anIdentityThatLosesTheKeyStopsTheTable() throws Exception {
         database.execute(TABLE + "ALTER TABLE m ALTER v SET NOT NULL, ADD UNIQUE (v)");
         capture.copy(database, "m");
         try (Cli job = capture.start()) {
             job.until(capture::assertCopies);
-            database.execute("ALTER TABLE m REPLICA IDENTITY USING INDEX m_v_key");
-
-            assertThat(Refusals.of(job))
-                    .contains("no longer holds its key", "REPLICA IDENTITY FULL", "--resnapshot");
+            database.execute(
+                    "ALTER TABLE m REPLICA IDENTITY USING INDEX m_v_key; UPDATE m SET id = 2");
+            database.execute(Refusals.remedy(Refusals.of(job)));
+            job.until(capture::assertCopies);
         }
     }
 
     /** Before version 18, the server then fails each attempt to read the slot. */
     @Test
     @Tag("long")
-    void aPublicationThatIsDroppedStopsTheJob() throws Exception {
+    void aPublicationThatIsDroppedIsMadeAgain() throws Exception {
         try (TestDatabase older = TestDatabase.create()) {
             older.execute(TABLE);
             capture.copy(older, "m");
@@ -163,14 +165,14 @@ class PublicationsIT extends OnPostgres18 {
                 String name = older.rows("SELECT pubname FROM pg_publication").get(0);
                 older.execute("DROP PUBLICATION " + name + "; DELETE FROM m");
 
-                assertThat(Refusals.of(job)).contains("has left the publication", "--resnapshot");
+                job.until(capture::assertCopies);
             }
         }
     }
 
     @Test
     @Tag("long")
-    void aPublicationThatIsNarrowedLaterStopsTheJobUntilTheTableIsReadAgain() throws Exception {
+    void aPublicationThatIsNarrowedLaterStopsTheTableUntilItIsWidened() throws Exception {
         database.execute(TABLE);
         capture.copy(database, "m");
         try (Cli job = capture.start()) {
@@ -179,10 +181,8 @@ class PublicationsIT extends OnPostgres18 {
             database.execute("DELETE FROM m; INSERT INTO m VALUES (2, 'b')");
 
             String refusal = Refusals.of(job);
-            assertThat(refusal).contains("leaves out updates, deletes", "--resnapshot t0");
+            assertThat(refusal).contains("leaves out updates, deletes");
             database.execute(Refusals.remedy(refusal));
-        }
-        try (Cli job = capture.start("--resnapshot", "t0")) {
             job.until(capture::assertCopies);
         }
     }

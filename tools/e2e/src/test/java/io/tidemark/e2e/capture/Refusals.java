@@ -7,12 +7,13 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
-import io.tidemark.e2e.support.Eventually;
 import java.io.IOException;
 import java.util.Map;
 
 /** How a capture job refuses, and what it advises. */
 final class Refusals {
+    private static final String STOPPED = "' has stopped: ";
+
     private Refusals() {}
 
     /** What the checks at the start refuse, or the empty text. No job runs. */
@@ -27,10 +28,14 @@ final class Refusals {
         }
     }
 
-    /** Waits for a running job to refuse. */
+    /** Waits for a running job to stop a table, and gives the cause. */
     static String of(Cli job) {
-        Eventually.holds(() -> assertThat(job.err()).contains("error: "));
-        return job.outcome().error(1);
+        job.until(() -> assertThat(job.err()).contains(STOPPED));
+        return job.err()
+                .lines()
+                .filter(line -> line.contains(STOPPED))
+                .reduce((earlier, later) -> later)
+                .orElseThrow();
     }
 
     /** The statements that a refusal says to run. */

@@ -21,7 +21,7 @@ class RowSecurityIT extends OnPostgres18 {
         database.execute(
                 """
                 CREATE TABLE m (id int PRIMARY KEY, v text, n int, changed timestamptz DEFAULT now());
-                ALTER TABLE m REPLICA IDENTITY FULL; INSERT INTO m VALUES (1, 'a'), (2, 'b')
+                INSERT INTO m VALUES (1, 'a'), (2, 'b')
                 """);
     }
 
@@ -68,7 +68,7 @@ class RowSecurityIT extends OnPostgres18 {
         assertThat(Refusals.atStart(capture).contains("BYPASSRLS")).isEqualTo(refused);
     }
 
-    /** The event trigger brings the policy after the checks, and before the first chunk. */
+    /** The event trigger brings the policy after the checks, and before the first page. */
     @Test
     @Tag("long")
     void aPolicyThatComesDuringTheLogsSnapshotCostsNoRow() throws Exception {
@@ -82,8 +82,8 @@ class RowSecurityIT extends OnPostgres18 {
                         .formatted(logInAsReader(), database.name(), HIDE));
         try (Cli job = capture.start()) {
             database.execute(Refusals.remedy(Refusals.of(job)));
+            job.until(capture::assertCopies);
         }
-        capture.catchUp();
     }
 
     @ParameterizedTest
@@ -103,7 +103,7 @@ class RowSecurityIT extends OnPostgres18 {
             String refusal = Refusals.of(job);
             assertThat(copy.table()).containsExactly("1,a", "2,b");
             database.execute(Refusals.remedy(refusal));
+            job.until(capture::assertCopies);
         }
-        capture.catchUp();
     }
 }

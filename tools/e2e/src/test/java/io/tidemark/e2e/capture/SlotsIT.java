@@ -14,14 +14,13 @@ class SlotsIT extends OnPostgres18 {
     @BeforeEach
     void createTable() throws SQLException {
         database.execute(
-                "CREATE TABLE m (id int PRIMARY KEY, v text); ALTER TABLE m REPLICA IDENTITY FULL;"
-                        + " INSERT INTO m VALUES (1, 'a')");
+                "CREATE TABLE m (id int PRIMARY KEY, v text); INSERT INTO m VALUES (1, 'a')");
         capture.copy(database, "m");
     }
 
     @Test
-    void aSlotThatTheServerInvalidatedIsRefusedWithItsReason() throws Exception {
-        capture.catchUp();
+    void aSlotThatTheServerInvalidatedIsReplacedAndItsReasonIsTold() throws Exception {
+        capture.startAndCatchUp().close();
         database.execute("ALTER SYSTEM SET idle_replication_slot_timeout = '1s'");
         try {
             database.execute("SELECT pg_reload_conf()");
@@ -40,11 +39,8 @@ class SlotsIT extends OnPostgres18 {
         }
         database.execute("UPDATE m SET id = 2");
 
-        try (Cli job = capture.start()) {
-            assertThat(Refusals.of(job)).contains("idle_replication_slot_timeout", "--resnapshot");
-        }
-        try (Cli job = capture.start("--resnapshot", "t0")) {
-            job.until(capture::assertCopies);
+        try (Cli job = capture.startAndCatchUp()) {
+            assertThat(job.err()).contains("idle_replication_slot_timeout");
         }
     }
 
@@ -59,15 +55,16 @@ class SlotsIT extends OnPostgres18 {
 
     @Test
     @Tag("long")
-    void aSlotWithAnotherPluginIsRefusedOnRestore() throws Exception {
-        capture.catchUp();
+    void aSlotWithAnotherPluginIsReplacedOnRestore() throws Exception {
+        capture.startAndCatchUp().close();
         String slot = publication();
         Eventually.holds(() -> database.execute("SELECT pg_drop_replication_slot('" + slot + "')"));
         database.execute(
                 "SELECT pg_create_logical_replication_slot('" + slot + "', 'test_decoding')");
 
-        try (Cli job = capture.start()) {
-            assertThat(Refusals.of(job)).contains("test_decoding", "--resnapshot");
+        database.execute("UPDATE m SET id = 2");
+        try (Cli job = capture.startAndCatchUp()) {
+            assertThat(job.err()).contains("test_decoding");
         }
     }
 }

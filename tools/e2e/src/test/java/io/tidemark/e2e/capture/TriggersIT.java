@@ -157,11 +157,10 @@ public class TriggersIT {
                                     .filter(line -> line.startsWith("DROP TRIGGER"))
                                     .collect(joining())
                             + "UPDATE m SET v = 'unseen'");
-            assertThat(job.outcome().error(1))
-                    .contains("are gone, disabled", "tidemark capture install");
+            assertThat(Refusals.of(job)).contains("are gone, disabled", "tidemark capture install");
+            database.execute(statements);
+            job.until(capture::assertCopies);
         }
-        database.execute(statements);
-        capture.catchUp();
     }
 
     @Test
@@ -185,7 +184,7 @@ public class TriggersIT {
 
     @Test
     void removeLeavesNothingBehind() throws Exception {
-        database.execute(database.pick("ALTER TABLE m REPLICA IDENTITY FULL", "DO 0"));
+
         capture.copy(database, "m", "method=trigger");
         capture.copy(database, "m", "method=log");
         command("install");

@@ -43,7 +43,6 @@ class UnreadableValuesIT {
                                     .formatted(
                                             database.pick("timestamp", "datetime"),
                                             database.pick("numeric", "decimal(65, 0)"))
-                            + database.pick("ALTER TABLE m REPLICA IDENTITY FULL;", "")
                             + "INSERT INTO m VALUES (1, '2025-01-01 08:00', 1, %s, 1), (2, '2025-01-01 08:00', 2, 0, 2), (3, '2025-01-01 08:00', 4, 0, 3), (4, '2025-01-01 08:00', 8, 0, 4), (5, '2025-01-01 08:00', %1$s, 0, 5)"
                                     .formatted(bad));
             CaptureJob capture = new CaptureJob(folder);
@@ -187,7 +186,6 @@ class UnreadableValuesIT {
             database.execute(
                     """
                     CREATE TABLE m (id int PRIMARY KEY, ts timestamp NOT NULL, v int, tariff_no numeric, until date, body text);
-                    ALTER TABLE m REPLICA IDENTITY FULL;
                     INSERT INTO m VALUES (1, '2025-01-01 08:00', 1, 'NaN', NULL, ''),
                       (2, '2025-01-01 08:00', 2, 0, 'infinity', ''),
                       (3, '2025-01-01 08:00', 3, 0, NULL, repeat('x', 1100000)),

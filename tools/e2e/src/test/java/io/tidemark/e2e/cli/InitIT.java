@@ -78,7 +78,6 @@ public class InitIT {
                                               "Paid" boolean DEFAULT true, "Note" text DEFAULT '北京', "Ref" uuid DEFAULT gen_random_uuid(),
                                               "Extra" jsonb DEFAULT '{}', "Day" date DEFAULT '2025-01-01', "At" time DEFAULT '08:00', "Raw" bytea DEFAULT 'x',
                                               "Tags" int[] DEFAULT '{1,2}', "Span" interval);
-                                            ALTER TABLE "%1$s" REPLICA IDENTITY FULL
                                             """,
                                             """
                                             CREATE TABLE "%s" ("LineId" bigint unsigned PRIMARY KEY, "UpdatedAt" timestamp NULL, "PlacedAt" datetime(6) NOT NULL,

@@ -128,7 +128,13 @@ class HealsIT extends OnEachDatabase {
         database.execute("CREATE TABLE big (id int PRIMARY KEY, v int)");
         database.execute("INSERT INTO big" + Tables.values(1, rows, id -> 0));
         Tables.create(database, "m");
-        capture.copy(database, "m");
+        // The rewrite makes PostgreSQL's column wider than it is declared.
+        capture.copy(
+                database,
+                "m",
+                "id INT PRIMARY KEY NOT ENFORCED, v INT",
+                "SELECT * FROM m",
+                new String[0]);
         try (TestDatabase target = TestDatabase.create()) {
             capture.append(
                     """

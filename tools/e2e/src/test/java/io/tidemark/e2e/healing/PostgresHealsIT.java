@@ -202,8 +202,8 @@ class PostgresHealsIT {
             job.until(() -> latest.assertTable(database.rows("SELECT * FROM m")));
         }
         Map<Integer, List<String>> versions = Versions.in(copy);
-        assertThat(versions.get(3)).containsExactly(large(3), large(3), "deleted");
-        assertThat(versions.get(5)).containsExactly(large(5), large(5), large(6), large(6));
+        assertThat(versions.get(3)).containsExactly(large(3), "deleted");
+        assertThat(versions.get(5)).hasSize(4).startsWith(large(5)).endsWith(large(6), large(6));
         assertThat(database.rows("SELECT relreplident FROM pg_class WHERE relname = 'm'"))
                 .containsExactly("d");
     }

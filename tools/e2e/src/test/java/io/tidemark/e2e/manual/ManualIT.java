@@ -32,7 +32,6 @@ class ManualIT {
             database.execute(
                     """
                     CREATE TABLE sales (id int PRIMARY KEY, sold timestamp NOT NULL, amount int);
-                    ALTER TABLE sales REPLICA IDENTITY FULL;
                     INSERT INTO sales VALUES (1, '2025-01-01 08:01', 5), (2, '2025-01-01 08:02', 7), (3, '2025-01-01 09:00', 1)
                     """);
             Map<String, String> variables =

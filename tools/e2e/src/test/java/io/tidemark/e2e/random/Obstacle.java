@@ -9,7 +9,7 @@ enum Obstacle {
     MYISAM("MyISAM"),
     PARTIAL_ROWS_IN_LOG("REPLICA IDENTITY FULL"),
     DEFERRABLE_KEY_OF_PARTITIONS("is deferrable"),
-    VIRTUAL_COLUMN("has the virtual column"),
+    VIRTUAL_COLUMN("and the virtual column"),
     GENERATED_COLUMN_BEFORE_18("is generated");
 
     private final String words;

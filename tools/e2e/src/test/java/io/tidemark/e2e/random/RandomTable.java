@@ -89,11 +89,13 @@ final class RandomTable {
                                         ? oneOf(Layout.PARENT, Layout.CHILD)
                                         : Layout.PARTITIONED;
         policy = postgres && percent(20) ? oneOf(Policy.FOR_OTHERS, Policy.FORCED) : Policy.NONE;
-        logsWholeRows = !postgres || percent(method.equals("log") ? 92 : 20);
+        boolean wholeRows = postgres && percent(method.equals("log") && deferrable ? 92 : 20);
         generated =
                 percent(65)
                         ? ""
                         : source.hasVirtualColumns() ? oneOf("STORED", "VIRTUAL") : "STORED";
+        // With a virtual column, that identity is refused until it is the default one.
+        logsWholeRows = wholeRows && (deferrable || !generated.equals("VIRTUAL"));
         declaresGenerated = !generated.isEmpty() && percent(35);
         hadAnotherColumn = percent(20);
         do {
@@ -154,10 +156,10 @@ final class RandomTable {
                     layout == Layout.NOT_DURABLE
                             && !source.isPostgres()
                             && method.equals("trigger");
-            case PARTIAL_ROWS_IN_LOG -> readsWal && !logsWholeRows;
+            case PARTIAL_ROWS_IN_LOG -> readsWal && deferrable && !logsWholeRows;
             case DEFERRABLE_KEY_OF_PARTITIONS ->
                     readsWal && deferrable && layout == Layout.PARTITIONED;
-            case VIRTUAL_COLUMN -> readsWal && generated.equals("VIRTUAL");
+            case VIRTUAL_COLUMN -> readsWal && deferrable && generated.equals("VIRTUAL");
             case GENERATED_COLUMN_BEFORE_18 ->
                     readsWal && declaresGenerated && !source.hasVirtualColumns();
         };

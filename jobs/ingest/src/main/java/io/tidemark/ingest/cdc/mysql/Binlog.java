@@ -36,6 +36,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.cdc.connectors.mysql.debezium.DebeziumUtils;
@@ -52,6 +53,9 @@ final class Binlog implements DatabaseLog {
     private final FollowerHost host;
     private final OpenTransactions writers = new OpenTransactions();
     private volatile Map<TableRef, Cascades> cascades = Map.of();
+
+    /** Why the last reader could not go on from its place, if the log is to blame. */
+    private final AtomicReference<String> lostPlace = new AtomicReference<>("");
 
     /** Tables' columns, and where the log ended while they had them. */
     private record Catalog(Map<TableId, TableChange> columns, BinlogStatus status) {}
@@ -100,7 +104,7 @@ final class Binlog implements DatabaseLog {
         new BinlogChecks(first).server(connection());
         Catalog now = catalog(tables);
         return new BinlogPosition(
-                now.status.end(), now.status.gtids(), Set.of(), now.columns, Map.of());
+                now.status.end(), 0, now.status.gtids(), Set.of(), now.columns, Map.of());
     }
 
     /**
@@ -177,17 +181,18 @@ final class Binlog implements DatabaseLog {
                         : stored.gtids().isEmpty()
                                 ? Optional.empty()
                                 : BinlogPlace.behind(stored.gtids(), connection());
+        String lost = lostPlace.getAndSet("");
         if (place.isEmpty()
                 || !place.get().isReadable(connection())
                 || (sameServer && !hasAll(stored.gtids()))) {
-            gaps.accept(
-                    new LogNote.Unlogged(
-                            null,
-                            sameServer
-                                    ? stored.place().purged(connection())
-                                    : "another server has taken over, whose binary log does not go"
-                                            + " on from the saved state",
-                            true));
+            lost =
+                    sameServer
+                            ? stored.place().purged(connection())
+                            : "another server has taken over, whose binary log does not go on from"
+                                  + " the saved state";
+        }
+        if (!lost.isEmpty()) {
+            gaps.accept(new LogNote.Unlogged(null, lost, true));
             return Optional.empty();
         } else if (!hasAll(stored.gtids())) {
             gaps.accept(
@@ -220,7 +225,12 @@ final class Binlog implements DatabaseLog {
         }
         return Optional.of(
                 new BinlogPosition(
-                        place.get(), stored.gtids(), stored.prepared(), columns, unread));
+                        place.get(),
+                        sameServer ? stored.fileCreatedMs() : 0,
+                        stored.gtids(),
+                        stored.prepared(),
+                        columns,
+                        unread));
     }
 
     /**
@@ -248,7 +258,8 @@ final class Binlog implements DatabaseLog {
                 host.connections().server(readers.get(0)),
                 chosen(readers),
                 (BinlogPosition) from,
-                () -> cascades);
+                () -> cascades,
+                lostPlace::set);
     }
 
     @Override

@@ -60,6 +60,7 @@ final class BinlogGuard {
     private final Set<Long> readable = new HashSet<>();
     private final Set<TableRef> changed = new HashSet<>();
     private BinlogPlace place;
+    private long fileCreatedMs;
     private Set<String> prepared;
     private boolean mapping;
     private boolean inTransaction;
@@ -84,6 +85,7 @@ final class BinlogGuard {
         this.debezium = debezium;
         this.gtids = new GtidSet(from.gtids());
         this.place = from.place();
+        this.fileCreatedMs = from.fileCreatedMs();
         this.prepared = from.prepared();
     }
 
@@ -100,10 +102,13 @@ final class BinlogGuard {
         mapping = data instanceof TableMapEventData;
         if (data instanceof RotateEventData next) {
             debezium.accept(event);
+            fileCreatedMs = next.getBinlogFilename().equals(place.file()) ? fileCreatedMs : 0;
             commit(
                     new BinlogPlace(
                             place.server(), next.getBinlogFilename(), next.getBinlogPosition()));
             return;
+        } else if (header.getEventType() == EventType.FORMAT_DESCRIPTION) {
+            recognizeFile(header.getTimestamp());
         } else if (data instanceof GtidEventData gtid) {
             repeated = !gtids.add(gtid.getGtid());
         } else if (data instanceof QueryEventData query) {
@@ -125,6 +130,15 @@ final class BinlogGuard {
         }
     }
 
+    private void recognizeFile(long createdMs) {
+        if (fileCreatedMs != 0 && fileCreatedMs != createdMs) {
+            throw new LostPlaceException(
+                    "the binary log %s was reset before it was read".formatted(place.file()));
+        }
+        fileCreatedMs = createdMs;
+        commit(place);
+    }
+
     private void commit(BinlogPlace end) {
         place = end;
         inTransaction = false;
@@ -135,6 +149,7 @@ final class BinlogGuard {
                 new LogNote.Commit(
                         new BinlogPosition(
                                 end,
+                                fileCreatedMs,
                                 gtids.toString(),
                                 prepared,
                                 columns.columns(),

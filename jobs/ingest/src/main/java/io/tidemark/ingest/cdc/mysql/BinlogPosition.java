@@ -31,6 +31,7 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
  * A place between two transactions. The log is read by file and position, which always replay the
  * same changes in the same order. GTIDs find the place on a replica that takes over.
  *
+ * @param fileCreatedMs tells the file from one of the same name after a reset; 0 until it is read
  * @param gtids those of the transactions before it, which are passed over if they come again
  * @param prepared the XA transactions whose changes have been read, and which have not been
  *     committed yet
@@ -40,6 +41,7 @@ import org.apache.flink.cdc.connectors.mysql.source.split.MySqlSplitSerializer;
  */
 record BinlogPosition(
         BinlogPlace place,
+        long fileCreatedMs,
         String gtids,
         Set<String> prepared,
         Map<TableId, TableChange> columns,
@@ -78,7 +80,7 @@ record BinlogPosition(
                 return Optional.of(
                         new DatabaseLog.Progress(
                                 new BinlogPosition(
-                                        place, "", prepared, log.getTableSchemas(), Map.of()),
+                                        place, 0, "", prepared, log.getTableSchemas(), Map.of()),
                                 Map.of(
                                         table,
                                         Long.parseLong(
@@ -91,6 +93,7 @@ record BinlogPosition(
     static BinlogPosition read(ByteReader in) {
         FORMAT.check(in.readLong());
         BinlogPlace place = new BinlogPlace(in.readText(), in.readText(), in.readLong());
+        long fileCreatedMs = in.readLong();
         String gtids = in.readText();
         Set<String> prepared = Set.copyOf(StoredTexts.read(in));
         Map<TableRef, Long> unread = new HashMap<>();
@@ -100,6 +103,7 @@ record BinlogPosition(
         try {
             return new BinlogPosition(
                     place,
+                    fileCreatedMs,
                     gtids,
                     prepared,
                     SPLITS.deserialize(in.readInt(), in.readBlock()).getTableSchemas(),
@@ -116,6 +120,7 @@ record BinlogPosition(
                 .writeText(place.server())
                 .writeText(place.file())
                 .writeLong(place.position())
+                .writeLong(fileCreatedMs)
                 .writeText(gtids);
         StoredTexts.write(prepared, out).writeLong(unreadUpTo.size());
         unreadUpTo.forEach((table, offset) -> table.write(out).writeLong(offset));

@@ -9,6 +9,8 @@ import com.github.shyiko.mysql.binlog.event.EventType;
 import com.github.shyiko.mysql.binlog.event.deserialization.EventDeserializer;
 import com.github.shyiko.mysql.binlog.event.deserialization.NullEventDataDeserializer;
 import com.github.shyiko.mysql.binlog.network.SSLMode;
+import com.github.shyiko.mysql.binlog.network.ServerException;
+import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.binlog.BinlogTables;
 import io.tidemark.ingest.cdc.DatabaseLog;
@@ -26,6 +28,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.cdc.connectors.mysql.debezium.reader.BinlogSplitReader;
 import org.apache.flink.cdc.connectors.mysql.debezium.task.context.StatefulTaskContext;
@@ -46,10 +49,14 @@ final class BinlogReader implements DatabaseLog.Reader {
 
     private static final int LOWEST_SERVER_ID = 1 << 28;
 
+    /** The server's error for a file that is missing, cut short or damaged. */
+    private static final int UNREADABLE_LOG = 1236;
+
     private final List<BinaryLogClient.EventListener> listeners = new CopyOnWriteArrayList<>();
     private final StatefulTaskContext debezium;
     private final LogQueue queue;
     private final BinlogGuard guard;
+    private final Consumer<String> onLostPlace;
     private final BinlogSplitReader reader;
     private volatile @Nullable Exception failure;
 
@@ -57,8 +64,10 @@ final class BinlogReader implements DatabaseLog.Reader {
             Database database,
             BinlogTables tables,
             BinlogPosition from,
-            Supplier<Map<TableRef, Cascades>> cascades)
+            Supplier<Map<TableRef, Cascades>> cascades,
+            Consumer<String> onLostPlace)
             throws IOException {
+        this.onLostPlace = onLostPlace;
         MySqlSourceConfig config = config(database, tables);
         debezium = new StatefulTaskContext(config, new Client(database), new CdcConnection(config));
         queue = new LogQueue(debezium::getQueue);
@@ -145,6 +154,13 @@ final class BinlogReader implements DatabaseLog.Reader {
 
     private void fail(Exception cause) {
         if (failure == null) {
+            if (cause instanceof LostPlaceException) {
+                onLostPlace.accept(Causes.describe(cause));
+            } else if (cause instanceof ServerException error
+                    && error.getErrorCode() == UNREADABLE_LOG) {
+                onLostPlace.accept(
+                        "the server cannot read its binary log: " + Causes.describe(cause));
+            }
             failure = cause;
         }
     }
@@ -190,6 +206,12 @@ final class BinlogReader implements DatabaseLog.Reader {
                     });
             registerLifecycleListener(
                     new AbstractLifecycleListener() {
+                        @Override
+                        public void onCommunicationFailure(
+                                BinaryLogClient client, Exception cause) {
+                            fail(cause);
+                        }
+
                         /**
                          * Debezium takes a connection that the server has closed for a quiet one.
                          */

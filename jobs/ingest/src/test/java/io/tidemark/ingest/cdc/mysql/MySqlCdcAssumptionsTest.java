@@ -22,6 +22,7 @@ class MySqlCdcAssumptionsTest {
         BinlogOffset start =
                 new BinlogPosition(
                                 new BinlogPlace("server", "binlog.000007", 4711),
+                                0,
                                 "",
                                 Set.of(),
                                 Map.of(),
