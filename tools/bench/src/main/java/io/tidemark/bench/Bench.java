@@ -1,6 +1,8 @@
 package io.tidemark.bench;
 
 import io.tidemark.bench.capture.CaptureBench;
+import io.tidemark.bench.capture.HealBench;
+import io.tidemark.bench.capture.LargeRowsBench;
 import io.tidemark.bench.merge.MergeBench;
 import io.tidemark.bench.scale.ScaleBench;
 import io.tidemark.bench.speed.SpeedBench;
@@ -26,8 +28,9 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         description =
                 "Races Tidemark against stock Flink and Kafka Streams on seeded changelogs, then"
-                        + " shows how its costs grow, captures a large table by each method, merges"
-                        + " into one, and reads and serves a topic. Checks every result.")
+                    + " shows how its costs grow, captures a large table by each method, heals one,"
+                    + " loads large rows, merges into a large table, and reads and serves a topic."
+                    + " Checks every result.")
 public final class Bench implements Callable<Integer> {
     private static final int QUICK_CHANGES = 200_000;
 
@@ -54,7 +57,7 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--only",
             paramLabel = "PART",
-            description = "Runs one part: speed, scale, capture, merge or topics.")
+            description = "Runs one part: speed, scale, capture, heal, large, merge or topics.")
     private @Nullable Part only;
 
     @Option(
@@ -69,7 +72,7 @@ public final class Bench implements Callable<Integer> {
             split = ",",
             paramLabel = "NAME",
             description =
-                    "The databases of the capture and merge parts: postgresql, mysql, clickhouse."
+                    "The databases of the parts that have one: postgresql, mysql, clickhouse."
                             + " Default: all.")
     private Set<DatabaseProduct> databases = EnumSet.allOf(DatabaseProduct.class);
 
@@ -97,6 +100,8 @@ public final class Bench implements Callable<Integer> {
         SPEED,
         SCALE,
         CAPTURE,
+        HEAL,
+        LARGE,
         MERGE,
         TOPICS
     }
@@ -140,6 +145,12 @@ public final class Bench implements Callable<Integer> {
         }
         if (runs(Part.CAPTURE)) {
             anyWrong |= !new CaptureBench(largest, methods, FlinkJob.SETTINGS).run(databases);
+        }
+        if (runs(Part.HEAL)) {
+            anyWrong |= !new HealBench(largest).run(databases);
+        }
+        if (runs(Part.LARGE)) {
+            anyWrong |= !new LargeRowsBench(largest).run(databases);
         }
         if (runs(Part.MERGE)) {
             anyWrong |= !new MergeBench(largest).run(databases);

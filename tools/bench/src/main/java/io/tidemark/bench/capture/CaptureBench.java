@@ -58,6 +58,7 @@ public final class CaptureBench {
         String product = source.product().toString();
         System.err.println("capture: filling " + product + " ...");
         source.create(rows);
+        source.indexCursors();
         Readings.Total expected = source.total();
         long startNs = System.nanoTime();
         boolean right = source.readPlainly().equals(expected);

@@ -15,8 +15,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.data.RowData;
-import org.jspecify.annotations.Nullable;
 
 /** One job that captures the readings, with its key index: the snapshot, then one transaction. */
 final class CaptureRun {
@@ -33,7 +31,7 @@ final class CaptureRun {
     record Costs(Cost snapshot, Cost transaction) {}
 
     private final Terminal terminal = new Terminal(System.out, System.err);
-    private volatile Readings.Total captured = new Readings.Total(0, 0);
+    private volatile Readings.Total captured = Readings.Total.EMPTY;
     private volatile long lastChangeNs;
 
     Costs run(
@@ -67,12 +65,8 @@ final class CaptureRun {
     }
 
     private void apply(Change change) {
-        captured = add(change.after(), 1, add(change.before(), -1, captured));
+        captured = captured.plus(change);
         lastChangeNs = System.nanoTime();
-    }
-
-    private static Readings.Total add(@Nullable RowData row, int sign, Readings.Total total) {
-        return row == null ? total : total.plus(row.getLong(0), row.getInt(1), sign);
     }
 
     private Cost await(Readings.Total expected, long startNs, LocalJobs jobs) throws Exception {

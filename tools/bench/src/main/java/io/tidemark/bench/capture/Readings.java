@@ -1,5 +1,6 @@
 package io.tidemark.bench.capture;
 
+import io.tidemark.common.change.Change;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureMethod;
@@ -8,6 +9,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table of readings on a real server, which any method can capture.
@@ -17,8 +20,18 @@ import java.util.List;
 record Readings(DatabaseProduct product, String url, String user, Connection connection) {
     /** A table as its number of rows and a sum that depends on each row's key and value. */
     record Total(long rows, long sum) {
+        static final Total EMPTY = new Total(0, 0);
+
         Total plus(long id, int value, int sign) {
             return new Total(rows + sign, sum + sign * id * value);
+        }
+
+        Total plus(Change change) {
+            return plus(change.before(), -1).plus(change.after(), 1);
+        }
+
+        private Total plus(@Nullable RowData row, int sign) {
+            return row == null ? this : plus(row.getLong(0), row.getInt(1), sign);
         }
     }
 
@@ -35,30 +48,46 @@ record Readings(DatabaseProduct product, String url, String user, Connection con
         for (long from = 0; from < rows; from += step) {
             insert(from, Math.min(step, rows - from));
         }
+        analyze();
+    }
+
+    /** Adds the indexes that polling needs. */
+    void indexCursors() throws SQLException {
         for (String column : List.of("changed", "version", "flag")) {
             Sql.execute(
                     connection, "CREATE INDEX by_%1$s ON readings (%1$s, id)".formatted(column));
         }
+        analyze();
+    }
+
+    private void analyze() throws SQLException {
+        Sql.execute(connection, isMySql() ? "ANALYZE TABLE readings" : "ANALYZE readings");
+    }
+
+    /** One row in a hundred is an outlier, whose value does not fit into two bytes. */
+    private void insert(long after, long count) throws SQLException {
+        Sql.execute(
+                connection,
+                "INSERT INTO readings SELECT i, i % 997 + CASE WHEN i % 100 = 0 THEN 40000 ELSE 0"
+                        + " END, concat('site ', i % 500), '2025-01-01', 0, 0 FROM "
+                        + Numbers.between(after + 1, after + count, product, connection));
+    }
+
+    long countOutliers() throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT count(*) FROM readings WHERE v > 32767",
+                        row -> row.getLong(1))
+                .orElseThrow();
+    }
+
+    /** Rewrites the table, and logs no row. */
+    void clampOutliers() throws SQLException {
         Sql.execute(
                 connection,
                 isMySql()
-                        ? "ANALYZE TABLE readings"
-                        : "ALTER TABLE readings REPLICA IDENTITY FULL; ANALYZE readings");
-    }
-
-    private void insert(long after, long count) throws SQLException {
-        String numbers = "generate_series(%d, %d) i".formatted(after + 1, after + count);
-        if (isMySql()) {
-            Sql.execute(connection, "SET cte_max_recursion_depth = " + count);
-            numbers =
-                    "(WITH RECURSIVE n(i) AS (SELECT %d UNION ALL SELECT i + 1 FROM n WHERE i < %d) SELECT i FROM n) n"
-                            .formatted(after + 1, after + count);
-        }
-        Sql.execute(
-                connection,
-                "INSERT INTO readings SELECT i, i % 997, concat('site ', i % 500), '2025-01-01', 0,"
-                        + " 0 FROM "
-                        + numbers);
+                        ? "SET sql_mode = ''; ALTER TABLE readings MODIFY v smallint"
+                        : "ALTER TABLE readings ALTER v TYPE smallint USING least(v, 32767)");
     }
 
     /** Writes so many rows in one transaction, as the method needs them written. */
@@ -88,7 +117,7 @@ record Readings(DatabaseProduct product, String url, String user, Connection con
 
     /** The baseline: one query that streams the captured columns, and keeps nothing. */
     Total readPlainly() throws SQLException {
-        Total total = new Total(0, 0);
+        Total total = Total.EMPTY;
         connection.setAutoCommit(false);
         try (Statement query = connection.createStatement()) {
             query.setFetchSize(isMySql() ? Integer.MIN_VALUE : 10_000);

@@ -1,5 +1,6 @@
 package io.tidemark.bench.support;
 
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;
 
@@ -15,6 +16,14 @@ public final class HeapUsage {
                                 pool.getType() == MemoryType.HEAP
                                         && !pool.getName().contains("Eden"))
                 .mapToLong(pool -> pool.getUsage().getUsed())
+                .sum();
+    }
+
+    /** How often the old generation has been collected. */
+    public static long fullCollections() {
+        return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                .filter(collector -> collector.getName().matches(".*(MarkSweep|Old).*"))
+                .mapToLong(GarbageCollectorMXBean::getCollectionCount)
                 .sum();
     }
 }

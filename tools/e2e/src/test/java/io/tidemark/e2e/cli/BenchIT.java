@@ -45,8 +45,8 @@ public class BenchIT {
         assertThat(ManualCommand.BENCH.run(folder, Map.of(), small).lines())
                 .filteredOn(line -> line.endsWith(" right"))
                 .hasSize(
-                        29
-                                + (MySqlServer.isInstalled() ? 6 : 0)
+                        34
+                                + (MySqlServer.isInstalled() ? 11 : 0)
                                 + (ClickHouseServer.isInstalled() ? 5 : 0));
     }
 

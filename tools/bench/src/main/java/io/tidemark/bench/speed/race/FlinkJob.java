@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.cli.local.EmbeddedCluster;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.common.change.Change;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
@@ -28,8 +29,11 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.WebOptions;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.core.fs.AutoCloseableRegistry;
+import org.apache.flink.runtime.checkpoint.AbstractCheckpointStats;
+import org.apache.flink.runtime.checkpoint.CheckpointStatsHistory;
 import org.apache.flink.runtime.execution.ExecutionState;
 import org.apache.flink.runtime.executiongraph.ArchivedExecutionGraph;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -59,6 +63,7 @@ public final class FlinkJob implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(6);
 
     private static final Duration POLL_PERIOD = Duration.ofMillis(20);
+    private static final int CHECKPOINTS_REMEMBERED = 10_000;
 
     private final AutoCloseableRegistry resources;
     private final MiniCluster cluster;
@@ -79,7 +84,12 @@ public final class FlinkJob implements AutoCloseable {
                         .set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints)
                         .set(RestartStrategyOptions.RESTART_STRATEGY, "none"));
         StreamGraph graph = environment.getStreamGraph();
-        this.cluster = EmbeddedCluster.startFor(graph, settings, scratch.path());
+        this.cluster =
+                EmbeddedCluster.startFor(
+                        graph,
+                        new Configuration(settings)
+                                .set(WebOptions.CHECKPOINTS_HISTORY_SIZE, CHECKPOINTS_REMEMBERED),
+                        scratch.path());
         resources.registerCloseable(cluster);
         this.id = cluster.submitJob(graph).get().getJobID();
         this.result = cluster.requestJobResult(id);
@@ -93,6 +103,13 @@ public final class FlinkJob implements AutoCloseable {
     /** A Tidemark script, whose {@code SELECT} goes to a receiver. */
     public static FlinkJob ofScript(String text, Map<String, String> tuning, RowReceiver selected)
             throws Exception {
+        return ofChanges(
+                text, tuning, change -> selected.accept(change.row(), change.after() != null));
+    }
+
+    /** The same for a consumer that needs both rows of an update. */
+    public static FlinkJob ofChanges(
+            String text, Map<String, String> tuning, Consumer<Change> selected) throws Exception {
         Map<String, String> definitions = with(tuning);
         Script script;
         try (WorkFolder folder = WorkFolder.temporary()) {
@@ -108,10 +125,7 @@ public final class FlinkJob implements AutoCloseable {
         plan.preflight(warning -> {});
         AutoCloseableRegistry resources = new AutoCloseableRegistry();
         for (ScriptPlan.Selection selection : plan.selections()) {
-            LocalSink sink =
-                    LocalSink.attach(
-                            selection.changes(),
-                            change -> selected.accept(change.row(), change.after() != null));
+            LocalSink sink = LocalSink.attach(selection.changes(), selected);
             resources.registerCloseable(sink);
         }
         return new FlinkJob(environment, configuration, resources);
@@ -184,9 +198,33 @@ public final class FlinkJob implements AutoCloseable {
 
     /** The whole size of the last checkpoint, whose files are RocksDB's own. */
     public long stateBytes() throws Exception {
+        return requireNonNull(checkpoints().getLatestCompletedCheckpoint()).getStateSize();
+    }
+
+    /**
+     * The longest of the checkpoints that have run since then. It waits for one that starts after
+     * this call, so all that was sent before has reached the sink when it returns.
+     */
+    public double longestCheckpointMs(long sinceMs) throws Exception {
+        long nowMs = System.currentTimeMillis();
+        if (!await(
+                () -> {
+                    var last = checkpoints().getLatestCompletedCheckpoint();
+                    return last != null && last.getTriggerTimestamp() > nowMs;
+                },
+                this)) {
+            return Double.POSITIVE_INFINITY;
+        }
+        return checkpoints().getCheckpoints().stream()
+                .filter(checkpoint -> checkpoint.getLatestAckTimestamp() >= sinceMs)
+                .mapToDouble(AbstractCheckpointStats::getEndToEndDuration)
+                .max()
+                .orElseThrow();
+    }
+
+    private CheckpointStatsHistory checkpoints() throws Exception {
         ArchivedExecutionGraph graph = cluster.getArchivedExecutionGraph(id).get();
-        var history = requireNonNull(graph.getCheckpointStatsSnapshot()).getHistory();
-        return requireNonNull(history.getLatestCompletedCheckpoint()).getStateSize();
+        return requireNonNull(graph.getCheckpointStatsSnapshot()).getHistory();
     }
 
     /** Gives the savepoint's address. */
