@@ -242,6 +242,26 @@ class ResnapshotIT {
         assertThat(topic.table()).containsExactly("1");
     }
 
+    @Test
+    void aTopicsRowsAreReplacedAlsoIfTheyDoNotFitItsNewColumns() throws Exception {
+        TestTopic topic = TestTopic.unborn();
+        String kafka = "tidemark.kafka=" + topic.brokers();
+        write("{'id':1,'v':'one'}", "{'id':2,'v':'two'}", "{'id':3,'v':'three'}");
+        Cli.run(folder, copyOfFile("id INT, v STRING", "*", topic.options()), "-D", kafka).lines();
+        write("{'id':1,'v':1}", "{'id':3}");
+
+        Cli.run(
+                        folder,
+                        copyOfFile("id INT, v INT", "*", topic.options()),
+                        "-D",
+                        kafka,
+                        "--resnapshot",
+                        "m")
+                .lines();
+
+        Eventually.holds(() -> assertThat(topic.table()).containsExactly("1,1", "3,null"));
+    }
+
     private static String copyOfFile(String columns, String selected, String target) {
         return "CREATE TABLE m (%s, PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'changelog', 'path' = '${DIR}/rows.jsonl'); CREATE TABLE t WITH (%s) LIKE m (EXCLUDING OPTIONS); INSERT INTO t SELECT %s FROM m;"
                 .formatted(columns, target, selected);

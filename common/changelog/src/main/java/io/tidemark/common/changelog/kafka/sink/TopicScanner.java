@@ -13,6 +13,7 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageReader;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
@@ -86,8 +87,13 @@ record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkSc
                             firstOffsets,
                             record -> {
                                 if (record.value() != null) {
-                                    messages.read(record.value(), record.key(), Origin.computed())
-                                            .forEach(event -> give(event, record, reader));
+                                    give(
+                                            messages.read(
+                                                    record.value(),
+                                                    record.key(),
+                                                    Origin.computed()),
+                                            record,
+                                            reader);
                                 } else if (Marker.on(record)
                                         .filter(marker -> marker.table().equals(table))
                                         .isPresent()) {
@@ -100,13 +106,17 @@ record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkSc
         }
 
         private void give(
-                Event event,
+                List<Event> events,
                 ConsumerRecord<byte[], byte[]> record,
                 BiConsumer<Kept, Change> reader) {
-            if (event instanceof Reject reject) {
-                throw refusal(record, "does not fit the table's columns: " + reject.detail());
+            if (events.isEmpty()) {
+                return;
             }
-            if (!(event instanceof Change change)) {
+            Event last = events.get(events.size() - 1);
+            if (last instanceof Reject reject) {
+                throw refusal(record, "does not fit the table's key: " + reject.detail());
+            }
+            if (!(last instanceof Change change)) {
                 throw refusal(record, "is another tool's truncate");
             }
             Kept kept = keptAs(change.row());
@@ -115,7 +125,13 @@ record TopicScanner(TopicTable place, TopicWriterSpec writing) implements SinkSc
             }
             refuseIfForeign(record);
             rowsLeft--;
-            reader.accept(kept, change);
+            if (events.get(0) instanceof Reject) {
+                // An edit has changed a column's type. The row is there, and equals no new one.
+                reader.accept(
+                        new Kept(kept.key(), Bytes.EMPTY), change.withRows(null, change.row()));
+            } else {
+                reader.accept(kept, change);
+            }
         }
 
         private void refuseIfForeign(ConsumerRecord<byte[], byte[]> record) {
