@@ -84,6 +84,12 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
         return new OperatorHarness<>(operator, outputType, KeyedRecord::key);
     }
 
+    /** For an operator that sets its own keys, and has one subtask. */
+    public static <I, O> OperatorHarness<I, O> selfKeyed(
+            OneInputStreamOperator<I, O> operator, TypeInformation<O> outputType) {
+        return new OperatorHarness<>(operator, outputType, element -> Bytes.EMPTY);
+    }
+
     /** Starts without state. */
     public OperatorHarness<I, O> start(int parallelism) throws Exception {
         return open(null, parallelism);
