@@ -140,7 +140,7 @@ public final class ConnectorInput extends EventTimeInput {
         job.addPreflight(source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
-            readers = new IndexReaders(reread(), use());
+            readers = new IndexReaders(reread(), use(), source.fillsAddedColumns());
             boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
             return job.rejects()
                     .of(

@@ -58,6 +58,11 @@ public interface ChangeSource extends PreflightCheck {
      */
     boolean matchedByKey();
 
+    /** Whether it sends its rows again by itself when an edit adds a column. */
+    default boolean fillsAddedColumns() {
+        return false;
+    }
+
     /** Whether it leaves out the rows that were there before its first start. */
     default boolean skipsHistory() {
         return false;

@@ -39,6 +39,7 @@ final class Backfill implements AutoCloseable {
     /** The last round that each key group has finished. */
     private final long[] finished;
 
+    private final boolean wasStored;
     private long round;
     private boolean running;
     private boolean hasMarks;
@@ -50,6 +51,7 @@ final class Backfill implements AutoCloseable {
         this.marks = new KeyedBytes(host, context, "backfilled keys");
         this.markedKeys = marks.cursor();
         this.finished = new long[groups.count()];
+        this.wasStored = !state.restored().isEmpty();
         for (ByteReader stored : state.restored()) {
             round = stored.readLong();
             hasMarks |= stored.readLong() == 1;
@@ -64,6 +66,11 @@ final class Backfill implements AutoCloseable {
         rounds.keySet().retainAll(all);
         rounds.values().removeIf(readersRound -> readersRound <= everywhere);
         running = !rounds.isEmpty() && groups.own().anyMatch(group -> finished[group] < round);
+    }
+
+    /** Whether its state was there at the restore. */
+    boolean wasStored() {
+        return wasStored;
     }
 
     /** Starts a round for readers that lack all rows of some key groups. */

@@ -149,7 +149,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
         rows = new BufferedValueState(getKeyedStateBackend(), values, maxParallelism());
-        layouts = restoreLayouts(new UnionState(context, LAYOUTS));
+        List<String> addedColumns = restoreLayouts(new UnionState(context, LAYOUTS));
         versions = versionColumn < 0 ? null : new RowVersions(table.rowType(), versionColumn);
         unchanged = new UnchangedValues(table);
         repeats = getMetricGroup().counter("repeatsSkipped");
@@ -176,6 +176,11 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
                         restoredClauses.isEmpty(),
                         freedAny);
         freedAny &= !repair.readsAgain();
+        // The sources of earlier releases did not store their columns, and so miss the edit.
+        if (!repair.readsAgain()
+                && (!readers.sourceFillsAddedColumns() || repair.followsEarlierRelease())) {
+            addedColumns.forEach(this::warnOfNulls);
+        }
         truncates = new Truncates(this, context, table.name(), this, cursor());
         if (repair.startsReading()) {
             truncates.forget();
@@ -193,7 +198,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         }
     }
 
-    private RowLayouts restoreLayouts(UnionState state) throws Exception {
+    /** Returns the columns that this start adds. */
+    @Initializer
+    private List<String> restoreLayouts(UnionState state) throws Exception {
         String key = Clause.PRIMARY_KEY.in(restoredClauses);
         List<String> earlier = new ArrayList<>();
         for (ByteReader stored : state.restored().stream().limit(1).toList()) {
@@ -202,20 +209,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             }
         }
         RowLayouts all = RowLayouts.of(earlier, key, table).orElseThrow();
-        if (all.lists().size() > earlier.size()) {
-            all.addedTo(table)
-                    .forEach(
-                            column ->
-                                    warn(
-                                            "the added column '"
-                                                    + column
-                                                    + "' of table '"
-                                                    + table.name()
-                                                    + "' is NULL in the rows that were read before,"
-                                                    + " until they change."));
-        }
+        layouts = all;
         state.store(out -> all.lists().forEach(out::writeText));
-        return all;
+        return all.lists().size() > earlier.size() ? all.addedTo(table) : List.of();
     }
 
     @Override
@@ -382,9 +378,12 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         }
     }
 
-    private void warn(String warning) {
+    private void warnOfNulls(String column) {
         if (subtask() == 0) {
-            JobWarnings.raise(getRuntimeContext().getJobInfo().getJobId(), warning);
+            JobWarnings.raise(
+                    getRuntimeContext().getJobInfo().getJobId(),
+                    "the added column '%s' of table '%s' is NULL in the rows that were read before, until they change. To fill it, start with --resnapshot %2$s."
+                            .formatted(column, table.name()));
         }
     }
 

@@ -39,18 +39,32 @@ public final class IndexReaders implements Serializable {
     private final TreeMap<String, Past> names = new TreeMap<>();
     private final RepairRequest reread;
     private final ColumnUse use;
+    private final boolean sourceFillsAddedColumns;
 
     public IndexReaders() {
         this(RepairRequest.NONE, ColumnUse.ALL);
     }
 
     public IndexReaders(RepairRequest reread, ColumnUse use) {
+        this(reread, use, false);
+    }
+
+    /**
+     * @param sourceFillsAddedColumns whether the source sends its rows again when an edit adds a
+     *     column
+     */
+    public IndexReaders(RepairRequest reread, ColumnUse use, boolean sourceFillsAddedColumns) {
+        this.sourceFillsAddedColumns = sourceFillsAddedColumns;
         this.reread = reread;
         this.use = use;
     }
 
     boolean anyUses(String column) {
         return use.uses(column);
+    }
+
+    boolean sourceFillsAddedColumns() {
+        return sourceFillsAddedColumns;
     }
 
     RepairRequest reread() {

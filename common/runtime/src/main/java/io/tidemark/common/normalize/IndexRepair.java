@@ -139,6 +139,11 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
         return readsAgain;
     }
 
+    /** Whether a restored state is of a release that had no backfills. */
+    boolean followsEarlierRelease() {
+        return !backfill.wasStored();
+    }
+
     /** Whether that reading begins with this start. */
     boolean startsReading() {
         return startsReading;
