@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Isolated;
 
-/** The four jobs of sql/ lose what they need, and take the way out that they name. */
+/** The four jobs of sql/ lose what they need, and heal, or take the way out that they name. */
 @Tag("long")
 @Isolated("It keeps both processors busy.")
 class PipelineRecoveryIT {
@@ -120,8 +120,7 @@ class PipelineRecoveryIT {
                                         "SELECT pg_drop_replication_slot(slot_name) FROM"
                                                 + " pg_replication_slots"));
         change(1);
-        assertThat(refusal("ingest")).contains("is gone", "--resnapshot meters");
-        start("ingest", "--resnapshot", "meters");
+        start("ingest");
         awaitRightTarget("ingest");
         assertVerified();
 
@@ -170,16 +169,8 @@ class PipelineRecoveryIT {
             pipeline.database()
                     .execute("UPDATE meters SET voltage = voltage + 1 WHERE meter_id = 29");
 
-            assertThat(refusal(job)).containsAnyOf("'replay'", "--resnapshot meters");
-            // The slot has given up the log since the savepoint.
-            String[] flags =
-                    job.equals("ingest") ? new String[] {"--resnapshot", "meters"} : new String[0];
-            start(
-                    job,
-                    Stream.concat(
-                                    Stream.of("-D", "tidemark.restore.behind=replay"),
-                                    Stream.of(flags))
-                            .toArray(String[]::new));
+            assertThat(refusal(job)).contains("'replay'");
+            start(job, "-D", "tidemark.restore.behind=replay");
             awaitRightTarget(job);
         }
         assertVerified();

@@ -1,7 +1,10 @@
 package io.tidemark.e2e.repair;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tidemark.common.format.Json;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
@@ -13,7 +16,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,7 +86,7 @@ class ResnapshotIT {
     }
 
     @Test
-    void aLostSlotIsMadeGoodInACopyAndInWhatKeepsStateAndAnAddedColumnIsFilled() throws Exception {
+    void aLostSlotIsMadeGoodInACopyAndInWhatKeepsStateWithOrWithoutTheFlag() throws Exception {
         try (TestDatabase database = TestDatabase.create()) {
             database.execute(
                     """
@@ -107,18 +112,18 @@ class ResnapshotIT {
                 database.execute("UPDATE r SET v = 9 WHERE id = 1");
                 awaitTargets(job, database, "id, v");
             }
-            Eventually.holds(
-                    () ->
-                            database.execute(
-                                    "SELECT pg_drop_replication_slot(slot_name) FROM"
-                                            + " pg_replication_slots WHERE database ="
-                                            + " current_database()"));
+
+            dropSlot(database);
             database.execute(
                     "DELETE FROM r WHERE v = 3; UPDATE r SET v = 8 WHERE id % 10 = 0; INSERT INTO r"
-                            + " VALUES (0, 0)");
-            assertThat(Cli.run(folder, script, state).error(1))
-                    .contains("is gone", "--resnapshot ");
+                        + " VALUES (0, 0)");
+            try (Cli job = Cli.start(folder, script, state)) {
+                awaitTargets(job, database, "id, v");
+            }
 
+            dropSlot(database);
+            // No heal would find the row that is missing in the target alone.
+            database.execute("DELETE FROM r WHERE v = 4; DELETE FROM copied WHERE id = 2");
             try (Cli job =
                     Cli.start(
                             folder,
@@ -134,8 +139,62 @@ class ResnapshotIT {
                 awaitTargets(job, database, "id, v, note");
                 database.execute("DELETE FROM r WHERE v = 8");
                 awaitTargets(job, database, "id, v, note");
+                assertThat(job.err()).doesNotContain("is NULL");
             }
         }
+    }
+
+    private static void dropSlot(TestDatabase database) {
+        Eventually.holds(
+                () ->
+                        database.execute(
+                                "SELECT pg_drop_replication_slot(slot_name) FROM"
+                                    + " pg_replication_slots WHERE database = current_database()"));
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+    void olderRowsGetTheDefaultOfAColumnThatIsDeclaredLaterWithNoFlag(DatabaseProduct product)
+            throws Exception {
+        try (TestDatabase database = TestDatabase.create(product)) {
+            database.execute("CREATE TABLE r (id int PRIMARY KEY, v int)");
+            database.execute("INSERT INTO r VALUES (1, 1), (2, 1), (3, 2)");
+            String script =
+                    """
+                    CREATE TABLE plain (id INT, v INT, PRIMARY KEY (id) NOT ENFORCED) WITH (%s);
+                    CREATE TABLE indexed WITH ('method' = 'trigger') LIKE plain;
+                    CREATE TABLE copied WITH (%s) LIKE plain (EXCLUDING OPTIONS);
+                    CREATE TABLE filtered WITH (%s) LIKE plain (EXCLUDING OPTIONS);
+                    INSERT INTO copied SELECT * FROM plain;
+                    INSERT INTO filtered SELECT * FROM indexed WHERE v = 1;
+                    """
+                            .formatted(
+                                    database.options("capture", "r"),
+                                    database.options("merge", "copied"),
+                                    database.options("merge", "filtered"));
+            String[] state = {"--state", folder.resolve("state").toString()};
+            try (Cli job = Cli.start(folder, script, state)) {
+                awaitCopies(job, database, "id, v");
+                database.execute("ALTER TABLE r ADD w int DEFAULT 7");
+                database.execute("INSERT INTO r VALUES (4, 1, 8)");
+                awaitCopies(job, database, "id, v");
+            }
+            database.execute("UPDATE r SET w = 9 WHERE id = 2");
+            try (Cli job = Cli.start(folder, script.replace("v INT,", "v INT, w INT,"), state)) {
+                awaitCopies(job, database, "id, v, w");
+            }
+        }
+    }
+
+    private static void awaitCopies(Cli job, TestDatabase database, String columns) {
+        String select = "SELECT " + columns + " FROM ";
+        job.until(
+                () -> {
+                    assertThat(database.rows(select + "copied"))
+                            .isEqualTo(database.rows(select + "r"));
+                    assertThat(database.rows(select + "filtered"))
+                            .isEqualTo(database.rows(select + "r WHERE v = 1"));
+                });
     }
 
     private static void awaitTargets(Cli job, TestDatabase database, String columns) {
@@ -259,7 +318,25 @@ class ResnapshotIT {
                         "m")
                 .lines();
 
-        Eventually.holds(() -> assertThat(topic.table()).containsExactly("1,1", "3,null"));
+        Eventually.holds(
+                () -> {
+                    List<String> changes = new ArrayList<>();
+                    for (ConsumerRecord<String, String> record : topic.read()) {
+                        if (record.value() != null && !record.value().isEmpty()) {
+                            JsonNode message = Json.parse(record.value().getBytes(UTF_8));
+                            changes.add(
+                                    record.key()
+                                            + message.get("op").asText()
+                                            + message.get("after"));
+                        }
+                    }
+                    assertThat(
+                                    changes.stream()
+                                            .filter(change -> !change.contains("}c{"))
+                                            .map(change -> change.replace("\"", "")))
+                            .containsExactlyInAnyOrder(
+                                    "{id:1}u{id:1,v:1}", "{id:2}dnull", "{id:3}u{id:3,v:null}");
+                });
     }
 
     private static String copyOfFile(String columns, String selected, String target) {
