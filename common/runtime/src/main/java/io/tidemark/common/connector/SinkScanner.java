@@ -13,7 +13,7 @@ import org.apache.flink.table.data.binary.BinaryRowData;
  */
 public interface SinkScanner extends Serializable {
     /** The column by which the sink skips outdated changes. */
-    OptionalInt versionColumn();
+    OptionalInt versionColumn() throws Exception;
 
     /** Throws if this job could not replace the sink's rows. Quick, and changes no row. */
     Reader open() throws Exception;

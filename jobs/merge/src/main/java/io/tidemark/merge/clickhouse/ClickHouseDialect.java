@@ -13,6 +13,11 @@ import java.util.function.Consumer;
 /** A target on one ClickHouse server. */
 public record ClickHouseDialect(MergeTarget target) implements TargetDialect {
     @Override
+    public MergeTarget effectiveTarget() throws SQLException {
+        return new ClickHouseSetup(target).withEngineVersion();
+    }
+
+    @Override
     public void check(Consumer<String> warnings) throws SQLException {
         new ClickHouseSetup(target).check(warnings);
     }

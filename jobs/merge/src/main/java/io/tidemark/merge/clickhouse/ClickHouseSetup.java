@@ -197,6 +197,12 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return ClickHouseTable.describe(session, table, types);
     }
 
+    MergeTarget withEngineVersion() throws SQLException {
+        return describe(tables().target())
+                .map(table -> new EngineFit(target, table, types).withEngineVersion())
+                .orElse(target);
+    }
+
     private List<String> additionsTo(ClickHouseTable table) {
         EngineFit engine = new EngineFit(target, table, types);
         engine.checkEngine();

@@ -9,6 +9,13 @@ import java.util.function.Consumer;
 public interface TargetDialect extends Serializable {
     MergeTarget target();
 
+    /**
+     * The target with the version column that its table has of its own, if the script names none.
+     */
+    default MergeTarget effectiveTarget() throws SQLException {
+        return target();
+    }
+
     /** Refuses a table that does not fit, or a user who may not write it. Changes nothing. */
     void check(Consumer<String> warnings) throws SQLException;
 

@@ -34,8 +34,8 @@ import org.jspecify.annotations.Nullable;
 /** The current rows of a keyed target, compared as its columns keep them. */
 public record TargetScanner(TargetDialect dialect) implements SinkScanner {
     @Override
-    public OptionalInt versionColumn() {
-        String name = dialect.target().versionColumn();
+    public OptionalInt versionColumn() throws SQLException {
+        String name = dialect.effectiveTarget().versionColumn();
         return name == null
                 ? OptionalInt.empty()
                 : OptionalInt.of(dialect.target().columns().indexOf(name));

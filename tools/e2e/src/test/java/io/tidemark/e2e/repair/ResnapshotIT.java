@@ -116,7 +116,7 @@ class ResnapshotIT {
             dropSlot(database);
             database.execute(
                     "DELETE FROM r WHERE v = 3; UPDATE r SET v = 8 WHERE id % 10 = 0; INSERT INTO r"
-                        + " VALUES (0, 0)");
+                            + " VALUES (0, 0)");
             try (Cli job = Cli.start(folder, script, state)) {
                 awaitTargets(job, database, "id, v");
             }
@@ -258,6 +258,25 @@ class ResnapshotIT {
             write("{'id':3,'v':4}");
             Cli.run(folder, script).lines();
             assertThat(database.rows("SELECT id, v FROM t")).containsExactly("1,3", "2,3");
+        }
+    }
+
+    @Test
+    void theVersionColumnOfAClickHouseEngineDecidesToo() throws Exception {
+        try (TargetDatabase database = new TargetDatabase(DatabaseProduct.CLICKHOUSE)) {
+            database.execute(
+                    "CREATE TABLE t (id Int32, v UInt32) ENGINE = ReplacingMergeTree(v) ORDER BY"
+                        + " id",
+                    "INSERT INTO t VALUES (1, 1), (2, 1)");
+            write("{'id':1,'v':3}", "{'id':1,'v':2}");
+            Cli.run(
+                            folder,
+                            copyOfFile(
+                                    "id INT, v BIGINT", "*", database.options(database.url(), "t")),
+                            "--resnapshot",
+                            "m")
+                    .lines();
+            assertThat(database.rows("SELECT id, v FROM t FINAL")).containsExactly("1,3");
         }
     }
 
