@@ -56,6 +56,9 @@ public sealed interface Report {
     record ScanEnded(String table, TableRef shard, Partitions partitions, String keyColumns)
             implements Report {}
 
+    /** Its scan, if one runs, will never end. */
+    record ShardGone(String table, TableRef shard) implements Report {}
+
     /**
      * Asks for the splits of the table's {@link FormerSourceOperator former source}. Only a chained
      * operator gets the heir.

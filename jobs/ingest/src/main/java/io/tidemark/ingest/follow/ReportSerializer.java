@@ -47,6 +47,8 @@ public final class ReportSerializer implements NetworkSerializer<Report> {
         } else if (report instanceof Report.ScanEnded scan) {
             scan.partitions().write(scan.shard().write(head));
             head.writeText(scan.keyColumns());
+        } else if (report instanceof Report.ShardGone gone) {
+            gone.shard().write(head);
         }
         NetworkSerializer.writeBytes(head.toArray(), out);
         if (report instanceof Report.Rows rows) {
@@ -91,6 +93,7 @@ public final class ReportSerializer implements NetworkSerializer<Report> {
             case "ScanEnded" ->
                     new Report.ScanEnded(
                             table, TableRef.read(head), Partitions.read(head), head.readText());
+            case "ShardGone" -> new Report.ShardGone(table, TableRef.read(head));
             default -> new Report.Handover(table, null);
         };
     }

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -280,8 +281,10 @@ final class ShardScan {
     /**
      * Ends a scan that has read all, or starts it again if the table has another definition by now.
      */
-    void endIfStill(String now) throws SQLException {
-        noteDefinition(now);
+    void endIfStill(SupplierWithException<String, SQLException> now) throws SQLException {
+        // First, so that one which is dropped meanwhile shows in the definition.
+        Partitions partitions = partitions();
+        noteDefinition(now.get());
         if (!readAll) {
             return;
         }
@@ -294,7 +297,7 @@ final class ShardScan {
                                                 + " AS "
                                                 + capture.dialect().quote(column.name()))
                         .collect(joining(", "));
-        reports.accept(new Report.ScanEnded(uid, ref, partitions(), keyColumns));
+        reports.accept(new Report.ScanEnded(uid, ref, partitions, keyColumns));
         scannedMs = System.currentTimeMillis();
         scanMs = tookMs;
         restUntilMs =

@@ -1,5 +1,6 @@
 package io.tidemark.ingest.follow;
 
+
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -96,7 +97,9 @@ final class WatchedTable {
             snapshotEnded = stored.snapshotEnded();
             inherited = snapshotEnded && stored.shards().isEmpty();
             stored.shards().forEach(this::add);
-            if (!stored.declared().isEmpty() && !stored.declared().equals(declared)) {
+            if (!stored.declared().isEmpty()
+                    && !stored.declared().equals(declared)
+                    && capture.startup() != StartupMode.SNAPSHOT) {
                 heal(null, "the script declares other columns");
             }
         }
@@ -216,6 +219,7 @@ final class WatchedTable {
             if (!definitions.containsKey(shard.ref())) {
                 shard.suspend();
                 shards.remove(shard.ref());
+                reports.accept(new Report.ShardGone(uid(), shard.ref()));
                 host.warn(capture, "the shard %s is gone. Its rows stay.".formatted(shard.ref()));
             }
         }
@@ -329,7 +333,7 @@ final class WatchedTable {
                             boolean moved = shard.step(pages);
                             if (shard.hasReadAll()) {
                                 // Only a scan of the table that is still there may delete.
-                                shard.endIfStill(definitionOf(shard.table()));
+                                shard.endIfStill(() -> definitionOf(shard.table()));
                             }
                             failures = moved ? 0 : failures;
                             return moved;

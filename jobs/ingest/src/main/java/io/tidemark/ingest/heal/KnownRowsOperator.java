@@ -192,6 +192,8 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
                     .end(ended.partitions(), ended.keyColumns())
                     .forEach(partition -> metrics.dropped(ended.shard(), partition));
             sweep();
+        } else if (report instanceof Report.ShardGone gone) {
+            shardOf(gone.shard()).abandonScan();
         }
         metrics.show(shards.values());
     }

@@ -3,6 +3,7 @@ package io.tidemark.ingest.heal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.format.RowWriter;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -99,6 +101,10 @@ final class KnownShard {
         partitions = with(now);
     }
 
+    void abandonScan() {
+        scanning = false;
+    }
+
     private Partitions with(Partitions now) {
         return !now.table().equals(partitions.table())
                 ? now
@@ -160,15 +166,15 @@ final class KnownShard {
                 List<@Nullable String> values = new ArrayList<>();
                 for (int i = from; i < Math.min(from + KEYS_PER_QUERY, keys.size()); i++) {
                     rows.add("SELECT " + i + " AS tidemark_place, " + keyColumns);
-                    // Sessions are in UTC, and MySQL does not read the letter for it.
-                    texts.cells(keys.get(i))
-                            .forEach(
-                                    text ->
-                                            values.add(
-                                                    requireNonNull(text)
-                                                            .replaceFirst(
-                                                                    "^(\\d{4}-[\\d :.-]+)Z$",
-                                                                    "$1")));
+                    List<@Nullable String> cells = texts.cells(keys.get(i));
+                    for (int column = 0; column < cells.size(); column++) {
+                        values.add(
+                                asParameter(
+                                        requireNonNull(cells.get(column)),
+                                        capture.shape()
+                                                .rowType()
+                                                .getTypeAt(capture.shape().key().get(column))));
+                    }
                 }
                 deletable.addAll(
                         Sql.list(
@@ -179,6 +185,11 @@ final class KnownShard {
             }
         }
         return deletable;
+    }
+
+    /** Sessions are in UTC, and MySQL does not read the letter for it. */
+    private static String asParameter(String text, LogicalType type) {
+        return TableShape.isTimestamp(type) ? text.replace("Z", "") : text;
     }
 
     void write(ByteWriter out) {

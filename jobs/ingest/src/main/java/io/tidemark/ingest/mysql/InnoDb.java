@@ -13,15 +13,41 @@ import java.util.UUID;
 
 /** Asks InnoDB about its transactions and files, which takes the PROCESS privilege. */
 public final class InnoDb {
+    /**
+     * A session that is idle, or in the middle of a statement, has logged nothing yet. Unless it
+     * may keep a prepared transaction, as before MySQL 8.0.29.
+     */
+    private static final String NOT_COMMITTING =
+            """
+            EXISTS (SELECT 1 FROM information_schema.processlist WHERE id = trx_mysql_thread_id AND (command = 'Sleep' OR state IN
+              ('update', 'updating', 'executing', 'User sleep', 'altering table', 'copy to tmp table')))
+            """;
+
     private InnoDb() {}
 
+    /** The other sessions' transactions, or empty if the answer was stale. */
+    static Optional<Set<String>> transactions(Connection connection) throws SQLException {
+        return transactions(connection, "true");
+    }
+
+    /** Those of them whose changes may be in the binary log already. */
+    public static Optional<Set<String>> committing(Connection connection) throws SQLException {
+        boolean detaches =
+                Sql.first(
+                                connection,
+                                "SHOW GLOBAL VARIABLES LIKE 'xa_detach_on_prepare'",
+                                row -> row.getString(2).equals("ON"))
+                        .orElse(false);
+        return transactions(
+                connection,
+                "trx_rows_modified > 0" + (detaches ? " AND NOT " + NOT_COMMITTING : ""));
+    }
+
     /**
-     * The other sessions' transactions, or empty if the answer was stale.
-     *
-     * <p>The server renews its list only after nobody has read it for 100 ms. So we open a
-     * transaction too, and trust the list only if it shows this very query.
+     * The server renews its list only after nobody has read it for 100 ms. So we open a transaction
+     * too, and trust the list only if it shows this very query.
      */
-    public static Optional<Set<String>> transactions(Connection connection, boolean onlyWriters)
+    private static Optional<Set<String>> transactions(Connection connection, String condition)
             throws SQLException {
         String nonce = UUID.randomUUID().toString();
         Sql.execute(connection, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -35,11 +61,10 @@ public final class InnoDb {
                                   WHEN trx_mysql_thread_id = 0 THEN concat('%s', trx_id)
                                   ELSE concat('session ', trx_mysql_thread_id, ' (', trx_started, ')') END
                                 FROM information_schema.innodb_trx
-                                WHERE trx_mysql_thread_id = connection_id() OR trx_rows_modified >= ?
+                                WHERE trx_mysql_thread_id = connection_id() OR %s
                                 """
-                                        .formatted(nonce, AwaitedTransactions.PREPARED),
-                                row -> row.getString(1),
-                                onlyWriters ? 1 : 0));
+                                        .formatted(nonce, AwaitedTransactions.PREPARED, condition),
+                                row -> row.getString(1)));
         Sql.execute(connection, "COMMIT");
         return open.remove("ours") ? Optional.of(open) : Optional.empty();
     }

@@ -304,7 +304,7 @@ public record MySqlDialect() implements CaptureDialect {
     public Optional<Set<String>> openTransactions(Connection connection) throws SQLException {
         // In this order, since a statement that waits for a table's lock has no transaction yet.
         Set<String> open = new TreeSet<>(InnoDb.waitingStatements(connection));
-        return InnoDb.transactions(connection, false)
+        return InnoDb.transactions(connection)
                 .map(
                         transactions -> {
                             open.addAll(transactions);

@@ -11,6 +11,9 @@ interface PollStrategy {
     /** Makes what it needs in the database, before its first start. */
     default void install() throws SQLException {}
 
+    /** Makes it again where the user may, since another table may have taken the name. */
+    default void reinstall() throws SQLException {}
+
     /** Gets ready for a first start, and says whether the snapshot may begin. */
     boolean start() throws SQLException;
 

@@ -75,6 +75,10 @@ final class TablePoller {
             strategy.install();
             return false;
         }
+        if (!(storage + " ")
+                .startsWith(session.dialect().storage(session.connection(), table.ref()) + " ")) {
+            strategy.reinstall();
+        }
         strategy.review();
         String now = storage();
         if (now.equals(storage)) {

@@ -107,6 +107,15 @@ final class TriggerPollStrategy implements PollStrategy {
     }
 
     @Override
+    public void reinstall() throws SQLException {
+        Connection connection = session.connection();
+        if (!log.isInstalled(connection)
+                && session.dialect().triggers().mayInstall(connection, table.ref())) {
+            log.install(connection);
+        }
+    }
+
+    @Override
     public boolean start() throws SQLException {
         return entries.start();
     }

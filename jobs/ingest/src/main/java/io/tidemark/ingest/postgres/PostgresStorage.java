@@ -84,8 +84,8 @@ public final class PostgresStorage {
     }
 
     /**
-     * The open transactions that have written to the table. They keep this lock until others see
-     * their rows.
+     * The transactions that have written to the table, and may be committing. They keep this lock
+     * until others see their rows.
      */
     public static Set<String> writers(Connection connection, String table) throws SQLException {
         return Set.copyOf(
@@ -96,6 +96,7 @@ public final class PostgresStorage {
                                 SELECT concat('process ', pid, ' (', virtualtransaction, ')') FROM pg_locks
                                 WHERE mode = 'RowExclusiveLock' AND granted AND relation IN (SELECT oid FROM family)
                                   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+                                  AND NOT EXISTS (SELECT FROM pg_stat_activity a WHERE a.pid = pg_locks.pid AND state = 'idle in transaction')
                                 """,
                         table));
     }

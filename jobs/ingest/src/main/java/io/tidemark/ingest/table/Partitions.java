@@ -17,8 +17,13 @@ public record Partitions(String table, List<Partition> all) {
      */
     public record Partition(String id, String name, String condition) {}
 
+    /** One that has taken its place with the same bounds counts too, as after an exchange. */
     public boolean has(Partition wanted) {
-        return all.stream().anyMatch(partition -> partition.id.equals(wanted.id));
+        return all.stream()
+                .anyMatch(
+                        partition ->
+                                partition.id.equals(wanted.id)
+                                        || partition.condition.equals(wanted.condition));
     }
 
     public void write(ByteWriter out) {

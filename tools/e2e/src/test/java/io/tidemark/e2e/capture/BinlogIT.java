@@ -13,7 +13,6 @@ import io.tidemark.sandbox.MySqlServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
@@ -186,14 +185,15 @@ class BinlogIT {
     @Test
     void columnsThatChangeBeforeTheSnapshotEndsAreNotMisread() throws Exception {
         database.execute("ALTER TABLE m ADD spare text AFTER id");
+        database.execute(
+                "XA START 'slow'; INSERT INTO busy VALUES (); XA END 'slow'; XA PREPARE 'slow'");
         long before = transactionsBegun();
-        try (Connection slow = database.begin("INSERT INTO busy VALUES ()");
-                Cli job = capture.start()) {
+        try (Cli job = capture.start()) {
             job.until(() -> assertThat(transactionsBegun()).isGreaterThan(before + 3));
             database.execute(
                     "UPDATE m SET spare = 'x', v = 'b'; ALTER TABLE m DROP spare; INSERT INTO m"
                             + " (id, v) VALUES (2, 'c')");
-            slow.commit();
+            database.execute("XA COMMIT 'slow'");
             capture.awaitSnapshots(job);
             database.execute("INSERT INTO m (id, v) VALUES (3, 'd')");
             job.until(capture::assertCopies);

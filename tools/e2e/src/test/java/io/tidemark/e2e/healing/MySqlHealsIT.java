@@ -9,6 +9,7 @@ import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -43,10 +44,10 @@ class MySqlHealsIT {
             database.execute("XA ROLLBACK 'x'; INSERT INTO m VALUES (51, 0)");
             job.until(capture::assertCopies);
 
-            // The cascade causes a scan, which does not see the prepared transaction.
+            // The cascade causes a scan, which must not take back what is prepared.
             prepareAndPass(job, 2);
             database.execute("DELETE FROM parent WHERE id = 20");
-            job.until(() -> assertThat(copy.table()).doesNotContain("20,200"));
+            job.until(() -> assertThat(job.err()).contains("may have cascaded"));
             database.execute("XA COMMIT 'x'; INSERT INTO m VALUES (52, 0)");
             job.until(capture::assertCopies);
 
@@ -66,6 +67,17 @@ class MySqlHealsIT {
     private static String changes(int round) {
         return "UPDATE m SET v = 0 WHERE id = %1$d; DELETE FROM m WHERE id = 1%1$d; INSERT INTO n VALUES (4%1$d, 0)"
                 .formatted(round);
+    }
+
+    @Test
+    void aWriterThatStaysOpenHoldsUpNoScan() throws Exception {
+        try (Connection slow = database.begin("INSERT INTO n VALUES (0, 0)");
+                Cli job = capture.startAndCatchUp()) {
+            database.execute("TRUNCATE m");
+            job.until(capture::assertCopies);
+            slow.commit();
+            job.until(capture::assertCopies);
+        }
     }
 
     @Test

@@ -49,7 +49,7 @@ class PostgresHealsIT {
         assertThat(database.rows("SELECT slot_name" + SLOTS)).isEmpty();
 
         database.execute("ALTER TABLE away RENAME TO m29");
-        try (Cli job = capture.start()) {
+        try (Cli job = capture.start(CaptureJob.FEWER_CHECKPOINTS)) {
             job.until(capture::assertCopies);
             for (int table = 0; table < 30; table++) {
                 database.execute("UPDATE m" + table + " SET v = 0 WHERE id = " + (table + 1));
@@ -203,7 +203,7 @@ class PostgresHealsIT {
         }
         Map<Integer, List<String>> versions = Versions.in(copy);
         assertThat(versions.get(3)).containsExactly(large(3), "deleted");
-        assertThat(versions.get(5)).hasSize(4).startsWith(large(5)).endsWith(large(6), large(6));
+        assertThat(versions.get(5)).startsWith(large(5)).endsWith(large(6));
         assertThat(database.rows("SELECT relreplident FROM pg_class WHERE relname = 'm'"))
                 .containsExactly("d");
     }

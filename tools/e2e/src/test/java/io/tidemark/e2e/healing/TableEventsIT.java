@@ -76,7 +76,7 @@ class TableEventsIT {
         start(method);
         job.stop().lines();
         strike();
-        job = capture.start();
+        job = capture.start(CaptureJob.FEWER_CHECKPOINTS);
         return checks();
     }
 
@@ -93,7 +93,7 @@ class TableEventsIT {
             victims.add(
                     new Victim(event, capture.copy(database, event.name(), options), rows(event)));
         }
-        job = capture.startAndCatchUp();
+        job = capture.startAndCatchUp(CaptureJob.FEWER_CHECKPOINTS);
     }
 
     private List<String> rows(TableEvent event) throws SQLException {
@@ -122,7 +122,7 @@ class TableEventsIT {
     private void assertHealed(Victim victim) throws Exception {
         List<String> rows = rows(victim.event);
         assertThat(rows).isNotEqualTo(victim.rowsBefore);
-        job.until(() -> assertThat(victim.copy.table()).as(victim.event.name()).isEqualTo(rows));
+        job.until(() -> victim.copy.assertTable(rows));
         Map<Integer, List<String>> versions = Versions.in(victim.copy);
         for (String row : rows) {
             if (victim.rowsBefore.contains(row)) {

@@ -19,6 +19,9 @@ import org.apache.flink.util.function.SupplierWithException;
 public final class CaptureJob {
     public static final String ID_AND_V = "id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED";
 
+    /** For a job with many topics, each of which costs a Kafka transaction at every checkpoint. */
+    public static final String FEWER_CHECKPOINTS = "-Dexecution.checkpointing.interval=1s";
+
     private final Path folder;
     private final String name = Servers.freshName("capture");
     private final StringBuilder statements = new StringBuilder();
@@ -96,8 +99,8 @@ public final class CaptureJob {
     }
 
     /** Starts the job, and waits until the snapshots have ended and all copies are right. */
-    public Cli startAndCatchUp() throws IOException {
-        Cli job = start();
+    public Cli startAndCatchUp(String... more) throws IOException {
+        Cli job = start(more);
         try {
             awaitSnapshots(job);
             job.until(this::assertCopies);

@@ -189,7 +189,7 @@ final class Binlog implements DatabaseLog {
                     sameServer
                             ? stored.place().purged(connection())
                             : "another server has taken over, whose binary log does not go on from"
-                                  + " the saved state";
+                                    + " the saved state";
         }
         if (!lost.isEmpty()) {
             gaps.accept(new LogNote.Unlogged(null, lost, true));
@@ -271,7 +271,7 @@ final class Binlog implements DatabaseLog {
     @Override
     public Optional<Set<String>> writers(CaptureSpec capture, TableRef table, long sinceMs)
             throws SQLException {
-        return writers.since(sinceMs, () -> InnoDb.transactions(connection(), true));
+        return writers.since(sinceMs, () -> InnoDb.committing(connection()));
     }
 
     @Override

@@ -125,7 +125,9 @@ final class BinlogGuard {
                             header.getNextPosition() > place.position();
                     default -> false;
                 };
-        if (ends) {
+        // Positions wrap around past 4 GiB. The next file follows at once, and ends the
+        // transaction.
+        if (ends && header.getNextPosition() >= place.position()) {
             commit(new BinlogPlace(place.server(), place.file(), header.getNextPosition()));
         }
     }
