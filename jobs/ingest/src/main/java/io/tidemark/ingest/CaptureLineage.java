@@ -10,6 +10,7 @@ import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -19,27 +20,22 @@ import java.util.TreeSet;
 record CaptureLineage(List<CaptureSpec> servers) implements SourceLineage {
     @Override
     public Optional<Identity> identify() throws SQLException {
-        Set<String> ids = new TreeSet<>();
+        Set<String> places = new TreeSet<>();
+        List<Set<String>> ids = new ArrayList<>();
         CaptureSpec first = servers.get(0);
         boolean purged = first.tables().isPattern();
         for (CaptureSpec capture : servers) {
             try (Connection connection = capture.connect()) {
                 CaptureDialect dialect = capture.dialect();
-                List<TableRef> tables = dialect.tables(connection, capture.tables());
-                if (tables.isEmpty()) {
-                    return Optional.empty();
-                }
+
                 DatabaseIdentity database = dialect.identity(connection, capture.tables());
-                ids.add(
-                        new TreeSet<>(database.servers())
-                                + " "
-                                + database.name()
-                                + " "
-                                + new TableChecks(capture, connection).regex());
-                purged |=
-                        capture.droppedPartitions() == DroppedPartitions.KEEP
-                                && !dialect.partitions(connection, tables.get(0))
-                                        .equals(Partitions.NONE);
+                ids.add(database.servers());
+                places.add(database.name() + " " + new TableChecks(capture, connection).regex());
+                if (!purged && capture.droppedPartitions() == DroppedPartitions.KEEP) {
+                    for (TableRef table : dialect.tables(connection, capture.tables())) {
+                        purged |= !dialect.partitions(connection, table).equals(Partitions.NONE);
+                    }
+                }
             }
         }
         String keptBy =
@@ -47,7 +43,12 @@ record CaptureLineage(List<CaptureSpec> servers) implements SourceLineage {
                         .formatted(
                                 first.tables().isPattern() ? "shard" : "partition",
                                 first.shape().name());
-        return Optional.of(new Identity(String.join("\n", ids), purged ? keptBy : null));
+        return Optional.of(
+                new Identity(
+                        first.tables().text(),
+                        String.join("\n", places),
+                        ids,
+                        purged ? keptBy : null));
     }
 
     @Override

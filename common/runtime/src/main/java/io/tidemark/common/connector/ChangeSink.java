@@ -3,6 +3,7 @@ package io.tidemark.common.connector;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.rejects.Rejects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** A table that is written as changes. */
@@ -27,6 +28,18 @@ public interface ChangeSink extends PreflightCheck {
      */
     default Optional<SinkScanner> scanner() {
         return Optional.empty();
+    }
+
+    /** This sink, recording where its rows come from. Only for one that has a {@link #scanner}. */
+    default ChangeSink stamping(Provenance provenance) {
+        return this;
+    }
+
+    /**
+     * Connects, and changes nothing. Empty unless one job has written all rows, and stamped each.
+     */
+    default Set<SourceStamp> readStamps() {
+        return Set.of();
     }
 
     /**

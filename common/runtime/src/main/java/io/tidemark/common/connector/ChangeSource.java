@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.connector.source.Source;
@@ -13,6 +14,9 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** A table that is read as changes. */
 public interface ChangeSource extends PreflightCheck {
+    /** The end of the uid of a Flink source. */
+    String UID = "/source";
+
     /** The order in which a source delivers. */
     enum Splits {
         /** One reader delivers everything in order. */
@@ -44,7 +48,7 @@ public interface ChangeSource extends PreflightCheck {
                         WatermarkStrategy.noWatermarks(),
                         uid,
                         EventSerializer.TYPE)
-                .uid(uid + "/source");
+                .uid(uid + UID);
     }
 
     Splits splits();
@@ -65,6 +69,16 @@ public interface ChangeSource extends PreflightCheck {
 
     /** Whether it leaves out the rows that were there before its first start. */
     default boolean skipsHistory() {
+        return false;
+    }
+
+    /**
+     * Whether it cannot go on from these positions, but a read from the start would give every row.
+     * It may connect.
+     *
+     * @param savedSplits as the readers of the source that {@link #add} has added stored them
+     */
+    default boolean mustStartOver(List<byte[]> savedSplits) {
         return false;
     }
 

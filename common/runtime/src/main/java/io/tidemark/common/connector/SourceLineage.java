@@ -1,7 +1,9 @@
 package io.tidemark.common.connector;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,12 +16,16 @@ public interface SourceLineage extends Serializable {
     /**
      * A source as it is now.
      *
-     * @param id equal only for the same table of the same database, also after a failover, or the
-     *     same topic. Its digest is stored, so its recipe must never change
+     * @param table the name of the table, or the id of the topic
+     * @param place where the servers keep it. Digests of both are stored, so their recipes must
+     *     never change
+     * @param servers for each database that it reads, the ids of its server and of those that this
+     *     has taken over from
      * @param keptBy what may have left rows in the output that the source no longer has, as in "a
      *     dropped partition of table 'orders'"
      */
-    record Identity(String id, @Nullable String keptBy) {}
+    record Identity(
+            String table, String place, List<Set<String>> servers, @Nullable String keptBy) {}
 
     /** Empty if the source does not exist, or cannot be told from another. */
     Optional<Identity> identify() throws Exception;
