@@ -28,6 +28,6 @@ public final class MergeConnector implements Connector {
 
     @Override
     public ChangeSink sink(DeclaredTable table) {
-        return new MergeSink(TargetDialects.of(table), table.settings().replaysIfBehind());
+        return new MergeSink(TargetDialects.of(table), table.settings().replaysIfBehind(), null);
     }
 }

@@ -1,5 +1,8 @@
 package io.tidemark.merge.clickhouse;
 
+import io.tidemark.common.connector.SourceStamp;
+import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.store.TargetDialect;
@@ -41,5 +44,15 @@ public record ClickHouseDialect(MergeTarget target) implements TargetDialect {
                 setup.describe(setup.tables().target()).map(ClickHouseTable::layout);
         return new ClickHouseContents(
                 target, setup.session(), TargetContents.demandFit(target, found));
+    }
+
+    @Override
+    public Optional<SourceStamp> readStamp() throws SQLException {
+        ClickHouseSetup setup = new ClickHouseSetup(target);
+        OwnTables tables = setup.tables();
+        return setup.describe(tables.target()).isEmpty()
+                        || setup.describe(tables.ledger()).isEmpty()
+                ? Optional.empty()
+                : new CommitLedger(setup.session(), tables).stamp();
     }
 }

@@ -2,6 +2,7 @@ package io.tidemark.merge.commit;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
@@ -42,6 +43,7 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
 
     private final TargetDialect dialect;
     private final boolean replaysIfBehind;
+    private final @Nullable Provenance provenance;
 
     private transient UnionState commits;
     private transient UnionState loadVersion;
@@ -54,7 +56,9 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
     private transient Deadline nextTidying;
     private transient boolean inputEnded;
 
-    CommitOperator(TargetDialect dialect, boolean replaysIfBehind) {
+    CommitOperator(
+            TargetDialect dialect, boolean replaysIfBehind, @Nullable Provenance provenance) {
+        this.provenance = provenance;
         this.dialect = dialect;
         this.replaysIfBehind = replaysIfBehind;
     }
@@ -69,7 +73,7 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         signature().guard(context);
         commits = new UnionState(context, COMMITS);
         loadVersion = new UnionState(context, LOAD_VERSION);
-        committer = new IdempotentCommitter(dialect);
+        committer = new IdempotentCommitter(dialect, provenance);
         rejects = getMetricGroup().counter(Rejects.METRIC_IN_DATABASES);
         Optional<ByteReader> restored = commits.restored().stream().findFirst();
         if (restored.isEmpty()) {

@@ -3,6 +3,7 @@ package io.tidemark.merge.commit;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairRequests;
@@ -51,11 +52,19 @@ public final class IdempotentCommitter implements AutoCloseable {
     private final TargetStore store;
     private final CommitLedger ledger;
     private final RejectTable rejects;
+    private final @Nullable Provenance provenance;
+    private boolean stamped;
     private long epoch;
     private long rejectedRows;
     private CommitLedger.@Nullable Entry lastCommitted;
 
     public IdempotentCommitter(TargetDialect dialect) throws SQLException {
+        this(dialect, null);
+    }
+
+    IdempotentCommitter(TargetDialect dialect, @Nullable Provenance provenance)
+            throws SQLException {
+        this.provenance = provenance;
         this.target = dialect.target();
         this.store = dialect.openStore();
         this.ledger = new CommitLedger(store.session(), store.tables());
@@ -199,6 +208,9 @@ public final class IdempotentCommitter implements AutoCloseable {
     /** Merges a commit into the target, unless the ledger shows that it is there already. */
     public void commit(Commit commit) throws SQLException {
         long startNs = System.nanoTime();
+        // Outside the transaction, since it asks the sources.
+        Optional<Provenance.Found> sources =
+                stamped || provenance == null ? Optional.empty() : provenance.find();
         store.begin();
         if (ledger.find(commit.id()).isPresent()) {
             store.end();
@@ -216,9 +228,13 @@ public final class IdempotentCommitter implements AutoCloseable {
                     store.tables().stage(), table(), RepairRequests.TO_FILL_AGAIN);
         }
         store.expectNullKeys(staged.nullKeyColumns(), commit.batches());
+        if (!stamped) {
+            ledger.admit(sources, epoch);
+        }
         long version = ledger.lastVersion() + 1;
         long rejected = merge(commit, version);
         store.end();
+        stamped = true;
         rejectedRows += rejected;
         LOG.info(
                 "Committed {} rows to table {} as load version {} in {} ms; {} rejected.",

@@ -4,7 +4,9 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.KeyedRecord;
@@ -14,11 +16,29 @@ import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.verify.TargetScanner;
 import java.sql.SQLException;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** Adds the stage writers and their one committer to a job. */
-public record MergeSink(TargetDialect dialect, boolean replaysIfBehind) implements ChangeSink {
+public record MergeSink(
+        TargetDialect dialect, boolean replaysIfBehind, @Nullable Provenance provenance)
+        implements ChangeSink {
+    @Override
+    public ChangeSink stamping(Provenance recorded) {
+        return new MergeSink(dialect, replaysIfBehind, recorded);
+    }
+
+    @Override
+    public Set<SourceStamp> readStamps() {
+        try {
+            return dialect.readStamp().map(Set::of).orElse(Set.of());
+        } catch (SQLException e) {
+            throw dialect.target().database().refusal(e);
+        }
+    }
+
     /** Only a before-image tells an update from an insert, which {@code append} must know. */
     @Override
     public boolean needsBeforeImages() {
@@ -60,7 +80,7 @@ public record MergeSink(TargetDialect dialect, boolean replaysIfBehind) implemen
                         // keep their order.
                         : new StageOperator<Event>(dialect)
                                 .chainedTo(changes, uid + "/stage", StagedBatch.TYPE);
-        new CommitOperator(dialect, replaysIfBehind)
+        new CommitOperator(dialect, replaysIfBehind, provenance)
                 .after(batches, uid + "/commit", StagedBatch.TYPE)
                 .forceNonParallel()
                 // If it were chained, as it would be at parallelism 1, its state would take the

@@ -1,8 +1,10 @@
 package io.tidemark.merge.jdbc;
 
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.ConnectionPool.Purpose;
+import io.tidemark.merge.store.CommitLedger;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedChange;
@@ -46,6 +48,19 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
             Optional<TargetLayout> found =
                     catalog.describe(connection, catalog.locate(connection, target));
             return new JdbcContents(this, TargetContents.demandFit(target, found));
+        }
+    }
+
+    @Override
+    public Optional<SourceStamp> readStamp() throws SQLException {
+        try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
+            Connection connection = session.connection();
+            Optional<OwnTables> tables =
+                    catalog.describe(connection, catalog.locate(connection, target))
+                            .map(found -> new OwnTables(found.name(), target.writer()));
+            return tables.isEmpty() || catalog.describe(connection, tables.get().ledger()).isEmpty()
+                    ? Optional.empty()
+                    : new CommitLedger(session, tables.get()).stamp();
         }
     }
 

@@ -2,9 +2,12 @@ package io.tidemark.merge.store;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.connector.Provenance;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.jdbc.TableName;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -15,10 +18,14 @@ public final class CommitLedger {
     /** A finished commit, and its load version: its number among all commits to the target. */
     public record Entry(UUID id, long version) {}
 
-    private static final String OF_WRITER = "target = ? AND writer = ?";
+    private static final String OF_WRITER = "target = ? AND writer = ? AND load_version > 0";
+
+    /** Load version 0 is no commit. Its id starts with the stamp of all the target's rows. */
+    private static final String OF_STAMP = "target = ? AND load_version = 0";
 
     private final TargetSession session;
     private final TableName table;
+    private final TableName targetTable;
     private final String from;
     private final String target;
     private final String writer;
@@ -26,6 +33,7 @@ public final class CommitLedger {
     public CommitLedger(TargetSession session, OwnTables tables) {
         this.session = session;
         this.table = tables.ledger();
+        this.targetTable = tables.target();
         this.from = " FROM " + session.name(table) + " WHERE ";
         this.target = tables.target().table();
         this.writer = tables.writer();
@@ -73,6 +81,60 @@ public final class CommitLedger {
                 entry.id().toString(),
                 changes,
                 rejected);
+    }
+
+    /** Empty unless this writer has made all the target's rows, from one origin. */
+    public Optional<SourceStamp> stamp() throws SQLException {
+        Optional<SourceStamp> stamp = storedStamp();
+        return stamp.isPresent() && othersCommittedAfter(0) ? Optional.empty() : stamp;
+    }
+
+    private Optional<SourceStamp> storedStamp() throws SQLException {
+        return first(OF_STAMP, target)
+                .flatMap(
+                        entry ->
+                                SourceStamp.parse(
+                                        digitsOf(entry.id()).substring(0, SourceStamp.DIGITS)));
+    }
+
+    /**
+     * Notes that rows from these sources, or from unknown ones, are about to be merged. A table
+     * gets a stamp only while it is empty, and loses it with the first row of another origin.
+     */
+    public void admit(Optional<Provenance.Found> sources, long epoch) throws SQLException {
+        Optional<SourceStamp> stored = storedStamp();
+        Optional<SourceStamp> due = sources.map(Provenance.Found::stamp);
+        if (due.isPresent()
+                && !session.query("SELECT 1 FROM " + session.name(targetTable) + " LIMIT 1")
+                        .isEmpty()) {
+            Provenance.Found now = sources.orElseThrow();
+            due =
+                    stored.filter(now::gave)
+                            .map(old -> old.keeps() ? now.stamp().keeping() : now.stamp());
+        }
+        if (due.equals(stored) && stored.isPresent()) {
+            return;
+        } else if (first(OF_STAMP, target).isPresent()) {
+            session.delete(table, OF_STAMP, target);
+        }
+        if (due.isPresent()) {
+            // Random digits follow, since ids are unique among all targets.
+            String id =
+                    due.get().text() + digitsOf(UUID.randomUUID()).substring(SourceStamp.DIGITS);
+            add(
+                    new Entry(
+                            new UUID(
+                                    HexFormat.fromHexDigitsToLong(id, 0, 16),
+                                    HexFormat.fromHexDigitsToLong(id, 16, 32)),
+                            0),
+                    epoch,
+                    0,
+                    0);
+        }
+    }
+
+    private static String digitsOf(UUID id) {
+        return id.toString().replace("-", "");
     }
 
     public void removeBetween(long after, long before) throws SQLException {

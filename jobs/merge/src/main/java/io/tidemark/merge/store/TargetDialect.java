@@ -1,8 +1,10 @@
 package io.tidemark.merge.store;
 
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.merge.table.MergeTarget;
 import java.io.Serializable;
 import java.sql.SQLException;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One target, in one kind of database. */
@@ -29,4 +31,7 @@ public interface TargetDialect extends Serializable {
 
     /** Changes nothing. */
     TargetContents contents() throws SQLException;
+
+    /** The ledger's {@link CommitLedger#stamp}, if it and the table exist. Changes nothing. */
+    Optional<SourceStamp> readStamp() throws SQLException;
 }

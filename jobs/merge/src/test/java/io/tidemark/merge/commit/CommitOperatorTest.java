@@ -35,7 +35,7 @@ class CommitOperatorTest {
     private OperatorHarness<StagedBatch, StagedBatch> committer = committer(false);
 
     private OperatorHarness<StagedBatch, StagedBatch> committer(boolean replays) {
-        return OperatorHarness.of(new CommitOperator(dialect, replays), StagedBatch.TYPE);
+        return OperatorHarness.of(new CommitOperator(dialect, replays, null), StagedBatch.TYPE);
     }
 
     @BeforeEach

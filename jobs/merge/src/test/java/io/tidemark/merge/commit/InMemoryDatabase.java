@@ -1,6 +1,7 @@
 package io.tidemark.merge.commit;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.TableName;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -211,6 +213,11 @@ final class InMemoryDatabase implements AutoCloseable {
         @Override
         public TargetStore openStore() {
             return OPEN.get(database).new Store(target);
+        }
+
+        @Override
+        public Optional<SourceStamp> readStamp() {
+            return Optional.empty();
         }
 
         @Override
