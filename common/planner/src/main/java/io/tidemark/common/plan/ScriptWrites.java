@@ -174,7 +174,8 @@ final class ScriptWrites {
                                 new PublishedTopic.Rows(
                                         table.shape(),
                                         changes.apply(table),
-                                        table.query().insertOnly()));
+                                        table.query().insertOnly(),
+                                        null));
                     }
                     topic.write(rows, job.rejects(), uid);
                 });

@@ -69,7 +69,7 @@ public record Marker(Type type, String table, long timeMs) {
                             out.writeEndObject();
                         });
         byte[] key = ("{\"__tidemark\":\"" + type.text + "\"}").getBytes(UTF_8);
-        return new OutgoingRecord(partition, kafkaKeys.apply(key), null, header, false);
+        return new OutgoingRecord(partition, kafkaKeys.apply(key), null, header);
     }
 
     public SplitEvent toSplitEvent(int split) {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A Kafka record on its way to the producer.
  *
  * @param marked whether it is a row of a writer that publishes watermarks
+ * @param stamp the value of a row's {@link StampHeader}
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
 public record OutgoingRecord(
@@ -21,11 +22,23 @@ public record OutgoingRecord(
         byte @Nullable [] key,
         byte @Nullable [] value,
         byte @Nullable [] markerHeader,
-        boolean marked) {
+        boolean marked,
+        byte @Nullable [] stamp) {
     public static final NetworkSerializer<OutgoingRecord> SERIALIZER = new MessageSerializer();
 
-    public OutgoingRecord asMarked() {
-        return new OutgoingRecord(partition, key, value, markerHeader, value != null);
+    public OutgoingRecord(
+            int partition,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            byte @Nullable [] markerHeader) {
+        this(partition, key, value, markerHeader, false, null);
+    }
+
+    /** Tombstones and markers take neither header. */
+    public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp) {
+        return value == null
+                ? this
+                : new OutgoingRecord(partition, key, value, markerHeader, isMarked, rowStamp);
     }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic) {
@@ -34,6 +47,9 @@ public record OutgoingRecord(
             record.headers().add(Marker.HEADER, markerHeader);
         } else if (marked) {
             record.headers().add(Marker.MARKED_HEADER, new byte[0]);
+        }
+        if (stamp != null) {
+            record.headers().add(StampHeader.NAME, stamp);
         }
         return record;
     }
@@ -55,6 +71,7 @@ public record OutgoingRecord(
             NetworkSerializer.writeBytes(message.value, out);
             NetworkSerializer.writeBytes(message.markerHeader, out);
             out.writeBoolean(message.marked);
+            NetworkSerializer.writeBytes(message.stamp, out);
         }
 
         @Override
@@ -64,7 +81,8 @@ public record OutgoingRecord(
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
-                    in.readBoolean());
+                    in.readBoolean(),
+                    NetworkSerializer.readBytes(in));
         }
     }
 }

@@ -120,6 +120,6 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
      */
     public OutgoingRecord toMessage(int partition, UnaryOperator<byte[]> kafkaKeys) {
         byte[] name = ("{\"__tidemark\":\"" + TYPE + "\"}").getBytes(UTF_8);
-        return new OutgoingRecord(partition, kafkaKeys.apply(name), new byte[0], toHeader(), false);
+        return new OutgoingRecord(partition, kafkaKeys.apply(name), new byte[0], toHeader());
     }
 }

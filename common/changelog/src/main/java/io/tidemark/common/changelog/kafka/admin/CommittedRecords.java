@@ -101,10 +101,25 @@ public record CommittedRecords(Topic topic) {
     /** Whether a committed record that passes the test lies at or after one of these offsets. */
     public boolean hasAnyFrom(
             Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> test) {
-        try (KafkaConsumer<byte[], byte[]> committed = open(IsolationLevel.READ_COMMITTED)) {
+        return hasAnyFrom(offsets, IsolationLevel.READ_COMMITTED, test);
+    }
+
+    /**
+     * The same for any record, so that an open transaction hides none that was written after it.
+     */
+    public boolean hasAnyWrittenFrom(
+            Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> test) {
+        return hasAnyFrom(offsets, IsolationLevel.READ_UNCOMMITTED, test);
+    }
+
+    private boolean hasAnyFrom(
+            Map<Integer, Long> offsets,
+            IsolationLevel isolation,
+            Predicate<ConsumerRecord<byte[], byte[]>> test) {
+        try (KafkaConsumer<byte[], byte[]> consumer = open(isolation)) {
             for (Map.Entry<Integer, Long> from : offsets.entrySet()) {
                 TopicPartition place = new TopicPartition(topic.name(), from.getKey());
-                if (finds(committed, place, from.getValue(), endOf(committed, place), test)) {
+                if (finds(consumer, place, from.getValue(), endOf(consumer, place), test)) {
                     return true;
                 }
             }

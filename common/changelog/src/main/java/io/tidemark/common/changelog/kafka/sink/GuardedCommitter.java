@@ -3,7 +3,6 @@ package io.tidemark.common.changelog.kafka.sink;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.QuietClose;
-import io.tidemark.common.state.RepairRequests;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
@@ -117,10 +116,7 @@ record GuardedCommitter(Committer<KafkaCommittable> stock, TopicWriterSpec spec,
     private void giveUp(
             CommitRequest<PendingTransaction> request, Throwable failure, String finding) {
         if (!spec.replaysIfBehind()) {
-            throw spec.refusal(
-                    "%s. If its readers have them, %s. Otherwise start %s."
-                            .formatted(
-                                    finding, TopicWriterSpec.REPLAY, RepairRequests.TO_FILL_AGAIN));
+            throw spec.refusal(finding + ". " + spec.remedyForLoss());
         }
         request.signalFailedWithKnownReason(failure);
     }

@@ -7,7 +7,9 @@ import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.StampHeader;
 import io.tidemark.common.changelog.kafka.TableMeta;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.eventtime.WatermarkValve;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
@@ -19,10 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Puts markers into each partition that this subtask writes. After a restore it repeats the last
- * ones, which changes nothing for a reader.
+ * Puts markers into each partition that this subtask writes, and headers on its rows. After a
+ * restore it repeats the last ones, which changes nothing for a reader.
  *
  * <p>A watermark is written only at the end of a checkpoint, and only if it has moved. Readers
  * could not see it any sooner, since the checkpoint is one transaction.
@@ -34,12 +37,16 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     private final TopicTable target;
     private final String table;
     private final String job;
+    private final @Nullable Provenance provenance;
     private transient Map<Integer, WatermarkValve> valves;
     private transient Map<Integer, DueWatermarks> watermarks;
     private transient boolean marked;
+    private transient boolean sawRow;
+    private transient byte @Nullable [] stamp;
     private transient List<OutgoingRecord> dueMeta;
 
-    MarkerOperator(TopicTable target, String job) {
+    MarkerOperator(TopicTable target, String job, @Nullable Provenance provenance) {
+        this.provenance = provenance;
         this.target = target;
         this.table = target.shape().name();
         this.job = job;
@@ -86,7 +93,16 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
         WatermarkEvent progress = keyed.progress();
         if (progress == null) {
             OutgoingRecord row = requireNonNull(keyed.value());
-            emit(marked ? row.asMarked() : row);
+            if (!sawRow && provenance != null) {
+                // No sooner, since a topic that the job waits for has no id yet.
+                stamp =
+                        provenance
+                                .find()
+                                .map(found -> StampHeader.valueOf(found.stamp()))
+                                .orElse(null);
+            }
+            sawRow = true;
+            emit(row.with(marked, stamp));
             return;
         }
         marked = progress.isWatermark();

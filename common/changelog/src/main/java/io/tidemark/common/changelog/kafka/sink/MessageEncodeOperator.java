@@ -156,6 +156,6 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
         emit(
                 KeyedRecord.value(
                         partitions.get(partition),
-                        new OutgoingRecord(partition, key, value, null, false)));
+                        new OutgoingRecord(partition, key, value, null)));
     }
 }

@@ -7,7 +7,9 @@ import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.connector.PreflightCheck;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.settings.Settings;
@@ -15,13 +17,19 @@ import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** The sink of a {@code CREATE TOPIC}. All its tables share one writer, and so one transaction. */
 public final class PublishedTopic implements PreflightCheck {
     /** The changes of one table. */
-    public record Rows(TableShape table, DataStream<Event> changes, boolean insertOnly) {}
+    public record Rows(
+            TableShape table,
+            DataStream<Event> changes,
+            boolean insertOnly,
+            @Nullable Provenance provenance) {}
 
     private final Topic topic;
     private final List<TableShape> tables;
@@ -71,17 +79,25 @@ public final class PublishedTopic implements PreflightCheck {
                                             settings.name(),
                                             tables.stream().map(TableMeta::of).toList())
                                     : null,
+                            rows.provenance(),
                             settings,
                             rejects,
                             uidOf(rows.table(), uid)));
         }
-        writerSpec().write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
+        Provenance only = all.size() == 1 ? all.get(0).provenance() : null;
+        writerSpec(only == null ? null : only.refill())
+                .write(messages.stream().reduce(DataStream::union).orElseThrow(), uid);
     }
 
     public Optional<SinkScanner> scannerOf(TableShape table) {
         return table.hasKey()
                 ? Optional.of(new TopicScanner(targetOf(table), writerSpec()))
                 : Optional.empty();
+    }
+
+    /** As {@link ChangeSink#readStamps}, for one of its tables. */
+    public Set<SourceStamp> readStamps(TableShape table) {
+        return TopicStamps.read(targetOf(table), writerSpec());
     }
 
     private boolean isKeyed() {
@@ -93,10 +109,15 @@ public final class PublishedTopic implements PreflightCheck {
     }
 
     private TopicWriterSpec writerSpec() {
+        return writerSpec(null);
+    }
+
+    private TopicWriterSpec writerSpec(@Nullable String refill) {
         return new TopicWriterSpec(
                 topic,
                 isKeyed(),
                 ResourceNames.of(settings.name(), name(), name()),
-                settings.replaysIfBehind());
+                settings.replaysIfBehind(),
+                refill);
     }
 }

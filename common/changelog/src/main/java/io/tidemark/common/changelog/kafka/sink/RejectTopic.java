@@ -47,7 +47,8 @@ public final class RejectTopic implements PreflightCheck {
                 topic,
                 false,
                 ResourceNames.of(settings.name(), topic.name()),
-                settings.replaysIfBehind());
+                settings.replaysIfBehind(),
+                null);
     }
 
     /** The rejects come from one subtask. */
@@ -89,7 +90,7 @@ public final class RejectTopic implements PreflightCheck {
                         "%s: topic '%s' is too small even for a reject without its record. Raise its max.message.bytes."
                                 .formatted(topic.declaredAt(), topic.name()));
             }
-            emit(new OutgoingRecord(0, null, line, null, false));
+            emit(new OutgoingRecord(0, null, line, null));
         }
     }
 }

@@ -4,16 +4,32 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
+import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.settings.Settings;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a table's changes to a topic, in one Kafka transaction for each checkpoint. */
-public record TopicSink(Topic topic, TableShape table, Settings settings) implements ChangeSink {
+public record TopicSink(
+        Topic topic, TableShape table, Settings settings, @Nullable Provenance provenance)
+        implements ChangeSink {
+    @Override
+    public ChangeSink stamping(Provenance recorded) {
+        return new TopicSink(topic, table, settings, recorded);
+    }
+
+    @Override
+    public Set<SourceStamp> readStamps() {
+        return TopicStamps.read(target(), writerSpec());
+    }
+
     @Override
     public boolean needsBeforeImages() {
         return true;
@@ -26,7 +42,17 @@ public record TopicSink(Topic topic, TableShape table, Settings settings) implem
 
     @Override
     public void write(DataStream<Event> changes, boolean insertOnly, Rejects rejects, String uid) {
-        writerSpec().write(target().encode(changes, insertOnly, null, settings, rejects, uid), uid);
+        writerSpec()
+                .write(
+                        target().encode(
+                                        changes,
+                                        insertOnly,
+                                        null,
+                                        provenance,
+                                        settings,
+                                        rejects,
+                                        uid),
+                        uid);
     }
 
     @Override
@@ -45,6 +71,7 @@ public record TopicSink(Topic topic, TableShape table, Settings settings) implem
                 topic,
                 table.hasKey(),
                 ResourceNames.of(settings.name(), topic.name(), table.name()),
-                settings.replaysIfBehind());
+                settings.replaysIfBehind(),
+                provenance == null ? null : provenance.refill());
     }
 }

@@ -1,11 +1,14 @@
 package io.tidemark.common.changelog.kafka.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.NetworkTypeInfo;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.rejects.Rejects;
@@ -13,6 +16,7 @@ import io.tidemark.common.runtime.KeyedRecord;
 import io.tidemark.common.settings.Settings;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.flink.api.common.functions.Partitioner;
 import org.apache.flink.api.java.functions.KeySelector;
@@ -34,6 +38,7 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
             DataStream<Event> changes,
             boolean insertOnly,
             @Nullable TopicRegistration registration,
+            @Nullable Provenance provenance,
             Settings settings,
             Rejects rejects,
             String uid) {
@@ -48,7 +53,7 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
                                 (Partitioner<Integer>)
                                         (partition, subtasks) -> partition % subtasks,
                                 new PartitionOf());
-        return new MarkerOperator(this, settings.name())
+        return new MarkerOperator(this, settings.name(), provenance)
                 .after(
                         byPartition,
                         uid + "/markers",
@@ -58,6 +63,18 @@ record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean share
     /** Creates the topic if it is missing, and gives its number of partitions. */
     int ensureTopic() {
         return topic.ensure(allKeyed);
+    }
+
+    /** Whether a message is of this table, as far as its Kafka key tells. */
+    Predicate<byte @Nullable []> ownKeys() {
+        if (!shared) {
+            return key -> true;
+        }
+        byte[] empty = kafkaKeys().apply("{}".getBytes(UTF_8));
+        int prefix = empty.length - 1;
+        return key ->
+                key == null
+                        || Arrays.equals(key, 0, Math.min(prefix, key.length), empty, 0, prefix);
     }
 
     /** Turns a row's key, a non-empty JSON object, into its Kafka key. */

@@ -8,6 +8,7 @@ import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.RepairRequests;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Map;
@@ -15,6 +16,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,8 +25,10 @@ import org.slf4j.LoggerFactory;
  *
  * @param writer the prefix of its transactional ids, which follows from the job's and the topic's
  *     names
+ * @param refill the flags that give the topic all its rows again, if they are known
  */
-record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replaysIfBehind)
+record TopicWriterSpec(
+        Topic topic, boolean keyed, String writer, boolean replaysIfBehind, @Nullable String refill)
         implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicWriterSpec.class);
 
@@ -70,6 +74,15 @@ record TopicWriterSpec(Topic topic, boolean keyed, String writer, boolean replay
 
     boolean anotherHasSigned(ConsumerRecord<byte[], byte[]> record) {
         return record.headers().lastHeader(HEADER) != null && !hasSigned(record);
+    }
+
+    /** What to do when the records of a checkpoint may be missing, and cannot be written again. */
+    String remedyForLoss() {
+        return refill == null
+                ? "If its readers have them, %s. Otherwise start %s."
+                        .formatted(REPLAY, RepairRequests.TO_FILL_AGAIN)
+                : "To send what it lacks, start again with -D %s=replay %s."
+                        .formatted(Settings.RESTORE_BEHIND.key(), refill);
     }
 
     NonRecoverableException superseded() {
