@@ -225,7 +225,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             output.collect(DeclarationCheck.FIRST_ROWS, new StreamRecord<>(change));
         }
         emit(
-                clock.hasOneSplit() && !rereading.isRunning()
+                clock.hasOneSplit() && !rereading.holdsClocks()
                         ? change.withClocks(split.clocks())
                         : change);
         BinaryRowData after = change.after();

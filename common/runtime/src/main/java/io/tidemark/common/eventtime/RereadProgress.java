@@ -30,6 +30,7 @@ final class RereadProgress {
     private static final StoredFormat UNALIGNED = new StoredFormat("clocks to level", 1);
 
     private final boolean asked;
+    private final boolean holdsClocks;
     private final SplitEvent.Kind end;
     private final UnionState state;
     private final Set<Integer> finished = new TreeSet<>();
@@ -45,6 +46,7 @@ final class RereadProgress {
             StateInitializationContext context)
             throws Exception {
         this.asked = repair.isAsked();
+        this.holdsClocks = !repair.heals();
         this.end = singleSplit ? SplitEvent.Kind.SNAPSHOT_ENDED : SplitEvent.Kind.CAUGHT_UP;
         this.state = new UnionState(context, FORMAT);
         this.unalignedState = new UnionState(context, UNALIGNED);
@@ -88,6 +90,11 @@ final class RereadProgress {
         return !running.isEmpty() || !unaligned.isEmpty();
     }
 
+    /** Whether no row counts as late for now. A healing start judges them as any start does. */
+    boolean holdsClocks() {
+        return holdsClocks && isRunning();
+    }
+
     void finish() {
         finished.addAll(running);
         running.clear();
@@ -105,9 +112,9 @@ final class RereadProgress {
                 own.totalShares(),
                 own.wholeTable(),
                 own.snapshot().and(isRunning() ? SnapshotPhase.RUNNING : SnapshotPhase.ENDED),
-                isRunning() ? Clocks.NONE : own.clocks(),
+                holdsClocks() ? Clocks.NONE : own.clocks(),
                 own.isWatermark(),
-                isRunning() ? EarlyFireTimes.NONE : own.early());
+                holdsClocks() ? EarlyFireTimes.NONE : own.early());
     }
 
     void save() throws Exception {

@@ -46,6 +46,13 @@ public final class Settings {
         REPLAY
     }
 
+    /** What a start without state does with rows that it wrote earlier, and no longer gives. */
+    public enum StaleRows {
+        AUTO,
+        DELETE,
+        KEEP
+    }
+
     public static final ConfigOption<String> NAME =
             ConfigOptions.key("tidemark.name")
                     .stringType()
@@ -110,6 +117,15 @@ public final class Settings {
                             "What a job does when its restored state is [older than what a sink has"
                                 + " committed](guarantees.md#older-state). `refuse` stops it, and"
                                 + " `replay` writes the changes again.");
+    public static final ConfigOption<StaleRows> STALE_ROWS =
+            ConfigOptions.key("tidemark.stale-rows")
+                    .enumType(StaleRows.class)
+                    .defaultValue(StaleRows.AUTO)
+                    .withDescription(
+                            "What a [start without state](guarantees.md#a-start-without-state) does"
+                                + " with rows that the job wrote earlier and no longer gives."
+                                + " `auto` deletes them, but stops if they may have been kept on"
+                                + " purpose. `delete` and `keep` decide that.");
     public static final ConfigOption<Boolean> PREFLIGHT =
             ConfigOptions.key("tidemark.preflight")
                     .booleanType()
@@ -160,6 +176,7 @@ public final class Settings {
                     REJECTS_PATH,
                     REJECTS_TOPIC,
                     RESTORE_BEHIND,
+                    STALE_ROWS,
                     PREFLIGHT,
                     SECRETS_PATH,
                     TOPIC_PARTITIONS,

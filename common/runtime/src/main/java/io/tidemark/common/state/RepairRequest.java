@@ -2,6 +2,7 @@ package io.tidemark.common.state;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.Serializable;
 import org.apache.flink.runtime.state.StateInitializationContext;
 
@@ -23,6 +24,14 @@ public record RepairRequest(String token, boolean readsAgain) implements Seriali
         return !token.isEmpty();
     }
 
+    /**
+     * Whether no flag has asked for it, but a start without state over the job's own output. Such a
+     * start computes what any other would, and only marks when all rows have come.
+     */
+    public boolean heals() {
+        return Healing.isToken(token);
+    }
+
     /** Whether state that was stored under this token has yet to be repaired. */
     public boolean isDueAfter(String storedToken) {
         return isAsked() && !token.equals(storedToken);
@@ -32,6 +41,12 @@ public record RepairRequest(String token, boolean readsAgain) implements Seriali
     public boolean claim(StateInitializationContext context) throws Exception {
         UnionState state = new UnionState(context, FORMAT);
         String stored = state.restored().stream().findFirst().map(ByteReader::readText).orElse("");
+        if (heals() && context.isRestored() && isDueAfter(stored)) {
+            // Its sources would go on where they stopped, so their older rows would count as gone.
+            throw new NonRecoverableException(
+                    "the job was planned to start without state, but Flink has restored a"
+                            + " checkpoint. Start it again with -D tidemark.stale-rows=keep.");
+        }
         state.store(out -> out.writeText(token));
         return isDueAfter(stored);
     }

@@ -25,11 +25,34 @@ public final class RepairRequests {
 
     private final Map<String, Boolean> startingOver = new HashMap<>();
 
+    private Healing healing = Healing.NONE;
+
     public RepairRequests(Map<String, String> definitions) {
         for (RepairFlag flag : RepairFlag.values()) {
             given.put(flag, flag.valuesIn(definitions));
             known.put(flag, new TreeSet<>());
         }
+    }
+
+    public boolean hasFlags() {
+        return given.values().stream().anyMatch(values -> !values.isEmpty());
+    }
+
+    /** Only for a job without flags, before it is planned. */
+    public void heal(Healing due) {
+        healing = due;
+        if (!due.resnapshots().isEmpty()) {
+            given.put(RepairFlag.RESNAPSHOT, due.resnapshots());
+        }
+    }
+
+    public Healing healing() {
+        return healing;
+    }
+
+    /** Whether the table, stream or sink with this uid takes part in a healing. */
+    public boolean heals(String uid) {
+        return healing.parts().contains(uid);
     }
 
     /** Registers a name that the flag may take, and says whether the flag was given it. */
@@ -70,6 +93,9 @@ public final class RepairRequests {
      * start empty together.
      */
     public RepairRequest reread() {
+        if (!healing.parts().isEmpty()) {
+            return healing.request();
+        }
         return new RepairRequest(
                 Stream.of(RepairFlag.REBUILD, RepairFlag.RESNAPSHOT)
                         .flatMap(flag -> values(flag).map(value -> flag.spelling() + " " + value))

@@ -34,6 +34,7 @@ final class HeldRows implements TableReplacement.Target, AutoCloseable {
     private final SinkScanner.Reader sink;
     private final int arity;
     private final boolean versioned;
+    private final StaleRowPolicy staleRows;
     private final Consumer<Change> out;
 
     /** Whether the sink also gets the rows that it has. */
@@ -49,7 +50,9 @@ final class HeldRows implements TableReplacement.Target, AutoCloseable {
             SinkScanner.Reader sink,
             int arity,
             boolean versioned,
+            StaleRowPolicy staleRows,
             Consumer<Change> out) {
+        this.staleRows = staleRows;
         this.rows = rows;
         this.keys = rows.cursor();
         this.sink = sink;
@@ -102,7 +105,7 @@ final class HeldRows implements TableReplacement.Target, AutoCloseable {
     @Override
     public void write(Bytes key, Change change) throws IOException {
         if (change.after() == null && !versioned) {
-            remove(key);
+            delete(key);
         } else if (change.after() == null) {
             rows.put(key, null);
             out.accept(change);
@@ -119,6 +122,12 @@ final class HeldRows implements TableReplacement.Target, AutoCloseable {
 
     @Override
     public void remove(Bytes key) throws IOException {
+        if (rows.get(key) != null && staleRows.deletes()) {
+            delete(key);
+        }
+    }
+
+    private void delete(Bytes key) throws IOException {
         Entry held = entryAt(key);
         if (held != null) {
             rows.put(key, null);

@@ -21,6 +21,7 @@ import io.tidemark.common.runtime.KeyedBytes;
 import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Clause;
+import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
@@ -38,12 +39,12 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Replaces a sink's rows under {@code --rebuild} or {@code --resnapshot}. Once the new rows are
- * complete, it reads the sink back, and a {@link TableReplacement} sends the difference. Both go in
- * steps, over many checkpoints. So the sink's readers see ordinary changes. After that it passes
- * changes through.
+ * Replaces a sink's rows under {@code --rebuild} or {@code --resnapshot}, or in a {@link Healing}.
+ * Once the new rows are complete, it reads the sink back, and a {@link TableReplacement} sends the
+ * difference. Both go in steps, over many checkpoints. So the sink's readers see ordinary changes.
+ * After that it passes changes through.
  *
- * <p>It is in the job only while the flag is. It has one subtask, since two keys that the sink
+ * <p>It is in the job only after such a start. It has one subtask, since two keys that the sink
  * takes for one must meet.
  */
 public final class ReconcileOperator extends WatermarkMergeOperator
@@ -59,6 +60,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     private final TableShape table;
     private final SinkScanner scanner;
     private final RepairRequest repair;
+    private final StaleRowPolicy staleRows;
     private final StateSignature signature;
 
     private transient ReconcileStage stage;
@@ -79,7 +81,13 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     /** The sink is scanned only after a checkpoint, when it has committed all restored changes. */
     private transient boolean sinkHasCommitted;
 
-    ReconcileOperator(TableShape table, SinkScanner scanner, RepairRequest repair, String jobName) {
+    ReconcileOperator(
+            TableShape table,
+            SinkScanner scanner,
+            RepairRequest repair,
+            StaleRowPolicy staleRows,
+            String jobName) {
+        this.staleRows = staleRows;
         this.table = table;
         this.scanner = scanner;
         this.repair = repair;
@@ -99,7 +107,12 @@ public final class ReconcileOperator extends WatermarkMergeOperator
             SinkScanner scanner,
             Settings settings,
             String uid) {
-        return new ReconcileOperator(table, scanner, settings.repairs().reread(), settings.name())
+        return new ReconcileOperator(
+                        table,
+                        scanner,
+                        settings.repairs().reread(),
+                        StaleRowPolicy.of(table.name(), settings, uid),
+                        settings.name())
                 .after(
                         KeyRouter.shuffle(changes, table, uid + UID),
                         uid + UID,
@@ -131,6 +144,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
                         scanner.open(),
                         table.rowType().getFieldCount(),
                         version.isPresent(),
+                        staleRows,
                         this::emit);
         TableReplacement replacement =
                 new TableReplacement(
@@ -217,6 +231,12 @@ public final class ReconcileOperator extends WatermarkMergeOperator
                     table.name(),
                     held.deleted,
                     held.written);
+            if (repair.heals()) {
+                JobWarnings.raise(
+                        getRuntimeContext().getJobInfo().getJobId(),
+                        "'%s' is healed after a start without state: %d rows deleted, %d changed or added."
+                                .formatted(table.name(), held.deleted, held.written));
+            }
         }
         return true;
     }
@@ -236,7 +256,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
         } else if (!scan.hasEnded()) {
             return inputEnded;
         } else {
-            if (scan.hasLostRows()) {
+            if (scan.hasLostRows() && staleRows.trustsReading()) {
                 startRefill(held);
             }
             replacement.endGathering();

@@ -96,6 +96,7 @@ class ReconcileOperatorTest {
                                         Pairs.TABLE,
                                         new Scanner(scanFails),
                                         new RepairRequest("--resnapshot m", true),
+                                        new StaleRowPolicy("t", false, null),
                                         "job"),
                                 EventSerializer.TYPE)
                         .start(1);

@@ -1,0 +1,89 @@
+package io.tidemark.common.state;
+
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/**
+ * The repairs that a start makes with no flag. Without state, it compares the sinks that the job
+ * wrote earlier with their sources. With state, it reads a topic again that has lost unread
+ * messages. Both are stored as the token of a {@link RepairRequest}, so that a later start can
+ * finish them.
+ *
+ * @param parts the uids of those sinks, and of the tables and streams ahead of them
+ * @param doubtful the sinks whose stale rows may have been kept on purpose, each with the reason
+ * @param resnapshots the tables to read again, as values of {@code --resnapshot}
+ */
+public record Healing(
+        NavigableSet<String> parts,
+        NavigableMap<String, String> doubtful,
+        List<String> resnapshots) {
+    public static final Healing NONE = ofParts();
+
+    /** Tells these requests from a user's. */
+    private static final String LABEL = "@lost-messages-";
+
+    private static final String PREFIX = "healing ";
+    private static final StoredFormat FORMAT = new StoredFormat("healing", 1);
+
+    /** An empty one, to whose parts the caller adds. */
+    public static Healing ofParts() {
+        return new Healing(new TreeSet<>(), new TreeMap<>(), List.of());
+    }
+
+    public static Healing ofTables(List<String> tables) {
+        String label = LABEL + UUID.randomUUID();
+        return ofValues(tables.stream().map(table -> table + label));
+    }
+
+    private static Healing ofValues(Stream<String> values) {
+        return new Healing(new TreeSet<>(), new TreeMap<>(), values.sorted().toList());
+    }
+
+    static boolean isToken(String token) {
+        return token.startsWith(PREFIX);
+    }
+
+    public boolean isDue() {
+        return !parts.isEmpty() || !resnapshots.isEmpty();
+    }
+
+    RepairRequest request() {
+        ByteWriter out = FORMAT.writer();
+        parts.forEach(part -> out.writeText(part).writeText(doubtful.getOrDefault(part, "")));
+        return new RepairRequest(PREFIX + Base64.getEncoder().encodeToString(out.toArray()), true);
+    }
+
+    /** The one that an operator with these stored clauses has begun, and not finished. */
+    public static Optional<Healing> unfinishedIn(Map<String, String> clauses) {
+        String token = Clause.REPAIR.in(clauses);
+        if (!ReconcileStage.isUnfinished(clauses) || !(isToken(token) || token.contains(LABEL))) {
+            return Optional.empty();
+        } else if (!isToken(token)) {
+            String flag = " " + RepairFlag.RESNAPSHOT.spelling() + " ";
+            return Optional.of(ofValues(Stream.of((" " + token).split(flag)).skip(1)));
+        }
+        Healing healing = ofParts();
+        for (ByteReader in =
+                        FORMAT.reader(Base64.getDecoder().decode(token.substring(PREFIX.length())));
+                in.hasMore(); ) {
+            String part = in.readText();
+            String doubt = in.readText();
+            healing.parts.add(part);
+            if (!doubt.isEmpty()) {
+                healing.doubtful.put(part, doubt);
+            }
+        }
+        return Optional.of(healing);
+    }
+}

@@ -1,0 +1,43 @@
+package io.tidemark.common.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class HealingTest {
+    private static Optional<Healing> unfinished(String token, ReconcileStage stage) {
+        return Healing.unfinishedIn(
+                Map.of(Clause.REPAIR.id(), token, Clause.STAGE.id(), stage.name()));
+    }
+
+    @Test
+    void theStoredTokenIsStillReadAndWritten() throws IOException {
+        String stored;
+        try (InputStream in = getClass().getResourceAsStream("/stored/healing-1.txt")) {
+            stored = new String(in.readAllBytes(), UTF_8).strip();
+        }
+        Healing healing = Healing.ofParts();
+        healing.parts().addAll(List.of("sink:t", "table:m"));
+        healing.doubtful().put("sink:t", "DELETE_MARK");
+
+        assertThat(healing.request().token()).isEqualTo(stored);
+        assertThat(unfinished(stored, ReconcileStage.GATHERING)).contains(healing);
+        assertThat(unfinished(stored, ReconcileStage.DONE)).isEmpty();
+    }
+
+    @Test
+    void aSecondReadingGoesOnWithoutItsFlagOnlyIfTheJobBeganIt() {
+        Healing healing = Healing.ofTables(List.of("a", "b"));
+        RepairRequests repairs = new RepairRequests(Map.of());
+        repairs.heal(healing);
+
+        assertThat(unfinished(repairs.reread().token(), ReconcileStage.WAITING)).contains(healing);
+        assertThat(unfinished("--resnapshot a@1", ReconcileStage.WAITING)).isEmpty();
+    }
+}
