@@ -64,16 +64,20 @@ final class RunCommand implements Callable<Integer> {
         RepairRequests.demandKnown(
                 planned.stream().map(script -> script.plan().repairs()).toList());
         RollUps.demandFit(planned.stream().map(LocalScript::plan).toList());
-        List<SelectPrinter> printers = new ArrayList<>();
+
         for (LocalScript script : planned) {
             script.demandFlagsFitFreshStart();
             script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));
             script.plan().demandWork();
+        }
+        List<LocalScript> prepared = LocalJobs.prepare(planned, terminal);
+        List<SelectPrinter> printers = new ArrayList<>();
+        for (LocalScript script : prepared) {
             for (ScriptPlan.Selection selection : script.plan().selections()) {
                 printers.add(new SelectPrinter(script, selection, output, terminal));
             }
         }
-        try (LocalJobs jobs = LocalJobs.start(planned, terminal)) {
+        try (LocalJobs jobs = LocalJobs.launch(prepared, terminal)) {
             try {
                 return await(jobs, printers);
             } finally {

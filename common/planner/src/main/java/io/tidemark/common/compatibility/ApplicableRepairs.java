@@ -55,6 +55,13 @@ public final class ApplicableRepairs {
                         .toList());
     }
 
+    /** Whether {@code --resnapshot} of this table needs no other flag. */
+    public static boolean canResnapshot(JobPart table, StreamGraph graph, RepairRequests repairs) {
+        return new ApplicableRepairs(new PlannedJob(graph), repairs)
+                .toStartOver(List.of(table))
+                .equals(Optional.of(spell(RepairFlag.RESNAPSHOT, Stream.of(table))));
+    }
+
     private void demandReplaced(List<JobPart> sinks) {
         if (sinks.isEmpty()) {
             return;

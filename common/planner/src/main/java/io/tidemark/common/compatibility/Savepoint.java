@@ -8,8 +8,11 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.core.fs.FSDataInputStream;
@@ -38,6 +41,7 @@ import org.apache.flink.runtime.state.filesystem.FileStateHandle;
  */
 public record Savepoint(String path) {
     private static final int SNAPPY_FIRST_BYTE = 0xff;
+    private static final String SOURCE_READER_STATE = "SourceReaderState";
 
     /** Refuses a savepoint that is missing or damaged. */
     public List<SavedOperator> operators() {
@@ -60,17 +64,40 @@ public record Savepoint(String path) {
                 .toList();
     }
 
-    private Map<String, String> clausesOf(OperatorState operator) {
-        for (OperatorSubtaskState subtask : operator.getStates()) {
-            for (OperatorStateHandle handle : subtask.getManagedOperatorState()) {
-                OperatorStateHandle.StateMetaInfo place =
-                        handle.getStateNameToPartitionOffsets().get(StateSignature.STATE);
-                if (place != null && place.getOffsets().length > 0) {
-                    return StateSignature.read(elementAt(place.getOffsets()[0], handle));
-                }
-            }
+    /** What the readers of each source have stored, by its uid. */
+    public Map<String, List<byte[]>> splits(Predicate<String> uids) {
+        Map<String, List<byte[]>> splits = new HashMap<>();
+        for (OperatorState operator : read().getOperatorStates()) {
+            operator.getOperatorUid()
+                    .filter(uids)
+                    .ifPresent(
+                            uid ->
+                                    splits.put(
+                                            uid,
+                                            elementsOf(operator, SOURCE_READER_STATE).toList()));
         }
-        return Map.of();
+        return splits;
+    }
+
+    private Stream<byte[]> elementsOf(OperatorState operator, String state) {
+        return operator.getStates().stream()
+                .flatMap(subtask -> subtask.getManagedOperatorState().stream())
+                .flatMap(handle -> elementsOf(handle, state));
+    }
+
+    private Stream<byte[]> elementsOf(OperatorStateHandle handle, String state) {
+        OperatorStateHandle.StateMetaInfo place =
+                handle.getStateNameToPartitionOffsets().get(state);
+        return place == null
+                ? Stream.empty()
+                : LongStream.of(place.getOffsets()).mapToObj(offset -> elementAt(offset, handle));
+    }
+
+    private Map<String, String> clausesOf(OperatorState operator) {
+        return elementsOf(operator, StateSignature.STATE)
+                .findFirst()
+                .map(StateSignature::read)
+                .orElse(Map.of());
     }
 
     private byte[] elementAt(long offset, OperatorStateHandle handle) {

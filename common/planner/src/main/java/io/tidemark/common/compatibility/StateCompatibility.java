@@ -9,6 +9,7 @@ import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.state.Clause;
+import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.RepairFlag;
@@ -155,8 +156,12 @@ public final class StateCompatibility {
             return PartOutcome.refused(
                     part,
                     "its rows were being replaced when the state was saved",
-                    "Start with the same --rebuild or --resnapshot as then, and the statements that"
-                            + " it had.");
+                    operators.stream()
+                                    .anyMatch(
+                                            old -> Healing.unfinishedIn(old.clauses()).isPresent())
+                            ? "Start without flags, and with the statements that it had."
+                            : "Start with the same --rebuild or --resnapshot as then, and the"
+                                    + " statements that it had.");
         }
         boolean repaired = isRepaired(part);
         if (repaired && part.is("stream")) {

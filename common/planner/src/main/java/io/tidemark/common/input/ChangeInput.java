@@ -23,6 +23,7 @@ public abstract class ChangeInput implements TableInput {
     private final TableShape shape;
     private final Set<String> restated = new HashSet<>();
     private @Nullable DataStream<Event> changes;
+    private Optional<Ancestry> ancestry = Optional.empty();
     private Optional<String> startsOver = Optional.empty();
 
     protected ChangeInput(TableShape shape) {
@@ -58,6 +59,16 @@ public abstract class ChangeInput implements TableInput {
 
     public final ChangeInput startingOver(Optional<String> cause) {
         startsOver = cause;
+        return this;
+    }
+
+    /** Empty if a start without state may leave out some of its rows. */
+    public final Optional<Ancestry> ancestry() {
+        return ancestry;
+    }
+
+    public final ChangeInput descendingFrom(Optional<Ancestry> ancestors) {
+        ancestry = ancestors;
         return this;
     }
 

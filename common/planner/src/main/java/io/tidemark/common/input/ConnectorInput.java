@@ -23,9 +23,11 @@ import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.state.StateSignature;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
@@ -65,6 +67,10 @@ public final class ConnectorInput extends EventTimeInput {
         this.versionColumn = RowVersions.columnOf(table);
         this.resnapshot =
                 job.settings().repairs().offer(RepairFlag.RESNAPSHOT, table.shape().name());
+        descendingFrom(
+                source.lineage()
+                        .filter(lineage -> !source.skipsHistory())
+                        .map(lineage -> new Ancestry(Map.of(uid, lineage), Map.of(), null)));
         if (!matchedByKey() && !insertOnly()) {
             new TreeMap<>(table.metadata()).forEach(this::refuseIfChanging);
         }
@@ -137,7 +143,7 @@ public final class ConnectorInput extends EventTimeInput {
                         + " --from-now for a stream; or else start without the saved state, into"
                         + " new targets.");
         }
-        job.addPreflight(source);
+        job.addSource(uid, source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
             readers = new IndexReaders(reread(), use(), source.fillsAddedColumns());
@@ -210,10 +216,13 @@ public final class ConnectorInput extends EventTimeInput {
                     new MetadataOperator(table)
                             .chainedTo(read, uid + "/metadata", EventSerializer.TYPE);
         }
+        RepairRequests repairs = job.settings().repairs();
+        // A healing start has no state to forget. It needs only to hear when all rows have come.
+        RepairRequest reading = repairs.heals(uid) ? repairs.reread() : reread();
         boolean singleSplit = source.splits() != ChangeSource.Splits.PARTITIONS;
         StateSignature signature =
                 new StateSignature("table '" + shape().name() + "'", job.name())
-                        .notingReread(reread())
+                        .notingReread(reading)
                         .with(Clause.SOURCE, source.location())
                         .with(
                                 Clause.KEY_METADATA,
@@ -232,7 +241,7 @@ public final class ConnectorInput extends EventTimeInput {
                                 clocks(),
                                 singleSplit,
                                 job.settings().get(Settings.IDLE_TIMEOUT),
-                                reread())
+                                reading)
                         .chainedTo(read, uid + "/clock", EventSerializer.TYPE);
         if (singleSplit) {
             clocked.setParallelism(1);

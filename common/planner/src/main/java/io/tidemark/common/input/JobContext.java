@@ -1,14 +1,17 @@
 package io.tidemark.common.input;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.PreflightCheck;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.settings.Settings;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -19,6 +22,7 @@ public final class JobContext {
     private final Settings settings;
     private final Rejects rejects = new Rejects();
     private final List<PreflightCheck> preflights = new ArrayList<>();
+    private final Map<String, ChangeSource> sources = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final Map<Transformation<?>, List<Tolerance>> tolerances = new HashMap<>();
     private final Map<String, Integer> uidCounts = new HashMap<>();
@@ -56,6 +60,16 @@ public final class JobContext {
 
     public void addPreflight(PreflightCheck preflight) {
         preflights.add(preflight);
+    }
+
+    public void addSource(String uid, ChangeSource source) {
+        sources.put(uid, source);
+        addPreflight(source);
+    }
+
+    /** The sources of our connectors that the job reads, by their tables' uids. */
+    public Map<String, ChangeSource> sources() {
+        return Collections.unmodifiableMap(sources);
     }
 
     public List<PreflightCheck> preflights() {

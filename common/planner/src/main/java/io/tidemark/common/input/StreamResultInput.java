@@ -46,6 +46,8 @@ public final class StreamResultInput extends ChangeInput {
                 };
         startingOver(whole.startsOver());
         clocked.startingOver(whole.startsOver());
+        descendingFrom(whole.ancestry());
+        clocked.descendingFrom(whole.ancestry());
     }
 
     public EventTimeInput clocked() {

@@ -13,6 +13,7 @@ import io.tidemark.common.script.Secrets;
 import io.tidemark.common.script.Variables;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.RepairRequests;
 import java.util.ArrayList;
 import java.util.List;
@@ -79,21 +80,28 @@ public final class ClusterJob {
         demandFit(plan, settings);
         plan.warnings().forEach(this::warn);
         warnOfSetup(configuration);
-        earlierState(cluster, configuration)
-                .ifPresent(
-                        saved ->
-                                apply(
-                                        new StateCompatibility(
-                                                saved,
-                                                environment.getStreamGraph(false),
-                                                settings.name(),
-                                                settings.repairs())));
-        if (arguments.running() == null
-                && !configuration.contains(StateRecoveryOptions.SAVEPOINT_PATH)) {
+        Optional<List<SavedOperator>> saved = earlierState(cluster, configuration);
+        Healing begun =
+                SavedOperator.unfinishedHealing(saved.orElse(List.of()), settings.repairs());
+        saved.ifPresent(operators -> apply(operators, begun, settings, cluster));
+        boolean hasState =
+                arguments.running() != null
+                        || configuration.contains(StateRecoveryOptions.SAVEPOINT_PATH);
+        if (!hasState) {
             ApplicableRepairs.demandFitWithoutState(
                     environment.getStreamGraph(false), settings.repairs());
         }
         plan.preflight(this::warn);
+        if (!hasState) {
+            planAgain(plan.findHealing(this::warn), settings, cluster);
+        } else if (saved.isPresent() && arguments.running() == null && !begun.isDue()) {
+            Savepoint savepoint =
+                    new Savepoint(configuration.get(StateRecoveryOptions.SAVEPOINT_PATH));
+            Healing due = plan.findHealing(savepoint, this::warn);
+            if (due.isDue()) {
+                apply(saved.get(), due, settings, cluster);
+            }
+        }
 
         Submission submission = arguments.submission();
         environment.configure(
@@ -105,6 +113,17 @@ public final class ClusterJob {
         StreamGraph graph = environment.getStreamGraph();
         graph.setJobName(configuration.get(PipelineOptions.NAME));
         return graph;
+    }
+
+    /** Replaces the environment's operators if a healing is due. Returns the plan's repairs. */
+    private RepairRequests planAgain(Healing healing, Settings first, Configuration cluster) {
+        if (!healing.isDue()) {
+            return first.repairs();
+        }
+        var unused = environment.getStreamGraph(true);
+        Source source = read(arguments, cluster);
+        source.settings().repairs().heal(healing);
+        return ScriptPlan.of(source.script(), source.settings(), environment).repairs();
     }
 
     private Optional<List<SavedOperator>> earlierState(
@@ -136,7 +155,12 @@ public final class ClusterJob {
         return SavedOperator.allOf(apart.getStreamGraph());
     }
 
-    private void apply(StateCompatibility compatibility) {
+    private void apply(
+            List<SavedOperator> saved, Healing healing, Settings settings, Configuration cluster) {
+        RepairRequests repairs = planAgain(healing, settings, cluster);
+        StateCompatibility compatibility =
+                new StateCompatibility(
+                        saved, environment.getStreamGraph(false), settings.name(), repairs);
         compatibility.demandFit();
         compatibility.changes().forEach(this::warn);
         if (compatibility.leavesState()) {

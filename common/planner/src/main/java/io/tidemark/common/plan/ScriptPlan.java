@@ -3,6 +3,9 @@ package io.tidemark.common.plan;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.sink.RejectTopic;
+import io.tidemark.common.compatibility.ApplicableRepairs;
+import io.tidemark.common.compatibility.Savepoint;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
@@ -19,11 +22,14 @@ import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.ParsedStatement;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.state.Healing;
+import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.syntax.StreamParser;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -53,6 +59,7 @@ public final class ScriptPlan {
     private final String rejectsDestination;
     private final ScriptTables tables;
     private final SqlSession session;
+    private final OwnOutputs ownOutputs;
     private final ScriptWrites writes;
     private final ScriptStreams streams;
     private final ScriptTopics topics;
@@ -70,7 +77,8 @@ public final class ScriptPlan {
         this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
         this.tables = new ScriptTables(job, inputs);
         this.session = new SqlSession(job, tables);
-        this.writes = new ScriptWrites(job, tables);
+        this.ownOutputs = new OwnOutputs(job, script);
+        this.writes = new ScriptWrites(job, tables, ownOutputs);
         this.streams = new ScriptStreams(session, tables, writes);
         this.topics = new ScriptTopics(session, tables, writes);
     }
@@ -230,6 +238,50 @@ public final class ScriptPlan {
         if (job.settings().get(Settings.PREFLIGHT)) {
             job.preflights().forEach(check -> check.preflight(warnings));
         }
+    }
+
+    /**
+     * For a start without state, after the {@link #preflight}. If a healing is due, the script must
+     * be planned again with it.
+     */
+    public Healing findHealing(Consumer<String> warnings) {
+        Settings settings = job.settings();
+        return repairs().hasFlags()
+                        || !settings.get(Settings.PREFLIGHT)
+                        || settings.get(Settings.STALE_ROWS) == Settings.StaleRows.KEEP
+                ? Healing.NONE
+                : ownOutputs.findHealing(warnings);
+    }
+
+    /**
+     * The same, for a start from a savepoint: finds the topics that must be read again, and can.
+     */
+    public Healing findHealing(Savepoint savepoint, Consumer<String> warnings) {
+        if (repairs().hasFlags() || !job.settings().get(Settings.PREFLIGHT)) {
+            return Healing.NONE;
+        }
+        Map<String, List<byte[]>> splits = savepoint.splits(uid -> uid.endsWith(ChangeSource.UID));
+        List<String> tables = new ArrayList<>();
+        job.sources()
+                .forEach(
+                        (uid, source) -> {
+                            JobPart table = JobPart.of(uid).orElseThrow();
+                            if (source.mustStartOver(
+                                            splits.getOrDefault(uid + ChangeSource.UID, List.of()))
+                                    && ApplicableRepairs.canResnapshot(
+                                            table,
+                                            job.environment().getStreamGraph(false),
+                                            repairs())
+                                    && ownOutputs.areAllFrom(uid)) {
+                                warnings.accept(
+                                        "the topic of "
+                                                + table
+                                                + " has lost messages that this job had not read,"
+                                                + " but has been given the whole table since.");
+                                tables.add(table.name());
+                            }
+                        });
+        return Healing.ofTables(tables);
     }
 
     /** The slots, publications and triggers that the job's tables keep in their databases. */

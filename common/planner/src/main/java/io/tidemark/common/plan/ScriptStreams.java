@@ -121,8 +121,9 @@ final class ScriptStreams {
                                     input.job().allow(changes, input.tolerances(changes));
                                     return changes;
                                 })
+                        .descendingFrom(input.ancestry())
                         .startingOver(
-                                input.repair().readsAgain()
+                                input.isRebuilt()
                                         ? Optional.of("stream '" + input.name() + "'")
                                         : Optional.empty()),
                 result.visibleColumns(),

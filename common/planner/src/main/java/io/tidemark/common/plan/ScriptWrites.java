@@ -8,6 +8,7 @@ import io.tidemark.common.changelog.InMemoryTopic;
 import io.tidemark.common.changelog.kafka.sink.PublishedTopic;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
@@ -64,16 +65,17 @@ final class ScriptWrites {
 
     private final ScriptTables tables;
     private final JobContext job;
+    private final OwnOutputs ownOutputs;
     private final Map<ObjectIdentifier, Target> targets = new LinkedHashMap<>();
     private final Set<ObjectIdentifier> written = new HashSet<>();
     private final List<Output> published = new ArrayList<>();
     private final List<Runnable> topics = new ArrayList<>();
     private final List<Runnable> stockInserts = new ArrayList<>();
 
-    ScriptWrites(JobContext job, ScriptTables tables) {
-
+    ScriptWrites(JobContext job, ScriptTables tables, OwnOutputs ownOutputs) {
         this.tables = tables;
         this.job = job;
+        this.ownOutputs = ownOutputs;
     }
 
     /** With {@code keyChecked}, the caller has made sure that the rows are unique by the key. */
@@ -170,15 +172,37 @@ final class ScriptWrites {
                     job.addPreflight(topic);
                     List<PublishedTopic.Rows> rows = new ArrayList<>();
                     for (Published table : tables) {
-                        rows.add(
-                                new PublishedTopic.Rows(
-                                        table.shape(),
-                                        changes.apply(table),
-                                        table.query().insertOnly(),
-                                        null));
+                        rows.add(rowsOf(table, changes.apply(table), outputOf(table, topic, uid)));
                     }
                     topic.write(rows, job.rejects(), uid);
                 });
+    }
+
+    private static Optional<OwnOutputs.Output> outputOf(
+            Published table, PublishedTopic topic, String uid) {
+        TableShape shape = table.shape();
+        return topic.scannerOf(shape)
+                .map(
+                        scanner ->
+                                new OwnOutputs.Output(
+                                        topic.uidOf(shape, uid),
+                                        shape,
+                                        List.of(table.query()),
+                                        table.query().rowWise().isPresent(),
+                                        scanner,
+                                        () -> topic.readStamps(shape)));
+    }
+
+    private PublishedTopic.Rows rowsOf(
+            Published table, DataStream<Event> changes, Optional<OwnOutputs.Output> output) {
+        Provenance provenance = output.flatMap(ownOutputs::add).orElse(null);
+        return new PublishedTopic.Rows(
+                table.shape(), healed(output, changes), table.query().insertOnly(), provenance);
+    }
+
+    private DataStream<Event> healed(
+            Optional<OwnOutputs.Output> output, DataStream<Event> changes) {
+        return output.map(keyed -> ownOutputs.healed(keyed, changes)).orElse(changes);
     }
 
     /** What the sinks would get, for a caller that adds no sinks and so skips {@link #addToJob}. */
@@ -217,11 +241,30 @@ final class ScriptWrites {
 
     private void addToJob(Target target) {
         DataStream<Event> changes = changes(target);
-        job.addPreflight(target.sink());
-        target.sink()
+        ChangeSink sink = target.sink();
+        List<Query> queries = target.inputs().stream().map(Input::query).toList();
+        boolean rowWise =
+                queries.size() == 1
+                        && target.inputs().get(0).unique()
+                        && queries.get(0).rowWise().isPresent();
+        Optional<OwnOutputs.Output> output =
+                sink.scanner()
+                        .map(
+                                scanner ->
+                                        new OwnOutputs.Output(
+                                                target.uid(),
+                                                target.shape(),
+                                                queries,
+                                                rowWise,
+                                                scanner,
+                                                sink::readStamps));
+        job.addPreflight(sink);
+        output.flatMap(ownOutputs::add)
+                .map(sink::stamping)
+                .orElse(sink)
                 .write(
-                        changes,
-                        target.inputs().stream().allMatch(input -> input.query().insertOnly()),
+                        healed(output, changes),
+                        queries.stream().allMatch(Query::insertOnly),
                         job.rejects(),
                         target.uid());
     }

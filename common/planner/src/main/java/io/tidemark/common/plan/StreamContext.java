@@ -8,6 +8,7 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.eventtime.StreamClock;
 import io.tidemark.common.eventtime.WallClock;
 import io.tidemark.common.flink.RowProgram;
+import io.tidemark.common.input.Ancestry;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
@@ -27,6 +28,7 @@ import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
@@ -69,20 +71,25 @@ public final class StreamContext {
         this.rollUps = tables.rollUps();
         this.uid = session.job().uid("stream", name);
         this.source = StreamSource.of(stream, session, tables, uid);
-        this.repair = session.job().settings().repairs().ofStream(name);
-        session.job()
-                .settings()
-                .repairs()
-                .noteStartingOver(
-                        uid,
-                        stream.options().fillHistory() && !(source.input() instanceof QueryInput));
-        if (repair.readsAgain()) {
+        RepairRequests repairs = session.job().settings().repairs();
+        this.repair = repairs.heals(uid) ? repairs.reread() : repairs.ofStream(name);
+        repairs.noteStartingOver(
+                uid, stream.options().fillHistory() && !(source.input() instanceof QueryInput));
+        if (isRebuilt()) {
             source.readAgainFor(stream, uid);
         }
     }
 
-    RepairRequest repair() {
-        return repair;
+    /** Whether {@code --rebuild} names it. */
+    boolean isRebuilt() {
+        return repair.readsAgain() && !repair.heals();
+    }
+
+    /** That of its result. */
+    Optional<Ancestry> ancestry() {
+        return source.input()
+                .ancestry()
+                .flatMap(input -> input.through(uid, name, stream.options()));
     }
 
     public String name() {
@@ -165,7 +172,7 @@ public final class StreamContext {
     }
 
     private String remedy() {
-        return repair.isAsked()
+        return repair.isAsked() && !repair.heals()
                 ? "Its flag has already taken effect. Undo the edit, or give the flag a new label, as in %s@2."
                         .formatted(name)
                 : "Undo the edit; or add --rebuild %s to compute the stream again from its table, or --from-now %1$s to start it empty."

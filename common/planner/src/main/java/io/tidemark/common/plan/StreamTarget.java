@@ -131,7 +131,8 @@ final class StreamTarget {
                                                         rows.changes(),
                                                         uid + "/guard",
                                                         EventSerializer.TYPE)))
-                .startingOver(rows.startsOver());
+                .startingOver(rows.startsOver())
+                .descendingFrom(rows.ancestry());
     }
 
     private void checkColumns() {

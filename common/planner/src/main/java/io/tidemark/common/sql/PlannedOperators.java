@@ -100,6 +100,16 @@ final class PlannedOperators {
                         .lookingAt();
     }
 
+    /** Whether its result depends on its input alone, and waits for no watermark and no timer. */
+    static boolean isPrompt(Transformation<?> operator) {
+        return kindOf(operator).isEmpty()
+                || operator instanceof PlaceholderSource
+                || passesRowsOn(operator)
+                || typeOf(operator)
+                        .matches(
+                                "calc|correlate|(multi-)?join|((local|global|incremental)-)?group-aggregate|rank|union|expand|exchange|changelog-normalize|drop-update-before|sink");
+    }
+
     /** Whether it projects and filters single rows. */
     static boolean isCalc(Transformation<?> operator) {
         return typeOf(operator).equals("calc");

@@ -5,6 +5,7 @@ import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.RowProgram;
+import io.tidemark.common.input.Ancestry;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ProjectOperator;
 import io.tidemark.common.input.RowsToChangesOperator;
@@ -139,6 +140,30 @@ public final class Query {
                 .map(item -> item.replaceFirst(" AS .*", ""))
                 .toList()
                 .indexOf(column);
+    }
+
+    /** Empty unless each checkpoint has its whole result for the rows that came before. */
+    public Optional<Ancestry> ancestry() {
+        List<Ancestry> known =
+                inputs().stream()
+                        .flatMap(
+                                input ->
+                                        input instanceof ChangeInput ours
+                                                ? ours.ancestry().stream()
+                                                : Stream.empty())
+                        .toList();
+        return known.size() == inputs().size()
+                        && probe().input().getTransitivePredecessors().stream()
+                                .allMatch(PlannedOperators::isPrompt)
+                ? known.stream()
+                        .reduce(Ancestry::and)
+                        .map(
+                                all ->
+                                        all.keepingBy(
+                                                changingFunction()
+                                                        .map(function -> "the query's " + function)
+                                                        .orElse(null)))
+                : Optional.empty();
     }
 
     /** The inputs that it scans. */

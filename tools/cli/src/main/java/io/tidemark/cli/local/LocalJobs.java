@@ -5,6 +5,7 @@ import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.files.OwnerOnly;
 import io.tidemark.common.rejects.Rejects;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,6 +25,12 @@ public final class LocalJobs implements AutoCloseable {
 
     /** Runs the preflight checks of all scripts before it starts any. */
     public static LocalJobs start(List<LocalScript> scripts, Terminal terminal) throws Exception {
+        return launch(prepare(scripts, terminal), terminal);
+    }
+
+    /** Checks the scripts' servers, and gives the plans to {@link #launch}. */
+    public static List<LocalScript> prepare(List<LocalScript> scripts, Terminal terminal)
+            throws IOException {
         Set<String> names = new HashSet<>();
         for (LocalScript script : scripts) {
             if (!names.add(script.name())) {
@@ -35,6 +42,14 @@ public final class LocalJobs implements AutoCloseable {
             script.plan().warnings().forEach(terminal::warn);
             script.plan().preflight(terminal::warn);
         }
+        List<LocalScript> healed = new ArrayList<>();
+        for (LocalScript script : scripts) {
+            healed.add(script.healed(terminal::warn));
+        }
+        return healed;
+    }
+
+    public static LocalJobs launch(List<LocalScript> scripts, Terminal terminal) throws Exception {
         LocalJobs started = new LocalJobs();
         try {
             for (LocalScript script : scripts) {

@@ -10,6 +10,7 @@ import io.tidemark.common.script.Secrets;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.sql.Query;
+import io.tidemark.common.state.Healing;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -18,6 +19,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -38,8 +42,13 @@ public final class LocalScript {
     private final StreamExecutionEnvironment environment;
     private final ScriptPlan plan;
     private final @Nullable SavedState state;
+    private final Function<Healing, LocalScript> planner;
 
-    private LocalScript(Script script, Settings settings, @Nullable Path stateRoot) {
+    private LocalScript(
+            Script script, Supplier<Settings> read, Healing healing, @Nullable Path stateRoot) {
+        Settings settings = read.get();
+        settings.repairs().heal(healing);
+        this.planner = due -> due.isDue() ? new LocalScript(script, read, due, stateRoot) : this;
         this.name = settings.name();
         this.fileName = script.baseName();
         this.state = stateRoot == null ? null : SavedState.of(stateRoot, name);
@@ -58,9 +67,21 @@ public final class LocalScript {
     public static LocalScript plan(
             Path file, Map<String, String> definitions, @Nullable Path stateRoot, Secrets secrets) {
         Script script = Script.read(file, definitions, secrets);
-        Settings settings = Settings.of(script, Map.of(), definitions);
+        return new LocalScript(
+                script,
+                () -> settingsOf(script, Map.of(), definitions, secrets),
+                Healing.NONE,
+                stateRoot);
+    }
+
+    private static Settings settingsOf(
+            Script script,
+            Map<String, String> defaults,
+            Map<String, String> definitions,
+            Secrets secrets) {
+        Settings settings = Settings.of(script, defaults, definitions);
         settings.noteSecrets(secrets);
-        return new LocalScript(script, settings, stateRoot);
+        return settings;
     }
 
     public static Configuration localDefaults() {
@@ -92,10 +113,30 @@ public final class LocalScript {
 
     /** Refuses the repair flags that need saved state, if the job has none. */
     public void demandFlagsFitFreshStart() throws IOException {
-        if (state == null || !Files.isDirectory(state.folder()) || state.newest().isEmpty()) {
+        if (newestState().isEmpty()) {
             ApplicableRepairs.demandFitWithoutState(
                     environment.getStreamGraph(false), plan.repairs());
         }
+    }
+
+    private Optional<Path> newestState() throws IOException {
+        return state == null || !Files.isDirectory(state.folder())
+                ? Optional.empty()
+                : state.newest();
+    }
+
+    /**
+     * This script, or the same with the healing that its outputs need, or that its state has begun.
+     */
+    LocalScript healed(Consumer<String> warnings) throws IOException {
+        Optional<Path> saved = newestState();
+        Consumer<String> named = warning -> warnings.accept(name + ": " + warning);
+        if (saved.isEmpty()) {
+            return planner.apply(plan.findHealing(named));
+        }
+        Savepoint savepoint = new Savepoint("file://" + saved.get());
+        Healing begun = SavedOperator.unfinishedHealing(savepoint.operators(), plan.repairs());
+        return planner.apply(begun.isDue() ? begun : plan.findHealing(savepoint, named));
     }
 
     Optional<SavedState> state() {
@@ -113,11 +154,10 @@ public final class LocalScript {
     public StateCompatibility against(
             String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
         plan.demandWork();
+        List<SavedOperator> saved = savedBy(earlier, definitions, secrets);
+        LocalScript resumed = planner.apply(SavedOperator.unfinishedHealing(saved, plan.repairs()));
         return new StateCompatibility(
-                savedBy(earlier, definitions, secrets),
-                environment.getStreamGraph(false),
-                name,
-                plan.repairs());
+                saved, resumed.environment.getStreamGraph(false), name, resumed.plan.repairs());
     }
 
     private List<SavedOperator> savedBy(
@@ -129,10 +169,13 @@ public final class LocalScript {
         if (!Files.isDirectory(path) && !path.endsWith(SavedState.METADATA)) {
             Script script = Script.read(Path.of(earlier), definitions, secrets);
             // A copy under another file name is still the same job, unless it sets a name.
-            Settings settings =
-                    Settings.of(script, Map.of(Settings.NAME.key(), fileName), definitions);
-            settings.noteSecrets(secrets);
-            LocalScript old = new LocalScript(script, settings, null);
+            Map<String, String> named = Map.of(Settings.NAME.key(), fileName);
+            LocalScript old =
+                    new LocalScript(
+                            script,
+                            () -> settingsOf(script, named, definitions, secrets),
+                            Healing.NONE,
+                            null);
             old.plan.demandWork();
             return SavedOperator.allOf(old.environment.getStreamGraph());
         }

@@ -196,6 +196,24 @@ class SinkRecoveryIT {
         assertThat(out.read()).hasSize(80);
     }
 
+    @Test
+    void aLostTransactionWhoseRecordsAreGoneIsRefusedWithACommandThatWorks() throws Exception {
+        String script = copy(out.options());
+        in.send(0, "{'id':1,'v':'a'}");
+        endWithAnUncommittedCheckpoint(script);
+        abort(openTransactions());
+        out.dropMessages();
+
+        String advice =
+                Cli.run(folder, script, "--state", state("state"))
+                        .error(1)
+                        .replaceAll(".*start again with |\\.$", "");
+        try (Cli job =
+                Cli.start(folder, script, (advice + " --state " + state("state")).split(" "))) {
+            job.until(() -> assertThat(out.table()).containsExactly("1,a"));
+        }
+    }
+
     private void send(String value, int fromId, int toId) {
         in.send(
                 0,
@@ -357,7 +375,7 @@ class SinkRecoveryIT {
             try (Cli successor = Cli.start(folder.resolve("new"), copy(out.options()))) {
                 assertThat(old.outcome().error(1)).contains("is now written by a newer instance");
                 in.send(0, "{'id':2,'v':'b'}");
-                successor.until(() -> assertThat(out.read()).hasSize(3));
+                successor.until(() -> assertThat(out.table()).containsExactly("1,a", "2,b"));
             }
         }
     }

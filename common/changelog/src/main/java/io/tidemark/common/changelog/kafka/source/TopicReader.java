@@ -19,6 +19,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
@@ -43,7 +44,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     private final PartitionReader partitions;
     private final Topic topic;
     private final boolean bounded;
-    private final String remedy;
+    private final Supplier<String> remedy;
     private final String group;
     private final TailProbe probe;
     private final ScheduledExecutorService prober =
@@ -60,7 +61,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
         this.partitions = partitions;
         this.topic = source.topic();
         this.bounded = source.bounded();
-        this.remedy = source.remedy();
+        this.remedy = source::remedyForLostOffsets;
         this.group = source.group();
         this.probe = new TailProbe(topic);
     }
@@ -193,7 +194,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
                                 + "' no longer holds the offsets at which this job stopped, so"
                                 + " changes would be missed. Retention removed them, or the topic"
                                 + " was deleted and created again. "
-                                + remedy);
+                                + remedy.get());
             }
             throw e;
         }

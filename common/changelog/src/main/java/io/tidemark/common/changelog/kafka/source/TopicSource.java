@@ -2,20 +2,26 @@ package io.tidemark.common.changelog.kafka.source;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.internals.PartitionReader;
 import io.tidemark.common.changelog.kafka.internals.ResumedBoundedEnumerator;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.ForwardingSource;
 import io.tidemark.common.connector.MessageSource;
+import io.tidemark.common.connector.ResettableSource;
+import io.tidemark.common.connector.SourceLineage;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -33,8 +39,10 @@ import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
+import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.util.function.FunctionUtils;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClient;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -61,7 +69,40 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
                 .formatted(format.table().name());
     }
 
-    private Source<Event, ?, ?> source() {
+    /** The same, if it is this topic that no longer has the job's offsets. */
+    String remedyForLostOffsets() {
+        CommittedRecords records = new CommittedRecords(topic);
+        return records.firstOffsets().values().stream().anyMatch(offset -> offset > 0)
+                        && records.holdsWholeTable(format.onlyTable())
+                ? "It has been given the whole table since, so start this job with --resnapshot "
+                        + format.table().name()
+                        + "."
+                : remedy();
+    }
+
+    @Override
+    public boolean mustStartOver(List<byte[]> savedSplits) {
+        CommittedRecords records = new CommittedRecords(topic);
+        Map<Integer, Long> starts = records.firstOffsets();
+        return savedSplits.stream()
+                        .map(FunctionUtils.uncheckedFunction(this::splitOf))
+                        .anyMatch(split -> liesBefore(split, starts))
+                && records.holdsWholeTable(format.onlyTable());
+    }
+
+    private KafkaPartitionSplit splitOf(byte[] stored) throws IOException {
+        return SimpleVersionedSerialization.readVersionAndDeSerialize(
+                new ResettableSource<>(source(), RepairRequest.NONE).getSplitSerializer(), stored);
+    }
+
+    private boolean liesBefore(KafkaPartitionSplit split, Map<Integer, Long> starts) {
+        long offset = split.getStartingOffset();
+        return split.getTopic().equals(topic.name())
+                && offset >= 0
+                && offset < starts.getOrDefault(split.getPartition(), 0L);
+    }
+
+    private Source<Event, KafkaPartitionSplit, KafkaSourceEnumState> source() {
         KafkaSourceBuilder<Event> builder =
                 KafkaSource.<Event>builder()
                         .setKafkaSubscriber(new AllPartitions(topic))
@@ -109,6 +150,11 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
     @Override
     public String location() {
         return SourceLocation.ofTopic(topic.name());
+    }
+
+    @Override
+    public Optional<SourceLineage> lineage() {
+        return Optional.of(new TopicLineage(topic, format.onlyTable()));
     }
 
     @Override
