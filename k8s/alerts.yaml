@@ -50,3 +50,24 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The database refuses rows of {{ $labels.job_name }}. See its table tidemark_rejects."
+      - alert: TidemarkTableStopped
+        expr: |
+          max by (job_name, table) (flink_taskmanager_job_task_operator_table_tableStopped) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job_name }} reads nothing of table {{ $labels.table }}. 'tidemark status' has the cause."
+      - alert: TidemarkScanStands
+        expr: |
+          max by (job_name, table) (flink_taskmanager_job_task_operator_table_scansRunning) > 0
+          and sum by (job_name, table) (changes(flink_taskmanager_job_task_operator_table_scanRowsRead[10m]) + changes(flink_taskmanager_job_task_operator_table_rowsMended[10m]) + changes(flink_taskmanager_job_task_operator_table_heals[10m])) == 0
+        for: 20m
+        labels: {severity: warning}
+        annotations:
+          summary: "The scan of table {{ $labels.table }} in {{ $labels.job_name }} stands. It may wait for an open transaction."
+      - alert: TidemarkRowsMissed
+        expr: |
+          sum by (job_name, table) (delta(flink_taskmanager_job_task_operator_table_rowsMissed[1h])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "An audit of {{ $labels.job_name }} has mended rows of table {{ $labels.table }} that changed unseen by its log or triggers."

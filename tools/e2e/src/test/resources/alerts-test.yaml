@@ -72,3 +72,43 @@ tests:
         exp_alerts:
           - exp_labels: {job_name: tidemark_window, severity: warning}
             exp_annotations: {summary: "The database refuses rows of tidemark_window. See its table tidemark_rejects."}
+  - interval: 1m
+    input_series:
+      - {series: 'flink_taskmanager_job_task_operator_table_tableStopped{job_name="tidemark_ingest",table="meters"}', values: 0+0x10 1 1 0+0x10 1+0x10}
+      - {series: 'flink_taskmanager_job_task_operator_table_tableStopped{job_name="tidemark_ingest",table="sites"}', values: 0+0x35}
+    alert_rule_test:
+      - {alertname: TidemarkTableStopped, eval_time: 12m}
+      - alertname: TidemarkTableStopped
+        eval_time: 32m
+        exp_alerts:
+          - exp_labels: {job_name: tidemark_ingest, table: meters, severity: critical}
+            exp_annotations: {summary: "tidemark_ingest reads nothing of table meters. 'tidemark status' has the cause."}
+  # It reads for 40 minutes, deletes for 40, and then stands. The other table is not being scanned.
+  - interval: 1m
+    input_series:
+      - {series: 'flink_taskmanager_job_task_operator_table_scansRunning{job_name="tidemark_ingest",table="meters"}', values: 1+0x120}
+      - {series: 'flink_taskmanager_job_task_operator_table_scanRowsRead{job_name="tidemark_ingest",table="meters"}', values: 0+1000x40 40000+0x80}
+      - {series: 'flink_taskmanager_job_task_operator_table_rowsMended{job_name="tidemark_ingest",table="meters"}', values: 0+0x40 0+10x40 400+0x40}
+      - {series: 'flink_taskmanager_job_task_operator_table_heals{job_name="tidemark_ingest",table="meters"}', values: 0+0x120}
+      - {series: 'flink_taskmanager_job_task_operator_table_scansRunning{job_name="tidemark_ingest",table="sites"}', values: 0+0x120}
+      - {series: 'flink_taskmanager_job_task_operator_table_scanRowsRead{job_name="tidemark_ingest",table="sites"}', values: 0+0x120}
+      - {series: 'flink_taskmanager_job_task_operator_table_rowsMended{job_name="tidemark_ingest",table="sites"}', values: 0+0x120}
+      - {series: 'flink_taskmanager_job_task_operator_table_heals{job_name="tidemark_ingest",table="sites"}', values: 0+0x120}
+    alert_rule_test:
+      - {alertname: TidemarkScanStands, eval_time: 40m}
+      - {alertname: TidemarkScanStands, eval_time: 80m}
+      - alertname: TidemarkScanStands
+        eval_time: 115m
+        exp_alerts:
+          - exp_labels: {job_name: tidemark_ingest, table: meters, severity: warning}
+            exp_annotations: {summary: "The scan of table meters in tidemark_ingest stands. It may wait for an open transaction."}
+  - interval: 1m
+    input_series:
+      - {series: 'flink_taskmanager_job_task_operator_table_rowsMissed{job_name="tidemark_ingest",table="meters"}', values: 7+0x20 8+0x5}
+    alert_rule_test:
+      - {alertname: TidemarkRowsMissed, eval_time: 20m}
+      - alertname: TidemarkRowsMissed
+        eval_time: 24m
+        exp_alerts:
+          - exp_labels: {job_name: tidemark_ingest, table: meters, severity: warning}
+            exp_annotations: {summary: "An audit of tidemark_ingest has mended rows of table meters that changed unseen by its log or triggers."}

@@ -76,6 +76,8 @@ final class ScanMetrics {
                                 all.running + 1,
                                 all.scanned + shard.scanned(),
                                 all.expected + shard.expected());
+            } else if (all.cause.isEmpty()) { // After a restore.
+                all = new Shown(shard.cause(), 0, 0, 0);
             }
         }
         shown = all;

@@ -10,21 +10,31 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.LongBinaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The values that a job's subtasks report for some metrics, whatever their operator and group. */
+/** The values that a job's subtasks report for some metrics. */
 final class JobMetrics {
     /** Flink takes a request line of at most 4,096 bytes. */
     private static final int MAX_QUERY = 3_000;
 
     private final Map<String, List<Double>> values = new HashMap<>();
+
+    /**
+     * By the id of their group, which is the subtask, the operator and its groups, joined by dots.
+     */
+    private final Map<String, Map<String, String>> texts = new TreeMap<>();
+
     private boolean complete = true;
 
     JobMetrics(RemoteJob job, Set<String> wanted) {
         for (JsonNode vertex : job.get("").path("vertices")) {
-            String path = "/vertices/" + vertex.path("id").asText() + "/metrics";
+            String id = vertex.path("id").asText();
+            String path = "/vertices/" + id + "/metrics";
             JsonNode known = job.get(path);
             complete &= !known.isEmpty() || !vertex.path("status").asText().equals("RUNNING");
             StringJoiner query = new StringJoiner(",");
@@ -33,12 +43,12 @@ final class JobMetrics {
                     query.add(URLEncoder.encode(metric.path("id").asText(), UTF_8));
                 }
                 if (query.length() > MAX_QUERY) {
-                    add(job.get(path + "?get=" + query));
+                    add(id, job.get(path + "?get=" + query));
                     query = new StringJoiner(",");
                 }
             }
             if (query.length() > 0) {
-                add(job.get(path + "?get=" + query));
+                add(id, job.get(path + "?get=" + query));
             }
         }
     }
@@ -47,8 +57,12 @@ final class JobMetrics {
         return metric.path("id").asText().replaceFirst(".*\\.", "");
     }
 
-    private void add(JsonNode metrics) {
+    private void add(String vertex, JsonNode metrics) {
         for (JsonNode metric : metrics) {
+            texts.computeIfAbsent(
+                            vertex + "." + metric.path("id").asText().replaceFirst("\\.[^.]*$", ""),
+                            group -> new HashMap<>())
+                    .put(nameOf(metric), metric.path("value").asText());
             double value = metric.path("value").asDouble(Double.NaN);
             if (!Double.isNaN(value)) {
                 values.computeIfAbsent(nameOf(metric), name -> new ArrayList<>()).add(value);
@@ -59,6 +73,23 @@ final class JobMetrics {
     /** Whether every running task has reported. */
     boolean isComplete() {
         return complete;
+    }
+
+    /**
+     * For each value of a group such as {@code table}, the metrics of each operator that has it.
+     */
+    Map<String, List<Map<String, String>>> byValueOf(String group) {
+        Pattern member = Pattern.compile(".*\\." + group + "\\.([^.]+)");
+        Map<String, List<Map<String, String>>> all = new TreeMap<>();
+        texts.forEach(
+                (id, metrics) -> {
+                    Matcher match = member.matcher(id);
+                    if (match.matches()) {
+                        all.computeIfAbsent(match.group(1), value -> new ArrayList<>())
+                                .add(metrics);
+                    }
+                });
+        return all;
     }
 
     /** Null if nothing reports any of them. */

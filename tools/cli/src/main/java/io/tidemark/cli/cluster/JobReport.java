@@ -1,10 +1,12 @@
 package io.tidemark.cli.cluster;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.tidemark.common.metrics.CaptureMetrics;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.metrics.StreamCounter;
 import io.tidemark.common.rejects.Rejects;
@@ -15,6 +17,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code status} says of one job. A figure is null if the job has none, or does not run. */
@@ -29,7 +32,8 @@ record JobReport(
         @Nullable Long clockMs,
         @Nullable Long late,
         @Nullable Long rejected,
-        @Nullable String failure) {
+        @Nullable String failure,
+        List<TableReport> tables) {
     static final List<String> HEADER =
             List.of(
                     "job",
@@ -45,13 +49,16 @@ record JobReport(
     private static final String UNREAD = "pendingRecords";
     private static final String CLOCK = "clockMs";
     private static final Set<String> METRICS =
-            Set.of(
-                    SourceLag.METRIC,
-                    UNREAD,
-                    CLOCK,
-                    StreamCounter.LATE.metric(),
-                    Rejects.METRIC,
-                    Rejects.METRIC_IN_DATABASES);
+            Stream.concat(
+                            Stream.of(
+                                    SourceLag.METRIC,
+                                    UNREAD,
+                                    CLOCK,
+                                    StreamCounter.LATE.metric(),
+                                    Rejects.METRIC,
+                                    Rejects.METRIC_IN_DATABASES),
+                            TableReport.METRICS.stream())
+                    .collect(toSet());
 
     static JobReport of(RemoteJob job) {
         Set<String> wanted = job.hadEnded() ? Set.of() : METRICS;
@@ -70,11 +77,15 @@ record JobReport(
                 metrics.reduce(Math::min, CLOCK),
                 metrics.reduce(Long::sum, StreamCounter.LATE.metric()),
                 metrics.reduce(Long::sum, Rejects.METRIC, Rejects.METRIC_IN_DATABASES),
-                job.failures().stream().findFirst().orElse(null));
+                job.failures().stream().findFirst().orElse(null),
+                metrics.byValueOf(CaptureMetrics.GROUP).entrySet().stream()
+                        .map(table -> TableReport.of(table.getKey(), table.getValue()))
+                        .toList());
     }
 
     boolean isWell() {
-        return state.equals("RUNNING") || state.equals("FINISHED");
+        return state.equals("FINISHED")
+                || (state.equals("RUNNING") && tables.stream().noneMatch(TableReport::isStopped));
     }
 
     List<String> cells(Instant now) {
@@ -106,12 +117,14 @@ record JobReport(
                     .put("time", checkpoint.time().toString())
                     .put("path", checkpoint.path());
         }
-        return json.put("lagMs", lagMs)
+        json.put("lagMs", lagMs)
                 .put("unread", unread)
                 .put("clock", clock())
                 .put("late", late)
                 .put("rejected", rejected)
                 .put("lastFailure", failure);
+        json.putArray("tables").addAll(tables.stream().map(TableReport::toJson).toList());
+        return json;
     }
 
     private @Nullable String clock() {

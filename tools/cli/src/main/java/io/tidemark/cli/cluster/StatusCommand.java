@@ -17,7 +17,9 @@ import picocli.CommandLine.Option;
         name = "status",
         description = {
             "Shows each job's state, last checkpoint, lag, clock, and late and rejected rows.",
-            "Without a name, it shows all. It exits with 1 unless each runs or has finished."
+            "It also shows the scans of captured tables, and why a table has stopped.",
+            "Without a name, it shows all jobs. It exits with 1 unless each has finished, or runs"
+                    + " with no table stopped."
         })
 public final class StatusCommand implements Callable<Integer> {
     private enum Format {
@@ -73,6 +75,9 @@ public final class StatusCommand implements Callable<Integer> {
                 reports.stream().map(report -> report.cells(now)).toList(),
                 terminal.out());
         for (JobReport report : reports) {
+            for (TableReport table : report.tables()) {
+                table.line().ifPresent(line -> terminal.out().println(report.name() + ", " + line));
+            }
             if (report.failure() != null) {
                 terminal.warn("the last failure of " + report.name() + ": " + report.failure());
             }

@@ -254,7 +254,12 @@ public class KubernetesIT {
                             Cli.call("status", "meters-window", "--cluster", window.cluster().url())
                                     .lines())
                     .hasSize(3);
-            assertThat(matches("(flink_\\w+)", window.scrape() + jobs.get("merge").scrape()))
+            assertThat(
+                            matches(
+                                    "(flink_\\w+)",
+                                    window.scrape()
+                                            + jobs.get("ingest").scrape()
+                                            + jobs.get("merge").scrape()))
                     .containsAll(
                             matches("(flink_\\w+)", Files.readString(K8S.resolve("alerts.yaml"))));
 

@@ -1,0 +1,136 @@
+package io.tidemark.cli.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.tidemark.common.metrics.CaptureMetrics;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@code status} says of one captured table, over all its servers.
+ *
+ * @param scanCause why it is being scanned, or else why it last was
+ */
+record TableReport(
+        String name,
+        @Nullable String stopCause,
+        boolean scanning,
+        @Nullable String scanCause,
+        long rowsRead,
+        long rowsExpected,
+        long heals,
+        long audits,
+        long rowsMended,
+        long rowsMissed) {
+    static final Set<String> METRICS =
+            Set.of(
+                    CaptureMetrics.STOP_CAUSE,
+                    CaptureMetrics.RUNNING,
+                    CaptureMetrics.CAUSE,
+                    CaptureMetrics.SCANNED,
+                    CaptureMetrics.EXPECTED,
+                    CaptureMetrics.HEALS,
+                    CaptureMetrics.AUDITS,
+                    CaptureMetrics.MENDED,
+                    CaptureMetrics.MENDED_BY_AUDIT);
+
+    /**
+     * @param servers the metrics of each, by their names
+     */
+    static TableReport of(String name, List<Map<String, String>> servers) {
+        List<Map<String, String>> scanning =
+                servers.stream()
+                        .filter(server -> number(server, CaptureMetrics.RUNNING) > 0)
+                        .toList();
+        return new TableReport(
+                name,
+                texts(servers, CaptureMetrics.STOP_CAUSE, " "),
+                !scanning.isEmpty(),
+                texts(scanning.isEmpty() ? servers : scanning, CaptureMetrics.CAUSE, ", and "),
+                sum(servers, CaptureMetrics.SCANNED),
+                sum(servers, CaptureMetrics.EXPECTED),
+                sum(servers, CaptureMetrics.HEALS),
+                sum(servers, CaptureMetrics.AUDITS),
+                sum(servers, CaptureMetrics.MENDED),
+                sum(servers, CaptureMetrics.MENDED_BY_AUDIT));
+    }
+
+    private static long number(Map<String, String> server, String metric) {
+        return Long.parseLong(server.getOrDefault(metric, "0"));
+    }
+
+    private static long sum(List<Map<String, String>> servers, String metric) {
+        return servers.stream().mapToLong(server -> number(server, metric)).sum();
+    }
+
+    private static @Nullable String texts(
+            List<Map<String, String>> servers, String metric, String separator) {
+        String all =
+                servers.stream()
+                        .map(server -> server.getOrDefault(metric, ""))
+                        .filter(text -> !text.isEmpty())
+                        .distinct()
+                        .collect(joining(separator));
+        return all.isEmpty() ? null : all;
+    }
+
+    boolean isStopped() {
+        return stopCause != null;
+    }
+
+    /** Empty if there is nothing to tell, so that a job with many tables stays readable. */
+    Optional<String> line() {
+        String mended =
+                "%s mended by %s and %s"
+                        .formatted(
+                                count(rowsMended, "row"),
+                                count(heals, "heal"),
+                                count(audits, "audit"));
+        String state;
+        if (stopCause != null) {
+            state = "STOPPED: " + stopCause;
+        } else if (scanning) {
+            state =
+                    "scanning, since %s: %s read%s; %s"
+                            .formatted(
+                                    scanCause,
+                                    count(rowsRead, "row"),
+                                    // A database that has no statistics yet estimates none.
+                                    rowsExpected > 0 && rowsExpected >= rowsRead
+                                            ? String.format(
+                                                    Locale.ROOT, " of about %,d", rowsExpected)
+                                            : "",
+                                    mended);
+        } else if (heals > 0 || rowsMended > 0) {
+            state = mended + (scanCause == null ? "" : "; last scanned since " + scanCause);
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of("table '" + name + "': " + state);
+    }
+
+    private static String count(long number, String noun) {
+        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
+    }
+
+    JsonNode toJson() {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("table", name)
+                .put("stopCause", stopCause)
+                .put("scanning", scanning)
+                .put("scanCause", scanCause)
+                .put("scanRowsRead", rowsRead)
+                .put("scanRowsExpected", rowsExpected)
+                .put("heals", heals)
+                .put("audits", audits)
+                .put("rowsMended", rowsMended)
+                .put("rowsMissed", rowsMissed);
+    }
+}
