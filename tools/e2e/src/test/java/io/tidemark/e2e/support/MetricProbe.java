@@ -20,7 +20,10 @@ public final class MetricProbe implements MetricReporterFactory, MetricReporter 
     /** The probe does not tell jobs apart, so the classes that use it take turns. */
     public static final String LOCK = "metric probe";
 
-    /** The stream, or the reason of rejects, and the name of each metric of a running subtask. */
+    /**
+     * The stream, the captured table or the reason of rejects, and the name of each metric of a
+     * running subtask.
+     */
     private static final Map<Metric, String> LIVE = new ConcurrentHashMap<>();
 
     /** One for each operator and subtask that reports it. */
@@ -49,7 +52,9 @@ public final class MetricProbe implements MetricReporterFactory, MetricReporter 
     @Override
     public void notifyOfAddedMetric(Metric metric, String name, MetricGroup group) {
         Map<String, String> labels = group.getAllVariables();
-        String stream = labels.getOrDefault("<stream>", labels.get("<reason>"));
+        String stream =
+                labels.getOrDefault(
+                        "<stream>", labels.getOrDefault("<reason>", labels.get("<table>")));
         if (stream != null) {
             LIVE.put(metric, stream + "." + name);
         }

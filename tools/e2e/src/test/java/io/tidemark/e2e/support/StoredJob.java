@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -30,14 +31,27 @@ public record StoredJob(Path sample, String name, Path folder) {
     }
 
     public Cli resume(String definition, String... more) throws IOException {
-        FileUtils.copyDirectory(
-                sample.resolve(name).toFile(), state().resolve("savepoints/sample").toFile());
+        return resume(Map.of(), definition, more);
+    }
+
+    /** With the texts of this run's servers in place of their stand-ins. */
+    public Cli resume(Map<String, String> standIns, String definition, String... more)
+            throws IOException {
+        Path copy = state().resolve("savepoints/sample");
+        FileUtils.copyDirectory(sample.resolve(name).toFile(), copy.toFile());
+        StoredSavepoint.replace(copy, standIns);
         return start(definition, more);
     }
 
     /** Stores the savepoint of a run that has stopped, and fails the test. */
     public void keep() throws IOException {
+        keep(Map.of());
+    }
+
+    /** With a stand-in for each text that only this run's servers have. */
+    public void keep(Map<String, String> standIns) throws IOException {
         StoredSavepoint.keep(state(), folder, sample.resolve(name));
+        StoredSavepoint.replace(sample.resolve(name), standIns);
         throw new AssertionError(
                 "The sample "
                         + name

@@ -1,11 +1,13 @@
 package io.tidemark.e2e.support;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 
@@ -33,15 +35,22 @@ public final class StoredSavepoint {
         try (Stream<Path> savepoints = Files.list(state.resolve("savepoints"))) {
             FileUtils.copyDirectory(savepoints.findFirst().orElseThrow().toFile(), sample.toFile());
         }
-        // Flink labels inlined state with its path. A label of the same length keeps the file
-        // valid.
-        Path metadata = sample.resolve("_metadata");
-        Files.writeString(
-                metadata,
-                Files.readString(metadata, ISO_8859_1)
-                        .replace(
-                                testFolder.toString(),
-                                "/" + "x".repeat(testFolder.toString().length() - 1)),
-                ISO_8859_1);
+        // Flink labels inlined state with its path.
+        replace(
+                sample,
+                Map.of(
+                        testFolder.toString(),
+                        "/" + "x".repeat(testFolder.toString().length() - 1)));
+    }
+
+    /** Replaces texts by others of the same length, which keeps the savepoint valid. */
+    static void replace(Path savepoint, Map<String, String> texts) throws IOException {
+        Path metadata = savepoint.resolve("_metadata");
+        String stored = Files.readString(metadata, ISO_8859_1);
+        for (Map.Entry<String, String> text : texts.entrySet()) {
+            assertThat(text.getValue()).hasSameSizeAs(text.getKey());
+            stored = stored.replace(text.getKey(), text.getValue());
+        }
+        Files.writeString(metadata, stored, ISO_8859_1);
     }
 }

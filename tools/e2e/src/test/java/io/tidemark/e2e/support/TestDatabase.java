@@ -3,8 +3,10 @@ package io.tidemark.e2e.support;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.sandbox.MySqlServer;
+import io.tidemark.sandbox.PostgresServer;
 import io.tidemark.sandbox.Sandbox;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.StringJoiner;
@@ -25,6 +27,15 @@ public final class TestDatabase implements AutoCloseable {
                 sandbox.jdbcUrl(name),
                 sandbox.connect("postgres"),
                 () -> sandbox.connect(name));
+    }
+
+    public TestDatabase(PostgresServer server, String name) throws SQLException {
+        this(
+                DatabaseProduct.POSTGRESQL,
+                name,
+                server.jdbcUrl(name),
+                DriverManager.getConnection(server.jdbcUrl("postgres"), "postgres", ""),
+                () -> DriverManager.getConnection(server.jdbcUrl(name), "postgres", ""));
     }
 
     public TestDatabase(InstalledPostgres server, String name) throws SQLException {
