@@ -78,6 +78,11 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
     }
 
     @Override
+    public boolean fillsAddedColumns() {
+        return first().startup() != StartupMode.SNAPSHOT;
+    }
+
+    @Override
     public boolean skipsHistory() {
         return first().startup() == StartupMode.LATEST;
     }
@@ -124,7 +129,8 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
                                 "-- "
                                         + capture.database()
                                         + (statements.isEmpty() ? ": nothing to do" : ""));
-                        statements.forEach(statement -> script.accept(statement + ";"));
+                        statements.forEach(
+                                statement -> script.accept(capture.dialect().forClient(statement)));
                         if (execute) {
                             run(statements, capture, connection);
                         }

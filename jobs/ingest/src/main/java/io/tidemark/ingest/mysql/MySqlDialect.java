@@ -382,6 +382,13 @@ public record MySqlDialect() implements CaptureDialect {
     }
 
     @Override
+    public String forClient(String statement) {
+        return statement.endsWith("; END")
+                ? "DELIMITER ;;\n" + statement + ";;\nDELIMITER ;"
+                : statement + ";";
+    }
+
+    @Override
     public Triggers triggers() {
         return new MySqlTriggers(this);
     }

@@ -17,10 +17,19 @@ import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.TimestampType;
 
-/** Four triggers of one statement each, so that no client needs a DELIMITER to install them. */
+/** Four triggers, each of which writes at most one entry. */
 record MySqlTriggers(CaptureDialect dialect) implements Triggers {
     private static final List<String> SUFFIXES = List.of("_i", "_u", "_k", "_d");
     private static final int NO_SUCH_TRIGGER = 1360;
+
+    /**
+     * Takes the log and the statement. If the key has been renamed, retyped or dropped, the entry
+     * has no key. If the log is gone or closed to the definer, there is none. Either way the write
+     * succeeds.
+     */
+    private static final String GUARD =
+            "BEGIN DECLARE EXIT HANDLER FOR 1142, 1146 BEGIN END; BEGIN DECLARE EXIT HANDLER FOR"
+                + " 1054, 1264, 1265, 1292, 1366, 1406 INSERT INTO %s () VALUES (); %s; END; END";
 
     /** Takes the number of columns that the log should have, and thrice its database and name. */
     private static final String LOG_ALTERATION =
@@ -86,7 +95,7 @@ record MySqlTriggers(CaptureDialect dialect) implements Triggers {
                                     name(log, trigger.suffix()),
                                     trigger.event(),
                                     dialect.sql(table.ref()),
-                                    trigger.body()));
+                                    GUARD.formatted(logTable, trigger.body())));
         }
         statements.add("INSERT INTO " + logTable + " () VALUES ()");
         return statements;
@@ -181,13 +190,19 @@ record MySqlTriggers(CaptureDialect dialect) implements Triggers {
             throws SQLException {
         for (Trigger trigger : triggers(table, log)) {
             String name = log.name() + trigger.suffix();
-            String expected = plain("AFTER" + trigger.event() + trigger.body());
+            // Databases still hold triggers without the guard, which write the same entries.
+            List<String> expected =
+                    Stream.of(GUARD.formatted(dialect.sql(log), trigger.body()), trigger.body())
+                            .map(body -> plain("AFTER" + trigger.event() + body))
+                            .toList();
             if (Sql.first(
                             connection,
                             "SELECT concat(action_timing, event_manipulation, action_statement)"
                                 + " FROM information_schema.triggers WHERE trigger_schema = ? AND"
                                 + " trigger_name = ?",
-                            row -> !plain(row.getString(1)).equalsIgnoreCase(expected),
+                            row ->
+                                    expected.stream()
+                                            .noneMatch(plain(row.getString(1))::equalsIgnoreCase),
                             log.namespace(),
                             name)
                     .orElse(false)) {

@@ -1,9 +1,7 @@
 package io.tidemark.ingest.scan;
 
-import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Database;
-import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.DatabaseIdentity;
 import java.sql.Connection;
@@ -12,7 +10,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -49,37 +46,14 @@ public final class Connections {
         return logins.computeIfAbsent(capture, unused -> capture.database().properties());
     }
 
-    /**
-     * The database on the host in use: the first that answers and is no replica, or else the first
-     * that answers.
-     */
+    /** The database on the host in use. */
     public Database server(CaptureSpec capture) throws SQLException {
-        List<Database> hosts = capture.database().onEachHost();
-        int chosen = hosts.size() == 1 ? 0 : host;
+        int chosen = host;
         if (chosen < 0) {
-            chosen = choose(capture.dialect(), hosts);
+            chosen = capture.chooseHost();
             host = chosen;
         }
-        return hosts.get(chosen);
-    }
-
-    private static int choose(CaptureDialect dialect, List<Database> hosts) throws SQLException {
-        int replica = -1;
-        SQLException failure = null;
-        for (int i = 0; i < hosts.size(); i++) {
-            try (Connection connection = dialect.connect(hosts.get(i))) {
-                if (!dialect.isReplica(connection)) {
-                    return i;
-                }
-                replica = replica < 0 ? i : replica;
-            } catch (SQLException e) {
-                failure = e;
-            }
-        }
-        if (replica < 0) {
-            throw requireNonNull(failure);
-        }
-        return replica;
+        return capture.onHost(chosen);
     }
 
     private Connection connect(CaptureSpec capture) throws SQLException {

@@ -164,4 +164,9 @@ public interface CaptureDialect extends Serializable {
     }
 
     String limitLockWait();
+
+    /** A statement as the database's own command-line client takes it. */
+    default String forClient(String statement) {
+        return statement + ";";
+    }
 }

@@ -1,5 +1,7 @@
 package io.tidemark.ingest.table;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.NonRecoverableException;
@@ -10,6 +12,7 @@ import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -43,7 +46,38 @@ public record CaptureSpec(
             Pattern.compile("(?i)|0+(\\.0+)?|f|false|n|no|0000-00-00.*");
 
     public Connection connect() throws SQLException {
-        return dialect.connect(database);
+        return dialect.connect(onHost(chooseHost()));
+    }
+
+    public Database onHost(int host) {
+        return database.onEachHost().get(host);
+    }
+
+    /**
+     * Which of the URL's hosts to use: the first that answers and is no replica, or else the first
+     * that answers.
+     */
+    public int chooseHost() throws SQLException {
+        List<Database> hosts = database.onEachHost();
+        if (hosts.size() == 1) {
+            return 0;
+        }
+        int replica = -1;
+        SQLException failure = null;
+        for (int i = 0; i < hosts.size(); i++) {
+            try (Connection connection = dialect.connect(hosts.get(i))) {
+                if (!dialect.isReplica(connection)) {
+                    return i;
+                }
+                replica = replica < 0 ? i : replica;
+            } catch (SQLException e) {
+                failure = e;
+            }
+        }
+        if (replica < 0) {
+            throw requireNonNull(failure);
+        }
+        return replica;
     }
 
     public CaptureSpec withCompareInterval(@Nullable Duration interval) {

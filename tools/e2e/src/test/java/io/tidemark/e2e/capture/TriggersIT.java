@@ -143,7 +143,10 @@ public class TriggersIT {
 
         assertThat(capture.refusal())
                 .contains("may not install the triggers", "tidemark capture install --print");
-        String statements = String.join("\n", command("install", "--print"));
+        // The driver finds a statement's end by itself, and the delimiters are for MySQL's client.
+        String statements =
+                String.join("\n", command("install", "--print"))
+                        .replaceAll("DELIMITER ;;\n(.*);;\nDELIMITER ;", "$1;");
         assertThat(logs()).isEmpty();
         database.execute(statements);
         try (Cli job = capture.start()) {
@@ -180,6 +183,31 @@ public class TriggersIT {
         database.execute("INSERT INTO m VALUES (3, 'writable', 0)");
         assertThat(database.rows("SELECT number FROM " + logs().get(0)))
                 .containsExactly("3", "null");
+    }
+
+    @Test
+    void noEditOfTheKeyOrTheLogMakesAWriteFail() throws Exception {
+        capture.copy(database, "m", "method=trigger");
+        command("install");
+        String log = logs().get(0);
+        for (String edit :
+                List.of(
+                        database.pick(
+                                "ALTER TABLE m ALTER id TYPE text",
+                                "ALTER TABLE m MODIFY id varchar(9)"),
+                        "ALTER TABLE m RENAME COLUMN id TO number",
+                        "DROP TABLE " + log)) {
+            database.execute(edit);
+            database.execute(
+                    "INSERT INTO m VALUES ('x', 'c', 0); UPDATE m SET v = 'd'; DELETE FROM m");
+            assertThat(database.rows("SELECT v FROM m")).isEmpty();
+            if (!logs().isEmpty()) {
+                assertThat(database.rows("SELECT id FROM " + log))
+                        .as("entries that ask for a scan")
+                        .filteredOn("null"::equals)
+                        .hasSizeGreaterThan(1);
+            }
+        }
     }
 
     @Test

@@ -37,7 +37,7 @@ public record WalCapture(CaptureSpec capture) implements ServerCapture {
         TableChecks checks = new TableChecks(capture, connection);
         checks.find().forEach(checks::demandPlainName);
         WalChecks log = new WalChecks(capture, connection);
-        log.server(capture.database());
+        log.server(capture.onHost(capture.chooseHost()));
         for (SourceTable table : log.tables()) {
             checks.advise(table, warnings);
         }
