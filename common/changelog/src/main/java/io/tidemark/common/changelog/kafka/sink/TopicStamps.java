@@ -37,7 +37,7 @@ final class TopicStamps {
             var unused = new TopicScanner(table, writer).open();
             return stamps.found;
         } catch (NonRecoverableException e) {
-            // The columns were edited, and the old messages do not fit them.
+            // The key's type was edited, and the old messages do not fit it.
             return Set.of();
         }
     }
