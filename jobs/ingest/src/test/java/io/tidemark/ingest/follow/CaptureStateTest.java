@@ -18,8 +18,12 @@ class CaptureStateTest {
     private static final List<String> TEXTS = List.of("", "a", "\0\1", "表 'x'", "80");
     private final Random random = new Random(1);
 
+    private <T> T oneOf(List<T> all) {
+        return all.get(random.nextInt(all.size()));
+    }
+
     private String text() {
-        return TEXTS.get(random.nextInt(TEXTS.size()));
+        return oneOf(TEXTS);
     }
 
     private <T> List<T> some(Supplier<T> each) {
@@ -31,7 +35,7 @@ class CaptureStateTest {
                 random.nextBoolean()
                         ? null
                         : new CaptureState.Scan(
-                                ScanKind.values()[random.nextInt(ScanKind.values().length)],
+                                oneOf(List.of(ScanKind.values())),
                                 text(),
                                 random.nextBoolean(),
                                 some(this::text));
