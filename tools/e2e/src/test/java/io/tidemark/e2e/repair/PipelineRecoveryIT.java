@@ -146,7 +146,7 @@ class PipelineRecoveryIT {
                         () ->
                                 assertThat(ordered.read())
                                         .anyMatch(message -> message.key().contains("whole")));
-        start("window", "--resnapshot", "testdb.meters");
+        start("window");
         awaitRightTarget("window");
         assertVerified();
     }
