@@ -38,7 +38,8 @@ public final class LogFollower implements Follower {
     private final DatabaseLog log;
     private final List<CaptureSpec> captures;
     private final FollowerHost host;
-    private final Map<CaptureSpec, List<SourceTable>> reviewed = new IdentityHashMap<>();
+    private final IdentityHashMap<CaptureSpec, List<SourceTable>> reviewed =
+            new IdentityHashMap<>();
     private final List<CaptureSpec> unretired;
     private Set<TableRef> tables = Set.of();
     private LogProgress progress;

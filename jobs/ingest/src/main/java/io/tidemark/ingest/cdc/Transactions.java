@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -36,7 +37,6 @@ final class Transactions implements Closeable {
 
     private record Reader(CaptureSpec capture, Predicate<TableRef> chooses, StructReader structs) {}
 
-    private final DatabaseLog log;
     private final FollowerHost host;
     private final List<Reader> readers = new ArrayList<>();
     private final Map<TableRef, List<Reader>> readersByTable = new HashMap<>();
@@ -61,12 +61,12 @@ final class Transactions implements Closeable {
             DatabaseLog log,
             List<CaptureSpec> captures,
             FollowerHost host,
-            Map<CaptureSpec, List<SourceTable>> reviewed,
+            IdentityHashMap<CaptureSpec, List<SourceTable>> reviewed,
             DatabaseLog.Progress from,
             long until,
             Consumer<DatabaseLog.Progress> onProgress)
             throws SQLException {
-        this.log = log;
+
         this.host = host;
         this.progress = from;
         this.until = until;

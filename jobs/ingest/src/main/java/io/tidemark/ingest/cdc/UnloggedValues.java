@@ -13,6 +13,7 @@ import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,12 +29,14 @@ final class UnloggedValues {
 
     private final DatabaseLog log;
     private final FollowerHost host;
-    private final Map<CaptureSpec, List<SourceTable>> reviewed;
+    private final IdentityHashMap<CaptureSpec, List<SourceTable>> reviewed;
     private final Map<TableRef, Long> failedMs = new HashMap<>();
     private long visibleId = -1;
 
     UnloggedValues(
-            DatabaseLog log, FollowerHost host, Map<CaptureSpec, List<SourceTable>> reviewed) {
+            DatabaseLog log,
+            FollowerHost host,
+            IdentityHashMap<CaptureSpec, List<SourceTable>> reviewed) {
         this.log = log;
         this.host = host;
         this.reviewed = reviewed;

@@ -1,5 +1,6 @@
 package io.tidemark.ingest.follow;
 
+
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.error.Causes;
@@ -47,7 +48,7 @@ final class CaptureLoop implements FollowerHost {
     /** Reports, and the state that the source has after them. */
     record Batch(List<Report> reports, CaptureState after, boolean last) {}
 
-    private final Map<CaptureSpec, WatchedTable> byCapture = new IdentityHashMap<>();
+    private final IdentityHashMap<CaptureSpec, WatchedTable> byCapture = new IdentityHashMap<>();
     private final List<WatchedTable> tables = new ArrayList<>();
     private final Connections connections = new Connections();
     private final Semaphore wakeUps = new Semaphore(0);

@@ -22,6 +22,8 @@ public record CaptureState(List<Table> tables, Follower.Position position) imple
     static final StoredFormat FORMAT = new StoredFormat("capture state", 2);
 
     /**
+     * One declared table.
+     *
      * @param token that of the flags with which it last started
      * @param declared the script's columns
      */
@@ -54,6 +56,8 @@ public record CaptureState(List<Table> tables, Follower.Position position) imple
     }
 
     /**
+     * One table of the database.
+     *
      * @param definition as the watcher last saw it; empty if it has not looked yet
      * @param scan the one that runs or is due
      * @param nextCause that of a heal which waits for this scan's end, or empty
@@ -99,6 +103,8 @@ public record CaptureState(List<Table> tables, Follower.Position position) imple
     }
 
     /**
+     * A scan that runs or is due.
+     *
      * @param upTo the key that it has come to
      */
     public record Scan(ScanKind kind, String cause, boolean begun, List<String> upTo) {

@@ -62,6 +62,11 @@ public interface Follower {
     }
 
     /**
+     * Reports at once what later polls would find, so that an audit does not count it as missed.
+     */
+    default void catchUp(TableRef shard) throws SQLException {}
+
+    /**
      * The transactions of which it may have reported changes that a query does not see yet, at some
      * moment since the given one. Empty if that is not known yet.
      */

@@ -36,6 +36,8 @@ public sealed interface Report {
     record Snapshot(String table, boolean ended) implements Report {}
 
     /**
+     * Comes whenever it has changed.
+     *
      * @param stoppedBy why nothing is read of the table; empty while it is
      */
     record Status(String table, DatabaseIdentity identity, String stoppedBy) implements Report {}
@@ -51,6 +53,8 @@ public sealed interface Report {
             implements Report {}
 
     /**
+     * All rows have been reported.
+     *
      * @param keyColumns a select list that gives the key's columns from their texts, as parameters
      */
     record ScanEnded(String table, TableRef shard, Partitions partitions, String keyColumns)

@@ -216,7 +216,7 @@ final class ShardScan {
             pages = requireNonNull(scanner).apply(requireNonNull(scan).upTo());
         }
         TableScan reading = pages;
-        reading.stamp(isLoading() ? () -> 0L : follower::end);
+        reading.stamp(this::awaitedByPages);
         boolean moved = false;
         for (TableScan.Page page = reading.next(follower::hasPassed);
                 page != null;
@@ -237,6 +237,13 @@ final class ShardScan {
         }
         reading.readAhead(host.connections().of(capture), mostPages);
         return moved;
+    }
+
+    private long awaitedByPages() throws SQLException {
+        if (isAudit()) {
+            follower.catchUp(ref);
+        }
+        return isLoading() ? 0 : follower.end();
     }
 
     private boolean begin() throws SQLException {

@@ -35,7 +35,7 @@ final class WatchedTable {
     private static final long RETRY_PERIOD_MS = 1_000;
 
     /** So that reviews take at most a twentieth of the time. */
-    private static final int REST_FACTOR = 19;
+    private static final long REST_FACTOR = 19;
 
     /** The classes of SQL state for connections, resources and shutdowns. */
     private static final Pattern DISCONNECTED =

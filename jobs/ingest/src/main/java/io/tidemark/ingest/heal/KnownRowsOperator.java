@@ -60,7 +60,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
 
     private transient Map<TableRef, Reconciler> reconcilers;
 
-    private transient ScanMetrics metrics;
+    private transient ScanMetrics scans;
     private transient KeyRows keys;
     private transient DatabaseIdentity identity;
     private transient boolean snapshotEnded;
@@ -102,7 +102,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
         reconcilers = new HashMap<>();
         keys = new KeyRows(capture.shape());
         identity = DatabaseIdentity.UNKNOWN;
-        metrics =
+        scans =
                 new ScanMetrics(
                         getMetricGroup(),
                         capture,
@@ -113,7 +113,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
         for (ByteReader stored : state.restored()) {
             identity = DatabaseIdentity.read(stored);
             snapshotEnded = stored.readLong() == 1;
-            metrics.restore(stored);
+            scans.restore(stored);
             StoredTexts.read(stored, KnownShard::read)
                     .forEach(shard -> shards.put(shard.ref(), shard));
         }
@@ -126,7 +126,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
             identity = DatabaseIdentity.UNKNOWN;
             snapshotEnded = false;
         }
-        metrics.show(shards.values());
+        scans.show(shards.values());
     }
 
     @Override
@@ -164,7 +164,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
                 identity.demandSame(status.identity(), capture);
                 identity = status.identity();
             }
-            metrics.stoppedBy(status.stoppedBy());
+            scans.stoppedBy(status.stoppedBy());
         } else if (report instanceof Report.Snapshot snapshot) {
             snapshotEndIsDue = snapshot.ended();
             if (!snapshot.ended() && !snapshotEnded) {
@@ -185,17 +185,17 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
                             kind == started.kind() ? started.cause() : "its log is another",
                             known.rows() > 0 ? known.rows() : started.estimatedRows(),
                             started.partitions());
-            metrics.started(shardOf(started.shard()));
+            scans.started(shardOf(started.shard()));
         } else if (report instanceof Report.ScanEnded ended) {
             reconcilerOf(ended.shard()).end();
             shardOf(ended.shard())
                     .end(ended.partitions(), ended.keyColumns())
-                    .forEach(partition -> metrics.dropped(ended.shard(), partition));
+                    .forEach(partition -> scans.dropped(ended.shard(), partition));
             sweep();
         } else if (report instanceof Report.ShardGone gone) {
             shardOf(gone.shard()).abandonScan();
         }
-        metrics.show(shards.values());
+        scans.show(shards.values());
     }
 
     private void pass(Report.Rows report) throws Exception {
@@ -221,7 +221,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
                         if (verdict != Reconciler.Verdict.SAME
                                 && shard.kind() != ScanKind.UPGRADE) {
                             send(row, verdict, !snapshotEnded);
-                            metrics.sent(shard);
+                            scans.sent(shard);
                         }
                     }
                 }
@@ -286,14 +286,14 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
                 Origin origin = Origin.computed(capture.shardOf(shard.ref()));
                 for (BinaryRowData key : shard.deletable(unmet, capture)) {
                     emit(Change.of(key, null, origin));
-                    metrics.sent(shard);
+                    scans.sent(shard);
                 }
                 if (!known.isSweeping() && shard.swept()) {
-                    metrics.ended(shard);
+                    scans.ended(shard);
                 }
             }
         }
-        metrics.show(shards.values());
+        scans.show(shards.values());
         endSnapshotIfSwept();
         sweepSoon();
     }
@@ -315,7 +315,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
         state.store(
                 out -> {
                     identity.write(out);
-                    metrics.write(out.writeLong(snapshotEnded ? 1 : 0));
+                    scans.write(out.writeLong(snapshotEnded ? 1 : 0));
                     out.writeLong(shards.size());
                     shards.values().forEach(shard -> shard.write(out));
                 });

@@ -43,6 +43,8 @@ final class CursorPollStrategy implements PollStrategy {
      */
     private static final Duration START_PATIENCE = Duration.ofSeconds(3);
 
+    private static final int MOST_UNSETTLED_PAGES = 4;
+
     /**
      * A value that is settled once the transactions that were open at {@code listFromMs} have
      * ended.
@@ -214,6 +216,22 @@ final class CursorPollStrategy implements PollStrategy {
         reread = null;
         beginSettling();
         return false;
+    }
+
+    /**
+     * Reads behind the settled value. Only a few pages, since a long transaction makes that range
+     * grow.
+     */
+    void readUnsettled(Consumer<List<TextRow>> found) throws SQLException {
+        List<String> after = Stream.ofNullable(settled).toList();
+        for (int pages = 0; pages < MOST_UNSETTLED_PAGES; pages++) {
+            KeysetScan.Page page = scan.page(session::connection, Condition.ALWAYS, after);
+            found.accept(polledRows.apply(page));
+            if (!page.more()) {
+                return;
+            }
+            after = page.end();
+        }
     }
 
     /** Unique numbers without a gap leave no room for a late row. */

@@ -132,6 +132,15 @@ final class PollFollower implements Follower {
     }
 
     @Override
+    public void catchUp(TableRef shard) throws SQLException {
+        TablePoller poller = pollers.get(shard);
+        if (poller != null) {
+            poller.peek(
+                    rows -> host.send(capture, shard, Report.Via.POLL, sightings.of(shard, rows)));
+        }
+    }
+
+    @Override
     public long auditPauseMs(CaptureSpec unused, TableRef shard, long scanMs) {
         TablePoller poller = pollers.get(shard);
         if (poller == null) {

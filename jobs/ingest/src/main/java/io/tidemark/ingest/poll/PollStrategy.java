@@ -20,6 +20,9 @@ interface PollStrategy {
     /** Passes on one page of rows, and says whether there are more. */
     boolean poll(Consumer<List<TextRow>> found) throws SQLException;
 
+    /** Passes on rows that later polls would find, and leaves the cursor where it is. */
+    default void peek(Consumer<List<TextRow>> found) throws SQLException {}
+
     default PollPosition.Cursor cursor() {
         return PollPosition.Cursor.START;
     }

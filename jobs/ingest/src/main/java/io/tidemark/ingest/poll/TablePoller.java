@@ -107,6 +107,10 @@ final class TablePoller {
         }
     }
 
+    void peek(Consumer<List<TextRow>> found) throws SQLException {
+        strategy.peek(found);
+    }
+
     /** Whether changes may have passed unseen since the last call. */
     boolean lostTrack() {
         return strategy.lostTrack();

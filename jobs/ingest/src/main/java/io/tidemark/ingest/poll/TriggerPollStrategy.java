@@ -126,6 +126,11 @@ final class TriggerPollStrategy implements PollStrategy {
         return prune() || more;
     }
 
+    @Override
+    public void peek(Consumer<List<TextRow>> found) throws SQLException {
+        entries.readUnsettled(found);
+    }
+
     /** Says whether more is to be pruned. */
     private boolean prune() throws SQLException {
         PollBatch stored = session.stored();

@@ -1,6 +1,5 @@
 package io.tidemark.ingest.scan;
 
-
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.DatabaseIdentity;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
@@ -57,7 +57,7 @@ public final class Connections {
     }
 
     private Connection connect(CaptureSpec capture) throws SQLException {
-        for (Connection earlier : open) {
+        for (Connection earlier : List.copyOf(open)) {
             if (earlier.isClosed()) {
                 open.remove(earlier);
             }
@@ -123,7 +123,7 @@ public final class Connections {
     /** Any thread may call this, to end what the others wait for. The next query connects anew. */
     public void closeAll() {
         host = -1;
-        for (Connection connection : open) {
+        for (Connection connection : List.copyOf(open)) {
             IOUtils.closeQuietly(() -> connection.abort(Runnable::run));
             open.remove(connection);
         }

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableScan {
     /**
+     * The rows of one query.
+     *
      * @param end the key up to which all has been read with it; empty at the table's end
      * @param more whether its range has further rows
      */

@@ -13,6 +13,8 @@ public record Partitions(String table, List<Partition> all) {
     public static final Partitions NONE = new Partitions("", List.of());
 
     /**
+     * One that holds rows itself.
+     *
      * @param condition holds for its rows. It names only key columns, as both databases demand
      */
     public record Partition(String id, String name, String condition) {}

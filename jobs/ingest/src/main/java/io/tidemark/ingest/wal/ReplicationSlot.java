@@ -26,6 +26,8 @@ public record ReplicationSlot(String name, Connection connection) {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     /**
+     * As the server lists it.
+     *
      * @param fault why it cannot be read, as in "is gone"; empty if it can
      */
     public record State(long confirmedLsn, boolean active, String fault) {}

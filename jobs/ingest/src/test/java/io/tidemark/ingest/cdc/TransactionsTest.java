@@ -19,6 +19,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -175,7 +176,7 @@ class TransactionsTest {
                         fake(DatabaseLog.class, (proxy, method, arguments) -> deferrable),
                         captures,
                         new Host(),
-                        Map.of(),
+                        new IdentityHashMap<>(),
                         progress,
                         until,
                         next -> progress = next);

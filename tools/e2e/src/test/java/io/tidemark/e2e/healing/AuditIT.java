@@ -35,9 +35,8 @@ class AuditIT extends OnEachDatabase {
         }
         try (Cli job = capture.startAndCatchUp()) {
             for (String suffix : List.of("_twin", "")) {
-                Tables.changeUnlogged(database, THREE_CHANGES.replace("$t", "by_log" + suffix));
-                Tables.changeUntriggered(
-                        database, THREE_CHANGES.replace("$t", "by_trigger" + suffix));
+                Tables.changeUnlogged(database, "by_log" + suffix, THREE_CHANGES);
+                Tables.changeUntriggered(database, "by_trigger" + suffix, THREE_CHANGES);
             }
             for (var copy : audited.entrySet()) {
                 String table = Tables.fullName(database, copy.getKey());
@@ -69,7 +68,8 @@ class AuditIT extends OnEachDatabase {
                             Versions.startCounting(database, "by_trigger", new AtomicInteger())) {
                 for (int id = 1; id <= audits; id++) {
                     String mended = id + ",0";
-                    Tables.changeUnlogged(database, "UPDATE by_log SET v = 0 WHERE id = " + id);
+                    Tables.changeUnlogged(
+                            database, "by_log", "UPDATE $t SET v = 0 WHERE id = " + id);
                     job.until(() -> assertThat(copy.table()).contains(mended));
                 }
             }

@@ -82,8 +82,8 @@ class HealsIT extends OnEachDatabase {
     }
 
     private void deleteUnnoticed(int id) throws SQLException {
-        Tables.changeUnlogged(database, "DELETE FROM by_log WHERE id = " + id);
-        Tables.changeUntriggered(database, "DELETE FROM by_trigger WHERE id = " + id);
+        Tables.changeUnlogged(database, "by_log", "DELETE FROM $t WHERE id = " + id);
+        Tables.changeUntriggered(database, "by_trigger", "DELETE FROM $t WHERE id = " + id);
     }
 
     @Test

@@ -41,36 +41,38 @@ final class Tables {
                 .formatted(table);
     }
 
-    /** Runs a statement whose changes the log does not deliver. No catalog is left changed. */
-    static void changeUnlogged(TestDatabase database, String statement) throws SQLException {
-        if (database.pick("postgres", "mysql").equals("mysql")) {
-            database.execute("SET sql_log_bin = 0; " + statement + "; SET sql_log_bin = 1");
-            return;
-        }
-        String publish =
-                "ALTER PUBLICATION "
-                        + database.rows("SELECT pubname FROM pg_publication").get(0)
-                        + " SET (publish = '%s')";
+    /** Runs statements on a table with its log switched off. No catalog is left changed. */
+    static void changeUnlogged(TestDatabase database, String table, String statements)
+            throws SQLException {
+        String persistence =
+                "UPDATE pg_class SET relpersistence = '%s' WHERE relname ~ '^"
+                        + table
+                        + "(_[a-d])?$' AND relkind = 'r'";
         database.execute(
                 String.join(
                         "; ",
-                        "BEGIN",
-                        publish.formatted(""),
-                        statement,
-                        publish.formatted("insert, update, delete, truncate"),
-                        "COMMIT"));
+                        database.pick(
+                                "BEGIN; " + persistence.formatted("u"), "SET sql_log_bin = 0"),
+                        statements.replace("$t", table),
+                        database.pick(
+                                persistence.formatted("p") + "; COMMIT", "SET sql_log_bin = 1")));
     }
 
-    /** Runs a statement, and takes back what its triggers have noted. Nobody else may write. */
-    static void changeUntriggered(TestDatabase database, String statement) throws SQLException {
-        List<String> logTables =
+    /** Runs statements, and takes back what its triggers have noted. Nobody else may write. */
+    static void changeUntriggered(TestDatabase database, String table, String statements)
+            throws SQLException {
+        List<String> logs =
                 database.rows(
                         "SELECT table_name FROM information_schema.tables WHERE table_name LIKE 'tidemark%%' AND table_schema = '%s'"
                                 .formatted(database.pick("public", database.name())));
-        assertThat(logTables).isNotEmpty();
-        database.execute(
-                logTables.stream()
-                        .map(table -> "DELETE FROM " + table + "; ")
-                        .collect(joining("", "BEGIN; " + statement + "; ", "COMMIT")));
+        assertThat(logs).isNotEmpty();
+        StringBuilder all = new StringBuilder("BEGIN; " + statements.replace("$t", table));
+        for (String log : logs) {
+            all.append(
+                    "; DELETE FROM %s WHERE tidemark_id > %d"
+                            .formatted(
+                                    log, database.number("SELECT max(tidemark_id) FROM " + log)));
+        }
+        database.execute(all + "; COMMIT");
     }
 }

@@ -73,7 +73,7 @@ public final class Relay implements AutoCloseable {
                 Socket server = new Socket()) {
             int port = admit(client);
             if (port != NOWHERE) {
-                server.connect(new InetSocketAddress(Sandbox.HOST, port));
+                server.connect(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
                 server.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
                 threads.execute(() -> forwardAnswers(server, client));
