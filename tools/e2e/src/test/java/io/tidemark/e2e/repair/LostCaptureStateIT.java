@@ -8,6 +8,7 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.ReplicatedServer;
 import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.ingest.IngestJob;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.SQLException;
@@ -167,6 +168,37 @@ class LostCaptureStateIT {
             assertOutputs(before);
             source.execute(refusal.replaceFirst(".*may hide rows.* Run ", ""));
             runAndForget(rowsOf(source));
+        }
+    }
+
+    @Test
+    void aJobJarThatLoadsASnapshotAgainDeletesTheRowsThatAreGone() throws Exception {
+        try (TestDatabase source = TestDatabase.create()) {
+            create(source, "");
+            insert(source, 1, 2);
+            capture.append(
+                    """
+                    CREATE TABLE m (%s) WITH (%s, 'startup' = 'snapshot');
+                    CREATE TABLE latest (%1$s) WITH (%s);
+                    INSERT INTO latest SELECT * FROM m;
+                    """
+                            .formatted(
+                                    COLUMNS,
+                                    source.options("capture", "m"),
+                                    target.options("merge", "latest")));
+            String[] arguments = {
+                capture.save().toString(),
+                "-Dtidemark.rejects.path=" + folder.resolve("rejects"),
+                "-Dexecution.checkpointing.interval=300ms",
+                "-Dparallelism.default=1"
+            };
+            IngestJob.main(arguments);
+            assertThat(target.rows("SELECT id FROM latest")).containsExactly("1", "2");
+            source.execute("DELETE FROM m WHERE id = 1");
+
+            IngestJob.main(arguments);
+
+            assertThat(target.rows("SELECT id FROM latest")).containsExactly("2");
         }
     }
 
