@@ -65,10 +65,10 @@ class PublicationsIT extends OnPostgres18 {
             delimiter = '|',
             textBlock =
                     """
-                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, g int GENERATED ALWAYS AS (id))                                        | virtual column 'g'
-                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text) PARTITION BY HASH (id)                                      | deferrable
-                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, w text); CREATE PUBLICATION theirs FOR TABLE m (id, v)                 | publication theirs
-                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, g int GENERATED ALWAYS AS (id) STORED); CREATE PUBLICATION theirs FOR ALL TABLES | publication theirs
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text, g int GENERATED ALWAYS AS (id)) | virtual column 'g'
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text) PARTITION BY HASH (id) | deferrable
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text NOT NULL UNIQUE, w text); ALTER TABLE m REPLICA IDENTITY USING INDEX m_v_key; CREATE PUBLICATION theirs FOR TABLE m (id, v) | publication theirs
+                    CREATE TABLE m (id int PRIMARY KEY DEFERRABLE, v text NOT NULL UNIQUE, g int GENERATED ALWAYS AS (id) STORED); ALTER TABLE m REPLICA IDENTITY USING INDEX m_v_key; CREATE PUBLICATION theirs FOR ALL TABLES | publication theirs
                     """)
     void wholeRowsAreNeverAdvisedWhereTheyWouldFailWrites(String table, String cause)
             throws Exception {
