@@ -46,6 +46,7 @@ class ReportSerializerTest {
                         new Report.ScanStarted(
                                 "t", SHARD, ScanKind.AUDIT, "it is due", -1, partitions),
                         new Report.ScanEnded("t", SHARD, partitions, "?::int AS id"),
+                        new Report.ShardGone("t", SHARD),
                         new Report.Handover("t", null));
         assertThat(reports.stream().<Class<?>>map(Report::getClass))
                 .contains(Report.class.getPermittedSubclasses());

@@ -182,6 +182,7 @@ class ResnapshotIT {
             database.execute("UPDATE r SET w = 9 WHERE id = 2");
             try (Cli job = Cli.start(folder, script.replace("v INT,", "v INT, w INT,"), state)) {
                 awaitCopies(job, database, "id, v, w");
+                assertThat(job.err()).doesNotContain("is NULL");
             }
         }
     }
@@ -266,7 +267,7 @@ class ResnapshotIT {
         try (TargetDatabase database = new TargetDatabase(DatabaseProduct.CLICKHOUSE)) {
             database.execute(
                     "CREATE TABLE t (id Int32, v UInt32) ENGINE = ReplacingMergeTree(v) ORDER BY"
-                        + " id",
+                            + " id",
                     "INSERT INTO t VALUES (1, 1), (2, 1)");
             write("{'id':1,'v':3}", "{'id':1,'v':2}");
             Cli.run(
