@@ -90,8 +90,8 @@ final class CaptureOptions {
                     .noDefaultValue()
                     .withDescription(
                             "The pause between two [audits](healing.md#the-audit), which scan the"
-                                + " whole table to find what the method has missed. `0 s` turns"
-                                + " them off. Default: [by method](healing.md#the-audit).");
+                                    + " whole table to find what the method has missed. `0 s` turns"
+                                    + " them off. Default: [by method](healing.md#the-audit).");
 
     static final ConfigOption<DroppedPartitions> DROPPED_PARTITIONS =
             ConfigOptions.key("dropped-partitions")

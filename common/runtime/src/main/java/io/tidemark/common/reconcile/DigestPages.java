@@ -6,11 +6,6 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
-
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.util.function.SupplierWithException;
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,6 +16,9 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
 import java.util.function.Predicate;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.util.function.SupplierWithException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A sorted map from keys to digests, stored in pages of neighbouring keys. A scan comes in key

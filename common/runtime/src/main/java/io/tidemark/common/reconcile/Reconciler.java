@@ -4,14 +4,12 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.reconcile.DigestPages.Entry;
-
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.util.function.SupplierWithException;
-import org.jspecify.annotations.Nullable;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.util.function.SupplierWithException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares a reading of a table with what was sent before, of which it keeps a digest for each key.

@@ -1,6 +1,5 @@
 package io.tidemark.ingest.follow;
 
-
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.error.Causes;

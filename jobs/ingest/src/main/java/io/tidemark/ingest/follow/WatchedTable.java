@@ -1,6 +1,5 @@
 package io.tidemark.ingest.follow;
 
-
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
