@@ -2,10 +2,12 @@ package io.tidemark.ingest;
 
 import io.tidemark.common.connector.SourceLineage;
 import io.tidemark.ingest.table.CaptureDialect;
+import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.DatabaseIdentity;
 import io.tidemark.ingest.table.DroppedPartitions;
 import io.tidemark.ingest.table.Partitions;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
@@ -15,9 +17,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Which table of which databases a declared table reads. */
-record CaptureLineage(List<CaptureSpec> servers) implements SourceLineage {
+record CaptureLineage(List<CaptureSpec> servers, CaptureMethod method) implements SourceLineage {
     @Override
     public Optional<Identity> identify() throws SQLException {
         Set<String> places = new TreeSet<>();
@@ -28,6 +31,9 @@ record CaptureLineage(List<CaptureSpec> servers) implements SourceLineage {
             try (Connection connection = capture.connect()) {
                 CaptureDialect dialect = capture.dialect();
 
+                if (dialect.unsupportedServer(connection).isPresent()) {
+                    return Optional.empty();
+                }
                 DatabaseIdentity database = dialect.identity(connection, capture.tables());
                 ids.add(database.servers());
                 places.add(database.name() + " " + new TableChecks(capture, connection).regex());
@@ -38,17 +44,27 @@ record CaptureLineage(List<CaptureSpec> servers) implements SourceLineage {
                 }
             }
         }
-        String keptBy =
-                "a dropped %s of table '%s'"
-                        .formatted(
-                                first.tables().isPattern() ? "shard" : "partition",
-                                first.shape().name());
         return Optional.of(
                 new Identity(
                         first.tables().text(),
                         String.join("\n", places),
                         ids,
-                        purged ? keptBy : null));
+                        keptBy(first, purged)));
+    }
+
+    private @Nullable String keptBy(CaptureSpec capture, boolean purged) {
+        String name = capture.shape().name();
+        if (purged) {
+            return "a dropped %s of table '%s'"
+                    .formatted(capture.tables().isPattern() ? "shard" : "partition", name);
+        }
+        boolean missesDeletes =
+                method.watchesColumn()
+                        && capture.startup() != StartupMode.SNAPSHOT
+                        && capture.auditPauseMs(method, 0) == Long.MAX_VALUE;
+        return missesDeletes
+                ? "the method '%s' of table '%s', which sees no deletes".formatted(method, name)
+                : null;
     }
 
     @Override

@@ -74,7 +74,9 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
     @Override
     public Optional<SourceLineage> lineage() {
         return Optional.of(
-                new CaptureLineage(servers.stream().map(ServerCapture::capture).toList()));
+                new CaptureLineage(
+                        servers.stream().map(ServerCapture::capture).toList(),
+                        servers.get(0).method()));
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
@@ -62,6 +63,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private final boolean singleSplit;
     private final Duration idleTimeout;
     private final RepairRequest reread;
+    private boolean endless;
 
     private transient UnionState state;
     private transient UnionState rests;
@@ -93,6 +95,12 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         this.streams = List.copyOf(streams);
         this.singleSplit = singleSplit;
         this.idleTimeout = idleTimeout;
+    }
+
+    /** Says that its source ends only if the job is drained. */
+    public EventTimeOperator endless(boolean isEndless) {
+        endless = isEndless;
+        return this;
     }
 
     @Initializer
@@ -299,6 +307,11 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
 
     @Override
     public void finish() {
+        if (endless && rereading.isRunning()) {
+            throw new NonRecoverableException(
+                    "the job was drained while table '%s' was read again, so the rows that had not come yet would count as deleted. Start it again, and stop it without --drain."
+                            .formatted(table));
+        }
         // A short input may end before the first tick.
         flush();
         rereading.finish();

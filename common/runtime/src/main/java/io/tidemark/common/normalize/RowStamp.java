@@ -74,6 +74,9 @@ record RowStamp(long shard, long commitMs, SourceOrder order) {
             }
             return reset ? Fate.IN_DOUBT : Fate.KEPT;
         }
+        if (byCommit < 0 && truncate.commitMs - commitMs <= LOCK_WAIT_MS && cameAfter(other)) {
+            return Fate.IN_DOUBT;
+        }
         int byTime = byCommit != 0 ? byCommit : compareTimes(order.sentMs(), other.sentMs());
         if (byTime != 0) {
             return byTime < 0 ? Fate.REMOVED : Fate.KEPT;
@@ -81,6 +84,12 @@ record RowStamp(long shard, long commitMs, SourceOrder order) {
             return Fate.IN_DOUBT;
         }
         return order.truncates() <= other.truncates() ? Fate.REMOVED : Fate.KEPT;
+    }
+
+    private boolean cameAfter(SourceOrder truncate) {
+        return order.split() == truncate.split()
+                ? order.truncates() > truncate.truncates()
+                : compareTimes(order.sentMs(), truncate.sentMs()) > 0;
     }
 
     /** Zero if either is unknown. */

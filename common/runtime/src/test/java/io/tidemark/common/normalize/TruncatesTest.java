@@ -315,6 +315,17 @@ class TruncatesTest {
     }
 
     @Test
+    void aWriteThatWaitedForTheTruncatesLockStays() throws Exception {
+        indexed = true;
+        start(null, 1);
+        read(0, message("maxwell", "m", 0, "c", row(1, 1)));
+        read(0, message("maxwell", "m", 5, "t", ""));
+        read(0, message("maxwell", "m", 1, "c", row(2, 1)));
+        end();
+        assertThat(target).containsOnlyKeys(2);
+    }
+
+    @Test
     void versionsStartAnewBehindATruncate() throws Exception {
         indexed = true;
         versionColumn = OptionalInt.of(1);

@@ -100,8 +100,14 @@ public record MySqlDialect() implements CaptureDialect {
     @Override
     public DatabaseIdentity identity(Connection connection, TableChoice choice)
             throws SQLException {
+        // Of other servers, only bare snapshots are read.
         String ids =
-                Sql.text(connection, "SELECT concat(@@server_uuid, ',', @@global.gtid_executed)")
+                Sql.text(
+                                connection,
+                                unsupportedServer(connection).isPresent()
+                                        ? "SELECT concat(@@hostname, ' ', @@port)"
+                                        : "SELECT concat(@@server_uuid, ',',"
+                                              + " @@global.gtid_executed)")
                         .orElseThrow();
         return new DatabaseIdentity(
                 choice.namesNamespace() ? "" : defaultNamespace(connection),

@@ -83,10 +83,16 @@ public final class CommitLedger {
                 rejected);
     }
 
-    /** Empty unless this writer has made all the target's rows, from one origin. */
+    /** Empty unless the target has rows, and this writer has made all of them, from one origin. */
     public Optional<SourceStamp> stamp() throws SQLException {
         Optional<SourceStamp> stamp = storedStamp();
-        return stamp.isPresent() && othersCommittedAfter(0) ? Optional.empty() : stamp;
+        return stamp.isPresent() && (othersCommittedAfter(0) || !hasRows())
+                ? Optional.empty()
+                : stamp;
+    }
+
+    private boolean hasRows() throws SQLException {
+        return !session.query("SELECT 1 FROM " + session.name(targetTable) + " LIMIT 1").isEmpty();
     }
 
     private Optional<SourceStamp> storedStamp() throws SQLException {
@@ -104,9 +110,7 @@ public final class CommitLedger {
     public void admit(Optional<Provenance.Found> sources, long epoch) throws SQLException {
         Optional<SourceStamp> stored = storedStamp();
         Optional<SourceStamp> due = sources.map(Provenance.Found::stamp);
-        if (due.isPresent()
-                && !session.query("SELECT 1 FROM " + session.name(targetTable) + " LIMIT 1")
-                        .isEmpty()) {
+        if (due.isPresent() && hasRows()) {
             Provenance.Found now = sources.orElseThrow();
             due =
                     stored.filter(now::gave)

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.Json;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.CaptureJob;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
@@ -12,6 +13,7 @@ import io.tidemark.e2e.support.TestDatabase;
 import io.tidemark.sandbox.Ports;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -71,9 +73,25 @@ class ScanStatusIT {
                 database.execute(
                         "UPDATE away.orders SET v = 'new' WHERE id <= 5; DELETE FROM away.orders"
                                 + " WHERE id > 1198");
-                // A scan waits for those who write to its table.
+                // A scan waits for its table's writers while they run a statement.
                 try (Connection writer =
                         database.begin("UPDATE away.orders SET v = v WHERE false")) {
+                    database.execute("SELECT pg_advisory_lock(1)");
+                    FutureTask<Boolean> blocked =
+                            new FutureTask<>(
+                                    () ->
+                                            Sql.holds(
+                                                    writer,
+                                                    "SELECT true FROM pg_advisory_xact_lock(1)"));
+                    new Thread(blocked).start();
+                    job.until(
+                            () ->
+                                    assertThat(
+                                                    database.rows(
+                                                            "SELECT pid FROM pg_stat_activity WHERE"
+                                                                + " datname = current_database()"
+                                                                + " AND wait_event = 'advisory'"))
+                                            .hasSize(1));
                     database.execute("ALTER SCHEMA away RENAME TO shop");
                     job.until(
                             () ->
@@ -84,6 +102,8 @@ class ScanStatusIT {
                                                     "shop, table 't0': scanning, since it was"
                                                         + " stopped: 0 rows read of about 1,200; 0"
                                                         + " rows mended by 0 heals and 0 audits"));
+                    database.execute("SELECT pg_advisory_unlock(1)");
+                    assertThat(blocked.get()).isTrue();
                     writer.commit();
                 }
 

@@ -145,6 +145,42 @@ class LostCaptureStateIT {
     }
 
     @Test
+    void whatAMethodWithoutDeletesHasArchivedStaysAndAnEmptyTargetTakesAnyDatabase()
+            throws Exception {
+        try (TestDatabase source = TestDatabase.create();
+                TestDatabase other = TestDatabase.create()) {
+            create(source, "");
+            create(other, "");
+            insert(source, 1, 2);
+            capture.append(
+                    "CREATE TABLE m (%s) WITH (%s%s); CREATE TABLE latest (%1$s) WITH (%s); INSERT INTO latest SELECT * FROM m;"
+                            .formatted(
+                                    COLUMNS,
+                                    source.options("capture", "m"),
+                                    CaptureJob.options("method=id", "cursor-column=id"),
+                                    target.options("merge", "latest")));
+            try (Cli job = capture.start()) {
+                job.until(() -> assertThat(target.rows("SELECT id FROM latest")).hasSize(2));
+            }
+            FileUtils.deleteDirectory(capture.state().toFile());
+            source.execute("DELETE FROM m WHERE id = 1");
+            assertThat(capture.refusal()).contains("method 'id'", "none was deleted");
+            assertThat(target.rows("SELECT id FROM latest")).hasSize(2);
+
+            FileUtils.deleteDirectory(capture.state().toFile());
+            target.execute("TRUNCATE latest");
+            insert(other, 3);
+            capture.replace(source.url(), other.url());
+            try (Cli job = capture.start()) {
+                job.until(
+                        () ->
+                                assertThat(target.rows("SELECT id FROM latest"))
+                                        .containsExactly("3"));
+            }
+        }
+    }
+
+    @Test
     void rowsThatAPolicyHidesAreNotDeleted() throws Exception {
         try (TestDatabase source = TestDatabase.create()) {
             create(source, "");

@@ -7,10 +7,12 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.MergeScript;
 import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.e2e.support.TestTopic;
+import io.tidemark.e2e.support.TopicWriter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -240,6 +242,20 @@ class LostStateIT {
             assertThat(mysql.rows("SELECT id FROM a")).containsExactly("1", "2");
             assertThat(clickHouse.rows("SELECT id FROM b FINAL")).containsExactly("1", "2");
         }
+    }
+
+    @Test
+    void rowsThatCompactionMayHaveTakenFromTheSourceAreNotDeleted() throws Exception {
+        TestTopic compacted = TestTopic.unborn().create(1, Map.of("cleanup.policy", "compact"));
+        try (TopicWriter writer = TopicWriter.to(compacted)) {
+            writer.sendWithKey("{'v':0}", "{'id':1,'v':0}")
+                    .sendWithKey("{'v':1}", "{'id':2,'v':1}");
+        }
+        String script = reading(compacted, false) + copy(database, "own");
+        runUntil(script, 2, "own");
+        assertThat(Cli.run(folder, without(1, script)).error(1))
+                .contains("the compaction of topic", "none was deleted");
+        assertThat(database.rows("SELECT id FROM own")).containsExactly("1", "2");
     }
 
     @Test

@@ -53,6 +53,15 @@ public final class TopicWriter implements AutoCloseable {
         return this;
     }
 
+    public TopicWriter sendWithKey(String key, String message) {
+        var unused =
+                producer.send(
+                        new ProducerRecord<>(
+                                topic.name(), key.replace('\'', '"'), message.replace('\'', '"')));
+        producer.flush();
+        return this;
+    }
+
     public TopicWriter sendWithHeader(int partition, String message, String name, String value) {
         ProducerRecord<String, String> record = record(partition, message);
         record.headers().add(name, value.replace('\'', '"').getBytes(UTF_8));

@@ -154,7 +154,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
 
     @Override
     public Optional<SourceLineage> lineage() {
-        return Optional.of(new TopicLineage(topic, format.onlyTable()));
+        return Optional.of(new TopicLineage(topic, format.onlyTable(), format.table().keyNames()));
     }
 
     @Override
