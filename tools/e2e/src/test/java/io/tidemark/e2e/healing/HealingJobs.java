@@ -119,6 +119,10 @@ final class HealingJobs implements AutoCloseable {
                                 folder.resolve(job).toString(),
                                 "-D",
                                 "tidemark.kafka=" + toKafka.address(),
+                                // Twenty sinks that commit every second would take most of a
+                                // processor.
+                                "-D",
+                                "execution.checkpointing.interval=3s",
                                 "-D",
                                 "restart-strategy.exponential-delay.max-backoff=2s"));
             }
