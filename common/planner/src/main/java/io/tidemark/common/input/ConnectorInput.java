@@ -19,7 +19,6 @@ import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.settings.Settings;
-import io.tidemark.common.sql.Query;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairFlag;
@@ -243,7 +242,7 @@ public final class ConnectorInput extends EventTimeInput {
                                 singleSplit,
                                 job.settings().get(Settings.IDLE_TIMEOUT),
                                 reading)
-                        .endless(!Query.ends(read.getTransformation()))
+                        .endless(!Bounds.ends(read.getTransformation()))
                         .chainedTo(read, uid + "/clock", EventSerializer.TYPE);
         if (singleSplit) {
             clocked.setParallelism(1);

@@ -6,12 +6,12 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.input.Bounds;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.input.Tolerance;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.settings.Settings;
-import io.tidemark.common.sql.Query;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -98,7 +98,7 @@ public final class Recomputation {
     }
 
     private Result resultOf(DeclaredTable table, DataStream<Event> changes, JobContext job) {
-        if (!Query.ends(changes.getTransformation())) {
+        if (!Bounds.ends(changes.getTransformation())) {
             throw table.error(
                     "connector",
                     "it is computed from a table of one of Flink's connectors that never ends. Make"

@@ -6,6 +6,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.input.Ancestry;
+import io.tidemark.common.input.Bounds;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ProjectOperator;
 import io.tidemark.common.input.RowsToChangesOperator;
@@ -26,14 +27,10 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
-import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
-import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.operations.QueryOperation;
@@ -300,22 +297,7 @@ public final class Query {
     public boolean isBounded() {
         List<Transformation<?>> sources = new ArrayList<>();
         inputs().forEach(input -> sources.add(input.addToJob()));
-        return sources.stream().allMatch(Query::ends);
-    }
-
-    public static boolean ends(Transformation<?> operator) {
-        return operator.getTransitivePredecessors().stream()
-                .noneMatch(
-                        earlier ->
-                                earlier instanceof WithBoundedness source
-                                        && source.getBoundedness() != Boundedness.BOUNDED
-                                        && !readsInputFormat(earlier));
-    }
-
-    /** The source of {@code VALUES} is of this kind. It ends, though Flink calls it unbounded. */
-    private static boolean readsInputFormat(Transformation<?> source) {
-        return source instanceof LegacySourceTransformation<?> legacy
-                && legacy.getOperatorFactory() instanceof InputFormatOperatorFactory;
+        return sources.stream().allMatch(Bounds::ends);
     }
 
     SqlText text() {

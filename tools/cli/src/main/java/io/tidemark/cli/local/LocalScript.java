@@ -4,12 +4,12 @@ import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
+import io.tidemark.common.input.Bounds;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
-import io.tidemark.common.sql.Query;
 import io.tidemark.common.state.Healing;
 import java.io.IOException;
 import java.net.URI;
@@ -104,7 +104,7 @@ public final class LocalScript {
 
     /** Whether all its input ends. */
     public boolean ends() {
-        return environment.getTransformations().stream().allMatch(Query::ends);
+        return environment.getTransformations().stream().allMatch(Bounds::ends);
     }
 
     public boolean isResumable() {
