@@ -6,6 +6,7 @@ import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.runtime.ResourceNames;
+import io.tidemark.common.state.RepairFlag;
 import io.tidemark.ingest.cdc.mysql.BinlogCapture;
 import io.tidemark.ingest.cdc.postgres.WalCapture;
 import io.tidemark.ingest.follow.CaptureSources;
@@ -88,7 +89,7 @@ public final class CaptureConnector implements Connector {
                         table.dataShape(),
                         table.use(),
                         table.get(CaptureOptions.UNREADABLE_VALUES),
-                        table.get(CaptureOptions.STARTUP),
+                        startupOf(table),
                         table.find(CaptureOptions.SOFT_DELETE_COLUMN).orElse(null),
                         oneOfSeveral
                                 ? ResourceNames.of(job, table.shape().name(), database.name())
@@ -103,5 +104,16 @@ public final class CaptureConnector implements Connector {
             return new PolledCapture(capture, polling);
         }
         return mysql ? new BinlogCapture(capture) : new WalCapture(capture);
+    }
+
+    /** {@code --resnapshot} asks for the rows that {@code latest} has left out. */
+    private static StartupMode startupOf(DeclaredTable table) {
+        StartupMode declared = table.get(CaptureOptions.STARTUP);
+        return declared == StartupMode.LATEST
+                        && table.settings()
+                                .repairs()
+                                .names(RepairFlag.RESNAPSHOT, table.shape().name())
+                ? StartupMode.INITIAL
+                : declared;
     }
 }

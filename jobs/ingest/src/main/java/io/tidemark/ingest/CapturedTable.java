@@ -62,7 +62,7 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
     @Override
     public String location() {
         CaptureMethod method = table.get(CaptureOptions.METHOD);
-        StartupMode startup = first().startup();
+        StartupMode startup = table.get(CaptureOptions.STARTUP);
         return SourceLocation.ofCapture(
                 first().tables().text(),
                 first().tables().isPattern(),

@@ -3,7 +3,7 @@ package io.tidemark.common.change;
 /**
  * Lets the event-time operator pause the splits of the source reader before it. The reader emits
  * this handle as its first event. The two are chained, so every call runs in the reader's own
- * thread. If chaining is turned off, the operator gets {@link #NONE} instead.
+ * thread. Behind a source that emits none, the operator has {@link #NONE}.
  */
 public non-sealed interface SplitControl extends Event {
     SplitControl NONE =

@@ -18,6 +18,8 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
          * Clocks#UNSET}.
          */
         WATERMARK,
+        /** The rows that follow lack the header of a writer that publishes watermarks. */
+        UNMARKED,
         /** The value is the writer's watermark as {@link EarlyFireTimes#clocks} would have it. */
         EARLY_WATERMARK,
         /**
@@ -27,6 +29,8 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
         REST,
         /** All that was written before the value, a wall-clock time, has been delivered. */
         CAUGHT_UP,
+        /** Comes just before CAUGHT_UP, from a topic. The value is the offset that was reached. */
+        REACHED,
         /** Much is waiting to be read. */
         BACKLOG,
         /** A little is unread, or a transaction is open, or the source cannot tell. */

@@ -8,10 +8,9 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -41,7 +40,6 @@ import org.apache.flink.runtime.state.filesystem.FileStateHandle;
  */
 public record Savepoint(String path) {
     private static final int SNAPPY_FIRST_BYTE = 0xff;
-    private static final String SOURCE_READER_STATE = "SourceReaderState";
 
     /** Refuses a savepoint that is missing or damaged. */
     public List<SavedOperator> operators() {
@@ -64,19 +62,12 @@ public record Savepoint(String path) {
                 .toList();
     }
 
-    /** What the readers of each source have stored, by its uid. */
-    public Map<String, List<byte[]>> splits(Predicate<String> uids) {
-        Map<String, List<byte[]>> splits = new HashMap<>();
-        for (OperatorState operator : read().getOperatorStates()) {
-            operator.getOperatorUid()
-                    .filter(uids)
-                    .ifPresent(
-                            uid ->
-                                    splits.put(
-                                            uid,
-                                            elementsOf(operator, SOURCE_READER_STATE).toList()));
-        }
-        return splits;
+    /** What the subtasks of an operator have stored in a list state of bytes. */
+    public List<byte[]> elements(String uid, String state) {
+        return read().getOperatorStates().stream()
+                .filter(operator -> operator.getOperatorUid().equals(Optional.of(uid)))
+                .flatMap(operator -> elementsOf(operator, state))
+                .toList();
     }
 
     private Stream<byte[]> elementsOf(OperatorState operator, String state) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.compatibility.PartOutcome.Kind;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
+import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.reconcile.sink.ReconcileOperator;
@@ -194,6 +195,7 @@ public final class StateCompatibility {
                 .map(SavedOperator::uid)
                 .filter(uid -> !ReconcileOperator.isUid(uid) && !TruncateOperator.isUid(uid))
                 .filter(uid -> !(part.is("table") && ChangelogNormalizeOperator.isUid(uid)))
+                .filter(uid -> !uid.endsWith(HistoryOperator.UID))
                 .findFirst()
                 .map(uid -> "its plan no longer has the operator " + uid);
     }

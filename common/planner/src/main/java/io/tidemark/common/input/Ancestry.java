@@ -47,7 +47,8 @@ public record Ancestry(
         return Optional.of(and(new Ancestry(Map.of(), Map.of(uid, stream), keeper)));
     }
 
-    private static Optional<String> keepingOption(StreamOptions options) {
+    /** The option by which a stream keeps results that its rows no longer give. */
+    public static Optional<String> keepingOption(StreamOptions options) {
         if (options.ignoreDeleteAfterMs() != null) {
             return Optional.of("IGNORE DELETE AFTER");
         } else if (options.ignoreUpdate()) {

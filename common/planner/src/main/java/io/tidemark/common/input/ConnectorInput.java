@@ -11,8 +11,10 @@ import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.eventtime.EventTimeOperator;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
+import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
+import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.normalize.RowVersions;
@@ -139,13 +141,18 @@ public final class ConnectorInput extends EventTimeInput {
         if (reread().isAsked() && source.skipsHistory()) {
             throw table.error(
                     "startup",
-                    "this table leaves out the rows that exist, so it cannot be read again. Use"
-                        + " --from-now for a stream; or else start without the saved state, into"
-                        + " new targets.");
+                    "this table leaves out the rows that exist, so --rebuild cannot read them again. Add --resnapshot %s to read them all, or use --from-now."
+                            .formatted(shape().name()));
         }
         job.addSource(uid, source);
         DataStream<Event> clocked = job.rejects().of(clockedSource());
         if (hasKeyIndex()) {
+            if (source instanceof MessageSource) {
+                clocked =
+                        new HistoryOperator(reread())
+                                .chainedTo(
+                                        clocked, uid + HistoryOperator.UID, EventSerializer.TYPE);
+            }
             readers = new IndexReaders(reread(), use(), source.fillsAddedColumns());
             boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
             return job.rejects()

@@ -22,18 +22,26 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
             EventTimeOperator.LULL.dividedBy(EventTimeOperator.PROGRESS_PERIOD);
 
     private final List<StreamClock> readers;
+    private final boolean rebuilt;
+    private transient List<Long> wallAtStart;
+
+    /** Whether the rebuilt stream has given all its results in this run. */
+    private transient boolean caughtUp;
+
     private transient long quietTicks;
     private transient long watermarkMs;
     private transient EarlyFireTimes early;
     private transient SnapshotPhase snapshot;
 
-    ResultWatermarkOperator(List<StreamClock> readers) {
+    ResultWatermarkOperator(List<StreamClock> readers, boolean rebuilt) {
+        this.rebuilt = rebuilt;
         this.readers = List.copyOf(readers);
     }
 
     @Initializer
     @Override
     public void open() {
+        wallAtStart = readers.stream().map(StreamClock::wallMs).toList();
         snapshot = SnapshotPhase.NONE;
         watermarkMs = Clocks.UNSET;
         early = EarlyFireTimes.NONE;
@@ -55,6 +63,10 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
             if (watermark.clocks().get(0) != watermarkMs || watermark.snapshot() != snapshot) {
                 quietTicks = 0;
             }
+            caughtUp |=
+                    rebuilt
+                            && snapshot == SnapshotPhase.RUNNING
+                            && watermark.snapshot() == SnapshotPhase.ENDED;
             watermarkMs = watermark.clocks().get(0);
             early = watermark.early();
             snapshot = watermark.snapshot();
@@ -74,6 +86,10 @@ final class ResultWatermarkOperator extends BaseOperator<Event, Event> {
             clocks =
                     clocks.advance(
                             slot, byWall ? Math.max(watermarkMs, reader.wallMs()) : watermarkMs);
+            if (reader.followsWall() && caughtUp) {
+                // The sink is about to delete each result that the wall clock does not close again.
+                clocks = clocks.advance(slot, wallAtStart.get(slot));
+            }
         }
         emit(
                 new WatermarkEvent(

@@ -39,7 +39,7 @@ public final class StreamResultInput extends ChangeInput {
                 new EventTimeInput(whole.shape()) {
                     @Override
                     protected DataStream<Event> build() {
-                        return new ResultWatermarkOperator(clocks())
+                        return new ResultWatermarkOperator(clocks(), whole.startsOver().isPresent())
                                 .chainedTo(
                                         whole.changes(), uid + "/mark-clock", EventSerializer.TYPE);
                     }

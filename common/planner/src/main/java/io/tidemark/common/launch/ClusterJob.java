@@ -7,6 +7,7 @@ import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
@@ -110,7 +111,7 @@ public final class ClusterJob {
                                 PipelineOptions.GLOBAL_JOB_PARAMETERS,
                                 JobLabels.of(
                                         settings.name(), configuration, submission, warnings)));
-        StreamGraph graph = environment.getStreamGraph();
+        StreamGraph graph = SourceChains.keep(environment.getStreamGraph());
         graph.setJobName(configuration.get(PipelineOptions.NAME));
         return graph;
     }

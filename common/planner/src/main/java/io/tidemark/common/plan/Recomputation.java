@@ -6,7 +6,7 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.input.Bounds;
+import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.input.Tolerance;

@@ -5,7 +5,6 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.sink.RejectTopic;
 import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.Savepoint;
-import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
@@ -23,13 +22,13 @@ import io.tidemark.common.sql.ParsedStatement;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.Healing;
+import io.tidemark.common.state.ImpliedRebuild;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.syntax.StreamParser;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -86,12 +85,18 @@ public final class ScriptPlan {
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
     public static ScriptPlan of(
             Script script, Settings settings, StreamExecutionEnvironment environment) {
-        ScriptPlan plan = firstPass(script, settings, environment, ScriptTables.Inputs.AS_DECLARED);
-        RollUps.demandFit(List.of(plan));
-        plan.writes.addToJob();
-        plan.selects.forEach(Runnable::run);
-        plan.writeRejects();
-        return plan;
+        try {
+            ScriptPlan plan =
+                    firstPass(script, settings, environment, ScriptTables.Inputs.AS_DECLARED);
+            RollUps.demandFit(List.of(plan));
+            plan.writes.addToJob();
+            plan.selects.forEach(Runnable::run);
+            plan.writeRejects();
+            return plan;
+        } catch (ImpliedRebuild flagsHaveGrown) {
+            environment.getTransformations().clear();
+            return of(script, settings, environment);
+        }
     }
 
     /**
@@ -260,14 +265,14 @@ public final class ScriptPlan {
         if (repairs().hasFlags() || !job.settings().get(Settings.PREFLIGHT)) {
             return Healing.NONE;
         }
-        Map<String, List<byte[]>> splits = savepoint.splits(uid -> uid.endsWith(ChangeSource.UID));
+
         List<String> tables = new ArrayList<>();
         job.sources()
                 .forEach(
                         (uid, source) -> {
                             JobPart table = JobPart.of(uid).orElseThrow();
                             if (source.mustStartOver(
-                                            splits.getOrDefault(uid + ChangeSource.UID, List.of()))
+                                            (end, state) -> savepoint.elements(uid + end, state))
                                     && ApplicableRepairs.canResnapshot(
                                             table,
                                             job.environment().getStreamGraph(false),
@@ -277,7 +282,7 @@ public final class ScriptPlan {
                                         "the topic of "
                                                 + table
                                                 + " has lost messages that this job had not read,"
-                                                + " but has been given the whole table since.");
+                                                + " but can give the whole table.");
                                 tables.add(table.name());
                             }
                         });

@@ -75,7 +75,26 @@ public final class StreamContext {
         this.repair = repairs.heals(uid) ? repairs.reread() : repairs.ofStream(name);
         repairs.noteStartingOver(
                 uid, stream.options().fillHistory() && !(source.input() instanceof QueryInput));
+        if (stream.options().fillHistory() && Ancestry.keepingOption(stream.options()).isEmpty()) {
+            repairs.allowImpliedRebuild(name);
+        }
+        if (repairs.isImplied(name)) {
+            job().warn(
+                            stream.position(),
+                            "stream '" + name + "' is rebuilt too, since the flags need that.");
+        }
         if (isRebuilt()) {
+            if (!stream.options().fillHistory()) {
+                job().warn(
+                                stream.position(),
+                                "--rebuild computes stream '"
+                                        + name
+                                        + "' from all rows, also those that FILL_HISTORY 0 has left"
+                                        + " out.");
+            }
+            if (readsStream() && source.input().startsOver().isEmpty()) {
+                repairs.implyRebuild(source.input().shape().name());
+            }
             source.readAgainFor(stream, uid);
         }
     }
@@ -329,6 +348,9 @@ public final class StreamContext {
      * once.
      */
     public DataStream<Event> changes() {
+        if (source.input().startsOver().isPresent() && !repair.readsAgain()) {
+            job().settings().repairs().implyRebuild(name);
+        }
         DataStream<Event> all = source.input().changesFor(uid);
         if (!stream.options().ignoreUpdate()) {
             return all;

@@ -93,12 +93,7 @@ record StreamSource(
     /** For {@code --rebuild}: makes the input send all its rows again, or throws if it cannot. */
     void readAgainFor(StreamStatement stream, String uid) {
         Token place = stream.from().get(0);
-        if (!stream.options().fillHistory()) {
-            throw stream.position()
-                    .error(
-                            "FILL_HISTORY 0 would leave out all that --rebuild reads. Remove it, or"
-                                    + " use --from-now.");
-        } else if (input instanceof ConnectorInput table) {
+        if (input instanceof ConnectorInput table) {
             table.rebuild(uid);
         } else if (input.startsOver().isPresent()) {
             input.restateTo(uid);

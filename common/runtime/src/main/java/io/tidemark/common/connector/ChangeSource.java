@@ -17,6 +17,14 @@ public interface ChangeSource extends PreflightCheck {
     /** The end of the uid of a Flink source. */
     String UID = "/source";
 
+    /** Flink's name for the state in which a source's readers keep their splits. */
+    String SPLITS = "SourceReaderState";
+
+    /** The list states that a savepoint holds of the operators which {@link #read} adds. */
+    interface SavedLists {
+        List<byte[]> of(String endOfUid, String state);
+    }
+
     /** The order in which a source delivers. */
     enum Splits {
         /** One reader delivers everything in order. */
@@ -73,12 +81,10 @@ public interface ChangeSource extends PreflightCheck {
     }
 
     /**
-     * Whether it cannot go on from these positions, but a read from the start would give every row.
+     * Whether it cannot go on from the saved state, but a read from the start would give every row.
      * It may connect.
-     *
-     * @param savedSplits as the readers of the source that {@link #add} has added stored them
      */
-    default boolean mustStartOver(List<byte[]> savedSplits) {
+    default boolean mustStartOver(SavedLists saved) {
         return false;
     }
 

@@ -12,6 +12,7 @@ import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * them. So whether a row is late depends on neither parallelism nor timing, also in a replay.
  */
 public final class EventTimeOperator extends BaseOperator<Event, Event>
-        implements StateSignature.Holder {
+        implements StateSignature.Holder, SourceChains.Member {
     /** How often watermarks are emitted. One for each row would cost more than the rows. */
     public static final Duration PROGRESS_PERIOD = Duration.ofMillis(100);
 
@@ -78,6 +79,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private transient boolean sawRow;
     private transient boolean followsReject;
     private transient boolean sawRereading;
+    private transient boolean hasReread;
     private transient int unreviewedRows;
     private transient @Nullable WatermarkEvent sent;
 
@@ -238,7 +240,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
                         : change);
         BinaryRowData after = change.after();
         for (int slot = 0; after != null && slot < extractors.size(); slot++) {
-            clock.observe(split, slot, extractors.get(slot).timeOf(after));
+            clock.observe(slot, extractors.get(slot).timeOf(after));
         }
         if (++unreviewedRows == REVIEW_ROWS) {
             review(false);
@@ -295,6 +297,11 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             // Sinks now delete every row that was not emitted again, so first emit the windows that
             // had fired because the table was at rest.
             clock.restNow();
+            hasReread = true;
+        }
+        if (hasReread) {
+            // And those that the wall clock had closed, once any snapshot has ended too.
+            clock.followWallToStart();
         }
         sawRereading = rereading.isRunning();
         WatermarkEvent own = clock.watermark(subtask());

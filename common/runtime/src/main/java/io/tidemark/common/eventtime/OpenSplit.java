@@ -13,6 +13,8 @@ final class OpenSplit {
     private Clocks restTimes = Clocks.NONE;
     private boolean backlog = true;
     private boolean paused;
+    private boolean unmarkedRows;
+    private long watermarkAwaitedMs = Long.MAX_VALUE;
     private boolean behind = true;
 
     OpenSplit(SplitClock clock, int slots, PartitionIdleness table) {
@@ -54,6 +56,38 @@ final class OpenSplit {
     void foundDrained(Clocks activeClocks, long nowMs) {
         backlog = false;
         idleness.foundDrained(activeClocks, nowMs);
+    }
+
+    /** Whether its newest rows are of a writer that publishes no watermarks. */
+    boolean isUnmarked() {
+        return unmarkedRows && !clock.followsWatermarks();
+    }
+
+    /** Says whether the rows that follow lack the header of a writer of watermarks. */
+    void expectUnmarkedRows(boolean unmarked) {
+        unmarkedRows = unmarked;
+        if (!unmarked) {
+            watermarkAwaitedMs = Long.MAX_VALUE;
+        }
+    }
+
+    /** Takes a row's time, and returns whether it is ahead of the clock. */
+    boolean observe(int slot, long timeMs) {
+        if (unmarkedRows && clock.followsWatermarks()) {
+            clock.holdBack(slot, timeMs);
+        }
+        return clock.observe(slot, timeMs);
+    }
+
+    /** A stray row must not move the clock, so a new writer is believed only after a while. */
+    void reviewWriter(long nowMs, long timeoutMs) {
+        if (clock.awaitsWatermark()) {
+            watermarkAwaitedMs = Math.min(watermarkAwaitedMs, nowMs);
+            if (nowMs - watermarkAwaitedMs >= timeoutMs) {
+                unmarkedRows = true;
+                clock.stopFollowingWatermarks();
+            }
+        }
     }
 
     void caughtUp() {

@@ -58,7 +58,9 @@ final class SplitClock {
         revision++;
         snapshot = Snapshot.ENDED;
         hasHistory = true;
-        clocks = clocks.max(heldBack);
+        if (!followsWatermarks) {
+            clocks = clocks.max(heldBack);
+        }
     }
 
     void endUnannouncedSnapshot() {
@@ -125,6 +127,26 @@ final class SplitClock {
         }
         for (int slot = 0; slot < slots; slot++) {
             clocks = clocks.advance(slot, watermarkMs);
+        }
+    }
+
+    /** Takes the time of a row that came unmarked, in case no more watermarks come. */
+    void holdBack(int slot, long timeMs) {
+        heldBack = heldBack.advance(slot, timeMs);
+    }
+
+    /** Whether unmarked rows have come since the last watermark. */
+    boolean awaitsWatermark() {
+        return followsWatermarks && !heldBack.equals(Clocks.NONE);
+    }
+
+    /** Another writer has taken over, so rows move the clocks again. */
+    void stopFollowingWatermarks() {
+        if (followsWatermarks) {
+            revision++;
+            followsWatermarks = false;
+            writerRestMs = Clocks.UNSET;
+            advance(heldBack);
         }
     }
 

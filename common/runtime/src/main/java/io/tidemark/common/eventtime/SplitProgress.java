@@ -19,6 +19,7 @@ import java.util.stream.IntStream;
  * @param slowestMs the lowest clock of the splits that are worth waiting for
  * @param hasHistory whether any has ever delivered, also before a restore
  * @param inSnapshot whether any is in a snapshot
+ * @param unmarked whether the newest rows of any are of a writer that publishes no watermarks
  * @param deliveries changes and watermarks since the job started, like the counts that follow
  * @param advances the rows that were newer than all before them in their split
  * @param skew for each stream, how the rows' timestamps compare with the wall clock
@@ -34,6 +35,7 @@ record SplitProgress(
         long slowestMs,
         boolean hasHistory,
         boolean inSnapshot,
+        boolean unmarked,
         long deliveries,
         long snapshotRows,
         long rows,
@@ -49,6 +51,7 @@ record SplitProgress(
                     Clocks.NONE,
                     0,
                     Long.MAX_VALUE,
+                    false,
                     false,
                     false,
                     0,
@@ -69,6 +72,7 @@ record SplitProgress(
                 Math.min(slowestMs, other.slowestMs),
                 hasHistory || other.hasHistory,
                 inSnapshot || other.inSnapshot,
+                unmarked || other.unmarked,
                 deliveries + other.deliveries,
                 snapshotRows + other.snapshotRows,
                 rows + other.rows,
@@ -106,6 +110,7 @@ record SplitProgress(
                 .writeLong(slowestMs)
                 .writeLong(hasHistory ? 1 : 0)
                 .writeLong(inSnapshot ? 1 : 0)
+                .writeLong(unmarked ? 1 : 0)
                 .writeLong(deliveries)
                 .writeLong(snapshotRows)
                 .writeLong(rows)
@@ -133,6 +138,7 @@ record SplitProgress(
                 readClocks(in),
                 in.readInt(),
                 in.readLong(),
+                in.readLong() == 1,
                 in.readLong() == 1,
                 in.readLong() == 1,
                 in.readLong(),

@@ -102,9 +102,10 @@ final class TableClock {
     }
 
     /** Takes one stream's time of an inserted or updated row. Slot 0 comes first. */
-    void observe(SplitClock split, int slot, long timeMs) {
+    void observe(int slot, long timeMs) {
         rows += slot == 0 ? 1 : 0;
-        DeferredTimestamps deferred = requireNonNull(current).deferred();
+        OpenSplit split = requireNonNull(current);
+        DeferredTimestamps deferred = split.deferred();
         long aheadMs = skew[slot].count(timeMs);
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
@@ -120,7 +121,7 @@ final class TableClock {
         allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
         // A device with a wrong clock may be alone on its split, which would then hold all others.
         if (allFuture && slot == slots - 1) {
-            requireNonNull(current).idleness().ignoreLastDelivery();
+            split.idleness().ignoreLastDelivery();
         }
     }
 
@@ -133,7 +134,11 @@ final class TableClock {
             }
             case SNAPSHOT_STARTED -> split(id).clock().startSnapshot();
             case SNAPSHOT_ENDED -> endSnapshot(split(id));
-            case WATERMARK -> deliver(id, false).onWatermark(event.value(), slots);
+            case WATERMARK -> {
+                deliver(id, false).onWatermark(event.value(), slots);
+                split(id).expectUnmarkedRows(false);
+            }
+            case UNMARKED -> split(id).expectUnmarkedRows(true);
             case EARLY_WATERMARK -> {
                 OpenSplit split = split(id);
                 split.clock().setWriterRest(Clocks.UNSET);
@@ -153,7 +158,7 @@ final class TableClock {
             case PENDING -> split(id).foundUnread(false);
             case DRAINED -> drained(split(id));
             case INPUT_ENDED -> inputEnded = true;
-            case WHOLE_TABLE -> {}
+            case WHOLE_TABLE, REACHED -> {}
         }
     }
 
@@ -234,6 +239,13 @@ final class TableClock {
         open.values().forEach(split -> rest(split, time.millis()));
     }
 
+    /** For a table of which all has been read that was written before this start. */
+    void followWallToStart() {
+        if (table.hasHistory() || splits().anyMatch(SplitClock::hasHistory)) {
+            splits().forEach(split -> split.advance(wallClocks(startedMs)));
+        }
+    }
+
     /**
      * For the one split of a source that does not report what is unread. It counts as caught up
      * after a lull, or after the idle timeout if it has not delivered yet and may still be
@@ -270,6 +282,11 @@ final class TableClock {
         long slowestMs = opening ? Clocks.UNSET : table.slowestMs();
         open.forEach(
                 (id, split) -> {
+                    split.reviewWriter(nowMs, idleTimeoutMs);
+                    if (table.unmarked() && split.idleness().isIdle(nowMs)) {
+                        // The new writer may never send it a row, and the old one will never rest.
+                        split.clock().stopFollowingWatermarks();
+                    }
                     if (split.limitDriftFrom(slowestMs)) {
                         reader.setPaused(id, split.isPaused());
                     }
@@ -310,6 +327,7 @@ final class TableClock {
                 open.values().stream().mapToLong(OpenSplit::awaitedMs).min().orElse(Long.MAX_VALUE),
                 splits().anyMatch(SplitClock::hasHistory),
                 phase() == SnapshotPhase.RUNNING,
+                open.values().stream().anyMatch(OpenSplit::isUnmarked),
                 open.values().stream().mapToLong(split -> split.idleness().deliveries()).sum(),
                 snapshotRows,
                 rows,

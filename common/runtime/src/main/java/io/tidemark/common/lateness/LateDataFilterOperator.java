@@ -140,7 +140,8 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
     private StreamCounter admit(Change change) throws Exception {
         if (change.snapshot()
                 && change.before() == null
-                && !spec.lateness().options().fillHistory()) {
+                && !spec.lateness().options().fillHistory()
+                && !spec.repair().readsAgain()) {
             return StreamCounter.SKIPPED;
         }
         Timed<R> before = timed(projection.applyOrSkip(change.before()), change.before());

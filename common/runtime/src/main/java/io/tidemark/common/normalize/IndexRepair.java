@@ -31,8 +31,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * What a start asks of a key index beside normalizing. If the table is read again, a {@link
- * TableReplacement} brings the index to the new rows, and its readers get the difference. Readers
- * that are added or rebuilt get every row, as a snapshot, by a {@link Backfill}.
+ * TableReplacement} brings the index to the new rows, and its readers get the difference, beside
+ * each change that is new to them. Readers that are added or rebuilt get every row, as a snapshot,
+ * by a {@link Backfill}.
  *
  * <p>The readers concerned see no clock until all subtasks have finished. Otherwise one subtask
  * could make the rows of another late.
@@ -176,7 +177,14 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
     boolean takes(Bytes key, Change change) throws Exception {
         if (!holding) {
             return false;
-        } else if (replacement.takes(key, change)) {
+        }
+        boolean isHistory = change.snapshot() && replacement.isGathering();
+        boolean passesAtOnce = change.after() == null && replacement.trustsTarget(key);
+        if (replacement.takes(key, change)) {
+            if (!isHistory && !passesAtOnce) {
+                // The readers that go on get every version, and not only the last.
+                index.apply(key, change);
+            }
             return true;
         }
         sendRow(key, Origin.computed());

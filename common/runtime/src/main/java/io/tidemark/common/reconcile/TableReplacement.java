@@ -35,7 +35,10 @@ import org.jspecify.annotations.Nullable;
  * 3, and then 2=d and 4=e. Deletes go first, since a database may take two keys for one.
  */
 public final class TableReplacement implements AutoCloseable {
-    /** What holds the old rows. They must not change while the new ones are gathered. */
+    /**
+     * What holds the old rows. Meanwhile they may change only by a change that it {@link #takes}
+     * too.
+     */
     public interface Target {
         /** Lists the keys that it holds. Null after the last, and then it starts afresh. */
         @Nullable Bytes nextKey() throws Exception;

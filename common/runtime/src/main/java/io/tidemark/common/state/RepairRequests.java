@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tidemark.common.error.ScriptException;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +25,9 @@ public final class RepairRequests {
     private final Map<RepairFlag, Set<String>> known = new EnumMap<>(RepairFlag.class);
 
     private final Map<String, Boolean> startingOver = new HashMap<>();
+
+    private final Set<String> impliable = new HashSet<>();
+    private final Set<String> implied = new HashSet<>();
 
     private Healing healing = Healing.NONE;
 
@@ -119,6 +123,32 @@ public final class RepairRequests {
                                                 RepairFlag.FROM_NOW.spelling() + " " + value,
                                                 false))
                         .orElse(RepairRequest.NONE);
+    }
+
+    /** Notes that a rebuild of this stream loses nothing, so that it need not be named. */
+    public void allowImpliedRebuild(String stream) {
+        impliable.add(stream);
+    }
+
+    /**
+     * Adds a stream to {@code --rebuild}, if that is allowed and no flag names it.
+     *
+     * @throws ImpliedRebuild if it has done so
+     */
+    public void implyRebuild(String stream) {
+        if (impliable.contains(stream)
+                && !names(RepairFlag.REBUILD, stream)
+                && !names(RepairFlag.FROM_NOW, stream)) {
+            implied.add(stream);
+            given.put(
+                    RepairFlag.REBUILD,
+                    Stream.concat(values(RepairFlag.REBUILD), Stream.of(stream)).sorted().toList());
+            throw new ImpliedRebuild(stream);
+        }
+    }
+
+    public boolean isImplied(String stream) {
+        return implied.contains(stream);
     }
 
     /** Refuses a name that none of the planned scripts of one command has. */

@@ -94,8 +94,8 @@ final class SimulatedTable implements SplitControl {
         TableClock reader = readerOf(id);
         SplitClock split = reader.deliver(id, snapshotRow);
         split.onChange(snapshotRow);
-        reader.observe(split, 0, timeMs);
-        reader.observe(split, 1, timeMs);
+        reader.observe(0, timeMs);
+        reader.observe(1, timeMs);
     }
 
     void pass(Duration time) {

@@ -153,6 +153,25 @@ class TableClockTest {
     }
 
     @Test
+    void rowsMoveTheClockAgainAfterAWriterWithoutWatermarksHasTakenOver() {
+        table.signal(SplitEvent.watermark(0, 100));
+        table.signal(SplitEvent.watermark(1, 100));
+        table.restore(2);
+        table.signal(SplitEvent.of(Kind.UNMARKED, 0));
+        keepDelivering(ALMOST, 500);
+        table.signal(SplitEvent.watermark(0, 100));
+        table.signal(SplitEvent.of(Kind.UNMARKED, 0));
+        keepDelivering(ALMOST, 500);
+        assertThat(table.clock()).as("while watermarks come").isEqualTo(100);
+
+        keepDelivering(MOMENT, 500);
+        assertThat(table.clock()).isEqualTo(500);
+
+        table.pass(TableClock.LULL.plus(MOMENT));
+        assertThat(table.restTime()).as("the split without new rows rests too").isNotEqualTo(UNSET);
+    }
+
+    @Test
     void watermarksStandForTheRowsOfEveryStreamAlsoAfterARestore() {
         table.unread(0, Kind.PENDING);
         for (int split = 0; split < 2; split++) {

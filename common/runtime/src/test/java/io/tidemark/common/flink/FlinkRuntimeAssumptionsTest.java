@@ -64,7 +64,7 @@ class FlinkRuntimeAssumptionsTest {
         one.registerEventTimeTimer(0L, 11);
         other.registerEventTimeTimer(0L, 5);
 
-        TaskInternals.advance(one, 10);
+        TaskInternals.advance(one, 10, () -> false);
         assertThat(harness.takeOutput()).as("Reread TaskInternals.advance").containsExactly(10L);
         host.fireTimers(11);
         assertThat(harness.takeOutput())

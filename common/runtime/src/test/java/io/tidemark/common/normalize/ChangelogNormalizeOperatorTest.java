@@ -95,6 +95,10 @@ class ChangelogNormalizeOperatorTest {
         send(Change.of(null, row(values), Origin.computed()));
     }
 
+    private void readAgain(Object... values) throws Exception {
+        send(new Change(null, row(values), true, Origin.computed(), Clocks.NONE));
+    }
+
     private void delete(Object... values) throws Exception {
         send(Change.of(row(values), null, Origin.computed()));
     }
@@ -256,8 +260,8 @@ class ChangelogNormalizeOperatorTest {
         reread = RESNAPSHOT;
         start(harness.checkpoint(), 2);
         announce(SnapshotPhase.RUNNING);
-        upsert(1, 10);
-        upsert(2, 21);
+        readAgain(1, 10);
+        readAgain(2, 21);
         Checkpoint halfWay = harness.checkpoint();
         assertThat(takeChanges()).isEmpty();
         assertThat(storedClauses())

@@ -28,6 +28,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -103,6 +104,42 @@ class IndexRepairTest {
         world.source.compute(id, (unused, old) -> value);
         changed.add(id);
         harness.send(pairs.set(id, value));
+    }
+
+    private void readAgain(int id, @Nullable Integer value) throws Exception {
+        world.source.compute(id, (unused, old) -> value);
+        changed.add(id);
+        KeyedRecord<Change> keyed = pairs.set(id, value);
+        Change change = requireNonNull(keyed.value());
+        harness.send(
+                KeyedRecord.value(
+                        keyed.key(),
+                        new Change(
+                                change.before(),
+                                change.after(),
+                                true,
+                                change.origin(),
+                                change.clocks())));
+    }
+
+    @Test
+    void theOtherReadersGetEachVersionThatIsNewAndNoneOfTheHistory() throws Exception {
+        Checkpoint filled = fill("kept");
+        reread = new RepairRequest("--resnapshot m", true);
+        start(filled, 1);
+        OperatorHarness.broadcast(harness, Pairs.watermark(SnapshotPhase.RUNNING));
+        readAgain(0, 7);
+        set(0, 2);
+        set(0, 3);
+        set(0, null);
+
+        assertThat(
+                        harness.takeOutput().stream()
+                                .map(event -> ((BackfillEvent) event).event())
+                                .filter(Change.class::isInstance)
+                                .map(event -> ((Change) event).after())
+                                .map(row -> row == null ? "gone" : "v" + row.getInt(1)))
+                .containsExactly("v2", "v3", "gone");
     }
 
     private Checkpoint checkpoint() throws Exception {
@@ -186,8 +223,8 @@ class IndexRepairTest {
         OperatorHarness.broadcast(harness, Pairs.watermark(SnapshotPhase.RUNNING));
         for (int id = 0; id < ROWS + 50; id++) {
             // A topic brings older values too.
-            set(id, 7);
-            set(id, random.nextInt(5) == 0 ? null : random.nextInt(3));
+            readAgain(id, 7);
+            readAgain(id, random.nextInt(5) == 0 ? null : random.nextInt(3));
             if (id < ROWS && Integer.valueOf(1).equals(world.source.get(id))) {
                 changed.remove(id);
             }

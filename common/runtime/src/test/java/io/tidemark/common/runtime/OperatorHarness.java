@@ -269,7 +269,7 @@ public final class OperatorHarness<I, O> implements AutoCloseable {
     }
 
     /** The job manager's global aggregate, which all subtasks of the operator update. */
-    private static final class SharedAggregate implements GlobalAggregateManager {
+    public static final class SharedAggregate implements GlobalAggregateManager {
         private @Nullable Object accumulator;
 
         @Override

@@ -1,6 +1,7 @@
 package io.tidemark.ingest.follow;
 
-import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.runtime.BaseOperator;
 import java.util.ArrayList;
 import java.util.List;
@@ -14,11 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Picks one table's reports from a shared source. It has the uid under which the last release gave
  * the table a source of its own, so Flink restores that source's splits here, and it hands them on.
  */
-final class FormerSourceOperator extends BaseOperator<Report, Report> {
+final class FormerSourceOperator extends BaseOperator<Report, Report>
+        implements SourceChains.Member {
     private static final long serialVersionUID = 1L;
-
-    /** Flink's name for the splits of a source. */
-    private static final String SPLITS = "SourceReaderState";
 
     private final String table;
     private transient @Nullable ListState<byte[]> splits;
@@ -29,12 +28,15 @@ final class FormerSourceOperator extends BaseOperator<Report, Report> {
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        if (context.getOperatorStateStore().getRegisteredStateNames().contains(SPLITS)) {
+        if (context.getOperatorStateStore()
+                .getRegisteredStateNames()
+                .contains(ChangeSource.SPLITS)) {
             splits =
                     context.getOperatorStateStore()
                             .getListState(
                                     new ListStateDescriptor<>(
-                                            SPLITS, BytePrimitiveArraySerializer.INSTANCE));
+                                            ChangeSource.SPLITS,
+                                            BytePrimitiveArraySerializer.INSTANCE));
         }
     }
 
@@ -48,14 +50,7 @@ final class FormerSourceOperator extends BaseOperator<Report, Report> {
         } else if (splits != null) {
             List<byte[]> all = new ArrayList<>();
             splits.get().forEach(all::add);
-            if (handover.heir() != null) {
-                handover.heir().accept(all);
-            } else if (!all.isEmpty()) {
-                throw new NonRecoverableException(
-                        "the saved state is from a release with a source for each table, and can"
-                            + " move to the shared one only while operators are chained. Start once"
-                            + " without 'pipeline.operator-chaining.enabled' = 'false'.");
-            }
+            handover.heir().accept(all);
             splits.clear();
         }
     }

@@ -8,7 +8,6 @@ import io.tidemark.ingest.table.TableRef;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a source tells the operator of one of its tables. Reports come in the order of their
@@ -64,8 +63,8 @@ public sealed interface Report {
     record ShardGone(String table, TableRef shard) implements Report {}
 
     /**
-     * Asks for the splits of the table's {@link FormerSourceOperator former source}. Only a chained
-     * operator gets the heir.
+     * Asks for the splits of the table's {@link FormerSourceOperator former source}. It never
+     * crosses the network.
      */
-    record Handover(String table, @Nullable Consumer<List<byte[]>> heir) implements Report {}
+    record Handover(String table, Consumer<List<byte[]>> heir) implements Report {}
 }

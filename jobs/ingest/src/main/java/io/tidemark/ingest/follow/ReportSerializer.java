@@ -18,7 +18,7 @@ import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
-/** How reports cross the network, which they do only if operator chaining is off. */
+/** How reports cross the network. */
 public final class ReportSerializer implements NetworkSerializer<Report> {
     private static final long serialVersionUID = 1L;
     private static final EventSerializer EVENTS = new EventSerializer();
@@ -94,7 +94,7 @@ public final class ReportSerializer implements NetworkSerializer<Report> {
                     new Report.ScanEnded(
                             table, TableRef.read(head), Partitions.read(head), head.readText());
             case "ShardGone" -> new Report.ShardGone(table, TableRef.read(head));
-            default -> new Report.Handover(table, null);
+            default -> throw new IllegalStateException("A " + kind + " has left its task.");
         };
     }
 

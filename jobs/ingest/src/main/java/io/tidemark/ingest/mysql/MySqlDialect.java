@@ -107,7 +107,7 @@ public record MySqlDialect() implements CaptureDialect {
                                 unsupportedServer(connection).isPresent()
                                         ? "SELECT concat(@@hostname, ' ', @@port)"
                                         : "SELECT concat(@@server_uuid, ',',"
-                                              + " @@global.gtid_executed)")
+                                                + " @@global.gtid_executed)")
                         .orElseThrow();
         return new DatabaseIdentity(
                 choice.namesNamespace() ? "" : defaultNamespace(connection),

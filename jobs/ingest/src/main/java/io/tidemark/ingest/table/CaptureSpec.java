@@ -146,10 +146,10 @@ public record CaptureSpec(
     public NonRecoverableException lostChanges(String cause) {
         return refusal(
                 cause
+                        + ". Start with --resnapshot "
+                        + shape.name()
                         + (startup == StartupMode.LATEST
-                                ? ". Start without the saved state, into a new topic and target."
-                                : ". Start with --resnapshot "
-                                        + shape.name()
-                                        + ", to read the table again and send what has changed."));
+                                ? ", to read all rows, also those that 'latest' has left out."
+                                : ", to read the table again and send what has changed."));
     }
 }

@@ -45,7 +45,7 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
         run(bind(sql, values), NO_DATA);
     }
 
-    private void run(String sql, byte[] data) throws SQLException {
+    void run(String sql, byte[] data) throws SQLException {
         String answer = new String(http.send(sql, data), UTF_8);
         if (!answer.isBlank()) {
             throw http.unexpected(answer);
@@ -143,9 +143,17 @@ record ClickHouseSession(HttpClient http) implements TargetSession {
                 types.get(i).write(row.get(i), out);
             }
         }
-        run(
-                "INSERT INTO " + name(table) + " (" + quoteAll(columns) + ") FORMAT RowBinary\n",
-                out.toArray());
+        byte[] data = out.toArray();
+        String statement = insertInto(name(table), quoteAll(columns));
+        if (HttpExchange.leavesAtOnce(statement.getBytes(UTF_8).length + data.length)) {
+            run(statement, data);
+        } else {
+            new Inbox(this).insert(table, quoteAll(columns), data);
+        }
+    }
+
+    static String insertInto(String table, String columns) {
+        return "INSERT INTO " + table + " (" + columns + ") FORMAT RowBinary\n";
     }
 
     @Override

@@ -60,6 +60,11 @@ final class ClickHouseStore implements TargetStore {
     }
 
     @Override
+    public long newestEpoch() throws SQLException {
+        return fence.newestEpoch();
+    }
+
+    @Override
     public long takeOver() throws SQLException {
         long epoch = fence.raise();
         for (TableName mutated :
@@ -170,6 +175,7 @@ final class ClickHouseStore implements TargetStore {
     @Override
     public void prune() throws SQLException {
         stored.prune();
+        new Inbox(session).dropAbandoned(tables.target());
         fence.forgetOlder();
     }
 

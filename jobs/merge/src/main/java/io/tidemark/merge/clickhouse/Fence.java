@@ -36,10 +36,14 @@ final class Fence {
         return inside;
     }
 
+    long newestEpoch() throws SQLException {
+        return inside.number("SELECT max(epoch)" + ofTarget, tables.target().table());
+    }
+
     /** Takes over, and returns the new epoch. Of two concurrent calls, one sees the other. */
     long raise() throws SQLException {
         String table = tables.target().table();
-        epoch = inside.number("SELECT max(epoch)" + ofTarget, table) + 1;
+        epoch = newestEpoch() + 1;
         String insert = "INSERT INTO " + inside.name(tables.writers()) + " VALUES (?, ?, ?, ?)";
         inside.execute(insert, table, target.writer(), epoch, session);
         for (List<@Nullable String> other :

@@ -54,6 +54,10 @@ final class HttpClient {
         return new HttpClient(target, settings, sessionParameters(id) + "&session_check=1");
     }
 
+    HttpClient outsideSession() {
+        return new HttpClient(target, settings, "");
+    }
+
     HttpClient inNewSession(String id) throws SQLException {
         new HttpClient(target, settings, sessionParameters(id)).send("SELECT 1", new byte[0]);
         return inSession(id);

@@ -31,6 +31,13 @@ record HttpExchange(String host, int port, boolean encrypted, int answerPatience
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
     record Answer(int status, byte[] body) {}
 
+    /**
+     * Whether a body of this size fits into one write with the headers, which hold the settings.
+     */
+    static boolean leavesAtOnce(int bodyBytes) {
+        return bodyBytes <= ONE_WRITE_BYTES - (8 << 10);
+    }
+
     Answer post(String path, String authorization, byte[] statement, byte[] data)
             throws IOException {
         ClassicHttpRequest request = new BasicClassicHttpRequest("POST", path);

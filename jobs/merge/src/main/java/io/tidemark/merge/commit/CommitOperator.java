@@ -6,6 +6,7 @@ import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
+import io.tidemark.common.runtime.OwnEpochs;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
@@ -73,7 +74,13 @@ final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
         signature().guard(context);
         commits = new UnionState(context, COMMITS);
         loadVersion = new UnionState(context, LOAD_VERSION);
-        committer = new IdempotentCommitter(dialect, provenance);
+        committer =
+                new IdempotentCommitter(
+                        dialect,
+                        provenance,
+                        new OwnEpochs(
+                                getRuntimeContext().getGlobalAggregateManager(),
+                                getOperatorID().toHexString()));
         rejects = getMetricGroup().counter(Rejects.METRIC_IN_DATABASES);
         Optional<ByteReader> restored = commits.restored().stream().findFirst();
         if (restored.isEmpty()) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.jdbc.TableName;
+import io.tidemark.common.runtime.OwnEpochs;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.merge.store.CommitLedger;
@@ -53,17 +54,20 @@ public final class IdempotentCommitter implements AutoCloseable {
     private final CommitLedger ledger;
     private final RejectTable rejects;
     private final @Nullable Provenance provenance;
+    private final @Nullable OwnEpochs ownEpochs;
     private boolean stamped;
     private long epoch;
     private long rejectedRows;
     private CommitLedger.@Nullable Entry lastCommitted;
 
     public IdempotentCommitter(TargetDialect dialect) throws SQLException {
-        this(dialect, null);
+        this(dialect, null, null);
     }
 
-    IdempotentCommitter(TargetDialect dialect, @Nullable Provenance provenance)
+    IdempotentCommitter(
+            TargetDialect dialect, @Nullable Provenance provenance, @Nullable OwnEpochs ownEpochs)
             throws SQLException {
+        this.ownEpochs = ownEpochs;
         this.provenance = provenance;
         this.target = dialect.target();
         this.store = dialect.openStore();
@@ -85,7 +89,7 @@ public final class IdempotentCommitter implements AutoCloseable {
 
     /** Takes over from any earlier instance of the job, with no state of its own. */
     public void startAfresh() throws SQLException {
-        epoch = store.takeOver();
+        takeOver();
         store.begin();
         lastCommitted = ledger.newest().orElse(null);
         // The target has load versions that the ledger lacks. Record the highest, or a later
@@ -109,7 +113,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         // Checked before the takeover too, so that a refused start does not fence off a running
         // job.
         isBehind(known, unconfirmed, replaysIfBehind);
-        epoch = store.takeOver();
+        takeOver();
         store.begin();
         lastCommitted = ledger.newest().orElse(null);
         List<Commit> due = unconfirmed;
@@ -128,6 +132,17 @@ public final class IdempotentCommitter implements AutoCloseable {
                 due.size());
         for (Commit commit : due) {
             commit(commit);
+        }
+    }
+
+    private void takeOver() throws SQLException {
+
+        if (ownEpochs != null && !ownEpochs.mayRaise(table().toString(), store.newestEpoch())) {
+            throw target.fencedOff();
+        }
+        epoch = store.takeOver();
+        if (ownEpochs != null) {
+            ownEpochs.note(table().toString(), epoch);
         }
     }
 

@@ -54,12 +54,18 @@ final class JdbcStore implements TargetStore {
     }
 
     @Override
+    public long newestEpoch() throws SQLException {
+        String query =
+                "SELECT coalesce(max(epoch), 0) FROM %s WHERE target = ? AND writer = ?"
+                        .formatted(tables.writers().sql());
+        return session.number(query, tables.target().table(), target.writer());
+    }
+
+    @Override
     public long takeOver() throws SQLException {
         startTransaction();
         session.execute(sql.raiseEpoch(tables.writers()), tables.target().table(), target.writer());
-        String query =
-                "SELECT epoch FROM " + tables.writers().sql() + " WHERE target = ? AND writer = ?";
-        epoch = session.number(query, tables.target().table(), target.writer());
+        epoch = newestEpoch();
         end();
         return epoch;
     }

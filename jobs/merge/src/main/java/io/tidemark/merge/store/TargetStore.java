@@ -14,6 +14,9 @@ public interface TargetStore extends AutoCloseable {
 
     TargetSession session();
 
+    /** The epoch of the instance that took over last, or 0. */
+    long newestEpoch() throws SQLException;
+
     /** Fences off older instances of the job, and returns the new epoch. */
     long takeOver() throws SQLException;
 

@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.runtime.OperatorHarness;
+import io.tidemark.common.runtime.OwnEpochs;
 import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.store.TargetDialect;
 import io.tidemark.merge.table.AppendUpdates;
 import java.sql.SQLException;
 import java.util.List;
@@ -154,6 +157,23 @@ class IdempotentCommitterTest {
                 .hasMessageContaining("a newer instance");
         successor.commit(database.stage(2));
         assertThat(database.ids()).containsExactly(2);
+    }
+
+    @Test
+    void anInstanceThatRestartsLeavesItsSuccessorAlone() throws SQLException {
+        OwnEpochs epochs = new OwnEpochs(new OperatorHarness.SharedAggregate(), "old");
+        TargetDialect dialect = database.dialect(AppendUpdates.REFUSE);
+        new IdempotentCommitter(dialect, null, epochs).startAfresh();
+        new IdempotentCommitter(dialect, null, epochs).resume(null, List.of(), false);
+        IdempotentCommitter successor = started();
+
+        assertThatThrownBy(
+                        () ->
+                                new IdempotentCommitter(dialect, null, epochs)
+                                        .resume(null, List.of(), false))
+                .hasMessageContaining("a newer instance");
+        successor.commit(database.stage(1));
+        assertThat(database.ids()).containsExactly(1);
     }
 
     @Test

@@ -257,6 +257,11 @@ final class InMemoryDatabase implements AutoCloseable {
         }
 
         @Override
+        public long newestEpoch() {
+            return newestEpoch;
+        }
+
+        @Override
         public long takeOver() throws SQLException {
             step();
             epoch = ++newestEpoch;

@@ -17,6 +17,7 @@ import io.tidemark.common.metrics.StreamMetrics;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import io.tidemark.common.syntax.StreamOptions;
@@ -38,7 +39,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     /** All state is under this one key, because only keyed state lives on disk. */
     static final Bytes KEY = Bytes.EMPTY;
 
-    private static final StoredFormat FORMAT = new StoredFormat("sorter", 1);
+    private static final StoredFormat FORMAT = new StoredFormat("sorter", 1, 2);
 
     private final OrderedStream stream;
 
@@ -47,6 +48,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     private transient SentRows sentRows;
     private transient PendingRows held;
     private transient EventTimeSorter sorter;
+    private transient Pacer pacer;
     private transient WatermarkValve valve;
     private transient long earlyWatermarkMs;
     private transient long restMs;
@@ -81,6 +83,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
         if (restored != null) {
             sorter.restore(restored);
         }
+        pacer = new Pacer(this, sorter::step);
         valve = new WatermarkValve();
         earlyWatermarkMs = Clocks.UNSET;
         restMs = Clocks.UNSET;
@@ -106,6 +109,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
                 () -> {
                     flush();
                     sorter.tick(getProcessingTimeService().getCurrentProcessingTime());
+                    pacer.resume();
                 });
     }
 
@@ -157,21 +161,30 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     private void send(Change change) {
         if (sent == null) {
             // Tells readers to follow watermarks, not rows. The real one may be past this row.
-            publish(Clocks.UNSET, EarlyFireTimes.NONE);
+            publish(
+                    Clocks.UNSET,
+                    valve.snapshot() == SnapshotPhase.ENDED
+                            ? SnapshotPhase.RUNNING
+                            : valve.snapshot(),
+                    EarlyFireTimes.NONE);
         }
         emit(change);
     }
 
     @Override
     protected void flush() {
-        publish(
-                sorter.watermarkMs(),
-                EarlyFireTimes.ofResult(Math.max(sorter.watermarkMs(), earlyWatermarkMs), restMs));
+        long watermarkMs = sorter.watermarkMs();
+        long earlyMs = Math.max(watermarkMs, sorter.sentBefore(earlyWatermarkMs));
+        if (!sorter.isBehind()) {
+            publish(watermarkMs, valve.snapshot(), EarlyFireTimes.ofResult(earlyMs, restMs));
+        } else if (sent != null && sent.snapshot() == valve.snapshot()) {
+            // A rest and a snapshot's end must follow all the rows that are due.
+            publish(watermarkMs, valve.snapshot(), EarlyFireTimes.ofResult(earlyMs, Clocks.UNSET));
+        }
     }
 
-    private void publish(long watermarkMs, EarlyFireTimes early) {
-        WatermarkEvent watermark =
-                WatermarkEvent.ofWatermark(0, 1, watermarkMs, valve.snapshot()).with(early);
+    private void publish(long watermarkMs, SnapshotPhase phase, EarlyFireTimes early) {
+        WatermarkEvent watermark = WatermarkEvent.ofWatermark(0, 1, watermarkMs, phase).with(early);
         if (!watermark.equals(sent)) {
             sent = watermark;
             emit(watermark);
@@ -179,8 +192,9 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
     }
 
     @Override
-    public void finish() {
+    public void finish() throws Exception {
         sorter.finish(stream.closesAtEnd());
+        pacer.runToEnd();
         if (stream.closesAtEnd()) {
             restMs = Math.max(restMs, stream.lateDataSpec().clock().wallMs());
         }

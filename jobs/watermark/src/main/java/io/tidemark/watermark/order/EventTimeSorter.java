@@ -23,27 +23,45 @@ import java.util.function.Consumer;
  * </pre>
  *
  * <p>The frontier is the watermark, or further if rows ahead of that are emitted early. It never
- * goes back. Not thread-safe.
+ * goes back. If very many rows become due at once, as after a snapshot, it catches up {@linkplain
+ * #step step by step}. Not thread-safe.
  */
 public final class EventTimeSorter {
     /** The delay of a trigger that never emits a row ahead of the watermark. */
     public static final long UNTIL_CLOSED = Long.MAX_VALUE;
+
+    /** So many rows are released at once, which takes well under a second. */
+    private static final long BURST_ROWS = 100_000;
 
     /** By that processing time, the rows before this event time must have been emitted. */
     private record Promise(long wallMs, long endMs) {}
 
     private final PendingRows held;
     private final long delayMs;
+    private final long burstRows;
     private final Consumer<Change> out;
     private final Deque<Promise> promises = new ArrayDeque<>();
     private long watermarkMs = Clocks.UNSET;
     private long frontierMs = Clocks.UNSET;
+
+    /** Where the frontier is to go. */
+    private long dueMs = Clocks.UNSET;
+
+    /** The held rows before this are due too, but the frontier goes no further than they do. */
+    private long restMs = Clocks.UNSET;
+
+    private boolean behind;
 
     /** All rows so far are before this. */
     private long endMs = Clocks.UNSET;
 
     /** A held row is emitted at most {@code delayMs} after the first {@link #tick} that sees it. */
     public EventTimeSorter(PendingRows held, long delayMs, Consumer<Change> out) {
+        this(held, delayMs, BURST_ROWS, out);
+    }
+
+    EventTimeSorter(PendingRows held, long delayMs, long burstRows, Consumer<Change> out) {
+        this.burstRows = burstRows;
         this.held = held;
         this.delayMs = delayMs;
         this.out = out;
@@ -83,7 +101,26 @@ public final class EventTimeSorter {
 
     /** Every row before it has been sent. */
     public long watermarkMs() {
-        return watermarkMs;
+        return Math.min(watermarkMs, frontierMs);
+    }
+
+    /** The same for a time up to which rows were to be {@linkplain #emitEarly emitted early}. */
+    public long sentBefore(long timeMs) {
+        return Math.min(timeMs, frontierMs);
+    }
+
+    /** Whether rows are due that it still holds. */
+    public boolean isBehind() {
+        return behind;
+    }
+
+    /** Releases the next rows that are due. False if there were none. */
+    public boolean step() {
+        if (!behind) {
+            return false;
+        }
+        release(1);
+        return true;
     }
 
     public void advance(long newWatermarkMs) {
@@ -100,10 +137,10 @@ public final class EventTimeSorter {
      * Emits the rows whose time has passed. The frontier goes no further than they do, so the next
      * rows of a replay are sorted again.
      */
-    public void rest(long restMs) {
-        long lastMs = held.releaseBefore(restMs, out);
-        if (lastMs != Clocks.UNSET) {
-            frontierMs = Math.max(frontierMs, lastMs + 1);
+    public void rest(long newRestMs) {
+        restMs = Math.max(restMs, newRestMs);
+        if (!behind) {
+            release(burstRows);
         }
     }
 
@@ -125,14 +162,28 @@ public final class EventTimeSorter {
     }
 
     private void releaseBefore(long timeMs) {
-        if (timeMs > frontierMs) {
-            frontierMs = timeMs;
-            held.releaseBefore(timeMs, out);
+        dueMs = Math.max(dueMs, timeMs);
+        if (!behind && dueMs > frontierMs) {
+            release(burstRows);
+        }
+    }
+
+    private void release(long enough) {
+        long beforeMs = Math.max(dueMs, restMs);
+        long lastMs = held.releaseBefore(beforeMs, enough, out);
+        if (lastMs != Clocks.UNSET) {
+            frontierMs = Math.max(frontierMs, lastMs + 1);
+        }
+        behind = held.hasAnyBefore(beforeMs);
+        if (!behind) {
+            frontierMs = Math.max(frontierMs, dueMs);
+            restMs = Clocks.UNSET;
         }
     }
 
     public void save(ByteWriter state) {
         held.save(state.writeLong(watermarkMs).writeLong(frontierMs).writeLong(endMs));
+        state.writeLong(dueMs).writeLong(restMs);
     }
 
     /** Sends nothing. Rows that were waiting out a delay are due at the next tick. */
@@ -141,6 +192,10 @@ public final class EventTimeSorter {
         frontierMs = state.readLong();
         endMs = state.readLong();
         held.restore(state);
+        // The first version ends here, and was never behind.
+        dueMs = state.hasMore() ? state.readLong() : frontierMs;
+        restMs = state.hasMore() ? state.readLong() : Clocks.UNSET;
+        behind = dueMs > frontierMs || restMs != Clocks.UNSET;
         if (emitsOpenRows()) {
             promises.add(new Promise(Long.MIN_VALUE, endMs));
         }

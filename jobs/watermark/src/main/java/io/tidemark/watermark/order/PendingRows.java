@@ -69,18 +69,25 @@ public final class PendingRows {
                 .writeLong(--sequence);
     }
 
+    boolean hasAnyBefore(long endMs) {
+        byte[] entry = queue.peek();
+        return entry != null && new ByteReader(entry).readEpochMs() < endMs;
+    }
+
     /**
-     * Gives up the rows before a time as inserts, in order. Returns the time of the last entry that
-     * it took, or {@link Clocks#UNSET}.
+     * Gives up the rows before a time as inserts, in order. It stops once it has taken {@code
+     * enough} entries, but never between two of the same time. Returns the time of the last entry
+     * that it took, or {@link Clocks#UNSET}.
      */
-    long releaseBefore(long endMs, Consumer<Change> released) {
+    long releaseBefore(long endMs, long enough, Consumer<Change> released) {
+        long taken = 0;
         long lastMs = Clocks.UNSET;
         byte[] previous = new byte[0];
         int previousLength = 0;
         long removals = 0;
         for (byte[] entry = queue.peek(); entry != null; entry = queue.peek()) {
             long timeMs = new ByteReader(entry).readEpochMs();
-            if (timeMs >= endMs) {
+            if (timeMs >= endMs || (taken++ >= enough && timeMs != lastMs)) {
                 break;
             }
             lastMs = timeMs;

@@ -22,6 +22,7 @@ import io.tidemark.common.syntax.StreamOptions.Trigger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.RowType;
@@ -121,6 +122,20 @@ class SortOperatorTest {
 
         sorter.endInput();
         assertThat(emitted()).as("the watermark stays").containsExactly("+44", "watermark 32");
+    }
+
+    @Test
+    void aCheckpointFallsIntoALongReleaseAndTheWatermarkFollowsItsRows() throws Exception {
+        start(options(Trigger.WINDOW_CLOSE, 0), 1);
+        insert(IntStream.range(0, 100_002).toArray());
+        clockAt(200_000);
+        assertThat(emitted()).hasSize(100_001).endsWith("+99999", "watermark 100000");
+
+        sorter.restore(sorter.checkpoint(), 1);
+        sorter.advance(OperatorHarness.TICK.multipliedBy(2));
+        assertThat(emitted())
+                .filteredOn(event -> !event.equals("watermark 100000"))
+                .containsExactly("+100000", "+100001", "watermark 200000");
     }
 
     @Test

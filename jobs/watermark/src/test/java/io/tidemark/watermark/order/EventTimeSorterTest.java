@@ -76,6 +76,7 @@ class EventTimeSorterTest {
         final MapStore sent = new MapStore(new HashMap<>());
         final List<Row> table = new ArrayList<>();
         final List<Change> messages = new ArrayList<>();
+        long burstRows = Long.MAX_VALUE;
         PendingRows held;
         EventTimeSorter sorter;
 
@@ -93,6 +94,7 @@ class EventTimeSorterTest {
                     new EventTimeSorter(
                             held,
                             delayMs,
+                            burstRows,
                             remembers ? new SentRows(shape, sent, this::read) : this::read);
         }
 
@@ -281,6 +283,53 @@ class EventTimeSorterTest {
                     subject.sorter.finish(false);
                     assertSameRows(subject.table, source.rows);
                 });
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLongReleaseGoesInStepsWithChangesAndRestartsBetweenThem(boolean keyed) {
+        forEachHistory(
+                random -> {
+                    Subject subject = new Subject(keyed, EventTimeSorter.UNTIL_CLOSED, false);
+                    subject.burstRows = 2;
+                    subject.restart();
+                    Source source = new Source(random, keyed);
+                    for (int step = 0; step < STEPS; step++) {
+                        source.change(random.nextInt(100));
+                        subject.apply(source.before, source.after, step);
+                        if (step == STEPS - 30) {
+                            subject.sorter.advance(100);
+                            assertThat(subject.sorter.isBehind()).isTrue();
+                        } else if (random.nextInt(8) == 0) {
+                            subject.restart();
+                        } else if (random.nextInt(3) == 0) {
+                            subject.sorter.step();
+                        }
+                        assertSameRows(
+                                subject.table, before(subject.sorter.watermarkMs(), source.rows));
+                    }
+                    while (subject.sorter.step()) {
+                        assertSameRows(
+                                subject.table, before(subject.sorter.watermarkMs(), source.rows));
+                    }
+                    assertThat(subject.sorter.watermarkMs()).isEqualTo(100);
+                    assertSameRows(subject.table, before(100, source.rows));
+                });
+    }
+
+    @Test
+    void rowsThatWereDueAtRestAreStillDueAfterARestart() {
+        Subject subject = new Subject(true, EventTimeSorter.UNTIL_CLOSED, false);
+        subject.burstRows = 1;
+        subject.restart();
+        subject.apply(null, new Row(1, 10, 0), 0);
+        subject.apply(null, new Row(2, 20, 0), 1);
+        subject.sorter.rest(30);
+        subject.restart();
+
+        assertThat(subject.table).hasSize(1);
+        assertThat(subject.sorter.step()).isTrue();
+        assertThat(subject.table).hasSize(2);
     }
 
     @Test

@@ -18,22 +18,22 @@ public final class EarlyFiring {
     /** No row so far is later than this. */
     private long latestRowMs = TimeRange.BEGINNING;
 
-    /** Merges what {@link #write} wrote in each subtask. */
+    /**
+     * Merges what {@link #write} wrote in each subtask. The next firing visits every open window,
+     * since the engine may have been behind, and an edit may have changed which windows are due.
+     */
     public static EarlyFiring restore(List<ByteReader> saved) {
         EarlyFiring early = new EarlyFiring();
         // A stream that has stored no such time may hold any rows.
         early.latestRowMs = saved.isEmpty() ? TimeRange.NEVER : TimeRange.BEGINNING;
-        early.emittedMs = saved.isEmpty() ? TimeRange.BEGINNING : TimeRange.NEVER;
+
         for (ByteReader in : saved) {
-            long savedMs = in.readLong();
-            early.timeMs = Math.max(early.timeMs, savedMs);
-            early.emittedMs = Math.min(early.emittedMs, savedMs);
+            early.timeMs = Math.max(early.timeMs, in.readLong());
             early.latestRowMs = Math.max(early.latestRowMs, in.readLong());
         }
         return early;
     }
 
-    /** Every window that is due must have been emitted. */
     public void write(ByteWriter out) {
         out.writeLong(timeMs).writeLong(latestRowMs);
     }
@@ -51,15 +51,10 @@ public final class EarlyFiring {
         emittedMs = timeMs;
     }
 
-    /** Makes the next firing visit every open window. */
-    void forgetEmitted() {
-        emittedMs = TimeRange.BEGINNING;
-    }
-
     /** Switches early firing off, once the watermark has overtaken it. */
     void retire() {
         timeMs = TimeRange.BEGINNING;
-        forgetEmitted();
+        emittedMs = TimeRange.BEGINNING;
     }
 
     void noteRow(long rowMs) {

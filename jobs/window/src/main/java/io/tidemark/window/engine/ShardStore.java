@@ -1,5 +1,6 @@
 package io.tidemark.window.engine;
 
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +25,10 @@ public interface ShardStore {
 
     void cancelTimer(ShardId shard, long watermarkMs);
 
-    /** Removes the timers that a watermark has reached, and gives their shards. */
-    void fireTimers(long watermarkMs, Consumer<ShardId> shards);
+    /**
+     * Removes the timers that a watermark has reached, and gives their shards, until told to stop.
+     */
+    void fireTimers(long watermarkMs, Consumer<ShardId> shards, BooleanSupplier stop);
 
     /** Gives each shard that has a timer. Timers must not change meanwhile. */
     void listTimers(Consumer<ShardId> shards);
@@ -33,7 +36,7 @@ public interface ShardStore {
     /** These timers go by the {@link EarlyFiring}. Setting one twice is as setting it once. */
     void setEarlyTimer(ShardId shard, long timeMs);
 
-    void fireEarlyTimers(long timeMs, Consumer<ShardId> shards);
+    void fireEarlyTimers(long timeMs, Consumer<ShardId> shards, BooleanSupplier stop);
 
     /** Asks for {@link WindowEngine#emitDelayed} after so much processing time. */
     void delay(ShardId shard, long delayMs);

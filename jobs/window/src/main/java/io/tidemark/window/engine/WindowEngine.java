@@ -18,7 +18,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +33,11 @@ import org.jspecify.annotations.Nullable;
 public final class WindowEngine {
     private static final int SHARD_BYTES = 500;
     private static final int CHANGE_BYTES = 16;
+
+    /** So many windows fire at once while it catches up. The rest follow by {@link #step}. */
+    private static final long BURST = 20_000;
+
+    private static final long STEP = 16;
 
     private final WindowSpec spec;
     private final ShardStore store;
@@ -56,6 +60,19 @@ public final class WindowEngine {
 
     /** How many shards have fired since the early time was last ahead of the watermark. */
     private long firingsBehindWatermark;
+
+    /** Until the first watermark after a start has had its effect, which may be every result. */
+    private boolean catchingUp = true;
+
+    private boolean behind = true;
+    private long firingsLeft = BURST;
+    private long emitted;
+
+    /** No window before this waits to be fired. */
+    private long firedHorizonMs = TimeRange.BEGINNING;
+
+    /** The open shards that have yet to get their first early timer, if those are being set. */
+    private @Nullable Deque<ShardId> unvisited;
 
     public WindowEngine(
             WindowSpec spec, HeapBudget.Limits limits, ShardStore store, ResultCollector results) {
@@ -88,10 +105,17 @@ public final class WindowEngine {
                         store,
                         ShardRows.Layouts.of(spec, heap),
                         TreeLayout.plain(heap),
-                        filler == null ? results::change : filler,
+                        counting(filler == null ? results::change : filler),
                         size,
                         early);
         this.sequenced = spec.kind().reachesFinalWindows();
+    }
+
+    private WindowChanges counting(WindowChanges changes) {
+        return (partition, before, after) -> {
+            emitted++;
+            changes.change(partition, before, after);
+        };
     }
 
     /** Merges what {@link #writeTimes} wrote in each subtask. */
@@ -103,10 +127,6 @@ public final class WindowEngine {
         if (spec.kind().grid() == null) {
             store.listTimers(id -> size.countStart(new WindowShard(id, context).open(), 1));
             heap.released();
-        }
-        if (spec.kind().isDueByStart()) {
-            // An edit of the options may have changed which windows are due.
-            early.forgetEmitted();
         }
     }
 
@@ -166,6 +186,10 @@ public final class WindowEngine {
 
     /** Moves the watermark. All changes that carry a lower one must have been applied. */
     public void advance(long newWatermarkMs) {
+        if (catchingUp && filler != null && newWatermarkMs > watermarkMs) {
+            // Then all windows come by timer, in order, and none is taken for a gap meanwhile.
+            fireChanged();
+        }
         sequencer.release(
                 newWatermarkMs,
                 held -> {
@@ -211,38 +235,76 @@ public final class WindowEngine {
     /** Emits the windows that are newly due, and the corrections of those already emitted. */
     public void emit() {
         fireChanged();
+        fireDue(!catchingUp ? Long.MAX_VALUE : mustPause() ? STEP : BURST);
+    }
+
+    /** Whether windows may be due that it has not emitted. Then its watermarks must wait. */
+    public boolean isBehind() {
+        return behind;
+    }
+
+    /** Emits some more of those. */
+    public void step() {
+        if (behind) {
+            fireDue(STEP);
+        }
+    }
+
+    private void fireDue(long firings) {
+        firingsLeft = firings;
         store.fireTimers(
                 watermarkMs,
                 id -> {
                     WindowShard shard = shard(id);
                     shard.timerFired();
-                    fire(shard, false);
-                    keepWithinHeap();
-                });
-        if (early.timeMs() != TimeRange.BEGINNING) {
+                    fireInTurn(shard);
+                },
+                this::mustPause);
+        if (early.timeMs() != TimeRange.BEGINNING && !mustPause()) {
             emitNewlyDue();
         }
+        behind = mustPause();
+        if (!behind) {
+            firedHorizonMs = horizonMs;
+            catchingUp &= watermarkMs == TimeRange.BEGINNING;
+        }
         if (filler != null) {
-            filler.flush(horizonMs);
+            filler.flush(firedHorizonMs);
         }
     }
 
+    private void fireInTurn(WindowShard shard) {
+        long before = emitted;
+        fire(shard, false);
+        firingsLeft -= Math.max(emitted - before, 1);
+        keepWithinHeap();
+    }
+
+    private boolean mustPause() {
+        return firingsLeft <= 0;
+    }
+
     private void emitNewlyDue() {
-        Consumer<ShardId> firing =
-                id -> {
-                    fire(shard(id), false);
-                    keepWithinHeap();
-                };
-        if (early.emittedMs() == TimeRange.BEGINNING) {
+        if (early.emittedMs() == TimeRange.BEGINNING && unvisited == null) {
             // Shards set no early timers until a stream first needs them, as a busy one never does.
-            List<ShardId> open = new ArrayList<>();
-            store.listTimers(open::add);
-            open.forEach(firing);
+            unvisited = new ArrayDeque<>();
+            store.listTimers(unvisited::add);
+        }
+        while (unvisited != null && !unvisited.isEmpty() && !mustPause()) {
+            fireInTurn(shard(unvisited.remove()));
             firingsBehindWatermark = 0;
         }
-        store.fireEarlyTimers(spec.earlyTimersDueMs(watermarkMs, early.timeMs()), firing);
-        early.allEmitted();
-        retireEarlyTimeIfUnused();
+        if (!mustPause()) {
+            store.fireEarlyTimers(
+                    spec.earlyTimersDueMs(watermarkMs, early.timeMs()),
+                    id -> fireInTurn(shard(id)),
+                    this::mustPause);
+        }
+        if (!mustPause()) {
+            unvisited = null;
+            early.allEmitted();
+            retireEarlyTimeIfUnused();
+        }
     }
 
     /**

@@ -11,6 +11,7 @@ import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.State;
@@ -103,9 +104,9 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     }
 
     @Override
-    public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
+    public void fireTimers(long watermarkMs, Consumer<ShardId> shards, BooleanSupplier stop) {
         onTimer = shards;
-        run(() -> TaskInternals.advance(timers, watermarkMs));
+        run(() -> TaskInternals.advance(timers, watermarkMs, stop));
     }
 
     @Override
@@ -115,9 +116,9 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     }
 
     @Override
-    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
+    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards, BooleanSupplier stop) {
         onTimer = shards;
-        run(() -> TaskInternals.advance(earlyTimers, timeMs));
+        run(() -> TaskInternals.advance(earlyTimers, timeMs, stop));
     }
 
     @Override

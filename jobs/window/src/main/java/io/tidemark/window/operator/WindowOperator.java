@@ -21,6 +21,7 @@ import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import io.tidemark.window.engine.AggregateAddition;
@@ -61,6 +62,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     private transient WatermarkValve valve;
     private transient FlinkShardStore store;
     private transient WindowEngine engine;
+    private transient Pacer pacer;
     private transient CacheShare cache;
     private transient ResultRows rows;
     private transient @Nullable Long sentWatermarkMs;
@@ -97,6 +99,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         rows = new ResultRows(stream, this);
         store = new FlinkShardStore(this, shard -> refusing(() -> engine.emitDelayed(shard)));
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
+        pacer = new Pacer(this, this::step);
         cache = new CacheShare(TaskInternals.slots(this));
         if (repaired) {
             store.clear();
@@ -118,7 +121,14 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                 stream.lateDataSpec().stream(),
                 engine.size()::openWindows,
                 engine.size()::rows);
-        every(EMIT_PERIOD, () -> refusing(this::emitResults));
+        every(
+                EMIT_PERIOD,
+                () ->
+                        refusing(
+                                () -> {
+                                    emitResults();
+                                    pacer.resume();
+                                }));
     }
 
     /** Runs work that reads the engine's pages, and ends the job if those are unusable. */
@@ -168,9 +178,6 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                 engine.rest(restMs);
             }
             if (phase() != sentPhase) {
-                // The end of a rebuild must follow every result, or its sink would delete the rest.
-                engine.emit();
-                store.endDelays();
                 emitResults();
             }
         }
@@ -185,13 +192,34 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         return isRebuilt() ? valve.snapshot() : SnapshotPhase.NONE;
     }
 
+    private boolean step() {
+        boolean wasBehind = engine.isBehind();
+        refusing(engine::step);
+        return wasBehind;
+    }
+
     private void emitResults() {
         engine.fitInto(cache.bytes());
         engine.emit();
         sendWatermark();
     }
 
+    /** The watermarks and the end of a rebuild must follow every result that is due. */
     private void sendWatermark() {
+        if (!engine.isBehind() && phase() != sentPhase) {
+            // A rebuild's sink would delete the results that are still delayed.
+            store.endDelays();
+            engine.save();
+        }
+        if (!engine.isBehind()) {
+            sendNewWatermark();
+        } else if (sentWatermarkMs == null) {
+            sentWatermarkMs = Clocks.UNSET;
+            emit(WatermarkEvent.ofWatermark(subtask(), parallelism(), Clocks.UNSET, sentPhase));
+        }
+    }
+
+    private void sendNewWatermark() {
         long watermarkMs = engine.resultWatermarkMs();
         EarlyFireTimes times =
                 sentEarly.max(EarlyFireTimes.ofResult(engine.earlyResultWatermarkMs(), restMs));
@@ -209,18 +237,30 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     protected void flush() {
-        refusing(engine::save);
-        sendWatermark();
+        refusing(
+                () -> {
+                    engine.save();
+                    sendWatermark();
+                });
     }
 
     @Override
-    public void finish() {
-        flush();
+    public void finish() throws Exception {
+        emitAll();
         if (stream.closesAtEnd()) {
             refusing(engine::closeAll);
             restMs = Math.max(restMs, stream.lateDataSpec().clock().wallMs());
         }
         store.endDelays();
+        emitAll();
+    }
+
+    private void emitAll() throws Exception {
+        refusing(
+                () -> {
+                    engine.save();
+                    pacer.runToEnd();
+                });
         flush();
     }
 

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -118,8 +119,8 @@ final class MemoryStore implements ShardStore {
     }
 
     @Override
-    public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {
-        ring(timers, watermarkMs, shards);
+    public void fireTimers(long watermarkMs, Consumer<ShardId> shards, BooleanSupplier stop) {
+        ring(timers, watermarkMs, shards, stop);
     }
 
     @Override
@@ -129,13 +130,16 @@ final class MemoryStore implements ShardStore {
     }
 
     @Override
-    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {
-        ring(earlyTimers, timeMs, shards);
+    public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards, BooleanSupplier stop) {
+        ring(earlyTimers, timeMs, shards, stop);
     }
 
     private static void ring(
-            NavigableMap<Long, Set<ShardId>> timers, long watermarkMs, Consumer<ShardId> shards) {
-        while (!timers.isEmpty() && timers.firstKey() <= watermarkMs) {
+            NavigableMap<Long, Set<ShardId>> timers,
+            long watermarkMs,
+            Consumer<ShardId> shards,
+            BooleanSupplier stop) {
+        while (!stop.getAsBoolean() && !timers.isEmpty() && timers.firstKey() <= watermarkMs) {
             Set<ShardId> due = timers.firstEntry().getValue();
             if (due.isEmpty()) {
                 timers.pollFirstEntry();

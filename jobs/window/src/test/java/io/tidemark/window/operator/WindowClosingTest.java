@@ -84,6 +84,26 @@ class WindowClosingTest {
     }
 
     @Test
+    void theResultsOfALargeSnapshotComeInStepsAndGoOnAfterARescale() throws Exception {
+        int windows = 21_000 * parallelism;
+        start(Trigger.DEFAULT);
+        for (int city = 0; city < windows; city++) {
+            job.put(city % 2, ++lastId, 1_000, 0, "c" + city, true);
+        }
+        job.advance(LESS_THAN_THE_TIMEOUT);
+        rows(0, 15);
+        rows(1, 15);
+        job.advance(TICK);
+        job.restart(finalOnClose(Trigger.DEFAULT, 0), 4 - parallelism);
+        assertThat(job.results(window -> window.city()).size())
+                .as("at the savepoint")
+                .isBetween(1, windows - 1);
+
+        job.advance(SEVERAL_TIMEOUTS);
+        assertThat(job.results(window -> window.city())).hasSize(windows).doesNotHaveDuplicates();
+    }
+
+    @Test
     void windowsCloseDespiteASilentPartitionAndStayClosedAfterARescale() throws Exception {
         start(Trigger.DEFAULT);
         rows(1, 1);

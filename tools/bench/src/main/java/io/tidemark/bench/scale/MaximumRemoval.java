@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -124,13 +125,13 @@ final class MaximumRemoval implements ResultCollector {
         public void cancelTimer(ShardId shard, long watermarkMs) {}
 
         @Override
-        public void fireTimers(long watermarkMs, Consumer<ShardId> shards) {}
+        public void fireTimers(long watermarkMs, Consumer<ShardId> shards, BooleanSupplier stop) {}
 
         @Override
         public void setEarlyTimer(ShardId shard, long timeMs) {}
 
         @Override
-        public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards) {}
+        public void fireEarlyTimers(long timeMs, Consumer<ShardId> shards, BooleanSupplier stop) {}
 
         @Override
         public void listTimers(Consumer<ShardId> shards) {}

@@ -4,7 +4,8 @@ import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
-import io.tidemark.common.input.Bounds;
+import io.tidemark.common.flink.Bounds;
+import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
@@ -197,7 +198,7 @@ public final class LocalScript {
             more.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         }
         environment.configure(more);
-        StreamGraph graph = environment.getStreamGraph();
+        StreamGraph graph = SourceChains.keep(environment.getStreamGraph());
         addJars(environment, graph);
         return graph;
     }

@@ -6,6 +6,7 @@ import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.plan.Recomputation;
 import io.tidemark.common.script.Script;
@@ -113,7 +114,7 @@ final class VerificationRun {
         job.getTransformations().stream()
                 .flatMap(last -> last.getTransitivePredecessors().stream())
                 .forEach(operator -> operator.setUid(null));
-        StreamGraph graph = job.getStreamGraph();
+        StreamGraph graph = SourceChains.keep(job.getStreamGraph());
         environments.forEach(environment -> LocalScript.addJars(environment, graph));
         return graph;
     }

@@ -337,6 +337,28 @@ class SinkRecoveryIT {
     }
 
     @Test
+    void anOldSavepointIsRefusedAlsoWhenRetentionHasRemovedWhatFollowedIt() throws Exception {
+
+        in.sendRows(0, 1, 1);
+        try (Cli job = Cli.start(folder, copy(out.options()), "--state", state("new"))) {
+            job.until(() -> assertThat(out.read()).hasSize(1));
+        }
+        FileUtils.copyDirectory(folder.resolve("new").toFile(), folder.resolve("old").toFile());
+        in.sendRows(1, 5, 1);
+        try (Cli job = Cli.start(folder, copy(out.options()), "--state", state("new"))) {
+            job.until(() -> assertThat(out.read()).hasSize(5));
+        }
+        out.dropMessages();
+
+        assertThat(Cli.run(folder, copy(out.options()), "--state", state("old")).error(1))
+                .contains("retention or compaction has removed that", "'replay'");
+        in.sendRows(5, 6, 1);
+        try (Cli job = Cli.start(folder, copy(out.options()), "--state", state("new"))) {
+            job.until(() -> assertThat(out.read()).hasSize(1));
+        }
+    }
+
+    @Test
     void aTopicOfRejectsDoesSoToo() throws Exception {
         in.send(0, "{'id':1}");
         fallBehind(
@@ -365,6 +387,34 @@ class SinkRecoveryIT {
                 },
                 "{'id':1,'v':'a'}",
                 "{'id':1,'v':'b'}");
+    }
+
+    @Test
+    void anOlderInstanceThatFailsAndRestartsLeavesItsSuccessorAlone() throws Exception {
+        TestTopic other = TestTopic.unborn().create(1);
+        String failsOnZero =
+                copy(out.options())
+                        .replace(
+                                "SELECT * FROM m",
+                                "SELECT a.id, max(a.v) FROM m a JOIN m b ON a.id = b.id AND"
+                                        + " CAST(a.v AS INT) / CAST(b.v AS INT) = 1 GROUP BY a.id");
+        in.send(0, "{'id':1,'v':'1'}");
+        try (SteppedJob old = new SteppedJob(folder.resolve("old"), failsOnZero)) {
+            awaitWritten(old, "\"v\":\"1\"");
+            other.send(0, "{'id':2,'v':'b'}");
+            try (Cli successor =
+                    Cli.start(
+                            folder.resolve("new"),
+                            copy(out.options()).replace(in.name(), other.name()))) {
+                successor.until(() -> assertThat(out.table()).containsExactly("2,b"));
+                in.send(0, "{'id':3,'v':'0'}");
+                assertThat(old.cli().outcome().err())
+                        .contains("is now written by a newer instance");
+
+                other.send(0, "{'id':4,'v':'d'}");
+                successor.until(() -> assertThat(out.table()).containsExactly("2,b", "4,d"));
+            }
+        }
     }
 
     @Test

@@ -8,6 +8,7 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.ClickHouseProxy;
 import io.tidemark.e2e.support.CurrentClickHouse;
+import io.tidemark.e2e.support.FreezingRelay;
 import io.tidemark.e2e.support.StagedTable;
 import io.tidemark.e2e.support.StagedTable.Edit;
 import io.tidemark.e2e.support.StagedTable.Kind;
@@ -21,6 +22,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -70,6 +72,33 @@ class ClickHouseServersIT {
         List<String> ids = new ArrayList<>();
         TargetDialects.of(table.target()).contents().forEach(row -> ids.add(row.get(0)));
         return ids;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJobThatFreezesInALargeInsertDoesNotHoldUpItsSuccessor(boolean inCommit) throws Exception {
+        List<Edit> large = List.of(new Edit(1, 1L, "x".repeat(8 << 20), 0));
+        StagedTable table = at(database.url(), Kind.UPSERT);
+        try (FreezingRelay relay = new FreezingRelay(database.url(), 4 << 20);
+                IdempotentCommitter old = at(relay.url(), Kind.UPSERT).started()) {
+            Commit staged = table.stage(large);
+            relay.freeze(
+                    inCommit
+                            ? () -> old.commit(staged)
+                            : () -> at(relay.url(), Kind.UPSERT).stage(large));
+
+            try (IdempotentCommitter successor = table.committer()) {
+                successor.resume(null, List.of(staged), false);
+                successor.tidy(Set.of());
+            }
+            assertThat(table.rows("id, length(v)")).containsExactly("1," + (8 << 20));
+            assertThat(
+                            database.rows(
+                                    "SELECT name FROM system.tables WHERE database ="
+                                            + " currentDatabase() AND name LIKE 'tidemark_inbox%'"))
+                    .as("only the frozen insert's")
+                    .hasSize(1);
+        }
     }
 
     /** What 18.16 answers at the moments of another table's drop. */

@@ -26,7 +26,7 @@ class LibraryInternalsTest {
 
     @Test
     void onlyCommonSqlTouchesTheTableApisInternals() {
-        noClassOutside("common.sql")
+        noClassOutside("common.sql", "common.flink.Bounds")
                 .dependOnClassesThat(
                         resideInAnyPackage(
                                         "org.apache.flink.table.api.internal..",

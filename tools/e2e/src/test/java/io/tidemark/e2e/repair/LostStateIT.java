@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.MergeScript;
+import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.TargetDatabase;
 import io.tidemark.e2e.support.TestTopic;
 import io.tidemark.e2e.support.TopicWriter;
@@ -14,8 +15,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.common.config.ConfigResource;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -320,6 +326,69 @@ class LostStateIT {
     }
 
     @Test
+    void aBoundedReaderThatHasReadAllIsNotTakenForOvertaken() throws Exception {
+        out.create(1, Map.of("cleanup.policy", "compact", "delete.retention.ms", "1"));
+        put(1, 1);
+        Cli.run(folder.resolve("writer"), reading(in, true) + topicCopy()).lines();
+        String reader = reading(out, true).replace("ts TIMESTAMP(3), ", "") + copy(database, "own");
+        for (int run = 0; run < 2; run++) {
+            Outcome outcome = Cli.run(folder, reader, state(), "-D", "tidemark.preflight=false");
+            assertThat(outcome.status()).as(outcome.err()).isZero();
+        }
+    }
+
+    @Test
+    void aReaderThatCompactionHasOvertakenMendsItselfOrStops() throws Exception {
+        out.create(
+                1,
+                Map.of(
+                        "cleanup.policy",
+                        "compact",
+                        "segment.ms",
+                        "1",
+                        "delete.retention.ms",
+                        "1",
+                        "min.cleanable.dirty.ratio",
+                        "0"));
+        try (Admin admin = out.admin()) {
+            admin.incrementalAlterConfigs(
+                            Map.of(
+                                    new ConfigResource(ConfigResource.Type.BROKER, ""),
+                                    List.of(
+                                            new AlterConfigOp(
+                                                    new ConfigEntry(
+                                                            "log.cleaner.backoff.ms", "500"),
+                                                    AlterConfigOp.OpType.SET))))
+                    .all()
+                    .get();
+        }
+        String reader =
+                reading(out, false).replace("ts TIMESTAMP(3), ", "") + copy(database, "own");
+        put(1, 1);
+        put(2, 2);
+        try (Cli writer = Cli.start(folder.resolve("writer"), reading(in, false) + topicCopy())) {
+            try (Cli job = Cli.start(folder, reader, state())) {
+                job.until(() -> assertThat(database.rows("SELECT id FROM own")).hasSize(2));
+            }
+            delete(1);
+            AtomicInteger value = new AtomicInteger(2);
+            writer.until(
+                    () -> {
+                        // Only a segment that another follows is compacted.
+                        put(2, value.incrementAndGet());
+                        assertThat(out.read())
+                                .noneMatch(record -> record.key().contains("\"id\":1"));
+                    });
+        }
+
+        assertThat(Cli.run(folder, reader, state(), "-D", "tidemark.preflight=false").error(1))
+                .contains("compaction may have removed deletes", "--resnapshot m");
+        try (Cli job = Cli.start(folder, reader, state())) {
+            job.until(() -> assertThat(database.rows("SELECT id FROM own")).containsExactly("2"));
+        }
+    }
+
+    @Test
     void aReaderThatHasMissedMessagesMendsItselfOnceItsTopicIsWholeAgain() throws Exception {
         String writer = reading(in, false) + topicCopy();
         String reader =
@@ -353,7 +422,7 @@ class LostStateIT {
                     () ->
                             assertThat(database.rows("SELECT id FROM own"))
                                     .containsExactly("2", "3"));
-            assertThat(job.err()).contains("has been given the whole table since");
+            assertThat(job.err()).contains("but can give the whole table");
         }
         assertThat(Cli.run(folder, unsure, unsureState).error(1))
                 .endsWith("so start this job with --resnapshot m.");

@@ -181,7 +181,7 @@ class RebuildIT {
         String edited = table.replace("FROM m;", "FROM m WHERE v > 1;") + sums;
 
         in.send(0, row(5, 55, 16));
-        try (Cli job = start(edited, "--rebuild", "sorted,sums")) {
+        try (Cli job = start(edited, "--rebuild", "sorted")) {
             await(job, "_sums", "10,2", "20,4", "40,8");
         }
     }
@@ -247,6 +247,64 @@ class RebuildIT {
         assertThat(topic("_sums").read().stream().filter(message -> message.value() != null))
                 .as("three inserts, an update and a delete")
                 .hasSize(5);
+    }
+
+    @Test
+    void theOtherReadersGetEveryVersionThatCameSinceTheStop() throws Exception {
+        String copy = "CREATE TOPIC `${IN}_copy` AS SELECT * FROM m;";
+        startWithThreeWindows(TABLE + SUMS + copy);
+        in.send(0, row(1, 1, 10), row(1, 1, 20), row(1, 1, 30));
+        try (Cli job = start(TABLE + WIDE + copy, "--rebuild", "sums")) {
+            await(job, "_sums", "00,32", "20,4");
+            job.until(
+                    () ->
+                            assertThat(
+                                            topic("_copy").read().stream()
+                                                    .filter(message -> message.value() != null))
+                                    .as("four inserts and three updates")
+                                    .hasSize(7));
+        }
+    }
+
+    @Test
+    void aStreamThatBeganWithoutHistoryGetsIt() throws Exception {
+        in = TestTopic.unborn().create(1);
+        in.send(
+                0,
+                "{'before':null,'after':" + row(1, 1, 1) + ",'op':'r'}",
+                row(2, 11, 2),
+                row(4, 41, 8));
+        String script = TABLE + SUMS.replace("INTO", "FILL_HISTORY 0 INTO");
+        try (Cli job = start(script)) {
+            await(job, "_sums", "10,2");
+        }
+        try (Cli job = start(script, "--rebuild", "sums")) {
+            await(job, "_sums", "00,1", "10,2");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"m", "s"})
+    void whatTheWallClockHadClosedStaysUnderANewClock(String from) throws Exception {
+        in = TestTopic.unborn().create(1);
+        in.send(0, row(1, 1, 1), row(2, 11, 2));
+        String script =
+                TABLE
+                        + "CREATE STREAM sorted TRIGGER AT_ONCE INTO s AS SELECT * FROM m; CREATE"
+                        + " VIEW seen AS SELECT * FROM "
+                        + from
+                        + ";";
+        String forced = SUMS.replace("WINDOW_CLOSE", "FORCE_WINDOW_CLOSE");
+        try (Cli job = start(script + forced.replace("FROM m", "FROM " + from))) {
+            await(job, "_sums", "00,1", "10,2");
+        }
+        in.send(0, row(3, 2, 4));
+        try (Cli job = start(script + forced.replace("FROM m", "FROM seen"), "--rebuild", "sums")) {
+            await(job, "_sums", "00,5", "10,2");
+        }
+        assertThat(topic("_sums").read().stream().filter(message -> message.value() != null))
+                .as("two inserts and an update")
+                .hasSize(3);
     }
 
     @Test
@@ -342,9 +400,10 @@ class RebuildIT {
                     --resnapshot a                 |  | 2 | Name one of: m.
                     --rebuild sums --from-now sums |  | 2 | Choose one
                     --rebuild sums | CREATE TOPIC n AS SELECT count(*) FROM a | 2 | topic 'n' could not take back
-                    --rebuild sums | CREATE STREAM up INTO b AS SELECT sum(total) FROM a INTERVAL(1h); SELECT * FROM b | 2 | Add --rebuild up
-                    --rebuild up   | CREATE STREAM up INTO b AS SELECT sum(total) FROM a INTERVAL(1h); SELECT * FROM b | 2 | Add --rebuild sums
-                    --rebuild up   | CREATE STREAM up FILL_HISTORY 0 INTO b AS SELECT sum(v) FROM m INTERVAL(1h) | 2 | FILL_HISTORY 0 would leave out
+                    --rebuild sums | CREATE STREAM up INTO b AS SELECT sum(total) FROM a INTERVAL(1h); SELECT * FROM b | 0 | rebuilt  stream 'up'
+                    --rebuild up   | CREATE STREAM up INTO b AS SELECT sum(total) FROM a INTERVAL(1h); SELECT * FROM b | 0 | stream 'sums' is rebuilt too
+                    --rebuild sums | CREATE STREAM up IGNORE EXPIRED 1 INTO b AS SELECT sum(total) FROM a INTERVAL(1h); SELECT * FROM b | 2 | Add --rebuild up
+                    --rebuild up,sums | CREATE STREAM up FILL_HISTORY 0 INTO b AS SELECT sum(v) FROM m INTERVAL(1h) | 0 | also those that FILL_HISTORY 0 has left out
                     --from-now sums | CREATE TOPIC n AS SELECT count(*) FROM a | 1 | topic 'n' would count some of its results twice
                     --from-now sums | | 0 | emptied  stream 'sums'
                     --rebuild sums  | | 0 | rebuilt  stream 'sums'

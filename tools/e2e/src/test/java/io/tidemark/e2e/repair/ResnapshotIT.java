@@ -144,6 +144,79 @@ class ResnapshotIT {
         }
     }
 
+    @Test
+    void aTableThatBeganWithItsLatestChangesGetsItsOlderRows() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            database.execute(
+                    "CREATE TABLE r (id int PRIMARY KEY, v int); INSERT INTO r VALUES (1, 1), (2,"
+                            + " 2)");
+            String script =
+                    "CREATE TABLE r (id INT, v INT, PRIMARY KEY (id) NOT ENFORCED) WITH (%s, 'startup' = 'latest'); CREATE TABLE copied WITH (%s) LIKE r (EXCLUDING OPTIONS); INSERT INTO copied SELECT * FROM r;"
+                            .formatted(
+                                    database.options("capture", "r"),
+                                    database.options("merge", "copied"));
+            String state = folder.resolve("state").toString();
+            try (Cli job = Cli.start(folder, script, "--state", state)) {
+                job.until(
+                        () -> {
+                            database.execute("UPDATE r SET v = v + 1 WHERE id = 2");
+                            assertThat(database.rows("SELECT id FROM copied")).containsExactly("2");
+                        });
+            }
+            try (Cli job = Cli.start(folder, script, "--state", state, "--resnapshot", "r")) {
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id, v FROM copied"))
+                                        .isEqualTo(database.rows("SELECT * FROM r")));
+            }
+            database.execute("DELETE FROM r WHERE id = 1");
+            try (Cli job = Cli.start(folder, script, "--state", state)) {
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT id FROM copied"))
+                                        .containsExactly("2"));
+            }
+        }
+    }
+
+    @Test
+    void anotherReaderOfARebuiltStreamsTableGetsEveryVersionAlsoWithoutChaining() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            database.execute(
+                    "CREATE TABLE r (id int PRIMARY KEY, ts timestamp(3), v int); INSERT INTO r"
+                            + " VALUES (1, '2025-01-01', 1)");
+            String script =
+"""
+SET 'pipeline.operator-chaining.enabled' = 'false';
+CREATE TABLE r (id INT, ts TIMESTAMP(3), v INT, PRIMARY KEY (id) NOT ENFORCED) WITH (%s);
+CREATE TABLE versions WITH (%s, 'strategy' = 'snapshot') LIKE r (EXCLUDING OPTIONS);
+CREATE TABLE sums (ts TIMESTAMP(3) PRIMARY KEY NOT ENFORCED, v BIGINT) WITH (%s);
+INSERT INTO versions SELECT * FROM r;
+CREATE STREAM s TRIGGER AT_ONCE INTO sums AS SELECT _wstart, sum(v) FROM r INTERVAL(1h);
+"""
+                            .formatted(
+                                    database.options("capture", "r"),
+                                    database.options("merge", "versions"),
+                                    database.options("merge", "sums"));
+            String state = folder.resolve("state").toString();
+            try (Cli job = Cli.start(folder, script, "--state", state)) {
+                job.until(
+                        () -> assertThat(database.rows("SELECT v FROM sums")).containsExactly("1"));
+            }
+            for (int v = 2; v <= 4; v++) {
+                database.execute("UPDATE r SET v = " + v);
+            }
+            try (Cli job = Cli.start(folder, script, "--state", state, "--rebuild", "s")) {
+                job.until(
+                        () -> assertThat(database.rows("SELECT v FROM sums")).containsExactly("4"));
+                job.until(
+                        () ->
+                                assertThat(database.rows("SELECT v FROM versions"))
+                                        .containsExactly("1", "2", "3", "4"));
+            }
+        }
+    }
+
     private static void dropSlot(TestDatabase database) {
         Eventually.holds(
                 () ->

@@ -328,6 +328,19 @@ CREATE STREAM seconds TRIGGER AT_ONCE WATERMARK 1m INTO m AS SELECT id, _wstart 
     }
 
     @Test
+    void rowsMoveTheClockAgainOnceTheirNewWriterHasSentNoWatermarkForAWhile() throws Exception {
+        try (TopicWriter writer = TopicWriter.to(readings);
+                Cli job = count(SHORT_TIMEOUT, "")) {
+            writer.sendWithHeader(0, row(1), "tidemark.marked", "");
+            watermark(writer, 10);
+            awaitClosed(job, "10:1");
+
+            writer.send(0, row(12), row(25)).send(1, row(25));
+            awaitClosed(job, "10:1", "20:1");
+        }
+    }
+
+    @Test
     void aReaderFollowsWatermarksAndNotRowsAlsoAfterARestore() throws Exception {
         try (TopicWriter writer = TopicWriter.to(readings)) {
             for (int partition = 0; partition < 2; partition++) {

@@ -78,6 +78,9 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     private transient boolean inputComplete;
     private transient boolean inputEnded;
 
+    /** No row goes out before the watermark that tells a topic whether to mark its rows. */
+    private transient boolean announced;
+
     /** The sink is scanned only after a checkpoint, when it has committed all restored changes. */
     private transient boolean sinkHasCommitted;
 
@@ -204,9 +207,10 @@ public final class ReconcileOperator extends WatermarkMergeOperator
         inputComplete = input == SnapshotPhase.ENDED;
         if (inputEnded) {
             pacer.runToEnd();
-        } else {
+        } else if (announced || stage == ReconcileStage.DONE) {
             pacer.resume();
         }
+        announced |= input != SnapshotPhase.NONE;
         if (replacing != null) {
             replacing.replacement().flush();
         }

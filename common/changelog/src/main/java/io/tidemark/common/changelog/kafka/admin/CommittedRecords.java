@@ -4,12 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.changelog.kafka.Marker;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -129,15 +133,66 @@ public record CommittedRecords(Topic topic) {
 
     /** The oldest offset that each partition still has. Empty if there is no such topic. */
     public Map<Integer, Long> firstOffsets() {
+        return offsets(KafkaConsumer::beginningOffsets);
+    }
+
+    public Map<Integer, Long> endOffsets() {
+        return offsets(KafkaConsumer::endOffsets);
+    }
+
+    private Map<Integer, Long> offsets(
+            BiFunction<
+                            KafkaConsumer<byte[], byte[]>,
+                            List<TopicPartition>,
+                            Map<TopicPartition, Long>>
+                    lookUp) {
         List<TopicPartition> partitions =
                 IntStream.range(0, topic.partitionCount())
                         .mapToObj(partition -> new TopicPartition(topic.name(), partition))
                         .toList();
         try (KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
             Map<Integer, Long> offsets = new TreeMap<>();
-            all.beginningOffsets(partitions)
+            lookUp.apply(all, partitions)
                     .forEach((place, offset) -> offsets.put(place.partition(), offset));
             return offsets;
+        }
+    }
+
+    /** Each partition's first offset that was written at or after a time, or else its end. */
+    Map<Integer, Long> firstOffsetsSince(Collection<Integer> partitions, Instant time) {
+        Map<TopicPartition, Long> times = new HashMap<>();
+        partitions.forEach(
+                partition ->
+                        times.put(
+                                new TopicPartition(topic.name(), partition),
+                                Math.max(time.toEpochMilli(), 0)));
+        try (KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
+            Map<Integer, Long> offsets = new TreeMap<>();
+            all.offsetsForTimes(times)
+                    .forEach(
+                            (place, found) ->
+                                    offsets.put(
+                                            place.partition(),
+                                            found == null ? endOf(all, place) : found.offset()));
+            return offsets;
+        }
+    }
+
+    /** Whether so many offsets in a row hold no record, not even an aborted one. */
+    boolean hasGap(int partition, long from, long until, int length) {
+        if (until - from < length) {
+            return false;
+        }
+        AtomicLong next = new AtomicLong(from);
+        try (KafkaConsumer<byte[], byte[]> all = open(IsolationLevel.READ_UNCOMMITTED)) {
+            return finds(
+                            all,
+                            new TopicPartition(topic.name(), partition),
+                            from,
+                            until,
+                            record ->
+                                    record.offset() - next.getAndSet(record.offset() + 1) >= length)
+                    || until - next.get() >= length;
         }
     }
 

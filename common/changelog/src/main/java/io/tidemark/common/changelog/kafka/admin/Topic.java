@@ -172,6 +172,28 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
                 .isPresent();
     }
 
+    /**
+     * What a compacted topic keeps.
+     *
+     * @param lag how long every record is kept
+     * @param deleteRetention how long a tombstone is kept after that
+     */
+    public record Compaction(Duration lag, Duration deleteRetention) {}
+
+    /** Empty if it is not compacted, or the brokers will not tell. */
+    public Optional<Compaction> compaction() {
+        return isCompacted()
+                ? Optional.of(
+                        new Compaction(
+                                duration(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG),
+                                duration(TopicConfig.DELETE_RETENTION_MS_CONFIG)))
+                : Optional.empty();
+    }
+
+    private Duration duration(String key) {
+        return Duration.ofMillis(Long.parseLong(config(key).orElseThrow()));
+    }
+
     private Optional<String> config(String key) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
         try (Admin admin = Admin.create(properties(Map.of()))) {

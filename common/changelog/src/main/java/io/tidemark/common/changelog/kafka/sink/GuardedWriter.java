@@ -1,9 +1,12 @@
 package io.tidemark.common.changelog.kafka.sink;
 
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
+import io.tidemark.common.changelog.kafka.admin.RemovedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.internals.AcknowledgingContext;
 import io.tidemark.common.changelog.kafka.internals.StockWriterCloser;
+import io.tidemark.common.flink.TaskInternals;
+import io.tidemark.common.runtime.OwnEpochs;
 import io.tidemark.common.runtime.QuietClose;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,9 +28,11 @@ import org.apache.flink.connector.kafka.sink.KafkaWriterState;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink;
 import org.apache.flink.connector.kafka.sink.TwoPhaseCommittingStatefulSink.PrecommittingStatefulSinkWriter;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,6 +62,8 @@ final class GuardedWriter
     /** The open transaction's records. The producer's thread adds them, until a flush returns. */
     private final Map<Integer, OffsetRanges> landed = new ConcurrentHashMap<>();
 
+    private @Nullable KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> askedEnds;
+
     GuardedWriter(
             TwoPhaseCommittingStatefulSink<
                             ProducerRecord<byte[], byte[]>, KafkaWriterState, KafkaCommittable>
@@ -81,7 +88,12 @@ final class GuardedWriter
             topicId = topic.id(admin).join().orElseThrow().toString();
             // Before fencing, so that a refused start does not stop an instance that runs.
             refuseIfBehind(restored);
-            fencing = new PartitionFencing(admin, spec.writer(), partitions);
+            fencing =
+                    new PartitionFencing(
+                            admin,
+                            spec,
+                            partitions,
+                            new OwnEpochs(TaskInternals.globalAggregates(context), topicId));
             opened =
                     stock =
                             sink.restoreWriter(
@@ -89,14 +101,7 @@ final class GuardedWriter
                                     restored.stream().map(WithOffsets::stock).toList());
             // And again, now that an older instance can commit no more.
             refuseIfBehind(restored);
-            Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
-            partitions.forEach(
-                    partition ->
-                            latest.put(
-                                    new TopicPartition(topic.name(), partition),
-                                    OffsetSpec.latest()));
-            Topic.await(admin.listOffsets(latest).all())
-                    .forEach((place, end) -> ends.put(place.partition(), end.offset()));
+            noteEnds(Topic.await(askForEnds(partitions)));
             LOG.info(
                     "Writing topic '{}' from offsets {}; the saved state has {}",
                     topic,
@@ -131,6 +136,43 @@ final class GuardedWriter
                                 + TopicWriterSpec.REPLAY
                                 + " to write the changes again.");
             }
+            // Each transaction that the state holds has since put a marker behind its records.
+            int markers = 1 + Math.max(1, state.stock().getPrecommittedTransactionalIds().size());
+            if (state.endsAreCurrent()
+                    && !spec.ofRejects()
+                    && new RemovedRecords(spec.topic()).followAny(state.ends(), markers)) {
+                throw spec.refusal(
+                        "was written after the saved state, but retention or compaction has removed"
+                                + " that, so the state may not be the newest. Restore the newest"
+                                + " savepoint, or "
+                                + TopicWriterSpec.REPLAY
+                                + " to go on from this one.");
+            }
+        }
+    }
+
+    private KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> askForEnds(
+            Collection<Integer> partitions) {
+        Map<TopicPartition, OffsetSpec> latest = new HashMap<>();
+        partitions.forEach(
+                partition ->
+                        latest.put(
+                                new TopicPartition(spec.topic().name(), partition),
+                                OffsetSpec.latest()));
+        return admin.listOffsets(latest).all();
+    }
+
+    private void noteEnds(Map<TopicPartition, ListOffsetsResultInfo> found) {
+        found.forEach((place, end) -> ends.merge(place.partition(), end.offset(), Math::max));
+    }
+
+    /** Moves the ends past markers and others' records, whose removal then raises no doubt. */
+    private void refreshEnds() {
+        if (askedEnds == null || askedEnds.isDone()) {
+            if (askedEnds != null && !askedEnds.isCompletedExceptionally()) {
+                noteEnds(Topic.await(askedEnds));
+            }
+            askedEnds = askForEnds(ends.keySet());
         }
     }
 
@@ -178,6 +220,7 @@ final class GuardedWriter
     public Collection<PendingTransaction> prepareCommit() throws IOException, InterruptedException {
         NavigableMap<Integer, OffsetRanges> records = new TreeMap<>(landed);
         records.forEach((partition, offsets) -> ends.put(partition, offsets.end()));
+        refreshEnds();
         landed.clear();
         inTransaction.clear();
         return stock.prepareCommit().stream()
@@ -194,7 +237,7 @@ final class GuardedWriter
         for (KafkaWriterState state : stock.snapshotState(checkpointId)) {
             states.add(
                     new WithOffsets<>(
-                            state, topicId, states.isEmpty() ? Map.copyOf(ends) : Map.of()));
+                            state, topicId, states.isEmpty() ? Map.copyOf(ends) : Map.of(), true));
         }
         return states;
     }

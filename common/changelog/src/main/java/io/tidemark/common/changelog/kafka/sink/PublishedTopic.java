@@ -116,6 +116,7 @@ public final class PublishedTopic implements PreflightCheck {
         return new TopicWriterSpec(
                 topic,
                 isKeyed(),
+                false,
                 ResourceNames.of(settings.name(), name(), name()),
                 settings.replaysIfBehind(),
                 refill);

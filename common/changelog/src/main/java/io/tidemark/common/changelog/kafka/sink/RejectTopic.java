@@ -46,6 +46,7 @@ public final class RejectTopic implements PreflightCheck {
         return new TopicWriterSpec(
                 topic,
                 false,
+                true,
                 ResourceNames.of(settings.name(), topic.name()),
                 settings.replaysIfBehind(),
                 null);

@@ -70,6 +70,7 @@ public record TopicSink(
         return new TopicWriterSpec(
                 topic,
                 table.hasKey(),
+                false,
                 ResourceNames.of(settings.name(), topic.name(), table.name()),
                 settings.replaysIfBehind(),
                 provenance == null ? null : provenance.refill());

@@ -23,12 +23,18 @@ import org.slf4j.LoggerFactory;
 /**
  * The identity and settings of a topic's writer.
  *
+ * @param ofRejects whether it writes rejects, as other jobs commonly do to the same topic
  * @param writer the prefix of its transactional ids, which follows from the job's and the topic's
  *     names
  * @param refill the flags that give the topic all its rows again, if they are known
  */
 record TopicWriterSpec(
-        Topic topic, boolean keyed, String writer, boolean replaysIfBehind, @Nullable String refill)
+        Topic topic,
+        boolean keyed,
+        boolean ofRejects,
+        String writer,
+        boolean replaysIfBehind,
+        @Nullable String refill)
         implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(TopicWriterSpec.class);
 

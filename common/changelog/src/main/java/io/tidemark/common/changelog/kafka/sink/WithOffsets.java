@@ -12,11 +12,12 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * A checkpointed value of Flink's Kafka sink, together with the offsets that it covers.
  *
  * @param ends for each partition, the offset behind the last record
+ * @param endsAreCurrent whether they also lie behind the markers and the records of other writers
  */
-record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
+record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends, boolean endsAreCurrent) {
     record Serializer<T>(SimpleVersionedSerializer<T> stock)
             implements SimpleVersionedSerializer<WithOffsets<T>> {
-        private static final StoredFormat FORMAT = new StoredFormat("topic offsets", 1);
+        private static final StoredFormat FORMAT = new StoredFormat("topic offsets", 1, 2);
 
         /** Above any version of the stock serializers. Ours is in the bytes. */
         private static final int WRAPPED = 1000;
@@ -47,7 +48,7 @@ record WithOffsets<T>(T stock, String topicId, Map<Integer, Long> ends) {
             while (in.hasMore()) {
                 ends.put(in.readInt(), in.readLong());
             }
-            return new WithOffsets<>(value, topicId, ends);
+            return new WithOffsets<>(value, topicId, ends, new ByteReader(stored).readLong() > 1);
         }
     }
 }

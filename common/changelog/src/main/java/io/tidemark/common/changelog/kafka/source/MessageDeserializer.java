@@ -26,6 +26,7 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
 
     private final MessageReader.Format format;
     private final BitSet watermarkedSplits = new BitSet();
+    private final BitSet unmarkedSplits = new BitSet();
     private transient @Nullable MessageReader messages;
 
     MessageDeserializer(MessageReader.Format format) {
@@ -48,6 +49,10 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
             Header header = record.headers().lastHeader(Marker.HEADER);
             Event marker = marker(header, origin);
             if (marker != null) {
+                if (marker instanceof SplitEvent event
+                        && event.kind() == SplitEvent.Kind.WATERMARK) {
+                    unmarkedSplits.clear(origin.split());
+                }
                 out.collect(marker);
             } else if (header == null) {
                 messages.readTombstone(record.key(), origin).forEach(out::collect);
@@ -55,13 +60,25 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
             return;
         }
         for (Event event : messages.read(record.value(), record.key(), origin)) {
-            if (event instanceof Change
-                    && !watermarkedSplits.get(origin.split())
-                    && record.headers().lastHeader(Marker.MARKED_HEADER) != null) {
-                watermarkedSplits.set(origin.split());
-                out.collect(SplitEvent.watermark(origin.split(), Clocks.UNSET));
+            if (event instanceof Change) {
+                announceWriter(
+                        origin.split(),
+                        record.headers().lastHeader(Marker.MARKED_HEADER) != null,
+                        out);
             }
             out.collect(event);
+        }
+    }
+
+    /** Says whether rows or watermarks move a split's clock, whenever that changes. */
+    private void announceWriter(int split, boolean marked, Collector<Event> out) {
+        if (!(marked ? watermarkedSplits : unmarkedSplits).get(split)) {
+            watermarkedSplits.set(split, marked);
+            unmarkedSplits.set(split, !marked);
+            out.collect(
+                    marked
+                            ? SplitEvent.watermark(split, Clocks.UNSET)
+                            : SplitEvent.of(SplitEvent.Kind.UNMARKED, split));
         }
     }
 

@@ -146,6 +146,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
             output.collect(SplitEvent.of(much ? Kind.BACKLOG : Kind.PENDING, inputSplit));
         }
         if (reached >= oldest.end()) {
+            output.collect(new SplitEvent(Kind.REACHED, inputSplit, oldest.end()));
             output.collect(SplitEvent.caughtUp(inputSplit, oldest.seenMs()));
             awaited.remove(partition);
         }

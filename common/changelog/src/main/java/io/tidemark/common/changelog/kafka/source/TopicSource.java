@@ -3,6 +3,7 @@ package io.tidemark.common.changelog.kafka.source;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
+import io.tidemark.common.changelog.kafka.admin.RemovedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.internals.PartitionReader;
 import io.tidemark.common.changelog.kafka.internals.ResumedBoundedEnumerator;
@@ -19,7 +20,6 @@ import io.tidemark.common.state.SourceLocation;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -56,11 +56,14 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
     @Override
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
-        return new TopicGuardOperator(this, reread)
-                .chainedTo(
-                        ChangeSource.add(source(), environment, uid, reread),
-                        uid + "/topic-id",
-                        EventSerializer.TYPE);
+        DataStream<Event> ofThisTopic =
+                new TopicGuardOperator(this, reread)
+                        .chainedTo(
+                                ChangeSource.add(source(), environment, uid, reread),
+                                uid + "/topic-id",
+                                EventSerializer.TYPE);
+        return new CompactionGuardOperator(this, reread)
+                .chainedTo(ofThisTopic, uid + CompactionGuardOperator.UID, EventSerializer.TYPE);
     }
 
     /** What to tell the user when the topic has lost changes that this job has not read. */
@@ -81,13 +84,32 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
     }
 
     @Override
-    public boolean mustStartOver(List<byte[]> savedSplits) {
+    public boolean mustStartOver(SavedLists saved) {
         CommittedRecords records = new CommittedRecords(topic);
         Map<Integer, Long> starts = records.firstOffsets();
-        return savedSplits.stream()
+        boolean lostOffsets =
+                saved.of(ChangeSource.UID, ChangeSource.SPLITS).stream()
                         .map(FunctionUtils.uncheckedFunction(this::splitOf))
-                        .anyMatch(split -> liesBefore(split, starts))
+                        .anyMatch(split -> liesBefore(split, starts));
+        return (lostOffsets || (!starts.isEmpty() && mayHaveLostDeletes(saved, starts.keySet())))
                 && records.holdsWholeTable(format.onlyTable());
+    }
+
+    private boolean mayHaveLostDeletes(SavedLists saved, Set<Integer> partitions) {
+        ReadHorizon horizon =
+                new ReadHorizon(
+                        saved.of(CompactionGuardOperator.UID, ReadHorizon.FORMAT.name()).stream()
+                                .map(ReadHorizon.FORMAT::reader)
+                                .toList());
+        return topic.compaction()
+                .map(
+                        compaction ->
+                                horizon.overdue(partitions, compaction, System.currentTimeMillis()))
+                .filter(
+                        overdue ->
+                                !overdue.isEmpty()
+                                        && new RemovedRecords(topic).mayLieAfter(overdue))
+                .isPresent();
     }
 
     private KafkaPartitionSplit splitOf(byte[] stored) throws IOException {

@@ -1,4 +1,4 @@
-package io.tidemark.common.input;
+package io.tidemark.common.flink;
 
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
