@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.ReconcileStage;
@@ -226,6 +227,7 @@ class StateCompatibilityTest {
         }
 
         Job index(String table) {
+            add(table, outputs.get(table), "table:" + table + HistoryOperator.UID, signature());
             return add(table, outputs.get(table), "table:" + table + "/key-index", signature());
         }
 
