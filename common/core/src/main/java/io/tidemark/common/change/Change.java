@@ -53,6 +53,10 @@ public record Change(
         return new Change(before, after, snapshot, origin, newClocks, unchanged);
     }
 
+    public Change asSnapshot() {
+        return new Change(before, after, true, origin, clocks, unchanged);
+    }
+
     /** As Debezium spells it: r (snapshot), c, u or d. */
     public String operation() {
         if (before == null) {

@@ -11,6 +11,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -62,12 +63,16 @@ public record Savepoint(String path) {
                 .toList();
     }
 
-    /** What the subtasks of an operator have stored in a list state of bytes. */
-    public List<byte[]> elements(String uid, String state) {
-        return read().getOperatorStates().stream()
-                .filter(operator -> operator.getOperatorUid().equals(Optional.of(uid)))
-                .flatMap(operator -> elementsOf(operator, state))
-                .toList();
+    /**
+     * Looks up what an operator's subtasks have stored in a list state of bytes, by uid and name.
+     */
+    public BiFunction<String, String, List<byte[]>> lists() {
+        Collection<OperatorState> saved = read().getOperatorStates();
+        return (uid, state) ->
+                saved.stream()
+                        .filter(operator -> operator.getOperatorUid().equals(Optional.of(uid)))
+                        .flatMap(operator -> elementsOf(operator, state))
+                        .toList();
     }
 
     private Stream<byte[]> elementsOf(OperatorState operator, String state) {

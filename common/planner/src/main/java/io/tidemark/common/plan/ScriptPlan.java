@@ -265,14 +265,13 @@ public final class ScriptPlan {
         if (repairs().hasFlags() || !job.settings().get(Settings.PREFLIGHT)) {
             return Healing.NONE;
         }
-
+        var lists = savepoint.lists();
         List<String> tables = new ArrayList<>();
         job.sources()
                 .forEach(
                         (uid, source) -> {
                             JobPart table = JobPart.of(uid).orElseThrow();
-                            if (source.mustStartOver(
-                                            (end, state) -> savepoint.elements(uid + end, state))
+                            if (source.mustStartOver((end, state) -> lists.apply(uid + end, state))
                                     && ApplicableRepairs.canResnapshot(
                                             table,
                                             job.environment().getStreamGraph(false),

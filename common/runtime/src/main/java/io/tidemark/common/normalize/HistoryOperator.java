@@ -69,14 +69,7 @@ public final class HistoryOperator extends BaseOperator<Event, Event>
                             && watermark.snapshot() == SnapshotPhase.ENDED);
             emit(event);
         } else if (gathers && wasRead(change.origin())) {
-            emit(
-                    new Change(
-                            change.before(),
-                            change.after(),
-                            true,
-                            change.origin(),
-                            change.clocks(),
-                            change.unchanged()));
+            emit(change.asSnapshot());
         } else {
             // Files in different folders may have the same name.
             read.merge(change.origin().place(), change.origin().offset(), Math::max);

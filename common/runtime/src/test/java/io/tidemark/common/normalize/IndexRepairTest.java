@@ -111,15 +111,7 @@ class IndexRepairTest {
         changed.add(id);
         KeyedRecord<Change> keyed = pairs.set(id, value);
         Change change = requireNonNull(keyed.value());
-        harness.send(
-                KeyedRecord.value(
-                        keyed.key(),
-                        new Change(
-                                change.before(),
-                                change.after(),
-                                true,
-                                change.origin(),
-                                change.clocks())));
+        harness.send(KeyedRecord.value(keyed.key(), change.asSnapshot()));
     }
 
     @Test

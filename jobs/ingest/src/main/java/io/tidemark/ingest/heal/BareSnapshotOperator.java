@@ -12,10 +12,6 @@ import java.util.List;
 final class BareSnapshotOperator extends BaseOperator<Report, Event> {
     private static final long serialVersionUID = 1L;
 
-    static Change inSnapshot(Change change) {
-        return new Change(change.before(), change.after(), true, change.origin(), change.clocks());
-    }
-
     @Override
     protected void process(Report report) {
         if (report instanceof Report.Snapshot snapshot) {
@@ -23,7 +19,7 @@ final class BareSnapshotOperator extends BaseOperator<Report, Event> {
         } else if (report instanceof Report.Rows rows) {
             for (Sighting row : rows.rows()) {
                 for (Event event : row.gone() ? List.<Event>of() : row.events()) {
-                    emit(event instanceof Change change ? inSnapshot(change) : event);
+                    emit(event instanceof Change change ? change.asSnapshot() : event);
                 }
             }
         }

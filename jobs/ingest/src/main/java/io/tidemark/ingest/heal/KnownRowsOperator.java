@@ -250,7 +250,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
             } else if (verdict == Reconciler.Verdict.CHANGED && change.before() == null) {
                 emit(change.withRows(keys.rowOf(row.key()), change.after()));
             } else {
-                emit(snapshot ? BareSnapshotOperator.inSnapshot(change) : change);
+                emit(snapshot ? change.asSnapshot() : change);
             }
         }
     }

@@ -136,7 +136,6 @@ public final class IdempotentCommitter implements AutoCloseable {
     }
 
     private void takeOver() throws SQLException {
-
         if (ownEpochs != null && !ownEpochs.mayRaise(table().toString(), store.newestEpoch())) {
             throw target.fencedOff();
         }

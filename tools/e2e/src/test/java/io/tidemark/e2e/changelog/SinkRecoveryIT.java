@@ -338,7 +338,6 @@ class SinkRecoveryIT {
 
     @Test
     void anOldSavepointIsRefusedAlsoWhenRetentionHasRemovedWhatFollowedIt() throws Exception {
-
         in.sendRows(0, 1, 1);
         try (Cli job = Cli.start(folder, copy(out.options()), "--state", state("new"))) {
             job.until(() -> assertThat(out.read()).hasSize(1));

@@ -8,7 +8,8 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.e2e.support.ClickHouseProxy;
 import io.tidemark.e2e.support.CurrentClickHouse;
-import io.tidemark.e2e.support.FreezingRelay;
+import io.tidemark.e2e.support.Eventually;
+import io.tidemark.e2e.support.Relay;
 import io.tidemark.e2e.support.StagedTable;
 import io.tidemark.e2e.support.StagedTable.Edit;
 import io.tidemark.e2e.support.StagedTable.Kind;
@@ -17,13 +18,18 @@ import io.tidemark.merge.commit.Commit;
 import io.tidemark.merge.commit.IdempotentCommitter;
 import io.tidemark.merge.dialect.TargetDialects;
 import io.tidemark.sandbox.ClickHouseServer;
+import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
+import java.net.URI;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -79,25 +85,37 @@ class ClickHouseServersIT {
     void aJobThatFreezesInALargeInsertDoesNotHoldUpItsSuccessor(boolean inCommit) throws Exception {
         List<Edit> large = List.of(new Edit(1, 1L, "x".repeat(8 << 20), 0));
         StagedTable table = at(database.url(), Kind.UPSERT);
-        try (FreezingRelay relay = new FreezingRelay(database.url(), 4 << 20);
-                IdempotentCommitter old = at(relay.url(), Kind.UPSERT).started()) {
-            Commit staged = table.stage(large);
-            relay.freeze(
-                    inCommit
-                            ? () -> old.commit(staged)
-                            : () -> at(relay.url(), Kind.UPSERT).stage(large));
+        int port = URI.create(database.url().substring("jdbc:".length())).getPort();
+        AtomicLong sent = new AtomicLong();
+        try (Relay relay = new Relay()) {
+            relay.leadTo(port);
+            relay.swallow(part -> sent.addAndGet(part.length()) > 4 << 20);
+            StagedTable frozen =
+                    at(
+                            database.url().replace(Sandbox.HOST + ":" + port, relay.address()),
+                            Kind.UPSERT);
+            try (IdempotentCommitter old = frozen.started()) {
+                Commit staged = table.stage(large);
+                var unused =
+                        CompletableFuture.runAsync(
+                                ThrowingRunnable.unchecked(
+                                        inCommit
+                                                ? () -> old.commit(staged)
+                                                : () -> frozen.stage(large)));
+                Eventually.holds(() -> assertThat(sent).hasValueGreaterThan(8 << 20));
 
-            try (IdempotentCommitter successor = table.committer()) {
-                successor.resume(null, List.of(staged), false);
-                successor.tidy(Set.of());
-            }
-            assertThat(table.rows("id, length(v)")).containsExactly("1," + (8 << 20));
-            assertThat(
-                            database.rows(
-                                    "SELECT name FROM system.tables WHERE database ="
+                try (IdempotentCommitter successor = table.committer()) {
+                    successor.resume(null, List.of(staged), false);
+                    successor.tidy(Set.of());
+                }
+                assertThat(table.rows("id, length(v)")).containsExactly("1," + (8 << 20));
+                assertThat(
+                                database.rows(
+                                        "SELECT name FROM system.tables WHERE database ="
                                             + " currentDatabase() AND name LIKE 'tidemark_inbox%'"))
-                    .as("only the frozen insert's")
-                    .hasSize(1);
+                        .as("only the frozen insert's")
+                        .hasSize(1);
+            }
         }
     }
 

@@ -12,7 +12,6 @@ import java.util.Set;
  * offset too.
  */
 public record RemovedRecords(Topic topic) {
-
     /** Whether more offsets are empty right at one of these than so many markers explain. */
     public boolean followAny(Map<Integer, Long> offsets, int markers) {
         CommittedRecords log = new CommittedRecords(topic);

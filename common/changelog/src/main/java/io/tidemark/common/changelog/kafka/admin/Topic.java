@@ -17,10 +17,11 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Uuid;
@@ -163,13 +164,17 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
 
     /** The size of the largest batch that the topic takes, if the brokers will tell. */
     public Optional<Integer> maxBatchBytes() {
-        return config(TopicConfig.MAX_MESSAGE_BYTES_CONFIG).map(Integer::valueOf);
+        return config().map(config -> config.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG))
+                .map(entry -> Integer.valueOf(entry.value()));
     }
 
     public boolean isCompacted() {
-        return config(TopicConfig.CLEANUP_POLICY_CONFIG)
-                .filter(policy -> policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT))
-                .isPresent();
+        return config().filter(Topic::compacts).isPresent();
+    }
+
+    private static boolean compacts(Config config) {
+        ConfigEntry policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
+        return policy != null && policy.value().contains(TopicConfig.CLEANUP_POLICY_COMPACT);
     }
 
     /**
@@ -182,24 +187,26 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
 
     /** Empty if it is not compacted, or the brokers will not tell. */
     public Optional<Compaction> compaction() {
-        return isCompacted()
-                ? Optional.of(
-                        new Compaction(
-                                duration(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG),
-                                duration(TopicConfig.DELETE_RETENTION_MS_CONFIG)))
-                : Optional.empty();
+        return config().filter(Topic::compacts)
+                .map(
+                        config ->
+                                new Compaction(
+                                        duration(
+                                                config.get(
+                                                        TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG)),
+                                        duration(
+                                                config.get(
+                                                        TopicConfig.DELETE_RETENTION_MS_CONFIG))));
     }
 
-    private Duration duration(String key) {
-        return Duration.ofMillis(Long.parseLong(config(key).orElseThrow()));
+    private static Duration duration(ConfigEntry millis) {
+        return Duration.ofMillis(Long.parseLong(millis.value()));
     }
 
-    private Optional<String> config(String key) {
+    private Optional<Config> config() {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
         try (Admin admin = Admin.create(properties(Map.of()))) {
             return await(admin.describeConfigs(List.of(resource)).all()).values().stream()
-                    .flatMap(config -> Stream.ofNullable(config.get(key)))
-                    .map(entry -> entry.value())
                     .findFirst();
         } catch (CompletionException e) {
             if (e.getCause() instanceof AuthorizationException) {
