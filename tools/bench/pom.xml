@@ -73,6 +73,14 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- For Flink CDC's own table source. Last, since it holds copies of some of Flink's classes. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-cdc-flink2-compat</artifactId>
+      <version>3.6.0-2.2</version>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 
   <build>

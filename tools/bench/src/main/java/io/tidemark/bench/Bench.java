@@ -1,5 +1,6 @@
 package io.tidemark.bench;
 
+import java.util.Arrays;
 import io.tidemark.bench.capture.CaptureBench;
 import io.tidemark.bench.capture.HealBench;
 import io.tidemark.bench.capture.LargeRowsBench;
@@ -79,9 +80,9 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--races",
             split = ",",
-            paramLabel = "RACE",
+            paramLabel = "RACE", converter = RaceName.class,
             description =
-                    "The races of the speed part: changes, keys, append, skew, growth, restore,"
+                    "The races of the speed part: first-load, large-load, idle, changes, keys, append, skew, growth, restore,"
                         + " messages, kafka, merge, pipeline, latency, cdc, startup. Default: all.")
     private Set<SpeedBench.Race> races = EnumSet.allOf(SpeedBench.Race.class);
 
@@ -106,7 +107,15 @@ public final class Bench implements Callable<Integer> {
         TOPICS
     }
 
-    private boolean anyWrong;
+    /** Names are written with dashes. */
+static final class RaceName implements CommandLine.ITypeConverter<SpeedBench.Race> {
+ @Override public SpeedBench.Race convert(String name) {
+   return Arrays.stream(SpeedBench.Race.values()).filter(race -> race.name().replace('_', '-').equalsIgnoreCase(name)).findAny()
+     .orElseThrow(() -> new CommandLine.TypeConversionException("no race is called '" + name + "'. See --help."));
+ }
+}
+
+private boolean anyWrong;
 
     public static void main(String[] args) {
         LogFile.choose();

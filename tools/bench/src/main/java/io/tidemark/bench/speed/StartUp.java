@@ -1,5 +1,8 @@
 package io.tidemark.bench.speed;
 
+import java.util.List;
+import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.bench.speed.race.Child;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.bench.speed.race.Stopwatch;
@@ -33,22 +36,7 @@ record StartUp(Track track) {
     }
 
     private static double seconds(String command) throws IOException, InterruptedException {
-        ProcessBuilder builder =
-                new ProcessBuilder(
-                                HOME.resolve("bin/tidemark").toString(),
-                                command,
-                                EXAMPLES.resolve("from-file.sql").toString(),
-                                "-D",
-                                "READINGS=" + EXAMPLES.resolve("readings.jsonl"))
-                        .redirectErrorStream(true);
-        // JAVA_OPTS, such as a profiler's, are meant for the benchmark's own process.
-        builder.environment().remove("JAVA_OPTS");
-        Stopwatch stopwatch = Stopwatch.start();
-        Process process = builder.start();
-        String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        if (process.waitFor() != 0) {
-            throw new IOException("tidemark " + command + " failed: " + output);
-        }
-        return stopwatch.seconds();
+        try (WorkFolder work = WorkFolder.temporary(); Child child = Child.tidemark(work.path(), List.of(command, EXAMPLES.resolve("from-file.sql").toString(), "-D", "READINGS=" + EXAMPLES.resolve("readings.jsonl")))) {
+ return child.lapUntilEnd(0).seconds(); }
     }
 }

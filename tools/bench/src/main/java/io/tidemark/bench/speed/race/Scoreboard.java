@@ -32,13 +32,13 @@ public final class Scoreboard {
     private final List<Standing> standings = new ArrayList<>();
     private final List<Figure> figures = new ArrayList<>();
 
-    void add(List<Standing> race) {
+    public void add(List<Standing> race) {
         standings.addAll(race);
     }
 
     /** Notes our rate as a multiple of a peer's. */
     public void compare(Standing ours, Standing peer, @Nullable Target target) {
-        note(ours.race(), peer.contestant().name(), ours.rate() / peer.rate(), target);
+        note(ours.race(), peer.name(), ours.rate() / peer.rate(), target);
     }
 
     public void note(String measure, String against, double value, @Nullable Target target) {
@@ -48,7 +48,7 @@ public final class Scoreboard {
     /** A peer's wrong result is shown, but is no fault of ours. */
     public boolean areOursRight() {
         return standings.stream()
-                .noneMatch(standing -> standing.contestant().isOurs() && standing.wrong() > 0);
+                .noneMatch(standing -> standing.isOurs() && standing.wrong() > 0);
     }
 
     public void print(PrintStream out) {
@@ -74,7 +74,7 @@ public final class Scoreboard {
     private static List<String> cells(Standing standing) {
         return List.of(
                 standing.race(),
-                standing.contestant().name(),
+                standing.name(),
                 whole(standing.rate()),
                 whole(standing.rates().getMin()),
                 whole(standing.rates().getMax()),
@@ -95,7 +95,7 @@ public final class Scoreboard {
             for (Lap lap : standing.laps()) {
                 laps.addObject()
                         .put("race", standing.race())
-                        .put("contestant", standing.contestant().name())
+                        .put("contestant", standing.name())
                         .put("changes", lap.changes())
                         .put("seconds", lap.seconds())
                         .put("cpu_seconds", lap.cpuSeconds())

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** A contestant's laps in one race. */
-public record Standing(String race, Contestant contestant, List<Lap> laps) {
+public record Standing(String race, String name, boolean isOurs, List<Lap> laps) {
     public double median(ToDoubleFunction<Lap> figure) {
         return Figures.median(laps, figure);
     }

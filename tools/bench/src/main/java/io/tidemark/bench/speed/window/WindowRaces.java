@@ -69,7 +69,7 @@ public record WindowRaces(Track track) {
     /** Both hold the same rows. */
     private void compareState(String measure, Standing ours, Standing stock) {
         double ratio = ours.median(Lap::stateBytes) / stock.median(Lap::stateBytes);
-        track.scoreboard().note(measure, stock.contestant().name(), ratio, Target.atMost(1.0 / 3));
+        track.scoreboard().note(measure, stock.name(), ratio, Target.atMost(1.0 / 3));
     }
 
     public void appendOnly() throws Exception {
@@ -114,7 +114,7 @@ public record WindowRaces(Track track) {
                                 size -> Workload.changing(10 * size, 10 * Workload.METERS, 1_000)),
                         grown("the history", size -> Workload.changing(10 * size)));
         for (Standing grown : all.subList(1, all.size())) {
-            String measure = grown.contestant().name().replace("Tidemark,", "Ten times");
+            String measure = grown.name().replace("Tidemark,", "Ten times");
             double ratio = grown.rate() / all.get(0).rate();
             track.scoreboard().note(measure, "the usual size", ratio, Target.atLeast(0.8));
         }
