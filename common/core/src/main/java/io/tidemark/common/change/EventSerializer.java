@@ -137,11 +137,9 @@ public final class EventSerializer implements NetworkSerializer<Event> {
 
     private static void writeOrigin(Origin origin, DataOutputView out) throws IOException {
         out.writeInt(origin.split());
-        writeString(origin.place(), out);
-        out.writeLong(origin.offset());
+        NetworkSerializer.writeBytes(PlaceNames.of(origin).bytes(), out); out.writeLong(origin.offset());
         out.writeLong(origin.commitMs());
         out.writeLong(origin.processMs());
-        writeShard(origin.shard(), out);
         SourceOrder order = origin.order();
         out.writeBoolean(order != null);
         if (order != null) {
@@ -154,14 +152,11 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     }
 
     private static Origin readOrigin(DataInputView in) throws IOException {
-        return new Origin(
-                in.readInt(),
-                readString(in),
+        int split = in.readInt(); PlaceNames names = PlaceNames.of(requireNonNull(NetworkSerializer.readBytes(in))); return new Origin(split, names.place(),
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                readShard(in),
-                in.readBoolean()
+                names.shard(), in.readBoolean()
                         ? new SourceOrder(
                                 in.readInt(),
                                 in.readLong(),
@@ -171,22 +166,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                         : null);
     }
 
-    public static void writeShard(SourceShard shard, DataOutputView out) throws IOException {
-        boolean known = !shard.equals(SourceShard.UNKNOWN);
-        out.writeBoolean(known);
-        if (known) {
-            writeString(shard.server(), out);
-            writeString(shard.database(), out);
-            writeString(shard.schema(), out);
-            writeString(shard.table(), out);
-        }
-    }
-
-    public static SourceShard readShard(DataInputView in) throws IOException {
-        return in.readBoolean()
-                ? new SourceShard(readString(in), readString(in), readString(in), readString(in))
-                : SourceShard.UNKNOWN;
-    }
+    
 
     public static void writeWatermark(WatermarkEvent watermark, DataOutputView out)
             throws IOException {

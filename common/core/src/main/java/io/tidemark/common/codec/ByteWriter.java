@@ -53,14 +53,11 @@ public final class ByteWriter {
     /** A zero byte ends the string, so the bytes 0 and 1 become 1 1 and 1 2. */
     public ByteWriter writeString(byte[] value) {
         put(Tags.STRING);
-        for (byte b : value) {
-            if (b == 0 || b == 1) {
-                put(1).put(b + 1);
-            } else {
-                put(b);
-            }
-        }
-        return put(0);
+        int from = 0;
+for (int at = 0; at < value.length; at++) {
+  if ((value[at] & ~1) == 0) { append(value, from, at).put(1).put(value[at] + 1); from = at + 1; }
+}
+return append(value, from, value.length).put(0);
     }
 
     public ByteWriter writeText(String value) {

@@ -251,7 +251,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         lag.measure(nowMs(), TaskInternals.isBackPressured(this));
         if (singleSplit) {
             clock.inferFromSilence(
-                    TaskInternals.isBackPressured(this) ? Duration.ZERO : PROGRESS_PERIOD);
+                    isStalled() ? Duration.ZERO : PROGRESS_PERIOD);
         }
         review(false);
         if (exchange != null && exchange.endedReaders() == parallelism()) {
@@ -260,7 +260,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         flush();
     }
 
-    private long nowMs() {
+    /** A snapshot keeps its reader under back pressure, and yet lets the table's changes pass. */
+private boolean isStalled() { return TaskInternals.isBackPressured(this) && !clock.table().inSnapshot(); }
+
+private long nowMs() {
         return getProcessingTimeService().getCurrentProcessingTime();
     }
 

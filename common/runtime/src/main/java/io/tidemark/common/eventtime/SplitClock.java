@@ -49,7 +49,9 @@ final class SplitClock {
         return hasHistory;
     }
 
-    void startSnapshot() {
+    boolean isInAnnouncedSnapshot() { return snapshot == Snapshot.ANNOUNCED; }
+
+void startSnapshot() {
         revision++;
         snapshot = Snapshot.ANNOUNCED;
     }

@@ -58,7 +58,9 @@ final class TableClock {
     /** Whether the row in hand is too far ahead for every stream that has seen it. */
     private boolean allFuture;
 
-    private boolean inputEnded;
+    /** Whether the row in hand is one that our own snapshot has found, and so no sign of a live table. */ private boolean scanned;
+
+private boolean inputEnded;
     private boolean finished;
     private SplitProgress table = SplitProgress.EMPTY;
     private long snapshotRowMs;
@@ -97,7 +99,7 @@ final class TableClock {
             currentId = id;
         }
         current.idleness().delivered();
-        snapshotRows += snapshotRow ? 1 : 0;
+        snapshotRows += snapshotRow ? 1 : 0; scanned = snapshotRow && current.clock().isInAnnouncedSnapshot();
         return current.clock();
     }
 
@@ -109,15 +111,13 @@ final class TableClock {
         long aheadMs = skew[slot].count(timeMs);
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
-                lull.advanced();
-                // A deferred timestamp would make the rows of this punctual writer late.
+                noteAdvance();
+// A deferred timestamp would make the rows of this punctual writer late.
                 deferred.dropAfter(slot, skew[slot].limitMs() + lullMs);
             }
         } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
                 && deferred.add(slot, timeMs)
-                && skew[slot].isPlausible(aheadMs)) {
-            lull.advanced();
-        }
+                && skew[slot].isPlausible(aheadMs)) { noteAdvance(); }
         allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
         // A device with a wrong clock may be alone on its split, which would then hold all others.
         if (allFuture && slot == slots - 1) {
@@ -125,14 +125,16 @@ final class TableClock {
         }
     }
 
-    void apply(SplitEvent event) {
+    private void noteAdvance() { if (!scanned) { lull.advanced(); } }
+
+void apply(SplitEvent event) {
         int id = event.split();
         switch (event.kind()) {
             case OPENED -> {
                 split(id);
                 splitCount = Math.max(splitCount, (int) event.value());
             }
-            case SNAPSHOT_STARTED -> split(id).clock().startSnapshot();
+            case SNAPSHOT_STARTED -> { split(id).clock().startSnapshot(); lull.advanced(); }
             case SNAPSHOT_ENDED -> endSnapshot(split(id));
             case WATERMARK -> {
                 deliver(id, false).onWatermark(event.value(), slots);
@@ -172,11 +174,10 @@ final class TableClock {
                                 idleness));
     }
 
-    /** The changes that were made during the snapshot are still to come. */
+    /** A table that stood still during its snapshot is at rest at once, since its changes came between the rows. */
     private void endSnapshot(OpenSplit split) {
         split.clock().endSnapshot();
         split.idleness().restartTimeout();
-        lull.advanced();
         silenceMs = 0;
     }
 

@@ -11,10 +11,9 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gives the keys that had a value at the first call, one key group after the other. It may stay
- * open while the state changes and checkpoints pass. After the last key it starts afresh.
+ * Gives the keys that had a value at the first call, one key group after the other. 
  */
-public final class KeyCursor implements AutoCloseable {
+public final class KeyCursor implements StoredKeys {
     private final KeyedStateBackend<Bytes> backend;
     private final String state;
     private @Nullable Stream<Bytes> open;
@@ -26,11 +25,11 @@ public final class KeyCursor implements AutoCloseable {
         this.state = state.getName();
     }
 
-    public boolean isOpen() {
+    @Override public boolean isOpen() {
         return keys != null;
     }
 
-    /** Null after the last key. */
+    @Override
     public @Nullable Bytes next() {
         if (keys == null) {
             open = backend.getKeys(state, VoidNamespace.INSTANCE);

@@ -80,17 +80,14 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     private transient Truncates truncates;
     private transient Pacer pacer;
     private transient boolean inputEnded;
-    private transient BufferedValueState rows;
+    
     private transient Counter repeats;
     private transient Counter outdated;
     private transient Map<String, StreamMetrics> meters;
     private transient UnionState extent;
     private transient boolean freedAny;
 
-    /**
-     * No stored key is higher. So snapshots and rising ids, which come in key order, need no read.
-     */
-    private transient byte[] highest;
+    
 
     ChangelogNormalizeOperator(
             TableShape table,
@@ -148,7 +145,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
-        rows = new BufferedValueState(getKeyedStateBackend(), values, maxParallelism());
+        
         List<String> addedColumns = restoreLayouts(new UnionState(context, LAYOUTS));
         versions = versionColumn < 0 ? null : new RowVersions(table.rowType(), versionColumn);
         unchanged = new UnchangedValues(table);
@@ -159,13 +156,13 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             meters.put(stream, new StreamMetrics(this, context, stream));
         }
         extent = new UnionState(context, EXTENT);
-        highest = new byte[0];
+        byte[] highest = new byte[0];
         for (ByteReader stored : extent.restored()) {
             byte[] key = stored.readBlock();
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
-        repair =
+        values.assumeHighest(highest); repair =
                 new IndexRepair(
                         this,
                         context,
@@ -236,7 +233,6 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             pacer.resume();
         }
         repair.flush(inputEnded);
-        rows.flush();
         if (repair.isHolding()) {
             expiry.advance(Clocks.NONE);
         } else {
@@ -258,14 +254,14 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        for (StreamMetrics meter : meters.values()) {
+        super.snapshotState(context); for (StreamMetrics meter : meters.values()) {
             meter.save();
         }
         repair.save(context.getCheckpointId());
         truncates.save();
         (repair.isReplacing() ? ReconcileStage.GATHERING : ReconcileStage.DONE)
                 .storeIn(signature());
-        extent.store(out -> out.writeBlock(highest).writeLong(freedAny ? 1 : 0));
+        extent.store(out -> out.writeBlock(values.highest()).writeLong(freedAny ? 1 : 0));
     }
 
     @Override
@@ -308,15 +304,12 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         }
     }
 
-    @Nullable IndexEntry entryAt(Bytes key) throws IOException {
-        byte[] stored = rows.get(key);
+    @Nullable IndexEntry entryAt(Bytes key) throws Exception {
+        byte[] stored = values.get(key);
         return stored == null ? null : IndexEntry.of(stored, layouts);
     }
 
-    @Override
-    public void flushRows() throws IOException {
-        rows.flush();
-    }
+    
 
     @Override
     public void removeIfTruncated(Bytes key) throws Exception {
@@ -327,7 +320,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         Origin truncate = truncates.remover(held.stamp());
         if (truncate != null) {
             remove(key, truncate);
-            rows.put(key, null);
+            values.put(key, null);
         }
     }
 
@@ -349,16 +342,12 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         IndexEntry held = entryAt(key);
         if (held != null && !held.deleted()) {
             repair.send(key, Change.of(held.row(), null, origin));
-            rows.put(key, null);
+            values.put(key, null);
         }
     }
 
     void apply(Bytes key, Change change) throws Exception {
-        boolean surelyNew = Arrays.compareUnsigned(key.array(), highest) > 0;
-        if (surelyNew) {
-            highest = key.array();
-        }
-        IndexEntry held = surelyNew ? null : entryAt(key);
+        IndexEntry held = entryAt(key);
         if (versions != null && held != null && versions.isOutdated(change, held)) {
             skip(outdated);
             return;
@@ -401,7 +390,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     }
 
     private void store(Bytes key, @Nullable IndexEntry entry, boolean isNew) throws Exception {
-        rows.put(key, entry == null ? null : entry.toBytes(layouts));
+        values.put(key, entry == null ? null : entry.toBytes(layouts));
         if (entry != null && isNew) {
             long dueMs = expiry.dueMs(entry.row());
             // A tombstone without a time cannot tell when the versions before it have expired.

@@ -1,5 +1,8 @@
 package io.tidemark.common.normalize;
 
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import io.tidemark.common.flink.StoredKeys;
+import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
@@ -18,10 +21,9 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 abstract class ExpiringOperator extends WatermarkMergeOperator implements StateSignature.Holder {
     private final StateSignature signature;
     private final List<StreamRetention> readers;
-    private final ValueStateDescriptor<byte[]> descriptor =
-            new ValueStateDescriptor<>("rows", BytePrimitiveArraySerializer.INSTANCE);
+    
 
-    protected transient ValueState<byte[]> values;
+    protected transient PagedValueState values;
     protected transient KeyExpiry expiry;
     protected transient Map<String, String> restoredClauses;
 
@@ -37,19 +39,17 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     protected void onFreed() {}
 
     /** The caller closes it. */
-    final KeyCursor cursor() {
-        return new KeyCursor(this, descriptor);
-    }
+    final StoredKeys cursor() { return values.keys(); }
 
     protected final void forgetAll() throws Exception {
-        KeyedStateScan.clear(this, descriptor);
+        values.clear();
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         restoredClauses = signature.guard(context);
-        values = context.getKeyedStateStore().getState(descriptor);
+        values = new PagedValueState(this, context, "rows");
     }
 
     @Initializer
@@ -60,14 +60,13 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     }
 
     private void freeIfDue(Bytes key) throws Exception {
-        byte[] value = values.value();
+        byte[] value = values.get(key);
         if (value == null) {
             return;
         }
         long dueMs = dueMs(value);
         if (expiry.isDue(dueMs)) {
-            values.clear();
-            onFreed();
+            values.put(key, null); onFreed();
         } else {
             expiry.watch(key, dueMs);
         }
@@ -79,7 +78,9 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
         expiry.advance(watermark.clocks());
     }
 
-    @Override
+    @Override public void snapshotState(StateSnapshotContext context) throws Exception { values.flush(); }
+
+@Override
     public void close() throws Exception {
         if (expiry != null) {
             expiry.close();

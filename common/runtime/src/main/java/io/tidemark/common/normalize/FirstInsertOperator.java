@@ -69,7 +69,7 @@ public final class FirstInsertOperator extends ExpiringOperator {
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        meter.save();
+        super.snapshotState(context); meter.save();
     }
 
     @Override
@@ -83,12 +83,11 @@ public final class FirstInsertOperator extends ExpiringOperator {
 
     /** Notes a key, and says whether it is new. */
     private boolean claim(Bytes key, Change insert) throws Exception {
-        setCurrentKey(key);
-        if (values.value() != null) {
+        if (values.get(key) != null) {
             return false;
         }
         long dueMs = expiry.dueMs(insert.row());
-        values.update(FORMAT.writer().writeLong(dueMs).toArray());
+        values.put(key, FORMAT.writer().writeLong(dueMs).toArray());
         expiry.watch(key, dueMs);
         return true;
     }

@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.change.BackfillEvent;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
@@ -51,7 +52,7 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
     private final TableReplacement replacement;
     private final Backfill backfill;
     private final SubtaskBarrier barrier;
-    private final KeyCursor keys;
+    private final StoredKeys keys;
     private final boolean startsReading;
     private final boolean readsAgain;
 
@@ -291,9 +292,7 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
 
     @Override
     public @Nullable Bytes nextKey() throws Exception {
-        if (!keys.isOpen()) {
-            index.flushRows();
-        }
+        
         return keys.next();
     }
 

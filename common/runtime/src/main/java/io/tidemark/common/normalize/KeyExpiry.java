@@ -34,7 +34,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * and by the minute in which they come due, and each list has one timer.
  */
 final class KeyExpiry implements Triggerable<Bytes, Long> {
-    /** The operator's state. Before each call, the key is made the current one. */
+    /** The operator's state.  */
     interface Keys {
         /** Frees the key if {@link #isDue} still holds for it, and else has it watched again. */
         void freeIfDue(Bytes key) throws Exception;
@@ -159,9 +159,7 @@ final class KeyExpiry implements Triggerable<Bytes, Long> {
         list.clear();
         for (byte[] chunk : chunks) {
             for (ByteReader in = LIST.reader(chunk); in.hasMore(); ) {
-                Bytes key = new Bytes(in.readBlock());
-                backend.setCurrentKey(key);
-                keys.freeIfDue(key);
+                keys.freeIfDue(new Bytes(in.readBlock()));
             }
         }
     }

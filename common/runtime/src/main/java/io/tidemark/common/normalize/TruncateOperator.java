@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;

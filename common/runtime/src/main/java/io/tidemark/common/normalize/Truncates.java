@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.flink.StoredKeys;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -86,7 +87,7 @@ final class Truncates implements AutoCloseable {
     private final AbstractStreamOperator<?> host;
     private final String table;
     private final Rows rows;
-    private final KeyCursor keys;
+    private final StoredKeys keys;
     private final UnionState state;
 
     /** A truncate comes once for each key group. This is the copy that counts. */
@@ -111,7 +112,7 @@ final class Truncates implements AutoCloseable {
             StateInitializationContext context,
             String table,
             Rows rows,
-            KeyCursor keys)
+            StoredKeys keys)
             throws Exception {
         this.host = host;
         this.table = table;

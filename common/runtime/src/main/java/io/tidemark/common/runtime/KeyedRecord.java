@@ -1,5 +1,6 @@
 package io.tidemark.common.runtime;
 
+import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -33,7 +34,9 @@ public record KeyedRecord<T>(
         @Nullable TruncateEvent truncate) {
     public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());
 
-    public static <T> KeyedRecord<T> value(Bytes key, T value) {
+    private static final Map<Integer, List<Bytes>> KEYS_OF_GROUPS = new ConcurrentHashMap<>();
+
+public static <T> KeyedRecord<T> value(Bytes key, T value) {
         return new KeyedRecord<>(key, value, null, null);
     }
 
@@ -51,7 +54,9 @@ public record KeyedRecord<T>(
     }
 
     /** One key for each key group. What is sent under all of them reaches every subtask. */
-    public static List<Bytes> keysOfAllGroups(int maxParallelism) {
+    public static List<Bytes> keysOfAllGroups(int maxParallelism) { return KEYS_OF_GROUPS.computeIfAbsent(maxParallelism, KeyedRecord::findKeys); }
+
+ private static List<Bytes> findKeys(int maxParallelism) {
         Map<Integer, Bytes> keys = new TreeMap<>();
         for (long candidate = 0; keys.size() < maxParallelism; candidate++) {
             Bytes key = new Bytes(new ByteWriter().writeLong(candidate).toArray());

@@ -206,7 +206,7 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
         for (Sighting row : report.rows()) {
             switch (report.via()) {
                 case LOG -> {
-                    var unused = note(known, row);
+                    known.noteBlindly(row.key(), row.gone() ? null : row.digest());
                     row.events().forEach(this::emit);
                 }
                 case POLL -> {

@@ -1,5 +1,7 @@
 package io.tidemark.ingest.scan;
 
+import org.apache.flink.table.data.binary.BinaryRowData;
+import io.tidemark.common.format.PlainRowWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -42,7 +44,7 @@ public final class Sightings {
     private final CaptureSpec capture;
     private final boolean logged;
     private final CapturedRows rows;
-    private final RowCodec keys;
+    private final RowCodec keys; private final PlainRowWriter plain;
 
     /**
      * The log has no texts, so for a {@code logged} table digests are those of the rows that are
@@ -52,20 +54,27 @@ public final class Sightings {
         this.capture = capture;
         this.logged = logged;
         this.rows = new CapturedRows(capture);
-        this.keys = RowCodec.ofKey(capture.shape());
+        this.keys = RowCodec.ofKey(capture.shape()); this.plain = new PlainRowWriter(capture.shape().rowType());
     }
 
     public List<Sighting> of(TableRef table, List<TextRow> texts) {
         SourceShard shard = capture.shardOf(table);
         long readMs = System.currentTimeMillis();
         List<Sighting> all = new ArrayList<>(texts.size());
-        for (TextRow row : texts) {
+        Origin origin = new Origin(0, "", 0, 0, readMs, shard);
+for (TextRow row : texts) {
+if (row.commitMs() != origin.commitMs()) { origin = origin.stamped(row.commitMs(), readMs, shard, null); }
+BinaryRowData usual = row.gone() ? null : plain.rowOf(row.cells());
+if (usual != null) {
+  all.add(new Sighting(keys.encode(usual), false, logged ? digestOf(usual) : row.digest(), List.of(Change.of(null, usual, origin))));
+  continue;
+}
             JsonNode image = toJson(row);
             read(
                     row.gone() ? image : null,
                     row.gone() ? null : image,
                     MissingNode.getInstance(),
-                    new Origin(0, "", 0, row.commitMs(), readMs, shard),
+                    origin,
                     found ->
                             all.add(
                                     logged
@@ -109,8 +118,7 @@ public final class Sightings {
                                             key,
                                             false,
                                             logged
-                                                    ? Reconciler.digest(
-                                                            BinaryRows.toBytes(part.row()))
+                                                    ? digestOf(part.row())
                                                     : 0,
                                             events));
                         }
@@ -118,7 +126,9 @@ public final class Sightings {
         }
     }
 
-    private JsonNode toJson(TextRow row) {
+    private static long digestOf(BinaryRowData row) { return Reconciler.digest(BinaryRows.toBytes(row)); }
+
+private JsonNode toJson(TextRow row) {
         ObjectNode image = JsonNodeFactory.instance.objectNode();
         List<RowType.RowField> columns = capture.shape().rowType().getFields();
         for (int i = 0; i < columns.size(); i++) {

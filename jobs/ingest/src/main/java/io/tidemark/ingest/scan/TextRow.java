@@ -1,5 +1,6 @@
 package io.tidemark.ingest.scan;
 
+import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.TableShape;
@@ -28,6 +29,6 @@ public record TextRow(boolean gone, List<@Nullable String> cells, long commitMs)
     public long digest() {
         ByteWriter all = new ByteWriter().writeLong(gone ? 0 : 1);
         cells.forEach(cell -> all.writeOptional(cell == null ? null : cell.getBytes(UTF_8)));
-        return Reconciler.digest(all.toArray());
+        UUID hash = UUID.nameUUIDFromBytes(all.toArray()); return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
     }
 }

@@ -1,4 +1,4 @@
-package io.tidemark.common.normalize;
+package io.tidemark.common.pages;
 
 import io.tidemark.common.codec.Bytes;
 import java.io.IOException;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Keyed value state that buffers its writes and flushes them by key group. RocksDB then inserts
  * each one next to the last, without searching its memtable.
  */
-final class BufferedValueState {
+public final class BufferedValueState {
     private static final int MAX_BYTES = 8 << 20;
     private static final int OVERHEAD_BYTES = 128;
 
@@ -35,14 +35,14 @@ final class BufferedValueState {
 
     private long bytes;
 
-    BufferedValueState(KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
+    public BufferedValueState(KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
         this.backend = backend;
         this.values = values;
         this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(keyGroups).toList();
     }
 
     /** May change the current key, as all its methods may. */
-    byte @Nullable [] get(Bytes key) throws IOException {
+    public byte @Nullable [] get(Bytes key) throws IOException {
         Write write = newest.get(key);
         if (write != null) {
             return write.value;
@@ -52,7 +52,7 @@ final class BufferedValueState {
     }
 
     /** Null removes the key. */
-    void put(Bytes key, byte @Nullable [] value) throws IOException {
+    public void put(Bytes key, byte @Nullable [] value) throws IOException {
         Write write = new Write(key, value);
         newest.put(key, write);
         groups.get(KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size())).add(write);
@@ -63,7 +63,7 @@ final class BufferedValueState {
     }
 
     /** Must come before a checkpoint, and before anything else reads the state. */
-    void flush() throws IOException {
+    public void flush() throws IOException {
         if (bytes == 0) {
             return;
         }
