@@ -112,7 +112,7 @@ public final class ChangelogConnector implements Connector {
                         table.shape().rowType(),
                         table.shape().key());
         return inKafka(table)
-                ? new TopicSink(Topic.of(table), named, table.settings(), null)
+                ? new TopicSink(Topic.of(table), named, table.settings(), null, null)
                 : new ChangeFileSink(
                         table.require(ChangelogOptions.PATH),
                         named,

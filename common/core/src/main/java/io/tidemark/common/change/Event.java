@@ -3,7 +3,7 @@ package io.tidemark.common.change;
 /** An element of a changelog inside a job. Events are immutable, rows and arrays included. */
 public sealed interface Event
         permits Change,
-                TruncateEvent,
+                TruncateEvent, IndexEvent,
                 BackfillEvent,
                 WatermarkEvent,
                 SplitEvent,

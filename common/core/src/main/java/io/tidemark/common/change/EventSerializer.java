@@ -26,7 +26,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     private static final int REJECT = 3;
     private static final int SPLIT_CONTROL = 4;
     private static final int BACKFILL = 5;
-    private static final int TRUNCATE = 6;
+    private static final int TRUNCATE = 6; private static final int INDEX = 7;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -48,7 +48,8 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         } else if (event instanceof TruncateEvent truncate) {
             out.writeByte(TRUNCATE);
             writeTruncate(truncate, out);
-        } else if (event instanceof SplitControl) {
+        } else if (event instanceof IndexEvent index) { out.writeByte(INDEX); writeString(index.kind().name(), out);
+ if (index.seed() != null) { writeChange(index.seed(), out); } } else if (event instanceof SplitControl) {
             out.writeByte(SPLIT_CONTROL);
         } else if (event instanceof Reject reject) {
             out.writeByte(REJECT);
@@ -75,7 +76,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                             SplitEvent.Kind.valueOf(readString(in)), in.readInt(), in.readLong());
             case BACKFILL -> new BackfillEvent(read(in), readNames(in));
             case TRUNCATE -> readTruncate(in);
-            case SPLIT_CONTROL -> SplitControl.NONE;
+            case INDEX -> readIndexEvent(in); case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(
                             Reject.Reason.valueOf(readString(in)),
@@ -125,13 +126,15 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                 readNames(in));
     }
 
-    public static void writeTruncate(TruncateEvent truncate, DataOutputView out)
+    private static void writeTruncate(TruncateEvent truncate, DataOutputView out)
             throws IOException {
         writeOrigin(truncate.origin(), out);
         writeString(truncate.record(), out);
     }
 
-    public static TruncateEvent readTruncate(DataInputView in) throws IOException {
+    private static IndexEvent readIndexEvent(DataInputView in) throws IOException { IndexEvent.Kind kind = IndexEvent.Kind.valueOf(readString(in)); return new IndexEvent(kind, kind == IndexEvent.Kind.SEED ? readChange(in) : null); }
+
+private static TruncateEvent readTruncate(DataInputView in) throws IOException {
         return new TruncateEvent(readOrigin(in), readString(in));
     }
 

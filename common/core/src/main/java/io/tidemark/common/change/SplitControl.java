@@ -13,10 +13,14 @@ public non-sealed interface SplitControl extends Event {
 
                 @Override
                 public void setKeptOpen(boolean keptOpen) {}
+
+@Override public void setSuspended(boolean suspended) {}
             };
 
     void setPaused(int split, boolean paused);
 
-    /** While it is kept open, a reader that has read all of its input does not end its task. */
+    /** A suspended reader delivers no record of any split, not even one that it has fetched. */ void setSuspended(boolean suspended);
+
+/** While it is kept open, a reader that has read all of its input does not end its task. */
     void setKeptOpen(boolean keptOpen);
 }

@@ -1,5 +1,6 @@
 package io.tidemark.common.format;
 
+import java.io.OutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -109,9 +110,11 @@ public final class Json {
         return TOKENS.createParser(text);
     }
 
-    public static byte[] toBytes(Content content) {
+    static JsonGenerator generator(OutputStream out) throws IOException { return MAPPER.getFactory().createGenerator(out); }
+
+public static byte[] toBytes(Content content) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
-        try (JsonGenerator json = MAPPER.getFactory().createGenerator(bytes)) {
+        try (JsonGenerator json = generator(bytes)) {
             content.writeTo(json);
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -1,5 +1,6 @@
 package io.tidemark.common.format;
 
+import com.fasterxml.jackson.core.io.SerializedString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -27,15 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows as JSON objects, with times spelled as Flink's own JSON formats expect them. */
 public final class RowWriter {
-    private static final DateTimeFormatter TIMESTAMP =
-            new DateTimeFormatterBuilder()
-                    .append(DateTimeFormatter.ISO_LOCAL_DATE)
-                    .appendLiteral(' ')
-                    .append(DateTimeFormatter.ISO_LOCAL_TIME)
-                    .toFormatter(Locale.ROOT);
+    
 
     private final List<RowType.RowField> fields;
-    private final List<RowData.FieldGetter> getters;
+    private final List<RowData.FieldGetter> getters; private final List<SerializedString> names;
 
     public RowWriter(RowType rowType) {
         this(rowType, IntStream.range(0, rowType.getFieldCount()).boxed().toList());
@@ -44,7 +40,7 @@ public final class RowWriter {
     /** Writes only the given columns. */
     public RowWriter(RowType rowType, List<Integer> columns) {
         this.fields = columns.stream().map(rowType.getFields()::get).toList();
-        this.getters =
+        this.names = fields.stream().map(field -> new SerializedString(field.getName())).toList(); this.getters =
                 columns.stream()
                         .map(i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i))
                         .toList();
@@ -65,7 +61,7 @@ public final class RowWriter {
         }
         json.writeStartObject();
         for (int i = 0; i < fields.size(); i++) {
-            json.writeFieldName(fields.get(i).getName());
+            json.writeFieldName(names.get(i));
             writeValue(getters.get(i).getFieldOrNull(row), fields.get(i).getType(), json);
         }
         json.writeEndObject();
@@ -89,9 +85,9 @@ public final class RowWriter {
                     DateTimeFormatter.ISO_LOCAL_TIME.format(
                             LocalTime.MIDNIGHT.plus(Duration.ofMillis((int) value)));
             case TIMESTAMP_WITHOUT_TIME_ZONE ->
-                    TIMESTAMP.format(((TimestampData) value).toLocalDateTime());
+                    IsoTimes.format(((TimestampData) value).toLocalDateTime());
             case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
-                    TIMESTAMP.format(((TimestampData) value).toLocalDateTime()) + "Z";
+                    IsoTimes.format(((TimestampData) value).toLocalDateTime()) + "Z";
             case BINARY, VARBINARY -> Base64.getEncoder().encodeToString((byte[]) value);
             case ARRAY, MAP, MULTISET, ROW ->
                     new String(Json.toBytes(json -> writeValue(value, type, json)), UTF_8);

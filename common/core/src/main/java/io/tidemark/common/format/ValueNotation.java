@@ -97,7 +97,10 @@ public record ValueNotation(
         }
     }
 
-    public ValueNotation writtenBy(Writer other) {
+    /** Whether the table sets none of the options. */
+public boolean isDefault() { return dateOrder == DateOrder.AUTO && timestampUnit == TimestampUnit.AUTO && decimalEncoding == DecimalEncoding.AUTO && decimalSeparator == DecimalSeparator.AUTO && zone == null; }
+
+public ValueNotation writtenBy(Writer other) {
         return new ValueNotation(
                 dateOrder,
                 timestampUnit,

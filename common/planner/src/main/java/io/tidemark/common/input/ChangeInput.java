@@ -1,5 +1,6 @@
 package io.tidemark.common.input;
 
+import java.util.function.BooleanSupplier;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class ChangeInput implements TableInput {
     private final TableShape shape;
     private final Set<String> restated = new HashSet<>();
-    private @Nullable DataStream<Event> changes;
+    private @Nullable DataStream<Event> changes; private BooleanSupplier exact = () -> false;
     private Optional<Ancestry> ancestry = Optional.empty();
     private Optional<String> startsOver = Optional.empty();
 
@@ -86,7 +87,12 @@ public abstract class ChangeInput implements TableInput {
         return false;
     }
 
-    public final boolean isInJob() {
+    /** Whether each change has the row that was last given for its key, over all starts without a repair. Ask after the first pass. */
+public boolean isExact() { return exact.getAsBoolean(); }
+
+public final ChangeInput exactIf(BooleanSupplier condition) { exact = condition; return this; }
+
+public final boolean isInJob() {
         return changes != null;
     }
 

@@ -145,16 +145,14 @@ public final class ConnectorInput extends EventTimeInput {
                             .formatted(shape().name()));
         }
         job.addSource(uid, source);
-        DataStream<Event> clocked = job.rejects().of(clockedSource());
-        if (hasKeyIndex()) {
-            if (source instanceof MessageSource) {
+        readers = hasKeyIndex() ? new IndexReaders(reread(), use(), source.fillsAddedColumns()) : null; DataStream<Event> clocked = job.rejects().of(clockedSource());
+        if (readers != null) { if (source instanceof MessageSource) {
                 clocked =
                         new HistoryOperator(reread())
                                 .chainedTo(
                                         clocked, uid + HistoryOperator.UID, EventSerializer.TYPE);
             }
-            readers = new IndexReaders(reread(), use(), source.fillsAddedColumns());
-            boolean allFree = !beforeImagesDemanded && retentions().size() == clocks().size();
+            
             return job.rejects()
                     .of(
                             ChangelogNormalizeOperator.index(
@@ -162,7 +160,7 @@ public final class ConnectorInput extends EventTimeInput {
                                     shape(),
                                     versionColumn,
                                     streams(),
-                                    allFree ? retentions() : List.of(),
+                                    freesRows() ? retentions() : List.of(),
                                     readers,
                                     job.name(),
                                     uid));
@@ -202,7 +200,11 @@ public final class ConnectorInput extends EventTimeInput {
                 : IndexReaders.Past.IF_ADDED;
     }
 
-    private boolean hasKeyIndex() {
+    private boolean freesRows() { return !beforeImagesDemanded && retentions().size() == clocks().size(); }
+
+@Override public boolean isExact() { return hasKeyIndex() && !freesRows(); }
+
+private boolean hasKeyIndex() {
         return versionColumn.isPresent()
                 || (source.matchedByKey()
                         && (beforeImagesDemanded
@@ -211,8 +213,13 @@ public final class ConnectorInput extends EventTimeInput {
     }
 
     private SingleOutputStreamOperator<Event> clockedSource() {
-        DataStream<Event> read =
-                sources.apply(table.withUse(use())).read(job.environment(), uid, reread());
+        ChangeSource used = sources.apply(table.withUse(use()));
+DataStream<Event> read = used.read(job.environment(), uid, reread());
+if (readers != null) {
+  // Metadata and versions are not in a message's old image.
+  boolean mayRest = versionColumn.isEmpty() && table.metadata().isEmpty() && table.get(Connector.KEY_INDEX) == Connector.KeyIndex.AUTO;
+  read = used.sparingIndex(read, readers, mayRest, uid);
+}
         if (source.matchedByKey() && !hasKeyIndex()) {
             read =
                     new WholeRowsOperator(shape().name())

@@ -104,7 +104,10 @@ public final class StreamContext {
         return repair.readsAgain() && !repair.heals();
     }
 
-    /** That of its result. */
+    /** Whether its result is the exact changes of its table, only in another order. */
+boolean passesExactChanges() { return stream.window() == null && stream.options().fillHistory() && Ancestry.keepingOption(stream.options()).isEmpty() && source.input().isExact(); }
+
+/** That of its result. */
     Optional<Ancestry> ancestry() {
         return source.input()
                 .ancestry()

@@ -20,7 +20,9 @@ public abstract class SplitEventReader<S extends SourceSplit>
     private volatile CompletableFuture<Void> available = new CompletableFuture<>();
     private @Nullable CompletableFuture<Void> watched;
 
-    protected SplitEventReader(SourceReader<Event, S> reader) {
+    private boolean suspended;
+
+protected SplitEventReader(SourceReader<Event, S> reader) {
         super(reader);
     }
 
@@ -39,12 +41,14 @@ public abstract class SplitEventReader<S extends SourceSplit>
         runInTaskThread(output -> {});
     }
 
-    @Override
+    /** While it is suspended, only the actions run. */ public final void setSuspended(boolean isSuspended) { suspended = isSuspended; wake(); }
+
+@Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
         for (var action = actions.poll(); action != null; action = actions.poll()) {
             action.accept(output);
         }
-        return super.pollNext(output);
+        return suspended ? InputStatus.NOTHING_AVAILABLE : super.pollNext(output);
     }
 
     @Override
@@ -54,9 +58,9 @@ public abstract class SplitEventReader<S extends SourceSplit>
             available = new CompletableFuture<>();
         }
         CompletableFuture<Void> records = super.isAvailable();
-        if (records.isDone() || !actions.isEmpty()) {
+        if ((records.isDone() && !suspended) || !actions.isEmpty()) {
             available.complete(null);
-        } else if (records != watched) {
+        } else if (records != watched && !suspended) {
             // Once for each future, or the callbacks of a silent source would pile up.
             watched = records;
             var unused = records.whenComplete((nothing, failure) -> available.complete(null));

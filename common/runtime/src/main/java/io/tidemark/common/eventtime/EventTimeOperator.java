@@ -1,5 +1,6 @@
 package io.tidemark.common.eventtime;
 
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
@@ -210,7 +211,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             // The reader stays open until all have ended: an ended task could not move its idle
             // splits' clocks, and Flink completes no checkpoint while only some have ended.
             reader.setKeptOpen(exchange != null);
-        } else if (event instanceof TruncateEvent) {
+        } else if (event instanceof TruncateEvent || event instanceof IndexEvent) {
             emit(event);
         } else if (event instanceof Reject reject) {
             followsReject = true;

@@ -160,7 +160,7 @@ void apply(SplitEvent event) {
             case PENDING -> split(id).foundUnread(false);
             case DRAINED -> drained(split(id));
             case INPUT_ENDED -> inputEnded = true;
-            case WHOLE_TABLE, REACHED -> {}
+            case WHOLE_TABLE, REACHED, EXACT -> {}
         }
     }
 

@@ -1,5 +1,6 @@
 package io.tidemark.common.eventtime;
 
+import io.tidemark.common.change.IndexEvent;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -51,7 +52,10 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
         throw new IllegalStateException("Only an operator that knows every key gets a truncate.");
     }
 
-    /** Passes a change on. */
+    /** A seed comes under its own key, and any other event once for each key group. */
+protected void index(Bytes key, IndexEvent event) throws Exception { throw new IllegalStateException("Only a key index gets this event."); }
+
+/** Passes a change on. */
     protected void pass(Bytes key, Change change) throws Exception {
         emit(change);
     }
@@ -60,11 +64,8 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
     protected final void process(KeyedRecord<Change> keyed) throws Exception {
         begin();
         WatermarkEvent watermark = keyed.progress();
-        TruncateEvent truncate = keyed.truncate();
-        if (truncate != null) {
-            truncate(keyed.key(), truncate);
-            return;
-        } else if (watermark == null) {
+        if (keyed.notice() instanceof TruncateEvent truncate) { truncate(keyed.key(), truncate); return; }
+else if (keyed.notice() instanceof IndexEvent event) { index(keyed.key(), event); return; } else if (watermark == null) {
             pass(keyed.key(), requireNonNull(keyed.value()));
             return;
         }

@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.change.IndexEvent;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -57,6 +58,8 @@ import org.slf4j.LoggerFactory;
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  *
+ * <p>Behind an exact topic it is <i>dormant</i>, and holds nothing until an {@link IndexEvent} wakes it.
+ *
  * <p>An {@link IndexRepair} steps in when the table is read again, or gains readers, and {@link
  * Truncates} when another tool says that it was truncated.
  */
@@ -66,7 +69,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     private static final StoredFormat LAYOUTS = new StoredFormat("key index layouts", 1);
     private static final StoredFormat EXTENT = new StoredFormat("key index extent", 1);
 
-    private final TableShape table;
+    private static final StoredFormat DORMANCY = new StoredFormat("key index dormancy", 1);
+
+private final TableShape table;
     private final IndexReaders readers;
     private final TreeMap<String, StreamOptions> streams;
 
@@ -85,7 +90,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     private transient Counter outdated;
     private transient Map<String, StreamMetrics> meters;
     private transient UnionState extent;
-    private transient boolean freedAny;
+    private transient boolean freedAny; private transient UnionState dormancy; private transient boolean dormant;
 
     
 
@@ -162,7 +167,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
-        values.assumeHighest(highest); repair =
+        values.assumeHighest(highest); dormancy = new UnionState(context, DORMANCY); dormant = dormancy.restored().stream().anyMatch(stored -> stored.readLong() == 1); repair =
                 new IndexRepair(
                         this,
                         context,
@@ -182,8 +187,8 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         if (repair.startsReading()) {
             truncates.forget();
         }
-        // The rows that a replacement compares must stay as they are.
-        pacer = new Pacer(this, () -> (!repair.isReplacing() && truncates.step()) || repair.step());
+        
+        pacer = new Pacer(this, this::step);
         if (subtask() == 0 && context.isRestored()) {
             LOG.info(
                     "Restored the key index of table '{}' from checkpoint {}. Read again: {}."
@@ -195,7 +200,11 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         }
     }
 
-    /** Returns the columns that this start adds. */
+    private boolean step() throws Exception {
+// The rows that a replacement compares must stay as they are.
+return !dormant && ((!repair.isReplacing() && truncates.step()) || repair.step()); }
+
+/** Returns the columns that this start adds. */
     @Initializer
     private List<String> restoreLayouts(UnionState state) throws Exception {
         String key = Clause.PRIMARY_KEY.in(restoredClauses);
@@ -258,7 +267,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             meter.save();
         }
         repair.save(context.getCheckpointId());
-        truncates.save();
+        truncates.save(); dormancy.store(out -> out.writeLong(dormant ? 1 : 0));
         (repair.isReplacing() ? ReconcileStage.GATHERING : ReconcileStage.DONE)
                 .storeIn(signature());
         extent.store(out -> out.writeBlock(values.highest()).writeLong(freedAny ? 1 : 0));
@@ -271,8 +280,16 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         }
     }
 
-    @Override
-    protected void pass(Bytes key, Change read) throws Exception {
+    @Override protected void index(Bytes key, IndexEvent event) throws Exception {
+ Change seed = event.seed();
+ if (seed == null) { dormant = event.kind() == IndexEvent.Kind.DORMANT; }
+ else { store(key, entryAfter(seed, null), values.get(key) == null); }
+}
+
+@Override protected void pass(Bytes key, Change read) throws Exception {
+ if (!dormant) { admit(key, read); } else if (Objects.equals(read.before(), read.after())) { skip(repeats); } else { emit(read); } }
+
+private void admit(Bytes key, Change read) throws Exception {
         Change change = truncates.admit(read);
         if (change == null) {
             skip(outdated);

@@ -67,7 +67,7 @@ public final class IndexReaders implements Serializable {
         return sourceFillsAddedColumns;
     }
 
-    RepairRequest reread() {
+    public RepairRequest reread() {
         return reread;
     }
 
@@ -75,7 +75,10 @@ public final class IndexReaders implements Serializable {
         return names.keySet().stream().filter(test).toList();
     }
 
-    List<String> restated() {
+    /** Whether no reader goes on from the rows that it has. */
+public boolean areAllRestated() { return restated().size() == names.size(); }
+
+List<String> restated() {
         return those(name -> names.get(name) == Past.AGAIN);
     }
 
@@ -105,7 +108,7 @@ public final class IndexReaders implements Serializable {
     /**
      * Stores the list, and gives the readers that the restored one lacks; none on a fresh start.
      */
-    List<String> restoreAndFindAdded(StateInitializationContext context) throws Exception {
+    public List<String> restoreAndFindAdded(StateInitializationContext context) throws Exception {
         UnionState state = new UnionState(context, FORMAT);
         Set<String> added = new TreeSet<>();
         for (ByteReader stored : state.restored().stream().limit(1).toList()) {

@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.RowCodec;
@@ -48,8 +49,10 @@ public final class KeyRouter extends BaseOperator<Event, KeyedRecord<Change>> {
     protected void process(Event event) {
         if (event instanceof WatermarkEvent progress) {
             everyGroup.forEach(key -> emit(KeyedRecord.progress(key, progress)));
-        } else if (event instanceof TruncateEvent truncate) {
-            everyGroup.forEach(key -> emit(KeyedRecord.truncate(key, truncate)));
+        } else if (event instanceof IndexEvent index && index.seed() != null) {
+ byKey(index.seed(), keys, (key, part) -> emit(KeyedRecord.notice(key, IndexEvent.seed(part))));
+} else if (event instanceof TruncateEvent || event instanceof IndexEvent) {
+ everyGroup.forEach(key -> emit(KeyedRecord.notice(key, event)));
         } else if (event instanceof Change change && table.hasKey()) {
             byKey(change, keys, (key, part) -> emit(KeyedRecord.value(key, part)));
         } else if (event instanceof Change change) {

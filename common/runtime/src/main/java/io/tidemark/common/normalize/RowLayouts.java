@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import java.util.function.UnaryOperator;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.BinaryRows;
@@ -17,7 +18,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
  * Every column list under which a key index has stored rows, oldest first. A row is converted when
  * it is read, so an edit of the list costs nothing at the restore. Not thread-safe.
  */
-final class RowLayouts {
+public final class RowLayouts {
     private final List<String> lists;
     private final List<ColumnEdit> edits;
     private final int arity;
@@ -71,7 +72,7 @@ final class RowLayouts {
                 : Optional.empty();
     }
 
-    static String columnsOf(TableShape table) {
+    public static String columnsOf(TableShape table) {
         return table.rowType().getFields().stream()
                 .map(
                         field ->
@@ -89,13 +90,16 @@ final class RowLayouts {
         return String.join(", ", names);
     }
 
-    private static RowType parse(String columns) {
+    public static RowType parse(String columns) {
         return (RowType)
                 LogicalTypeParser.parse(
                         "ROW<" + columns + ">", Thread.currentThread().getContextClassLoader());
     }
 
-    List<String> lists() {
+    /** Converts rows across one edit of the columns. Empty if it cannot. */
+public static Optional<UnaryOperator<BinaryRowData>> conversion(RowType from, RowType to) { return ColumnEdit.between(from, to).map(edit -> edit::convert); }
+
+List<String> lists() {
         return lists;
     }
 

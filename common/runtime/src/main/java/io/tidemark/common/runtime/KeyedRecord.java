@@ -1,5 +1,6 @@
 package io.tidemark.common.runtime;
 
+import io.tidemark.common.change.Event;
 import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNull;
 
@@ -24,14 +25,14 @@ import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value, a {@link WatermarkEvent} or a {@link TruncateEvent} on its way through a shuffle, with
+ * A value, a {@link WatermarkEvent} or a notice to a key index on its way through a shuffle, with
  * the key that picks its subtask.
  */
 public record KeyedRecord<T>(
         Bytes key,
         @Nullable T value,
         @Nullable WatermarkEvent progress,
-        @Nullable TruncateEvent truncate) {
+        @Nullable Event notice) {
     public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());
 
     private static final Map<Integer, List<Bytes>> KEYS_OF_GROUPS = new ConcurrentHashMap<>();
@@ -44,9 +45,7 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
         return new KeyedRecord<>(key, null, progress, null);
     }
 
-    public static <T> KeyedRecord<T> truncate(Bytes key, TruncateEvent truncate) {
-        return new KeyedRecord<>(key, null, null, truncate);
-    }
+    public static <T> KeyedRecord<T> notice(Bytes key, Event notice) { return new KeyedRecord<>(key, null, null, notice); }
 
     public static <T> KeyedStream<KeyedRecord<T>, Bytes> shuffle(
             DataStream<KeyedRecord<T>> stream) {
@@ -76,20 +75,17 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
             implements NetworkSerializer<KeyedRecord<T>> {
         private static final int VALUE = 0;
         private static final int WATERMARK = 1;
-        private static final int TRUNCATE = 2;
+        private static final int NOTICE = 2; private static final EventSerializer EVENTS = new EventSerializer();
 
         @Override
         public void write(KeyedRecord<T> keyed, DataOutputView out) throws IOException {
             BytesSerializer.INSTANCE.serialize(keyed.key(), out);
             WatermarkEvent progress = keyed.progress();
-            TruncateEvent truncate = keyed.truncate();
+            Event notice = keyed.notice();
             if (progress != null) {
                 out.writeByte(WATERMARK);
                 EventSerializer.writeWatermark(progress, out);
-            } else if (truncate != null) {
-                out.writeByte(TRUNCATE);
-                EventSerializer.writeTruncate(truncate, out);
-            } else {
+            } else if (notice != null) { out.writeByte(NOTICE); EVENTS.write(notice, out); } else {
                 out.writeByte(VALUE);
                 values.write(requireNonNull(keyed.value()), out);
             }
@@ -100,7 +96,7 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
             Bytes key = BytesSerializer.INSTANCE.deserialize(in);
             return switch (in.readByte()) {
                 case WATERMARK -> progress(key, EventSerializer.readWatermark(in));
-                case TRUNCATE -> truncate(key, EventSerializer.readTruncate(in));
+                case NOTICE -> notice(key, EVENTS.read(in));
                 default -> value(key, values.read(in));
             };
         }

@@ -178,4 +178,6 @@ final class SimulatedTable implements SplitControl {
     public void setKeptOpen(boolean keptOpen) {
         throw new AssertionError("Only the operator keeps a reader open.");
     }
+
+@Override public void setSuspended(boolean suspended) { throw new UnsupportedOperationException("No clock suspends its reader."); }
 }

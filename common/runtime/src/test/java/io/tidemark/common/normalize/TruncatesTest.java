@@ -96,7 +96,7 @@ class TruncatesTest {
         for (Event event : reader.read(message.replace('\'', '"').getBytes(UTF_8), null, origin)) {
             if (event instanceof TruncateEvent truncate) {
                 for (Bytes group : KeyedRecord.keysOfAllGroups(OperatorHarness.MAX_PARALLELISM)) {
-                    harness.send(KeyedRecord.truncate(group, truncate));
+                    harness.send(KeyedRecord.notice(group, truncate));
                 }
             } else {
                 assertThat(event).isInstanceOf(Change.class);

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marked whether it is a row of a writer that publishes watermarks
  * @param stamp the value of a row's {@link StampHeader}
+ * @param exact that of its {@link ExactHeader}
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and copies would cost.
 public record OutgoingRecord(
@@ -23,7 +24,7 @@ public record OutgoingRecord(
         byte @Nullable [] value,
         byte @Nullable [] markerHeader,
         boolean marked,
-        byte @Nullable [] stamp) {
+        byte @Nullable [] stamp, byte @Nullable [] exact) {
     public static final NetworkSerializer<OutgoingRecord> SERIALIZER = new MessageSerializer();
 
     public OutgoingRecord(
@@ -31,15 +32,17 @@ public record OutgoingRecord(
             byte @Nullable [] key,
             byte @Nullable [] value,
             byte @Nullable [] markerHeader) {
-        this(partition, key, value, markerHeader, false, null);
+        this(partition, key, value, markerHeader, false, null, null);
     }
 
-    /** Tombstones and markers take neither header. */
-    public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp) {
-        return value == null
-                ? this
-                : new OutgoingRecord(partition, key, value, markerHeader, isMarked, rowStamp);
-    }
+    /** Is never written. It says that a change was left out of the partition, or has lost its old image. */
+public static OutgoingRecord gap(int partition) { return new OutgoingRecord(partition, null, null, null); }
+
+public boolean isGap() { return key == null && value == null; }
+
+/** A tombstone takes only the last of these headers. */
+public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp, byte @Nullable [] number) {
+ return new OutgoingRecord(partition, key, value, markerHeader, isMarked && value != null, value == null ? null : rowStamp, number); }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic) {
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
@@ -51,7 +54,7 @@ public record OutgoingRecord(
         if (stamp != null) {
             record.headers().add(StampHeader.NAME, stamp);
         }
-        return record;
+        if (exact != null) { record.headers().add(ExactHeader.NAME, exact); } return record;
     }
 
     /** The key that steers a partition's messages and watermarks to the subtask that writes it. */
@@ -71,7 +74,7 @@ public record OutgoingRecord(
             NetworkSerializer.writeBytes(message.value, out);
             NetworkSerializer.writeBytes(message.markerHeader, out);
             out.writeBoolean(message.marked);
-            NetworkSerializer.writeBytes(message.stamp, out);
+            NetworkSerializer.writeBytes(message.stamp, out); NetworkSerializer.writeBytes(message.exact, out);
         }
 
         @Override
@@ -81,7 +84,7 @@ public record OutgoingRecord(
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
-                    in.readBoolean(),
+                    in.readBoolean(), NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in));
         }
     }

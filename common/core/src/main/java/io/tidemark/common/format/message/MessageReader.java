@@ -83,7 +83,7 @@ public final class MessageReader {
     private final GoldenGateMessageReader goldenGate;
     private final BareRowReader bare;
     private final TombstoneReader tombstones;
-    private final @Nullable FlatDebeziumReader flat;
+    private final @Nullable FlatDebeziumReader flat; private final @Nullable OwnMessageReader own;
 
     /** Whether the last message was of the flat kind. If not, the next is not parsed twice. */
     private boolean flatIsLikely = true;
@@ -103,7 +103,7 @@ public final class MessageReader {
                 Set.of(Envelope.AUTO, Envelope.DEBEZIUM).contains(format.envelope())
                                 && FlatDebeziumReader.supports(rowType)
                         ? new FlatDebeziumReader(rowType, images)
-                        : null;
+                        : null; this.own = flat != null && format.notation().isDefault() ? new OwnMessageReader(rowType) : null;
     }
 
     /**
@@ -124,7 +124,7 @@ public final class MessageReader {
                             + " MiB. Only its start is kept here",
                     new String(message, 0, KEPT_BYTES, UTF_8));
         }
-        Change usual = flat != null && flatIsLikely ? flat.read(message, origin) : null;
+        Change usual = readUsual(message, origin);
         if (usual != null) {
             tombstones.follow(Envelope.DEBEZIUM);
         }
@@ -135,7 +135,15 @@ public final class MessageReader {
         return events;
     }
 
-    /** Gives the delete that a Kafka record with a null value stands for, a reject, or nothing. */
+    private @Nullable Change readUsual(byte[] message, Origin origin) {
+ Change usual = own == null ? null : own.read(message, origin);
+ if (usual == null && flat != null && flatIsLikely) {
+   usual = flat.read(message, origin);
+   if (own != null && usual != null && usual.origin().order() == null) { own.learn(message, usual); }
+ }
+ return usual; }
+
+/** Gives the delete that a Kafka record with a null value stands for, a reject, or nothing. */
     public List<Event> readTombstone(byte @Nullable [] key, Origin origin) {
         if (key == null) {
             return List.of();

@@ -1,5 +1,8 @@
 package io.tidemark.common.format.message;
 
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.format.ReusedJsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -12,17 +15,25 @@ import java.io.IOException;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a change as a Debezium message: an update is one message with both images. */
+/** Writes a change as a Debezium message: an update is one message with both images. Not thread-safe. */
 public final class MessageWriter {
     private static final int FORMAT_VERSION = 1;
 
-    private final String table;
-    private final RowWriter rows;
+    private static final SerializedString BEFORE = new SerializedString("before");
+private static final SerializedString AFTER = new SerializedString("after");
+private static final SerializedString OPERATION = new SerializedString("op");
+private static final SerializedString TIME = new SerializedString("ts_ms");
+private static final SerializedString SOURCE = new SerializedString("source");
 
-    public MessageWriter(TableShape table) {
-        this.table = table.name();
-        this.rows = new RowWriter(table.rowType());
-    }
+private final String table; private final RowWriter rows;
+private final ReusedJsonGenerator generator = new ReusedJsonGenerator();
+
+/** The last message's source, which the rows of a page or a transaction share. */
+private record Source(long commitMs, SourceShard shard, SerializedString json) {}
+
+private @Nullable Source last;
+
+public MessageWriter(TableShape table) { this.table = table.name(); this.rows = new RowWriter(table.rowType()); }
 
     public byte[] toBytes(Change change) {
         return toBytes(change, change.before());
@@ -34,25 +45,18 @@ public final class MessageWriter {
     }
 
     private byte[] toBytes(Change change, @Nullable RowData before) {
-        return Json.toBytes(
-                json -> {
-                    json.writeStartObject();
-                    json.writeFieldName("before");
-                    rows.write(before, json);
-                    json.writeFieldName("after");
-                    rows.write(change.after(), json);
-                    json.writeStringField("op", change.operation());
-                    json.writeNumberField("ts_ms", change.origin().processMs());
-                    json.writeObjectFieldStart("source");
-                    json.writeStringField("connector", "tidemark");
-                    json.writeNumberField("format", FORMAT_VERSION);
-                    json.writeStringField("table", table);
-                    json.writeNumberField("ts_ms", change.origin().commitMs());
-                    writeShard(change.origin().shard(), json);
-                    json.writeEndObject();
-                    json.writeEndObject();
-                });
-    }
+        SerializedString source = sourceOf(change.origin());
+return generator.toBytes(json -> { json.writeStartObject(); json.writeFieldName(BEFORE); rows.write(before, json); json.writeFieldName(AFTER); rows.write(change.after(), json);
+ json.writeFieldName(OPERATION); json.writeString(change.operation()); json.writeFieldName(TIME); json.writeNumber(change.origin().processMs());
+ json.writeFieldName(SOURCE); json.writeRawValue(source); json.writeEndObject(); }); }
+
+private SerializedString sourceOf(Origin origin) {
+ if (last == null || last.commitMs != origin.commitMs() || !last.shard.equals(origin.shard())) {
+   byte[] text = generator.toBytes(json -> { json.writeStartObject(); json.writeStringField("connector", "tidemark"); json.writeNumberField("format", FORMAT_VERSION);
+     json.writeStringField("table", table); json.writeNumberField("ts_ms", origin.commitMs()); writeShard(origin.shard(), json); json.writeEndObject(); });
+   last = new Source(origin.commitMs(), origin.shard(), new SerializedString(new String(text, UTF_8)));
+ }
+ return last.json; }
 
     public String toText(Change change) {
         return new String(toBytes(change), UTF_8);

@@ -41,6 +41,9 @@ public final class RowImages {
 
     private final Format format;
     private final RowReader rows;
+
+/** Our own messages keep their old image, since a dormant key index passes it on. */ private final boolean isOurs;
+
     private final BinaryRows binary;
     private final Map<ValueNotation.Writer, RowImages> byWriter =
             new EnumMap<>(ValueNotation.Writer.class);
@@ -52,7 +55,7 @@ public final class RowImages {
     private RowImages(Format format, ValueNotation notation) {
         this.format = format;
         this.rows = new RowReader(format.table().rowType(), notation);
-        this.binary = new BinaryRows(format.table().rowType());
+        this.isOurs = notation.writer() == ValueNotation.Writer.TIDEMARK; this.binary = new BinaryRows(format.table().rowType());
     }
 
     /** For the rows of a keyed table that come straight from a database. */
@@ -146,9 +149,9 @@ public final class RowImages {
             return Change.of(oldRowIfItCounted(before, schema), row, origin);
         }
         BinaryRowData key = keyOnly(after, schema);
-        boolean sameKey = EnvelopeFields.isAbsent(before) || keyOnly(before, schema).equals(key);
+        boolean keyWillDo = EnvelopeFields.isAbsent(before) || (!isOurs && keyOnly(before, schema).equals(key));
         return new Change(
-                sameKey ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
+                keyWillDo ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
     }
 
     public Change delete(JsonNode before, JsonNode schema, Origin origin)
@@ -203,7 +206,7 @@ public final class RowImages {
     }
 
     Change update(@Nullable GenericRowData before, GenericRowData after, Origin origin) {
-        if (before != null && !format.matchedByKey()) {
+        if (before != null && (isOurs || !format.matchedByKey())) {
             return Change.of(binary.copyOf(before), binary.copyOf(after), origin);
         }
         BinaryRowData key = keyOnly(after);

@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog.kafka.admin;
 
+import java.util.stream.Stream;
 import io.tidemark.common.changelog.options.ChangelogOptions;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Causes;
@@ -168,7 +169,15 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
                 .map(entry -> Integer.valueOf(entry.value()));
     }
 
-    public boolean isCompacted() {
+    /** Whether it keeps the newest row of each key for ever, and every change for as long as a topic that we create. */
+public boolean keepsChanges() {
+ return config().filter(config -> {
+   String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
+   return (!policy.contains(TopicConfig.CLEANUP_POLICY_DELETE) || Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG).allMatch(limit -> config.get(limit).value().equals("-1")))
+     && (!compacts(config) || duration(config.get(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG)).compareTo(TopicLayout.UNCOMPACTED) >= 0);
+ }).isPresent(); }
+
+public boolean isCompacted() {
         return config().filter(Topic::compacts).isPresent();
     }
 

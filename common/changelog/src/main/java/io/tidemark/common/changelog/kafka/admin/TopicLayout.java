@@ -21,7 +21,7 @@ public record TopicLayout(int partitions, int replicas, @Nullable Duration reten
     public static final int MAX_BATCH_BYTES = MessageReader.MAX_BYTES + (1 << 20);
 
     /** How long a keyed topic keeps every change, beside the newest row of each key. */
-    private static final Duration UNCOMPACTED = Duration.ofDays(7);
+    public static final Duration UNCOMPACTED = Duration.ofDays(7);
 
     static TopicLayout of(Settings settings) {
         return new TopicLayout(

@@ -1,5 +1,7 @@
 package io.tidemark.common.changelog.kafka.sink;
 
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import io.tidemark.common.normalize.RowLayouts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -40,7 +42,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     private final @Nullable Provenance provenance;
     private transient Map<Integer, WatermarkValve> valves;
     private transient Map<Integer, DueWatermarks> watermarks;
-    private transient boolean marked;
+    private transient ExactCounts exact; private transient boolean marked;
     private transient boolean sawRow;
     private transient byte @Nullable [] stamp;
     private transient List<OutgoingRecord> dueMeta;
@@ -69,7 +71,8 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                 .mapToObj(
                                         partition -> meta.toMessage(partition, target.kafkaKeys()))
                                 .toList();
-        valves = new HashMap<>();
+        // With more partitions, a key's changes go on in another one.
+exact = new ExactCounts(target.shape(), target.exactFrom() == null ? "" : String.join("\n", target.exactFrom(), RowLayouts.columnsOf(target.shape()), String.valueOf(target.ensureTopic())), context); valves = new HashMap<>();
         watermarks = new HashMap<>();
     }
 
@@ -93,7 +96,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
         WatermarkEvent progress = keyed.progress();
         if (progress == null) {
             OutgoingRecord row = requireNonNull(keyed.value());
-            if (!sawRow && provenance != null) {
+            if (row.isGap()) { exact.end(row.partition()); return; } if (!sawRow && provenance != null) {
                 // No sooner, since a topic that the job waits for has no id yet.
                 stamp =
                         provenance
@@ -102,7 +105,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                 .orElse(null);
             }
             sawRow = true;
-            emit(row.with(marked, stamp));
+            emit(row.with(marked, stamp, exact.next(row)));
             return;
         }
         marked = progress.isWatermark();
@@ -129,4 +132,6 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                     }
                 });
     }
+
+@Override public void snapshotState(StateSnapshotContext context) throws Exception { exact.save(); }
 }

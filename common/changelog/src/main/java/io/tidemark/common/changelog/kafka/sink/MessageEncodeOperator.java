@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog.kafka.sink;
 
+import io.tidemark.common.format.ReusedJsonGenerator;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
@@ -42,7 +43,7 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
 
     private transient List<Bytes> partitions;
     private transient MessageWriter values;
-    private transient RowWriter keyWriter;
+    private transient RowWriter keyWriter; private transient ReusedJsonGenerator generator;
     private transient UnaryOperator<byte[]> kafkaKeys;
     private transient RowCodec keys;
     private transient int nextPartition;
@@ -77,7 +78,7 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
         maxBytes = Producers.maxMessageBytes(topic);
         values = new MessageWriter(table);
         keyWriter = new RowWriter(table.rowType(), table.key());
-        keys = RowCodec.ofKey(table);
+        keys = RowCodec.ofKey(table); generator = new ReusedJsonGenerator();
     }
 
     @Override
@@ -93,7 +94,7 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
                                 partitions.get(partition), whole.toMessage(partition, kafkaKeys)));
             }
         } else if (event instanceof Change change && table.hasKey()) {
-            KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part));
+            if (change.before() == null) { sendKeyed(change); } else { KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part)); }
         } else if (event instanceof Change change) {
             // With no key, only one partition keeps a row's removal behind its insert.
             nextPartition = insertOnly ? (nextPartition + 1) % partitions.size() : 0;
@@ -102,12 +103,10 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
     }
 
     private void sendKeyed(Change change) {
-        byte[] key = kafkaKeys.apply(keyWriter.toBytes(change.row()));
+        byte[] key = kafkaKeys.apply(generator.toBytes(json -> keyWriter.write(change.row(), json)));
         int partition = Utils.toPositive(Utils.murmur2(key)) % partitions.size();
         byte[] value = values.toBytes(change);
-        if (key.length + value.length > maxBytes && change.before() != null) {
-            value = values.withoutOldImage(change);
-        }
+        if (key.length + value.length > maxBytes) { emit(KeyedRecord.value(partitions.get(partition), OutgoingRecord.gap(partition))); value = values.withoutOldImage(change); }
         if (key.length + value.length > maxBytes) {
             refuse(change, key.length + value.length);
             if (change.before() != null && change.after() != null) {

@@ -24,7 +24,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 /** How we write to a topic: in one transaction for each checkpoint. */
 final class Producers {
     /** What a record takes beside its key and value: a batch's header, its own, and ours. */
-    private static final int OVERHEAD_BYTES = 320;
+    private static final int OVERHEAD_BYTES = 384;
 
     private static final int BROKERS_DEFAULT_BYTES = 1 << 20;
 
@@ -35,6 +35,8 @@ final class Producers {
                             String.valueOf(Duration.ofMinutes(15).toMillis()),
                     ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4",
                     ProducerConfig.BATCH_SIZE_CONFIG, "131072",
+// Nobody sees a record before its checkpoint, which flushes.
+ProducerConfig.LINGER_MS_CONFIG, "100",
                     // So that the topic's limit is the only one to raise.
                     ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
                             String.valueOf(TopicLayout.MAX_BATCH_BYTES),

@@ -105,7 +105,7 @@ public final class PublishedTopic implements PreflightCheck {
     }
 
     private TopicTable targetOf(TableShape table) {
-        return new TopicTable(topic, isKeyed(), table, shared, withMeta);
+        return new TopicTable(topic, isKeyed(), table, shared, withMeta, null);
     }
 
     private TopicWriterSpec writerSpec() {

@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
  * @param allKeyed whether every table of the topic has a key, so that it can be compacted
  * @param shared whether the topic may hold other tables. Kafka keys then name the table, or
  *     compaction would take two tables' rows for one
+ * @param exactFrom what gives its changes, if they are exact
  */
-record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean shared, boolean withMeta)
+record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean shared, boolean withMeta, @Nullable String exactFrom)
         implements Serializable {
     /** Gives the table's messages and markers, in the subtasks that write their partitions. */
     DataStream<OutgoingRecord> encode(

@@ -1,5 +1,8 @@
 package io.tidemark.common.changelog.kafka.source;
 
+import java.util.List;
+import java.util.HashMap;
+import io.tidemark.common.changelog.kafka.ExactHeader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.Change;
@@ -27,7 +30,7 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
     private final MessageReader.Format format;
     private final BitSet watermarkedSplits = new BitSet();
     private final BitSet unmarkedSplits = new BitSet();
-    private transient @Nullable MessageReader messages;
+    private transient @Nullable MessageReader messages; private transient @Nullable ExactHeader exact; private final HashMap<Integer, String> places = new HashMap<>();
 
     MessageDeserializer(MessageReader.Format format) {
         this.format = format;
@@ -35,16 +38,15 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Event> out) {
-        if (messages == null) {
-            messages = new MessageReader(format);
-        }
+        if (messages == null || exact == null) { messages = new MessageReader(format); exact = new ExactHeader(format.table()); }
+long nowMs = System.currentTimeMillis();
+long number = TopicSeeds.isUncompacted(record, nowMs) ? exact.on(record) : ExactHeader.NONE;
         Origin origin =
                 new Origin(
                         record.partition(),
-                        record.topic() + "-" + record.partition(),
+                        places.computeIfAbsent(record.partition(), unused -> record.topic() + "-" + record.partition()),
                         record.offset(),
-                        0,
-                        System.currentTimeMillis());
+                        0, nowMs);
         if (record.value() == null) {
             Header header = record.headers().lastHeader(Marker.HEADER);
             Event marker = marker(header, origin);
@@ -54,17 +56,19 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                     unmarkedSplits.clear(origin.split());
                 }
                 out.collect(marker);
-            } else if (header == null) {
+            } else if (header == null && number == ExactHeader.NONE) {
+// That of an exact writer only repeats the delete before it.
+
                 messages.readTombstone(record.key(), origin).forEach(out::collect);
             }
             return;
         }
-        for (Event event : messages.read(record.value(), record.key(), origin)) {
+        List<Event> events = messages.read(record.value(), record.key(), origin); for (Event event : events) {
             if (event instanceof Change) {
                 announceWriter(
                         origin.split(),
                         record.headers().lastHeader(Marker.MARKED_HEADER) != null,
-                        out);
+                        out); if (number != ExactHeader.NONE && events.size() == 1) { out.collect(new SplitEvent(SplitEvent.Kind.EXACT, origin.split(), number)); }
             }
             out.collect(event);
         }

@@ -1,0 +1,44 @@
+package io.tidemark.common.changelog.kafka.source;
+
+import java.util.Map;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.ByteReader;
+/** How far one partition has been read past a dormant key index, and how far the index has been seeded with that. Each number only rises. */
+final class ExactPosition {
+    /** The exact changes that have passed, and the offset after the last. */
+    long changes;
+
+    long end;
+
+    /** The same of those that have been read again, as seeds. */
+    long seeds;
+
+    long seededUpTo;
+
+    /** The offset of the record that waits for the index to wake, or -1. */
+    long waiting = -1;
+
+    boolean waitingWasSent;
+
+    boolean isWaiting() {
+        return waiting >= 0 && !waitingWasSent;
+    }
+
+    static void write(Map<Integer, ExactPosition> positions, ByteWriter out) {
+        positions.forEach((partition, position) -> out.writeLong(partition).writeLong(position.changes).writeLong(position.end)
+                .writeLong(position.seeds).writeLong(position.seededUpTo).writeLong(position.waiting).writeLong(position.waitingWasSent ? 1 : 0));
+    }
+
+    /** Adds what one subtask has written. Its copies of other subtasks' partitions are stale, and so lower. */
+    static void merge(ByteReader in, Map<Integer, ExactPosition> positions) {
+        while (in.hasMore()) {
+            ExactPosition position = positions.computeIfAbsent(in.readInt(), unused -> new ExactPosition());
+            position.changes = Math.max(position.changes, in.readLong());
+            position.end = Math.max(position.end, in.readLong());
+            position.seeds = Math.max(position.seeds, in.readLong());
+            position.seededUpTo = Math.max(position.seededUpTo, in.readLong());
+            position.waiting = Math.max(position.waiting, in.readLong());
+            position.waitingWasSent |= in.readLong() == 1;
+        }
+    }
+}
