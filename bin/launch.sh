@@ -4,9 +4,6 @@
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 # Room for Flink's classes from the outset, since each growth costs a full collection.
 jvm=(-XX:+UseParallelGC -XX:MetaspaceSize=256m)
-# Chained operators call each other so deeply that, left to itself, the compiler would inline for
-# longer than a first load takes.
-jvm+=(-XX:MaxInlineLevel=6 -XX:InlineSmallCode=500 -XX:FreqInlineSize=80)
 
 # The JVM reads arguments, paths and the environment by the locale, and in ASCII it would turn
 # every other character into '?' without a word.

@@ -1,6 +1,5 @@
 package io.tidemark.bench;
 
-import java.util.Arrays;
 import io.tidemark.bench.capture.CaptureBench;
 import io.tidemark.bench.capture.HealBench;
 import io.tidemark.bench.capture.LargeRowsBench;
@@ -14,6 +13,7 @@ import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.ingest.table.CaptureMethod;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -80,10 +80,12 @@ public final class Bench implements Callable<Integer> {
     @Option(
             names = "--races",
             split = ",",
-            paramLabel = "RACE", converter = RaceName.class,
+            paramLabel = "RACE",
+            converter = RaceName.class,
             description =
-                    "The races of the speed part: first-load, large-load, idle, changes, keys, append, skew, growth, restore,"
-                        + " messages, kafka, merge, pipeline, latency, cdc, startup. Default: all.")
+                    "The races of the speed part: first-load, large-load, idle, changes, keys,"
+                            + " append, skew, growth, restore, messages, kafka, merge, pipeline,"
+                            + " latency, cdc, startup. Default: all.")
     private Set<SpeedBench.Race> races = EnumSet.allOf(SpeedBench.Race.class);
 
     @Option(
@@ -108,14 +110,20 @@ public final class Bench implements Callable<Integer> {
     }
 
     /** Names are written with dashes. */
-static final class RaceName implements CommandLine.ITypeConverter<SpeedBench.Race> {
- @Override public SpeedBench.Race convert(String name) {
-   return Arrays.stream(SpeedBench.Race.values()).filter(race -> race.name().replace('_', '-').equalsIgnoreCase(name)).findAny()
-     .orElseThrow(() -> new CommandLine.TypeConversionException("no race is called '" + name + "'. See --help."));
- }
-}
+    static final class RaceName implements CommandLine.ITypeConverter<SpeedBench.Race> {
+        @Override
+        public SpeedBench.Race convert(String name) {
+            return Arrays.stream(SpeedBench.Race.values())
+                    .filter(race -> race.name().replace('_', '-').equalsIgnoreCase(name))
+                    .findAny()
+                    .orElseThrow(
+                            () ->
+                                    new CommandLine.TypeConversionException(
+                                            "no race is called '" + name + "'. See --help."));
+        }
+    }
 
-private boolean anyWrong;
+    private boolean anyWrong;
 
     public static void main(String[] args) {
         LogFile.choose();

@@ -26,7 +26,8 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     private static final int REJECT = 3;
     private static final int SPLIT_CONTROL = 4;
     private static final int BACKFILL = 5;
-    private static final int TRUNCATE = 6; private static final int INDEX = 7;
+    private static final int TRUNCATE = 6;
+    private static final int INDEX = 7;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -48,8 +49,13 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         } else if (event instanceof TruncateEvent truncate) {
             out.writeByte(TRUNCATE);
             writeTruncate(truncate, out);
-        } else if (event instanceof IndexEvent index) { out.writeByte(INDEX); writeString(index.kind().name(), out);
- if (index.seed() != null) { writeChange(index.seed(), out); } } else if (event instanceof SplitControl) {
+        } else if (event instanceof IndexEvent index) {
+            out.writeByte(INDEX);
+            writeString(index.kind().name(), out);
+            if (index.seed() != null) {
+                writeChange(index.seed(), out);
+            }
+        } else if (event instanceof SplitControl) {
             out.writeByte(SPLIT_CONTROL);
         } else if (event instanceof Reject reject) {
             out.writeByte(REJECT);
@@ -76,7 +82,8 @@ public final class EventSerializer implements NetworkSerializer<Event> {
                             SplitEvent.Kind.valueOf(readString(in)), in.readInt(), in.readLong());
             case BACKFILL -> new BackfillEvent(read(in), readNames(in));
             case TRUNCATE -> readTruncate(in);
-            case INDEX -> readIndexEvent(in); case SPLIT_CONTROL -> SplitControl.NONE;
+            case INDEX -> readIndexEvent(in);
+            case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(
                             Reject.Reason.valueOf(readString(in)),
@@ -132,15 +139,19 @@ public final class EventSerializer implements NetworkSerializer<Event> {
         writeString(truncate.record(), out);
     }
 
-    private static IndexEvent readIndexEvent(DataInputView in) throws IOException { IndexEvent.Kind kind = IndexEvent.Kind.valueOf(readString(in)); return new IndexEvent(kind, kind == IndexEvent.Kind.SEED ? readChange(in) : null); }
+    private static IndexEvent readIndexEvent(DataInputView in) throws IOException {
+        IndexEvent.Kind kind = IndexEvent.Kind.valueOf(readString(in));
+        return new IndexEvent(kind, kind == IndexEvent.Kind.SEED ? readChange(in) : null);
+    }
 
-private static TruncateEvent readTruncate(DataInputView in) throws IOException {
+    private static TruncateEvent readTruncate(DataInputView in) throws IOException {
         return new TruncateEvent(readOrigin(in), readString(in));
     }
 
     private static void writeOrigin(Origin origin, DataOutputView out) throws IOException {
         out.writeInt(origin.split());
-        NetworkSerializer.writeBytes(PlaceNames.of(origin).bytes(), out); out.writeLong(origin.offset());
+        NetworkSerializer.writeBytes(PlaceNames.of(origin).bytes(), out);
+        out.writeLong(origin.offset());
         out.writeLong(origin.commitMs());
         out.writeLong(origin.processMs());
         SourceOrder order = origin.order();
@@ -155,11 +166,16 @@ private static TruncateEvent readTruncate(DataInputView in) throws IOException {
     }
 
     private static Origin readOrigin(DataInputView in) throws IOException {
-        int split = in.readInt(); PlaceNames names = PlaceNames.of(requireNonNull(NetworkSerializer.readBytes(in))); return new Origin(split, names.place(),
+        int split = in.readInt();
+        PlaceNames names = PlaceNames.of(requireNonNull(NetworkSerializer.readBytes(in)));
+        return new Origin(
+                split,
+                names.place(),
                 in.readLong(),
                 in.readLong(),
                 in.readLong(),
-                names.shard(), in.readBoolean()
+                names.shard(),
+                in.readBoolean()
                         ? new SourceOrder(
                                 in.readInt(),
                                 in.readLong(),
@@ -168,8 +184,6 @@ private static TruncateEvent readTruncate(DataInputView in) throws IOException {
                                 in.readLong())
                         : null);
     }
-
-    
 
     public static void writeWatermark(WatermarkEvent watermark, DataOutputView out)
             throws IOException {

@@ -1,8 +1,10 @@
 package io.tidemark.common.change;
 
 import org.jspecify.annotations.Nullable;
+
 /**
- * What the reader of an exact topic tells its key index, which holds no rows for as long as the topic's changes can be trusted.
+ * What the reader of an exact topic tells its key index, which holds no rows for as long as the
+ * topic's changes can be trusted.
  *
  * @param seed the change of a {@link Kind#SEED}
  */

@@ -14,13 +14,15 @@ public non-sealed interface SplitControl extends Event {
                 @Override
                 public void setKeptOpen(boolean keptOpen) {}
 
-@Override public void setSuspended(boolean suspended) {}
+                @Override
+                public void setSuspended(boolean suspended) {}
             };
 
     void setPaused(int split, boolean paused);
 
-    /** A suspended reader delivers no record of any split, not even one that it has fetched. */ void setSuspended(boolean suspended);
+    /** A suspended reader delivers no record of any split, not even one that it has fetched. */
+    void setSuspended(boolean suspended);
 
-/** While it is kept open, a reader that has read all of its input does not end its task. */
+    /** While it is kept open, a reader that has read all of its input does not end its task. */
     void setKeptOpen(boolean keptOpen);
 }

@@ -31,9 +31,12 @@ public record SplitEvent(Kind kind, int split, long value) implements Event {
         CAUGHT_UP,
         /** Comes just before CAUGHT_UP, from a topic. The value is the offset that was reached. */
         REACHED,
-        /** The next change is exact, if so many such came before it in the split as the value says. */ EXACT,
+        /**
+         * The next change is exact, if so many such came before it in the split as the value says.
+         */
+        EXACT,
 
-/** Much is waiting to be read. */
+        /** Much is waiting to be read. */
         BACKLOG,
         /** A little is unread, or a transaction is open, or the source cannot tell. */
         PENDING,

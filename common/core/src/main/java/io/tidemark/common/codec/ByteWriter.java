@@ -54,10 +54,13 @@ public final class ByteWriter {
     public ByteWriter writeString(byte[] value) {
         put(Tags.STRING);
         int from = 0;
-for (int at = 0; at < value.length; at++) {
-  if ((value[at] & ~1) == 0) { append(value, from, at).put(1).put(value[at] + 1); from = at + 1; }
-}
-return append(value, from, value.length).put(0);
+        for (int at = 0; at < value.length; at++) {
+            if ((value[at] & ~1) == 0) {
+                append(value, from, at).put(1).put(value[at] + 1);
+                from = at + 1;
+            }
+        }
+        return append(value, from, value.length).put(0);
     }
 
     public ByteWriter writeText(String value) {

@@ -35,20 +35,36 @@ public final class IsoTimes {
 
     private IsoTimes() {}
 
-    /** As in {@code 2025-06-01 08:00:00.5}. A {@link DateTimeFormatter} would take longer than the rest of a message. */
-static String format(LocalDateTime time) {
- if (time.getYear() < 0 || time.getYear() > 9999) { return time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time); }
- char[] text = PLAIN.toCharArray();
- putDigits(time.getYear(), text, 4); putDigits(time.getMonthValue(), text, 7); putDigits(time.getDayOfMonth(), text, 10);
- putDigits(time.getHour(), text, 13); putDigits(time.getMinute(), text, 16); putDigits(time.getSecond(), text, 19); putDigits(time.getNano(), text, text.length);
- int end = text.length;
- while (text[end - 1] == '0') { end--; }
- return new String(text, 0, end == FRACTION_AT ? end - 1 : end);
-}
+    /**
+     * As in {@code 2025-06-01 08:00:00.5}. A {@link DateTimeFormatter} would take longer than the
+     * rest of a message.
+     */
+    static String format(LocalDateTime time) {
+        if (time.getYear() < 0 || time.getYear() > 9999) {
+            return time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+        }
+        char[] text = PLAIN.toCharArray();
+        putDigits(time.getYear(), text, 4);
+        putDigits(time.getMonthValue(), text, 7);
+        putDigits(time.getDayOfMonth(), text, 10);
+        putDigits(time.getHour(), text, 13);
+        putDigits(time.getMinute(), text, 16);
+        putDigits(time.getSecond(), text, 19);
+        putDigits(time.getNano(), text, text.length);
+        int end = text.length;
+        while (text[end - 1] == '0') {
+            end--;
+        }
+        return new String(text, 0, end == FRACTION_AT ? end - 1 : end);
+    }
 
-private static void putDigits(int number, char[] text, int end) { for (int left = number, at = end - 1; left > 0; left /= 10, at--) { text[at] = (char) ('0' + left % 10); } }
+    private static void putDigits(int number, char[] text, int end) {
+        for (int left = number, at = end - 1; left > 0; left /= 10, at--) {
+            text[at] = (char) ('0' + left % 10);
+        }
+    }
 
-/** Whether digits spell a date such as 20240229, which is never read as an epoch count. */
+    /** Whether digits spell a date such as 20240229, which is never read as an epoch count. */
     static boolean isCompactDate(String digits) {
         return COMPACT.matcher(digits).matches();
     }

@@ -1,6 +1,5 @@
 package io.tidemark.common.format;
 
-import java.io.OutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -18,6 +17,7 @@ import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -110,9 +110,11 @@ public final class Json {
         return TOKENS.createParser(text);
     }
 
-    static JsonGenerator generator(OutputStream out) throws IOException { return MAPPER.getFactory().createGenerator(out); }
+    static JsonGenerator generator(OutputStream out) throws IOException {
+        return MAPPER.getFactory().createGenerator(out);
+    }
 
-public static byte[] toBytes(Content content) {
+    public static byte[] toBytes(Content content) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream(256);
         try (JsonGenerator json = generator(bytes)) {
             content.writeTo(json);

@@ -1,28 +1,31 @@
 package io.tidemark.common.format;
 
-import java.time.Month;
-import org.apache.flink.table.data.writer.BinaryRowWriter;
-import com.fasterxml.jackson.core.io.NumberInput;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+import io.tidemark.common.change.TableShape;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.Month;
 import java.time.Year;
 import java.util.Arrays;
-import java.util.stream.LongStream;
 import java.util.List;
-import java.time.LocalDate;
-import org.apache.flink.table.types.logical.DecimalType;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.types.logical.RowType;
+import java.util.stream.LongStream;
 import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import io.tidemark.common.change.TableShape;
 import org.apache.flink.table.data.TimestampData;
-import java.math.BigDecimal;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.data.writer.BinaryRowWriter;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Builds rows straight from the plain spelling of their values, as a database's text and our own messages have it. It gives exactly what
- * {@link ValueReader} would, or else gives up and leaves the row to that, which words every error. Not thread-safe.
+ * Builds rows straight from the plain spelling of their values, as a database's text and our own
+ * messages have it. It gives exactly what {@link ValueReader} would, or else gives up and leaves
+ * the row to that, which words every error. Not thread-safe.
  */
 public final class PlainRowWriter {
     private static final int MOST_DIGITS = 18;
@@ -30,7 +33,8 @@ public final class PlainRowWriter {
     /** Up to here a double holds the digits exactly, and one division rounds them correctly. */
     private static final long EXACT_IN_A_DOUBLE = 1L << 52;
 
-    private static final long[] TENS = LongStream.iterate(1, ten -> ten * 10).limit(MOST_DIGITS + 1).toArray();
+    private static final long[] TENS =
+            LongStream.iterate(1, ten -> ten * 10).limit(MOST_DIGITS + 1).toArray();
     private static final long NOT_PLAIN = Long.MIN_VALUE;
     private static final int LONGEST_DOUBLE = 26;
     private static final int DATE_LENGTH = "2025-06-01".length();
@@ -100,7 +104,9 @@ public final class PlainRowWriter {
         return switch (kinds[column]) {
             case CHAR, VARCHAR -> {
                 // Flink lays out bytes as it does text.
-                writer.writeBinary(column, from == 0 && to == text.length ? text : Arrays.copyOfRange(text, from, to));
+                writer.writeBinary(
+                        column,
+                        from == 0 && to == text.length ? text : Arrays.copyOfRange(text, from, to));
                 yield true;
             }
             case TINYINT, SMALLINT, INTEGER, BIGINT -> writeInteger(column, digits(text, from, to));
@@ -116,7 +122,8 @@ public final class PlainRowWriter {
                 writer.writeInt(column, (int) day);
                 yield day != NOT_PLAIN;
             }
-            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> writeTimestamp(column, text, from, to);
+            case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+                    writeTimestamp(column, text, from, to);
             default -> false;
         };
     }
@@ -150,7 +157,9 @@ public final class PlainRowWriter {
         if (digits != NOT_PLAIN && Math.abs(digits) < EXACT_IN_A_DOUBLE) {
             writer.writeDouble(column, (double) digits / (double) TENS[decimals]);
         } else if (decimals >= 0 && to - from <= LONGEST_DOUBLE) {
-            writer.writeDouble(column, NumberInput.parseDouble(new String(text, from, to - from, UTF_8), true) + 0.0);
+            writer.writeDouble(
+                    column,
+                    NumberInput.parseDouble(new String(text, from, to - from, UTF_8), true) + 0.0);
         } else {
             return false;
         }
@@ -162,7 +171,10 @@ public final class PlainRowWriter {
         if (digits == NOT_PLAIN && (decimals < 0 || to - from > 2 * DecimalType.MAX_PRECISION)) {
             return false;
         }
-        BigDecimal number = digits == NOT_PLAIN ? new BigDecimal(new String(text, from, to - from, UTF_8)) : BigDecimal.valueOf(digits, decimals);
+        BigDecimal number =
+                digits == NOT_PLAIN
+                        ? new BigDecimal(new String(text, from, to - from, UTF_8))
+                        : BigDecimal.valueOf(digits, decimals);
         DecimalData value = DecimalData.fromBigDecimal(number, precisions[column], scales[column]);
         if (value != null) {
             writer.writeDecimal(column, value, precisions[column]);
@@ -171,8 +183,9 @@ public final class PlainRowWriter {
     }
 
     /**
-     * The digits of a number as JSON spells it without an exponent, which sets {@link #decimals}. {@link #NOT_PLAIN} if they are too
-     * many, or if it is no such number; then {@link #decimals} is negative.
+     * The digits of a number as JSON spells it without an exponent, which sets {@link #decimals}.
+     * {@link #NOT_PLAIN} if they are too many, or if it is no such number; then {@link #decimals}
+     * is negative.
      */
     private long digits(byte[] text, int from, int to) {
         int first = from < to && text[from] == '-' ? from + 1 : from;
@@ -192,7 +205,9 @@ public final class PlainRowWriter {
             return NOT_PLAIN;
         }
         decimals = point < 0 ? 0 : to - point - 1;
-        return to - first - (point < 0 ? 0 : 1) > MOST_DIGITS ? NOT_PLAIN : first > from ? -value : value;
+        return to - first - (point < 0 ? 0 : 1) > MOST_DIGITS
+                ? NOT_PLAIN
+                : first > from ? -value : value;
     }
 
     /** Text without an offset is taken to be in UTC. */
@@ -200,20 +215,42 @@ public final class PlainRowWriter {
         if (to - from < SECONDS_END) {
             return false;
         }
-        int end = text[to - 1] == 'Z' ? to - 1 : Arrays.equals(text, to - UTC.length, to, UTC, 0, UTC.length) ? to - UTC.length : to;
+        int end =
+                text[to - 1] == 'Z'
+                        ? to - 1
+                        : Arrays.equals(text, to - UTC.length, to, UTC, 0, UTC.length)
+                                ? to - UTC.length
+                                : to;
         int places = end - from - SECONDS_END - 1;
         long day = epochDay(text, from);
         int hour = unsigned(text, from + 11, 2);
         int minute = unsigned(text, from + 14, 2);
         int second = unsigned(text, from + 17, 2);
-        int fraction = places == -1 ? 0 : places > 0 && places <= precisions[column] && text[from + SECONDS_END] == '.' ? unsigned(text, end - places, places) : -1;
-        if (day == NOT_PLAIN || (hour | minute | second | fraction) < 0 || hour > 23 || minute > 59 || second > 59
-                || text[from + 10] != ' ' || text[from + 13] != ':' || text[from + 16] != ':') {
+        int fraction =
+                places == -1
+                        ? 0
+                        : places > 0
+                                        && places <= precisions[column]
+                                        && text[from + SECONDS_END] == '.'
+                                ? unsigned(text, end - places, places)
+                                : -1;
+        if (day == NOT_PLAIN
+                || (hour | minute | second | fraction) < 0
+                || hour > 23
+                || minute > 59
+                || second > 59
+                || text[from + 10] != ' '
+                || text[from + 13] != ':'
+                || text[from + 16] != ':') {
             return false;
         }
         long nanos = places < 0 ? 0 : fraction * TENS[9 - places];
-        long epochMs = (((day * 24 + hour) * 60 + minute) * 60 + second) * 1_000 + nanos / 1_000_000;
-        writer.writeTimestamp(column, TimestampData.fromEpochMillis(epochMs, (int) (nanos % 1_000_000)), precisions[column]);
+        long epochMs =
+                (((day * 24 + hour) * 60 + minute) * 60 + second) * 1_000 + nanos / 1_000_000;
+        writer.writeTimestamp(
+                column,
+                TimestampData.fromEpochMillis(epochMs, (int) (nanos % 1_000_000)),
+                precisions[column]);
         return true;
     }
 
@@ -221,8 +258,15 @@ public final class PlainRowWriter {
         int year = unsigned(text, from, 4);
         int month = unsigned(text, from + 5, 2);
         int day = unsigned(text, from + 8, 2);
-        return year < 1 || month < 1 || month > 12 || day < 1 || day > Month.of(month).length(Year.isLeap(year)) || text[from + 4] != '-' || text[from + 7] != '-'
-                ? NOT_PLAIN : LocalDate.of(year, month, day).toEpochDay();
+        return year < 1
+                        || month < 1
+                        || month > 12
+                        || day < 1
+                        || day > Month.of(month).length(Year.isLeap(year))
+                        || text[from + 4] != '-'
+                        || text[from + 7] != '-'
+                ? NOT_PLAIN
+                : LocalDate.of(year, month, day).toEpochDay();
     }
 
     /** Negative unless all are digits. */

@@ -1,11 +1,15 @@
 package io.tidemark.common.format;
 
-import java.io.ByteArrayOutputStream;
 import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
-import java.io.IOException;
-/** Writes one value after another with the same Jackson generator, which costs more to make than a small message. Not thread-safe. */
+
+/**
+ * Writes one value after another with the same Jackson generator, which costs more to make than a
+ * small message. Not thread-safe.
+ */
 public final class ReusedJsonGenerator {
     /** A buffer that has grown past this is not kept. */
     private static final int MOST_KEPT_BYTES = 64 << 10;

@@ -1,19 +1,17 @@
 package io.tidemark.common.format;
 
-import com.fasterxml.jackson.core.io.SerializedString;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.io.SerializedString;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
-import java.time.format.DateTimeFormatterBuilder;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -28,10 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes rows as JSON objects, with times spelled as Flink's own JSON formats expect them. */
 public final class RowWriter {
-    
 
     private final List<RowType.RowField> fields;
-    private final List<RowData.FieldGetter> getters; private final List<SerializedString> names;
+    private final List<RowData.FieldGetter> getters;
+    private final List<SerializedString> names;
 
     public RowWriter(RowType rowType) {
         this(rowType, IntStream.range(0, rowType.getFieldCount()).boxed().toList());
@@ -40,7 +38,8 @@ public final class RowWriter {
     /** Writes only the given columns. */
     public RowWriter(RowType rowType, List<Integer> columns) {
         this.fields = columns.stream().map(rowType.getFields()::get).toList();
-        this.names = fields.stream().map(field -> new SerializedString(field.getName())).toList(); this.getters =
+        this.names = fields.stream().map(field -> new SerializedString(field.getName())).toList();
+        this.getters =
                 columns.stream()
                         .map(i -> RowData.createFieldGetter(rowType.getTypeAt(i).copy(true), i))
                         .toList();

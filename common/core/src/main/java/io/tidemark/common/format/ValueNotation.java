@@ -98,9 +98,15 @@ public record ValueNotation(
     }
 
     /** Whether the table sets none of the options. */
-public boolean isDefault() { return dateOrder == DateOrder.AUTO && timestampUnit == TimestampUnit.AUTO && decimalEncoding == DecimalEncoding.AUTO && decimalSeparator == DecimalSeparator.AUTO && zone == null; }
+    public boolean isDefault() {
+        return dateOrder == DateOrder.AUTO
+                && timestampUnit == TimestampUnit.AUTO
+                && decimalEncoding == DecimalEncoding.AUTO
+                && decimalSeparator == DecimalSeparator.AUTO
+                && zone == null;
+    }
 
-public ValueNotation writtenBy(Writer other) {
+    public ValueNotation writtenBy(Writer other) {
         return new ValueNotation(
                 dateOrder,
                 timestampUnit,

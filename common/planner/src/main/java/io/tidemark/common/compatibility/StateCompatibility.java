@@ -1,10 +1,10 @@
 package io.tidemark.common.compatibility;
 
-import io.tidemark.common.connector.ChangeSource;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.compatibility.PartOutcome.Kind;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
@@ -196,7 +196,8 @@ public final class StateCompatibility {
                 .map(SavedOperator::uid)
                 .filter(uid -> !ReconcileOperator.isUid(uid) && !TruncateOperator.isUid(uid))
                 .filter(uid -> !(part.is("table") && ChangelogNormalizeOperator.isUid(uid)))
-                .filter(uid -> !uid.endsWith(HistoryOperator.UID)).filter(uid -> !uid.endsWith(ChangeSource.EXACT_UID))
+                .filter(uid -> !uid.endsWith(HistoryOperator.UID))
+                .filter(uid -> !uid.endsWith(ChangeSource.EXACT_UID))
                 .findFirst()
                 .map(uid -> "its plan no longer has the operator " + uid);
     }

@@ -1,6 +1,5 @@
 package io.tidemark.common.input;
 
-import java.util.function.BooleanSupplier;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
@@ -8,6 +7,7 @@ import io.tidemark.common.state.JobPart;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.flink.api.dag.Transformation;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 public abstract class ChangeInput implements TableInput {
     private final TableShape shape;
     private final Set<String> restated = new HashSet<>();
-    private @Nullable DataStream<Event> changes; private BooleanSupplier exact = () -> false;
+    private @Nullable DataStream<Event> changes;
+    private BooleanSupplier exact = () -> false;
     private Optional<Ancestry> ancestry = Optional.empty();
     private Optional<String> startsOver = Optional.empty();
 
@@ -87,12 +88,20 @@ public abstract class ChangeInput implements TableInput {
         return false;
     }
 
-    /** Whether each change has the row that was last given for its key, over all starts without a repair. Ask after the first pass. */
-public boolean isExact() { return exact.getAsBoolean(); }
+    /**
+     * Whether each change has the row that was last given for its key, over all starts without a
+     * repair. Ask after the first pass.
+     */
+    public boolean isExact() {
+        return exact.getAsBoolean();
+    }
 
-public final ChangeInput exactIf(BooleanSupplier condition) { exact = condition; return this; }
+    public final ChangeInput exactIf(BooleanSupplier condition) {
+        exact = condition;
+        return this;
+    }
 
-public final boolean isInJob() {
+    public final boolean isInJob() {
         return changes != null;
     }
 

@@ -145,14 +145,19 @@ public final class ConnectorInput extends EventTimeInput {
                             .formatted(shape().name()));
         }
         job.addSource(uid, source);
-        readers = hasKeyIndex() ? new IndexReaders(reread(), use(), source.fillsAddedColumns()) : null; DataStream<Event> clocked = job.rejects().of(clockedSource());
-        if (readers != null) { if (source instanceof MessageSource) {
+        readers =
+                hasKeyIndex()
+                        ? new IndexReaders(reread(), use(), source.fillsAddedColumns())
+                        : null;
+        DataStream<Event> clocked = job.rejects().of(clockedSource());
+        if (readers != null) {
+            if (source instanceof MessageSource) {
                 clocked =
                         new HistoryOperator(reread())
                                 .chainedTo(
                                         clocked, uid + HistoryOperator.UID, EventSerializer.TYPE);
             }
-            
+
             return job.rejects()
                     .of(
                             ChangelogNormalizeOperator.index(
@@ -200,11 +205,16 @@ public final class ConnectorInput extends EventTimeInput {
                 : IndexReaders.Past.IF_ADDED;
     }
 
-    private boolean freesRows() { return !beforeImagesDemanded && retentions().size() == clocks().size(); }
+    private boolean freesRows() {
+        return !beforeImagesDemanded && retentions().size() == clocks().size();
+    }
 
-@Override public boolean isExact() { return hasKeyIndex() && !freesRows(); }
+    @Override
+    public boolean isExact() {
+        return hasKeyIndex() && !freesRows();
+    }
 
-private boolean hasKeyIndex() {
+    private boolean hasKeyIndex() {
         return versionColumn.isPresent()
                 || (source.matchedByKey()
                         && (beforeImagesDemanded
@@ -214,12 +224,15 @@ private boolean hasKeyIndex() {
 
     private SingleOutputStreamOperator<Event> clockedSource() {
         ChangeSource used = sources.apply(table.withUse(use()));
-DataStream<Event> read = used.read(job.environment(), uid, reread());
-if (readers != null) {
-  // Metadata and versions are not in a message's old image.
-  boolean mayRest = versionColumn.isEmpty() && table.metadata().isEmpty() && table.get(Connector.KEY_INDEX) == Connector.KeyIndex.AUTO;
-  read = used.sparingIndex(read, readers, mayRest, uid);
-}
+        DataStream<Event> read = used.read(job.environment(), uid, reread());
+        if (readers != null) {
+            // Metadata and versions are not in a message's old image.
+            boolean mayRest =
+                    versionColumn.isEmpty()
+                            && table.metadata().isEmpty()
+                            && table.get(Connector.KEY_INDEX) == Connector.KeyIndex.AUTO;
+            read = used.sparingIndex(read, readers, mayRest, uid);
+        }
         if (source.matchedByKey() && !hasKeyIndex()) {
             read =
                     new WholeRowsOperator(shape().name())

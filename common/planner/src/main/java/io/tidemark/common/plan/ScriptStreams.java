@@ -78,7 +78,8 @@ final class ScriptStreams {
         noteWindows.accept(tableInput.clocked());
         if (declared.isPresent()) {
             ChangeInput guarded = declared.get().guard(tableInput, session.job(), input.uid());
-            noteWindows.accept(guarded); guarded.exactIf(input::passesExactChanges);
+            noteWindows.accept(guarded);
+            guarded.exactIf(input::passesExactChanges);
             insert(stream, guarded, declared.get().width());
         } else if (stream.targetColumns().isEmpty()) {
             notes.add(

@@ -1,7 +1,5 @@
 package io.tidemark.common.plan;
 
-import io.tidemark.common.state.RepairRequests;
-import org.apache.flink.table.api.config.TableConfigOptions;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
@@ -25,6 +23,7 @@ import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.InsertStatement;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.state.RepairFlag;
+import io.tidemark.common.state.RepairRequests;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -37,6 +36,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.jspecify.annotations.Nullable;
@@ -243,7 +243,8 @@ final class ScriptWrites {
 
     private void addToJob(Target target) {
         DataStream<Event> changes = changes(target);
-        ChangeSink sink = exactSourceOf(target).map(target.sink()::takingExactChanges).orElse(target.sink());
+        ChangeSink sink =
+                exactSourceOf(target).map(target.sink()::takingExactChanges).orElse(target.sink());
         List<Query> queries = target.inputs().stream().map(Input::query).toList();
         boolean rowWise =
                 queries.size() == 1
@@ -272,16 +273,32 @@ final class ScriptWrites {
     }
 
     /** Names the input of a sink that is a plain copy of exact changes. */
-private Optional<String> exactSourceOf(Target target) {
- Query query = target.inputs().get(0).query();
- RepairRequests repairs = job.settings().repairs();
- if (target.inputs().size() > 1 || !target.shape().hasKey() || repairs.hasFlags() || repairs.reread().isAsked()) { return Optional.empty(); }
- return query.rowWise().map(Query.RowWise::input)
-   .filter(input -> query.isCopy() && input.isExact() && input.shape().key().equals(target.shape().key()))
-   .map(input -> input.shape().name() + " in " + job.environment().getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE));
-}
+    private Optional<String> exactSourceOf(Target target) {
+        Query query = target.inputs().get(0).query();
+        RepairRequests repairs = job.settings().repairs();
+        if (target.inputs().size() > 1
+                || !target.shape().hasKey()
+                || repairs.hasFlags()
+                || repairs.reread().isAsked()) {
+            return Optional.empty();
+        }
+        return query.rowWise()
+                .map(Query.RowWise::input)
+                .filter(
+                        input ->
+                                query.isCopy()
+                                        && input.isExact()
+                                        && input.shape().key().equals(target.shape().key()))
+                .map(
+                        input ->
+                                input.shape().name()
+                                        + " in "
+                                        + job.environment()
+                                                .getConfiguration()
+                                                .get(TableConfigOptions.LOCAL_TIME_ZONE));
+    }
 
-private DataStream<Event> changes(Target target) {
+    private DataStream<Event> changes(Target target) {
         List<DataStream<Event>> inputs = new ArrayList<>();
         for (Input input : target.inputs()) {
             DataStream<Event> changes = changes(input, target);

@@ -105,9 +105,14 @@ public final class StreamContext {
     }
 
     /** Whether its result is the exact changes of its table, only in another order. */
-boolean passesExactChanges() { return stream.window() == null && stream.options().fillHistory() && Ancestry.keepingOption(stream.options()).isEmpty() && source.input().isExact(); }
+    boolean passesExactChanges() {
+        return stream.window() == null
+                && stream.options().fillHistory()
+                && Ancestry.keepingOption(stream.options()).isEmpty()
+                && source.input().isExact();
+    }
 
-/** That of its result. */
+    /** That of its result. */
     Optional<Ancestry> ancestry() {
         return source.input()
                 .ancestry()

@@ -35,10 +35,15 @@ public interface ChangeSink extends PreflightCheck {
         return this;
     }
 
-    /** This sink, for changes of which each has the row that was last sent for its key, for as long as {@code from} stays the same. */
-default ChangeSink takingExactChanges(String from) { return this; }
+    /**
+     * This sink, for changes of which each has the row that was last sent for its key, for as long
+     * as {@code from} stays the same.
+     */
+    default ChangeSink takingExactChanges(String from) {
+        return this;
+    }
 
-/**
+    /**
      * Connects, and changes nothing. Empty unless one job has written all rows, and stamped each.
      */
     default Set<SourceStamp> readStamps() {

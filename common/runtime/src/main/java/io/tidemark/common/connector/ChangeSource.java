@@ -1,8 +1,8 @@
 package io.tidemark.common.connector;
 
-import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
 import java.util.List;
@@ -61,12 +61,18 @@ public interface ChangeSource extends PreflightCheck {
     }
 
     /** The end of the uid of the operator that {@link #sparingIndex} may add. */
-String EXACT_UID = "/exact";
+    String EXACT_UID = "/exact";
 
-/** Follows {@link #read} where a key index does, and may keep that dormant by {@link IndexEvent}s. It must wake one that may not be. */
-default DataStream<Event> sparingIndex(DataStream<Event> read, IndexReaders readers, boolean mayBeDormant, String uid) { return read; }
+    /**
+     * Follows {@link #read} where a key index does, and may keep that dormant by {@link
+     * IndexEvent}s. It must wake one that may not be.
+     */
+    default DataStream<Event> sparingIndex(
+            DataStream<Event> read, IndexReaders readers, boolean mayBeDormant, String uid) {
+        return read;
+    }
 
-Splits splits();
+    Splits splits();
 
     /** What is read, as a {@link SourceLocation}. Saved positions are refused if it changes. */
     String location();

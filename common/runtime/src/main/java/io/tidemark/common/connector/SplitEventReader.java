@@ -22,7 +22,7 @@ public abstract class SplitEventReader<S extends SourceSplit>
 
     private boolean suspended;
 
-protected SplitEventReader(SourceReader<Event, S> reader) {
+    protected SplitEventReader(SourceReader<Event, S> reader) {
         super(reader);
     }
 
@@ -41,9 +41,13 @@ protected SplitEventReader(SourceReader<Event, S> reader) {
         runInTaskThread(output -> {});
     }
 
-    /** While it is suspended, only the actions run. */ public final void setSuspended(boolean isSuspended) { suspended = isSuspended; wake(); }
+    /** While it is suspended, only the actions run. */
+    public final void setSuspended(boolean isSuspended) {
+        suspended = isSuspended;
+        wake();
+    }
 
-@Override
+    @Override
     public InputStatus pollNext(ReaderOutput<Event> output) throws Exception {
         for (var action = actions.poll(); action != null; action = actions.poll()) {
             action.accept(output);

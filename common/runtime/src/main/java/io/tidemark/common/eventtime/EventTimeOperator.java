@@ -1,9 +1,9 @@
 package io.tidemark.common.eventtime;
 
-import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.SplitControl;
@@ -251,8 +251,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private void tick() {
         lag.measure(nowMs(), TaskInternals.isBackPressured(this));
         if (singleSplit) {
-            clock.inferFromSilence(
-                    isStalled() ? Duration.ZERO : PROGRESS_PERIOD);
+            clock.inferFromSilence(isStalled() ? Duration.ZERO : PROGRESS_PERIOD);
         }
         review(false);
         if (exchange != null && exchange.endedReaders() == parallelism()) {
@@ -262,9 +261,11 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     }
 
     /** A snapshot keeps its reader under back pressure, and yet lets the table's changes pass. */
-private boolean isStalled() { return TaskInternals.isBackPressured(this) && !clock.table().inSnapshot(); }
+    private boolean isStalled() {
+        return TaskInternals.isBackPressured(this) && !clock.table().inSnapshot();
+    }
 
-private long nowMs() {
+    private long nowMs() {
         return getProcessingTimeService().getCurrentProcessingTime();
     }
 

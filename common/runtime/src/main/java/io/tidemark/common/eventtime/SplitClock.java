@@ -49,9 +49,11 @@ final class SplitClock {
         return hasHistory;
     }
 
-    boolean isInAnnouncedSnapshot() { return snapshot == Snapshot.ANNOUNCED; }
+    boolean isInAnnouncedSnapshot() {
+        return snapshot == Snapshot.ANNOUNCED;
+    }
 
-void startSnapshot() {
+    void startSnapshot() {
         revision++;
         snapshot = Snapshot.ANNOUNCED;
     }

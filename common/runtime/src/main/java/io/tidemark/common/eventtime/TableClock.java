@@ -58,9 +58,13 @@ final class TableClock {
     /** Whether the row in hand is too far ahead for every stream that has seen it. */
     private boolean allFuture;
 
-    /** Whether the row in hand is one that our own snapshot has found, and so no sign of a live table. */ private boolean scanned;
+    /**
+     * Whether the row in hand is one that our own snapshot has found, and so no sign of a live
+     * table.
+     */
+    private boolean scanned;
 
-private boolean inputEnded;
+    private boolean inputEnded;
     private boolean finished;
     private SplitProgress table = SplitProgress.EMPTY;
     private long snapshotRowMs;
@@ -99,7 +103,8 @@ private boolean inputEnded;
             currentId = id;
         }
         current.idleness().delivered();
-        snapshotRows += snapshotRow ? 1 : 0; scanned = snapshotRow && current.clock().isInAnnouncedSnapshot();
+        snapshotRows += snapshotRow ? 1 : 0;
+        scanned = snapshotRow && current.clock().isInAnnouncedSnapshot();
         return current.clock();
     }
 
@@ -112,12 +117,14 @@ private boolean inputEnded;
         if (aheadMs == 0) {
             if (split.observe(slot, timeMs)) {
                 noteAdvance();
-// A deferred timestamp would make the rows of this punctual writer late.
+                // A deferred timestamp would make the rows of this punctual writer late.
                 deferred.dropAfter(slot, skew[slot].limitMs() + lullMs);
             }
         } else if (aheadMs <= ClockSkewDetector.MAX_ZONE_MS
                 && deferred.add(slot, timeMs)
-                && skew[slot].isPlausible(aheadMs)) { noteAdvance(); }
+                && skew[slot].isPlausible(aheadMs)) {
+            noteAdvance();
+        }
         allFuture = aheadMs > lullMs && (slot == 0 || allFuture);
         // A device with a wrong clock may be alone on its split, which would then hold all others.
         if (allFuture && slot == slots - 1) {
@@ -125,16 +132,23 @@ private boolean inputEnded;
         }
     }
 
-    private void noteAdvance() { if (!scanned) { lull.advanced(); } }
+    private void noteAdvance() {
+        if (!scanned) {
+            lull.advanced();
+        }
+    }
 
-void apply(SplitEvent event) {
+    void apply(SplitEvent event) {
         int id = event.split();
         switch (event.kind()) {
             case OPENED -> {
                 split(id);
                 splitCount = Math.max(splitCount, (int) event.value());
             }
-            case SNAPSHOT_STARTED -> { split(id).clock().startSnapshot(); lull.advanced(); }
+            case SNAPSHOT_STARTED -> {
+                split(id).clock().startSnapshot();
+                lull.advanced();
+            }
             case SNAPSHOT_ENDED -> endSnapshot(split(id));
             case WATERMARK -> {
                 deliver(id, false).onWatermark(event.value(), slots);
@@ -174,7 +188,10 @@ void apply(SplitEvent event) {
                                 idleness));
     }
 
-    /** A table that stood still during its snapshot is at rest at once, since its changes came between the rows. */
+    /**
+     * A table that stood still during its snapshot is at rest at once, since its changes came
+     * between the rows.
+     */
     private void endSnapshot(OpenSplit split) {
         split.clock().endSnapshot();
         split.idleness().restartTimeout();

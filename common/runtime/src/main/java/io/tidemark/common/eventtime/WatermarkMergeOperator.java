@@ -1,12 +1,12 @@
 package io.tidemark.common.eventtime;
 
-import io.tidemark.common.change.IndexEvent;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.EarlyFireTimes;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.SnapshotPhase;
 import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
@@ -53,9 +53,11 @@ public class WatermarkMergeOperator extends BaseOperator<KeyedRecord<Change>, Ev
     }
 
     /** A seed comes under its own key, and any other event once for each key group. */
-protected void index(Bytes key, IndexEvent event) throws Exception { throw new IllegalStateException("Only a key index gets this event."); }
+    protected void index(Bytes key, IndexEvent event) throws Exception {
+        throw new IllegalStateException("Only a key index gets this event.");
+    }
 
-/** Passes a change on. */
+    /** Passes a change on. */
     protected void pass(Bytes key, Change change) throws Exception {
         emit(change);
     }
@@ -64,8 +66,13 @@ protected void index(Bytes key, IndexEvent event) throws Exception { throw new I
     protected final void process(KeyedRecord<Change> keyed) throws Exception {
         begin();
         WatermarkEvent watermark = keyed.progress();
-        if (keyed.notice() instanceof TruncateEvent truncate) { truncate(keyed.key(), truncate); return; }
-else if (keyed.notice() instanceof IndexEvent event) { index(keyed.key(), event); return; } else if (watermark == null) {
+        if (keyed.notice() instanceof TruncateEvent truncate) {
+            truncate(keyed.key(), truncate);
+            return;
+        } else if (keyed.notice() instanceof IndexEvent event) {
+            index(keyed.key(), event);
+            return;
+        } else if (watermark == null) {
             pass(keyed.key(), requireNonNull(keyed.value()));
             return;
         }

@@ -10,9 +10,7 @@ import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Gives the keys that had a value at the first call, one key group after the other. 
- */
+/** Gives the keys that had a value at the first call, one key group after the other. */
 public final class KeyCursor implements StoredKeys {
     private final KeyedStateBackend<Bytes> backend;
     private final String state;
@@ -25,7 +23,8 @@ public final class KeyCursor implements StoredKeys {
         this.state = state.getName();
     }
 
-    @Override public boolean isOpen() {
+    @Override
+    public boolean isOpen() {
         return keys != null;
     }
 

@@ -1,12 +1,12 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.change.IndexEvent;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SnapshotPhase;
@@ -28,7 +28,6 @@ import io.tidemark.common.state.ReconcileStage;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import io.tidemark.common.syntax.StreamOptions;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -58,7 +57,8 @@ import org.slf4j.LoggerFactory;
  * delete of an unknown key may then be that of a freed row, and is rejected as expired unless its
  * own time rules that out.
  *
- * <p>Behind an exact topic it is <i>dormant</i>, and holds nothing until an {@link IndexEvent} wakes it.
+ * <p>Behind an exact topic it is <i>dormant</i>, and holds nothing until an {@link IndexEvent}
+ * wakes it.
  *
  * <p>An {@link IndexRepair} steps in when the table is read again, or gains readers, and {@link
  * Truncates} when another tool says that it was truncated.
@@ -71,7 +71,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
 
     private static final StoredFormat DORMANCY = new StoredFormat("key index dormancy", 1);
 
-private final TableShape table;
+    private final TableShape table;
     private final IndexReaders readers;
     private final TreeMap<String, StreamOptions> streams;
 
@@ -85,14 +85,14 @@ private final TableShape table;
     private transient Truncates truncates;
     private transient Pacer pacer;
     private transient boolean inputEnded;
-    
+
     private transient Counter repeats;
     private transient Counter outdated;
     private transient Map<String, StreamMetrics> meters;
     private transient UnionState extent;
-    private transient boolean freedAny; private transient UnionState dormancy; private transient boolean dormant;
-
-    
+    private transient boolean freedAny;
+    private transient UnionState dormancy;
+    private transient boolean dormant;
 
     ChangelogNormalizeOperator(
             TableShape table,
@@ -150,7 +150,7 @@ private final TableShape table;
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
-        
+
         List<String> addedColumns = restoreLayouts(new UnionState(context, LAYOUTS));
         versions = versionColumn < 0 ? null : new RowVersions(table.rowType(), versionColumn);
         unchanged = new UnchangedValues(table);
@@ -167,7 +167,10 @@ private final TableShape table;
             highest = Arrays.compareUnsigned(key, highest) > 0 ? key : highest;
             freedAny |= stored.readLong() == 1;
         }
-        values.assumeHighest(highest); dormancy = new UnionState(context, DORMANCY); dormant = dormancy.restored().stream().anyMatch(stored -> stored.readLong() == 1); repair =
+        values.assumeHighest(highest);
+        dormancy = new UnionState(context, DORMANCY);
+        dormant = dormancy.restored().stream().anyMatch(stored -> stored.readLong() == 1);
+        repair =
                 new IndexRepair(
                         this,
                         context,
@@ -187,7 +190,7 @@ private final TableShape table;
         if (repair.startsReading()) {
             truncates.forget();
         }
-        
+
         pacer = new Pacer(this, this::step);
         if (subtask() == 0 && context.isRestored()) {
             LOG.info(
@@ -201,10 +204,11 @@ private final TableShape table;
     }
 
     private boolean step() throws Exception {
-// The rows that a replacement compares must stay as they are.
-return !dormant && ((!repair.isReplacing() && truncates.step()) || repair.step()); }
+        // The rows that a replacement compares must stay as they are.
+        return !dormant && ((!repair.isReplacing() && truncates.step()) || repair.step());
+    }
 
-/** Returns the columns that this start adds. */
+    /** Returns the columns that this start adds. */
     @Initializer
     private List<String> restoreLayouts(UnionState state) throws Exception {
         String key = Clause.PRIMARY_KEY.in(restoredClauses);
@@ -263,11 +267,13 @@ return !dormant && ((!repair.isReplacing() && truncates.step()) || repair.step()
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        super.snapshotState(context); for (StreamMetrics meter : meters.values()) {
+        super.snapshotState(context);
+        for (StreamMetrics meter : meters.values()) {
             meter.save();
         }
         repair.save(context.getCheckpointId());
-        truncates.save(); dormancy.store(out -> out.writeLong(dormant ? 1 : 0));
+        truncates.save();
+        dormancy.store(out -> out.writeLong(dormant ? 1 : 0));
         (repair.isReplacing() ? ReconcileStage.GATHERING : ReconcileStage.DONE)
                 .storeIn(signature());
         extent.store(out -> out.writeBlock(values.highest()).writeLong(freedAny ? 1 : 0));
@@ -280,16 +286,28 @@ return !dormant && ((!repair.isReplacing() && truncates.step()) || repair.step()
         }
     }
 
-    @Override protected void index(Bytes key, IndexEvent event) throws Exception {
- Change seed = event.seed();
- if (seed == null) { dormant = event.kind() == IndexEvent.Kind.DORMANT; }
- else { store(key, entryAfter(seed, null), values.get(key) == null); }
-}
+    @Override
+    protected void index(Bytes key, IndexEvent event) throws Exception {
+        Change seed = event.seed();
+        if (seed == null) {
+            dormant = event.kind() == IndexEvent.Kind.DORMANT;
+        } else {
+            store(key, entryAfter(seed, null), values.get(key) == null);
+        }
+    }
 
-@Override protected void pass(Bytes key, Change read) throws Exception {
- if (!dormant) { admit(key, read); } else if (Objects.equals(read.before(), read.after())) { skip(repeats); } else { emit(read); } }
+    @Override
+    protected void pass(Bytes key, Change read) throws Exception {
+        if (!dormant) {
+            admit(key, read);
+        } else if (Objects.equals(read.before(), read.after())) {
+            skip(repeats);
+        } else {
+            emit(read);
+        }
+    }
 
-private void admit(Bytes key, Change read) throws Exception {
+    private void admit(Bytes key, Change read) throws Exception {
         Change change = truncates.admit(read);
         if (change == null) {
             skip(outdated);
@@ -325,8 +343,6 @@ private void admit(Bytes key, Change read) throws Exception {
         byte[] stored = values.get(key);
         return stored == null ? null : IndexEntry.of(stored, layouts);
     }
-
-    
 
     @Override
     public void removeIfTruncated(Bytes key) throws Exception {

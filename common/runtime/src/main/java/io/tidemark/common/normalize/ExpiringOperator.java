@@ -1,27 +1,21 @@
 package io.tidemark.common.normalize;
 
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import io.tidemark.common.flink.StoredKeys;
-import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
-import io.tidemark.common.flink.KeyCursor;
-import io.tidemark.common.flink.KeyedStateScan;
+import io.tidemark.common.flink.StoredKeys;
+import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.StateSignature;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 
 /** The base of the operators that keep a value for each key of a table, until its row expires. */
 abstract class ExpiringOperator extends WatermarkMergeOperator implements StateSignature.Holder {
     private final StateSignature signature;
     private final List<StreamRetention> readers;
-    
 
     protected transient PagedValueState values;
     protected transient KeyExpiry expiry;
@@ -39,7 +33,9 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     protected void onFreed() {}
 
     /** The caller closes it. */
-    final StoredKeys cursor() { return values.keys(); }
+    final StoredKeys cursor() {
+        return values.keys();
+    }
 
     protected final void forgetAll() throws Exception {
         values.clear();
@@ -66,7 +62,8 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
         }
         long dueMs = dueMs(value);
         if (expiry.isDue(dueMs)) {
-            values.put(key, null); onFreed();
+            values.put(key, null);
+            onFreed();
         } else {
             expiry.watch(key, dueMs);
         }
@@ -78,9 +75,12 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
         expiry.advance(watermark.clocks());
     }
 
-    @Override public void snapshotState(StateSnapshotContext context) throws Exception { values.flush(); }
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        values.flush();
+    }
 
-@Override
+    @Override
     public void close() throws Exception {
         if (expiry != null) {
             expiry.close();

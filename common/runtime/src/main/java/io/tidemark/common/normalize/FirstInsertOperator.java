@@ -69,7 +69,8 @@ public final class FirstInsertOperator extends ExpiringOperator {
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        super.snapshotState(context); meter.save();
+        super.snapshotState(context);
+        meter.save();
     }
 
     @Override

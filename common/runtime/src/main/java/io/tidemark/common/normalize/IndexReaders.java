@@ -76,9 +76,11 @@ public final class IndexReaders implements Serializable {
     }
 
     /** Whether no reader goes on from the rows that it has. */
-public boolean areAllRestated() { return restated().size() == names.size(); }
+    public boolean areAllRestated() {
+        return restated().size() == names.size();
+    }
 
-List<String> restated() {
+    List<String> restated() {
         return those(name -> names.get(name) == Past.AGAIN);
     }
 

@@ -1,6 +1,5 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.change.BackfillEvent;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
@@ -15,7 +14,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
-import io.tidemark.common.flink.KeyCursor;
+import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.reconcile.Reconciler;
 import io.tidemark.common.reconcile.TableReplacement;
 import io.tidemark.common.state.JobPart;
@@ -292,7 +291,7 @@ final class IndexRepair implements TableReplacement.Target, AutoCloseable {
 
     @Override
     public @Nullable Bytes nextKey() throws Exception {
-        
+
         return keys.next();
     }
 

@@ -34,7 +34,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * and by the minute in which they come due, and each list has one timer.
  */
 final class KeyExpiry implements Triggerable<Bytes, Long> {
-    /** The operator's state.  */
+    /** The operator's state. */
     interface Keys {
         /** Frees the key if {@link #isDue} still holds for it, and else has it watched again. */
         void freeIfDue(Bytes key) throws Exception;

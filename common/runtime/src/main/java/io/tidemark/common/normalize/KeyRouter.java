@@ -1,8 +1,8 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.IndexEvent;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.change.TruncateEvent;
@@ -50,9 +50,12 @@ public final class KeyRouter extends BaseOperator<Event, KeyedRecord<Change>> {
         if (event instanceof WatermarkEvent progress) {
             everyGroup.forEach(key -> emit(KeyedRecord.progress(key, progress)));
         } else if (event instanceof IndexEvent index && index.seed() != null) {
- byKey(index.seed(), keys, (key, part) -> emit(KeyedRecord.notice(key, IndexEvent.seed(part))));
-} else if (event instanceof TruncateEvent || event instanceof IndexEvent) {
- everyGroup.forEach(key -> emit(KeyedRecord.notice(key, event)));
+            byKey(
+                    index.seed(),
+                    keys,
+                    (key, part) -> emit(KeyedRecord.notice(key, IndexEvent.seed(part))));
+        } else if (event instanceof TruncateEvent || event instanceof IndexEvent) {
+            everyGroup.forEach(key -> emit(KeyedRecord.notice(key, event)));
         } else if (event instanceof Change change && table.hasKey()) {
             byKey(change, keys, (key, part) -> emit(KeyedRecord.value(key, part)));
         } else if (event instanceof Change change) {

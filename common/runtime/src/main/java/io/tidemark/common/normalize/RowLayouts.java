@@ -1,6 +1,5 @@
 package io.tidemark.common.normalize;
 
-import java.util.function.UnaryOperator;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.BinaryRows;
@@ -9,6 +8,7 @@ import io.tidemark.common.script.Token;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -97,9 +97,11 @@ public final class RowLayouts {
     }
 
     /** Converts rows across one edit of the columns. Empty if it cannot. */
-public static Optional<UnaryOperator<BinaryRowData>> conversion(RowType from, RowType to) { return ColumnEdit.between(from, to).map(edit -> edit::convert); }
+    public static Optional<UnaryOperator<BinaryRowData>> conversion(RowType from, RowType to) {
+        return ColumnEdit.between(from, to).map(edit -> edit::convert);
+    }
 
-List<String> lists() {
+    List<String> lists() {
         return lists;
     }
 

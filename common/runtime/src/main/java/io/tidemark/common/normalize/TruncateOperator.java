@@ -1,6 +1,5 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
@@ -17,6 +16,7 @@ import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
 import io.tidemark.common.flink.KeyCursor;
 import io.tidemark.common.flink.KeyedStateScan;
+import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.state.RepairRequest;

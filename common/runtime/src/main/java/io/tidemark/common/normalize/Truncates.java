@@ -1,6 +1,5 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.flink.StoredKeys;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -17,7 +16,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
-import io.tidemark.common.flink.KeyCursor;
+import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.normalize.RowStamp.Fate;
 import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.KeyGroups;

@@ -35,7 +35,8 @@ public final class BufferedValueState {
 
     private long bytes;
 
-    public BufferedValueState(KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
+    public BufferedValueState(
+            KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
         this.backend = backend;
         this.values = values;
         this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(keyGroups).toList();

@@ -1,23 +1,26 @@
 package io.tidemark.common.pages;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.codec.ByteReader;
-import java.util.Map;
-import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.BiConsumer;
+import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.state.MapState;
-import java.util.HashMap;
-import io.tidemark.common.codec.StoredFormat;
-import static java.util.Objects.requireNonNull;
+
 /**
- * A sorted map of byte strings in keyed state, as a B+ tree. Keys that come in order cost one write of state for each page.
- * A key that comes alone costs a read of its page, and a change of it a write too.
+ * A sorted map of byte strings in keyed state, as a B+ tree. Keys that come in order cost one write
+ * of state for each page. A key that comes alone costs a read of its page, and a change of it a
+ * write too.
  *
- * <p>The heap holds the leaf that was last written, the one that was last read, and some branches. Leaves that shrink are not merged,
- * and go when they are empty.
+ * <p>The heap holds the leaf that was last written, the one that was last read, and some branches.
+ * Leaves that shrink are not merged, and go when they are empty.
  */
 public final class PageTree {
     static final int PAGE_BYTES = 4 << 10;
@@ -28,18 +31,25 @@ public final class PageTree {
     private static final long NONE = 0;
     private static final byte[] LOWEST = {};
 
-    /** A page and the keys that belong in it: from {@code low}, and below {@code high} unless that is null. */
+    /**
+     * A page and the keys that belong in it: from {@code low}, and below {@code high} unless that
+     * is null.
+     */
     @SuppressWarnings("ArrayRecordComponent") // Leaves are never compared.
     private record Leaf(SortedPage page, byte[] low, byte @Nullable [] high) {
         boolean covers(byte[] key) {
-            return Arrays.compareUnsigned(key, low) >= 0 && (high == null || Arrays.compareUnsigned(key, high) < 0);
+            return Arrays.compareUnsigned(key, low) >= 0
+                    && (high == null || Arrays.compareUnsigned(key, high) < 0);
         }
     }
 
     private final SupplierWithException<MapState<Bytes, byte[]>, Exception> state;
     private final int cachedBranches;
 
-    /** An entry of a branch is the lowest key of a child, and that child's id. Its first key counts as the lowest of all. */
+    /**
+     * An entry of a branch is the lowest key of a child, and that child's id. Its first key counts
+     * as the lowest of all.
+     */
     private final Map<Long, SortedPage> branches = new HashMap<>();
 
     private @Nullable Leaf written;
@@ -50,8 +60,13 @@ public final class PageTree {
     private long lastId;
     private boolean rootChanged;
 
-    /** Uses the keys of the map that are one integer. It keeps up to {@code cachedBranches} over a {@link #flush}. */
-    public PageTree(SupplierWithException<MapState<Bytes, byte[]>, Exception> state, int cachedBranches) throws Exception {
+    /**
+     * Uses the keys of the map that are one integer. It keeps up to {@code cachedBranches} over a
+     * {@link #flush}.
+     */
+    public PageTree(
+            SupplierWithException<MapState<Bytes, byte[]>, Exception> state, int cachedBranches)
+            throws Exception {
         this.state = state;
         this.cachedBranches = cachedBranches;
         byte[] stored = state.get().get(nameOf(NONE));
@@ -72,7 +87,9 @@ public final class PageTree {
         return index < 0 ? null : page.value(index);
     }
 
-    /** Puts a value if the key of the last call was in the same page, so that they share its write. */
+    /**
+     * Puts a value if the key of the last call was in the same page, so that they share its write.
+     */
     public boolean putIfNear(byte[] key, byte[] value) throws Exception {
         long id = rootId == NONE ? lastWrittenId : leafOf(key).page.id;
         if (id != lastWrittenId && height > 0) {
@@ -112,7 +129,8 @@ public final class PageTree {
         SortedPage upper = splitBefore(added, lower);
         byte[] bound = upper.key(0);
         boolean goesOnAbove = added >= lower.count();
-        written = goesOnAbove ? new Leaf(upper, bound, leaf.high) : new Leaf(lower, leaf.low, bound);
+        written =
+                goesOnAbove ? new Leaf(upper, bound, leaf.high) : new Leaf(lower, leaf.low, bound);
         lastWrittenId = written.page.id;
         store(goesOnAbove ? lower : upper);
         addChild(1, bound, upper.id);
@@ -172,7 +190,8 @@ public final class PageTree {
      *
      * @return the key at which the next page starts, or null after the last
      */
-    public byte @Nullable [] visitFrom(byte[] from, BiConsumer<byte[], byte[]> visitor) throws Exception {
+    public byte @Nullable [] visitFrom(byte[] from, BiConsumer<byte[], byte[]> visitor)
+            throws Exception {
         if (rootId == NONE) {
             return null;
         }
@@ -280,7 +299,14 @@ public final class PageTree {
         if (rootChanged && rootId == NONE) {
             state.get().remove(nameOf(NONE));
         } else if (rootChanged) {
-            state.get().put(nameOf(NONE), ROOT.writer().writeLong(rootId).writeLong(height).writeLong(lastId).toArray());
+            state.get()
+                    .put(
+                            nameOf(NONE),
+                            ROOT.writer()
+                                    .writeLong(rootId)
+                                    .writeLong(height)
+                                    .writeLong(lastId)
+                                    .toArray());
         }
         rootChanged = false;
     }

@@ -1,31 +1,36 @@
 package io.tidemark.common.pages;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.flink.KeyCursor;
+import io.tidemark.common.flink.KeyedStateScan;
 import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.runtime.BytesSerializer;
-import io.tidemark.common.runtime.KeyedRecord;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import java.util.Arrays;
-import java.util.ArrayDeque;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.api.common.state.MapState;
-import java.util.Queue;
-import io.tidemark.common.flink.KeyedStateScan;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import java.util.List;
-import io.tidemark.common.flink.KeyCursor;
-import org.jspecify.annotations.Nullable;
-import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.runtime.KeyGroups;
-import org.apache.flink.runtime.state.StateInitializationContext;
+import io.tidemark.common.runtime.KeyedRecord;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Queue;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A map from keys to bytes in keyed state. Keys that come in order, as those of a snapshot and rising ids do, go into a
- * {@link PageTree} for each key group. Any other write would rewrite a whole page, so it becomes a <i>loose</i> entry of its own, which
- * hides what a page may hold for its key. Every method may change the operator's current key.
+ * A map from keys to bytes in keyed state. Keys that come in order, as those of a snapshot and
+ * rising ids do, go into a {@link PageTree} for each key group. Any other write would rewrite a
+ * whole page, so it becomes a <i>loose</i> entry of its own, which hides what a page may hold for
+ * its key. Every method may change the operator's current key.
  */
 public final class PagedValueState {
-    /** A larger value gains nothing from a page, and two pages of each key group are on the heap. */
+    /**
+     * A larger value gains nothing from a page, and two pages of each key group are on the heap.
+     */
     private static final int MOST_PAGED_BYTES = PageTree.PAGE_BYTES / 4;
 
     private static final int CACHED_BRANCHES = 4_096;
@@ -44,13 +49,24 @@ public final class PagedValueState {
     /** The key of the last {@link #get}, if it has no loose entry. */
     private @Nullable Bytes notLoose;
 
-    public PagedValueState(AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
+    public PagedValueState(
+            AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
         this.host = host;
         this.groups = KeyGroups.of(host);
         this.groupKeys = KeyedRecord.keysOfAllGroups(groups.count());
         this.looseState = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
-        this.loose = new BufferedValueState(host.getKeyedStateBackend(), context.getKeyedStateStore().getState(looseState), groups.count());
-        this.pages = context.getKeyedStateStore().getMapState(new MapStateDescriptor<>("pages of " + name, BytesSerializer.INSTANCE, BytePrimitiveArraySerializer.INSTANCE));
+        this.loose =
+                new BufferedValueState(
+                        host.getKeyedStateBackend(),
+                        context.getKeyedStateStore().getState(looseState),
+                        groups.count());
+        this.pages =
+                context.getKeyedStateStore()
+                        .getMapState(
+                                new MapStateDescriptor<>(
+                                        "pages of " + name,
+                                        BytesSerializer.INSTANCE,
+                                        BytePrimitiveArraySerializer.INSTANCE));
         this.trees = new PageTree[groups.count()];
     }
 
@@ -89,7 +105,9 @@ public final class PagedValueState {
             if (mayBeLoose) {
                 loose.put(key, null);
             }
-        } else if (mayBeLoose || key.array().length + value.length > MOST_PAGED_BYTES || !tree.putIfNear(key.array(), value)) {
+        } else if (mayBeLoose
+                || key.array().length + value.length > MOST_PAGED_BYTES
+                || !tree.putIfNear(key.array(), value)) {
             loose.put(key, value);
         }
     }
@@ -97,7 +115,10 @@ public final class PagedValueState {
     private PageTree treeOf(int group) throws Exception {
         PageTree tree = trees[group];
         if (tree == null) {
-            tree = new PageTree(() -> pagesOf(group), CACHED_BRANCHES / (groups.last() - groups.first() + 1));
+            tree =
+                    new PageTree(
+                            () -> pagesOf(group),
+                            CACHED_BRANCHES / (groups.last() - groups.first() + 1));
             trees[group] = tree;
         }
         return tree;
@@ -118,14 +139,20 @@ public final class PagedValueState {
         }
     }
 
-    /** Takes as long as the state is large, so call it only before the first write and the first checkpoint. */
+    /**
+     * Takes as long as the state is large, so call it only before the first write and the first
+     * checkpoint.
+     */
     public void clear() throws Exception {
         KeyedStateScan.clear(host, looseState);
         groups.own().forEach(group -> pagesOf(group).clear());
         Arrays.fill(trees, null);
     }
 
-    /** Gives each key that has a value from the first call on. It may give one twice, and also newer ones. */
+    /**
+     * Gives each key that has a value from the first call on. It may give one twice, and also newer
+     * ones.
+     */
     public StoredKeys keys() {
         return new AllKeys();
     }
@@ -157,7 +184,8 @@ public final class PagedValueState {
                 group = groups.first();
             }
             while (page.isEmpty() && group <= groups.last()) {
-                byte[] next = treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
+                byte[] next =
+                        treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
                 group += next == null ? 1 : 0;
                 from = next == null ? new byte[0] : next;
             }

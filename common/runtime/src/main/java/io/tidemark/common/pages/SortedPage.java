@@ -1,19 +1,24 @@
 package io.tidemark.common.pages;
 
-import java.nio.ByteOrder;
-import java.util.Arrays;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import java.lang.invoke.VarHandle;
-import java.lang.invoke.MethodHandles;
 import io.tidemark.common.codec.StoredFormat;
-/** A node of a {@link PageTree}: entries in key order, which are searched and edited in their stored form. */
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * A node of a {@link PageTree}: entries in key order, which are searched and edited in their stored
+ * form.
+ */
 final class SortedPage {
     /** Each entry is the length of its key and of its value, and then both. */
     private static final StoredFormat FORMAT = new StoredFormat("sorted page", 1);
 
     private static final byte[] HEADER = FORMAT.writer().toArray();
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final int LENGTHS = 2 * Integer.BYTES;
 
     final long id;
@@ -50,14 +55,19 @@ final class SortedPage {
         return starts[count];
     }
 
-    /** The index of a key among the entries from {@code first} on, or else -1 less the index that it would have. */
+    /**
+     * The index of a key among the entries from {@code first} on, or else -1 less the index that it
+     * would have.
+     */
     int search(byte[] key, int first) {
         int low = first;
         int high = count - 1;
         // Most keys come in order, and belong at the end.
         for (int middle = high; low <= high; middle = (low + high) >>> 1) {
             int from = starts[middle] + LENGTHS;
-            int order = Arrays.compareUnsigned(bytes, from, from + intAt(starts[middle]), key, 0, key.length);
+            int order =
+                    Arrays.compareUnsigned(
+                            bytes, from, from + intAt(starts[middle]), key, 0, key.length);
             if (order == 0) {
                 return middle;
             } else if (order < 0) {
@@ -104,7 +114,8 @@ final class SortedPage {
     void remove(int index) {
         int length = starts[index + 1] - starts[index];
         edit(0);
-        System.arraycopy(bytes, starts[index + 1], bytes, starts[index], size() - starts[index + 1]);
+        System.arraycopy(
+                bytes, starts[index + 1], bytes, starts[index], size() - starts[index + 1]);
         for (int i = index; i < count; i++) {
             starts[i] = starts[i + 1] - length;
         }
@@ -113,7 +124,13 @@ final class SortedPage {
 
     /** Moves the entries from an index on to a new page. */
     SortedPage splitAt(int index, long newId) {
-        SortedPage upper = new SortedPage(newId, new ByteWriter().append(HEADER).append(bytes, starts[index], size()).toArray());
+        SortedPage upper =
+                new SortedPage(
+                        newId,
+                        new ByteWriter()
+                                .append(HEADER)
+                                .append(bytes, starts[index], size())
+                                .toArray());
         upper.changed = true;
         edit(0);
         count = index;

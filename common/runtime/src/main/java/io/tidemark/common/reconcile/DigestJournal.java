@@ -1,19 +1,22 @@
 package io.tidemark.common.reconcile;
 
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.codec.ByteReader;
-import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.StoredFormat;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
-import org.apache.flink.api.common.state.MapState;
-import java.util.ArrayList;
-import io.tidemark.common.codec.StoredFormat;
-import static java.util.Objects.requireNonNull;
+
 /**
- * Digests that wait for their place in a {@link Reconciler}'s pages. A log's changes come in no key order, so each would cost a page.
- * Here they cost an append, until many are sorted and put in together.
+ * Digests that wait for their place in a {@link Reconciler}'s pages. A log's changes come in no key
+ * order, so each would cost a page. Here they cost an append, until many are sorted and put in
+ * together.
  */
 final class DigestJournal {
     /** Each entry is a key, and its digest or NULL. */

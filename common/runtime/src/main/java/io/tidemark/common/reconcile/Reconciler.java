@@ -1,18 +1,17 @@
 package io.tidemark.common.reconcile;
 
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import io.tidemark.common.pages.PageTree;
-import net.jpountz.xxhash.XXHashFactory;
-import net.jpountz.xxhash.XXHash64;
-import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.pages.PageTree;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.UUID;
+import java.util.Map;
+import net.jpountz.xxhash.XXHash64;
+import net.jpountz.xxhash.XXHashFactory;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
@@ -37,21 +36,34 @@ public final class Reconciler {
 
     private static final StoredFormat FORMAT = new StoredFormat("reconciler", 1);
     private static final int KEYS_PER_SWEEP = 1_024;
-private static final int CACHED_BRANCHES = 256;
-private static final XXHash64 HASH = XXHashFactory.fastestJavaInstance().hash64();
+    private static final int CACHED_BRANCHES = 256;
+    private static final XXHash64 HASH = XXHashFactory.fastestJavaInstance().hash64();
 
-/** @param pass the last one in which the key was met
- * @param gone whether it was met as a delete */
-private record Entry(long digest, long pass, boolean gone) {
-  static Entry of(byte[] stored) { ByteReader in = new ByteReader(stored); return new Entry(in.readLong(), in.readLong(), in.readLong() == 1); }
+    /**
+     * @param pass the last one in which the key was met
+     * @param gone whether it was met as a delete
+     */
+    private record Entry(long digest, long pass, boolean gone) {
+        static Entry of(byte[] stored) {
+            ByteReader in = new ByteReader(stored);
+            return new Entry(in.readLong(), in.readLong(), in.readLong() == 1);
+        }
 
-  byte[] toBytes() { return new ByteWriter().writeLong(digest).writeLong(pass).writeLong(gone ? 1 : 0).toArray(); }
-}
+        byte[] toBytes() {
+            return new ByteWriter()
+                    .writeLong(digest)
+                    .writeLong(pass)
+                    .writeLong(gone ? 1 : 0)
+                    .toArray();
+        }
+    }
 
     private final SupplierWithException<MapState<Bytes, byte[]>, Exception> state;
-    private PageTree pages; private DigestJournal journal;
+    private PageTree pages;
+    private DigestJournal journal;
 
-/** What {@link #flush} last stored beside those two. */ private byte @Nullable [] header;
+    /** What {@link #flush} last stored beside those two. */
+    private byte @Nullable [] header;
 
     private long pass;
     private boolean passing;
@@ -71,7 +83,8 @@ private record Entry(long digest, long pass, boolean gone) {
     public Reconciler(SupplierWithException<MapState<Bytes, byte[]>, Exception> state)
             throws Exception {
         this.state = state;
-        this.pages = new PageTree(state, CACHED_BRANCHES); this.journal = new DigestJournal(state);
+        this.pages = new PageTree(state, CACHED_BRANCHES);
+        this.journal = new DigestJournal(state);
         byte[] stored = state.get().get(Bytes.EMPTY);
         if (stored != null) {
             ByteReader in = FORMAT.reader(stored);
@@ -81,7 +94,8 @@ private record Entry(long digest, long pass, boolean gone) {
             met = in.readLong();
             tombstones = in.readLong();
             endedPass = in.readLong();
-            sweepFrom = in.readOptional(); journal.restore(in);
+            sweepFrom = in.readOptional();
+            journal.restore(in);
         }
     }
 
@@ -91,7 +105,8 @@ private record Entry(long digest, long pass, boolean gone) {
     }
 
     /** Starts a pass, in place of one that has not ended. A sweep goes on beside it. */
-    public void begin() throws Exception { catchUp();
+    public void begin() throws Exception {
+        catchUp();
         pass++;
         passing = true;
         met = 0;
@@ -127,20 +142,38 @@ private record Entry(long digest, long pass, boolean gone) {
         return known != null && !known.gone();
     }
 
-    /** As {@link #note}, or for a null digest {@link #noteGone}, but far cheaper for keys in no order. */
-public void noteBlindly(Bytes key, @Nullable Long digest) throws Exception { journal.add(key, digest); if (journal.isFull()) { catchUp(); } }
+    /**
+     * As {@link #note}, or for a null digest {@link #noteGone}, but far cheaper for keys in no
+     * order.
+     */
+    public void noteBlindly(Bytes key, @Nullable Long digest) throws Exception {
+        journal.add(key, digest);
+        if (journal.isFull()) {
+            catchUp();
+        }
+    }
 
-private void catchUp() throws Exception {
- if (journal.isEmpty()) { return; }
- for (DigestJournal.Entry entry : journal.take()) {
-   Long digest = entry.digest();
-   if (digest == null) { noteGone(entry.key()); } else { note(entry.key(), digest); }
- }
-}
+    private void catchUp() throws Exception {
+        if (journal.isEmpty()) {
+            return;
+        }
+        for (DigestJournal.Entry entry : journal.take()) {
+            Long digest = entry.digest();
+            if (digest == null) {
+                noteGone(entry.key());
+            } else {
+                note(entry.key(), digest);
+            }
+        }
+    }
 
-private @Nullable Entry entryAt(Bytes key) throws Exception { catchUp(); byte[] stored = pages.get(key.array()); return stored == null ? null : Entry.of(stored); }
+    private @Nullable Entry entryAt(Bytes key) throws Exception {
+        catchUp();
+        byte[] stored = pages.get(key.array());
+        return stored == null ? null : Entry.of(stored);
+    }
 
-public boolean hasRow(Bytes key) throws Exception {
+    public boolean hasRow(Bytes key) throws Exception {
         Entry known = entryAt(key);
         return known != null && !known.gone();
     }
@@ -152,7 +185,8 @@ public boolean hasRow(Bytes key) throws Exception {
     }
 
     /** Ends a pass that has met every row, and starts its sweep. */
-    public void end() throws Exception { catchUp();
+    public void end() throws Exception {
+        catchUp();
         passing = false;
         endedPass = pass;
         sweepFrom = met < rows || tombstones > 0 ? new byte[0] : null;
@@ -165,20 +199,24 @@ public boolean hasRow(Bytes key) throws Exception {
     /** Forgets and returns the next keys that the pass did not meet: at most 2,048, or none yet. */
     public List<Bytes> sweep() throws Exception {
         catchUp();
-Map<Bytes, Entry> seen = new LinkedHashMap<>();
-while (sweepFrom != null && seen.size() < KEYS_PER_SWEEP) {
-  sweepFrom = pages.visitFrom(sweepFrom, (key, entry) -> seen.put(new Bytes(key), Entry.of(entry)));
-}
-List<Bytes> unmet = new ArrayList<>();
-for (Map.Entry<Bytes, Entry> known : seen.entrySet()) {
-  Entry entry = known.getValue();
-  if (entry.pass() < endedPass + (entry.gone() ? 1 : 0)) {
-    pages.remove(known.getKey().array());
-    count(entry, -1);
-    if (!entry.gone()) { unmet.add(known.getKey()); }
-  }
-}
-return unmet;
+        Map<Bytes, Entry> seen = new LinkedHashMap<>();
+        while (sweepFrom != null && seen.size() < KEYS_PER_SWEEP) {
+            sweepFrom =
+                    pages.visitFrom(
+                            sweepFrom, (key, entry) -> seen.put(new Bytes(key), Entry.of(entry)));
+        }
+        List<Bytes> unmet = new ArrayList<>();
+        for (Map.Entry<Bytes, Entry> known : seen.entrySet()) {
+            Entry entry = known.getValue();
+            if (entry.pass() < endedPass + (entry.gone() ? 1 : 0)) {
+                pages.remove(known.getKey().array());
+                count(entry, -1);
+                if (!entry.gone()) {
+                    unmet.add(known.getKey());
+                }
+            }
+        }
+        return unmet;
     }
 
     private void count(@Nullable Entry entry, int sign) {
@@ -191,14 +229,17 @@ return unmet;
     }
 
     /** The number of keys that have a row. */
-    public long rows() throws Exception { catchUp();
+    public long rows() throws Exception {
+        catchUp();
         return rows;
     }
 
     /** Forgets everything. */
     public void clear() throws Exception {
         state.get().clear();
-        pages = new PageTree(state, CACHED_BRANCHES); journal = new DigestJournal(state); header = null;
+        pages = new PageTree(state, CACHED_BRANCHES);
+        journal = new DigestJournal(state);
+        header = null;
         passing = false;
         sweepFrom = null;
         rows = 0;
@@ -209,16 +250,20 @@ return unmet;
     /** Must come before each checkpoint. */
     public void flush() throws Exception {
         pages.flush();
-        ByteWriter out = FORMAT.writer()
-                                .writeLong(pass)
-                                .writeLong(passing ? 1 : 0)
-                                .writeLong(rows)
-                                .writeLong(met)
-                                .writeLong(tombstones)
-                                .writeLong(endedPass)
-                                .writeOptional(sweepFrom);
-journal.save(out);
-// Any write would give RocksDB a file to flush at each checkpoint of an idle job.
-if (!Arrays.equals(out.toArray(), header)) { header = out.toArray(); state.get().put(Bytes.EMPTY, header); }
+        ByteWriter out =
+                FORMAT.writer()
+                        .writeLong(pass)
+                        .writeLong(passing ? 1 : 0)
+                        .writeLong(rows)
+                        .writeLong(met)
+                        .writeLong(tombstones)
+                        .writeLong(endedPass)
+                        .writeOptional(sweepFrom);
+        journal.save(out);
+        // Any write would give RocksDB a file to flush at each checkpoint of an idle job.
+        if (!Arrays.equals(out.toArray(), header)) {
+            header = out.toArray();
+            state.get().put(Bytes.EMPTY, header);
+        }
     }
 }

@@ -1,14 +1,12 @@
 package io.tidemark.common.runtime;
 
-import io.tidemark.common.change.Event;
-import java.util.concurrent.ConcurrentHashMap;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.change.NetworkTypeInfo;
-import io.tidemark.common.change.TruncateEvent;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
@@ -16,6 +14,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
@@ -29,15 +28,12 @@ import org.jspecify.annotations.Nullable;
  * the key that picks its subtask.
  */
 public record KeyedRecord<T>(
-        Bytes key,
-        @Nullable T value,
-        @Nullable WatermarkEvent progress,
-        @Nullable Event notice) {
+        Bytes key, @Nullable T value, @Nullable WatermarkEvent progress, @Nullable Event notice) {
     public static final TypeInformation<KeyedRecord<Change>> CHANGES = type(new ChangeSerializer());
 
     private static final Map<Integer, List<Bytes>> KEYS_OF_GROUPS = new ConcurrentHashMap<>();
 
-public static <T> KeyedRecord<T> value(Bytes key, T value) {
+    public static <T> KeyedRecord<T> value(Bytes key, T value) {
         return new KeyedRecord<>(key, value, null, null);
     }
 
@@ -45,7 +41,9 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
         return new KeyedRecord<>(key, null, progress, null);
     }
 
-    public static <T> KeyedRecord<T> notice(Bytes key, Event notice) { return new KeyedRecord<>(key, null, null, notice); }
+    public static <T> KeyedRecord<T> notice(Bytes key, Event notice) {
+        return new KeyedRecord<>(key, null, null, notice);
+    }
 
     public static <T> KeyedStream<KeyedRecord<T>, Bytes> shuffle(
             DataStream<KeyedRecord<T>> stream) {
@@ -53,9 +51,11 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
     }
 
     /** One key for each key group. What is sent under all of them reaches every subtask. */
-    public static List<Bytes> keysOfAllGroups(int maxParallelism) { return KEYS_OF_GROUPS.computeIfAbsent(maxParallelism, KeyedRecord::findKeys); }
+    public static List<Bytes> keysOfAllGroups(int maxParallelism) {
+        return KEYS_OF_GROUPS.computeIfAbsent(maxParallelism, KeyedRecord::findKeys);
+    }
 
- private static List<Bytes> findKeys(int maxParallelism) {
+    private static List<Bytes> findKeys(int maxParallelism) {
         Map<Integer, Bytes> keys = new TreeMap<>();
         for (long candidate = 0; keys.size() < maxParallelism; candidate++) {
             Bytes key = new Bytes(new ByteWriter().writeLong(candidate).toArray());
@@ -75,7 +75,8 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
             implements NetworkSerializer<KeyedRecord<T>> {
         private static final int VALUE = 0;
         private static final int WATERMARK = 1;
-        private static final int NOTICE = 2; private static final EventSerializer EVENTS = new EventSerializer();
+        private static final int NOTICE = 2;
+        private static final EventSerializer EVENTS = new EventSerializer();
 
         @Override
         public void write(KeyedRecord<T> keyed, DataOutputView out) throws IOException {
@@ -85,7 +86,10 @@ public static <T> KeyedRecord<T> value(Bytes key, T value) {
             if (progress != null) {
                 out.writeByte(WATERMARK);
                 EventSerializer.writeWatermark(progress, out);
-            } else if (notice != null) { out.writeByte(NOTICE); EVENTS.write(notice, out); } else {
+            } else if (notice != null) {
+                out.writeByte(NOTICE);
+                EVENTS.write(notice, out);
+            } else {
                 out.writeByte(VALUE);
                 values.write(requireNonNull(keyed.value()), out);
             }

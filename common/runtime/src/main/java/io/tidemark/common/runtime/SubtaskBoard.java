@@ -1,16 +1,20 @@
 package io.tidemark.common.runtime;
 
-import java.util.HashMap;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.api.common.TaskInfo;
-import java.util.ArrayList;
-import java.util.List;
-import io.tidemark.common.codec.ByteWriter;
-import org.apache.flink.api.common.functions.AggregateFunction;
-import java.io.IOException;
 import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-/** A place in the job manager where each subtask of an operator pins a note, and reads those of the others. A restart gets an empty one. */
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.functions.AggregateFunction;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+
+/**
+ * A place in the job manager where each subtask of an operator pins a note, and reads those of the
+ * others. A restart gets an empty one.
+ */
 public final class SubtaskBoard {
     private final AbstractStreamOperator<?> host;
     private final TaskInfo task;
@@ -25,10 +29,20 @@ public final class SubtaskBoard {
         if (task.getNumberOfParallelSubtasks() == 1) {
             return List.of(new ByteReader(note));
         }
-        byte[] all = host.getRuntimeContext().getGlobalAggregateManager().updateGlobalAggregate(
-                String.join("/", host.getOperatorID().toHexString(), "board", String.valueOf(task.getAttemptNumber())),
-                new ByteWriter().writeLong(task.getIndexOfThisSubtask()).writeBlock(note).toArray(),
-                new Notes());
+        byte[] all =
+                host.getRuntimeContext()
+                        .getGlobalAggregateManager()
+                        .updateGlobalAggregate(
+                                String.join(
+                                        "/",
+                                        host.getOperatorID().toHexString(),
+                                        "board",
+                                        String.valueOf(task.getAttemptNumber())),
+                                new ByteWriter()
+                                        .writeLong(task.getIndexOfThisSubtask())
+                                        .writeBlock(note)
+                                        .toArray(),
+                                new Notes());
         List<ByteReader> notes = new ArrayList<>();
         for (ByteReader in = new ByteReader(all); in.hasMore(); ) {
             notes.add(new ByteReader(in.readBlock()));

@@ -79,8 +79,8 @@ public final class JobConfiguration {
         // Whole index blocks of large files fall out of the cache, so each read would load one.
         defaults.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
         // Flink's build of Snappy takes several times as long.
-defaults.setString("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION");
-defaults.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
+        defaults.setString("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION");
+        defaults.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
         defaults.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
         defaults.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");
         defaults.set(PipelineOptions.MAX_PARALLELISM, MAX_PARALLELISM);

@@ -179,5 +179,8 @@ final class SimulatedTable implements SplitControl {
         throw new AssertionError("Only the operator keeps a reader open.");
     }
 
-@Override public void setSuspended(boolean suspended) { throw new UnsupportedOperationException("No clock suspends its reader."); }
+    @Override
+    public void setSuspended(boolean suspended) {
+        throw new UnsupportedOperationException("No clock suspends its reader.");
+    }
 }

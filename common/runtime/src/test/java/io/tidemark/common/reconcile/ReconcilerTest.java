@@ -49,7 +49,12 @@ class ReconcilerTest {
                 case 0 -> begin();
                 case 1 -> end();
                 case 2, 3 -> sweep();
-                case 4 -> { for (int i = 0; i < 100; i++) { noteBlindly(key(random.nextInt(keys)), random); } reopen(); }
+                case 4 -> {
+                    for (int i = 0; i < 100; i++) {
+                        noteBlindly(key(random.nextInt(keys)), random);
+                    }
+                    reopen();
+                }
                 case 5 -> reopen();
                 case 6 -> {
                     for (int i = first; i <= last; i++) {
@@ -114,10 +119,14 @@ class ReconcilerTest {
     }
 
     private void noteBlindly(Bytes key, Random random) throws Exception {
- Long digest = random.nextInt(3) == 0 ? null : Long.valueOf(random.nextInt(2));
- reconciler.noteBlindly(key, digest); rows.compute(key, (unused, old) -> digest); met.add(key); due.remove(key); }
+        Long digest = random.nextInt(3) == 0 ? null : Long.valueOf(random.nextInt(2));
+        reconciler.noteBlindly(key, digest);
+        rows.compute(key, (unused, old) -> digest);
+        met.add(key);
+        due.remove(key);
+    }
 
-private void noteGone(Bytes key) throws Exception {
+    private void noteGone(Bytes key) throws Exception {
         assertThat(reconciler.noteGone(key)).isEqualTo(rows.remove(key) != null);
         met.add(key);
         due.remove(key);

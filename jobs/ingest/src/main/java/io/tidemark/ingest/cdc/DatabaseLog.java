@@ -12,14 +12,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import org.apache.kafka.connect.source.SourceRecord;
 
 /** What differs between the logs of PostgreSQL and MySQL. */
 public interface DatabaseLog {
-    /** Flink CDC's reader of the log, which has a thread of its own. */
+    /** One connection to the log. */
     interface Reader extends AutoCloseable {
-        /** Debezium's records and our notes. Waits briefly for them. */
-        List<SourceRecord> poll() throws IOException, InterruptedException;
+        /** Waits briefly, if at all. */
+        List<LogNote> poll() throws SQLException, IOException, InterruptedException;
+
+        /** How long to leave the log alone after a poll that has found nothing. */
+        default long pauseMs() {
+            return 0;
+        }
 
         @Override
         void close();

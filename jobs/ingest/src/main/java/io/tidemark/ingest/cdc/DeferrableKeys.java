@@ -2,10 +2,8 @@ package io.tidemark.ingest.cdc;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.follow.Report;
 import io.tidemark.ingest.follow.ReportSerializer;
 import io.tidemark.ingest.scan.Sighting;
@@ -14,29 +12,22 @@ import io.tidemark.ingest.table.TableRef;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import org.apache.kafka.connect.data.Field;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Sees to it that no key ever has two rows, which all later operators count on.
  *
  * <p>Under a {@code DEFERRABLE} key it may have several, until the transaction ends. Only an insert
- * can bring that about, and Debezium reports an update of the key as a delete and an insert. So
- * from the first insert into such a table, the transaction's changes of it wait in {@link
- * HeldChanges}.
+ * can bring that about, and an update of the key counts as a delete and an insert. So from the
+ * first insert into such a table, the transaction's changes of it wait in {@link HeldChanges}.
  */
 final class DeferrableKeys implements Closeable {
     private static final int CHANGES_PER_PASS = 200_000;
@@ -47,8 +38,7 @@ final class DeferrableKeys implements Closeable {
                 throws InterruptedException;
     }
 
-    /** Debezium makes a table's schema anew after any DDL on it, so this holds for one schema. */
-    private record KeyKind(Schema schema, boolean deferrable) {}
+    private record KeyKind(TupleChange.Relation relation, boolean deferrable) {}
 
     private final DatabaseLog log;
     private final Map<TableRef, KeyKind> keyKinds = new HashMap<>();
@@ -60,30 +50,37 @@ final class DeferrableKeys implements Closeable {
         this.log = log;
     }
 
-    /** Holds what a record gives for one declared table, if it has to. */
-    boolean takes(CaptureSpec capture, TableRef table, SourceRecord record, List<Sighting> rows)
-            throws IOException, SQLException {
-        if (!holding.contains(table) && !mayShareKey(capture, table, record)) {
-            return false;
-        }
+    /** Whether this change has to wait. */
+    boolean holds(CaptureSpec capture, TupleChange.Relation relation, TupleReader.Images images)
+            throws SQLException {
+        return holding.contains(relation.table())
+                || (images.before() == null
+                        && !images.isUpdate()
+                        && hasDeferrableKey(capture, relation));
+    }
+
+    /** Holds what a change gives for one declared table. */
+    void add(
+            CaptureSpec capture,
+            TableRef table,
+            List<@Nullable String> key,
+            TupleReader.Images images,
+            List<Sighting> rows)
+            throws IOException {
         if (held == null) {
             held = new HeldChanges(CHANGES_PER_PASS);
         }
         String name = LogFollower.nameOf(capture);
         holding.add(table);
         captures.put(name, capture);
-        Struct before = ((Struct) record.value()).getStruct("before");
-        Struct after = ((Struct) record.value()).getStruct("after");
-        // Debezium knows no key once the table is dropped, and then each row stands for itself.
-        Struct key = requireNonNullElse((Struct) record.key(), after != null ? after : before);
+
         DataOutputSerializer change = new DataOutputSerializer(256);
         SERIALIZER.write(new Report.Rows(name, table, Report.Via.LOG, rows), change);
         held.add(
-                hash(name + " " + table, key, column -> true),
-                hashOfRow(capture, before),
-                hashOfRow(capture, after),
+                hash(name + " " + table, key),
+                hashOfRow(images.before()),
+                hashOfRow(images.after()),
                 change.getCopyOfBuffer());
-        return true;
     }
 
     /** At the commit. */
@@ -103,38 +100,25 @@ final class DeferrableKeys implements Closeable {
         }
     }
 
-    private boolean mayShareKey(CaptureSpec capture, TableRef table, SourceRecord record)
+    @SuppressWarnings(
+            "ReferenceEquality") // DDL may change the key, and leave the columns as they are.
+    private boolean hasDeferrableKey(CaptureSpec capture, TupleChange.Relation relation)
             throws SQLException {
-        if (!((Struct) record.value()).getString("op").equals("c")) {
-            return false;
-        }
-        KeyKind kind = keyKinds.get(table);
-        if (kind == null || kind.schema() != record.valueSchema()) {
-            kind = new KeyKind(record.valueSchema(), log.hasDeferrableKey(capture, table));
-            keyKinds.put(table, kind);
+        KeyKind kind = keyKinds.get(relation.table());
+        if (kind == null || kind.relation() != relation) {
+            kind = new KeyKind(relation, log.hasDeferrableKey(capture, relation.table()));
+            keyKinds.put(relation.table(), kind);
         }
         return kind.deferrable();
     }
 
-    private static long hashOfRow(CaptureSpec capture, @Nullable Struct row) {
-        List<String> used = new ArrayList<>(capture.shape().rowType().getFieldNames());
-        used.add(requireNonNullElse(capture.softDeleteColumn(), ""));
-        return row == null
-                ? HeldChanges.NO_ROW
-                : hash("", row, column -> Sql.findColumn(column, used).isPresent())
-                        .getLeastSignificantBits();
+    private static long hashOfRow(@Nullable List<@Nullable String> row) {
+        return row == null ? HeldChanges.NO_ROW : hash("", row).getLeastSignificantBits();
     }
 
-    private static UUID hash(String table, Struct row, Predicate<String> columns) {
+    private static UUID hash(String table, List<@Nullable String> cells) {
         ByteWriter all = new ByteWriter().writeText(table);
-        for (Field field : row.schema().fields()) {
-            if (columns.test(field.name())) {
-                all.writeOptional(
-                        StructReader.toJson(row.getWithoutDefault(field.name()))
-                                .toString()
-                                .getBytes(UTF_8));
-            }
-        }
+        cells.forEach(cell -> all.writeOptional(cell == null ? null : cell.getBytes(UTF_8)));
         return UUID.nameUUIDFromBytes(all.toArray());
     }
 

@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,9 +167,9 @@ public final class LogFollower implements Follower {
     @Override
     public long poll() throws SQLException, IOException, InterruptedException {
         Reading now = requireNonNull(reading);
-        for (SourceRecord record :
-                now.transactions.haveEnded() ? List.<SourceRecord>of() : now.reader.poll()) {
-            now.transactions.take(record);
+        List<LogNote> notes = now.transactions.haveEnded() ? List.of() : now.reader.poll();
+        for (LogNote note : notes) {
+            now.transactions.take(note);
         }
         if (now.transactions.haveEnded()) {
             progress = progress.with(now.former, null);
@@ -178,7 +177,7 @@ public final class LogFollower implements Follower {
         } else if (now.former == null && !log.follows(progress.of(null).position(), tables)) {
             close();
         }
-        return 0;
+        return notes.isEmpty() && isOpen() ? now.reader.pauseMs() : 0;
     }
 
     @Override

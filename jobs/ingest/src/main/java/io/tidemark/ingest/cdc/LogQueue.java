@@ -2,6 +2,7 @@ package io.tidemark.ingest.cdc;
 
 import io.debezium.connector.base.ChangeEventQueue;
 import io.debezium.pipeline.DataChangeEvent;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -73,15 +74,23 @@ public final class LogQueue {
         return new CancellationException("The log is being closed.");
     }
 
-    /** Makes room for what follows these records, which have left the queue. */
-    public synchronized List<SourceRecord> taken(List<SourceRecord> records) {
+    /**
+     * Gives the changes and the notes among these records, which have left the queue, and makes
+     * room for more.
+     */
+    public synchronized List<LogNote> taken(List<SourceRecord> records) {
+        List<LogNote> notes = new ArrayList<>(records.size());
         for (SourceRecord record : records) {
-            if (record instanceof Noted noted && noted.note instanceof LogNote.Size size) {
-                queued -= size.bytes();
+            if (record instanceof Noted noted) {
+                notes.add(noted.note);
+                queued -= noted.note instanceof LogNote.Size size ? size.bytes() : 0;
+            } else if (record.value() instanceof Struct message
+                    && message.schema().field("op") != null) {
+                notes.add(new LogNote.StructChange(message));
             }
         }
         notifyAll();
-        return records;
+        return notes;
     }
 
     public synchronized void close() {

@@ -1,8 +1,7 @@
 package io.tidemark.ingest.cdc;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SourceShard;
 import io.tidemark.ingest.follow.FollowerHost;
 import io.tidemark.ingest.follow.Report;
 import io.tidemark.ingest.scan.Sighting;
@@ -21,7 +20,6 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.source.SourceRecord;
 
 /**
  * Gathers the records of one reader into transactions, and reports each at its commit, so that no
@@ -31,11 +29,27 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class Transactions implements Closeable {
     private static final int MOST_CHANGES = 50_000;
     private static final long MOST_BYTES = 16 << 20;
+    private static final String LACKS_A_COLUMN = "its changes in the log lack a declared column";
 
     /** Neighbouring changes of one table. */
     private record Run(CaptureSpec capture, TableRef table, List<Sighting> rows) {}
 
-    private record Reader(CaptureSpec capture, Predicate<TableRef> chooses, StructReader structs) {}
+    private record Reader(
+            CaptureSpec capture,
+            Predicate<TableRef> chooses,
+            StructReader structs,
+            TupleReader tuples,
+            Map<TableRef, SourceShard> shards) {
+        Origin origin(TableRef table, String place, long offset, long commitMs) {
+            return new Origin(
+                    0,
+                    place,
+                    offset,
+                    commitMs,
+                    System.currentTimeMillis(),
+                    shards.computeIfAbsent(table, capture::shardOf));
+        }
+    }
 
     private final FollowerHost host;
     private final List<Reader> readers = new ArrayList<>();
@@ -49,7 +63,7 @@ final class Transactions implements Closeable {
     private DatabaseLog.Progress progress;
     private int changes;
     private long bytes;
-    private LogNote.Gaps gaps = LogNote.Gaps.NONE;
+
     private long transactionId;
     private boolean repeated;
     private boolean ended;
@@ -79,7 +93,9 @@ final class Transactions implements Closeable {
                     new Reader(
                             capture,
                             new TableChecks(capture, host.connections().of(capture)).chooser(),
-                            new StructReader(capture)));
+                            new StructReader(capture),
+                            new TupleReader(capture),
+                            new HashMap<>()));
         }
     }
 
@@ -95,30 +111,22 @@ final class Transactions implements Closeable {
         return ended;
     }
 
-    void take(SourceRecord record) throws SQLException, IOException, InterruptedException {
+    void take(LogNote note) throws SQLException, IOException, InterruptedException {
         if (ended) {
             return;
         }
-        if (record instanceof LogQueue.Noted noted) {
-            take(noted.note);
-        } else if (!repeated
-                && record.value() instanceof Struct message
-                && message.schema().field("op") != null
-                && !message.getString("op").equals("m")) {
-            change(record, message);
-        }
-    }
-
-    private void take(LogNote note) throws IOException, InterruptedException {
-        if (note instanceof LogNote.Begin begin) {
+        if (note instanceof TupleChange change && !repeated) {
+            change(change);
+        } else if (note instanceof LogNote.StructChange change) {
+            change(change.message());
+        } else if (note instanceof LogNote.Begin begin) {
             // A slot starts where it was last released, which is before our position.
             repeated = begin.commitOffset() < progress.position().offset();
             ended = begin.commitOffset() >= until;
             transactionId = begin.transactionId();
         } else if (note instanceof LogNote.Commit commit) {
             commit(commit.position());
-        } else if (note instanceof LogNote.Gaps next) {
-            gaps = next;
+
         } else if (note instanceof LogNote.Size size) {
             bytes += changes > 0 ? size.bytes() : 0;
         } else if (note instanceof LogNote.Unlogged gap && !repeated) {
@@ -140,34 +148,46 @@ final class Transactions implements Closeable {
                 unused -> readers.stream().filter(reader -> reader.chooses.test(table)).toList());
     }
 
-    private void change(SourceRecord record, Struct message)
-            throws SQLException, IOException, InterruptedException {
+    private void change(Struct message) throws InterruptedException {
         Struct source = message.getStruct("source");
-        boolean mysql = source.schema().field("file") != null;
-        TableRef table =
-                new TableRef(source.getString(mysql ? "db" : "schema"), source.getString("table"));
+        TableRef table = new TableRef(source.getString("db"), source.getString("table"));
+        for (Reader reader : readersOf(table)) {
+            Origin origin =
+                    reader.origin(
+                            table,
+                            source.getString("file"),
+                            source.getInt64("pos"),
+                            source.getInt64("ts_ms"));
+            List<Sighting> rows = new ArrayList<>(1);
+            if (!reader.structs.read(table, message, origin, rows::add)) {
+                host.lose(reader.capture, table, LACKS_A_COLUMN);
+            }
+            add(reader.capture, table, rows);
+        }
+    }
+
+    private void change(TupleChange change) throws SQLException, IOException, InterruptedException {
+        TableRef table = change.relation().table();
         for (Reader reader : readersOf(table)) {
             CaptureSpec capture = reader.capture;
-            Origin origin =
-                    new Origin(
-                            0,
-                            mysql ? source.getString("file") : "lsn",
-                            requireNonNullElse(source.getInt64(mysql ? "pos" : "lsn"), 0L),
-                            source.getInt64("ts_ms"),
-                            System.currentTimeMillis(),
-                            reader.structs.shardOf(table));
-            List<Sighting> rows = new ArrayList<>(1);
-            if (!reader.structs.read(
-                    table,
-                    message,
-                    gaps,
-                    origin,
-                    (key, columns) -> unlogged.lookUp(capture, table, key, columns, transactionId),
-                    rows::add)) {
-                host.lose(capture, table, "its changes in the log lack a declared column");
+            List<TupleReader.Images> parts = reader.tuples.imagesOf(change);
+            if (parts.isEmpty()) {
+                host.lose(capture, table, LACKS_A_COLUMN);
             }
-            if (!held.takes(capture, table, record, rows)) {
-                add(capture, table, rows);
+            for (TupleReader.Images images : parts) {
+                List<Sighting> rows =
+                        reader.tuples.read(
+                                change,
+                                images,
+                                reader.origin(table, "lsn", change.lsn(), change.commitMs()),
+                                (key, columns) ->
+                                        unlogged.lookUp(
+                                                capture, table, key, columns, transactionId));
+                if (held.holds(capture, change.relation(), images)) {
+                    held.add(capture, table, reader.tuples.keyOf(images.newest()), images, rows);
+                } else {
+                    add(capture, table, rows);
+                }
             }
         }
     }
@@ -210,7 +230,6 @@ final class Transactions implements Closeable {
         }
         seen.clear();
         repeated = false;
-        gaps = LogNote.Gaps.NONE;
     }
 
     private void send(DatabaseLog.Progress next) {

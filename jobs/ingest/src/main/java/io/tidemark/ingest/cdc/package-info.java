@@ -1,6 +1,5 @@
 /**
- * Log capture through Flink CDC. Only this package and those below it know Flink CDC, Debezium and
- * the binlog client. This one holds what both databases share: reading Debezium's records.
+ * Log capture. Only this package and those below it know Flink CDC, Debezium and the binlog client. This one turns what either log tells into transactions.
  */
 @NullMarked
 package io.tidemark.ingest.cdc;

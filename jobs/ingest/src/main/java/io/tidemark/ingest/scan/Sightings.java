@@ -1,7 +1,5 @@
 package io.tidemark.ingest.scan;
 
-import org.apache.flink.table.data.binary.BinaryRowData;
-import io.tidemark.common.format.PlainRowWriter;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -17,15 +15,19 @@ import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.format.PlainRowWriter;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.reconcile.Reconciler;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -44,7 +46,11 @@ public final class Sightings {
     private final CaptureSpec capture;
     private final boolean logged;
     private final CapturedRows rows;
-    private final RowCodec keys; private final PlainRowWriter plain;
+    private final RowCodec keys;
+    private final PlainRowWriter plain;
+
+    /** For old rows, of which the log may have only the key. */
+    private final PlainRowWriter partial;
 
     /**
      * The log has no texts, so for a {@code logged} table digests are those of the rows that are
@@ -54,7 +60,21 @@ public final class Sightings {
         this.capture = capture;
         this.logged = logged;
         this.rows = new CapturedRows(capture);
-        this.keys = RowCodec.ofKey(capture.shape()); this.plain = new PlainRowWriter(capture.shape().rowType());
+        this.keys = RowCodec.ofKey(capture.shape());
+        this.plain = new PlainRowWriter(capture.shape().rowType());
+        RowType type = capture.shape().rowType();
+        this.partial =
+                new PlainRowWriter(
+                        RowType.of(
+                                IntStream.range(0, type.getFieldCount())
+                                        .mapToObj(
+                                                column ->
+                                                        type.getTypeAt(column)
+                                                                .copy(
+                                                                        !capture.shape()
+                                                                                .key()
+                                                                                .contains(column)))
+                                        .toArray(LogicalType[]::new)));
     }
 
     public List<Sighting> of(TableRef table, List<TextRow> texts) {
@@ -62,18 +82,13 @@ public final class Sightings {
         long readMs = System.currentTimeMillis();
         List<Sighting> all = new ArrayList<>(texts.size());
         Origin origin = new Origin(0, "", 0, 0, readMs, shard);
-for (TextRow row : texts) {
-if (row.commitMs() != origin.commitMs()) { origin = origin.stamped(row.commitMs(), readMs, shard, null); }
-BinaryRowData usual = row.gone() ? null : plain.rowOf(row.cells());
-if (usual != null) {
-  all.add(new Sighting(keys.encode(usual), false, logged ? digestOf(usual) : row.digest(), List.of(Change.of(null, usual, origin))));
-  continue;
-}
-            JsonNode image = toJson(row);
+        for (TextRow row : texts) {
+            if (row.commitMs() != origin.commitMs()) {
+                origin = origin.stamped(row.commitMs(), readMs, shard, null);
+            }
             read(
-                    row.gone() ? image : null,
-                    row.gone() ? null : image,
-                    MissingNode.getInstance(),
+                    row.gone() ? row.cells() : null,
+                    row.gone() ? null : row.cells(),
                     origin,
                     found ->
                             all.add(
@@ -86,6 +101,36 @@ if (usual != null) {
                                                     found.events())));
         }
         return all;
+    }
+
+    /** Takes the texts of a change that keeps its key. */
+    public void read(
+            @Nullable List<@Nullable String> before,
+            @Nullable List<@Nullable String> after,
+            Origin origin,
+            Consumer<Sighting> out) {
+        BinaryRowData old =
+                before == null ? null : partial.rowOf(after == null ? before : keyOnly(before));
+        BinaryRowData row = after == null ? null : plain.rowOf(after);
+        if ((before == null) == (old == null) && (after == null) == (row == null)) {
+            Change change = Change.of(old, row, origin);
+            out.accept(
+                    new Sighting(
+                            keys.encode(change.row()),
+                            row == null,
+                            row != null && logged ? digestOf(row) : 0,
+                            List.of(change)));
+        } else {
+            read(toJson(before), toJson(after), MissingNode.getInstance(), origin, out);
+        }
+    }
+
+    private List<@Nullable String> keyOnly(List<@Nullable String> cells) {
+        @Nullable String[] key = new String[cells.size()];
+        for (int column : capture.shape().key()) {
+            key[column] = cells.get(column);
+        }
+        return Arrays.asList(key);
     }
 
     /** Takes the images of a change. One that moves its row to another key gives two sightings. */
@@ -115,31 +160,30 @@ if (usual != null) {
                             events.set(events.size() - 1, part);
                             out.accept(
                                     new Sighting(
-                                            key,
-                                            false,
-                                            logged
-                                                    ? digestOf(part.row())
-                                                    : 0,
-                                            events));
+                                            key, false, logged ? digestOf(part.row()) : 0, events));
                         }
                     });
         }
     }
 
-    private static long digestOf(BinaryRowData row) { return Reconciler.digest(BinaryRows.toBytes(row)); }
+    private static long digestOf(BinaryRowData row) {
+        return Reconciler.digest(BinaryRows.toBytes(row));
+    }
 
-private JsonNode toJson(TextRow row) {
+    private @Nullable JsonNode toJson(@Nullable List<@Nullable String> cells) {
+        if (cells == null) {
+            return null;
+        }
         ObjectNode image = JsonNodeFactory.instance.objectNode();
         List<RowType.RowField> columns = capture.shape().rowType().getFields();
         for (int i = 0; i < columns.size(); i++) {
-            image.set(
-                    columns.get(i).getName(), toJson(row.cells().get(i), columns.get(i).getType()));
+            image.set(columns.get(i).getName(), toJson(cells.get(i), columns.get(i).getType()));
         }
         return image;
     }
 
     /** A query's text, as a message would have the value. */
-    public JsonNode toJson(@Nullable String cell, LogicalType type) {
+    private JsonNode toJson(@Nullable String cell, LogicalType type) {
         if (cell == null || isZeroDate(cell, type)) {
             return JsonNodeFactory.instance.nullNode();
         }

@@ -1,13 +1,12 @@
 package io.tidemark.ingest.scan;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.reconcile.Reconciler;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +28,7 @@ public record TextRow(boolean gone, List<@Nullable String> cells, long commitMs)
     public long digest() {
         ByteWriter all = new ByteWriter().writeLong(gone ? 0 : 1);
         cells.forEach(cell -> all.writeOptional(cell == null ? null : cell.getBytes(UTF_8)));
-        UUID hash = UUID.nameUUIDFromBytes(all.toArray()); return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
+        UUID hash = UUID.nameUUIDFromBytes(all.toArray());
+        return hash.getMostSignificantBits() ^ hash.getLeastSignificantBits();
     }
 }

@@ -23,11 +23,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.SchemaBuilder;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -37,27 +34,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 class TransactionsTest {
     /** So many changes of one transaction wait for its commit. */
     private static final int MOST_CHANGES = 50_000;
-
-    private static final Schema ROW =
-            SchemaBuilder.struct()
-                    .optional()
-                    .field("id", Schema.INT32_SCHEMA)
-                    .field("v", Schema.INT32_SCHEMA)
-                    .build();
-    private static final Schema SOURCE =
-            SchemaBuilder.struct()
-                    .field("schema", Schema.STRING_SCHEMA)
-                    .field("table", Schema.STRING_SCHEMA)
-                    .field("lsn", Schema.INT64_SCHEMA)
-                    .field("ts_ms", Schema.INT64_SCHEMA)
-                    .build();
-    private static final Schema MESSAGE =
-            SchemaBuilder.struct()
-                    .field("op", Schema.STRING_SCHEMA)
-                    .field("before", ROW)
-                    .field("after", ROW)
-                    .field("source", SOURCE)
-                    .build();
 
     private record Lsn(long offset) implements LogPosition {
         @Override
@@ -182,46 +158,38 @@ class TransactionsTest {
                         next -> progress = next);
     }
 
-    private void take(SourceRecord... records) throws Exception {
-        for (SourceRecord record : records) {
+    private void take(LogNote... records) throws Exception {
+        for (LogNote record : records) {
             transactions.take(record);
         }
     }
 
-    private static SourceRecord begin(long commit) {
-        return new LogQueue.Noted(new LogNote.Begin(commit, commit));
+    private static LogNote begin(long commit) {
+        return new LogNote.Begin(commit, commit);
     }
 
-    private static SourceRecord commit(long end) {
-        return new LogQueue.Noted(new LogNote.Commit(new Lsn(end)));
+    private static LogNote commit(long end) {
+        return new LogNote.Commit(new Lsn(end));
     }
 
-    private static SourceRecord truncate(String table) {
-        return new LogQueue.Noted(
-                new LogNote.Unlogged(new TableRef("public", table), "it was truncated", false));
+    private static LogNote truncate(String table) {
+        return new LogNote.Unlogged(new TableRef("public", table), "it was truncated", false);
     }
 
-    private static SourceRecord insert(String table, int id, int v) {
+    private static LogNote insert(String table, int id, int v) {
         return change("c", table, id, v);
     }
 
-    private static SourceRecord change(String op, String table, int id, int v) {
-        Struct message =
-                new Struct(MESSAGE)
-                        .put("op", op)
-                        .put(
-                                op.equals("d") ? "before" : "after",
-                                new Struct(ROW).put("id", id).put("v", v))
-                        .put(
-                                "source",
-                                new Struct(SOURCE)
-                                        .put("schema", "public")
-                                        .put("table", table)
-                                        .put("lsn", 1L)
-                                        .put("ts_ms", 1L));
-        Schema key = SchemaBuilder.struct().field("id", Schema.INT32_SCHEMA).build();
-        return new SourceRecord(
-                Map.of(), Map.of(), table, key, new Struct(key).put("id", id), MESSAGE, message);
+    private static LogNote change(String op, String table, int id, int v) {
+        List<String> row = List.of(String.valueOf(id), String.valueOf(v));
+        return new TupleChange(
+                new TupleChange.Relation(new TableRef("public", table), List.of("id", "v")),
+                1,
+                1,
+                false,
+                op.equals("d") ? row : null,
+                op.equals("d") ? null : row,
+                Set.of());
     }
 
     @Test
@@ -298,7 +266,7 @@ class TransactionsTest {
     @ValueSource(longs = {1, 2, 3})
     void aRestoreInsideALargeTransactionSendsEachChangeOnce(long seed) throws Exception {
         Random random = new Random(seed);
-        List<SourceRecord> log = new ArrayList<>();
+        List<LogNote> log = new ArrayList<>();
         List<String> expected = new ArrayList<>();
         for (int lsn = 10; lsn <= 200; lsn += 10) {
             log.add(begin(lsn));
@@ -306,7 +274,7 @@ class TransactionsTest {
                 String table = random.nextBoolean() ? "a" : "b";
                 int id = expected.size();
                 if (random.nextInt(3) == 0) {
-                    log.add(new LogQueue.Noted(new LogNote.Size(10 << 20)));
+                    log.add(new LogNote.Size(10 << 20));
                 }
                 log.add(insert(table, id, lsn));
                 expected.add(table + ":" + id + "=" + lsn);
@@ -327,8 +295,7 @@ class TransactionsTest {
                 restores++;
                 next = 0;
                 // The server says that it has got this far, before it sends the transaction again.
-                while (!(log.get(next) instanceof LogQueue.Noted noted
-                        && noted.note instanceof LogNote.Begin begin
+                while (!(log.get(next) instanceof LogNote.Begin begin
                         && begin.commitOffset() >= progress.position().offset())) {
                     take(log.get(next++));
                 }

@@ -1,7 +1,7 @@
 package io.tidemark.bench.speed;
 
-import io.tidemark.bench.speed.database.FirstLoadRace;
 import io.tidemark.bench.speed.database.CaptureRace;
+import io.tidemark.bench.speed.database.FirstLoadRace;
 import io.tidemark.bench.speed.database.Latency;
 import io.tidemark.bench.speed.database.MergeRace;
 import io.tidemark.bench.speed.database.PipelineRace;
@@ -23,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 public record SpeedBench(int changes, int rounds) {
     /** In the order in which they run. */
     public enum Race {
-        FIRST_LOAD, LARGE_LOAD, IDLE, CHANGES, KEYS,
+        FIRST_LOAD,
+        LARGE_LOAD,
+        IDLE,
+        CHANGES,
+        KEYS,
         APPEND,
         SKEW,
         GROWTH,
@@ -68,9 +72,10 @@ public record SpeedBench(int changes, int rounds) {
     private static void run(Race race, Track track, RaceServers servers) throws Exception {
         switch (race) {
             case FIRST_LOAD -> new FirstLoadRace(track, servers.topics(), servers.postgres()).run();
-case LARGE_LOAD -> new FirstLoadRace(track, servers.topics(), servers.postgres()).tenTimes();
-case IDLE -> new FirstLoadRace(track, servers.topics(), servers.postgres()).idle();
-case CHANGES -> new WindowRaces(track).changingRows();
+            case LARGE_LOAD ->
+                    new FirstLoadRace(track, servers.topics(), servers.postgres()).tenTimes();
+            case IDLE -> new FirstLoadRace(track, servers.topics(), servers.postgres()).idle();
+            case CHANGES -> new WindowRaces(track).changingRows();
             case KEYS -> new WindowRaces(track).matchedByKey();
             case APPEND -> new WindowRaces(track).appendOnly();
             case SKEW -> new WindowRaces(track).skewed();

@@ -1,16 +1,13 @@
 package io.tidemark.bench.speed;
 
-import java.util.List;
-import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.bench.speed.race.Child;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.tidemark.bench.speed.race.Stopwatch;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
+import io.tidemark.cli.local.WorkFolder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 
 /** How long the commands take on a small script, from the start of the process to its end. */
 record StartUp(Track track) {
@@ -36,7 +33,16 @@ record StartUp(Track track) {
     }
 
     private static double seconds(String command) throws IOException, InterruptedException {
-        try (WorkFolder work = WorkFolder.temporary(); Child child = Child.tidemark(work.path(), List.of(command, EXAMPLES.resolve("from-file.sql").toString(), "-D", "READINGS=" + EXAMPLES.resolve("readings.jsonl")))) {
- return child.lapUntilEnd(0).seconds(); }
+        try (WorkFolder work = WorkFolder.temporary();
+                Child child =
+                        Child.tidemark(
+                                work.path(),
+                                List.of(
+                                        command,
+                                        EXAMPLES.resolve("from-file.sql").toString(),
+                                        "-D",
+                                        "READINGS=" + EXAMPLES.resolve("readings.jsonl")))) {
+            return child.lapUntilEnd(0).seconds();
+        }
     }
 }

@@ -110,11 +110,9 @@ class LibraryInternalsTest {
     }
 
     @Test
-    void onlyTheReplicationHookKnowsThePostgresDriversCore() {
-        noClassOutside(
-                        "ingest.cdc.postgres.ReplicationStreamHook",
-                        "ingest.cdc.postgres.PrivateField",
-                        "ingest.cdc.postgres.PgOutput")
+    void nothingKnowsThePostgresDriversCore() {
+        noClasses()
+                .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("org.postgresql.core..", "org.postgresql.jdbc..")
                 .check(ProductClasses.ALL);
@@ -130,10 +128,8 @@ class LibraryInternalsTest {
     }
 
     @Test
-    void onlyTwoClassesOpenPrivateFields() {
-        noClassOutside(
-                        "common.changelog.kafka.internals.StockWriterCloser",
-                        "ingest.cdc.postgres.PrivateField")
+    void onlyOneClassOpensPrivateFields() {
+        noClassOutside("common.changelog.kafka.internals.StockWriterCloser")
                 .callMethodWhere(target(nameMatching("(try)?[sS]etAccessible|privateLookupIn")))
                 .check(ProductClasses.ALL);
     }

@@ -24,7 +24,8 @@ public record OutgoingRecord(
         byte @Nullable [] value,
         byte @Nullable [] markerHeader,
         boolean marked,
-        byte @Nullable [] stamp, byte @Nullable [] exact) {
+        byte @Nullable [] stamp,
+        byte @Nullable [] exact) {
     public static final NetworkSerializer<OutgoingRecord> SERIALIZER = new MessageSerializer();
 
     public OutgoingRecord(
@@ -35,14 +36,30 @@ public record OutgoingRecord(
         this(partition, key, value, markerHeader, false, null, null);
     }
 
-    /** Is never written. It says that a change was left out of the partition, or has lost its old image. */
-public static OutgoingRecord gap(int partition) { return new OutgoingRecord(partition, null, null, null); }
+    /**
+     * Is never written. It says that a change was left out of the partition, or has lost its old
+     * image.
+     */
+    public static OutgoingRecord gap(int partition) {
+        return new OutgoingRecord(partition, null, null, null);
+    }
 
-public boolean isGap() { return key == null && value == null; }
+    public boolean isGap() {
+        return key == null && value == null;
+    }
 
-/** A tombstone takes only the last of these headers. */
-public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp, byte @Nullable [] number) {
- return new OutgoingRecord(partition, key, value, markerHeader, isMarked && value != null, value == null ? null : rowStamp, number); }
+    /** A tombstone takes only the last of these headers. */
+    public OutgoingRecord with(
+            boolean isMarked, byte @Nullable [] rowStamp, byte @Nullable [] number) {
+        return new OutgoingRecord(
+                partition,
+                key,
+                value,
+                markerHeader,
+                isMarked && value != null,
+                value == null ? null : rowStamp,
+                number);
+    }
 
     public ProducerRecord<byte[], byte[]> toRecord(String topic) {
         ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(topic, partition, key, value);
@@ -54,7 +71,10 @@ public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp, byte @N
         if (stamp != null) {
             record.headers().add(StampHeader.NAME, stamp);
         }
-        if (exact != null) { record.headers().add(ExactHeader.NAME, exact); } return record;
+        if (exact != null) {
+            record.headers().add(ExactHeader.NAME, exact);
+        }
+        return record;
     }
 
     /** The key that steers a partition's messages and watermarks to the subtask that writes it. */
@@ -74,7 +94,8 @@ public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp, byte @N
             NetworkSerializer.writeBytes(message.value, out);
             NetworkSerializer.writeBytes(message.markerHeader, out);
             out.writeBoolean(message.marked);
-            NetworkSerializer.writeBytes(message.stamp, out); NetworkSerializer.writeBytes(message.exact, out);
+            NetworkSerializer.writeBytes(message.stamp, out);
+            NetworkSerializer.writeBytes(message.exact, out);
         }
 
         @Override
@@ -84,7 +105,8 @@ public OutgoingRecord with(boolean isMarked, byte @Nullable [] rowStamp, byte @N
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in),
-                    in.readBoolean(), NetworkSerializer.readBytes(in),
+                    in.readBoolean(),
+                    NetworkSerializer.readBytes(in),
                     NetworkSerializer.readBytes(in));
         }
     }

@@ -83,7 +83,8 @@ public final class MessageReader {
     private final GoldenGateMessageReader goldenGate;
     private final BareRowReader bare;
     private final TombstoneReader tombstones;
-    private final @Nullable FlatDebeziumReader flat; private final @Nullable OwnMessageReader own;
+    private final @Nullable FlatDebeziumReader flat;
+    private final @Nullable OwnMessageReader own;
 
     /** Whether the last message was of the flat kind. If not, the next is not parsed twice. */
     private boolean flatIsLikely = true;
@@ -103,7 +104,11 @@ public final class MessageReader {
                 Set.of(Envelope.AUTO, Envelope.DEBEZIUM).contains(format.envelope())
                                 && FlatDebeziumReader.supports(rowType)
                         ? new FlatDebeziumReader(rowType, images)
-                        : null; this.own = flat != null && format.notation().isDefault() ? new OwnMessageReader(rowType) : null;
+                        : null;
+        this.own =
+                flat != null && format.notation().isDefault()
+                        ? new OwnMessageReader(rowType)
+                        : null;
     }
 
     /**
@@ -136,14 +141,17 @@ public final class MessageReader {
     }
 
     private @Nullable Change readUsual(byte[] message, Origin origin) {
- Change usual = own == null ? null : own.read(message, origin);
- if (usual == null && flat != null && flatIsLikely) {
-   usual = flat.read(message, origin);
-   if (own != null && usual != null && usual.origin().order() == null) { own.learn(message, usual); }
- }
- return usual; }
+        Change usual = own == null ? null : own.read(message, origin);
+        if (usual == null && flat != null && flatIsLikely) {
+            usual = flat.read(message, origin);
+            if (own != null && usual != null && usual.origin().order() == null) {
+                own.learn(message, usual);
+            }
+        }
+        return usual;
+    }
 
-/** Gives the delete that a Kafka record with a null value stands for, a reject, or nothing. */
+    /** Gives the delete that a Kafka record with a null value stands for, a reject, or nothing. */
     public List<Event> readTombstone(byte @Nullable [] key, Origin origin) {
         if (key == null) {
             return List.of();

@@ -1,24 +1,28 @@
 package io.tidemark.common.format.message;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import io.tidemark.common.change.Clocks;
-import java.util.regex.Matcher;
-import org.apache.flink.table.types.logical.RowType;
-import java.util.regex.Pattern;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import io.tidemark.common.change.Origin;
+
 import com.fasterxml.jackson.databind.node.TextNode;
-import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Change;
-import io.tidemark.common.format.PlainRowWriter;
+import io.tidemark.common.change.Clocks;
+import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.SourceShard;
+import io.tidemark.common.format.PlainRowWriter;
+import java.util.Arrays;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Reads a message that {@link MessageWriter} has written for the same columns, by comparing its bytes with what must stand between the
- * values. It returns exactly the change that {@link DebeziumMessageReader} would, or null. Not thread-safe.
+ * Reads a message that {@link MessageWriter} has written for the same columns, by comparing its
+ * bytes with what must stand between the values. It returns exactly the change that {@link
+ * DebeziumMessageReader} would, or null. Not thread-safe.
  *
- * <p>Each row crosses a topic twice on its way through the four jobs, and a JSON parser takes several times as long.
+ * <p>Each row crosses a topic twice on its way through the four jobs, and a JSON parser takes
+ * several times as long.
  */
 final class OwnMessageReader {
     private static final byte[] BEFORE = bytesOf("{\"before\":");
@@ -30,8 +34,9 @@ final class OwnMessageReader {
     /** Up to the year 2286. */
     private static final int MOST_TIME_DIGITS = 13;
 
-    private static final Pattern TAIL = Pattern.compile(
-            "(?s)(,\"source\":\\{\"connector\":\"tidemark\",\"format\":1,\"table\":\"[^\"\\\\]*\",\"ts_ms\":)\\d+((?:,\"shard\":\\{[^{}]*\\})?\\}\\})");
+    private static final Pattern TAIL =
+            Pattern.compile(
+                    "(?s)(,\"source\":\\{\"connector\":\"tidemark\",\"format\":1,\"table\":\"[^\"\\\\]*\",\"ts_ms\":)\\d+((?:,\"shard\":\\{[^{}]*\\})?\\}\\})");
 
     /** What stands before and behind the commit time in the messages of one shard. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -46,15 +51,26 @@ final class OwnMessageReader {
     private @Nullable Tail tail;
     private byte[] text = {};
     private int at;
-    private boolean failed; private @Nullable BinaryRowData before; private @Nullable BinaryRowData after; private int operation; private long processMs;
+    private boolean failed;
+    private @Nullable BinaryRowData before;
+    private @Nullable BinaryRowData after;
+    private int operation;
+    private long processMs;
 
     OwnMessageReader(RowType type) {
         rows = new PlainRowWriter(type);
         names = new byte[type.getFieldCount()][];
         quoted = new boolean[names.length];
         for (int column = 0; column < names.length; column++) {
-            names[column] = bytesOf((column == 0 ? "{" : ",") + TextNode.valueOf(type.getFieldNames().get(column)) + ":");
-            quoted[column] = type.getTypeAt(column).isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.DATETIME);
+            names[column] =
+                    bytesOf(
+                            (column == 0 ? "{" : ",")
+                                    + TextNode.valueOf(type.getFieldNames().get(column))
+                                    + ":");
+            quoted[column] =
+                    type.getTypeAt(column)
+                            .isAnyOf(
+                                    LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.DATETIME);
         }
     }
 
@@ -62,11 +78,20 @@ final class OwnMessageReader {
         return text.getBytes(UTF_8);
     }
 
-    /** Takes a message that another reader has accepted as this change, so that it can read the next ones from the same source. */
+    /**
+     * Takes a message that another reader has accepted as this change, so that it can read the next
+     * ones from the same source.
+     */
     void learn(byte[] message, Change change) {
         if (readUpToSource(message)) {
             Matcher parts = TAIL.matcher(new String(message, at, message.length - at, UTF_8));
-            tail = parts.matches() ? new Tail(bytesOf(parts.group(1)), bytesOf(parts.group(2)), change.origin().shard()) : null;
+            tail =
+                    parts.matches()
+                            ? new Tail(
+                                    bytesOf(parts.group(1)),
+                                    bytesOf(parts.group(2)),
+                                    change.origin().shard())
+                            : null;
         }
     }
 
@@ -80,8 +105,16 @@ final class OwnMessageReader {
         if (failed || at != text.length) {
             return null;
         }
-        Change change = new Change(before, after, operation == 'r', read.stamped(commitMs, processMs, tail.shard, null), Clocks.NONE);
-        return (before != null || after != null) && change.operation().charAt(0) == operation ? change : null;
+        Change change =
+                new Change(
+                        before,
+                        after,
+                        operation == 'r',
+                        read.stamped(commitMs, processMs, tail.shard, null),
+                        Clocks.NONE);
+        return (before != null || after != null) && change.operation().charAt(0) == operation
+                ? change
+                : null;
     }
 
     private boolean readUpToSource(byte[] message) {
@@ -106,7 +139,11 @@ final class OwnMessageReader {
         }
         rows.begin();
         for (int column = 0; column < names.length && !failed; column++) {
-            failed = !skips(names[column]) || !(skips(NULL) ? rows.writeNull(column) : quoted[column] ? string(column) : literal(column));
+            failed =
+                    !skips(names[column])
+                            || !(skips(NULL)
+                                    ? rows.writeNull(column)
+                                    : quoted[column] ? string(column) : literal(column));
         }
         failed |= peek() != '}';
         at++;
@@ -125,7 +162,9 @@ final class OwnMessageReader {
             }
             signs |= text[at];
         }
-        return at < text.length && (signs >= 0 || isUtf8(from, at)) && rows.write(column, text, from, at++);
+        return at < text.length
+                && (signs >= 0 || isUtf8(from, at))
+                && rows.write(column, text, from, at++);
     }
 
     private boolean isUtf8(int from, int to) {
@@ -147,7 +186,8 @@ final class OwnMessageReader {
         for (; peek() >= '0' && peek() <= '9'; at++) {
             epochMs = epochMs * 10 + (text[at] - '0');
         }
-        failed |= at == from || at - from > MOST_TIME_DIGITS || (text[from] == '0' && at - from > 1);
+        failed |=
+                at == from || at - from > MOST_TIME_DIGITS || (text[from] == '0' && at - from > 1);
         return epochMs;
     }
 
@@ -160,7 +200,10 @@ final class OwnMessageReader {
     }
 
     private boolean skips(byte[] wanted) {
-        boolean found = peek() == wanted[0] && at + wanted.length <= text.length && Arrays.equals(text, at, at + wanted.length, wanted, 0, wanted.length);
+        boolean found =
+                peek() == wanted[0]
+                        && at + wanted.length <= text.length
+                        && Arrays.equals(text, at, at + wanted.length, wanted, 0, wanted.length);
         at += found ? wanted.length : 0;
         return found;
     }

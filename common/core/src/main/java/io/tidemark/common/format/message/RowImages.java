@@ -42,7 +42,8 @@ public final class RowImages {
     private final Format format;
     private final RowReader rows;
 
-/** Our own messages keep their old image, since a dormant key index passes it on. */ private final boolean isOurs;
+    /** Our own messages keep their old image, since a dormant key index passes it on. */
+    private final boolean isOurs;
 
     private final BinaryRows binary;
     private final Map<ValueNotation.Writer, RowImages> byWriter =
@@ -55,7 +56,8 @@ public final class RowImages {
     private RowImages(Format format, ValueNotation notation) {
         this.format = format;
         this.rows = new RowReader(format.table().rowType(), notation);
-        this.isOurs = notation.writer() == ValueNotation.Writer.TIDEMARK; this.binary = new BinaryRows(format.table().rowType());
+        this.isOurs = notation.writer() == ValueNotation.Writer.TIDEMARK;
+        this.binary = new BinaryRows(format.table().rowType());
     }
 
     /** For the rows of a keyed table that come straight from a database. */
@@ -149,9 +151,15 @@ public final class RowImages {
             return Change.of(oldRowIfItCounted(before, schema), row, origin);
         }
         BinaryRowData key = keyOnly(after, schema);
-        boolean keyWillDo = EnvelopeFields.isAbsent(before) || (!isOurs && keyOnly(before, schema).equals(key));
+        boolean keyWillDo =
+                EnvelopeFields.isAbsent(before) || (!isOurs && keyOnly(before, schema).equals(key));
         return new Change(
-                keyWillDo ? key : oldRow(before, schema), row, false, origin, Clocks.NONE, unchanged);
+                keyWillDo ? key : oldRow(before, schema),
+                row,
+                false,
+                origin,
+                Clocks.NONE,
+                unchanged);
     }
 
     public Change delete(JsonNode before, JsonNode schema, Origin origin)

@@ -14,6 +14,7 @@ import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.binlog.BinlogTables;
 import io.tidemark.ingest.cdc.DatabaseLog;
+import io.tidemark.ingest.cdc.LogNote;
 import io.tidemark.ingest.cdc.LogQueue;
 import io.tidemark.ingest.cdc.connectorj.BinlogTls;
 import io.tidemark.ingest.cdc.connectorj.CdcDriver;
@@ -122,7 +123,7 @@ final class BinlogReader implements DatabaseLog.Reader {
     }
 
     @Override
-    public List<SourceRecord> poll() throws IOException, InterruptedException {
+    public List<LogNote> poll() throws IOException, InterruptedException {
         Exception ended = failure;
         try {
             List<SourceRecord> records =

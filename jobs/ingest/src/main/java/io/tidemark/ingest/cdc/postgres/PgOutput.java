@@ -4,100 +4,149 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.ingest.cdc.LogNote;
+import io.tidemark.ingest.cdc.TupleChange;
 import io.tidemark.ingest.table.TableRef;
 import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
-import org.postgresql.core.Oid;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Reads and edits the messages of pgoutput that are about tables, ahead of Debezium. Each starts
- * behind its kind.
- */
+/** Reads the messages of PostgreSQL's output plugin pgoutput, in version 1 of its protocol. */
 final class PgOutput {
-    private static final int NO_MODIFIER = -1;
+    /** PostgreSQL counts microseconds from here. */
+    private static final long EPOCH_MS = Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
 
-    private record Relation(TableRef table, List<String> columns) {}
+    private record Table(TupleChange.Relation relation, List<UnaryOperator<String>> spellings) {}
 
-    /** With the domains over it, which the stream announces ahead of a table that has them. */
-    private final Set<Integer> numericTypes = new HashSet<>(Set.of(Oid.NUMERIC));
+    private final WalPosition from;
 
-    private final Map<Integer, Relation> relations = new HashMap<>();
+    /**
+     * By their ids. The stream announces any that is not built in, and gives a domain the name of
+     * the type that it restricts.
+     */
+    private final Map<Integer, String> types;
 
-    void type(ByteBuffer message) {
-        int type = message.getInt();
-        // The base type's schema, which is empty for pg_catalog, and its name.
-        if (name(message).isEmpty() && name(message).equals("numeric")) {
-            numericTypes.add(type);
+    private final Map<Integer, Table> tables = new HashMap<>();
+    private boolean inTransaction;
+    private long commitMs;
+
+    PgOutput(WalPosition from, Map<Integer, String> builtInTypes) {
+        this.from = from;
+        this.types = new HashMap<>(builtInTypes);
+    }
+
+    static long microsOf(Instant time) {
+        return (time.toEpochMilli() - EPOCH_MS) * 1_000;
+    }
+
+    boolean isInTransaction() {
+        return inTransaction;
+    }
+
+    /** The buffer must be backed by an array from its start. */
+    void read(ByteBuffer message, long lsn, Consumer<LogNote> out) {
+        byte kind = message.get();
+        switch (kind) {
+            case 'B' -> {
+                inTransaction = true;
+                long commitLsn = message.getLong();
+                commitMs = EPOCH_MS + message.getLong() / 1_000;
+                out.accept(new LogNote.Begin(commitLsn, Integer.toUnsignedLong(message.getInt())));
+            }
+            case 'C' -> {
+                inTransaction = false;
+                // Flags and the commit's own LSN come before its end.
+                out.accept(
+                        new LogNote.Commit(
+                                from.at(message.getLong(message.position() + 1 + Long.BYTES))));
+            }
+            case 'Y' -> {
+                int id = message.getInt();
+                // The schema of a built-in type is empty, and any other may have a type of the same
+                // name.
+                boolean builtIn = name(message).isEmpty();
+                String name = name(message);
+                types.put(id, builtIn ? name : name.startsWith("_") ? "_text" : "text");
+            }
+            case 'R' -> tables.put(message.getInt(), table(message));
+            case 'T' -> {
+                int count = message.getInt();
+                // Its options.
+                message.get();
+                for (int i = 0; i < count; i++) {
+                    out.accept(
+                            new LogNote.Unlogged(
+                                    tableOf(message).relation.table(), "it was truncated", false));
+                }
+            }
+            case 'I', 'U', 'D' -> out.accept(change(message, lsn, kind == 'U'));
+            default -> {}
         }
     }
 
-    /**
-     * Tells Debezium that the {@code numeric} columns are text, which is how the stream has their
-     * values. It would parse them, and fail for ever on {@code Infinity}, even in a column that the
-     * script does not declare.
-     */
-    void relation(ByteBuffer message) {
-        int id = message.getInt();
-        Relation relation =
-                new Relation(new TableRef(name(message), name(message)), new ArrayList<>());
+    private Table table(ByteBuffer message) {
+        TableRef ref = new TableRef(name(message), name(message));
+        List<String> columns = new ArrayList<>();
+        List<UnaryOperator<String>> spellings = new ArrayList<>();
         // Its replica identity.
         message.get();
         for (int left = message.getShort(); left > 0; left--) {
-            // The column's flags.
+            // The column's flags come before its name, and its type's modifier last.
             message.get();
-            relation.columns.add(name(message));
-            if (numericTypes.contains(message.getInt(message.position()))) {
-                message.putInt(Oid.TEXT).putInt(NO_MODIFIER);
-            } else {
-                message.position(message.position() + 2 * Integer.BYTES);
-            }
+            columns.add(name(message));
+            spellings.add(ScanText.of(types.getOrDefault(message.getInt(), "text")));
+            message.getInt();
         }
-        relations.put(id, relation);
+        return new Table(new TupleChange.Relation(ref, columns), spellings);
     }
 
-    List<TableRef> truncated(ByteBuffer message) {
-        int count = message.getInt();
-        // Its options.
-        message.get();
-        return IntStream.range(0, count)
-                .mapToObj(i -> requireNonNull(relations.get(message.getInt())).table)
-                .toList();
+    private Table tableOf(ByteBuffer message) {
+        return requireNonNull(tables.get(message.getInt()));
     }
 
-    /**
-     * The columns that a change leaves out. An old row may hold only the key, and a new one lacks
-     * the large values that have not changed. Those become NULL, unless the old row has them, since
-     * Debezium has no placeholder for most types.
-     */
-    LogNote.Gaps gaps(ByteBuffer message) {
-        List<String> columns = requireNonNull(relations.get(message.getInt())).columns;
-        Set<String> before = new HashSet<>();
-        Set<String> after = new HashSet<>();
-        boolean hasOldRow = false;
+    private TupleChange change(ByteBuffer message, long lsn, boolean isUpdate) {
+        Table table = tableOf(message);
+        List<@Nullable String> before = null;
+        List<@Nullable String> after = null;
+        Set<Integer> unlogged = Set.of();
         while (message.hasRemaining()) {
-            boolean old = message.get() != 'N';
-            hasOldRow |= old;
-            for (int i = 0, count = message.getShort(); i < count; i++) {
+            boolean isNew = message.get() == 'N';
+            @Nullable String[] row = new String[message.getShort()];
+            for (int column = 0; column < row.length; column++) {
                 byte kind = message.get();
                 if (kind == 't') {
                     int length = message.getInt();
+                    row[column] =
+                            table.spellings
+                                    .get(column)
+                                    .apply(
+                                            new String(
+                                                    message.array(),
+                                                    message.position(),
+                                                    length,
+                                                    UTF_8));
                     message.position(message.position() + length);
-                } else if (old
-                        || (kind == 'u' && (!hasOldRow || before.contains(columns.get(i))))) {
-                    (old ? before : after).add(columns.get(i));
-                    message.put(message.position() - 1, (byte) 'n');
+                } else if (kind == 'u' && isNew) {
+                    // A large value that has not changed.
+                    row[column] = before == null ? null : before.get(column);
+                    if (row[column] == null) {
+                        unlogged = new HashSet<>(unlogged);
+                        unlogged.add(column);
+                    }
                 }
             }
+            before = isNew ? before : Arrays.asList(row);
+            after = isNew ? Arrays.asList(row) : null;
         }
-        return before.isEmpty() && after.isEmpty()
-                ? LogNote.Gaps.NONE
-                : new LogNote.Gaps(before, after);
+        return new TupleChange(table.relation, lsn, commitMs, isUpdate, before, after, unlogged);
     }
 
     private static String name(ByteBuffer message) {
@@ -106,6 +155,6 @@ final class PgOutput {
         while (message.get() != 0) {
             length++;
         }
-        return UTF_8.decode(message.slice(start, length)).toString();
+        return new String(message.array(), start, length, UTF_8);
     }
 }

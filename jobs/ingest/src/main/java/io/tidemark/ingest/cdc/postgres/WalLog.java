@@ -12,7 +12,6 @@ import io.tidemark.ingest.follow.FollowerHost;
 import io.tidemark.ingest.postgres.PostgresStorage;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceTable;
-import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.wal.Publication;
 import io.tidemark.ingest.wal.ReplicationSlot;
@@ -21,7 +20,6 @@ import io.tidemark.ingest.wal.WalTimeline;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -45,7 +43,7 @@ final class WalLog implements DatabaseLog {
     /** Where the slot stood when it was opened. Older positions are not for it. */
     private @Nullable WalPosition floor;
 
-    private volatile long releasedLsn;
+    private long releasedLsn;
     private volatile @Nullable Connection creating;
 
     WalLog(List<CaptureSpec> captures, FollowerHost host) {
@@ -209,38 +207,30 @@ final class WalLog implements DatabaseLog {
     }
 
     @Override
-    public Reader open(LogPosition position, List<CaptureSpec> readers)
-            throws SQLException, IOException {
+    public Reader open(LogPosition position, List<CaptureSpec> readers) throws SQLException {
         WalPosition from = (WalPosition) position;
         Database server = host.connections().server(readers.get(0));
-        List<String> tables = new ArrayList<>();
-        for (CaptureSpec capture : readers) {
-            tables.add(new TableChecks(capture, host.connections().of(capture)).regex());
-        }
+
         boolean shared = from.slot().equals(first.logName());
-        return new WalReader(
-                server,
-                tables,
-                from,
-                () -> shared ? releasedLsn : 0,
-                () -> demandSameSlot(server, from));
+        WalReader reader = new WalReader(server, from, () -> shared ? releasedLsn : 0);
+        try {
+            demandSameSlot(host.connections().of(readers.get(0)), from);
+        } catch (SQLException e) {
+            reader.close();
+            throw e;
+        }
+        return reader;
     }
 
-    /**
-     * If the slot has gone since it was checked, Debezium has made another, and would skip ahead.
-     */
-    private void demandSameSlot(Database server, WalPosition from) {
-        try (Connection connection = first.dialect().connect(server)) {
-            if (from.lsn() > 0
-                    && new ReplicationSlot(from.slot(), connection)
-                            .state()
-                            .filter(slot -> slot.confirmedLsn() <= from.lsn())
-                            .isEmpty()) {
-                throw new IllegalStateException(
-                        "the replication slot " + from.slot() + " has been replaced");
-            }
-        } catch (SQLException e) {
-            throw new IllegalStateException(e);
+    /** A slot that was replaced or moved since it was checked would skip ahead. */
+    private static void demandSameSlot(Connection connection, WalPosition from)
+            throws SQLException {
+        if (from.lsn() > 0
+                && new ReplicationSlot(from.slot(), connection)
+                        .state()
+                        .filter(slot -> slot.confirmedLsn() <= from.lsn())
+                        .isEmpty()) {
+            throw new SQLException("the replication slot " + from.slot() + " has been replaced");
         }
     }
 

@@ -1,170 +1,149 @@
 package io.tidemark.ingest.cdc.postgres;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.debezium.jdbc.JdbcConnection.ConnectionFactory;
-import io.debezium.pipeline.DataChangeEvent;
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.ingest.cdc.DatabaseLog;
-import io.tidemark.ingest.cdc.LogQueue;
-import io.tidemark.ingest.table.TableChoice;
+import io.tidemark.ingest.cdc.LogNote;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
-import java.util.Set;
 import java.util.function.LongSupplier;
-import org.apache.flink.cdc.connectors.base.source.meta.split.StreamSplit;
-import org.apache.flink.cdc.connectors.postgres.source.PostgresSourceBuilder.PostgresIncrementalSource;
-import org.apache.flink.cdc.connectors.postgres.source.config.PostgresSourceConfig;
-import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresSourceFetchTaskContext;
-import org.apache.flink.cdc.connectors.postgres.source.fetch.PostgresStreamFetchTask;
-import org.apache.flink.cdc.connectors.postgres.source.offset.PostgresOffset;
-import org.apache.kafka.connect.source.SourceRecord;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.api.common.time.Deadline;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyDual;
 
-/** Flink CDC's reader of a slot, with a {@link StreamFilter} on its connection. */
+/**
+ * Streams a slot, by PostgreSQL's replication protocol. The driver's own stream would confirm each
+ * keep-alive's position, and so, inside a long transaction, commits that no checkpoint holds.
+ */
 final class WalReader implements DatabaseLog.Reader {
-    /** The driver's properties that Flink CDC takes by setters of their own. */
-    private static final Set<String> LOGIN = Set.of("user", "password");
+    private static final byte KEEP_ALIVE = 'k';
+    private static final byte DATA = 'w';
+    private static final byte STATUS = 'r';
 
-    private final PostgresSourceFetchTaskContext context;
-    private final PostgresStreamFetchTask task;
-    private final LogQueue queue;
-    private final Thread thread;
-    private volatile @Nullable Connection connection;
-    private volatile @Nullable Throwable failure;
+    /** The message's kind, two positions and a time. */
+    private static final int DATA_HEADER = 1 + 3 * Long.BYTES;
 
-    /**
-     * @param tables regular expressions
-     * @param onStart runs once the server has handed over the slot
-     */
-    WalReader(
-            Database database,
-            List<String> tables,
-            WalPosition from,
-            LongSupplier releasedLsn,
-            Runnable onStart)
-            throws IOException {
-        PostgresSourceConfig config = config(database, tables, from.slot());
-        // With no LSN, Debezium starts where the slot stands. With one, it would search the stream
-        // for it.
-        StreamSplit split =
-                new StreamSplit(
-                        StreamSplit.STREAM_SPLIT_ID,
-                        PostgresOffset.of(Map.of("ts_usec", "0")),
-                        PostgresOffset.NO_STOPPING_OFFSET,
-                        new ArrayList<>(),
-                        new HashMap<>(),
-                        0);
-        context =
-                new PostgresSourceFetchTaskContext(
-                        config,
-                        new org.apache.flink.cdc.connectors.postgres.source.PostgresDialect(
-                                config));
-        task = new PostgresStreamFetchTask(split);
-        queue = new LogQueue(context::getQueue);
+    private static final int STATUS_BYTES = 2 + 4 * Long.BYTES;
+    private static final Duration STATUS_PERIOD = Duration.ofSeconds(1);
+    private static final int BYTES_PER_POLL = 256 << 10;
+    private static final long PAUSE_MS = 50;
+
+    private final WalPosition from;
+    private final LongSupplier releasedLsn;
+    private final Connection connection;
+    private final CopyDual stream;
+    private final PgOutput output;
+    private Deadline nextStatus = Deadline.now();
+    private long receivedLsn;
+
+    /** It starts where the slot stands. While {@code releasedLsn} is zero, the slot stays there. */
+    WalReader(Database database, WalPosition from, LongSupplier releasedLsn) throws SQLException {
+        this.from = from;
+        this.releasedLsn = releasedLsn;
+        connection =
+                database.connect(
+                        Map.of(
+                                "replication",
+                                "database",
+                                "assumeMinServerVersion",
+                                "10",
+                                "preferQueryMode",
+                                "simple"));
         try {
-            context.configure(split);
-        } catch (RuntimeException e) {
-            QuietClose.of(context::close);
-            throw new IOException(e);
-        }
-        ReplicationStreamHook hook =
-                new ReplicationStreamHook(
-                        () -> {
-                            onStart.run();
-                            return new StreamFilter(from, releasedLsn, queue);
-                        });
-        PrivateField.CONNECTION_FACTORY.replace(
-                context.getReplicationConnection(),
-                factory ->
-                        (ConnectionFactory)
-                                settings -> {
-                                    Connection opened =
-                                            hook.installOn(
-                                                    ((ConnectionFactory) factory)
-                                                            .connect(settings));
-                                    connection = opened;
-                                    return opened;
-                                });
-        thread = new Thread(this::run, "tidemark-wal");
-        thread.setDaemon(true);
-        thread.start();
-    }
-
-    private static PostgresSourceConfig config(
-            Database database, List<String> tables, String slot) {
-        Properties driver = database.properties();
-        Properties debezium = new Properties();
-        driver.stringPropertyNames().stream()
-                .filter(key -> !LOGIN.contains(key))
-                .forEach(key -> debezium.setProperty("database." + key, driver.getProperty(key)));
-        debezium.setProperty("publication.name", slot);
-        debezium.setProperty("publication.autocreate.mode", "disabled");
-        debezium.setProperty("slot.max.retries", "0");
-        debezium.setProperty("decimal.handling.mode", "string");
-        debezium.setProperty("converters", "exact");
-        debezium.setProperty("exact.type", ExactText.class.getName());
-        debezium.setProperty("tombstones.on.delete", "false");
-        debezium.setProperty("status.update.interval.ms", "1000");
-        debezium.setProperty("poll.interval.ms", "50");
-        return PostgresIncrementalSource.builder()
-                .hostname(database.host())
-                .port(database.port())
-                .database(database.name())
-                .username(driver.getProperty("user"))
-                .password(driver.getProperty("password", ""))
-                .tableList(tables.stream().map(TableChoice::forDebezium).toArray(String[]::new))
-                .includePartitionedTables(true)
-                .slotName(slot)
-                .decodingPluginName("pgoutput")
-                .heartbeatInterval(Duration.ZERO)
-                .debeziumProperties(debezium)
-                .getConfigFactory()
-                .create(0);
-    }
-
-    private void run() {
-        try {
-            task.execute(context);
-            failure = new IOException("The connection to PostgreSQL's log was lost.");
-        } catch (Throwable e) {
-            failure = e;
+            Sql.execute(
+                    connection,
+                    "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET bytea_output = 'hex'");
+            Map<Integer, String> types = new HashMap<>();
+            // The server announces the types from this id on.
+            Sql.list(
+                            connection,
+                            "SELECT oid::int, typname FROM pg_type WHERE oid < 10000",
+                            row -> Map.entry(row.getInt(1), row.getString(2)))
+                    .forEach(type -> types.put(type.getKey(), type.getValue()));
+            output = new PgOutput(from, types);
+            stream =
+                    connection
+                            .unwrap(PGConnection.class)
+                            .getCopyAPI()
+                            .copyDual(
+                                    "START_REPLICATION SLOT %s LOGICAL 0/0 (proto_version '1', publication_names '%1$s')"
+                                            .formatted(Sql.quote(from.slot())));
+        } catch (SQLException e) {
+            close();
+            throw e;
         }
     }
 
     @Override
-    public List<SourceRecord> poll() throws IOException, InterruptedException {
-        Throwable ended = failure;
-        try {
-            List<SourceRecord> records =
-                    context.getQueue().poll().stream().map(DataChangeEvent::getRecord).toList();
-            if (ended != null && records.isEmpty()) {
-                throw new IOException(ended);
+    public List<LogNote> poll() throws SQLException, IOException {
+        List<LogNote> notes = new ArrayList<>();
+        long bytes = 0;
+        while (bytes < BYTES_PER_POLL) {
+            byte[] message = stream.isActive() ? stream.readFromCopy(false) : null;
+            if (message == null) {
+                break;
             }
-            return queue.taken(records);
-        } catch (RuntimeException e) {
-            throw new IOException(requireNonNullElse(e.getCause(), e));
+            ByteBuffer fields = ByteBuffer.wrap(message);
+            long lsn = fields.getLong(1);
+            receivedLsn = Math.max(receivedLsn, lsn);
+            bytes += message.length;
+            if (message[0] == DATA) {
+                output.read(fields.position(DATA_HEADER), lsn, notes::add);
+            } else if (message[0] == KEEP_ALIVE && !output.isInTransaction()) {
+                notes.add(new LogNote.Commit(from.at(lsn)));
+            }
+            if (message[0] == KEEP_ALIVE && message[message.length - 1] != 0) {
+                sendStatus();
+            }
         }
+        if (bytes > 0) {
+            notes.add(new LogNote.Size(bytes));
+        } else if (!stream.isActive()) {
+            throw new IOException("The connection to PostgreSQL's log was lost.");
+        }
+        if (nextStatus.isOverdue() && stream.isActive()) {
+            sendStatus();
+        }
+        return notes;
+    }
+
+    /**
+     * Says what was received, what is stored and what is applied. The time only serves the server's
+     * statistics.
+     */
+    private void sendStatus() throws SQLException {
+        long released = releasedLsn.getAsLong();
+        ByteBuffer status =
+                ByteBuffer.allocate(STATUS_BYTES)
+                        .put(STATUS)
+                        .putLong(receivedLsn)
+                        .putLong(released)
+                        .putLong(released)
+                        .putLong(PgOutput.microsOf(Instant.now()))
+                        // Asks for a keep-alive, which tells how far the log has been read.
+                        .put((byte) 1);
+        stream.writeToCopy(status.array(), 0, STATUS_BYTES);
+        stream.flushCopy();
+        nextStatus = Deadline.fromNow(STATUS_PERIOD);
+    }
+
+    @Override
+    public long pauseMs() {
+        return PAUSE_MS;
     }
 
     @Override
     public void close() {
-        queue.close();
-        thread.interrupt();
-        QuietClose.of(task::close);
-        Connection stream = connection;
-        if (stream != null) {
-            // A polite end would first take all that the server has sent.
-            QuietClose.of(() -> stream.abort(Runnable::run));
-        }
-        QuietClose.of(() -> thread.join(10_000));
-        QuietClose.of(context::close);
+        // A polite end would first take all that the server has sent.
+        QuietClose.of(() -> connection.abort(Runnable::run));
     }
 }

@@ -1,6 +1,5 @@
 /**
- * Reads PostgreSQL through Flink CDC. {@code PostgresCdcAssumptionsTest} checks what it assumes of
- * Flink CDC, Debezium and the JDBC driver.
+ * Reads PostgreSQL's log. Flink CDC serves only to read the positions that the first release stored.
  */
 @NullMarked
 package io.tidemark.ingest.cdc.postgres;

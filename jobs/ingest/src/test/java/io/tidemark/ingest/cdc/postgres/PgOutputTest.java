@@ -1,88 +1,90 @@
 package io.tidemark.ingest.cdc.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.ingest.cdc.LogNote;
-import io.tidemark.ingest.table.TableRef;
+import io.tidemark.ingest.cdc.TupleChange;
 import java.nio.ByteBuffer;
-import java.util.Set;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.postgresql.core.Oid;
 
 /**
  * A tuple is spelt by its kind and those of its columns: "Ktnn" is an old row with only its key.
  */
 class PgOutputTest {
+    private static final int BOOL = 16;
+    private static final int TEXT = 25;
     private static final int DOMAIN = 20_000;
-    private final PgOutput output = new PgOutput();
+
+    private final PgOutput output =
+            new PgOutput(new WalPosition("slot", 0, "", 1, ""), Map.of(BOOL, "bool", TEXT, "text"));
+    private final List<LogNote> notes = new ArrayList<>();
+
+    private static ByteBuffer message(char kind) {
+        return ByteBuffer.allocate(256).put((byte) kind);
+    }
 
     private static ByteBuffer name(ByteBuffer message, String name) {
         return message.put(name.getBytes(UTF_8)).put((byte) 0);
     }
 
-    private static ByteBuffer type(int id, String schema, String base) {
-        return name(name(ByteBuffer.allocate(64).putInt(id), schema), base).flip();
+    private void send(ByteBuffer message) {
+        output.read(message.flip(), 7, notes::add);
     }
 
-    /** Its columns are named a, b and so on. A text column has no modifier. */
-    private static ByteBuffer relation(int id, String table, int... types) {
+    private void relation(int id, String table, int... types) {
         ByteBuffer message =
-                name(name(ByteBuffer.allocate(256).putInt(id), "public"), table)
+                name(name(message('R').putInt(id), "public"), table)
                         .put((byte) 'd')
                         .putShort((short) types.length);
         for (int i = 0; i < types.length; i++) {
-            name(message.put((byte) 0), Character.toString('a' + i))
-                    .putInt(types[i])
-                    .putInt(types[i] == Oid.TEXT ? -1 : 9);
+            name(message.put((byte) 0), Character.toString('a' + i)).putInt(types[i]).putInt(-1);
         }
-        return message.flip();
+        send(message);
     }
 
-    private static ByteBuffer change(String tuples) {
-        ByteBuffer message = ByteBuffer.allocate(256).putInt(1);
+    /** Each value is the kind of its tuple, in lower case. */
+    private TupleChange change(String tuples) {
+        ByteBuffer message = message('U').putInt(1);
         for (String tuple : tuples.split(" ", -1)) {
             message.put((byte) tuple.charAt(0)).putShort((short) (tuple.length() - 1));
             for (char kind : tuple.substring(1).toCharArray()) {
                 message.put((byte) kind);
-                // A value that could pass for the kinds of further columns.
                 if (kind == 't') {
-                    message.putInt(3).put("unN".getBytes(UTF_8));
+                    message.putInt(1).put((byte) Character.toLowerCase(tuple.charAt(0)));
                 }
             }
         }
-        return message.flip();
+        send(message);
+        return (TupleChange) notes.get(notes.size() - 1);
     }
 
     @Test
-    void numericColumnsAndDomainsOverThemBecomeText() {
-        output.type(type(DOMAIN, "", "numeric"));
-        output.type(type(DOMAIN + 1, "public", "numeric"));
-        output.type(type(DOMAIN + 2, "", "int4"));
-        ByteBuffer message =
-                relation(1, "表", Oid.INT4, Oid.NUMERIC, DOMAIN, DOMAIN + 1, DOMAIN + 2);
-        output.relation(message);
-        assertThat(message.rewind())
-                .isEqualTo(relation(1, "表", Oid.INT4, Oid.TEXT, Oid.TEXT, DOMAIN + 1, DOMAIN + 2));
+    void aDomainIsSpeltAsTheBuiltInTypeThatItRestricts() {
+        send(name(name(message('Y').putInt(DOMAIN), ""), "bool"));
+        send(name(name(message('Y').putInt(DOMAIN + 1), "public"), "bool"));
+        relation(1, "t", BOOL, DOMAIN, DOMAIN + 1, TEXT);
+
+        assertThat(change("Ntttt").after()).containsExactly("false", "false", "n", "n");
     }
 
     @Test
     void aTruncateNamesEachTableAsItWasLastAnnounced() {
-        output.relation(relation(1, "old", Oid.INT4));
-        output.relation(relation(2, "表", Oid.INT4));
-        output.relation(relation(1, "renamed", Oid.INT4));
-        assertThat(
-                        output.truncated(
-                                ByteBuffer.allocate(13)
-                                        .putInt(2)
-                                        .put((byte) 1)
-                                        .putInt(2)
-                                        .putInt(1)
-                                        .flip()))
-                .containsExactly(new TableRef("public", "表"), new TableRef("public", "renamed"));
+        relation(1, "old", TEXT);
+        relation(2, "表", TEXT);
+        relation(1, "renamed", TEXT);
+
+        send(message('T').putInt(2).put((byte) 1).putInt(2).putInt(1));
+
+        assertThat(notes)
+                .extracting(note -> ((LogNote.Unlogged) note).table().name())
+                .containsExactly("表", "renamed");
     }
 
     @ParameterizedTest(name = "{0}")
@@ -90,24 +92,41 @@ class PgOutputTest {
             delimiter = '|',
             textBlock =
                     """
-                    an insert with a NULL              | Nttn      | Nttn      | '' | ''
-                    an unchanged large value           | Ntut      | Ntnt      | '' | b
-                    the same under a new key           | Ktnn Ntut | Ktnn Ntnt | bc | b
-                    a large key that the old row has   | Ktnn Nutu | Ktnn Nutn | bc | c
-                    a whole old row                    | Ottt Ntuu | Ottt Ntuu | '' | ''
-                    a delete by key                    | Ktnn      | Ktnn      | bc | ''
+                    an insert with a NULL              | Nttn      | null            | [n, n, null]    | []
+                    an unchanged large value           | Ntut      | null            | [n, null, n]    | [1]
+                    the same under a new key           | Ktnn Ntut | [k, null, null] | [n, null, n]    | [1]
+                    a large key that the old row has   | Ktnn Nutu | [k, null, null] | [k, n, null]    | [2]
+                    a whole old row                    | Ottt Ntuu | [o, o, o]       | [n, o, o]       | []
+                    a delete by key                    | Ktnn      | [k, null, null] | null            | []
                     """)
     void aValueIsLackingOnlyIfNeitherRowHasIt(
-            String what, String logged, String edited, String before, String after) {
-        output.relation(relation(1, "t", Oid.TEXT, Oid.TEXT, Oid.TEXT));
-        ByteBuffer message = change(logged);
-        assertThat(output.gaps(message))
+            String what, String logged, String before, String after, String unlogged) {
+        relation(1, "t", TEXT, TEXT, TEXT);
+
+        TupleChange change = change(logged);
+
+        assertThat(
+                        Stream.of(change.before(), change.after(), change.unlogged())
+                                .map(String::valueOf))
                 .as(what)
-                .isEqualTo(new LogNote.Gaps(columns(before), columns(after)));
-        assertThat(message.rewind()).isEqualTo(change(edited));
+                .containsExactly(before, after, unlogged);
     }
 
-    private static Set<String> columns(String letters) {
-        return letters.chars().mapToObj(Character::toString).collect(toSet());
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            textBlock =
+                    """
+                    float4   | 0.1                         | 0.10000000149011612
+                    float4   | -Infinity                   | -Infinity
+                    bytea    | \\x01ff                      | Af8=
+                    _bool    | {t,NULL,f}                  | [true,null,false]
+                    _numeric | [0:2]={1.50,NaN,-2}         | [1.50,"NaN",-2]
+                    _int4    | {{1,2},{3,4}}               | [[1,2],[3,4]]
+                    _text    | {}                          | []
+                    _text    | {1,"NULL","","a,\\"}\\\\",北} | ["1","NULL","","a,\\"}\\\\","北"]
+                    """)
+    void aValueIsSpeltAsAScanHasIt(String type, String logged, String scanned) {
+        assertThat(ScanText.of(type).apply(logged)).isEqualTo(scanned);
     }
 }

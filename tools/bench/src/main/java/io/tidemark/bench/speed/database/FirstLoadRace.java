@@ -1,28 +1,30 @@
 package io.tidemark.bench.speed.database;
 
-import java.util.Map;
-import java.util.Locale;
-import java.nio.file.Path;
-import io.tidemark.bench.speed.race.Child;
-import io.tidemark.bench.speed.kafka.Broker;
-import io.tidemark.bench.speed.race.Track;
-import java.io.IOException;
-import io.tidemark.cli.local.WorkFolder;
-import org.jspecify.annotations.Nullable;
-import java.util.List;
-import io.tidemark.bench.speed.race.Target;
-import io.tidemark.bench.speed.race.Lap;
-import java.util.EnumMap;
-import java.util.function.Function;
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import io.tidemark.bench.speed.race.Standing;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
+
+import io.tidemark.bench.speed.kafka.Broker;
+import io.tidemark.bench.speed.race.Child;
+import io.tidemark.bench.speed.race.Lap;
+import io.tidemark.bench.speed.race.Standing;
+import io.tidemark.bench.speed.race.Target;
+import io.tidemark.bench.speed.race.Track;
+import io.tidemark.cli.local.WorkFolder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
 /**
- * A table's first load and a burst of changes, by whole processes with default settings: from the start of the command until
- * the target is right.
+ * A table's first load and a burst of changes, by whole processes with default settings: from the
+ * start of the command until the target is right.
  */
 public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     private static final Duration SETTLING = Duration.ofSeconds(20);
@@ -41,7 +43,11 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     }
 
     /** What else is measured, once the target is right. */
-    enum Sequel { NONE, VERIFY, IDLE }
+    enum Sequel {
+        NONE,
+        VERIFY,
+        IDLE
+    }
 
     record Outcome(Entrant entrant, Lap load, Lap burst, @Nullable Lap sequel) {
         Lap whole() {
@@ -54,7 +60,12 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
             List<Outcome> all = new ArrayList<>();
             for (int round = 0; round < track.rounds(); round++) {
                 for (Entrant entrant : Entrant.values()) {
-                    all.add(lap(entrant, keys, track.changes(), entrant == Entrant.ONE_SCRIPT ? Sequel.VERIFY : Sequel.NONE));
+                    all.add(
+                            lap(
+                                    entrant,
+                                    keys,
+                                    track.changes(),
+                                    entrant == Entrant.ONE_SCRIPT ? Sequel.VERIFY : Sequel.NONE));
                 }
             }
             score(keys.title, all);
@@ -64,12 +75,20 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     private void score(String keys, List<Outcome> all) {
         Map<Entrant, Standing> loads = standings("First load, " + keys, all, Outcome::load);
         Map<Entrant, Standing> bursts = standings("Burst, " + keys, all, Outcome::burst);
-        Map<Entrant, Standing> wholes = standings("First load and burst, " + keys, all, Outcome::whole);
+        Map<Entrant, Standing> wholes =
+                standings("First load and burst, " + keys, all, Outcome::whole);
         compare(wholes, Entrant.ONE_SCRIPT, 4);
         compare(wholes, Entrant.FOUR_JOBS, 2);
         compare(bursts, Entrant.ONE_SCRIPT, 1.5);
-        Standing verify = requireNonNull(standings("verify, " + keys, all, Outcome::sequel).get(Entrant.ONE_SCRIPT));
-        track.scoreboard().note(verify.race(), "the first load", verify.rate() / requireNonNull(loads.get(Entrant.ONE_SCRIPT)).rate(), Target.atLeast(2));
+        Standing verify =
+                requireNonNull(
+                        standings("verify, " + keys, all, Outcome::sequel).get(Entrant.ONE_SCRIPT));
+        track.scoreboard()
+                .note(
+                        verify.race(),
+                        "the first load",
+                        verify.rate() / requireNonNull(loads.get(Entrant.ONE_SCRIPT)).rate(),
+                        Target.atLeast(2));
     }
 
     /** One script on ten times the rows, in the same heap. */
@@ -78,25 +97,61 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
         for (int times : List.of(1, 10)) {
             List<Outcome> all = new ArrayList<>();
             for (int round = 0; round < track.rounds(); round++) {
-                all.add(lap(Entrant.ONE_SCRIPT, LoadedTable.Keys.UUID, times * track.changes(), Sequel.NONE));
+                all.add(
+                        lap(
+                                Entrant.ONE_SCRIPT,
+                                LoadedTable.Keys.UUID,
+                                times * track.changes(),
+                                Sequel.NONE));
             }
-            both.addAll(standings("First load and burst, " + times + " times the rows", all, Outcome::whole).values());
+            both.addAll(
+                    standings(
+                                    "First load and burst, " + times + " times the rows",
+                                    all,
+                                    Outcome::whole)
+                            .values());
         }
-        track.scoreboard().note(both.get(1).race(), "the usual size", both.get(1).rate() / both.get(0).rate(), Target.atLeast(0.7));
+        track.scoreboard()
+                .note(
+                        both.get(1).race(),
+                        "the usual size",
+                        both.get(1).rate() / both.get(0).rate(),
+                        Target.atLeast(0.7));
     }
 
     /** The processor time of four jobs that have nothing to do. */
     public void idle() throws Exception {
-        Lap idle = requireNonNull(lap(Entrant.FOUR_JOBS, LoadedTable.Keys.UUID, track.changes() / 100 + 50, Sequel.IDLE).sequel());
-        track.scoreboard().note("Four idle jobs, % of a core", "", 100 * idle.cpuSeconds() / idle.seconds(), Target.atMost(5));
+        Lap idle =
+                requireNonNull(
+                        lap(
+                                        Entrant.FOUR_JOBS,
+                                        LoadedTable.Keys.UUID,
+                                        track.changes() / 100 + 50,
+                                        Sequel.IDLE)
+                                .sequel());
+        track.scoreboard()
+                .note(
+                        "Four idle jobs, % of a core",
+                        "", 100 * idle.cpuSeconds() / idle.seconds(), Target.atMost(5));
     }
 
-    private Map<Entrant, Standing> standings(String title, List<Outcome> all, Function<Outcome, @Nullable Lap> part) {
+    private Map<Entrant, Standing> standings(
+            String title, List<Outcome> all, Function<Outcome, @Nullable Lap> part) {
         Map<Entrant, Standing> standings = new EnumMap<>(Entrant.class);
         for (Outcome outcome : all) {
             Lap lap = part.apply(outcome);
             if (lap != null) {
-                standings.computeIfAbsent(outcome.entrant(), entrant -> new Standing(title, entrant.title, entrant != Entrant.STOCK, new ArrayList<>())).laps().add(lap);
+                standings
+                        .computeIfAbsent(
+                                outcome.entrant(),
+                                entrant ->
+                                        new Standing(
+                                                title,
+                                                entrant.title,
+                                                entrant != Entrant.STOCK,
+                                                new ArrayList<>()))
+                        .laps()
+                        .add(lap);
             }
         }
         track.scoreboard().add(List.copyOf(standings.values()));
@@ -106,7 +161,12 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     private void compare(Map<Entrant, Standing> standings, Entrant entrant, double target) {
         Standing ours = requireNonNull(standings.get(entrant));
         Standing stock = requireNonNull(standings.get(Entrant.STOCK));
-        track.scoreboard().note(ours.race() + ours.name().replace("Tidemark", ""), stock.name(), ours.rate() / stock.rate(), Target.atLeast(target));
+        track.scoreboard()
+                .note(
+                        ours.race() + ours.name().replace("Tidemark", ""),
+                        stock.name(),
+                        ours.rate() / stock.rate(),
+                        Target.atLeast(target));
     }
 
     Outcome lap(Entrant entrant, LoadedTable.Keys keys, int rows, Sequel sequel) throws Exception {
@@ -115,20 +175,28 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
             LoadedTable table = new LoadedTable(database, keys, rows);
             table.create();
             LoadScripts scripts = new LoadScripts(table);
-            List<String> files = scripts.save(switch (entrant) {
-                case ONE_SCRIPT -> scripts.oneScript();
-                case FOUR_JOBS -> scripts.fourJobs(broker);
-                case STOCK -> List.of(StockPipeline.script(table));
-            }, work.path());
+            List<String> files =
+                    scripts.save(
+                            switch (entrant) {
+                                case ONE_SCRIPT -> scripts.oneScript();
+                                case FOUR_JOBS -> scripts.fourJobs(broker);
+                                case STOCK -> List.of(StockPipeline.script(table));
+                            },
+                            work.path());
             Lap load;
             Lap burst;
             Lap after = null;
-            try (Child jobs = entrant == Entrant.STOCK ? Child.java(work.path(), StockPipeline.class, files.get(0)) : command("run", files, work.path())) {
+            try (Child jobs =
+                    entrant == Entrant.STOCK
+                            ? Child.java(work.path(), StockPipeline.class, files.get(0))
+                            : command("run", files, work.path())) {
                 load = jobs.lapUntilRight(rows, table::wrongAfterLoad);
                 table.updateATenth();
                 Lap committed = jobs.lap(0);
                 table.deleteAFiftieth();
-                burst = jobs.lapUntilRight(table.burstChanges(), table::wrongAfterBurst).since(committed);
+                burst =
+                        jobs.lapUntilRight(table.burstChanges(), table::wrongAfterBurst)
+                                .since(committed);
                 if (sequel == Sequel.IDLE) {
                     LockSupport.parkNanos(SETTLING.toNanos());
                     Lap settled = jobs.lap(0);
@@ -141,8 +209,16 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
                     after = verify.lapUntilEnd(rows - rows / 50);
                 }
             }
-            System.err.printf(Locale.ROOT, "%,d rows, %s: %s, load %.1f s, burst %.1f s, %.1f CPU s, %d wrong%n", rows, keys.title, entrant.title,
-                    load.seconds(), burst.seconds(), load.plus(burst).cpuSeconds(), load.plus(burst).wrong());
+            System.err.printf(
+                    Locale.ROOT,
+                    "%,d rows, %s: %s, load %.1f s, burst %.1f s, %.1f CPU s, %d wrong%n",
+                    rows,
+                    keys.title,
+                    entrant.title,
+                    load.seconds(),
+                    burst.seconds(),
+                    load.plus(burst).cpuSeconds(),
+                    load.plus(burst).wrong());
             return new Outcome(entrant, load, burst, after);
         }
     }

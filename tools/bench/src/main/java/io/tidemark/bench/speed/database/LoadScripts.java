@@ -1,14 +1,17 @@
 package io.tidemark.bench.speed.database;
 
-import java.util.List;
-import java.nio.file.Files;
 import io.tidemark.bench.speed.kafka.Broker;
-import java.util.ArrayList;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
 /** The first load as users write it, with no option that could be left out. */
 record LoadScripts(LoadedTable table) {
-    private static final String WINDOWS = "CREATE STREAM per_hour INTO %s AS SELECT _wstart, city, count(*), max(volts) FROM %s PARTITION BY city INTERVAL(1h);";
+    private static final String WINDOWS =
+            "CREATE STREAM per_hour INTO %s AS SELECT _wstart, city, count(*), max(volts) FROM %s"
+                    + " PARTITION BY city INTERVAL(1h);";
 
     List<String> oneScript() {
         return List.of(source() + target() + WINDOWS.formatted("hourly", "readings"));
@@ -21,7 +24,10 @@ record LoadScripts(LoadedTable table) {
         String windows = broker.table("windows", LoadedTable.RESULT_COLUMNS, prefix + "_windows");
         return List.of(
                 source() + captured + "INSERT INTO captured SELECT * FROM readings;",
-                captured + ordered + "CREATE STREAM by_time WATERMARK 1m INTO ordered AS SELECT * FROM captured;",
+                captured
+                        + ordered
+                        + "CREATE STREAM by_time WATERMARK 1m INTO ordered AS SELECT * FROM"
+                        + " captured;",
                 ordered + windows + WINDOWS.formatted("windows", "ordered"),
                 windows + target() + "INSERT INTO hourly SELECT * FROM windows;");
     }

@@ -72,11 +72,12 @@ public final class Broker {
     }
 
     /** Declares a topic in a Tidemark script, with the defaults. */
-public String table(String name, String columns, String topic) {
- return "CREATE TABLE %s (%s) WITH ('connector' = 'changelog', 'topic' = '%s', 'properties.bootstrap.servers' = '%s');\n".formatted(name, columns, topic, address);
-}
+    public String table(String name, String columns, String topic) {
+        return "CREATE TABLE %s (%s) WITH ('connector' = 'changelog', 'topic' = '%s', 'properties.bootstrap.servers' = '%s');\n"
+                .formatted(name, columns, topic, address);
+    }
 
-/** Declares a topic in a Tidemark script. */
+    /** Declares a topic in a Tidemark script. */
     public String table(String name, String columns, String topic, boolean matchedByKey) {
         return "CREATE TABLE %s (%s) WITH ('connector' = 'changelog', 'topic' = '%s', 'deduplicate' = '%s', 'properties.bootstrap.servers' = '%s');\n"
                 .formatted(name, columns, topic, matchedByKey, address);

@@ -1,14 +1,15 @@
 package io.tidemark.bench.speed.race;
 
-import java.util.concurrent.TimeUnit;
-import org.apache.flink.api.common.time.Deadline;
-import java.nio.file.Path;
 import java.io.IOException;
-import java.util.List;
 import java.nio.file.Files;
-import java.util.concurrent.Callable;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.api.common.time.Deadline;
+
 /** A contestant that runs as a process of its own, with a heap of 1 GiB. Closing it kills it. */
 public final class Child implements AutoCloseable {
     private static final Path HOME = Path.of(System.getProperty("tidemark.home", ""));
@@ -25,7 +26,11 @@ public final class Child implements AutoCloseable {
 
     private Child(List<String> command, Path folder) throws IOException {
         output = Files.createTempFile(folder, "output", ".txt");
-        ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).redirectOutput(output.toFile());
+        ProcessBuilder builder =
+                new ProcessBuilder(command)
+                        .directory(folder.toFile())
+                        .redirectErrorStream(true)
+                        .redirectOutput(output.toFile());
         // The benchmark's own JAVA_OPTS, such as a profiler's, are not meant for it.
         builder.environment().put("JAVA_OPTS", HEAP + " -Djava.io.tmpdir=" + folder);
         process = builder.start();
@@ -40,16 +45,30 @@ public final class Child implements AutoCloseable {
 
     /** A class of the benchmark, with the JVM options of {@code bin/tidemark}. */
     public static Child java(Path folder, Class<?> main, String argument) throws IOException {
-        return new Child(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "@" + HOME.resolve("bin/jvm.options"), "-XX:+UseParallelGC", "-XX:MetaspaceSize=256m", HEAP,
-                "-Djava.io.tmpdir=" + folder, "-cp", System.getProperty("java.class.path"), main.getName(), argument), folder);
+        return new Child(
+                List.of(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "@" + HOME.resolve("bin/jvm.options"),
+                        "-XX:+UseParallelGC",
+                        "-XX:MetaspaceSize=256m",
+                        HEAP,
+                        "-Djava.io.tmpdir=" + folder,
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        main.getName(),
+                        argument),
+                folder);
     }
 
     /** The time and the processor time since its start. */
     public Lap lap(long changes) {
         cpu = process.info().totalCpuDuration().orElse(cpu);
-        return new Lap(changes, (double) (System.nanoTime() - startNs) / 1e9, (double) cpu.toMillis() / 1e3, 0, 0);
+        return new Lap(
+                changes,
+                (double) (System.nanoTime() - startNs) / 1e9,
+                (double) cpu.toMillis() / 1e3,
+                0,
+                0);
     }
 
     /** Waits until nothing is wrong, or until it has waited too long. */
@@ -77,7 +96,11 @@ public final class Child implements AutoCloseable {
     }
 
     private IOException failure() throws IOException {
-        return new IOException("a contestant ended with status " + process.exitValue() + ": " + Files.readString(output));
+        return new IOException(
+                "a contestant ended with status "
+                        + process.exitValue()
+                        + ": "
+                        + Files.readString(output));
     }
 
     @Override

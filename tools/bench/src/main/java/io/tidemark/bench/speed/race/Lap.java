@@ -17,11 +17,25 @@ public record Lap(long changes, double seconds, double cpuSeconds, long wrong, l
     }
 
     /** What has happened between an earlier reading and this one. */
-public Lap since(Lap earlier) { return new Lap(changes, seconds - earlier.seconds, cpuSeconds - earlier.cpuSeconds, wrong, stateBytes); }
+    public Lap since(Lap earlier) {
+        return new Lap(
+                changes,
+                seconds - earlier.seconds,
+                cpuSeconds - earlier.cpuSeconds,
+                wrong,
+                stateBytes);
+    }
 
-public Lap plus(Lap other) { return new Lap(changes + other.changes, seconds + other.seconds, cpuSeconds + other.cpuSeconds, wrong + other.wrong, 0); }
+    public Lap plus(Lap other) {
+        return new Lap(
+                changes + other.changes,
+                seconds + other.seconds,
+                cpuSeconds + other.cpuSeconds,
+                wrong + other.wrong,
+                0);
+    }
 
-public Lap withState(long bytes) {
+    public Lap withState(long bytes) {
         return new Lap(changes, seconds, cpuSeconds, wrong, bytes);
     }
 }

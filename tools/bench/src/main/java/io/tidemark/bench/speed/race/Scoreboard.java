@@ -47,8 +47,7 @@ public final class Scoreboard {
 
     /** A peer's wrong result is shown, but is no fault of ours. */
     public boolean areOursRight() {
-        return standings.stream()
-                .noneMatch(standing -> standing.isOurs() && standing.wrong() > 0);
+        return standings.stream().noneMatch(standing -> standing.isOurs() && standing.wrong() > 0);
     }
 
     public void print(PrintStream out) {

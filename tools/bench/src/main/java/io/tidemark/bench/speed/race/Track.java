@@ -22,7 +22,13 @@ public record Track(int changes, int rounds, Scoreboard scoreboard) {
     public List<Standing> race(String title, Contestant... contestants) throws Exception {
         List<Standing> standings =
                 Stream.of(contestants)
-                        .map(contestant -> new Standing(title, contestant.name(), contestant.isOurs(), new ArrayList<>()))
+                        .map(
+                                contestant ->
+                                        new Standing(
+                                                title,
+                                                contestant.name(),
+                                                contestant.isOurs(),
+                                                new ArrayList<>()))
                         .toList();
         if (changes >= WORTH_TIMING) {
             for (Contestant contestant : contestants) {
@@ -30,7 +36,12 @@ public record Track(int changes, int rounds, Scoreboard scoreboard) {
             }
         }
         for (int round = 1; round <= rounds; round++) {
-            for (int i = 0; i < contestants.length; i++) { standings.get(i).laps().add(run(title + ", round " + round, contestants[i], changes)); }
+            for (int i = 0; i < contestants.length; i++) {
+                standings
+                        .get(i)
+                        .laps()
+                        .add(run(title + ", round " + round, contestants[i], changes));
+            }
         }
         scoreboard.add(standings);
         return standings;
@@ -46,7 +57,12 @@ public record Track(int changes, int rounds, Scoreboard scoreboard) {
     /** One lap with no warm-up, for what takes too long to prepare. */
     public void once(String title, Contestant contestant) throws Exception {
         scoreboard.add(
-                List.of(new Standing(title, contestant.name(), contestant.isOurs(), List.of(run(title, contestant, changes)))));
+                List.of(
+                        new Standing(
+                                title,
+                                contestant.name(),
+                                contestant.isOurs(),
+                                List.of(run(title, contestant, changes)))));
     }
 
     private static Lap run(String occasion, Contestant contestant, int size) throws Exception {

@@ -246,7 +246,8 @@ public record CommittedRecords(Topic topic) {
         return requireNonNull(consumer.endOffsets(List.of(place)).get(place));
     }
 
-    /** A consumer that joins no group. */ public KafkaConsumer<byte[], byte[]> open(IsolationLevel isolation) {
+    /** A consumer that joins no group. */
+    public KafkaConsumer<byte[], byte[]> open(IsolationLevel isolation) {
         Properties properties = topic.properties(Map.of());
         properties.remove(ConsumerConfig.GROUP_ID_CONFIG);
         properties.remove(ConsumerConfig.INTERCEPTOR_CLASSES_CONFIG);

@@ -1,6 +1,5 @@
 package io.tidemark.common.changelog.kafka.admin;
 
-import java.util.stream.Stream;
 import io.tidemark.common.changelog.options.ChangelogOptions;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Causes;
@@ -18,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.time.Deadline;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.clients.admin.Admin;
@@ -169,15 +169,35 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
                 .map(entry -> Integer.valueOf(entry.value()));
     }
 
-    /** Whether it keeps the newest row of each key for ever, and every change for as long as a topic that we create. */
-public boolean keepsChanges() {
- return config().filter(config -> {
-   String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
-   return (!policy.contains(TopicConfig.CLEANUP_POLICY_DELETE) || Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG).allMatch(limit -> config.get(limit).value().equals("-1")))
-     && (!compacts(config) || duration(config.get(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG)).compareTo(TopicLayout.UNCOMPACTED) >= 0);
- }).isPresent(); }
+    /**
+     * Whether it keeps the newest row of each key for ever, and every change for as long as a topic
+     * that we create.
+     */
+    public boolean keepsChanges() {
+        return config().filter(
+                        config -> {
+                            String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
+                            return (!policy.contains(TopicConfig.CLEANUP_POLICY_DELETE)
+                                            || Stream.of(
+                                                            TopicConfig.RETENTION_MS_CONFIG,
+                                                            TopicConfig.RETENTION_BYTES_CONFIG)
+                                                    .allMatch(
+                                                            limit ->
+                                                                    config.get(limit)
+                                                                            .value()
+                                                                            .equals("-1")))
+                                    && (!compacts(config)
+                                            || duration(
+                                                                    config.get(
+                                                                            TopicConfig
+                                                                                    .MIN_COMPACTION_LAG_MS_CONFIG))
+                                                            .compareTo(TopicLayout.UNCOMPACTED)
+                                                    >= 0);
+                        })
+                .isPresent();
+    }
 
-public boolean isCompacted() {
+    public boolean isCompacted() {
         return config().filter(Topic::compacts).isPresent();
     }
 

@@ -1,7 +1,5 @@
 package io.tidemark.common.changelog.kafka.sink;
 
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import io.tidemark.common.normalize.RowLayouts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +11,7 @@ import io.tidemark.common.changelog.kafka.StampHeader;
 import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.eventtime.WatermarkValve;
+import io.tidemark.common.normalize.RowLayouts;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +42,8 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     private final @Nullable Provenance provenance;
     private transient Map<Integer, WatermarkValve> valves;
     private transient Map<Integer, DueWatermarks> watermarks;
-    private transient ExactCounts exact; private transient boolean marked;
+    private transient ExactCounts exact;
+    private transient boolean marked;
     private transient boolean sawRow;
     private transient byte @Nullable [] stamp;
     private transient List<OutgoingRecord> dueMeta;
@@ -72,7 +73,18 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                         partition -> meta.toMessage(partition, target.kafkaKeys()))
                                 .toList();
         // With more partitions, a key's changes go on in another one.
-exact = new ExactCounts(target.shape(), target.exactFrom() == null ? "" : String.join("\n", target.exactFrom(), RowLayouts.columnsOf(target.shape()), String.valueOf(target.ensureTopic())), context); valves = new HashMap<>();
+        exact =
+                new ExactCounts(
+                        target.shape(),
+                        target.exactFrom() == null
+                                ? ""
+                                : String.join(
+                                        "\n",
+                                        target.exactFrom(),
+                                        RowLayouts.columnsOf(target.shape()),
+                                        String.valueOf(target.ensureTopic())),
+                        context);
+        valves = new HashMap<>();
         watermarks = new HashMap<>();
     }
 
@@ -96,7 +108,11 @@ exact = new ExactCounts(target.shape(), target.exactFrom() == null ? "" : String
         WatermarkEvent progress = keyed.progress();
         if (progress == null) {
             OutgoingRecord row = requireNonNull(keyed.value());
-            if (row.isGap()) { exact.end(row.partition()); return; } if (!sawRow && provenance != null) {
+            if (row.isGap()) {
+                exact.end(row.partition());
+                return;
+            }
+            if (!sawRow && provenance != null) {
                 // No sooner, since a topic that the job waits for has no id yet.
                 stamp =
                         provenance
@@ -133,5 +149,8 @@ exact = new ExactCounts(target.shape(), target.exactFrom() == null ? "" : String
                 });
     }
 
-@Override public void snapshotState(StateSnapshotContext context) throws Exception { exact.save(); }
+    @Override
+    public void snapshotState(StateSnapshotContext context) throws Exception {
+        exact.save();
+    }
 }

@@ -1,6 +1,5 @@
 package io.tidemark.common.changelog.kafka.sink;
 
-import io.tidemark.common.format.ReusedJsonGenerator;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Clocks;
 import io.tidemark.common.change.Event;
@@ -15,6 +14,7 @@ import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.format.ReusedJsonGenerator;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageWriter;
 import io.tidemark.common.normalize.KeyRouter;
@@ -43,7 +43,8 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
 
     private transient List<Bytes> partitions;
     private transient MessageWriter values;
-    private transient RowWriter keyWriter; private transient ReusedJsonGenerator generator;
+    private transient RowWriter keyWriter;
+    private transient ReusedJsonGenerator generator;
     private transient UnaryOperator<byte[]> kafkaKeys;
     private transient RowCodec keys;
     private transient int nextPartition;
@@ -78,7 +79,8 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
         maxBytes = Producers.maxMessageBytes(topic);
         values = new MessageWriter(table);
         keyWriter = new RowWriter(table.rowType(), table.key());
-        keys = RowCodec.ofKey(table); generator = new ReusedJsonGenerator();
+        keys = RowCodec.ofKey(table);
+        generator = new ReusedJsonGenerator();
     }
 
     @Override
@@ -94,7 +96,11 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
                                 partitions.get(partition), whole.toMessage(partition, kafkaKeys)));
             }
         } else if (event instanceof Change change && table.hasKey()) {
-            if (change.before() == null) { sendKeyed(change); } else { KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part)); }
+            if (change.before() == null) {
+                sendKeyed(change);
+            } else {
+                KeyRouter.byKey(change, keys, (unused, part) -> sendKeyed(part));
+            }
         } else if (event instanceof Change change) {
             // With no key, only one partition keeps a row's removal behind its insert.
             nextPartition = insertOnly ? (nextPartition + 1) % partitions.size() : 0;
@@ -103,10 +109,14 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
     }
 
     private void sendKeyed(Change change) {
-        byte[] key = kafkaKeys.apply(generator.toBytes(json -> keyWriter.write(change.row(), json)));
+        byte[] key =
+                kafkaKeys.apply(generator.toBytes(json -> keyWriter.write(change.row(), json)));
         int partition = Utils.toPositive(Utils.murmur2(key)) % partitions.size();
         byte[] value = values.toBytes(change);
-        if (key.length + value.length > maxBytes) { emit(KeyedRecord.value(partitions.get(partition), OutgoingRecord.gap(partition))); value = values.withoutOldImage(change); }
+        if (key.length + value.length > maxBytes) {
+            emit(KeyedRecord.value(partitions.get(partition), OutgoingRecord.gap(partition)));
+            value = values.withoutOldImage(change);
+        }
         if (key.length + value.length > maxBytes) {
             refuse(change, key.length + value.length);
             if (change.before() != null && change.after() != null) {

@@ -32,16 +32,19 @@ final class Producers {
             Map.of(
                     // A broker's default maximum. It rejects Flink's default, an hour.
                     ProducerConfig.TRANSACTION_TIMEOUT_CONFIG,
-                            String.valueOf(Duration.ofMinutes(15).toMillis()),
-                    ProducerConfig.COMPRESSION_TYPE_CONFIG, "lz4",
-                    ProducerConfig.BATCH_SIZE_CONFIG, "131072",
-// Nobody sees a record before its checkpoint, which flushes.
-ProducerConfig.LINGER_MS_CONFIG, "100",
+                    String.valueOf(Duration.ofMinutes(15).toMillis()),
+                    ProducerConfig.COMPRESSION_TYPE_CONFIG,
+                    "lz4",
+                    ProducerConfig.BATCH_SIZE_CONFIG,
+                    "131072",
+                    // Nobody sees a record before its checkpoint, which flushes.
+                    ProducerConfig.LINGER_MS_CONFIG,
+                    "100",
                     // So that the topic's limit is the only one to raise.
                     ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
-                            String.valueOf(TopicLayout.MAX_BATCH_BYTES),
+                    String.valueOf(TopicLayout.MAX_BATCH_BYTES),
                     ProducerConfig.BUFFER_MEMORY_CONFIG,
-                            String.valueOf(2 * MessageReader.MAX_BYTES));
+                    String.valueOf(2 * MessageReader.MAX_BYTES));
 
     private Producers() {}
 

@@ -18,13 +18,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a table's changes to a topic, in one Kafka transaction for each checkpoint. */
 public record TopicSink(
-        Topic topic, TableShape table, Settings settings, @Nullable Provenance provenance, @Nullable String exactFrom)
+        Topic topic,
+        TableShape table,
+        Settings settings,
+        @Nullable Provenance provenance,
+        @Nullable String exactFrom)
         implements ChangeSink {
     @Override
     public ChangeSink stamping(Provenance recorded) {
-        return new TopicSink(topic, table, settings, recorded, exactFrom); }
+        return new TopicSink(topic, table, settings, recorded, exactFrom);
+    }
 
-@Override public ChangeSink takingExactChanges(String from) { return new TopicSink(topic, table, settings, provenance, from); }
+    @Override
+    public ChangeSink takingExactChanges(String from) {
+        return new TopicSink(topic, table, settings, provenance, from);
+    }
 
     @Override
     public Set<SourceStamp> readStamps() {

@@ -32,7 +32,13 @@ import org.jspecify.annotations.Nullable;
  *     compaction would take two tables' rows for one
  * @param exactFrom what gives its changes, if they are exact
  */
-record TopicTable(Topic topic, boolean allKeyed, TableShape shape, boolean shared, boolean withMeta, @Nullable String exactFrom)
+record TopicTable(
+        Topic topic,
+        boolean allKeyed,
+        TableShape shape,
+        boolean shared,
+        boolean withMeta,
+        @Nullable String exactFrom)
         implements Serializable {
     /** Gives the table's messages and markers, in the subtasks that write their partitions. */
     DataStream<OutgoingRecord> encode(

@@ -1,9 +1,13 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import java.util.Map;
-import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.ByteReader;
-/** How far one partition has been read past a dormant key index, and how far the index has been seeded with that. Each number only rises. */
+import io.tidemark.common.codec.ByteWriter;
+import java.util.Map;
+
+/**
+ * How far one partition has been read past a dormant key index, and how far the index has been
+ * seeded with that. Each number only rises.
+ */
 final class ExactPosition {
     /** The exact changes that have passed, and the offset after the last. */
     long changes;
@@ -25,14 +29,25 @@ final class ExactPosition {
     }
 
     static void write(Map<Integer, ExactPosition> positions, ByteWriter out) {
-        positions.forEach((partition, position) -> out.writeLong(partition).writeLong(position.changes).writeLong(position.end)
-                .writeLong(position.seeds).writeLong(position.seededUpTo).writeLong(position.waiting).writeLong(position.waitingWasSent ? 1 : 0));
+        positions.forEach(
+                (partition, position) ->
+                        out.writeLong(partition)
+                                .writeLong(position.changes)
+                                .writeLong(position.end)
+                                .writeLong(position.seeds)
+                                .writeLong(position.seededUpTo)
+                                .writeLong(position.waiting)
+                                .writeLong(position.waitingWasSent ? 1 : 0));
     }
 
-    /** Adds what one subtask has written. Its copies of other subtasks' partitions are stale, and so lower. */
+    /**
+     * Adds what one subtask has written. Its copies of other subtasks' partitions are stale, and so
+     * lower.
+     */
     static void merge(ByteReader in, Map<Integer, ExactPosition> positions) {
         while (in.hasMore()) {
-            ExactPosition position = positions.computeIfAbsent(in.readInt(), unused -> new ExactPosition());
+            ExactPosition position =
+                    positions.computeIfAbsent(in.readInt(), unused -> new ExactPosition());
             position.changes = Math.max(position.changes, in.readLong());
             position.end = Math.max(position.end, in.readLong());
             position.seeds = Math.max(position.seeds, in.readLong());

@@ -1,51 +1,55 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import org.apache.flink.api.common.functions.util.ListCollector;
-import org.apache.flink.util.IOUtils;
-import io.tidemark.common.runtime.SubtaskBoard;
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.IndexEvent;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.SplitControl;
+import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.change.TruncateEvent;
+import io.tidemark.common.changelog.kafka.ExactHeader;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
+import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.flink.SourceChains;
+import io.tidemark.common.normalize.IndexReaders;
+import io.tidemark.common.normalize.RowLayouts;
+import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Pacer;
-import org.slf4j.Logger;
-import org.apache.kafka.clients.admin.Admin;
-import io.tidemark.common.change.Origin;
-import java.util.Set;
-import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
-import io.tidemark.common.codec.ByteWriter;
-import java.util.Collections;
-import java.util.OptionalInt;
-import io.tidemark.common.change.TruncateEvent;
-import java.util.HashSet;
-import io.tidemark.common.flink.SourceChains;
-import io.tidemark.common.change.IndexEvent;
-import org.apache.kafka.common.Uuid;
-import io.tidemark.common.runtime.BaseOperator;
-import io.tidemark.common.change.SplitEvent;
-import java.util.TreeMap;
-import io.tidemark.common.change.SplitControl;
+import io.tidemark.common.runtime.SubtaskBoard;
+import io.tidemark.common.state.UnionState;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import io.tidemark.common.normalize.IndexReaders;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.io.IOException;
-import io.tidemark.common.codec.StoredFormat;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import io.tidemark.common.codec.ByteReader;
-import org.jspecify.annotations.Nullable;
 import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.flink.api.common.functions.util.ListCollector;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
-import io.tidemark.common.normalize.RowLayouts;
-import io.tidemark.common.change.Event;
+import org.apache.flink.util.IOUtils;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.Uuid;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.tidemark.common.state.UnionState;
-import io.tidemark.common.changelog.kafka.ExactHeader;
-import io.tidemark.common.change.Change;
-import static java.util.Objects.requireNonNull;
+
 /**
- * Keeps a table's key index dormant while each change of its topic has the next {@link ExactHeader}, and wakes it for good when one has not,
- * or when an edit or a repair needs the rows. The plan cannot decide this: it must be the same at each start, whatever the topic holds.
+ * Keeps a table's key index dormant while each change of its topic has the next {@link
+ * ExactHeader}, and wakes it for good when one has not, or when an edit or a repair needs the rows.
+ * The plan cannot decide this: it must be the same at each start, whatever the topic holds.
  *
- * <p>To wake the index, all subtasks suspend their readers and agree on how far each partition was read. They send the index those changes
- * again, as {@link TopicSeeds}. Once a checkpoint shows that all seeds have arrived, they go on with the record that caused it.
+ * <p>To wake the index, all subtasks suspend their readers and agree on how far each partition was
+ * read. They send the index those changes again, as {@link TopicSeeds}. Once a checkpoint shows
+ * that all seeds have arrived, they go on with the record that caused it.
  */
 final class ExactTopicOperator extends BaseOperator<Event, Event> implements SourceChains.Member {
     private static final long serialVersionUID = 1L;
@@ -107,7 +111,8 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         columns = declared;
         topicId = "";
         List<ByteReader> restored = state.restored();
-        // Chained to the source, it counts as restored also if an earlier release has filled the index.
+        // Chained to the source, it counts as restored also if an earlier release has filled the
+        // index.
         Phase furthest = context.isRestored() && restored.isEmpty() ? Phase.AWAKE : Phase.UNDECIDED;
         for (ByteReader stored : restored) {
             furthest = Collections.max(List.of(furthest, Phase.valueOf(stored.readText())));
@@ -119,10 +124,16 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         if (readsAgain) {
             positions.values().forEach(position -> position.waitingWasSent = true);
         }
-        boolean needsRows = !readers.restoreAndFindAdded(context).isEmpty() || readsAgain || !columns.equals(declared);
+        boolean needsRows =
+                !readers.restoreAndFindAdded(context).isEmpty()
+                        || readsAgain
+                        || !columns.equals(declared);
         if (furthest == Phase.AWAKE || (readsAgain && readers.areAllRestated())) {
             phase = Phase.AWAKE;
-        } else if (furthest.compareTo(Phase.DORMANT) > 0 || needsRows || !mayBeDormant || (hasPassedAny() && !keepsAllChanges())) {
+        } else if (furthest.compareTo(Phase.DORMANT) > 0
+                || needsRows
+                || !mayBeDormant
+                || (hasPassedAny() && !keepsAllChanges())) {
             phase = Phase.SUSPENDED;
         } else {
             phase = Phase.UNDECIDED;
@@ -134,7 +145,9 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     }
 
     private boolean keepsAllChanges() {
-        return source.topic().keepsChanges() && new CommittedRecords(source.topic()).firstOffsets().values().stream().allMatch(first -> first == 0);
+        return source.topic().keepsChanges()
+                && new CommittedRecords(source.topic())
+                        .firstOffsets().values().stream().allMatch(first -> first == 0);
     }
 
     @Override
@@ -179,7 +192,8 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     }
 
     private void take(Event event, Origin origin) throws Exception {
-        ExactPosition position = positions.computeIfAbsent(origin.split(), unused -> new ExactPosition());
+        ExactPosition position =
+                positions.computeIfAbsent(origin.split(), unused -> new ExactPosition());
         boolean exact = announced == position.changes;
         announced = ExactHeader.NONE;
         if (exact && phase == Phase.UNDECIDED && keepsAllChanges()) {
@@ -199,7 +213,10 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         }
     }
 
-    /** Says so before the first change passes, since a subtask that finds no such note does not wait for the others. */
+    /**
+     * Says so before the first change passes, since a subtask that finds no such note does not wait
+     * for the others.
+     */
     private void becomeDormant() throws Exception {
         phase = Phase.DORMANT;
         if (pin().stream().allMatch(other -> other.compareTo(Phase.DORMANT) <= 0)) {
@@ -216,7 +233,10 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         }
     }
 
-    /** Tells the other subtasks of this one, takes their positions, and gives the phases of all that have told theirs. */
+    /**
+     * Tells the other subtasks of this one, takes their positions, and gives the phases of all that
+     * have told theirs.
+     */
     private List<Phase> pin() throws IOException {
         ByteWriter note = new ByteWriter().writeText(phase.name()).writeText(topicId);
         ExactPosition.write(positions, note);
@@ -230,7 +250,10 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     }
 
     private void suspend(String cause) throws Exception {
-        LOG.info("Table '{}' needs its key index from now on, because of {}.", source.format().table().name(), cause);
+        LOG.info(
+                "Table '{}' needs its key index from now on, because of {}.",
+                source.format().table().name(),
+                cause);
         phase = Phase.SUSPENDED;
         resume();
     }
@@ -238,7 +261,11 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     /** Takes the next steps towards an index that is awake. */
     private void resume() throws Exception {
         if (phase == Phase.SUSPENDED) {
-            List<Phase> all = pin(); if (!all.contains(Phase.DORMANT) && !hasPassedAny()) { phase = Phase.AWAKE; } else if (all.size() == parallelism() && Collections.min(all).compareTo(Phase.SUSPENDED) >= 0) {
+            List<Phase> all = pin();
+            if (!all.contains(Phase.DORMANT) && !hasPassedAny()) {
+                phase = Phase.AWAKE;
+            } else if (all.size() == parallelism()
+                    && Collections.min(all).compareTo(Phase.SUSPENDED) >= 0) {
                 phase = Phase.SEEDING;
             }
         }
@@ -252,7 +279,12 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         }
         reader.setSuspended(isWaking());
         if (isWaking()) {
-            var unused = getProcessingTimeService().registerTimer(getProcessingTimeService().getCurrentProcessingTime() + WAKING_PERIOD.toMillis(), time -> resume());
+            var unused =
+                    getProcessingTimeService()
+                            .registerTimer(
+                                    getProcessingTimeService().getCurrentProcessingTime()
+                                            + WAKING_PERIOD.toMillis(),
+                                    time -> resume());
         } else if (phase == Phase.AWAKE) {
             closeSeeds();
             sendWaiting();
@@ -261,7 +293,8 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
 
     private OptionalInt unseeded() {
         for (Map.Entry<Integer, ExactPosition> partition : positions.entrySet()) {
-            if (partition.getKey() % parallelism() == subtask() && partition.getValue().seededUpTo < partition.getValue().end) {
+            if (partition.getKey() % parallelism() == subtask()
+                    && partition.getValue().seededUpTo < partition.getValue().end) {
                 return OptionalInt.of(partition.getKey());
             }
         }
@@ -279,11 +312,17 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
             }
             seeds = new TopicSeeds(source, RowLayouts.parse(columns));
         }
-        seeds.step(partition.getAsInt(), requireNonNull(positions.get(partition.getAsInt())), change -> emit(IndexEvent.seed(change)));
+        seeds.step(
+                partition.getAsInt(),
+                requireNonNull(positions.get(partition.getAsInt())),
+                change -> emit(IndexEvent.seed(change)));
         return true;
     }
 
-    /** Once the index is awake, it gets the records of this reader's partitions that have waited for it. */
+    /**
+     * Once the index is awake, it gets the records of this reader's partitions that have waited for
+     * it.
+     */
     private void sendWaiting() {
         if (phase != Phase.AWAKE) {
             return;
@@ -292,22 +331,38 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
             indexWasTold = true;
             emit(IndexEvent.AWAKE);
         }
-        positions.forEach((partition, position) -> {
-            if (position.isWaiting() && opened.contains(partition)) {
-                position.waitingWasSent = true;
-                List<Event> events = new ArrayList<>();
-                new CommittedRecords(source.topic()).forEachWritten(partition, position.waiting, position.waiting + 1,
-                        record -> new MessageDeserializer(source.format()).deserialize(record, new ListCollector<>(events)));
-                // Its other events have passed already.
-                events.stream().filter(event -> event instanceof Change || event instanceof TruncateEvent).forEach(this::emit);
-            }
-        });
+        positions.forEach(
+                (partition, position) -> {
+                    if (position.isWaiting() && opened.contains(partition)) {
+                        position.waitingWasSent = true;
+                        List<Event> events = new ArrayList<>();
+                        new CommittedRecords(source.topic())
+                                .forEachWritten(
+                                        partition,
+                                        position.waiting,
+                                        position.waiting + 1,
+                                        record ->
+                                                new MessageDeserializer(source.format())
+                                                        .deserialize(
+                                                                record,
+                                                                new ListCollector<>(events)));
+                        // Its other events have passed already.
+                        events.stream()
+                                .filter(
+                                        event ->
+                                                event instanceof Change
+                                                        || event instanceof TruncateEvent)
+                                .forEach(this::emit);
+                    }
+                });
     }
 
     /** A subtask that meets nothing amiss hears here that another has. */
     @Override
     protected void flush() throws Exception {
-        if (parallelism() > 1 && phase.compareTo(Phase.DORMANT) <= 0 && Collections.max(pin()).compareTo(Phase.DORMANT) > 0) {
+        if (parallelism() > 1
+                && phase.compareTo(Phase.DORMANT) <= 0
+                && Collections.max(pin()).compareTo(Phase.DORMANT) > 0) {
             suspend("a message in another subtask");
         }
     }
@@ -315,15 +370,23 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         if (phase == Phase.SEEDING && unseeded().isEmpty()) {
-            firstCheckpointWithSeeds = Math.min(firstCheckpointWithSeeds, context.getCheckpointId());
+            firstCheckpointWithSeeds =
+                    Math.min(firstCheckpointWithSeeds, context.getCheckpointId());
         }
-        state.store(out -> ExactPosition.write(positions, out.writeText(phase.name()).writeText(columns).writeText(topicId)));
+        state.store(
+                out ->
+                        ExactPosition.write(
+                                positions,
+                                out.writeText(phase.name()).writeText(columns).writeText(topicId)));
     }
 
     @Override
     public void notifyCheckpointComplete(long checkpointId) throws Exception {
         super.notifyCheckpointComplete(checkpointId);
-        phase = phase == Phase.SEEDING && checkpointId >= firstCheckpointWithSeeds ? Phase.SEEDED : phase;
+        phase =
+                phase == Phase.SEEDING && checkpointId >= firstCheckpointWithSeeds
+                        ? Phase.SEEDED
+                        : phase;
     }
 
     private void closeSeeds() {

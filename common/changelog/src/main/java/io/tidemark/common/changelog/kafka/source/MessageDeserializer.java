@@ -1,8 +1,5 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import java.util.List;
-import java.util.HashMap;
-import io.tidemark.common.changelog.kafka.ExactHeader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.Change;
@@ -12,10 +9,13 @@ import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.SplitEvent;
+import io.tidemark.common.changelog.kafka.ExactHeader;
 import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.message.MessageReader;
 import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.util.Collector;
@@ -30,7 +30,9 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
     private final MessageReader.Format format;
     private final BitSet watermarkedSplits = new BitSet();
     private final BitSet unmarkedSplits = new BitSet();
-    private transient @Nullable MessageReader messages; private transient @Nullable ExactHeader exact; private final HashMap<Integer, String> places = new HashMap<>();
+    private transient @Nullable MessageReader messages;
+    private transient @Nullable ExactHeader exact;
+    private final HashMap<Integer, String> places = new HashMap<>();
 
     MessageDeserializer(MessageReader.Format format) {
         this.format = format;
@@ -38,15 +40,21 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
 
     @Override
     public void deserialize(ConsumerRecord<byte[], byte[]> record, Collector<Event> out) {
-        if (messages == null || exact == null) { messages = new MessageReader(format); exact = new ExactHeader(format.table()); }
-long nowMs = System.currentTimeMillis();
-long number = TopicSeeds.isUncompacted(record, nowMs) ? exact.on(record) : ExactHeader.NONE;
+        if (messages == null || exact == null) {
+            messages = new MessageReader(format);
+            exact = new ExactHeader(format.table());
+        }
+        long nowMs = System.currentTimeMillis();
+        long number = TopicSeeds.isUncompacted(record, nowMs) ? exact.on(record) : ExactHeader.NONE;
         Origin origin =
                 new Origin(
                         record.partition(),
-                        places.computeIfAbsent(record.partition(), unused -> record.topic() + "-" + record.partition()),
+                        places.computeIfAbsent(
+                                record.partition(),
+                                unused -> record.topic() + "-" + record.partition()),
                         record.offset(),
-                        0, nowMs);
+                        0,
+                        nowMs);
         if (record.value() == null) {
             Header header = record.headers().lastHeader(Marker.HEADER);
             Event marker = marker(header, origin);
@@ -57,18 +65,22 @@ long number = TopicSeeds.isUncompacted(record, nowMs) ? exact.on(record) : Exact
                 }
                 out.collect(marker);
             } else if (header == null && number == ExactHeader.NONE) {
-// That of an exact writer only repeats the delete before it.
+                // That of an exact writer only repeats the delete before it.
 
                 messages.readTombstone(record.key(), origin).forEach(out::collect);
             }
             return;
         }
-        List<Event> events = messages.read(record.value(), record.key(), origin); for (Event event : events) {
+        List<Event> events = messages.read(record.value(), record.key(), origin);
+        for (Event event : events) {
             if (event instanceof Change) {
                 announceWriter(
                         origin.split(),
                         record.headers().lastHeader(Marker.MARKED_HEADER) != null,
-                        out); if (number != ExactHeader.NONE && events.size() == 1) { out.collect(new SplitEvent(SplitEvent.Kind.EXACT, origin.split(), number)); }
+                        out);
+                if (number != ExactHeader.NONE && events.size() == 1) {
+                    out.collect(new SplitEvent(SplitEvent.Kind.EXACT, origin.split(), number));
+                }
             }
             out.collect(event);
         }

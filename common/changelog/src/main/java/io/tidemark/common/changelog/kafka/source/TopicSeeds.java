@@ -1,35 +1,39 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import io.tidemark.common.change.Origin;
-import org.apache.kafka.common.TopicPartition;
-import io.tidemark.common.change.TableShape;
-import java.util.Set;
-import io.tidemark.common.error.NonRecoverableException;
-import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
-import io.tidemark.common.format.ColumnUse;
-import java.util.Collections;
-import java.util.Iterator;
-import org.apache.flink.table.types.logical.RowType;
-import java.util.HashSet;
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.tidemark.common.format.message.MessageReader;
-import io.tidemark.common.changelog.kafka.admin.TopicLayout;
-import java.time.Duration;
-import org.apache.flink.table.data.binary.BinaryRowData;
-import java.util.List;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import io.tidemark.common.normalize.RowLayouts;
-import org.apache.kafka.common.IsolationLevel;
-import io.tidemark.common.change.Event;
-import java.util.function.Consumer;
-import io.tidemark.common.changelog.kafka.ExactHeader;
-import io.tidemark.common.format.ValueNotation;
 import io.tidemark.common.change.Change;
-/** Reads again what has passed a dormant key index, so that the index comes to hold the rows that its readers have. */
+import io.tidemark.common.change.Event;
+import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.kafka.ExactHeader;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
+import io.tidemark.common.changelog.kafka.admin.TopicLayout;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.format.ValueNotation;
+import io.tidemark.common.format.message.MessageReader;
+import io.tidemark.common.normalize.RowLayouts;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads again what has passed a dormant key index, so that the index comes to hold the rows that
+ * its readers have.
+ */
 final class TopicSeeds implements AutoCloseable {
     /** With a day to spare, in which to read the seeds. */
     private static final long UNCOMPACTED_MS = TopicLayout.UNCOMPACTED.minusDays(1).toMillis();
@@ -49,22 +53,44 @@ final class TopicSeeds implements AutoCloseable {
     TopicSeeds(TopicSource source, RowType columns) {
         TableShape now = source.format().table();
         this.source = source;
-        this.conversion = RowLayouts.conversion(columns, now.rowType()).orElseThrow(() -> refusal(source, "the table's columns were edited twice meanwhile"));
+        this.conversion =
+                RowLayouts.conversion(columns, now.rowType())
+                        .orElseThrow(
+                                () ->
+                                        refusal(
+                                                source,
+                                                "the table's columns were edited twice meanwhile"));
         // A renamed column keeps its place.
-        List<Integer> key = now.key().stream().map(place -> {
-            int named = columns.getFieldIndex(now.rowType().getFieldNames().get(place));
-            return named < 0 ? place : named;
-        }).toList();
+        List<Integer> key =
+                now.key().stream()
+                        .map(
+                                place -> {
+                                    int named =
+                                            columns.getFieldIndex(
+                                                    now.rowType().getFieldNames().get(place));
+                                    return named < 0 ? place : named;
+                                })
+                        .toList();
         TableShape then = new TableShape(now.name(), columns, key);
         Set<String> unused = new HashSet<>(columns.getFieldNames());
         then.keyNames().forEach(unused::remove);
-        this.messages = new MessageReader(new MessageReader.Format(then, MessageReader.Envelope.AUTO, true, source.format().onlyTable(), ValueNotation.DEFAULT, new ColumnUse(unused, null)));
+        this.messages =
+                new MessageReader(
+                        new MessageReader.Format(
+                                then,
+                                MessageReader.Envelope.AUTO,
+                                true,
+                                source.format().onlyTable(),
+                                ValueNotation.DEFAULT,
+                                new ColumnUse(unused, null)));
         this.header = new ExactHeader(then);
         this.records = new CommittedRecords(source.topic());
         this.consumer = records.open(IsolationLevel.READ_COMMITTED);
     }
 
-    /** Whether compaction can have removed neither this record nor, for its sake, an earlier one. */
+    /**
+     * Whether compaction can have removed neither this record nor, for its sake, an earlier one.
+     */
     static boolean isUncompacted(ConsumerRecord<byte[], byte[]> record, long nowMs) {
         return nowMs - record.timestamp() < UNCOMPACTED_MS;
     }
@@ -81,7 +107,8 @@ final class TopicSeeds implements AutoCloseable {
         if (!fetched.hasNext()) {
             position.seededUpTo = Math.min(consumer.position(place), position.end);
             fetched = consumer.poll(POLL).iterator();
-            if (!fetched.hasNext() && consumer.endOffsets(List.of(place)).getOrDefault(place, 0L) < position.end) {
+            if (!fetched.hasNext()
+                    && consumer.endOffsets(List.of(place)).getOrDefault(place, 0L) < position.end) {
                 throw refusal(source, "it is shorter than it was");
             }
         } else {
@@ -96,7 +123,8 @@ final class TopicSeeds implements AutoCloseable {
         }
     }
 
-    private void send(ConsumerRecord<byte[], byte[]> record, ExactPosition position, Consumer<Change> seeds) {
+    private void send(
+            ConsumerRecord<byte[], byte[]> record, ExactPosition position, Consumer<Change> seeds) {
         Origin origin = Origin.computed();
         if (record.value() == null || header.on(record) == ExactHeader.NONE) {
             // Compaction leaves a tombstone only where it has removed the row too.
@@ -118,11 +146,16 @@ final class TopicSeeds implements AutoCloseable {
     private void demandNewestRows(int partition, ExactPosition position) {
         long nowMs = System.currentTimeMillis();
         AtomicBoolean nextIsOld = new AtomicBoolean();
-        var unused = records.hasAnyFrom(Map.of(partition, position.end), next -> {
-            nextIsOld.set(!isUncompacted(next, nowMs));
-            return true;
-        });
-        if (nextIsOld.get() || records.firstOffsets().getOrDefault(partition, 0L) > 0 || !source.topic().keepsChanges()) {
+        var unused =
+                records.hasAnyFrom(
+                        Map.of(partition, position.end),
+                        next -> {
+                            nextIsOld.set(!isUncompacted(next, nowMs));
+                            return true;
+                        });
+        if (nextIsOld.get()
+                || records.firstOffsets().getOrDefault(partition, 0L) > 0
+                || !source.topic().keepsChanges()) {
             throw refusal(source, "retention or compaction has removed some of them");
         }
     }
@@ -130,7 +163,11 @@ final class TopicSeeds implements AutoCloseable {
     static NonRecoverableException refusal(TopicSource source, String cause) {
         return new NonRecoverableException(
                 "%s: this job has kept no copy of the rows of topic '%s', and needs one now, but %s. Start it with --resnapshot %s, and --rebuild for each stream that reads that table. Behind a join or an aggregate, start without the saved state."
-                        .formatted(source.topic().declaredAt(), source.topic().name(), cause, source.format().table().name()));
+                        .formatted(
+                                source.topic().declaredAt(),
+                                source.topic().name(),
+                                cause,
+                                source.format().table().name()));
     }
 
     @Override

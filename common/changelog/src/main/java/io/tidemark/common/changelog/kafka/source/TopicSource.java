@@ -1,6 +1,5 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
@@ -15,6 +14,7 @@ import io.tidemark.common.connector.ResettableSource;
 import io.tidemark.common.connector.SourceLineage;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.message.MessageReader;
+import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
@@ -67,10 +67,15 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
                 .chainedTo(ofThisTopic, uid + CompactionGuardOperator.UID, EventSerializer.TYPE);
     }
 
-    @Override public DataStream<Event> sparingIndex(DataStream<Event> read, IndexReaders readers, boolean mayBeDormant, String uid) {
- return new ExactTopicOperator(this, readers, mayBeDormant && !bounded && format.notation().isDefault()).chainedTo(read, uid + EXACT_UID, EventSerializer.TYPE); }
+    @Override
+    public DataStream<Event> sparingIndex(
+            DataStream<Event> read, IndexReaders readers, boolean mayBeDormant, String uid) {
+        return new ExactTopicOperator(
+                        this, readers, mayBeDormant && !bounded && format.notation().isDefault())
+                .chainedTo(read, uid + EXACT_UID, EventSerializer.TYPE);
+    }
 
-/** What to tell the user when the topic has lost changes that this job has not read. */
+    /** What to tell the user when the topic has lost changes that this job has not read. */
     String remedy() {
         return "First have its writer send the whole table again, by --resnapshot on an ingest job or --rebuild on a stream. Then start this job with --resnapshot %s. If another tool writes it, start without the saved state, into new targets."
                 .formatted(format.table().name());
