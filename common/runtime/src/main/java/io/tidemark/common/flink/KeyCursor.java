@@ -1,5 +1,7 @@
 package io.tidemark.common.flink;
 
+import org.apache.flink.util.function.ThrowingRunnable;
+import java.io.IOException;
 import io.tidemark.common.codec.Bytes;
 import java.util.Iterator;
 import java.util.stream.Stream;
@@ -14,11 +16,13 @@ import org.jspecify.annotations.Nullable;
 public final class KeyCursor implements StoredKeys {
     private final KeyedStateBackend<Bytes> backend;
     private final String state;
-    private @Nullable Stream<Bytes> open;
+    private final ThrowingRunnable<IOException> beforeWalk; private @Nullable Stream<Bytes> open;
     private @Nullable Iterator<Bytes> keys;
 
     /** The operator must have registered the state. */
-    public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state) {
+    public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state) { this(host, state, () -> {}); }
+
+public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state, ThrowingRunnable<IOException> beforeWalk) { this.beforeWalk = beforeWalk;
         this.backend = host.getKeyedStateBackend();
         this.state = state.getName();
     }
@@ -29,8 +33,7 @@ public final class KeyCursor implements StoredKeys {
     }
 
     @Override
-    public @Nullable Bytes next() {
-        if (keys == null) {
+    public @Nullable Bytes next() throws IOException { if (keys == null) { beforeWalk.run();
             open = backend.getKeys(state, VoidNamespace.INSTANCE);
             // RocksDB lists from a snapshot. The heap's list is live.
             keys =

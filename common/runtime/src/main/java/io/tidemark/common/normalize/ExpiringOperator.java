@@ -1,5 +1,6 @@
 package io.tidemark.common.normalize;
 
+import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
@@ -17,7 +18,7 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     private final StateSignature signature;
     private final List<StreamRetention> readers;
 
-    protected transient PagedValueState values;
+    private transient BufferedValueState loose; protected transient PagedValueState values;
     protected transient KeyExpiry expiry;
     protected transient Map<String, String> restoredClauses;
 
@@ -34,18 +35,18 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
 
     /** The caller closes it. */
     final StoredKeys cursor() {
-        return values.keys();
+        return values.keysAfter(loose.keys());
     }
 
     protected final void forgetAll() throws Exception {
-        values.clear();
+        loose.clear(); values.clearPages();
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         restoredClauses = signature.guard(context);
-        values = new PagedValueState(this, context, "rows");
+        loose = new BufferedValueState(this, context, "rows"); values = new PagedValueState(this, context, "rows", loose);
     }
 
     @Initializer

@@ -79,15 +79,9 @@ public final class TruncateOperator extends WatermarkMergeOperator implements Tr
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        var descriptor =
-                new ValueStateDescriptor<>("stamps", BytePrimitiveArraySerializer.INSTANCE);
-        stamps =
-                new BufferedValueState(
-                        getKeyedStateBackend(),
-                        context.getKeyedStateStore().getState(descriptor),
-                        maxParallelism());
+        stamps = new BufferedValueState(this, context, "stamps");
         truncates =
-                new Truncates(this, context, table.name(), this, new KeyCursor(this, descriptor));
+                new Truncates(this, context, table.name(), this, stamps.keys());
         pacer = new Pacer(this, truncates::step);
         keys = RowCodec.ofKey(table);
         rows = new BinaryRows(table.rowType());
@@ -106,7 +100,7 @@ public final class TruncateOperator extends WatermarkMergeOperator implements Tr
             missesRows = false;
         }
         if (startsOver || otherKeys) {
-            KeyedStateScan.clear(this, descriptor);
+            stamps.clear();
             hasStamps = false;
         }
     }
@@ -150,10 +144,7 @@ public final class TruncateOperator extends WatermarkMergeOperator implements Tr
         }
     }
 
-    @Override
-    public void flushRows() throws IOException {
-        stamps.flush();
-    }
+    
 
     @Override
     public void removeIfTruncated(Bytes key) throws IOException {

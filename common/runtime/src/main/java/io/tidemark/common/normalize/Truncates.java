@@ -40,8 +40,7 @@ import org.jspecify.annotations.Nullable;
 final class Truncates implements AutoCloseable {
     /** The operator's rows. */
     interface Rows {
-        /** Called before the keys are listed. */
-        default void flushRows() throws Exception {}
+        
 
         /** Deletes the key's row, if {@link #remover} names a truncate for it. */
         void removeIfTruncated(Bytes key) throws Exception;
@@ -250,8 +249,6 @@ final class Truncates implements AutoCloseable {
     boolean step() throws Exception {
         if (!isSweeping()) {
             return false;
-        } else if (!keys.isOpen()) {
-            rows.flushRows();
         }
         Bytes key = keys.next();
         if (key == null) {

@@ -1,5 +1,13 @@
 package io.tidemark.common.pages;
 
+import io.tidemark.common.flink.KeyCursor;
+import io.tidemark.common.flink.StoredKeys;
+import io.tidemark.common.flink.KeyedStateScan;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import io.tidemark.common.runtime.KeyGroups;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import io.tidemark.common.codec.Bytes;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Keyed value state that buffers its writes and flushes them by key group. RocksDB then inserts
  * each one next to the last, without searching its memtable.
  */
-public final class BufferedValueState {
+public final class BufferedValueState implements LooseEntries {
     private static final int MAX_BYTES = 8 << 20;
     private static final int OVERHEAD_BYTES = 128;
 
@@ -24,7 +32,7 @@ public final class BufferedValueState {
     private record Write(Bytes key, byte @Nullable [] value) {}
 
     private final KeyedStateBackend<Bytes> backend;
-    private final ValueState<byte[]> values;
+    private final ValueState<byte[]> values; private final AbstractStreamOperator<?> host; private final ValueStateDescriptor<byte[]> descriptor;
     private final Map<Bytes, Write> newest = new HashMap<>();
 
     /**
@@ -35,15 +43,22 @@ public final class BufferedValueState {
 
     private long bytes;
 
-    public BufferedValueState(
-            KeyedStateBackend<Bytes> backend, ValueState<byte[]> values, int keyGroups) {
-        this.backend = backend;
-        this.values = values;
-        this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(keyGroups).toList();
-    }
+    public BufferedValueState(AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
+ this.host = host; this.backend = host.getKeyedStateBackend();
+ this.descriptor = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
+ this.values = context.getKeyedStateStore().getState(descriptor);
+ this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(KeyGroups.of(host).count()).toList(); }
+
+@Override public int keyGroupOf(Bytes key) { return KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size()); }
+
+/** The caller closes it. */
+public StoredKeys keys() { return new KeyCursor(host, descriptor, this::flush); }
+
+/** Takes as long as the state is large, so call it only before the first write and the first checkpoint. */
+public void clear() throws Exception { KeyedStateScan.clear(host, descriptor); }
 
     /** May change the current key, as all its methods may. */
-    public byte @Nullable [] get(Bytes key) throws IOException {
+    @Override public byte @Nullable [] get(Bytes key) throws IOException {
         Write write = newest.get(key);
         if (write != null) {
             return write.value;
@@ -52,18 +67,18 @@ public final class BufferedValueState {
         return values.value();
     }
 
-    /** Null removes the key. */
+    @Override
     public void put(Bytes key, byte @Nullable [] value) throws IOException {
         Write write = new Write(key, value);
         newest.put(key, write);
-        groups.get(KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size())).add(write);
+        groups.get(keyGroupOf(key)).add(write);
         bytes += OVERHEAD_BYTES + key.array().length + (value == null ? 0 : value.length);
         if (bytes > MAX_BYTES) {
             flush();
         }
     }
 
-    /** Must come before a checkpoint, and before anything else reads the state. */
+    @Override
     public void flush() throws IOException {
         if (bytes == 0) {
             return;

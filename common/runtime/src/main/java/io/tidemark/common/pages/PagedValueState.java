@@ -1,5 +1,6 @@
 package io.tidemark.common.pages;
 
+import org.apache.flink.util.function.ThrowingConsumer;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.codec.Bytes;
@@ -38,28 +39,21 @@ public final class PagedValueState {
     private final AbstractStreamOperator<?> host;
     private final KeyGroups groups;
     private final List<Bytes> groupKeys;
-    private final ValueStateDescriptor<byte[]> looseState;
-    private final BufferedValueState loose;
+    private final LooseEntries loose;
     private final MapState<Bytes, byte[]> pages;
     private final @Nullable PageTree[] trees;
 
     /** No stored key is higher, so a higher one needs no read. Null if that is not known. */
     private byte @Nullable [] highest;
 
-    /** The key of the last {@link #get}, if it has no loose entry. */
-    private @Nullable Bytes notLoose;
+    /** Some keys that a {@link #get} has found without a loose entry, by their hashes, since a put mostly follows. */ private final @Nullable Bytes[] notLoose = new Bytes[4_096];
 
     public PagedValueState(
-            AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
+            AbstractStreamOperator<?> host, StateInitializationContext context, String name, LooseEntries loose) {
         this.host = host;
         this.groups = KeyGroups.of(host);
         this.groupKeys = KeyedRecord.keysOfAllGroups(groups.count());
-        this.looseState = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
-        this.loose =
-                new BufferedValueState(
-                        host.getKeyedStateBackend(),
-                        context.getKeyedStateStore().getState(looseState),
-                        groups.count());
+        this.loose = loose;
         this.pages =
                 context.getKeyedStateStore()
                         .getMapState(
@@ -89,30 +83,29 @@ public final class PagedValueState {
             return null;
         }
         byte[] value = loose.get(key);
-        notLoose = value == null ? key : null;
-        return value != null ? value : treeOf(groups.groupOf(key)).get(key.array());
+        notLoose[slotOf(key)] = value == null ? key : null;
+        return value != null ? value : treeOf(loose.keyGroupOf(key)).get(key.array());
     }
 
     /** Null removes the key. */
     public void put(Bytes key, byte @Nullable [] value) throws Exception {
         boolean isNew = isAboveAll(key);
-        boolean mayBeLoose = !isNew && !key.equals(notLoose);
-        notLoose = null;
+        boolean isLoose = !isNew && !key.equals(notLoose[slotOf(key)]) && loose.get(key) != null;
         highest = isNew ? key.array() : highest;
-        PageTree tree = treeOf(groups.groupOf(key));
+        PageTree tree = treeOf(loose.keyGroupOf(key));
         if (value == null) {
             tree.remove(key.array());
-            if (mayBeLoose) {
+            if (isLoose) {
                 loose.put(key, null);
             }
-        } else if (mayBeLoose
+        } else if (isLoose
                 || key.array().length + value.length > MOST_PAGED_BYTES
-                || !tree.putIfNear(key.array(), value)) {
-            loose.put(key, value);
-        }
+                || !((isNew && tree.append(key.array(), value)) || tree.putIfNear(key.array(), value))) { notLoose[slotOf(key)] = null; loose.put(key, value); }
     }
 
-    private PageTree treeOf(int group) throws Exception {
+    private int slotOf(Bytes key) { return key.hashCode() & (notLoose.length - 1); }
+
+private PageTree treeOf(int group) throws Exception {
         PageTree tree = trees[group];
         if (tree == null) {
             tree =
@@ -139,63 +132,56 @@ public final class PagedValueState {
         }
     }
 
-    /**
-     * Takes as long as the state is large, so call it only before the first write and the first
-     * checkpoint.
-     */
-    public void clear() throws Exception {
-        KeyedStateScan.clear(host, looseState);
-        groups.own().forEach(group -> pagesOf(group).clear());
+    /** Leaves the loose entries to their owner. Call it only before the first checkpoint. */ public void clearPages() { Arrays.fill(notLoose, null); groups.own().forEach(group -> pagesOf(group).clear());
         Arrays.fill(trees, null);
     }
 
-    /**
+    /** Gives the keys in the pages, of which some may be loose too. The reader may change the state. */
+public void forEachPagedKey(ThrowingConsumer<Bytes, Exception> reader) throws Exception {
+ PagedKeys keys = new PagedKeys();
+ for (Bytes key = keys.next(); key != null; key = keys.next()) { reader.accept(key); } }
+
+/**
      * Gives each key that has a value from the first call on. It may give one twice, and also newer
      * ones.
      */
-    public StoredKeys keys() {
-        return new AllKeys();
-    }
+    public StoredKeys keysAfter(StoredKeys looseKeys) { return new AllKeys(looseKeys); }
 
-    private final class AllKeys implements StoredKeys {
-        private final KeyCursor looseKeys = new KeyCursor(host, looseState);
-        private final Queue<Bytes> page = new ArrayDeque<>();
+    private final class PagedKeys {
+ private final Queue<Bytes> page = new ArrayDeque<>();
+ private int group = groups.first();
+ private byte[] from = {};
 
-        /** Negative until the loose keys have been given. */
-        private int group = -1;
+ @Nullable Bytes next() throws Exception {
+   while (page.isEmpty() && group <= groups.last()) {
+     byte[] next = treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
+     group += next == null ? 1 : 0;
+     from = next == null ? new byte[0] : next;
+   }
+   return page.poll();
+ }
+}
 
-        private byte[] from = {};
+private final class AllKeys implements StoredKeys {
+ private final StoredKeys looseKeys;
 
-        @Override
-        public boolean isOpen() {
-            return looseKeys.isOpen() || group >= 0;
-        }
+ /** Null until the loose keys have been given. */
+ private @Nullable PagedKeys paged;
 
-        @Override
-        public @Nullable Bytes next() throws Exception {
-            if (!isOpen()) {
-                loose.flush();
-            }
-            if (group < 0) {
-                Bytes key = looseKeys.next();
-                if (key != null) {
-                    return key;
-                }
-                group = groups.first();
-            }
-            while (page.isEmpty() && group <= groups.last()) {
-                byte[] next =
-                        treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
-                group += next == null ? 1 : 0;
-                from = next == null ? new byte[0] : next;
-            }
-            group = page.isEmpty() ? -1 : group;
-            return page.poll();
-        }
+ AllKeys(StoredKeys looseKeys) { this.looseKeys = looseKeys; }
 
-        @Override
-        public void close() {
-            looseKeys.close();
-        }
-    }
+ @Override public boolean isOpen() { return looseKeys.isOpen() || paged != null; }
+
+ @Override public @Nullable Bytes next() throws Exception {
+   Bytes key = paged == null ? looseKeys.next() : null;
+   if (key == null) {
+     PagedKeys rest = paged == null ? new PagedKeys() : paged;
+     key = rest.next();
+     paged = key == null ? null : rest;
+   }
+   return key;
+ }
+
+ @Override public void close() { looseKeys.close(); }
+}
 }

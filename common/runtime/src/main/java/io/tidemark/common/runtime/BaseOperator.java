@@ -91,7 +91,10 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
                                 time -> action.run(), period.toMillis(), period.toMillis());
     }
 
-    protected final int subtask() {
+    /** Runs an action once, in the task's own thread, between elements. */
+protected final void later(Duration delay, RunnableWithException action) { var unused = getProcessingTimeService().registerTimer(getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis(), time -> action.run()); }
+
+protected final int subtask() {
         return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
     }
 

@@ -1,6 +1,8 @@
 package io.tidemark.window.engine;
 
+import java.util.Arrays;
 import io.tidemark.common.codec.Bytes;
 
 /** Names a {@link WindowShard}: a partition and, for tumbling windows, the window's number. */
-public record ShardId(Bytes partition, long number) {}
+public record ShardId(Bytes partition, long number) implements Comparable<ShardId> {
+@Override public int compareTo(ShardId other) { return number != other.number ? Long.compare(number, other.number) : Arrays.compareUnsigned(partition.array(), other.partition.array()); } }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's part of the store: its header, and the nodes of all its trees. */
 final class ShardPages implements Pages {
-    private static final long HEADER = 0;
+    private static final long HEADER = ShardStore.HEADER;
 
     private final ShardStore store;
     private final ShardId shard;

@@ -1,5 +1,6 @@
 package io.tidemark.window.engine;
 
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.lateness.AllowedLateness;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
@@ -50,7 +51,10 @@ public record WindowSpec(
         return isDueByStart() ? earlyMs : Math.max(watermarkMs, earlyMs);
     }
 
-    private boolean isDueByStart() {
+    /** Whether nothing happens to a window when it closes, so that it needs no timer. */
+boolean ignoresClosing() { return kind.isOneWindowEach() && lateness.options().trigger() == StreamOptions.Trigger.AT_ONCE && !lateness.options().freesState(); }
+
+private boolean isDueByStart() {
         return kind.isDueByStart() && lateness.options().firesAtRest();
     }
 }

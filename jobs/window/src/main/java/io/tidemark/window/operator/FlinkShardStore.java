@@ -1,5 +1,10 @@
 package io.tidemark.window.operator;
 
+import java.util.Arrays;
+import io.tidemark.common.pages.LooseEntries;
+import io.tidemark.common.runtime.KeyGroups;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
@@ -29,8 +34,7 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and
- * node. On RocksDB, appending to a list is one merge, with no read. Timers are event-time timers,
+ * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and node. Headers are small and many, so those that are written in order share pages. On RocksDB, appending to a list is one merge, with no read. Timers are event-time timers,
  * driven by the stream's own watermark, and delays are processing-time timers.
  */
 final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
@@ -42,15 +46,15 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final BaseOperator<?, ?> host;
     private final InternalTimerService<Long> timers;
     private final InternalTimerService<Long> earlyTimers;
-    private final Consumer<ShardId> delayOver;
+    private final PagedValueState headers; private final Consumer<ShardId> delayOver;
     private Consumer<ShardId> onTimer = shard -> {};
 
-    FlinkShardStore(BaseOperator<?, ?> host, Consumer<ShardId> delayOver) {
+    FlinkShardStore(BaseOperator<?, ?> host, StateInitializationContext context, Consumer<ShardId> delayOver) {
         this.backend = host.getKeyedStateBackend();
         this.host = host;
         this.delayOver = delayOver;
         this.timers = timersNamed("shards");
-        this.earlyTimers = timersNamed("early shards");
+        this.earlyTimers = timersNamed("early shards"); this.headers = new PagedValueState(host, context, "headers", new LooseHeaders()); if (!context.isRestored()) { headers.assumeHighest(new byte[0]); }
     }
 
     private InternalTimerService<Long> timersNamed(String name) {
@@ -59,14 +63,33 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     @Override
     public byte @Nullable [] page(ShardId shard, long id) {
-        return get(() -> stateOf(shard, id, pages).value());
+        return get(() -> id == HEADER ? headers.get(keyOf(shard)) : stateOf(shard, id, pages).value());
     }
 
     @Override
     public void putPage(ShardId shard, long id, byte @Nullable [] page) {
-        // Flink takes null to mean clear.
-        run(() -> stateOf(shard, id, pages).update(page));
-    }
+        if (id == HEADER) { run(() -> headers.put(keyOf(shard), page)); } else {
+// Flink takes null to mean clear.
+run(() -> stateOf(shard, id, pages).update(page)); } }
+
+/** Sorts as the shards do. */
+private static Bytes keyOf(ShardId shard) { return new Bytes(new ByteWriter().writeLong(shard.number()).append(shard.partition().array()).toArray()); }
+
+private static ShardId shardOf(Bytes key) { ByteReader in = new ByteReader(key.array()); long number = in.readLong();
+ return new ShardId(new Bytes(Arrays.copyOfRange(key.array(), in.offset(), key.array().length)), number); }
+
+private final class LooseHeaders implements LooseEntries {
+ private final KeyGroups groups = KeyGroups.of(host);
+
+ @Override public int keyGroupOf(Bytes key) { return groups.groupOf(shardOf(key).partition()); }
+
+ @Override public byte @Nullable [] get(Bytes key) throws Exception { return stateOf(shardOf(key), HEADER, pages).value(); }
+
+ @Override public void put(Bytes key, byte @Nullable [] header) throws Exception { stateOf(shardOf(key), HEADER, pages).update(header); }
+}
+
+/** Must come in each checkpoint. */
+void flush() throws Exception { headers.flush(); }
 
     @Override
     public Iterable<byte[]> log(ShardId shard, long id) {
@@ -139,6 +162,9 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     /** Gives each stored shard. The reader may change its pages. */
     void forEachShard(Consumer<ShardId> shards) throws Exception {
+// A header may be both paged and loose, and each shard must come once.
+headers.forEachPagedKey(key -> { ShardId shard = shardOf(key); if (stateOf(shard, HEADER, pages).value() == null) { byte[] header = headers.get(key); stateOf(shard, HEADER, pages).update(header); } });
+headers.clearPages();
         KeyedStateScan.forEach(
                 host,
                 pages,
@@ -147,14 +173,11 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
                 (partition, namespace) -> {
                     ByteReader place = new ByteReader(namespace.array());
                     long number = place.readLong();
-                    if (place.readLong() == 0) {
-                        shards.accept(new ShardId(partition, number));
-                    }
-                });
+                    if (place.readLong() == HEADER) { shards.accept(new ShardId(partition, number)); } });
     }
 
     /** Drops all shards, timers and delays. */
-    void clear() throws Exception {
+    void clear() throws Exception { headers.clearPages();
         KeyedStateScan.clear(host, pages, BytesSerializer.INSTANCE, Bytes.EMPTY);
         KeyedStateScan.clear(host, logs, BytesSerializer.INSTANCE, Bytes.EMPTY);
         List<Runnable> cancellations = new ArrayList<>();

@@ -1,5 +1,6 @@
 package io.tidemark.window.operator;
 
+import org.apache.flink.annotation.VisibleForTesting;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -49,7 +50,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     private static final StoredFormat WATERMARKS = new StoredFormat("window marks", 1);
     private static final StoredFormat EARLY = new StoredFormat("early windows", 1);
-    private static final StoredFormat SIZES = new StoredFormat("window tally", 1);
+    private static final StoredFormat SIZES = new StoredFormat("window tally", 1, 2);
 
     private final WindowStream stream;
 
@@ -89,15 +90,14 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                         ? EarlyFiring.restore(earlyState.restored())
                         : new EarlyFiring();
         restMs = Clocks.UNSET;
-        sentEarly = EarlyFireTimes.NONE;
-    }
+        sentEarly = EarlyFireTimes.NONE; store = new FlinkShardStore(this, context, shard -> refusing(() -> engine.emitDelayed(shard))); }
 
     @Initializer
     @Override
     public void open() throws Exception {
         valve = new WatermarkValve();
         rows = new ResultRows(stream, this);
-        store = new FlinkShardStore(this, shard -> refusing(() -> engine.emitDelayed(shard)));
+        
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
         pacer = new Pacer(this, this::step);
         cache = new CacheShare(TaskInternals.slots(this));
@@ -114,7 +114,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         // Dealt round-robin, so that the sum over all subtasks stays true after a rescaling.
         List<ByteReader> tallies = repaired ? List.of() : sizes.restored();
         for (int i = subtask(); i < tallies.size(); i += parallelism()) {
-            engine.size().add(tallies.get(i).readLong(), tallies.get(i).readLong());
+            engine.size().add(tallies.get(i));
         }
         StreamMetrics.reportHeld(
                 this,
@@ -167,10 +167,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             // Before the first result, so that readers follow watermarks and not the rows' times.
             sendWatermark();
         }
-        RowChange change = keyed.value();
-        if (change != null) {
-            engine.apply(keyed.key(), change);
-        } else if (valve.accept(requireNonNull(keyed.progress()))) {
+        RowChange change = keyed.value(); if (change != null) { engine.apply(keyed.key(), change); } else if (valve.accept(requireNonNull(keyed.progress()))) {
             engine.advance(stream.lateDataSpec().watermarkOf(valve.clocks()));
             engine.emitEarly(stream.lateDataSpec().earlyWatermarkOf(valve.early()));
             if (stream.lateDataSpec().restTimeOf(valve.early()) > restMs) {
@@ -266,10 +263,9 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        watermarks.store(engine::writeTimes);
+        store.flush(); watermarks.store(engine::writeTimes);
         earlyState.store(early::write);
-        sizes.store(
-                out -> out.writeLong(engine.size().rows()).writeLong(engine.size().openWindows()));
+        sizes.store(engine.size()::write);
     }
 
     @Override
@@ -323,7 +319,9 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         super.close();
     }
 
-    @Override
+    @VisibleForTesting FlinkShardStore store() { return store; }
+
+@Override
     public StateSignature signature() {
         return stream.signature();
     }

@@ -43,7 +43,9 @@ public final class HeapBudget {
         unsavedBytes += bytes;
     }
 
-    public boolean isFull() {
+    public long roomBytes() { return roomBytes; }
+
+public boolean isFull() {
         return nodeBytes + unsavedBytes > roomBytes;
     }
 

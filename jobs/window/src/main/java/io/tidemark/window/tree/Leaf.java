@@ -1,5 +1,7 @@
 package io.tidemark.window.tree;
 
+import java.util.function.ObjLongConsumer;
+import java.util.ArrayList;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Summary;
@@ -159,14 +161,11 @@ final class Leaf extends Node {
         if (sorted != null) {
             return sorted;
         }
-        SortedEntries all = new SortedEntries(records);
-        for (byte[] chunk : stored ? pages.log(id) : List.<byte[]>of()) {
-            LogChunks.forEachRecord(chunk, all::change);
-        }
-        if (tail != null) {
-            LogChunks.forEachRecord(tail.toArray(), all::change);
-        }
-        long bytes = 0;
+        List<SortedEntries.Logged> log = new ArrayList<>(records);
+ObjLongConsumer<byte[]> gather = (entry, copies) -> log.add(new SortedEntries.Logged(entry, copies));
+for (byte[] chunk : stored ? pages.log(id) : List.<byte[]>of()) { LogChunks.forEachRecord(chunk, gather); }
+if (tail != null) { LogChunks.forEachRecord(tail.toArray(), gather); }
+SortedEntries all = SortedEntries.of(log); long bytes = 0;
         for (int index = 0; index < all.distinct(); index++) {
             bytes += all.entryAt(index).length;
         }

@@ -1,5 +1,6 @@
 package io.tidemark.window.tree;
 
+import java.util.List;
 import java.util.Arrays;
 
 /** The entries of one leaf, in order, each with a number of copies. */
@@ -16,7 +17,17 @@ final class SortedEntries {
         ends = new long[capacity];
     }
 
-    int distinct() {
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Logged(byte[] entry, long copies) {}
+
+/** Sorts a log first, so that each of its records changes only the end. */
+static SortedEntries of(List<Logged> log) {
+ log.sort((one, other) -> Arrays.compareUnsigned(one.entry, other.entry));
+ SortedEntries all = new SortedEntries(log.size());
+ log.forEach(logged -> all.change(logged.entry, logged.copies));
+ return all; }
+
+int distinct() {
         return distinct;
     }
 

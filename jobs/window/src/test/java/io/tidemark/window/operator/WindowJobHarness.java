@@ -1,5 +1,6 @@
 package io.tidemark.window.operator;
 
+import io.tidemark.window.engine.ShardStore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.change.Change;
@@ -179,10 +180,8 @@ final class WindowJobHarness implements AutoCloseable {
                             OperatorHarness.MAX_PARALLELISM,
                             windows.parallelism())
                     == subtask) {
-                new FlinkShardStore(
-                                (WindowOperator) windows.subtask(subtask).getOperator(),
-                                unused -> {})
-                        .putPage(shard, 0, new ByteWriter().writeLong(version).toArray());
+                var operator = (WindowOperator) windows.subtask(subtask).getOperator();
+operator.store().putPage(shard, ShardStore.HEADER, new ByteWriter().writeLong(version).toArray());
             }
         }
     }

@@ -279,12 +279,7 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         }
         reader.setSuspended(isWaking());
         if (isWaking()) {
-            var unused =
-                    getProcessingTimeService()
-                            .registerTimer(
-                                    getProcessingTimeService().getCurrentProcessingTime()
-                                            + WAKING_PERIOD.toMillis(),
-                                    time -> resume());
+            later(WAKING_PERIOD, this::resume);
         } else if (phase == Phase.AWAKE) {
             closeSeeds();
             sendWaiting();

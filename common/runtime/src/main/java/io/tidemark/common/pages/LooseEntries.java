@@ -1,0 +1,16 @@
+package io.tidemark.common.pages;
+
+import org.jspecify.annotations.Nullable;
+import io.tidemark.common.codec.Bytes;
+/** The entries of a {@link PagedValueState} that are in no page. */
+public interface LooseEntries {
+    int keyGroupOf(Bytes key);
+
+    byte @Nullable [] get(Bytes key) throws Exception;
+
+    /** Null removes the key. */
+    void put(Bytes key, byte @Nullable [] value) throws Exception;
+
+    /** Must come in each checkpoint. */
+    default void flush() throws Exception {}
+}
