@@ -24,6 +24,7 @@ spec:
     high-availability.type: kubernetes
 
     kubernetes.operator.periodic.savepoint.interval: 6h
+    kubernetes.operator.savepoint.format.type: NATIVE
     kubernetes.operator.savepoint.history.max.count: "28"
     kubernetes.operator.savepoint.history.max.age: 7d
     # For a pod that never starts. It does not undo an edit that the job refuses: see docs/kubernetes.md.

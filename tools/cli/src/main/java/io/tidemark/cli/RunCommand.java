@@ -1,5 +1,6 @@
 package io.tidemark.cli;
 
+import io.tidemark.cli.options.SavepointFormat;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
@@ -34,7 +35,7 @@ final class RunCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
-    @Mixin private final RepairOptions repairs = new RepairOptions();
+    @Mixin private final RepairOptions repairs = new RepairOptions(); @Mixin private final SavepointFormat format = new SavepointFormat();
 
     @Option(
             names = "--state",
@@ -92,7 +93,7 @@ final class RunCommand implements Callable<Integer> {
     private int await(LocalJobs jobs, List<SelectPrinter> printers) throws Exception {
         while (jobs.stillRun()) {
             if (terminal.awaitStop(POLL)) {
-                jobs.stop();
+                jobs.stop(format.type());
                 return state == null && printers.stream().anyMatch(SelectPrinter::awaitsEnd)
                         ? Terminal.INTERRUPTED
                         : 0;

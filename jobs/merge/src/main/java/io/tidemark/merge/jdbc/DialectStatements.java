@@ -23,7 +23,9 @@ public interface DialectStatements extends Serializable {
             MergeTarget target)
             throws SQLException;
 
-    /** Inserts or raises the epoch of a target and a writer, which are its two values. */
+    default Optional<StagePacks> packs() { return Optional.empty(); }
+
+/** Inserts or raises the epoch of a target and a writer, which are its two values. */
     String raiseEpoch(TableName writers);
 
     /** What a commit runs first, and what it runs after its end. */

@@ -85,8 +85,9 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
             MergeTarget target = dialect.target;
             String columns =
                     Sql.quoteAll(StagedChange.COLUMNS) + ", " + Sql.quoteAll(target.columns());
-            dialect.statements.load(
-                    session.connection(), table, columns, attempt.toString(), changes, target);
+            StagePacks packs = dialect.statements.packs().orElse(null);
+if (packs == null || !PackMerger.merges(target) || !packs.load(session.connection(), table, attempt, changes, target)) { dialect.statements.load(
+                    session.connection(), table, columns, attempt.toString(), changes, target); }
             session.release();
         }
 

@@ -1,5 +1,7 @@
 package io.tidemark.merge.jdbc;
 
+import java.util.Optional;
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
@@ -31,7 +33,7 @@ final class JdbcStore implements TargetStore {
     private final ColumnMapping mapping;
     private final JdbcSession session;
     private final Set<Integer> nullableKeyColumns = new HashSet<>();
-    private long epoch;
+    private final Optional<PackMerger> packMerger; private long epoch;
     private boolean hasNullKeys;
 
     JdbcStore(JdbcDialect dialect, TargetLayout layout) {
@@ -40,7 +42,7 @@ final class JdbcStore implements TargetStore {
         this.sql = dialect.statements();
         this.tables = new OwnTables(layout.name(), target.writer());
         this.mapping = ColumnMapping.of(target, layout);
-        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
+        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE); this.packMerger = sql.packs().map(packs -> new PackMerger(dialect, packs, session, tables, mapping));
     }
 
     @Override
@@ -124,15 +126,35 @@ final class JdbcStore implements TargetStore {
             String column = Chunk.stagedKeyColumns(mapping).get(refusal.getKey());
             for (StagedBatch batch : batches) {
                 session.execute(
-                        "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL"
-                                .formatted(tables.stage().sql(), batch.condition(), column),
+                        "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL AND %s" .formatted(tables.stage().sql(), batch.condition(), column, isUnpacked()),
                         refusal.getValue());
             }
         }
     }
 
     @Override
-    public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException {
+    public long packedRows(StagedBatch batch) throws SQLException { return packsIn(batch).stream().mapToLong(pack -> pack.rows().rows()).sum(); }
+
+@Override public String isUnpacked() { return sql.packs().map(StagePacks::isUnpacked).orElse("1 = 1"); }
+
+private List<StagePacks.Pack> packsIn(StagedBatch rows) throws SQLException { StagePacks packs = sql.packs().orElse(null); return packs == null ? List.of() : packs.find(session, tables.stage(), rows); }
+
+/** A pack belongs to the rows among which it starts. */
+@Override public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException { 
+List<StagedChange> refused = new ArrayList<>();
+long next = rows.firstSequence();
+for (StagePacks.Pack pack : packsIn(rows)) {
+  refused.addAll(mergeRows(rows.between(next, pack.rows().firstSequence()), version));
+  if (!packMerger.orElseThrow().merge(pack, version)) {
+    refused.addAll(mergeRows(pack.rows(), version));
+    unstage(pack.rows());
+  }
+  next = pack.rows().end();
+}
+refused.addAll(mergeRows(rows.between(next, rows.end()), version));
+return refused; }
+
+private List<StagedChange> mergeRows(StagedBatch rows, long version) throws SQLException { if (rows.rows() <= 0) { return List.of(); }
         return new ChunkMerger(dialect, session, tables, mapping, version).merge(rows, hasNullKeys);
     }
 

@@ -1,5 +1,6 @@
 package io.tidemark.merge.postgres;
 
+import io.tidemark.merge.jdbc.StagePacks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -47,13 +48,7 @@ public record PostgresStatements() implements DialectStatements {
             lines.setCharAt(lines.length() - 1, '\n');
         }
         byte[] bytes = lines.toString().getBytes(UTF_8);
-        PostgresTransactions.begin(connection);
-        String sql = "COPY " + stage.sql() + " (" + columns + ") FROM STDIN";
-        CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
-        copy.writeToCopy(bytes, 0, bytes.length);
-        copy.endCopy();
-        connection.commit();
-        connection.setAutoCommit(true);
+        PostgresTransactions.copy(connection, "COPY " + stage.sql() + " (" + columns + ") FROM STDIN", bytes);
     }
 
     /** The stage cannot hold the character either, so the merge would not notice it. */
@@ -91,7 +86,9 @@ public record PostgresStatements() implements DialectStatements {
         }
     }
 
-    @Override
+    @Override public Optional<StagePacks> packs() { return Optional.of(new PostgresPacks()); }
+
+@Override
     public String raiseEpoch(TableName writers) {
         return "INSERT INTO "
                 + writers.sql()

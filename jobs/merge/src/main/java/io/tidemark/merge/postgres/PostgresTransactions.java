@@ -1,5 +1,7 @@
 package io.tidemark.merge.postgres;
 
+import org.postgresql.copy.CopyIn;
+import org.postgresql.PGConnection;
 import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -27,4 +29,8 @@ final class PostgresTransactions {
         connection.setAutoCommit(false);
         Sql.execute(connection, SETTINGS);
     }
+
+/** Loads rows in a transaction of their own. */
+static void copy(Connection connection, String statement, byte[] rows) throws SQLException { begin(connection);
+ CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement); copy.writeToCopy(rows, 0, rows.length); copy.endCopy(); connection.commit(); connection.setAutoCommit(true); }
 }

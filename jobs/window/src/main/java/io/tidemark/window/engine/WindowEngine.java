@@ -161,7 +161,7 @@ public final class WindowEngine {
 private boolean mayReachFinalWindow(RowChange change) {
  long itsHorizonMs = spec.lateness().horizonOf(change.watermarkMs());
  Grid grid = spec.kind().grid();
- return itsHorizonMs > horizonMs && (change.removed() != null || grid == null || Entry.timeMs(requireNonNull(change.added())) <= itsHorizonMs);
+ return itsHorizonMs > horizonMs && (change.removed() != null || grid == null || grid.firstEndMs(Entry.timeMs(requireNonNull(change.added()))) <= itsHorizonMs);
 }
 
 private void applyNow(Bytes partition, RowChange change) {

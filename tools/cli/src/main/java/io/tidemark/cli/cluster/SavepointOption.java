@@ -1,10 +1,12 @@
 package io.tidemark.cli.cluster;
 
+import picocli.CommandLine.Mixin;
+import io.tidemark.cli.options.SavepointFormat;
 import io.tidemark.cli.console.Terminal;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The option {@code --savepoint-dir}. */
+/** Where and how a savepoint is taken. */
 final class SavepointOption {
     @Option(
             names = "--savepoint-dir",
@@ -14,7 +16,9 @@ final class SavepointOption {
                             + " or else beside the checkpoints.")
     private @Nullable String folder;
 
-    Savepoints of(RemoteJob job, Terminal terminal) {
-        return new Savepoints(job, folder, terminal);
+    @Mixin private final SavepointFormat format = new SavepointFormat();
+
+Savepoints of(RemoteJob job, Terminal terminal) {
+        return new Savepoints(job, folder, format.type(), terminal);
     }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.cli.cluster;
 
+import org.apache.flink.core.execution.SavepointFormatType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.console.Terminal;
@@ -16,11 +17,11 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a job's savepoints, in the canonical format, which any state backend and later Flink opens.
+ * Takes a job's savepoints.
  *
  * @param folder null for the job's own
  */
-record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
+record Savepoints(RemoteJob job, @Nullable String folder, SavepointFormatType format, Terminal terminal) {
     private static final Logger LOG = LoggerFactory.getLogger(Savepoints.class);
 
     /** Flink gives up by itself, after {@code execution.checkpointing.timeout}. */
@@ -74,7 +75,7 @@ record Savepoints(RemoteJob job, @Nullable String folder, Terminal terminal) {
     }
 
     private JsonNode resultOf(String route, ObjectNode request) {
-        JsonNode answer = job.post(route, request.put("formatType", "CANONICAL"));
+        JsonNode answer = job.post(route, request.put("formatType", format.name()));
         String status = "/savepoints/" + answer.path("request-id").asText();
         Waiting.until(
                 PATIENCE, () -> job.get(status).at("/status/id").asText().equals("COMPLETED"));

@@ -89,7 +89,7 @@ final class LocalJob implements AutoCloseable {
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
             String address = "file://" + saved.get();
-            var operators = new Savepoint(address).operators();
+            var operators = new Savepoint(address).operators(); new Savepoint(address).demandBackend(script.configuration());
             StateCompatibility compatibility =
                     new StateCompatibility(
                             operators, graph, script.name(), script.plan().repairs());
@@ -167,7 +167,7 @@ final class LocalJob implements AutoCloseable {
     }
 
     /** Stops the job with a savepoint. That commits what it has read, and closes no window. */
-    void stop() throws InterruptedException {
+    void stop(SavepointFormatType format) throws InterruptedException {
         if (result.isDone()) {
             return;
         }
@@ -176,7 +176,7 @@ final class LocalJob implements AutoCloseable {
             awaitTasks();
             String folder = savepoints.savepoints();
             String savepoint =
-                    cluster.stopWithSavepoint(id, folder, false, SavepointFormatType.CANONICAL)
+                    cluster.stopWithSavepoint(id, folder, false, format)
                             .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             if (script.isResumable()) {

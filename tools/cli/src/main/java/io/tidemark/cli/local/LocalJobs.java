@@ -1,5 +1,6 @@
 package io.tidemark.cli.local;
 
+import org.apache.flink.core.execution.SavepointFormatType;
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
@@ -96,11 +97,9 @@ public final class LocalJobs implements AutoCloseable {
         jobs.forEach(LocalJob::summarize);
     }
 
-    public void stop() throws InterruptedException {
-        for (LocalJob job : jobs) {
-            job.stop();
-        }
-    }
+    public void stop() throws InterruptedException { stop(SavepointFormatType.NATIVE); }
+
+public void stop(SavepointFormatType format) throws InterruptedException { for (LocalJob job : jobs) { job.stop(format); } }
 
     @Override
     public void close() throws Exception {
