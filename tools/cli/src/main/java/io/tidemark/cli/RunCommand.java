@@ -30,7 +30,7 @@ import picocli.CommandLine.Option;
             "A SELECT prints its final table if its input ends, and else its changes."
         })
 final class RunCommand implements Callable<Integer> {
-    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration POLL = Duration.ofMillis(100);
 
     private final Terminal terminal;
 

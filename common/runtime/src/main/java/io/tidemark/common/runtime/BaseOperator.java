@@ -1,5 +1,6 @@
 package io.tidemark.common.runtime;
 
+import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Reject;
@@ -21,7 +22,9 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
 
     private static final long serialVersionUID = 1L;
 
-    protected abstract void process(I input) throws Exception;
+    private transient @Nullable JobActivity activity;
+
+protected abstract void process(I input) throws Exception;
 
     /** Sends on what is held back: before each checkpoint barrier, and when input ends. */
     protected void flush() throws Exception {}
@@ -79,7 +82,7 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
         output.collect(new StreamRecord<>(value));
     }
 
-    protected final void reject(Reject reject) {
+    protected final void reject(Reject reject) { noteActivity();
         output.collect(REJECTS, new StreamRecord<>(reject));
     }
 
@@ -93,6 +96,9 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
 
     /** Runs an action once, in the task's own thread, between elements. */
 protected final void later(Duration delay, RunnableWithException action) { var unused = getProcessingTimeService().registerTimer(getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis(), time -> action.run()); }
+
+/** Says that there is something to commit, so that a job which was idle takes its next checkpoint on time. */
+public final void noteActivity() { if (activity == null) { activity = JobActivity.of(getRuntimeContext().getJobInfo().getJobId()); } activity.note(); }
 
 protected final int subtask() {
         return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();

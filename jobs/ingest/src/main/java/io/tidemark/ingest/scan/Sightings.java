@@ -1,5 +1,6 @@
 package io.tidemark.ingest.scan;
 
+import io.tidemark.ingest.table.StartupMode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -82,7 +83,8 @@ public final class Sightings {
         long readMs = System.currentTimeMillis();
         List<Sighting> all = new ArrayList<>(texts.size());
         Origin origin = new Origin(0, "", 0, 0, readMs, shard);
-        for (TextRow row : texts) {
+        // A bare snapshot compares nothing.
+boolean byTexts = !logged && capture.startup() != StartupMode.SNAPSHOT; for (TextRow row : texts) {
             if (row.commitMs() != origin.commitMs()) {
                 origin = origin.stamped(row.commitMs(), readMs, shard, null);
             }
@@ -91,10 +93,7 @@ public final class Sightings {
                     row.gone() ? null : row.cells(),
                     origin,
                     found ->
-                            all.add(
-                                    logged
-                                            ? found
-                                            : new Sighting(
+                            all.add(!byTexts ? found : new Sighting(
                                                     found.key(),
                                                     found.gone(),
                                                     row.digest(),

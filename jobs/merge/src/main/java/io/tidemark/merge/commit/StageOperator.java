@@ -1,5 +1,14 @@
 package io.tidemark.merge.commit;
 
+import java.util.concurrent.TimeUnit;
+import io.tidemark.common.runtime.QuietClose;
+import org.apache.flink.util.ExceptionUtils;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.CompletableFuture;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.format.RowWriter;
@@ -42,6 +51,9 @@ final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
     private transient long batchStart;
     private transient long sequence;
 
+/** Loads one buffer while the next fills. */
+private transient ExecutorService loader; private transient Future<?> loading;
+
     StageOperator(TargetDialect dialect) {
         this.dialect = dialect;
     }
@@ -52,16 +64,16 @@ final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
         attempt = UUID.randomUUID();
         rows = new RowWriter(dialect.target().shape().rowType());
         buffer = new ArrayList<>();
-        stage = dialect.openStage();
+        stage = dialect.openStage(); loader = Executors.newSingleThreadExecutor(new ExecutorThreadFactory("tidemark-stage")); loading = CompletableFuture.completedFuture(null);
     }
 
     @Override
-    protected void process(I input) throws SQLException {
+    protected void process(I input) throws Exception {
         if (!((input instanceof KeyedRecord<?> keyed ? keyed.value() : input)
                 instanceof Change change)) {
             return;
         }
-        List<@Nullable String> cells = rows.cells(change.row());
+        noteActivity(); List<@Nullable String> cells = rows.cells(change.row());
         Origin origin = change.origin();
         buffer.add(
                 new StagedChange(
@@ -101,25 +113,23 @@ final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
         return null;
     }
 
-    private void load() throws SQLException {
-        if (!buffer.isEmpty()) {
-            stage.load(attempt, batchStart, buffer);
-            buffer.clear();
-            bufferedChars = 0;
-        }
-    }
+    private void load() throws Exception {
+ if (!buffer.isEmpty()) { awaitLoad(); List<StagedChange> full = buffer; long start = batchStart;
+   loading = loader.submit(() -> { stage.load(attempt, start, full); return full.size(); }); buffer = new ArrayList<>(); bufferedChars = 0; } }
+
+private void awaitLoad() throws Exception { try { loading.get(); } catch (ExecutionException e) { ExceptionUtils.rethrowException(e.getCause()); } }
 
     /** An empty batch is reported too: it tells the committer that this attempt is alive. */
     @Override
-    protected void flush() throws SQLException {
-        load();
+    protected void flush() throws Exception { load(); awaitLoad();
         emit(new StagedBatch(attempt, batchStart, sequence - batchStart));
         batchStart = sequence;
     }
 
     @Override
     public void close() throws Exception {
-        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+        if (loader != null) { loader.shutdownNow(); QuietClose.of(() -> { var unused = loader.awaitTermination(10, TimeUnit.SECONDS); }); }
+// A broken connection fails to close, and Flink ends the TaskManager if a close throws.
         IOUtils.closeQuietly(stage);
         super.close();
     }

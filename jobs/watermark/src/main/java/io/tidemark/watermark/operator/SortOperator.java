@@ -168,7 +168,7 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
                             : valve.snapshot(),
                     EarlyFireTimes.NONE);
         }
-        emit(change);
+        noteActivity(); emit(change);
     }
 
     @Override

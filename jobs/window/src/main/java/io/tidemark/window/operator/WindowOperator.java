@@ -287,7 +287,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                             }
                             BinaryRowData now = rows.of(partition, after, this::reject);
                             if (!Objects.equals(old, now)) {
-                                emit(Change.of(old, now, Origin.computed()));
+                                noteActivity(); emit(Change.of(old, now, Origin.computed()));
                             }
                         })
                 .run();

@@ -44,7 +44,10 @@ final class LocalJob implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LocalJob.class);
     private static final Duration STOP_PATIENCE = Duration.ofMinutes(2);
     private static final Duration START_PATIENCE = Duration.ofSeconds(10);
-    private static final Duration LOOK_PERIOD = Duration.ofSeconds(1);
+    private static final Duration LOOK_PERIOD = Duration.ofSeconds(15);
+
+/** Shorter than the first pause before a restart. */ private static final Duration STATUS_PERIOD = Duration.ofMillis(700);
+
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Set<JobStatus> GOING_ON = Set.of(JobStatus.RESTARTING, JobStatus.RUNNING);
     private static final Set<ExecutionState> STARTING =
@@ -60,7 +63,7 @@ final class LocalJob implements AutoCloseable {
     private final JobID id;
     private final SavedState savepoints;
     private final CompletableFuture<JobResult> result;
-    private long lastFailureMs;
+    private final Optional<CheckpointClock> checkpoints; private long lastFailureMs; private Deadline nextStatus = Deadline.now();
     private Deadline nextLook = Deadline.fromNow(LOOK_PERIOD);
 
     private LocalJob(
@@ -68,8 +71,7 @@ final class LocalJob implements AutoCloseable {
             Terminal terminal,
             MiniCluster cluster,
             JobID id,
-            SavedState savepoints) {
-        this.script = script;
+            SavedState savepoints, Optional<CheckpointClock> checkpoints) { this.checkpoints = checkpoints; checkpoints.ifPresent(clock -> clock.start(cluster)); this.script = script;
         this.terminal = terminal;
         this.cluster = cluster;
         this.id = id;
@@ -108,12 +110,12 @@ final class LocalJob implements AutoCloseable {
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
         JobWarnings.listen(
                 graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
-        try {
+        Optional<CheckpointClock> checkpoints = CheckpointClock.takeOver(graph, script); try {
             JobID id = cluster.submitJob(graph).get().getJobID();
             SavedState savepoints = script.state().orElse(new SavedState(scratch));
-            return new LocalJob(script, terminal, cluster, id, savepoints);
+            return new LocalJob(script, terminal, cluster, id, savepoints, checkpoints);
         } catch (Exception e) {
-            JobWarnings.stopListening(graph.getJobID());
+            checkpoints.ifPresent(CheckpointClock::close); JobWarnings.stopListening(graph.getJobID());
             cluster.close();
             throw e;
         }
@@ -128,7 +130,8 @@ final class LocalJob implements AutoCloseable {
             }
             return false;
         }
-        // A restart may be over between two calls, so now and then look for its traces too.
+        if (nextStatus.hasTimeLeft()) { return true; } nextStatus = Deadline.fromNow(STATUS_PERIOD);
+// A restart may be over between two calls, so now and then look for its traces too.
         if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING || nextLook.isOverdue()) {
             nextLook = Deadline.fromNow(LOOK_PERIOD);
             Optional<ErrorInfo> failure = retriedFailure();
@@ -262,7 +265,7 @@ final class LocalJob implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        JobWarnings.stopListening(id);
+        checkpoints.ifPresent(CheckpointClock::close); JobWarnings.stopListening(id);
         cluster.close();
     }
 }
