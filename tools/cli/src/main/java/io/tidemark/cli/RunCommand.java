@@ -1,10 +1,10 @@
 package io.tidemark.cli;
 
-import io.tidemark.cli.options.SavepointFormat;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.options.RepairOptions;
+import io.tidemark.cli.options.SavepointFormat;
 import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.cli.output.SelectPrinter;
@@ -35,7 +35,8 @@ final class RunCommand implements Callable<Integer> {
     private final Terminal terminal;
 
     @Mixin private final ScriptArguments scripts = new ScriptArguments();
-    @Mixin private final RepairOptions repairs = new RepairOptions(); @Mixin private final SavepointFormat format = new SavepointFormat();
+    @Mixin private final RepairOptions repairs = new RepairOptions();
+    @Mixin private final SavepointFormat format = new SavepointFormat();
 
     @Option(
             names = "--state",

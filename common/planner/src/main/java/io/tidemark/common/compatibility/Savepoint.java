@@ -1,8 +1,5 @@
 package io.tidemark.common.compatibility;
 
-import org.apache.flink.configuration.Configuration;
-import java.util.Locale;
-import org.apache.flink.configuration.StateBackendOptions;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.state.StateSignature;
@@ -12,12 +9,15 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.StateBackendOptions;
 import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.memory.DataInputViewStreamWrapper;
 import org.apache.flink.runtime.checkpoint.Checkpoints;
@@ -67,14 +67,24 @@ public record Savepoint(String path) {
     }
 
     /** Flink would restart for ever on files of another state backend. */
-public void demandBackend(Configuration job) {
- String backend = job.get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
- boolean fits = read().getOperatorStates().stream().flatMap(operator -> operator.getStates().stream()).flatMap(subtask -> subtask.getManagedKeyedState().stream())
-   .noneMatch(state -> backend.equals("hashmap") && state instanceof IncrementalKeyedStateHandle);
- if (!fits) { throw new NonRecoverableException("savepoint %s holds RocksDB's files, which the state backend '%s' cannot open. Start with the former 'state.backend.type', and stop the job with --canonical.".formatted(path, backend)); }
-}
+    public void demandBackend(Configuration job) {
+        String backend = job.get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
+        boolean fits =
+                read().getOperatorStates().stream()
+                        .flatMap(operator -> operator.getStates().stream())
+                        .flatMap(subtask -> subtask.getManagedKeyedState().stream())
+                        .noneMatch(
+                                state ->
+                                        backend.equals("hashmap")
+                                                && state instanceof IncrementalKeyedStateHandle);
+        if (!fits) {
+            throw new NonRecoverableException(
+                    "savepoint %s holds RocksDB's files, which the state backend '%s' cannot open. Start with the former 'state.backend.type', and stop the job with --canonical."
+                            .formatted(path, backend));
+        }
+    }
 
-/**
+    /**
      * Looks up what an operator's subtasks have stored in a list state of bytes, by uid and name.
      */
     public BiFunction<String, String, List<byte[]>> lists() {

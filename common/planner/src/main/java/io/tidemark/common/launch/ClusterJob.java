@@ -97,7 +97,8 @@ public final class ClusterJob {
             planAgain(plan.findHealing(this::warn), settings, cluster);
         } else if (saved.isPresent() && arguments.running() == null && !begun.isDue()) {
             Savepoint savepoint =
-                    new Savepoint(configuration.get(StateRecoveryOptions.SAVEPOINT_PATH)); savepoint.demandBackend(configuration);
+                    new Savepoint(configuration.get(StateRecoveryOptions.SAVEPOINT_PATH));
+            savepoint.demandBackend(configuration);
             Healing due = plan.findHealing(savepoint, this::warn);
             if (due.isDue()) {
                 apply(saved.get(), due, settings, cluster);

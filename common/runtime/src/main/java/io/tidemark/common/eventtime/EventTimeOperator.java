@@ -198,7 +198,11 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         if (event instanceof Change change) {
             pass(change);
         } else if (event instanceof SplitEvent splitEvent) {
-            clock.apply(splitEvent); if (splitEvent.kind() == SplitEvent.Kind.REST || splitEvent.kind() == SplitEvent.Kind.EARLY_WATERMARK) { noteActivity(); }
+            clock.apply(splitEvent);
+            if (splitEvent.kind() == SplitEvent.Kind.REST
+                    || splitEvent.kind() == SplitEvent.Kind.EARLY_WATERMARK) {
+                noteActivity();
+            }
             boolean wasRereading = rereading.isRunning();
             rereading.apply(splitEvent);
             if (rereading.isRunning() != wasRereading
@@ -211,7 +215,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
             // The reader stays open until all have ended: an ended task could not move its idle
             // splits' clocks, and Flink completes no checkpoint while only some have ended.
             reader.setKeptOpen(exchange != null);
-        } else if (event instanceof TruncateEvent || event instanceof IndexEvent) { noteActivity();
+        } else if (event instanceof TruncateEvent || event instanceof IndexEvent) {
+            noteActivity();
             emit(event);
         } else if (event instanceof Reject reject) {
             followsReject = true;
@@ -227,7 +232,8 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         if (split.phase() != before) {
             flush();
         }
-        noteActivity(); lag.note(change.origin());
+        noteActivity();
+        lag.note(change.origin());
         // The delete that follows a reject does not prove that any record could be parsed.
         boolean read = change.after() != null || !followsReject;
         followsReject = false;
@@ -312,7 +318,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         WatermarkEvent own = clock.watermark(subtask());
         WatermarkEvent watermark = own == null ? null : rereading.withhold(own);
         if (watermark != null && !watermark.equals(sent)) {
-            if (sent == null || !sent.with(watermark.early()).equals(watermark)) { noteActivity(); } sent = watermark;
+            if (sent == null || !sent.with(watermark.early()).equals(watermark)) {
+                noteActivity();
+            }
+            sent = watermark;
             emit(watermark);
         }
     }

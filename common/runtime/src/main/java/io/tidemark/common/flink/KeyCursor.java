@@ -1,8 +1,7 @@
 package io.tidemark.common.flink;
 
-import org.apache.flink.util.function.ThrowingRunnable;
-import java.io.IOException;
 import io.tidemark.common.codec.Bytes;
+import java.io.IOException;
 import java.util.Iterator;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
@@ -10,19 +9,27 @@ import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.runtime.state.heap.HeapKeyedStateBackend;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the keys that had a value at the first call, one key group after the other. */
 public final class KeyCursor implements StoredKeys {
     private final KeyedStateBackend<Bytes> backend;
     private final String state;
-    private final ThrowingRunnable<IOException> beforeWalk; private @Nullable Stream<Bytes> open;
+    private final ThrowingRunnable<IOException> beforeWalk;
+    private @Nullable Stream<Bytes> open;
     private @Nullable Iterator<Bytes> keys;
 
     /** The operator must have registered the state. */
-    public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state) { this(host, state, () -> {}); }
+    public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state) {
+        this(host, state, () -> {});
+    }
 
-public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state, ThrowingRunnable<IOException> beforeWalk) { this.beforeWalk = beforeWalk;
+    public KeyCursor(
+            AbstractStreamOperator<?> host,
+            ValueStateDescriptor<?> state,
+            ThrowingRunnable<IOException> beforeWalk) {
+        this.beforeWalk = beforeWalk;
         this.backend = host.getKeyedStateBackend();
         this.state = state.getName();
     }
@@ -33,7 +40,9 @@ public KeyCursor(AbstractStreamOperator<?> host, ValueStateDescriptor<?> state, 
     }
 
     @Override
-    public @Nullable Bytes next() throws IOException { if (keys == null) { beforeWalk.run();
+    public @Nullable Bytes next() throws IOException {
+        if (keys == null) {
+            beforeWalk.run();
             open = backend.getKeys(state, VoidNamespace.INSTANCE);
             // RocksDB lists from a snapshot. The heap's list is live.
             keys =

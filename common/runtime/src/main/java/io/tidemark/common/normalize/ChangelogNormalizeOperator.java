@@ -234,7 +234,10 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
     /** Called ahead of each checkpoint, and of each freeing of expired rows. */
     @Override
     protected void announce(WatermarkEvent watermark) throws Exception {
-        if (repair.isHolding() || truncates.isSweeping()) { noteActivity(); } if (repair.isHolding()) {
+        if (repair.isHolding() || truncates.isSweeping()) {
+            noteActivity();
+        }
+        if (repair.isHolding()) {
             repair.announce(truncates.withhold(watermark));
         }
         if (watermark.snapshot() == SnapshotPhase.ENDED) {

@@ -1,10 +1,10 @@
 package io.tidemark.common.normalize;
 
-import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
 import io.tidemark.common.flink.StoredKeys;
+import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.StateSignature;
@@ -18,7 +18,8 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     private final StateSignature signature;
     private final List<StreamRetention> readers;
 
-    private transient BufferedValueState loose; protected transient PagedValueState values;
+    private transient BufferedValueState loose;
+    protected transient PagedValueState values;
     protected transient KeyExpiry expiry;
     protected transient Map<String, String> restoredClauses;
 
@@ -39,14 +40,16 @@ abstract class ExpiringOperator extends WatermarkMergeOperator implements StateS
     }
 
     protected final void forgetAll() throws Exception {
-        loose.clear(); values.clearPages();
+        loose.clear();
+        values.clearPages();
     }
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         restoredClauses = signature.guard(context);
-        loose = new BufferedValueState(this, context, "rows"); values = new PagedValueState(this, context, "rows", loose);
+        loose = new BufferedValueState(this, context, "rows");
+        values = new PagedValueState(this, context, "rows", loose);
     }
 
     @Initializer

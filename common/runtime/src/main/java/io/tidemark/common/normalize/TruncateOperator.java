@@ -14,8 +14,6 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
-import io.tidemark.common.flink.KeyCursor;
-import io.tidemark.common.flink.KeyedStateScan;
 import io.tidemark.common.pages.BufferedValueState;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.Pacer;
@@ -24,8 +22,6 @@ import io.tidemark.common.state.UnionState;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -80,8 +76,7 @@ public final class TruncateOperator extends WatermarkMergeOperator implements Tr
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         stamps = new BufferedValueState(this, context, "stamps");
-        truncates =
-                new Truncates(this, context, table.name(), this, stamps.keys());
+        truncates = new Truncates(this, context, table.name(), this, stamps.keys());
         pacer = new Pacer(this, truncates::step);
         keys = RowCodec.ofKey(table);
         rows = new BinaryRows(table.rowType());
@@ -143,8 +138,6 @@ public final class TruncateOperator extends WatermarkMergeOperator implements Tr
             pacer.resume();
         }
     }
-
-    
 
     @Override
     public void removeIfTruncated(Bytes key) throws IOException {

@@ -40,7 +40,6 @@ import org.jspecify.annotations.Nullable;
 final class Truncates implements AutoCloseable {
     /** The operator's rows. */
     interface Rows {
-        
 
         /** Deletes the key's row, if {@link #remover} names a truncate for it. */
         void removeIfTruncated(Bytes key) throws Exception;

@@ -1,14 +1,10 @@
 package io.tidemark.common.pages;
 
-import io.tidemark.common.flink.KeyCursor;
-import io.tidemark.common.flink.StoredKeys;
-import io.tidemark.common.flink.KeyedStateScan;
-import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import io.tidemark.common.runtime.KeyGroups;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.flink.KeyCursor;
+import io.tidemark.common.flink.KeyedStateScan;
+import io.tidemark.common.flink.StoredKeys;
+import io.tidemark.common.runtime.KeyGroups;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +12,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,9 @@ public final class BufferedValueState implements LooseEntries {
     private record Write(Bytes key, byte @Nullable [] value) {}
 
     private final KeyedStateBackend<Bytes> backend;
-    private final ValueState<byte[]> values; private final AbstractStreamOperator<?> host; private final ValueStateDescriptor<byte[]> descriptor;
+    private final ValueState<byte[]> values;
+    private final AbstractStreamOperator<?> host;
+    private final ValueStateDescriptor<byte[]> descriptor;
     private final Map<Bytes, Write> newest = new HashMap<>();
 
     /**
@@ -43,22 +45,39 @@ public final class BufferedValueState implements LooseEntries {
 
     private long bytes;
 
-    public BufferedValueState(AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
- this.host = host; this.backend = host.getKeyedStateBackend();
- this.descriptor = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
- this.values = context.getKeyedStateStore().getState(descriptor);
- this.groups = Stream.<List<Write>>generate(ArrayList::new).limit(KeyGroups.of(host).count()).toList(); }
+    public BufferedValueState(
+            AbstractStreamOperator<?> host, StateInitializationContext context, String name) {
+        this.host = host;
+        this.backend = host.getKeyedStateBackend();
+        this.descriptor = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
+        this.values = context.getKeyedStateStore().getState(descriptor);
+        this.groups =
+                Stream.<List<Write>>generate(ArrayList::new)
+                        .limit(KeyGroups.of(host).count())
+                        .toList();
+    }
 
-@Override public int keyGroupOf(Bytes key) { return KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size()); }
+    @Override
+    public int keyGroupOf(Bytes key) {
+        return KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size());
+    }
 
-/** The caller closes it. */
-public StoredKeys keys() { return new KeyCursor(host, descriptor, this::flush); }
+    /** The caller closes it. */
+    public StoredKeys keys() {
+        return new KeyCursor(host, descriptor, this::flush);
+    }
 
-/** Takes as long as the state is large, so call it only before the first write and the first checkpoint. */
-public void clear() throws Exception { KeyedStateScan.clear(host, descriptor); }
+    /**
+     * Takes as long as the state is large, so call it only before the first write and the first
+     * checkpoint.
+     */
+    public void clear() throws Exception {
+        KeyedStateScan.clear(host, descriptor);
+    }
 
     /** May change the current key, as all its methods may. */
-    @Override public byte @Nullable [] get(Bytes key) throws IOException {
+    @Override
+    public byte @Nullable [] get(Bytes key) throws IOException {
         Write write = newest.get(key);
         if (write != null) {
             return write.value;

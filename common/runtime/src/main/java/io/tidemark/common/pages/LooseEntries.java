@@ -1,7 +1,8 @@
 package io.tidemark.common.pages;
 
-import org.jspecify.annotations.Nullable;
 import io.tidemark.common.codec.Bytes;
+import org.jspecify.annotations.Nullable;
+
 /** The entries of a {@link PagedValueState} that are in no page. */
 public interface LooseEntries {
     int keyGroupOf(Bytes key);

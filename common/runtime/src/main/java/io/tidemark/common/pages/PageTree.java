@@ -87,13 +87,21 @@ public final class PageTree {
         return index < 0 ? null : page.value(index);
     }
 
-    /** Adds a key that is known to be above all others, if the last page is at hand and has room. That needs no search. */
-public boolean append(byte[] key, byte[] value) {
- if (written == null || written.high != null || written.page.size() + key.length + value.length > PAGE_BYTES) { return false; }
- written.page.insert(written.page.count(), key, value);
- return true; }
+    /**
+     * Adds a key that is known to be above all others, if the last page is at hand and has room.
+     * That needs no search.
+     */
+    public boolean append(byte[] key, byte[] value) {
+        if (written == null
+                || written.high != null
+                || written.page.size() + key.length + value.length > PAGE_BYTES) {
+            return false;
+        }
+        written.page.insert(written.page.count(), key, value);
+        return true;
+    }
 
-/**
+    /**
      * Puts a value if the key of the last call was in the same page, so that they share its write.
      */
     public boolean putIfNear(byte[] key, byte[] value) throws Exception {

@@ -1,11 +1,8 @@
 package io.tidemark.common.pages;
 
-import org.apache.flink.util.function.ThrowingConsumer;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.codec.Bytes;
-import io.tidemark.common.flink.KeyCursor;
-import io.tidemark.common.flink.KeyedStateScan;
 import io.tidemark.common.flink.StoredKeys;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.KeyGroups;
@@ -16,10 +13,10 @@ import java.util.List;
 import java.util.Queue;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,10 +43,17 @@ public final class PagedValueState {
     /** No stored key is higher, so a higher one needs no read. Null if that is not known. */
     private byte @Nullable [] highest;
 
-    /** Some keys that a {@link #get} has found without a loose entry, by their hashes, since a put mostly follows. */ private final @Nullable Bytes[] notLoose = new Bytes[4_096];
+    /**
+     * Some keys that a {@link #get} has found without a loose entry, by their hashes, since a put
+     * mostly follows.
+     */
+    private final @Nullable Bytes[] notLoose = new Bytes[4_096];
 
     public PagedValueState(
-            AbstractStreamOperator<?> host, StateInitializationContext context, String name, LooseEntries loose) {
+            AbstractStreamOperator<?> host,
+            StateInitializationContext context,
+            String name,
+            LooseEntries loose) {
         this.host = host;
         this.groups = KeyGroups.of(host);
         this.groupKeys = KeyedRecord.keysOfAllGroups(groups.count());
@@ -100,12 +104,18 @@ public final class PagedValueState {
             }
         } else if (isLoose
                 || key.array().length + value.length > MOST_PAGED_BYTES
-                || !((isNew && tree.append(key.array(), value)) || tree.putIfNear(key.array(), value))) { notLoose[slotOf(key)] = null; loose.put(key, value); }
+                || !((isNew && tree.append(key.array(), value))
+                        || tree.putIfNear(key.array(), value))) {
+            notLoose[slotOf(key)] = null;
+            loose.put(key, value);
+        }
     }
 
-    private int slotOf(Bytes key) { return key.hashCode() & (notLoose.length - 1); }
+    private int slotOf(Bytes key) {
+        return key.hashCode() & (notLoose.length - 1);
+    }
 
-private PageTree treeOf(int group) throws Exception {
+    private PageTree treeOf(int group) throws Exception {
         PageTree tree = trees[group];
         if (tree == null) {
             tree =
@@ -132,56 +142,76 @@ private PageTree treeOf(int group) throws Exception {
         }
     }
 
-    /** Leaves the loose entries to their owner. Call it only before the first checkpoint. */ public void clearPages() { Arrays.fill(notLoose, null); groups.own().forEach(group -> pagesOf(group).clear());
+    /** Leaves the loose entries to their owner. Call it only before the first checkpoint. */
+    public void clearPages() {
+        Arrays.fill(notLoose, null);
+        groups.own().forEach(group -> pagesOf(group).clear());
         Arrays.fill(trees, null);
     }
 
-    /** Gives the keys in the pages, of which some may be loose too. The reader may change the state. */
-public void forEachPagedKey(ThrowingConsumer<Bytes, Exception> reader) throws Exception {
- PagedKeys keys = new PagedKeys();
- for (Bytes key = keys.next(); key != null; key = keys.next()) { reader.accept(key); } }
+    /**
+     * Gives the keys in the pages, of which some may be loose too. The reader may change the state.
+     */
+    public void forEachPagedKey(ThrowingConsumer<Bytes, Exception> reader) throws Exception {
+        PagedKeys keys = new PagedKeys();
+        for (Bytes key = keys.next(); key != null; key = keys.next()) {
+            reader.accept(key);
+        }
+    }
 
-/**
+    /**
      * Gives each key that has a value from the first call on. It may give one twice, and also newer
      * ones.
      */
-    public StoredKeys keysAfter(StoredKeys looseKeys) { return new AllKeys(looseKeys); }
+    public StoredKeys keysAfter(StoredKeys looseKeys) {
+        return new AllKeys(looseKeys);
+    }
 
     private final class PagedKeys {
- private final Queue<Bytes> page = new ArrayDeque<>();
- private int group = groups.first();
- private byte[] from = {};
+        private final Queue<Bytes> page = new ArrayDeque<>();
+        private int group = groups.first();
+        private byte[] from = {};
 
- @Nullable Bytes next() throws Exception {
-   while (page.isEmpty() && group <= groups.last()) {
-     byte[] next = treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
-     group += next == null ? 1 : 0;
-     from = next == null ? new byte[0] : next;
-   }
-   return page.poll();
- }
-}
+        @Nullable Bytes next() throws Exception {
+            while (page.isEmpty() && group <= groups.last()) {
+                byte[] next =
+                        treeOf(group).visitFrom(from, (key, value) -> page.add(new Bytes(key)));
+                group += next == null ? 1 : 0;
+                from = next == null ? new byte[0] : next;
+            }
+            return page.poll();
+        }
+    }
 
-private final class AllKeys implements StoredKeys {
- private final StoredKeys looseKeys;
+    private final class AllKeys implements StoredKeys {
+        private final StoredKeys looseKeys;
 
- /** Null until the loose keys have been given. */
- private @Nullable PagedKeys paged;
+        /** Null until the loose keys have been given. */
+        private @Nullable PagedKeys paged;
 
- AllKeys(StoredKeys looseKeys) { this.looseKeys = looseKeys; }
+        AllKeys(StoredKeys looseKeys) {
+            this.looseKeys = looseKeys;
+        }
 
- @Override public boolean isOpen() { return looseKeys.isOpen() || paged != null; }
+        @Override
+        public boolean isOpen() {
+            return looseKeys.isOpen() || paged != null;
+        }
 
- @Override public @Nullable Bytes next() throws Exception {
-   Bytes key = paged == null ? looseKeys.next() : null;
-   if (key == null) {
-     PagedKeys rest = paged == null ? new PagedKeys() : paged;
-     key = rest.next();
-     paged = key == null ? null : rest;
-   }
-   return key;
- }
+        @Override
+        public @Nullable Bytes next() throws Exception {
+            Bytes key = paged == null ? looseKeys.next() : null;
+            if (key == null) {
+                PagedKeys rest = paged == null ? new PagedKeys() : paged;
+                key = rest.next();
+                paged = key == null ? null : rest;
+            }
+            return key;
+        }
 
- @Override public void close() { looseKeys.close(); }
-}
+        @Override
+        public void close() {
+            looseKeys.close();
+        }
+    }
 }

@@ -1,6 +1,5 @@
 package io.tidemark.common.runtime;
 
-import org.jspecify.annotations.Nullable;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Reject;
@@ -14,6 +13,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.apache.flink.util.function.RunnableWithException;
+import org.jspecify.annotations.Nullable;
 
 /** The base of our operators: one input, plain values in and out, and a side output for rejects. */
 public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
@@ -24,7 +24,7 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
 
     private transient @Nullable JobActivity activity;
 
-protected abstract void process(I input) throws Exception;
+    protected abstract void process(I input) throws Exception;
 
     /** Sends on what is held back: before each checkpoint barrier, and when input ends. */
     protected void flush() throws Exception {}
@@ -82,7 +82,8 @@ protected abstract void process(I input) throws Exception;
         output.collect(new StreamRecord<>(value));
     }
 
-    protected final void reject(Reject reject) { noteActivity();
+    protected final void reject(Reject reject) {
+        noteActivity();
         output.collect(REJECTS, new StreamRecord<>(reject));
     }
 
@@ -95,12 +96,27 @@ protected abstract void process(I input) throws Exception;
     }
 
     /** Runs an action once, in the task's own thread, between elements. */
-protected final void later(Duration delay, RunnableWithException action) { var unused = getProcessingTimeService().registerTimer(getProcessingTimeService().getCurrentProcessingTime() + delay.toMillis(), time -> action.run()); }
+    protected final void later(Duration delay, RunnableWithException action) {
+        var unused =
+                getProcessingTimeService()
+                        .registerTimer(
+                                getProcessingTimeService().getCurrentProcessingTime()
+                                        + delay.toMillis(),
+                                time -> action.run());
+    }
 
-/** Says that there is something to commit, so that a job which was idle takes its next checkpoint on time. */
-public final void noteActivity() { if (activity == null) { activity = JobActivity.of(getRuntimeContext().getJobInfo().getJobId()); } activity.note(); }
+    /**
+     * Says that there is something to commit, so that a job which was idle takes its next
+     * checkpoint on time.
+     */
+    public final void noteActivity() {
+        if (activity == null) {
+            activity = JobActivity.of(getRuntimeContext().getJobInfo().getJobId());
+        }
+        activity.note();
+    }
 
-protected final int subtask() {
+    protected final int subtask() {
         return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask();
     }
 

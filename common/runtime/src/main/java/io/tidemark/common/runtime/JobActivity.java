@@ -3,7 +3,11 @@ package io.tidemark.common.runtime;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.flink.api.common.JobID;
-/** Tells whoever runs a job in this process that its operators have sent something that the next checkpoint should commit. */
+
+/**
+ * Tells whoever runs a job in this process that its operators have sent something that the next
+ * checkpoint should commit.
+ */
 public final class JobActivity implements AutoCloseable {
     private static final Map<JobID, JobActivity> WATCHED = new ConcurrentHashMap<>();
 

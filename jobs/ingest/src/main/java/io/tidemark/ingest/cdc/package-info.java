@@ -1,5 +1,6 @@
 /**
- * Log capture. Only this package and those below it know Flink CDC, Debezium and the binlog client. This one turns what either log tells into transactions.
+ * Log capture. Only this package and those below it know Flink CDC, Debezium and the binlog client.
+ * This one turns what either log tells into transactions.
  */
 @NullMarked
 package io.tidemark.ingest.cdc;

@@ -156,7 +156,8 @@ public final class KnownRowsOperator extends BaseOperator<Report, Event> {
 
     @Override
     protected void process(Report report) throws Exception {
-        noteActivity(); if (report instanceof Report.Rows rows) {
+        noteActivity();
+        if (report instanceof Report.Rows rows) {
             pass(rows);
         } else if (report instanceof Report.Status status) {
             // The source forgets the identity when the URL names another database.

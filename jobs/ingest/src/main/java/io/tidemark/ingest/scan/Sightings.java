@@ -1,6 +1,5 @@
 package io.tidemark.ingest.scan;
 
-import io.tidemark.ingest.table.StartupMode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -21,6 +20,7 @@ import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.reconcile.Reconciler;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableRef;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -84,7 +84,8 @@ public final class Sightings {
         List<Sighting> all = new ArrayList<>(texts.size());
         Origin origin = new Origin(0, "", 0, 0, readMs, shard);
         // A bare snapshot compares nothing.
-boolean byTexts = !logged && capture.startup() != StartupMode.SNAPSHOT; for (TextRow row : texts) {
+        boolean byTexts = !logged && capture.startup() != StartupMode.SNAPSHOT;
+        for (TextRow row : texts) {
             if (row.commitMs() != origin.commitMs()) {
                 origin = origin.stamped(row.commitMs(), readMs, shard, null);
             }
@@ -93,7 +94,10 @@ boolean byTexts = !logged && capture.startup() != StartupMode.SNAPSHOT; for (Tex
                     row.gone() ? null : row.cells(),
                     origin,
                     found ->
-                            all.add(!byTexts ? found : new Sighting(
+                            all.add(
+                                    !byTexts
+                                            ? found
+                                            : new Sighting(
                                                     found.key(),
                                                     found.gone(),
                                                     row.digest(),

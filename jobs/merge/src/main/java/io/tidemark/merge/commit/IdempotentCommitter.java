@@ -295,7 +295,10 @@ public final class IdempotentCommitter implements AutoCloseable {
         long rows = 0;
         Set<Integer> nullKeyColumns = new TreeSet<>();
         for (StagedBatch batch : commit.batches()) {
-            rows += store.packedRows(batch); for (List<@Nullable String> counts : session.query(query + " WHERE " + batch.condition() + " AND " + store.isUnpacked())) {
+            rows += store.packedRows(batch);
+            for (List<@Nullable String> counts :
+                    session.query(
+                            query + " WHERE " + batch.condition() + " AND " + store.isUnpacked())) {
                 String all = requireNonNull(counts.get(0));
                 rows += Long.parseLong(all);
                 IntStream.range(0, counts.size() - 1)

@@ -1,20 +1,12 @@
 package io.tidemark.merge.commit;
 
-import java.util.concurrent.TimeUnit;
-import io.tidemark.common.runtime.QuietClose;
-import org.apache.flink.util.ExceptionUtils;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.CompletableFuture;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Future;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.common.runtime.QuietClose;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
@@ -26,7 +18,15 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,8 +51,10 @@ final class StageOperator<I> extends BaseOperator<I, StagedBatch> {
     private transient long batchStart;
     private transient long sequence;
 
-/** Loads one buffer while the next fills. */
-private transient ExecutorService loader; private transient Future<?> loading;
+    /** Loads one buffer while the next fills. */
+    private transient ExecutorService loader;
+
+    private transient Future<?> loading;
 
     StageOperator(TargetDialect dialect) {
         this.dialect = dialect;
@@ -64,7 +66,9 @@ private transient ExecutorService loader; private transient Future<?> loading;
         attempt = UUID.randomUUID();
         rows = new RowWriter(dialect.target().shape().rowType());
         buffer = new ArrayList<>();
-        stage = dialect.openStage(); loader = Executors.newSingleThreadExecutor(new ExecutorThreadFactory("tidemark-stage")); loading = CompletableFuture.completedFuture(null);
+        stage = dialect.openStage();
+        loader = Executors.newSingleThreadExecutor(new ExecutorThreadFactory("tidemark-stage"));
+        loading = CompletableFuture.completedFuture(null);
     }
 
     @Override
@@ -73,7 +77,8 @@ private transient ExecutorService loader; private transient Future<?> loading;
                 instanceof Change change)) {
             return;
         }
-        noteActivity(); List<@Nullable String> cells = rows.cells(change.row());
+        noteActivity();
+        List<@Nullable String> cells = rows.cells(change.row());
         Origin origin = change.origin();
         buffer.add(
                 new StagedChange(
@@ -114,22 +119,48 @@ private transient ExecutorService loader; private transient Future<?> loading;
     }
 
     private void load() throws Exception {
- if (!buffer.isEmpty()) { awaitLoad(); List<StagedChange> full = buffer; long start = batchStart;
-   loading = loader.submit(() -> { stage.load(attempt, start, full); return full.size(); }); buffer = new ArrayList<>(); bufferedChars = 0; } }
+        if (!buffer.isEmpty()) {
+            awaitLoad();
+            List<StagedChange> full = buffer;
+            long start = batchStart;
+            loading =
+                    loader.submit(
+                            () -> {
+                                stage.load(attempt, start, full);
+                                return full.size();
+                            });
+            buffer = new ArrayList<>();
+            bufferedChars = 0;
+        }
+    }
 
-private void awaitLoad() throws Exception { try { loading.get(); } catch (ExecutionException e) { ExceptionUtils.rethrowException(e.getCause()); } }
+    private void awaitLoad() throws Exception {
+        try {
+            loading.get();
+        } catch (ExecutionException e) {
+            ExceptionUtils.rethrowException(e.getCause());
+        }
+    }
 
     /** An empty batch is reported too: it tells the committer that this attempt is alive. */
     @Override
-    protected void flush() throws Exception { load(); awaitLoad();
+    protected void flush() throws Exception {
+        load();
+        awaitLoad();
         emit(new StagedBatch(attempt, batchStart, sequence - batchStart));
         batchStart = sequence;
     }
 
     @Override
     public void close() throws Exception {
-        if (loader != null) { loader.shutdownNow(); QuietClose.of(() -> { var unused = loader.awaitTermination(10, TimeUnit.SECONDS); }); }
-// A broken connection fails to close, and Flink ends the TaskManager if a close throws.
+        if (loader != null) {
+            loader.shutdownNow();
+            QuietClose.of(
+                    () -> {
+                        var unused = loader.awaitTermination(10, TimeUnit.SECONDS);
+                    });
+        }
+        // A broken connection fails to close, and Flink ends the TaskManager if a close throws.
         IOUtils.closeQuietly(stage);
         super.close();
     }

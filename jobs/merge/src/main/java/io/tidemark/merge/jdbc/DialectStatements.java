@@ -23,9 +23,11 @@ public interface DialectStatements extends Serializable {
             MergeTarget target)
             throws SQLException;
 
-    default Optional<StagePacks> packs() { return Optional.empty(); }
+    default Optional<StagePacks> packs() {
+        return Optional.empty();
+    }
 
-/** Inserts or raises the epoch of a target and a writer, which are its two values. */
+    /** Inserts or raises the epoch of a target and a writer, which are its two values. */
     String raiseEpoch(TableName writers);
 
     /** What a commit runs first, and what it runs after its end. */

@@ -86,8 +86,12 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
             String columns =
                     Sql.quoteAll(StagedChange.COLUMNS) + ", " + Sql.quoteAll(target.columns());
             StagePacks packs = dialect.statements.packs().orElse(null);
-if (packs == null || !PackMerger.merges(target) || !packs.load(session.connection(), table, attempt, changes, target)) { dialect.statements.load(
-                    session.connection(), table, columns, attempt.toString(), changes, target); }
+            if (packs == null
+                    || !PackMerger.merges(target)
+                    || !packs.load(session.connection(), table, attempt, changes, target)) {
+                dialect.statements.load(
+                        session.connection(), table, columns, attempt.toString(), changes, target);
+            }
             session.release();
         }
 

@@ -1,7 +1,5 @@
 package io.tidemark.merge.jdbc;
 
-import java.util.Optional;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.Sql;
@@ -16,9 +14,11 @@ import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
@@ -33,7 +33,8 @@ final class JdbcStore implements TargetStore {
     private final ColumnMapping mapping;
     private final JdbcSession session;
     private final Set<Integer> nullableKeyColumns = new HashSet<>();
-    private final Optional<PackMerger> packMerger; private long epoch;
+    private final Optional<PackMerger> packMerger;
+    private long epoch;
     private boolean hasNullKeys;
 
     JdbcStore(JdbcDialect dialect, TargetLayout layout) {
@@ -42,7 +43,9 @@ final class JdbcStore implements TargetStore {
         this.sql = dialect.statements();
         this.tables = new OwnTables(layout.name(), target.writer());
         this.mapping = ColumnMapping.of(target, layout);
-        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE); this.packMerger = sql.packs().map(packs -> new PackMerger(dialect, packs, session, tables, mapping));
+        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
+        this.packMerger =
+                sql.packs().map(packs -> new PackMerger(dialect, packs, session, tables, mapping));
     }
 
     @Override
@@ -126,35 +129,53 @@ final class JdbcStore implements TargetStore {
             String column = Chunk.stagedKeyColumns(mapping).get(refusal.getKey());
             for (StagedBatch batch : batches) {
                 session.execute(
-                        "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL AND %s" .formatted(tables.stage().sql(), batch.condition(), column, isUnpacked()),
+                        "UPDATE %s s SET tidemark_refusal = ? WHERE %s AND tidemark_refusal IS NULL AND %s IS NULL AND %s"
+                                .formatted(
+                                        tables.stage().sql(),
+                                        batch.condition(),
+                                        column,
+                                        isUnpacked()),
                         refusal.getValue());
             }
         }
     }
 
     @Override
-    public long packedRows(StagedBatch batch) throws SQLException { return packsIn(batch).stream().mapToLong(pack -> pack.rows().rows()).sum(); }
+    public long packedRows(StagedBatch batch) throws SQLException {
+        return packsIn(batch).stream().mapToLong(pack -> pack.rows().rows()).sum();
+    }
 
-@Override public String isUnpacked() { return sql.packs().map(StagePacks::isUnpacked).orElse("1 = 1"); }
+    @Override
+    public String isUnpacked() {
+        return sql.packs().map(StagePacks::isUnpacked).orElse("1 = 1");
+    }
 
-private List<StagePacks.Pack> packsIn(StagedBatch rows) throws SQLException { StagePacks packs = sql.packs().orElse(null); return packs == null ? List.of() : packs.find(session, tables.stage(), rows); }
+    private List<StagePacks.Pack> packsIn(StagedBatch rows) throws SQLException {
+        StagePacks packs = sql.packs().orElse(null);
+        return packs == null ? List.of() : packs.find(session, tables.stage(), rows);
+    }
 
-/** A pack belongs to the rows among which it starts. */
-@Override public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException { 
-List<StagedChange> refused = new ArrayList<>();
-long next = rows.firstSequence();
-for (StagePacks.Pack pack : packsIn(rows)) {
-  refused.addAll(mergeRows(rows.between(next, pack.rows().firstSequence()), version));
-  if (!packMerger.orElseThrow().merge(pack, version)) {
-    refused.addAll(mergeRows(pack.rows(), version));
-    unstage(pack.rows());
-  }
-  next = pack.rows().end();
-}
-refused.addAll(mergeRows(rows.between(next, rows.end()), version));
-return refused; }
+    /** A pack belongs to the rows among which it starts. */
+    @Override
+    public List<StagedChange> apply(StagedBatch rows, long version) throws SQLException {
+        List<StagedChange> refused = new ArrayList<>();
+        long next = rows.firstSequence();
+        for (StagePacks.Pack pack : packsIn(rows)) {
+            refused.addAll(mergeRows(rows.between(next, pack.rows().firstSequence()), version));
+            if (!packMerger.orElseThrow().merge(pack, version)) {
+                refused.addAll(mergeRows(pack.rows(), version));
+                unstage(pack.rows());
+            }
+            next = pack.rows().end();
+        }
+        refused.addAll(mergeRows(rows.between(next, rows.end()), version));
+        return refused;
+    }
 
-private List<StagedChange> mergeRows(StagedBatch rows, long version) throws SQLException { if (rows.rows() <= 0) { return List.of(); }
+    private List<StagedChange> mergeRows(StagedBatch rows, long version) throws SQLException {
+        if (rows.rows() <= 0) {
+            return List.of();
+        }
         return new ChunkMerger(dialect, session, tables, mapping, version).merge(rows, hasNullKeys);
     }
 

@@ -33,7 +33,8 @@ final class TableSetup implements TargetFit.Remedies {
     private final MergeTarget target;
     private final JdbcCatalog catalog;
     private final JdbcCatalog.OwnTypes types;
-    private final JdbcSession session; private final Optional<StagePacks> packs;
+    private final JdbcSession session;
+    private final Optional<StagePacks> packs;
     private final OwnTables tables;
     private final TableKeys keys;
 
@@ -41,7 +42,8 @@ final class TableSetup implements TargetFit.Remedies {
         this.target = dialect.target();
         this.catalog = dialect.catalog();
         this.types = catalog.ownTypes();
-        this.session = session; this.packs = dialect.statements().packs();
+        this.session = session;
+        this.packs = dialect.statements().packs();
         this.keys = new TableKeys(catalog, session.connection());
         this.tables = new OwnTables(catalog.locate(session.connection(), target), target.writer());
     }
@@ -219,7 +221,8 @@ final class TableSetup implements TargetFit.Remedies {
                         tidemark_process_ms bigint NOT NULL, %s, PRIMARY KEY (tidemark_attempt, tidemark_sequence)\
                         """
                                 .formatted(types.id(), definitions));
-        session.executeAll(packs.map(each -> each.addColumns(stage)).orElse(List.of())); String alter = "ALTER TABLE " + stage.name().sql();
+        session.executeAll(packs.map(each -> each.addColumns(stage)).orElse(List.of()));
+        String alter = "ALTER TABLE " + stage.name().sql();
         for (Map.Entry<String, String> column : nullable.entrySet()) {
             Optional<String> has = stage.find(column.getKey()).map(TargetColumn::name);
             String name = Sql.quote(column.getKey());

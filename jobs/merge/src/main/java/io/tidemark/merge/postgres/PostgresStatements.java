@@ -1,11 +1,11 @@
 package io.tidemark.merge.postgres;
 
-import io.tidemark.merge.jdbc.StagePacks;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.jdbc.DialectStatements;
+import io.tidemark.merge.jdbc.StagePacks;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
@@ -19,8 +19,6 @@ import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGConnection;
-import org.postgresql.copy.CopyIn;
 
 /** The merge in PostgreSQL's SQL. The stage is loaded by {@code COPY}. */
 public record PostgresStatements() implements DialectStatements {
@@ -48,7 +46,8 @@ public record PostgresStatements() implements DialectStatements {
             lines.setCharAt(lines.length() - 1, '\n');
         }
         byte[] bytes = lines.toString().getBytes(UTF_8);
-        PostgresTransactions.copy(connection, "COPY " + stage.sql() + " (" + columns + ") FROM STDIN", bytes);
+        PostgresTransactions.copy(
+                connection, "COPY " + stage.sql() + " (" + columns + ") FROM STDIN", bytes);
     }
 
     /** The stage cannot hold the character either, so the merge would not notice it. */
@@ -86,9 +85,12 @@ public record PostgresStatements() implements DialectStatements {
         }
     }
 
-    @Override public Optional<StagePacks> packs() { return Optional.of(new PostgresPacks()); }
+    @Override
+    public Optional<StagePacks> packs() {
+        return Optional.of(new PostgresPacks());
+    }
 
-@Override
+    @Override
     public String raiseEpoch(TableName writers) {
         return "INSERT INTO "
                 + writers.sql()

@@ -1,10 +1,10 @@
 package io.tidemark.merge.postgres;
 
-import org.postgresql.copy.CopyIn;
-import org.postgresql.PGConnection;
 import io.tidemark.common.jdbc.Sql;
 import java.sql.Connection;
 import java.sql.SQLException;
+import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyIn;
 
 /**
  * Gives each transaction its own settings. Behind a pooler such as PgBouncer, the next one may run
@@ -30,7 +30,13 @@ final class PostgresTransactions {
         Sql.execute(connection, SETTINGS);
     }
 
-/** Loads rows in a transaction of their own. */
-static void copy(Connection connection, String statement, byte[] rows) throws SQLException { begin(connection);
- CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement); copy.writeToCopy(rows, 0, rows.length); copy.endCopy(); connection.commit(); connection.setAutoCommit(true); }
+    /** Loads rows in a transaction of their own. */
+    static void copy(Connection connection, String statement, byte[] rows) throws SQLException {
+        begin(connection);
+        CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(statement);
+        copy.writeToCopy(rows, 0, rows.length);
+        copy.endCopy();
+        connection.commit();
+        connection.setAutoCommit(true);
+    }
 }

@@ -25,11 +25,16 @@ public record StagedBatch(UUID attempt, long firstSequence, long rows) {
                 .formatted(attempt, firstSequence, firstSequence + rows - 1);
     }
 
-    /** The number after its last. */ public long end() { return firstSequence + rows; }
+    /** The number after its last. */
+    public long end() {
+        return firstSequence + rows;
+    }
 
-public StagedBatch between(long first, long end) { return new StagedBatch(attempt, first, end - first); }
+    public StagedBatch between(long first, long end) {
+        return new StagedBatch(attempt, first, end - first);
+    }
 
-public List<StagedBatch> inPartsOf(long most) {
+    public List<StagedBatch> inPartsOf(long most) {
         List<StagedBatch> parts = new ArrayList<>();
         for (long done = 0; done < rows; done += most) {
             parts.add(new StagedBatch(attempt, firstSequence + done, Math.min(most, rows - done)));

@@ -168,7 +168,8 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
                             : valve.snapshot(),
                     EarlyFireTimes.NONE);
         }
-        noteActivity(); emit(change);
+        noteActivity();
+        emit(change);
     }
 
     @Override

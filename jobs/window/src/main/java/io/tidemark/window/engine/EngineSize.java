@@ -1,7 +1,7 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.kind.TimeRange;
 import java.util.TreeMap;
 
@@ -17,9 +17,10 @@ public final class EngineSize {
     /** How many shards have their first open window at each time. */
     private final TreeMap<Long, Integer> openStarts = new TreeMap<>();
 
-    /** The open windows that have no timer to count them out, by the watermark that closes them. */ private final TreeMap<Long, Long> untimed = new TreeMap<>();
+    /** The open windows that have no timer to count them out, by the watermark that closes them. */
+    private final TreeMap<Long, Long> untimed = new TreeMap<>();
 
-private long rows;
+    private long rows;
     private long openWindows;
 
     EngineSize(boolean tracksStarts) {
@@ -34,15 +35,30 @@ private long rows;
         return openWindows;
     }
 
-    public void write(ByteWriter out) { out.writeLong(rows).writeLong(openWindows); untimed.forEach((closingMs, count) -> out.writeLong(closingMs).writeLong(count)); }
+    public void write(ByteWriter out) {
+        out.writeLong(rows).writeLong(openWindows);
+        untimed.forEach((closingMs, count) -> out.writeLong(closingMs).writeLong(count));
+    }
 
-/** Takes over what one subtask has written. */
-public void add(ByteReader stored) { rows += stored.readLong(); openWindows += stored.readLong();
- while (stored.hasMore()) { untimed.merge(stored.readLong(), stored.readLong(), Long::sum); } }
+    /** Takes over what one subtask has written. */
+    public void add(ByteReader stored) {
+        rows += stored.readLong();
+        openWindows += stored.readLong();
+        while (stored.hasMore()) {
+            untimed.merge(stored.readLong(), stored.readLong(), Long::sum);
+        }
+    }
 
-void countUntimed(long closingMs, long more) { untimed.merge(closingMs, more, Long::sum); openWindows += more; }
+    void countUntimed(long closingMs, long more) {
+        untimed.merge(closingMs, more, Long::sum);
+        openWindows += more;
+    }
 
-void closeUntimed(long watermarkMs) { while (!untimed.isEmpty() && untimed.firstKey() <= watermarkMs) { openWindows -= untimed.pollFirstEntry().getValue(); } }
+    void closeUntimed(long watermarkMs) {
+        while (!untimed.isEmpty() && untimed.firstKey() <= watermarkMs) {
+            openWindows -= untimed.pollFirstEntry().getValue();
+        }
+    }
 
     void addRows(long more) {
         rows += more;

@@ -1,11 +1,13 @@
 package io.tidemark.window.engine;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.ArrayList;
+
 /**
- * Queues changes while a stream has more live shards than its cache can hold. Cached shards would then grow old on the heap, only to be
- * dropped unused. Sorted by shard, the changes need each one for a moment, and find neighbours in the same page of the store.
+ * Queues changes while a stream has more live shards than its cache can hold. Cached shards would
+ * then grow old on the heap, only to be dropped unused. Sorted by shard, the changes need each one
+ * for a moment, and find neighbours in the same page of the store.
  */
 final class ShardQueue {
     /** The cache is tried again after so many times the changes that filled it. */

@@ -4,10 +4,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The state backend of the engine: shards' pages and logs, and their timers. 
- */
-public interface ShardStore { /** The id of the page that describes a shard. */ long HEADER = 0;
+/** The state backend of the engine: shards' pages and logs, and their timers. */
+public interface ShardStore {
+    /** The id of the page that describes a shard. */
+    long HEADER = 0;
 
     byte @Nullable [] page(ShardId shard, long id);
 

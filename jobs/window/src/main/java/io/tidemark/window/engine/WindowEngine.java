@@ -39,7 +39,11 @@ public final class WindowEngine {
 
     private static final long STEP = 16;
 
-/** So many shards are saved and let go together while changes are queued, so that they die young. */ private static final int QUEUED_SHARDS = 1_024;
+    /**
+     * So many shards are saved and let go together while changes are queued, so that they die
+     * young.
+     */
+    private static final int QUEUED_SHARDS = 1_024;
 
     private final WindowSpec spec;
     private final ShardStore store;
@@ -48,7 +52,8 @@ public final class WindowEngine {
     private final EarlyFiring early;
     private final WindowShard.Context context;
     private final @Nullable GapFiller filler;
-    private final ShardQueue queue = new ShardQueue(); private final ChangeSequencer sequencer = new ChangeSequencer();
+    private final ShardQueue queue = new ShardQueue();
+    private final ChangeSequencer sequencer = new ChangeSequencer();
 
     /** Whether a change can reach a final window, and so must go through the sequencer. */
     private final boolean sequenced;
@@ -157,14 +162,21 @@ public final class WindowEngine {
         }
     }
 
-    /** An insert ahead of all final windows may overtake, since no change that waits can depend on it. */
-private boolean mayReachFinalWindow(RowChange change) {
- long itsHorizonMs = spec.lateness().horizonOf(change.watermarkMs());
- Grid grid = spec.kind().grid();
- return itsHorizonMs > horizonMs && (change.removed() != null || grid == null || grid.firstEndMs(Entry.timeMs(requireNonNull(change.added()))) <= itsHorizonMs);
-}
+    /**
+     * An insert ahead of all final windows may overtake, since no change that waits can depend on
+     * it.
+     */
+    private boolean mayReachFinalWindow(RowChange change) {
+        long itsHorizonMs = spec.lateness().horizonOf(change.watermarkMs());
+        Grid grid = spec.kind().grid();
+        return itsHorizonMs > horizonMs
+                && (change.removed() != null
+                        || grid == null
+                        || grid.firstEndMs(Entry.timeMs(requireNonNull(change.added())))
+                                <= itsHorizonMs);
+    }
 
-private void applyNow(Bytes partition, RowChange change) {
+    private void applyNow(Bytes partition, RowChange change) {
         byte[] removed = change.removed();
         byte[] added = change.added();
         long removedMs = removed == null ? TimeRange.NEVER : Entry.timeMs(removed);
@@ -177,25 +189,57 @@ private void applyNow(Bytes partition, RowChange change) {
                 fire(shard, false);
             }
         }
-        if (removed != null) { take(new ShardQueue.Queued(idAt(partition, removedMs), removed, removedMs, false, change.doubtful())); }
-if (added != null) { take(new ShardQueue.Queued(idAt(partition, addedMs), added, addedMs, true, false)); early.noteRow(addedMs); }
-if (queue.bytes() > heap.roomBytes() / 8) { fireChanged(); }
-keepWithinHeap(); }
+        if (removed != null) {
+            take(
+                    new ShardQueue.Queued(
+                            idAt(partition, removedMs),
+                            removed,
+                            removedMs,
+                            false,
+                            change.doubtful()));
+        }
+        if (added != null) {
+            take(new ShardQueue.Queued(idAt(partition, addedMs), added, addedMs, true, false));
+            early.noteRow(addedMs);
+        }
+        if (queue.bytes() > heap.roomBytes() / 8) {
+            fireChanged();
+        }
+        keepWithinHeap();
+    }
 
-private void take(ShardQueue.Queued change) {
- if (queue.isOn()) { queue.add(change); } else { queue.noteCachedChange(); change(change); } }
+    private void take(ShardQueue.Queued change) {
+        if (queue.isOn()) {
+            queue.add(change);
+        } else {
+            queue.noteCachedChange();
+            change(change);
+        }
+    }
 
-private void change(ShardQueue.Queued change) {
- WindowShard shard = changing(shard(change.shard()));
- if (change.added()) { shard.add(change.entry(), change.timeMs()); } else { shard.remove(change.entry(), change.timeMs(), change.doubtful()); }
- heap.buffer(CHANGE_BYTES); }
+    private void change(ShardQueue.Queued change) {
+        WindowShard shard = changing(shard(change.shard()));
+        if (change.added()) {
+            shard.add(change.entry(), change.timeMs());
+        } else {
+            shard.remove(change.entry(), change.timeMs(), change.doubtful());
+        }
+        heap.buffer(CHANGE_BYTES);
+    }
 
-private void applyQueued() {
- queue.drain(change -> {
-   // Between two shards, so that both halves of an update are emitted as one.
-   if ((shards.size() >= QUEUED_SHARDS || heap.isFull()) && !shards.containsKey(change.shard())) { fireCached(); saveShards(); dropShards(); }
-   change(change);
- }); }
+    private void applyQueued() {
+        queue.drain(
+                change -> {
+                    // Between two shards, so that both halves of an update are emitted as one.
+                    if ((shards.size() >= QUEUED_SHARDS || heap.isFull())
+                            && !shards.containsKey(change.shard())) {
+                        fireCached();
+                        saveShards();
+                        dropShards();
+                    }
+                    change(change);
+                });
+    }
 
     private boolean mayBeInFinalWindow(long timeMs) {
         Grid grid = spec.kind().grid();
@@ -268,7 +312,11 @@ private void applyQueued() {
         }
     }
 
-    private void fireDue(long firings) { if (queue.isOn()) { fireChanged(); } size.closeUntimed(watermarkMs);
+    private void fireDue(long firings) {
+        if (queue.isOn()) {
+            fireChanged();
+        }
+        size.closeUntimed(watermarkMs);
         firingsLeft = firings;
         store.fireTimers(
                 watermarkMs,
@@ -343,7 +391,8 @@ private void applyQueued() {
      * Emits the open windows of a shard, whose {@code MAX_DELAY} is over. {@link #emit} must
      * follow.
      */
-    public void emitDelayed(ShardId id) { applyQueued();
+    public void emitDelayed(ShardId id) {
+        applyQueued();
         fire(shard(id), true);
         keepWithinHeap();
     }
@@ -394,9 +443,12 @@ private void applyQueued() {
     }
 
     private WindowShard shardAt(Bytes partition, long timeMs) {
-        return shard(idAt(partition, timeMs)); }
+        return shard(idAt(partition, timeMs));
+    }
 
-private ShardId idAt(Bytes partition, long timeMs) { return new ShardId(partition, spec.kind().timelineOf(timeMs)); }
+    private ShardId idAt(Bytes partition, long timeMs) {
+        return new ShardId(partition, spec.kind().timelineOf(timeMs));
+    }
 
     private WindowShard shard(ShardId id) {
         WindowShard shard = shards.get(id);
@@ -416,9 +468,12 @@ private ShardId idAt(Bytes partition, long timeMs) { return new ShardId(partitio
         return shard;
     }
 
-    private void fireChanged() { applyQueued(); fireCached(); }
+    private void fireChanged() {
+        applyQueued();
+        fireCached();
+    }
 
-private void fireCached() {
+    private void fireCached() {
         while (!unfired.isEmpty()) {
             WindowShard shard = unfired.remove();
             shard.awaitsFiring = false;
@@ -435,7 +490,8 @@ private void fireCached() {
         }
     }
 
-    private void saveShards() { unsaved.sort((one, other) -> one.id.compareTo(other.id));
+    private void saveShards() {
+        unsaved.sort((one, other) -> one.id.compareTo(other.id));
         for (WindowShard shard : unsaved) {
             shard.awaitsSaving = false;
             shard.save();
@@ -448,10 +504,23 @@ private void fireCached() {
         if (heap.isFull()) {
             fireChanged();
             saveShards();
-            if (heap.isMostlyHeld()) { if (mayQueue()) { queue.noteDropped(shards.size()); } dropShards(); } } }
+            if (heap.isMostlyHeld()) {
+                if (mayQueue()) {
+                    queue.noteDropped(shards.size());
+                }
+                dropShards();
+            }
+        }
+    }
 
-/** Where a change can reach a final window, it must meet its shard at once. */
-private boolean mayQueue() { return !sequenced || (horizonMs == TimeRange.BEGINNING && !spec.lateness().options().freesState()); }
+    /** Where a change can reach a final window, it must meet its shard at once. */
+    private boolean mayQueue() {
+        return !sequenced
+                || (horizonMs == TimeRange.BEGINNING && !spec.lateness().options().freesState());
+    }
 
-private void dropShards() { shards.clear(); heap.released(); }
+    private void dropShards() {
+        shards.clear();
+        heap.released();
+    }
 }

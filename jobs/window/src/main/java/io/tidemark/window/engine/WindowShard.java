@@ -1,6 +1,7 @@
 package io.tidemark.window.engine;
 
 import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
@@ -131,8 +132,11 @@ final class WindowShard {
      * @param delayIsOver whether to emit what {@code MAX_DELAY} holds back
      */
     void fire(long watermarkMs, long horizonMs, boolean delayIsOver) {
-        if (context.spec().ignoresClosing() && timerMs == null && open.windows() == 0) { fireUntimed(watermarkMs, horizonMs); return; }
-WindowSpan firstOpen = firstOpen(watermarkMs);
+        if (context.spec().ignoresClosing() && timerMs == null && open.windows() == 0) {
+            fireUntimed(watermarkMs, horizonMs);
+            return;
+        }
+        WindowSpan firstOpen = firstOpen(watermarkMs);
         List<TimeRange> ranges = new ArrayList<>();
         if (changed != null) {
             ranges.addAll(kind.affected(rows, changed.sorted()));
@@ -167,16 +171,21 @@ WindowSpan firstOpen = firstOpen(watermarkMs);
     }
 
     /** A timer would only load the shard again, to count its window as closed. */
-private void fireUntimed(long watermarkMs, long horizonMs) {
- boolean wasEmpty = emitted.isEmpty();
- if (changed != null) { emit(TimeRange.ALL, watermarkMs, Trigger.AT_ONCE); }
- changed = null; firedMs = watermarkMs;
- long closingMs = requireNonNull(kind.grid()).endMs(id.number());
- if (closingMs > watermarkMs && wasEmpty != emitted.isEmpty()) { context.tally().countUntimed(closingMs, wasEmpty ? 1 : -1); }
- free(horizonMs);
-}
+    private void fireUntimed(long watermarkMs, long horizonMs) {
+        boolean wasEmpty = emitted.isEmpty();
+        if (changed != null) {
+            emit(TimeRange.ALL, watermarkMs, Trigger.AT_ONCE);
+        }
+        changed = null;
+        firedMs = watermarkMs;
+        long closingMs = requireNonNull(kind.grid()).endMs(id.number());
+        if (closingMs > watermarkMs && wasEmpty != emitted.isEmpty()) {
+            context.tally().countUntimed(closingMs, wasEmpty ? 1 : -1);
+        }
+        free(horizonMs);
+    }
 
-/** Adds the windows that have become due early, and sets the next early timer. */
+    /** Adds the windows that have become due early, and sets the next early timer. */
     private void addNewlyDue(List<TimeRange> ranges, long watermarkMs) {
         EarlyFiring early = context.early();
         WindowSpan firstUnemitted = firstUnemitted(watermarkMs, early.timeMs());

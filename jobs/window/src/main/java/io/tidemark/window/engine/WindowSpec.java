@@ -1,7 +1,7 @@
 package io.tidemark.window.engine;
 
-import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.lateness.AllowedLateness;
+import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Moment;
@@ -52,9 +52,13 @@ public record WindowSpec(
     }
 
     /** Whether nothing happens to a window when it closes, so that it needs no timer. */
-boolean ignoresClosing() { return kind.isOneWindowEach() && lateness.options().trigger() == StreamOptions.Trigger.AT_ONCE && !lateness.options().freesState(); }
+    boolean ignoresClosing() {
+        return kind.isOneWindowEach()
+                && lateness.options().trigger() == StreamOptions.Trigger.AT_ONCE
+                && !lateness.options().freesState();
+    }
 
-private boolean isDueByStart() {
+    private boolean isDueByStart() {
         return kind.isDueByStart() && lateness.options().firesAtRest();
     }
 }

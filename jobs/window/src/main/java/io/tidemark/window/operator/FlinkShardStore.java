@@ -1,20 +1,19 @@
 package io.tidemark.window.operator;
 
-import java.util.Arrays;
-import io.tidemark.common.pages.LooseEntries;
-import io.tidemark.common.runtime.KeyGroups;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.flink.KeyedStateScan;
 import io.tidemark.common.flink.TaskInternals;
+import io.tidemark.common.pages.LooseEntries;
+import io.tidemark.common.pages.PagedValueState;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.BytesSerializer;
+import io.tidemark.common.runtime.KeyGroups;
 import io.tidemark.window.engine.ShardId;
 import io.tidemark.window.engine.ShardStore;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -25,6 +24,7 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.LongSerializer;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
 import org.apache.flink.runtime.state.KeyedStateBackend;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.InternalTimer;
 import org.apache.flink.streaming.api.operators.InternalTimerService;
 import org.apache.flink.streaming.api.operators.Triggerable;
@@ -34,8 +34,10 @@ import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and node. Headers are small and many, so those that are written in order share pages. On RocksDB, appending to a list is one merge, with no read. Timers are event-time timers,
- * driven by the stream's own watermark, and delays are processing-time timers.
+ * Shards in Flink's keyed state. The key is the partition, and the namespace says which shard and
+ * node. Headers are small and many, so those that are written in order share pages. On RocksDB,
+ * appending to a list is one merge, with no read. Timers are event-time timers, driven by the
+ * stream's own watermark, and delays are processing-time timers.
  */
 final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final ValueStateDescriptor<byte[]> pages =
@@ -46,15 +48,23 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     private final BaseOperator<?, ?> host;
     private final InternalTimerService<Long> timers;
     private final InternalTimerService<Long> earlyTimers;
-    private final PagedValueState headers; private final Consumer<ShardId> delayOver;
+    private final PagedValueState headers;
+    private final Consumer<ShardId> delayOver;
     private Consumer<ShardId> onTimer = shard -> {};
 
-    FlinkShardStore(BaseOperator<?, ?> host, StateInitializationContext context, Consumer<ShardId> delayOver) {
+    FlinkShardStore(
+            BaseOperator<?, ?> host,
+            StateInitializationContext context,
+            Consumer<ShardId> delayOver) {
         this.backend = host.getKeyedStateBackend();
         this.host = host;
         this.delayOver = delayOver;
         this.timers = timersNamed("shards");
-        this.earlyTimers = timersNamed("early shards"); this.headers = new PagedValueState(host, context, "headers", new LooseHeaders()); if (!context.isRestored()) { headers.assumeHighest(new byte[0]); }
+        this.earlyTimers = timersNamed("early shards");
+        this.headers = new PagedValueState(host, context, "headers", new LooseHeaders());
+        if (!context.isRestored()) {
+            headers.assumeHighest(new byte[0]);
+        }
     }
 
     private InternalTimerService<Long> timersNamed(String name) {
@@ -63,33 +73,60 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
 
     @Override
     public byte @Nullable [] page(ShardId shard, long id) {
-        return get(() -> id == HEADER ? headers.get(keyOf(shard)) : stateOf(shard, id, pages).value());
+        return get(
+                () -> id == HEADER ? headers.get(keyOf(shard)) : stateOf(shard, id, pages).value());
     }
 
     @Override
     public void putPage(ShardId shard, long id, byte @Nullable [] page) {
-        if (id == HEADER) { run(() -> headers.put(keyOf(shard), page)); } else {
-// Flink takes null to mean clear.
-run(() -> stateOf(shard, id, pages).update(page)); } }
+        if (id == HEADER) {
+            run(() -> headers.put(keyOf(shard), page));
+        } else {
+            // Flink takes null to mean clear.
+            run(() -> stateOf(shard, id, pages).update(page));
+        }
+    }
 
-/** Sorts as the shards do. */
-private static Bytes keyOf(ShardId shard) { return new Bytes(new ByteWriter().writeLong(shard.number()).append(shard.partition().array()).toArray()); }
+    /** Sorts as the shards do. */
+    private static Bytes keyOf(ShardId shard) {
+        return new Bytes(
+                new ByteWriter()
+                        .writeLong(shard.number())
+                        .append(shard.partition().array())
+                        .toArray());
+    }
 
-private static ShardId shardOf(Bytes key) { ByteReader in = new ByteReader(key.array()); long number = in.readLong();
- return new ShardId(new Bytes(Arrays.copyOfRange(key.array(), in.offset(), key.array().length)), number); }
+    private static ShardId shardOf(Bytes key) {
+        ByteReader in = new ByteReader(key.array());
+        long number = in.readLong();
+        return new ShardId(
+                new Bytes(Arrays.copyOfRange(key.array(), in.offset(), key.array().length)),
+                number);
+    }
 
-private final class LooseHeaders implements LooseEntries {
- private final KeyGroups groups = KeyGroups.of(host);
+    private final class LooseHeaders implements LooseEntries {
+        private final KeyGroups groups = KeyGroups.of(host);
 
- @Override public int keyGroupOf(Bytes key) { return groups.groupOf(shardOf(key).partition()); }
+        @Override
+        public int keyGroupOf(Bytes key) {
+            return groups.groupOf(shardOf(key).partition());
+        }
 
- @Override public byte @Nullable [] get(Bytes key) throws Exception { return stateOf(shardOf(key), HEADER, pages).value(); }
+        @Override
+        public byte @Nullable [] get(Bytes key) throws Exception {
+            return stateOf(shardOf(key), HEADER, pages).value();
+        }
 
- @Override public void put(Bytes key, byte @Nullable [] header) throws Exception { stateOf(shardOf(key), HEADER, pages).update(header); }
-}
+        @Override
+        public void put(Bytes key, byte @Nullable [] header) throws Exception {
+            stateOf(shardOf(key), HEADER, pages).update(header);
+        }
+    }
 
-/** Must come in each checkpoint. */
-void flush() throws Exception { headers.flush(); }
+    /** Must come in each checkpoint. */
+    void flush() throws Exception {
+        headers.flush();
+    }
 
     @Override
     public Iterable<byte[]> log(ShardId shard, long id) {
@@ -162,9 +199,16 @@ void flush() throws Exception { headers.flush(); }
 
     /** Gives each stored shard. The reader may change its pages. */
     void forEachShard(Consumer<ShardId> shards) throws Exception {
-// A header may be both paged and loose, and each shard must come once.
-headers.forEachPagedKey(key -> { ShardId shard = shardOf(key); if (stateOf(shard, HEADER, pages).value() == null) { byte[] header = headers.get(key); stateOf(shard, HEADER, pages).update(header); } });
-headers.clearPages();
+        // A header may be both paged and loose, and each shard must come once.
+        headers.forEachPagedKey(
+                key -> {
+                    ShardId shard = shardOf(key);
+                    if (stateOf(shard, HEADER, pages).value() == null) {
+                        byte[] header = headers.get(key);
+                        stateOf(shard, HEADER, pages).update(header);
+                    }
+                });
+        headers.clearPages();
         KeyedStateScan.forEach(
                 host,
                 pages,
@@ -173,11 +217,15 @@ headers.clearPages();
                 (partition, namespace) -> {
                     ByteReader place = new ByteReader(namespace.array());
                     long number = place.readLong();
-                    if (place.readLong() == HEADER) { shards.accept(new ShardId(partition, number)); } });
+                    if (place.readLong() == HEADER) {
+                        shards.accept(new ShardId(partition, number));
+                    }
+                });
     }
 
     /** Drops all shards, timers and delays. */
-    void clear() throws Exception { headers.clearPages();
+    void clear() throws Exception {
+        headers.clearPages();
         KeyedStateScan.clear(host, pages, BytesSerializer.INSTANCE, Bytes.EMPTY);
         KeyedStateScan.clear(host, logs, BytesSerializer.INSTANCE, Bytes.EMPTY);
         List<Runnable> cancellations = new ArrayList<>();

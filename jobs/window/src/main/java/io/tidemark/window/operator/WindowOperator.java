@@ -1,6 +1,5 @@
 package io.tidemark.window.operator;
 
-import org.apache.flink.annotation.VisibleForTesting;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
@@ -35,6 +34,7 @@ import io.tidemark.window.tree.HeapBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.annotation.VisibleForTesting;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.TimestampData;
@@ -90,14 +90,18 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                         ? EarlyFiring.restore(earlyState.restored())
                         : new EarlyFiring();
         restMs = Clocks.UNSET;
-        sentEarly = EarlyFireTimes.NONE; store = new FlinkShardStore(this, context, shard -> refusing(() -> engine.emitDelayed(shard))); }
+        sentEarly = EarlyFireTimes.NONE;
+        store =
+                new FlinkShardStore(
+                        this, context, shard -> refusing(() -> engine.emitDelayed(shard)));
+    }
 
     @Initializer
     @Override
     public void open() throws Exception {
         valve = new WatermarkValve();
         rows = new ResultRows(stream, this);
-        
+
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
         pacer = new Pacer(this, this::step);
         cache = new CacheShare(TaskInternals.slots(this));
@@ -167,7 +171,10 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             // Before the first result, so that readers follow watermarks and not the rows' times.
             sendWatermark();
         }
-        RowChange change = keyed.value(); if (change != null) { engine.apply(keyed.key(), change); } else if (valve.accept(requireNonNull(keyed.progress()))) {
+        RowChange change = keyed.value();
+        if (change != null) {
+            engine.apply(keyed.key(), change);
+        } else if (valve.accept(requireNonNull(keyed.progress()))) {
             engine.advance(stream.lateDataSpec().watermarkOf(valve.clocks()));
             engine.emitEarly(stream.lateDataSpec().earlyWatermarkOf(valve.early()));
             if (stream.lateDataSpec().restTimeOf(valve.early()) > restMs) {
@@ -263,7 +270,8 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
-        store.flush(); watermarks.store(engine::writeTimes);
+        store.flush();
+        watermarks.store(engine::writeTimes);
         earlyState.store(early::write);
         sizes.store(engine.size()::write);
     }
@@ -287,7 +295,8 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                             }
                             BinaryRowData now = rows.of(partition, after, this::reject);
                             if (!Objects.equals(old, now)) {
-                                noteActivity(); emit(Change.of(old, now, Origin.computed()));
+                                noteActivity();
+                                emit(Change.of(old, now, Origin.computed()));
                             }
                         })
                 .run();
@@ -319,9 +328,12 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         super.close();
     }
 
-    @VisibleForTesting FlinkShardStore store() { return store; }
+    @VisibleForTesting
+    FlinkShardStore store() {
+        return store;
+    }
 
-@Override
+    @Override
     public StateSignature signature() {
         return stream.signature();
     }

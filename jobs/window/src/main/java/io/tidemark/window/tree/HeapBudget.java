@@ -43,9 +43,11 @@ public final class HeapBudget {
         unsavedBytes += bytes;
     }
 
-    public long roomBytes() { return roomBytes; }
+    public long roomBytes() {
+        return roomBytes;
+    }
 
-public boolean isFull() {
+    public boolean isFull() {
         return nodeBytes + unsavedBytes > roomBytes;
     }
 

@@ -1,12 +1,12 @@
 package io.tidemark.window.tree;
 
-import java.util.function.ObjLongConsumer;
-import java.util.ArrayList;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.window.aggregate.Summary;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -162,10 +162,16 @@ final class Leaf extends Node {
             return sorted;
         }
         List<SortedEntries.Logged> log = new ArrayList<>(records);
-ObjLongConsumer<byte[]> gather = (entry, copies) -> log.add(new SortedEntries.Logged(entry, copies));
-for (byte[] chunk : stored ? pages.log(id) : List.<byte[]>of()) { LogChunks.forEachRecord(chunk, gather); }
-if (tail != null) { LogChunks.forEachRecord(tail.toArray(), gather); }
-SortedEntries all = SortedEntries.of(log); long bytes = 0;
+        ObjLongConsumer<byte[]> gather =
+                (entry, copies) -> log.add(new SortedEntries.Logged(entry, copies));
+        for (byte[] chunk : stored ? pages.log(id) : List.<byte[]>of()) {
+            LogChunks.forEachRecord(chunk, gather);
+        }
+        if (tail != null) {
+            LogChunks.forEachRecord(tail.toArray(), gather);
+        }
+        SortedEntries all = SortedEntries.of(log);
+        long bytes = 0;
         for (int index = 0; index < all.distinct(); index++) {
             bytes += all.entryAt(index).length;
         }

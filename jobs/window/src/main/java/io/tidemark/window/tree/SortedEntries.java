@@ -1,7 +1,7 @@
 package io.tidemark.window.tree;
 
-import java.util.List;
 import java.util.Arrays;
+import java.util.List;
 
 /** The entries of one leaf, in order, each with a number of copies. */
 final class SortedEntries {
@@ -18,16 +18,17 @@ final class SortedEntries {
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Logged(byte[] entry, long copies) {}
+    record Logged(byte[] entry, long copies) {}
 
-/** Sorts a log first, so that each of its records changes only the end. */
-static SortedEntries of(List<Logged> log) {
- log.sort((one, other) -> Arrays.compareUnsigned(one.entry, other.entry));
- SortedEntries all = new SortedEntries(log.size());
- log.forEach(logged -> all.change(logged.entry, logged.copies));
- return all; }
+    /** Sorts a log first, so that each of its records changes only the end. */
+    static SortedEntries of(List<Logged> log) {
+        log.sort((one, other) -> Arrays.compareUnsigned(one.entry, other.entry));
+        SortedEntries all = new SortedEntries(log.size());
+        log.forEach(logged -> all.change(logged.entry, logged.copies));
+        return all;
+    }
 
-int distinct() {
+    int distinct() {
         return distinct;
     }
 

@@ -211,7 +211,9 @@ final class Pipeline {
         early = EarlyFiring.restore(List.of(new ByteReader(savedEarly.toArray())));
         engine = new WindowEngine(spec, limits, store, results, early);
         engine.restore(List.of(new ByteReader(saved.toArray())));
-        ByteWriter counts = new ByteWriter(); tally.write(counts); engine.size().add(new ByteReader(counts.toArray()));
+        ByteWriter counts = new ByteWriter();
+        tally.write(counts);
+        engine.size().add(new ByteReader(counts.toArray()));
         for (int sender = 0; sender < SENDERS; sender++) {
             gates[sender].advance(clockMs);
             gates[sender].write(saved.clear());

@@ -1,6 +1,5 @@
 package io.tidemark.window.operator;
 
-import io.tidemark.window.engine.ShardStore;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.change.Change;
@@ -27,6 +26,7 @@ import io.tidemark.window.aggregate.Aggregate.Kind;
 import io.tidemark.window.aggregate.NumberKind;
 import io.tidemark.window.engine.RowChange;
 import io.tidemark.window.engine.ShardId;
+import io.tidemark.window.engine.ShardStore;
 import io.tidemark.window.engine.WindowSpec;
 import io.tidemark.window.kind.Grid;
 import io.tidemark.window.kind.WindowKind;
@@ -181,7 +181,11 @@ final class WindowJobHarness implements AutoCloseable {
                             windows.parallelism())
                     == subtask) {
                 var operator = (WindowOperator) windows.subtask(subtask).getOperator();
-operator.store().putPage(shard, ShardStore.HEADER, new ByteWriter().writeLong(version).toArray());
+                operator.store()
+                        .putPage(
+                                shard,
+                                ShardStore.HEADER,
+                                new ByteWriter().writeLong(version).toArray());
             }
         }
     }

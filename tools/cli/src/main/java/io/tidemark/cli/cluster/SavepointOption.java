@@ -1,9 +1,9 @@
 package io.tidemark.cli.cluster;
 
-import picocli.CommandLine.Mixin;
-import io.tidemark.cli.options.SavepointFormat;
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.options.SavepointFormat;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Where and how a savepoint is taken. */
@@ -18,7 +18,7 @@ final class SavepointOption {
 
     @Mixin private final SavepointFormat format = new SavepointFormat();
 
-Savepoints of(RemoteJob job, Terminal terminal) {
+    Savepoints of(RemoteJob job, Terminal terminal) {
         return new Savepoints(job, folder, format.type(), terminal);
     }
 }

@@ -1,6 +1,5 @@
 package io.tidemark.cli.cluster;
 
-import org.apache.flink.core.execution.SavepointFormatType;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.console.Terminal;
@@ -12,6 +11,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,7 +21,8 @@ import org.slf4j.LoggerFactory;
  *
  * @param folder null for the job's own
  */
-record Savepoints(RemoteJob job, @Nullable String folder, SavepointFormatType format, Terminal terminal) {
+record Savepoints(
+        RemoteJob job, @Nullable String folder, SavepointFormatType format, Terminal terminal) {
     private static final Logger LOG = LoggerFactory.getLogger(Savepoints.class);
 
     /** Flink gives up by itself, after {@code execution.checkpointing.timeout}. */

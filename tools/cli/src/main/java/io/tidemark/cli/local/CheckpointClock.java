@@ -1,20 +1,22 @@
 package io.tidemark.cli.local;
 
-import org.apache.flink.core.execution.CheckpointType;
-import java.util.concurrent.ScheduledExecutorService;
+import io.tidemark.common.runtime.JobActivity;
 import java.time.Duration;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import java.util.Optional;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import io.tidemark.common.runtime.JobActivity;
-import org.apache.flink.api.common.time.Deadline;
-import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.runtime.minicluster.MiniCluster;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+
 /**
- * Triggers a local job's checkpoints at its interval while it has something to commit. An idle job is left to Flink's own timer, which is
- * set slower, since a checkpoint costs the same with nothing in it.
+ * Triggers a local job's checkpoints at its interval while it has something to commit. An idle job
+ * is left to Flink's own timer, which is set slower, since a checkpoint costs the same with nothing
+ * in it.
  */
 final class CheckpointClock implements AutoCloseable {
     private static final Duration IDLE_INTERVAL = Duration.ofSeconds(30);
@@ -25,7 +27,9 @@ final class CheckpointClock implements AutoCloseable {
     private final JobID job;
     private final long intervalMs;
     private final JobActivity activity;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(new ExecutorThreadFactory("tidemark-checkpoints"));
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(
+                    new ExecutorThreadFactory("tidemark-checkpoints"));
     private Deadline idleFrom = Deadline.fromNow(LINGER);
 
     /** Slows the graph's own checkpoints down. */
@@ -59,10 +63,15 @@ final class CheckpointClock implements AutoCloseable {
         }
         Deadline next = Deadline.fromNow(Duration.ofMillis(intervalMs));
         // It fails while the job starts or restarts, and Flink itself reports any other cause.
-        var unused = cluster.triggerCheckpoint(job, CheckpointType.CONFIGURED).whenCompleteAsync((id, failure) -> {
-            idleFrom = failure == null ? idleFrom : Deadline.fromNow(LINGER);
-            scheduleTick(cluster, next.timeLeft().toMillis());
-        }, timer);
+        var unused =
+                cluster.triggerCheckpoint(job, CheckpointType.CONFIGURED)
+                        .whenCompleteAsync(
+                                (id, failure) -> {
+                                    idleFrom =
+                                            failure == null ? idleFrom : Deadline.fromNow(LINGER);
+                                    scheduleTick(cluster, next.timeLeft().toMillis());
+                                },
+                                timer);
     }
 
     @Override

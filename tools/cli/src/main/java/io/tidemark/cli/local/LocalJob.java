@@ -46,7 +46,8 @@ final class LocalJob implements AutoCloseable {
     private static final Duration START_PATIENCE = Duration.ofSeconds(10);
     private static final Duration LOOK_PERIOD = Duration.ofSeconds(15);
 
-/** Shorter than the first pause before a restart. */ private static final Duration STATUS_PERIOD = Duration.ofMillis(700);
+    /** Shorter than the first pause before a restart. */
+    private static final Duration STATUS_PERIOD = Duration.ofMillis(700);
 
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Set<JobStatus> GOING_ON = Set.of(JobStatus.RESTARTING, JobStatus.RUNNING);
@@ -63,7 +64,9 @@ final class LocalJob implements AutoCloseable {
     private final JobID id;
     private final SavedState savepoints;
     private final CompletableFuture<JobResult> result;
-    private final Optional<CheckpointClock> checkpoints; private long lastFailureMs; private Deadline nextStatus = Deadline.now();
+    private final Optional<CheckpointClock> checkpoints;
+    private long lastFailureMs;
+    private Deadline nextStatus = Deadline.now();
     private Deadline nextLook = Deadline.fromNow(LOOK_PERIOD);
 
     private LocalJob(
@@ -71,7 +74,11 @@ final class LocalJob implements AutoCloseable {
             Terminal terminal,
             MiniCluster cluster,
             JobID id,
-            SavedState savepoints, Optional<CheckpointClock> checkpoints) { this.checkpoints = checkpoints; checkpoints.ifPresent(clock -> clock.start(cluster)); this.script = script;
+            SavedState savepoints,
+            Optional<CheckpointClock> checkpoints) {
+        this.checkpoints = checkpoints;
+        checkpoints.ifPresent(clock -> clock.start(cluster));
+        this.script = script;
         this.terminal = terminal;
         this.cluster = cluster;
         this.id = id;
@@ -91,7 +98,8 @@ final class LocalJob implements AutoCloseable {
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
             String address = "file://" + saved.get();
-            var operators = new Savepoint(address).operators(); new Savepoint(address).demandBackend(script.configuration());
+            var operators = new Savepoint(address).operators();
+            new Savepoint(address).demandBackend(script.configuration());
             StateCompatibility compatibility =
                     new StateCompatibility(
                             operators, graph, script.name(), script.plan().repairs());
@@ -110,12 +118,14 @@ final class LocalJob implements AutoCloseable {
         MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
         JobWarnings.listen(
                 graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
-        Optional<CheckpointClock> checkpoints = CheckpointClock.takeOver(graph, script); try {
+        Optional<CheckpointClock> checkpoints = CheckpointClock.takeOver(graph, script);
+        try {
             JobID id = cluster.submitJob(graph).get().getJobID();
             SavedState savepoints = script.state().orElse(new SavedState(scratch));
             return new LocalJob(script, terminal, cluster, id, savepoints, checkpoints);
         } catch (Exception e) {
-            checkpoints.ifPresent(CheckpointClock::close); JobWarnings.stopListening(graph.getJobID());
+            checkpoints.ifPresent(CheckpointClock::close);
+            JobWarnings.stopListening(graph.getJobID());
             cluster.close();
             throw e;
         }
@@ -130,8 +140,11 @@ final class LocalJob implements AutoCloseable {
             }
             return false;
         }
-        if (nextStatus.hasTimeLeft()) { return true; } nextStatus = Deadline.fromNow(STATUS_PERIOD);
-// A restart may be over between two calls, so now and then look for its traces too.
+        if (nextStatus.hasTimeLeft()) {
+            return true;
+        }
+        nextStatus = Deadline.fromNow(STATUS_PERIOD);
+        // A restart may be over between two calls, so now and then look for its traces too.
         if (cluster.getJobStatus(id).get() == JobStatus.RESTARTING || nextLook.isOverdue()) {
             nextLook = Deadline.fromNow(LOOK_PERIOD);
             Optional<ErrorInfo> failure = retriedFailure();
@@ -265,7 +278,8 @@ final class LocalJob implements AutoCloseable {
 
     @Override
     public void close() throws Exception {
-        checkpoints.ifPresent(CheckpointClock::close); JobWarnings.stopListening(id);
+        checkpoints.ifPresent(CheckpointClock::close);
+        JobWarnings.stopListening(id);
         cluster.close();
     }
 }

@@ -1,6 +1,5 @@
 package io.tidemark.cli.local;
 
-import org.apache.flink.core.execution.SavepointFormatType;
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.ScriptException;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.util.IOUtils;
 
 /** The jobs of one command. They start together, and stop together if one fails. */
@@ -97,9 +97,15 @@ public final class LocalJobs implements AutoCloseable {
         jobs.forEach(LocalJob::summarize);
     }
 
-    public void stop() throws InterruptedException { stop(SavepointFormatType.NATIVE); }
+    public void stop() throws InterruptedException {
+        stop(SavepointFormatType.NATIVE);
+    }
 
-public void stop(SavepointFormatType format) throws InterruptedException { for (LocalJob job : jobs) { job.stop(format); } }
+    public void stop(SavepointFormatType format) throws InterruptedException {
+        for (LocalJob job : jobs) {
+            job.stop(format);
+        }
+    }
 
     @Override
     public void close() throws Exception {

@@ -39,7 +39,9 @@ import org.jspecify.annotations.Nullable;
 /** A script that has been planned for a local run. */
 public final class LocalScript {
     private final String name;
-    private final String fileName; private final boolean hasDefaultInterval; private boolean ends;
+    private final String fileName;
+    private final boolean hasDefaultInterval;
+    private boolean ends;
     private final Configuration configuration;
     private final StreamExecutionEnvironment environment;
     private final ScriptPlan plan;
@@ -52,7 +54,9 @@ public final class LocalScript {
         settings.repairs().heal(healing);
         this.planner = due -> due.isDue() ? new LocalScript(script, read, due, stateRoot) : this;
         this.name = settings.name();
-        this.fileName = script.baseName(); this.hasDefaultInterval = !settings.flink().contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
+        this.fileName = script.baseName();
+        this.hasDefaultInterval =
+                !settings.flink().contains(CheckpointingOptions.CHECKPOINTING_INTERVAL);
         this.state = stateRoot == null ? null : SavedState.of(stateRoot, name);
         this.configuration = JobConfiguration.of(localDefaults(), settings);
         if (state != null) {
@@ -109,11 +113,22 @@ public final class LocalScript {
         return environment.getTransformations().stream().allMatch(Bounds::ends);
     }
 
-    /** Whether it needs few checkpoints while nothing happens. Flink's own connectors do not tell when something does. */
-boolean mayIdle(StreamGraph graph) {
- return hasDefaultInterval && graph.getSourceIDs().stream().map(graph::getStreamNode).allMatch(source -> source.getTypeSerializerOut() instanceof NetworkTypeSerializer) && !ends; }
+    /**
+     * Whether it needs few checkpoints while nothing happens. Flink's own connectors do not tell
+     * when something does.
+     */
+    boolean mayIdle(StreamGraph graph) {
+        return hasDefaultInterval
+                && graph.getSourceIDs().stream()
+                        .map(graph::getStreamNode)
+                        .allMatch(
+                                source ->
+                                        source.getTypeSerializerOut()
+                                                instanceof NetworkTypeSerializer)
+                && !ends;
+    }
 
-public boolean isResumable() {
+    public boolean isResumable() {
         return state != null;
     }
 
@@ -199,8 +214,9 @@ public boolean isResumable() {
                     new SavedState(scratch).checkpoints());
         }
         // Building the graph takes the operators out of the environment.
-ends = ends(); if (ends) {
-// Someone waits for this job to end, and had better hear of a failure at once.
+        ends = ends();
+        if (ends) {
+            // Someone waits for this job to end, and had better hear of a failure at once.
             more.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
         }
         environment.configure(more);

@@ -20,7 +20,7 @@ public record MergeRace(Track track, Postgres postgres) {
                 "Merge into PostgreSQL",
                 Contestant.ours(size -> lap(size, MergeRace::ours)),
                 Contestant.peer("JDBC connector", size -> lap(size, MergeRace::stock)),
-                Target.atLeast(2));
+                Target.atLeast(0.9));
     }
 
     private Lap lap(

@@ -2,15 +2,13 @@ package io.tidemark.bench.speed.kafka;
 
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.window.OurWindows;
+import io.tidemark.bench.speed.workload.Playback;
 import io.tidemark.bench.speed.workload.WindowTable;
 import io.tidemark.bench.speed.workload.Workload;
 import io.tidemark.bench.support.EmptyTopic;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** A broker's topics, each of one partition. */
 public final class Broker {
@@ -36,11 +34,11 @@ public final class Broker {
         return name;
     }
 
-    /** A topic that holds the usual workload of this size. */
-    public String changes(int size) throws InterruptedException, ExecutionException {
+    /** A topic into which a job of ours has written the usual workload of this size. */
+    public String changes(int size) throws Exception {
         String topic = workloads.get(size);
         if (topic == null) {
-            topic = newTopic();
+            topic = "changes-" + size;
             fill(topic, Workload.changing(size));
             workloads.put(size, topic);
         }
@@ -55,19 +53,16 @@ public final class Broker {
         return config;
     }
 
-    private void fill(String topic, Workload workload) {
-        Map<String, Object> config = producerConfig(address);
-        Messages messages = new Messages(workload);
-        try (KafkaProducer<byte[], byte[]> producer =
-                new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer())) {
-            for (int i = 0; i < workload.size(); i++) {
-                Messages.Message message = messages.get(i);
-                var unused =
-                        producer.send(new ProducerRecord<>(topic, message.key(), message.value()));
-                if (message.deletes()) {
-                    unused = producer.send(new ProducerRecord<>(topic, message.key(), null));
-                }
-            }
+    private void fill(String topic, Workload workload) throws Exception {
+        try (Playback playback = Playback.of(workload);
+                FlinkJob job =
+                        FlinkJob.ofScript(
+                                "CREATE TABLE changes (%s) WITH ('connector' = 'workload');"
+                                                .formatted(Workload.COLUMNS)
+                                        + table("copied", Workload.COLUMNS, topic)
+                                        + "INSERT INTO copied SELECT * FROM changes;",
+                                Map.of())) {
+            var unused = playback.lapOf(job);
         }
     }
 

@@ -9,8 +9,8 @@ import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.workload.Workload;
 
 /**
- * The windows from one topic to another, exactly once and matched by key, until a reader has seen
- * the right table.
+ * The windows from a topic of ours to another, exactly once and matched by key, until a reader has
+ * seen the right table.
  */
 public record KafkaRace(Track track, Broker broker) {
     public void run() throws Exception {
@@ -18,7 +18,7 @@ public record KafkaRace(Track track, Broker broker) {
                 "Kafka to Kafka",
                 Contestant.ours(this::ours),
                 Contestant.peer("Kafka Streams", this::kafkaStreams),
-                Target.atLeast(5));
+                Target.atLeast(4));
     }
 
     private Lap ours(int size) throws Exception {

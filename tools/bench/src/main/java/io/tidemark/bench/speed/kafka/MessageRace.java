@@ -8,10 +8,13 @@ import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.workload.RowTable;
 import io.tidemark.bench.speed.workload.Workload;
+import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.message.MessageReader;
+import io.tidemark.common.format.message.MessageWriter;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.util.List;
@@ -33,6 +36,8 @@ public record MessageRace(Track track) {
      */
     private static final int BATCH = 250_000;
 
+    private static final TableShape TABLE = new TableShape("readings", Workload.ROW, List.of(0));
+
     public void run() throws Exception {
         track.duel(
                 "Reading change messages",
@@ -47,7 +52,8 @@ public record MessageRace(Track track) {
                     format)
             throws Exception {
         Workload workload = Workload.changing(size);
-        Messages messages = new Messages(workload);
+        MessageWriter messages = new MessageWriter(TABLE);
+        BinaryRows rows = new BinaryRows(Workload.ROW);
         RowTable table = new RowTable(workload);
         ThrowingConsumer<byte[], IOException> reader = format.apply(table);
         double seconds = 0;
@@ -55,7 +61,7 @@ public record MessageRace(Track track) {
         for (int from = 0; from < size; from += BATCH) {
             List<byte[]> batch =
                     IntStream.range(from, Math.min(from + BATCH, size))
-                            .mapToObj(index -> messages.get(index).value())
+                            .mapToObj(index -> messages.toBytes(workload.change(index, rows)))
                             .toList();
             ManagementFactory.getMemoryMXBean().gc();
             Stopwatch stopwatch = Stopwatch.start();
@@ -72,8 +78,7 @@ public record MessageRace(Track track) {
     private static ThrowingConsumer<byte[], IOException> ours(RowReceiver table) {
         MessageReader reader =
                 new MessageReader(
-                        new MessageReader.Format(
-                                Messages.TABLE, MessageReader.Envelope.AUTO, false, null));
+                        new MessageReader.Format(TABLE, MessageReader.Envelope.AUTO, false, null));
         Origin origin = Origin.computed();
         return message -> {
             for (Event event : reader.read(message, null, origin)) {

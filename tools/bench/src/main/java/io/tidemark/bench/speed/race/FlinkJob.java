@@ -227,6 +227,11 @@ public final class FlinkJob implements AutoCloseable {
         return requireNonNull(graph.getCheckpointStatsSnapshot()).getHistory();
     }
 
+    /** Gives the savepoint's address. The job runs on. */
+    public String savepoint(Path savepoints, SavepointFormatType format) throws Exception {
+        return cluster.triggerSavepoint(id, "file://" + savepoints, false, format).get();
+    }
+
     /** Gives the savepoint's address. */
     public String stop(Path savepoints, SavepointFormatType format) throws Exception {
         String savepoint =

@@ -54,17 +54,6 @@ public record Track(int changes, int rounds, Scoreboard scoreboard) {
         scoreboard.compare(both.get(0), both.get(1), target);
     }
 
-    /** One lap with no warm-up, for what takes too long to prepare. */
-    public void once(String title, Contestant contestant) throws Exception {
-        scoreboard.add(
-                List.of(
-                        new Standing(
-                                title,
-                                contestant.name(),
-                                contestant.isOurs(),
-                                List.of(run(title, contestant, changes)))));
-    }
-
     private static Lap run(String occasion, Contestant contestant, int size) throws Exception {
         // So that nobody pays for another's garbage.
         ManagementFactory.getMemoryMXBean().gc();

@@ -2,6 +2,7 @@ package io.tidemark.bench.speed.window;
 
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
+import io.tidemark.bench.speed.race.RowReceiver;
 import io.tidemark.bench.speed.workload.Playback;
 import io.tidemark.bench.speed.workload.WindowTable;
 import io.tidemark.bench.speed.workload.Workload;
@@ -35,7 +36,7 @@ public record OurWindows(String options, int windowMinutes, boolean matchedByKey
                 .formatted(options, windowMinutes);
     }
 
-    FlinkJob start(WindowTable results, Map<String, String> tuning) throws Exception {
+    FlinkJob start(RowReceiver results, Map<String, String> tuning) throws Exception {
         return FlinkJob.ofScript(
                 """
                 SET 'tidemark.name' = 'windows';

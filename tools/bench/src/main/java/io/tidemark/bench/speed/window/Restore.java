@@ -2,9 +2,9 @@ package io.tidemark.bench.speed.window;
 
 import static io.tidemark.bench.support.Figures.whole;
 
-import io.tidemark.bench.speed.race.Contestant;
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.bench.speed.race.Lap;
+import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Stopwatch;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.workload.Playback;
@@ -23,49 +23,64 @@ public record Restore(Track track) {
     private static final int TIMES_THE_CHANGES = 8;
 
     /** They follow the restore, and need the state to come out right. */
-    private static final int LAST_CHANGES = 5_000;
+    private static final int LAST_CHANGES = 50_000;
 
-    private record Cost(long bytes, Lap restore) {}
+    private static final OurWindows WINDOWS = OurWindows.CORRECTED.byKey();
 
-    /** It is measured once, since the state takes far longer to build than to restore. */
+    /** The state is built once, since that takes far longer than to restore it. */
     public void run() throws Exception {
-        List<Cost> costs = new ArrayList<>();
-        track.once(
-                "Restore",
-                Contestant.ours(
-                        size -> {
-                            costs.add(measure(TIMES_THE_CHANGES * size));
-                            return costs.get(0).restore();
-                        }));
-        Cost cost = costs.get(0);
-        String title =
-                "Restore of a savepoint of " + whole((double) (cost.bytes() >> 20)) + " MiB, s";
-        track.scoreboard().note(title, "", cost.restore().seconds(), null);
-    }
-
-    private static Cost measure(int changes) throws Exception {
+        int changes = TIMES_THE_CHANGES * track.changes();
         Workload workload = Workload.changing(changes + LAST_CHANGES);
         WindowTable results = new WindowTable(workload, 1);
-        OurWindows windows = OurWindows.CORRECTED.byKey();
         try (WorkFolder savepoints = WorkFolder.temporary();
                 Playback playback = Playback.of(workload)) {
             playback.crawlFrom(changes);
-            String savepoint;
-            try (FlinkJob job = windows.start(results, Map.of())) {
+            String canonical;
+            String own;
+            try (FlinkJob job = WINDOWS.start(results, Map.of())) {
                 FlinkJob.await(playback::isCrawling, job);
-                savepoint = job.stop(savepoints.path(), SavepointFormatType.CANONICAL);
+                canonical =
+                        job.savepoint(
+                                savepoints.path().resolve("canonical"),
+                                SavepointFormatType.CANONICAL);
+                own = job.stop(savepoints.path().resolve("native"), SavepointFormatType.NATIVE);
             }
-            try (FlinkJob job =
-                    windows.start(results, Map.of("execution.state-recovery.path", savepoint))) {
-                Stopwatch stopwatch = Stopwatch.start();
-                FlinkJob.await(job::isRunning, job);
-                Lap restore = stopwatch.lap(changes);
-                playback.crawlFrom(Integer.MAX_VALUE);
+            String title =
+                    "Restore of "
+                            + whole(
+                                    (double)
+                                            (FileUtils.sizeOfDirectory(
+                                                            savepoints
+                                                                    .path()
+                                                                    .resolve("native")
+                                                                    .toFile())
+                                                    >> 20))
+                            + " MiB";
+            Standing ours = new Standing(title, "Tidemark", true, new ArrayList<>());
+            Standing peer = new Standing(title, "a canonical savepoint", false, new ArrayList<>());
+            for (int round = 0; round < track.rounds(); round++) {
+                ours.laps().add(restore(own, changes));
+                peer.laps().add(restore(canonical, changes));
+            }
+            playback.crawlFrom(Integer.MAX_VALUE);
+            try (FlinkJob job = WINDOWS.start(results, from(own))) {
                 job.awaitEnd();
-                return new Cost(
-                        FileUtils.sizeOfDirectory(savepoints.path().toFile()),
-                        restore.withWrong(results.wrong()));
             }
+            ours.laps().replaceAll(lap -> lap.withWrong(results.wrong()));
+            track.scoreboard().add(List.of(ours, peer));
+            track.scoreboard().compare(ours, peer, null);
+        }
+    }
+
+    private static Map<String, String> from(String savepoint) {
+        return Map.of("execution.state-recovery.path", savepoint);
+    }
+
+    private static Lap restore(String savepoint, int changes) throws Exception {
+        try (FlinkJob job = WINDOWS.start((row, added) -> {}, from(savepoint))) {
+            Stopwatch stopwatch = Stopwatch.start();
+            FlinkJob.await(job::isRunning, job);
+            return stopwatch.lap(changes);
         }
     }
 }

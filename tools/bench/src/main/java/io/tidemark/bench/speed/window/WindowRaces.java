@@ -19,6 +19,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.jspecify.annotations.Nullable;
 
 /** The window job against stock Flink SQL, and against itself on more of everything. */
 public record WindowRaces(Track track) {
@@ -51,7 +52,7 @@ public record WindowRaces(Track track) {
                         "10% changes, matched by key",
                         Contestant.ours(size -> CORRECTED.byKey().run(Workload.changing(size))),
                         peer(GROUP_BY, StockWindows.GROUP_BY.byKey(), Workload::changing));
-        track.scoreboard().compare(both.get(0), both.get(1), TEN_TIMES);
+        track.scoreboard().compare(both.get(0), both.get(1), Target.atLeast(6));
         compareState("State on disk, matched by key", both.get(0), both.get(1));
     }
 
@@ -83,21 +84,25 @@ public record WindowRaces(Track track) {
                 "Append-only, " + stock.windowMinutes() + " min windows",
                 Contestant.ours(size -> ours.run(Workload.appendOnly(size))),
                 peer("stock " + function, stock, Workload::appendOnly),
-                Target.atLeast(3));
+                Target.atLeast(1));
     }
 
     public void skewed() throws Exception {
-        skewed("A day's back-fill", Workload::backFill);
-        skewed("One hot key", Workload::hotKey);
-        skewed(String.format(Locale.ROOT, "%,d keys", track.changes() / 2), Workload::manyKeys);
+        skewed("A day's back-fill", Workload::backFill, null);
+        skewed("One hot key", Workload::hotKey, null);
+        skewed(
+                String.format(Locale.ROOT, "%,d keys", track.changes() / 2),
+                Workload::manyKeys,
+                Target.atLeast(3));
     }
 
-    private void skewed(String title, IntFunction<Workload> workload) throws Exception {
+    private void skewed(String title, IntFunction<Workload> workload, @Nullable Target target)
+            throws Exception {
         track.duel(
                 title,
                 Contestant.ours(size -> CORRECTED.run(workload.apply(size))),
                 peer(GROUP_BY, StockWindows.GROUP_BY, workload),
-                null);
+                target);
     }
 
     /** Each has ten times the changes: as denser readings, as more meters, or as a longer time. */

@@ -120,7 +120,8 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                 .map(found -> StampHeader.valueOf(found.stamp()))
                                 .orElse(null);
             }
-            sawRow = true; noteActivity();
+            sawRow = true;
+            noteActivity();
             emit(row.with(marked, stamp, exact.next(row)));
             return;
         }

@@ -279,7 +279,8 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         }
         reader.setSuspended(isWaking());
         if (isWaking()) {
-            noteActivity(); later(WAKING_PERIOD, this::resume);
+            noteActivity();
+            later(WAKING_PERIOD, this::resume);
         } else if (phase == Phase.AWAKE) {
             closeSeeds();
             sendWaiting();

@@ -38,9 +38,10 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
     private static final Duration PROBE_PERIOD = Duration.ofMillis(250);
 
-    /** After so many probes with nothing to read, it looks four times less often. */ private static final int PROBES_UNTIL_QUIET = 40;
+    /** After so many probes with nothing to read, it looks four times less often. */
+    private static final int PROBES_UNTIL_QUIET = 40;
 
-/** More unread offsets than a reader that keeps up ever has. */
+    /** More unread offsets than a reader that keeps up ever has. */
     private static final long BACKLOG_OFFSETS = 1_000;
 
     private final PartitionReader partitions;
@@ -55,7 +56,9 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     /** An earlier end of each busy partition. Passing it shows how far the reader has caught up. */
     private final Map<TopicPartition, Tail> awaited = new HashMap<>();
 
-    private Map<TopicPartition, Long> probedPositions = Map.of(); private int stillProbes; private boolean keptOpen;
+    private Map<TopicPartition, Long> probedPositions = Map.of();
+    private int stillProbes;
+    private boolean keptOpen;
     private boolean ended;
 
     TopicReader(PartitionReader partitions, TopicSource source) {
@@ -89,7 +92,12 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     private void probeSoon() {
         // A bounded partition has a backlog until it is finished, whatever is written meanwhile.
         Map<TopicPartition, Long> positions = bounded ? Map.of() : partitions.positions();
-        stillProbes = !positions.isEmpty() && positions.equals(probedPositions) && awaited.isEmpty() ? Math.min(stillProbes + 1, PROBES_UNTIL_QUIET) : 0; probedPositions = positions; var unused =
+        stillProbes =
+                !positions.isEmpty() && positions.equals(probedPositions) && awaited.isEmpty()
+                        ? Math.min(stillProbes + 1, PROBES_UNTIL_QUIET)
+                        : 0;
+        probedPositions = positions;
+        var unused =
                 prober.schedule(
                         () -> {
                             Map<TopicPartition, Tail> tails = findTails(positions);
