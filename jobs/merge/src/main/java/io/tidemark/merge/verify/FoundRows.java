@@ -61,7 +61,7 @@ final class FoundRows implements TableReplacement.Target, AutoCloseable {
     }
 
     @Override
-    public @Nullable Bytes nextKey() {
+    public @Nullable Bytes nextKey() throws IOException {
         return keys.next();
     }
 

@@ -1,7 +1,7 @@
 package io.tidemark.bench.speed;
 
-import io.tidemark.bench.speed.race.Child;
 import io.tidemark.bench.speed.race.Target;
+import io.tidemark.bench.speed.race.TimedProcess;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.cli.local.WorkFolder;
 import java.io.IOException;
@@ -34,8 +34,8 @@ record StartUp(Track track) {
 
     private static double seconds(String command) throws IOException, InterruptedException {
         try (WorkFolder work = WorkFolder.temporary();
-                Child child =
-                        Child.tidemark(
+                TimedProcess child =
+                        TimedProcess.tidemark(
                                 work.path(),
                                 List.of(
                                         command,

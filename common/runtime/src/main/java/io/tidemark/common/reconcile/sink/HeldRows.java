@@ -76,7 +76,7 @@ final class HeldRows implements TableReplacement.Target, AutoCloseable {
     }
 
     @Override
-    public @Nullable Bytes nextKey() {
+    public @Nullable Bytes nextKey() throws IOException {
         return keys.next();
     }
 

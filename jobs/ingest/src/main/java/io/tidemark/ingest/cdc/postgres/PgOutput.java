@@ -123,17 +123,8 @@ final class PgOutput {
             for (int column = 0; column < row.length; column++) {
                 byte kind = message.get();
                 if (kind == 't') {
-                    int length = message.getInt();
                     row[column] =
-                            table.spellings
-                                    .get(column)
-                                    .apply(
-                                            new String(
-                                                    message.array(),
-                                                    message.position(),
-                                                    length,
-                                                    UTF_8));
-                    message.position(message.position() + length);
+                            table.spellings.get(column).apply(text(message, message.getInt()));
                 } else if (kind == 'u' && isNew) {
                     // A large value that has not changed.
                     row[column] = before == null ? null : before.get(column);
@@ -150,11 +141,18 @@ final class PgOutput {
     }
 
     private static String name(ByteBuffer message) {
-        int start = message.position();
         int length = 0;
-        while (message.get() != 0) {
+        while (message.get(message.position() + length) != 0) {
             length++;
         }
-        return new String(message.array(), start, length, UTF_8);
+        String name = text(message, length);
+        message.get();
+        return name;
+    }
+
+    private static String text(ByteBuffer message, int length) {
+        int start = message.position();
+        message.position(start + length);
+        return new String(message.array(), message.arrayOffset() + start, length, UTF_8);
     }
 }

@@ -3,10 +3,10 @@ package io.tidemark.bench.speed.database;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.bench.speed.kafka.Broker;
-import io.tidemark.bench.speed.race.Child;
 import io.tidemark.bench.speed.race.Lap;
 import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Target;
+import io.tidemark.bench.speed.race.TimedProcess;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.cli.local.WorkFolder;
 import java.io.IOException;
@@ -186,9 +186,9 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
             Lap load;
             Lap burst;
             Lap after = null;
-            try (Child jobs =
+            try (TimedProcess jobs =
                     entrant == Entrant.STOCK
-                            ? Child.java(work.path(), StockPipeline.class, files.get(0))
+                            ? TimedProcess.java(work.path(), StockPipeline.class, files.get(0))
                             : command("run", files, work.path())) {
                 load = jobs.lapUntilRight(rows, table::wrongAfterLoad);
                 table.updateATenth();
@@ -205,7 +205,7 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
                 }
             }
             if (sequel == Sequel.VERIFY) {
-                try (Child verify = command("verify", files, work.path())) {
+                try (TimedProcess verify = command("verify", files, work.path())) {
                     after = verify.lapUntilEnd(rows - rows / 50);
                 }
             }
@@ -223,7 +223,9 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
         }
     }
 
-    private static Child command(String name, List<String> files, Path folder) throws IOException {
-        return Child.tidemark(folder, Stream.concat(Stream.of(name), files.stream()).toList());
+    private static TimedProcess command(String name, List<String> files, Path folder)
+            throws IOException {
+        return TimedProcess.tidemark(
+                folder, Stream.concat(Stream.of(name), files.stream()).toList());
     }
 }

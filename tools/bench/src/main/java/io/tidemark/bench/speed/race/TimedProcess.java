@@ -11,7 +11,7 @@ import java.util.concurrent.TimeUnit;
 import org.apache.flink.api.common.time.Deadline;
 
 /** A contestant that runs as a process of its own, with a heap of 1 GiB. Closing it kills it. */
-public final class Child implements AutoCloseable {
+public final class TimedProcess implements AutoCloseable {
     private static final Path HOME = Path.of(System.getProperty("tidemark.home", ""));
     private static final String HEAP = "-Xmx1g";
     private static final Duration PATIENCE = Duration.ofMinutes(20);
@@ -24,7 +24,7 @@ public final class Child implements AutoCloseable {
     private final Process process;
     private Duration cpu = Duration.ZERO;
 
-    private Child(List<String> command, Path folder) throws IOException {
+    private TimedProcess(List<String> command, Path folder) throws IOException {
         output = Files.createTempFile(folder, "output", ".txt");
         ProcessBuilder builder =
                 new ProcessBuilder(command)
@@ -37,15 +37,16 @@ public final class Child implements AutoCloseable {
     }
 
     /** The command, as users run it. */
-    public static Child tidemark(Path folder, List<String> arguments) throws IOException {
+    public static TimedProcess tidemark(Path folder, List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(arguments);
         command.add(0, HOME.resolve("bin/tidemark").toString());
-        return new Child(command, folder);
+        return new TimedProcess(command, folder);
     }
 
     /** A class of the benchmark, with the JVM options of {@code bin/tidemark}. */
-    public static Child java(Path folder, Class<?> main, String argument) throws IOException {
-        return new Child(
+    public static TimedProcess java(Path folder, Class<?> main, String argument)
+            throws IOException {
+        return new TimedProcess(
                 List.of(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "@" + HOME.resolve("bin/jvm.options"),
