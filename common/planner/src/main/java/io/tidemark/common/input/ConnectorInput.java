@@ -1,5 +1,6 @@
 package io.tidemark.common.input;
 
+import io.tidemark.common.connector.VersionColumn;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.Event;
@@ -66,7 +67,7 @@ public final class ConnectorInput extends EventTimeInput {
         table.find(Connector.VERSION_COLUMN).ifPresent(unused::remove);
         this.job = job;
         this.uid = job.uid("table", table.shape().name());
-        this.versionColumn = RowVersions.columnOf(table);
+        this.versionColumn = VersionColumn.of(table);
         this.resnapshot =
                 job.settings().repairs().offer(RepairFlag.RESNAPSHOT, table.shape().name());
         descendingFrom(

@@ -16,7 +16,8 @@ import java.util.UUID;
  * entry, an index entry and a delete for each. The row has the sequence number of its first change.
  */
 public interface StagePacks {
-    /*     * A pack as it was read back.
+    /**
+     * A pack as it was read back.
      *
      * @param columns those of the stage that it has values for, in its own order
      */

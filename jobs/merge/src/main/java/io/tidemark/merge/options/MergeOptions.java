@@ -1,5 +1,6 @@
 package io.tidemark.merge.options;
 
+import io.tidemark.common.connector.VersionColumn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.TableShape;
@@ -115,7 +116,7 @@ public final class MergeOptions {
             }
         }
         MergeStrategy strategy = strategyOf(table);
-        OptionalInt version = RowVersions.columnOf(table);
+        OptionalInt version = VersionColumn.of(table);
         MergeTarget target =
                 new MergeTarget(
                         Database.of(table, DatabaseProduct.values()),

@@ -1,5 +1,6 @@
 package io.tidemark.merge.verify;
 
+import io.tidemark.common.connector.VersionColumn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.Change;
@@ -68,7 +69,7 @@ public final class CompareOperator extends BaseOperator<Event, Finding> {
                     ChangelogNormalizeOperator.index(
                             changes,
                             target.shape(),
-                            RowVersions.columnOf(result.table()),
+                            VersionColumn.of(result.table()),
                             Map.of(),
                             List.of(),
                             new IndexReaders(),

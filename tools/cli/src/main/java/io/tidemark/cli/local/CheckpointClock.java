@@ -1,5 +1,8 @@
 package io.tidemark.cli.local;
 
+import java.util.function.Supplier;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import io.tidemark.common.runtime.JobActivity;
 import java.time.Duration;
 import java.util.Optional;
@@ -24,59 +27,39 @@ final class CheckpointClock implements AutoCloseable {
     /** Longer than a table takes to come to rest, and than a slot takes to be released. */
     private static final Duration LINGER = Duration.ofSeconds(12);
 
-    private final JobID job;
+    private final Duration linger;
+
     private final long intervalMs;
-    private final JobActivity activity;
+    private final BooleanSupplier wasActive;
+private final Runnable onClose;
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(
                     new ExecutorThreadFactory("tidemark-checkpoints"));
-    private Deadline idleFrom = Deadline.fromNow(LINGER);
+    private Deadline idleFrom;
+private boolean failed;
 
-    /** Slows the graph's own checkpoints down. */
-    private CheckpointClock(StreamGraph graph) {
-        job = graph.getJobID();
-        intervalMs = graph.getCheckpointConfig().getCheckpointInterval();
-        activity = JobActivity.watch(job);
-        graph.getCheckpointConfig().setCheckpointInterval(IDLE_INTERVAL.toMillis());
-    }
+CheckpointClock(long intervalMs, Duration linger, BooleanSupplier wasActive, Runnable onClose) {
+ this.intervalMs = intervalMs; this.linger = linger; this.wasActive = wasActive; this.onClose = onClose; idleFrom = Deadline.fromNow(linger); }
 
-    /** Empty for a job that must keep its own timer. Call it before the job is submitted. */
-    static Optional<CheckpointClock> takeOver(StreamGraph graph, LocalScript script) {
-        return script.mayIdle(graph) ? Optional.of(new CheckpointClock(graph)) : Optional.empty();
-    }
+/** Slows the graph's own checkpoints down, so call it before the job is submitted. Empty for a job that must keep its own timer. */
+static Optional<CheckpointClock> takeOver(StreamGraph graph, LocalScript script) {
+ if (!script.mayIdle(graph)) { return Optional.empty(); }
+ long intervalMs = graph.getCheckpointConfig().getCheckpointInterval();
+ graph.getCheckpointConfig().setCheckpointInterval(IDLE_INTERVAL.toMillis());
+ JobActivity activity = JobActivity.watch(graph.getJobID());
+ return Optional.of(new CheckpointClock(intervalMs, LINGER, activity::take, activity::close));
+}
 
-    void start(MiniCluster cluster) {
-        scheduleTick(cluster, intervalMs);
-    }
+void start(Supplier<CompletableFuture<?>> checkpoint) { scheduleTick(checkpoint, intervalMs); }
 
-    private void scheduleTick(MiniCluster cluster, long delayMs) {
-        var unused = timer.schedule(() -> tick(cluster), delayMs, TimeUnit.MILLISECONDS);
-    }
+private void scheduleTick(Supplier<CompletableFuture<?>> checkpoint, long delayMs) { var unused = timer.schedule(() -> tick(checkpoint), delayMs, TimeUnit.MILLISECONDS); }
 
-    private void tick(MiniCluster cluster) {
-        if (activity.take()) {
-            idleFrom = Deadline.fromNow(LINGER);
-        }
-        if (idleFrom.isOverdue()) {
-            scheduleTick(cluster, intervalMs / 2);
-            return;
-        }
-        Deadline next = Deadline.fromNow(Duration.ofMillis(intervalMs));
-        // It fails while the job starts or restarts, and Flink itself reports any other cause.
-        var unused =
-                cluster.triggerCheckpoint(job, CheckpointType.CONFIGURED)
-                        .whenCompleteAsync(
-                                (id, failure) -> {
-                                    idleFrom =
-                                            failure == null ? idleFrom : Deadline.fromNow(LINGER);
-                                    scheduleTick(cluster, next.timeLeft().toMillis());
-                                },
-                                timer);
-    }
+private void tick(Supplier<CompletableFuture<?>> checkpoint) {
+ if (wasActive.getAsBoolean() || failed) { idleFrom = Deadline.fromNow(linger); } else if (!idleFrom.hasTimeLeft()) { scheduleTick(checkpoint, intervalMs / 2); return; }
+ Deadline next = Deadline.fromNow(Duration.ofMillis(intervalMs));
+ // It fails while the job starts or restarts, and Flink itself reports any other cause.
+ var unused = checkpoint.get().whenCompleteAsync((id, failure) -> { failed = failure != null; scheduleTick(checkpoint, next.timeLeft().toMillis()); }, timer);
+}
 
-    @Override
-    public void close() {
-        timer.shutdownNow();
-        activity.close();
-    }
+@Override public void close() { timer.shutdownNow(); onClose.run(); }
 }

@@ -1,5 +1,6 @@
 package io.tidemark.cli.local;
 
+import org.apache.flink.core.execution.CheckpointType;
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.compatibility.Savepoint;
@@ -77,7 +78,7 @@ final class LocalJob implements AutoCloseable {
             SavedState savepoints,
             Optional<CheckpointClock> checkpoints) {
         this.checkpoints = checkpoints;
-        checkpoints.ifPresent(clock -> clock.start(cluster));
+        checkpoints.ifPresent(clock -> clock.start(() -> cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED)));
         this.script = script;
         this.terminal = terminal;
         this.cluster = cluster;

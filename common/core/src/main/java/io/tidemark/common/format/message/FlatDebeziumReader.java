@@ -106,7 +106,7 @@ final class FlatDebeziumReader {
         ValueNotation.Writer writer =
                 ValueNotation.Writer.ofConnector(text(source, Source.CONNECTOR));
         boolean ours = writer.isOurs();
-        RowReader rows = images.writtenBy(writer).rows();
+        RowImages written = images.writtenBy(writer); RowReader rows = written.rows();
         if (images.isOtherTable(named)
                 || (!ours && (hasPlaceholder(before) || hasPlaceholder(after)))) {
             return null;
@@ -118,20 +118,20 @@ final class FlatDebeziumReader {
                         ours ? shardOf(shard, Source.SERVER) : named,
                         ours ? null : order(read));
         return switch (get(Top.OP).asText()) {
-            case "r" -> images.insert(rows.read(after), true, origin);
+            case "r" -> written.insert(rows.read(after), true, origin);
             case "c" ->
-                    images.insert(
+                    written.insert(
                             rows.read(after),
                             DebeziumMessageReader.marksSnapshot(text(source, Source.SNAPSHOT)),
                             origin);
             case "u" ->
-                    images.update(
+                    written.update(
                             images.matchedByKey() && EnvelopeFields.isAbsent(get(Top.BEFORE))
                                     ? null
                                     : rows.read(before),
                             rows.read(after),
                             origin);
-            case "d" -> images.delete(rows.read(before), origin);
+            case "d" -> written.delete(rows.read(before), origin);
             default -> null;
         };
     }
