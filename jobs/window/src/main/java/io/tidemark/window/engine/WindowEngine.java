@@ -155,25 +155,11 @@ public final class WindowEngine {
 
     /** Removes one row and adds another, atomically. Neither may be expired. */
     public void apply(Bytes partition, RowChange change) {
-        if (sequenced && mayReachFinalWindow(change)) {
+        if (sequenced && spec.lateness().horizonOf(change.watermarkMs()) > horizonMs) {
             sequencer.hold(partition, change);
         } else {
             applyNow(partition, change);
         }
-    }
-
-    /**
-     * An insert ahead of all final windows may overtake, since no change that waits can depend on
-     * it.
-     */
-    private boolean mayReachFinalWindow(RowChange change) {
-        long itsHorizonMs = spec.lateness().horizonOf(change.watermarkMs());
-        Grid grid = spec.kind().grid();
-        return itsHorizonMs > horizonMs
-                && (change.removed() != null
-                        || grid == null
-                        || grid.firstEndMs(Entry.timeMs(requireNonNull(change.added())))
-                                <= itsHorizonMs);
     }
 
     private void applyNow(Bytes partition, RowChange change) {

@@ -33,7 +33,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 class ExactTopicsIT {
 private static final String COLUMNS = "(id INT, ts TIMESTAMP(3), v INT, note STRING, PRIMARY KEY (id) NOT ENFORCED)";
 private static final String STREAM = """
-        CREATE TABLE %1$s (hour_start TIMESTAMP(3), n BIGINT, total INT, PRIMARY KEY (hour_start) NOT ENFORCED) WITH (%2$s);
+        CREATE TABLE %1$s (hour_start TIMESTAMP(3), n BIGINT, total BIGINT, PRIMARY KEY (hour_start) NOT ENFORCED) WITH (%2$s);
         CREATE STREAM into_%1$s TRIGGER AT_ONCE INTO %1$s AS SELECT _wstart, count(*), sum(v) FROM exact INTERVAL(1h);
         """;
 private static final int ROWS = 40;
@@ -56,7 +56,7 @@ private final Map<Integer, Integer> table = new TreeMap<>();
   change(0, ROWS, 1);
   change(0, ROWS / 2, 2);
   change(0, 5, null);
-  writer = start("writer", "CREATE TABLE raw %1$s WITH (%2$s); CREATE TABLE copied %1$s WITH (%3$s); INSERT INTO copied SELECT * FROM raw;".formatted(COLUMNS, source.options(), exact.options()));
+  writer = start("writer", "CREATE TABLE given %1$s WITH (%2$s); CREATE TABLE copied %1$s WITH (%3$s); INSERT INTO copied SELECT * FROM given;".formatted(COLUMNS, source.options(), exact.options()));
   writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
 }
 
@@ -174,5 +174,14 @@ private static void resend(Collection<ConsumerRecord<String, String>> records, T
     assertHoldsEveryRow(reader, exact);
     awaitSums(reader, added, false);
   }
+}
+
+@Test void aTombstoneWhoseDeleteWasCompactedAwayStillDeletes() throws Exception {
+  change(5, 10, null);
+  writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
+  TestTopic compacted = TestTopic.unborn().create(3, Map.of("retention.ms", "-1"));
+  resend(exact.read().stream().filter(record -> record.value() == null || !record.value().contains("\"after\":null")).toList(), compacted);
+
+  try (Cli reader = read(compacted, "")) { assertHoldsEveryRow(reader, compacted); }
 }
 }

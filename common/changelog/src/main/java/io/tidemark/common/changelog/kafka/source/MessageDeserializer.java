@@ -64,10 +64,8 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                     unmarkedSplits.clear(origin.split());
                 }
                 out.collect(marker);
-            } else if (header == null && number == ExactHeader.NONE) {
-                // That of an exact writer only repeats the delete before it.
-
-                messages.readTombstone(record.key(), origin).forEach(out::collect);
+            } else if (header == null) {
+messages.readTombstone(record.key(), origin).forEach(out::collect);
             }
             return;
         }

@@ -1,5 +1,6 @@
 package io.tidemark.common.changelog.kafka.source;
 
+import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
@@ -119,38 +120,38 @@ final class TopicSeeds implements AutoCloseable {
             }
         }
         if (position.seededUpTo == position.end && position.seeds != position.changes) {
-            demandNewestRows(partition, position);
+            demandNewestRows(partition, position, seeds);
         }
     }
 
     private void send(
             ConsumerRecord<byte[], byte[]> record, ExactPosition position, Consumer<Change> seeds) {
         Origin origin = Origin.computed();
-        if (record.value() == null || header.on(record) == ExactHeader.NONE) {
-            // Compaction leaves a tombstone only where it has removed the row too.
-            return;
-        }
+        if (header.on(record) == ExactHeader.NONE) { return; }
+if (record.value() == null) {
+// Compaction may remove a delete after its row has been sent.
+messages.readTombstone(record.key(), origin).forEach(event -> send(event, seeds)); return; }
         for (Event event : messages.read(record.value(), record.key(), origin)) {
-            if (event instanceof Change change) {
-                position.seeds++;
-                seeds.accept(change.withRows(convert(change.before()), convert(change.after())));
-            }
-        }
-    }
+            position.seeds += event instanceof Change ? 1 : 0; send(event, seeds); } }
+
+private void send(Event event, Consumer<Change> seeds) { if (event instanceof Change change) { seeds.accept(change.withRows(convert(change.before()), convert(change.after()))); } }
 
     private @Nullable BinaryRowData convert(@Nullable BinaryRowData row) {
         return row == null ? null : conversion.apply(row);
     }
 
     /** Some changes are gone. That does no harm if each has given way to a later seed. */
-    private void demandNewestRows(int partition, ExactPosition position) {
+    private void demandNewestRows(int partition, ExactPosition position, Consumer<Change> seeds) {
         long nowMs = System.currentTimeMillis();
         AtomicBoolean nextIsOld = new AtomicBoolean();
         var unused =
                 records.hasAnyFrom(
                         Map.of(partition, position.end),
                         next -> {
-                            nextIsOld.set(!isUncompacted(next, nowMs));
+                            if (next.value() == null && header.on(next) == position.changes) {
+// It belongs to the last change that has passed.
+send(next, position, seeds); return false; } else if (next.headers().lastHeader(Marker.HEADER) != null) { return false; }
+nextIsOld.set(!isUncompacted(next, nowMs));
                             return true;
                         });
         if (nextIsOld.get()
