@@ -90,7 +90,9 @@ public final class Bench implements Callable<Integer> {
 
     @Option(
             names = "--quick",
-            description = "Runs only the speed part, in one round of 200,000 changes.")
+            description =
+                    "Runs only the speed part, in one round of 200,000 changes, without large-load,"
+                            + " idle and growth.")
     private boolean quick;
 
     @Option(
@@ -139,6 +141,7 @@ public final class Bench implements Callable<Integer> {
             only = Part.SPEED;
             changes = Math.min(changes, QUICK_CHANGES);
             rounds = 1;
+            races.removeAll(SpeedBench.SLOW);
         }
         if (json != null && !(runs(Part.SPEED) && canWrite(json))) {
             System.err.println(

@@ -1,6 +1,5 @@
 package io.tidemark.common.input;
 
-import io.tidemark.common.connector.VersionColumn;
 import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.Event;
@@ -10,6 +9,7 @@ import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.connector.Metadata;
+import io.tidemark.common.connector.VersionColumn;
 import io.tidemark.common.eventtime.EventTimeOperator;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
 import io.tidemark.common.flink.Bounds;
@@ -18,7 +18,6 @@ import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.KeyRouter;
-import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.common.normalize.TruncateOperator;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.settings.Settings;

@@ -1,12 +1,13 @@
 package io.tidemark.common.connector;
 
-import io.tidemark.common.error.Suggestion;
-import io.tidemark.common.change.TableShape;
-import java.util.OptionalInt;
 import io.tidemark.common.change.RowCodec;
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Suggestion;
+import java.util.OptionalInt;
+
 /** The option {@code version-column}. */
 public final class VersionColumn {
-private VersionColumn() {}
+    private VersionColumn() {}
 
     /** The position of a table's version column, if it names one. Refuses one that cannot work. */
     public static OptionalInt of(DeclaredTable table) {
@@ -48,5 +49,4 @@ private VersionColumn() {}
         }
         return OptionalInt.of(column);
     }
-
 }

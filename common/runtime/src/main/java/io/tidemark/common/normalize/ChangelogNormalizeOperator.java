@@ -170,7 +170,9 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
         values.assumeHighest(highest);
         dormancy = new UnionState(context, DORMANCY);
         dormant = dormancy.restored().stream().anyMatch(stored -> stored.readLong() == 1);
-getMetricGroup().addGroup("table", table.name()).gauge("keyIndexDormant", () -> dormant ? 1L : 0L);
+        getMetricGroup()
+                .addGroup("table", table.name())
+                .gauge("keyIndexDormant", () -> dormant ? 1L : 0L);
         repair =
                 new IndexRepair(
                         this,

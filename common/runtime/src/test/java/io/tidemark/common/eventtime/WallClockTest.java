@@ -135,24 +135,31 @@ class WallClockTest {
         assertRestsAtTheWallClockPlus(0);
     }
 
-@Test void aTableThatStoodStillDuringItsSnapshotRestsAtItsEnd() {
-long[] timeMs = {1_000};
-table.signal(SplitEvent.snapshot(0, true));
-table.pass(ofSeconds(20), () -> table.snapshotRow(0, timeMs[0]++));
-assertThat(table.restTime()).isEqualTo(UNSET);
+    @Test
+    void aTableThatStoodStillDuringItsSnapshotRestsAtItsEnd() {
+        long[] timeMs = {1_000};
+        table.signal(SplitEvent.snapshot(0, true));
+        table.pass(ofSeconds(20), () -> table.snapshotRow(0, timeMs[0]++));
+        assertThat(table.restTime()).isEqualTo(UNSET);
 
-table.signal(SplitEvent.snapshot(0, false));
-table.pass(ofSeconds(2));
-assertRestsAtTheWallClockPlus(0);
-}
+        table.signal(SplitEvent.snapshot(0, false));
+        table.pass(ofSeconds(2));
+        assertRestsAtTheWallClockPlus(0);
+    }
 
-@Test void aTableThatMovedOnDuringItsSnapshotWaitsForALull() {
-long[] timeMs = {1_000};
-table.signal(SplitEvent.snapshot(0, true));
-table.pass(ofSeconds(20), () -> { table.snapshotRow(0, 5); table.row(0, timeMs[0]++); });
+    @Test
+    void aTableThatMovedOnDuringItsSnapshotWaitsForALull() {
+        long[] timeMs = {1_000};
+        table.signal(SplitEvent.snapshot(0, true));
+        table.pass(
+                ofSeconds(20),
+                () -> {
+                    table.snapshotRow(0, 5);
+                    table.row(0, timeMs[0]++);
+                });
 
-table.signal(SplitEvent.snapshot(0, false));
-table.pass(ofSeconds(2));
-assertThat(table.restTime()).isEqualTo(UNSET);
-}
+        table.signal(SplitEvent.snapshot(0, false));
+        table.pass(ofSeconds(2));
+        assertThat(table.restTime()).isEqualTo(UNSET);
+    }
 }

@@ -1,15 +1,15 @@
 package io.tidemark.common.reconcile;
 
-import java.util.HexFormat;
-import java.nio.file.Path;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.reconcile.Reconciler.Verdict;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -225,14 +225,23 @@ class ReconcilerTest {
         }
     }
 
-/** A root, a branch and its leaves with the keys below 400, and a journal that removes key 5 and adds key 400. */
-@Test void theStoredSampleOpens() throws Exception {
- for (String line : Files.readAllLines(Path.of("src/test/resources/stored/reconciler-1.txt"))) {
-   String[] entry = line.split(" ", -1);
-   state.put(new Bytes(HexFormat.of().parseHex(entry[0])), HexFormat.of().parseHex(entry[1]));
- }
- reconciler = new Reconciler(() -> state);
+    /**
+     * A root, a branch and its leaves with the keys below 400, and a journal that removes key 5 and
+     * adds key 400.
+     */
+    @Test
+    void theStoredSampleOpens() throws Exception {
+        for (String line :
+                Files.readAllLines(Path.of("src/test/resources/stored/reconciler-1.txt"))) {
+            String[] entry = line.split(" ", -1);
+            state.put(
+                    new Bytes(HexFormat.of().parseHex(entry[0])),
+                    HexFormat.of().parseHex(entry[1]));
+        }
+        reconciler = new Reconciler(() -> state);
 
- for (int i = 0; i <= 400; i++) { assertThat(reconciler.note(key(i), i)).isSameAs(i == 5 ? Verdict.NEW : Verdict.SAME); }
-}
+        for (int i = 0; i <= 400; i++) {
+            assertThat(reconciler.note(key(i), i)).isSameAs(i == 5 ? Verdict.NEW : Verdict.SAME);
+        }
+    }
 }

@@ -1,16 +1,15 @@
 package io.tidemark.merge.options;
 
-import io.tidemark.common.connector.VersionColumn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.VersionColumn;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
-import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.AppendUpdates;
 import io.tidemark.merge.table.MergeStrategy;

@@ -1,17 +1,16 @@
 package io.tidemark.merge.verify;
 
-import io.tidemark.common.connector.VersionColumn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.SplitEvent;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.connector.VersionColumn;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.input.Tolerance;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.IndexReaders;
-import io.tidemark.common.normalize.RowVersions;
 import io.tidemark.common.plan.Recomputation;
 import io.tidemark.common.reconcile.TableReplacement;
 import io.tidemark.common.runtime.BaseOperator;

@@ -41,6 +41,9 @@ public record SpeedBench(int changes, int rounds) {
         STARTUP
     }
 
+    /** Those that a quick run has no time for. */
+    public static final Set<Race> SLOW = Set.of(Race.LARGE_LOAD, Race.IDLE, Race.GROWTH);
+
     /** Gives whether every result of Tidemark was right. */
     public boolean run(Set<Race> races, @Nullable Path json) throws Exception {
         Track track = new Track(changes, rounds, new Scoreboard());

@@ -1,18 +1,15 @@
 package io.tidemark.cli.local;
 
-import java.util.function.Supplier;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.BooleanSupplier;
 import io.tidemark.common.runtime.JobActivity;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.apache.flink.api.common.JobID;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.time.Deadline;
-import org.apache.flink.core.execution.CheckpointType;
-import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
@@ -31,35 +28,67 @@ final class CheckpointClock implements AutoCloseable {
 
     private final long intervalMs;
     private final BooleanSupplier wasActive;
-private final Runnable onClose;
+    private final Runnable onClose;
     private final ScheduledExecutorService timer =
             Executors.newSingleThreadScheduledExecutor(
                     new ExecutorThreadFactory("tidemark-checkpoints"));
     private Deadline idleFrom;
-private boolean failed;
+    private boolean failed;
 
-CheckpointClock(long intervalMs, Duration linger, BooleanSupplier wasActive, Runnable onClose) {
- this.intervalMs = intervalMs; this.linger = linger; this.wasActive = wasActive; this.onClose = onClose; idleFrom = Deadline.fromNow(linger); }
+    CheckpointClock(long intervalMs, Duration linger, BooleanSupplier wasActive, Runnable onClose) {
+        this.intervalMs = intervalMs;
+        this.linger = linger;
+        this.wasActive = wasActive;
+        this.onClose = onClose;
+        idleFrom = Deadline.fromNow(linger);
+    }
 
-/** Slows the graph's own checkpoints down, so call it before the job is submitted. Empty for a job that must keep its own timer. */
-static Optional<CheckpointClock> takeOver(StreamGraph graph, LocalScript script) {
- if (!script.mayIdle(graph)) { return Optional.empty(); }
- long intervalMs = graph.getCheckpointConfig().getCheckpointInterval();
- graph.getCheckpointConfig().setCheckpointInterval(IDLE_INTERVAL.toMillis());
- JobActivity activity = JobActivity.watch(graph.getJobID());
- return Optional.of(new CheckpointClock(intervalMs, LINGER, activity::take, activity::close));
-}
+    /**
+     * Slows the graph's own checkpoints down, so call it before the job is submitted. Empty for a
+     * job that must keep its own timer.
+     */
+    static Optional<CheckpointClock> takeOver(StreamGraph graph, LocalScript script) {
+        if (!script.mayIdle(graph)) {
+            return Optional.empty();
+        }
+        long intervalMs = graph.getCheckpointConfig().getCheckpointInterval();
+        graph.getCheckpointConfig().setCheckpointInterval(IDLE_INTERVAL.toMillis());
+        JobActivity activity = JobActivity.watch(graph.getJobID());
+        return Optional.of(
+                new CheckpointClock(intervalMs, LINGER, activity::take, activity::close));
+    }
 
-void start(Supplier<CompletableFuture<?>> checkpoint) { scheduleTick(checkpoint, intervalMs); }
+    void start(Supplier<CompletableFuture<?>> checkpoint) {
+        scheduleTick(checkpoint, intervalMs);
+    }
 
-private void scheduleTick(Supplier<CompletableFuture<?>> checkpoint, long delayMs) { var unused = timer.schedule(() -> tick(checkpoint), delayMs, TimeUnit.MILLISECONDS); }
+    private void scheduleTick(Supplier<CompletableFuture<?>> checkpoint, long delayMs) {
+        var unused = timer.schedule(() -> tick(checkpoint), delayMs, TimeUnit.MILLISECONDS);
+    }
 
-private void tick(Supplier<CompletableFuture<?>> checkpoint) {
- if (wasActive.getAsBoolean() || failed) { idleFrom = Deadline.fromNow(linger); } else if (!idleFrom.hasTimeLeft()) { scheduleTick(checkpoint, intervalMs / 2); return; }
- Deadline next = Deadline.fromNow(Duration.ofMillis(intervalMs));
- // It fails while the job starts or restarts, and Flink itself reports any other cause.
- var unused = checkpoint.get().whenCompleteAsync((id, failure) -> { failed = failure != null; scheduleTick(checkpoint, next.timeLeft().toMillis()); }, timer);
-}
+    private void tick(Supplier<CompletableFuture<?>> checkpoint) {
+        if (wasActive.getAsBoolean() || failed) {
+            idleFrom = Deadline.fromNow(linger);
+        } else if (!idleFrom.hasTimeLeft()) {
+            scheduleTick(checkpoint, intervalMs / 2);
+            return;
+        }
+        Deadline next = Deadline.fromNow(Duration.ofMillis(intervalMs));
+        // It fails while the job starts or restarts, and Flink itself reports any other cause.
+        var unused =
+                checkpoint
+                        .get()
+                        .whenCompleteAsync(
+                                (id, failure) -> {
+                                    failed = failure != null;
+                                    scheduleTick(checkpoint, next.timeLeft().toMillis());
+                                },
+                                timer);
+    }
 
-@Override public void close() { timer.shutdownNow(); onClose.run(); }
+    @Override
+    public void close() {
+        timer.shutdownNow();
+        onClose.run();
+    }
 }

@@ -1,6 +1,5 @@
 package io.tidemark.cli.local;
 
-import org.apache.flink.core.execution.CheckpointType;
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.compatibility.Savepoint;
@@ -26,6 +25,7 @@ import java.util.stream.StreamSupport;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.core.execution.RecoveryClaimMode;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.runtime.client.JobExecutionException;
@@ -78,7 +78,10 @@ final class LocalJob implements AutoCloseable {
             SavedState savepoints,
             Optional<CheckpointClock> checkpoints) {
         this.checkpoints = checkpoints;
-        checkpoints.ifPresent(clock -> clock.start(() -> cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED)));
+        checkpoints.ifPresent(
+                clock ->
+                        clock.start(
+                                () -> cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED)));
         this.script = script;
         this.terminal = terminal;
         this.cluster = cluster;

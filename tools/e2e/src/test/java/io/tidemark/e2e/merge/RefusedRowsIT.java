@@ -50,9 +50,10 @@ class RefusedRowsIT {
     @ParameterizedTest
     @EnumSource(names = "UPSERT")
     void oneRefusedRowCostsAFewPassesAtMost(Kind kind) throws SQLException {
-        double clean = readsForEachRow(kind, 2_000, id -> false);
+        // Too few for a pack, which counts as one read.
+        double clean = readsForEachRow(kind, 900, id -> false);
 
-        assertThat(readsForEachRow(kind, 2_000, id -> id == 1_500)).isLessThan(5 * clean);
+        assertThat(readsForEachRow(kind, 900, id -> id == 700)).isLessThan(5 * clean);
     }
 
     private double readsForEachRow(Kind kind, int rows, IntPredicate bad) throws SQLException {

@@ -134,11 +134,10 @@ class PipelineRecoveryIT {
         ordered.dropMessages();
         assertThat(refusal("window"))
                 .contains(
-                        "no longer holds the offsets",
-                        "--rebuild on a stream",
-                        "--resnapshot testdb.meters");
-        assertThat(refusal("window", "--resnapshot", "testdb.meters"))
-                .contains("has lost its oldest messages");
+                        "has kept no copy of the rows", "--resnapshot testdb.meters", "--rebuild");
+        String[] repair =
+                "--resnapshot testdb.meters --rebuild corrected --rebuild stream_name".split(" ");
+        assertThat(refusal("window", repair)).contains("has lost its oldest messages");
         stop("watermark");
         start("watermark", "--rebuild", "ordered");
         running.get("watermark")
@@ -146,7 +145,7 @@ class PipelineRecoveryIT {
                         () ->
                                 assertThat(ordered.read())
                                         .anyMatch(message -> message.key().contains("whole")));
-        start("window");
+        start("window", repair);
         awaitRightTarget("window");
         assertVerified();
     }

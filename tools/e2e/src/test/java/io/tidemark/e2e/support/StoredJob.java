@@ -22,6 +22,7 @@ public record StoredJob(Path sample, String name, Path folder) {
                                 Stream.of(
                                         "--state",
                                         folder.resolve("state").toString(),
+                                        "--canonical",
                                         "--output",
                                         "csv",
                                         "-D",

@@ -106,7 +106,8 @@ final class FlatDebeziumReader {
         ValueNotation.Writer writer =
                 ValueNotation.Writer.ofConnector(text(source, Source.CONNECTOR));
         boolean ours = writer.isOurs();
-        RowImages written = images.writtenBy(writer); RowReader rows = written.rows();
+        RowImages written = images.writtenBy(writer);
+        RowReader rows = written.rows();
         if (images.isOtherTable(named)
                 || (!ours && (hasPlaceholder(before) || hasPlaceholder(after)))) {
             return null;

@@ -65,7 +65,7 @@ final class MessageDeserializer implements KafkaRecordDeserializationSchema<Even
                 }
                 out.collect(marker);
             } else if (header == null) {
-messages.readTombstone(record.key(), origin).forEach(out::collect);
+                messages.readTombstone(record.key(), origin).forEach(out::collect);
             }
             return;
         }

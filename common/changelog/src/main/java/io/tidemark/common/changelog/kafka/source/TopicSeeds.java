@@ -1,11 +1,11 @@
 package io.tidemark.common.changelog.kafka.source;
 
-import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.ExactHeader;
+import io.tidemark.common.changelog.kafka.Marker;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.TopicLayout;
 import io.tidemark.common.error.NonRecoverableException;
@@ -127,14 +127,25 @@ final class TopicSeeds implements AutoCloseable {
     private void send(
             ConsumerRecord<byte[], byte[]> record, ExactPosition position, Consumer<Change> seeds) {
         Origin origin = Origin.computed();
-        if (header.on(record) == ExactHeader.NONE) { return; }
-if (record.value() == null) {
-// Compaction may remove a delete after its row has been sent.
-messages.readTombstone(record.key(), origin).forEach(event -> send(event, seeds)); return; }
+        if (header.on(record) == ExactHeader.NONE) {
+            return;
+        }
+        if (record.value() == null) {
+            // Compaction may remove a delete after its row has been sent.
+            messages.readTombstone(record.key(), origin).forEach(event -> send(event, seeds));
+            return;
+        }
         for (Event event : messages.read(record.value(), record.key(), origin)) {
-            position.seeds += event instanceof Change ? 1 : 0; send(event, seeds); } }
+            position.seeds += event instanceof Change ? 1 : 0;
+            send(event, seeds);
+        }
+    }
 
-private void send(Event event, Consumer<Change> seeds) { if (event instanceof Change change) { seeds.accept(change.withRows(convert(change.before()), convert(change.after()))); } }
+    private void send(Event event, Consumer<Change> seeds) {
+        if (event instanceof Change change) {
+            seeds.accept(change.withRows(convert(change.before()), convert(change.after())));
+        }
+    }
 
     private @Nullable BinaryRowData convert(@Nullable BinaryRowData row) {
         return row == null ? null : conversion.apply(row);
@@ -149,9 +160,13 @@ private void send(Event event, Consumer<Change> seeds) { if (event instanceof Ch
                         Map.of(partition, position.end),
                         next -> {
                             if (next.value() == null && header.on(next) == position.changes) {
-// It belongs to the last change that has passed.
-send(next, position, seeds); return false; } else if (next.headers().lastHeader(Marker.HEADER) != null) { return false; }
-nextIsOld.set(!isUncompacted(next, nowMs));
+                                // It belongs to the last change that has passed.
+                                send(next, position, seeds);
+                                return false;
+                            } else if (next.headers().lastHeader(Marker.HEADER) != null) {
+                                return false;
+                            }
+                            nextIsOld.set(!isUncompacted(next, nowMs));
                             return true;
                         });
         if (nextIsOld.get()
