@@ -160,7 +160,11 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
     @Override
     public void cancelTimer(ShardId shard, long watermarkMs) {
         backend.setCurrentKey(shard.partition());
+        // RocksDB's queue lists only the timers behind the one whose removal last emptied its
+        // cache. So that is always the lowest possible.
+        timers.registerEventTimeTimer(shard.number(), Long.MIN_VALUE);
         timers.deleteEventTimeTimer(shard.number(), watermarkMs);
+        timers.deleteEventTimeTimer(shard.number(), Long.MIN_VALUE);
     }
 
     @Override
