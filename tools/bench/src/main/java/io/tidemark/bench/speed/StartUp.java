@@ -15,8 +15,7 @@ record StartUp(Track track) {
     private static final Path EXAMPLES = HOME.resolve("sql/examples");
 
     void run() throws Exception {
-        // In a checkout, the first call may build the command.
-        seconds("check");
+        TimedProcess.buildTidemark();
         measure("check", 2);
         measure("run", 5);
     }

@@ -27,20 +27,20 @@ public class BenchIT {
                 ManualCommand.BENCH_QUICK.run(folder, Map.of(), "--changes", "5000").lines();
         assertThat(report)
                 .filteredOn(line -> line.endsWith(" met") || line.endsWith(" missed"))
-                .hasSize(18);
+                .hasSize(24);
         JsonNode figures = new ObjectMapper().readTree(folder.resolve("figures.json").toFile());
         assertThat(figures.path("laps"))
-                .hasSize(33)
+                .hasSize(50)
                 .allMatch(lap -> lap.path("wrong").asLong(-1) == 0);
         assertThat(figures.path("figures"))
-                .hasSize(23)
+                .hasSize(28)
                 .allMatch(figure -> figure.path("measured").asDouble() > 0);
     }
 
     @Test
     void theOtherPartsCheckTheirResults() throws Exception {
         String[] small =
-                "--changes 5000 --races messages --rows 20000 --methods trigger --rounds 1"
+                "--changes 5000 --races large-load,idle,growth  --rows 20000 --methods trigger --rounds 1"
                         .split(" ");
         assertThat(ManualCommand.BENCH.run(folder, Map.of(), small).lines())
                 .filteredOn(line -> line.endsWith(" right"))

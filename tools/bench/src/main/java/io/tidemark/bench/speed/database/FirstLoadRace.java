@@ -170,6 +170,7 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
     }
 
     Outcome lap(Entrant entrant, LoadedTable.Keys keys, int rows, Sequel sequel) throws Exception {
+        TimedProcess.buildTidemark();
         try (Postgres.Scratch database = postgres.newDatabase();
                 WorkFolder work = WorkFolder.temporary()) {
             LoadedTable table = new LoadedTable(database, keys, rows);

@@ -1,5 +1,6 @@
 package io.tidemark.bench.speed.race;
 
+import io.tidemark.cli.local.WorkFolder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -34,6 +35,14 @@ public final class TimedProcess implements AutoCloseable {
         // The benchmark's own JAVA_OPTS, such as a profiler's, are not meant for it.
         builder.environment().put("JAVA_OPTS", HEAP + " -Djava.io.tmpdir=" + folder);
         process = builder.start();
+    }
+
+    /** In a checkout, the first call builds the command, which no lap should count. */
+    public static void buildTidemark() throws IOException, InterruptedException {
+        try (WorkFolder work = WorkFolder.temporary();
+                TimedProcess command = tidemark(work.path(), List.of("--version"))) {
+            command.lapUntilEnd(0);
+        }
     }
 
     /** The command, as users run it. */
