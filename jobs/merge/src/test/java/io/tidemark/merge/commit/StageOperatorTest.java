@@ -63,14 +63,15 @@ class StageOperatorTest {
     void aFullBufferIsLoadedAheadOfTheBarrierAndStaysPartOfItsBatch() throws Exception {
         try (var stage = start()) {
             Change row = insert(1);
-            for (int i = 0; i < 40_000; i++) {
+            // Two buffers, since the second waits until the first is loaded.
+            for (int i = 0; i < 70_000; i++) {
                 stage.send(row);
             }
-            assertThat(database.stagedRows()).isBetween(1, 39_999);
+            assertThat(database.stagedRows()).isBetween(1, 69_999);
 
             stage.checkpoint();
-            assertThat(stage.takeOutput()).map(StagedBatch::rows).containsExactly(40_000L);
-            assertThat(database.stagedRows()).isEqualTo(40_000);
+            assertThat(stage.takeOutput()).map(StagedBatch::rows).containsExactly(70_000L);
+            assertThat(database.stagedRows()).isEqualTo(70_000);
         }
     }
 
