@@ -62,6 +62,15 @@ public final class ApplicableRepairs {
                 .equals(Optional.of(spell(RepairFlag.RESNAPSHOT, Stream.of(table))));
     }
 
+    /** The streams to rebuild so that all readers of a table start over. Empty if one cannot. */
+    public static Optional<List<String>> toRestateReaders(
+            JobPart table, StreamGraph graph, RepairRequests repairs) {
+        PlannedJob job = new PlannedJob(graph);
+        return new ApplicableRepairs(job, repairs)
+                .streamsToRebuild(job.readersOf(table).toList())
+                .map(streams -> streams.stream().map(JobPart::flagName).sorted().toList());
+    }
+
     private void demandReplaced(List<JobPart> sinks) {
         if (sinks.isEmpty()) {
             return;
@@ -96,6 +105,15 @@ public final class ApplicableRepairs {
      * readers cannot discard the rows that it already has.
      */
     Optional<String> toStartOver(Collection<JobPart> wanted) {
+        return streamsToRebuild(wanted)
+                .map(
+                        streams ->
+                                streams.isEmpty()
+                                        ? spell(RepairFlag.RESNAPSHOT, wanted.stream())
+                                        : spell(RepairFlag.REBUILD, streams.stream()));
+    }
+
+    private Optional<List<JobPart>> streamsToRebuild(Collection<JobPart> wanted) {
         Set<JobPart> all = new HashSet<>(Set.of(JobPart.REJECTS));
         for (Deque<JobPart> due = new ArrayDeque<>(wanted); !due.isEmpty(); ) {
             JobPart part = due.pop();
@@ -114,9 +132,7 @@ public final class ApplicableRepairs {
                 job.readersOf(part).forEach(due::add);
             }
         }
-        String streams = spell(RepairFlag.REBUILD, all.stream().filter(part -> part.is("stream")));
-        return Optional.of(
-                streams.isEmpty() ? spell(RepairFlag.RESNAPSHOT, wanted.stream()) : streams);
+        return Optional.of(all.stream().filter(part -> part.is("stream")).toList());
     }
 
     private boolean canStartOver(JobPart part) {

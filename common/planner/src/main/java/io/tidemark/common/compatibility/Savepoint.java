@@ -69,15 +69,11 @@ public record Savepoint(String path) {
     /** Flink would restart for ever on files of another state backend. */
     public void demandBackend(Configuration job) {
         String backend = job.get(StateBackendOptions.STATE_BACKEND).toLowerCase(Locale.ROOT);
-        boolean fits =
-                read().getOperatorStates().stream()
+        if (backend.equals("hashmap")
+                && read().getOperatorStates().stream()
                         .flatMap(operator -> operator.getStates().stream())
                         .flatMap(subtask -> subtask.getManagedKeyedState().stream())
-                        .noneMatch(
-                                state ->
-                                        backend.equals("hashmap")
-                                                && state instanceof IncrementalKeyedStateHandle);
-        if (!fits) {
+                        .anyMatch(IncrementalKeyedStateHandle.class::isInstance)) {
             throw new NonRecoverableException(
                     "savepoint %s holds RocksDB's files, which the state backend '%s' cannot open. Start with the former 'state.backend.type', and stop the job with --canonical."
                             .formatted(path, backend));

@@ -205,13 +205,17 @@ final class OwnOutputs {
         }
     }
 
-    /** Whether {@code --resnapshot} of this table would delete only rows that came from it. */
-    boolean areAllFrom(String tableUid) {
+    /**
+     * Whether reading this table again, with some streams rebuilt, would delete only rows that came
+     * from it.
+     */
+    boolean areAllFrom(String tableUid, List<String> rebuilt) {
         return all.stream()
                 .filter(
                         stamped ->
                                 stamped.output().rowWise()
-                                        && stamped.ancestry().streams().isEmpty()
+                                        && rebuilt.containsAll(
+                                                stamped.ancestry().streams().values())
                                         && stamped.ancestry().tables().containsKey(tableUid))
                 .allMatch(OwnOutputs::holdsOnlyDueRows);
     }

@@ -5,6 +5,7 @@ import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.sink.RejectTopic;
 import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.Savepoint;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
@@ -30,10 +31,13 @@ import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
 
@@ -267,25 +271,52 @@ public final class ScriptPlan {
         }
         var lists = savepoint.lists();
         List<String> tables = new ArrayList<>();
+        Set<String> streams = new TreeSet<>();
         job.sources()
                 .forEach(
                         (uid, source) -> {
+                            ChangeSource.SavedLists saved =
+                                    (end, state) -> lists.apply(uid + end, state);
+                            if (!source.mustStartOver(saved)) {
+                                return;
+                            }
                             JobPart table = JobPart.of(uid).orElseThrow();
-                            if (source.mustStartOver((end, state) -> lists.apply(uid + end, state))
-                                    && ApplicableRepairs.canResnapshot(
-                                            table,
-                                            job.environment().getStreamGraph(false),
-                                            repairs())
-                                    && ownOutputs.areAllFrom(uid)) {
-                                warnings.accept(
-                                        "the topic of "
-                                                + table
-                                                + " has lost messages that this job had not read,"
-                                                + " but can give the whole table.");
+                            Optional<List<String>> rebuilt =
+                                    streamsToRebuild(table, source.hasSparedIndex(saved));
+                            String loss =
+                                    "the topic of "
+                                            + table
+                                            + " has lost messages that this job needs, but can give"
+                                            + " the whole table.";
+                            if (rebuilt.isEmpty()) {
+                                return;
+                            } else if (rebuilt.get().stream()
+                                            .allMatch(repairs()::allowsImpliedRebuild)
+                                    && ownOutputs.areAllFrom(uid, rebuilt.get())) {
+                                warnings.accept(loss);
                                 tables.add(table.name());
+                                streams.addAll(rebuilt.get());
+                            } else if (!rebuilt.get().isEmpty()) {
+                                throw new NonRecoverableException(
+                                        "%s The job has kept no copy of its rows, so start it with --resnapshot %s --rebuild %s."
+                                                .formatted(
+                                                        loss,
+                                                        table.flagName(),
+                                                        String.join(" --rebuild ", rebuilt.get())));
                             }
                         });
-        return Healing.ofTables(tables);
+        return Healing.ofTables(tables, streams);
+    }
+
+    /** Those that must be rebuilt if a table is read again. Empty if that cannot be done. */
+    private Optional<List<String>> streamsToRebuild(JobPart table, boolean hasSparedIndex) {
+        StreamGraph graph = job.environment().getStreamGraph(false);
+        if (hasSparedIndex) {
+            return ApplicableRepairs.toRestateReaders(table, graph, repairs());
+        }
+        return ApplicableRepairs.canResnapshot(table, graph, repairs())
+                ? Optional.of(List.of())
+                : Optional.empty();
     }
 
     /** The slots, publications and triggers that the job's tables keep in their databases. */

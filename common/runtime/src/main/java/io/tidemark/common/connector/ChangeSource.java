@@ -101,6 +101,11 @@ public interface ChangeSource extends PreflightCheck {
         return false;
     }
 
+    /** Whether the saved key index behind it is dormant, and so does not know its readers' rows. */
+    default boolean hasSparedIndex(SavedLists saved) {
+        return false;
+    }
+
     /** Empty if runs may add up, as those over files do. Asking for it connects to nothing. */
     default Optional<SourceLineage> lineage() {
         return Optional.empty();

@@ -4,6 +4,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.StoredFormat;
 import java.util.Base64;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -23,11 +24,14 @@ import java.util.stream.Stream;
  * @param parts the uids of those sinks, and of the tables and streams ahead of them
  * @param doubtful the sinks whose stale rows may have been kept on purpose, each with the reason
  * @param resnapshots the tables to read again, as values of {@code --resnapshot}
+ * @param rebuilds the streams whose rows no key index of those tables knows, as values of {@code
+ *     --rebuild}
  */
 public record Healing(
         NavigableSet<String> parts,
         NavigableMap<String, String> doubtful,
-        List<String> resnapshots) {
+        List<String> resnapshots,
+        List<String> rebuilds) {
     public static final Healing NONE = ofParts();
 
     /** Tells these requests from a user's. */
@@ -38,16 +42,22 @@ public record Healing(
 
     /** An empty one, to whose parts the caller adds. */
     public static Healing ofParts() {
-        return new Healing(new TreeSet<>(), new TreeMap<>(), List.of());
+        return new Healing(new TreeSet<>(), new TreeMap<>(), List.of(), List.of());
     }
 
-    public static Healing ofTables(List<String> tables) {
+    public static Healing ofTables(List<String> tables, Collection<String> streams) {
         String label = LABEL + UUID.randomUUID();
-        return ofValues(tables.stream().map(table -> table + label));
+        return ofValues(
+                tables.stream().map(table -> table + label),
+                streams.stream().map(stream -> stream + label));
     }
 
-    private static Healing ofValues(Stream<String> values) {
-        return new Healing(new TreeSet<>(), new TreeMap<>(), values.sorted().toList());
+    private static Healing ofValues(Stream<String> resnapshots, Stream<String> rebuilds) {
+        return new Healing(
+                new TreeSet<>(),
+                new TreeMap<>(),
+                resnapshots.sorted().toList(),
+                rebuilds.sorted().toList());
     }
 
     static boolean isToken(String token) {
@@ -70,8 +80,12 @@ public record Healing(
         if (!ReconcileStage.isUnfinished(clauses) || !(isToken(token) || token.contains(LABEL))) {
             return Optional.empty();
         } else if (!isToken(token)) {
-            String flag = " " + RepairFlag.RESNAPSHOT.spelling() + " ";
-            return Optional.of(ofValues(Stream.of((" " + token).split(flag)).skip(1)));
+            // The token has all rebuilds first.
+            List<String> resnapshots = split(" " + token, RepairFlag.RESNAPSHOT);
+            return Optional.of(
+                    ofValues(
+                            resnapshots.stream().skip(1),
+                            split(resnapshots.get(0), RepairFlag.REBUILD).stream().skip(1)));
         }
         Healing healing = ofParts();
         for (ByteReader in =
@@ -85,5 +99,9 @@ public record Healing(
             }
         }
         return Optional.of(healing);
+    }
+
+    private static List<String> split(String flags, RepairFlag flag) {
+        return List.of(flags.split(" " + flag.spelling() + " ", -1));
     }
 }

@@ -47,6 +47,7 @@ public final class RepairRequests {
         healing = due;
         if (!due.resnapshots().isEmpty()) {
             given.put(RepairFlag.RESNAPSHOT, due.resnapshots());
+            given.put(RepairFlag.REBUILD, due.rebuilds());
         }
     }
 
@@ -130,13 +131,17 @@ public final class RepairRequests {
         impliable.add(stream);
     }
 
+    public boolean allowsImpliedRebuild(String stream) {
+        return impliable.contains(stream);
+    }
+
     /**
      * Adds a stream to {@code --rebuild}, if that is allowed and no flag names it.
      *
      * @throws ImpliedRebuild if it has done so
      */
     public void implyRebuild(String stream) {
-        if (impliable.contains(stream)
+        if (allowsImpliedRebuild(stream)
                 && !names(RepairFlag.REBUILD, stream)
                 && !names(RepairFlag.FROM_NOW, stream)) {
             implied.add(stream);

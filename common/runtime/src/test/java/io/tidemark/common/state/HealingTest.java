@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HealingTest {
     private static Optional<Healing> unfinished(String token, ReconcileStage stage) {
@@ -31,9 +33,11 @@ class HealingTest {
         assertThat(unfinished(stored, ReconcileStage.DONE)).isEmpty();
     }
 
-    @Test
-    void aSecondReadingGoesOnWithoutItsFlagOnlyIfTheJobBeganIt() {
-        Healing healing = Healing.ofTables(List.of("a", "b"));
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aSecondReadingGoesOnWithoutItsFlagOnlyIfTheJobBeganIt(int rebuilt) {
+        List<String> streams = List.of("s", "t").subList(0, rebuilt);
+        Healing healing = Healing.ofTables(List.of("a", "b"), streams);
         RepairRequests repairs = new RepairRequests(Map.of());
         repairs.heal(healing);
 

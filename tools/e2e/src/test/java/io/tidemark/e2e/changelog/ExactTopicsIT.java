@@ -1,6 +1,7 @@
 package io.tidemark.e2e.changelog;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
@@ -9,6 +10,7 @@ import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.IntSummaryStatistics;
@@ -16,7 +18,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -98,16 +102,29 @@ class ExactTopicsIT {
         source.send(0, messages.toArray(String[]::new));
     }
 
-    private Cli start(String name, String script) throws IOException {
+    private Cli start(String name, String script, String... flags) throws IOException {
         return Cli.start(
                 folder.resolve(name),
                 "SET 'tidemark.name' = '%s-%s';\n%s".formatted(name, exact.name(), script),
-                "--state",
-                folder.resolve("state").toString(),
-                "-D",
-                "parallelism.default=" + parallelism,
-                "-D",
-                MetricProbe.SETTING);
+                Stream.concat(
+                                Stream.of(
+                                        "--state",
+                                        folder.resolve("state").toString(),
+                                        "-D",
+                                        "parallelism.default=" + parallelism,
+                                        "-D",
+                                        MetricProbe.SETTING),
+                                Stream.of(flags))
+                        .toArray(String[]::new));
+    }
+
+    private void restartWriter(String... flags) throws IOException {
+        writer.stop().lines();
+        writer =
+                start(
+                        "writer",
+                        Files.readString(folder.resolve("writer/job.sql")).split("\n", 2)[1],
+                        flags);
     }
 
     private Cli read(TestTopic topic, String moreStatements) throws IOException {
@@ -162,6 +179,11 @@ class ExactTopicsIT {
     }
 
     private static void resend(Collection<ConsumerRecord<String, String>> records, TestTopic to) {
+        resend(records, to, Duration.ZERO);
+    }
+
+    private static void resend(
+            Collection<ConsumerRecord<String, String>> records, TestTopic to, Duration age) {
         try (KafkaProducer<String, String> producer =
                 new KafkaProducer<>(
                         Map.<String, Object>of("bootstrap.servers", to.brokers()),
@@ -173,6 +195,7 @@ class ExactTopicsIT {
                                 new ProducerRecord<>(
                                         to.name(),
                                         record.partition(),
+                                        record.timestamp() - age.toMillis(),
                                         record.key(),
                                         record.value(),
                                         record.headers()));
@@ -236,12 +259,8 @@ class ExactTopicsIT {
     @Test
     void aRestartLeavesTheIndexDormantAndAnAddedStatementWakesIt() throws Exception {
         dormantReader().stop().lines();
-        writer.stop().lines();
+        restartWriter();
         change(10, 30, 3);
-        writer =
-                start(
-                        "writer",
-                        Files.readString(folder.resolve("writer/job.sql")).split("\n", 2)[1]);
         dormantReader().stop().lines();
 
         TestTopic added = TestTopic.unborn();
@@ -268,6 +287,72 @@ class ExactTopicsIT {
 
         try (Cli reader = read(compacted, "")) {
             assertHoldsEveryRow(reader, compacted);
+        }
+    }
+
+    @Test
+    void aDormantReaderGoesOnIfOnlyMessagesThatItHasReadAreGone() throws Exception {
+        dormantReader().stop().lines();
+        exact.dropMessagesBefore(1);
+        change(10, 30, 3);
+
+        dormantReader().stop().lines();
+    }
+
+    @Test
+    void aDormantReaderThatHasMissedMessagesHealsWithNoFlag() throws Exception {
+        dormantReader().stop().lines();
+        change(5, 15, null);
+        change(15, 20, 4);
+        writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
+        exact.dropMessages();
+        restartWriter("--resnapshot", "given");
+        writer.until(
+                () ->
+                        assertThat(exact.read())
+                                .filteredOn(message -> message.key().contains("whole"))
+                                .hasSize(3));
+
+        try (Cli reader = read(exact, "")) {
+            assertHoldsEveryRow(reader, exact);
+        }
+    }
+
+    @Test
+    void aDormantReaderThatIsAWeekBehindACompactedTopicHealsWithNoFlag() throws Exception {
+        TestTopic compacted =
+                TestTopic.unborn()
+                        .create(
+                                3,
+                                Map.of(
+                                        "cleanup.policy",
+                                        "compact",
+                                        "min.compaction.lag.ms",
+                                        String.valueOf(Duration.ofDays(7).toMillis())));
+        List<ConsumerRecord<String, String>> first = exact.read();
+        resend(first, compacted);
+        try (Cli reader = read(compacted, "")) {
+            awaitSums(reader, sums, true);
+            reader.stop().lines();
+        }
+        change(5, 15, null);
+        writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
+        Set<String> sent =
+                first.stream()
+                        .map(record -> record.partition() + "/" + record.offset())
+                        .collect(toSet());
+        resend(
+                exact.read().stream()
+                        .filter(
+                                record ->
+                                        !sent.contains(record.partition() + "/" + record.offset()))
+                        .toList(),
+                compacted,
+                Duration.ofDays(8));
+
+        try (Cli reader = read(compacted, "")) {
+            awaitSums(reader, sums, false);
+            assertThat(reader.stop().err()).contains("can give the whole table");
         }
     }
 }

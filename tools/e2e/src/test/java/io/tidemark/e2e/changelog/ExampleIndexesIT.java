@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.MeterPipeline;
 import io.tidemark.e2e.support.MetricProbe;
-import io.tidemark.e2e.support.Project;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.metrics.Gauge;
 import org.junit.jupiter.api.Test;
@@ -21,24 +21,10 @@ class ExampleIndexesIT {
     @Test
     void onlyIngestHoldsTheRows() throws Exception {
         try (MeterPipeline pipeline = new MeterPipeline(folder, 6)) {
-            String url = pipeline.database().url();
             try (Cli jobs =
-                    Cli.begin(
-                            "run",
-                            Project.script("ingest"),
-                            Project.script("watermark"),
-                            Project.script("window"),
-                            Project.script("merge"),
-                            "--state",
-                            folder.resolve("state").toString(),
-                            "-D",
-                            pipeline.kafkaSetting(),
-                            "-D",
-                            "DB_URL=" + url,
-                            "-D",
-                            "DW_URL=" + url,
-                            "-D",
-                            "execution.checkpointing.interval=300ms",
+                    pipeline.begin(
+                            List.of("ingest", "watermark", "window", "merge"),
+                            folder.resolve("state"),
                             "-D",
                             MetricProbe.SETTING)) {
                 pipeline.finishLoad();

@@ -15,7 +15,6 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -53,26 +52,7 @@ class PipelineRecoveryIT {
     }
 
     private void start(String job, String... more) {
-        String url = pipeline.database().url();
-        running.put(
-                job,
-                Cli.begin(
-                        Stream.concat(
-                                        Stream.of(
-                                                "run",
-                                                Project.script(job),
-                                                "--state",
-                                                folder.resolve("state").toString(),
-                                                "-D",
-                                                pipeline.kafkaSetting(),
-                                                "-D",
-                                                "DB_URL=" + url,
-                                                "-D",
-                                                "DW_URL=" + url,
-                                                "-D",
-                                                "execution.checkpointing.interval=300ms"),
-                                        Stream.of(more))
-                                .toArray(String[]::new)));
+        running.put(job, pipeline.begin(List.of(job), folder.resolve("state"), more));
     }
 
     private void stop(String job) {
@@ -132,12 +112,7 @@ class PipelineRecoveryIT {
                         assertThat(ordered.read())
                                 .anyMatch(message -> message.key().contains(":102,")));
         ordered.dropMessages();
-        assertThat(refusal("window"))
-                .contains(
-                        "has kept no copy of the rows", "--resnapshot testdb.meters", "--rebuild");
-        String[] repair =
-                "--resnapshot testdb.meters --rebuild corrected --rebuild stream_name".split(" ");
-        assertThat(refusal("window", repair)).contains("has lost its oldest messages");
+        assertThat(refusal("window")).contains("have its writer send the whole table again");
         stop("watermark");
         start("watermark", "--rebuild", "ordered");
         running.get("watermark")
@@ -145,7 +120,10 @@ class PipelineRecoveryIT {
                         () ->
                                 assertThat(ordered.read())
                                         .anyMatch(message -> message.key().contains("whole")));
-        start("window", repair);
+        // A rebuild would change what one of its streams has made final.
+        String repair = "--resnapshot testdb.meters --rebuild corrected --rebuild stream_name";
+        assertThat(refusal("window")).contains(repair);
+        start("window", repair.split(" "));
         awaitRightTarget("window");
         assertVerified();
     }

@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -130,6 +131,20 @@ public final class MeterPipeline implements AutoCloseable {
     /** Closes every window of the load. Its own shows once the pipeline is at rest. */
     public void finishLoad() throws SQLException {
         database.execute("INSERT INTO meters VALUES (0, '2025-01-02', 0, '上海')");
+    }
+
+    /** Runs some of the jobs in one command. */
+    public Cli begin(List<String> jobs, Path state, String... more) {
+        List<String> arguments = new ArrayList<>(List.of("run", "--state", state.toString()));
+        jobs.forEach(job -> arguments.add(Project.script(job)));
+        Stream.of(
+                        kafkaSetting(),
+                        "DB_URL=" + database.url(),
+                        "DW_URL=" + database.url(),
+                        "execution.checkpointing.interval=300ms")
+                .forEach(setting -> arguments.addAll(List.of("-D", setting)));
+        arguments.addAll(List.of(more));
+        return Cli.begin(arguments.toArray(String[]::new));
     }
 
     public Outcome verify(String settle, String... scripts) {

@@ -59,6 +59,11 @@ public record TestTopic(String brokers, String name) {
 
     /** Removes all that the first partition holds, as retention would. */
     public void dropMessages() throws InterruptedException, ExecutionException {
+        dropMessagesBefore(-1);
+    }
+
+    /** An offset of -1 stands for the partition's end. */
+    public void dropMessagesBefore(long offset) throws InterruptedException, ExecutionException {
         try (Admin admin = admin()) {
             admin.incrementalAlterConfigs(
                             Map.of(
@@ -76,7 +81,7 @@ public record TestTopic(String brokers, String name) {
                                                             Map.of(
                                                                     new TopicPartition(name, 0),
                                                                     RecordsToDelete.beforeOffset(
-                                                                            -1)))
+                                                                            offset)))
                                                     .all())
                                     .succeedsWithin(Duration.ofSeconds(30)));
         }

@@ -196,6 +196,11 @@ public record CommittedRecords(Topic topic) {
         }
     }
 
+    /** Whether no partition has lost its oldest messages. */
+    public boolean hasItsStart() {
+        return firstOffsets().values().stream().allMatch(first -> first == 0);
+    }
+
     /** Whether each partition that has lost its start has been given every row of a table since. */
     public boolean holdsWholeTable(@Nullable String table) {
         return firstOffsets().entrySet().stream()

@@ -146,6 +146,13 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
     }
 
     /** Empty if the topic does not exist. A topic that is created again gets another id. */
+    public Optional<Uuid> id() {
+        try (Admin admin = Admin.create(properties(Map.of()))) {
+            return id(admin).join();
+        }
+    }
+
+    /** The same, without waiting. */
     public CompletableFuture<Optional<Uuid>> id(Admin admin) {
         return admin.describeTopics(List.of(name))
                 .allTopicNames()
@@ -174,27 +181,22 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
      * that we create.
      */
     public boolean keepsChanges() {
-        return config().filter(
-                        config -> {
-                            String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG).value();
-                            return (!policy.contains(TopicConfig.CLEANUP_POLICY_DELETE)
-                                            || Stream.of(
-                                                            TopicConfig.RETENTION_MS_CONFIG,
-                                                            TopicConfig.RETENTION_BYTES_CONFIG)
-                                                    .allMatch(
-                                                            limit ->
-                                                                    config.get(limit)
-                                                                            .value()
-                                                                            .equals("-1")))
-                                    && (!compacts(config)
-                                            || duration(
-                                                                    config.get(
-                                                                            TopicConfig
-                                                                                    .MIN_COMPACTION_LAG_MS_CONFIG))
-                                                            .compareTo(TopicLayout.UNCOMPACTED)
-                                                    >= 0);
-                        })
-                .isPresent();
+        return config().filter(config -> !expires(config) && !compactsEarly(config)).isPresent();
+    }
+
+    private static boolean expires(Config config) {
+        return config.get(TopicConfig.CLEANUP_POLICY_CONFIG)
+                        .value()
+                        .contains(TopicConfig.CLEANUP_POLICY_DELETE)
+                && Stream.of(TopicConfig.RETENTION_MS_CONFIG, TopicConfig.RETENTION_BYTES_CONFIG)
+                        .anyMatch(limit -> !config.get(limit).value().equals("-1"));
+    }
+
+    private static boolean compactsEarly(Config config) {
+        return compacts(config)
+                && duration(config.get(TopicConfig.MIN_COMPACTION_LAG_MS_CONFIG))
+                                .compareTo(TopicLayout.UNCOMPACTED)
+                        < 0;
     }
 
     public boolean isCompacted() {

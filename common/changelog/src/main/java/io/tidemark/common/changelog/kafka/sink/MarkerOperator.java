@@ -58,7 +58,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
-        int partitions = target.withMeta() ? target.ensureTopic() : 0;
+        int partitions = target.withMeta() || target.exactFrom() != null ? target.ensureTopic() : 0;
         TableMeta meta = TableMeta.of(target.shape());
         // The partition count is part of it, so that an added partition gets the message too.
         String told =
@@ -82,7 +82,7 @@ final class MarkerOperator extends BaseOperator<KeyedRecord<OutgoingRecord>, Out
                                         "\n",
                                         target.exactFrom(),
                                         RowLayouts.columnsOf(target.shape()),
-                                        String.valueOf(target.ensureTopic())),
+                                        String.valueOf(partitions)),
                         context);
         valves = new HashMap<>();
         watermarks = new HashMap<>();

@@ -19,6 +19,9 @@ final class ExactPosition {
 
     long seededUpTo;
 
+    /** When the first seed was read. */
+    long seedingSinceMs;
+
     /** The offset of the record that waits for the index to wake, or -1. */
     long waiting = -1;
 
@@ -36,6 +39,7 @@ final class ExactPosition {
                                 .writeLong(position.end)
                                 .writeLong(position.seeds)
                                 .writeLong(position.seededUpTo)
+                                .writeLong(position.seedingSinceMs)
                                 .writeLong(position.waiting)
                                 .writeLong(position.waitingWasSent ? 1 : 0));
     }
@@ -52,6 +56,7 @@ final class ExactPosition {
             position.end = Math.max(position.end, in.readLong());
             position.seeds = Math.max(position.seeds, in.readLong());
             position.seededUpTo = Math.max(position.seededUpTo, in.readLong());
+            position.seedingSinceMs = Math.max(position.seedingSinceMs, in.readLong());
             position.waiting = Math.max(position.waiting, in.readLong());
             position.waitingWasSent |= in.readLong() == 1;
         }

@@ -14,6 +14,7 @@ import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.normalize.IndexReaders;
 import io.tidemark.common.normalize.RowLayouts;
@@ -36,7 +37,6 @@ import org.apache.flink.api.common.functions.util.ListCollector;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.util.IOUtils;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -133,7 +133,7 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         } else if (furthest.compareTo(Phase.DORMANT) > 0
                 || needsRows
                 || !mayBeDormant
-                || (hasPassedAny() && !keepsAllChanges())) {
+                || mayLoseSeedsSoon()) {
             phase = Phase.SUSPENDED;
         } else {
             phase = Phase.UNDECIDED;
@@ -144,10 +144,29 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
         return positions.values().stream().anyMatch(position -> position.changes > 0);
     }
 
-    private boolean keepsAllChanges() {
-        return source.topic().keepsChanges()
-                && new CommittedRecords(source.topic())
-                        .firstOffsets().values().stream().allMatch(first -> first == 0);
+    /** Once some are lost, waking could only fail, so the index stays dormant while it can. */
+    private boolean mayLoseSeedsSoon() {
+        return hasPassedAny() && !source.topic().keepsChanges() && hasItsStart();
+    }
+
+    private boolean hasItsStart() {
+        return new CommittedRecords(source.topic()).hasItsStart();
+    }
+
+    /** How far each partition was read, if the saved index lacks those rows. */
+    static Map<Integer, ExactPosition> readPastIndex(ChangeSource.SavedLists saved) {
+        Map<Integer, ExactPosition> positions = new TreeMap<>();
+        for (byte[] bytes : saved.of(ChangeSource.EXACT_UID, FORMAT.name())) {
+            ByteReader stored = FORMAT.reader(bytes);
+            if (Phase.valueOf(stored.readText()) == Phase.AWAKE) {
+                return Map.of();
+            }
+            var unusedColumns = stored.readText();
+            var unusedTopicId = stored.readText();
+            ExactPosition.merge(stored, positions);
+        }
+        positions.values().removeIf(position -> position.changes == 0);
+        return positions;
     }
 
     @Override
@@ -196,7 +215,9 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
                 positions.computeIfAbsent(origin.split(), unused -> new ExactPosition());
         boolean exact = announced == position.changes;
         announced = ExactHeader.NONE;
-        if (exact && phase == Phase.UNDECIDED && keepsAllChanges()) {
+        if (exact
+                && phase == Phase.UNDECIDED
+                && (hasPassedAny() || (source.topic().keepsChanges() && hasItsStart()))) {
             becomeDormant();
         }
         if (exact && phase == Phase.DORMANT) {
@@ -220,7 +241,7 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     private void becomeDormant() throws Exception {
         phase = Phase.DORMANT;
         if (pin().stream().allMatch(other -> other.compareTo(Phase.DORMANT) <= 0)) {
-            topicId = currentTopicId();
+            topicId = topicId.isEmpty() ? currentTopicId() : topicId;
             emit(IndexEvent.DORMANT);
         } else {
             phase = Phase.UNDECIDED;
@@ -228,9 +249,7 @@ final class ExactTopicOperator extends BaseOperator<Event, Event> implements Sou
     }
 
     private String currentTopicId() {
-        try (Admin admin = Admin.create(source.topic().properties(Map.of()))) {
-            return source.topic().id(admin).join().map(Uuid::toString).orElse("");
-        }
+        return source.topic().id().map(Uuid::toString).orElse("");
     }
 
     /**

@@ -8,9 +8,7 @@ import io.tidemark.common.connector.SourceLineage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.clients.admin.Admin;
 import org.jspecify.annotations.Nullable;
 
 /** A topic is known by Kafka's id, so one that was deleted and created again is another. */
@@ -18,21 +16,16 @@ record TopicLineage(Topic topic, @Nullable String onlyTable, List<String> key)
         implements SourceLineage {
     @Override
     public Optional<Identity> identify() {
-        try (Admin admin = Admin.create(topic.properties(Map.of()))) {
-            return topic.id(admin)
-                    .join()
-                    .map(
-                            id ->
-                                    new Identity(
-                                            "topic "
-                                                    + id
-                                                    + (onlyTable == null ? "" : " " + onlyTable),
-                                            "",
-                                            List.of(),
-                                            compactsRows()
-                                                    ? "the compaction of topic '" + topic + "'"
-                                                    : null));
-        }
+        return topic.id()
+                .map(
+                        id ->
+                                new Identity(
+                                        "topic " + id + (onlyTable == null ? "" : " " + onlyTable),
+                                        "",
+                                        List.of(),
+                                        compactsRows()
+                                                ? "the compaction of topic '" + topic + "'"
+                                                : null));
     }
 
     /** Whether one row's message may remove another's. Judged by the first message. */
@@ -69,7 +62,6 @@ record TopicLineage(Topic topic, @Nullable String onlyTable, List<String> key)
 
     @Override
     public boolean hasAllRows() {
-        return new CommittedRecords(topic)
-                .firstOffsets().values().stream().allMatch(offset -> offset == 0);
+        return new CommittedRecords(topic).hasItsStart();
     }
 }

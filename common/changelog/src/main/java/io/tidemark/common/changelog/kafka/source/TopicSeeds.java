@@ -101,6 +101,8 @@ final class TopicSeeds implements AutoCloseable {
         TopicPartition place = new TopicPartition(source.topic().name(), partition);
         if (!place.equals(assigned)) {
             assigned = place;
+            position.seedingSinceMs =
+                    position.seededUpTo == 0 ? System.currentTimeMillis() : position.seedingSinceMs;
             fetched = Collections.emptyIterator();
             consumer.assign(List.of(place));
             consumer.seek(place, position.seededUpTo);
@@ -153,27 +155,59 @@ final class TopicSeeds implements AutoCloseable {
 
     /** Some changes are gone. That does no harm if each has given way to a later seed. */
     private void demandNewestRows(int partition, ExactPosition position, Consumer<Change> seeds) {
-        long nowMs = System.currentTimeMillis();
-        AtomicBoolean nextIsOld = new AtomicBoolean();
         var unused =
                 records.hasAnyFrom(
                         Map.of(partition, position.end),
                         next -> {
-                            if (next.value() == null && header.on(next) == position.changes) {
-                                // It belongs to the last change that has passed.
+                            if (endsLastChange(next, header, position)) {
                                 send(next, position, seeds);
-                                return false;
-                            } else if (next.headers().lastHeader(Marker.HEADER) != null) {
-                                return false;
                             }
-                            nextIsOld.set(!isUncompacted(next, nowMs));
-                            return true;
+                            return !isMarker(next);
                         });
-        if (nextIsOld.get()
+        if (isNextOld(records, header, partition, position)
+                || outlastsTombstones(position)
                 || records.firstOffsets().getOrDefault(partition, 0L) > 0
                 || !source.topic().keepsChanges()) {
             throw refusal(source, "retention or compaction has removed some of them");
         }
+    }
+
+    /** Whether a delete may have vanished with its tombstone, since its row was sent as a seed. */
+    private boolean outlastsTombstones(ExactPosition position) {
+        long tookMs = System.currentTimeMillis() - position.seedingSinceMs;
+        return source.topic()
+                .compaction()
+                .filter(compaction -> tookMs >= compaction.deleteRetention().toMillis())
+                .isPresent();
+    }
+
+    /**
+     * Whether the first message that has not passed is old enough to have displaced earlier ones.
+     */
+    static boolean isNextOld(
+            CommittedRecords records, ExactHeader header, int partition, ExactPosition position) {
+        long nowMs = System.currentTimeMillis();
+        AtomicBoolean isOld = new AtomicBoolean();
+        var unused =
+                records.hasAnyFrom(
+                        Map.of(partition, position.end),
+                        next -> {
+                            boolean isNew =
+                                    !isMarker(next) && !endsLastChange(next, header, position);
+                            isOld.set(isNew && !isUncompacted(next, nowMs));
+                            return isNew;
+                        });
+        return isOld.get();
+    }
+
+    private static boolean isMarker(ConsumerRecord<byte[], byte[]> record) {
+        return record.headers().lastHeader(Marker.HEADER) != null;
+    }
+
+    /** Whether it is the tombstone of the last change that has passed. */
+    private static boolean endsLastChange(
+            ConsumerRecord<byte[], byte[]> record, ExactHeader header, ExactPosition position) {
+        return record.value() == null && header.on(record) == position.changes;
     }
 
     static NonRecoverableException refusal(TopicSource source, String cause) {

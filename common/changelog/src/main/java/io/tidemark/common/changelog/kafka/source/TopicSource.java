@@ -2,6 +2,7 @@ package io.tidemark.common.changelog.kafka.source;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.changelog.kafka.ExactHeader;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.RemovedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
@@ -84,8 +85,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
     /** The same, if it is this topic that no longer has the job's offsets. */
     String remedyForLostOffsets() {
         CommittedRecords records = new CommittedRecords(topic);
-        return records.firstOffsets().values().stream().anyMatch(offset -> offset > 0)
-                        && records.holdsWholeTable(format.onlyTable())
+        return !records.hasItsStart() && records.holdsWholeTable(format.onlyTable())
                 ? "It has been given the whole table since, so start this job with --resnapshot "
                         + format.table().name()
                         + "."
@@ -100,8 +100,33 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
                 saved.of(ChangeSource.UID, ChangeSource.SPLITS).stream()
                         .map(FunctionUtils.uncheckedFunction(this::splitOf))
                         .anyMatch(split -> liesBefore(split, starts));
-        return (lostOffsets || (!starts.isEmpty() && mayHaveLostDeletes(saved, starts.keySet())))
+        return (lostOffsets
+                        || (!starts.isEmpty()
+                                && (mayHaveLostDeletes(saved, starts.keySet())
+                                        || isTooLateToSeed(saved))))
                 && records.holdsWholeTable(format.onlyTable());
+    }
+
+    /** Whether a dormant index would wake at an old record, which may have displaced its seeds. */
+    private boolean isTooLateToSeed(SavedLists saved) {
+        Map<Integer, ExactPosition> read = ExactTopicOperator.readPastIndex(saved);
+        CommittedRecords records = new CommittedRecords(topic);
+        ExactHeader header = new ExactHeader(format.table());
+        return !read.isEmpty()
+                && topic.isCompacted()
+                && read.entrySet().stream()
+                        .anyMatch(
+                                partition ->
+                                        TopicSeeds.isNextOld(
+                                                records,
+                                                header,
+                                                partition.getKey(),
+                                                partition.getValue()));
+    }
+
+    @Override
+    public boolean hasSparedIndex(SavedLists saved) {
+        return !ExactTopicOperator.readPastIndex(saved).isEmpty();
     }
 
     private boolean mayHaveLostDeletes(SavedLists saved, Set<Integer> partitions) {
