@@ -2,8 +2,7 @@
 # Sourced by the scripts beside it, which set $home to the project's root.
 
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
-# Room for Flink's classes from the outset, since each growth costs a full collection.
-jvm=(-XX:+UseParallelGC -XX:MetaspaceSize=256m)
+jvm=("@${home:?}/bin/heap.options")
 
 # The JVM reads arguments, paths and the environment by the locale, and in ASCII it would turn
 # every other character into '?' without a word.

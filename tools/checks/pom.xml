@@ -27,9 +27,14 @@
 
   <dependencies>
     <dependency>
-      <!-- In compile scope, since the command has what this depends on only at run time. -->
+      <!-- In compile scope, since the command has this and the next only at run time. -->
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
+      <version>${flink.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-statebackend-rocksdb</artifactId>
       <version>${flink.version}</version>
     </dependency>
     <dependency>

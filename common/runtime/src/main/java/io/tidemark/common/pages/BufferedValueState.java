@@ -14,7 +14,6 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.KeyedStateBackend;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -35,6 +34,7 @@ public final class BufferedValueState implements LooseEntries {
     private final ValueState<byte[]> values;
     private final AbstractStreamOperator<?> host;
     private final ValueStateDescriptor<byte[]> descriptor;
+    private final KeyGroups keyGroups;
     private final Map<Bytes, Write> newest = new HashMap<>();
 
     /**
@@ -51,15 +51,14 @@ public final class BufferedValueState implements LooseEntries {
         this.backend = host.getKeyedStateBackend();
         this.descriptor = new ValueStateDescriptor<>(name, BytePrimitiveArraySerializer.INSTANCE);
         this.values = context.getKeyedStateStore().getState(descriptor);
+        this.keyGroups = KeyGroups.of(host);
         this.groups =
-                Stream.<List<Write>>generate(ArrayList::new)
-                        .limit(KeyGroups.of(host).count())
-                        .toList();
+                Stream.<List<Write>>generate(ArrayList::new).limit(keyGroups.count()).toList();
     }
 
     @Override
     public int keyGroupOf(Bytes key) {
-        return KeyGroupRangeAssignment.assignToKeyGroup(key, groups.size());
+        return keyGroups.groupOf(key);
     }
 
     /** The caller closes it. */

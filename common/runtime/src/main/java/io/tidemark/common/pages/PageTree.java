@@ -47,8 +47,8 @@ public final class PageTree {
     private final int cachedBranches;
 
     /**
-     * An entry of a branch is the lowest key of a child, and that child's id. Its first key counts
-     * as the lowest of all.
+     * An entry of a branch is a lower bound of a child's keys, and that child's id. Its first key
+     * counts as the lowest of all.
      */
     private final Map<Long, SortedPage> branches = new HashMap<>();
 
@@ -141,13 +141,18 @@ public final class PageTree {
     private void split(Leaf leaf, int added) throws Exception {
         SortedPage lower = leaf.page;
         SortedPage upper = splitBefore(added, lower);
-        byte[] bound = upper.key(0);
+        byte[] bound = separator(lower.key(lower.count() - 1), upper.key(0));
         boolean goesOnAbove = added >= lower.count();
         written =
                 goesOnAbove ? new Leaf(upper, bound, leaf.high) : new Leaf(lower, leaf.low, bound);
         lastWrittenId = written.page.id;
         store(goesOnAbove ? lower : upper);
         addChild(1, bound, upper.id);
+    }
+
+    /** The shortest start of a key that is above a lower one. Short bounds make few branches. */
+    private static byte[] separator(byte[] lower, byte[] key) {
+        return Arrays.copyOf(key, Arrays.mismatch(lower, key) + 1);
     }
 
     /** Keys that come in order leave full pages behind. */
@@ -307,9 +312,7 @@ public final class PageTree {
         for (SortedPage branch : branches.values()) {
             store(branch);
         }
-        if (branches.size() > cachedBranches) {
-            branches.clear();
-        }
+        branches.keySet().stream().skip(cachedBranches).toList().forEach(branches::remove);
         if (rootChanged && rootId == NONE) {
             state.get().remove(nameOf(NONE));
         } else if (rootChanged) {

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.codec.PrefixSort;
 import io.tidemark.common.codec.StoredFormat;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.util.function.SupplierWithException;
@@ -73,8 +73,7 @@ final class DigestJournal {
         tail = null;
         chunks = 0;
         bytes = 0;
-        all.sort((one, other) -> Arrays.compareUnsigned(one.key.array(), other.key.array()));
-        return all;
+        return PrefixSort.sorted(all, entry -> entry.key.array());
     }
 
     private static void read(byte[] chunk, List<Entry> into) {

@@ -80,6 +80,13 @@ public final class JobConfiguration {
         defaults.setString("state.backend.rocksdb.memory.partitioned-index-filters", "true");
         // Flink's build of Snappy takes several times as long.
         defaults.setString("state.backend.rocksdb.compression.per.level", "LZ4_COMPRESSION");
+        // Small, since the first level is rewritten every few checkpoints.
+        defaults.setString("state.backend.rocksdb.compaction.level.max-size-level-base", "64mb");
+        defaults.setString("state.backend.rocksdb.compaction.level.target-file-size-base", "16mb");
+        // By name, since only a task has RocksDB for certain.
+        defaults.setString(
+                "state.backend.rocksdb.options-factory",
+                "io.tidemark.common.settings.CompactionTrigger");
         defaults.set(CheckpointingOptions.INCREMENTAL_CHECKPOINTS, true);
         defaults.set(CheckpointingOptions.CHECKPOINTING_INTERVAL, Duration.ofSeconds(10));
         defaults.set(RestartStrategyOptions.RESTART_STRATEGY, "exponential-delay");

@@ -17,7 +17,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +69,8 @@ public final class KeysetScan {
     private final String from;
     private final List<Term> order;
     private final int cellCount;
+    private final int[] orderPlaces;
+    private final int orderEnd;
     private final boolean softDeletes;
     private final String select;
     private final String orderBy;
@@ -89,14 +90,14 @@ public final class KeysetScan {
         this.order = order;
         this.cellCount = table.declared().size();
         this.softDeletes = softDelete.isPresent();
-        this.select =
-                select(
-                        Stream.of(
-                                        terms(capture, table.declared()),
-                                        order,
-                                        terms(capture, softDelete.stream().toList()),
-                                        extras)
-                                .flatMap(List::stream));
+        List<String> selected = new ArrayList<>(selects(terms(capture, table.declared())));
+        // The order's columns are mostly declared too, and need not be sent twice.
+        selects(order).stream().filter(term -> !selected.contains(term)).forEach(selected::add);
+        this.orderPlaces = selects(order).stream().mapToInt(selected::indexOf).toArray();
+        this.orderEnd = selected.size();
+        selected.addAll(selects(terms(capture, softDelete.stream().toList())));
+        selected.addAll(selects(extras));
+        this.select = select(selected);
         this.orderBy = order.stream().map(Term::sql).collect(joining(", ", " ORDER BY ", ""));
     }
 
@@ -114,8 +115,12 @@ public final class KeysetScan {
         return columns.stream().map(column -> Term.of("t", column, capture.dialect())).toList();
     }
 
-    private String select(Stream<Term> terms) {
-        return terms.map(Term::select).collect(joining(", ", "SELECT ", " FROM " + from));
+    private static List<String> selects(List<Term> terms) {
+        return terms.stream().map(Term::select).toList();
+    }
+
+    private String select(List<String> expressions) {
+        return "SELECT " + String.join(", ", expressions) + " FROM " + from;
     }
 
     public List<Term> order() {
@@ -154,7 +159,7 @@ public final class KeysetScan {
         Condition where = bound(true, after);
         return Sql.first(
                         connection,
-                        select(order.stream())
+                        select(selects(order))
                                 + " WHERE "
                                 + where.sql()
                                 + orderBy
@@ -249,11 +254,14 @@ public final class KeysetScan {
     }
 
     private Line line(List<@Nullable String> texts) {
-        int orderEnd = cellCount + order.size();
+        List<String> position = new ArrayList<>(orderPlaces.length);
+        for (int place : orderPlaces) {
+            position.add(requireNonNull(texts.get(place)));
+        }
         boolean deleted = softDeletes && CaptureSpec.marksDeleted(texts.get(orderEnd));
         return new Line(
                 new TextRow(deleted, texts.subList(0, cellCount), 0),
-                required(texts.subList(cellCount, orderEnd)),
+                position,
                 texts.subList(orderEnd + (softDeletes ? 1 : 0), texts.size()));
     }
 

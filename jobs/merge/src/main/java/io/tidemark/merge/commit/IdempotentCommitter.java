@@ -1,8 +1,5 @@
 package io.tidemark.merge.commit;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.OwnEpochs;
@@ -12,8 +9,8 @@ import io.tidemark.merge.store.CommitLedger;
 import io.tidemark.merge.store.RejectTable;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.StagedCount;
 import io.tidemark.merge.store.TargetDialect;
-import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
@@ -22,9 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -234,7 +229,7 @@ public final class IdempotentCommitter implements AutoCloseable {
                     table());
             return;
         }
-        Staged staged = count(commit);
+        StagedCount staged = count(commit);
         if (staged.rows() != commit.rows()) {
             throw target.refusal(
                     "the stage table %s has lost rows of a checkpoint. To fill table %s again,"
@@ -281,32 +276,12 @@ public final class IdempotentCommitter implements AutoCloseable {
         ledger.add(lastCommitted, epoch, changes, rejected);
     }
 
-    /** What the stage holds of a commit. Columns are given by their positions in the key. */
-    private record Staged(long rows, Set<Integer> nullKeyColumns) {}
-
-    private Staged count(Commit commit) throws SQLException {
-        TargetSession session = store.session();
-        String keyCounts =
-                target.shape().keyNames().stream()
-                        .map(column -> ", count(" + session.quote(column) + ")")
-                        .collect(joining());
-        String query =
-                "SELECT count(*)" + keyCounts + " FROM " + session.name(store.tables().stage());
-        long rows = 0;
-        Set<Integer> nullKeyColumns = new TreeSet<>();
+    private StagedCount count(Commit commit) throws SQLException {
+        StagedCount all = StagedCount.withoutNullKeys(0);
         for (StagedBatch batch : commit.batches()) {
-            rows += store.packedRows(batch);
-            for (List<@Nullable String> counts :
-                    session.query(
-                            query + " WHERE " + batch.condition() + " AND " + store.isUnpacked())) {
-                String all = requireNonNull(counts.get(0));
-                rows += Long.parseLong(all);
-                IntStream.range(0, counts.size() - 1)
-                        .filter(column -> !all.equals(counts.get(column + 1)))
-                        .forEach(nullKeyColumns::add);
-            }
+            all = all.plus(store.count(batch, target.shape().keyNames()));
         }
-        return new Staged(rows, nullKeyColumns);
+        return all;
     }
 
     /** Deletes the staged rows of failed attempts, and history that is past its retention. */

@@ -6,6 +6,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
+import io.tidemark.merge.store.StagedCount;
 import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.ColumnMapping;
@@ -141,12 +142,14 @@ final class JdbcStore implements TargetStore {
     }
 
     @Override
-    public long packedRows(StagedBatch batch) throws SQLException {
-        return packsIn(batch).stream().mapToLong(pack -> pack.rows().rows()).sum();
+    public StagedCount count(StagedBatch batch, List<String> key) throws SQLException {
+        long packed = packsIn(batch).stream().mapToLong(pack -> pack.rows().rows()).sum();
+        return StagedCount.of(
+                        session, tables.stage(), key, batch.condition() + " AND " + isUnpacked())
+                .plus(StagedCount.withoutNullKeys(packed));
     }
 
-    @Override
-    public String isUnpacked() {
+    private String isUnpacked() {
         return sql.packs().map(StagePacks::isUnpacked).orElse("1 = 1");
     }
 

@@ -34,14 +34,8 @@ public interface TargetStore extends AutoCloseable {
      */
     void expectNullKeys(Set<Integer> keyColumns, List<StagedBatch> batches) throws SQLException;
 
-    /** How many changes of a batch the stage holds in packs, and not in rows of their own. */
-    default long packedRows(StagedBatch batch) throws SQLException {
-        return 0;
-    }
-
-    /** A condition that leaves out the rows of the stage that are packs. */
-    default String isUnpacked() {
-        return "1 = 1";
+    default StagedCount count(StagedBatch batch, List<String> key) throws SQLException {
+        return StagedCount.of(session(), tables().stage(), key, batch.condition());
     }
 
     /** Merges staged rows in their order, and gives those that the target refuses. */

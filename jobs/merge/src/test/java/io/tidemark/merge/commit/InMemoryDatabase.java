@@ -168,8 +168,7 @@ final class InMemoryDatabase implements AutoCloseable {
     private static Predicate<Map<String, Object>> where(String condition, Object... values) {
         Iterator<Object> parameters = List.of(values).iterator();
         Predicate<Map<String, Object>> all = row -> true;
-        for (MatchResult part :
-                COMPARISON.matcher(condition.replace(" AND 1 = 1", "")).results().toList()) {
+        for (MatchResult part : COMPARISON.matcher(condition).results().toList()) {
             String wanted =
                     part.group(3).equals("?") ? parameters.next().toString() : part.group(3);
             all = all.and(row -> holds(row.get(part.group(1)).toString(), part, wanted));

@@ -2,8 +2,11 @@ package io.tidemark.watermark.order;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.codec.PrefixSort;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
@@ -87,7 +90,10 @@ public final class SpillingQueue {
         if (buffer.isEmpty()) {
             return;
         }
-        store(buffer::poll, 0);
+        Iterator<byte[]> sorted =
+                PrefixSort.sorted(new ArrayList<>(buffer), entry -> entry).iterator();
+        store(() -> sorted.hasNext() ? sorted.next() : null, 0);
+        buffer.clear();
         bufferBytes = 0;
         for (int level = 0; runsOf(level).size() >= limits.fanIn(); level++) {
             Queue<SortedRun> merged = new PriorityQueue<>(BY_HEAD);

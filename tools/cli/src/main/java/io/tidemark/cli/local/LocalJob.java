@@ -102,8 +102,9 @@ final class LocalJob implements AutoCloseable {
         if (saved.isPresent()) {
             terminal.progress(script.name() + ": resuming from " + saved.get());
             String address = "file://" + saved.get();
-            var operators = new Savepoint(address).operators();
-            new Savepoint(address).demandBackend(script.configuration());
+            Savepoint savepoint = new Savepoint(address);
+            var operators = savepoint.operators();
+            savepoint.demandBackend(script.configuration());
             StateCompatibility compatibility =
                     new StateCompatibility(
                             operators, graph, script.name(), script.plan().repairs());

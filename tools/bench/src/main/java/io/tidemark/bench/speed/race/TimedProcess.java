@@ -52,15 +52,14 @@ public final class TimedProcess implements AutoCloseable {
         return new TimedProcess(command, folder);
     }
 
-    /** A class of the benchmark, with the JVM options of {@code bin/tidemark}. */
+    /** A class of the benchmark, with the heap options of {@code bin/tidemark}. */
     public static TimedProcess java(Path folder, Class<?> main, String argument)
             throws IOException {
         return new TimedProcess(
                 List.of(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "@" + HOME.resolve("bin/jvm.options"),
-                        "-XX:+UseParallelGC",
-                        "-XX:MetaspaceSize=256m",
+                        "@" + HOME.resolve("bin/heap.options"),
                         HEAP,
                         "-Djava.io.tmpdir=" + folder,
                         "-cp",
