@@ -9,12 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One shard's part of the store: its header, and the nodes of all its trees. */
 final class ShardPages implements Pages {
-    private static final long HEADER = ShardStore.HEADER;
-
     private final ShardStore store;
     private final ShardId shard;
     private final VersionedFormat format;
-    private long lastId = HEADER;
+    private long lastId = ShardStore.HEADER;
     private boolean stored;
 
     ShardPages(ShardStore store, ShardId shard, VersionedFormat format) {
@@ -25,7 +23,7 @@ final class ShardPages implements Pages {
 
     /** Null if the shard is not stored. */
     @Nullable ByteReader readHeader() {
-        byte[] header = page(HEADER);
+        byte[] header = page(ShardStore.HEADER);
         if (header == null) {
             return null;
         }
@@ -38,13 +36,13 @@ final class ShardPages implements Pages {
     void writeHeader(Consumer<ByteWriter> content) {
         ByteWriter out = format.writer().writeLong(lastId);
         content.accept(out);
-        putPage(HEADER, out.toArray());
+        putPage(ShardStore.HEADER, out.toArray());
         stored = true;
     }
 
     void deleteHeader() {
         if (stored) {
-            putPage(HEADER, null);
+            putPage(ShardStore.HEADER, null);
             stored = false;
         }
     }

@@ -201,6 +201,14 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
         timers.registerProcessingTimeTimer(shard.number(), timers.currentProcessingTime() + leftMs);
     }
 
+    /** With the same lowest timer as in {@link #cancelTimer}. */
+    private void cancelDelay(ShardId shard, long wallMs) {
+        backend.setCurrentKey(shard.partition());
+        timers.registerProcessingTimeTimer(shard.number(), 0);
+        timers.deleteProcessingTimeTimer(shard.number(), wallMs);
+        timers.deleteProcessingTimeTimer(shard.number(), 0);
+    }
+
     /** Gives each stored shard. The reader may change its pages. */
     void forEachShard(Consumer<ShardId> shards) throws Exception {
         // A header may be both paged and loose, and each shard must come once.
@@ -240,12 +248,8 @@ final class FlinkShardStore implements ShardStore, Triggerable<Bytes, Long> {
                 });
         timers.forEachProcessingTimeTimer(
                 (number, wallMs) -> {
-                    Bytes partition = backend.getCurrentKey();
-                    cancellations.add(
-                            () -> {
-                                backend.setCurrentKey(partition);
-                                timers.deleteProcessingTimeTimer(number, wallMs);
-                            });
+                    ShardId shard = current(number);
+                    cancellations.add(() -> cancelDelay(shard, wallMs));
                 });
         cancellations.forEach(Runnable::run);
     }
