@@ -6,6 +6,7 @@ import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.flink.Bounds;
+import io.tidemark.common.flink.SideOutputs;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.script.Script;
@@ -221,6 +222,7 @@ public final class LocalScript {
         }
         environment.configure(more);
         StreamGraph graph = SourceChains.keep(environment.getStreamGraph());
+        SideOutputs.flushRarely(graph);
         addJars(environment, graph);
         return graph;
     }

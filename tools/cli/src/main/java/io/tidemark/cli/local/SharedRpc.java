@@ -28,7 +28,7 @@ final class SharedRpc {
     private static RpcSystem load() {
         try {
             // Each cluster has two of Pekko's timers, which would wake 100 times a second.
-            System.getProperties().putIfAbsent("pekko.scheduler.tick-duration", "50ms");
+            System.getProperties().putIfAbsent("pekko.scheduler.tick-duration", "100ms");
             WorkFolder folder = WorkFolder.temporary();
             Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeQuietly(folder)));
             return RpcSystem.load(

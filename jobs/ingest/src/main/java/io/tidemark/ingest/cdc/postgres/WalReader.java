@@ -37,12 +37,16 @@ final class WalReader implements DatabaseLog.Reader {
     private static final int BYTES_PER_POLL = 256 << 10;
     private static final long PAUSE_MS = 50;
 
+    /** A log that has had no change for so long is polled four times less often. */
+    private static final Duration QUIET = Duration.ofSeconds(10);
+
     private final WalPosition from;
     private final LongSupplier releasedLsn;
     private final Connection connection;
     private final CopyDual stream;
     private final PgOutput output;
     private Deadline nextStatus = Deadline.now();
+    private Deadline quietFrom = Deadline.fromNow(QUIET);
     private long receivedLsn;
 
     /** It starts where the slot stands. While {@code releasedLsn} is zero, the slot stays there. */
@@ -87,6 +91,7 @@ final class WalReader implements DatabaseLog.Reader {
     public List<LogNote> poll() throws SQLException, IOException {
         List<LogNote> notes = new ArrayList<>();
         long bytes = 0;
+        boolean sawChange = false;
         while (bytes < BYTES_PER_POLL) {
             byte[] message = stream.isActive() ? stream.readFromCopy(false) : null;
             if (message == null) {
@@ -97,6 +102,7 @@ final class WalReader implements DatabaseLog.Reader {
             receivedLsn = Math.max(receivedLsn, lsn);
             bytes += message.length;
             if (message[0] == DATA) {
+                sawChange = true;
                 output.read(fields.position(DATA_HEADER), lsn, notes::add);
             } else if (message[0] == KEEP_ALIVE && !output.isInTransaction()) {
                 notes.add(new LogNote.Commit(from.at(lsn)));
@@ -104,6 +110,9 @@ final class WalReader implements DatabaseLog.Reader {
             if (message[0] == KEEP_ALIVE && message[message.length - 1] != 0) {
                 sendStatus();
             }
+        }
+        if (sawChange) {
+            quietFrom = Deadline.fromNow(QUIET);
         }
         if (bytes > 0) {
             notes.add(new LogNote.Size(bytes));
@@ -138,7 +147,7 @@ final class WalReader implements DatabaseLog.Reader {
 
     @Override
     public long pauseMs() {
-        return PAUSE_MS;
+        return quietFrom.hasTimeLeft() ? PAUSE_MS : 4 * PAUSE_MS;
     }
 
     @Override
