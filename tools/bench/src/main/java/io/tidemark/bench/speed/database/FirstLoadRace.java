@@ -8,6 +8,7 @@ import io.tidemark.bench.speed.race.Standing;
 import io.tidemark.bench.speed.race.Target;
 import io.tidemark.bench.speed.race.TimedProcess;
 import io.tidemark.bench.speed.race.Track;
+import io.tidemark.bench.support.Figures;
 import io.tidemark.cli.local.WorkFolder;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -121,18 +122,23 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
 
     /** The processor time of four jobs that have nothing to do. */
     public void idle() throws Exception {
-        Lap idle =
-                requireNonNull(
-                        lap(
-                                        Entrant.FOUR_JOBS,
-                                        LoadedTable.Keys.UUID,
-                                        track.changes() / 100 + 50,
-                                        Sequel.IDLE)
-                                .sequel());
+        List<Lap> laps = new ArrayList<>();
+        for (int round = 0; round < track.rounds(); round++) {
+            laps.add(
+                    requireNonNull(
+                            lap(
+                                            Entrant.FOUR_JOBS,
+                                            LoadedTable.Keys.UUID,
+                                            track.changes() / 100 + 50,
+                                            Sequel.IDLE)
+                                    .sequel()));
+        }
         track.scoreboard()
                 .note(
                         "Four idle jobs, % of a core",
-                        "", 100 * idle.cpuSeconds() / idle.seconds(), Target.atMost(5));
+                        "",
+                        Figures.median(laps, idle -> 100 * idle.cpuSeconds() / idle.seconds()),
+                        Target.atMost(5));
     }
 
     private Map<Entrant, Standing> standings(
