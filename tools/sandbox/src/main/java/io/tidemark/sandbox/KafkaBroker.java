@@ -44,6 +44,7 @@ public final class KafkaBroker implements AutoCloseable {
         config.setProperty("log.dirs", data);
         config.setProperty("group.initial.rebalance.delay.ms", "0");
         config.setProperty("log.cleaner.dedupe.buffer.size", String.valueOf(8 << 20));
+        config.setProperty("log.cleaner.backoff.ms", "1000");
         for (String single :
                 List.of(
                         "offsets.topic.replication.factor",

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Eventually;
 import io.tidemark.e2e.support.MetricProbe;
 import io.tidemark.e2e.support.TestTopic;
 import java.io.IOException;
@@ -50,6 +51,7 @@ class ExactTopicsIT {
             CREATE STREAM into_%1$s TRIGGER AT_ONCE INTO %1$s AS SELECT _wstart, count(*), sum(v) FROM exact INTERVAL(1h);
             """;
     private static final int ROWS = 40;
+    private static final long WEEK_MS = Duration.ofDays(7).toMillis();
     private static final int MOST_MESSAGE_BYTES = 100_000;
 
     private final TestTopic source = TestTopic.unborn();
@@ -203,6 +205,83 @@ class ExactTopicsIT {
         }
     }
 
+    private List<ConsumerRecord<String, String>> writtenAfter(
+            List<ConsumerRecord<String, String>> earlier) {
+        Set<String> sent =
+                earlier.stream()
+                        .map(record -> record.partition() + "/" + record.offset())
+                        .collect(toSet());
+        return exact.read().stream()
+                .filter(record -> !sent.contains(record.partition() + "/" + record.offset()))
+                .toList();
+    }
+
+    private static TestTopic topicCompactedAfterAWeek() throws Exception {
+        return TestTopic.unborn()
+                .create(
+                        3,
+                        Map.of(
+                                "cleanup.policy",
+                                "compact",
+                                "min.compaction.lag.ms",
+                                String.valueOf(WEEK_MS),
+                                "segment.ms",
+                                "1"));
+    }
+
+    /** A copy of the exact topic, which the broker has compacted behind a dormant reader. */
+    private TestTopic topicCompactedBehindItsReader() throws Exception {
+        TestTopic compacted = topicCompactedAfterAWeek();
+        List<ConsumerRecord<String, String>> first = exact.read();
+        resend(first, compacted);
+        // Later messages close the segments, as compaction needs.
+        change(10, ROWS - 5, null);
+        writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
+        resend(writtenAfter(first), compacted);
+        try (Cli reader = read(compacted, "")) {
+            awaitSums(reader, sums, true);
+            reader.stop().lines();
+        }
+        long rows = rowMessagesIn(compacted);
+        compacted.configure("min.compaction.lag.ms", 0);
+        Eventually.holds(() -> assertThat(rowMessagesIn(compacted)).isLessThan(rows));
+        compacted.configure("min.compaction.lag.ms", WEEK_MS);
+        return compacted;
+    }
+
+    private static long rowMessagesIn(TestTopic topic) {
+        return topic.read().stream()
+                .filter(record -> record.value() != null && record.value().contains("\"after\":{"))
+                .count();
+    }
+
+    @Test
+    void anIndexWakesWholeFromWhatCompactionHasLeft() throws Exception {
+        TestTopic compacted = topicCompactedBehindItsReader();
+
+        TestTopic added = TestTopic.unborn();
+        try (Cli reader = read(compacted, STREAM.formatted("added", added.options()))) {
+            awaitSums(reader, added, false);
+            // A compacted topic refuses messages without a key.
+            compacted.configure("cleanup.policy", "delete");
+            assertHoldsEveryRow(reader, compacted);
+        }
+    }
+
+    @Test
+    void anIndexDoesNotWakeFromATopicWhoseTombstonesMayGoMeanwhile() throws Exception {
+        TestTopic compacted = topicCompactedBehindItsReader();
+
+        try (Cli reader = read(compacted, "")) {
+            awaitSums(reader, sums, true);
+            compacted.configure("delete.retention.ms", 0);
+            resend(exact.read(), compacted);
+
+            assertThat(reader.outcome().err())
+                    .contains("compaction has removed some of them", "--resnapshot exact");
+        }
+    }
+
     @Test
     void aTopicThatWasCompactedBeforeItsFirstReadWakesTheIndex() throws Exception {
         Map<String, ConsumerRecord<String, String>> newest = new LinkedHashMap<>();
@@ -320,15 +399,7 @@ class ExactTopicsIT {
 
     @Test
     void aDormantReaderThatIsAWeekBehindACompactedTopicHealsWithNoFlag() throws Exception {
-        TestTopic compacted =
-                TestTopic.unborn()
-                        .create(
-                                3,
-                                Map.of(
-                                        "cleanup.policy",
-                                        "compact",
-                                        "min.compaction.lag.ms",
-                                        String.valueOf(Duration.ofDays(7).toMillis())));
+        TestTopic compacted = topicCompactedAfterAWeek();
         List<ConsumerRecord<String, String>> first = exact.read();
         resend(first, compacted);
         try (Cli reader = read(compacted, "")) {
@@ -337,18 +408,7 @@ class ExactTopicsIT {
         }
         change(5, 15, null);
         writer.until(() -> assertThat(exact.table()).hasSameSizeAs(table.keySet()));
-        Set<String> sent =
-                first.stream()
-                        .map(record -> record.partition() + "/" + record.offset())
-                        .collect(toSet());
-        resend(
-                exact.read().stream()
-                        .filter(
-                                record ->
-                                        !sent.contains(record.partition() + "/" + record.offset()))
-                        .toList(),
-                compacted,
-                Duration.ofDays(8));
+        resend(writtenAfter(first), compacted, Duration.ofDays(8));
 
         try (Cli reader = read(compacted, "")) {
             awaitSums(reader, sums, false);

@@ -57,6 +57,37 @@ public record TestTopic(String brokers, String name) {
         return this;
     }
 
+    /** Returns when the broker has the value. */
+    public void configure(String key, Object value)
+            throws InterruptedException, ExecutionException {
+        alter(new ConfigEntry(key, value.toString()), AlterConfigOp.OpType.SET);
+        ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
+        try (Admin admin = admin()) {
+            Eventually.holds(
+                    () ->
+                            assertThat(
+                                            admin.describeConfigs(List.of(topic))
+                                                    .all()
+                                                    .get()
+                                                    .get(topic)
+                                                    .get(key)
+                                                    .value())
+                                    .isEqualTo(value.toString()));
+        }
+    }
+
+    private void alter(ConfigEntry entry, AlterConfigOp.OpType how)
+            throws InterruptedException, ExecutionException {
+        try (Admin admin = admin()) {
+            admin.incrementalAlterConfigs(
+                            Map.of(
+                                    new ConfigResource(ConfigResource.Type.TOPIC, name),
+                                    List.of(new AlterConfigOp(entry, how))))
+                    .all()
+                    .get();
+        }
+    }
+
     /** Removes all that the first partition holds, as retention would. */
     public void dropMessages() throws InterruptedException, ExecutionException {
         dropMessagesBefore(-1);
@@ -64,16 +95,8 @@ public record TestTopic(String brokers, String name) {
 
     /** An offset of -1 stands for the partition's end. */
     public void dropMessagesBefore(long offset) throws InterruptedException, ExecutionException {
+        alter(new ConfigEntry("cleanup.policy", "delete"), AlterConfigOp.OpType.APPEND);
         try (Admin admin = admin()) {
-            admin.incrementalAlterConfigs(
-                            Map.of(
-                                    new ConfigResource(ConfigResource.Type.TOPIC, name),
-                                    List.of(
-                                            new AlterConfigOp(
-                                                    new ConfigEntry("cleanup.policy", "delete"),
-                                                    AlterConfigOp.OpType.APPEND))))
-                    .all()
-                    .get();
             Eventually.holds(
                     () ->
                             assertThat(
