@@ -92,7 +92,7 @@ public final class Bench implements Callable<Integer> {
             names = "--quick",
             description =
                     "Runs only the speed part, in one round of 200,000 changes, without large-load,"
-                            + " idle and growth.")
+                            + " idle, growth, and first-load's rising ids.")
     private boolean quick;
 
     @Option(
@@ -158,7 +158,7 @@ public final class Bench implements Callable<Integer> {
             return CommandLine.ExitCode.USAGE;
         }
         if (runs(Part.SPEED)) {
-            anyWrong |= !new SpeedBench(changes, rounds).run(races, json);
+            anyWrong |= !new SpeedBench(changes, rounds, quick).run(races, json);
         }
         if (runs(Part.SCALE)) {
             anyWrong |= !new ScaleBench(largest, FlinkJob.SETTINGS).run();

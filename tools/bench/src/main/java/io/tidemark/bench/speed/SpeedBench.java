@@ -20,7 +20,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the races, and prints the standings and how they compare with the targets. */
-public record SpeedBench(int changes, int rounds) {
+public record SpeedBench(int changes, int rounds, boolean quick) {
     /** In the order in which they run. */
     public enum Race {
         FIRST_LOAD,
@@ -72,9 +72,15 @@ public record SpeedBench(int changes, int rounds) {
         }
     }
 
-    private static void run(Race race, Track track, RaceServers servers) throws Exception {
+    private void run(Race race, Track track, RaceServers servers) throws Exception {
         switch (race) {
-            case FIRST_LOAD -> new FirstLoadRace(track, servers.topics(), servers.postgres()).run();
+            case FIRST_LOAD -> {
+                FirstLoadRace load = new FirstLoadRace(track, servers.topics(), servers.postgres());
+                load.withUuidKeys();
+                if (!quick) {
+                    load.withRisingIds();
+                }
+            }
             case LARGE_LOAD ->
                     new FirstLoadRace(track, servers.topics(), servers.postgres()).tenTimes();
             case IDLE -> new FirstLoadRace(track, servers.topics(), servers.postgres()).idle();

@@ -27,13 +27,13 @@ public class BenchIT {
                 ManualCommand.BENCH_QUICK.run(folder, Map.of(), "--changes", "5000").lines();
         assertThat(report)
                 .filteredOn(line -> line.endsWith(" met") || line.endsWith(" missed"))
-                .hasSize(24);
+                .hasSize(20);
         JsonNode figures = new ObjectMapper().readTree(folder.resolve("figures.json").toFile());
         assertThat(figures.path("laps"))
-                .hasSize(50)
+                .hasSize(40)
                 .allMatch(lap -> lap.path("wrong").asLong(-1) == 0);
         assertThat(figures.path("figures"))
-                .hasSize(28)
+                .hasSize(24)
                 .allMatch(figure -> figure.path("measured").asDouble() > 0);
     }
 

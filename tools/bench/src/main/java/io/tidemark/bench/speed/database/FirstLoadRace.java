@@ -56,21 +56,23 @@ public record FirstLoadRace(Track track, Broker broker, Postgres postgres) {
         }
     }
 
-    public void run() throws Exception {
-        for (LoadedTable.Keys keys : LoadedTable.Keys.values()) {
-            List<Outcome> all = new ArrayList<>();
-            for (int round = 0; round < track.rounds(); round++) {
-                for (Entrant entrant : Entrant.values()) {
-                    all.add(
-                            lap(
-                                    entrant,
-                                    keys,
-                                    track.changes(),
-                                    entrant == Entrant.ONE_SCRIPT ? Sequel.VERIFY : Sequel.NONE));
-                }
+    public void withRisingIds() throws Exception {
+        run(LoadedTable.Keys.RISING);
+    }
+
+    public void withUuidKeys() throws Exception {
+        run(LoadedTable.Keys.UUID);
+    }
+
+    private void run(LoadedTable.Keys keys) throws Exception {
+        List<Outcome> all = new ArrayList<>();
+        for (int round = 0; round < track.rounds(); round++) {
+            for (Entrant entrant : Entrant.values()) {
+                Sequel sequel = entrant == Entrant.ONE_SCRIPT ? Sequel.VERIFY : Sequel.NONE;
+                all.add(lap(entrant, keys, track.changes(), sequel));
             }
-            score(keys.title, all);
         }
+        score(keys.title, all);
     }
 
     private void score(String keys, List<Outcome> all) {
