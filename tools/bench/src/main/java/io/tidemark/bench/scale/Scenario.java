@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.io.FileUtils;
 import org.apache.flink.api.common.time.Deadline;
+import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +39,7 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
     /** How long to wait for the results after the last row. */
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
-    /** What a run cost. The state is the size of a savepoint. */
+    /** What a run cost. The state is the size of a canonical savepoint. */
     record Cost(
             double rowsPerSecond, long heapBytes, long stateBytes, long windows, boolean right) {}
 
@@ -69,7 +70,8 @@ record Scenario(Series series, String options, String window, long sizeMs, long 
                 }
                 double seconds = (double) (System.nanoTime() - SeriesConnector.firstReadNs) / 1e9;
                 long heapBytes = liveHeapBytes();
-                jobs.stop();
+                // A native one would also count the freed entries that await a compaction.
+                jobs.stop(SavepointFormatType.CANONICAL);
                 return new Cost(
                         series.rows() / seconds,
                         heapBytes,
