@@ -53,7 +53,10 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     /** A pause in a table's rows after which their writer counts as having stopped. */
     public static final Duration LULL = TableClock.LULL;
 
-    /** Drift is also checked after so many rows, or a fast machine would overrun its limit. */
+    /**
+     * Drift is also checked and a watermark sent after so many rows. Otherwise a fast machine would
+     * overrun the limit, and windows would take the rows that await a watermark in long bursts.
+     */
     private static final int REVIEW_ROWS = 10_000;
 
     private static final StoredFormat FORMAT = new StoredFormat("clock", 1);
@@ -251,6 +254,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         }
         if (++unreviewedRows == REVIEW_ROWS) {
             review(false);
+            flush();
         }
     }
 

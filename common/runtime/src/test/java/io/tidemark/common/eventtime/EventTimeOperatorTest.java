@@ -104,6 +104,17 @@ class EventTimeOperatorTest {
     }
 
     @Test
+    void manyRowsBringAWatermarkAheadOfTheNextTick() throws Exception {
+        start(1, 1);
+        for (int timeMs = 1; timeMs <= 25_000; timeMs++) {
+            insert(0, timeMs);
+        }
+
+        assertThat(clockAfterTicks(0)).isEqualTo(20_000);
+        assertThat(clockAfterTicks(1)).isEqualTo(25_000);
+    }
+
+    @Test
     void aTimestampAheadMovesTheClockOnlyWhenTheWallClockReachesIt() throws Exception {
         start(1, 1);
         insert(0, NOW_MS - 5);
