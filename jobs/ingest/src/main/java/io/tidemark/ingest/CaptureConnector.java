@@ -2,6 +2,7 @@ package io.tidemark.ingest;
 
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
@@ -20,6 +21,7 @@ import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.StartupMode;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 
 /** {@code 'connector' = 'capture'}: a database table as a changelog. */
@@ -35,6 +37,11 @@ public final class CaptureConnector implements Connector {
     @Override
     public List<ConfigOption<?>> options() {
         return CaptureOptions.ALL;
+    }
+
+    @Override
+    public Optional<DatabaseCatalog> catalog() {
+        return Optional.of(new SourceCatalog());
     }
 
     @Override

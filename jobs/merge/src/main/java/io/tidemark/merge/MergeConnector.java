@@ -2,11 +2,13 @@ package io.tidemark.merge;
 
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.merge.commit.MergeSink;
 import io.tidemark.merge.dialect.TargetDialects;
 import io.tidemark.merge.options.MergeOptions;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 
 /** {@code 'connector' = 'merge'}: a changelog into a database, exactly once. */
@@ -24,6 +26,11 @@ public final class MergeConnector implements Connector {
     @Override
     public List<ConfigOption<?>> options() {
         return MergeOptions.ALL;
+    }
+
+    @Override
+    public Optional<DatabaseCatalog> catalog() {
+        return Optional.of(new TargetCatalog());
     }
 
     @Override

@@ -8,11 +8,14 @@ import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.plan.RollUps;
 import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.state.RepairRequests;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -22,7 +25,9 @@ import picocli.CommandLine.Option;
 /** {@code tidemark check}. */
 @Command(
         name = "check",
-        description = "Finds mistakes in scripts, without running them or connecting to anything.")
+        description =
+                "Finds mistakes in scripts, without running them. It changes nothing, and connects"
+                        + " only to read the catalogs of connected databases.")
 final class CheckCommand implements Callable<Integer> {
     private final Terminal terminal;
     private final List<ScriptPlan> plans = new ArrayList<>();
@@ -45,21 +50,29 @@ final class CheckCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         int status = 0;
+        SiblingScripts siblings =
+                LocalScript.siblingsOf(scripts.files(), scripts.definitions(), terminal.secrets());
+        Set<String> reported = new HashSet<>();
         for (Path file : scripts.files()) {
             try {
-                status = Math.max(status, check(file));
+                status = Math.max(status, check(file, siblings));
             } catch (ScriptException e) {
-                status = terminal.report(e);
+                // A writer's mistake also stops each of its readers.
+                status = reported.add(String.valueOf(e.getMessage())) ? terminal.report(e) : status;
             }
         }
         RollUps.demandFit(plans);
         return status;
     }
 
-    private int check(Path file) throws IOException {
+    private int check(Path file, SiblingScripts siblings) throws IOException {
         LocalScript script =
                 LocalScript.plan(
-                        file, repairs.addedTo(scripts.definitions()), null, terminal.secrets());
+                        file,
+                        repairs.addedTo(scripts.definitions()),
+                        null,
+                        terminal.secrets(),
+                        siblings);
         ScriptPlan plan = script.plan();
         plans.add(plan);
         RepairRequests.demandKnown(List.of(plan.repairs()));

@@ -60,9 +60,17 @@ final class RunCommand implements Callable<Integer> {
     public Integer call() throws Exception {
         Map<String, String> definitions = repairs.addedTo(scripts.definitions());
         List<LocalScript> planned =
-                scripts.files().stream()
-                        .map(file -> LocalScript.plan(file, definitions, state, terminal.secrets()))
-                        .toList();
+                terminal.awaitTopics(
+                                () ->
+                                        LocalScript.planAll(
+                                                scripts.files(),
+                                                definitions,
+                                                state,
+                                                terminal.secrets()))
+                        .orElse(null);
+        if (planned == null) {
+            return Terminal.INTERRUPTED;
+        }
         RepairRequests.demandKnown(
                 planned.stream().map(script -> script.plan().repairs()).toList());
         RollUps.demandFit(planned.stream().map(LocalScript::plan).toList());

@@ -5,6 +5,7 @@ import io.tidemark.common.changelog.file.ChangeFileFormat;
 import io.tidemark.common.changelog.file.ChangeFileSink;
 import io.tidemark.common.changelog.file.ChangeFileSource;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.changelog.kafka.sink.TopicSink;
 import io.tidemark.common.changelog.kafka.source.TopicSource;
 import io.tidemark.common.changelog.options.ChangelogOptions;
@@ -12,11 +13,13 @@ import io.tidemark.common.changelog.options.NotationOptions;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
+import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.format.message.MessageReader.Envelope;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 
 /** {@code 'connector' = 'changelog'}. */
@@ -43,6 +46,11 @@ public final class ChangelogConnector implements Connector {
                 NotationOptions.TIME_ZONE,
                 NotationOptions.DECIMAL_ENCODING,
                 NotationOptions.DECIMAL_SEPARATOR);
+    }
+
+    @Override
+    public Optional<DatabaseCatalog> catalog() {
+        return Optional.of(new TopicCatalog());
     }
 
     @Override
@@ -112,7 +120,15 @@ public final class ChangelogConnector implements Connector {
                         table.shape().rowType(),
                         table.shape().key());
         return inKafka(table)
-                ? new TopicSink(Topic.of(table), named, table.settings(), null, null)
+                ? new TopicSink(
+                        Topic.of(table),
+                        named,
+                        table.settings(),
+                        table.options().containsKey(DeclaredTable.CONNECTED)
+                                ? TopicRegistration.Purpose.CONNECTED
+                                : TopicRegistration.Purpose.DECLARED,
+                        null,
+                        null)
                 : new ChangeFileSink(
                         table.require(ChangelogOptions.PATH),
                         named,

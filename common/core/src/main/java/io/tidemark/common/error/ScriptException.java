@@ -1,7 +1,7 @@
 package io.tidemark.common.error;
 
 /** A wrong script or call. The message names the place, the cause and the remedy. */
-public final class ScriptException extends RuntimeException {
+public class ScriptException extends RuntimeException {
     public ScriptException(String message) {
         super(message, null, false, false);
     }

@@ -11,9 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A script's statements, with variables filled in. */
 public record Script(String file, List<SqlStatement> statements) {
@@ -22,6 +25,7 @@ public record Script(String file, List<SqlStatement> statements) {
     // Flink recurses on brackets, on CASE and on each operator of a chain.
     private static final int MAX_DEPTH = 100;
     private static final int MAX_OPERATORS = 1_000;
+    private static final int MAX_LIST_ITEMS = Integer.getInteger("inlist", 10_000);
     private static final List<String> OPERATORS =
             List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
@@ -76,6 +80,7 @@ public record Script(String file, List<SqlStatement> statements) {
             return;
         }
         checkDepth(tokens);
+        checkLists(tokens);
         TokenCursor cursor = new TokenCursor(List.copyOf(tokens));
         tokens.clear();
         boolean bracket =
@@ -85,6 +90,28 @@ public record Script(String file, List<SqlStatement> statements) {
         if (!bracket || !cursor.atEnd()) {
             statements.add(new SqlStatement(cursor.rest()));
         }
+    }
+
+    private static void checkLists(List<Token> tokens) {
+        for (int i = 0; i + 1 < tokens.size(); i++) {
+            if (tokens.get(i).is("IN")
+                    && tokens.get(i + 1).is("(")
+                    && itemsOf(tokens.subList(i + 2, tokens.size())) > MAX_LIST_ITEMS) {
+                throw tokens.get(i)
+                        .error(
+                                "this list has more than %s values, and Flink would plan it for minutes. Put them in a table or a file, and join that."
+                                        .formatted(MAX_LIST_ITEMS));
+            }
+        }
+    }
+
+    private static int itemsOf(List<Token> list) {
+        int items = 1;
+        for (int i = 0, depth = 0; i < list.size() && depth >= 0; i++) {
+            depth += list.get(i).is("(") ? 1 : list.get(i).is(")") ? -1 : 0;
+            items += depth == 0 && list.get(i).is(",") ? 1 : 0;
+        }
+        return items;
     }
 
     private static void checkDepth(List<Token> tokens) {
@@ -118,6 +145,21 @@ public record Script(String file, List<SqlStatement> statements) {
                 .flatMap(statement -> statement.assignments().stream())
                 .filter(pair -> pair.key().value().strip().equals(key))
                 .reduce((earlier, later) -> later);
+    }
+
+    /** The functions that it declares, in small letters. */
+    public Set<String> functionNames() {
+        Set<String> names = new HashSet<>();
+        for (SqlStatement statement : statements) {
+            TokenCursor cursor = statement.cursor();
+            if (cursor.accept("CREATE", "FUNCTION")
+                    || cursor.accept("CREATE", "TEMPORARY", "FUNCTION")
+                    || cursor.accept("CREATE", "TEMPORARY", "SYSTEM", "FUNCTION")) {
+                cursor.until(at -> at.sees("AS"));
+                names.add(cursor.previous().value().toLowerCase(Locale.ROOT));
+            }
+        }
+        return names;
     }
 
     /** The file's name without {@code .sql}. */

@@ -2,7 +2,9 @@ package io.tidemark.common.script;
 
 import io.tidemark.common.error.Position;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The tokens between two semicolons. Never empty. */
 public record SqlStatement(List<Token> tokens) {
@@ -32,6 +34,13 @@ public record SqlStatement(List<Token> tokens) {
             }
         }
         return found;
+    }
+
+    /** The same as a map, in which the last of a key counts. */
+    public Map<String, String> options() {
+        Map<String, String> options = new LinkedHashMap<>();
+        assignments().forEach(pair -> options.put(pair.key().value(), pair.value().value()));
+        return options;
     }
 
     /** Where an option is written, or else where the statement starts. */

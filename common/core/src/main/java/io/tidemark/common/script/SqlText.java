@@ -43,6 +43,11 @@ public final class SqlText {
         return text.toString();
     }
 
+    /** The user's tokens in it. */
+    public List<Token> tokens() {
+        return List.copyOf(tokensByOffset.values());
+    }
+
     public Position start() {
         return start;
     }

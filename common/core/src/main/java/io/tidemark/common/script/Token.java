@@ -2,8 +2,11 @@ package io.tidemark.common.script;
 
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * One word, literal or sign of a script.
@@ -68,5 +71,33 @@ public record Token(Kind kind, String value, Position position, boolean spaced) 
     @Override
     public String toString() {
         return kind == Kind.STRING ? "a string" : "'" + value + "'";
+    }
+
+    /** A name of our own making, for which errors point at this token. */
+    public Token named(String name) {
+        return new Token(Kind.NAME, name, position, true);
+    }
+
+    /** SQL of our own making, for which errors point at this token. It must hold no user's text. */
+    public List<Token> generating(String sql) {
+        return Lexer.tokenize(position.file(), sql, Variables.foreseen(Map.of(), new Secrets()))
+                .stream()
+                .map(token -> new Token(token.kind, token.value, position, true))
+                .toList();
+    }
+
+    /** Whether these keywords or signs follow each other anywhere. */
+    public static boolean occurIn(List<Token> tokens, String... keywords) {
+        return IntStream.range(0, tokens.size())
+                .anyMatch(i -> new TokenCursor(tokens.subList(i, tokens.size())).sees(keywords));
+    }
+
+    @SafeVarargs
+    public static List<Token> concat(List<Token>... parts) {
+        List<Token> all = new ArrayList<>();
+        for (List<Token> part : parts) {
+            all.addAll(part);
+        }
+        return all;
     }
 }

@@ -113,6 +113,47 @@ public final class TokenCursor {
         return expression;
     }
 
+    /** From the opening bracket at the cursor to its closing one, both included. */
+    public List<Token> bracketed() {
+        int start = at;
+        expect("(");
+        until(inside -> inside.sees(")"));
+        expect(")");
+        return tokens.subList(start, at);
+    }
+
+    /** A hint of Flink's with its brackets, or none. */
+    public List<Token> hints() {
+        int start = at;
+        if (accept("/*+")) {
+            until(inside -> inside.sees("*/"));
+            expect("*/");
+        }
+        return tokens.subList(start, at);
+    }
+
+    /** The tokens that it has passed since it was copied. */
+    public List<Token> since(TokenCursor copy) {
+        return tokens.subList(copy.at, at);
+    }
+
+    /** The expressions of a list with commas, up to the first place where {@code end} holds. */
+    public List<List<Token>> expressions(Predicate<TokenCursor> end) {
+        List<List<Token>> expressions = new ArrayList<>();
+        do {
+            expressions.add(expression(end.or(next -> next.sees(","))));
+        } while (accept(","));
+        return expressions;
+    }
+
+    /** The arguments in the brackets at the cursor. */
+    public List<List<Token>> arguments() {
+        expect("(");
+        List<List<Token>> arguments = sees(")") ? List.of() : expressions(next -> next.sees(")"));
+        expect(")");
+        return arguments;
+    }
+
     public List<Token> rest() {
         List<Token> rest = tokens.subList(at, tokens.size());
         at = tokens.size();

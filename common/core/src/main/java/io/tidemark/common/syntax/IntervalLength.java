@@ -16,6 +16,10 @@ public record IntervalLength(long amount, Unit unit) implements Serializable {
         MONTH
     }
 
+    public static IntervalLength ofMs(long ms) {
+        return new IntervalLength(ms, Unit.MILLISECOND);
+    }
+
     /** Zero unless it is in months. */
     public long months() {
         return unit == Unit.MONTH ? amount : 0;

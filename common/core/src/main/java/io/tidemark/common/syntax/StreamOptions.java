@@ -52,4 +52,9 @@ public record StreamOptions(
     public boolean freesState() {
         return keepMs() != null;
     }
+
+    /** Those of a stream that gives only its trigger. */
+    public static StreamOptions of(Trigger trigger) {
+        return new StreamOptions(trigger, 0, null, false, false, true, null, null);
+    }
 }

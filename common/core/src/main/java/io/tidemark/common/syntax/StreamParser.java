@@ -1,22 +1,20 @@
 package io.tidemark.common.syntax;
 
 import io.tidemark.common.error.Position;
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.StreamStatement.SelectItem;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /** Parses {@code CREATE STREAM}. */
 public final class StreamParser {
     private static final List<String> WINDOW_KINDS =
             List.of("INTERVAL", "SESSION", "STATE_WINDOW", "COUNT_WINDOW", "SLIDING");
-    private static final List<String> FOREIGN_CLAUSES =
-            List.of("GROUP", "HAVING", "ORDER", "LIMIT", "JOIN", "UNION");
+    private static final List<String> FOREIGN_CLAUSES = List.of("GROUP", "ORDER", "LIMIT", "UNION");
     private static final List<String> OPERAND_FOLLOWS =
             List.of("AND", "OR", "NOT", "IS", "LIKE", "ESCAPE", "FROM", "TO", "DISTINCT");
 
@@ -36,8 +34,7 @@ public final class StreamParser {
         boolean ifNotExists = cursor.accept("IF", "NOT", "EXISTS");
         Token name = cursor.identifier("the stream's name").asName();
         StreamOptions options = new OptionsParser(cursor).parse();
-        List<Token> target = cursor.path("the name of a table");
-        List<Token> targetColumns = targetColumns();
+        WriteTarget target = WriteTarget.read(cursor);
         if (cursor.sees("SUBTABLE") || cursor.sees("TAGS")) {
             throw cursor.error(
                     cursor.peek().upperCase()
@@ -46,98 +43,73 @@ public final class StreamParser {
         }
         cursor.expect("AS");
         cursor.expect("SELECT");
-        List<SelectItem> items =
-                expressions(StreamParser::endsSelectList).stream()
-                        .map(StreamParser::selectItem)
-                        .toList();
+        List<SelectItem> items = selectList(cursor);
         cursor.expect("FROM");
-        List<Token> from = cursor.path("the name of a table or view");
-        Token alias = from.get(from.size() - 1);
-        if (cursor.accept("AS") || seesBareAlias()) {
-            alias = cursor.identifier("an alias").asName();
-        }
-        List<Token> where =
-                cursor.accept("WHERE") ? cursor.expression(StreamParser::startsClause) : List.of();
+        FromClause from = FromClause.read(cursor);
+        List<Token> where = condition(cursor, "WHERE");
         List<List<Token>> partitionBy =
                 cursor.accept("PARTITION", "BY")
-                        ? expressions(StreamParser::startsClause)
+                        ? cursor.expressions(StreamParser::startsClause)
                         : List.of();
-        WindowClause window = window();
+        WindowParser windows = new WindowParser(cursor);
+        WindowClause window = windows.parse();
+        List<Token> having = condition(cursor, "HAVING");
+        if (!cursor.atEnd()) {
+            throw misplacedClause(window != null || !having.isEmpty());
+        }
         return new StreamStatement(
                 position,
                 name,
                 ifNotExists,
                 options,
                 target,
-                targetColumns,
                 items,
                 from,
-                alias,
                 where,
                 partitionBy,
-                window);
+                window,
+                windows.time(),
+                having);
     }
 
-    private List<Token> targetColumns() {
-        List<Token> columns = new ArrayList<>();
-        if (cursor.accept("(")) {
-            do {
-                columns.add(cursor.identifier("a column's name").asName());
-            } while (cursor.accept(","));
-            cursor.expect(")");
-        }
-        return columns;
+    static List<SelectItem> selectList(TokenCursor cursor) {
+        return cursor.expressions(StreamParser::endsSelectList).stream()
+                .map(StreamParser::selectItem)
+                .toList();
     }
 
-    /**
-     * A word is an alias only if a clause or the end follows, so that a typo is not taken for one.
-     */
-    private boolean seesBareAlias() {
-        if (cursor.atEnd() || !cursor.peek().isIdentifier() || startsClause(cursor)) {
-            return false;
-        }
-        TokenCursor ahead = cursor.copy();
-        ahead.next();
-        return ahead.atEnd() || startsClause(ahead);
+    /** Empty unless the keyword is next. */
+    static List<Token> condition(TokenCursor cursor, String keyword) {
+        return cursor.accept(keyword) ? cursor.expression(StreamParser::startsClause) : List.of();
     }
 
-    private @Nullable WindowClause window() {
-        WindowClause window = new WindowParser(cursor).parse();
-        if (cursor.atEnd()) {
-            return window;
-        }
+    private ScriptException misplacedClause(boolean couldEnd) {
         Token next = cursor.peek();
         if (FOREIGN_CLAUSES.stream().anyMatch(next::is)) {
-            throw next.error(
+            return next.error(
                     "a stream has no %s clause. Group with PARTITION BY, and put the rest in a view before the stream or a query after it."
                             .formatted(next.upperCase()));
         }
         if (next.is("SLIDING") || next.is("FILL")) {
-            throw next.error(
+            return next.error(
                     next.upperCase()
                             + " belongs to an INTERVAL. Write INTERVAL(size) SLIDING(step)"
                             + " FILL(mode), in this order.");
         }
-        throw cursor.expected(
-                window == null
-                        ? "WHERE, PARTITION BY or a window such as INTERVAL(size), in this order"
-                        : "';'");
+        return cursor.expected(
+                couldEnd
+                        ? "';'"
+                        : "WHERE, PARTITION BY or a window such as INTERVAL(size), in this order");
     }
 
-    private List<List<Token>> expressions(Predicate<TokenCursor> end) {
-        List<List<Token>> expressions = new ArrayList<>();
-        do {
-            expressions.add(cursor.expression(end.or(at -> at.sees(","))));
-        } while (cursor.accept(","));
-        return expressions;
-    }
-
-    private static boolean endsSelectList(TokenCursor at) {
+    static boolean endsSelectList(TokenCursor at) {
         return at.sees("FROM") && !at.previous().is("DISTINCT");
     }
 
     static boolean startsClause(TokenCursor at) {
         return at.sees("WHERE")
+                || at.sees("HAVING")
+                || at.sees("JOIN")
                 || at.sees("PARTITION", "BY")
                 || at.sees("EVENT_WINDOW")
                 || WINDOW_KINDS.stream().anyMatch(kind -> at.sees(kind, "("))
@@ -175,7 +147,6 @@ public final class StreamParser {
         return token.kind() == Token.Kind.SIGN
                 ? token.is(")") || token.is("]")
                 : OPERAND_FOLLOWS.stream().noneMatch(token::is)
-                        && !token.is("WHERE")
-                        && !token.is("BY");
+                        && Stream.of("WHERE", "BY", "ON", "HAVING").noneMatch(token::is);
     }
 }

@@ -2,6 +2,7 @@ package io.tidemark.common.syntax;
 
 import io.tidemark.common.script.Token;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The window of a {@code CREATE STREAM}, as it is written. */
@@ -9,6 +10,11 @@ public sealed interface WindowClause {
     /** The expressions that the window evaluates on each row, other than the event time. */
     default List<List<Token>> expressions() {
         return List.of();
+    }
+
+    /** With each of its {@link #expressions} rewritten. */
+    default WindowClause rewritten(UnaryOperator<List<Token>> rewrite) {
+        return this;
     }
 
     /**
@@ -19,14 +25,19 @@ public sealed interface WindowClause {
             IntervalLength size, IntervalLength offset, IntervalLength step, @Nullable Fill fill)
             implements WindowClause {}
 
-    /** {@code SESSION(time, gap)}. */
-    record Session(Token time, long gapMs) implements WindowClause {}
+    /** {@code SESSION(time, gap)}. Its time is the statement's {@link TimeChoice}. */
+    record Session(long gapMs) implements WindowClause {}
 
     /** {@code STATE_WINDOW(value)}. */
     record State(List<Token> value) implements WindowClause {
         @Override
         public List<List<Token>> expressions() {
             return List.of(value);
+        }
+
+        @Override
+        public WindowClause rewritten(UnaryOperator<List<Token>> rewrite) {
+            return new State(rewrite.apply(value));
         }
     }
 
@@ -38,6 +49,11 @@ public sealed interface WindowClause {
         @Override
         public List<List<Token>> expressions() {
             return List.of(start, end);
+        }
+
+        @Override
+        public WindowClause rewritten(UnaryOperator<List<Token>> rewrite) {
+            return new Conditions(rewrite.apply(start), rewrite.apply(end));
         }
     }
 

@@ -13,6 +13,7 @@ final class WindowParser {
     private static final int MAX_WINDOWS_PER_ROW = 100_000;
 
     private final TokenCursor cursor;
+    private List<Token> time = List.of();
 
     WindowParser(TokenCursor cursor) {
         this.cursor = cursor;
@@ -20,6 +21,34 @@ final class WindowParser {
 
     /** Null if no window starts at the cursor. */
     @Nullable WindowClause parse() {
+        WindowClause window = kind();
+        if (window != null) {
+            readOn();
+        }
+        return window;
+    }
+
+    /** The column that {@code ON} or a session has named, if any. */
+    TimeChoice time() {
+        return TimeChoice.of(time);
+    }
+
+    private void readOn() {
+        if (cursor.accept("ON")) {
+            List<Token> column = cursor.path("the event time's column");
+            if (!time.isEmpty()
+                    && !TimeChoice.of(column).name().value().equals(time().name().value())) {
+                throw column.get(0)
+                        .error(
+                                "this window already goes by "
+                                        + time().name()
+                                        + ". Name one event time.");
+            }
+            time = column;
+        }
+    }
+
+    private @Nullable WindowClause kind() {
         if (cursor.accept("INTERVAL")) {
             return interval();
         } else if (cursor.accept("SESSION")) {
@@ -46,7 +75,9 @@ final class WindowParser {
         }
         IntervalLength offset = cursor.accept(",") ? offset(size) : IntervalLength.ZERO;
         cursor.expect(")");
+        readOn();
         IntervalLength step = cursor.accept("SLIDING") ? step(size) : size;
+        readOn();
         return new WindowClause.Interval(size, offset, step, cursor.sees("FILL") ? fill() : null);
     }
 
@@ -78,7 +109,7 @@ final class WindowParser {
         return step;
     }
 
-    private static void checkStep(Token at, long size, long step) {
+    static void checkStep(Token at, long size, long step) {
         if (step == 0) {
             throw at.error("a step must be above zero. Lengthen it, or leave it out.");
         }
@@ -121,7 +152,7 @@ final class WindowParser {
 
     private WindowClause session() {
         cursor.expect("(");
-        List<Token> time = cursor.path("the event time's column");
+        time = cursor.path("the event time's column");
         cursor.expect(",");
         Token gap = cursor.peek();
         long gapMs = DurationParser.readMs(cursor);
@@ -129,7 +160,7 @@ final class WindowParser {
             throw gap.error("a session's gap must be above zero. Write, say, SESSION(ts, 30s).");
         }
         cursor.expect(")");
-        return new WindowClause.Session(time.get(time.size() - 1), gapMs);
+        return new WindowClause.Session(gapMs);
     }
 
     private WindowClause count() {
@@ -161,6 +192,10 @@ final class WindowParser {
         }
         return new WindowClause.Conditions(
                 start,
-                cursor.expression(at -> at.sees("FILL", "(") || StreamParser.startsClause(at)));
+                cursor.expression(
+                        at ->
+                                at.sees("FILL", "(")
+                                        || at.sees("ON")
+                                        || StreamParser.startsClause(at)));
     }
 }

@@ -1,7 +1,5 @@
 package io.tidemark.common.compatibility;
 
-import io.tidemark.common.state.Healing;
-import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.state.StateSignature;
 import java.util.List;
 import java.util.Map;
@@ -16,14 +14,6 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  */
 public record SavedOperator(
         OperatorID id, String uid, boolean holdsState, Map<String, String> clauses) {
-    /** The healing that a start from these operators must finish. With flags it cannot. */
-    public static Healing unfinishedHealing(List<SavedOperator> saved, RepairRequests repairs) {
-        return saved.stream()
-                .filter(operator -> !repairs.hasFlags())
-                .flatMap(operator -> Healing.unfinishedIn(operator.clauses()).stream())
-                .findFirst()
-                .orElse(Healing.NONE);
-    }
 
     /**
      * What a job would save. Of Flink's own operators, only the keyed ones are known to hold state.

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.compatibility.PartOutcome.Kind;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.join.JoinOperator;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
@@ -196,10 +197,18 @@ public final class StateCompatibility {
                 .map(SavedOperator::uid)
                 .filter(uid -> !ReconcileOperator.isUid(uid) && !TruncateOperator.isUid(uid))
                 .filter(uid -> !(part.is("table") && ChangelogNormalizeOperator.isUid(uid)))
+                .filter(
+                        uid ->
+                                !(uid.contains("/stream-exec-")
+                                        && job.sourcesOf(part).anyMatch(this::replacesFlinkWindow)))
                 .filter(uid -> !uid.endsWith(HistoryOperator.UID))
                 .filter(uid -> !uid.endsWith(ChangeSource.EXACT_UID))
                 .findFirst()
                 .map(uid -> "its plan no longer has the operator " + uid);
+    }
+
+    private boolean replacesFlinkWindow(JobPart part) {
+        return part.is("stream") && repairs.healing().replacesFlinkWindow(part.name());
     }
 
     private Optional<String> gainedOperator(JobPart part) {
@@ -253,6 +262,12 @@ public final class StateCompatibility {
      * retract the old ones, so a reader that aggregates them would count both.
      */
     private PartOutcome ofEmptied(JobPart stream) {
+        if (job.hasOperator(stream, JoinOperator::isUid)) {
+            return PartOutcome.refused(
+                    stream,
+                    "its join needs the earlier rows",
+                    "Use --rebuild %s in place of --from-now.".formatted(stream.flagName()));
+        }
         Optional<JobPart> reader = statefulReadersOf(stream).findFirst();
         if (reader.isEmpty()) {
             return new PartOutcome(Kind.EMPTIED, stream, "");
@@ -278,9 +293,12 @@ public final class StateCompatibility {
                                                                         && !isRepaired(reader))));
     }
 
-    /** Empty if a Flink SQL operator holds the stream's results, since no flag empties those. */
+    /**
+     * Empty if it joins, or if a Flink SQL operator holds its results, since no flag empties those.
+     */
     private Optional<String> flagsToEmpty(JobPart stream) {
-        if (savedDownstreamOf(stream).anyMatch(PlannedJob::isStatefulSql)) {
+        if (savedDownstreamOf(stream).anyMatch(PlannedJob::isStatefulSql)
+                || job.hasOperator(stream, JoinOperator::isUid)) {
             return Optional.empty();
         }
         Stream<JobPart> own = Stream.of(stream).filter(part -> !isRepaired(part));
@@ -298,6 +316,15 @@ public final class StateCompatibility {
 
     /** For a new part. It gets the earlier rows from a key index, or from a part that is reread. */
     private PartOutcome ofAdded(JobPart part, Set<JobPart> running) {
+        if (replacesFlinkWindow(part)) {
+            return savedDownstreamOf(part).anyMatch(PlannedJob::isStatefulSql)
+                    ? PartOutcome.refused(
+                            part,
+                            "its windows must be computed again, and one of Flink's operators holds"
+                                    + " their earlier results",
+                            StateSignature.REMEDY)
+                    : new PartOutcome(Kind.REBUILT, part, "it takes the place of Flink's window");
+        }
         List<StreamNode> feeding = job.feeding(part, running);
         if (feeding.isEmpty()) {
             return new PartOutcome(Kind.ADDED, part, "starts afresh");

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class ChangeInput implements TableInput {
     private final TableShape shape;
     private final Set<String> restated = new HashSet<>();
+    private boolean restatesToAll;
     private @Nullable DataStream<Event> changes;
     private BooleanSupplier exact = () -> false;
     private Optional<Ancestry> ancestry = Optional.empty();
@@ -79,8 +80,16 @@ public abstract class ChangeInput implements TableInput {
         restated.add(reader);
     }
 
+    /**
+     * Says that every reader takes all rows again, although it may not be able to drop those that
+     * it has.
+     */
+    public final void restateToAll() {
+        restatesToAll = true;
+    }
+
     protected final boolean restatesTo(String reader) {
-        return restated.contains(reader);
+        return restatesToAll || restated.contains(reader);
     }
 
     @Override

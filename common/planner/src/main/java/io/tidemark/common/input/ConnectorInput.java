@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
@@ -11,9 +12,13 @@ import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.connector.Metadata;
 import io.tidemark.common.connector.VersionColumn;
 import io.tidemark.common.eventtime.EventTimeOperator;
+import io.tidemark.common.eventtime.StreamClock;
+import io.tidemark.common.eventtime.WallClock;
 import io.tidemark.common.eventtime.WatermarkMergeOperator;
 import io.tidemark.common.flink.Bounds;
+import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.format.ColumnUse;
+import io.tidemark.common.join.ReadProgressOperator;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.normalize.HistoryOperator;
 import io.tidemark.common.normalize.IndexReaders;
@@ -27,6 +32,8 @@ import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.state.StateSignature;
+import java.time.Duration;
+import java.time.ZoneOffset;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +43,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.jspecify.annotations.Nullable;
@@ -122,6 +130,19 @@ public final class ConnectorInput extends EventTimeInput {
     public void rebuild(String stream) {
         feedsRebuild = true;
         restateTo(stream);
+    }
+
+    /** For a stream that joins the table, and must know how far it has been read. */
+    Supplier<ReadProgressOperator> followReading(
+            String stream, Function<TableShape, RowProgram> noTime) {
+        if (source.splits() != ChangeSource.Splits.PARTITIONS) {
+            return source.skipsHistory()
+                    ? ReadProgressOperator::atOnce
+                    : ReadProgressOperator::bySnapshot;
+        }
+        WallClock wall = new WallClock(ZoneOffset.UTC, Duration.ZERO, true, WallClock.Rest.NEVER);
+        int slot = addClock(new StreamClock(stream + "/joined", "", noTime.apply(shape()), wall));
+        return () -> ReadProgressOperator.byClock(slot);
     }
 
     private RepairRequest reread() {
@@ -261,6 +282,16 @@ public final class ConnectorInput extends EventTimeInput {
                                 Clause.KEY_INDEX,
                                 hasKeyIndex() ? "on" : "off",
                                 stored -> "on".equals(Clause.KEY_INDEX.in(stored)));
+        String columns = table.options().get(DeclaredTable.READ_COLUMNS);
+        if (columns != null && hasKeyIndex() && !source.fillsAddedColumns()) {
+            // The index has not kept a column that no statement used.
+            signature.withEditable(
+                    Clause.READ_COLUMNS,
+                    columns,
+                    stored ->
+                            reading.isDueAfter(Clause.REPAIR.in(stored))
+                                    || covers(Clause.READ_COLUMNS.in(stored), columns));
+        }
         SingleOutputStreamOperator<Event> clocked =
                 new EventTimeOperator(
                                 shape().name(),
@@ -276,5 +307,10 @@ public final class ConnectorInput extends EventTimeInput {
         }
         DeclarationCheck.watch(clocked, table.statement().position(), uid);
         return clocked;
+    }
+
+    private static boolean covers(String earlier, String now) {
+        return earlier.equals("*")
+                || List.of(earlier.split(", ")).containsAll(List.of(now.split(", ")));
     }
 }

@@ -25,14 +25,19 @@ public abstract class EventTimeInput extends ChangeInput {
      * Adds a stream's clock and returns its slot in {@link Clocks}. Call it before {@link
      * #changes}.
      */
-    public final int addClock(StreamClock clock, AllowedLateness lateness) {
-        int slot = clocks.size();
-        clocks.add(clock);
+    public int addClock(StreamClock clock, AllowedLateness lateness) {
+        int slot = addClock(clock);
         if (lateness.options().freesState()) {
             retentions.add(new StreamRetention(clock.stream(), slot, clock.eventTime(), lateness));
         }
         streams.put(clock.stream(), lateness.options());
         return slot;
+    }
+
+    /** For a clock by which no row is judged. */
+    protected final int addClock(StreamClock clock) {
+        clocks.add(clock);
+        return clocks.size() - 1;
     }
 
     protected final List<StreamClock> clocks() {

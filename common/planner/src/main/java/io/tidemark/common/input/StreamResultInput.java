@@ -61,10 +61,15 @@ public final class StreamResultInput extends ChangeInput {
 
     @Override
     protected DataStream<Event> build() {
+        return visible(whole.changes(), uid);
+    }
+
+    /** Drops the event time from rows of {@link #clocked}, if it was not selected. */
+    DataStream<Event> visible(DataStream<Event> changes, String reader) {
         return shape().rowType().getFieldCount() == whole.shape().rowType().getFieldCount()
-                ? whole.changes()
+                ? changes
                 : new LeadingColumnsOperator(shape().rowType())
-                        .chainedTo(whole.changes(), uid + "/visible", EventSerializer.TYPE);
+                        .chainedTo(changes, reader + "/visible", EventSerializer.TYPE);
     }
 
     private static final class LeadingColumnsOperator extends BaseOperator<Event, Event> {

@@ -1,5 +1,7 @@
 package io.tidemark.common.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
@@ -7,8 +9,10 @@ import io.tidemark.common.compatibility.StateCompatibility;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.error.UnpublishedTopicException;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.script.Variables;
@@ -17,8 +21,11 @@ import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.RepairRequests;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -31,6 +38,7 @@ public final class ClusterJob {
     private final StreamExecutionEnvironment environment;
     private final JobArguments arguments;
     private final Secrets secrets;
+    private SiblingScripts siblings = SiblingScripts.NONE;
     private final List<String> warnings = new ArrayList<>();
 
     private ClusterJob(
@@ -46,7 +54,7 @@ public final class ClusterJob {
                 StreamExecutionEnvironment.getExecutionEnvironment();
         StreamGraph graph;
         try {
-            graph = new ClusterJob(environment, JobArguments.parse(args), secrets).plan();
+            graph = new ClusterJob(environment, JobArguments.parse(args), secrets).awaitPlan();
         } catch (RuntimeException e) {
             // No cause and no stack of our own: Flink shows whatever we throw to everyone.
             Failure failure = Failure.logged(e, secrets);
@@ -71,19 +79,45 @@ public final class ClusterJob {
         return new Source(script, settings);
     }
 
-    private StreamGraph plan() {
+    /** A submission is planned inside the JobManager, so there its client does the waiting. */
+    private StreamGraph awaitPlan() {
         Configuration cluster = Configuration.fromMap(environment.getConfiguration().toMap());
+        Map<Script, Settings> others = new LinkedHashMap<>();
+        arguments.siblings().stream()
+                .map(other -> read(JobArguments.of(other), cluster))
+                .forEach(other -> others.put(other.script(), other.settings()));
+        siblings =
+                new SiblingScripts(
+                        List.copyOf(others.keySet()),
+                        script -> requireNonNull(others.get(script)),
+                        cluster);
+        if (arguments.submission() != null) {
+            return plan(cluster);
+        }
+        return UnpublishedTopicException.await(
+                        () -> plan(cluster),
+                        this::warn,
+                        pause -> {
+                            LockSupport.parkNanos(pause.toNanos());
+                            return !Thread.currentThread().isInterrupted();
+                        })
+                .orElseThrow(
+                        () ->
+                                new NonRecoverableException(
+                                        "the job was stopped while it waited for a topic."));
+    }
+
+    private StreamGraph plan(Configuration cluster) {
         Source source = read(arguments, cluster);
         Settings settings = source.settings();
         Configuration configuration = JobConfiguration.of(cluster, settings);
         environment.configure(configuration);
-        ScriptPlan plan = ScriptPlan.of(source.script(), settings, environment);
+        ScriptPlan plan = ScriptPlan.of(source.script(), settings, environment, siblings);
         demandFit(plan, settings);
         plan.warnings().forEach(this::warn);
         warnOfSetup(configuration);
         Optional<List<SavedOperator>> saved = earlierState(cluster, configuration);
-        Healing begun =
-                SavedOperator.unfinishedHealing(saved.orElse(List.of()), settings.repairs());
+        Healing begun = saved.map(plan::findResumption).orElse(Healing.NONE);
         saved.ifPresent(operators -> apply(operators, begun, settings, cluster));
         boolean hasState =
                 arguments.running() != null
@@ -95,13 +129,13 @@ public final class ClusterJob {
         plan.preflight(this::warn);
         if (!hasState) {
             planAgain(plan.findHealing(this::warn), settings, cluster);
-        } else if (saved.isPresent() && arguments.running() == null && !begun.isDue()) {
+        } else if (saved.isPresent() && arguments.running() == null && !begun.repairs()) {
             Savepoint savepoint =
                     new Savepoint(configuration.get(StateRecoveryOptions.SAVEPOINT_PATH));
             savepoint.demandBackend(configuration);
             Healing due = plan.findHealing(savepoint, this::warn);
             if (due.isDue()) {
-                apply(saved.get(), due, settings, cluster);
+                apply(saved.get(), due.keepingFlinkJoins(begun.flinkJoins()), settings, cluster);
             }
         }
 
@@ -125,7 +159,7 @@ public final class ClusterJob {
         var unused = environment.getStreamGraph(true);
         Source source = read(arguments, cluster);
         source.settings().repairs().heal(healing);
-        return ScriptPlan.of(source.script(), source.settings(), environment).repairs();
+        return ScriptPlan.of(source.script(), source.settings(), environment, siblings).repairs();
     }
 
     private Optional<List<SavedOperator>> earlierState(
@@ -133,8 +167,7 @@ public final class ClusterJob {
         Submission running = arguments.running();
         try {
             return running != null
-                    ? Optional.of(
-                            operatorsOf(read(JobArguments.of(running, null), cluster), cluster))
+                    ? Optional.of(operatorsOf(read(JobArguments.of(running), cluster), cluster))
                     : configuration
                             .getOptional(StateRecoveryOptions.SAVEPOINT_PATH)
                             .map(path -> new Savepoint(path).operators());

@@ -10,28 +10,37 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The arguments of a job jar, with the script that they name.
  *
  * @param running in an upgrade, the submission of the job that is being replaced
+ * @param siblings the scripts that are submitted with it
  */
 record JobArguments(
         String file,
         String text,
         Map<String, String> definitions,
         @Nullable Submission submission,
-        @Nullable Submission running) {
+        @Nullable Submission running,
+        List<Submission> siblings) {
     private static final String USAGE =
             "Usage: flink run JAR SCRIPT [-D KEY=VALUE]... [--rebuild STREAM]... [--from-now"
                     + " NAME]... [--resnapshot TABLE]...";
 
     static JobArguments parse(String... args) {
         if (args.length >= 2 && args[0].equals(Submission.OPTION)) {
-            return of(
-                    Submission.fromJson(args[1]),
-                    args.length > 2 ? Submission.fromJson(args[2]) : null);
+            boolean upgrades = args.length > 2 && !args[2].equals(Submission.SIBLINGS);
+            Submission sent = Submission.fromJson(args[1]);
+            return new JobArguments(
+                    sent.file(),
+                    sent.text(),
+                    sent.definitions(),
+                    sent,
+                    upgrades ? Submission.fromJson(args[2]) : null,
+                    Stream.of(args).skip(3).map(Submission::fromJson).toList());
         }
         Map<String, String> definitions = new LinkedHashMap<>();
         List<String> scripts = new ArrayList<>();
@@ -62,10 +71,16 @@ record JobArguments(
             throw new ScriptException("Name exactly one script. " + USAGE);
         }
         return new JobArguments(
-                scripts.get(0), Script.textOf(Path.of(scripts.get(0))), definitions, null, null);
+                scripts.get(0),
+                Script.textOf(Path.of(scripts.get(0))),
+                definitions,
+                null,
+                null,
+                List.of());
     }
 
-    static JobArguments of(Submission sent, @Nullable Submission running) {
-        return new JobArguments(sent.file(), sent.text(), sent.definitions(), sent, running);
+    static JobArguments of(Submission sent) {
+        return new JobArguments(
+                sent.file(), sent.text(), sent.definitions(), sent, null, List.of());
     }
 }

@@ -28,6 +28,9 @@ public record Submission(
      */
     public static final String OPTION = "--submission";
 
+    /** Follows a submission, ahead of those of the other scripts of the same command. */
+    public static final String SIBLINGS = "--with";
+
     private static final StoredFormat FORMAT = new StoredFormat("submission", 1);
 
     public Submission withJar(String other) {

@@ -8,6 +8,7 @@ import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.sql.CatalogEntry;
+import io.tidemark.common.syntax.StreamStatement;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -50,11 +51,39 @@ final class Derivations {
         return viewTokens(name).map(Token::sql).collect(joining(" "));
     }
 
-    /** The computed columns behind a table or view that its views or {@code words} mention. */
-    String computedText(String name, Set<String> words) {
+    /** The same for every view that some tokens name. */
+    String viewText(List<Token> tokens) {
+        return namesIn(tokens)
+                .map(this::viewText)
+                .filter(text -> !text.isEmpty())
+                .distinct()
+                .collect(joining(" "));
+    }
+
+    private static Stream<String> namesIn(List<Token> tokens) {
+        return tokens.stream().filter(Token::isIdentifier).map(Token::value);
+    }
+
+    /**
+     * The computed columns that a stream's FROM, its views, its expressions or its event time
+     * mention.
+     */
+    String computedText(StreamStatement stream, String eventTime) {
+        Set<String> words = new HashSet<>(Set.of(eventTime));
+        stream.expressions()
+                .forEach(
+                        tokens -> {
+                            namesIn(tokens).forEach(words::add);
+                            // It may be a star.
+                            words.add(tokens.get(tokens.size() - 1).value());
+                        });
         Set<String> named = new TreeSet<>(words);
-        named.add(name);
-        viewTokens(name).filter(Token::isIdentifier).map(Token::value).forEach(named::add);
+        namesIn(stream.from().isJoin() ? stream.from().tokens() : stream.from().first().lastName())
+                .forEach(
+                        name -> {
+                            named.add(name);
+                            namesIn(viewTokens(name).toList()).forEach(named::add);
+                        });
         return named.stream()
                 .flatMap(table -> computed.getOrDefault(table, Map.of()).entrySet().stream())
                 .filter(column -> named.contains(column.getKey()) || words.contains("*"))

@@ -2,70 +2,94 @@ package io.tidemark.common.plan;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.script.Token;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.sql.WatermarkDelay;
+import io.tidemark.common.syntax.FromClause;
 import io.tidemark.common.syntax.StreamStatement;
-import java.math.BigDecimal;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.WatermarkSpec;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * The column that a stream takes its time from, and how far its watermark trails the newest time.
  */
 record EventTimeColumn(String column, long watermarkDelayMs) {
-    private static final Pattern DELAYED =
-            Pattern.compile(
-                    "(?i)`?[^`]+?`?(?: - INTERVAL '(\\d+(?:\\.\\d+)?)'"
-                            + " (SECOND|MINUTE|HOUR|DAY)(?:\\([\\d, ]+\\))?)?");
 
     /**
-     * Takes the WATERMARK column, or else the first timestamp. The stream's own WATERMARK option
-     * overrides the table's delay.
+     * Takes the column that the stream names, or else the WATERMARK column, or else the first
+     * timestamp. The stream's own WATERMARK option overrides the table's delay.
      *
-     * @param declared the schema of the table or view after FROM
-     * @param planned the same as the planner sees it, which follows time columns through views
-     * @param behind the watermarks of the tables behind a view
+     * @param all selects every column of the relation that has the time
      */
     static EventTimeColumn of(
-            StreamStatement stream,
-            ResolvedSchema declared,
-            ResolvedSchema planned,
-            List<WatermarkSpec> behind) {
+            StreamStatement stream, FromClause.Relation relation, Query all, SqlSession session) {
+        ResolvedSchema planned = all.schema();
         Optional<String> rowtime = first(planned, LogicalTypeChecks::isRowtimeAttribute);
         String column =
-                rowtime.or(
-                                () ->
-                                        first(
-                                                planned,
-                                                type ->
-                                                        !LogicalTypeChecks.isProctimeAttribute(
-                                                                type)))
-                        .orElse(null);
+                stream.time().isGiven()
+                        ? chosen(stream, all.rowType(), session)
+                        : rowtime.or(
+                                        () ->
+                                                first(
+                                                        planned,
+                                                        type ->
+                                                                !LogicalTypeChecks
+                                                                        .isProctimeAttribute(type)))
+                                .orElse(null);
         if (column == null) {
-            throw stream.from()
+            throw relation.source()
                     .get(0)
                     .error(
-                            "a stream needs an event time, but %s has no TIMESTAMP column. Add one, or compute one: ts AS TO_TIMESTAMP(...)."
-                                    .formatted(stream.fromAlias()));
+                            "a stream needs an event time, but %s has no TIMESTAMP column. %s"
+                                    .formatted(
+                                            relation.alias(),
+                                            stream.from().isJoin()
+                                                    ? "Name another table's after the window, as in"
+                                                            + " INTERVAL(1h) ON o.placed."
+                                                    : "Add one, or compute one: ts AS"
+                                                            + " TO_TIMESTAMP(...)."));
         }
         Long stated = stream.options().watermarkDelayMs();
         if (stated != null) {
             return new EventTimeColumn(column, stated);
         }
         List<WatermarkSpec> watermarks =
-                declared.getWatermarkSpecs().isEmpty() && rowtime.isPresent()
-                        ? behind
-                        : declared.getWatermarkSpecs();
+                rowtime.filter(column::equals).isPresent()
+                        ? session.watermarksBehind(all)
+                        : List.of();
         return new EventTimeColumn(
-                column, watermarks.isEmpty() ? 0 : delayMs(watermarks.get(0), stream));
+                column,
+                watermarks.isEmpty()
+                        ? 0
+                        : WatermarkDelay.msOf(
+                                watermarks.get(0),
+                                stream.position(),
+                                "Give the stream its own, as in WATERMARK 5s."));
+    }
+
+    /** The column that ON names, checked to be a time. */
+    static String chosen(StreamStatement stream, RowType columns, SqlSession session) {
+        Token name = stream.time().name();
+        int index = columns.getFieldIndex(name.value());
+        if (index < 0) {
+            throw session.unknownColumn(name);
+        }
+        LogicalType type = columns.getTypeAt(index);
+        if (!TableShape.isTimestamp(type)
+                && !(stream.time().asTimestamp() && type.is(LogicalTypeRoot.DATE))) {
+            throw name.error(
+                    "an event time is a timestamp, but column %s is %s. Name another, or cast it in a view."
+                            .formatted(name, type.asSummaryString()));
+        }
+        return name.value();
     }
 
     private static Optional<String> first(ResolvedSchema schema, Predicate<LogicalType> fits) {
@@ -76,27 +100,5 @@ record EventTimeColumn(String column, long watermarkDelayMs) {
                                         && fits.test(column.getDataType().getLogicalType()))
                 .map(Column::getName)
                 .findFirst();
-    }
-
-    private static long delayMs(WatermarkSpec watermark, StreamStatement stream) {
-        String expression = watermark.getWatermarkExpression().asSerializableString();
-        Matcher delay = DELAYED.matcher(expression);
-        if (!delay.matches()
-                || !expression.startsWith(Token.quote(watermark.getRowtimeAttribute()))) {
-            throw stream.position()
-                    .error(
-                            "the table's watermark, "
-                                    + expression
-                                    + ", is not a plain delay. Give the stream its own, as in"
-                                    + " WATERMARK 5s.");
-        }
-        if (delay.group(1) == null) {
-            return 0;
-        }
-        long unitMs =
-                ChronoUnit.valueOf(delay.group(2).toUpperCase(Locale.ROOT) + "S")
-                        .getDuration()
-                        .toMillis();
-        return new BigDecimal(delay.group(1)).multiply(BigDecimal.valueOf(unitMs)).longValue();
     }
 }

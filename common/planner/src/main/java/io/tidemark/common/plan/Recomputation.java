@@ -51,8 +51,13 @@ public final class Recomputation {
     private final Map<ConnectorInput, Source> sources = new LinkedHashMap<>();
 
     /** Each script needs an environment of its own, for its settings. */
-    public void add(Script script, Settings settings, StreamExecutionEnvironment environment) {
-        ScriptPlan plan = ScriptPlan.firstPass(script, settings, environment, this::inputOf);
+    public void add(
+            Script script,
+            Settings settings,
+            StreamExecutionEnvironment environment,
+            SiblingScripts siblings) {
+        ScriptPlan plan =
+                ScriptPlan.firstPass(script, settings, environment, this::inputOf, siblings);
         plans.add(plan);
         for (ScriptWrites.Output output : plan.outputs()) {
             output.topic()

@@ -4,6 +4,8 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.kafka.sink.RejectTopic;
 import io.tidemark.common.compatibility.ApplicableRepairs;
+import io.tidemark.common.compatibility.Resumption;
+import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.SourceFootprint;
@@ -26,7 +28,9 @@ import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.ImpliedRebuild;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairRequests;
-import io.tidemark.common.syntax.StreamParser;
+import io.tidemark.common.syntax.ForeignSyntax;
+import io.tidemark.common.syntax.QueryWrite;
+import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,9 +44,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.api.ResultKind;
 import org.apache.flink.table.api.TableResult;
+import org.apache.flink.table.catalog.ResolvedCatalogTable;
 
 /**
- * A script as one Flink job. Planning connects to nothing.
+ * A script as one Flink job. Planning changes nothing, and connects only to read the catalogs of
+ * connected databases.
  *
  * <p>It has two passes. The first reads the statements in order and learns who reads each table and
  * what they need of it. The second adds the operators, since only then is it known which clocks a
@@ -66,6 +72,10 @@ public final class ScriptPlan {
     private final ScriptWrites writes;
     private final ScriptStreams streams;
     private final ScriptTopics topics;
+    private final ConnectedDatabases databases;
+    private final MadeTargets targets;
+    private final StandardWindows windows;
+    private final Set<String> ownFunctions;
     private final List<Runnable> selects = new ArrayList<>();
     private final List<Selection> selections = new ArrayList<>();
     private final List<TableResult> listings = new ArrayList<>();
@@ -74,7 +84,8 @@ public final class ScriptPlan {
             Script script,
             Settings settings,
             StreamExecutionEnvironment environment,
-            ScriptTables.Inputs inputs) {
+            ScriptTables.Inputs inputs,
+            SiblingScripts siblings) {
         this.script = script;
         this.job = new JobContext(environment, settings);
         this.rejectsDestination = Rejects.destination(settings, environment.getConfiguration());
@@ -82,16 +93,36 @@ public final class ScriptPlan {
         this.session = new SqlSession(job, tables);
         this.ownOutputs = new OwnOutputs(job, script);
         this.writes = new ScriptWrites(job, tables, ownOutputs);
-        this.streams = new ScriptStreams(session, tables, writes);
-        this.topics = new ScriptTopics(session, tables, writes);
+        this.ownFunctions = script.functionNames();
+        this.databases = new ConnectedDatabases(script, session, tables, siblings);
+        this.targets = new MadeTargets(session, tables, databases);
+        this.streams = new ScriptStreams(session, tables, writes, targets, ownFunctions);
+        this.windows = new StandardWindows(script, session, streams, ownFunctions);
+        this.topics = new ScriptTopics(session, tables, writes, databases);
+        session.connect(databases);
+        session.addTimeFunctions(ownFunctions);
     }
 
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
     public static ScriptPlan of(
             Script script, Settings settings, StreamExecutionEnvironment environment) {
+        return of(script, settings, environment, SiblingScripts.NONE);
+    }
+
+    /** The same for one of several scripts. */
+    public static ScriptPlan of(
+            Script script,
+            Settings settings,
+            StreamExecutionEnvironment environment,
+            SiblingScripts siblings) {
         try {
             ScriptPlan plan =
-                    firstPass(script, settings, environment, ScriptTables.Inputs.AS_DECLARED);
+                    firstPass(
+                            script,
+                            settings,
+                            environment,
+                            ScriptTables.Inputs.AS_DECLARED,
+                            siblings);
             RollUps.demandFit(List.of(plan));
             plan.writes.addToJob();
             plan.selects.forEach(Runnable::run);
@@ -99,7 +130,7 @@ public final class ScriptPlan {
             return plan;
         } catch (ImpliedRebuild flagsHaveGrown) {
             environment.getTransformations().clear();
-            return of(script, settings, environment);
+            return of(script, settings, environment, siblings);
         }
     }
 
@@ -110,11 +141,15 @@ public final class ScriptPlan {
             Script script,
             Settings settings,
             StreamExecutionEnvironment environment,
-            ScriptTables.Inputs inputs) {
-        ScriptPlan plan = new ScriptPlan(script, settings, environment, inputs);
+            ScriptTables.Inputs inputs,
+            SiblingScripts siblings) {
+        ScriptPlan plan = new ScriptPlan(script, settings, environment, inputs, siblings);
         script.statements().forEach(plan::read);
         plan.topics.finish();
         plan.session.finish();
+        siblings.note(
+                script,
+                plan.outputs().stream().flatMap(output -> output.topic().stream()).toList());
         return plan;
     }
 
@@ -140,21 +175,51 @@ public final class ScriptPlan {
         }
     }
 
-    private void read(SqlStatement statement) {
+    private void read(SqlStatement written) {
+        try {
+            dispatch(
+                    ownFunctions.contains(TimeBucket.TIME_BUCKET)
+                            ? written
+                            : new SqlStatement(TimeBucket.withLengthsAsTexts(written.tokens())));
+        } catch (ScriptException e) {
+            throw ForeignSyntax.in(written).orElse(e);
+        }
+    }
+
+    private void dispatch(SqlStatement statement) {
         if (statement.startsWith("CREATE", "STREAM")) {
-            streams.add(StreamParser.parse(statement));
+            streams.add(statement);
         } else if (statement.startsWith("CREATE", "TOPIC")) {
-            topics.add(TopicStatement.parse(statement));
+            topics.add(TopicStatement.parse(windows.rewrite(statement)));
         } else if (statement.startsWith("RESET")) {
             throw statement
                     .position()
                     .error(
                             "a script is one job with one value for each setting, so RESET has no"
                                     + " meaning. Remove it and its SET.");
-        } else if (!statement.startsWith("SET")) {
+        } else if (!statement.startsWith("SET") && !databases.addPreset(statement)) {
             refuseMisspelt(statement);
-            readFlinkSql(statement);
+            SqlStatement rewritten = windows.rewrite(statement);
+            if (QueryWrite.parse(rewritten)
+                    .filter(write -> addWrite(write, statement.position()))
+                    .isEmpty()) {
+                readFlinkSql(rewritten, statement);
+            }
         }
+    }
+
+    /** Adds a write that needs its target made, or its numbers cast. False for any other. */
+    private boolean addWrite(QueryWrite write, Position position) {
+        if (targets.lacks(write.target())) {
+            writes.addInsert(session.parse(targets.declare(write, position)).insert(), false);
+            return true;
+        }
+        Optional<SqlText> cast =
+                write.creates() ? Optional.empty() : windows.withNarrowingCasts(write, position);
+        cast.ifPresent(
+                insert ->
+                        writes.addInsert(session.parse(insert).insert().checkingOverflow(), false));
+        return cast.isPresent();
     }
 
     /**
@@ -172,9 +237,9 @@ public final class ScriptPlan {
         }
     }
 
-    private void readFlinkSql(SqlStatement statement) {
+    private void readFlinkSql(SqlStatement rewritten, SqlStatement statement) {
         SqlText text =
-                MetadataColumns.rewrite(statement, tables::isOwnConnector, this::connectorOf);
+                MetadataColumns.rewrite(rewritten, tables::isOwnConnector, this::connectorOf);
         ParsedStatement parsed = session.parse(text);
         ParsedStatement.Kind kind = parsed.kind();
         if (kind == ParsedStatement.Kind.SELECT) {
@@ -207,7 +272,14 @@ public final class ScriptPlan {
         if (parsed.created().isPresent()) {
             CatalogEntry table = session.find(parsed.created().get()).orElseThrow();
             session.learn(table.id(), table.schema().getColumnNames());
-            tables.declare(table, statement);
+            databases.demandUnread(table.id(), statement.tokens().get(0));
+            tables.declare(
+                    table,
+                    table.definition() instanceof ResolvedCatalogTable
+                            ? databases.withDefaults(table.id(), statement.tokens())
+                            : statement);
+        } else if (statement.startsWith("CREATE", "DATABASE")) {
+            databases.add(statement);
         } else if (statement.startsWith("ADD", "JAR")) {
             tables.expectForeignConnectors();
         } else if (result.getResultKind() == ResultKind.SUCCESS_WITH_CONTENT) {
@@ -317,6 +389,15 @@ public final class ScriptPlan {
         return ApplicableRepairs.canResnapshot(table, graph, repairs())
                 ? Optional.of(List.of())
                 : Optional.empty();
+    }
+
+    /** What a start from this state must do beside restoring it. */
+    public Healing findResumption(List<SavedOperator> saved) {
+        return Resumption.of(
+                saved,
+                job.environment().getStreamGraph(false),
+                windows.ofTableFunctions(),
+                repairs());
     }
 
     /** The slots, publications and triggers that the job's tables keep in their databases. */

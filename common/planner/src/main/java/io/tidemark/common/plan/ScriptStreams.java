@@ -6,17 +6,19 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.StreamResultInput;
+import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.syntax.StreamParser;
 import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.common.syntax.WriteTarget;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -26,6 +28,8 @@ final class ScriptStreams {
     private final SqlSession session;
     private final ScriptTables tables;
     private final ScriptWrites writes;
+    private final MadeTargets targets;
+    private final Set<String> ownFunctions;
     private final List<StreamPlanner> planners =
             ServiceLoader.load(StreamPlanner.class).stream()
                     .map(ServiceLoader.Provider::get)
@@ -33,7 +37,15 @@ final class ScriptStreams {
     private final Set<ObjectIdentifier> names = new HashSet<>();
     private final List<String> notes = new ArrayList<>();
 
-    ScriptStreams(SqlSession session, ScriptTables tables, ScriptWrites writes) {
+    /** {@code ownFunctions} are those that the script declares. */
+    ScriptStreams(
+            SqlSession session,
+            ScriptTables tables,
+            ScriptWrites writes,
+            MadeTargets targets,
+            Set<String> ownFunctions) {
+        this.targets = targets;
+        this.ownFunctions = ownFunctions;
         this.session = session;
         this.tables = tables;
         this.writes = writes;
@@ -43,13 +55,15 @@ final class ScriptStreams {
         return List.copyOf(notes);
     }
 
-    void add(StreamStatement stream) {
+    void add(SqlStatement statement) {
+        StreamStatement stream = StreamParser.parse(withOwnFunctionsQuoted(statement));
+        WriteTarget target = stream.target();
         ObjectIdentifier name = session.qualify(List.of(stream.name()));
-        ObjectIdentifier into = session.qualify(stream.target());
+        ObjectIdentifier into = session.qualify(target.path());
         if (!names.add(name) && stream.ifNotExists()) {
             return;
         }
-        if (session.find(name).isPresent() && !name.equals(into)) {
+        if (session.findDeclared(name).isPresent() && !name.equals(into)) {
             throw stream.name()
                     .error(
                             "the name "
@@ -58,7 +72,10 @@ final class ScriptStreams {
         }
         String shortName = SqlSession.shortName(name);
         StreamContext input = new StreamContext(stream, shortName, session, tables);
-        StreamPlanner.Result result = plannerOf(stream).plan(stream, input);
+        StreamPlanner.Result result = plannerOf(stream).plan(input.statement(), input);
+        if (targets.lacks(target)) {
+            targets.declare(target, result);
+        }
         Optional<StreamTarget> declared =
                 session.find(into)
                         .map(table -> new StreamTarget(stream, result, table, session.localZone()));
@@ -67,41 +84,76 @@ final class ScriptStreams {
                         result,
                         input,
                         declared.map(StreamTarget::key).orElse(StreamTarget.ownKey(result)));
-        String time = result.rowType().getFieldNames().get(result.timeColumn());
-        Consumer<ChangeInput> noteWindows =
-                rows ->
-                        input.resultWindows()
-                                .ifPresent(
-                                        windows ->
-                                                tables.rollUps().noteResult(rows, time, windows));
-        noteWindows.accept(tableInput);
-        noteWindows.accept(tableInput.clocked());
+        noteWindows(tableInput, input, result);
+        noteWindows(tableInput.clocked(), input, result);
         if (declared.isPresent()) {
             ChangeInput guarded = declared.get().guard(tableInput, session.job(), input.uid());
-            noteWindows.accept(guarded);
+            noteWindows(guarded, input, result);
             guarded.exactIf(input::passesExactChanges);
-            insert(stream, guarded, declared.get().width());
-        } else if (stream.targetColumns().isEmpty()) {
+            insert(target, guarded, declared.get().width());
+        } else if (target.columns().isEmpty()) {
             notes.add(
-                    stream.target().get(0).position()
-                            + ": '"
-                            + SqlSession.shortName(into)
-                            + "' is not a declared table, so stream '"
-                            + shortName
-                            + "' stores nothing there. Later statements can read its result under"
-                            + " that name.");
+                    "%s: '%s' is not a declared table, so stream '%s' stores nothing there. Later statements can read its result under that name."
+                            .formatted(
+                                    target.place().position(),
+                                    SqlSession.shortName(into),
+                                    shortName));
         } else {
-            throw stream.targetColumns()
+            throw target.columns()
                     .get(0)
                     .error(
                             "only a declared table takes a column list. Declare '"
                                     + SqlSession.shortName(into)
                                     + "', or name the columns with AS.");
         }
-        session.expose(into, tableInput, SqlText.of(stream.target()));
+        session.expose(into, tableInput, SqlText.of(target.path()));
         if (!name.equals(into)) {
             session.expose(name, tableInput, SqlText.of(List.of(stream.name())));
         }
+    }
+
+    /**
+     * Adds a stream that stands for a part of another statement, and returns a name for its result.
+     *
+     * @param always false to add it only if our own operators give its rows
+     */
+    Optional<String> addUnnamed(StreamStatement stream, boolean always) {
+        StreamContext input = new StreamContext(stream, stream.name().value(), session, tables);
+        if (!always && !input.readsOwnOperators()) {
+            return Optional.empty();
+        }
+        StreamPlanner.Result result = plannerOf(stream).plan(input.statement(), input);
+        StreamResultInput rows = inputOf(result, input, StreamTarget.ownKey(result));
+        noteWindows(rows, input, result);
+        noteWindows(rows.clocked(), input, result);
+        if (session.job().settings().repairs().healing().replacesFlinkWindow(input.name())) {
+            rows.restateToAll();
+        }
+        return Optional.of(session.exposeHidden(rows));
+    }
+
+    /** A script's own function wins over one of ours that is called the same. */
+    private SqlStatement withOwnFunctionsQuoted(SqlStatement statement) {
+        return new SqlStatement(
+                statement.tokens().stream()
+                        .map(
+                                token ->
+                                        Stream.of("delta", "increase", "diff", "derivative")
+                                                        .anyMatch(
+                                                                name ->
+                                                                        token.is(name)
+                                                                                && ownFunctions
+                                                                                        .contains(
+                                                                                                name))
+                                                ? token.asName()
+                                                : token)
+                        .toList());
+    }
+
+    private void noteWindows(ChangeInput rows, StreamContext input, StreamPlanner.Result result) {
+        String time = result.rowType().getFieldNames().get(result.timeColumn());
+        input.resultWindows()
+                .ifPresent(windows -> tables.rollUps().noteResult(rows, time, windows));
     }
 
     private static StreamResultInput inputOf(
@@ -138,29 +190,23 @@ final class ScriptStreams {
                 return planner;
             }
         }
-        String missing = stream.window() == null ? "streams without a window" : "windows";
-        String jar = stream.window() == null ? "watermark" : "window";
+        String missing = stream.onlyOrders() ? "streams without a window" : "windows";
+        String jar = stream.onlyOrders() ? "watermark" : "window";
         throw stream.position()
                 .error(
                         "this jar has no %s. Run the script with tidemark-%s.jar or tidemark-all.jar."
                                 .formatted(missing, jar));
     }
 
-    private void insert(StreamStatement stream, ChangeInput result, int width) {
+    private void insert(WriteTarget target, ChangeInput result, int width) {
+        String columns =
+                result.shape().rowType().getFieldNames().stream()
+                        .limit(width)
+                        .map(Token::quote)
+                        .collect(joining(", "));
         SqlText insert =
-                new SqlText(stream.target().get(0).position())
-                        .add("INSERT INTO ")
-                        .add(stream.target());
-        for (int i = 0; i < stream.targetColumns().size(); i++) {
-            insert.add(i == 0 ? " (" : ", ").add(stream.targetColumns().subList(i, i + 1));
-        }
-        insert.add(
-                (stream.targetColumns().isEmpty() ? "" : ")")
-                        + result.shape().rowType().getFieldNames().stream()
-                                .limit(width)
-                                .map(Token::quote)
-                                .collect(joining(", ", " SELECT ", " FROM "))
-                        + session.exposeHidden(result));
+                target.insert(target.place().position())
+                        .add("SELECT " + columns + " FROM " + session.exposeHidden(result));
         writes.addInsert(session.parse(insert).insert(), true);
     }
 }

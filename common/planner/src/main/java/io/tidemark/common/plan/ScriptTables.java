@@ -75,6 +75,36 @@ final class ScriptTables implements TableFactories.OwnTables {
         foreignConnectors = true;
     }
 
+    /** For a table that a connected database has. */
+    void declareConnected(ObjectIdentifier id, SqlStatement statement) {
+        declarations.put(id, statement);
+    }
+
+    /** The connector that a {@code CREATE DATABASE} names. */
+    Connector ofDatabase(String name, SqlStatement statement) {
+        Connector connector = connectors.get(name);
+        if (connector == null || connector.catalog().isEmpty()) {
+            throw statement
+                    .positionOf("connector")
+                    .error(
+                            "a database cannot have connector '%s'%s"
+                                    .formatted(
+                                            name,
+                                            JARS.containsKey(name)
+                                                    ? " in this jar. Run the script with "
+                                                            + JARS.get(name)
+                                                            + " or tidemark-all.jar."
+                                                    : ". "
+                                                            + Suggestion.forName(
+                                                                    name,
+                                                                    List.of(
+                                                                            "capture",
+                                                                            "changelog",
+                                                                            "merge"))));
+        }
+        return connector;
+    }
+
     void declare(CatalogEntry table, SqlStatement statement) {
         ObjectIdentifier id = table.id();
         declarations.put(id, statement);

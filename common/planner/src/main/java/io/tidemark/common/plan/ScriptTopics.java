@@ -24,10 +24,16 @@ final class ScriptTopics {
     private final SqlSession session;
     private final ScriptTables tables;
     private final ScriptWrites writes;
+    private final ConnectedDatabases connected;
     private final Set<String> names = new HashSet<>();
     private final List<Runnable> databases = new ArrayList<>();
 
-    ScriptTopics(SqlSession session, ScriptTables tables, ScriptWrites writes) {
+    ScriptTopics(
+            SqlSession session,
+            ScriptTables tables,
+            ScriptWrites writes,
+            ConnectedDatabases connected) {
+        this.connected = connected;
         this.session = session;
         this.tables = tables;
         this.writes = writes;
@@ -100,6 +106,15 @@ final class ScriptTopics {
                                     known.isEmpty() ? List.of(session.currentDatabase()) : known));
         }
         String topicName = topic.name().value();
+        for (String table :
+                connected.isConnected(place)
+                        ? connected.list(place.getDatabaseName())
+                        : List.<String>of()) {
+            var unused =
+                    session.find(
+                            ObjectIdentifier.of(
+                                    place.getCatalogName(), place.getDatabaseName(), table));
+        }
         List<ScriptWrites.Published> sources =
                 tables.names().stream()
                         .filter(

@@ -25,6 +25,7 @@ import io.tidemark.common.sql.Query;
 import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequests;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -95,7 +96,9 @@ final class ScriptWrites {
         written.add(table.id());
         String uid = job.uid("insert", name);
         job.settings().repairs().offer(RepairFlag.FROM_NOW, name);
-        Optional<DeclaredTable> own = tables.declared(table.id(), stored);
+        Map<String, String> options = new HashMap<>(stored.getOptions());
+        options.putAll(insert.options());
+        Optional<DeclaredTable> own = tables.declared(table.id(), stored.copy(options));
         if (own.isEmpty()) {
             Query query = insert.queryCastTo(insert.selected());
             query.noteUse();
@@ -103,13 +106,18 @@ final class ScriptWrites {
             stockInserts.add(() -> insert.addToJob(query.isBounded(), uid));
             return;
         }
-        if (insert.hasOverwriteOrHints()) {
+        if (insert.overwrites()) {
+            throw insert.position()
+                    .error("table '" + name + "' takes a plain INSERT INTO, without OVERWRITE.");
+        }
+        if (targets.containsKey(table.id())
+                && !targets.get(table.id()).table().options().equals(options)) {
             throw insert.position()
                     .error(
-                            "table '"
+                            "an earlier statement writes table '"
                                     + name
-                                    + "' takes a plain INSERT INTO, without OVERWRITE or hints. Put"
-                                    + " options in its declaration.");
+                                    + "' with other options. Give both the same hint, or put the"
+                                    + " options in a CREATE TABLE.");
         }
         if (!own.get().metadata().isEmpty()) {
             throw insert.position()

@@ -4,14 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.eventtime.StreamClock;
 import io.tidemark.common.eventtime.WallClock;
 import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.input.Ancestry;
-import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.JoinInput;
 import io.tidemark.common.input.QueryInput;
 import io.tidemark.common.input.Tolerance;
 import io.tidemark.common.lateness.AllowedLateness;
@@ -23,8 +22,6 @@ import io.tidemark.common.normalize.StreamRetention;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
-import io.tidemark.common.sql.OverflowChecks;
-import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.RepairRequest;
@@ -35,19 +32,12 @@ import io.tidemark.common.syntax.StreamStatement;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /** What a stream reads, and the services that its planner needs. */
@@ -56,25 +46,33 @@ public final class StreamContext {
     private final String name;
     private final String uid;
     private final SqlSession session;
-    private final Derivations derivations;
+    private final StreamExpressions expressions;
+    private final String computedColumns;
     private final StreamSource source;
     private final RepairRequest repair;
     private final RollUps rollUps;
     private @Nullable LateDataFilterSpec lateDataSpec;
     private @Nullable IntervalWindows intervals;
 
-    StreamContext(StreamStatement stream, String name, SqlSession session, ScriptTables tables) {
-        this.stream = stream;
+    StreamContext(StreamStatement written, String name, SqlSession session, ScriptTables tables) {
         this.name = name;
         this.session = session;
-        this.derivations = tables.derivations();
         this.rollUps = tables.rollUps();
         this.uid = session.job().uid("stream", name);
-        this.source = StreamSource.of(stream, session, tables, uid);
         RepairRequests repairs = session.job().settings().repairs();
         this.repair = repairs.heals(uid) ? repairs.reread() : repairs.ofStream(name);
-        repairs.noteStartingOver(
-                uid, stream.options().fillHistory() && !(source.input() instanceof QueryInput));
+        Derivations derivations = tables.derivations();
+        this.source =
+                StreamSource.of(
+                        written,
+                        session,
+                        tables,
+                        new JoinedSource(session, derivations, name, uid, repair),
+                        uid);
+        this.stream = Subtables.resolve(source);
+        this.expressions = new StreamExpressions(stream, source, session, derivations);
+        this.computedColumns = derivations.computedText(written, eventTimeColumn());
+        repairs.noteStartingOver(uid, stream.options().fillHistory() && readsOwnOperators());
         if (stream.options().fillHistory() && Ancestry.keepingOption(stream.options()).isEmpty()) {
             repairs.allowImpliedRebuild(name);
         }
@@ -92,11 +90,18 @@ public final class StreamContext {
                                         + "' from all rows, also those that FILL_HISTORY 0 has left"
                                         + " out.");
             }
-            if (readsStream() && source.input().startsOver().isEmpty()) {
-                repairs.implyRebuild(source.input().shape().name());
-            }
-            source.readAgainFor(stream, uid);
+            source.readAgainFor(uid, repairs);
         }
+    }
+
+    /** The statement to plan. It reads one relation, which has the {@link #columns}. */
+    StreamStatement statement() {
+        return stream;
+    }
+
+    /** Whether it has input partitions and snapshots, and can be rebuilt. */
+    boolean readsOwnOperators() {
+        return !(source.input() instanceof QueryInput);
     }
 
     /** Whether {@code --rebuild} names it. */
@@ -106,7 +111,7 @@ public final class StreamContext {
 
     /** Whether its result is the exact changes of its table, only in another order. */
     boolean passesExactChanges() {
-        return stream.window() == null
+        return stream.onlyOrders()
                 && stream.options().fillHistory()
                 && Ancestry.keepingOption(stream.options()).isEmpty()
                 && source.input().isExact();
@@ -149,7 +154,7 @@ public final class StreamContext {
 
     /** Whether it reads a stream, whose event time may go by other names. */
     public boolean readsStream() {
-        return source.sourceTime() >= 0;
+        return source.readsStream();
     }
 
     public ZoneId localZone() {
@@ -164,7 +169,9 @@ public final class StreamContext {
     /** Registers the stream's windows. {@code check} gets those of any stream that it rolls up. */
     public void cutInto(IntervalWindows own, Consumer<IntervalWindows> check) {
         intervals = own;
-        rollUps.noteRead(source.input(), eventTimeColumn(), check);
+        if (!readsStream() || source.sourceTime() >= 0) {
+            rollUps.noteRead(source.input(), eventTimeColumn(), check);
+        }
     }
 
     /** The INTERVAL windows whose starts are the event times of this stream's result, if any. */
@@ -192,9 +199,9 @@ public final class StreamContext {
                 .repairedBy(repair)
                 .withRemedy(remedy())
                 .with(Clause.FROM, source.signature())
-                .with(Clause.COMPUTED, derivations.computedText(fromName(), words()))
+                .with(Clause.COMPUTED, computedColumns)
                 .with(Clause.SOURCE_KEY, String.join(", ", source().keyNames()))
-                .with(Clause.EVENT_TIME, eventTimeColumn())
+                .with(Clause.EVENT_TIME, eventTimeText())
                 .with(Clause.IGNORE_UPDATE, stream.options().ignoreUpdate() ? "1" : "0");
     }
 
@@ -206,35 +213,17 @@ public final class StreamContext {
                         .formatted(name);
     }
 
-    private String fromName() {
-        return stream.from().get(stream.from().size() - 1).value();
-    }
-
-    /** Every word in the stream's expressions that could name a column, including {@code *}. */
-    private Set<String> words() {
-        Set<String> words = new HashSet<>(Set.of(eventTimeColumn()));
-        Stream.of(
-                        stream.items().stream().map(StreamStatement.SelectItem::expression),
-                        Stream.of(stream.where()),
-                        stream.partitionBy().stream(),
-                        Stream.ofNullable(stream.window())
-                                .flatMap(window -> window.expressions().stream()))
-                .flatMap(expressions -> expressions)
-                .filter(tokens -> !tokens.isEmpty())
-                .forEach(
-                        tokens -> {
-                            tokens.stream()
-                                    .filter(Token::isIdentifier)
-                                    .map(Token::value)
-                                    .forEach(words::add);
-                            words.add(tokens.get(tokens.size() - 1).value());
-                        });
-        return words;
+    private String eventTimeText() {
+        return eventTimeColumn()
+                + (stream.time().asTimestamp() ? " IN " + localZone().normalized() : "")
+                + (stream.time().groupsNulls() ? " OR NULL" : "");
     }
 
     /** Whether each before-image in {@link #changes} equals a row that was sent earlier. */
     public boolean hasTrueBeforeImages() {
-        return readsStream() || (source.input() instanceof ConnectorInput && source().hasKey());
+        return source.input() instanceof JoinInput join
+                ? join.hasTrueBeforeImages()
+                : readsStream() || (source.input() instanceof ConnectorInput && source().hasKey());
     }
 
     /**
@@ -243,91 +232,19 @@ public final class StreamContext {
      * @param required if not empty, an expression that also filters out the rows in which it is
      *     NULL
      */
-    public RowProgram project(List<List<Token>> expressions, List<Token> required) {
-        String time =
-                source.sourceTime() < 0
-                        ? Token.quote(eventTimeColumn())
-                        : "CAST(NULL AS "
-                                + source().rowType()
-                                        .getTypeAt(source.sourceTime())
-                                        .copy(true)
-                                        .asSerializableString()
-                                + ")";
-        SqlText list = projection(time, expressions, List.of());
-        List<LogicalType> types =
-                session.query(list).schema().getColumnDataTypes().stream()
-                        .skip(1)
-                        .map(DataType::getLogicalType)
-                        .toList();
-        list = projection(time, expressions, types);
-        if (!stream.where().isEmpty()) {
-            list.add(" WHERE (").add(stream.where()).add(")");
-        }
-        if (!required.isEmpty()) {
-            list.add(stream.where().isEmpty() ? " WHERE (" : " AND (")
-                    .add(required)
-                    .add(") IS NOT NULL");
-        }
-        return compile(list);
-    }
-
-    /** Flink allows one time attribute in a result, so the expressions of such a type are cast. */
-    private SqlText projection(
-            String time, List<List<Token>> expressions, List<LogicalType> types) {
-        SqlText list = selectList().add(time + " AS `$time`");
-        for (int i = 0; i < expressions.size(); i++) {
-            if (i < types.size()
-                    && TableShape.isTimestamp(types.get(i))
-                    && LogicalTypeChecks.isRowtimeAttribute(types.get(i))) {
-                list.add(", CAST(")
-                        .add(expressions.get(i))
-                        .add(" AS " + types.get(i).copy(true).asSerializableString() + ")");
-            } else {
-                list.add(", ").add(expressions.get(i));
-            }
-            list.add(" AS `$" + i + "`");
-        }
-        return addFrom(list);
-    }
-
-    /**
-     * Compiles the event time of each source row. Rows that a view drops must move the clock too.
-     */
-    private RowProgram eventTime() {
-        Supplier<SqlText> list = () -> selectList().add(Token.quote(eventTimeColumn()));
-        if (readsStream()) {
-            return select(list.get(), source());
-        }
-        RowProgram filtered = compile(addFrom(list.get()));
-        if (!(source.input() instanceof ConnectorInput) || !derivations.isFiltered(fromName())) {
-            return filtered;
-        }
-        try {
-            return session.query(derivations.addUnfiltered(fromName(), list.get().add(" FROM")))
-                    .rowWise()
-                    .filter(query -> query.input().equals(source.input()))
-                    .orElseThrow(
-                            () -> stream.position().error("the view reads another table here."))
-                    .program();
-        } catch (ScriptException e) {
-            job().warn(
-                            stream.from().get(0).position(),
-                            "the rows that this view drops will not move the stream's clock, so a"
-                                    + " partition of only such rows stops it. Move the view's WHERE"
-                                    + " into the stream.");
-            return filtered;
-        }
+    public RowProgram project(List<List<Token>> selected, List<Token> required) {
+        return expressions.project(selected, required);
     }
 
     /** Registers the stream's clock with its input. {@code projection} is from {@link #project}. */
     public LateDataFilterSpec admit(RowProgram projection, WindowEnds closing) {
-        RowProgram time = eventTime();
+        RowProgram time = expressions.eventTime();
         boolean instant =
                 time.resultType().getTypeAt(0).is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         StreamClock clock =
                 new StreamClock(
                         name,
-                        source.signature() + "." + eventTimeColumn(),
+                        source.signature() + "." + eventTimeText(),
                         time,
                         new WallClock(
                                 instant ? ZoneOffset.UTC : localZone(),
@@ -344,6 +261,7 @@ public final class StreamContext {
                         source(),
                         projection,
                         source.sourceTime(),
+                        stream.time().groupsNulls(),
                         clock,
                         source.input().addClock(clock, lateness),
                         lateness,
@@ -414,37 +332,16 @@ public final class StreamContext {
 
     /** The start of a query, to which the caller adds a select list. */
     public SqlText selectList() {
-        return new SqlText(stream.position()).add("SELECT ");
+        return expressions.selectList();
     }
 
     /** Compiles a select list over rows of another shape, such as a window's aggregates. */
     public RowProgram select(SqlText list, TableShape rows) {
-        ChangeInput planned =
-                ChangeInput.of(
-                        rows,
-                        () -> {
-                            throw new IllegalStateException(
-                                    "These rows are only planned against, never read.");
-                        });
-        return compile(list.add(" FROM " + session.exposeHidden(planned)));
+        return select(list, rows, List.of());
     }
 
-    private SqlText addFrom(SqlText list) {
-        return list.add(" FROM ").add(source.from()).add(" AS " + stream.fromAlias().sql());
-    }
-
-    private RowProgram compile(SqlText text) {
-        Query query = session.query(text);
-        query.noteUse();
-        StreamSource.refuseChangingFunctions(query, stream);
-        Optional<Query.RowWise> rowWise = query.rowWise();
-        if (rowWise.isEmpty()) {
-            throw stream.position()
-                    .error(
-                            "a stream's expressions must each work on one row, but this one has a"
-                                    + " subquery, an aggregate that streams do not know, or a WHERE"
-                                    + " that is never true. Move that part into a view.");
-        }
-        return OverflowChecks.addTo(rowWise.get().program(), query);
+    /** The same with a condition, unless that is empty. */
+    public RowProgram select(SqlText list, TableShape rows, List<Token> where) {
+        return expressions.select(list, rows, where);
     }
 }

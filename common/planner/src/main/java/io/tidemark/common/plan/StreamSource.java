@@ -1,200 +1,185 @@
 package io.tidemark.common.plan;
 
-import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Position;
+import static java.util.Objects.requireNonNullElse;
+
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.EventTimeInput;
-import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.JoinInput;
 import io.tidemark.common.input.QueryInput;
 import io.tidemark.common.input.StreamResultInput;
+import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.state.RepairRequests;
+import io.tidemark.common.syntax.FromClause;
 import io.tidemark.common.syntax.StreamStatement;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
- * What stands after a stream's FROM: a table, another stream's result, or a query of Flink's.
+ * What stands after a stream's FROM: a table, another stream's result, a join, or a query of
+ * Flink's.
  *
+ * @param statement the stream, rewritten over one relation that has {@code columns}
  * @param input its rows, ahead of any view that only projects and filters
- * @param from the name under which expressions over {@code columns} are compiled
- * @param sourceTime the input's column that is the event time, if it is a stream's result; or else
+ * @param readsStream whether those are a stream's result
+ * @param sourceTime the input's column that is the event time, if that is the result's own; or else
  *     -1
  * @param signature its name and the text of its views
  * @param key the key's column names; lazy, since finding a view's key takes several plans
  */
 record StreamSource(
+        StreamStatement statement,
         EventTimeInput input,
-        List<Token> from,
         RowType columns,
         EventTimeColumn eventTime,
+        boolean readsStream,
         int sourceTime,
         String signature,
         Supplier<List<String>> key) {
 
+    /** {@code joins} gives the source that our own operators join, if they can. */
     static StreamSource of(
-            StreamStatement stream, SqlSession session, ScriptTables tables, String uid) {
-        Query all =
-                session.query(
-                        new SqlText(stream.position()).add("SELECT * FROM ").add(stream.from()));
-        CatalogEntry table = session.find(session.qualify(stream.from())).orElseThrow();
-        String name = table.name();
+            StreamStatement written,
+            SqlSession session,
+            ScriptTables tables,
+            JoinedSource joins,
+            String uid) {
+        if (written.from().isJoin()) {
+            return joins.ofJoin(written);
+        }
+        StreamStatement stream = withSubqueryAsView(written, session, tables);
+        FromClause.Relation relation = stream.from().first();
+        Query all = selectAll(relation, session);
+        CatalogEntry table = session.find(session.qualify(relation.path())).orElseThrow();
         String signature =
-                (name + " " + tables.derivations().viewText(table.id().getObjectName())).strip();
-        Supplier<List<String>> keyNames = () -> keyOf(table, all);
+                (table.name() + " " + tables.derivations().viewText(table.id().getObjectName()))
+                        .strip();
+        Supplier<List<String>> key = () -> QuerySource.keyOf(table, all);
+
         ChangeInput direct = all.rowWise().map(Query.RowWise::input).orElse(null);
         if (direct instanceof StreamResultInput result) {
+            String own =
+                    result.clocked().shape().rowType().getFieldNames().get(result.timeColumn());
+            String column =
+                    stream.time().isGiven()
+                            ? EventTimeColumn.chosen(stream, all.rowType(), session)
+                            : own;
+            boolean isOwn =
+                    !stream.time().isGiven()
+                            || (!stream.time().asTimestamp()
+                                    && all.positionOf(own) == all.rowType().getFieldIndex(column));
             EventTimeColumn time =
                     new EventTimeColumn(
-                            result.clocked()
-                                    .shape()
-                                    .rowType()
-                                    .getFieldNames()
-                                    .get(result.timeColumn()),
-                            Objects.requireNonNullElse(stream.options().watermarkDelayMs(), 0L));
+                            isOwn ? own : column,
+                            requireNonNullElse(stream.options().watermarkDelayMs(), 0L));
             return new StreamSource(
+                    stream,
                     result.clocked(),
-                    stream.from(),
                     all.rowType(),
                     time,
-                    result.timeColumn(),
+                    true,
+                    isOwn ? result.timeColumn() : -1,
                     signature,
-                    keyNames);
+                    key);
         }
-        EventTimeColumn time =
-                EventTimeColumn.of(
-                        stream, table.schema(), all.schema(), session.watermarksBehind(all));
+        EventTimeColumn time = EventTimeColumn.of(stream, relation, all, session);
         if (direct instanceof EventTimeInput clocked) {
             return new StreamSource(
-                    clocked, stream.from(), all.rowType(), time, -1, signature, keyNames);
+                    stream, clocked, all.rowType(), time, false, -1, signature, key);
         }
-        warnOfLostSnapshot(stream, name, session.job());
-        Query stored = withoutProcessingTime(all, stream, session);
-        EventTimeInput input = inputOf(stored, table, stream, session.job(), uid + "/input");
-        Token hidden =
-                new Token(
-                        Token.Kind.WORD,
-                        session.exposeHidden(input),
-                        stream.from().get(0).position(),
-                        true);
+        return joins.ofView(stream, all, time)
+                .orElseGet(() -> QuerySource.of(stream, table, all, time, signature, session, uid));
+    }
+
+    /** For rows that have no name in the script. */
+    static StreamSource hidden(
+            StreamStatement stream,
+            EventTimeInput input,
+            EventTimeColumn time,
+            String signature,
+            Supplier<List<String>> key,
+            SqlSession session) {
+        FromClause from =
+                FromClause.of(
+                        stream.from().place().generating(session.exposeHidden(input)),
+                        stream.fromAlias());
         return new StreamSource(
-                input, List.of(hidden), stored.rowType(), time, -1, signature, keyNames);
+                stream.reading(from, stream.where(), stream.time()),
+                input,
+                input.shape().rowType(),
+                time,
+                false,
+                -1,
+                signature,
+                key);
+    }
+
+    static Query selectAll(FromClause.Relation relation, SqlSession session) {
+        return session.query(
+                new SqlText(relation.source().get(0).position())
+                        .add("SELECT * FROM ")
+                        .add(relation.source()));
+    }
+
+    private static StreamStatement withSubqueryAsView(
+            StreamStatement stream, SqlSession session, ScriptTables tables) {
+        FromClause.Relation relation = stream.from().first();
+        if (!relation.isSubquery()) {
+            return stream;
+        }
+        Token place = stream.from().place();
+        List<Token> path =
+                Token.concat(
+                        place.generating(SqlSession.HIDDEN + "."),
+                        List.of(place.named(stream.name().value() + "$from")));
+        SqlStatement view =
+                new SqlStatement(
+                        Token.concat(
+                                place.generating("CREATE TEMPORARY VIEW"),
+                                path,
+                                place.generating("AS"),
+                                relation.source()));
+        var unused = session.parse(SqlText.of(view.tokens())).execute();
+        CatalogEntry created = session.find(session.qualify(path)).orElseThrow();
+        session.learn(created.id(), created.schema().getColumnNames());
+        tables.declare(created, view);
+        return stream.reading(FromClause.of(path, relation.alias()), stream.where(), stream.time());
     }
 
     /** For {@code --rebuild}: makes the input send all its rows again, or throws if it cannot. */
-    void readAgainFor(StreamStatement stream, String uid) {
-        Token place = stream.from().get(0);
-        if (input instanceof ConnectorInput table) {
-            table.rebuild(uid);
-        } else if (input.startsOver().isPresent()) {
-            input.restateTo(uid);
-        } else if (sourceTime >= 0) {
-            throw place.error(
-                    "this is the result of stream '%s', which does not keep it. Add --rebuild %1$s, or use --from-now."
-                            .formatted(input.shape().name()));
-        } else {
-            throw place.error(
-                    "--rebuild cannot read rows again from behind a join, an aggregate or a stock"
-                            + " connector. Use --from-now, or start a new job into new targets.");
-        }
-    }
-
-    /** Leaves out PROCTIME() columns if rows change: a retraction would carry another value. */
-    private static Query withoutProcessingTime(
-            Query all, StreamStatement stream, SqlSession session) {
-        List<String> kept =
-                all.schema().getColumns().stream()
-                        .filter(
-                                column ->
-                                        all.insertOnly()
-                                                || !LogicalTypeChecks.canBeTimeAttributeType(
-                                                        column.getDataType().getLogicalType())
-                                                || !LogicalTypeChecks.isProctimeAttribute(
-                                                        column.getDataType().getLogicalType()))
-                        .map(column -> Token.quote(column.getName()))
-                        .toList();
-        return kept.size() == all.rowType().getFieldCount()
-                ? all
-                : session.query(
-                        new SqlText(stream.position())
-                                .add("SELECT " + String.join(", ", kept) + " FROM ")
-                                .add(stream.from()));
-    }
-
-    private static EventTimeInput inputOf(
-            Query query, CatalogEntry table, StreamStatement stream, JobContext job, String uid) {
-        boolean changes = !query.insertOnly();
-        if (changes) {
-            refuseChangingFunctions(query, stream);
-        }
-        query.noteUse();
-        query.demandBeforeImages();
-        String name = table.name();
-        // SQL may send an update as a delete and an insert. These options need it as one change.
-        boolean pairs =
-                changes
-                        && (stream.options().ignoreUpdate()
-                                || stream.options().ignoreDeleteAfterMs() != null);
-        List<String> keyNames =
-                pairs ? keyOf(table, query) : TableShape.of(name, table.schema()).keyNames();
-        if (pairs && keyNames.isEmpty()) {
-            throw stream.from()
-                    .get(0)
+    void readAgainFor(String uid, RepairRequests repairs) {
+        if (input instanceof QueryInput) {
+            throw statement
+                    .from()
+                    .place()
                     .error(
-                            "the rows of '"
-                                    + name
-                                    + "' change and have no key, so an update cannot be told from a"
-                                    + " delete and an insert. Remove IGNORE UPDATE 1 and IGNORE"
-                                    + " DELETE AFTER, or copy the rows to a keyed changelog table"
-                                    + " first.");
+                            "--rebuild cannot read rows again from behind Flink's own operators or"
+                                + " a stock connector. Use --from-now, or start a new job into new"
+                                + " targets.");
         }
-        TableShape shape =
-                new TableShape(
-                        name,
-                        query.rowType(),
-                        keyNames.stream().map(query.rowType()::getFieldIndex).toList());
-        return new QueryInput(
-                shape,
-                () -> query.changes(pairs ? shape : shape.withKey(List.of()), uid),
-                job,
-                uid);
-    }
-
-    private static List<String> keyOf(CatalogEntry table, Query all) {
-        return table.definition() instanceof ResolvedCatalogTable
-                ? TableShape.of("", table.schema()).keyNames()
-                : all.findKey().stream().map(all.rowType().getFieldNames()::get).toList();
-    }
-
-    private static void warnOfLostSnapshot(StreamStatement stream, String name, JobContext job) {
-        String cause =
-                "'"
-                        + name
-                        + "' is behind a join, an aggregate or a stock connector, so its rows have"
-                        + " one clock and no snapshot. ";
-        Position place = stream.from().get(0).position();
-        if (stream.options().freesState()) {
-            job.warn(
-                    place,
-                    cause
-                            + (stream.options().ignoreExpired()
-                                    ? "IGNORE EXPIRED 1"
-                                    : "DELETE_MARK")
-                            + " will reject those that come out of order; allow for them with"
-                            + " WATERMARK.");
+        for (ChangeInput each : input instanceof JoinInput join ? join.inputs() : List.of(input)) {
+            if (each instanceof ConnectorInput table) {
+                table.rebuild(uid);
+            } else if (each.startsOver().isPresent()) {
+                each.restateTo(uid);
+            } else {
+                repairs.implyRebuild(each.shape().name());
+                throw statement
+                        .from()
+                        .place()
+                        .error(
+                                "this is the result of stream '%s', which does not keep it. Add --rebuild %1$s, or use --from-now."
+                                        .formatted(each.shape().name()));
+            }
         }
-        if (!stream.options().fillHistory()) {
-            job.warn(place, cause + "FILL_HISTORY 0 will leave none out; use WHERE.");
-        }
+        input.restateTo(uid);
     }
 
     static void refuseChangingFunctions(Query query, StreamStatement stream) {

@@ -48,7 +48,7 @@ final class StreamTarget {
         this.result = result;
         this.zone = zone;
         this.windowed = stream.window() != null;
-        this.place = stream.target().get(0);
+        this.place = stream.target().place();
         this.name = target.name();
         if (!(target.definition() instanceof ResolvedCatalogTable table)) {
             throw place.error(
@@ -225,7 +225,7 @@ final class StreamTarget {
 
     private static List<RowType.RowField> mappedColumns(StreamStatement stream, RowType table) {
         List<RowType.RowField> listed = new ArrayList<>();
-        for (Token column : stream.targetColumns()) {
+        for (Token column : stream.target().columns()) {
             int index = table.getFieldIndex(column.value());
             if (index < 0) {
                 throw column.error(

@@ -1,11 +1,17 @@
 package io.tidemark.common.sql;
 
 import io.tidemark.common.error.Causes;
+import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
+import io.tidemark.common.syntax.ForeignFunctions;
+import io.tidemark.common.syntax.KeywordColumns;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -26,27 +32,68 @@ final class FlinkErrors {
     private static final Pattern UNKNOWN_COLUMN =
             Pattern.compile("Column '(.*?)' not found|Unknown (?:target )?column '(.*?)'");
     private static final Pattern UNKNOWN_TABLE =
-            Pattern.compile("Object '(.*?)' not found|Cannot find table '.*`(.*?)`'");
+            Pattern.compile(
+                    "Object '(.*?)' not found|(?:Cannot find|Source) table '.*`(.*?)`'(?! of the"
+                            + " LIKE clause can)");
     private static final Pattern UNKNOWN_FUNCTION =
             Pattern.compile("No match found for function signature (.*?)\\(");
     private static final Pattern UNKNOWN_NAME = Pattern.compile("Unknown identifier '(.*?)'");
+    private static final Pattern LIKE_VIEW =
+            Pattern.compile("`([^`]*)`' of the LIKE clause can not be a VIEW()");
     private static final List<String> VERBS =
             List.of("CREATE", "INSERT", "SELECT", "SET", "USE", "ALTER", "DROP");
 
     private static final Set<String> AGGREGATES =
             new TreeSet<>(
-                    List.of("count", "sum", "avg", "min", "max", "first", "last", "last_row"));
+                    List.of(
+                            "count",
+                            "sum",
+                            "avg",
+                            "min",
+                            "max",
+                            "first",
+                            "last",
+                            "last_row",
+                            "delta",
+                            "increase",
+                            "date_trunc",
+                            "time_bucket"));
 
+    private final ConnectedCatalog catalog;
+    private final Map<String, String> missingColumns = new HashMap<>();
     private final Set<String> tables = new TreeSet<>();
     private final Set<String> columns = new TreeSet<>();
+
+    FlinkErrors(ConnectedCatalog catalog) {
+        this.catalog = catalog;
+    }
+
+    void learnMissing(Map<String, String> reasons) {
+        missingColumns.putAll(reasons);
+    }
+
+    String unknownColumn(String column) {
+        return missingColumns.containsKey(column)
+                ? missingColumns.get(column) + ". Leave it out."
+                : "unknown column '%s'. %s"
+                        .formatted(
+                                column,
+                                columns.contains(column)
+                                        ? "Another table has it. Check the table's name."
+                                        : Suggestion.amongMany(column, columns))
+                        .strip();
+    }
 
     void learn(String table, List<String> columnNames) {
         tables.add(table.substring(table.lastIndexOf('.') + 1));
         columns.addAll(columnNames);
     }
 
-    ScriptException place(Throwable failure, SqlText text) {
-        Optional<ScriptException> ours = Causes.find(failure, ScriptException.class);
+    RuntimeException place(Throwable failure, SqlText text) {
+        Optional<RuntimeException> ours =
+                Causes.find(failure, ScriptException.class)
+                        .<RuntimeException>map(mistake -> mistake)
+                        .or(() -> Causes.find(failure, NonRecoverableException.class));
         if (ours.isPresent()) {
             return ours.get();
         }
@@ -72,7 +119,10 @@ final class FlinkErrors {
         if (failure instanceof SqlParserException || failure instanceof SqlParserEOFException) {
             return syntaxError(failure, token.or(() -> text.tokenAt(1, 1)), cause, text);
         }
-        return token.map(Token::position).orElse(text.start()).error(reword(cause));
+        Position position = token.map(Token::position).orElse(text.start());
+        return Optional.ofNullable(named(UNKNOWN_TABLE, cause))
+                .flatMap(table -> catalog.databases().explainMissing(table, position))
+                .orElseGet(() -> position.error(reword(cause)));
     }
 
     private static ScriptException syntaxError(
@@ -91,6 +141,13 @@ final class FlinkErrors {
                             + ". "
                             + Suggestion.forName(token.value(), VERBS));
         }
+        Optional<Token> keyword = KeywordColumns.at(token, text.tokens());
+        if (keyword.isPresent()) {
+            return keyword.get()
+                    .error(
+                            "%s is a keyword of Flink SQL. To use it as a column's name, put it in back-quotes: `%s`."
+                                    .formatted(keyword.get(), keyword.get().value()));
+        }
         List<String> expected =
                 Pattern.compile("\"([^\"]+)\" \\.\\.\\.")
                         .matcher(cause)
@@ -103,10 +160,8 @@ final class FlinkErrors {
                         .filter(word -> !token.is(word) && token.kind() == Token.Kind.WORD)
                         .map(word -> "Did you mean " + word + "?")
                         .orElse(
-                                token.is("\"")
-                                        ? "Put text in single quotes and names in back-quotes."
-                                        : "Check the spelling, the commas and the ';' before it. A"
-                                                + " name that is a keyword needs back-quotes.");
+                                "Check the spelling, the commas and the ';' before it. A"
+                                        + " name that is a keyword needs back-quotes.");
         return token.error("syntax error at " + token + ". " + remedy);
     }
 
@@ -116,15 +171,25 @@ final class FlinkErrors {
         String function = named(UNKNOWN_FUNCTION, cause);
         String name = named(UNKNOWN_NAME, cause);
         if (column != null) {
-            return "unknown column '%s'. %s"
-                    .formatted(column, nearest(column, columns, "Check the table's declaration."));
+            return unknownColumn(column);
         } else if (table != null) {
             return "unknown table '%s'. %s"
                     .formatted(table, nearest(table, tables, "Declare it before this statement."));
         } else if (function != null) {
-            String otherwise = "Check its name, or declare it with CREATE FUNCTION.";
-            return "unknown function '%s', or wrong arguments for it. %s"
-                    .formatted(function, nearest(function, AGGREGATES, otherwise));
+            return ForeignFunctions.adviceOn(function)
+                    .orElseGet(
+                            () ->
+                                    "unknown function '%s', or wrong arguments for it. %s"
+                                            .formatted(
+                                                    function,
+                                                    nearest(
+                                                            function,
+                                                            AGGREGATES,
+                                                            "Check its name, or declare it with"
+                                                                    + " CREATE FUNCTION.")));
+        } else if (named(LIKE_VIEW, cause) != null) {
+            return "LIKE needs a declared table, and '%s' is a view here, or the result of a stream that writes it. Move this statement ahead of that stream."
+                    .formatted(named(LIKE_VIEW, cause));
         } else if (name != null) {
             return "unknown column or type '" + name + "'. Check its spelling.";
         }

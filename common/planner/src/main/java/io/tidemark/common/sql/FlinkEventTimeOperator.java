@@ -1,9 +1,13 @@
 package io.tidemark.common.sql;
 
 import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.script.SqlText;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
@@ -13,7 +17,8 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /**
  * The Flink operators that silently drop rows behind their watermark. Our connectors' tables
  * regularly have such rows: a snapshot comes in key order, and a correction keeps its old time. So
- * a plan in which one of these operators reads such a table is refused.
+ * a plan in which one of these operators reads such a table is refused, unless the table only grows
+ * and a {@link LateRowGuard} can stand between them.
  *
  * <p>The planner's classes are hidden, so each is known by its operator's description.
  */
@@ -21,9 +26,9 @@ enum FlinkEventTimeOperator {
     WINDOW(
             "(Global|Group)?WindowAggregate|WindowTableFunction(?=\\(window=\\[SESSION)",
             "a window of Flink's",
-            "Write a CREATE STREAM, which corrects its windows: INTERVAL(1h) for TUMBLE,"
-                    + " INTERVAL(1h) SLIDING(10m) for HOP, or SESSION(ts, 5m). For CUMULATE, join"
-                    + " the result of such a stream with itself."),
+            "Group by window_start and window_end of TABLE(TUMBLE(...)), HOP or SESSION in the same"
+                + " query, or write a CREATE STREAM. Both correct their windows. For CUMULATE, join"
+                + " such a result with itself."),
     WITHIN_WINDOW(
             "Window(Rank|Deduplicate|Join)",
             "a ranking or a join by window",
@@ -73,19 +78,29 @@ enum FlinkEventTimeOperator {
         this.advice = advice;
     }
 
-    /** Refuses a plan in which one of them reads a table of ours. */
-    static void refuseIn(Transformation<?> plan, SqlText text) {
+    /**
+     * Refuses a plan in which one of them reads rows of ours that can change. Returns the other
+     * tables that they read.
+     */
+    static Set<ConnectorInput> check(
+            Transformation<?> plan, SqlText text, Predicate<ConnectorInput> hasWatermark) {
+        Set<ConnectorInput> growing = new LinkedHashSet<>();
         for (Transformation<?> operator : plan.getTransitivePredecessors()) {
             for (FlinkEventTimeOperator kind : values()) {
                 if (kind.described.matcher(PlannedOperators.descriptionOf(operator)).find()
                         && goesByWatermark(operator)) {
-                    Optional<String> table = ownTableBehind(operator);
-                    if (table.isPresent()) {
-                        throw text.start().error(kind.refusal(table.get()));
+                    for (ChangeInput input : ownInputsBehind(operator)) {
+                        if (!(input instanceof ConnectorInput table
+                                && table.insertOnly()
+                                && hasWatermark.test(table))) {
+                            throw text.start().error(kind.refusal(input.shape().name()));
+                        }
+                        growing.add(table);
                     }
                 }
             }
         }
+        return growing;
     }
 
     /** Adds the remedy where Flink itself rejects one of these operators over updating rows. */
@@ -101,15 +116,15 @@ enum FlinkEventTimeOperator {
                 .formatted(form, table, advice);
     }
 
-    private static Optional<String> ownTableBehind(Transformation<?> operator) {
+    private static List<ChangeInput> ownInputsBehind(Transformation<?> operator) {
         return operator.getTransitivePredecessors().stream()
                 .flatMap(
                         earlier ->
                                 earlier instanceof PlaceholderSource scan
                                                 && scan.input instanceof ChangeInput own
-                                        ? Stream.of(own.shape().name())
+                                        ? Stream.of(own)
                                         : Stream.empty())
-                .findFirst();
+                .toList();
     }
 
     /**

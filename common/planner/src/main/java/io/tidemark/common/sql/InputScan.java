@@ -31,7 +31,7 @@ class InputScan implements ScanTableSource {
             @Override
             public DataStream<RowData> produceDataStream(
                     ProviderContext provider, StreamExecutionEnvironment environment) {
-                return session.scan(input);
+                return rows();
             }
 
             @Override
@@ -39,6 +39,10 @@ class InputScan implements ScanTableSource {
                 return false;
             }
         };
+    }
+
+    DataStream<RowData> rows() {
+        return session.scan(input, null);
     }
 
     @Override

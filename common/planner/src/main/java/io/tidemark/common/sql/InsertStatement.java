@@ -2,6 +2,7 @@ package io.tidemark.common.sql;
 
 import io.tidemark.common.error.Position;
 import io.tidemark.common.script.SqlText;
+import java.util.Map;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.operations.SinkModifyOperation;
 
@@ -10,6 +11,7 @@ public final class InsertStatement {
     private final SqlSession session;
     private final SqlText text;
     private final SinkModifyOperation operation;
+    private boolean checksOverflow;
 
     InsertStatement(SqlSession session, SqlText text, SinkModifyOperation operation) {
         this.session = session;
@@ -25,8 +27,19 @@ public final class InsertStatement {
         return CatalogEntry.of(operation.getContextResolvedTable());
     }
 
-    public boolean hasOverwriteOrHints() {
-        return operation.isOverwrite() || !operation.getDynamicOptions().isEmpty();
+    public boolean overwrites() {
+        return operation.isOverwrite();
+    }
+
+    /** Those of an {@code OPTIONS} hint on the target. */
+    public Map<String, String> options() {
+        return operation.getDynamicOptions();
+    }
+
+    /** Has a number that overflows reject its row, where that can be done. */
+    public InsertStatement checkingOverflow() {
+        checksOverflow = true;
+        return this;
     }
 
     /** The columns that the query selects, before any cast to the target's types. */
@@ -35,7 +48,8 @@ public final class InsertStatement {
     }
 
     public Query queryCastTo(ResolvedSchema schema) {
-        return new Query(session, text, operation.getChild(), schema);
+        return new Query(session, text, operation.getChild(), schema)
+                .checkingOverflow(checksOverflow);
     }
 
     /** Adds the whole statement to the job, with the sink of a stock connector. */

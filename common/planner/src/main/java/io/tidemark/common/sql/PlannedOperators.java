@@ -9,6 +9,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -55,6 +56,10 @@ final class PlannedOperators {
     /** What a sink node puts ahead of the sink itself. */
     private static final List<String> SINK_PARTS =
             words("constraint-validator partitioner upsert-materialize timestamp-inserter");
+
+    private static final Pattern SELECT_LIST =
+            Pattern.compile("Calc\\(select=\\[(.*?)](?:, where=.*)?\\)$");
+    private static final Pattern ARGUMENTS = Pattern.compile("\\([^()]*\\)");
 
     private PlannedOperators() {}
 
@@ -115,9 +120,31 @@ final class PlannedOperators {
         return typeOf(operator).equals("calc");
     }
 
+    /**
+     * The items of a calc's select list. One that passes a column on, perhaps cast, is that
+     * column's name.
+     */
+    static List<String> selectedBy(Transformation<?> calc) {
+        Matcher list = SELECT_LIST.matcher(descriptionOf(calc).replaceAll("'[^']*'", "#"));
+        String items =
+                list.find()
+                        ? list.group(1).replaceAll("CAST\\(([^()]+?) AS \\w+\\(\\d\\)\\)", "$1")
+                        : "";
+        while (ARGUMENTS.matcher(items).find()) {
+            items = ARGUMENTS.matcher(items).replaceAll("#");
+        }
+        return Stream.of(items.split(", ", -1))
+                .map(item -> item.replaceFirst(" AS .*", ""))
+                .toList();
+    }
+
     /** Whether it reads only the columns that its description names. */
     static boolean isProjecting(Transformation<?> operator) {
         return typeOf(operator).matches("calc|(local-)?group-aggregate");
+    }
+
+    static boolean isAggregate(Transformation<?> operator) {
+        return typeOf(operator).matches("(global-)?group-aggregate|deduplicate");
     }
 
     /** Whether it only adds watermarks, and passes every row on unchanged. */

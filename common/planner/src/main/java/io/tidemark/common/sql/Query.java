@@ -8,6 +8,7 @@ import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.input.Ancestry;
 import io.tidemark.common.input.ChangeInput;
+import io.tidemark.common.input.JoinPlan;
 import io.tidemark.common.input.ProjectOperator;
 import io.tidemark.common.input.RowsToChangesOperator;
 import io.tidemark.common.input.TableInput;
@@ -31,6 +32,7 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.operations.QueryOperation;
@@ -51,10 +53,6 @@ public final class Query {
             Pattern.compile(
                     "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
 
-    private static final Pattern SELECT_LIST =
-            Pattern.compile("Calc\\(select=\\[(.*?)](?:, where=.*)?\\)$");
-    private static final Pattern ARGUMENTS = Pattern.compile("\\([^()]*\\)");
-
     private final SqlSession session;
     private final SqlText text;
     private final QueryOperation operation;
@@ -62,6 +60,7 @@ public final class Query {
     private final Set<TableInput> inputs = new LinkedHashSet<>();
     private @Nullable TapSink probe;
     private boolean expectsNullKeys;
+    private boolean checksOverflow;
 
     /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
     Query(SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
@@ -88,6 +87,12 @@ public final class Query {
                                                                 field.getType())
                                                         .copy(true)))
                         .toList());
+    }
+
+    /** Has an overflow reject its row, if the query is row-wise. */
+    Query checkingOverflow(boolean checks) {
+        checksOverflow = checks;
+        return this;
     }
 
     public RowType rowType() {
@@ -121,22 +126,29 @@ public final class Query {
 
     /** The position at which a row-wise query selects an input column, perhaps cast; or else -1. */
     public int positionOf(String column) {
-        Optional<String> select =
-                descriptions()
-                        .flatMap(calc -> SELECT_LIST.matcher(calc).results())
-                        .map(list -> list.group(1))
-                        .findFirst();
-        if (select.isEmpty()) {
-            return rowWise().orElseThrow().input().shape().rowType().getFieldIndex(column);
-        }
-        String items = select.get().replaceAll("CAST\\(([^()]+?) AS \\w+\\(\\d\\)\\)", "$1");
-        while (ARGUMENTS.matcher(items).find()) {
-            items = ARGUMENTS.matcher(items).replaceAll("#");
-        }
-        return Stream.of(items.split(", ", -1))
-                .map(item -> item.replaceFirst(" AS .*", ""))
-                .toList()
-                .indexOf(column);
+        return probe().input().getTransitivePredecessors().stream()
+                .filter(PlannedOperators::isCalc)
+                .findFirst()
+                .map(calc -> PlannedOperators.selectedBy(calc).indexOf(column))
+                .orElseGet(
+                        () ->
+                                rowWise()
+                                        .orElseThrow()
+                                        .input()
+                                        .shape()
+                                        .rowType()
+                                        .getFieldIndex(column));
+    }
+
+    /**
+     * Its plan, if it only joins, filters and projects our own inputs, one of which has the event
+     * time.
+     */
+    public Optional<JoinPlan.Timed> joins(String name, int timeColumn) {
+        return probeWithNullableKeys(
+                        plan -> PlannedJoins.in(plan.input(), this, name, timeColumn).isPresent())
+                .or(() -> Optional.of(probe()))
+                .flatMap(plan -> PlannedJoins.in(plan.input(), this, name, timeColumn));
     }
 
     /** Empty unless each checkpoint has its whole result for the rows that came before. */
@@ -201,7 +213,7 @@ public final class Query {
     }
 
     @SuppressWarnings("unchecked") // Every operator of the planner takes and gives RowData.
-    private static StreamOperatorFactory<RowData> factoryOf(Transformation<?> calc) {
+    static StreamOperatorFactory<RowData> factoryOf(Transformation<?> calc) {
         return ((OneInputTransformation<RowData, RowData>) calc).getOperatorFactory();
     }
 
@@ -221,20 +233,43 @@ public final class Query {
      */
     public List<Integer> findKey() {
         List<Integer> all = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
-        return insertOnly() || !isUniqueBy(all) ? List.of() : withoutNeedless(all, all);
+        return insertOnly() ? List.of() : fewest(all, this::isUniqueBy);
     }
 
-    private List<Integer> withoutNeedless(List<Integer> key, List<Integer> suspects) {
+    /** The fewest of some columns that still identify a row; empty if they all do not. */
+    public static List<Integer> fewest(List<Integer> columns, Predicate<List<Integer>> identify) {
+        return identify.test(columns) ? withoutNeedless(columns, columns, identify) : List.of();
+    }
+
+    /** Whether each row of its result comes from one row of an input. */
+    public boolean isStateless() {
+        return probe().input().getTransitivePredecessors().stream()
+                .noneMatch(PartitionTransformation.class::isInstance);
+    }
+
+    /**
+     * How many of Flink's aggregates it takes. A DISTINCT is one, unless the rows are distinct
+     * anyway.
+     */
+    public long aggregateCount() {
+        return probe().input().getTransitivePredecessors().stream()
+                .filter(PlannedOperators::isAggregate)
+                .count();
+    }
+
+    private static List<Integer> withoutNeedless(
+            List<Integer> key, List<Integer> suspects, Predicate<List<Integer>> identify) {
         List<Integer> rest = key.stream().filter(column -> !suspects.contains(column)).toList();
-        if (!rest.isEmpty() && isUniqueBy(rest)) {
+        if (!rest.isEmpty() && identify.test(rest)) {
             return rest;
         }
         int half = suspects.size() / 2;
         return half == 0
                 ? key
                 : withoutNeedless(
-                        withoutNeedless(key, suspects.subList(half, suspects.size())),
-                        suspects.subList(0, half));
+                        withoutNeedless(key, suspects.subList(half, suspects.size()), identify),
+                        suspects.subList(0, half),
+                        identify);
     }
 
     /** Tells its inputs which columns it reads. Called for each query that the job will run. */
@@ -260,7 +295,9 @@ public final class Query {
             return ProjectOperator.apply(
                     tableInput.changesFor(uid),
                     tableInput.shape(),
-                    rowWise.get().program(),
+                    checksOverflow
+                            ? OverflowChecks.addTo(rowWise.get().program(), this)
+                            : rowWise.get().program(),
                     session.job(),
                     uid);
         }
@@ -310,20 +347,20 @@ public final class Query {
 
     private TapSink probe() {
         if (probe == null) {
-            Optional<TapSink> rowWise = probeWithNullableKeys();
+            Optional<TapSink> rowWise = probeWithNullableKeys(plan -> rowWiseIn(plan).isPresent());
             expectsNullKeys = rowWise.isPresent();
             probe = rowWise.orElseGet(() -> session.probe(this, List.of(), inputs));
         }
         return probe;
     }
 
-    /** Empty unless the query is row-wise. See {@link NullableKeys}. */
-    private Optional<TapSink> probeWithNullableKeys() {
+    /** Empty unless our own operators can run the plan. See {@link NullableKeys}. */
+    private Optional<TapSink> probeWithNullableKeys(Predicate<TapSink> isOurs) {
         try {
             return session.parseWithNullableKeys(text)
                     .map(parsed -> new Query(session, text, parsed, rowType))
                     .map(query -> session.probe(query, List.of(), inputs))
-                    .filter(plan -> rowWiseIn(plan).isPresent());
+                    .filter(isOurs);
         } catch (ScriptException e) {
             // As declared, the query either works or fails with the same error.
             return Optional.empty();

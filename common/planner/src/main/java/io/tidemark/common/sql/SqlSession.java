@@ -2,17 +2,22 @@ package io.tidemark.common.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
+import io.tidemark.common.input.LateRowGuard;
 import io.tidemark.common.input.TableInput;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.apache.flink.api.common.eventtime.WatermarkStrategy;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.PipelineOptions;
@@ -27,8 +32,10 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.api.internal.TableResultImpl;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.catalog.CatalogManager;
+import org.apache.flink.table.catalog.CatalogTable;
 import org.apache.flink.table.catalog.ContextResolvedTable;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.catalog.WatermarkSpec;
@@ -47,18 +54,25 @@ public final class SqlSession {
     /** Flink's own switch for ORDER BY in a streaming job. The sort waits for the end of input. */
     private static final String SORT_AT_END = "__table.exec.sort.non-temporal.enabled__";
 
+    /** A database that does not exist, so that SHOW TABLES never lists our own views in it. */
+    public static final String HIDDEN = "`tidemark$hidden`";
+
     private final StreamTableEnvironment tables;
     private final TableEnvironmentImpl internals;
     private final JobContext job;
     private final NullableKeys nullableKeys;
     private final TableFactories factories;
-    private final FlinkErrors errors = new FlinkErrors();
+    private final ConnectedCatalog connected;
+    private final LateRowGuards guards;
+    private final FlinkErrors errors;
 
     /** The inputs that the running {@link #probe} has scanned; null outside a probe. */
     private @Nullable Set<TableInput> probed;
 
-    private @Nullable String translating;
+    private @Nullable Translation translating;
     private int hiddenViews;
+
+    private record Translation(SqlText statement, String uid) {}
 
     public SqlSession(JobContext job, TableFactories.OwnTables ownTables) {
         this.job = job;
@@ -66,6 +80,14 @@ public final class SqlSession {
         this.internals = (TableEnvironmentImpl) tables;
         this.nullableKeys = new NullableKeys(internals.getCatalogManager());
         this.factories = new TableFactories(this, ownTables, nullableKeys);
+        this.guards = new LateRowGuards(this, factories);
+        this.connected =
+                new ConnectedCatalog(tables.getCurrentCatalog(), tables.getCurrentDatabase());
+        this.errors = new FlinkErrors(connected);
+        tables.useCatalog(null);
+        internals.getCatalogManager().unregisterCatalog(connected.getName(), false);
+        tables.registerCatalog(connected.getName(), connected);
+        tables.useCatalog(connected.getName());
         tables.loadModule("tidemark", factories);
         // Flink's getLocalTimeZone() reads only what is set here, and not the job's configuration.
         tables.getConfig()
@@ -77,6 +99,53 @@ public final class SqlSession {
                         ExecutionConfigOptions.TABLE_EXEC_UID_GENERATION,
                         ExecutionConfigOptions.UidGeneration.ALWAYS)
                 .set(ExecutionConfigOptions.TABLE_EXEC_UID_FORMAT, PlannedOperators.UID_FORMAT);
+    }
+
+    /**
+     * Adds {@code date_trunc} and {@code time_bucket}, unless they are among the script's own
+     * functions.
+     */
+    public void addTimeFunctions(Set<String> declared) {
+        tables.loadModule("tidemark-time", new TimeFunctions(localZone(), declared));
+    }
+
+    public void connect(ConnectedCatalog.Databases databases) {
+        connected.connect(databases);
+    }
+
+    /** Whether a table is in the catalog that has the connected databases. */
+    public boolean mayBeConnected(ObjectIdentifier table) {
+        return table.getCatalogName().equals(connected.getName());
+    }
+
+    public ObjectIdentifier qualify(ObjectPath connectedTable) {
+        return ObjectIdentifier.of(
+                connected.getName(),
+                connectedTable.getDatabaseName(),
+                connectedTable.getObjectName());
+    }
+
+    /** As {@link #find}, but asks no connected database. */
+    public Optional<CatalogEntry> findDeclared(ObjectIdentifier id) {
+        return connected.amongDeclared(() -> find(id));
+    }
+
+    public CatalogEntry create(ObjectIdentifier id, CatalogTable table, SqlText text) {
+        return placing(
+                text,
+                () -> {
+                    catalog().createTable(table, id, false);
+                    return find(id).orElseThrow();
+                });
+    }
+
+    public ScriptException unknownColumn(Token name) {
+        return name.error(errors.unknownColumn(name.value()));
+    }
+
+    /** Says why a column that a database has is not in its table. */
+    public void learnMissing(Map<String, String> reasons) {
+        errors.learnMissing(reasons);
     }
 
     public JobContext job() {
@@ -166,10 +235,22 @@ public final class SqlSession {
 
     /** Lets SQL read an input under a name of our own, which is returned. */
     public String exposeHidden(ChangeInput tableInput) {
-        // In a database that does not exist, so that SHOW TABLES never lists it.
-        String name = "`tidemark$hidden`." + Token.quote(String.valueOf(++hiddenViews));
+        String name = HIDDEN + "." + Token.quote(String.valueOf(++hiddenViews));
         tables.createTemporaryView(name, table(factories.tableOf(tableInput)));
         return name;
+    }
+
+    /** A select list over rows that no statement can name, such as a window's aggregates. */
+    public Query select(SqlText list, TableShape rows, List<Token> where) {
+        ChangeInput planned =
+                ChangeInput.of(
+                        rows,
+                        () -> {
+                            throw new IllegalStateException(
+                                    "These rows are only planned against, never read.");
+                        });
+        list.add(" FROM " + exposeHidden(planned));
+        return query(where.isEmpty() ? list : list.add(" WHERE ").add(where));
     }
 
     /** Passes the jars that the script added on to the job. */
@@ -219,14 +300,15 @@ public final class SqlSession {
     /** Plans a query on placeholders, and collects the inputs it scans. Adds nothing to the job. */
     TapSink probe(Query query, List<Integer> key, Set<TableInput> scanned) {
         probed = scanned;
+        TapSink tap;
         try {
-            TapSink tap = tap(query, key, true, null);
-            PlannedOperators.demandKnown(tap.input(), query.text().start());
-            FlinkEventTimeOperator.refuseIn(tap.input(), query.text());
-            return tap;
+            tap = tap(query, key, true, null);
         } finally {
             probed = null;
         }
+        PlannedOperators.demandKnown(tap.input(), query.text().start());
+        guards.addFor(tap.input(), query.text());
+        return tap;
     }
 
     TapSink tap(Query query, List<Integer> key, boolean bounded, @Nullable String uid) {
@@ -242,23 +324,30 @@ public final class SqlSession {
         return tap;
     }
 
-    DataStream<RowData> scan(TableInput tableInput) {
-        if (probed == null) {
-            DataStream<RowData> rows = tableInput.rows(requireNonNull(translating));
-            return tableInput instanceof ConnectorInput
-                            && rows instanceof SingleOutputStreamOperator<RowData> operator
-                    ? job.rejects().of(operator)
-                    : rows;
+    /** With a {@code strategy}, the rows must bring Flink's watermarks. */
+    DataStream<RowData> scan(TableInput tableInput, @Nullable WatermarkStrategy<RowData> strategy) {
+        if (probed != null) {
+            probed.add(tableInput);
+            return new DataStream<>(job.environment(), new PlaceholderSource(tableInput));
         }
-        probed.add(tableInput);
-        return new DataStream<>(job.environment(), new PlaceholderSource(tableInput));
+        Translation reader = requireNonNull(translating);
+        Optional<LateRowGuard> guard = guards.of(reader.statement, tableInput);
+        DataStream<RowData> rows =
+                guard.isPresent() ? guard.get().rows(reader.uid) : tableInput.rows(reader.uid);
+        if (tableInput instanceof ConnectorInput
+                && rows instanceof SingleOutputStreamOperator<RowData> operator) {
+            job.rejects().of(operator);
+        }
+        return strategy == null || guard.isPresent()
+                ? rows
+                : rows.assignTimestampsAndWatermarks(strategy);
     }
 
     /** Plans a write. Without a {@code uid}, the operators are only inspected and never run. */
     List<Transformation<?>> translate(
             ModifyOperation operation, SqlText text, boolean bounded, @Nullable String uid) {
         tables.getConfig().set(SORT_AT_END, String.valueOf(bounded));
-        translating = uid;
+        translating = uid == null ? null : new Translation(text, uid);
         List<Transformation<?>> sinks =
                 placing(text, () -> internals.getPlanner().translate(List.of(operation)));
         if (uid != null) {

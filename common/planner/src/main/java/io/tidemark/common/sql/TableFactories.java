@@ -1,5 +1,7 @@
 package io.tidemark.common.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Suggestion;
 import io.tidemark.common.input.ChangeInput;
@@ -62,6 +64,8 @@ public final class TableFactories
 
     private final Map<TableInput, List<WatermarkSpec>> watermarks = new HashMap<>();
 
+    private final Map<TableInput, ObjectIdentifier> names = new HashMap<>();
+
     TableFactories(SqlSession session, OwnTables ownTables, NullableKeys nullableKeys) {
         this.nullableKeys = nullableKeys;
         this.session = session;
@@ -122,7 +126,10 @@ public final class TableFactories
         }
         if (inputs.get(identity) instanceof ChangeInput own) {
             watermarks.put(own, table.getResolvedSchema().getWatermarkSpecs());
-            return new InputScan(session, own);
+            names.put(own, id);
+            return own.insertOnly() && !watermarksOf(own).isEmpty()
+                    ? new GrowingScan(session, own)
+                    : new InputScan(session, own);
         }
         DynamicTableSource stock =
                 stock(
@@ -158,6 +165,11 @@ public final class TableFactories
 
     List<WatermarkSpec> watermarksOf(TableInput input) {
         return watermarks.getOrDefault(input, List.of());
+    }
+
+    /** The name of a table of one of our connectors. */
+    ObjectIdentifier nameOf(TableInput input) {
+        return requireNonNull(names.get(input));
     }
 
     @Override

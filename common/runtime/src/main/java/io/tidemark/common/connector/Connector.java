@@ -2,6 +2,7 @@ package io.tidemark.common.connector;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 
@@ -49,6 +50,11 @@ public interface Connector {
     /** False if it has no {@link #source}. */
     default boolean reads() {
         return true;
+    }
+
+    /** Empty unless a database can have this connector. */
+    default Optional<DatabaseCatalog> catalog() {
+        return Optional.empty();
     }
 
     /** The options that make its source read the table once and end, as {@code verify} needs. */

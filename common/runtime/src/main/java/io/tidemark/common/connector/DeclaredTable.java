@@ -37,16 +37,29 @@ public record DeclaredTable(
      */
     public static final String METADATA = "tidemark.metadata.";
 
+    /**
+     * The option of a connected database's table that lists the columns which the script reads of
+     * it, or is a star.
+     */
+    public static final String READ_COLUMNS = "tidemark.read-columns";
+
+    /** The option that every table of a connected database has. */
+    public static final String CONNECTED = "tidemark.connected";
+
     private static final String PROPERTIES = "properties.";
 
     /** Refuses an option that the connector does not know, or a value that it cannot read. */
     public void checkOptions(Connector connector) {
+        checkOptions(connector, connector.options());
+    }
+
+    public void checkOptions(Connector connector, List<ConfigOption<?>> known) {
         Configuration values = Configuration.fromMap(options);
         for (String key : new TreeSet<>(options.keySet())) {
-            if (!key.equals("connector")
+            if (!List.of("connector", READ_COLUMNS, CONNECTED).contains(key)
                     && !namesMetadata(key)
                     && !(connector.takesProperties() && key.startsWith(PROPERTIES))) {
-                OptionValues.check("option", key, connector.options(), values, this::error);
+                OptionValues.check("option", key, known, values, this::error);
             }
         }
     }
@@ -87,6 +100,10 @@ public record DeclaredTable(
         Map<String, String> all = new HashMap<>(options);
         all.putAll(more);
         return new DeclaredTable(shape, all, statement, settings, use);
+    }
+
+    public DeclaredTable withShape(TableShape other) {
+        return new DeclaredTable(other, options, statement, settings, use);
     }
 
     public DeclaredTable withUse(ColumnUse known) {

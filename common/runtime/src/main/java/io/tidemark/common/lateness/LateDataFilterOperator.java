@@ -165,7 +165,7 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         if (purges || Objects.equals(before, after)) {
             return StreamCounter.SKIPPED;
         }
-        measure(before, after, change.snapshot());
+        measure(unlessNullTime(before), unlessNullTime(after), change.snapshot());
         if (removed == null && added == null) {
             long timeMs = requireNonNull(after != null ? after : before).timeMs();
             TimestampData time = TimestampData.fromEpochMillis(timeMs);
@@ -194,6 +194,10 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         }
     }
 
+    private @Nullable Timed<R> unlessNullTime(@Nullable Timed<R> row) {
+        return row == null || row.timeMs() == LateDataFilterSpec.NULL_TIME_MS ? null : row;
+    }
+
     private boolean isLate(@Nullable Timed<R> row) {
         return row != null && row.timeMs() < measured.watermarkMs();
     }
@@ -210,10 +214,13 @@ public abstract class LateDataFilterOperator<R, O> extends BaseOperator<Event, O
         }
         RowData holder = spec.sourceTime() < 0 ? projected : source;
         int column = Math.max(spec.sourceTime(), 0);
-        if (holder.isNullAt(column)) {
+        if (holder.isNullAt(column) && !spec.groupsNulls()) {
             return null;
         }
-        TimestampData time = holder.getTimestamp(column, timePrecision);
+        TimestampData time =
+                holder.isNullAt(column)
+                        ? TimestampData.fromEpochMillis(LateDataFilterSpec.NULL_TIME_MS)
+                        : holder.getTimestamp(column, timePrecision);
         return new Timed<>(time.getMillisecond(), hold(time, projected, source));
     }
 

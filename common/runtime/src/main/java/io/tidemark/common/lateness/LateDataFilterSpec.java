@@ -15,6 +15,8 @@ import java.io.Serializable;
  * @param projection filters them, and gives the event time and then what the stream's kind needs
  * @param sourceTime the column of the source that holds the event time instead, if it is the result
  *     of another stream; or else -1
+ * @param groupsNulls whether a row without a time counts at {@link #NULL_TIME_MS}, and is not
+ *     rejected
  * @param clockSlot where its clock stands in {@link Clocks}
  */
 public record LateDataFilterSpec(
@@ -22,11 +24,14 @@ public record LateDataFilterSpec(
         TableShape source,
         RowProgram projection,
         int sourceTime,
+        boolean groupsNulls,
         StreamClock clock,
         int clockSlot,
         AllowedLateness lateness,
         RepairRequest repair)
         implements Serializable {
+    /** Long before the year 0, where timestamps begin. */
+    public static final long NULL_TIME_MS = -1_000_000_000_000_000L;
 
     public long watermarkOf(Clocks clocks) {
         return lateness.watermarkOf(clocks.get(clockSlot));

@@ -101,20 +101,22 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
             List<StreamRetention> retentions,
             IndexReaders readers,
             String jobName) {
-        super(signatureOf(table, jobName), retentions);
+        super(signatureOf(table, readers.getsAllRows(), jobName), retentions);
         this.readers = readers;
         this.table = table;
         this.versionColumn = versionColumn.orElse(-1);
         this.streams = new TreeMap<>(streams);
     }
 
-    private static StateSignature signatureOf(TableShape table, String jobName) {
+    private static StateSignature signatureOf(
+            TableShape table, boolean getsAllRows, String jobName) {
         StateSignature.EditRule convertible =
                 stored ->
                         RowLayouts.of(
                                         List.of(Clause.COLUMNS.in(stored)),
                                         Clause.PRIMARY_KEY.in(stored),
-                                        table)
+                                        table,
+                                        getsAllRows)
                                 .isPresent();
         return ReconcileStage.keptIn(new StateSignature("table '" + table.name() + "'", jobName))
                 .withEditable(Clause.COLUMNS, RowLayouts.columnsOf(table), convertible)
@@ -221,7 +223,7 @@ public final class ChangelogNormalizeOperator extends ExpiringOperator implement
                 earlier.add(stored.readText());
             }
         }
-        RowLayouts all = RowLayouts.of(earlier, key, table).orElseThrow();
+        RowLayouts all = RowLayouts.of(earlier, key, table, readers.getsAllRows()).orElseThrow();
         layouts = all;
         state.store(out -> all.lists().forEach(out::writeText));
         return all.lists().size() > earlier.size() ? all.addedTo(table) : List.of();

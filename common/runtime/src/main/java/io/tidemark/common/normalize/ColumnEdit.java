@@ -6,6 +6,7 @@ import io.tidemark.common.change.BinaryRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -18,8 +19,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * Converts stored rows after an edit of a table's column list. An edit may drop columns, add them,
- * or rename them in place, but do only one of the three, since a mix is ambiguous. It may also
- * widen types, as from INT to BIGINT.
+ * or rename them in place. It may also widen types, as from INT to BIGINT.
  */
 final class ColumnEdit {
     private static final List<LogicalTypeRoot> INTEGERS =
@@ -59,27 +59,36 @@ final class ColumnEdit {
     /** Empty for any other edit. */
     static Optional<ColumnEdit> between(RowType from, RowType to) {
         List<Integer> sources = new ArrayList<>();
-        boolean dropsNone = to.getFieldNames().containsAll(from.getFieldNames());
         int previous = -1;
         for (int i = 0; i < to.getFieldCount(); i++) {
             int source = from.getFieldIndex(to.getFieldNames().get(i));
-            if (source < 0 && dropsNone) {
-                sources.add(ADDED);
-                continue;
-            }
-            if (source < 0
-                    && from.getFieldCount() == to.getFieldCount()
-                    && to.getFieldIndex(from.getFieldNames().get(i)) < 0
-                    && from.getTypeAt(i).equals(to.getTypeAt(i))) {
-                source = i;
-            }
-            if (source <= previous || !holds(to.getTypeAt(i), from.getTypeAt(source))) {
+            source = source < 0 && isRenamed(from, to, i) ? i : source;
+            if (source != ADDED
+                    && (source <= previous || !holds(to.getTypeAt(i), from.getTypeAt(source)))) {
                 return Optional.empty();
             }
             sources.add(source);
-            previous = source;
+            previous = Math.max(previous, source);
         }
         return Optional.of(new ColumnEdit(from, to, sources));
+    }
+
+    private static boolean isRenamed(RowType from, RowType to, int column) {
+        return from.getFieldCount() == to.getFieldCount()
+                && to.getFieldIndex(from.getFieldNames().get(column)) < 0
+                && from.getTypeAt(column).equals(to.getTypeAt(column))
+                && IntStream.range(0, from.getFieldCount())
+                        .allMatch(
+                                i ->
+                                        List.of(-1, i)
+                                                .contains(
+                                                        to.getFieldIndex(
+                                                                from.getFieldNames().get(i))));
+    }
+
+    /** Whether it adds a column that could also be one that it drops, under another name. */
+    boolean isAmbiguous() {
+        return sources.contains(ADDED) && !to.getFieldNames().containsAll(from.getFieldNames());
     }
 
     private static boolean holds(LogicalType wide, LogicalType narrow) {

@@ -67,6 +67,11 @@ public final class IndexReaders implements Serializable {
         return sourceFillsAddedColumns;
     }
 
+    /** Whether the source sends all its rows again after an edit of its columns. */
+    boolean getsAllRows() {
+        return sourceFillsAddedColumns || reread.isAsked();
+    }
+
     public RepairRequest reread() {
         return reread;
     }

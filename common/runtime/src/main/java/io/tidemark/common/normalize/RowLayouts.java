@@ -33,8 +33,11 @@ public final class RowLayouts {
      * Adds the table's columns to the earlier lists. Empty if the stored rows cannot be converted.
      *
      * @param earlierKey the {@link #keyOf key} under the last of the earlier lists
+     * @param getsAllRows whether every row comes again after an edit, so that an ambiguous one does
+     *     no harm
      */
-    static Optional<RowLayouts> of(List<String> earlier, String earlierKey, TableShape table) {
+    static Optional<RowLayouts> of(
+            List<String> earlier, String earlierKey, TableShape table, boolean getsAllRows) {
         List<String> lists = new ArrayList<>(earlier);
         String now = columnsOf(table);
         boolean edited = !lists.isEmpty() && !lists.get(lists.size() - 1).equals(now);
@@ -67,7 +70,8 @@ public final class RowLayouts {
                                                         && !table.rowType()
                                                                 .getTypeAt(i)
                                                                 .isNullable());
-        return sameKey && nullsFit
+        boolean isClear = !edited || getsAllRows || !edits.get(edits.size() - 1).isAmbiguous();
+        return sameKey && nullsFit && isClear
                 ? Optional.of(new RowLayouts(lists, edits, table.rowType().getFieldCount()))
                 : Optional.empty();
     }

@@ -1,7 +1,9 @@
 package io.tidemark.common.state;
 
 import java.io.Serializable;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * One fact in a {@link StateSignature}, such as a stream's WHERE.
@@ -23,6 +25,11 @@ public record Clause(String id, String wording) implements Serializable {
     public static final Clause KEY_METADATA = new Clause("key-metadata", "the METADATA in its key");
     public static final Clause KEY_INDEX =
             new Clause("key-index", "its key index, which a plain copy into 'merge' does without,");
+    public static final Clause READ_COLUMNS =
+            new Clause(
+                    "read-columns",
+                    "the list of columns that the script reads, which grows only with --resnapshot"
+                            + " or --rebuild,");
     public static final Clause STRATEGY = new Clause("strategy", "'strategy'");
     public static final Clause META_MESSAGE = new Clause("meta-message", "its meta message");
     public static final Clause GATHERED_ROW = new Clause("gathered-row", "the row that it gathers");
@@ -41,9 +48,14 @@ public record Clause(String id, String wording) implements Serializable {
     public static final Clause PARTITION_BY = new Clause("partition-by", "PARTITION BY");
     public static final Clause WINDOW = new Clause("window", "the window");
     public static final Clause FILL = new Clause("fill", "FILL");
+    public static final Clause HAVING = new Clause("having", "HAVING");
+    public static final Clause JOINED = new Clause("joined", "the list of joined columns");
     public static final Clause WINDOW_KEY = new Clause("window-key", "the window's key");
     public static final Clause AGGREGATES = new Clause("aggregates", "the list of aggregates");
     public static final Clause INPUT_TYPES = new Clause("input-types", "the list of input types");
+
+    private static final int LONGEST_WHOLE = 80;
+    private static final int CONTEXT_WORDS = 3;
 
     /** Its value among the clauses of a signature, which are keyed by id; empty if it has none. */
     public String in(Map<String, String> clauses) {
@@ -52,7 +64,35 @@ public record Clause(String id, String wording) implements Serializable {
 
     /** As in "WHERE was [`v` > 0] and is now [`v` > 1]". */
     public String describeEdit(String was, String now) {
-        return "%s was [%s] and is now [%s]".formatted(wording, describe(was), describe(now));
+        String before = describe(was);
+        String after = describe(now);
+        return "%s was [%s] and is now [%s]"
+                .formatted(wording, differingPart(before, after), differingPart(after, before));
+    }
+
+    /** A long text loses the words that both have at their starts and their ends, but for a few. */
+    private static String differingPart(String text, String other) {
+        if (Math.max(text.length(), other.length()) <= LONGEST_WHOLE) {
+            return text;
+        }
+        List<String> own = List.of(text.split(" ", -1));
+        List<String> theirs = List.of(other.split(" ", -1));
+        int shorter = Math.min(own.size(), theirs.size());
+        int start = 0;
+        while (start < shorter && own.get(start).equals(theirs.get(start))) {
+            start++;
+        }
+        int end = 0;
+        while (start + end < shorter
+                && own.get(own.size() - 1 - end).equals(theirs.get(theirs.size() - 1 - end))) {
+            end++;
+        }
+        int from = Math.max(start - CONTEXT_WORDS, 0);
+        int to = own.size() - Math.max(end - CONTEXT_WORDS, 0);
+        return (from > 0 ? "... " : "")
+                + StringUtils.abbreviateMiddle(
+                        String.join(" ", own.subList(from, to)), " ... ", 2 * LONGEST_WHOLE)
+                + (to < own.size() ? " ..." : "");
     }
 
     private String describe(String value) {

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
@@ -26,23 +27,29 @@ import java.util.stream.Stream;
  * @param resnapshots the tables to read again, as values of {@code --resnapshot}
  * @param rebuilds the streams whose rows no key index of those tables knows, as values of {@code
  *     --rebuild}
+ * @param flinkJoins the uids of the streams whose saved state is that of Flink's join, which they
+ *     go on with
  */
 public record Healing(
         NavigableSet<String> parts,
         NavigableMap<String, String> doubtful,
         List<String> resnapshots,
-        List<String> rebuilds) {
+        List<String> rebuilds,
+        Set<String> flinkJoins) {
     public static final Healing NONE = ofParts();
 
     /** Tells these requests from a user's. */
     private static final String LABEL = "@lost-messages-";
+
+    /** The label of a rebuild that moves a window from Flink's operator to our engine. */
+    private static final String FROM_FLINK = LABEL + "from-flink";
 
     private static final String PREFIX = "healing ";
     private static final StoredFormat FORMAT = new StoredFormat("healing", 1);
 
     /** An empty one, to whose parts the caller adds. */
     public static Healing ofParts() {
-        return new Healing(new TreeSet<>(), new TreeMap<>(), List.of(), List.of());
+        return new Healing(new TreeSet<>(), new TreeMap<>(), List.of(), List.of(), Set.of());
     }
 
     public static Healing ofTables(List<String> tables, Collection<String> streams) {
@@ -52,12 +59,22 @@ public record Healing(
                 streams.stream().map(stream -> stream + label));
     }
 
+    /** For streams whose windows the saved state has in Flink's own operators. */
+    public static Healing ofFlinkWindows(Collection<String> streams) {
+        return ofValues(Stream.empty(), streams.stream().map(stream -> stream + FROM_FLINK));
+    }
+
+    public boolean replacesFlinkWindow(String stream) {
+        return rebuilds.contains(stream + FROM_FLINK);
+    }
+
     private static Healing ofValues(Stream<String> resnapshots, Stream<String> rebuilds) {
         return new Healing(
                 new TreeSet<>(),
                 new TreeMap<>(),
                 resnapshots.sorted().toList(),
-                rebuilds.sorted().toList());
+                rebuilds.sorted().toList(),
+                Set.of());
     }
 
     static boolean isToken(String token) {
@@ -65,7 +82,21 @@ public record Healing(
     }
 
     public boolean isDue() {
-        return !parts.isEmpty() || !resnapshots.isEmpty();
+        return !parts.isEmpty() || setsFlags() || !flinkJoins.isEmpty();
+    }
+
+    /** Whether it acts through {@code --resnapshot} and {@code --rebuild}. */
+    public boolean setsFlags() {
+        return !resnapshots.isEmpty() || !rebuilds.isEmpty();
+    }
+
+    /** Whether it repairs anything. */
+    public boolean repairs() {
+        return !parts.isEmpty() || setsFlags();
+    }
+
+    public Healing keepingFlinkJoins(Set<String> streams) {
+        return new Healing(parts, doubtful, resnapshots, rebuilds, streams);
     }
 
     RepairRequest request() {

@@ -42,10 +42,10 @@ public final class RepairRequests {
         return given.values().stream().anyMatch(values -> !values.isEmpty());
     }
 
-    /** Only for a job without flags, before it is planned. */
+    /** Called before the job is planned. A job with flags must get no repairs this way. */
     public void heal(Healing due) {
         healing = due;
-        if (!due.resnapshots().isEmpty()) {
+        if (due.setsFlags()) {
             given.put(RepairFlag.RESNAPSHOT, due.resnapshots());
             given.put(RepairFlag.REBUILD, due.rebuilds());
         }

@@ -8,10 +8,13 @@ import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
 import java.io.Serializable;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +55,7 @@ public final class StateSignature implements Serializable {
     private final HashMap<String, Clause> clauses = new HashMap<>();
     private final LinkedHashMap<String, String> values = new LinkedHashMap<>();
     private final HashMap<String, EditRule> editable = new HashMap<>();
+    private final HashSet<String> optional = new HashSet<>();
     private RepairRequest repair = RepairRequest.NONE;
     private boolean keepsState;
     private String remedy = REMEDY;
@@ -95,6 +99,18 @@ public final class StateSignature implements Serializable {
         clauses.put(clause.id(), clause);
         values.put(clause.id(), value);
         return this;
+    }
+
+    /**
+     * For a clause that a statement may lack. State that was stored without it counts as having
+     * none.
+     */
+    public StateSignature withOptional(Clause clause, String value) {
+        if (!value.isEmpty()) {
+            optional.add(clause.id());
+        }
+        clauses.put(clause.id(), clause);
+        return value.isEmpty() ? this : with(clause, value);
     }
 
     public StateSignature withEditable(Clause clause, String value, EditRule rule) {
@@ -158,7 +174,9 @@ public final class StateSignature implements Serializable {
     /** Describes the first stored clause whose edit makes the state invalid. */
     public Optional<String> conflictWith(Map<String, String> stored) {
         boolean dropsState = !keepsState && isRepairOf(stored);
-        for (String id : stored.keySet()) {
+        Set<String> ids = new LinkedHashSet<>(stored.keySet());
+        ids.addAll(stored.isEmpty() ? Set.of() : optional);
+        for (String id : ids) {
             Clause clause = clauses.getOrDefault(id, new Clause(id, id));
             if (!isUnchanged(clause, clause.in(stored))
                     && (!dropsState || clause.equals(Clause.JOB_NAME))

@@ -92,6 +92,7 @@ public final class ReadingsTable {
                 SHAPE,
                 new RowProgram(List.of(SimpleOperatorFactory.of(where)), ROW),
                 -1,
+                false,
                 clock(options, ZoneOffset.UTC),
                 0,
                 new AllowedLateness(options, options.watermarkDelayMs(), windowEnds),

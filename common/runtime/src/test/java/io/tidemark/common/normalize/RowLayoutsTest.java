@@ -45,7 +45,7 @@ class RowLayoutsTest {
     }
 
     private static Optional<RowLayouts> editedTo(TableShape table) {
-        return RowLayouts.of(List.of(RowLayouts.columnsOf(STORED)), "id", table);
+        return RowLayouts.of(List.of(RowLayouts.columnsOf(STORED)), "id", table, false);
     }
 
     @ParameterizedTest
@@ -63,7 +63,7 @@ class RowLayoutsTest {
         TableShape edited = table(columns, 0);
         byte[] stored =
                 new IndexEntry(ROW, false)
-                        .toBytes(RowLayouts.of(List.of(), "", STORED).orElseThrow());
+                        .toBytes(RowLayouts.of(List.of(), "", STORED, false).orElseThrow());
 
         IndexEntry entry = IndexEntry.of(stored, editedTo(edited).orElseThrow());
 
@@ -107,7 +107,7 @@ class RowLayoutsTest {
     @Test
     void aTombstoneOfVersion2HasTheseBytes() {
         TableShape table = table("id INT", 0);
-        RowLayouts layouts = RowLayouts.of(List.of(), "", table).orElseThrow();
+        RowLayouts layouts = RowLayouts.of(List.of(), "", table, false).orElseThrow();
         IndexEntry tombstone =
                 new IndexEntry(new BinaryRows(table.rowType()).copyOf(GenericRowData.of(5)), true);
         byte[] stored =

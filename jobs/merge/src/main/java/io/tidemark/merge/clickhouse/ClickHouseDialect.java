@@ -38,12 +38,17 @@ public record ClickHouseDialect(MergeTarget target) implements TargetDialect {
     }
 
     @Override
-    public TargetContents contents() throws SQLException {
+    public Optional<TargetLayout> describe() throws SQLException {
         ClickHouseSetup setup = new ClickHouseSetup(target);
-        Optional<TargetLayout> found =
-                setup.describe(setup.tables().target()).map(ClickHouseTable::layout);
+        return setup.describe(setup.tables().target()).map(ClickHouseTable::layout);
+    }
+
+    @Override
+    public TargetContents contents() throws SQLException {
         return new ClickHouseContents(
-                target, setup.session(), TargetContents.demandFit(target, found));
+                target,
+                new ClickHouseSetup(target).session(),
+                TargetContents.demandFit(target, describe()));
     }
 
     @Override

@@ -42,13 +42,16 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
     }
 
     @Override
-    public TargetContents contents() throws SQLException {
+    public Optional<TargetLayout> describe() throws SQLException {
         try (JdbcSession session = new JdbcSession(this, Purpose.SETUP)) {
             Connection connection = session.connection();
-            Optional<TargetLayout> found =
-                    catalog.describe(connection, catalog.locate(connection, target));
-            return new JdbcContents(this, TargetContents.demandFit(target, found));
+            return catalog.describe(connection, catalog.locate(connection, target));
         }
+    }
+
+    @Override
+    public TargetContents contents() throws SQLException {
+        return new JdbcContents(this, TargetContents.demandFit(target, describe()));
     }
 
     @Override

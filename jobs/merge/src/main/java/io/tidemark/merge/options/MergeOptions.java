@@ -135,6 +135,22 @@ public final class MergeOptions {
         return target;
     }
 
+    /** A target of which only the database and the name are known. */
+    public static MergeTarget placeOf(DeclaredTable table) {
+        return new MergeTarget(
+                Database.of(table, DatabaseProduct.values()),
+                TableName.of(table),
+                table.shape(),
+                table.settings().name(),
+                MergeStrategy.UPSERT,
+                AppendUpdates.REFUSE,
+                null,
+                FOR_EVER,
+                FOR_EVER,
+                null,
+                false);
+    }
+
     private static MergeStrategy strategyOf(DeclaredTable table) {
         boolean keyed = table.shape().hasKey();
         MergeStrategy strategy =

@@ -2,6 +2,7 @@ package io.tidemark.merge.store;
 
 import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetLayout;
 import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -28,6 +29,9 @@ public interface TargetDialect extends Serializable {
     StageWriter openStage() throws SQLException;
 
     TargetStore openStore() throws SQLException;
+
+    /** The table, if it exists. Changes nothing. */
+    Optional<TargetLayout> describe() throws SQLException;
 
     /** Changes nothing. */
     TargetContents contents() throws SQLException;

@@ -16,6 +16,7 @@ import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.AppendUpdates;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
+import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -218,6 +219,11 @@ final class InMemoryDatabase implements AutoCloseable {
         @Override
         public Optional<SourceStamp> readStamp() {
             return Optional.empty();
+        }
+
+        @Override
+        public Optional<TargetLayout> describe() {
+            throw new UnsupportedOperationException();
         }
 
         @Override

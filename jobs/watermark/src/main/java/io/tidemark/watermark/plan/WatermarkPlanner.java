@@ -22,7 +22,7 @@ import org.apache.flink.table.types.logical.RowType;
 public final class WatermarkPlanner implements StreamPlanner {
     @Override
     public boolean accepts(StreamStatement stream) {
-        return stream.window() == null;
+        return stream.onlyOrders();
     }
 
     @Override

@@ -11,9 +11,9 @@ import org.apache.flink.table.types.logical.RowType;
 final class WindowParts {
     private static final Set<String> AGGREGATES =
             Set.of(
-                    ("APERCENTILE AVG COUNT ELAPSED FIRST HYPERLOGLOG IRATE LAST LAST_ROW MAX MIN"
-                         + " MODE PERCENTILE SPREAD STDDEV STDDEV_POP STDDEV_SAMP SUM TWA VAR_POP"
-                         + " VAR_SAMP")
+                    ("APERCENTILE AVG COUNT DELTA ELAPSED FIRST HYPERLOGLOG INCREASE IRATE LAST"
+                         + " LAST_ROW MAX MIN MODE PERCENTILE SPREAD STDDEV STDDEV_POP STDDEV_SAMP"
+                         + " SUM TWA VAR_POP VAR_SAMP")
                             .split(" "));
     private static final List<String> BOUNDS = List.of("_wstart", "_wend", "_wduration", "_wseq");
     private static final String ADD_ONE = "End the statement with one, such as INTERVAL(1m), or ";
@@ -32,6 +32,11 @@ final class WindowParts {
                 columns,
                 "an aggregate cannot stand in WHERE. Select it in a stream with a window, and use"
                         + " its result in a query after that.");
+        if (!stream.having().isEmpty()) {
+            throw stream.having()
+                    .get(0)
+                    .error("HAVING filters windows. " + ADD_ONE + "filter the rows with WHERE.");
+        }
         if (!stream.partitionBy().isEmpty()) {
             Token first = stream.partitionBy().get(0).get(0);
             throw first.error(

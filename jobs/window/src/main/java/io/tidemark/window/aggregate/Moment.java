@@ -25,7 +25,7 @@ public record Moment(long ms, int nanoOfMs) {
         return ms > other.ms || (ms == other.ms && nanoOfMs > other.nanoOfMs);
     }
 
-    double msSince(Moment earlier) {
+    public double msSince(Moment earlier) {
         return (double) (ms - earlier.ms) + (nanoOfMs - earlier.nanoOfMs) / 1e6;
     }
 }

@@ -61,6 +61,7 @@ public final class AggregateAddition {
                         ShardRows.Layouts.of(spec, heap),
                         TreeLayout.plain(heap),
                         this::send,
+                        results::finalBefore,
                         new EngineSize(false),
                         early);
     }

@@ -7,6 +7,7 @@ import io.tidemark.window.kind.WindowCloseRule;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.kind.WindowSpan;
 import java.util.OptionalLong;
+import java.util.function.LongConsumer;
 
 /** Frees a shard's windows that the horizon has made final, and the rows that no other needs. */
 final class WindowCleanup {
@@ -37,18 +38,23 @@ final class WindowCleanup {
 
     /**
      * The final windows must have been emitted. Returns the next horizon that frees more, if any.
+     *
+     * @param lastStart gets the start of the last window that is freed
      */
-    OptionalLong upTo(long horizonMs) {
+    OptionalLong upTo(long horizonMs, LongConsumer lastStart) {
         long finalRows = 0;
+        long lastStartMs = TimeRange.BEGINNING;
         WindowSpan window = kind.near(rows, TimeRange.BEGINNING);
         for (;
                 window != null && WindowCloseRule.isClosed(window, horizonMs);
                 window = kind.next(rows, window)) {
             lastFreed = lastFreed.following(spec.timeOf(window));
             finalRows = window.to();
+            lastStartMs = window.start().ms();
         }
         if (finalRows > 0) {
             emitted.forgetThrough(lastFreed);
+            lastStart.accept(lastStartMs);
         }
         long unneeded = window == null ? rows.size() : window.from();
         // A row that is in no window yet may still join one, unless it is behind the horizon.

@@ -113,6 +113,7 @@ public final class WindowEngine {
                         ShardRows.Layouts.of(spec, heap),
                         TreeLayout.plain(heap),
                         counting(filler == null ? results::change : filler),
+                        results::finalBefore,
                         size,
                         early);
         this.sequenced = spec.kind().reachesFinalWindows();
@@ -142,6 +143,14 @@ public final class WindowEngine {
         if (watermarkMs < TimeRange.NEVER) {
             horizonMs = Math.max(horizonMs, watermarkMs);
         }
+    }
+
+    /** The time before which every row has expired, in all its windows. */
+    public long expiredBeforeMs() {
+        Grid grid = spec.kind().grid();
+        return grid == null || horizonMs == TimeRange.BEGINNING
+                ? horizonMs
+                : grid.startMs(grid.firstEndingAfter(horizonMs));
     }
 
     public EngineSize size() {

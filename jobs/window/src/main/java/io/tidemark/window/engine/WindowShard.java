@@ -19,6 +19,7 @@ import io.tidemark.window.tree.TreeLayout;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,7 @@ final class WindowShard {
             ShardRows.Layouts layouts,
             TreeLayout emittedLayout,
             WindowChanges changes,
+            ObjLongConsumer<Bytes> finalBefore,
             EngineSize tally,
             EarlyFiring early) {}
 
@@ -304,7 +306,10 @@ final class WindowShard {
             return Long.MAX_VALUE;
         }
         long held = rows.size();
-        OptionalLong nextMs = cleanup.upTo(horizonMs);
+        OptionalLong nextMs =
+                cleanup.upTo(
+                        horizonMs,
+                        startMs -> context.finalBefore().accept(id.partition(), startMs));
         context.tally().addRows(rows.size() - held);
         return keepMs == null || nextMs.isEmpty()
                 ? Long.MAX_VALUE

@@ -3,12 +3,15 @@ package io.tidemark.window.operator;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.Change;
+import io.tidemark.common.change.Event;
 import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.WatermarkEvent;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.input.JobContext;
 import io.tidemark.common.lateness.LateDataFilterOperator;
+import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.KeyedRecord;
 import io.tidemark.window.engine.RowChange;
@@ -17,12 +20,15 @@ import java.util.List;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** The late-data filter of a windowed stream. It encodes rows as entries, keyed by partition. */
+/**
+ * The late-data filter of a stream with partitions. It encodes rows as entries, keyed by partition.
+ */
 final class EntryOperator
         extends LateDataFilterOperator<EntryOperator.PartitionedEntry, KeyedRecord<RowChange>> {
     static final TypeInformation<KeyedRecord<RowChange>> OUTPUT =
@@ -30,7 +36,9 @@ final class EntryOperator
 
     record PartitionedEntry(Bytes partition, Bytes entry) {}
 
-    private final WindowStream stream;
+    private final LateDataFilterSpec spec;
+    private final int partitionKeys;
+    private final boolean trustsRemovals;
 
     private transient List<Bytes> everyGroup;
     private transient RowCodec rowKey;
@@ -38,21 +46,29 @@ final class EntryOperator
     private transient RowCodec arguments;
     private transient ByteWriter scratch;
 
-    EntryOperator(WindowStream stream) {
-        super(stream.lateDataSpec());
-        this.stream = stream;
+    /** With {@code trustsRemovals}, the source retracts only rows that it has delivered. */
+    EntryOperator(LateDataFilterSpec spec, int partitionKeys, boolean trustsRemovals) {
+        super(spec);
+        this.spec = spec;
+        this.partitionKeys = partitionKeys;
+        this.trustsRemovals = trustsRemovals;
+    }
+
+    /** Adds this operator, and the shuffle by partition. */
+    DataStream<KeyedRecord<RowChange>> partition(
+            DataStream<Event> changes, JobContext job, String uid) {
+        return KeyedRecord.shuffle(job.rejects().of(chainedTo(changes, uid + "/admit", OUTPUT)));
     }
 
     @Initializer
     @Override
     public void open() throws Exception {
         super.open();
-        RowType projected = stream.lateDataSpec().projection().resultType();
+        RowType projected = spec.projection().resultType();
         everyGroup = KeyedRecord.keysOfAllGroups(maxParallelism());
-        rowKey = RowCodec.ofKey(stream.lateDataSpec().source());
-        partition = RowCodec.ofRange(projected, 1, 1 + stream.partitionKeys());
-        arguments =
-                RowCodec.ofRange(projected, 1 + stream.partitionKeys(), projected.getFieldCount());
+        rowKey = RowCodec.ofKey(spec.source());
+        partition = RowCodec.ofRange(projected, 1, 1 + partitionKeys);
+        arguments = RowCodec.ofRange(projected, 1 + partitionKeys, projected.getFieldCount());
         scratch = new ByteWriter();
     }
 
@@ -78,8 +94,8 @@ final class EntryOperator
                         new RowChange(
                                 entryOf(removed),
                                 entryOf(added),
-                                missedRows() || !stream.trustsRemovals(),
-                                stream.lateDataSpec().watermarkOf(change.clocks()))));
+                                missedRows() || !trustsRemovals,
+                                spec.watermarkOf(change.clocks()))));
     }
 
     private static byte @Nullable [] entryOf(@Nullable PartitionedEntry row) {

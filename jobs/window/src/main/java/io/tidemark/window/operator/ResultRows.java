@@ -3,15 +3,12 @@ package io.tidemark.window.operator;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.BinaryRows;
-import io.tidemark.common.change.Change;
-import io.tidemark.common.change.Origin;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.change.RowCodec;
-import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.flink.RowProgram;
-import io.tidemark.common.format.message.MessageWriter;
+import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.ResultRow.Gap;
@@ -96,6 +93,9 @@ final class ResultRows {
         GenericRowData row = new GenericRowData(shape.windows().rowType().getFieldCount());
         partitionKeys.read(new ByteReader(partition.array()), row);
         int column = row.getArity() - WINDOW_COLUMNS;
+        if (window.start().ms() <= LateDataFilterSpec.NULL_TIME_MS) {
+            return row;
+        }
         row.setField(
                 column,
                 TimestampData.fromEpochMillis(window.start().ms(), window.start().nanoOfMs()));
@@ -155,16 +155,7 @@ final class ResultRows {
     }
 
     private Reject rejectOf(RowData input, String detail) {
-        TableShape windows = shape.windows();
-        Change change =
-                Change.of(null, new BinaryRows(windows.rowType()).copyOf(input), Origin.computed());
-        return new Reject(
-                Reject.Reason.MALFORMED,
-                windows.name(),
-                windows.name(),
-                null,
-                detail,
-                new MessageWriter(windows).toText(change));
+        return ResultProgram.rejectOf(shape.windows(), input, detail);
     }
 
     void close() throws Exception {

@@ -29,6 +29,7 @@ import io.tidemark.window.engine.EarlyFiring;
 import io.tidemark.window.engine.ResultCollector;
 import io.tidemark.window.engine.ResultRow;
 import io.tidemark.window.engine.RowChange;
+import io.tidemark.window.engine.Steps;
 import io.tidemark.window.engine.WindowEngine;
 import io.tidemark.window.tree.HeapBudget;
 import java.time.Duration;
@@ -39,6 +40,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +67,9 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     private transient WindowEngine engine;
     private transient Pacer pacer;
     private transient CacheShare cache;
+    private transient @Nullable Steps steps;
     private transient ResultRows rows;
+    private transient @Nullable ShownWindows shown;
     private transient @Nullable Long sentWatermarkMs;
     private transient SnapshotPhase sentPhase;
     private transient boolean repaired;
@@ -103,6 +107,18 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         rows = new ResultRows(stream, this);
 
         engine = new WindowEngine(stream.spec(), HeapBudget.Limits.DEFAULT, store, this, early);
+        if (stream.steps() != null) {
+            steps =
+                    new Steps(
+                            stream.steps(),
+                            stream.spec(),
+                            engine,
+                            store,
+                            HeapBudget.Limits.DEFAULT);
+        }
+        if (stream.result().last() != null) {
+            shown = new ShownWindows(stream, this, store, this::send, this::reject);
+        }
         pacer = new Pacer(this, this::step);
         cache = new CacheShare(TaskInternals.slots(this));
         if (repaired) {
@@ -136,7 +152,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     }
 
     /** Runs work that reads the engine's pages, and ends the job if those are unusable. */
-    private static <E extends Exception> void refusing(ThrowingRunnable<E> work) throws E {
+    static <E extends Exception> void refusing(ThrowingRunnable<E> work) throws E {
         try {
             work.run();
         } catch (UnusableStateException e) {
@@ -172,9 +188,12 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             sendWatermark();
         }
         RowChange change = keyed.value();
-        if (change != null) {
+        if (change != null && steps != null) {
+            steps.apply(keyed.key(), change);
+        } else if (change != null) {
             engine.apply(keyed.key(), change);
         } else if (valve.accept(requireNonNull(keyed.progress()))) {
+            flushSteps();
             engine.advance(stream.lateDataSpec().watermarkOf(valve.clocks()));
             engine.emitEarly(stream.lateDataSpec().earlyWatermarkOf(valve.early()));
             if (stream.lateDataSpec().restTimeOf(valve.early()) > restMs) {
@@ -184,6 +203,12 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             if (phase() != sentPhase) {
                 emitResults();
             }
+        }
+    }
+
+    private void flushSteps() {
+        if (steps != null) {
+            steps.flush();
         }
     }
 
@@ -204,6 +229,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
 
     private void emitResults() {
         engine.fitInto(cache.bytes());
+        flushSteps();
         engine.emit();
         sendWatermark();
     }
@@ -214,6 +240,9 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
             // A rebuild's sink would delete the results that are still delayed.
             store.endDelays();
             engine.save();
+        }
+        if (shown != null) {
+            shown.flush(!engine.isBehind());
         }
         if (!engine.isBehind()) {
             sendNewWatermark();
@@ -243,6 +272,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     protected void flush() {
         refusing(
                 () -> {
+                    flushSteps();
                     engine.save();
                     sendWatermark();
                 });
@@ -262,6 +292,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
     private void emitAll() throws Exception {
         refusing(
                 () -> {
+                    flushSteps();
                     engine.save();
                     pacer.runToEnd();
                 });
@@ -294,12 +325,28 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
                                 old = rows.withNulls(old, unsent);
                             }
                             BinaryRowData now = rows.of(partition, after, this::reject);
-                            if (!Objects.equals(old, now)) {
+                            if (shown != null) {
                                 noteActivity();
-                                emit(Change.of(old, now, Origin.computed()));
+                                shown.change(partition, before, old, after, now);
+                            } else {
+                                send(old, now);
                             }
                         })
                 .run();
+    }
+
+    private void send(@Nullable BinaryRowData old, @Nullable BinaryRowData now) {
+        if (!Objects.equals(old, now)) {
+            noteActivity();
+            emit(Change.of(old, now, Origin.computed()));
+        }
+    }
+
+    @Override
+    public void finalBefore(Bytes partition, long startMs) {
+        if (shown != null) {
+            shown.finalBefore(partition, startMs);
+        }
     }
 
     @Override
@@ -325,6 +372,7 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         if (rows != null) {
             rows.close();
         }
+        IOUtils.closeAll(shown);
         super.close();
     }
 

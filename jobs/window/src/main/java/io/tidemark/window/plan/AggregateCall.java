@@ -8,6 +8,7 @@ import io.tidemark.common.syntax.DurationParser;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import io.tidemark.window.aggregate.NumberKind;
+import io.tidemark.window.engine.Lookback;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -36,10 +37,18 @@ record AggregateCall(
         @Nullable SourceExpression output) {
     private static final Map<String, Kind> SYNONYMS =
             Map.of(
-                    "HYPERLOGLOG", Kind.COUNT_DISTINCT,
-                    "STDDEV", Kind.STDDEV_POP,
-                    "APERCENTILE", Kind.PERCENTILE,
-                    "ELAPSED", Kind.SPREAD);
+                    "HYPERLOGLOG",
+                    Kind.COUNT_DISTINCT,
+                    "STDDEV",
+                    Kind.STDDEV_POP,
+                    "APERCENTILE",
+                    Kind.PERCENTILE,
+                    "ELAPSED",
+                    Kind.SPREAD,
+                    "DELTA",
+                    Kind.SUM,
+                    "INCREASE",
+                    Kind.SUM);
 
     /** The aggregate whose call starts at the cursor, if any. */
     static Optional<Kind> kindAt(TokenCursor cursor) {
@@ -75,9 +84,12 @@ record AggregateCall(
         List<Token> argument = cursor.until(at -> at.sees(")") || at.sees(","));
         boolean star = argument.size() == 1 && argument.get(0).is("*");
         double parameter = readParameter(cursor, name, kind);
-        if (argument.isEmpty()
-                || !cursor.accept(")")
-                || (star && (kind != Kind.COUNT || distinct))) {
+        if (star && kind != Kind.COUNT) {
+            throw name.error(
+                    "%s(*) would give one column for each of the table's. Name each, as in %1$s(voltage), %1$s(current)."
+                            .formatted(name.value()));
+        }
+        if (argument.isEmpty() || !cursor.accept(")") || (star && distinct)) {
             throw name.error(
                     "%s takes one column or expression, as in %1$s(voltage)."
                             .formatted(name.value()));
@@ -142,7 +154,7 @@ record AggregateCall(
 
     String text() {
         return (output == null ? "" : output.text() + " AT ")
-                + kind
+                + (isOverSteps() ? name.upperCase() : kind)
                 + "("
                 + (argument == null ? "*" : argument.text())
                 + (parameter == 1 ? "" : ", " + parameter)
@@ -154,17 +166,29 @@ record AggregateCall(
         return Stream.of(argument, filter, output).filter(Objects::nonNull);
     }
 
-    /** Binds the call to the places of its inputs in an entry, and checks their types. */
-    Aggregate bind(EntryColumns entry, String stream) {
-        LogicalType type = entry.typeOf(argument);
-        checkArgument(type);
-        int column = entry.columnOf(argument);
+    /** Whether it sums the rows' steps, and not their values. */
+    boolean isOverSteps() {
+        return name.is("DELTA") || name.is("INCREASE");
+    }
+
+    Lookback step(EntryColumns entry) {
+        return new Lookback(
+                name.is("DELTA") ? Lookback.Kind.STEP : Lookback.Kind.RISE,
+                entry.argumentOf(argument));
+    }
+
+    /**
+     * Binds the call to the places of its inputs in an entry, and checks their types.
+     *
+     * @param steps what follows the inputs in an entry
+     */
+    Aggregate bind(EntryColumns entry, List<Lookback> steps, String stream) {
+        checkArgument(entry.typeOf(argument));
+        Aggregate.Argument own = entry.argumentOf(argument);
+        int column = isOverSteps() ? entry.count() + steps.indexOf(step(entry)) : own.column();
         return new Aggregate(
                 kind,
-                new Aggregate.Argument(
-                        column,
-                        numbersOf(type),
-                        type instanceof DecimalType decimal ? decimal.getScale() : 0),
+                new Aggregate.Argument(column, own.numbers(), own.scale()),
                 output == null ? column : entry.columnOf(output),
                 filter == null ? Aggregate.NO_FILTER : entry.conditionOf(filter),
                 parameter,
@@ -213,7 +237,7 @@ record AggregateCall(
         return whole ? new BigIntType() : new DoubleType();
     }
 
-    private static NumberKind numbersOf(LogicalType type) {
+    static NumberKind numbersOf(LogicalType type) {
         return switch (type.getTypeRoot()) {
             case TINYINT, SMALLINT, INTEGER, BIGINT -> NumberKind.INTEGER;
             case DECIMAL -> NumberKind.DECIMAL;

@@ -3,10 +3,13 @@ package io.tidemark.window.plan;
 import io.tidemark.common.flink.RowProgram;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.script.Token;
+import io.tidemark.window.aggregate.Aggregate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
@@ -62,6 +65,19 @@ final class EntryColumns {
         return projection
                 .resultType()
                 .getTypeAt(input == null ? 0 : 1 + partitionKeys + inputs.indexOf(input.text()));
+    }
+
+    Aggregate.Argument argumentOf(@Nullable SourceExpression input) {
+        LogicalType type = typeOf(input);
+        return new Aggregate.Argument(
+                columnOf(input),
+                AggregateCall.numbersOf(type),
+                type instanceof DecimalType decimal ? decimal.getScale() : 0);
+    }
+
+    /** The event time and the source's key, which stand first. */
+    List<Integer> orderColumns() {
+        return IntStream.rangeClosed(0, sourceKeys).boxed().toList();
     }
 
     int conditionOf(SourceExpression condition) {

@@ -12,6 +12,7 @@ import io.tidemark.window.operator.ResultShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -19,21 +20,42 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Compiles a stream's select list, and what its {@code FILL} puts in an empty window. */
-record ResultPlan(StreamContext input, SelectList select, TableShape windows) {
-    ResultShape compile(WindowClause.@Nullable Fill fill) {
-        SqlText list = list((text, column) -> text.add(select.items().get(column).tokens()));
+record ResultPlan(
+        StreamContext input, SelectList select, List<SelectList.Item> items, TableShape windows) {
+    static ResultShape compile(
+            StreamContext input,
+            SelectList select,
+            TableShape windows,
+            WindowClause.@Nullable Fill fill) {
+        if (select.having().isEmpty() && select.lags().isEmpty()) {
+            return new ResultPlan(input, select, select.items(), windows)
+                    .compile(fill, rows -> null);
+        }
+        LastStepsPlan last = new LastStepsPlan(input, select, fill);
+        return new ResultPlan(input, select, last.columns(), windows).compile(fill, last::compile);
+    }
+
+    private ResultShape compile(
+            WindowClause.@Nullable Fill fill,
+            Function<RowType, ResultShape.@Nullable LastSteps> last) {
+        SqlText list = list((text, column) -> text.add(items.get(column).tokens()));
         refuseBareColumns(list);
         RowProgram program = input.select(list, windows);
         if (fill == null) {
-            return new ResultShape(windows, program, List.of(), null);
+            return new ResultShape(
+                    windows, program, List.of(), null, last.apply(program.resultType()));
         }
         List<Integer> filled =
-                IntStream.range(0, select.items().size())
-                        .filter(column -> !select.items().get(column).isKnownWithoutRows())
+                IntStream.range(0, items.size())
+                        .filter(column -> !items.get(column).isKnownWithoutRows())
                         .boxed()
                         .toList();
         return new ResultShape(
-                windows, program, filled, compileEmpty(fill, filled, program.resultType()));
+                windows,
+                program,
+                filled,
+                compileEmpty(fill, filled, program.resultType()),
+                last.apply(program.resultType()));
     }
 
     private void refuseBareColumns(SqlText list) {
@@ -68,7 +90,7 @@ record ResultPlan(StreamContext input, SelectList select, TableShape windows) {
                         (text, column) -> {
                             int index = filled.indexOf(column);
                             if (index < 0) {
-                                text.add(select.items().get(column).tokens());
+                                text.add(items.get(column).tokens());
                                 return;
                             }
                             text.add("CAST(");
@@ -87,9 +109,9 @@ record ResultPlan(StreamContext input, SelectList select, TableShape windows) {
 
     private SqlText list(BiConsumer<SqlText, Integer> expressions) {
         SqlText list = input.selectList();
-        for (int column = 0; column < select.items().size(); column++) {
+        for (int column = 0; column < items.size(); column++) {
             expressions.accept(list.add(column == 0 ? "" : ", "), column);
-            list.add(" AS " + Token.quote(select.items().get(column).name()));
+            list.add(" AS " + Token.quote(items.get(column).name()));
         }
         return list;
     }

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
@@ -18,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A stream's select list, rewritten over the engine's windows: {@code max(v) - min(v)} becomes
- * {@code $a0 - $a1}, and the first partition key {@code $p0}. A missing window is put first, and
- * missing partition keys are appended.
+ * {@code $a0 - $a1}, and the first partition key {@code $p0}. The first {@code lag} becomes {@code
+ * $l0}. A missing window is put first, and missing partition keys are appended.
  */
 final class SelectList {
     static final String START = "_wstart";
@@ -58,6 +59,8 @@ final class SelectList {
     private final List<AggregateCall> aggregates = new ArrayList<>();
     private final List<Item> items = new ArrayList<>();
     private final List<Token> bareColumns = new ArrayList<>();
+    private final List<List<Token>> lags = new ArrayList<>();
+    private final List<Token> having;
     private final int visibleColumns;
     private final StreamPlanner.@Nullable Sequence sequence;
 
@@ -72,12 +75,16 @@ final class SelectList {
                         .toList();
         this.selectors = findSelectors();
         stream.items().forEach(this::addSelected);
+        this.having =
+                stream.having().isEmpty()
+                        ? List.of()
+                        : rewrite(stream.having(), List.copyOf(items));
         if (positionsOf(START, END).isEmpty()) {
             items.add(0, added(START, START));
         }
         for (int i = 0; i < partitionKeys.size(); i++) {
             if (positionsOf(partitionColumn(i)).isEmpty()) {
-                String name = SourceExpression.columnName(partitionKeys.get(i).tokens());
+                String name = StreamStatement.SelectItem.nameOf(partitionKeys.get(i).tokens());
                 items.add(added(name, partitionColumn(i)));
             }
         }
@@ -95,12 +102,43 @@ final class SelectList {
         }
     }
 
+    /** Whether an expression has a column of this kind, such as "$a". */
+    static boolean mentions(List<Token> tokens, String prefix) {
+        return tokens.stream()
+                .anyMatch(token -> isReference(token) && token.value().startsWith(prefix));
+    }
+
+    /** Whether it names a column of the engine's windows, or a lag. */
+    static boolean isReference(Token token) {
+        return token.kind() == Token.Kind.NAME
+                && (token.value().matches("\\$[pal]\\d+")
+                        || WINDOW_COLUMNS.contains(token.value()));
+    }
+
     static String partitionColumn(int index) {
         return "$p" + index;
     }
 
     static String aggregateColumn(int index) {
         return "$a" + index;
+    }
+
+    static String lagColumn(int index) {
+        return "$l" + index;
+    }
+
+    /** Empty if there is none. */
+    List<Token> having() {
+        return having;
+    }
+
+    /** The distinct arguments of {@code lag}. */
+    List<List<Token>> lags() {
+        return lags;
+    }
+
+    String textOf(List<Token> tokens) {
+        return expression(tokens).text();
     }
 
     /** The visible columns, and after them the start if it is not one of them. */
@@ -173,17 +211,16 @@ final class SelectList {
     }
 
     private void addSelected(StreamStatement.SelectItem item) {
-        Token alias = item.alias();
-        Token place = alias != null ? alias : item.expression().get(0);
-        String name =
-                alias != null ? alias.value() : SourceExpression.columnName(item.expression());
+        Token place = item.name();
+        String name = place.value();
         if (hasItemNamed(name)) {
             throw place.error("two columns are called '" + name + "'. Rename one with AS.");
         }
-        items.add(new Item(name, rewrite(item.expression())));
+        items.add(new Item(name, rewrite(item.expression(), List.of())));
     }
 
-    private List<Token> rewrite(List<Token> tokens) {
+    /** The expression may name the {@code selected} items. */
+    private List<Token> rewrite(List<Token> tokens, List<Item> selected) {
         Token last = tokens.get(tokens.size() - 1);
         if (last.is("*")) {
             throw last.error(
@@ -195,10 +232,55 @@ final class SelectList {
         while (!cursor.atEnd()) {
             Token token = cursor.peek();
             AggregateCall call = readCall(cursor);
-            String column = call != null ? columnOf(call) : readConstant(cursor, rewritten);
-            rewritten.add(column != null ? reference(column, token) : readOther(cursor));
+            String column =
+                    call != null
+                            ? columnOf(call)
+                            : cursor.sees("LAG", "(")
+                                    ? readLag(cursor, selected)
+                                    : readConstant(cursor, rewritten);
+            if (column != null) {
+                rewritten.add(reference(column, token));
+            } else {
+                rewritten.addAll(
+                        readAlias(cursor, selected).orElseGet(() -> List.of(readOther(cursor))));
+            }
         }
         return rewritten;
+    }
+
+    private String readLag(TokenCursor cursor, List<Item> selected) {
+        Token name = cursor.next();
+        List<List<Token>> arguments = cursor.arguments();
+        if (arguments.size() != 1
+                || cursor.sees("OVER")
+                || Token.occurIn(arguments.get(0), "LAG", "(")) {
+            throw name.error(
+                    "lag gives a value of the partition's previous window, and takes nothing else."
+                            + " Write it as in sum(v) - lag(sum(v)).");
+        }
+        List<Token> argument = rewrite(arguments.get(0), selected);
+        int index = lags.stream().map(this::textOf).toList().indexOf(textOf(argument));
+        if (index < 0) {
+            lags.add(argument);
+        }
+        return lagColumn(index < 0 ? lags.size() - 1 : index);
+    }
+
+    private static Optional<List<Token>> readAlias(TokenCursor cursor, List<Item> selected) {
+        Token token = cursor.peek();
+        boolean isName =
+                token.isIdentifier()
+                        && !cursor.previous().is(".")
+                        && !cursor.sees(token.value(), "(");
+        return selected.stream()
+                .filter(item -> isName && item.name().equals(token.value()))
+                .findFirst()
+                .map(
+                        item ->
+                                Token.concat(
+                                        cursor.next().generating("("),
+                                        item.tokens(),
+                                        token.generating(")")));
     }
 
     private @Nullable AggregateCall readCall(TokenCursor cursor) {
@@ -252,6 +334,11 @@ final class SelectList {
     }
 
     private Token readOther(TokenCursor cursor) {
+        if (cursor.sees("DIFF", "(") || cursor.sees("DERIVATIVE", "(")) {
+            throw cursor.error(
+                    "%s gives a result for each row. Remove the window, or use delta(x), which sums a window's steps."
+                            .formatted(cursor.peek().value()));
+        }
         boolean isField = cursor.previous().is(".");
         Token token = cursor.next();
         if (WINDOW_COLUMNS.stream().anyMatch(token::is)) {

@@ -63,13 +63,4 @@ record SourceExpression(List<Token> tokens, String text) {
     ScriptException error(String message) {
         return tokens.get(0).error(message);
     }
-
-    /** The name of the column that it gives: a bare column's own, or else its spelling. */
-    static String columnName(List<Token> tokens) {
-        Token last = tokens.get(tokens.size() - 1);
-        boolean bare =
-                last.isIdentifier()
-                        && (tokens.size() == 1 || (tokens.size() == 3 && tokens.get(1).is(".")));
-        return bare ? last.value() : Token.sql(tokens).replace("`", "");
-    }
 }

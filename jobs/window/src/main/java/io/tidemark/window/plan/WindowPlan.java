@@ -13,6 +13,8 @@ import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.WindowClause;
 import io.tidemark.window.aggregate.Aggregate;
+import io.tidemark.window.engine.Lookback;
+import io.tidemark.window.engine.PreviousRows;
 import io.tidemark.window.engine.WindowSpec;
 import io.tidemark.window.kind.WindowKind;
 import io.tidemark.window.operator.GrowingSelect;
@@ -25,6 +27,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
@@ -70,16 +73,21 @@ final class WindowPlan {
             input.cutInto(own, new RollUp(own, stream.position())::demandFit);
         }
         WindowKind kind = window.kind(entry, zone());
+        List<Lookback> steps = steps();
         List<Aggregate> aggregates =
-                calls.stream().map(call -> call.bind(entry, input.name())).toList();
+                calls.stream().map(call -> call.bind(entry, steps, input.name())).toList();
         WindowClause.Fill fill = window.fill();
-        ResultShape shape = new ResultPlan(input, select, windowRows()).compile(fill);
+        ResultShape shape = ResultPlan.compile(input, select, windowRows(), fill);
         LateDataFilterSpec lateData = input.admit(entry.projection(), kind.windowEnds());
         // Gaps, and a summary that stands for expired rows, keep values that could not be added to.
         GrowingSelect growing =
-                growingSelect(fill == null && !(kind.isEndless() && stream.options().freesState()));
+                growingSelect(
+                        fill == null
+                                && steps.isEmpty()
+                                && shape.last() == null
+                                && !(kind.isEndless() && stream.options().freesState()));
         return new StreamPlanner.Result(
-                shape.select().resultType(),
+                shape.resultType(),
                 select.visibleColumns(),
                 select.startColumns().get(0),
                 select.key(),
@@ -92,7 +100,7 @@ final class WindowPlan {
                             new WindowSpec(
                                     kind,
                                     aggregates,
-                                    entry.count(),
+                                    entry.count() + steps.size(),
                                     lateData.lateness(),
                                     byEnd,
                                     fill == null ? null : fill.mode());
@@ -100,6 +108,10 @@ final class WindowPlan {
                                     lateData,
                                     input.hasTrueBeforeImages(),
                                     select.partitionKeys().size(),
+                                    steps.isEmpty()
+                                            ? null
+                                            : new PreviousRows.Spec(
+                                                    steps, entry.count(), entry.orderColumns()),
                                     spec,
                                     shape,
                                     growing,
@@ -109,13 +121,39 @@ final class WindowPlan {
                 });
     }
 
+    private List<Lookback> steps() {
+        List<AggregateCall> overSteps = calls.stream().filter(AggregateCall::isOverSteps).toList();
+        List<Lookback> steps = overSteps.stream().map(call -> call.step(entry)).distinct().toList();
+        if (steps.size() > PreviousRows.MOST_LOOKBACKS) {
+            throw overSteps
+                    .get(0)
+                    .name()
+                    .error(
+                            "a stream has at most %s different deltas and increases. Split it into several."
+                                    .formatted(PreviousRows.MOST_LOOKBACKS));
+        } else if (!steps.isEmpty() && window.state() != null && stream.options().freesState()) {
+            throw overSteps
+                    .get(0)
+                    .name()
+                    .error(
+                            "a state window can become final while a row of its last moment may"
+                                    + " still change its steps. Remove IGNORE EXPIRED 1 and"
+                                    + " DELETE_MARK, or use another kind of window.");
+        }
+        return steps;
+    }
+
     private GrowingSelect growingSelect(boolean mayGrow) {
         List<GrowingSelect.Call> written = new ArrayList<>();
         for (AggregateCall call : select.aggregates()) {
             List<String> inputs = call.inputs().map(SourceExpression::text).toList();
             written.add(new GrowingSelect.Call(call.text(), inputs, call.kind().needsValues()));
         }
-        List<String> items = select.items().stream().map(item -> text(item.tokens())).toList();
+        List<String> items =
+                Stream.concat(
+                                select.items().stream().map(item -> text(item.tokens())),
+                                select.lags().stream().map(lag -> "LAG(" + text(lag) + ")"))
+                        .toList();
         return new GrowingSelect(written, items, SourceExpression.texts(window.inputs()), mayGrow);
     }
 
@@ -155,6 +193,7 @@ final class WindowPlan {
                         .with(Clause.PARTITION_BY, partitioning)
                         .with(Clause.WINDOW, window.text(zone()))
                         .with(Clause.FILL, filling)
+                        .withOptional(Clause.HAVING, text(select.having()))
                         .with(Clause.WINDOW_KEY, keyedByEnd ? SelectList.END : SelectList.START);
         List<LogicalType> types = entry.projection().resultType().getChildren();
         return growing.addTo(windows)
@@ -162,7 +201,7 @@ final class WindowPlan {
     }
 
     private String text(List<Token> expression) {
-        return select.expression(expression).text();
+        return select.textOf(expression);
     }
 
     private static <T> String list(List<T> parts, Function<T, String> text) {

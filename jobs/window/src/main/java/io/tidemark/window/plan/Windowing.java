@@ -3,7 +3,6 @@ package io.tidemark.window.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.RowCodec;
-import io.tidemark.common.change.TableShape;
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.syntax.IntervalLength;
@@ -34,28 +33,12 @@ final class Windowing {
     Windowing(StreamStatement stream, StreamContext input) {
         this.clause = requireNonNull(stream.window());
         List<List<Token>> written = clause.expressions();
-        if (clause instanceof WindowClause.Session session) {
-            checkIsEventTime(session.time(), input);
-        }
+
         written.forEach(tokens -> AggregateCall.refuseIn(tokens, "a window"));
         this.inputs =
                 written.stream()
                         .map(tokens -> SourceExpression.of(tokens, stream, input.columns()))
                         .toList();
-    }
-
-    private static void checkIsEventTime(Token time, StreamContext input) {
-        int column = input.columns().getFieldIndex(time.value());
-        boolean standsForWindow =
-                input.readsStream()
-                        && column >= 0
-                        && input.source().keyNames().contains(time.value())
-                        && TableShape.isTimestamp(input.columns().getTypeAt(column));
-        if (!standsForWindow && !time.value().equals(input.eventTimeColumn())) {
-            throw time.error(
-                    "a session goes by the event time, which is '%s'. Name that column, or declare WATERMARK FOR another one in the table."
-                            .formatted(input.eventTimeColumn()));
-        }
     }
 
     List<SourceExpression> inputs() {

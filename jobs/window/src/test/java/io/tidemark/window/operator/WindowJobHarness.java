@@ -113,11 +113,13 @@ final class WindowJobHarness implements AutoCloseable {
                 input,
                 true,
                 1,
+                null,
                 new WindowSpec(kind, aggregates, V + 1, input.lateness(), false, null),
                 new ResultShape(
                         new TableShape("s", result, List.of()),
                         new RowProgram(List.of(), result),
                         List.of(),
+                        null,
                         null),
                 new GrowingSelect(List.of(), List.of(), List.of(), false),
                 new StateSignature("stream 's'", "job"),
@@ -125,7 +127,7 @@ final class WindowJobHarness implements AutoCloseable {
     }
 
     private void create(WindowStream stream) throws Exception {
-        entries = OperatorHarness.of(new EntryOperator(stream), EntryOperator.OUTPUT);
+        entries = OperatorHarness.of(stream.entries(), EntryOperator.OUTPUT);
         windows =
                 OperatorHarness.keyed(new WindowOperator(stream), EventSerializer.TYPE)
                         .jumpTo(merge.now());

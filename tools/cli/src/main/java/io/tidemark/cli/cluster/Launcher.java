@@ -1,6 +1,7 @@
 package io.tidemark.cli.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.common.error.NonRecoverableException;
@@ -31,8 +32,8 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
      * Has the cluster plan the script and check its servers and the savepoint. Returns the slots
      * that it needs.
      */
-    int check(Submission submission, @Nullable String savepoint) {
-        return slotsOf(submission, request(submission, savepoint));
+    int check(Submission submission, List<Submission> siblings, @Nullable String savepoint) {
+        return slotsOf(submission, request(submission, siblings, savepoint));
     }
 
     /**
@@ -40,7 +41,7 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
      * state.
      */
     int checkAgainst(Submission running, Submission edited) {
-        ObjectNode request = request(edited, null);
+        ObjectNode request = request(edited, List.of(), null);
         request.withArrayProperty("programArgsList").add(running.toJson());
         return slotsOf(edited, request);
     }
@@ -55,9 +56,9 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
                 .orElse(1);
     }
 
-    RemoteJob launch(Submission submission, @Nullable String savepoint) {
+    RemoteJob launch(Submission submission, List<Submission> siblings, @Nullable String savepoint) {
         String route = "/jars/" + submission.jar() + "/run";
-        JsonNode answer = cluster.rest().post(route, request(submission, savepoint));
+        JsonNode answer = cluster.rest().post(route, request(submission, siblings, savepoint));
         RemoteJob job = cluster.job(answer.path("jobid").asText());
         // Flink lets two jobs share a name. If two were submitted at once, cancel the later one.
         for (RemoteJob other : cluster.runsOf(submission.name())) {
@@ -80,9 +81,15 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
                         .formatted(job.name(), job.id()));
     }
 
-    private ObjectNode request(Submission submission, @Nullable String savepoint) {
+    private ObjectNode request(
+            Submission submission, List<Submission> siblings, @Nullable String savepoint) {
         ObjectNode request = FlinkRest.body();
-        request.putArray("programArgsList").add(Submission.OPTION).add(submission.toJson());
+        ArrayNode arguments =
+                request.putArray("programArgsList").add(Submission.OPTION).add(submission.toJson());
+        if (siblings.size() > 1) {
+            arguments.add(Submission.SIBLINGS);
+            siblings.forEach(sibling -> arguments.add(sibling.toJson()));
+        }
         ObjectNode settings = request.putObject("flinkConfiguration");
         // Without this, Flink's /jars routes use parallelism 1 and not the cluster's default.
         String parallelism = CoreOptions.DEFAULT_PARALLELISM.key();

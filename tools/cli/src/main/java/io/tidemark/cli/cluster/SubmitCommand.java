@@ -54,13 +54,21 @@ public final class SubmitCommand implements Callable<Integer> {
         List<OutgoingScript> outgoing = read();
         Cluster cluster = address.connect();
         Launcher launcher = options.launcher(cluster, terminal);
-        List<Checked> checked = new ArrayList<>();
+        List<Submission> all = new ArrayList<>();
         for (OutgoingScript script : outgoing) {
             demandNoEarlierRun(cluster, script.name());
-            Submission submission = options.prepare(script, cluster, terminal);
-            int slots = launcher.check(submission, savepoint);
+            all.add(options.prepare(script, cluster, terminal));
+        }
+        List<Checked> checked = new ArrayList<>();
+        for (Submission submission : all) {
+            Integer slots =
+                    terminal.awaitTopics(() -> launcher.check(submission, all, savepoint))
+                            .orElse(null);
+            if (slots == null) {
+                return Terminal.INTERRUPTED;
+            }
             cluster.demandSlots(
-                    script.name(), slots, -checked.stream().mapToInt(Checked::slots).sum());
+                    submission.name(), slots, -checked.stream().mapToInt(Checked::slots).sum());
             checked.add(new Checked(submission, slots));
         }
         List<RemoteJob> jobs = new ArrayList<>();
@@ -68,7 +76,7 @@ public final class SubmitCommand implements Callable<Integer> {
             if (terminal.isStopping()) {
                 return Terminal.INTERRUPTED;
             }
-            jobs.add(launcher.launch(next.submission(), savepoint));
+            jobs.add(launcher.launch(next.submission(), all, savepoint));
             terminal.progress(
                     next.submission().name() + ": submitted, and waiting for its first checkpoint");
         }

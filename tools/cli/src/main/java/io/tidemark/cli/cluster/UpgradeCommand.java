@@ -12,6 +12,7 @@ import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairFlag;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -129,7 +130,7 @@ public final class UpgradeCommand implements Callable<Integer> {
             BooleanSupplier interrupted) {
         RemoteJob job;
         try {
-            job = launcher.launch(submission, savepoint);
+            job = launcher.launch(submission, List.of(), savepoint);
         } catch (NonRecoverableException | ScriptException e) {
             return Optional.of(Causes.describe(e).replaceFirst("\\.$", ""));
         }

@@ -1,11 +1,15 @@
 package io.tidemark.cli.console;
 
+import io.tidemark.common.error.UnpublishedTopicException;
 import io.tidemark.common.launch.Failure;
 import io.tidemark.common.script.Secrets;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.apache.flink.util.function.FunctionUtils;
 
 /**
  * A command's contact with its user: results on standard output, all else on standard error, and
@@ -66,6 +70,16 @@ public final class Terminal {
     /** Waits at most this long for a request to stop, and says whether there is one. */
     public boolean awaitStop(Duration patience) throws InterruptedException {
         return stop.await(patience.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    /** Plans as soon as the topics that it reads are published. Empty after Ctrl-C. */
+    public <T> Optional<T> awaitTopics(Supplier<T> planning) {
+        return UnpublishedTopicException.await(
+                planning,
+                message -> progress(secrets().hideInOurs(message)),
+                pause ->
+                        !FunctionUtils.uncheckedFunction((Duration time) -> awaitStop(time))
+                                .apply(pause));
     }
 
     public void awaitStop() throws InterruptedException {

@@ -5,10 +5,12 @@ import io.tidemark.common.compatibility.ApplicableRepairs;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
+import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.flink.SideOutputs;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.plan.ScriptPlan;
+import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
 import io.tidemark.common.settings.JobConfiguration;
@@ -19,6 +21,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,13 +50,20 @@ public final class LocalScript {
     private final StreamExecutionEnvironment environment;
     private final ScriptPlan plan;
     private final @Nullable SavedState state;
+    private final SiblingScripts siblings;
     private final Function<Healing, LocalScript> planner;
 
     private LocalScript(
-            Script script, Supplier<Settings> read, Healing healing, @Nullable Path stateRoot) {
+            Script script,
+            Supplier<Settings> read,
+            Healing healing,
+            @Nullable Path stateRoot,
+            SiblingScripts siblings) {
+        this.siblings = siblings;
         Settings settings = read.get();
         settings.repairs().heal(healing);
-        this.planner = due -> due.isDue() ? new LocalScript(script, read, due, stateRoot) : this;
+        this.planner =
+                due -> due.isDue() ? new LocalScript(script, read, due, stateRoot, siblings) : this;
         this.name = settings.name();
         this.fileName = script.baseName();
         this.hasDefaultInterval =
@@ -67,18 +77,60 @@ public final class LocalScript {
                     ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
         }
         this.environment = new StreamExecutionEnvironment(configuration);
-        this.plan = ScriptPlan.of(script, settings, environment);
+        this.plan = ScriptPlan.of(script, settings, environment, siblings);
     }
 
-    /** Connects to nothing and writes nothing. Throws {@link ScriptException}. */
+    /**
+     * Changes nothing, and connects only to connected databases. Throws {@link ScriptException}.
+     */
     public static LocalScript plan(
             Path file, Map<String, String> definitions, @Nullable Path stateRoot, Secrets secrets) {
+        return plan(file, definitions, stateRoot, secrets, SiblingScripts.NONE);
+    }
+
+    /** The same for one of several scripts. */
+    public static LocalScript plan(
+            Path file,
+            Map<String, String> definitions,
+            @Nullable Path stateRoot,
+            Secrets secrets,
+            SiblingScripts siblings) {
         Script script = Script.read(file, definitions, secrets);
         return new LocalScript(
                 script,
                 () -> settingsOf(script, Map.of(), definitions, secrets),
                 Healing.NONE,
-                stateRoot);
+                stateRoot,
+                siblings);
+    }
+
+    /** Plans scripts that see each other's topics. */
+    public static List<LocalScript> planAll(
+            List<Path> files,
+            Map<String, String> definitions,
+            @Nullable Path stateRoot,
+            Secrets secrets) {
+        SiblingScripts siblings = siblingsOf(files, definitions, secrets);
+        return files.stream()
+                .map(file -> plan(file, definitions, stateRoot, secrets, siblings))
+                .toList();
+    }
+
+    /** Leaves out a script that cannot be read, which is reported in its turn. */
+    public static SiblingScripts siblingsOf(
+            List<Path> files, Map<String, String> definitions, Secrets secrets) {
+        List<Script> scripts = new ArrayList<>();
+        for (Path file : files) {
+            try {
+                scripts.add(Script.read(file, definitions, secrets));
+            } catch (ScriptException e) {
+                continue;
+            }
+        }
+        return new SiblingScripts(
+                scripts,
+                script -> settingsOf(script, Map.of(), definitions, secrets),
+                localDefaults());
     }
 
     private static Settings settingsOf(
@@ -157,8 +209,11 @@ public final class LocalScript {
             return planner.apply(plan.findHealing(named));
         }
         Savepoint savepoint = new Savepoint("file://" + saved.get());
-        Healing begun = SavedOperator.unfinishedHealing(savepoint.operators(), plan.repairs());
-        return planner.apply(begun.isDue() ? begun : plan.findHealing(savepoint, named));
+        Healing begun = plan.findResumption(savepoint.operators());
+        return planner.apply(
+                begun.repairs()
+                        ? begun
+                        : plan.findHealing(savepoint, named).keepingFlinkJoins(begun.flinkJoins()));
     }
 
     Optional<SavedState> state() {
@@ -177,7 +232,7 @@ public final class LocalScript {
             String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
         plan.demandWork();
         List<SavedOperator> saved = savedBy(earlier, definitions, secrets);
-        LocalScript resumed = planner.apply(SavedOperator.unfinishedHealing(saved, plan.repairs()));
+        LocalScript resumed = planner.apply(plan.findResumption(saved));
         return new StateCompatibility(
                 saved, resumed.environment.getStreamGraph(false), name, resumed.plan.repairs());
     }
@@ -197,7 +252,8 @@ public final class LocalScript {
                             script,
                             () -> settingsOf(script, named, definitions, secrets),
                             Healing.NONE,
-                            null);
+                            null,
+                            siblings);
             old.plan.demandWork();
             return SavedOperator.allOf(old.environment.getStreamGraph());
         }

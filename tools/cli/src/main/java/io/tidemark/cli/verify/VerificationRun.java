@@ -9,6 +9,7 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.plan.Recomputation;
+import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
@@ -54,6 +55,7 @@ final class VerificationRun {
         this.terminal = terminal;
         Map<String, String> all = new HashMap<>(definitions);
         all.put(CoreOptions.DEFAULT_PARALLELISM.key(), "1");
+        SiblingScripts siblings = LocalScript.siblingsOf(files, definitions, terminal.secrets());
         for (Path file : files) {
             Script script = Script.read(file, definitions, terminal.secrets());
             Settings settings = Settings.of(script, Map.of(), all);
@@ -62,7 +64,7 @@ final class VerificationRun {
             }
             Configuration own = JobConfiguration.of(LocalScript.localDefaults(), settings);
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(own);
-            recomputation.add(script, settings, environment);
+            recomputation.add(script, settings, environment, siblings);
             environments.add(environment);
             configuration.addAll(own);
         }

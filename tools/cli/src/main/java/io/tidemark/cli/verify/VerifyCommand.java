@@ -6,7 +6,6 @@ import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.options.TimeOption;
 import io.tidemark.cli.output.OutputFormat;
 import io.tidemark.merge.verify.Finding;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,11 +59,11 @@ public final class VerifyCommand implements Callable<Integer> {
                 settle == null
                         ? SETTLING_PER_SCRIPT.multipliedBy(scripts.files().size())
                         : TimeOption.read("--settle", settle);
-        boolean keepsOpen = false;
-        for (Path file : scripts.files()) {
-            keepsOpen |=
-                    !LocalScript.plan(file, scripts.definitions(), null, terminal.secrets()).ends();
-        }
+        boolean keepsOpen =
+                !LocalScript.planAll(
+                                scripts.files(), scripts.definitions(), null, terminal.secrets())
+                        .stream()
+                        .allMatch(LocalScript::ends);
         Optional<List<TargetReport>> reports = verify(keepsOpen, List.of());
         // Most changes in flight arrive soon, so try again after a tenth of the wait.
         for (Duration pause :

@@ -1,17 +1,21 @@
 package io.tidemark.common.changelog.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.normalize.RowLayouts;
+import io.tidemark.common.script.Token;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 
@@ -67,6 +71,15 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
     private static boolean isMeta(JsonNode header) {
         Marker.FORMAT.check(header.path("version").asLong());
         return header.path("type").asText().equals(TYPE);
+    }
+
+    public TableShape toShape() {
+        RowType rowType =
+                RowLayouts.parse(
+                        columns.stream()
+                                .map(column -> Token.quote(column.name()) + " " + column.type())
+                                .collect(joining(", ")));
+        return new TableShape(table, rowType, key.stream().map(rowType::getFieldIndex).toList());
     }
 
     public List<String> columnNames() {

@@ -69,7 +69,7 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
 
     public static Topic checked(
             String name, Map<String, String> client, String declaredAt, Settings settings) {
-        if (name.equals(TopicRegistry.TOPIC)) {
+        if (name.equals(TopicRegistry.TOPIC) || name.equals(TopicRegistry.TABLES)) {
             throw new ScriptException(
                     declaredAt
                             + ": topic '"

@@ -24,8 +24,23 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * Enters a topic in the {@link TopicRegistry}. A job does so at each start, which repeats the
  * entry.
  */
-public record TopicRegistration(Topic topic, String job, List<TableMeta> tables)
+public record TopicRegistration(Topic topic, String job, List<TableMeta> tables, Purpose purpose)
         implements Serializable {
+
+    /** Who needs the entry. */
+    public enum Purpose {
+        /** {@code tidemark serve}, and connected databases. */
+        SERVED,
+        /** Connected databases, as the writer's own. */
+        CONNECTED,
+        /** Perhaps nobody, so the job goes on in silence if it cannot publish. */
+        DECLARED
+    }
+
+    private String registry() {
+        return purpose == Purpose.SERVED ? TopicRegistry.TOPIC : TopicRegistry.TABLES;
+    }
+
     public void publish(Consumer<String> warnings) {
         try (Admin admin = Admin.create(topic.properties(Map.of()));
                 KafkaProducer<byte[], byte[]> producer =
@@ -33,37 +48,34 @@ public record TopicRegistration(Topic topic, String job, List<TableMeta> tables)
                                 plainProducer(),
                                 new ByteArraySerializer(),
                                 new ByteArraySerializer())) {
-            new Topic(
-                            TopicRegistry.TOPIC,
-                            topic.client(),
-                            topic.declaredAt(),
-                            topic.layout().ofRegistry())
+            new Topic(registry(), topic.client(), topic.declaredAt(), topic.layout().ofRegistry())
                     .createIfMissing(admin, true);
             TopicRegistry.Entry entry =
                     new TopicRegistry.Entry(
                             topic.id(admin).join().orElseThrow().toString(), job, tables);
             producer.send(
                             new ProducerRecord<>(
-                                    TopicRegistry.TOPIC,
-                                    0,
-                                    topic.name().getBytes(UTF_8),
-                                    entry.toBytes()))
+                                    registry(), 0, topic.name().getBytes(UTF_8), entry.toBytes()))
                     .get();
         } catch (InterruptedException e) {
             throw new InterruptException(e);
         } catch (ExecutionException | CompletionException | KafkaException e) {
+            if (purpose == Purpose.DECLARED) {
+                return;
+            }
             if (Causes.find(e, AuthorizationException.class).isEmpty()) {
                 throw new IllegalStateException(e);
             }
+            String loss =
+                    purpose == Purpose.SERVED
+                            ? "'tidemark serve' will not find topic '%s'. Allow it, or give serve"
+                                    + " --topic %1$s."
+                            : "a connected database will not find topic '%s'. Allow it, or declare"
+                                    + " the topic's columns where it is read.";
             warnings.accept(
-                    topic.declaredAt()
-                            + ": this job may not write topic '"
-                            + TopicRegistry.TOPIC
-                            + "', so 'tidemark serve' will not find topic '"
-                            + topic.name()
-                            + "'. Allow it, or give serve --topic "
-                            + topic.name()
-                            + ".");
+                    "%s: this job may not write topic '%s', so %s"
+                            .formatted(
+                                    topic.declaredAt(), registry(), loss.formatted(topic.name())));
         }
     }
 

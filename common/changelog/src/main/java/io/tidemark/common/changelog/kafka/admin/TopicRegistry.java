@@ -1,17 +1,31 @@
 package io.tidemark.common.changelog.kafka.admin;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The compacted topic that lists what {@code CREATE TOPIC} has made, by the topic's name. */
+/**
+ * The compacted topics that hold the columns and the key of each topic that a job writes, by its
+ * name.
+ */
 public final class TopicRegistry {
+    /** What {@code CREATE TOPIC} has made, and so may be served. */
     public static final String TOPIC = "_tidemark_topics";
+
+    /** The topics of {@code changelog} tables. */
+    public static final String TABLES = "_tidemark_tables";
 
     private static final StoredFormat FORMAT = new StoredFormat("entry of " + TOPIC, 1);
 
@@ -52,4 +66,35 @@ public final class TopicRegistry {
     }
 
     private TopicRegistry() {}
+
+    /**
+     * The newest entry of each topic, on the brokers of this one. Some may be of topics that are
+     * gone.
+     */
+    public static Map<String, List<Entry>> read(Topic any) {
+        Map<String, List<Entry>> all = new TreeMap<>();
+        for (String registry : List.of(TOPIC, TABLES)) {
+            Topic list = new Topic(registry, any.client(), any.declaredAt(), any.layout());
+            Map<String, Optional<Entry>> newest = new HashMap<>();
+            if (list.probe()) {
+                new CommittedRecords(list)
+                        .forEachWritten(
+                                0,
+                                0,
+                                Long.MAX_VALUE,
+                                record ->
+                                        newest.put(
+                                                new String(
+                                                        requireNonNullElse(
+                                                                record.key(), new byte[0]),
+                                                        UTF_8),
+                                                Entry.parse(record.value())));
+            }
+            newest.forEach(
+                    (topic, entry) ->
+                            entry.ifPresent(
+                                    all.computeIfAbsent(topic, unused -> new ArrayList<>())::add));
+        }
+        return all;
+    }
 }

@@ -77,7 +77,8 @@ public final class PublishedTopic implements PreflightCheck {
                                     ? new TopicRegistration(
                                             topic,
                                             settings.name(),
-                                            tables.stream().map(TableMeta::of).toList())
+                                            tables.stream().map(TableMeta::of).toList(),
+                                            TopicRegistration.Purpose.SERVED)
                                     : null,
                             rows.provenance(),
                             settings,

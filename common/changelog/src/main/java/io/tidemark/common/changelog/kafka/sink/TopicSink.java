@@ -2,7 +2,9 @@ package io.tidemark.common.changelog.kafka.sink;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
@@ -10,6 +12,7 @@ import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.settings.Settings;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,17 +24,18 @@ public record TopicSink(
         Topic topic,
         TableShape table,
         Settings settings,
+        TopicRegistration.Purpose purpose,
         @Nullable Provenance provenance,
         @Nullable String exactFrom)
         implements ChangeSink {
     @Override
     public ChangeSink stamping(Provenance recorded) {
-        return new TopicSink(topic, table, settings, recorded, exactFrom);
+        return new TopicSink(topic, table, settings, purpose, recorded, exactFrom);
     }
 
     @Override
     public ChangeSink takingExactChanges(String from) {
-        return new TopicSink(topic, table, settings, provenance, from);
+        return new TopicSink(topic, table, settings, purpose, provenance, from);
     }
 
     @Override
@@ -56,7 +60,11 @@ public record TopicSink(
                         target().encode(
                                         changes,
                                         insertOnly,
-                                        null,
+                                        new TopicRegistration(
+                                                topic,
+                                                settings.name(),
+                                                List.of(TableMeta.of(table)),
+                                                purpose),
                                         provenance,
                                         settings,
                                         rejects,
