@@ -5,23 +5,16 @@
 
 SET 'tidemark.name' = 'meters-alerts';
 
-CREATE TABLE meters (
-  meter_id INT,
-  ts       TIMESTAMP(3),
-  voltage  DOUBLE,
-  location STRING,
-  PRIMARY KEY (meter_id, ts) NOT ENFORCED
-) WITH (
-  'connector'  = 'capture',
-  'url'        = '${DB_URL:-jdbc:postgresql://localhost:5432/postgres}',
-  'table-name' = 'meters',
-  'username'   = '${DB_USER:-postgres}',
-  'password'   = '${DB_PASSWORD:-}'
+CREATE DATABASE plant WITH (
+  'connector' = 'capture',
+  'url'       = '${DB_URL:-jdbc:postgresql://localhost:5432/postgres}',
+  'username'  = '${DB_USER:-postgres}',
+  'password'  = '${DB_PASSWORD:-}'
 );
 
 CREATE STREAM averages INTO averages
 AS SELECT _wstart AS window_start, location, avg(voltage) AS voltage, count(*) AS readings
-FROM meters PARTITION BY location INTERVAL(10m);
+FROM plant.meters PARTITION BY location INTERVAL(10m);
 
 CREATE TOPIC city_voltage WITH META AS STABLE averages;
 

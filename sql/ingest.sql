@@ -7,30 +7,18 @@
 -- it for as long as you keep the job's state.
 SET 'tidemark.name' = 'meters-ingest';
 
--- The source. Declare the columns that you need and the table's primary key. The job first reads
--- the rows that exist (the snapshot), and then follows the write-ahead log.
-CREATE TABLE meters (
-  meter_id INT,
-  ts       TIMESTAMP(3),
-  voltage  DOUBLE,
-  location STRING,
-  PRIMARY KEY (meter_id, ts) NOT ENFORCED
-) WITH (
-  'connector'  = 'capture',
-  'method'     = 'log',
-  'url'        = '${DB_URL:-jdbc:postgresql://localhost:5432/postgres}',
-  'table-name' = 'meters',
-  'username'   = '${DB_USER:-postgres}',
-  'password'   = '${DB_PASSWORD:-}'
+-- The source's tables come with their columns and keys. The job first reads the rows that exist
+-- (the snapshot), and then follows the write-ahead log.
+CREATE DATABASE plant WITH (
+  'connector' = 'capture',
+  'method'    = 'log',
+  'url'       = '${DB_URL:-jdbc:postgresql://localhost:5432/postgres}',
+  'username'  = '${DB_USER:-postgres}',
+  'password'  = '${DB_PASSWORD:-}'
 );
 
--- The topic, which is created if it is missing. Each change becomes one Debezium message.
-CREATE TABLE meters_topic (
-  meter_id INT,
-  ts       TIMESTAMP(3),
-  voltage  DOUBLE,
-  location STRING,
-  PRIMARY KEY (meter_id, ts) NOT ENFORCED
-) WITH ('connector' = 'changelog', 'topic' = 'meters');
+-- Each table of this database is the topic of its name, which is created if it is missing.
+CREATE DATABASE topics WITH ('connector' = 'changelog');
 
-INSERT INTO meters_topic SELECT * FROM meters;
+-- Each change becomes one Debezium message. The job publishes the columns and the key too.
+CREATE TABLE topics.meters AS SELECT * FROM plant.meters;

@@ -2,21 +2,9 @@
 
 SET 'tidemark.name' = 'meters-watermark';
 
--- The topic that ingest.sql writes, in the order in which the database took the changes. Its first
--- timestamp column, ts, is the event time. With a primary key, changes are matched by key, so a
--- repeated message does no harm.
-CREATE TABLE meters (
-  meter_id INT,
-  ts       TIMESTAMP(3),
-  voltage  DOUBLE,
-  location STRING,
-  PRIMARY KEY (meter_id, ts) NOT ENFORCED
-) WITH ('connector' = 'changelog', 'topic' = 'meters');
-
--- The same table in another topic. LIKE takes the columns and the key from the table above.
-CREATE TABLE meters_ordered
-WITH ('connector' = 'changelog', 'topic' = 'meters_ordered')
-LIKE meters (EXCLUDING OPTIONS);
+-- topics.meters is what ingest.sql writes, in the order in which the database took the changes. Its
+-- first timestamp column, ts, is the event time.
+CREATE DATABASE topics WITH ('connector' = 'changelog');
 
 -- A stream without a window holds each reading until one that is over 5 minutes newer has arrived,
 -- and releases them by time. The newest time minus those 5 minutes is the mark. It goes into the
@@ -25,5 +13,5 @@ LIKE meters (EXCLUDING OPTIONS);
 --
 -- A change behind the mark is late, and passes straight through. With IGNORE EXPIRED 1 it would go
 -- to the rejects. When `tidemark run` ends, it says which WATERMARK would suit your data.
-CREATE STREAM ordered WATERMARK 5m INTO meters_ordered
-AS SELECT * FROM meters;
+CREATE STREAM ordered WATERMARK 5m INTO topics.meters_ordered
+AS SELECT * FROM topics.meters;

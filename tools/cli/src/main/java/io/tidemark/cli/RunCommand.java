@@ -75,10 +75,20 @@ final class RunCommand implements Callable<Integer> {
                 planned.stream().map(script -> script.plan().repairs()).toList());
         RollUps.demandFit(planned.stream().map(LocalScript::plan).toList());
 
+        planned.forEach(
+                script ->
+                        script.plan()
+                                .listings()
+                                .forEach(listing -> output.print(listing, terminal.out())));
+        if (planned.stream()
+                .allMatch(
+                        script ->
+                                !script.plan().hasWork() && !script.plan().listings().isEmpty())) {
+            return 0;
+        }
         for (LocalScript script : planned) {
-            script.demandFlagsFitFreshStart();
-            script.plan().listings().forEach(listing -> output.print(listing, terminal.out()));
             script.plan().demandWork();
+            script.demandFlagsFitFreshStart();
         }
         List<LocalScript> prepared = LocalJobs.prepare(planned, terminal);
         List<SelectPrinter> printers = new ArrayList<>();

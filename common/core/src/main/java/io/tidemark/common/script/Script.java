@@ -25,7 +25,7 @@ public record Script(String file, List<SqlStatement> statements) {
     // Flink recurses on brackets, on CASE and on each operator of a chain.
     private static final int MAX_DEPTH = 100;
     private static final int MAX_OPERATORS = 1_000;
-    private static final int MAX_LIST_ITEMS = Integer.getInteger("inlist", 10_000);
+    private static final int MAX_LIST_ITEMS = 20_000;
     private static final List<String> OPERATORS =
             List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
@@ -99,7 +99,7 @@ public record Script(String file, List<SqlStatement> statements) {
                     && itemsOf(tokens.subList(i + 2, tokens.size())) > MAX_LIST_ITEMS) {
                 throw tokens.get(i)
                         .error(
-                                "this list has more than %s values, and Flink would plan it for minutes. Put them in a table or a file, and join that."
+                                "this list has more than %s values, and Flink plans a thousand a second. Put them in a table or a file, and join that."
                                         .formatted(MAX_LIST_ITEMS));
             }
         }

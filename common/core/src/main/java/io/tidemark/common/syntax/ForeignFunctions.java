@@ -79,10 +79,11 @@ public final class ForeignFunctions {
                 ? Optional.of(
                         "function '%s' exists only in the select list and the HAVING of a CREATE STREAM. Write one."
                                 .formatted(function))
-                : Optional.ofNullable(INSTEAD.get(name))
-                        .map(
-                                instead ->
-                                        "there is no function '%s' here. %s"
-                                                .formatted(function, instead));
+                : insteadOf(function);
+    }
+
+    static Optional<String> insteadOf(String function) {
+        return Optional.ofNullable(INSTEAD.get(function.toLowerCase(Locale.ROOT)))
+                .map(instead -> "there is no function '%s' here. %s".formatted(function, instead));
     }
 }

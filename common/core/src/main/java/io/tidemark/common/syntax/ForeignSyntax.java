@@ -85,6 +85,11 @@ public final class ForeignSyntax {
         }
         for (cursor = statement.cursor(); !cursor.atEnd(); cursor.next()) {
             String advice = adviceAt(cursor);
+            if (advice == null
+                    && statement.startsWith("CREATE", "STREAM")
+                    && cursor.sees(cursor.peek().value(), "(")) {
+                advice = ForeignFunctions.insteadOf(cursor.peek().value()).orElse(null);
+            }
             if (advice != null) {
                 return Optional.of(cursor.error(advice));
             }

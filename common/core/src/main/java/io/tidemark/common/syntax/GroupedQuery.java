@@ -41,9 +41,21 @@ public record GroupedQuery(
                     "window_time",
                     "(_wend - INTERVAL '0.001' SECOND)");
 
-    /** Standard SQL means other things by these than a stream does. */
+    /**
+     * What a stream calls these. Flink's PERCENTILE takes a fraction, so it must not pass for ours.
+     */
     private static final Map<String, String> FUNCTIONS =
-            Map.of("STDDEV", "stddev_samp", "VARIANCE", "var_samp", "PERCENTILE", "`percentile`");
+            Map.of(
+                    "STDDEV",
+                    "stddev_samp",
+                    "VARIANCE",
+                    "var_samp",
+                    "FIRST_VALUE",
+                    "first",
+                    "LAST_VALUE",
+                    "last",
+                    "PERCENTILE",
+                    "`percentile`");
 
     /** A call of {@code date_trunc} or {@code time_bucket} on a column. */
     public record Bucket(List<Token> call, TimeBucket periods, List<Token> column) {}

@@ -64,7 +64,7 @@ class StreamParserTest {
                                 new IntervalLength(500, IntervalLength.Unit.MILLISECOND),
                                 new IntervalLength(1, IntervalLength.Unit.DAY),
                                 null));
-        assertThat(Token.sql(stream.target())).isEqualTo("`db`.`t`");
+        assertThat(Token.sql(stream.target().path())).isEqualTo("`db`.`t`");
         assertThat(stream.fromAlias().value()).isEqualTo("x");
     }
 

@@ -92,6 +92,7 @@ final class ConnectedDatabases implements ConnectedCatalog.Databases {
                         .toList();
         withoutColumns(any.getDatabaseName(), statement.options(), statement)
                 .checkOptions(connector, known);
+        session.learnDatabase(any.getDatabaseName());
         databases.putIfAbsent(any.getDatabaseName(), new Database(connector, catalog, statement));
     }
 

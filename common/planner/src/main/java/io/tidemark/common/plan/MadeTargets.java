@@ -1,11 +1,13 @@
 package io.tidemark.common.plan;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.Suggestion;
+import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.TableInput;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.script.SqlStatement;
@@ -26,11 +28,16 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Declares the tables of connected databases from the statements that write them. */
 final class MadeTargets {
+    /** Each costs two plans. */
+    private static final int MOST_CANDIDATE_KEYS = 40;
+
     private final SqlSession session;
     private final ScriptTables tables;
     private final ConnectedDatabases databases;
@@ -221,9 +228,56 @@ final class MadeTargets {
         // which are unique.
         return !key.isEmpty()
                 ? key
-                : Query.fewest(
-                        IntStream.range(0, query.rowType().getFieldCount()).boxed().toList(),
-                        columns -> isDistinct(query, text, columns));
+                : candidateKeys(query)
+                        .filter(columns -> isDistinct(query, text, columns))
+                        .findFirst()
+                        .orElse(List.of());
+    }
+
+    /** Up to three columns that have the type of an input's key column, the fewest first. */
+    private static Stream<List<Integer>> candidateKeys(Query query) {
+        Set<LogicalType> keyTypes =
+                query.inputs().stream()
+                        .filter(ChangeInput.class::isInstance)
+                        .map(input -> ((ChangeInput) input).shape())
+                        .flatMap(
+                                shape ->
+                                        shape.key().stream()
+                                                .map(
+                                                        column ->
+                                                                shape.rowType()
+                                                                        .getTypeAt(column)
+                                                                        .copy(true)))
+                        .collect(toSet());
+        List<Integer> columns =
+                IntStream.range(0, query.rowType().getFieldCount())
+                        .filter(i -> keyTypes.contains(query.rowType().getTypeAt(i)))
+                        .boxed()
+                        .toList();
+        return IntStream.rangeClosed(1, 3)
+                .boxed()
+                .flatMap(size -> subsetsOf(columns, size))
+                .limit(MOST_CANDIDATE_KEYS);
+    }
+
+    private static Stream<List<Integer>> subsetsOf(List<Integer> columns, int size) {
+        return size == 0
+                ? Stream.of(List.of())
+                : IntStream.range(0, columns.size())
+                        .boxed()
+                        .flatMap(
+                                first ->
+                                        subsetsOf(
+                                                        columns.subList(first + 1, columns.size()),
+                                                        size - 1)
+                                                .map(
+                                                        rest ->
+                                                                Stream.concat(
+                                                                                Stream.of(
+                                                                                        columns.get(
+                                                                                                first)),
+                                                                                rest.stream())
+                                                                        .toList()));
     }
 
     private boolean isDistinct(Query query, List<Token> text, List<Integer> columns) {

@@ -193,6 +193,21 @@ final class FlinkErrors {
         } else if (name != null) {
             return "unknown column or type '" + name + "'. Check its spelling.";
         }
+        if (Pattern.compile("Expression '(_w\\w+|\\$\\w+)' is not being grouped")
+                .matcher(cause)
+                .find()) {
+            return "the select list has an aggregate that Tidemark's windows do not know. Use one"
+                    + " of those in docs/streams.md, or group by time_bucket(...), where any of"
+                    + " Flink's works.";
+        } else if (cause.contains("requires the timecol is a time attribute")) {
+            return "this window function would run as Flink's, which needs a WATERMARK FOR. Group"
+                    + " by window_start and window_end of TUMBLE, HOP or SESSION in the same"
+                    + " query, or use time_bucket(...). For CUMULATE, join such a result with"
+                    + " itself.";
+        } else if (cause.endsWith("is ambiguous")) {
+            return cause.replaceFirst("(?s).*Column", "column")
+                    + ", since several of these tables have it. Put its table's alias before it.";
+        }
         String unplaced =
                 cause.replaceFirst("(?i)^(SQL validation failed\\. )?(from|at) line \\d.*?: ", "");
         return FlinkEventTimeOperator.adviceOn(cause).orElse(StringUtils.abbreviate(unplaced, 500));

@@ -233,12 +233,7 @@ public final class Query {
      */
     public List<Integer> findKey() {
         List<Integer> all = IntStream.range(0, rowType.getFieldCount()).boxed().toList();
-        return insertOnly() ? List.of() : fewest(all, this::isUniqueBy);
-    }
-
-    /** The fewest of some columns that still identify a row; empty if they all do not. */
-    public static List<Integer> fewest(List<Integer> columns, Predicate<List<Integer>> identify) {
-        return identify.test(columns) ? withoutNeedless(columns, columns, identify) : List.of();
+        return insertOnly() || !isUniqueBy(all) ? List.of() : withoutNeedless(all, all);
     }
 
     /** Whether each row of its result comes from one row of an input. */
@@ -257,19 +252,17 @@ public final class Query {
                 .count();
     }
 
-    private static List<Integer> withoutNeedless(
-            List<Integer> key, List<Integer> suspects, Predicate<List<Integer>> identify) {
+    private List<Integer> withoutNeedless(List<Integer> key, List<Integer> suspects) {
         List<Integer> rest = key.stream().filter(column -> !suspects.contains(column)).toList();
-        if (!rest.isEmpty() && identify.test(rest)) {
+        if (!rest.isEmpty() && isUniqueBy(rest)) {
             return rest;
         }
         int half = suspects.size() / 2;
         return half == 0
                 ? key
                 : withoutNeedless(
-                        withoutNeedless(key, suspects.subList(half, suspects.size()), identify),
-                        suspects.subList(0, half),
-                        identify);
+                        withoutNeedless(key, suspects.subList(half, suspects.size())),
+                        suspects.subList(0, half));
     }
 
     /** Tells its inputs which columns it reads. Called for each query that the job will run. */

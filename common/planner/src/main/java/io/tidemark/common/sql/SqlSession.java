@@ -1,7 +1,5 @@
 package io.tidemark.common.sql;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.input.ChangeInput;
@@ -39,6 +37,7 @@ import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.catalog.UnresolvedIdentifier;
 import org.apache.flink.table.catalog.WatermarkSpec;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.operations.ExecutableOperation;
 import org.apache.flink.table.operations.ModifyOperation;
@@ -46,6 +45,10 @@ import org.apache.flink.table.operations.Operation;
 import org.apache.flink.table.operations.QueryOperation;
 import org.apache.flink.table.operations.SinkModifyOperation;
 import org.apache.flink.table.operations.SourceQueryOperation;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.IntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Flink's table environment for one script, with errors that point into the script. */
@@ -143,6 +146,10 @@ public final class SqlSession {
         return name.error(errors.unknownColumn(name.value()));
     }
 
+    public void learnDatabase(String name) {
+        errors.learn(name, List.of());
+    }
+
     /** Says why a column that a database has is not in its table. */
     public void learnMissing(Map<String, String> reasons) {
         errors.learnMissing(reasons);
@@ -165,6 +172,7 @@ public final class SqlSession {
     }
 
     TableResult execute(Operation operation, SqlText text) {
+        translating = null;
         return placing(text, () -> internals.executeInternal(operation));
     }
 
@@ -330,7 +338,19 @@ public final class SqlSession {
             probed.add(tableInput);
             return new DataStream<>(job.environment(), new PlaceholderSource(tableInput));
         }
-        Translation reader = requireNonNull(translating);
+        Translation reader = translating;
+        if (reader == null) {
+            // For EXPLAIN, which builds a graph and never runs it.
+            RowType type =
+                    tableInput instanceof ChangeInput own
+                            ? own.shape().rowType()
+                            : RowType.of(new IntType());
+            return job.environment()
+                    .fromData(
+                            List.<RowData>of(new GenericRowData(type.getFieldCount())),
+                            InternalTypeInfo.of(
+                                    (RowType) LogicalTypeUtils.removeTimeAttributes(type)));
+        }
         Optional<LateRowGuard> guard = guards.of(reader.statement, tableInput);
         DataStream<RowData> rows =
                 guard.isPresent() ? guard.get().rows(reader.uid) : tableInput.rows(reader.uid);

@@ -5,6 +5,7 @@ import io.tidemark.cli.local.LocalJobs;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.WorkFolder;
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.sandbox.Sandbox;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -92,12 +93,15 @@ public final class DemoCommand implements Callable<Integer> {
         definitions.put("tidemark.rejects.path", folder.resolve("rejects").toString());
         // We have just started these servers, and the topics are not meant to exist yet.
         definitions.put("tidemark.preflight", "false");
+        List<Path> files =
+                Stream.concat(JOBS.stream(), live ? Stream.of("alerts") : Stream.empty())
+                        .map(job -> scripts().resolve(job + ".sql"))
+                        .toList();
+        SiblingScripts siblings = LocalScript.siblingsOf(files, definitions, terminal.secrets());
         List<LocalScript> planned = new ArrayList<>();
-        for (String job :
-                live ? Stream.concat(JOBS.stream(), Stream.of("alerts")).toList() : JOBS) {
+        for (Path file : files) {
             pause(Duration.ZERO);
-            Path file = scripts().resolve(job + ".sql");
-            planned.add(LocalScript.plan(file, definitions, null, terminal.secrets()));
+            planned.add(LocalScript.plan(file, definitions, null, terminal.secrets(), siblings));
         }
         return planned;
     }

@@ -74,6 +74,11 @@ public final class InitCommand implements Callable<Integer> {
                     "The stem of the names of jobs, topics and the target. Default: the table's.")
     private @Nullable String name;
 
+    @Option(
+            names = "--one-job",
+            description = "Writes one script, which needs no Kafka, in place of one for each job.")
+    private boolean oneJob;
+
     public InitCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -89,7 +94,7 @@ public final class InitCommand implements Callable<Integer> {
         InspectedTable inspected = inspect(database);
         String stem = name != null ? name : StarterScripts.stemOf(inspected.shape().name());
         StarterScripts starter = new StarterScripts(inspected, database, table, stem);
-        Map<String, String> scripts = starter.byFileName();
+        Map<String, String> scripts = oneJob ? starter.oneJob() : starter.separateJobs();
         demandNewFiles(scripts);
         demandNewTable(database, starter.target());
         write(scripts);
@@ -97,7 +102,8 @@ public final class InitCommand implements Callable<Integer> {
                 "Table %s is captured by method '%s'."
                         .formatted(table, inspected.method().get("method")));
         terminal.progress(
-                "merge.sql creates table "
+                (oneJob ? "The job" : "merge.sql")
+                        + " creates table "
                         + starter.target()
                         + " in the same database, as the same user.");
         inspected.notes().forEach(note -> terminal.progress("note: " + note));

@@ -2,22 +2,23 @@ package io.tidemark.cli.init;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tidemark.common.change.TableShape;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.inspect.InspectedTable;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 
 /**
- * The scripts of a pipeline for one table: four that aggregate it, or two that copy it if it has no
- * timestamp.
+ * The scripts of a pipeline for one table. They aggregate it, or copy it if it has no timestamp.
  *
  * @param tableName as the database knows it
  * @param stem of the names of jobs, topics and the target
  */
 record StarterScripts(InspectedTable inspected, Database database, String tableName, String stem) {
     private static final int MAX_STEM = 40;
+    private static final String TOPICS = "CREATE DATABASE topics WITH ('connector' = 'changelog');";
 
     /** A name that is legal, unquoted, for Kafka and every database. */
     static String stemOf(String name) {
@@ -30,132 +31,192 @@ record StarterScripts(InspectedTable inspected, Database database, String tableN
         return stem.isEmpty() ? "t" + Integer.toHexString(name.hashCode()) : stem;
     }
 
-    Map<String, String> byFileName() {
+    /** The scripts of separate jobs, by their files' names. */
+    Map<String, String> separateJobs() {
         Map<String, String> scripts = new LinkedHashMap<>();
         scripts.put("ingest.sql", ingest());
-        StarterWindow.of(inspected.shape())
-                .ifPresentOrElse(
+        window().ifPresent(
                         window -> {
                             scripts.put("watermark.sql", watermark());
                             scripts.put("window.sql", window(window));
-                            scripts.put("merge.sql", merge(window.shape(), stem + "_10m"));
-                        },
-                        () -> scripts.put("merge.sql", merge(inspected.shape(), stem)));
+                        });
+        scripts.put("merge.sql", merge(window().isPresent() ? target() : stem));
         return scripts;
     }
 
+    Map<String, String> oneJob() {
+        // The stream names its event time, so the order of the columns does not matter.
+        boolean connects =
+                Set.copyOf(inspected.shape().rowType().getFields())
+                        .equals(Set.copyOf(inspected.connected().rowType().getFields()));
+        String write =
+                window().map(
+                                window ->
+                                        stream(
+                                                window,
+                                                "dw." + ScriptText.name(target()),
+                                                sourceTable(connects)))
+                        .orElse(
+                                "CREATE TABLE dw.%s AS SELECT * FROM %s;\n"
+                                        .formatted(
+                                                ScriptText.name(target()), sourceTable(connects)));
+        return Map.of(
+                stem + ".sql",
+                """
+                -- Keeps table %2$s right, whatever changes in its source. It needs no Kafka.
+                -- The password is the variable DB_PASSWORD.
+
+                SET 'tidemark.name' = '%1$s';
+
+                %3$s
+
+                %4$s
+
+                %5$s\
+                """
+                        .formatted(stem, target(), source(connects), warehouse(), write));
+    }
+
     String target() {
-        return stem + (StarterWindow.of(inspected.shape()).isPresent() ? "_10m" : "_copy");
+        return stem + (window().isPresent() ? "_10m" : "_copy");
+    }
+
+    private Optional<StarterWindow> window() {
+        return StarterWindow.of(inspected.shape());
     }
 
     private String ingest() {
-        Map<String, String> options = login("capture", tableName);
-        inspected.method().forEach((key, value) -> options.put(key, ScriptText.literal(value)));
-        String unreadable = "";
-        if (StarterWindow.of(inspected.shape()).isPresent()) {
-            // This job copies every column, so it cannot tell which of them the windows read.
-            options.put("unreadable-values", ScriptText.literal("null"));
-            unreadable =
-                    "\n"
-                        + "-- A value that its type cannot hold, such as NaN or infinity, goes on"
-                        + " as NULL, so its row\n"
-                        + "-- still counts. The rejects list each such row.";
-        }
+        boolean connects = inspected.shape().equals(inspected.connected());
         return """
         -- Copies the table, and then every change to it, into a Kafka topic.
         -- The password is the variable DB_PASSWORD. The brokers are the setting 'tidemark.kafka'.
 
-        SET 'tidemark.name' = '%s-ingest';
+        SET 'tidemark.name' = '%1$s-ingest';
 
-        -- Remove the columns that you do not need, here and in the other scripts.%4$s
-        CREATE TABLE captured %s WITH %s;
+        %2$s
 
-        CREATE TABLE changes
-        WITH ('connector' = 'changelog', 'topic' = '%1$s')
-        LIKE captured (EXCLUDING OPTIONS);
+        %3$s
 
-        INSERT INTO changes SELECT * FROM captured;
+        CREATE TABLE topics.`%1$s` AS SELECT * FROM %4$s;
         """
-                .formatted(
-                        stem,
-                        ScriptText.columns(inspected.shape()),
-                        ScriptText.options(options),
-                        unreadable);
+                .formatted(stem, source(connects), TOPICS, sourceTable(connects));
     }
 
     private String watermark() {
         return """
         -- Puts the changes in the order of their event time, which is the first timestamp column.
 
-        SET 'tidemark.name' = '%s-watermark';
+        SET 'tidemark.name' = '%1$s-watermark';
 
-        CREATE TABLE changes %s WITH ('connector' = 'changelog', 'topic' = '%1$s');
-
-        CREATE TABLE ordered
-        WITH ('connector' = 'changelog', 'topic' = '%1$s_ordered')
-        LIKE changes (EXCLUDING OPTIONS);
+        %2$s
 
         -- A row waits for one that is over a minute newer, or until the table is quiet. A later change
         -- passes straight through.
-        CREATE STREAM by_time WATERMARK 1m INTO ordered
-        AS SELECT * FROM changes;
+        CREATE STREAM by_time WATERMARK 1m INTO topics.`%1$s_ordered` AS SELECT * FROM topics.`%1$s`;
         """
-                .formatted(stem, ScriptText.columns(inspected.shape()));
+                .formatted(stem, TOPICS);
     }
 
     private String window(StarterWindow window) {
         return """
-        -- Aggregates the rows per 10 minutes. A late, changed or deleted row corrects its window.
-
         SET 'tidemark.name' = '%s-window';
 
-        CREATE TABLE ordered %s WITH ('connector' = 'changelog', 'topic' = '%1$s_ordered');
+        %s
 
-        CREATE TABLE windows %s WITH ('connector' = 'changelog', 'topic' = '%1$s_10m');
-
-        -- A window shows once the table has a row from a minute after its end, or once its time has
-        -- passed and the table is quiet. To aggregate by a column, add PARTITION BY, and add the
-        -- column to the select list, the table and its key.
-        CREATE STREAM per_10m INTO windows
-        AS SELECT
-          %s
-        FROM ordered INTERVAL(10m);
+        %s\
         """
                 .formatted(
                         stem,
-                        ScriptText.columns(inspected.shape()),
-                        ScriptText.columns(window.shape()),
-                        window.selectList());
+                        TOPICS,
+                        stream(
+                                window,
+                                "topics." + ScriptText.name(target()),
+                                "topics." + ScriptText.name(stem + "_ordered")));
     }
 
-    private String merge(TableShape shape, String topic) {
+    private static String stream(StarterWindow window, String into, String from) {
+        return """
+        -- Aggregates the rows per 10 minutes. A late, changed or deleted row corrects its window. To
+        -- aggregate by a column, add PARTITION BY and its name ahead of INTERVAL.
+        CREATE STREAM per_10m INTO %s AS SELECT
+          %s
+        FROM %s INTERVAL(10m) ON %s;
+        """
+                .formatted(into, window.selectList(), from, ScriptText.name(window.eventTime()));
+    }
+
+    private String merge(String topic) {
         return """
         -- Keeps a table equal to a topic, exactly once. The table is created if it is missing.
 
         SET 'tidemark.name' = '%s-merge';
 
-        CREATE TABLE results %s WITH ('connector' = 'changelog', 'topic' = '%s');
+        %s
 
-        -- This is the source's own database. Point it at your warehouse, before the first run.
-        CREATE TABLE target WITH %s LIKE results (EXCLUDING OPTIONS);
+        %s
 
-        INSERT INTO target SELECT * FROM results;
+        CREATE TABLE dw.%s AS SELECT * FROM topics.%s;
         """
                 .formatted(
                         stem,
-                        ScriptText.columns(shape),
-                        topic,
-                        ScriptText.options(login("merge", target())));
+                        TOPICS,
+                        warehouse(),
+                        ScriptText.name(target()),
+                        ScriptText.name(topic));
     }
 
-    private Map<String, String> login(String connector, String table) {
+    /**
+     * The source's database; or its one table, if that needs other types or another order than the
+     * database gives.
+     */
+    private String source(boolean connects) {
+        Map<String, String> options = login("capture");
+        if (!connects) {
+            options.put("table-name", ScriptText.literal(tableName));
+        } else if (tableName.contains(".")) {
+            options.put(
+                    "schema", ScriptText.literal(tableName.substring(0, tableName.indexOf('.'))));
+        }
+        inspected.method().forEach((key, value) -> options.put(key, ScriptText.literal(value)));
+        String unreadable = "";
+        if (window().isPresent()) {
+            options.put("unreadable-values", ScriptText.literal("null"));
+            unreadable =
+                    """
+                    -- A value that its type cannot hold, such as NaN or infinity, goes on as NULL, so its row still
+                    -- counts. The rejects list each such row.
+                    """;
+        }
+        return unreadable
+                + (connects
+                        ? "CREATE DATABASE db"
+                        : "CREATE TABLE captured " + ScriptText.columns(inspected.shape()))
+                + " WITH "
+                + ScriptText.options(options)
+                + ";";
+    }
+
+    private String sourceTable(boolean connects) {
+        return connects
+                ? "db." + ScriptText.name(tableName.substring(tableName.indexOf('.') + 1))
+                : "captured";
+    }
+
+    private String warehouse() {
+        return "-- This is the source's own database. Point it at your warehouse, before the first"
+                + " run.\n"
+                + "CREATE DATABASE dw WITH "
+                + ScriptText.options(login("merge"))
+                + ";";
+    }
+
+    private Map<String, String> login(String connector) {
         Map<String, String> options = new LinkedHashMap<>();
         options.put("connector", ScriptText.literal(connector));
         options.put("url", ScriptText.variable("DB_URL", database.url()));
         options.put(
                 "username", ScriptText.variable("DB_USER", requireNonNull(database.username())));
         options.put("password", ScriptText.variable("DB_PASSWORD", ""));
-        options.put("table-name", ScriptText.literal(table));
         return options;
     }
 }

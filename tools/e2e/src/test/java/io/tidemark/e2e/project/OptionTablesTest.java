@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.changelog.ChangelogConnector;
+import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.ingest.CaptureConnector;
@@ -58,6 +59,7 @@ class OptionTablesTest {
                     new Table("docs/capture.md", "Option", new CaptureConnector().options()),
                     new Table("docs/changelog.md", "Option", new ChangelogConnector().options()),
                     new Table("docs/merge.md", "Option", new MergeConnector().options()),
+                    new Table("docs/databases.md", "Option", List.of(DatabaseCatalog.SCHEMA)),
                     new Table("docs/scripts.md", "Setting", Settings.ALL));
 
     @ParameterizedTest
