@@ -36,7 +36,7 @@ final class SourceCatalog implements DatabaseCatalog {
     }
 
     @Override
-    public Optional<Readable> describe(DeclaredTable table) {
+    public Optional<Description> describe(DeclaredTable table) {
         // The job resets a flag itself, and so never reads it.
         Optional<String> flag =
                 table.find(CaptureOptions.CURSOR_COLUMN)
@@ -55,7 +55,7 @@ final class SourceCatalog implements DatabaseCatalog {
                             columns.table().declared().stream()
                                     .filter(column -> !flag.equals(Optional.of(column.name())))
                                     .toList();
-                    return Optional.of(new Readable(columns.shapeOf(read), columns.leftOut()));
+                    return Optional.of(new Description(columns.shapeOf(read), columns.leftOut()));
                 });
     }
 

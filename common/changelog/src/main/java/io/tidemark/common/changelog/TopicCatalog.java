@@ -46,12 +46,12 @@ public final class TopicCatalog implements DatabaseCatalog {
     }
 
     @Override
-    public Optional<Readable> describe(DeclaredTable table) {
+    public Optional<Description> describe(DeclaredTable table) {
         return among(published(table), table);
     }
 
     /** The one of a topic's tables that the options mean. */
-    public static Optional<Readable> among(List<TableMeta> published, DeclaredTable table) {
+    public static Optional<Description> among(List<TableMeta> published, DeclaredTable table) {
         String name = table.options().get(TABLE_NAME);
         if (name == null && published.size() > 1) {
             throw table.error(
@@ -62,7 +62,7 @@ public final class TopicCatalog implements DatabaseCatalog {
         return published.stream()
                 .filter(meta -> name == null || name.equals(meta.table()))
                 .findFirst()
-                .map(meta -> new Readable(meta.toShape(), Map.of()));
+                .map(meta -> new Description(meta.toShape(), Map.of()));
     }
 
     private static List<TableMeta> published(DeclaredTable table) {

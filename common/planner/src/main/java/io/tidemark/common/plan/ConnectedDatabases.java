@@ -229,7 +229,7 @@ final class ConnectedDatabases implements ConnectedCatalog.Databases {
     /**
      * A script that is about to write a topic knows better than what an earlier run has published.
      */
-    private Optional<DatabaseCatalog.Readable> describe(
+    private Optional<DatabaseCatalog.Description> describe(
             DatabaseCatalog catalog, DeclaredTable table) {
         return Optional.ofNullable(table.options().get(TOPIC))
                 .flatMap(topic -> TopicCatalog.among(siblings.tablesOf(topic, script), table))
@@ -237,7 +237,7 @@ final class ConnectedDatabases implements ConnectedCatalog.Databases {
     }
 
     private CatalogTable tableOf(
-            ObjectPath path, DeclaredTable table, DatabaseCatalog.Readable readable) {
+            ObjectPath path, DeclaredTable table, DatabaseCatalog.Description readable) {
         ObjectIdentifier id = session.qualify(path);
         TableShape whole = readable.shape();
         ColumnMentions mentions =

@@ -28,7 +28,7 @@ public interface DatabaseCatalog {
      *
      * @param leftOut the columns that cannot, each with the reason
      */
-    record Readable(TableShape shape, Map<String, String> leftOut) {}
+    record Description(TableShape shape, Map<String, String> leftOut) {}
 
     /**
      * A target that exists.
@@ -57,7 +57,7 @@ public interface DatabaseCatalog {
         return List.of();
     }
 
-    default Optional<Readable> describe(DeclaredTable table) {
+    default Optional<Description> describe(DeclaredTable table) {
         return Optional.empty();
     }
 
