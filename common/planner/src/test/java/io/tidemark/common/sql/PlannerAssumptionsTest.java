@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.RowProgram;
+import io.tidemark.common.join.JoinSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -178,5 +179,26 @@ class PlannerAssumptionsTest {
     void anErrorsTextNamesTheUnknownColumn() {
         assertThatThrownBy(() -> session.query("SELECT citi FROM m"), "Reread FlinkErrors")
                 .hasMessageContaining("unknown column 'citi'");
+    }
+
+    @Test
+    void aJoinsOperatorHasItsKeysAndItsConditionInFields() {
+        assertThat(
+                        session.query(
+                                        "SELECT a.ts, b.v FROM m a LEFT JOIN m b ON a.id = b.v AND"
+                                                + " a.v < b.id")
+                                .joins("s", 0))
+                .as("Reread PlannedJoins")
+                .hasValueSatisfying(
+                        joins -> {
+                            JoinSpec spec = joins.plan().spec();
+                            assertThat(
+                                            List.of(
+                                                    spec.left().outer(),
+                                                    spec.right().outer(),
+                                                    spec.left().hasClock()))
+                                    .containsExactly(true, false, true);
+                            assertThat(spec.right().matchesNothingIfNull()).containsExactly(0);
+                        });
     }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,9 @@ public final class BruteForce {
     private final Map<Integer, List<Reading>> live = new TreeMap<>();
 
     private final Map<Integer, List<Cutting>> finals = new TreeMap<>();
+
+    /** For each place, the rows that the stream has taken, whatever has become of their windows. */
+    private final Map<Integer, List<Reading>> taken = new TreeMap<>();
 
     private final long firstMs;
     private final long lastMs;
@@ -117,14 +121,22 @@ public final class BruteForce {
         }
         List<List<Reading>> losers = takers(before);
         List<List<Reading>> winners = takers(after);
-        losers.forEach(
-                rows ->
-                        rows.stream()
-                                .filter(row -> order.compare(row, before) == 0)
-                                .findFirst()
-                                .ifPresent(rows::remove));
+        losers.forEach(rows -> remove(before, rows));
         winners.forEach(rows -> rows.add(after));
+        if (!losers.isEmpty()) {
+            remove(before, taken.get(before.place()));
+        }
+        if (!winners.isEmpty()) {
+            taken.computeIfAbsent(after.place(), place -> new ArrayList<>()).add(after);
+        }
         expired += losers.isEmpty() && winners.isEmpty() ? 1 : 0;
+    }
+
+    private void remove(Reading gone, List<Reading> rows) {
+        rows.stream()
+                .filter(row -> order.compare(row, gone) == 0)
+                .findFirst()
+                .ifPresent(rows::remove);
     }
 
     /** The lists that a change of a row may still alter. */
@@ -281,7 +293,24 @@ public final class BruteForce {
                                         && window.startMs() < timeMs));
     }
 
+    /** The same with {@link Functions#ACROSS_ROWS} for a select list. */
+    public List<Line> tableAcrossRows(boolean withOpen) {
+        return table(
+                window -> withOpen || window.closesAtMs() <= watermarkMs(),
+                rows -> Functions.acrossRows(rows, rowsOf(rows.get(0).place())));
+    }
+
+    /** All rows of a partition, in their order. */
+    public List<Reading> rowsOf(int place) {
+        return taken.getOrDefault(place, List.of()).stream().sorted(order).toList();
+    }
+
     private List<Line> table(Predicate<Cutting> shown) {
+        return table(shown, rows -> Functions.of(rows, statement.byValues()));
+    }
+
+    private List<Line> table(
+            Predicate<Cutting> shown, Function<List<Reading>, List<@Nullable Number>> select) {
         List<Line> table = new ArrayList<>();
         for (int place : statement.cut().isInterval() ? intervals.keySet() : live.keySet()) {
             List<Line> lines = new ArrayList<>();
@@ -303,9 +332,7 @@ public final class BruteForce {
                                     window.startMs(),
                                     window.endMs(),
                                     sequence,
-                                    Functions.of(
-                                            window.rows().stream().sorted(order).toList(),
-                                            statement.byValues())));
+                                    select.apply(window.rows().stream().sorted(order).toList())));
                 }
             }
             table.addAll(lines);

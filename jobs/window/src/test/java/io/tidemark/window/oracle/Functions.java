@@ -32,6 +32,15 @@ public final class Functions {
     private static final List<String> BY_VALUES =
             List.of("count(DISTINCT v)", "percentile(d, 30)", "mode(v) FILTER (WHERE v > 2)");
 
+    /** A count, and the functions that look at the rows before a window too. */
+    public static final List<String> ACROSS_ROWS =
+            List.of(
+                    "count(*)",
+                    "delta(v)",
+                    "increase(v)",
+                    "delta(d)",
+                    "increase(v) FILTER (WHERE v > 2)");
+
     private Functions() {}
 
     public static List<String> sql(boolean byValues) {
@@ -74,6 +83,31 @@ public final class Functions {
             results.add(high.length == 0 ? null : mode(high));
         }
         return results;
+    }
+
+    static List<@Nullable Number> acrossRows(List<Reading> window, List<Reading> partition) {
+        List<Reading> rows = window.stream().filter(row -> row.value() != null).toList();
+        List<Reading> high = rows.stream().filter(row -> row.value() > 2).toList();
+        Long delta = sumOfSteps(rows, partition, false);
+        return Arrays.asList(
+                (long) window.size(),
+                delta,
+                sumOfSteps(rows, partition, true),
+                delta == null ? null : (Number) (delta / 10.0),
+                sumOfSteps(high, partition, true));
+    }
+
+    private static @Nullable Long sumOfSteps(
+            List<Reading> rows, List<Reading> partition, boolean restarts) {
+        List<Reading> all = partition.stream().filter(row -> row.value() != null).toList();
+        long sum = 0;
+        for (int i = 1; i < all.size(); i++) {
+            int step = all.get(i).value() - all.get(i - 1).value();
+            if (rows.contains(all.get(i))) {
+                sum += restarts && step < 0 ? all.get(i).value() : step;
+            }
+        }
+        return rows.isEmpty() ? null : sum;
     }
 
     private static double twa(List<Reading> rows) {

@@ -1,7 +1,9 @@
 package io.tidemark.bench.speed;
 
 import io.tidemark.bench.speed.database.CaptureRace;
+import io.tidemark.bench.speed.database.CounterRace;
 import io.tidemark.bench.speed.database.FirstLoadRace;
+import io.tidemark.bench.speed.database.JoinRace;
 import io.tidemark.bench.speed.database.Latency;
 import io.tidemark.bench.speed.database.MergeRace;
 import io.tidemark.bench.speed.database.PipelineRace;
@@ -10,6 +12,7 @@ import io.tidemark.bench.speed.kafka.MessageRace;
 import io.tidemark.bench.speed.race.Scoreboard;
 import io.tidemark.bench.speed.race.Track;
 import io.tidemark.bench.speed.window.Restore;
+import io.tidemark.bench.speed.window.SqlRaces;
 import io.tidemark.bench.speed.window.WindowRaces;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,6 +33,9 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
         KEYS,
         APPEND,
         SKEW,
+        STANDARD,
+        JOIN,
+        COUNTER,
         GROWTH,
         RESTORE,
         MESSAGES,
@@ -42,7 +48,8 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
     }
 
     /** Those that a quick run has no time for. */
-    public static final Set<Race> SLOW = Set.of(Race.LARGE_LOAD, Race.IDLE, Race.GROWTH);
+    public static final Set<Race> SLOW =
+            Set.of(Race.LARGE_LOAD, Race.IDLE, Race.STANDARD, Race.JOIN, Race.COUNTER, Race.GROWTH);
 
     /** Gives whether every result of Tidemark was right. */
     public boolean run(Set<Race> races, @Nullable Path json) throws Exception {
@@ -88,6 +95,12 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
             case KEYS -> new WindowRaces(track).matchedByKey();
             case APPEND -> new WindowRaces(track).appendOnly();
             case SKEW -> new WindowRaces(track).skewed();
+            case STANDARD -> new SqlRaces(track).standardWindows();
+            case JOIN -> {
+                new SqlRaces(track).join();
+                new JoinRace(track, servers.postgres()).run();
+            }
+            case COUNTER -> new CounterRace(track, servers.postgres()).run();
             case GROWTH -> new WindowRaces(track).tenTimes();
             case RESTORE -> new Restore(track).run();
             case MESSAGES -> new MessageRace(track).run();

@@ -116,15 +116,15 @@ public final class LocalScript {
                 .toList();
     }
 
-    /** Leaves out a script that cannot be read, which is reported in its turn. */
+    /** Leaves out a script that cannot be read. */
     public static SiblingScripts siblingsOf(
             List<Path> files, Map<String, String> definitions, Secrets secrets) {
         List<Script> scripts = new ArrayList<>();
         for (Path file : files) {
             try {
                 scripts.add(Script.read(file, definitions, secrets));
-            } catch (ScriptException e) {
-                continue;
+            } catch (ScriptException reportedInItsTurn) {
+                // Its own plan says what is wrong with it.
             }
         }
         return new SiblingScripts(

@@ -36,7 +36,7 @@ class ExampleIndexesIT {
                 jobs.until(pipeline::assertTargetEqualsBatchAnswer);
 
                 assertThat(
-                                Stream.of("meters", "testdb.meters")
+                                Stream.of("plant.meters", "topics.meters", "testdb.meters")
                                         .flatMap(
                                                 table ->
                                                         MetricProbe.find(table, "keyIndexDormant")

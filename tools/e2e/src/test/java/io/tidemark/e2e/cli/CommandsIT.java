@@ -51,6 +51,7 @@ public class CommandsIT {
                                 database,
                                 "INSERT INTO meters VALUES (0, '2025-01-01 01:00', 0, 'x')");
                     }
+                    assertThat(ManualCommand.CHECK_EXAMPLES.run(folder, urls).lines()).hasSize(4);
                 }
                 try (Connection database = DriverManager.getConnection(url, "postgres", "");
                         Child jobs =

@@ -107,7 +107,7 @@ public class InitIT {
             try (Cli jobs = run(scripts)) {
                 String stem = table.replace("OrderLines", "order_lines");
                 String result =
-                        "SELECT row_count, min_unit_price, max_unit_price, max_select,"
+                        "SELECT row_count, min_unit_price, max_unit_price, sum_unit_price,"
                                 + " CAST(avg_weight * 10 AS DECIMAL(9)) FROM "
                                 + stem
                                 + "_10m";
@@ -116,15 +116,16 @@ public class InitIT {
                         () ->
                                 assertThat(database.rows(result))
                                         .containsExactly(
-                                                "1,0.00,0.00,0,0",
-                                                "1,9.00,9.00,3,20",
-                                                "2,1.25,2.75,2,10"));
+                                                "1,0.00,0.00,0.00,0",
+                                                "1,9.00,9.00,9.00,20",
+                                                "2,1.25,2.75,4.00,10"));
                 database.execute(
                         quoted.apply("DELETE FROM \"" + table + "\" WHERE \"LineId\" IN (1, 3)"));
                 jobs.until(
                         () ->
                                 assertThat(database.rows(result))
-                                        .containsExactly("1,0.00,0.00,0,0", "1,2.75,2.75,2,15"));
+                                        .containsExactly(
+                                                "1,0.00,0.00,0.00,0", "1,2.75,2.75,2.75,15"));
                 assertThat(
                                 Cli.call(
                                                 Stream.concat(

@@ -152,6 +152,17 @@ public class KubernetesIT {
         Path deployed = folder.resolve("deployed.sql");
         Map<String, String> variables = new HashMap<>(api.variables());
         variables.put("DEPLOYED", deployed.toString());
+        variables.put("BROKERS", Servers.kafka());
+        Cli.run(
+                        folder,
+                        """
+                        CREATE DATABASE topics WITH ('connector' = 'changelog');
+                        CREATE TABLE topics.meters_ordered (PRIMARY KEY (meter_id, ts) NOT ENFORCED)
+                        AS SELECT 1 AS meter_id, TIMESTAMP '2025-01-01 00:00:00.000' AS ts, 220E0 AS voltage, CAST('x' AS STRING) AS location;
+                        """,
+                        "-D",
+                        "tidemark.kafka=" + Servers.kafka())
+                .lines();
 
         Files.writeString(deployed, script.replace("INTERVAL(10m)", "INTERVAL(5m)"));
         Outcome refused = ManualCommand.CHECK_AND_APPLY.run(folder, variables);

@@ -37,8 +37,8 @@ final class Warehouse implements AutoCloseable {
     /** What sql/merge.sql gains, behind a table {@code meters} on that topic. */
     String statements() {
         return """
-        CREATE TABLE windows_%1$s WITH (%2$s) LIKE voltage_10m_topic (EXCLUDING OPTIONS);
-        INSERT INTO windows_%1$s SELECT * FROM voltage_10m_topic;
+        CREATE TABLE windows_%1$s WITH (%2$s) LIKE topics.voltage_10m (EXCLUDING OPTIONS);
+        INSERT INTO windows_%1$s SELECT * FROM topics.voltage_10m;
         CREATE TABLE changes_%1$s WITH (%3$s, 'updates' = 'store') LIKE meters (EXCLUDING ALL);
         INSERT INTO changes_%1$s SELECT * FROM meters;
         CREATE TABLE versions_%1$s WITH (%4$s, 'strategy' = 'snapshot') LIKE meters (EXCLUDING OPTIONS);

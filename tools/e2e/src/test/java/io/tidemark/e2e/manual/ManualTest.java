@@ -67,11 +67,12 @@ class ManualTest {
     }
 
     @Test
-    void everyStatementShownIsOneThatTheDemoRuns() throws IOException {
-        assertThat(
-                        Files.readString(Path.of(Project.script("watermark")))
-                                + Files.readString(Path.of(Project.script("window")))
-                                + Files.readString(Path.of(Project.script("alerts"))))
+    void everyStatementShownIsInAnExampleThatATestRuns() throws IOException {
+        StringBuilder examples = new StringBuilder();
+        for (String name : List.of("ingest", "watermark", "window", "alerts", "shop", "utility")) {
+            examples.append(Files.readString(Path.of(Project.script(name))));
+        }
+        assertThat(examples.toString())
                 .contains(
                         Manual.blocks("sql").stream()
                                 .flatMap(block -> Stream.of(block.strip().split("\n\n")))

@@ -83,7 +83,7 @@ public class AdviceTest {
                     m      | sums other | --rebuild sums / --from-now sums
                     m      | sums up    | --rebuild sums --rebuild up / --from-now sums --from-now up
                     bag    | sums other | --rebuild other --rebuild sums / --from-now sums
-                    joined | sums       | --from-now sums
+                    joined | sums       | --rebuild sums
                     m      | sums count |
                     """)
     void anEditedStreamIsToldOnlyOfFlagsThatWork(
@@ -100,7 +100,7 @@ public class AdviceTest {
                     m      | copy  | --rebuild sums / --from-now copied
                     m      | up    | --rebuild sums --rebuild up / --from-now up
                     m      | count | --from-now counted
-                    joined | copy  | --from-now copied
+                    joined | copy  | --rebuild sums / --from-now copied
                     bag    | other | --rebuild other --rebuild sums / --from-now other
                     """)
     void anAddedStatementIsToldOnlyOfFlagsThatWork(String from, String added, String ways)
@@ -120,7 +120,18 @@ public class AdviceTest {
                         .flatMap(line -> Stream.of(line.split(" && ")))
                         .toList();
         assertThat(steps).hasSize(2).endsWith("kubectl apply -k k8s/overlays/minio");
-        String deployed = Project.script("window");
+        // With its columns declared, the script needs no broker.
+        String deployed =
+                Files.writeString(
+                                folder.resolve("deployed.sql"),
+                                Files.readString(Path.of(Project.script("window")))
+                                        .replace(
+                                                "TABLE testdb.meters WITH",
+                                                "TABLE testdb.meters (meter_id INT, ts"
+                                                        + " TIMESTAMP(3), voltage DOUBLE, location"
+                                                        + " STRING, PRIMARY KEY (meter_id, ts) NOT"
+                                                        + " ENFORCED) WITH"))
+                        .toString();
         Path edited =
                 Files.writeString(
                         folder.resolve("window.sql"),

@@ -1,5 +1,6 @@
 package io.tidemark.e2e.plan;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
@@ -9,6 +10,7 @@ import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,7 +33,7 @@ class ScriptErrorsTest {
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
-            quoteCharacter = '"',
+            quoteCharacter = '^',
             textBlock =
                     """
                     §SELEKT * FROM m | Did you mean 'SELECT'?
@@ -96,7 +98,7 @@ class ScriptErrorsTest {
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(90d, §1n) | Write days
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, §0s) | above zero
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, §1n) | only an INTERVAL
-                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(§id, 1s) | the event time, which is 'ts'
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(§id, 1s) | is a timestamp
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m SESSION(ts, 1s) §FILL(PREV) | belongs to an INTERVAL
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m COUNT_WINDOW(§0) | above zero
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m COUNT_WINDOW(§-3) | above zero
@@ -117,7 +119,6 @@ class ScriptErrorsTest {
                     CREATE STREAM s INTO a AS SELECT last(ts) n FROM m INTERVAL(1m) FILL(VALUE, §'noon') | does not fit column 'n'
                     CREATE STREAM s INTO a AS SELECT last(CAST(id AS DECIMAL(5, 2))) n FROM m INTERVAL(1m) FILL(VALUE, §1000) | does not fit column 'n'
                     CREATE STREAM s INTO a AS SELECT count(*) §AS FROM m INTERVAL(1m) | no name after it
-                    CREATE STREAM s INTO a AS SELECT last(ts) lt FROM m INTERVAL(1m); CREATE STREAM r INTO b AS SELECT count(*) FROM a SESSION(§lt, 5m) | goes by the event time
                     CREATE VIEW j AS SELECT m.ts FROM m JOIN t ON m.city = t.city; CREATE STREAM s IGNORE UPDATE 1 INTO a AS SELECT count(*) FROM §j INTERVAL(1m) | have no key
                     SET 'table.local-time-zone' = 'Europe/Berlin'; CREATE VIEW z AS SELECT CAST(ts AS TIMESTAMP_LTZ(3)) ts, city FROM m; CREATE STREAM s INTO §t AS SELECT count(*), max(city) FROM z INTERVAL(1h) | two windows one key
                     CREATE STREAM s INTO a AS SELECT count(*) FILTER (WHERE §id) FROM m INTERVAL(1m) | expected a condition
@@ -146,6 +147,28 @@ class ScriptErrorsTest {
                     SET §'table.exec.sink.upsert-materialize' = 'NONE' | a result's key
                     CREATE VIEW j AS SELECT m.ts, RAND() r FROM m JOIN t ON m.city = t.city; §CREATE STREAM s INTO a AS SELECT sum(r) FROM j INTERVAL(1m) | depends on RAND
                     CREATE TABLE x (w TIMESTAMP(0) PRIMARY KEY NOT ENFORCED) WITH ('connector' = 'print'); CREATE STREAM s INTO §x AS SELECT _wstart FROM m INTERVAL(500a) | two windows one key
+                    CREATE TABLE x (§current FLOAT) WITH ('connector' = 'changelog') | back-quotes
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m); CREATE TABLE x WITH ('connector' = 'print') LIKE §a | a stream
+                    SELECT id FROM m WHERE city = §"Beijing" | single quotes
+                    SELECT id§::text FROM m | CAST(x AS type)
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts > §now - 1d INTERVAL(1m) | fixed time
+                    CREATE STREAM s INTO a AS SELECT last(§*) FROM m INTERVAL(1m) | last(
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) §NOTIFY('ws://localhost') ON (WINDOW_CLOSE) | CREATE TOPIC
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m STATE_WINDOW(city) §TRUE_FOR(5s) | HAVING _wduration
+                    §CREATE STABLE x (ts TIMESTAMP, v INT) TAGS (city BINARY(8)) | tags as columns
+                    §CREATE MATERIALIZED VIEW x AS SELECT id FROM m | CREATE TABLE dw.name AS
+                    CREATE STREAM s §INTERVAL(1m) SLIDING(1m) FROM m INTO a AS SELECT count(*) FROM %%trows | TDengine 3.3.7
+                    CREATE STREAM s INTO a AS SELECT §mavg(voltage, 3) FROM m PARTITION BY city | COUNT_WINDOW(n, 1)
+                    SELECT §delta(voltage) FROM m | of a CREATE STREAM
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) ON §tz | 'ts'
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) HAVING §voltage > 1 | PARTITION BY
+                    CREATE STREAM s INTO a AS SELECT §delta(city) FROM m INTERVAL(1m) | a number
+                    CREATE STREAM s INTO a AS SELECT §diff(voltage) FROM m INTERVAL(1m) | delta
+                    CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) FILL(NULL) HAVING §max(id) > 1 | Select it as a column
+                    CREATE STREAM s INTO a AS SELECT sum(t.§nn) FROM m JOIN t ON m.city = t.city INTERVAL(1m) | Did you mean 'n'?
+                    CREATE STREAM s INTO a AS SELECT max(§city) FROM m JOIN t ON m.ts = t.ws INTERVAL(1m) | m.city
+                    CREATE DATABASE x WITH (§'connector' = 'captur') | Did you mean 'capture'?
+                    CREATE DATABASE x WITH ('connector' = 'changelog', §'topik' = 'x') | Did you mean 'topic'?
                     """)
     void checkPointsAtTheMistake(String marked, String explanation) throws IOException {
         Path script =
@@ -159,7 +182,7 @@ class ScriptErrorsTest {
     }
 
     @Test
-    void checkConnectsToNothingAndSaysWhatStoresNothing() throws IOException {
+    void checkOfDeclaredTablesConnectsToNothingAndSaysWhatStoresNothing() throws IOException {
         Path script =
                 Files.writeString(
                         folder.resolve("a.sql"),
@@ -172,8 +195,8 @@ class ScriptErrorsTest {
                 Cli.call(
                         "check",
                         script.toString(),
-                        Project.script("ingest"),
-                        Project.script("merge"),
+                        Project.script("capture/trigger"),
+                        Project.script("merge/orders"),
                         "-D",
                         "tidemark.kafka=" + nowhere,
                         "-D",
@@ -215,6 +238,15 @@ class ScriptErrorsTest {
                         + " FROM m PARTITION BY city INTERVAL(1m);");
         assertThat(Cli.call("check", script.toString()).error(2))
                 .contains("a.sql:3:", "more than 1000 operators");
+
+        Files.writeString(
+                script,
+                TABLES
+                        + IntStream.range(0, 100_000)
+                                .mapToObj(String::valueOf)
+                                .collect(joining(",", "SELECT id FROM m WHERE id IN (", ")")));
+        assertThat(Cli.call("check", script.toString()).error(2))
+                .contains("a.sql:3:", "20000", "join");
     }
 
     @Test

@@ -11,7 +11,10 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Flink's operators that drop what is behind their watermark never read one of our tables. */
+/**
+ * Flink's operators that drop what is behind their watermark never read a table of ours that can
+ * change.
+ */
 class WatermarkOperatorsTest {
     private static final String TABLES =
             """
@@ -21,8 +24,9 @@ class WatermarkOperatorsTest {
             CREATE TABLE captured (PRIMARY KEY (id) NOT ENFORCED) WITH ('connector' = 'capture', 'url' = 'jdbc:postgresql://localhost/db', 'username' = 'u', 'table-name' = 't') LIKE stock (EXCLUDING OPTIONS);
             """;
     private static final String COUNTS =
-            "SELECT window_start AS ts, count(*) AS n FROM TABLE(TUMBLE(TABLE captured,"
-                    + " DESCRIPTOR(ts), INTERVAL '1' HOUR)) GROUP BY window_start, window_end;";
+            "SELECT window_start AS ts, count(*) AS n FROM TABLE(CUMULATE(TABLE captured,"
+                + " DESCRIPTOR(ts), INTERVAL '1' HOUR, INTERVAL '2' HOUR)) GROUP BY window_start,"
+                + " window_end;";
 
     @TempDir Path folder;
 
@@ -32,11 +36,8 @@ class WatermarkOperatorsTest {
             quoteCharacter = '"',
             textBlock =
                     """
-                    SELECT count(*) FROM TABLE(TUMBLE(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR)) GROUP BY window_start, window_end | INTERVAL(1h)
-                    SELECT count(*) FROM TABLE(HOP(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR, INTERVAL '2' HOUR)) GROUP BY window_start, window_end | SLIDING(
                     SELECT count(*) FROM TABLE(CUMULATE(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR, INTERVAL '2' HOUR)) GROUP BY window_start, window_end | CREATE STREAM
-                    SELECT count(*) FROM TABLE(SESSION(TABLE @ PARTITION BY v, DESCRIPTOR(ts), INTERVAL '1' HOUR)) GROUP BY v, window_start, window_end | SESSION(ts,
-                    SELECT id, window_end FROM TABLE(SESSION(TABLE @ PARTITION BY v, DESCRIPTOR(ts), INTERVAL '1' HOUR)) | SESSION(ts,
+                    SELECT id, window_end FROM TABLE(SESSION(TABLE @ PARTITION BY v, DESCRIPTOR(ts), INTERVAL '1' HOUR)) | CREATE STREAM
                     SELECT count(*) FROM @ GROUP BY TUMBLE(ts, INTERVAL '1' HOUR) | CREATE STREAM
                     SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY v) AS n FROM TABLE(TUMBLE(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR))) WHERE n < 3 | FLOOR(ts TO HOUR)
                     SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY window_start, window_end ORDER BY ts DESC) AS n FROM TABLE(TUMBLE(TABLE @, DESCRIPTOR(ts), INTERVAL '1' HOUR))) WHERE n = 1 | FLOOR(ts TO HOUR)
@@ -46,9 +47,9 @@ class WatermarkOperatorsTest {
                     SELECT id FROM @ ORDER BY ts | Remove the ORDER BY
                     SELECT n FROM @ MATCH_RECOGNIZE (ORDER BY ts MEASURES a.v AS n PATTERN (a b) DEFINE a AS v > 1, b AS v < 1) | EVENT_WINDOW
                     """)
-    void eachIsRefusedWithWhatToWriteInstead(String query, String advice) throws IOException {
-        assertThat(check(folder, TABLES + query.replace("@", "grows")).error(2))
-                .contains("job.sql:5:1", "watermark", "'grows'", advice);
+    void eachReadsATableThatGrowsAndIsOtherwiseRefusedWithWhatToWrite(String query, String advice)
+            throws IOException {
+        assertThat(check(folder, TABLES + query.replace("@", "grows")).lines()).hasSize(1);
         assertThat(check(folder, TABLES + query.replace("@", "changes")).error(2))
                 .contains("job.sql:5:1", advice);
     }
@@ -60,7 +61,7 @@ class WatermarkOperatorsTest {
             textBlock =
                     """
                     SELECT a.id FROM stock a JOIN changes FOR SYSTEM_TIME AS OF a.ts b ON a.id = b.id | plain JOIN
-                    SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY ts) AS n FROM grows) WHERE n = 1 | CAST(ts AS
+                    SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY ts) AS n FROM captured) WHERE n = 1 | CAST(ts AS
                     """)
     void soAreATemporalJoinAndKeepingTheFirstRow(String query, String advice) throws IOException {
         assertThat(check(folder, TABLES + query).error(2)).contains("watermark", advice);
@@ -77,7 +78,7 @@ class WatermarkOperatorsTest {
                             + COUNTS
                             + "CREATE STREAM s INTO a AS SELECT sum(n) FROM w INTERVAL(1d);"
                 }) {
-            assertThat(check(folder, TABLES + statement).error(2)).contains("'captured'");
+            assertThat(check(folder, TABLES + statement).error(2)).contains("a window of Flink's");
         }
     }
 

@@ -156,12 +156,7 @@ class StoredFormatsIT {
                 folder.resolve("state/stored-" + version),
                 folder,
                 SAMPLES.resolve(version + "/savepoint"));
-        List<String> dump = new ArrayList<>();
-        for (String table :
-                database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
-            dump.addAll(database.rows(TableDump.queryForPostgres(table)));
-        }
-        Files.write(SAMPLES.resolve(version + "/tables.sql"), dump);
+        Files.write(SAMPLES.resolve(version + "/tables.sql"), TableDump.ofPostgres(database));
         throw new AssertionError(
                 "The sample "
                         + version

@@ -27,7 +27,11 @@ public enum ManualCommand {
     RUN_EXAMPLES("bin/tidemark run sql/ingest.*"),
     VERIFY_EXAMPLES("bin/tidemark verify sql/.*"),
 
-    TUTORIAL_INIT("bin/tidemark init .*"),
+    ONE_JOB_INIT("bin/tidemark init .* --one-job.*"),
+    ONE_JOB_CHECK("bin/tidemark check job/.*"),
+    ONE_JOB_RUN("bin/tidemark run job/.*"),
+    ONE_JOB_VERIFY("bin/tidemark verify job/.*"),
+    TUTORIAL_INIT("bin/tidemark init .* --to pipeline"),
     TUTORIAL_CHECK("bin/tidemark check pipeline/.*"),
     TUTORIAL_RUN("bin/tidemark run pipeline/.*"),
     TUTORIAL_VERIFY("bin/tidemark verify pipeline/.*"),

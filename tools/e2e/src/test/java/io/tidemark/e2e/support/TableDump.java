@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The statements that make a database's tables again, with their rows. */
@@ -67,5 +68,15 @@ public final class TableDump {
             }
         }
         return dump.toString();
+    }
+
+    /** Statements that make all tables of the schema public again. */
+    public static List<String> ofPostgres(TestDatabase database) throws SQLException {
+        List<String> dump = new ArrayList<>();
+        for (String table :
+                database.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")) {
+            dump.addAll(database.rows(queryForPostgres(table)));
+        }
+        return dump;
     }
 }

@@ -2,6 +2,7 @@ package io.tidemark.bench.speed.database;
 
 import io.tidemark.bench.speed.race.FlinkJob;
 import io.tidemark.common.jdbc.Sql;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -32,6 +33,23 @@ public final class Postgres {
         String table(String name, String columns, String connector) {
             return "CREATE TABLE %s (%s) WITH ('connector' = '%s', 'url' = '%s', 'username' = '%s', 'table-name' = '%1$s');\n"
                     .formatted(name, columns, connector, url, USER);
+        }
+
+        /** The statement that connects a script to this database. */
+        String connect(String name, String connector) {
+            return "CREATE DATABASE %s WITH ('connector' = '%s', 'url' = '%s', 'username' = '%s');\n"
+                    .formatted(name, connector, url, USER);
+        }
+
+        /** Declares a source of Flink CDC. */
+        String stockSource(String table, String columns) {
+            URI address = URI.create(url.substring("jdbc:".length()));
+            return """
+            CREATE TABLE %1$s (%2$s) WITH ('connector' = 'postgres-cdc', 'hostname' = '%3$s', 'port' = '%4$d', 'username' = '%5$s',
+              'password' = 'unused', 'database-name' = '%6$s', 'schema-name' = 'public', 'table-name' = '%1$s', 'slot.name' = '%6$s_%1$s',
+              'decoding.plugin.name' = 'pgoutput', 'scan.incremental.snapshot.enabled' = 'true', 'debezium.poll.interval.ms' = '50');
+            """
+                    .formatted(table, columns, address.getHost(), address.getPort(), USER, name);
         }
 
         /**

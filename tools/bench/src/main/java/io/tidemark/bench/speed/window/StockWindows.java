@@ -66,7 +66,16 @@ public record StockWindows(
         return new StockWindows(query, needsWatermark, windowMinutes, all);
     }
 
+    /** Another query with the same settings. */
+    StockWindows of(String other) {
+        return new StockWindows(other, needsWatermark, windowMinutes, tuning);
+    }
+
     Lap run(Workload workload) throws Exception {
+        return run(workload, "");
+    }
+
+    Lap run(Workload workload, String furtherTables) throws Exception {
         WindowTable results = new WindowTable(workload, windowMinutes);
         StockTables.writeTo(results);
         String script =
@@ -81,7 +90,7 @@ public record StockWindows(
                                 needsWatermark ? ", WATERMARK FOR ts AS ts" : "",
                                 query);
         try (Playback playback = Playback.of(workload);
-                FlinkJob job = FlinkJob.ofStockSql(script, tuning)) {
+                FlinkJob job = FlinkJob.ofStockSql(furtherTables + script, tuning)) {
             return playback.lapOf(job).withWrong(results.wrong()).withState(job.stateBytes());
         }
     }
