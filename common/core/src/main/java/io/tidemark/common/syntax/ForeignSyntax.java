@@ -77,11 +77,10 @@ public final class ForeignSyntax {
         if (cursor.accept("CREATE", "STREAM") && hasTriggerFirst(cursor)) {
             return Optional.of(
                     cursor.error(
-                            "this is the grammar of TDengine 3.3.7, in which the trigger comes"
-                                + " first. Write that of 3.3.6: CREATE STREAM name INTO target AS"
-                                + " SELECT _wstart, avg(voltage) FROM meters PARTITION BY tbname"
-                                + " INTERVAL(10m), with _wstart for _twstart and the table for"
-                                + " %%trows."));
+                            "this is the grammar of TDengine 3.3.7. Put the window last: CREATE"
+                                + " STREAM name INTO target AS SELECT _wstart, avg(voltage) FROM"
+                                + " meters PARTITION BY tbname INTERVAL(10m), with _wstart for"
+                                + " _twstart and the table for %%trows."));
         }
         for (cursor = statement.cursor(); !cursor.atEnd(); cursor.next()) {
             String advice = adviceAt(cursor);

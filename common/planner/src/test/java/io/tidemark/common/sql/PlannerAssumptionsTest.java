@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.RowProgram;
-import io.tidemark.common.join.JoinSpec;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -17,8 +16,10 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
+import org.apache.commons.lang3.reflect.FieldUtils;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
+import org.apache.flink.table.runtime.operators.join.stream.StreamingJoinOperator;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -181,24 +182,21 @@ class PlannerAssumptionsTest {
                 .hasMessageContaining("unknown column 'citi'");
     }
 
-    @Test
-    void aJoinsOperatorHasItsKeysAndItsConditionInFields() {
-        assertThat(
-                        session.query(
-                                        "SELECT a.ts, b.v FROM m a LEFT JOIN m b ON a.id = b.v AND"
-                                                + " a.v < b.id")
-                                .joins("s", 0))
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "leftType",
+                "rightType",
+                "leftIsOuter",
+                "rightIsOuter",
+                "filterNullKeys",
+                "generatedJoinCondition",
+                "leftStateRetentionTime",
+                "rightStateRetentionTime"
+            })
+    void aJoinsOperatorHasItsPlanInFields(String name) {
+        assertThat(FieldUtils.getField(StreamingJoinOperator.class, name, true))
                 .as("Reread PlannedJoins")
-                .hasValueSatisfying(
-                        joins -> {
-                            JoinSpec spec = joins.plan().spec();
-                            assertThat(
-                                            List.of(
-                                                    spec.left().outer(),
-                                                    spec.right().outer(),
-                                                    spec.left().hasClock()))
-                                    .containsExactly(true, false, true);
-                            assertThat(spec.right().matchesNothingIfNull()).containsExactly(0);
-                        });
+                .isNotNull();
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import io.tidemark.e2e.support.Project;
+import io.tidemark.sandbox.Ports;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -140,7 +141,8 @@ public class AdviceTest {
                 steps.get(0)
                         .replace("bin/tidemark ", "")
                         .replace("sql/window.sql", edited.toString())
-                        .replace("$DEPLOYED", deployed);
+                        .replace("$DEPLOYED", deployed)
+                        .replace("$BROKERS", "127.0.0.1:" + Ports.free());
 
         Outcome refused = Cli.call(check.split(" "));
 

@@ -152,7 +152,7 @@ class ScriptErrorsTest {
                     SELECT id FROM m WHERE city = §"Beijing" | single quotes
                     SELECT id§::text FROM m | CAST(x AS type)
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m WHERE ts > §now - 1d INTERVAL(1m) | fixed time
-                    CREATE STREAM s INTO a AS SELECT last(§*) FROM m INTERVAL(1m) | last(
+                    CREATE STREAM s INTO a AS SELECT §last(*) FROM m INTERVAL(1m) | last(
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) §NOTIFY('ws://localhost') ON (WINDOW_CLOSE) | CREATE TOPIC
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m STATE_WINDOW(city) §TRUE_FOR(5s) | HAVING _wduration
                     §CREATE STABLE x (ts TIMESTAMP, v INT) TAGS (city BINARY(8)) | tags as columns
@@ -165,8 +165,8 @@ class ScriptErrorsTest {
                     CREATE STREAM s INTO a AS SELECT §delta(city) FROM m INTERVAL(1m) | a number
                     CREATE STREAM s INTO a AS SELECT §diff(voltage) FROM m INTERVAL(1m) | delta
                     CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1m) FILL(NULL) HAVING §max(id) > 1 | Select it as a column
-                    CREATE STREAM s INTO a AS SELECT sum(t.§nn) FROM m JOIN t ON m.city = t.city INTERVAL(1m) | Did you mean 'n'?
-                    CREATE STREAM s INTO a AS SELECT max(§city) FROM m JOIN t ON m.ts = t.ws INTERVAL(1m) | m.city
+                    CREATE STREAM s INTO a AS SELECT sum(m.§voltag) FROM m JOIN t ON m.city = t.city INTERVAL(1m) | Did you mean 'voltage'?
+                    CREATE STREAM s INTO a AS SELECT max(§city) FROM m JOIN t ON m.ts = t.ws INTERVAL(1m) | its table's alias
                     CREATE DATABASE x WITH (§'connector' = 'captur') | Did you mean 'capture'?
                     CREATE DATABASE x WITH ('connector' = 'changelog', §'topik' = 'x') | Did you mean 'topic'?
                     """)

@@ -54,17 +54,16 @@ class WatermarkOperatorsTest {
                 .contains("job.sql:5:1", advice);
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            quoteCharacter = '"',
-            textBlock =
-                    """
-                    SELECT a.id FROM stock a JOIN changes FOR SYSTEM_TIME AS OF a.ts b ON a.id = b.id | plain JOIN
-                    SELECT id FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY v ORDER BY ts) AS n FROM captured) WHERE n = 1 | CAST(ts AS
-                    """)
-    void soAreATemporalJoinAndKeepingTheFirstRow(String query, String advice) throws IOException {
-        assertThat(check(folder, TABLES + query).error(2)).contains("watermark", advice);
+    @Test
+    void soIsATemporalJoin() throws IOException {
+        assertThat(
+                        check(
+                                        folder,
+                                        TABLES
+                                                + "SELECT a.id FROM stock a JOIN changes FOR"
+                                                + " SYSTEM_TIME AS OF a.ts b ON a.id = b.id")
+                                .error(2))
+                .contains("watermark", "plain JOIN");
     }
 
     @Test

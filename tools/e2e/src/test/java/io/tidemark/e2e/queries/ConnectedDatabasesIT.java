@@ -119,7 +119,7 @@ class ConnectedDatabasesIT {
             assertThat(check(head + "SELECT id FROM shop.ordres").error(2))
                     .contains("checked.sql:4:16", "Did you mean 'orders'?");
             assertThat(check(head + "SELECT totl FROM shop.orders").error(2))
-                    .contains("checked.sql:4:8", "Did you mean 'total'?");
+                    .contains("checked.sql:4:8", "Did you mean 'total'");
             assertThat(check(head + "SELECT span FROM shop.orders").error(2))
                     .contains("'span'", "interval");
             assertThat(check(head + "SELECT id FROM dw.orders").error(2))
@@ -166,16 +166,21 @@ class ConnectedDatabasesIT {
                                         .containsExactly("1.00", "7.00"));
             }
 
-            database.execute("ALTER TABLE orders ALTER total TYPE int USING total * 100");
+            database.execute("ALTER TABLE orders ALTER total TYPE decimal(12, 3)");
             Outcome verdict = check(script, "--against", state);
             assertThat(verdict.status()).isOne();
-            assertThat(verdict.out()).contains("refused", "total", "--rebuild s");
+            assertThat(verdict.out()).contains("refused", "--rebuild s");
             try (Cli job = Cli.start(folder, script, "--state", state, "--rebuild", "s")) {
+                database.execute("UPDATE orders SET total = 8 WHERE id = 2");
                 job.until(
                         () ->
                                 assertThat(database.rows("SELECT total::int FROM hourly"))
-                                        .containsExactly("100", "700"));
+                                        .containsExactly("1", "8"));
             }
+
+            database.execute("ALTER TABLE orders ALTER total TYPE int");
+            assertThat(Cli.run(folder, script, "--state", state).error(1))
+                    .contains("table 'shop.orders'", "`total` DECIMAL(12, 3)", "`total` INT");
         }
     }
 
@@ -198,7 +203,7 @@ class ConnectedDatabasesIT {
 
             assertThat(check(reader).error(2)).contains(topic, "Start the job that writes it");
             try (Cli reading = Cli.start(folder.resolve("reader"), reader)) {
-                reading.until(() -> assertThat(reading.err()).contains("waiting", topic));
+                reading.until(() -> assertThat(reading.err()).contains("Waiting", topic));
                 try (Cli writing =
                         Cli.start(
                                 folder.resolve("writer"),

@@ -3,7 +3,6 @@ package io.tidemark.e2e.stored;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.e2e.support.Child;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.e2e.support.Servers;
@@ -76,42 +75,15 @@ class StoredJoinsIT {
 
         try (TestDatabase database = TestDatabase.create()) {
             if (stored.isMissing()) {
-                // REL
-                if (name.equals("flink")) {
-                    Files.copy(SAMPLE.resolve("flink.sql"), folder.resolve("job.sql"));
-                    try (Child job =
-                            new Child(
-                                    folder,
-                                    Map.of(),
-                                    List.of(
-                                            "/tmp/rel/bin/tidemark",
-                                            "run",
-                                            "job.sql",
-                                            "--state",
-                                            folder.resolve("state").toString(),
-                                            "-D",
-                                            "URL=" + database.url(),
-                                            kafka[0],
-                                            kafka[1]))) {
-                        job.until(
-                                () ->
-                                        assertThat(database.rows(SOLD))
-                                                .containsExactly("1,a,50", "2,b,5", "3,b,9"));
-                        job.until(() -> assertThat(database.rows(VISITED)).containsExactly("1,1"));
-                        job.interrupt();
-                    }
-                } else
-                    // END
-                    try (Cli job = stored.start("URL=" + database.url(), kafka)) {
-                        job.until(
-                                () ->
-                                        assertThat(database.rows(SOLD))
-                                                .containsExactly("1,a,50", "2,b,5", "3,b,9"));
-                        job.until(
-                                () ->
-                                        assertThat(database.rows(VISITED))
-                                                .containsExactly("1,1", "3,1"));
-                    }
+
+                try (Cli job = stored.start("URL=" + database.url(), kafka)) {
+                    job.until(
+                            () ->
+                                    assertThat(database.rows(SOLD))
+                                            .containsExactly("1,a,50", "2,b,5", "3,b,9"));
+                    job.until(
+                            () -> assertThat(database.rows(VISITED)).containsExactly("1,1", "3,1"));
+                }
                 Files.write(tables, TableDump.ofPostgres(database));
                 stored.keep(
                         standIns.entrySet().stream()
