@@ -261,7 +261,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private void tick() {
         lag.measure(nowMs(), TaskInternals.isBackPressured(this));
         if (singleSplit) {
-            clock.inferFromSilence(isStalled() ? Duration.ZERO : PROGRESS_PERIOD);
+            clock.inferFromSilence(PROGRESS_PERIOD, isStalled());
         }
         review(false);
         if (exchange != null && exchange.endedReaders() == parallelism()) {

@@ -269,16 +269,20 @@ final class TableClock {
      * after a lull, or after the idle timeout if it has not delivered yet and may still be
      * connecting.
      *
-     * @param waited how long it has been free to deliver since the last call, or zero if it was not
+     * @param passed the time since the last call
+     * @param stalled whether it has not been free to deliver meanwhile
      */
-    void inferFromSilence(Duration waited) {
+    void inferFromSilence(Duration passed, boolean stalled) {
         OpenSplit split = split(0);
-        boolean silent = !waited.isZero() && split.idleness().deliveries() == table.deliveries();
-        silenceMs = silent ? silenceMs + waited.toMillis() : 0;
+        boolean silent = !stalled && split.idleness().deliveries() == table.deliveries();
+        silenceMs = silent ? silenceMs + passed.toMillis() : 0;
         if (silenceMs >= (split.idleness().deliveries() > 0 ? lullMs : idleTimeoutMs)) {
             followWall(split.clock(), time.millis());
         }
-        advanceEarlyTimes(split, lull.isQuietAfter(waited.toMillis()), time.millis());
+        // After its own snapshot, another table's may keep the reader that they share under back
+        // pressure.
+        long waitedMs = stalled && !scanned ? 0 : passed.toMillis();
+        advanceEarlyTimes(split, lull.isQuietAfter(waitedMs), time.millis());
     }
 
     /** Updates the table's totals, pauses and resumes splits, and returns this subtask's share. */

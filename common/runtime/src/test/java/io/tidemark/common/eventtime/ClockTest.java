@@ -88,17 +88,17 @@ class ClockTest {
         clock.apply(SplitEvent.opened(0, 1));
         clock.apply(SplitEvent.snapshot(0, false));
         clock.review(SplitProgress.EMPTY, SplitControl.NONE);
-        clock.inferFromSilence(Duration.ofSeconds(59));
+        clock.inferFromSilence(Duration.ofSeconds(59), false);
         SplitClock split = clock.deliver(0, false);
         split.observe(0, 5);
-        clock.inferFromSilence(Duration.ofSeconds(4));
+        clock.inferFromSilence(Duration.ofSeconds(4), false);
         clock.review(SplitProgress.EMPTY, SplitControl.NONE);
-        clock.inferFromSilence(Duration.ofSeconds(4));
-        clock.inferFromSilence(Duration.ZERO);
-        clock.inferFromSilence(Duration.ofSeconds(4));
+        clock.inferFromSilence(Duration.ofSeconds(4), false);
+        clock.inferFromSilence(Duration.ofSeconds(4), true);
+        clock.inferFromSilence(Duration.ofSeconds(4), false);
         assertThat(split.clocks().get(0)).isEqualTo(5);
 
-        clock.inferFromSilence(Duration.ofSeconds(1));
+        clock.inferFromSilence(Duration.ofSeconds(1), false);
         assertThat(split.clocks().get(0)).isEqualTo(9_000);
     }
 

@@ -110,13 +110,18 @@ public record CounterRace(Track track, Postgres postgres) {
                         null);
     }
 
-    /** Changes the last reading of as many hours, however long the history is. */
+    /**
+     * Changes the last reading of every other hour, over as long a time in the middle of either
+     * history.
+     */
     private Lap correct(int size, int times, Map<String, Double> sent) throws Exception {
         int changed = Math.max(size / 800, 1);
+        int first = 20 * changed * (times / 2);
         return lap(
                 HOURS,
                 20 * changed * times,
-                "UPDATE readings SET kwh = kwh + 1 WHERE id % " + 20 * times + " = 9",
+                "UPDATE readings SET kwh = kwh + 1 WHERE id %% 20 = 9 AND id BETWEEN %d AND %d"
+                        .formatted(first, first + 20 * changed),
                 changed,
                 each -> sent.merge("changed", each, Math::max));
     }

@@ -79,6 +79,8 @@ public record JoinRace(Track track, Postgres postgres) {
         }
         database.execute(BURST.replaceAll("(UPDATE|FROM) ", "$1 copy_"));
         database.execute("VACUUM ANALYZE");
+        // Flink CDC's three sources would each create it, and two would fail.
+        database.execute("CREATE PUBLICATION dbz_publication FOR TABLE products, orders, items");
         recompute(database, "loaded", "");
         recompute(database, "burst", "copy_");
         database.execute("CHECKPOINT");
