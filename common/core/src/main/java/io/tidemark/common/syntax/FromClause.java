@@ -4,7 +4,6 @@ import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.StringJoiner;
 
 /**
  * What a stream reads: one relation, or several that are joined.
@@ -113,16 +112,5 @@ public record FromClause(List<Relation> relations, List<Token> tokens) {
 
     public Token place() {
         return tokens.get(0);
-    }
-
-    /** Without layout, and without hints, which may hold secrets. */
-    public String text() {
-        StringJoiner text = new StringJoiner(" ");
-        for (TokenCursor cursor = new TokenCursor(tokens); !cursor.atEnd(); ) {
-            if (cursor.hints().isEmpty()) {
-                text.add(cursor.next().sql());
-            }
-        }
-        return text.toString();
     }
 }

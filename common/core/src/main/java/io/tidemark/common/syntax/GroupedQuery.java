@@ -189,10 +189,10 @@ public record GroupedQuery(
     }
 
     /**
-     * The stream that computes a query over a table function. Flink cuts instants by the wall
-     * clock.
+     * The stream that computes a query over a table function, whose table has these {@code
+     * columns}. Flink cuts instants by the wall clock.
      */
-    public StreamStatement toStream(Token name, boolean ofInstants) {
+    public StreamStatement toStream(Token name, List<String> columns, boolean ofInstants) {
         WindowFunction called = requireNonNull(function);
         List<List<Token>> partitionBy =
                 keys.stream().filter(key -> !isBound(key.get(key.size() - 1))).toList();
@@ -206,7 +206,11 @@ public record GroupedQuery(
         List<Token> rows = new ArrayList<>();
         List<Token> windows = new ArrayList<>(having.isEmpty() ? List.of() : bracketed(having));
         for (List<Token> condition : conjunctsOf(where)) {
-            List<Token> kept = condition.stream().anyMatch(GroupedQuery::isBound) ? windows : rows;
+            boolean ofWindows = condition.stream().anyMatch(GroupedQuery::isBound);
+            if (ofWindows) {
+                refuseRowColumns(condition, columns, namesOf(partitionBy));
+            }
+            List<Token> kept = ofWindows ? windows : rows;
             kept.addAll(
                     Token.concat(
                             kept.isEmpty() ? List.of() : select.generating("AND"),
@@ -228,6 +232,40 @@ public record GroupedQuery(
                 windows);
     }
 
+    private static void refuseRowColumns(
+            List<Token> condition, List<String> columns, Set<String> keys) {
+        for (Token token : condition) {
+            if (token.isIdentifier()
+                    && !isBound(token)
+                    && columns.contains(token.value())
+                    && !keys.contains(token.value())) {
+                throw token.error(
+                        "a condition on a window's bounds keeps or drops the whole window, so it cannot also read column %s of its rows. Write it without the bounds, as with time_bucket."
+                                .formatted(token));
+            }
+        }
+    }
+
+    /** The select list, with a name for each item. */
+    public List<StreamStatement.SelectItem> namedItems() {
+        List<StreamStatement.SelectItem> named = new ArrayList<>();
+        items.forEach(
+                item ->
+                        named.add(
+                                new StreamStatement.SelectItem(
+                                        item.expression(), freeName(item, named))));
+        return named;
+    }
+
+    /** Whether it groups by a call of {@code date_trunc} or {@code time_bucket}, of any shape. */
+    public boolean groupsByTime() {
+        return keys.stream()
+                .anyMatch(
+                        key ->
+                                Token.occurIn(key, TimeBucket.DATE_TRUNC, "(")
+                                        || Token.occurIn(key, TimeBucket.TIME_BUCKET, "("));
+    }
+
     private StreamStatement stream(
             Token name,
             StreamOptions.Trigger trigger,
@@ -237,13 +275,14 @@ public record GroupedQuery(
             WindowClause window,
             TimeChoice time,
             List<Token> windows) {
-        List<StreamStatement.SelectItem> selected = new ArrayList<>();
-        for (StreamStatement.SelectItem item : items) {
-            selected.add(
-                    new StreamStatement.SelectItem(
-                            withOwnFunctions(rewrite.apply(item.expression())),
-                            freeName(item, selected)));
-        }
+        List<StreamStatement.SelectItem> selected =
+                namedItems().stream()
+                        .map(
+                                item ->
+                                        new StreamStatement.SelectItem(
+                                                withOwnFunctions(rewrite.apply(item.expression())),
+                                                item.name()))
+                        .toList();
         return new StreamStatement(
                 select.position(),
                 name,

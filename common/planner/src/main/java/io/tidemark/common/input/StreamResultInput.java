@@ -104,4 +104,9 @@ public final class StreamResultInput extends ChangeInput {
             return row == null ? null : rows.copyOf(leading.replaceRow(row));
         }
     }
+
+    /** The event time's name, also if the column is not visible. */
+    public String timeName() {
+        return clocked().shape().rowType().getFieldNames().get(timeColumn());
+    }
 }

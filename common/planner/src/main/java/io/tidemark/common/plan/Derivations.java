@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -48,7 +49,18 @@ final class Derivations {
 
     /** The text of a view and of the views that it names, without layout; empty for a table. */
     String viewText(String name) {
-        return viewTokens(name).map(Token::sql).collect(joining(" "));
+        return spelling(viewTokens(name).toList());
+    }
+
+    /** Without layout, and without hints, which may hold secrets. */
+    static String spelling(List<Token> tokens) {
+        StringJoiner text = new StringJoiner(" ");
+        for (TokenCursor cursor = new TokenCursor(tokens); !cursor.atEnd(); ) {
+            if (cursor.hints().isEmpty()) {
+                text.add(cursor.next().sql());
+            }
+        }
+        return text.toString();
     }
 
     /** The same for every view that some tokens name. */

@@ -26,18 +26,28 @@ final class JoinedColumns {
     private static final Set<String> NO_COLUMNS =
             Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "DATE", "TIME", "TIMESTAMP");
 
+    /** Outside an aggregate they are the stream's own, whatever its relations have. */
+    private static final Set<String> WINDOW_COLUMNS =
+            Set.of("_wstart", "_wend", "_wduration", "_wseq");
+
     /**
      * A column as it is written. Its alias is empty if several relations have it, as under USING.
      */
     private record Reference(String alias, String column) {}
 
     private final Map<String, RowType> relations;
+    private final List<Token> aliases;
     private final Map<Reference, List<Token>> written =
             new TreeMap<>(Comparator.comparing(Reference::alias).thenComparing(Reference::column));
     private final Map<Reference, String> names = new HashMap<>();
 
-    /** Takes each relation's columns by its alias. */
-    JoinedColumns(Map<String, RowType> relations, Stream<List<Token>> expressions) {
+    /**
+     * Takes each relation's columns by its alias, and the tokens that may name an item of the
+     * select list.
+     */
+    JoinedColumns(
+            Map<String, RowType> relations, Stream<List<Token>> expressions, List<Token> aliases) {
+        this.aliases = aliases;
         this.relations = relations;
         expressions.forEach(
                 tokens ->
@@ -67,12 +77,14 @@ final class JoinedColumns {
         return rewrite(
                 tokens,
                 (reference, spelt) ->
-                        List.of(
-                                new Token(
-                                        Token.Kind.NAME,
-                                        requireNonNull(names.get(reference)),
-                                        spelt.get(0).position(),
-                                        spelt.get(0).spaced())));
+                        isWindowColumn(spelt.get(0))
+                                ? spelt
+                                : List.of(
+                                        new Token(
+                                                Token.Kind.NAME,
+                                                requireNonNull(names.get(reference)),
+                                                spelt.get(0).position(),
+                                                spelt.get(0).spaced())));
     }
 
     private List<Token> rewrite(
@@ -106,8 +118,13 @@ final class JoinedColumns {
         }
         List<String> owners = ownersOf(token.value());
         return owners.isEmpty()
+                        || (owners.size() > 1 && (isWindowColumn(token) || aliases.contains(token)))
                 ? null
                 : new Reference(owners.size() == 1 ? owners.get(0) : "", token.value());
+    }
+
+    private static boolean isWindowColumn(Token token) {
+        return WINDOW_COLUMNS.stream().anyMatch(token::is);
     }
 
     private List<String> ownersOf(String column) {

@@ -1,7 +1,7 @@
 package io.tidemark.common.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.input.EventTimeInput;
@@ -74,8 +74,7 @@ final class JoinedSource {
             }
         }
         FromClause.Relation timed = timedRelation(stream, relations);
-        EventTimeColumn time =
-                EventTimeColumn.of(stream, timed, StreamSource.selectAll(timed, session), session);
+        EventTimeColumn time = timeOf(stream, timed);
         Flat flat = flatten(stream, relations, timed.alias(), time);
         return sourceOf(
                 stream,
@@ -132,6 +131,26 @@ final class JoinedSource {
                                         + " and read that.");
     }
 
+    /** Another stream's result has a time of its own, which need not be its first timestamp. */
+    private EventTimeColumn timeOf(StreamStatement stream, FromClause.Relation timed) {
+        Query all = StreamSource.selectAll(timed, session);
+        if (stream.time().isGiven()
+                || !(all.rowWise().map(Query.RowWise::input).orElse(null)
+                        instanceof StreamResultInput result)) {
+            return EventTimeColumn.of(stream, timed, all, session);
+        }
+        int position = all.positionOf(result.timeName());
+        if (position < 0) {
+            throw timed.alias()
+                    .error(
+                            "the event time of stream '%s' is not among its columns, so a join cannot pass it on. Select its _wstart there, or name a time with ON after the window."
+                                    .formatted(result.shape().name()));
+        }
+        return new EventTimeColumn(
+                all.rowType().getFieldNames().get(position),
+                requireNonNullElse(stream.options().watermarkDelayMs(), 0L));
+    }
+
     private static FromClause.Relation timedRelation(
             StreamStatement stream, Map<String, RowType> relations) {
         TimeChoice time = stream.time();
@@ -174,7 +193,21 @@ final class JoinedSource {
         StreamStatement unfiltered = stream.reading(stream.from(), List.of(), stream.time());
         JoinedColumns columns =
                 new JoinedColumns(
-                        relations, Stream.concat(Stream.of(timeColumn), unfiltered.expressions()));
+                        relations,
+                        Stream.concat(Stream.of(timeColumn), unfiltered.expressions()),
+                        stream.having().stream()
+                                .filter(
+                                        token ->
+                                                stream.items().stream()
+                                                        .anyMatch(
+                                                                item ->
+                                                                        item.alias() != null
+                                                                                && item.name()
+                                                                                        .value()
+                                                                                        .equals(
+                                                                                                token
+                                                                                                        .value())))
+                                .toList());
         SqlText text = columns.selectList(stream.position()).add(" FROM ");
         if (stream.from().isJoin()) {
             text.add(stream.from().tokens());
@@ -195,7 +228,7 @@ final class JoinedSource {
 
     private Optional<EventTimeInput> inputOf(StreamStatement stream, Flat flat) {
         TableShape shape = new TableShape(name, flat.rows.rowType(), List.of());
-        String where = spelling(stream.where());
+        String where = Derivations.spelling(stream.where());
         RepairRequest reread = repair.readsAgain() ? repair : RepairRequest.NONE;
         Supplier<StateSignature> signatures =
                 () ->
@@ -250,16 +283,13 @@ final class JoinedSource {
         String where =
                 input instanceof JoinInput || stream.where().isEmpty()
                         ? ""
-                        : " WHERE " + spelling(stream.where());
+                        : " WHERE " + Derivations.spelling(stream.where());
         return StreamSource.hidden(
                 flat.stream, input, flat.time, textOf(stream.from()) + where, List::of, session);
     }
 
     private String textOf(FromClause from) {
-        return (from.text() + " " + derivations.viewText(from.tokens())).strip();
-    }
-
-    private static String spelling(List<Token> tokens) {
-        return tokens.stream().map(Token::sql).collect(joining(" "));
+        return (Derivations.spelling(from.tokens()) + " " + derivations.viewText(from.tokens()))
+                .strip();
     }
 }

@@ -25,8 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.catalog.ObjectIdentifier;
@@ -285,15 +285,16 @@ final class MadeTargets {
                 columns.stream()
                         .map(column -> Token.quote(query.rowType().getFieldNames().get(column)))
                         .collect(joining(", "));
-        Function<String, Long> aggregates =
+        // The planner drops a DISTINCT from rows that are distinct anyway.
+        UnaryOperator<String> plan =
                 select ->
                         session.query(
                                         new SqlText(text.get(0).position())
                                                 .add(select + list + " FROM (")
                                                 .add(text)
                                                 .add(")"))
-                                .aggregateCount();
-        return aggregates.apply("SELECT DISTINCT ") <= aggregates.apply("SELECT ");
+                                .outline();
+        return plan.apply("SELECT DISTINCT ").equals(plan.apply("SELECT "));
     }
 
     private static boolean onlyGrows(Query query) {

@@ -215,7 +215,9 @@ public final class ScriptPlan {
             return true;
         }
         Optional<SqlText> cast =
-                write.creates() ? Optional.empty() : windows.withNarrowingCasts(write, position);
+                write.creates()
+                        ? Optional.empty()
+                        : NarrowingCasts.addTo(write, windows.names(), session, position);
         cast.ifPresent(
                 insert ->
                         writes.addInsert(session.parse(insert).insert().checkingOverflow(), false));

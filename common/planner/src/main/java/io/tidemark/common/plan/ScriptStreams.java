@@ -71,7 +71,7 @@ final class ScriptStreams {
                                     + " is taken. Give the stream another name.");
         }
         String shortName = SqlSession.shortName(name);
-        StreamContext input = new StreamContext(stream, shortName, session, tables);
+        StreamContext input = new StreamContext(stream, shortName, false, session, tables);
         StreamPlanner.Result result = plannerOf(stream).plan(input.statement(), input);
         if (targets.lacks(target)) {
             targets.declare(target, result);
@@ -117,8 +117,9 @@ final class ScriptStreams {
      *
      * @param always false to add it only if our own operators give its rows
      */
-    Optional<String> addUnnamed(StreamStatement stream, boolean always) {
-        StreamContext input = new StreamContext(stream, stream.name().value(), session, tables);
+    Optional<List<Token>> addUnnamed(StreamStatement stream, boolean always) {
+        StreamContext input =
+                new StreamContext(stream, stream.name().value(), true, session, tables);
         if (!always && !input.readsOwnOperators()) {
             return Optional.empty();
         }
@@ -129,7 +130,9 @@ final class ScriptStreams {
         if (session.job().settings().repairs().healing().replacesFlinkWindow(input.name())) {
             rows.restateToAll();
         }
-        return Optional.of(session.exposeHidden(rows));
+        Token view = stream.name().named(input.name() + "$result");
+        var unused = session.exposeHidden(rows, view.value());
+        return Optional.of(Token.concat(view.generating(SqlSession.HIDDEN + "."), List.of(view)));
     }
 
     /** A script's own function wins over one of ours that is called the same. */

@@ -3,7 +3,6 @@ package io.tidemark.common.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.TableInput;
@@ -12,10 +11,9 @@ import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
-import io.tidemark.common.sql.CatalogEntry;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
-import io.tidemark.common.syntax.FromClause;
+import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.syntax.GroupedQuery;
 import io.tidemark.common.syntax.QueryBlocks;
 import io.tidemark.common.syntax.QueryWrite;
@@ -26,17 +24,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
@@ -51,6 +45,7 @@ final class StandardWindows {
     private final ScriptStreams streams;
     private final Set<String> ownFunctions;
     private final Set<String> takenNames = new HashSet<>();
+    private final Set<String> added = new HashSet<>();
     private final Set<String> ofTableFunctions = new TreeSet<>();
 
     /** {@code ownFunctions} are those that the script declares. */
@@ -85,36 +80,70 @@ final class StandardWindows {
 
     private Optional<List<Token>> replace(
             List<Token> block, UnaryOperator<List<Token>> tables, SqlStatement statement) {
-        boolean hasTableFunction = GroupedQuery.groupsWindowFunction(block);
+        if (GroupedQuery.groupsWindowFunction(block)) {
+            try {
+                GroupedQuery query = GroupedQuery.parse(block, tables);
+                return overTableFunction(
+                                query, query.select().named(freeName(statement)), statement)
+                        .flatMap(stream -> add(query, stream, true));
+            } catch (ScriptException e) {
+                // Flink's windows are refused only over our tables.
+                if (readsOwnRows(block, tables)) {
+                    throw e;
+                }
+                return Optional.empty();
+            }
+        }
+        return groupedByTime(block, tables)
+                .map(
+                        query ->
+                                byBucketsIfPossible(
+                                                query, query.select().named(freeName(statement)))
+                                        .orElseGet(
+                                                () -> new FlinkGroupBy(query, session).tokens()));
+    }
+
+    private Optional<GroupedQuery> groupedByTime(
+            List<Token> block, UnaryOperator<List<Token>> tables) {
         try {
-            GroupedQuery query = GroupedQuery.parse(block, tables);
-            Token name = query.select().named(freeName(statement));
-            return (hasTableFunction
-                            ? overTableFunction(query, name, statement)
-                            : byBuckets(query, name))
-                    .flatMap(
-                            stream ->
-                                    streams.addUnnamed(stream, hasTableFunction)
-                                            .map(
-                                                    result ->
-                                                            read(
-                                                                    query,
-                                                                    stream,
-                                                                    result,
-                                                                    hasTableFunction)));
+            return Optional.of(GroupedQuery.parse(block, tables))
+                    .filter(
+                            query ->
+                                    query.groupsByTime()
+                                            && query.function() == null
+                                            && Stream.of(
+                                                            TimeBucket.DATE_TRUNC,
+                                                            TimeBucket.TIME_BUCKET)
+                                                    .noneMatch(ownFunctions::contains));
+        } catch (ScriptException notSuchAQuery) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<List<Token>> byBucketsIfPossible(GroupedQuery query, Token name) {
+        try {
+            return byBuckets(query, name).flatMap(stream -> add(query, stream, false));
         } catch (ScriptException e) {
-            // Flink's GROUP BY gives the same result, and Flink's windows are refused only over our
-            // tables.
-            if (hasTableFunction && readsOwnRows(block, tables)) {
+            if (session.job().settings().repairs().names(RepairFlag.REBUILD, name.value())) {
                 throw e;
             }
             return Optional.empty();
         }
     }
 
+    private Optional<List<Token>> add(
+            GroupedQuery query, StreamStatement stream, boolean hasTableFunction) {
+        return streams.addUnnamed(stream, hasTableFunction)
+                .map(result -> read(query, stream, result, hasTableFunction));
+    }
+
     private List<Token> read(
-            GroupedQuery query, StreamStatement stream, String result, boolean hasTableFunction) {
+            GroupedQuery query,
+            StreamStatement stream,
+            List<Token> result,
+            boolean hasTableFunction) {
         takenNames.add(stream.name().value());
+        added.add(stream.name().value());
         if (hasTableFunction) {
             ofTableFunctions.add(stream.name().value());
         }
@@ -128,22 +157,15 @@ final class StandardWindows {
                                             : query.distinct() ? "SELECT DISTINCT" : "SELECT"));
             select.add(item.name());
         }
-        return Token.concat(select, query.select().generating("FROM " + result));
+        return Token.concat(select, query.select().generating("FROM"), result);
     }
 
     private Optional<StreamStatement> byBuckets(GroupedQuery query, Token name) {
         return query.bucket()
-                .filter(
-                        bucket ->
-                                query.function() == null
-                                        && !ownFunctions.contains(
-                                                bucket.call()
-                                                        .get(0)
-                                                        .value()
-                                                        .toLowerCase(Locale.ROOT)))
                 .flatMap(
                         bucket -> {
-                            LogicalType type = typeOf(bucket.column(), query.from());
+                            LogicalType type =
+                                    FlinkGroupBy.typeOf(bucket.column(), query.from(), session);
                             return bucket.periods()
                                     .windows(
                                             type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE),
@@ -181,7 +203,9 @@ final class StandardWindows {
                 ? Optional.empty()
                 : Optional.of(
                         query.toStream(
-                                name, time.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)));
+                                name,
+                                all.rowType().getFieldNames(),
+                                time.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)));
     }
 
     /** Whether it writes a declared table without a key, which may not take a corrected window. */
@@ -223,17 +247,6 @@ final class StandardWindows {
         }
     }
 
-    private LogicalType typeOf(List<Token> column, FromClause from) {
-        return session.query(
-                        new SqlText(column.get(0).position())
-                                .add("SELECT ")
-                                .add(column)
-                                .add(" FROM ")
-                                .add(from.tokens()))
-                .rowType()
-                .getTypeAt(0);
-    }
-
     private String freeName(SqlStatement statement) {
         String stem =
                 nameIn(statement)
@@ -266,47 +279,8 @@ final class StandardWindows {
                 : Optional.of(cursor.path("a name"));
     }
 
-    /**
-     * The INSERT with a cast for each number that its target cannot take as it is. Flink's own
-     * windows give a sum of INT as an INT, so scripts declare it so. Empty if none needs that.
-     */
-    Optional<SqlText> withNarrowingCasts(QueryWrite write, Position start) {
-        Optional<CatalogEntry> target =
-                ofTableFunctions.isEmpty()
-                        ? Optional.empty()
-                        : session.findDeclared(session.qualify(write.target().path()));
-        if (target.isEmpty()) {
-            return Optional.empty();
-        }
-        RowType table = (RowType) target.get().schema().toSinkRowDataType().getLogicalType();
-        List<Integer> columns =
-                write.target().columns().isEmpty()
-                        ? IntStream.range(0, table.getFieldCount()).boxed().toList()
-                        : write.target().columns().stream()
-                                .map(column -> table.getFieldIndex(column.value()))
-                                .toList();
-        List<RowType.RowField> selected =
-                session.query(SqlText.of(write.query())).rowType().getFields();
-        List<String> items = new ArrayList<>();
-        for (int i = 0;
-                i < selected.size() && columns.size() == selected.size() && !columns.contains(-1);
-                i++) {
-            LogicalType from = selected.get(i).getType();
-            LogicalType to = table.getTypeAt(columns.get(i)).copy(true);
-            boolean narrows =
-                    from.is(LogicalTypeFamily.NUMERIC)
-                            && to.is(LogicalTypeFamily.NUMERIC)
-                            && !LogicalTypeCasts.supportsImplicitCast(from, to);
-            String name = Token.quote(selected.get(i).getName());
-            items.add(narrows ? "CAST(" + name + " AS " + to.asSerializableString() + ")" : name);
-        }
-        return items.stream().noneMatch(item -> item.startsWith("CAST"))
-                ? Optional.empty()
-                : Optional.of(
-                        write.target()
-                                .insert(start)
-                                .add("SELECT " + String.join(", ", items) + " FROM (")
-                                .add(write.query())
-                                .add(")"));
+    /** The streams that stand for any standard window. */
+    Set<String> names() {
+        return Collections.unmodifiableSet(added);
     }
 }

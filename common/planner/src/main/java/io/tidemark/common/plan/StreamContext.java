@@ -11,7 +11,9 @@ import io.tidemark.common.input.Ancestry;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
 import io.tidemark.common.input.JoinInput;
+import io.tidemark.common.input.JoinPlan;
 import io.tidemark.common.input.QueryInput;
+import io.tidemark.common.input.StreamResultInput;
 import io.tidemark.common.input.Tolerance;
 import io.tidemark.common.lateness.AllowedLateness;
 import io.tidemark.common.lateness.LateDataFilterOperator;
@@ -51,10 +53,17 @@ public final class StreamContext {
     private final StreamSource source;
     private final RepairRequest repair;
     private final RollUps rollUps;
+    private final boolean standardSql;
     private @Nullable LateDataFilterSpec lateDataSpec;
     private @Nullable IntervalWindows intervals;
 
-    StreamContext(StreamStatement written, String name, SqlSession session, ScriptTables tables) {
+    StreamContext(
+            StreamStatement written,
+            String name,
+            boolean standardSql,
+            SqlSession session,
+            ScriptTables tables) {
+        this.standardSql = standardSql;
         this.name = name;
         this.session = session;
         this.rollUps = tables.rollUps();
@@ -124,6 +133,11 @@ public final class StreamContext {
                 .flatMap(input -> input.through(uid, name, stream.options()));
     }
 
+    /** Whether it stands for a GROUP BY, in which no column may stand bare beside a selector. */
+    public boolean isStandardSql() {
+        return standardSql;
+    }
+
     public String name() {
         return name;
     }
@@ -169,7 +183,14 @@ public final class StreamContext {
     /** Registers the stream's windows. {@code check} gets those of any stream that it rolls up. */
     public void cutInto(IntervalWindows own, Consumer<IntervalWindows> check) {
         intervals = own;
-        if (!readsStream() || source.sourceTime() >= 0) {
+        if (source.input() instanceof JoinInput join) {
+            JoinPlan.TimeOrigin time = join.time();
+            String column = time.program().resultType().getFieldNames().get(time.column());
+            if (!(time.input() instanceof StreamResultInput result)
+                    || result.timeName().equals(column)) {
+                rollUps.noteRead(time.input(), column, check);
+            }
+        } else if (!readsStream() || source.sourceTime() >= 0) {
             rollUps.noteRead(source.input(), eventTimeColumn(), check);
         }
     }

@@ -65,8 +65,7 @@ record StreamSource(
 
         ChangeInput direct = all.rowWise().map(Query.RowWise::input).orElse(null);
         if (direct instanceof StreamResultInput result) {
-            String own =
-                    result.clocked().shape().rowType().getFieldNames().get(result.timeColumn());
+            String own = result.timeName();
             String column =
                     stream.time().isGiven()
                             ? EventTimeColumn.chosen(stream, all.rowType(), session)

@@ -1,10 +1,12 @@
 package io.tidemark.common.plan;
 
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.syntax.StreamStatement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * TDengine's {@code tbname}, which names one series. Here that is a table's key less its event
@@ -26,9 +28,19 @@ final class Subtables {
             return stream;
         }
         Token place = mention.get();
+        List<String> own = source.key().get();
+        String time = source.eventTime().column();
+        RowType columns = source.columns();
+        // Where the windows go by another column, the key has the series' own time.
         List<Token> series =
-                source.key().get().stream()
-                        .filter(column -> !column.equals(source.eventTime().column()))
+                own.stream()
+                        .filter(
+                                column ->
+                                        own.contains(time)
+                                                ? !column.equals(time)
+                                                : !TableShape.isTimestamp(
+                                                        columns.getTypeAt(
+                                                                columns.getFieldIndex(column))))
                         .map(place::named)
                         .toList();
         if (series.isEmpty()) {

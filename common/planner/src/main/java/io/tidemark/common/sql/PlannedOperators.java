@@ -143,10 +143,6 @@ final class PlannedOperators {
         return typeOf(operator).matches("calc|(local-)?group-aggregate");
     }
 
-    static boolean isAggregate(Transformation<?> operator) {
-        return typeOf(operator).matches("(global-)?group-aggregate|deduplicate");
-    }
-
     /** Whether it only adds watermarks, and passes every row on unchanged. */
     static boolean passesRowsOn(Transformation<?> operator) {
         return typeOf(operator).matches("(watermark|mini-batch)-assigner");

@@ -242,14 +242,14 @@ public final class Query {
                 .noneMatch(PartitionTransformation.class::isInstance);
     }
 
-    /**
-     * How many of Flink's aggregates it takes. A DISTINCT is one, unless the rows are distinct
-     * anyway.
-     */
-    public long aggregateCount() {
-        return probe().input().getTransitivePredecessors().stream()
-                .filter(PlannedOperators::isAggregate)
-                .count();
+    /** Equal for two queries that have the same plan. */
+    public String outline() {
+        return outlineOf(probe().input());
+    }
+
+    private static String outlineOf(Transformation<?> operator) {
+        return PlannedOperators.descriptionOf(operator).replaceAll("\\[\\p{Nd}+]:", "")
+                + operator.getInputs().stream().map(Query::outlineOf).toList();
     }
 
     private List<Integer> withoutNeedless(List<Integer> key, List<Integer> suspects) {

@@ -243,7 +243,15 @@ public final class SqlSession {
 
     /** Lets SQL read an input under a name of our own, which is returned. */
     public String exposeHidden(ChangeInput tableInput) {
-        String name = HIDDEN + "." + Token.quote(String.valueOf(++hiddenViews));
+        return exposeHidden(tableInput, String.valueOf(++hiddenViews));
+    }
+
+    /**
+     * The same for a name that may get into a signature, and so must not depend on other
+     * statements.
+     */
+    public String exposeHidden(ChangeInput tableInput, String view) {
+        String name = HIDDEN + "." + Token.quote(view);
         tables.createTemporaryView(name, table(factories.tableOf(tableInput)));
         return name;
     }

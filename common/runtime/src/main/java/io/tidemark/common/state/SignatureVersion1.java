@@ -63,6 +63,9 @@ final class SignatureVersion1 {
                                 CLAUSES.containsKey(wording) ? CLAUSES.get(wording).id() : wording,
                                 value));
         byId.computeIfPresent(Clause.SOURCE.id(), (id, source) -> migrateSource(source));
+        // Version 1 kept the hints of a stream's views, which may hold secrets.
+        byId.computeIfPresent(
+                Clause.FROM.id(), (id, from) -> from.replaceAll("(?s) /\\*\\+ .*? \\*/", ""));
         return byId;
     }
 

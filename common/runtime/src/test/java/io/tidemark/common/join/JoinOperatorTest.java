@@ -144,7 +144,7 @@ class JoinOperatorTest {
                 Map.of(Side.LEFT, new ArrayList<>(), Side.RIGHT, new ArrayList<>());
         int keys = 1 + random.nextInt(6);
         int values = 2 + random.nextInt(30);
-        Side large = Side.values()[random.nextInt(2)];
+        Side large = random.nextBoolean() ? Side.LEFT : Side.RIGHT;
         try (var join = start(leftOuter, rightOuter, 1)) {
             for (int step = 0; step < 900; step++) {
                 Side side = random.nextInt(8) == 0 ? large.other() : large;

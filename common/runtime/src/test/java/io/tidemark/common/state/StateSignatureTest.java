@@ -81,6 +81,20 @@ class StateSignatureTest {
     }
 
     @Test
+    void versionOneLosesTheHintsOfAView() {
+        ByteWriter stored =
+                new ByteWriter()
+                        .writeLong(1)
+                        .writeText("FROM")
+                        .writeText(
+                                "v SELECT * FROM m /*+ OPTIONS ( 'password' = 'x' ) */ WHERE v >"
+                                        + " 0");
+
+        assertThat(Clause.FROM.in(StateSignature.read(stored.toArray())))
+                .isEqualTo("v SELECT * FROM m WHERE v > 0");
+    }
+
+    @Test
     void rewordingAClauseOrTheSubjectRefusesNothing() throws Exception {
         Clause reworded = new Clause(Clause.WHERE.id(), "the filter");
         Checkpoint saved = checkpointOf(new Signed(stream("v > 0")));

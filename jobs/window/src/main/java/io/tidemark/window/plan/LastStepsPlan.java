@@ -36,6 +36,8 @@ final class LastStepsPlan {
         this.fill = fill;
         select.items().stream()
                 .filter(item -> !SelectList.mentions(item.tokens(), "$l"))
+                // Without FILL an expression can wait for HAVING, which may be there to guard it.
+                .filter(item -> fill != null || item.tokens().size() == 1)
                 .forEach(columns::add);
         this.items =
                 select.items().stream()

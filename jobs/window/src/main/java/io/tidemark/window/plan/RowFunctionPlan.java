@@ -202,15 +202,20 @@ final class RowFunctionPlan {
             }
             boolean isField = cursor.previous().is(".");
             Token token = cursor.next();
-            if (token.isIdentifier()
-                    && token.value().equals(stream.fromAlias().value())
-                    && cursor.accept(".")) {
+            boolean qualified =
+                    token.isIdentifier()
+                            && token.value().equals(stream.fromAlias().value())
+                            && cursor.accept(".");
+            if (qualified) {
                 token = cursor.identifier("a column's name");
             }
             rewritten.addAll(
                     isField || cursor.sees("(")
                             ? List.of(token)
-                            : resolve(token, tokens.equals(stream.having()), sqlOfCall));
+                            : resolve(
+                                    token,
+                                    !qualified && tokens.equals(stream.having()),
+                                    sqlOfCall));
         }
         return rewritten;
     }
@@ -258,12 +263,35 @@ final class RowFunctionPlan {
                         items.stream()
                                 .map(item -> expression(item.expression()).text())
                                 .collect(joining(", ")))
-                .withOptional(Clause.HAVING, expression(stream.having()).text())
+                .withOptional(Clause.HAVING, havingText())
                 .with(
                         Clause.INPUT_TYPES,
                         entry.projection().resultType().getChildren().stream()
                                 .map(LogicalType::asSerializableString)
                                 .collect(joining(", ")));
+    }
+
+    /** With what its aliases stand for. */
+    private String havingText() {
+        return expression(stream.having()).text()
+                + items.stream()
+                        .filter(
+                                item ->
+                                        stream.having().stream()
+                                                .anyMatch(
+                                                        token ->
+                                                                token.isIdentifier()
+                                                                        && token.value()
+                                                                                .equals(
+                                                                                        item
+                                                                                                .name())))
+                        .map(
+                                item ->
+                                        ", where "
+                                                + item.name()
+                                                + " is "
+                                                + expression(item.expression()).text())
+                        .collect(joining());
     }
 
     private SourceExpression column(String name) {

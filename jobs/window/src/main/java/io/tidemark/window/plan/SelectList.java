@@ -1,5 +1,6 @@
 package io.tidemark.window.plan;
 
+import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
@@ -64,16 +65,16 @@ final class SelectList {
     private final int visibleColumns;
     private final StreamPlanner.@Nullable Sequence sequence;
 
-    SelectList(StreamStatement stream, RowType columns, Windowing window) {
+    SelectList(StreamStatement stream, StreamContext input, Windowing window) {
         this.stream = stream;
-        this.columns = columns;
+        this.columns = input.columns();
         this.window = window;
         this.partitionKeys =
                 stream.partitionBy().stream()
                         .map(SourceExpression::unwrapped)
                         .map(this::expression)
                         .toList();
-        this.selectors = findSelectors();
+        this.selectors = input.isStandardSql() ? List.of() : findSelectors();
         stream.items().forEach(this::addSelected);
         this.having =
                 stream.having().isEmpty()

@@ -55,7 +55,7 @@ final class WindowPlan {
         AggregateCall.refuseIn(stream.where(), "WHERE");
         stream.partitionBy().forEach(key -> AggregateCall.refuseIn(key, "PARTITION BY"));
         this.window = new Windowing(stream, input);
-        this.select = new SelectList(stream, input.columns(), window);
+        this.select = new SelectList(stream, input, window);
         this.calls =
                 select.aggregates().stream()
                         .sorted(Comparator.comparing(call -> call.kind().needsValues()))

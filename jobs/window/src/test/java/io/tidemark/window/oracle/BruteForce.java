@@ -124,7 +124,7 @@ public final class BruteForce {
         losers.forEach(rows -> remove(before, rows));
         winners.forEach(rows -> rows.add(after));
         if (!losers.isEmpty()) {
-            remove(before, taken.get(before.place()));
+            remove(before, taken.computeIfAbsent(before.place(), place -> new ArrayList<>()));
         }
         if (!winners.isEmpty()) {
             taken.computeIfAbsent(after.place(), place -> new ArrayList<>()).add(after);

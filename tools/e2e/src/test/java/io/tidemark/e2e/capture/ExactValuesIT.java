@@ -142,7 +142,7 @@ class ExactValuesIT {
             assertThat(written.lines()).hasSize(2);
             String script = Files.readString(folder.resolve("ingest.sql"));
             String source =
-                    script.substring(0, script.indexOf("CREATE TABLE changes"))
+                    script.substring(0, script.indexOf("CREATE DATABASE topics"))
                             .replaceFirst("'method' *= '\\w+'", "'startup' = 'snapshot'");
             String row =
                     Cli.run(

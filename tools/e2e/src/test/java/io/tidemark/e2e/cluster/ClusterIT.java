@@ -62,13 +62,13 @@ public class ClusterIT {
             cluster.startSession();
             submit(cluster, pipeline, "ingest");
             submit(cluster, pipeline, "watermark");
-            submit(cluster, pipeline, "merge");
             Map<String, String> variables = new HashMap<>(pipeline.environment());
             variables.put("BROKERS", pipeline.kafkaAddress());
             variables.put("SAVEPOINTS", folder.resolve("savepoints").toString());
             variables.put(
                     "JOB_ID",
                     find("JobID (\\w+)", cluster.flink(variables, ManualCommand.FLINK_RUN)));
+            submit(cluster, pipeline, "merge");
             // The snapshot fills twelve windows in each of three cities. The last are still open.
             Eventually.holds(
                     () ->
@@ -118,7 +118,15 @@ public class ClusterIT {
             assertThat(cluster.log())
                     .contains("from savepoint " + savepoint)
                     .doesNotContain(Servers.PASSWORD);
-            assertThat(cluster.flink(Map.of(), "run", jar("merge"), Project.script("window")).err())
+            assertThat(
+                            cluster.flink(
+                                            Map.of(),
+                                            "run",
+                                            jar("merge"),
+                                            Project.script("window"),
+                                            "-D",
+                                            pipeline.kafkaSetting())
+                                    .err())
                     .contains("window.sql:", "tidemark-window.jar");
         }
     }

@@ -126,6 +126,14 @@ class ConnectedDatabasesIT {
                     .contains("can only be written");
             assertThat(check(head + "CREATE TABLE dw.x AS SELECT total FROM shop.orders").error(2))
                     .contains("PRIMARY KEY");
+            String counts =
+                    "SELECT customer_id, count(*) AS n FROM shop.orders GROUP BY customer_id";
+            assertThat(
+                            check(head + "CREATE TABLE dw.x AS " + counts + " UNION ALL " + counts)
+                                    .error(2))
+                    .contains("PRIMARY KEY");
+            assertThat(check(head + "CREATE TABLE dw.x AS " + counts + ", note").error(2))
+                    .contains("PRIMARY KEY");
             assertThat(
                             check(
                                             head.replace(

@@ -83,7 +83,7 @@ class AcrossRowsIT {
                                                         && cut.isInterval()
                                                         && statement.step() < statement.size()),
                                 random);
-                Having having = Having.values()[random.nextInt(3)];
+                Having having = List.of(Having.values()).get(random.nextInt(3));
                 streams.put(drawn, having);
                 script.append(drawn.source(folder, DECOY))
                         .append(

@@ -1,0 +1,149 @@
+package io.tidemark.common.plan;
+
+import io.tidemark.common.error.ScriptException;
+import io.tidemark.common.input.TableInput;
+import io.tidemark.common.script.SqlText;
+import io.tidemark.common.script.Token;
+import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.sql.Query;
+import io.tidemark.common.sql.SqlSession;
+import io.tidemark.common.syntax.FromClause;
+import io.tidemark.common.syntax.GroupedQuery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+/**
+ * A GROUP BY of {@code date_trunc} or {@code time_bucket} that no stream can run, written so that
+ * Flink's operator gives what a stream would. Flink takes no positions or aliases for keys, and its
+ * sums and averages of integers keep their type.
+ */
+final class FlinkGroupBy {
+    private static final List<String> FRACTIONAL =
+            List.of(
+                    "AVG",
+                    "STDDEV",
+                    "STDDEV_POP",
+                    "STDDEV_SAMP",
+                    "VARIANCE",
+                    "VAR_POP",
+                    "VAR_SAMP");
+
+    private final GroupedQuery query;
+    private final SqlSession session;
+
+    FlinkGroupBy(GroupedQuery query, SqlSession session) {
+        this.query = query;
+        this.session = session;
+    }
+
+    static LogicalType typeOf(List<Token> expression, FromClause from, SqlSession session) {
+        return session.query(
+                        new SqlText(expression.get(0).position())
+                                .add("SELECT ")
+                                .add(expression)
+                                .add(" FROM ")
+                                .add(from.tokens()))
+                .rowType()
+                .getTypeAt(0);
+    }
+
+    List<Token> tokens() {
+        List<Token> tokens =
+                new ArrayList<>(words(query.distinct() ? "SELECT DISTINCT" : "SELECT"));
+        addList(
+                query.namedItems().stream()
+                        .map(
+                                item ->
+                                        Token.concat(
+                                                widened(item.expression()),
+                                                words("AS"),
+                                                List.of(item.name())))
+                        .toList(),
+                tokens);
+        addClause("FROM", query.from().tokens(), tokens);
+        addClause("WHERE", query.where(), tokens);
+        tokens.addAll(words("GROUP BY"));
+        addList(query.keys(), tokens);
+        addClause("HAVING", widened(query.having()), tokens);
+        changingFunctionIn(tokens)
+                .ifPresent(
+                        function -> {
+                            throw query.select()
+                                    .error(
+                                            "this query depends on %s, whose value would differ when a row is taken back. Compare with a fixed time, or store that value in a column of the source."
+                                                    .formatted(function));
+                        });
+        return tokens;
+    }
+
+    private Optional<String> changingFunctionIn(List<Token> tokens) {
+        try {
+            Query planned = session.query(SqlText.of(tokens));
+            return planned.inputs().stream().allMatch(TableInput::insertOnly)
+                    ? Optional.empty()
+                    : planned.changingFunction();
+        } catch (ScriptException e) {
+            // Only its whole statement tells a mistake from a column of an outer query.
+            return Optional.empty();
+        }
+    }
+
+    private List<Token> widened(List<Token> expression) {
+        List<Token> tokens = new ArrayList<>();
+        for (TokenCursor cursor = new TokenCursor(expression); !cursor.atEnd(); ) {
+            Token name = cursor.next();
+            tokens.add(name);
+            if (cursor.sees("(") && (name.is("SUM") || FRACTIONAL.stream().anyMatch(name::is))) {
+                List<Token> brackets = cursor.bracketed();
+                int start = brackets.get(1).is("DISTINCT") || brackets.get(1).is("ALL") ? 2 : 1;
+                List<Token> argument = brackets.subList(start, brackets.size() - 1);
+                tokens.addAll(
+                        !isInteger(argument)
+                                ? brackets
+                                : Token.concat(
+                                        brackets.subList(0, start),
+                                        words("CAST("),
+                                        argument,
+                                        words(name.is("SUM") ? "AS BIGINT))" : "AS DOUBLE))")));
+            }
+        }
+        return tokens;
+    }
+
+    private boolean isInteger(List<Token> argument) {
+        try {
+            return !argument.isEmpty()
+                    && typeOf(argument, query.from(), session)
+                            .is(LogicalTypeFamily.INTEGER_NUMERIC);
+        } catch (ScriptException e) {
+            return false;
+        }
+    }
+
+    private void addList(List<List<Token>> items, List<Token> tokens) {
+        for (int i = 0; i < items.size(); i++) {
+            tokens.addAll(Token.concat(i == 0 ? List.of() : words(","), spaced(items.get(i))));
+        }
+    }
+
+    private void addClause(String keyword, List<Token> clause, List<Token> tokens) {
+        if (!clause.isEmpty()) {
+            tokens.addAll(Token.concat(words(keyword), spaced(clause)));
+        }
+    }
+
+    private List<Token> words(String sql) {
+        return query.select().generating(sql);
+    }
+
+    /** In the script, a bracket or a comma may have stood before it. */
+    private static List<Token> spaced(List<Token> tokens) {
+        Token first = tokens.get(0);
+        return Token.concat(
+                List.of(new Token(first.kind(), first.value(), first.position(), true)),
+                tokens.subList(1, tokens.size()));
+    }
+}

@@ -1,0 +1,119 @@
+package io.tidemark.e2e.plan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Queries whose meaning a rewrite as a stream could change. */
+class OrdinarySqlIT {
+    private static final String TABLES =
+            """
+            CREATE TABLE m (id INT, ts TIMESTAMP(3), got TIMESTAMP(3), v INT, PRIMARY KEY (id, ts) NOT ENFORCED)
+            WITH ('connector' = 'changelog', 'path' = '${DIR:-.}/m.jsonl');
+            CREATE VIEW firsts AS SELECT id, v FROM m WHERE v = 1;
+
+            """;
+    private static final String HOURS =
+            "CREATE STREAM h INTO hh AS SELECT _wend AS e, _wstart, id, sum(v) AS v FROM m"
+                    + " PARTITION BY id INTERVAL(1h);";
+
+    @TempDir Path folder;
+
+    private void assertRows(String statements, String... rows) throws Exception {
+        Checks.write(
+                folder,
+                "{'id':1,'ts':'2025-01-01 10:05:00','got':'2025-01-02 00:00:01','v':1}",
+                "{'id':1,'ts':'2025-01-01 10:30:00','got':'2025-01-02 00:00:02','v':2}",
+                "{'id':1,'ts':'2025-01-01 23:30:00','got':'2025-01-02 00:00:03','v':8}");
+        assertThat(Checks.select(folder, TABLES + statements)).containsExactlyInAnyOrder(rows);
+        assertThat(Cli.rejects(folder)).isEmpty();
+    }
+
+    @Test
+    void aJoinedStreamGoesByItsStartAndTheWindowsColumnsAreTheReadersOwn() throws Exception {
+        assertRows(
+                HOURS
+                        + """
+                        CREATE STREAM d INTO dd AS SELECT _wstart AS dy, max(h.v) AS v FROM h JOIN firsts ON firsts.id = h.id INTERVAL(1d) HAVING v > 7;
+                        SELECT * FROM d;
+                        """,
+                "2025-01-01 00:00:00,8");
+    }
+
+    @Test
+    void flinksGroupByGivesWhatAStreamWould() throws Exception {
+        assertRows(
+                "SELECT date_trunc('hour', ts) AS hr,avg(v), sum(DISTINCT v * 200000000 +"
+                        + " 500000000) FROM m GROUP BY 1 HAVING avg(v) > 1;",
+                "2025-01-01 10:00:00,1.5,1600000000",
+                "2025-01-01 23:00:00,8.0,2100000000");
+    }
+
+    @Test
+    void tbnameIsOneSeriesAlsoByAnotherTimeAndHavingGuardsADivision() throws Exception {
+        assertRows(
+                """
+                CREATE STREAM a INTO aa AS SELECT increase(v) AS v FROM m PARTITION BY tbname INTERVAL(1d) ON got;
+                CREATE STREAM b INTO bb AS SELECT 12 / (count(*) - 1) AS v FROM m INTERVAL(1h) HAVING count(*) > 1;
+                CREATE STREAM c INTO cc AS SELECT diff(v) AS v FROM m PARTITION BY id HAVING m.v > 7;
+                SELECT v FROM a UNION ALL SELECT v FROM b UNION ALL SELECT v FROM c;
+                """,
+                "7",
+                "12",
+                "6");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    SELECT max(v) FROM TUMBLE(TABLE m, DESCRIPTOR(ts), INTERVAL '1' HOUR) WHERE ts < window_start + INTERVAL '10' MINUTE GROUP BY window_start, window_end | column 'ts' of its rows
+                    SELECT got, max(v) FROM m GROUP BY date_trunc('day', ts) | 'got'
+                    SELECT count(*) FROM m WHERE ts > NOW() - INTERVAL '1' DAY GROUP BY date_trunc('day', ts) | depends on NOW
+                    SELECT date_trunc('day', ts) AS d, sum(vv) FROM m GROUP BY d | unknown column 'vv'
+                    CREATE STREAM w INTO ww AS SELECT _wend AS e, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | Select its _wstart
+                    CREATE STREAM w INTO ww AS SELECT _wstart, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | stream 'w'
+                    CREATE TOPIC t AS SELECT count(*) FROM m GROUP BY date_trunc('day', ts); CREATE TABLE x (v INT) WITH ('connector' = 'changelog', 'path' = 'x'); INSERT INTO x SELECT v / 2E0 FROM m | is INT
+                    """)
+    void whatCannotBeKeptRightIsRefused(String statements, String cause) throws IOException {
+        assertThat(Checks.check(folder, TABLES + statements).error(2)).contains(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    0 | CREATE TOPIC t AS SELECT date_trunc('month', d) AS mo, max(n) FROM (SELECT date_trunc('day', ts) AS d, count(*) AS n FROM m GROUP BY 1) GROUP BY 1 | CREATE TOPIC t | CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1h); CREATE TOPIC t
+                    0 | CREATE STREAM s INTO a AS SELECT count(*) FROM (SELECT * FROM m /*+ OPTIONS('properties.password' = 'old-5ecret') */) INTERVAL(1h); SELECT * FROM s | old-5ecret | new-5ecret
+                    1 | CREATE STREAM s INTO a AS SELECT diff(v) AS x, lag(v) AS y FROM m PARTITION BY id HAVING x > 0; SELECT * FROM s | AS x, lag(v) AS y | AS y, lag(v) AS x
+                    1 | CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1h); SELECT * FROM s | (1h) | (1h) HAVING count(*) > 1
+                    1 | CREATE STREAM s INTO a AS SELECT count(*) FROM m INTERVAL(1h); SELECT * FROM s | (1h) | (1h) ON got
+                    1 | CREATE STREAM s INTO a AS SELECT count(*) FROM m JOIN firsts ON firsts.id = m.id INTERVAL(1h); SELECT * FROM s | JOIN | LEFT JOIN
+                    """)
+    void anEditIsRefusedOnlyIfItChangesAMeaning(
+            int status, String statements, String from, String to) throws IOException {
+        Path old =
+                Files.writeString(
+                        folder.resolve("old.sql"),
+                        "SET 'tidemark.name' = 'job';" + TABLES + statements);
+
+        Outcome verdict =
+                Checks.check(
+                        folder, TABLES + statements.replace(from, to), "--against", old.toString());
+
+        assertThat(verdict.status()).as("%s", verdict).isEqualTo(status);
+        assertThat(verdict.out()).contains(status == 0 ? "kept" : "refused");
+    }
+}
