@@ -25,7 +25,7 @@ public record Script(String file, List<SqlStatement> statements) {
     // Flink recurses on brackets, on CASE and on each operator of a chain.
     private static final int MAX_DEPTH = 100;
     private static final int MAX_OPERATORS = 1_000;
-    private static final int MAX_LIST_ITEMS = 20_000;
+    private static final int MAX_LIST_ITEMS = 500;
     private static final List<String> OPERATORS =
             List.of("+", "-", "*", "/", "%", "|", "AND", "OR");
 
@@ -92,14 +92,15 @@ public record Script(String file, List<SqlStatement> statements) {
         }
     }
 
-    private static void checkLists(List<Token> tokens) {
+    private static void checkLists(List<Token> written) {
+        List<Token> tokens = LongLists.rewrite(written);
         for (int i = 0; i + 1 < tokens.size(); i++) {
             if (tokens.get(i).is("IN")
                     && tokens.get(i + 1).is("(")
                     && itemsOf(tokens.subList(i + 2, tokens.size())) > MAX_LIST_ITEMS) {
                 throw tokens.get(i)
                         .error(
-                                "this list has more than %s values, and Flink plans a thousand a second. Put them in a table or a file, and join that."
+                                "this list has more than %s values, which Flink would plan for minutes. Write them all as plain numbers or all as texts, or join a table of them."
                                         .formatted(MAX_LIST_ITEMS));
             }
         }

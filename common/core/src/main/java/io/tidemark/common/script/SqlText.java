@@ -31,7 +31,7 @@ public final class SqlText {
     }
 
     public SqlText add(List<Token> tokens) {
-        for (Token token : tokens) {
+        for (Token token : LongLists.rewrite(tokens)) {
             text.append(token.spaced() && !text.isEmpty() ? " " : "");
             tokensByOffset.put(text.length(), token);
             text.append(token.sql());

@@ -109,7 +109,7 @@ public final class SqlSession {
      * functions.
      */
     public void addTimeFunctions(Set<String> declared) {
-        tables.loadModule("tidemark-time", new TimeFunctions(localZone(), declared));
+        tables.loadModule("tidemark-time", new OwnFunctions(localZone(), declared));
     }
 
     public void connect(ConnectedCatalog.Databases databases) {

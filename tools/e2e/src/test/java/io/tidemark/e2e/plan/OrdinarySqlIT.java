@@ -1,5 +1,6 @@
 package io.tidemark.e2e.plan;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
@@ -7,6 +8,7 @@ import io.tidemark.e2e.support.Outcome;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +71,32 @@ class OrdinarySqlIT {
                 "7",
                 "12",
                 "6");
+    }
+
+    @Test
+    void aListOfAHundredThousandValuesIsLookedUp() throws Exception {
+        String even =
+                IntStream.range(-50_000, 50_000)
+                        .mapToObj(n -> "" + 2 * n)
+                        .collect(joining(",", "(", ")"));
+        String few =
+                IntStream.range(0, 300).mapToObj(n -> "" + 2 * n).collect(joining(",", "(", ")"));
+        String texts =
+                IntStream.range(2, 300)
+                        .mapToObj(n -> "'北,''" + n + "'")
+                        .collect(joining(",", "('',", ")"));
+
+        assertRows(
+                """
+                CREATE VIEW picked AS SELECT * FROM m WHERE id > 0 AND '北,''' || CAST(v AS STRING) IN %s;
+                CREATE STREAM s INTO a AS SELECT sum(v), count(*) FILTER (WHERE v / 4E0 NOT IN %s) AS odd, count(NULLIF(v, 2) * 0.5 IN %2$s) AS known
+                FROM picked WHERE -v IN %s INTERVAL(1d);
+                SELECT * FROM s;
+                """
+                        .formatted(texts, few, even),
+                "2025-01-01 00:00:00,10,1,1");
+        assertThat(Checks.check(folder, TABLES + "SELECT id FROM m WHERE ts IN " + texts).error(2))
+                .contains("holds texts", "Cast");
     }
 
     @ParameterizedTest

@@ -243,10 +243,10 @@ class ScriptErrorsTest {
                 script,
                 TABLES
                         + IntStream.range(0, 100_000)
-                                .mapToObj(String::valueOf)
+                                .mapToObj(n -> n == 7 ? "id" : "" + n)
                                 .collect(joining(",", "SELECT id FROM m WHERE id IN (", ")")));
         assertThat(Cli.call("check", script.toString()).error(2))
-                .contains("a.sql:3:", "20000", "join");
+                .contains("a.sql:3:", "more than 500", "join");
     }
 
     @Test

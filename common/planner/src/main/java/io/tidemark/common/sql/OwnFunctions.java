@@ -2,6 +2,7 @@ package io.tidemark.common.sql;
 
 import static java.util.stream.Collectors.toSet;
 
+import io.tidemark.common.script.LongLists;
 import io.tidemark.common.syntax.TimeBucket;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -11,15 +12,15 @@ import java.util.stream.Stream;
 import org.apache.flink.table.functions.FunctionDefinition;
 
 /**
- * Gives SQL the functions {@code date_trunc} and {@code time_bucket}, unless the script declares
- * its own.
+ * Gives SQL the functions {@code date_trunc}, {@code time_bucket} and that of long lists, unless
+ * the script declares its own.
  */
-record TimeFunctions(ZoneId zone, Set<String> declared)
+record OwnFunctions(ZoneId zone, Set<String> declared)
         implements org.apache.flink.table.module.Module {
 
     @Override
     public Set<String> listFunctions() {
-        return Stream.of(TimeBucket.DATE_TRUNC, TimeBucket.TIME_BUCKET)
+        return Stream.of(TimeBucket.DATE_TRUNC, TimeBucket.TIME_BUCKET, LongLists.FUNCTION)
                 .filter(name -> !declared.contains(name))
                 .collect(toSet());
     }
@@ -28,7 +29,10 @@ record TimeFunctions(ZoneId zone, Set<String> declared)
     public Optional<FunctionDefinition> getFunctionDefinition(String name) {
         String own = name.toLowerCase(Locale.ROOT);
         return listFunctions().contains(own)
-                ? Optional.of(new TimeBucketFunction(own, zone))
+                ? Optional.of(
+                        own.equals(LongLists.FUNCTION)
+                                ? new InListFunction()
+                                : new TimeBucketFunction(own, zone))
                 : Optional.empty();
     }
 }
