@@ -182,19 +182,55 @@ final class JoinedSource {
         return owners.get(0);
     }
 
+    /**
+     * The planner drops a left join whose columns nobody reads. All are then read, so that it stays
+     * a join.
+     */
     private Flat flatten(
             StreamStatement stream,
             Map<String, RowType> relations,
             Token timed,
             EventTimeColumn time) {
-        List<Token> timeColumn =
-                Token.concat(
-                        List.of(timed), timed.generating("."), List.of(timed.named(time.column())));
+        Flat flat = flatten(stream, relations, timed, time, Stream.empty());
+        return flat.rows.rowWise().isEmpty()
+                ? flat
+                : flatten(
+                        stream,
+                        relations,
+                        timed,
+                        time,
+                        relations.entrySet().stream()
+                                .flatMap(
+                                        relation ->
+                                                relation.getValue().getFieldNames().stream()
+                                                        .map(
+                                                                column ->
+                                                                        qualified(
+                                                                                timed.named(
+                                                                                        relation
+                                                                                                .getKey()),
+                                                                                column))));
+    }
+
+    private static List<Token> qualified(Token relation, String column) {
+        return Token.concat(
+                List.of(relation), relation.generating("."), List.of(relation.named(column)));
+    }
+
+    private Flat flatten(
+            StreamStatement stream,
+            Map<String, RowType> relations,
+            Token timed,
+            EventTimeColumn time,
+            Stream<List<Token>> furtherColumns) {
+        List<Token> timeColumn = qualified(timed, time.column());
         StreamStatement unfiltered = stream.reading(stream.from(), List.of(), stream.time());
         JoinedColumns columns =
                 new JoinedColumns(
                         relations,
-                        Stream.concat(Stream.of(timeColumn), unfiltered.expressions()),
+                        Stream.concat(
+                                Stream.concat(Stream.of(timeColumn), furtherColumns),
+                                unfiltered.expressions()),
                         stream.having().stream()
                                 .filter(
                                         token ->

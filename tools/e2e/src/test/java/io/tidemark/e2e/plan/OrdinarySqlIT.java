@@ -51,6 +51,22 @@ class OrdinarySqlIT {
     }
 
     @Test
+    void aLeftJoinWhoseColumnsNobodyReadsIsStillRebuiltWithItsStream() throws Exception {
+        String script =
+                TABLES
+                        + "CREATE STREAM s INTO a AS SELECT count(*) FROM m LEFT JOIN m n ON n.id ="
+                        + " m.id AND n.ts = m.ts INTERVAL(1d); SELECT * FROM s;";
+        Path old =
+                Files.writeString(
+                        folder.resolve("old.sql"), "SET 'tidemark.name' = 'job';" + script);
+
+        assertThat(
+                        Checks.check(folder, script, "--against", old.toString(), "--rebuild", "s")
+                                .lines())
+                .anyMatch(line -> line.contains("rebuilt"));
+    }
+
+    @Test
     void flinksGroupByGivesWhatAStreamWould() throws Exception {
         assertRows(
                 "SELECT date_trunc('hour', ts) AS hr,avg(v), sum(DISTINCT v * 200000000 +"
