@@ -203,15 +203,22 @@ public class OperationsIT {
                 assertThat(rescaled.err()).contains("keeps -D " + pipeline.kafkaSetting());
                 call("upgrade", Project.script("merge"), "-D", "parallelism.default=2").lines();
 
-                // The check is off, so this script fails only once it runs.
+                // The check is off and the table is declared, so this script fails only once it
+                // runs.
+                String failing =
+                        Files.readString(Path.of(Project.script("merge")))
+                                + "CREATE TABLE denied WITH ('connector' = 'merge', 'url' ="
+                                + " '${DW_URL}', 'username' = 'nobody', 'table-name' = 'denied')"
+                                + " LIKE topics.voltage_10m (EXCLUDING OPTIONS); INSERT INTO denied"
+                                + " SELECT * FROM topics.voltage_10m;";
                 assertThat(
                                 call(
                                                 "upgrade",
-                                                Project.script("merge"),
+                                                script("merge", failing),
                                                 "-D",
                                                 "tidemark.preflight=false",
-                                                "-D",
-                                                "DW_USER=nobody")
+                                                "--from-now",
+                                                "denied")
                                         .error(1))
                         .contains(
                                 "the new script of job 'meters-merge' failed",
