@@ -41,6 +41,11 @@ final class TriggerPollStrategy implements PollStrategy {
     private long prunedBelow;
 
     /**
+     * The log's first entry, which has no key. The first scan covers it, also if it is read later.
+     */
+    private String scannedEntry = "";
+
+    /**
      * A checkpointed batch from before this one may refer to a log that has since been replaced.
      */
     private long firstBatch;
@@ -78,7 +83,7 @@ final class TriggerPollStrategy implements PollStrategy {
         for (KeysetScan.Line line : page.lines()) {
             List<@Nullable String> logged = line.extras().subList(1, line.extras().size());
             if (logged.get(0) == null) {
-                lostTrack = true;
+                lostTrack |= !line.position().get(0).equals(scannedEntry);
                 continue;
             }
             long changedMs =
@@ -117,7 +122,17 @@ final class TriggerPollStrategy implements PollStrategy {
 
     @Override
     public boolean start() throws SQLException {
-        return entries.start();
+        if (!entries.start()) {
+            return false;
+        }
+        scannedEntry =
+                Sql.first(
+                                session.connection(),
+                                "SELECT coalesce(min(%s), 0) FROM %s"
+                                        .formatted(Triggers.ID, log.sql()),
+                                row -> row.getString(1))
+                        .orElseThrow();
+        return true;
     }
 
     @Override
@@ -200,6 +215,7 @@ final class TriggerPollStrategy implements PollStrategy {
     @Override
     public void forget() {
         entries.forget();
+        scannedEntry = "";
         lostTrack = true;
         prunedBelow = 0;
         firstBatch = session.batchNumber();

@@ -11,6 +11,7 @@ import io.tidemark.e2e.support.SlowWriters;
 import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,6 +97,19 @@ public class TriggersIT {
                                     .containsExactlyInAnyOrder(
                                             "op,id,v", "+I,1,a", "+I,2,b", "-D,1,a", "-D,2,b",
                                             "+I,9,a", "+I,3,c", "+I,4,d"));
+        }
+    }
+
+    @Test
+    void aTransactionThatOutlastsTheStartCostsNoSecondScan() throws Exception {
+        database.execute("CREATE TABLE n (id int PRIMARY KEY)");
+        capture.copy(database, "m", "method=trigger");
+        try (Connection unused = database.begin("INSERT INTO n VALUES (1)");
+                Cli job = capture.startAndCatchUp()) {
+            database.execute("UPDATE m SET v = 'c'");
+            job.until(capture::assertCopies);
+
+            assertThat(job.stop().err()).doesNotContain("scanning");
         }
     }
 
