@@ -32,11 +32,19 @@ public final class SqlText {
 
     public SqlText add(List<Token> tokens) {
         for (Token token : LongLists.rewrite(tokens)) {
-            text.append(token.spaced() && !text.isEmpty() ? " " : "");
+            text.append(!text.isEmpty() && (token.spaced() || wouldJoin(token)) ? " " : "");
             tokensByOffset.put(text.length(), token);
             text.append(token.sql());
         }
         return this;
+    }
+
+    /** In the script, a bracket or a comma may have stood before the token. */
+    private boolean wouldJoin(Token token) {
+        return (token.kind() == Token.Kind.WORD || token.kind() == Token.Kind.NUMBER)
+                && !tokensByOffset.isEmpty()
+                && tokensByOffset.lastEntry().getValue().kind() == Token.Kind.WORD
+                && Character.isLetter(text.charAt(text.length() - 1));
     }
 
     public String sql() {

@@ -1,17 +1,14 @@
 package io.tidemark.common.plan;
 
 import io.tidemark.common.error.ScriptException;
-import io.tidemark.common.input.TableInput;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
-import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.FromClause;
 import io.tidemark.common.syntax.GroupedQuery;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
@@ -68,27 +65,7 @@ final class FlinkGroupBy {
         tokens.addAll(words("GROUP BY"));
         addList(query.keys(), tokens);
         addClause("HAVING", widened(query.having()), tokens);
-        changingFunctionIn(tokens)
-                .ifPresent(
-                        function -> {
-                            throw query.select()
-                                    .error(
-                                            "this query depends on %s, whose value would differ when a row is taken back. Compare with a fixed time, or store that value in a column of the source."
-                                                    .formatted(function));
-                        });
         return tokens;
-    }
-
-    private Optional<String> changingFunctionIn(List<Token> tokens) {
-        try {
-            Query planned = session.query(SqlText.of(tokens));
-            return planned.inputs().stream().allMatch(TableInput::insertOnly)
-                    ? Optional.empty()
-                    : planned.changingFunction();
-        } catch (ScriptException e) {
-            // Only its whole statement tells a mistake from a column of an outer query.
-            return Optional.empty();
-        }
     }
 
     private List<Token> widened(List<Token> expression) {
@@ -125,25 +102,17 @@ final class FlinkGroupBy {
 
     private void addList(List<List<Token>> items, List<Token> tokens) {
         for (int i = 0; i < items.size(); i++) {
-            tokens.addAll(Token.concat(i == 0 ? List.of() : words(","), spaced(items.get(i))));
+            tokens.addAll(Token.concat(i == 0 ? List.of() : words(","), items.get(i)));
         }
     }
 
     private void addClause(String keyword, List<Token> clause, List<Token> tokens) {
         if (!clause.isEmpty()) {
-            tokens.addAll(Token.concat(words(keyword), spaced(clause)));
+            tokens.addAll(Token.concat(words(keyword), clause));
         }
     }
 
     private List<Token> words(String sql) {
         return query.select().generating(sql);
-    }
-
-    /** In the script, a bracket or a comma may have stood before it. */
-    private static List<Token> spaced(List<Token> tokens) {
-        Token first = tokens.get(0);
-        return Token.concat(
-                List.of(new Token(first.kind(), first.value(), first.position(), true)),
-                tokens.subList(1, tokens.size()));
     }
 }

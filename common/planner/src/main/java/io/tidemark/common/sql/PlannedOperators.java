@@ -157,6 +157,11 @@ final class PlannedOperators {
         return String.valueOf(operator.getDescription());
     }
 
+    /** Its description, less the texts in quotes, which may hold anything. */
+    static String withoutLiterals(Transformation<?> operator) {
+        return descriptionOf(operator).replaceAll("'[^']*'", "");
+    }
+
     /**
      * Gives a statement's operators uids of the form {@code prefix/kind#n}. The planner numbers
      * operators across the whole script, so its own uids would shift with every edit.

@@ -24,8 +24,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
@@ -47,11 +45,6 @@ import org.jspecify.annotations.Nullable;
 public final class Query {
     /** A query that only projects and filters: its one input, and its compiled expressions. */
     public record RowWise(ChangeInput input, RowProgram program) {}
-
-    /** Lacks PROCTIME(), which only marks a lookup join. PROCTIME_MATERIALIZE reads its value. */
-    private static final Pattern CHANGING_FUNCTION =
-            Pattern.compile(
-                    "\\b(RAND|RAND_INTEGER|UUID|NOW|PROCTIME_MATERIALIZE|LOCALTIME|LOCALTIMESTAMP|CURRENT_(DATE|TIME|TIMESTAMP|ROW_TIMESTAMP))(?=\\()|UNIX_TIMESTAMP(?=\\(\\))");
 
     private final SqlSession session;
     private final SqlText text;
@@ -110,18 +103,13 @@ public final class Query {
 
     /** A function in its plan that may give another value for the same row, if there is one. */
     public Optional<String> changingFunction() {
-        return descriptions()
-                .flatMap(description -> CHANGING_FUNCTION.matcher(description).results())
-                .map(MatchResult::group)
-                .findFirst();
+        return ChangingFunctions.anyIn(probe().input());
     }
 
     /** The operators' descriptions, last operator first, with string literals removed. */
     Stream<String> descriptions() {
         return probe().input().getTransitivePredecessors().stream()
-                .map(
-                        operator ->
-                                PlannedOperators.descriptionOf(operator).replaceAll("'[^']*'", ""));
+                .map(PlannedOperators::withoutLiterals);
     }
 
     /** The position at which a row-wise query selects an input column, perhaps cast; or else -1. */
@@ -265,8 +253,18 @@ public final class Query {
                         suspects.subList(0, half));
     }
 
-    /** Tells its inputs which columns it reads. Called for each query that the job will run. */
+    /**
+     * Tells its inputs which columns it reads, or refuses it if its result could not be kept right.
+     * Called for each query that the job will run.
+     */
     public void noteUse() {
+        Optional<String> function = ChangingFunctions.aheadOfStateIn(probe().input());
+        if (function.isPresent()) {
+            throw text.start()
+                    .error(
+                            "this query depends on %s, whose value would differ when a row is taken back. Compare with a fixed time, store that value in a column of the source, or only select it in the outermost query."
+                                    .formatted(function.get()));
+        }
         ColumnReads.noteAheadOf(probe().input());
     }
 

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Queries whose meaning a rewrite as a stream could change. */
 class OrdinarySqlIT {
@@ -124,6 +125,10 @@ class OrdinarySqlIT {
                     SELECT max(v) FROM TUMBLE(TABLE m, DESCRIPTOR(ts), INTERVAL '1' HOUR) WHERE ts < window_start + INTERVAL '10' MINUTE GROUP BY window_start, window_end | column 'ts' of its rows
                     SELECT got, max(v) FROM m GROUP BY date_trunc('day', ts) | 'got'
                     SELECT count(*) FROM m WHERE ts > NOW() - INTERVAL '1' DAY GROUP BY date_trunc('day', ts) | depends on NOW
+                    SELECT v, count(*) FROM m WHERE ts > NOW() - INTERVAL '1' DAY GROUP BY v | depends on NOW
+                    SELECT v FROM m GROUP BY v HAVING max(ts) > LOCALTIMESTAMP | depends on LOCALTIMESTAMP
+                    CREATE TOPIC t AS SELECT v, sum(RAND()) AS r FROM m GROUP BY v | depends on RAND
+                    SELECT a.id FROM m a JOIN m b ON a.v = b.id AND (a.ts > NOW() OR b.v = 1) | depends on NOW
                     SELECT date_trunc('day', ts) AS d, sum(vv) FROM m GROUP BY d | unknown column 'vv'
                     CREATE STREAM w INTO ww AS SELECT _wend AS e, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | Select its _wstart
                     CREATE STREAM w INTO ww AS SELECT _wstart, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | stream 'w'
@@ -131,6 +136,21 @@ class OrdinarySqlIT {
                     """)
     void whatCannotBeKeptRightIsRefused(String statements, String cause) throws IOException {
         assertThat(Checks.check(folder, TABLES + statements).error(2)).contains(cause);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT v, count(*), NOW() AS updated FROM m GROUP BY v HAVING count(*) > 1",
+                "SELECT a.id, NOW() AS loaded FROM m a JOIN m b ON a.v = b.id",
+                "SELECT v, date_trunc('day', ts) AS d, LISTAGG('x') FROM m WHERE(v > 0)GROUP"
+                        + " BY(v),d HAVING(v > 1)"
+            })
+    void whatOnlyLooksLikeItIsTaken(String query) throws IOException {
+        assertThat(Checks.check(folder, TABLES + query).lines())
+                .singleElement()
+                .asString()
+                .endsWith(": ok");
     }
 
     @ParameterizedTest
