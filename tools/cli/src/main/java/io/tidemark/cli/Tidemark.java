@@ -45,7 +45,10 @@ public final class Tidemark {
                 new Terminal(
                         new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8),
                         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
-        Signals.onInterrupt(terminal::requestStop);
+        // A check has nothing to wind down, so a signal ends it at once.
+        if (args.length == 0 || !args[0].equals("check")) {
+            Signals.onInterrupt(terminal::requestStop);
+        }
         System.exit(execute(terminal, args));
     }
 

@@ -1,11 +1,14 @@
 package io.tidemark.cli.output;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageWriter;
 import java.io.PrintStream;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -75,7 +78,10 @@ public enum OutputFormat {
         };
     }
 
-    /** The answer to a SHOW or a DESCRIBE. It is a table in every format. */
+    /**
+     * The answer to a SHOW, DESCRIBE or EXPLAIN, alike in every format. One text gets a row for
+     * each line.
+     */
     public void print(TableResult listing, PrintStream out) {
         List<List<@Nullable String>> rows = new ArrayList<>();
         for (Iterator<Row> found = listing.collect(); found.hasNext(); ) {
@@ -84,6 +90,13 @@ public enum OutputFormat {
                     IntStream.range(0, row.getArity())
                             .mapToObj(i -> Objects.toString(row.getField(i), null))
                             .toList());
+        }
+        if (rows.size() == 1 && rows.get(0).size() == 1 && rows.get(0).get(0) != null) {
+            rows =
+                    requireNonNull(rows.get(0).get(0))
+                            .lines()
+                            .map(Collections::<@Nullable String>singletonList)
+                            .toList();
         }
         TextTable.print(listing.getResolvedSchema().getColumnNames(), rows, out);
     }

@@ -411,6 +411,12 @@ class StreamsIT {
     }
 
     @Test
+    void aPlanIsExplainedLineByLine() throws IOException {
+        assertThat(Cli.run(folder, METERS + "EXPLAIN SELECT v FROM m WHERE v > 1;").lines())
+                .contains("== Abstract Syntax Tree ==", "== Optimized Execution Plan ==");
+    }
+
+    @Test
     void aResumedSelectPrintsItsWholeTable() throws Exception {
         String script =
                 "CREATE TABLE g (n INT) WITH ('connector' = 'datagen', 'rows-per-second' ="
