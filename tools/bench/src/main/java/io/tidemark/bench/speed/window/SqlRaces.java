@@ -33,6 +33,8 @@ public record SqlRaces(Track track) {
                 "CREATE STREAM minutes %s INTO results AS SELECT meter, _wstart, "
                         + AGGREGATES
                         + " FROM readings PARTITION BY meter INTERVAL(1m); SELECT * FROM results;";
+        // Both sides run the same code, so whichever went first would pay for compiling it.
+        var unused = lap(track.changes(), stream.formatted(""));
         track.duel(
                 "TUMBLE on our engine",
                 Contestant.ours(
