@@ -36,40 +36,40 @@ public final class InListFunction extends ScalarFunction {
         if (lists == null) {
             lists = new HashMap<>();
         }
-        // One list may be asked for floating and for exact numbers.
-        Set<Object> list =
-                lists.computeIfAbsent(
-                        nameAndParts[0],
-                        name ->
-                                LongLists.valuesOf(
-                                                Stream.of(nameAndParts)
-                                                        .skip(1)
-                                                        .map(Object::toString)
-                                                        .collect(joining()))
-                                        .<Object>flatMap(
-                                                text ->
-                                                        value instanceof String
-                                                                ? Stream.of(text)
-                                                                : Stream.of(
-                                                                        floating(text),
-                                                                        exact(text)))
-                                        .collect(toSet()));
-        String text = value.toString();
-        return list.contains(
-                value instanceof String
-                        ? text
-                        : value instanceof Double || value instanceof Float
-                                ? floating(text)
-                                : exact(text));
+        Set<Object> list = lists.get(nameAndParts[0]);
+        if (list == null) {
+            list = decode(nameAndParts, value instanceof String);
+            lists.put(nameAndParts[0], list);
+        }
+        return list.contains(value instanceof Number number ? canonical(number) : value);
     }
 
-    /** Adding zero makes -0.0 equal to 0.0. */
-    private static Object floating(String number) {
-        return Double.parseDouble(number) + 0.0;
+    /** One list may be asked for floating and for exact numbers. */
+    private static Set<Object> decode(StringData[] nameAndParts, boolean ofTexts) {
+        return LongLists.valuesOf(
+                        Stream.of(nameAndParts).skip(1).map(Object::toString).collect(joining()))
+                .<Object>flatMap(
+                        text ->
+                                ofTexts
+                                        ? Stream.of(text)
+                                        : Stream.of(
+                                                canonical(Double.valueOf(text)),
+                                                canonical(new BigDecimal(text))))
+                .collect(toSet());
     }
 
-    private static Object exact(String number) {
-        return new BigDecimal(number).stripTrailingZeros();
+    /**
+     * Equal for equal exact numbers, and for equal floating ones. Adding zero turns -0.0 into 0.0.
+     */
+    private static Object canonical(Number number) {
+        if (number instanceof Double) {
+            return number.doubleValue() + 0.0;
+        } else if (number instanceof Float) {
+            // By its digits, so that 0.1 is found in a list that has 0.1.
+            return Double.parseDouble(number.toString()) + 0.0;
+        }
+        return (number instanceof BigDecimal exact ? exact : BigDecimal.valueOf(number.longValue()))
+                .stripTrailingZeros();
     }
 
     @Override
