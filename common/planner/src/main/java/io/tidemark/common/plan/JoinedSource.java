@@ -19,6 +19,8 @@ import io.tidemark.common.syntax.FromClause;
 import io.tidemark.common.syntax.StreamOptions;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.TimeChoice;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,12 +62,12 @@ final class JoinedSource {
                         cause -> {
                             throw stream.from().place().error(cause);
                         });
+        Map<String, Query> queries = new HashMap<>();
         Map<String, RowType> relations = new LinkedHashMap<>();
         for (FromClause.Relation relation : stream.from().relations()) {
-            if (relations.put(
-                            relation.alias().value(),
-                            StreamSource.selectAll(relation, session).rowType())
-                    != null) {
+            Query all = StreamSource.selectAll(relation, session);
+            queries.put(relation.alias().value(), all);
+            if (relations.put(relation.alias().value(), all.rowType()) != null) {
                 throw relation.alias()
                         .error(
                                 "two tables are called "
@@ -74,7 +76,8 @@ final class JoinedSource {
             }
         }
         FromClause.Relation timed = timedRelation(stream, relations);
-        EventTimeColumn time = timeOf(stream, timed);
+        EventTimeColumn time =
+                timeOf(stream, timed, requireNonNull(queries.get(timed.alias().value())));
         Flat flat = flatten(stream, relations, timed.alias(), time);
         return sourceOf(
                 stream,
@@ -132,8 +135,7 @@ final class JoinedSource {
     }
 
     /** Another stream's result has a time of its own, which need not be its first timestamp. */
-    private EventTimeColumn timeOf(StreamStatement stream, FromClause.Relation timed) {
-        Query all = StreamSource.selectAll(timed, session);
+    private EventTimeColumn timeOf(StreamStatement stream, FromClause.Relation timed, Query all) {
         if (stream.time().isGiven()
                 || !(all.rowWise().map(Query.RowWise::input).orElse(null)
                         instanceof StreamResultInput result)) {
@@ -183,8 +185,9 @@ final class JoinedSource {
     }
 
     /**
-     * The planner drops a left join whose columns nobody reads. All are then read, so that it stays
-     * a join.
+     * The planner drops a left join whose columns nobody reads. One of each table is then read, so
+     * that it stays a join. A view does not tell which table a column is from, so all of its
+     * columns are read.
      */
     private Flat flatten(
             StreamStatement stream,
@@ -192,24 +195,21 @@ final class JoinedSource {
             Token timed,
             EventTimeColumn time) {
         Flat flat = flatten(stream, relations, timed, time, Stream.empty());
-        return flat.rows.rowWise().isEmpty()
-                ? flat
-                : flatten(
-                        stream,
-                        relations,
-                        timed,
-                        time,
-                        relations.entrySet().stream()
-                                .flatMap(
-                                        relation ->
-                                                relation.getValue().getFieldNames().stream()
-                                                        .map(
-                                                                column ->
-                                                                        qualified(
-                                                                                timed.named(
-                                                                                        relation
-                                                                                                .getKey()),
-                                                                                column))));
+        if (flat.rows.rowWise().isEmpty()) {
+            return flat;
+        }
+        List<List<Token>> read = new ArrayList<>();
+        relations.forEach(
+                (alias, columns) -> {
+                    for (String column :
+                            columns.getFieldNames()
+                                    .subList(
+                                            0,
+                                            stream.from().isJoin() ? 1 : columns.getFieldCount())) {
+                        read.add(qualified(timed.named(alias), column));
+                    }
+                });
+        return flatten(stream, relations, timed, time, read.stream());
     }
 
     private static List<Token> qualified(Token relation, String column) {
