@@ -35,9 +35,9 @@ public record GroupedQuery(
     private static final Map<String, String> BOUNDS =
             Map.of(
                     "window_start",
-                    "_wstart",
+                    WindowColumns.START,
                     "window_end",
-                    "_wend",
+                    WindowColumns.END,
                     "window_time",
                     "(_wend - INTERVAL '0.001' SECOND)");
 
@@ -374,7 +374,8 @@ public record GroupedQuery(
                                             spelling(found)
                                                     .equals(spelling(bucketOf(call).orElseThrow())))
                             .isPresent();
-            rewritten.addAll(isCall ? next.get(0).generating("_wstart") : next.subList(0, 1));
+            rewritten.addAll(
+                    isCall ? next.get(0).generating(WindowColumns.START) : next.subList(0, 1));
             i += isCall ? call.size() - 1 : 0;
         }
         return rewritten;

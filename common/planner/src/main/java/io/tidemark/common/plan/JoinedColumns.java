@@ -6,6 +6,7 @@ import io.tidemark.common.error.Position;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
+import io.tidemark.common.syntax.WindowColumns;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 final class JoinedColumns {
     private static final Set<String> NO_COLUMNS =
             Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "DATE", "TIME", "TIMESTAMP");
-
-    /** Outside an aggregate they are the stream's own, whatever its relations have. */
-    private static final Set<String> WINDOW_COLUMNS =
-            Set.of("_wstart", "_wend", "_wduration", "_wseq");
 
     /**
      * A column as it is written. Its alias is empty if several relations have it, as under USING.
@@ -77,7 +74,8 @@ final class JoinedColumns {
         return rewrite(
                 tokens,
                 (reference, spelt) ->
-                        isWindowColumn(spelt.get(0))
+                        // Outside an aggregate it is the stream's own, whatever its relations have.
+                        WindowColumns.has(spelt.get(0))
                                 ? spelt
                                 : List.of(
                                         new Token(
@@ -118,13 +116,10 @@ final class JoinedColumns {
         }
         List<String> owners = ownersOf(token.value());
         return owners.isEmpty()
-                        || (owners.size() > 1 && (isWindowColumn(token) || aliases.contains(token)))
+                        || (owners.size() > 1
+                                && (WindowColumns.has(token) || aliases.contains(token)))
                 ? null
                 : new Reference(owners.size() == 1 ? owners.get(0) : "", token.value());
-    }
-
-    private static boolean isWindowColumn(Token token) {
-        return WINDOW_COLUMNS.stream().anyMatch(token::is);
     }
 
     private List<String> ownersOf(String column) {

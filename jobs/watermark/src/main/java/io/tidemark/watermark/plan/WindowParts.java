@@ -3,6 +3,7 @@ package io.tidemark.watermark.plan;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.common.syntax.WindowColumns;
 import java.util.List;
 import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
@@ -15,7 +16,7 @@ final class WindowParts {
                          + " LAST_ROW MAX MIN MODE PERCENTILE SPREAD STDDEV STDDEV_POP STDDEV_SAMP"
                          + " SUM TWA VAR_POP VAR_SAMP")
                             .split(" "));
-    private static final List<String> BOUNDS = List.of("_wstart", "_wend", "_wduration", "_wseq");
+
     private static final String ADD_ONE = "End the statement with one, such as INTERVAL(1m), or ";
 
     private WindowParts() {}
@@ -52,7 +53,7 @@ final class WindowParts {
             if (AGGREGATES.contains(token.upperCase()) && cursor.sees(token.value(), "(")) {
                 throw token.error(ofAggregate);
             }
-            if (BOUNDS.stream().anyMatch(token::is) && columns.getFieldIndex(token.value()) < 0) {
+            if (WindowColumns.has(token) && columns.getFieldIndex(token.value()) < 0) {
                 throw token.error(
                         token + " needs a window. " + ADD_ONE + "use the row's own time.");
             }

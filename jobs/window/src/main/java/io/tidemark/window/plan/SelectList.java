@@ -1,10 +1,15 @@
 package io.tidemark.window.plan;
 
+import static io.tidemark.common.syntax.WindowColumns.END;
+import static io.tidemark.common.syntax.WindowColumns.SEQUENCE;
+import static io.tidemark.common.syntax.WindowColumns.START;
+
 import io.tidemark.common.plan.StreamContext;
 import io.tidemark.common.plan.StreamPlanner;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.syntax.StreamStatement;
+import io.tidemark.common.syntax.WindowColumns;
 import io.tidemark.window.aggregate.Aggregate.Kind;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,12 +29,6 @@ import org.jspecify.annotations.Nullable;
  * $l0}. A missing window is put first, and missing partition keys are appended.
  */
 final class SelectList {
-    static final String START = "_wstart";
-    static final String END = "_wend";
-    static final String DURATION = "_wduration";
-    static final String SEQUENCE = "_wseq";
-
-    private static final List<String> WINDOW_COLUMNS = List.of(START, END, DURATION, SEQUENCE);
 
     /** A column of the result. */
     record Item(String name, List<Token> tokens) {
@@ -48,7 +47,7 @@ final class SelectList {
                             .toList();
             return names.stream().noneMatch(name -> name.startsWith("$a"))
                     && names.stream()
-                            .anyMatch(n -> n.startsWith("$p") || WINDOW_COLUMNS.contains(n));
+                            .anyMatch(n -> n.startsWith("$p") || WindowColumns.ALL.contains(n));
         }
     }
 
@@ -113,7 +112,7 @@ final class SelectList {
     static boolean isReference(Token token) {
         return token.kind() == Token.Kind.NAME
                 && (token.value().matches("\\$[pal]\\d+")
-                        || WINDOW_COLUMNS.contains(token.value()));
+                        || WindowColumns.ALL.contains(token.value()));
     }
 
     static String partitionColumn(int index) {
@@ -342,7 +341,7 @@ final class SelectList {
         }
         boolean isField = cursor.previous().is(".");
         Token token = cursor.next();
-        if (WINDOW_COLUMNS.stream().anyMatch(token::is)) {
+        if (WindowColumns.ALL.stream().anyMatch(token::is)) {
             return reference(token.value().toLowerCase(Locale.ROOT), token);
         }
         if (token.isIdentifier()

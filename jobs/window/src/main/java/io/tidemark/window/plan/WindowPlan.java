@@ -12,6 +12,7 @@ import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.WindowClause;
+import io.tidemark.common.syntax.WindowColumns;
 import io.tidemark.window.aggregate.Aggregate;
 import io.tidemark.window.engine.Lookback;
 import io.tidemark.window.engine.PreviousRows;
@@ -172,10 +173,10 @@ final class WindowPlan {
                         : 3;
         LogicalType bound =
                 isInstant() ? new LocalZonedTimestampType(precision) : new TimestampType(precision);
-        columns.add(new RowField(SelectList.START, bound));
-        columns.add(new RowField(SelectList.END, bound));
-        columns.add(new RowField(SelectList.DURATION, new BigIntType()));
-        columns.add(new RowField(SelectList.SEQUENCE, new IntType()));
+        columns.add(new RowField(WindowColumns.START, bound));
+        columns.add(new RowField(WindowColumns.END, bound));
+        columns.add(new RowField(WindowColumns.DURATION, new BigIntType()));
+        columns.add(new RowField(WindowColumns.SEQUENCE, new IntType()));
         return new TableShape(input.name(), new RowType(columns), List.of());
     }
 
@@ -194,7 +195,9 @@ final class WindowPlan {
                         .with(Clause.WINDOW, window.text(zone()))
                         .with(Clause.FILL, filling)
                         .withOptional(Clause.HAVING, text(select.having()))
-                        .with(Clause.WINDOW_KEY, keyedByEnd ? SelectList.END : SelectList.START);
+                        .with(
+                                Clause.WINDOW_KEY,
+                                keyedByEnd ? WindowColumns.END : WindowColumns.START);
         List<LogicalType> types = entry.projection().resultType().getChildren();
         return growing.addTo(windows)
                 .with(Clause.INPUT_TYPES, list(types, LogicalType::asSerializableString));

@@ -93,14 +93,7 @@ class AcrossRowsIT {
             }
         }
 
-        Cli.run(
-                        folder,
-                        script.toString(),
-                        "-D",
-                        "parallelism.default=" + parallelism,
-                        "-D",
-                        "tidemark.end-of-input=" + endOfInput)
-                .lines();
+        DrawnStream.run(folder, script, parallelism, endOfInput);
 
         int windows = 0;
         for (Map.Entry<DrawnStream, Having> stream : streams.entrySet()) {

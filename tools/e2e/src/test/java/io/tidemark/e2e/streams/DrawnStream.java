@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.e2e.support.ChangeFiles;
+import io.tidemark.e2e.support.Cli;
 import io.tidemark.window.oracle.BruteForce;
 import io.tidemark.window.oracle.Histories;
 import io.tidemark.window.oracle.Line;
@@ -43,6 +44,18 @@ record DrawnStream(String name, Statement statement, List<Write> history) {
 
     static boolean frees(Statement statement) {
         return statement.options().ignoreExpired() || statement.options().deleteMarkMs() != null;
+    }
+
+    static void run(Path folder, CharSequence script, int parallelism, String endOfInput)
+            throws IOException {
+        Cli.run(
+                        folder,
+                        script.toString(),
+                        "-D",
+                        "parallelism.default=" + parallelism,
+                        "-D",
+                        "tidemark.end-of-input=" + endOfInput)
+                .lines();
     }
 
     BruteForce truth() {

@@ -2,7 +2,6 @@ package io.tidemark.e2e.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tidemark.e2e.support.Cli;
 import io.tidemark.window.oracle.Functions;
 import io.tidemark.window.oracle.Line;
 import io.tidemark.window.oracle.Statement.Cut;
@@ -57,14 +56,7 @@ class WindowKindsIT {
             }
         }
 
-        Cli.run(
-                        folder,
-                        script.toString(),
-                        "-D",
-                        "parallelism.default=" + parallelism,
-                        "-D",
-                        "tidemark.end-of-input=" + endOfInput)
-                .lines();
+        DrawnStream.run(folder, script, parallelism, endOfInput);
 
         int windows = 0;
         for (DrawnStream drawn : streams) {
