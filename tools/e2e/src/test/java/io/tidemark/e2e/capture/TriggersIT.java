@@ -57,6 +57,10 @@ public class TriggersIT {
         return ours("tables", "table_name", "table_schema");
     }
 
+    private void assertLogIsPruned() throws SQLException {
+        assertThat(database.number("SELECT count(*) FROM " + logs().get(0))).isOne();
+    }
+
     private List<String> command(String... args) throws IOException {
         return Cli.call(
                         Stream.of(
@@ -81,10 +85,7 @@ public class TriggersIT {
                     "ALTER TABLE m DROP COLUMN other; UPDATE m SET id = 9 WHERE id = 1; DELETE FROM"
                             + " m WHERE id = 2; INSERT INTO m VALUES (3, 'c'), (4, 'd')");
             job.until(capture::assertCopies);
-            job.until(
-                    () ->
-                            assertThat(database.number("SELECT count(*) FROM " + logs().get(0)))
-                                    .isOne());
+            job.until(this::assertLogIsPruned);
         }
 
         FileUtils.deleteDirectory(capture.state().toFile());
@@ -104,10 +105,13 @@ public class TriggersIT {
     void aTransactionThatOutlastsTheStartCostsNoSecondScan() throws Exception {
         database.execute("CREATE TABLE n (id int PRIMARY KEY)");
         capture.copy(database, "m", "method=trigger");
-        try (Connection unused = database.begin("INSERT INTO n VALUES (1)");
+        try (Connection slow = database.begin("INSERT INTO n VALUES (1)");
                 Cli job = capture.startAndCatchUp()) {
+            slow.commit();
             database.execute("UPDATE m SET v = 'c'");
             job.until(capture::assertCopies);
+            // By then the log has been read again from its start.
+            job.until(this::assertLogIsPruned);
 
             assertThat(job.stop().err()).doesNotContain("scanning");
         }
