@@ -79,7 +79,12 @@ final class RunCommand implements Callable<Integer> {
                 script ->
                         script.plan()
                                 .listings()
-                                .forEach(listing -> output.print(listing, terminal.out())));
+                                .forEach(
+                                        listing ->
+                                                output.print(
+                                                        listing,
+                                                        terminal.secrets(),
+                                                        terminal.out())));
         if (planned.stream()
                 .allMatch(
                         script ->

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,8 @@ public record GroupedQuery(
         FromClause from,
         List<Token> where,
         List<List<Token>> keys,
-        List<Token> having) {
+        List<Token> having,
+        List<SortKey> order) {
 
     private static final Map<String, String> BOUNDS =
             Map.of(
@@ -86,7 +88,35 @@ public record GroupedQuery(
 
     /** {@code tables} spells out what the names after FROM and JOIN stand for. */
     public static GroupedQuery parse(List<Token> query, UnaryOperator<List<Token>> tables) {
-        TokenCursor cursor = new TokenCursor(KeywordColumns.quote(query));
+        GroupedQuery parsed = parse(query, tables, FromClause::read);
+        for (List<Token> key : parsed.keys) {
+            if (Stream.of("ROLLUP", "CUBE", "GROUPING").anyMatch(key.get(0)::is)) {
+                throw key.get(0)
+                        .error(
+                                "a window over a table of Tidemark's groups in one way only. Write"
+                                        + " a query for each grouping.");
+            }
+        }
+        return parsed;
+    }
+
+    /** Takes any FROM and any groupings, so it cannot become a stream. */
+    public static GroupedQuery parseForFlink(List<Token> query, UnaryOperator<List<Token>> tables) {
+        return parse(
+                query,
+                tables,
+                from ->
+                        new FromClause(
+                                List.of(),
+                                from.expression(at -> at.sees("WHERE") || at.sees("GROUP", "BY"))));
+    }
+
+    private static GroupedQuery parse(
+            List<Token> query,
+            UnaryOperator<List<Token>> tables,
+            Function<TokenCursor, FromClause> readFrom) {
+        TokenCursor whole = new TokenCursor(KeywordColumns.quote(query));
+        TokenCursor cursor = new TokenCursor(whole.until(at -> at.sees("ORDER", "BY")));
         Token select = cursor.next();
         cursor.hints();
         boolean distinct = !cursor.accept("ALL") && cursor.accept("DISTINCT");
@@ -100,7 +130,7 @@ public record GroupedQuery(
                         cursor.rest());
         cursor = new TokenCursor(tables.apply(rest));
         cursor.next();
-        FromClause from = FromClause.read(cursor);
+        FromClause from = readFrom.apply(cursor);
         List<Token> where = StreamParser.condition(cursor, "WHERE");
         cursor.expect("GROUP");
         cursor.expect("BY");
@@ -110,15 +140,8 @@ public record GroupedQuery(
                         .toList();
         List<Token> having = StreamParser.condition(cursor, "HAVING");
         cursor.expectEnd();
-        for (List<Token> key : keys) {
-            if (Stream.of("ROLLUP", "CUBE", "GROUPING").anyMatch(key.get(0)::is)) {
-                throw key.get(0)
-                        .error(
-                                "a window over a table of Tidemark's groups in one way only. Write"
-                                        + " a query for each grouping.");
-            }
-        }
-        return new GroupedQuery(select, distinct, items, function, from, where, keys, having);
+        return new GroupedQuery(
+                select, distinct, items, function, from, where, keys, having, SortKey.read(whole));
     }
 
     private static List<Token> speltOut(List<Token> key, List<StreamStatement.SelectItem> items) {
@@ -257,6 +280,45 @@ public record GroupedQuery(
         return named;
     }
 
+    /**
+     * Its {@code ORDER BY}, over the result of its stream. That has a further column for each key
+     * which is not selected.
+     */
+    public List<SortKey> orderOfResult() {
+        List<StreamStatement.SelectItem> all = withSortedItems();
+        return order.stream()
+                .map(
+                        key ->
+                                sortsBySelected(key)
+                                        ? key
+                                        : key.by(List.of(itemOf(key, all).orElseThrow().name())))
+                .toList();
+    }
+
+    private List<StreamStatement.SelectItem> withSortedItems() {
+        List<StreamStatement.SelectItem> all = new ArrayList<>(namedItems());
+        for (SortKey key : order) {
+            if (!sortsBySelected(key) && itemOf(key, all).isEmpty()) {
+                all.add(
+                        new StreamStatement.SelectItem(
+                                key.expression(),
+                                key.expression().get(0).named("$order" + all.size())));
+            }
+        }
+        return all;
+    }
+
+    private boolean sortsBySelected(SortKey key) {
+        return key.readsOnly(namedItems().stream().map(item -> item.name().value()).toList());
+    }
+
+    private static Optional<StreamStatement.SelectItem> itemOf(
+            SortKey key, List<StreamStatement.SelectItem> items) {
+        return items.stream()
+                .filter(item -> Token.sql(item.expression()).equals(Token.sql(key.expression())))
+                .findFirst();
+    }
+
     /** Whether it groups by a call of {@code date_trunc} or {@code time_bucket}, of any shape. */
     public boolean groupsByTime() {
         return keys.stream()
@@ -276,7 +338,7 @@ public record GroupedQuery(
             TimeChoice time,
             List<Token> windows) {
         List<StreamStatement.SelectItem> selected =
-                namedItems().stream()
+                withSortedItems().stream()
                         .map(
                                 item ->
                                         new StreamStatement.SelectItem(

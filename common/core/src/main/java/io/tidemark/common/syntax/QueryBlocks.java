@@ -8,8 +8,8 @@ import java.util.function.UnaryOperator;
 
 /** Finds each {@code SELECT} of a statement, innermost first, and lets another take its place. */
 public final class QueryBlocks {
-    private static final List<String> ENDS =
-            List.of("UNION", "INTERSECT", "EXCEPT", "MINUS", "ORDER", "LIMIT", "FETCH", "OFFSET");
+    private static final List<String> COMBINERS = List.of("UNION", "INTERSECT", "EXCEPT", "MINUS");
+    private static final List<String> LIMITS = List.of("LIMIT", "FETCH", "OFFSET");
 
     /** Gives a block's replacement, or the block. */
     public interface Rewrite {
@@ -60,18 +60,28 @@ public final class QueryBlocks {
 
     private List<Token> blocks(List<Token> tokens, List<List<Token>> defined) {
         List<Token> rewritten = new ArrayList<>();
+        // An ORDER BY after a UNION sorts all of it, and is no part of the last block.
+        boolean combined =
+                new TokenCursor(tokens).until(at -> seesAny(at, COMBINERS)).size() < tokens.size();
         for (TokenCursor cursor = new TokenCursor(tokens); !cursor.atEnd(); ) {
             rewritten.addAll(cursor.until(at -> at.sees("SELECT")));
-            List<Token> block =
-                    cursor.until(at -> !at.previous().is(".") && ENDS.stream().anyMatch(at::sees));
-            // Its replacement has no aggregate to sort by.
-            boolean sortsByCall = cursor.sees("ORDER") && Token.occurIn(cursor.copy().rest(), "(");
+
+            TokenCursor start = cursor.copy();
+            cursor.until(
+                    at -> seesAny(at, COMBINERS) || seesAny(at, LIMITS) || at.sees("ORDER", "BY"));
+
+            if (!combined && cursor.sees("ORDER", "BY")) {
+                cursor.until(at -> seesAny(at, LIMITS));
+            }
+            List<Token> block = cursor.since(start);
             rewritten.addAll(
-                    block.isEmpty() || sortsByCall
-                            ? block
-                            : rewrite.apply(block, from -> inline(from, defined)));
+                    block.isEmpty() ? block : rewrite.apply(block, from -> inline(from, defined)));
         }
         return rewritten;
+    }
+
+    private static boolean seesAny(TokenCursor at, List<String> keywords) {
+        return !at.previous().is(".") && keywords.stream().anyMatch(at::sees);
     }
 
     private static List<Token> inline(List<Token> tokens, List<List<Token>> defined) {

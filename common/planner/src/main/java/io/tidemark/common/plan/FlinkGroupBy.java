@@ -7,6 +7,7 @@ import io.tidemark.common.script.TokenCursor;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.FromClause;
 import io.tidemark.common.syntax.GroupedQuery;
+import io.tidemark.common.syntax.SortKey;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -65,14 +66,28 @@ final class FlinkGroupBy {
         tokens.addAll(words("GROUP BY"));
         addList(query.keys(), tokens);
         addClause("HAVING", widened(query.having()), tokens);
+        tokens.addAll(
+                SortKey.clauseOf(
+                        query.order().stream()
+                                .map(key -> key.by(widened(key.expression())))
+                                .toList()));
         return tokens;
     }
 
     private List<Token> widened(List<Token> expression) {
         List<Token> tokens = new ArrayList<>();
         for (TokenCursor cursor = new TokenCursor(expression); !cursor.atEnd(); ) {
+            if (cursor.sees("(", "SELECT") || cursor.sees("(", "WITH")) {
+                tokens.addAll(cursor.bracketed());
+                continue;
+            }
             Token name = cursor.next();
             tokens.add(name);
+            if (cursor.sees("(") && (name.is("FIRST_VALUE") || name.is("LAST_VALUE"))) {
+                throw name.error(
+                        "this query runs on Flink's own GROUP BY, where %s would go by the order of arrival. Put it in a query of its own, with one date_trunc or time_bucket over Tidemark's tables."
+                                .formatted(name.upperCase()));
+            }
             if (cursor.sees("(") && (name.is("SUM") || FRACTIONAL.stream().anyMatch(name::is))) {
                 List<Token> brackets = cursor.bracketed();
                 int start = brackets.get(1).is("DISTINCT") || brackets.get(1).is("ALL") ? 2 : 1;

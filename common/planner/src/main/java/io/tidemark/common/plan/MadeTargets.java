@@ -20,6 +20,7 @@ import io.tidemark.common.syntax.QueryWrite;
 import io.tidemark.common.syntax.WriteTarget;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +42,7 @@ final class MadeTargets {
     private final SqlSession session;
     private final ScriptTables tables;
     private final ConnectedDatabases databases;
+    private final Set<ObjectIdentifier> made = new HashSet<>();
 
     MadeTargets(SqlSession session, ScriptTables tables, ConnectedDatabases databases) {
         this.session = session;
@@ -48,9 +50,18 @@ final class MadeTargets {
         this.databases = databases;
     }
 
-    /** Whether the target is in a connected database, and not yet declared. */
+    /**
+     * Whether the target is in a connected database, and not yet declared. A second writer is
+     * refused: the first one's key, types and order need not suit it.
+     */
     boolean lacks(WriteTarget target) {
         ObjectIdentifier id = session.qualify(target.path());
+        if (made.contains(id)) {
+            throw target.place()
+                    .error(
+                            "table '%s' has its columns and key from an earlier statement, so this one's rows could be cut short or overwrite others. Declare it ahead of both, with a key that tells their rows apart: CREATE TABLE %1$s (..., PRIMARY KEY (...) NOT ENFORCED);"
+                                    .formatted(SqlSession.shortName(id)));
+        }
         return databases.isConnected(id) && session.findDeclared(id).isEmpty();
     }
 
@@ -125,6 +136,7 @@ final class MadeTargets {
                         id,
                         ConnectedDatabases.definitionOf(columns, key, options),
                         SqlText.of(own));
+        made.add(id);
         session.learn(id, names);
         tables.declare(created, table.statement());
     }

@@ -217,7 +217,7 @@ public final class ScriptPlan {
         Optional<SqlText> cast =
                 write.creates()
                         ? Optional.empty()
-                        : NarrowingCasts.addTo(write, windows.names(), session, position);
+                        : NarrowingCasts.addTo(write, windows.names(), session, tables, position);
         cast.ifPresent(
                 insert ->
                         writes.addInsert(session.parse(insert).insert().checkingOverflow(), false));

@@ -232,6 +232,9 @@ final class ScriptWrites {
     private static void add(Target target, Input input) {
         target.inputs().add(input);
         input.query().noteUse();
+        if (!input.unique()) {
+            input.query().demandMatchingRetractions();
+        }
         Optional<List<Integer>> sourceKey =
                 input.query().rowWise().map(copy -> copy.input().shape().key());
         boolean plainCopy =

@@ -17,6 +17,7 @@ import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.syntax.GroupedQuery;
 import io.tidemark.common.syntax.QueryBlocks;
 import io.tidemark.common.syntax.QueryWrite;
+import io.tidemark.common.syntax.SortKey;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.WindowFunction;
@@ -67,8 +68,7 @@ final class StandardWindows {
 
     SqlStatement rewrite(SqlStatement statement) {
         List<Token> tokens = statement.tokens();
-        if (statement.startsWith("EXPLAIN")
-                || !Token.occurIn(tokens, "GROUP", "BY")
+        if (!Token.occurIn(tokens, "GROUP", "BY")
                 || FUNCTIONS.stream().noneMatch(name -> Token.occurIn(tokens, name, "("))) {
             return statement;
         }
@@ -98,7 +98,9 @@ final class StandardWindows {
                 .map(
                         query ->
                                 byBucketsIfPossible(
-                                                query, query.select().named(freeName(statement)))
+                                                block,
+                                                tables,
+                                                query.select().named(freeName(statement)))
                                         .orElseGet(
                                                 () -> new FlinkGroupBy(query, session).tokens()));
     }
@@ -106,7 +108,7 @@ final class StandardWindows {
     private Optional<GroupedQuery> groupedByTime(
             List<Token> block, UnaryOperator<List<Token>> tables) {
         try {
-            return Optional.of(GroupedQuery.parse(block, tables))
+            return Optional.of(GroupedQuery.parseForFlink(block, tables))
                     .filter(
                             query ->
                                     query.groupsByTime()
@@ -120,8 +122,10 @@ final class StandardWindows {
         }
     }
 
-    private Optional<List<Token>> byBucketsIfPossible(GroupedQuery query, Token name) {
+    private Optional<List<Token>> byBucketsIfPossible(
+            List<Token> block, UnaryOperator<List<Token>> tables, Token name) {
         try {
+            GroupedQuery query = GroupedQuery.parse(block, tables);
             return byBuckets(query, name).flatMap(stream -> add(query, stream, false));
         } catch (ScriptException e) {
             if (session.job().settings().repairs().names(RepairFlag.REBUILD, name.value())) {
@@ -148,7 +152,7 @@ final class StandardWindows {
             ofTableFunctions.add(stream.name().value());
         }
         List<Token> select = new ArrayList<>();
-        for (StreamStatement.SelectItem item : stream.items()) {
+        for (StreamStatement.SelectItem item : query.namedItems()) {
             select.addAll(
                     query.select()
                             .generating(
@@ -157,7 +161,11 @@ final class StandardWindows {
                                             : query.distinct() ? "SELECT DISTINCT" : "SELECT"));
             select.add(item.name());
         }
-        return Token.concat(select, query.select().generating("FROM"), result);
+        return Token.concat(
+                select,
+                query.select().generating("FROM"),
+                result,
+                SortKey.clauseOf(query.orderOfResult()));
     }
 
     private Optional<StreamStatement> byBuckets(GroupedQuery query, Token name) {
@@ -255,7 +263,7 @@ final class StandardWindows {
                                         statement.startsWith("CREATE", "TOPIC")
                                                 ? path.get(0).value()
                                                 : SqlSession.shortName(session.qualify(path)))
-                        .orElse("select");
+                        .orElse(statement.startsWith("EXPLAIN") ? "explained" : "select");
         String name = stem;
         for (int number = 2; takenNames.contains(name); number++) {
             name = stem + "_" + number;

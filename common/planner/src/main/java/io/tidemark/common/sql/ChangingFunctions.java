@@ -46,6 +46,14 @@ final class ChangingFunctions {
                                                 : PlannedOperators.withoutLiterals(operator)));
     }
 
+    /** One that gives a row which is taken back another value than it had. */
+    static Optional<String> behindChangesIn(Transformation<?> plan) {
+        return firstIn(
+                plan.getTransitivePredecessors().stream()
+                        .filter(ChangingFunctions::followsChanges)
+                        .map(PlannedOperators::withoutLiterals));
+    }
+
     private static String filterOf(Transformation<?> calc) {
         String text = PlannedOperators.withoutLiterals(calc);
         int start = text.indexOf(", where=");

@@ -12,15 +12,19 @@ import java.util.stream.Stream;
 import org.apache.flink.table.functions.FunctionDefinition;
 
 /**
- * Gives SQL the functions {@code date_trunc}, {@code time_bucket} and that of long lists, unless
- * the script declares its own.
+ * Gives SQL the functions {@code date_trunc}, {@code time_bucket} and those that our rewrites call,
+ * unless the script declares its own.
  */
 record OwnFunctions(ZoneId zone, Set<String> declared)
         implements org.apache.flink.table.module.Module {
 
     @Override
     public Set<String> listFunctions() {
-        return Stream.of(TimeBucket.DATE_TRUNC, TimeBucket.TIME_BUCKET, LongLists.FUNCTION)
+        return Stream.of(
+                        TimeBucket.DATE_TRUNC,
+                        TimeBucket.TIME_BUCKET,
+                        LongLists.FUNCTION,
+                        FitFunction.NAME)
                 .filter(name -> !declared.contains(name))
                 .collect(toSet());
     }
@@ -30,9 +34,11 @@ record OwnFunctions(ZoneId zone, Set<String> declared)
         String own = name.toLowerCase(Locale.ROOT);
         return listFunctions().contains(own)
                 ? Optional.of(
-                        own.equals(LongLists.FUNCTION)
-                                ? new InListFunction()
-                                : new TimeBucketFunction(own, zone))
+                        switch (own) {
+                            case LongLists.FUNCTION -> new InListFunction();
+                            case FitFunction.NAME -> new FitFunction();
+                            default -> new TimeBucketFunction(own, zone);
+                        })
                 : Optional.empty();
     }
 }

@@ -258,14 +258,35 @@ public final class Query {
      * Called for each query that the job will run.
      */
     public void noteUse() {
-        Optional<String> function = ChangingFunctions.aheadOfStateIn(probe().input());
+        refuse(
+                ChangingFunctions.aheadOfStateIn(probe().input()),
+                "Compare with a fixed time, store that value in a column of the source, or only"
+                        + " select it in the outermost query.");
+        if (!isStateless()) {
+            demandMatchingRetractions();
+        }
+        ColumnReads.noteAheadOf(probe().input());
+    }
+
+    /**
+     * For a reader that must find the row which a change takes back: by a key, or else by all its
+     * values.
+     */
+    public void demandMatchingRetractions() {
+        refuse(
+                ChangingFunctions.behindChangesIn(probe().input())
+                        .filter(unused -> !insertOnly() && findKey().isEmpty()),
+                "Select the keys of all its tables, or fill that column by a default of the"
+                        + " target.");
+    }
+
+    private void refuse(Optional<String> function, String remedy) {
         if (function.isPresent()) {
             throw text.start()
                     .error(
-                            "this query depends on %s, whose value would differ when a row is taken back. Compare with a fixed time, store that value in a column of the source, or only select it in the outermost query."
-                                    .formatted(function.get()));
+                            "this query depends on %s, whose value would differ when a row is taken back. %s"
+                                    .formatted(function.get(), remedy));
         }
-        ColumnReads.noteAheadOf(probe().input());
     }
 
     public void demandBeforeImages() {

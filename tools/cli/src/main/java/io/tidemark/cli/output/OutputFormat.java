@@ -6,12 +6,12 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.RowWriter;
 import io.tidemark.common.format.message.MessageWriter;
+import io.tidemark.common.script.Secrets;
 import java.io.PrintStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -82,13 +82,14 @@ public enum OutputFormat {
      * The answer to a SHOW, DESCRIBE or EXPLAIN, alike in every format. One text gets a row for
      * each line.
      */
-    public void print(TableResult listing, PrintStream out) {
+    public void print(TableResult listing, Secrets secrets, PrintStream out) {
         List<List<@Nullable String>> rows = new ArrayList<>();
         for (Iterator<Row> found = listing.collect(); found.hasNext(); ) {
             Row row = found.next();
             rows.add(
                     IntStream.range(0, row.getArity())
-                            .mapToObj(i -> Objects.toString(row.getField(i), null))
+                            .mapToObj(row::getField)
+                            .map(cell -> cell == null ? null : secrets.hideIn(cell.toString()))
                             .toList());
         }
         if (rows.size() == 1 && rows.get(0).size() == 1 && rows.get(0).get(0) != null) {

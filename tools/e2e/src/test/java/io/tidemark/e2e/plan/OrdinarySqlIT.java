@@ -76,6 +76,38 @@ class OrdinarySqlIT {
                 "2025-01-01 23:00:00,8.0,2100000000");
     }
 
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            textBlock =
+                    """
+                    SELECT date_trunc('hour', ts) AS hr, avg(v) FROM m GROUP BY 1 ORDER BY avg(v) LIMIT 1                                             | 2025-01-01 10:00:00,1.5
+                    SELECT date_trunc('hour', ts) AS hr, x.id FROM m x GROUP BY hr, x.id ORDER BY x.id, max(got) DESC NULLS LAST, 1 LIMIT 1           | 2025-01-01 23:00:00,1
+                    SELECT window_start AS s FROM TUMBLE(TABLE m, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end ORDER BY window_end LIMIT 1 | 2025-01-01 10:00:00
+                    SELECT avg(v) FROM m GROUP BY ROLLUP(date_trunc('hour', ts)) ORDER BY avg(v) LIMIT 1                                              | 1.5
+                    SELECT avg(e) FROM m CROSS JOIN UNNEST(ARRAY[v, 0]) AS t (e) GROUP BY date_trunc('hour', ts) HAVING min(v) = 1                    | 0.75
+                    SELECT sum(v) FROM m GROUP BY date_trunc('hour', ts) HAVING sum(v) < (SELECT sum(v) FROM (VALUES (1.75), (1.75)) AS t (v))        | 3
+                    """)
+    void sortingAndFlinksOwnFormsKeepTheTypesOfAStream(String query, String row) throws Exception {
+        assertRows(query, row);
+    }
+
+    @Test
+    void aSumThatCannotBeRejectedStopsTheJobAndIsNeverWrappedAround() throws Exception {
+        Checks.write(
+                folder,
+                "{'id':1,'ts':'2025-01-01 10:05:00','v':2000000000}",
+                "{'id':2,'ts':'2025-01-01 10:05:00','v':2000000000}");
+        String script =
+                TABLES
+                        + "CREATE TABLE x (n INT) WITH ('connector' = 'blackhole'); INSERT INTO x"
+                        + " SELECT sum(v) FROM m GROUP BY date_trunc('day', ts)";
+
+        assertThat(Cli.run(folder, script).error(1))
+                .contains("4000000000 does not fit column 'n' of table 'x'", "BIGINT");
+    }
+
     @Test
     void tbnameIsOneSeriesAlsoByAnotherTimeAndHavingGuardsADivision() throws Exception {
         assertRows(
@@ -129,6 +161,9 @@ class OrdinarySqlIT {
                     SELECT v FROM m GROUP BY v HAVING max(ts) > LOCALTIMESTAMP | depends on LOCALTIMESTAMP
                     CREATE TOPIC t AS SELECT v, sum(RAND()) AS r FROM m GROUP BY v | depends on RAND
                     SELECT a.id FROM m a JOIN m b ON a.v = b.id AND (a.ts > NOW() OR b.v = 1) | depends on NOW
+                    SELECT a.id, NOW() AS loaded FROM m a JOIN m b ON a.v = b.id | Select the keys
+                    CREATE TABLE x (v INT PRIMARY KEY NOT ENFORCED, seen TIMESTAMP_LTZ(3)) WITH ('connector' = 'changelog', 'path' = 'x'); INSERT INTO x SELECT v, NOW() FROM m | Select the keys
+                    SELECT date_trunc('day', ts), LAST_VALUE(v), LISTAGG('x') FROM m GROUP BY 1 | order of arrival
                     SELECT date_trunc('day', ts) AS d, sum(vv) FROM m GROUP BY d | unknown column 'vv'
                     CREATE STREAM w INTO ww AS SELECT _wend AS e, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | Select its _wstart
                     CREATE STREAM w INTO ww AS SELECT _wstart, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | stream 'w'
@@ -142,7 +177,10 @@ class OrdinarySqlIT {
     @ValueSource(
             strings = {
                 "SELECT v, count(*), NOW() AS updated FROM m GROUP BY v HAVING count(*) > 1",
-                "SELECT a.id, NOW() AS loaded FROM m a JOIN m b ON a.v = b.id",
+                "SELECT a.id, a.ts, NOW() AS loaded FROM m a JOIN m b ON a.id = b.id AND a.ts ="
+                        + " b.ts",
+                "EXPLAIN SELECT date_trunc('day', ts), count(*) FROM m GROUP BY 1; SELECT id, NOW()"
+                        + " FROM m",
                 "SELECT v, date_trunc('day', ts) AS d, LISTAGG('x') FROM m WHERE(v > 0)GROUP"
                         + " BY(v),d HAVING(v > 1)"
             })

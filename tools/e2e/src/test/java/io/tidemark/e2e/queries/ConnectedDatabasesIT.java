@@ -126,6 +126,18 @@ class ConnectedDatabasesIT {
                     .contains("can only be written");
             assertThat(check(head + "CREATE TABLE dw.x AS SELECT total FROM shop.orders").error(2))
                     .contains("PRIMARY KEY");
+            String copy = "INSERT INTO dw.x SELECT id, total FROM shop.orders;";
+            assertThat(check(head + copy + copy).error(2))
+                    .contains("earlier statement", "CREATE TABLE dw.x (");
+            assertThat(
+                            check(
+                                            head
+                                                    + "CREATE TABLE dw.x (id INT PRIMARY KEY NOT"
+                                                    + " ENFORCED, total DOUBLE);"
+                                                    + copy
+                                                    + copy)
+                                    .lines())
+                    .hasSize(1);
             String counts =
                     "SELECT customer_id, count(*) AS n FROM shop.orders GROUP BY customer_id";
             assertThat(
@@ -146,6 +158,20 @@ class ConnectedDatabasesIT {
                                     .error(1))
                     .contains("refused the login")
                     .doesNotContain("5ecret");
+        }
+    }
+
+    @Test
+    void aTablesDefinitionIsShownWithoutItsSecrets() throws Exception {
+        try (TestDatabase database = TestDatabase.create()) {
+            database.execute(TABLES);
+            String script =
+                    "CREATE DATABASE shop WITH ('connector' = 'capture', 'url' = '%s', 'username' = '%s', 'password' = '%s'); SHOW CREATE TABLE shop.orders;"
+                            .formatted(database.url(), Servers.GUARDED_USER, Servers.PASSWORD);
+
+            assertThat(Cli.run(folder, script).out())
+                    .contains("`total` DECIMAL(9, 2)", "'password' = '******'")
+                    .doesNotContain(Servers.PASSWORD);
         }
     }
 
