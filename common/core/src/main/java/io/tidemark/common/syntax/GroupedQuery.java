@@ -136,31 +136,12 @@ public record GroupedQuery(
         cursor.expect("BY");
         List<List<Token>> keys =
                 cursor.expressions(StreamParser::startsClause).stream()
-                        .map(key -> speltOut(key, items))
+                        .map(new Aliases(items)::inKey)
                         .toList();
         List<Token> having = StreamParser.condition(cursor, "HAVING");
         cursor.expectEnd();
         return new GroupedQuery(
                 select, distinct, items, function, from, where, keys, having, SortKey.read(whole));
-    }
-
-    private static List<Token> speltOut(List<Token> key, List<StreamStatement.SelectItem> items) {
-        for (int i = 0; key.size() == 1 && i < items.size(); i++) {
-            Token word = key.get(0);
-            StreamStatement.SelectItem item = items.get(i);
-            boolean isAlias =
-                    item.alias() != null
-                            && item.name().value().equals(word.value())
-                            && item.expression().stream()
-                                    .noneMatch(
-                                            token ->
-                                                    token.isIdentifier()
-                                                            && token.value().equals(word.value()));
-            if (isAlias || word.sql().equals(String.valueOf(i + 1))) {
-                return item.expression();
-            }
-        }
-        return key;
     }
 
     /** Empty unless exactly one key is such a call. */
@@ -280,43 +261,8 @@ public record GroupedQuery(
         return named;
     }
 
-    /**
-     * Its {@code ORDER BY}, over the result of its stream. That has a further column for each key
-     * which is not selected.
-     */
-    public List<SortKey> orderOfResult() {
-        List<StreamStatement.SelectItem> all = withSortedItems();
-        return order.stream()
-                .map(
-                        key ->
-                                sortsBySelected(key)
-                                        ? key
-                                        : key.by(List.of(itemOf(key, all).orElseThrow().name())))
-                .toList();
-    }
-
-    private List<StreamStatement.SelectItem> withSortedItems() {
-        List<StreamStatement.SelectItem> all = new ArrayList<>(namedItems());
-        for (SortKey key : order) {
-            if (!sortsBySelected(key) && itemOf(key, all).isEmpty()) {
-                all.add(
-                        new StreamStatement.SelectItem(
-                                key.expression(),
-                                key.expression().get(0).named("$order" + all.size())));
-            }
-        }
-        return all;
-    }
-
-    private boolean sortsBySelected(SortKey key) {
-        return key.readsOnly(namedItems().stream().map(item -> item.name().value()).toList());
-    }
-
-    private static Optional<StreamStatement.SelectItem> itemOf(
-            SortKey key, List<StreamStatement.SelectItem> items) {
-        return items.stream()
-                .filter(item -> Token.sql(item.expression()).equals(Token.sql(key.expression())))
-                .findFirst();
+    public ResultOrder resultOrder() {
+        return new ResultOrder(namedItems(), new Aliases(items), order);
     }
 
     /** Whether it groups by a call of {@code date_trunc} or {@code time_bucket}, of any shape. */
@@ -338,7 +284,7 @@ public record GroupedQuery(
             TimeChoice time,
             List<Token> windows) {
         List<StreamStatement.SelectItem> selected =
-                withSortedItems().stream()
+                resultOrder().items().stream()
                         .map(
                                 item ->
                                         new StreamStatement.SelectItem(

@@ -11,39 +11,27 @@ import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.QueryWrite;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeCasts;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /**
  * Casts each number of an INSERT from a standard window that its target cannot take as it is.
  * Flink's own windows give a sum of INT as an INT, so scripts declare it so.
  */
 final class NarrowingCasts {
-    private static final Map<LogicalTypeRoot, Integer> BITS =
-            Map.of(
-                    LogicalTypeRoot.TINYINT,
-                    Byte.SIZE,
-                    LogicalTypeRoot.SMALLINT,
-                    Short.SIZE,
-                    LogicalTypeRoot.INTEGER,
-                    Integer.SIZE);
 
     private NarrowingCasts() {}
 
     /** Empty if no column needs a cast, or if the query reads none of these {@code windows}. */
     static Optional<SqlText> addTo(
-            QueryWrite write,
-            Set<String> windows,
-            SqlSession session,
-            ScriptTables tables,
-            Position start) {
+            QueryWrite write, Set<String> windows, SqlSession session, Position start) {
         Optional<CatalogEntry> target =
                 windows.isEmpty()
                         ? Optional.empty()
@@ -60,41 +48,19 @@ final class NarrowingCasts {
                                 .toList();
         Query query = session.query(SqlText.of(write.query()));
         List<RowType.RowField> selected = query.rowType().getFields();
-        // Only our own operators can reject the row that overflows.
-        boolean rejects =
-                query.rowWise().isPresent()
-                        && tables.isOwnConnector(
-                                String.valueOf(
-                                        target.get().definition().getOptions().get("connector")));
+
         List<String> items = new ArrayList<>();
         for (int i = 0;
                 i < selected.size() && columns.size() == selected.size() && !columns.contains(-1);
                 i++) {
-            LogicalType from = selected.get(i).getType();
-            LogicalType to = table.getTypeAt(columns.get(i)).copy(true);
-            boolean narrows =
-                    from.is(LogicalTypeFamily.NUMERIC)
-                            && to.is(LogicalTypeFamily.NUMERIC)
-                            && !LogicalTypeCasts.supportsImplicitCast(from, to);
-            String name = Token.quote(selected.get(i).getName());
-            Integer bits = BITS.get(to.getTypeRoot());
-            String column =
-                    "'%s' of table '%s'"
-                            .formatted(
-                                    table.getFieldNames().get(columns.get(i)), target.get().name());
-            String value =
-                    rejects || bits == null || !from.is(LogicalTypeFamily.INTEGER_NUMERIC)
-                            ? name
-                            : "%s(%s, %s, %s)"
-                                    .formatted(
-                                            FitFunction.NAME,
-                                            name,
-                                            bits,
-                                            new Token(Token.Kind.STRING, column, start, true)
-                                                    .sql());
-            items.add(narrows ? "CAST(" + value + " AS " + to.asSerializableString() + ")" : name);
+            items.add(
+                    item(
+                            selected.get(i),
+                            table.getFields().get(columns.get(i)),
+                            target.get(),
+                            start));
         }
-        return items.stream().noneMatch(item -> item.startsWith("CAST"))
+        return items.stream().allMatch(item -> item.startsWith("`"))
                         || query.inputs().stream()
                                 .noneMatch(
                                         input ->
@@ -107,5 +73,41 @@ final class NarrowingCasts {
                                 .add("SELECT " + String.join(", ", items) + " FROM (")
                                 .add(write.query())
                                 .add(")"));
+    }
+
+    private static String item(
+            RowType.RowField selected,
+            RowType.RowField column,
+            CatalogEntry target,
+            Position start) {
+        String name = Token.quote(selected.getName());
+        LogicalType to = column.getType().copy(true);
+        if (!narrows(selected.getType(), to)) {
+            return name;
+        }
+        String cast = "CAST(%s AS %s)".formatted(name, to.asSerializableString());
+        String place = "'%s' of table '%s'".formatted(column.getName(), target.name());
+        return to.is(LogicalTypeFamily.EXACT_NUMERIC)
+                ? "%s(%s, %s, %s)"
+                        .formatted(
+                                FitFunction.NAME,
+                                name,
+                                cast,
+                                new Token(Token.Kind.STRING, place, start, true).sql())
+                : cast;
+    }
+
+    /** Flink takes any number for a DECIMAL, and gives NULL for one that has too many digits. */
+    private static boolean narrows(LogicalType from, LogicalType to) {
+        return from.is(LogicalTypeFamily.NUMERIC)
+                && to.is(LogicalTypeFamily.NUMERIC)
+                && (!LogicalTypeCasts.supportsImplicitCast(from, to)
+                        || (to instanceof DecimalType && wholeDigits(to) < wholeDigits(from)));
+    }
+
+    private static int wholeDigits(LogicalType number) {
+        return number.is(LogicalTypeFamily.EXACT_NUMERIC)
+                ? LogicalTypeChecks.getPrecision(number) - LogicalTypeChecks.getScale(number)
+                : Integer.MAX_VALUE;
     }
 }

@@ -217,10 +217,8 @@ public final class ScriptPlan {
         Optional<SqlText> cast =
                 write.creates()
                         ? Optional.empty()
-                        : NarrowingCasts.addTo(write, windows.names(), session, tables, position);
-        cast.ifPresent(
-                insert ->
-                        writes.addInsert(session.parse(insert).insert().checkingOverflow(), false));
+                        : NarrowingCasts.addTo(write, windows.names(), session, position);
+        cast.ifPresent(insert -> writes.addInsert(session.parse(insert).insert(), false));
         return cast.isPresent();
     }
 
@@ -307,7 +305,9 @@ public final class ScriptPlan {
                         selections.add(
                                 new Selection(
                                         position,
-                                        shape,
+                                        query.isBounded()
+                                                ? shape.withKey(query.retractionKey())
+                                                : shape,
                                         query.changes(shape, uid),
                                         query.isBounded(),
                                         uid)));

@@ -233,7 +233,7 @@ final class ScriptWrites {
         target.inputs().add(input);
         input.query().noteUse();
         if (!input.unique()) {
-            input.query().demandMatchingRetractions();
+            var unused = input.query().retractionKey();
         }
         Optional<List<Integer>> sourceKey =
                 input.query().rowWise().map(copy -> copy.input().shape().key());

@@ -17,7 +17,6 @@ import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.syntax.GroupedQuery;
 import io.tidemark.common.syntax.QueryBlocks;
 import io.tidemark.common.syntax.QueryWrite;
-import io.tidemark.common.syntax.SortKey;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.WindowFunction;
@@ -162,10 +161,7 @@ final class StandardWindows {
             select.add(item.name());
         }
         return Token.concat(
-                select,
-                query.select().generating("FROM"),
-                result,
-                SortKey.clauseOf(query.orderOfResult()));
+                select, query.select().generating("FROM"), result, query.resultOrder().clause());
     }
 
     private Optional<StreamStatement> byBuckets(GroupedQuery query, Token name) {

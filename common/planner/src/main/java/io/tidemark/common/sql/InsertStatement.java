@@ -11,7 +11,6 @@ public final class InsertStatement {
     private final SqlSession session;
     private final SqlText text;
     private final SinkModifyOperation operation;
-    private boolean checksOverflow;
 
     InsertStatement(SqlSession session, SqlText text, SinkModifyOperation operation) {
         this.session = session;
@@ -36,20 +35,13 @@ public final class InsertStatement {
         return operation.getDynamicOptions();
     }
 
-    /** Has a number that overflows reject its row, where that can be done. */
-    public InsertStatement checkingOverflow() {
-        checksOverflow = true;
-        return this;
-    }
-
     /** The columns that the query selects, before any cast to the target's types. */
     public ResolvedSchema selected() {
         return operation.getChild().getResolvedSchema();
     }
 
     public Query queryCastTo(ResolvedSchema schema) {
-        return new Query(session, text, operation.getChild(), schema)
-                .checkingOverflow(checksOverflow);
+        return new Query(session, text, operation.getChild(), schema);
     }
 
     /** Adds the whole statement to the job, with the sink of a stock connector. */

@@ -53,7 +53,6 @@ public final class Query {
     private final Set<TableInput> inputs = new LinkedHashSet<>();
     private @Nullable TapSink probe;
     private boolean expectsNullKeys;
-    private boolean checksOverflow;
 
     /** The result is cast to the stored columns of {@code schema}, and all of them may be NULL. */
     Query(SqlSession session, SqlText text, QueryOperation operation, ResolvedSchema schema) {
@@ -80,12 +79,6 @@ public final class Query {
                                                                 field.getType())
                                                         .copy(true)))
                         .toList());
-    }
-
-    /** Has an overflow reject its row, if the query is row-wise. */
-    Query checkingOverflow(boolean checks) {
-        checksOverflow = checks;
-        return this;
     }
 
     public RowType rowType() {
@@ -263,21 +256,24 @@ public final class Query {
                 "Compare with a fixed time, store that value in a column of the source, or only"
                         + " select it in the outermost query.");
         if (!isStateless()) {
-            demandMatchingRetractions();
+            var unused = retractionKey();
         }
         ColumnReads.noteAheadOf(probe().input());
     }
 
     /**
-     * For a reader that must find the row which a change takes back: by a key, or else by all its
-     * values.
+     * The columns by which to find the row that a change takes back, if another one may have a new
+     * value by then; or else empty. Refuses the query if it has no such key.
      */
-    public void demandMatchingRetractions() {
+    public List<Integer> retractionKey() {
+        Optional<String> function =
+                ChangingFunctions.behindChangesIn(probe().input()).filter(unused -> !insertOnly());
+        List<Integer> key = function.isEmpty() ? List.of() : findKey();
         refuse(
-                ChangingFunctions.behindChangesIn(probe().input())
-                        .filter(unused -> !insertOnly() && findKey().isEmpty()),
-                "Select the keys of all its tables, or fill that column by a default of the"
-                        + " target.");
+                function.filter(unused -> key.isEmpty()),
+                "Leave that column out, and fill it by a default of the target. Unless the query"
+                        + " joins, selecting its table's key or all of its GROUP BY also helps.");
+        return key;
     }
 
     private void refuse(Optional<String> function, String remedy) {
@@ -307,9 +303,7 @@ public final class Query {
             return ProjectOperator.apply(
                     tableInput.changesFor(uid),
                     tableInput.shape(),
-                    checksOverflow
-                            ? OverflowChecks.addTo(rowWise.get().program(), this)
-                            : rowWise.get().program(),
+                    rowWise.get().program(),
                     session.job(),
                     uid);
         }

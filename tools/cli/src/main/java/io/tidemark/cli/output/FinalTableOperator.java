@@ -6,8 +6,10 @@ import io.tidemark.common.change.BinaryRows;
 import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.change.RowCodec;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteReader;
+import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
@@ -15,6 +17,7 @@ import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -28,10 +31,14 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     private static final StoredFormat FORMAT = new StoredFormat("selected table", 1);
 
     private final StateSignature signature;
-    private final int arity;
+    private final TableShape shape;
     private final boolean resumable;
     private transient Map<BinaryRowData, Integer> copies;
     private transient UnionState state;
+    private transient RowCodec keys;
+
+    /** Filled only if the shape has a key: then a row that is taken back may differ elsewhere. */
+    private transient Map<Bytes, BinaryRowData> byKey;
 
     /** Only a {@code resumable} run pays for putting the table into every checkpoint. */
     FinalTableOperator(TableShape shape, String jobName, boolean resumable) {
@@ -40,7 +47,7 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
                         .map(LogicalType::asSummaryString)
                         .collect(joining(", ", "[", "]"));
         this.signature = new StateSignature("a SELECT", jobName).with(Clause.TYPES, types);
-        this.arity = shape.rowType().getFieldCount();
+        this.shape = shape;
         this.resumable = resumable;
     }
 
@@ -49,10 +56,14 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     public void initializeState(StateInitializationContext context) throws Exception {
         signature.guard(context);
         copies = new LinkedHashMap<>();
+        keys = RowCodec.ofKey(shape);
+        byKey = new HashMap<>();
         state = new UnionState(context, FORMAT);
         for (ByteReader stored : state.restored()) {
             while (stored.hasMore()) {
-                count(BinaryRows.fromBytes(stored.readBlock(), arity), stored.readInt());
+                count(
+                        BinaryRows.fromBytes(stored.readBlock(), shape.rowType().getFieldCount()),
+                        stored.readInt());
             }
         }
     }
@@ -66,7 +77,13 @@ final class FinalTableOperator extends BaseOperator<Event, Event> implements Sta
     }
 
     private void count(@Nullable BinaryRowData row, int more) {
-        if (row != null) {
+        if (row != null && shape.hasKey()) {
+            Bytes key = keys.encode(row);
+            copies.remove(more > 0 ? byKey.put(key, row) : byKey.remove(key));
+            if (more > 0) {
+                copies.put(row, 1);
+            }
+        } else if (row != null) {
             copies.merge(row, more, (held, added) -> held + added == 0 ? null : held + added);
         }
     }

@@ -3,6 +3,7 @@ package io.tidemark.e2e.plan;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.e2e.support.ChangeFiles;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Outcome;
 import java.io.IOException;
@@ -85,6 +86,8 @@ class OrdinarySqlIT {
                     SELECT date_trunc('hour', ts) AS hr, avg(v) FROM m GROUP BY 1 ORDER BY avg(v) LIMIT 1                                             | 2025-01-01 10:00:00,1.5
                     SELECT date_trunc('hour', ts) AS hr, x.id FROM m x GROUP BY hr, x.id ORDER BY x.id, max(got) DESC NULLS LAST, 1 LIMIT 1           | 2025-01-01 23:00:00,1
                     SELECT window_start AS s FROM TUMBLE(TABLE m, DESCRIPTOR(ts), INTERVAL '1' HOUR) GROUP BY window_start, window_end ORDER BY window_end LIMIT 1 | 2025-01-01 10:00:00
+                    SELECT sum(v) AS total, LAST_VALUE(v) FROM m GROUP BY date_trunc('hour', ts) ORDER BY abs(total - 4) LIMIT 1 | 3,2
+                    SELECT date_trunc('day', ts) AS d, id, avg(v * 3) FROM m GROUP BY ROLLUP(d, 2) HAVING id = 1 | 2025-01-01 00:00:00,1,11.0
                     SELECT avg(v) FROM m GROUP BY ROLLUP(date_trunc('hour', ts)) ORDER BY avg(v) LIMIT 1                                              | 1.5
                     SELECT avg(e) FROM m CROSS JOIN UNNEST(ARRAY[v, 0]) AS t (e) GROUP BY date_trunc('hour', ts) HAVING min(v) = 1                    | 0.75
                     SELECT sum(v) FROM m GROUP BY date_trunc('hour', ts) HAVING sum(v) < (SELECT sum(v) FROM (VALUES (1.75), (1.75)) AS t (v))        | 3
@@ -93,19 +96,58 @@ class OrdinarySqlIT {
         assertRows(query, row);
     }
 
-    @Test
-    void aSumThatCannotBeRejectedStopsTheJobAndIsNeverWrappedAround() throws Exception {
+    private Outcome sumInto(String columns, String connector, String select) throws IOException {
         Checks.write(
                 folder,
                 "{'id':1,'ts':'2025-01-01 10:05:00','v':2000000000}",
-                "{'id':2,'ts':'2025-01-01 10:05:00','v':2000000000}");
-        String script =
+                "{'id':2,'ts':'2025-01-01 10:05:00','v':2000000000}",
+                "{'id':1,'ts':'2025-01-02 10:05:00','v':7}");
+        return Cli.run(
+                folder,
                 TABLES
-                        + "CREATE TABLE x (n INT) WITH ('connector' = 'blackhole'); INSERT INTO x"
-                        + " SELECT sum(v) FROM m GROUP BY date_trunc('day', ts)";
+                        + "CREATE TABLE x (%s) WITH ('connector' = %s); INSERT INTO x SELECT %s FROM m GROUP BY date_trunc('day', ts)"
+                                .formatted(columns, connector, select));
+    }
 
-        assertThat(Cli.run(folder, script).error(1))
-                .contains("4000000000 does not fit column 'n' of table 'x'", "BIGINT");
+    @ParameterizedTest
+    @CsvSource({"INT, sum(v)", "'DECIMAL(10, 1)', sum(v * 1.00)", "'DECIMAL(9, 0)', avg(v)"})
+    void aNumberThatItsColumnCannotHoldIsRejected(String type, String number) throws Exception {
+        sumInto(
+                        "d TIMESTAMP(3) PRIMARY KEY NOT ENFORCED, n " + type,
+                        "'changelog', 'path' = '${DIR}/x'",
+                        "date_trunc('day', ts), " + number)
+                .lines();
+
+        assertThat(ChangeFiles.table(folder.resolve("x"), "d"))
+                .singleElement()
+                .satisfies(row -> assertThat(row.get("n").asDouble()).isEqualTo(7));
+
+        assertThat(Cli.rejects(folder).toString()).contains("does not fit column 'n' of table 'x'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'blackhole'", "'changelog', 'path' = '${DIR}/x'"})
+    void whereItCannotBeRejectedItStopsTheJob(String connector) throws Exception {
+        assertThat(
+                        sumInto(
+                                        "d DATE PRIMARY KEY NOT ENFORCED, n INT",
+                                        connector,
+                                        "CAST(date_trunc('day', ts) AS DATE), sum(v)")
+                                .error(1))
+                .contains("4000000000 does not fit column 'n' of table 'x'");
+    }
+
+    @Test
+    void aFinalTableHasEachGroupOnceWhateverIsSelectedBesideIt() throws Exception {
+        Checks.write(
+                folder,
+                "{'id':1,'ts':'2025-01-01 10:05:00','v':7}",
+                "{'id':2,'ts':'2025-01-01 10:05:00','v':7}");
+
+        assertThat(Checks.select(folder, TABLES + "SELECT v, count(*), UUID() FROM m GROUP BY v"))
+                .singleElement()
+                .asString()
+                .startsWith("7,2,");
     }
 
     @Test
@@ -161,8 +203,8 @@ class OrdinarySqlIT {
                     SELECT v FROM m GROUP BY v HAVING max(ts) > LOCALTIMESTAMP | depends on LOCALTIMESTAMP
                     CREATE TOPIC t AS SELECT v, sum(RAND()) AS r FROM m GROUP BY v | depends on RAND
                     SELECT a.id FROM m a JOIN m b ON a.v = b.id AND (a.ts > NOW() OR b.v = 1) | depends on NOW
-                    SELECT a.id, NOW() AS loaded FROM m a JOIN m b ON a.v = b.id | Select the keys
-                    CREATE TABLE x (v INT PRIMARY KEY NOT ENFORCED, seen TIMESTAMP_LTZ(3)) WITH ('connector' = 'changelog', 'path' = 'x'); INSERT INTO x SELECT v, NOW() FROM m | Select the keys
+                    SELECT a.id, NOW() AS loaded FROM m a JOIN m b ON a.v = b.id | a default of the target
+                    CREATE TABLE x (v INT PRIMARY KEY NOT ENFORCED, seen TIMESTAMP_LTZ(3)) WITH ('connector' = 'changelog', 'path' = 'x'); INSERT INTO x SELECT v, NOW() FROM m | a default of the target
                     SELECT date_trunc('day', ts), LAST_VALUE(v), LISTAGG('x') FROM m GROUP BY 1 | order of arrival
                     SELECT date_trunc('day', ts) AS d, sum(vv) FROM m GROUP BY d | unknown column 'vv'
                     CREATE STREAM w INTO ww AS SELECT _wend AS e, id FROM m PARTITION BY id INTERVAL(1w); CREATE STREAM n INTO nn AS SELECT count(*) FROM w JOIN firsts ON firsts.id = w.id INTERVAL(1n) | Select its _wstart
@@ -179,8 +221,8 @@ class OrdinarySqlIT {
                 "SELECT v, count(*), NOW() AS updated FROM m GROUP BY v HAVING count(*) > 1",
                 "SELECT a.id, a.ts, NOW() AS loaded FROM m a JOIN m b ON a.id = b.id AND a.ts ="
                         + " b.ts",
-                "EXPLAIN SELECT date_trunc('day', ts), count(*) FROM m GROUP BY 1; SELECT id, NOW()"
-                        + " FROM m",
+                "EXPLAIN SELECT date_trunc('day', ts), count(*) FROM m GROUP BY 1; SELECT id, ts,"
+                        + " NOW() FROM m",
                 "SELECT v, date_trunc('day', ts) AS d, LISTAGG('x') FROM m WHERE(v > 0)GROUP"
                         + " BY(v),d HAVING(v > 1)"
             })
