@@ -65,11 +65,9 @@ public final class QueryBlocks {
                 new TokenCursor(tokens).until(at -> seesAny(at, COMBINERS)).size() < tokens.size();
         for (TokenCursor cursor = new TokenCursor(tokens); !cursor.atEnd(); ) {
             rewritten.addAll(cursor.until(at -> at.sees("SELECT")));
-
             TokenCursor start = cursor.copy();
             cursor.until(
                     at -> seesAny(at, COMBINERS) || seesAny(at, LIMITS) || at.sees("ORDER", "BY"));
-
             if (!combined && cursor.sees("ORDER", "BY")) {
                 cursor.until(at -> seesAny(at, LIMITS));
             }

@@ -26,7 +26,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
  * Flink's own windows give a sum of INT as an INT, so scripts declare it so.
  */
 final class NarrowingCasts {
-
     private NarrowingCasts() {}
 
     /** Empty if no column needs a cast, or if the query reads none of these {@code windows}. */

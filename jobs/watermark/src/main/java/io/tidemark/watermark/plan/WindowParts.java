@@ -16,7 +16,6 @@ final class WindowParts {
                          + " LAST_ROW MAX MIN MODE PERCENTILE SPREAD STDDEV STDDEV_POP STDDEV_SAMP"
                          + " SUM TWA VAR_POP VAR_SAMP")
                             .split(" "));
-
     private static final String ADD_ONE = "End the statement with one, such as INTERVAL(1m), or ";
 
     private WindowParts() {}

@@ -341,7 +341,7 @@ final class SelectList {
         }
         boolean isField = cursor.previous().is(".");
         Token token = cursor.next();
-        if (WindowColumns.ALL.stream().anyMatch(token::is)) {
+        if (WindowColumns.has(token)) {
             return reference(token.value().toLowerCase(Locale.ROOT), token);
         }
         if (token.isIdentifier()
