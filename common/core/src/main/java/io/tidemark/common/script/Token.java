@@ -92,6 +92,18 @@ public record Token(Kind kind, String value, Position position, boolean spaced) 
                 .anyMatch(i -> new TokenCursor(tokens.subList(i, tokens.size())).sees(keywords));
     }
 
+    /** Items, none of them empty, with commas between them. */
+    public static List<Token> list(List<List<Token>> items) {
+        List<Token> all = new ArrayList<>();
+        for (List<Token> item : items) {
+            if (!all.isEmpty()) {
+                all.addAll(item.get(0).generating(","));
+            }
+            all.addAll(item);
+        }
+        return all;
+    }
+
     @SafeVarargs
     public static List<Token> concat(List<Token>... parts) {
         List<Token> all = new ArrayList<>();

@@ -15,11 +15,7 @@ record Aliases(List<StreamStatement.SelectItem> items) {
             return key.size() == 1 ? meaningOf(key.get(0)).orElse(key) : key;
         }
         Token name = cursor.next();
-        List<Token> list = new ArrayList<>();
-        for (List<Token> inner : cursor.arguments()) {
-            list.addAll(
-                    Token.concat(list.isEmpty() ? List.of() : name.generating(","), inKey(inner)));
-        }
+        List<Token> list = Token.list(cursor.arguments().stream().map(this::inKey).toList());
         return Token.concat(
                 List.of(name), name.generating("("), list, name.generating(")"), cursor.rest());
     }

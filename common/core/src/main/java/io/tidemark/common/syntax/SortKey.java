@@ -29,15 +29,12 @@ public record SortKey(List<Token> expression, List<Token> direction) {
 
     /** The clause, or nothing for no keys. */
     public static List<Token> clauseOf(List<SortKey> keys) {
-        List<Token> clause = new ArrayList<>();
-        for (SortKey key : keys) {
-            clause.addAll(
-                    Token.concat(
-                            key.expression.get(0).generating(clause.isEmpty() ? "ORDER BY" : ","),
-                            key.expression,
-                            key.direction));
-        }
-        return clause;
+        List<Token> list =
+                Token.list(
+                        keys.stream()
+                                .map(key -> Token.concat(key.expression, key.direction))
+                                .toList());
+        return list.isEmpty() ? list : Token.concat(list.get(0).generating("ORDER BY"), list);
     }
 
     public SortKey by(List<Token> other) {

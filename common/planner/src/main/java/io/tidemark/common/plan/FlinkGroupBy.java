@@ -49,9 +49,7 @@ final class FlinkGroupBy {
     }
 
     List<Token> tokens() {
-        List<Token> tokens =
-                new ArrayList<>(words(query.distinct() ? "SELECT DISTINCT" : "SELECT"));
-        addList(
+        List<List<Token>> items =
                 query.namedItems().stream()
                         .map(
                                 item ->
@@ -59,12 +57,12 @@ final class FlinkGroupBy {
                                                 widened(item.expression()),
                                                 words("AS"),
                                                 List.of(item.name())))
-                        .toList(),
-                tokens);
+                        .toList();
+        List<Token> tokens = new ArrayList<>();
+        addClause(query.distinct() ? "SELECT DISTINCT" : "SELECT", Token.list(items), tokens);
         addClause("FROM", query.from().tokens(), tokens);
         addClause("WHERE", query.where(), tokens);
-        tokens.addAll(words("GROUP BY"));
-        addList(query.keys(), tokens);
+        addClause("GROUP BY", Token.list(query.keys()), tokens);
         addClause("HAVING", widened(query.having()), tokens);
         tokens.addAll(
                 SortKey.clauseOf(
@@ -112,12 +110,6 @@ final class FlinkGroupBy {
                             .is(LogicalTypeFamily.INTEGER_NUMERIC);
         } catch (ScriptException e) {
             return false;
-        }
-    }
-
-    private void addList(List<List<Token>> items, List<Token> tokens) {
-        for (int i = 0; i < items.size(); i++) {
-            tokens.addAll(Token.concat(i == 0 ? List.of() : words(","), items.get(i)));
         }
     }
 

@@ -20,7 +20,6 @@ import io.tidemark.common.syntax.QueryWrite;
 import io.tidemark.common.syntax.StreamStatement;
 import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.WindowFunction;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -150,18 +149,12 @@ final class StandardWindows {
         if (hasTableFunction) {
             ofTableFunctions.add(stream.name().value());
         }
-        List<Token> select = new ArrayList<>();
-        for (StreamStatement.SelectItem item : query.namedItems()) {
-            select.addAll(
-                    query.select()
-                            .generating(
-                                    !select.isEmpty()
-                                            ? ","
-                                            : query.distinct() ? "SELECT DISTINCT" : "SELECT"));
-            select.add(item.name());
-        }
         return Token.concat(
-                select, query.select().generating("FROM"), result, query.resultOrder().clause());
+                query.select().generating(query.distinct() ? "SELECT DISTINCT" : "SELECT"),
+                Token.list(query.namedItems().stream().map(item -> List.of(item.name())).toList()),
+                query.select().generating("FROM"),
+                result,
+                query.resultOrder().clause());
     }
 
     private Optional<StreamStatement> byBuckets(GroupedQuery query, Token name) {
