@@ -43,7 +43,7 @@ final class TriggerPollStrategy implements PollStrategy {
     /**
      * The log's first entry, which has no key. The first scan covers it, also if it is read later.
      */
-    private String scannedEntry = "";
+    private long scannedEntry;
 
     /**
      * A checkpointed batch from before this one may refer to a log that has since been replaced.
@@ -83,7 +83,7 @@ final class TriggerPollStrategy implements PollStrategy {
         for (KeysetScan.Line line : page.lines()) {
             List<@Nullable String> logged = line.extras().subList(1, line.extras().size());
             if (logged.get(0) == null) {
-                lostTrack |= !line.position().get(0).equals(scannedEntry);
+                lostTrack |= Long.parseLong(line.position().get(0)) != scannedEntry;
                 continue;
             }
             long changedMs =
@@ -125,13 +125,7 @@ final class TriggerPollStrategy implements PollStrategy {
         if (!entries.start()) {
             return false;
         }
-        scannedEntry =
-                Sql.first(
-                                session.connection(),
-                                "SELECT coalesce(min(%s), 0) FROM %s"
-                                        .formatted(Triggers.ID, log.sql()),
-                                row -> row.getString(1))
-                        .orElseThrow();
+        scannedEntry = lowestIdFrom(0);
         return true;
     }
 
@@ -158,28 +152,26 @@ final class TriggerPollStrategy implements PollStrategy {
         if (below <= prunedBelow) {
             return false;
         }
-        Connection connection = session.connection();
-        long lowest =
-                Sql.first(
-                                connection,
-                                "SELECT min("
-                                        + Triggers.ID
-                                        + ") FROM "
-                                        + log.sql()
-                                        + " WHERE "
-                                        + Triggers.ID
-                                        + " >= ?",
-                                row -> row.getLong(1),
-                                prunedBelow)
-                        .orElseThrow();
+        long lowest = lowestIdFrom(prunedBelow);
         long end = Math.min(below, Math.max(lowest, prunedBelow) + PRUNED_AT_ONCE);
         Sql.execute(
-                connection,
+                session.connection(),
                 "DELETE FROM %s WHERE %2$s >= ? AND %2$s < ?".formatted(log.sql(), Triggers.ID),
                 prunedBelow,
                 end);
         prunedBelow = end;
         return end < below;
+    }
+
+    /** 0 if there is none. */
+    private long lowestIdFrom(long first) throws SQLException {
+        return Sql.first(
+                        session.connection(),
+                        "SELECT min(%1$s) FROM %2$s WHERE %1$s >= ?"
+                                .formatted(Triggers.ID, log.sql()),
+                        row -> row.getLong(1),
+                        first)
+                .orElseThrow();
     }
 
     @Override
@@ -215,7 +207,7 @@ final class TriggerPollStrategy implements PollStrategy {
     @Override
     public void forget() {
         entries.forget();
-        scannedEntry = "";
+        scannedEntry = 0;
         lostTrack = true;
         prunedBelow = 0;
         firstBatch = session.batchNumber();
