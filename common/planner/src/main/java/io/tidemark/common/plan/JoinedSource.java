@@ -231,19 +231,7 @@ final class JoinedSource {
                         Stream.concat(
                                 Stream.concat(Stream.of(timeColumn), furtherColumns),
                                 unfiltered.expressions()),
-                        stream.having().stream()
-                                .filter(
-                                        token ->
-                                                stream.items().stream()
-                                                        .anyMatch(
-                                                                item ->
-                                                                        item.alias() != null
-                                                                                && item.name()
-                                                                                        .value()
-                                                                                        .equals(
-                                                                                                token
-                                                                                                        .value())))
-                                .toList());
+                        aliasesInHaving(stream));
         SqlText text = columns.selectList(stream.position()).add(" FROM ");
         if (stream.from().isJoin()) {
             text.add(stream.from().tokens());
@@ -260,6 +248,15 @@ final class JoinedSource {
                         .reading(stream.from(), List.of(), stream.time().on(joinedTime)),
                 session.query(text),
                 new EventTimeColumn(joinedTime.get(0).value(), time.watermarkDelayMs()));
+    }
+
+    private static List<Token> aliasesInHaving(StreamStatement stream) {
+        List<String> aliases =
+                stream.items().stream()
+                        .filter(item -> item.alias() != null)
+                        .map(item -> item.name().value())
+                        .toList();
+        return stream.having().stream().filter(token -> aliases.contains(token.value())).toList();
     }
 
     private Optional<EventTimeInput> inputOf(StreamStatement stream, Flat flat) {

@@ -1,5 +1,7 @@
 package io.tidemark.common.plan;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.error.Position;
 import io.tidemark.common.input.StreamResultInput;
 import io.tidemark.common.script.SqlText;
@@ -9,7 +11,6 @@ import io.tidemark.common.sql.FitFunction;
 import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.syntax.QueryWrite;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -47,31 +48,38 @@ final class NarrowingCasts {
                                 .toList();
         Query query = session.query(SqlText.of(write.query()));
         List<RowType.RowField> selected = query.rowType().getFields();
-
-        List<String> items = new ArrayList<>();
-        for (int i = 0;
-                i < selected.size() && columns.size() == selected.size() && !columns.contains(-1);
-                i++) {
-            items.add(
-                    item(
-                            selected.get(i),
-                            table.getFields().get(columns.get(i)),
-                            target.get(),
-                            start));
+        // Lists that do not match are refused when the statement is planned.
+        if (columns.size() != selected.size() || columns.contains(-1)) {
+            return Optional.empty();
         }
-        return items.stream().allMatch(item -> item.startsWith("`"))
-                        || query.inputs().stream()
-                                .noneMatch(
-                                        input ->
-                                                input instanceof StreamResultInput result
-                                                        && windows.contains(result.shape().name()))
-                ? Optional.empty()
-                : Optional.of(
-                        write.target()
-                                .insert(start)
-                                .add("SELECT " + String.join(", ", items) + " FROM (")
-                                .add(write.query())
-                                .add(")"));
+        List<RowType.RowField> wanted = columns.stream().map(table.getFields()::get).toList();
+        if (IntStream.range(0, selected.size())
+                        .noneMatch(
+                                i ->
+                                        narrows(
+                                                selected.get(i).getType(),
+                                                wanted.get(i).getType().copy(true)))
+                || !reads(query, windows)) {
+            return Optional.empty();
+        }
+        String items =
+                IntStream.range(0, selected.size())
+                        .mapToObj(i -> item(selected.get(i), wanted.get(i), target.get(), start))
+                        .collect(joining(", "));
+        return Optional.of(
+                write.target()
+                        .insert(start)
+                        .add("SELECT " + items + " FROM (")
+                        .add(write.query())
+                        .add(")"));
+    }
+
+    private static boolean reads(Query query, Set<String> windows) {
+        return query.inputs().stream()
+                .anyMatch(
+                        input ->
+                                input instanceof StreamResultInput result
+                                        && windows.contains(result.shape().name()));
     }
 
     private static String item(

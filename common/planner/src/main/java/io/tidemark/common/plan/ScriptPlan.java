@@ -100,7 +100,7 @@ public final class ScriptPlan {
         this.windows = new StandardWindows(script, session, streams, ownFunctions);
         this.topics = new ScriptTopics(session, tables, writes, databases);
         session.connect(databases);
-        session.addTimeFunctions(ownFunctions);
+        session.addOwnFunctions(ownFunctions);
     }
 
     /** Adds the script's operators to the environment, or throws {@link ScriptException}. */
@@ -301,16 +301,13 @@ public final class ScriptPlan {
                                 .filter(input -> input.startsOver().isPresent())
                                 .ifPresent(input -> input.restateTo(uid)));
         selects.add(
-                () ->
-                        selections.add(
-                                new Selection(
-                                        position,
-                                        query.isBounded()
-                                                ? shape.withKey(query.retractionKey())
-                                                : shape,
-                                        query.changes(shape, uid),
-                                        query.isBounded(),
-                                        uid)));
+                () -> {
+                    boolean bounded = query.isBounded();
+                    TableShape shown = bounded ? shape.withKey(query.retractionKey()) : shape;
+                    selections.add(
+                            new Selection(
+                                    position, shown, query.changes(shape, uid), bounded, uid));
+                });
     }
 
     /**

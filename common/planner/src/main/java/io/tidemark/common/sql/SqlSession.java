@@ -104,11 +104,8 @@ public final class SqlSession {
                 .set(ExecutionConfigOptions.TABLE_EXEC_UID_FORMAT, PlannedOperators.UID_FORMAT);
     }
 
-    /**
-     * Adds {@code date_trunc} and {@code time_bucket}, unless they are among the script's own
-     * functions.
-     */
-    public void addTimeFunctions(Set<String> declared) {
+    /** Adds the {@link OwnFunctions}, but for those that the script has {@code declared}. */
+    public void addOwnFunctions(Set<String> declared) {
         tables.loadModule("tidemark-time", new OwnFunctions(localZone(), declared));
     }
 
