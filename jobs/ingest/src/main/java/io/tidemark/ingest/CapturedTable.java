@@ -152,8 +152,7 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
         }
     }
 
-    private static void connected(
-            ServerCapture server, ThrowingConsumer<Connection, SQLException> work) {
+    static void connected(ServerCapture server, ThrowingConsumer<Connection, SQLException> work) {
         try (Connection connection = server.capture().connect()) {
             work.accept(connection);
         } catch (SQLException e) {

@@ -7,6 +7,7 @@ import io.tidemark.common.changelog.file.ChangeFileSource;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.changelog.kafka.sink.TopicSink;
+import io.tidemark.common.changelog.kafka.source.MirrorTopicSource;
 import io.tidemark.common.changelog.kafka.source.TopicSource;
 import io.tidemark.common.changelog.options.ChangelogOptions;
 import io.tidemark.common.changelog.options.NotationOptions;
@@ -15,8 +16,12 @@ import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.MirrorSource;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.format.message.MessageReader.Envelope;
+import io.tidemark.common.state.RepairFlag;
+import io.tidemark.common.state.RepairRequest;
+import io.tidemark.common.state.RepairRequests;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -107,6 +112,26 @@ public final class ChangelogConnector implements Connector {
     }
 
     @Override
+    public MirrorSource mirrorSource(DeclaredTable database) {
+        if (database.find(ChangelogOptions.TOPIC).isEmpty()) {
+            throw database.error(
+                    "connector",
+                    "a whole database comes from one topic. Name it with the option 'topic'.");
+        }
+        RepairRequests repairs = database.settings().repairs();
+        return new MirrorTopicSource(
+                new TopicSource(
+                        Topic.of(database),
+                        new MessageReader.Format(database.shape(), Envelope.DEBEZIUM, false, null),
+                        database.get(ChangelogOptions.BOUNDED),
+                        database.settings().name(),
+                        true),
+                repairs.names(RepairFlag.RESNAPSHOT, database.shape().name())
+                        ? repairs.reread()
+                        : RepairRequest.NONE);
+    }
+
+    @Override
     public ChangeSink sink(DeclaredTable table) {
         if (table.get(ChangelogOptions.ENVELOPE) != Envelope.AUTO
                 && table.get(ChangelogOptions.ENVELOPE) != Envelope.DEBEZIUM) {
@@ -128,7 +153,8 @@ public final class ChangelogConnector implements Connector {
                                 ? TopicRegistration.Purpose.CONNECTED
                                 : TopicRegistration.Purpose.DECLARED,
                         null,
-                        null)
+                        null,
+                        Map.of())
                 : new ChangeFileSink(
                         table.require(ChangelogOptions.PATH),
                         named,

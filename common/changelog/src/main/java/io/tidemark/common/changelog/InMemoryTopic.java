@@ -19,12 +19,14 @@ import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.eventtime.WatermarkValve;
 import io.tidemark.common.format.message.MessageReader;
 import io.tidemark.common.format.message.MessageWriter;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.RepairRequest;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -37,7 +39,11 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  */
 public final class InMemoryTopic implements MessageSource {
     /** A topic, and the table that a writer puts there. */
-    public record Place(String topic, TableShape table) {}
+    public record Place(String topic, TableShape table, Map<String, NativeType> nativeTypes) {
+        public Place(String topic, TableShape table) {
+            this(topic, table, Map.of());
+        }
+    }
 
     /** The changes that would go to a place. */
     public record Writer(Place place, Supplier<DataStream<Event>> changes) {}
@@ -52,7 +58,7 @@ public final class InMemoryTopic implements MessageSource {
 
     public static Optional<Place> placeOf(ChangeSink sink) {
         return sink instanceof TopicSink topic
-                ? Optional.of(new Place(topic.topic().name(), topic.table()))
+                ? Optional.of(new Place(topic.topic().name(), topic.table(), topic.nativeTypes()))
                 : Optional.empty();
     }
 

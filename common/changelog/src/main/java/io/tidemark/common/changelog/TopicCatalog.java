@@ -62,7 +62,7 @@ public final class TopicCatalog implements DatabaseCatalog {
         return published.stream()
                 .filter(meta -> name == null || name.equals(meta.table()))
                 .findFirst()
-                .map(meta -> new Description(meta.toShape(), Map.of()));
+                .map(meta -> new Description(meta.toShape(), Map.of(), meta.nativeTypes()));
     }
 
     private static List<TableMeta> published(DeclaredTable table) {

@@ -9,4 +9,5 @@ public sealed interface Event
                 WatermarkEvent,
                 SplitEvent,
                 SplitControl,
+                MirrorEvent,
                 Reject {}

@@ -28,6 +28,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
     private static final int BACKFILL = 5;
     private static final int TRUNCATE = 6;
     private static final int INDEX = 7;
+    private static final int MIRROR = 8;
 
     @Override
     public void write(Event event, DataOutputView out) throws IOException {
@@ -55,6 +56,9 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             if (index.seed() != null) {
                 writeChange(index.seed(), out);
             }
+        } else if (event instanceof MirrorEvent ofMirror) {
+            out.writeByte(MIRROR);
+            MirrorEventSerializer.write(ofMirror, out);
         } else if (event instanceof SplitControl) {
             out.writeByte(SPLIT_CONTROL);
         } else if (event instanceof Reject reject) {
@@ -83,6 +87,7 @@ public final class EventSerializer implements NetworkSerializer<Event> {
             case BACKFILL -> new BackfillEvent(read(in), readNames(in));
             case TRUNCATE -> readTruncate(in);
             case INDEX -> readIndexEvent(in);
+            case MIRROR -> MirrorEventSerializer.read(in);
             case SPLIT_CONTROL -> SplitControl.NONE;
             default ->
                     new Reject(

@@ -1,5 +1,6 @@
 package io.tidemark.common.change;
 
+import io.tidemark.common.mirror.MirrorTable;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -20,6 +21,16 @@ public record TableShape(String name, RowType rowType, List<Integer> key) implem
                 schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
         return new TableShape(
                 name, rowType, keyNames.stream().map(rowType::getFieldIndex).toList());
+    }
+
+    public static TableShape of(MirrorTable table) {
+        return new TableShape(
+                table.name(),
+                new RowType(
+                        table.columns().stream()
+                                .map(column -> new RowType.RowField(column.name(), column.type()))
+                                .toList()),
+                table.keyPlaces());
     }
 
     public boolean hasKey() {

@@ -9,6 +9,8 @@ import io.tidemark.common.changelog.options.ChangelogOptions;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.MirrorSink;
+import io.tidemark.common.connector.MirrorSource;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.error.Suggestion;
@@ -28,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.table.api.DataTypes;
@@ -126,6 +129,29 @@ final class ConnectedDatabases implements ConnectedCatalog.Databases {
                     "an earlier statement reads table '%s' as its database has it. Move this one ahead of that."
                             .formatted(SqlSession.shortName(id)));
         }
+    }
+
+    boolean isCaptured(ObjectIdentifier table) {
+        return isConnected(table)
+                && databaseOf(table.toObjectPath()).connector.name().equals("capture");
+    }
+
+    MirrorSource mirrorSource(String name) {
+        Database database = requireNonNull(databases.get(name));
+        return database.connector.mirrorSource(
+                withoutColumns(name, database.statement.options(), database.statement));
+    }
+
+    MirrorSink mirrorSink(String name, String source) {
+        Database database = requireNonNull(databases.get(name));
+        Map<String, DeclaredTable> own = new TreeMap<>();
+        presets.keySet().stream()
+                .filter(table -> table.getDatabaseName().equals(name))
+                .forEach(table -> own.put(table.getObjectName(), withoutColumns(table)));
+        return database.connector.mirrorSink(
+                withoutColumns(name, database.statement.options(), database.statement),
+                source,
+                own);
     }
 
     boolean isConnected(ObjectIdentifier table) {
@@ -264,7 +290,7 @@ final class ConnectedDatabases implements ConnectedCatalog.Databases {
 
         session.learn(id, whole.rowType().getFieldNames());
         session.learnMissing(readable.leftOut());
-        tables.declareConnected(id, table.statement());
+        tables.declareConnected(id, table.statement(), readable.nativeTypes());
         for (String reason : mentions.hasAll() ? readable.leftOut().values() : List.<String>of()) {
             session.job()
                     .warn(

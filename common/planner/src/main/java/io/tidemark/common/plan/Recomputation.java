@@ -5,6 +5,8 @@ import io.tidemark.common.changelog.InMemoryTopic;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.MirrorSink;
+import io.tidemark.common.connector.MirrorSource;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.Bounds;
 import io.tidemark.common.input.ConnectorInput;
@@ -21,6 +23,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -42,6 +45,9 @@ public final class Recomputation {
             DataStream<Event> changes,
             List<Tolerance> tolerances,
             Set<String> unrepeatable) {}
+
+    /** The rows that a whole database has now, and its copy. */
+    public record MirrorResult(MirrorSink copy, DataStream<Event> events) {}
 
     private record Source(
             DeclaredTable table, ChangeSource read, boolean skipsHistory, JobContext job) {}
@@ -100,6 +106,44 @@ public final class Recomputation {
         }
         plans.forEach(plan -> plan.preflight(warnings));
         return results;
+    }
+
+    /** Adds the operators that read each database of which the scripts keep a copy. Called once. */
+    public List<MirrorResult> mirrors(Consumer<String> warnings) {
+        List<MirrorResult> results = new ArrayList<>();
+        for (ScriptPlan plan : plans) {
+            for (ScriptMirrors.Mirror mirror : plan.mirrors()) {
+                if (mirror.topic() == null) {
+                    MirrorSource source = firstSourceOf(mirror);
+                    source.preflight(warnings);
+                    results.add(
+                            new MirrorResult(
+                                    mirror.sink(),
+                                    source.read(
+                                            plan.job().environment(),
+                                            plan.job().rejects(),
+                                            mirror.uid())));
+                }
+            }
+        }
+        return results;
+    }
+
+    private MirrorSource firstSourceOf(ScriptMirrors.Mirror copy) {
+        String topic = copy.source().topicName().orElse("");
+        return Stream.concat(
+                        Stream.of(copy),
+                        plans.stream()
+                                .flatMap(plan -> plan.mirrors().stream())
+                                .filter(writer -> topic.equals(writer.topic())))
+                .flatMap(mirror -> mirror.source().once().stream())
+                .findFirst()
+                .orElseThrow(
+                        () ->
+                                copy.position()
+                                        .error(
+                                                "this copy is compared with the database behind topic '%s'. Name the script that writes that topic too."
+                                                        .formatted(topic)));
     }
 
     private Result resultOf(DeclaredTable table, DataStream<Event> changes, JobContext job) {

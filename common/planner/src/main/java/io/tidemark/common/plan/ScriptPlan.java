@@ -29,6 +29,7 @@ import io.tidemark.common.state.ImpliedRebuild;
 import io.tidemark.common.state.JobPart;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.syntax.ForeignSyntax;
+import io.tidemark.common.syntax.MirrorStatement;
 import io.tidemark.common.syntax.QueryWrite;
 import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.TopicStatement;
@@ -73,6 +74,7 @@ public final class ScriptPlan {
     private final ScriptStreams streams;
     private final ScriptTopics topics;
     private final ConnectedDatabases databases;
+    private final ScriptMirrors mirrors;
     private final MadeTargets targets;
     private final StandardWindows windows;
     private final Set<String> ownFunctions;
@@ -98,7 +100,8 @@ public final class ScriptPlan {
         this.targets = new MadeTargets(session, tables, databases);
         this.streams = new ScriptStreams(session, tables, writes, targets, ownFunctions);
         this.windows = new StandardWindows(script, session, streams, ownFunctions);
-        this.topics = new ScriptTopics(session, tables, writes, databases);
+        this.mirrors = new ScriptMirrors(session, databases);
+        this.topics = new ScriptTopics(session, tables, writes, databases, mirrors);
         session.connect(databases);
         session.addOwnFunctions(ownFunctions);
     }
@@ -125,6 +128,7 @@ public final class ScriptPlan {
                             siblings);
             RollUps.demandFit(List.of(plan));
             plan.writes.addToJob();
+            plan.mirrors.addToJob();
             plan.selects.forEach(Runnable::run);
             plan.writeRejects();
             return plan;
@@ -146,15 +150,25 @@ public final class ScriptPlan {
         ScriptPlan plan = new ScriptPlan(script, settings, environment, inputs, siblings);
         script.statements().forEach(plan::read);
         plan.topics.finish();
+        plan.mirrors.finish();
         plan.session.finish();
         siblings.note(
                 script,
-                plan.outputs().stream().flatMap(output -> output.topic().stream()).toList());
+                () ->
+                        Stream.concat(
+                                        plan.outputs().stream()
+                                                .flatMap(output -> output.topic().stream()),
+                                        plan.mirrors.places().stream())
+                                .toList());
         return plan;
     }
 
     List<ScriptWrites.Output> outputs() {
         return writes.outputs();
+    }
+
+    List<ScriptMirrors.Mirror> mirrors() {
+        return mirrors.all();
     }
 
     RollUps rollUps() {
@@ -187,7 +201,11 @@ public final class ScriptPlan {
     }
 
     private void dispatch(SqlStatement statement) {
-        if (statement.startsWith("CREATE", "STREAM")) {
+        Optional<MirrorStatement> mirror = MirrorStatement.parse(statement);
+        if (mirror.isPresent()) {
+            readFlinkSql(mirror.get().creation(), mirror.get().creation());
+            mirrors.add(mirror.get());
+        } else if (statement.startsWith("CREATE", "STREAM")) {
             streams.add(statement);
         } else if (statement.startsWith("CREATE", "TOPIC")) {
             topics.add(TopicStatement.parse(windows.rewrite(statement)));
@@ -211,7 +229,7 @@ public final class ScriptPlan {
     /** Adds a write that needs its target made, or its numbers cast. False for any other. */
     private boolean addWrite(QueryWrite write, Position position) {
         if (targets.lacks(write.target())) {
-            writes.addInsert(session.parse(targets.declare(write, position)).insert(), false);
+            writes.addInsertIntoMade(session.parse(targets.declare(write, position)).insert());
             return true;
         }
         Optional<SqlText> cast =

@@ -11,8 +11,10 @@ import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.input.ChangeInput;
 import io.tidemark.common.input.ConnectorInput;
 import io.tidemark.common.input.JobContext;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.script.SqlStatement;
 import io.tidemark.common.sql.CatalogEntry;
+import io.tidemark.common.sql.Query;
 import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.sql.TableFactories;
 import java.util.HashMap;
@@ -43,6 +45,7 @@ final class ScriptTables implements TableFactories.OwnTables {
     private final Inputs inputs;
     private final Map<String, Connector> connectors = new HashMap<>();
     private final Map<ObjectIdentifier, SqlStatement> declarations = new LinkedHashMap<>();
+    private final Map<String, Map<String, NativeType>> nativeTypes = new HashMap<>();
     private final Derivations derivations = new Derivations();
 
     private final RollUps rollUps = new RollUps();
@@ -76,8 +79,48 @@ final class ScriptTables implements TableFactories.OwnTables {
     }
 
     /** For a table that a connected database has. */
-    void declareConnected(ObjectIdentifier id, SqlStatement statement) {
+    void declareConnected(
+            ObjectIdentifier id, SqlStatement statement, Map<String, NativeType> types) {
         declarations.put(id, statement);
+        nativeTypes.put(SqlSession.shortName(id), types);
+    }
+
+    /**
+     * Those of the columns that a query selects unchanged from such a table, by their names in its
+     * target.
+     */
+    Map<String, NativeType> nativeTypesOf(Query query, TableShape target) {
+        Map<String, NativeType> selected = new HashMap<>();
+        query.rowWise()
+                .map(rows -> rows.input().shape())
+                .ifPresent(
+                        input ->
+                                nativeTypes
+                                        .getOrDefault(input.name(), Map.of())
+                                        .forEach(
+                                                (column, type) -> {
+                                                    int from =
+                                                            input.rowType().getFieldIndex(column);
+                                                    int to =
+                                                            from < 0
+                                                                    ? -1
+                                                                    : query.positionOf(column);
+                                                    if (to >= 0
+                                                            && target.rowType()
+                                                                    .getTypeAt(to)
+                                                                    .copy(true)
+                                                                    .equals(
+                                                                            input.rowType()
+                                                                                    .getTypeAt(from)
+                                                                                    .copy(true))) {
+                                                        selected.put(
+                                                                target.rowType()
+                                                                        .getFieldNames()
+                                                                        .get(to),
+                                                                type);
+                                                    }
+                                                }));
+        return selected;
     }
 
     /** The connector that a {@code CREATE DATABASE} names. */

@@ -25,6 +25,7 @@ final class ScriptTopics {
     private final ScriptTables tables;
     private final ScriptWrites writes;
     private final ConnectedDatabases connected;
+    private final ScriptMirrors mirrors;
     private final Set<String> names = new HashSet<>();
     private final List<Runnable> databases = new ArrayList<>();
 
@@ -32,8 +33,10 @@ final class ScriptTopics {
             SqlSession session,
             ScriptTables tables,
             ScriptWrites writes,
-            ConnectedDatabases connected) {
+            ConnectedDatabases connected,
+            ScriptMirrors mirrors) {
         this.connected = connected;
+        this.mirrors = mirrors;
         this.session = session;
         this.tables = tables;
         this.writes = writes;
@@ -62,7 +65,9 @@ final class ScriptTopics {
                 List<Token> anyTable = new ArrayList<>(topic.source());
                 anyTable.add(topic.name());
                 ObjectIdentifier place = session.qualify(anyTable);
-                databases.add(() -> publish(topic, database(topic, place)));
+                if (!mirrors.add(topic, place)) {
+                    databases.add(() -> publish(topic, database(topic, place)));
+                }
             }
         }
     }

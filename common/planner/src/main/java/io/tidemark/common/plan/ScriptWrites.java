@@ -83,6 +83,17 @@ final class ScriptWrites {
 
     /** With {@code keyChecked}, the caller has made sure that the rows are unique by the key. */
     void addInsert(InsertStatement insert, boolean keyChecked) {
+        addInsert(insert, keyChecked, false);
+    }
+
+    /**
+     * For a target that has been made from this statement, and so may keep the types of its source.
+     */
+    void addInsertIntoMade(InsertStatement insert) {
+        addInsert(insert, false, true);
+    }
+
+    private void addInsert(InsertStatement insert, boolean keyChecked, boolean made) {
         CatalogEntry table = insert.target();
         String name = table.name();
         if (!(table.definition() instanceof ResolvedCatalogTable stored)) {
@@ -133,16 +144,21 @@ final class ScriptWrites {
                 shape.rowType().getFields(),
                 name,
                 insert.position());
+        Query query = insert.queryCastTo(table.schema());
         Target target =
                 targets.computeIfAbsent(
                         table.id(),
                         id ->
                                 new Target(
                                         own.get(),
-                                        tables.connectorOf(own.get()).sink(own.get()),
+                                        tables.connectorOf(own.get())
+                                                .sink(own.get())
+                                                .withNativeTypes(
+                                                        made
+                                                                ? tables.nativeTypesOf(query, shape)
+                                                                : Map.of()),
                                         job.uid("sink", name),
                                         new ArrayList<>()));
-        Query query = insert.queryCastTo(table.schema());
         InMemoryTopic.placeOf(target.sink())
                 .ifPresent(topic -> tables.rollUps().noteWrite(topic, query));
         add(

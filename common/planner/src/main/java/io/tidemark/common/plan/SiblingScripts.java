@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -40,7 +41,7 @@ public final class SiblingScripts {
     private final Configuration cluster;
 
     /** By each script's file. A script that is being planned has written nothing yet. */
-    private final Map<String, List<InMemoryTopic.Place>> written = new HashMap<>();
+    private final Map<String, Supplier<List<InMemoryTopic.Place>>> written = new HashMap<>();
 
     public SiblingScripts(
             List<Script> scripts, Function<Script, Settings> settings, Configuration cluster) {
@@ -50,7 +51,7 @@ public final class SiblingScripts {
     }
 
     /** Saves planning it once more for its readers. */
-    void note(Script script, List<InMemoryTopic.Place> places) {
+    void note(Script script, Supplier<List<InMemoryTopic.Place>> places) {
         if (scripts.stream().anyMatch(known -> known.file().equals(script.file()))) {
             written.put(script.file(), places);
         }
@@ -62,13 +63,13 @@ public final class SiblingScripts {
                 .filter(script -> !script.file().equals(reader.file()) && mayWrite(script, topic))
                 .flatMap(script -> placesOf(script).stream())
                 .filter(place -> place.topic().equals(topic))
-                .map(place -> TableMeta.of(place.table()))
+                .map(place -> TableMeta.of(place.table(), place.nativeTypes()))
                 .distinct()
                 .toList();
     }
 
     private List<InMemoryTopic.Place> placesOf(Script script) {
-        if (written.putIfAbsent(script.file(), List.of()) == null) {
+        if (written.putIfAbsent(script.file(), List::of) == null) {
             try {
                 plan(script, settings.apply(script));
             } catch (RuntimeException e) {
@@ -76,7 +77,7 @@ public final class SiblingScripts {
                 throw e;
             }
         }
-        return requireNonNull(written.get(script.file()));
+        return requireNonNull(written.get(script.file())).get();
     }
 
     private void plan(Script script, Settings own) {

@@ -1,7 +1,9 @@
 package io.tidemark.common.connector;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.rejects.Rejects;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -40,6 +42,14 @@ public interface ChangeSink extends PreflightCheck {
      * as {@code from} stays the same.
      */
     default ChangeSink takingExactChanges(String from) {
+        return this;
+    }
+
+    /**
+     * This sink, for columns of which some come unchanged from a database and had these types
+     * there.
+     */
+    default ChangeSink withNativeTypes(Map<String, NativeType> types) {
         return this;
     }
 

@@ -76,4 +76,28 @@ public interface Connector {
                         + name()
                         + "' table can only be read. Write to a 'changelog' or 'merge' table.");
     }
+
+    /** Takes the options of a {@code CREATE DATABASE}, under the database's name. */
+    default MirrorSource mirrorSource(DeclaredTable database) {
+        throw database.error(
+                "connector",
+                "a '%s' database can only be written. To copy its tables, connect to it with 'capture' too."
+                        .formatted(name()));
+    }
+
+    /**
+     * Takes the options of the {@code CREATE DATABASE} that is to be a copy of another.
+     *
+     * @param source the name of that other database
+     * @param presets the tables that have options of their own, by their names
+     */
+    default MirrorSink mirrorSink(
+            DeclaredTable database, String source, Map<String, DeclaredTable> presets) {
+        throw database.error(
+                "connector",
+                "only a 'merge' database can be the copy of another. For a topic, write CREATE"
+                        + " TOPIC name WITH META AS DATABASE "
+                        + source
+                        + ".");
+    }
 }

@@ -1,6 +1,7 @@
 package io.tidemark.common.connector;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.mirror.NativeType;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,8 +28,10 @@ public interface DatabaseCatalog {
      * A table that can be read.
      *
      * @param leftOut the columns that cannot, each with the reason
+     * @param nativeTypes of the columns whose copies can keep them, by their names
      */
-    record Description(TableShape shape, Map<String, String> leftOut) {}
+    record Description(
+            TableShape shape, Map<String, String> leftOut, Map<String, NativeType> nativeTypes) {}
 
     /**
      * A target that exists.
@@ -42,6 +45,11 @@ public interface DatabaseCatalog {
     /** The options that a database takes beside those of a table. */
     default List<ConfigOption<?>> ownOptions() {
         return List.of(SCHEMA);
+    }
+
+    /** Those of its own options that stay among the options of its tables. */
+    default List<ConfigOption<?>> inheritedOptions() {
+        return List.of();
     }
 
     /** The options of one table, from those of its database. */

@@ -50,7 +50,15 @@ public record DeclaredTable(
 
     /** Refuses an option that the connector does not know, or a value that it cannot read. */
     public void checkOptions(Connector connector) {
-        checkOptions(connector, connector.options());
+        List<ConfigOption<?>> ofDatabase =
+                connector
+                        .catalog()
+                        .filter(unused -> options.containsKey(CONNECTED))
+                        .map(DatabaseCatalog::inheritedOptions)
+                        .orElse(List.of());
+        checkOptions(
+                connector,
+                Stream.concat(connector.options().stream(), ofDatabase.stream()).toList());
     }
 
     public void checkOptions(Connector connector, List<ConfigOption<?>> known) {

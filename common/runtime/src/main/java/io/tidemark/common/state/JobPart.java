@@ -34,9 +34,12 @@ public record JobPart(String kind, String name) {
                                 found.group(2).replace("/table:", ": ")));
     }
 
-    /** The name to pass to a {@link RepairFlag}. For a table in a shared topic, the topic's. */
+    /**
+     * The name to pass to a {@link RepairFlag}. For a table in a shared topic, the topic's, and for
+     * all tables of a database, the database's.
+     */
     public String flagName() {
-        return name.replaceFirst(": .*", "");
+        return name.replaceFirst(": .*|\\.\\*$", "");
     }
 
     public boolean is(String wanted) {

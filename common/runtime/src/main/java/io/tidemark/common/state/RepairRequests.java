@@ -80,6 +80,18 @@ public final class RepairRequests {
         return valueFor(flag, name).isPresent();
     }
 
+    /**
+     * The tables of a database that the flag names, as it does {@code orders} by {@code
+     * shop.orders}.
+     */
+    public List<String> namesWithin(RepairFlag flag, String database) {
+        return values(flag)
+                .map(RepairRequests::nameIn)
+                .filter(name -> name.startsWith(database + "."))
+                .map(name -> name.substring(database.length() + 1))
+                .toList();
+    }
+
     private Optional<String> valueFor(RepairFlag flag, String name) {
         return values(flag).filter(value -> nameIn(value).equals(name)).findFirst();
     }

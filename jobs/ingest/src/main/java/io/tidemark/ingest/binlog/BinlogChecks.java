@@ -26,6 +26,11 @@ public record BinlogChecks(CaptureSpec capture) {
         for (SourceTable table : tables(connection)) {
             checks.advise(table, warnings);
         }
+        adviseOnRetention(connection, warnings);
+    }
+
+    public void adviseOnRetention(Connection connection, Consumer<String> warnings)
+            throws SQLException {
         Hosting hosting = Hosting.of(connection);
         if (hosting.purgesLogsAtOnce(connection, capture)) {
             warnings.accept(
@@ -55,15 +60,20 @@ public record BinlogChecks(CaptureSpec capture) {
         TableChecks checks = new TableChecks(capture, connection);
         checks.find().forEach(checks::demandPlainName);
         List<SourceTable> tables = checks.checkAll();
+        check(connection, tables);
+        return tables;
+    }
+
+    public void check(Connection connection, List<SourceTable> tables) throws SQLException {
         BinlogStatus status = BinlogStatus.of(connection);
         for (SourceTable table : tables) {
+            new TableChecks(capture, connection).demandPlainName(table.ref());
             if (!status.logs(table.ref().namespace())) {
                 throw capture.refusal(
                         "the binary log leaves out database %s. Restart the server without that --binlog-do-db or --binlog-ignore-db."
                                 .formatted(table.ref().namespace()));
             }
         }
-        return tables;
     }
 
     /** Without that setting, a replica's log holds only what its own clients write. */

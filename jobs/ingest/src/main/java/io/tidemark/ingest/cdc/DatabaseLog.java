@@ -37,7 +37,12 @@ public interface DatabaseLog {
     /** As {@link Follower#review}. */
     List<SourceTable> review(CaptureSpec capture) throws SQLException;
 
-    String installation(CaptureSpec capture, TableRef table) throws SQLException;
+    /** As {@link Follower#admit}. */
+    void admit(CaptureSpec capture, List<SourceTable> tables) throws SQLException;
+
+    /** As {@link Follower#installations}. */
+    Map<TableRef, String> installations(CaptureSpec capture, List<TableRef> tables)
+            throws SQLException;
 
     default void tend(boolean following) throws SQLException {}
 

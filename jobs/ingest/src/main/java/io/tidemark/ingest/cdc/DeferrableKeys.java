@@ -9,6 +9,7 @@ import io.tidemark.ingest.follow.ReportSerializer;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
+import io.tidemark.ingest.table.TrackedTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -70,7 +71,16 @@ final class DeferrableKeys implements Closeable {
         if (held == null) {
             held = new HeldChanges(CHANGES_PER_PASS);
         }
-        String name = LogFollower.nameOf(capture);
+        TrackedTable tracked = capture.tracked();
+        // A transaction may outlast a table's definition.
+        String name =
+                LogFollower.nameOf(capture)
+                        + (tracked == null
+                                ? ""
+                                : " "
+                                        + tracked.table().load().id()
+                                        + " "
+                                        + tracked.table().revision());
         holding.add(table);
         captures.put(name, capture);
 

@@ -64,8 +64,9 @@ public final class LogFollower implements Follower {
         }
     }
 
+    /** A script may also declare a table of a database that it mirrors. */
     static String nameOf(CaptureSpec capture) {
-        return capture.shape().name();
+        return capture.mirror() == null ? capture.shape().name() : "*" + capture.shape().name();
     }
 
     @Override
@@ -86,17 +87,38 @@ public final class LogFollower implements Follower {
             reviewed.remove(capture);
             throw refusal;
         } finally {
-            tables =
-                    reviewed.values().stream()
-                            .flatMap(List::stream)
-                            .map(SourceTable::ref)
-                            .collect(toSet());
+            gatherTables();
         }
     }
 
     @Override
+    public void admit(CaptureSpec database, List<SourceTable> some) throws SQLException {
+        log.admit(database, some);
+    }
+
+    @Override
+    public void follow(CaptureSpec database, List<SourceTable> all) {
+        reviewed.put(database, all);
+        gatherTables();
+    }
+
+    private void gatherTables() {
+        tables =
+                reviewed.values().stream()
+                        .flatMap(List::stream)
+                        .map(SourceTable::ref)
+                        .collect(toSet());
+    }
+
+    @Override
     public String installation(CaptureSpec capture, TableRef shard) throws SQLException {
-        return log.installation(capture, shard);
+        return installations(capture, List.of(shard)).getOrDefault(shard, "");
+    }
+
+    @Override
+    public Map<TableRef, String> installations(CaptureSpec capture, List<TableRef> shards)
+            throws SQLException {
+        return log.installations(capture, shards);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.tidemark.ingest.cdc;
 
 import io.tidemark.ingest.table.TableRef;
+import java.util.Map;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ public sealed interface LogNote
                 LogNote.Begin,
                 LogNote.Commit,
                 LogNote.Unlogged,
+                LogNote.Altered,
                 LogNote.Size {
     /** A change in MySQL's log, in Debezium's envelope. */
     record StructChange(Struct message) implements LogNote {}
@@ -28,6 +30,14 @@ public sealed interface LogNote
      * @param lost whether rows may also have come
      */
     record Unlogged(@Nullable TableRef table, String cause, boolean lost) implements LogNote {}
+
+    /**
+     * The table's next changes may have other columns.
+     *
+     * @param newNames of the columns that a statement renames, by their old ones. Empty for one
+     *     that it drops
+     */
+    record Altered(TableRef table, Map<String, String> newNames) implements LogNote {}
 
     /** So many bytes of log have been read since the last such note. */
     record Size(long bytes) implements LogNote {}

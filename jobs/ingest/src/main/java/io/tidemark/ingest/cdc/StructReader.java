@@ -1,5 +1,6 @@
 package io.tidemark.ingest.cdc;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,11 +8,15 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.mirror.MirrorColumn;
+import io.tidemark.common.mirror.NativeType;
+import io.tidemark.ingest.scan.RowSightings;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.scan.Sightings;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,14 +41,14 @@ final class StructReader {
 
     private final CaptureSpec capture;
     private final List<String> declared;
-    private final Sightings sightings;
+    private final RowSightings sightings;
 
     private final IdentityHashMap<Schema, Optional<Layout>> layouts = new IdentityHashMap<>();
 
     StructReader(CaptureSpec capture) {
         this.capture = capture;
         this.declared = capture.shape().rowType().getFieldNames();
-        this.sightings = new Sightings(capture, true);
+        this.sightings = RowSightings.of(capture, true);
     }
 
     /** False if the change lacks a declared column. */
@@ -58,12 +63,20 @@ final class StructReader {
         if (layout == null) {
             return false;
         }
+        if (!(sightings instanceof Sightings typed)) {
+            sightings.read(
+                    before == null ? null : texts(before, layout),
+                    after == null ? null : texts(after, layout),
+                    origin,
+                    out);
+            return true;
+        }
         ObjectNode old = before == null ? null : image(before, layout);
         ObjectNode row = after == null ? null : image(after, layout);
         if (after != null && isSoftDeleted(after, layout)) {
-            sightings.read(requireNonNullElse(old, row), null, layout.schema(), origin, out);
+            typed.read(requireNonNullElse(old, row), null, layout.schema(), origin, out);
         } else {
-            sightings.read(old, row, layout.schema(), origin, out);
+            typed.read(old, row, layout.schema(), origin, out);
         }
         return true;
     }
@@ -77,17 +90,43 @@ final class StructReader {
     private ObjectNode image(Struct row, Layout layout) {
         ObjectNode image = NODES.objectNode();
         for (int i = 0; i < declared.size(); i++) {
-            // Struct.get would make up a value for a column with a default.
-            Object value = row.getWithoutDefault(layout.fields().get(i));
-            // Debezium gives an enum's label with its commas escaped.
-            if (value instanceof String label
-                    && io.debezium.data.Enum.LOGICAL_NAME.equals(
-                            row.schema().field(layout.fields().get(i)).schema().name())) {
-                value = label.replace("\\,", ",");
-            }
-            image.set(declared.get(i), toJson(value));
+            JsonNode value = valueOf(row, layout.fields().get(i));
+            image.set(
+                    declared.get(i),
+                    value.isTextual()
+                                    && NativeType.isZeroDate(
+                                            value.asText(), capture.shape().rowType().getTypeAt(i))
+                            ? NODES.nullNode()
+                            : value);
         }
         return image;
+    }
+
+    /**
+     * A mirror's row. A column that is newer than the change has the value that it was added with.
+     */
+    private List<@Nullable String> texts(Struct row, Layout layout) {
+        List<MirrorColumn> columns = requireNonNull(capture.tracked()).table().columns();
+        List<@Nullable String> texts = new ArrayList<>(declared.size());
+        for (String field : layout.fields()) {
+            texts.add(
+                    field.isEmpty()
+                            ? columns.get(texts.size()).fill()
+                            : valueOf(row, field).asText(null));
+        }
+        return texts;
+    }
+
+    private static JsonNode valueOf(Struct row, String field) {
+        // Struct.get would make up a value for a column with a default.
+        Object value = row.getWithoutDefault(field);
+        // Debezium gives an enum's label with its commas escaped.
+        return toJson(
+                value instanceof String label
+                                && io.debezium.data.Enum.LOGICAL_NAME.equals(
+                                        row.schema().field(field).schema().name())
+                        ? label.replace("\\,", ",")
+                        : value);
     }
 
     private @Nullable Layout layoutOf(TableRef table, Schema schema) {
@@ -101,10 +140,13 @@ final class StructReader {
         if (columns == null) {
             return Optional.empty();
         }
-        List<String> fields = columns.declared().stream().map(logged::get).toList();
+        List<String> fields =
+                columns.declared().stream()
+                        .map(place -> place < 0 ? "" : logged.get(place))
+                        .toList();
         ObjectNode description = NODES.objectNode();
         ArrayNode types = description.putArray("fields");
-        for (int i = 0; i < fields.size(); i++) {
+        for (int i = 0; i < fields.size() && capture.tracked() == null; i++) {
             types.addObject()
                     .put("field", declared.get(i))
                     .put("name", schema.field(fields.get(i)).schema().name());

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.connect.data.Struct;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gathers the records of one reader into transactions, and reports each at its commit, so that no
@@ -32,28 +33,29 @@ final class Transactions implements Closeable {
     private static final String LACKS_A_COLUMN = "its changes in the log lack a declared column";
 
     /** Neighbouring changes of one table. */
-    private record Run(CaptureSpec capture, TableRef table, List<Sighting> rows) {}
+    private record Run(CaptureSpec capture, TableRef table, List<Sighting> rows) {
+        @SuppressWarnings(
+                "ReferenceEquality") // Comparing two captures would cost more than the change.
+        boolean isOf(CaptureSpec otherCapture, TableRef otherTable) {
+            return capture == otherCapture && table.equals(otherTable);
+        }
+    }
+
+    /** A declared table, or a whole database. */
+    private record Member(
+            CaptureSpec capture, Predicate<TableRef> chooses, Map<TableRef, Reader> readers) {}
 
     private record Reader(
-            CaptureSpec capture,
-            Predicate<TableRef> chooses,
-            StructReader structs,
-            TupleReader tuples,
-            Map<TableRef, SourceShard> shards) {
-        Origin origin(TableRef table, String place, long offset, long commitMs) {
-            return new Origin(
-                    0,
-                    place,
-                    offset,
-                    commitMs,
-                    System.currentTimeMillis(),
-                    shards.computeIfAbsent(table, capture::shardOf));
+            CaptureSpec capture, StructReader structs, TupleReader tuples, SourceShard shard) {
+
+        Origin origin(String place, long offset, long commitMs) {
+            return new Origin(0, place, offset, commitMs, System.currentTimeMillis(), shard);
         }
     }
 
     private final FollowerHost host;
-    private final List<Reader> readers = new ArrayList<>();
-    private final Map<TableRef, List<Reader>> readersByTable = new HashMap<>();
+    private final List<Member> members = new ArrayList<>();
+    private final Map<TableRef, List<Member>> membersByTable = new HashMap<>();
     private final DeferrableKeys held;
     private final UnloggedValues unlogged;
     private final long until;
@@ -89,12 +91,10 @@ final class Transactions implements Closeable {
         this.held = new DeferrableKeys(log);
         this.unlogged = new UnloggedValues(log, host, reviewed);
         for (CaptureSpec capture : captures) {
-            readers.add(
-                    new Reader(
+            members.add(
+                    new Member(
                             capture,
                             new TableChecks(capture, host.connections().of(capture)).chooser(),
-                            new StructReader(capture),
-                            new TupleReader(capture),
                             new HashMap<>()));
         }
     }
@@ -129,32 +129,66 @@ final class Transactions implements Closeable {
 
         } else if (note instanceof LogNote.Size size) {
             bytes += changes > 0 ? size.bytes() : 0;
+        } else if (note instanceof LogNote.Altered ddl) {
+            for (Member member : membersOf(ddl.table())) {
+                if (member.capture.mirror() != null) {
+                    host.altered(
+                            member.capture,
+                            ddl.table(),
+                            ddl.newNames(),
+                            progress.position().offset());
+                }
+            }
         } else if (note instanceof LogNote.Unlogged gap && !repeated) {
-            for (Reader reader : gap.table() == null ? readers : readersOf(gap.table())) {
+            for (Member member : gap.table() == null ? members : membersOf(gap.table())) {
                 // Of a former log's table no row is known yet.
                 report(
                         until == Long.MAX_VALUE
                                 ? gap
                                 : new LogNote.Unlogged(gap.table(), gap.cause(), true),
-                        reader.capture,
+                        member.capture,
                         host);
             }
         }
     }
 
-    private List<Reader> readersOf(TableRef table) {
-        return readersByTable.computeIfAbsent(
+    private List<Member> membersOf(TableRef table) {
+        return membersByTable.computeIfAbsent(
                 table,
-                unused -> readers.stream().filter(reader -> reader.chooses.test(table)).toList());
+                unused -> members.stream().filter(member -> member.chooses.test(table)).toList());
+    }
+
+    /** Null if the table's changes are to be dropped. */
+    @SuppressWarnings(
+            "ReferenceEquality") // Each definition of a mirror's table has a capture of its own.
+    private @Nullable Reader readerOf(Member member, TableRef table) {
+        CaptureSpec capture =
+                member.capture.mirror() == null
+                        ? member.capture
+                        : host.tableIn(member.capture, table);
+        Reader reader = member.readers.get(table);
+        if (capture != null && (reader == null || reader.capture != capture)) {
+            reader =
+                    new Reader(
+                            capture,
+                            new StructReader(capture),
+                            new TupleReader(capture),
+                            capture.shardOf(table));
+            member.readers.put(table, reader);
+        }
+        return capture == null ? null : reader;
     }
 
     private void change(Struct message) throws InterruptedException {
         Struct source = message.getStruct("source");
         TableRef table = new TableRef(source.getString("db"), source.getString("table"));
-        for (Reader reader : readersOf(table)) {
+        for (Member member : membersOf(table)) {
+            Reader reader = readerOf(member, table);
+            if (reader == null) {
+                continue;
+            }
             Origin origin =
                     reader.origin(
-                            table,
                             source.getString("file"),
                             source.getInt64("pos"),
                             source.getInt64("ts_ms"));
@@ -168,7 +202,11 @@ final class Transactions implements Closeable {
 
     private void change(TupleChange change) throws SQLException, IOException, InterruptedException {
         TableRef table = change.relation().table();
-        for (Reader reader : readersOf(table)) {
+        for (Member member : membersOf(table)) {
+            Reader reader = readerOf(member, table);
+            if (reader == null) {
+                continue;
+            }
             CaptureSpec capture = reader.capture;
             List<TupleReader.Images> parts = reader.tuples.imagesOf(change);
             if (parts.isEmpty()) {
@@ -179,10 +217,15 @@ final class Transactions implements Closeable {
                         reader.tuples.read(
                                 change,
                                 images,
-                                reader.origin(table, "lsn", change.lsn(), change.commitMs()),
+                                reader.origin("lsn", change.lsn(), change.commitMs()),
                                 (key, columns) ->
                                         unlogged.lookUp(
-                                                capture, table, key, columns, transactionId));
+                                                member.capture,
+                                                capture,
+                                                table,
+                                                key,
+                                                columns,
+                                                transactionId));
                 if (held.holds(capture, change.relation(), images)) {
                     held.add(capture, table, reader.tuples.keyOf(images.newest()), images, rows);
                 } else {
@@ -207,9 +250,7 @@ final class Transactions implements Closeable {
             host.endBatch();
         }
         Run last = waiting.isEmpty() ? null : waiting.get(waiting.size() - 1);
-        if (last == null
-                || !LogFollower.nameOf(last.capture).equals(name)
-                || !last.table.equals(table)) {
+        if (last == null || !last.isOf(capture, table)) {
             last = new Run(capture, table, new ArrayList<>());
             waiting.add(last);
         }

@@ -6,7 +6,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change in PostgreSQL's log. Each value is the text that a scan would get for it.
+ * A change in PostgreSQL's log. Each value is its type's own text.
  *
  * @param before null for an insert, and for an update that has logged no old row. It may hold only
  *     the key
@@ -25,6 +25,8 @@ public record TupleChange(
     /**
      * The log announces a table anew after any DDL on it, so each instance holds for one
      * definition.
+     *
+     * @param types as {@link ScanText#of} takes them
      */
-    public record Relation(TableRef table, List<String> columns) {}
+    public record Relation(TableRef table, List<String> columns, List<String> types) {}
 }

@@ -4,14 +4,20 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.change.Origin;
+import io.tidemark.common.mirror.MirrorColumn;
+import io.tidemark.ingest.scan.RowSightings;
 import io.tidemark.ingest.scan.Sighting;
-import io.tidemark.ingest.scan.Sightings;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.TrackedTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,25 +46,65 @@ final class TupleReader {
                 throws SQLException;
     }
 
+    /**
+     * How to read the changes of one definition in the log.
+     *
+     * @param readers give each declared column from a logged row
+     * @param generated the declared columns that the log never has
+     */
+    private record Layout(
+            LoggedColumns columns,
+            List<Function<List<@Nullable String>, @Nullable String>> readers,
+            Set<Integer> generated) {}
+
     private final CaptureSpec capture;
-    private final Sightings sightings;
+    private final RowSightings sightings;
     private final int arity;
-    private final IdentityHashMap<TupleChange.Relation, Optional<LoggedColumns>> layouts =
+    private final IdentityHashMap<TupleChange.Relation, Optional<Layout>> layouts =
             new IdentityHashMap<>();
 
     TupleReader(CaptureSpec capture) {
         this.capture = capture;
-        this.sightings = new Sightings(capture, true);
+        this.sightings = RowSightings.of(capture, true);
         this.arity = capture.shape().rowType().getFieldCount();
     }
 
-    private Optional<LoggedColumns> layoutOf(TupleChange change) {
+    private Optional<Layout> layoutOf(TupleChange change) {
         if (layouts.size() > MOST_LAYOUTS) {
             layouts.clear();
         }
         return layouts.computeIfAbsent(
                 change.relation(),
-                relation -> LoggedColumns.of(capture, relation.table(), relation.columns()));
+                relation ->
+                        LoggedColumns.of(capture, relation.table(), relation.columns())
+                                .map(columns -> layout(relation, columns)));
+    }
+
+    private Layout layout(TupleChange.Relation relation, LoggedColumns columns) {
+        Layout layout = new Layout(columns, new ArrayList<>(), new HashSet<>());
+        TrackedTable tracked = capture.tracked();
+        for (int column = 0; column < arity; column++) {
+            int place = columns.declared().get(column);
+            if (place >= 0) {
+                UnaryOperator<String> spelling =
+                        ScanText.of(
+                                relation.types().get(place),
+                                capture.shape().rowType().getTypeAt(column),
+                                tracked != null);
+                layout.readers.add(
+                        row -> {
+                            String text = row.get(place);
+                            return text == null ? null : spelling.apply(text);
+                        });
+            } else {
+                MirrorColumn absent = requireNonNull(tracked).table().columns().get(column);
+                layout.readers.add(row -> absent.fill());
+                if (tracked.traceOf(absent).unlogged()) {
+                    layout.generated.add(column);
+                }
+            }
+        }
+        return layout;
     }
 
     /**
@@ -66,7 +112,7 @@ final class TupleReader {
      * column.
      */
     List<Images> imagesOf(TupleChange change) {
-        LoggedColumns layout = layoutOf(change).orElse(null);
+        Layout layout = layoutOf(change).orElse(null);
         if (layout == null) {
             return List.of();
         }
@@ -78,15 +124,13 @@ final class TupleReader {
     }
 
     private static @Nullable List<@Nullable String> pick(
-            @Nullable List<@Nullable String> logged, LoggedColumns layout) {
+            @Nullable List<@Nullable String> logged, Layout layout) {
         if (logged == null) {
             return null;
         }
-        List<@Nullable String> cells = new ArrayList<>(layout.declared().size() + 1);
-        for (int place : layout.declared()) {
-            cells.add(logged.get(place));
-        }
-        cells.add(layout.softDelete() < 0 ? null : logged.get(layout.softDelete()));
+        List<@Nullable String> cells = new ArrayList<>(layout.readers.size() + 1);
+        layout.readers.forEach(reader -> cells.add(reader.apply(logged)));
+        cells.add(layout.columns.softDelete() < 0 ? null : logged.get(layout.columns.softDelete()));
         return cells;
     }
 
@@ -104,7 +148,7 @@ final class TupleReader {
         List<@Nullable String> after = images.after();
         if (after == null || CaptureSpec.marksDeleted(after.get(arity))) {
             sightings.read(requireNonNullElse(images.before(), after), null, origin, rows::add);
-        } else if (change.unlogged().isEmpty() || fill(after, change, lookup)) {
+        } else if (fill(after, change, lookup)) {
             sightings.read(
                     images.isUpdate() ? requireNonNullElse(images.before(), after) : null,
                     after,
@@ -116,10 +160,20 @@ final class TupleReader {
 
     private boolean fill(List<@Nullable String> row, TupleChange change, Lookup lookup)
             throws SQLException {
-        List<Integer> places = layoutOf(change).orElseThrow().declared();
+        Layout layout = layoutOf(change).orElseThrow();
+        if (change.unlogged().isEmpty() && layout.generated.isEmpty()) {
+            return true;
+        }
         List<Integer> columns =
                 IntStream.range(0, arity)
-                        .filter(column -> change.unlogged().contains(places.get(column)))
+                        .filter(
+                                column ->
+                                        layout.generated.contains(column)
+                                                || change.unlogged()
+                                                        .contains(
+                                                                layout.columns
+                                                                        .declared()
+                                                                        .get(column)))
                         .boxed()
                         .toList();
         if (columns.isEmpty()) {

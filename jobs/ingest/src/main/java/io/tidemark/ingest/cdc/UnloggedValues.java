@@ -46,9 +46,11 @@ final class UnloggedValues {
      * Empty if the change is to be dropped: the row is gone, and its delete follows, or a scan
      * does.
      *
+     * @param member the same as {@code capture}, or the whole database of which that is one table
      * @param columns places among the declared ones
      */
     Optional<List<@Nullable String>> lookUp(
+            CaptureSpec member,
             CaptureSpec capture,
             TableRef ref,
             List<String> key,
@@ -56,10 +58,19 @@ final class UnloggedValues {
             long transactionId)
             throws SQLException {
         Optional<SourceTable> table =
-                reviewed.getOrDefault(capture, List.of()).stream()
-                        .filter(known -> known.ref().equals(ref))
+                reviewed.getOrDefault(member, List.of()).stream()
+                        .filter(
+                                known ->
+                                        known.ref().equals(ref)
+                                                && (capture.tracked() == null
+                                                        || SourceTable.names(known.declared())
+                                                                .equals(
+                                                                        capture.shape()
+                                                                                .rowType()
+                                                                                .getFieldNames())))
                         .findFirst();
         if (table.isPresent()
+                && capture.shape().hasKey()
                 && System.currentTimeMillis()
                         > failedMs.getOrDefault(ref, 0L) + PAUSE_AFTER_FAILURE_MS) {
             if (transactionId != visibleId) {

@@ -47,8 +47,9 @@ final class CaptureLoop implements FollowerHost {
     /** Reports, and the state that the source has after them. */
     record Batch(List<Report> reports, CaptureState after, boolean last) {}
 
-    private final IdentityHashMap<CaptureSpec, WatchedTable> byCapture = new IdentityHashMap<>();
-    private final List<WatchedTable> tables = new ArrayList<>();
+    private final IdentityHashMap<CaptureSpec, Watched> byCapture = new IdentityHashMap<>();
+    private final Map<String, WatchedDatabase> databases = new HashMap<>();
+    private final List<Watched> tables = new ArrayList<>();
     private final Connections connections = new Connections();
     private final Semaphore wakeUps = new Semaphore(0);
     private final Consumer<String> warnings;
@@ -100,9 +101,31 @@ final class CaptureLoop implements FollowerHost {
                         this,
                         position);
         this.scanner =
-                new TableScanner(connections, scanThreads, method.followsLog(), wakeUps::release);
+                new TableScanner(
+                        connections,
+                        members.stream()
+                                        .allMatch(
+                                                member ->
+                                                        member.method().capture().mirror() == null)
+                                ? scanThreads
+                                : Math.min(scanThreads, TableScanner.MOST_THREADS_OF_A_MIRROR),
+                        method.followsLog(),
+                        wakeUps::release);
         for (CaptureSource.Member member : members) {
             CaptureState.Table saved = stored.get(member.uid());
+            if (member.method().capture().mirror() != null) {
+                WatchedDatabase database =
+                        new WatchedDatabase(
+                                member,
+                                saved,
+                                follower,
+                                scanner,
+                                this,
+                                report -> reports.add(report));
+                tables.add(database);
+                databases.put(database.capture().name(), database);
+                continue;
+            }
             WatchedTable table =
                     new WatchedTable(
                             member,
@@ -124,7 +147,7 @@ final class CaptureLoop implements FollowerHost {
 
     void run() throws InterruptedException {
         try {
-            while (!ended && !tables.stream().allMatch(WatchedTable::isFinished)) {
+            while (!ended && !tables.stream().allMatch(Watched::isFinished)) {
                 long pauseMs;
                 try {
                     pauseMs = turn();
@@ -155,12 +178,16 @@ final class CaptureLoop implements FollowerHost {
             follower.tend();
             nextTendMs = System.currentTimeMillis() + TEND_PERIOD_MS;
         }
-        for (WatchedTable table : tables) {
+        for (Watched table : tables) {
             table.reviewIfDue(tables.size());
         }
         if (!follower.isOpen()) {
-            if (tables.stream().noneMatch(WatchedTable::isReady)
-                    || tables.stream().anyMatch(WatchedTable::isNew)) {
+            // A database in which no table can be read has ended its snapshot too.
+            for (Watched table : databases.values()) {
+                table.announceSnapshot();
+            }
+            if (tables.stream().noneMatch(Watched::isReady)
+                    || tables.stream().anyMatch(Watched::isNew)) {
                 return LONGEST_PAUSE_MS;
             }
             boolean anew = follower.open();
@@ -187,7 +214,7 @@ final class CaptureLoop implements FollowerHost {
      */
     private boolean scan() throws SQLException, InterruptedException {
         List<ShardScan> due = new ArrayList<>();
-        for (WatchedTable table : tables) {
+        for (Watched table : tables) {
             due.addAll(table.dueScans());
         }
         if (due.isEmpty()) {
@@ -207,7 +234,9 @@ final class CaptureLoop implements FollowerHost {
         for (ShardScan scan : running) {
             moved |= tableOf(scan.capture()).step(scan, MOST_PAGES / running.size());
         }
-        tables.forEach(WatchedTable::announceSnapshot);
+        for (Watched table : tables) {
+            table.announceSnapshot();
+        }
         return moved;
     }
 
@@ -221,7 +250,7 @@ final class CaptureLoop implements FollowerHost {
         if (retryPauseMs == 0) {
             warn(tables.get(0).capture(), cause);
         }
-        for (WatchedTable table : tables) {
+        for (Watched table : tables) {
             table.disconnected();
             // One lost connection is no outage yet.
             table.noteOutage(retryPauseMs == LONGEST_RETRY_PAUSE_MS ? cause : "");
@@ -232,8 +261,7 @@ final class CaptureLoop implements FollowerHost {
     }
 
     CaptureState state() {
-        return new CaptureState(
-                tables.stream().map(WatchedTable::state).toList(), follower.position());
+        return new CaptureState(tables.stream().map(Watched::state).toList(), follower.position());
     }
 
     int trail() {
@@ -268,8 +296,26 @@ final class CaptureLoop implements FollowerHost {
         wakeUps.release();
     }
 
-    private WatchedTable tableOf(CaptureSpec capture) {
-        return requireNonNull(byCapture.get(capture));
+    private Watched tableOf(CaptureSpec capture) {
+        return capture.mirror() == null
+                ? requireNonNull(byCapture.get(capture))
+                : databaseOf(capture);
+    }
+
+    private WatchedDatabase databaseOf(CaptureSpec capture) {
+        return requireNonNull(databases.get(capture.name()));
+    }
+
+    @Override
+    public @Nullable CaptureSpec tableIn(CaptureSpec database, TableRef table) {
+        return databaseOf(database).captureOf(table);
+    }
+
+    @Override
+    public void altered(
+            CaptureSpec database, TableRef table, Map<String, String> newNames, long offset)
+            throws SQLException {
+        databaseOf(database).altered(table, newNames, offset);
     }
 
     @Override
@@ -279,14 +325,14 @@ final class CaptureLoop implements FollowerHost {
 
     @Override
     public void send(CaptureSpec capture, TableRef shard, Report.Via via, List<Sighting> rows) {
-        WatchedTable table = tableOf(capture);
-        if (!table.isStopped() && !rows.isEmpty()) {
-            reports.add(new Report.Rows(table.uid(), shard, via, rows));
+        if (!rows.isEmpty()) {
+            tableOf(capture).send(capture, shard, via, rows);
         }
     }
 
     @Override
     public void endBatch() throws InterruptedException {
+        tables.forEach(Watched::endBatch);
         if (!ended) {
             out.accept(new Batch(reports, state(), false));
         }

@@ -70,7 +70,7 @@ final class CaptureReader implements SourceReader<Report, CaptureState> {
     private Running begin(ReaderOutput<Report> output) throws IOException {
         Map<String, List<byte[]>> inherited = new HashMap<>();
         for (CaptureSource.Member member : members) {
-            if (member.method().followsLog()) {
+            if (member.method().followsLog() && member.method().capture().mirror() == null) {
                 output.collect(
                         new Report.Handover(
                                 member.uid(), splits -> inherited.put(member.uid(), splits)));

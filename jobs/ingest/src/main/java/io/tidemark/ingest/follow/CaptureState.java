@@ -25,7 +25,7 @@ public record CaptureState(List<Table> tables, Follower.Position position) imple
      * One declared table.
      *
      * @param token that of the flags with which it last started
-     * @param declared the script's columns
+     * @param declared the script's columns, or the definitions of a whole database's tables
      */
     public record Table(
             String uid,

@@ -7,6 +7,7 @@ import io.tidemark.ingest.table.TableRef;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -31,6 +32,18 @@ public interface Follower {
      */
     default String installation(CaptureSpec capture, TableRef shard) throws SQLException {
         return "";
+    }
+
+    /** As {@link #review}, for some tables of a whole database. It refuses if any of them fails. */
+    default void admit(CaptureSpec database, List<SourceTable> tables) throws SQLException {}
+
+    /** Says which tables of a whole database are followed from now on. */
+    default void follow(CaptureSpec database, List<SourceTable> tables) {}
+
+    /** The {@link #installation} of each of these. */
+    default Map<TableRef, String> installations(CaptureSpec database, List<TableRef> tables)
+            throws SQLException {
+        return Map.of();
     }
 
     /** Called every few seconds, also while all tables are stopped. */

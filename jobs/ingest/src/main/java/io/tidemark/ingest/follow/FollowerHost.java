@@ -5,7 +5,9 @@ import io.tidemark.ingest.scan.Connections;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
+import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a follower gets from its source. */
@@ -30,6 +32,20 @@ public interface FollowerHost {
      * The same, where only a table whose rows are all known can be healed. Any other is refused.
      */
     void lose(CaptureSpec capture, @Nullable TableRef shard, String cause);
+
+    /**
+     * How to read the changes of one table of a whole database just now. Null if they are to be
+     * dropped.
+     */
+    @Nullable CaptureSpec tableIn(CaptureSpec database, TableRef table);
+
+    /**
+     * Has such a table reviewed at once, since its next changes may have other columns.
+     *
+     * @param newNames as {@link io.tidemark.ingest.mirror.ColumnHints#note} takes them
+     */
+    void altered(CaptureSpec database, TableRef table, Map<String, String> newNames, long offset)
+            throws SQLException;
 
     boolean isStopped(CaptureSpec capture);
 

@@ -20,10 +20,12 @@ final class FormerSourceOperator extends BaseOperator<Report, Report>
     private static final long serialVersionUID = 1L;
 
     private final String table;
+    private final String inDatabase;
     private transient @Nullable ListState<byte[]> splits;
 
     FormerSourceOperator(String table) {
         this.table = table;
+        this.inDatabase = table + Report.IN_DATABASE;
     }
 
     @Override
@@ -42,7 +44,7 @@ final class FormerSourceOperator extends BaseOperator<Report, Report>
 
     @Override
     protected void process(Report report) throws Exception {
-        if (!report.table().equals(table)) {
+        if (!report.table().equals(table) && !report.table().startsWith(inDatabase)) {
             return;
         }
         if (!(report instanceof Report.Handover handover)) {

@@ -1,6 +1,7 @@
 package io.tidemark.ingest.follow;
 
 import io.tidemark.common.change.NetworkTypeInfo;
+import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.table.DatabaseIdentity;
 import io.tidemark.ingest.table.Partitions;
@@ -15,6 +16,9 @@ import org.apache.flink.api.common.typeinfo.TypeInformation;
  */
 public sealed interface Report {
     TypeInformation<Report> TYPE = new NetworkTypeInfo<>(Report.class, new ReportSerializer());
+
+    /** Stands between the uid of a whole database and the name of one of its tables. */
+    String IN_DATABASE = "\0";
 
     /** The uid of the declared table. */
     String table();
@@ -58,6 +62,15 @@ public sealed interface Report {
      */
     record ScanEnded(String table, TableRef shard, Partitions partitions, String keyColumns)
             implements Report {}
+
+    /** Comes ahead of the rows of one table of a whole database. */
+    record Defined(String table, TableRef shard, MirrorTable definition) implements Report {}
+
+    /** The script no longer chooses such a table. */
+    record Excluded(String table) implements Report {}
+
+    /** Ends some whole transactions of a whole database. */
+    record Boundary(String table) implements Report {}
 
     /** Its scan, if one runs, will never end. */
     record ShardGone(String table, TableRef shard) implements Report {}

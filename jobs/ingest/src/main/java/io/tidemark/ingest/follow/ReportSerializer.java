@@ -8,6 +8,7 @@ import io.tidemark.common.change.NetworkSerializer;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.table.DatabaseIdentity;
 import io.tidemark.ingest.table.Partitions;
@@ -47,6 +48,8 @@ public final class ReportSerializer implements NetworkSerializer<Report> {
         } else if (report instanceof Report.ScanEnded scan) {
             scan.partitions().write(scan.shard().write(head));
             head.writeText(scan.keyColumns());
+        } else if (report instanceof Report.Defined defined) {
+            defined.shard().write(head).writeText(defined.definition().toText());
         } else if (report instanceof Report.ShardGone gone) {
             gone.shard().write(head);
         }
@@ -93,6 +96,10 @@ public final class ReportSerializer implements NetworkSerializer<Report> {
             case "ScanEnded" ->
                     new Report.ScanEnded(
                             table, TableRef.read(head), Partitions.read(head), head.readText());
+            case "Defined" ->
+                    new Report.Defined(table, TableRef.read(head), MirrorTable.of(head.readText()));
+            case "Excluded" -> new Report.Excluded(table);
+            case "Boundary" -> new Report.Boundary(table);
             case "ShardGone" -> new Report.ShardGone(table, TableRef.read(head));
             default -> throw new IllegalStateException("A " + kind + " has left its task.");
         };

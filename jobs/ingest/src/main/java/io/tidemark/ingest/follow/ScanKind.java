@@ -7,6 +7,9 @@ public enum ScanKind {
     NEW_SHARD,
     HEAL,
     AUDIT,
+
+    /** Follows the scan of a bag, if some of its rows changed just as that began. */
+    RECOUNT,
     /**
      * Only notes the rows, since the release that saved the state has sent them, and kept no
      * digests.

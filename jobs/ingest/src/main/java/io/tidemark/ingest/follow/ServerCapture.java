@@ -3,6 +3,7 @@ package io.tidemark.ingest.follow;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.StartupMode;
 import java.io.Serializable;
 import java.sql.Connection;
@@ -35,6 +36,13 @@ public interface ServerCapture extends Serializable {
 
     /** Changes nothing. Throws {@link NonRecoverableException} if the method cannot work. */
     void check(Connection connection, Consumer<String> warnings) throws SQLException;
+
+    /** The part of {@link #check} that concerns no table. */
+    default void checkServer(Connection connection, Consumer<String> warnings)
+            throws SQLException {}
+
+    /** The rest, for some tables of a whole database. */
+    default void checkTables(Connection connection, List<SourceTable> tables) throws SQLException {}
 
     /**
      * The statements that install or remove what the method keeps in the database.

@@ -3,6 +3,7 @@ package io.tidemark.ingest.follow;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.scan.TableScan;
 import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.CaptureSpec;
@@ -60,6 +61,9 @@ final class ShardScan {
     private boolean running;
     private boolean readAll;
 
+    /** Null unless the table is a bag. */
+    private final @Nullable BagDoubts doubts;
+
     ShardScan(
             String uid,
             CaptureSpec capture,
@@ -78,6 +82,8 @@ final class ShardScan {
         this.nextCause = stored.nextCause();
         this.scannedMs = stored.scannedMs();
         this.scanMs = stored.scanMs();
+        this.doubts = capture.shape().hasKey() ? null : new BagDoubts();
+        suspend();
     }
 
     CaptureState.Shard state() {
@@ -121,6 +127,13 @@ final class ShardScan {
         return running;
     }
 
+    /** Is told of the rows that are reported, from the log or from a page. */
+    void note(Report.Via via, List<Sighting> rows) {
+        if (doubts != null) {
+            doubts.note(via, rows);
+        }
+    }
+
     boolean hasReadAll() {
         return readAll;
     }
@@ -145,7 +158,7 @@ final class ShardScan {
 
     /** For a cause in the log, which may come again and again. Says whether it is the first. */
     boolean heal(String cause) {
-        if (scan == null || isAudit() || isUpgrading()) {
+        if (scan == null || isAudit() || isUpgrading() || is(ScanKind.RECOUNT)) {
             restart(cause);
             return true;
         } else if (scan.begun() && nextCause.isEmpty()) {
@@ -176,6 +189,11 @@ final class ShardScan {
     void suspend() {
         if (pages != null) {
             pages.cancel();
+        }
+        if (doubts != null && scan != null) {
+            // The query of a bag cannot be taken up again.
+            scan = CaptureState.Scan.due(scan.kind(), scan.cause());
+            doubts.abandonScan();
         }
         pages = null;
         writers = null;
@@ -243,7 +261,7 @@ final class ShardScan {
         if (isAudit()) {
             follower.catchUp(ref);
         }
-        return isLoading() ? 0 : follower.end();
+        return isLoading() && doubts == null ? 0 : follower.end();
     }
 
     private boolean begin() throws SQLException {
@@ -263,6 +281,9 @@ final class ShardScan {
                         capture.dialect().estimatedRows(host.connections().of(capture), ref),
                         partitions()));
         scan = new CaptureState.Scan(due.kind(), due.cause(), true, List.of());
+        if (doubts != null) {
+            doubts.beginScan(due.kind());
+        }
         return true;
     }
 
@@ -307,9 +328,20 @@ final class ShardScan {
         reports.accept(new Report.ScanEnded(uid, ref, partitions, keyColumns));
         scannedMs = System.currentTimeMillis();
         scanMs = tookMs;
+        boolean recounts = doubts != null && doubts.endScan();
         restUntilMs =
-                is(ScanKind.HEAL) ? scannedMs + Math.min(REST_FACTOR * tookMs, LONGEST_REST_MS) : 0;
-        scan = nextCause.isEmpty() ? null : CaptureState.Scan.due(ScanKind.HEAL, nextCause);
+                is(ScanKind.HEAL) || is(ScanKind.RECOUNT)
+                        ? scannedMs + Math.min(REST_FACTOR * tookMs, LONGEST_REST_MS)
+                        : 0;
+        if (!nextCause.isEmpty()) {
+            scan = CaptureState.Scan.due(ScanKind.HEAL, nextCause);
+        } else {
+            scan =
+                    recounts
+                            ? CaptureState.Scan.due(
+                                    ScanKind.RECOUNT, "rows changed just as its last scan began")
+                            : null;
+        }
         nextCause = "";
         tookMs = 0;
         suspend();

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.tidemark.common.connector.ResettableSource;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.ingest.scan.Connections;
+import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.scan.TableScanner;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.DatabaseIdentity;
@@ -20,7 +22,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,17 +29,13 @@ import org.jspecify.annotations.Nullable;
  * asks for a scan of each shard whose definition has changed. While a check fails the table is
  * stopped: its changes are dropped, and a scan follows when the check passes again.
  */
-final class WatchedTable {
+final class WatchedTable implements Watched {
     private static final long REVIEW_PERIOD_MS = 5_000;
     private static final long LONGEST_REVIEW_PERIOD_MS = 45_000;
     private static final long RETRY_PERIOD_MS = 1_000;
 
     /** So that reviews take at most a twentieth of the time. */
     private static final long REST_FACTOR = 19;
-
-    /** The classes of SQL state for connections, resources and shutdowns. */
-    private static final Pattern DISCONNECTED =
-            Pattern.compile("(08|28|3D|53|57|70100).*|S1000|null");
 
     private interface Step {
         boolean run() throws SQLException, InterruptedException;
@@ -122,15 +119,17 @@ final class WatchedTable {
         }
     }
 
-    String uid() {
+    private String uid() {
         return member.uid();
     }
 
-    CaptureSpec capture() {
+    @Override
+    public CaptureSpec capture() {
         return capture;
     }
 
-    CaptureState.Table state() {
+    @Override
+    public CaptureState.Table state() {
         return new CaptureState.Table(
                 uid(),
                 member.reread().token(),
@@ -140,34 +139,40 @@ final class WatchedTable {
                 shards.values().stream().map(ShardScan::state).toList());
     }
 
-    /**
-     * Whether it has never passed a review. Then nothing has been read, and a fault refuses the
-     * start.
-     */
-    boolean isNew() {
+    @Override
+    public boolean isNew() {
         return identity.equals(DatabaseIdentity.UNKNOWN);
     }
 
-    boolean isStopped() {
+    private boolean isStopped() {
         return !stoppedBy.isEmpty();
     }
 
-    /** Whether it has passed a review on this connection. */
-    boolean isReady() {
+    @Override
+    public void send(CaptureSpec as, TableRef shard, Report.Via via, List<Sighting> rows) {
+        if (!isStopped()) {
+            reports.accept(new Report.Rows(uid(), shard, via, rows));
+        }
+    }
+
+    @Override
+    public boolean isReady() {
         return reviewed && !isStopped();
     }
 
-    boolean isFinished() {
+    @Override
+    public boolean isFinished() {
         return snapshotEnded && announced && capture.startup() == StartupMode.SNAPSHOT;
     }
 
-    boolean isLoading(TableRef ref) {
+    @Override
+    public boolean isLoading(TableRef ref) {
         ShardScan shard = shards.get(ref);
         return shard == null || shard.isLoading();
     }
 
-    /** All tables of the source share the time that reviews may take. */
-    void reviewIfDue(int tables) throws SQLException, InterruptedException {
+    @Override
+    public void reviewIfDue(int tables) throws SQLException, InterruptedException {
         long startMs = System.currentTimeMillis();
         if (startMs >= nextReviewMs && attempt(this::review)) {
             long tookMs = System.currentTimeMillis() - startMs;
@@ -250,7 +255,8 @@ final class WatchedTable {
         return new CaptureState.Shard(ref, "", scan, "", System.currentTimeMillis(), 0);
     }
 
-    void heal(@Nullable TableRef ref, String cause) {
+    @Override
+    public void heal(@Nullable TableRef ref, String cause) {
         for (ShardScan shard : shards.values()) {
             if ((ref == null || ref.equals(shard.ref())) && shard.heal(cause)) {
                 // A change of the definition that goes with it then costs no second scan.
@@ -262,14 +268,16 @@ final class WatchedTable {
     /**
      * A scan cannot tell which rows are to be sent or deleted, unless all that were sent are known.
      */
-    void demandHealable(String cause) {
+    @Override
+    public void demandHealable(String cause) {
         boolean unknown = inherited || shards.values().stream().anyMatch(ShardScan::isUpgrading);
         if (unknown || (snapshotEnded && capture.startup() == StartupMode.LATEST)) {
             throw capture.lostChanges(cause);
         }
     }
 
-    void stop(NonRecoverableException refusal) {
+    @Override
+    public void stop(NonRecoverableException refusal) {
         boolean wouldLoseChanges =
                 member.method().followsLog()
                         && (capture.startup() == StartupMode.LATEST
@@ -278,7 +286,7 @@ final class WatchedTable {
         if (isNew() || wouldLoseChanges || capture.startup() == StartupMode.SNAPSHOT) {
             throw refusal;
         }
-        String cause = Causes.describe(refusal).replace(capture.database().declaredAt() + ": ", "");
+        String cause = capture.causeOf(refusal);
         if (!cause.equals(stoppedBy)) {
             stoppedBy = cause;
             host.warn(
@@ -289,7 +297,8 @@ final class WatchedTable {
         nextReviewMs = System.currentTimeMillis() + 2 * RETRY_PERIOD_MS;
     }
 
-    void noteOutage(String cause) {
+    @Override
+    public void noteOutage(String cause) {
         outage = cause;
         report();
     }
@@ -302,17 +311,20 @@ final class WatchedTable {
         }
     }
 
-    void disconnected() {
+    @Override
+    public void disconnected() {
         reviewed = false;
         nextReviewMs = 0;
         shards.values().forEach(ShardScan::suspend);
     }
 
-    void followerOpened(boolean anew) {
+    @Override
+    public void followerOpened(boolean anew) {
         shards.values().forEach(shard -> shard.followerOpened(anew));
     }
 
-    List<ShardScan> dueScans() throws SQLException, InterruptedException {
+    @Override
+    public List<ShardScan> dueScans() throws SQLException, InterruptedException {
         List<ShardScan> due = new ArrayList<>();
         if (isReady() && System.currentTimeMillis() < nextReviewMs + REVIEW_PERIOD_MS) {
             for (ShardScan shard : shards.values()) {
@@ -324,8 +336,8 @@ final class WatchedTable {
         return due;
     }
 
-    /** Says whether the scan has moved. */
-    boolean step(ShardScan shard, int pages) throws SQLException, InterruptedException {
+    @Override
+    public boolean step(ShardScan shard, int pages) throws SQLException, InterruptedException {
         return isReady()
                 && attempt(
                         () -> {
@@ -339,7 +351,8 @@ final class WatchedTable {
                         });
     }
 
-    void announceSnapshot() {
+    @Override
+    public void announceSnapshot() {
         if (!announced
                 && isReady()
                 && (snapshotEnded || shards.values().stream().noneMatch(ShardScan::isLoading))) {
@@ -362,7 +375,7 @@ final class WatchedTable {
         } catch (NonRecoverableException refusal) {
             stop(refusal);
         } catch (SQLException e) {
-            if (DISCONNECTED.matcher(String.valueOf(e.getSQLState())).matches()) {
+            if (Connections.isLost(e)) {
                 throw e;
             }
             retryAfter(e);

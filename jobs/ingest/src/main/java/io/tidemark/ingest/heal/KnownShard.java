@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.format.RowWriter;
+import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.follow.ScanKind;
 import io.tidemark.ingest.table.CaptureSpec;
@@ -17,8 +17,8 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -153,20 +153,20 @@ final class KnownShard {
     }
 
     /** The database itself says which of these keys lie in the partitions that it still has. */
-    List<BinaryRowData> deletable(List<BinaryRowData> keys, CaptureSpec capture)
+    List<Bytes> deletable(
+            List<Bytes> keys, Function<Bytes, List<@Nullable String>> texts, CaptureSpec capture)
             throws SQLException {
         if (condition.isEmpty() || keys.isEmpty()) {
             return keys;
         }
-        RowWriter texts = new RowWriter(capture.shape().rowType(), capture.shape().key());
-        List<BinaryRowData> deletable = new ArrayList<>();
+        List<Bytes> deletable = new ArrayList<>();
         try (Connection connection = capture.connect()) {
             for (int from = 0; from < keys.size(); from += KEYS_PER_QUERY) {
                 StringJoiner rows = new StringJoiner(" UNION ALL ");
                 List<@Nullable String> values = new ArrayList<>();
                 for (int i = from; i < Math.min(from + KEYS_PER_QUERY, keys.size()); i++) {
                     rows.add("SELECT " + i + " AS tidemark_place, " + keyColumns);
-                    List<@Nullable String> cells = texts.cells(keys.get(i));
+                    List<@Nullable String> cells = texts.apply(keys.get(i));
                     for (int column = 0; column < cells.size(); column++) {
                         values.add(
                                 asParameter(

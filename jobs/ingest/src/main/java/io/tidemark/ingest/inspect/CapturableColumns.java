@@ -50,7 +50,9 @@ public record CapturableColumns(SourceTable table, Map<String, String> leftOut) 
                 ResourceNames.of("init"),
                 ResourceNames.of("init"),
                 null,
-                DroppedPartitions.KEEP);
+                DroppedPartitions.KEEP,
+                null,
+                null);
     }
 
     /** Refuses a table whose key is missing, or cannot be captured. */

@@ -58,7 +58,9 @@ public record InspectedTable(
                             any.name(),
                             any.logName(),
                             null,
-                            any.droppedPartitions());
+                            any.droppedPartitions(),
+                            null,
+                            null);
             return new InspectedTable(
                     shape,
                     columns.shapeOf(columns.table().declared()),

@@ -1,6 +1,5 @@
 package io.tidemark.ingest.inspect;
 
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.ingest.cdc.mysql.BinlogCapture;
@@ -70,8 +69,7 @@ record MethodChoice(CaptureSpec capture, SourceTable table, Connection connectio
             method.check(connection, warnings::add);
             return Optional.empty();
         } catch (NonRecoverableException e) {
-            return Optional.of(
-                    Causes.describe(e).replace(capture.database().declaredAt() + ": ", ""));
+            return Optional.of(capture.causeOf(e));
         }
     }
 

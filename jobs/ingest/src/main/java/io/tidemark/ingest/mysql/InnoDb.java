@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Asks InnoDB about its transactions and files, which takes the PROCESS privilege. */
 public final class InnoDb {
@@ -101,6 +102,17 @@ public final class InnoDb {
                         Sql::cells,
                         withPartitions(table))
                 .toString();
+    }
+
+    /** What {@link #versions} has of each table and partition of a database, after its name. */
+    static List<List<@Nullable String>> tablesIn(Connection connection, String database)
+            throws SQLException {
+        return Sql.list(
+                connection,
+                "SELECT name, t.* FROM information_schema.innodb_tables t WHERE regexp_like(name,"
+                        + " ?, 'i') ORDER BY 1",
+                Sql::cells,
+                "^" + asFileName(new TableRef(database, "")));
     }
 
     private static String withPartitions(TableRef table) {

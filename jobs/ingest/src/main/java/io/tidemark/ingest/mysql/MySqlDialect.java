@@ -9,6 +9,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
 import io.tidemark.ingest.table.DatabaseIdentity;
+import io.tidemark.ingest.table.ExactColumn;
 import io.tidemark.ingest.table.Partitions;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
@@ -187,6 +188,24 @@ public record MySqlDialect() implements CaptureDialect {
     @Override
     public List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException {
         return MySqlColumns.of(connection, table);
+    }
+
+    @Override
+    public List<ExactColumn> exactColumns(Connection connection, TableRef table)
+            throws SQLException {
+        return MySqlColumns.exact(connection, table);
+    }
+
+    @Override
+    public Optional<String> fill(Connection connection, TableRef table, SourceColumn column)
+            throws SQLException {
+        return MySqlColumns.fill(connection, table, column, this);
+    }
+
+    @Override
+    public Map<TableRef, String> versions(Connection connection, List<TableRef> tables)
+            throws SQLException {
+        return MySqlVersions.of(connection, tables);
     }
 
     @Override

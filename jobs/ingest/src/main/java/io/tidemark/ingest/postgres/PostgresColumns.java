@@ -3,11 +3,14 @@ package io.tidemark.ingest.postgres;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.common.mirror.NativeType;
+import io.tidemark.ingest.table.ExactColumn;
 import io.tidemark.ingest.table.SourceColumn;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -17,12 +20,24 @@ import org.jspecify.annotations.Nullable;
 final class PostgresColumns {
     private static final String QUERY =
             """
+            WITH RECURSIVE typed(attnum, type, modifier) AS (
+              SELECT attnum, atttypid, atttypmod FROM pg_attribute
+              WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped
+              UNION ALL SELECT attnum, typbasetype, greatest(modifier, typtypmod)
+              FROM typed JOIN pg_type t ON t.oid = type WHERE typtype = 'd')
             SELECT attname, format_type(atttypid, atttypmod), format_type(base.oid, -1), base.typcategory = 'A',
-              CASE WHEN item.typtype IN ('e', 'r') THEN 'text' ELSE item.typname END, greatest(atttypmod, own.typtypmod)
-            FROM pg_attribute JOIN pg_type own ON own.oid = atttypid
-            JOIN pg_type base ON base.oid = CASE own.typtype WHEN 'd' THEN own.typbasetype ELSE own.oid END
+              CASE WHEN item.typtype IN ('e', 'r') THEN 'text' ELSE item.typname END, modifier,
+              CASE WHEN item.typtype = 'e' THEN quote_ident(item.typname) || repeat('[]', (item.oid <> base.oid)::int)
+                ELSE format_type(base.oid, modifier) END,
+              item.typnamespace <> 'pg_catalog'::regnamespace,
+              CASE WHEN item.typtype = 'e' THEN
+                ARRAY(SELECT enumlabel::text FROM pg_enum WHERE enumtypid = item.oid ORDER BY enumsortorder) END,
+              concat(attrelid, ' ', attnum),
+              attgenerated = 'v' OR attgenerated = 's' AND current_setting('server_version_num')::int < 180000
+            FROM typed JOIN pg_attribute USING (attnum)
+            JOIN pg_type base ON base.oid = type AND base.typtype <> 'd'
             JOIN pg_type item ON item.oid = CASE base.typcategory WHEN 'A' THEN base.typelem ELSE base.oid END
-            WHERE attrelid = to_regclass(?) AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+            WHERE attrelid = to_regclass(?) ORDER BY attnum
             """;
 
     /** What a numeric's modifier counts from. */
@@ -31,26 +46,85 @@ final class PostgresColumns {
     private PostgresColumns() {}
 
     static List<SourceColumn> of(Connection connection, String table) throws SQLException {
-        return Sql.list(connection, QUERY, PostgresColumns::column, table);
+        return Sql.list(connection, QUERY, row -> column(row, false), table, table);
     }
 
-    private static SourceColumn column(ResultSet row) throws SQLException {
+    static List<ExactColumn> exact(Connection connection, String table) throws SQLException {
+        return Sql.list(
+                connection,
+                QUERY,
+                row -> {
+                    java.sql.Array labels = row.getArray(9);
+                    return new ExactColumn(
+                            column(row, true),
+                            new NativeType(
+                                    NativeType.POSTGRESQL,
+                                    row.getString(7),
+                                    row.getBoolean(8),
+                                    labels == null
+                                            ? List.of()
+                                            : List.of((String[]) labels.getArray())),
+                            row.getString(10),
+                            row.getBoolean(11));
+                },
+                table,
+                table);
+    }
+
+    /**
+     * A type that Flink lacks is read as its text. For {@code exact} values, so is one that Flink
+     * would cut.
+     */
+    private static SourceColumn column(ResultSet row, boolean exact) throws SQLException {
         String plainType = row.getString(3);
         boolean array = row.getBoolean(4);
         String item = row.getString(5);
         int modifier = row.getInt(6);
-        DataType type = typeOf(item, modifier);
-        if (array && type != null) {
-            type = item.equals("bytea") || item.startsWith("json") ? null : DataTypes.ARRAY(type);
-        }
+        boolean unbounded = item.equals("numeric") && decimal(modifier) == null;
+        DataType known = typeOf(item, modifier);
+        boolean asText =
+                known == null
+                        || (exact && (array || unbounded))
+                        || (array && (item.equals("bytea") || item.startsWith("json")));
+        DataType type =
+                known == null || asText
+                        ? DataTypes.STRING()
+                        : array ? DataTypes.ARRAY(known) : known;
         return new SourceColumn(
                 row.getString(1),
                 row.getString(2),
-                type == null ? null : type.getLogicalType(),
-                item.equals("numeric") && decimal(modifier) == null,
-                column -> array ? "to_json(" + column + ")" : select(item, column),
-                item.equals("bytea") ? "decode(?, 'base64')" : "CAST(? AS " + plainType + ")",
+                type.getLogicalType(),
+                unbounded && !asText,
+                column ->
+                        asText || (exact && item.equals("float4"))
+                                ? column
+                                : array ? "to_json(" + column + ")" : select(item, column),
+                item.equals("bytea") && !array
+                        ? "decode(?, 'base64')"
+                        : "CAST(? AS " + plainType + ")",
                 !array && item.matches("int[24]") ? "bigint" : plainType);
+    }
+
+    /** A rewrite of the table puts the value into each row, and takes it out of the catalog. */
+    static Optional<String> fill(Connection connection, String table, SourceColumn column)
+            throws SQLException {
+        Optional<String> stored =
+                Sql.text(
+                        connection,
+                        "SELECT (attmissingval::text::text[])[1] FROM pg_attribute WHERE attrelid ="
+                                + " to_regclass(?) AND attname = ? AND atthasmissing",
+                        table,
+                        column.name());
+        return stored.isEmpty()
+                ? stored
+                : Sql.text(
+                        connection,
+                        "SELECT "
+                                + column.select().apply("v")
+                                + " FROM (SELECT CAST(? AS "
+                                + column.copyType()
+                                + ") v) fill",
+                        stored.get());
     }
 
     private static String select(String type, String column) {

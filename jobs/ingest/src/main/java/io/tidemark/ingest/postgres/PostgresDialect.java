@@ -11,6 +11,7 @@ import io.tidemark.ingest.table.AwaitedTransactions;
 import io.tidemark.ingest.table.CaptureDialect;
 import io.tidemark.ingest.table.Condition;
 import io.tidemark.ingest.table.DatabaseIdentity;
+import io.tidemark.ingest.table.ExactColumn;
 import io.tidemark.ingest.table.Partitions;
 import io.tidemark.ingest.table.SourceColumn;
 import io.tidemark.ingest.table.SourceTable;
@@ -21,6 +22,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -88,7 +90,9 @@ public record PostgresDialect() implements CaptureDialect {
                     connection,
                     """
                     SET TimeZone = 'UTC';
-                    SELECT set_config('default_transaction_isolation', 'read committed', false), set_config('extra_float_digits', '3', false)
+                    SELECT set_config('default_transaction_isolation', 'read committed', false), set_config('extra_float_digits', '3', false), set_config('IntervalStyle', 'postgres', false),
+                      set_config('bytea_output', 'hex', false), set_config('lc_monetary', 'C', false),
+                      set_config('jit', 'off', false)
                     WHERE pg_backend_pid() = ?
                     """,
                     connection.unwrap(PGConnection.class).getBackendPID());
@@ -181,6 +185,27 @@ public record PostgresDialect() implements CaptureDialect {
     @Override
     public List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException {
         return PostgresColumns.of(connection, sql(table));
+    }
+
+    @Override
+    public List<ExactColumn> exactColumns(Connection connection, TableRef table)
+            throws SQLException {
+        return PostgresColumns.exact(connection, sql(table));
+    }
+
+    @Override
+    public Optional<String> fill(Connection connection, TableRef table, SourceColumn column)
+            throws SQLException {
+        return PostgresColumns.fill(connection, sql(table), column);
+    }
+
+    @Override
+    public Map<TableRef, String> versions(Connection connection, List<TableRef> tables)
+            throws SQLException {
+        Map<TableRef, String> versions = new HashMap<>();
+        PostgresStorage.versions(connection, tables.stream().map(this::sql).toList())
+                .forEach((place, version) -> versions.put(tables.get(place), version));
+        return versions;
     }
 
     @Override

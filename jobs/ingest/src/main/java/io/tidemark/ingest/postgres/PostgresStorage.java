@@ -1,10 +1,13 @@
 package io.tidemark.ingest.postgres;
 
+import static java.util.stream.Collectors.toMap;
+
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.Partitions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -28,7 +31,36 @@ public final class PostgresStorage {
             WHERE attrelid = to_regclass(?) AND attname = ANY (?::name[])
             """;
 
+    /** DDL writes a new version of some row of the catalog. A vacuum changes its rows in place. */
+    private static final String VERSIONS =
+            """
+            SELECT place - 1, md5(concat(
+              (WITH RECURSIVE family(oid) AS (SELECT root::oid
+                UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = oid)
+               SELECT string_agg(concat(oid, ' ', (SELECT xmin FROM pg_class c WHERE c.oid = family.oid)), ',' ORDER BY oid) FROM family),
+              (SELECT string_agg(concat(a.xmin, ' ', CASE WHEN atttypid >= 16384 THEN
+                  (SELECT string_agg(e.xmin::text, ' ' ORDER BY e.oid) FROM pg_type t JOIN pg_enum e
+                   ON enumtypid IN (t.oid, typelem, typbasetype) WHERE t.oid = atttypid) END), ',' ORDER BY attnum)
+               FROM pg_attribute a WHERE attrelid = root AND attnum > 0),
+              (SELECT indexrelid FROM pg_index WHERE indrelid = root AND indisprimary),
+              (SELECT string_agg(xmin::text, ',' ORDER BY oid) FROM pg_policy WHERE polrelid = root),
+              CASE WHEN NOT pg_is_in_recovery() THEN left(pg_walfile_name(pg_current_wal_lsn()), 8) END))
+            FROM unnest(?::text[]) WITH ORDINALITY given(name, place), to_regclass(name) root WHERE root IS NOT NULL
+            """;
+
     private PostgresStorage() {}
+
+    /** By the tables' places in the list. */
+    static Map<Integer, String> versions(Connection connection, List<String> tables)
+            throws SQLException {
+        return Sql.list(
+                        connection,
+                        VERSIONS,
+                        row -> Map.entry(row.getInt(1), row.getString(2)),
+                        (Object) tables.toArray(String[]::new))
+                .stream()
+                .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
 
     static String files(Connection connection, String table) throws SQLException {
         return Sql.text(

@@ -15,6 +15,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.regex.Pattern;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -23,14 +24,22 @@ public final class Connections {
     /** How long a server may be silent before the connection counts as lost. */
     private static final Duration SILENCE = Duration.ofMinutes(10);
 
+    /** The classes of SQL state for connections, resources and shutdowns. */
+    private static final Pattern LOST = Pattern.compile("(08|28|3D|53|57|70100).*|S1000|null");
+
     private final Map<Properties, Connection> own = new ConcurrentHashMap<>();
     private final Map<Properties, Deque<Connection>> idle = new ConcurrentHashMap<>();
-    private final Map<CaptureSpec, Properties> logins =
+    private final Map<Database, Properties> logins =
             Collections.synchronizedMap(new IdentityHashMap<>());
     private final Set<Connection> open = ConcurrentHashMap.newKeySet();
 
     /** Which of the URL's hosts all go to, or -1 until one has been chosen. */
     private volatile int host = -1;
+
+    /** Whether a failure concerns all tables, and not only the one that was being read. */
+    public static boolean isLost(SQLException failure) {
+        return LOST.matcher(String.valueOf(failure.getSQLState())).matches();
+    }
 
     /** The connection of the source's own thread. Its statements do not wait for a locked table. */
     public Connection of(CaptureSpec capture) throws SQLException {
@@ -43,7 +52,7 @@ public final class Connections {
     }
 
     private Properties loginOf(CaptureSpec capture) {
-        return logins.computeIfAbsent(capture, unused -> capture.database().properties());
+        return logins.computeIfAbsent(capture.database(), Database::properties);
     }
 
     /** The database on the host in use. */

@@ -17,6 +17,7 @@ import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
 import io.tidemark.common.format.PlainRowWriter;
 import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.reconcile.Reconciler;
 import io.tidemark.ingest.table.CaptureSpec;
@@ -26,11 +27,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +37,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns the rows of one table, as a query or the log gives them, into sightings. Not thread-safe.
  */
-public final class Sightings {
-    private static final Pattern ZERO_DATE = Pattern.compile("0000-|\\d{4}-(00|\\d\\d-00)");
+public final class Sightings implements RowSightings {
 
     /** The digest of any row that is rejected, so that no scan rejects it again. */
     private static final long REJECTED = 0;
@@ -78,6 +76,7 @@ public final class Sightings {
                                         .toArray(LogicalType[]::new)));
     }
 
+    @Override
     public List<Sighting> of(TableRef table, List<TextRow> texts) {
         SourceShard shard = capture.shardOf(table);
         long readMs = System.currentTimeMillis();
@@ -107,6 +106,7 @@ public final class Sightings {
     }
 
     /** Takes the texts of a change that keeps its key. */
+    @Override
     public void read(
             @Nullable List<@Nullable String> before,
             @Nullable List<@Nullable String> after,
@@ -200,10 +200,8 @@ public final class Sightings {
         }
     }
 
-    /** MySQL's log gives NULL for a date with any part zero. */
     private boolean isZeroDate(String cell, LogicalType type) {
-        return type.is(LogicalTypeFamily.DATETIME)
-                && ZERO_DATE.matcher(cell).lookingAt()
+        return NativeType.isZeroDate(cell, type)
                 && capture.database().product() == DatabaseProduct.MYSQL;
     }
 }

@@ -3,29 +3,42 @@ package io.tidemark.ingest.scan;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.DatabaseIdentity;
 import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
 import java.util.List;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /** The threads that read the pages of one source's scans. They end while there is none. */
 public final class TableScanner implements AutoCloseable {
     private static final int MOST_THREADS = 8;
 
+    /** Beside those that read bags, and the source's own two connections. */
+    public static final int MOST_THREADS_OF_A_MIRROR = 4;
+
+    private static final int BAG_THREADS = 2;
+
     private final Connections connections;
     private final boolean logged;
     private final Runnable onPage;
     private final ThreadPoolExecutor threads;
 
+    /** A bag keeps its thread to its end, and would starve the other tables. */
+    private final ThreadPoolExecutor bagThreads = poolOf(BAG_THREADS);
+
     /** {@code onPage} is called from those threads, each time that one has read a page. */
     public TableScanner(Connections connections, int parallelism, boolean logged, Runnable onPage) {
-        int size = Math.min(parallelism, MOST_THREADS);
         this.connections = connections;
         this.logged = logged;
         this.onPage = onPage;
-        this.threads =
+        this.threads = poolOf(Math.min(parallelism, MOST_THREADS));
+    }
+
+    private static ThreadPoolExecutor poolOf(int size) {
+        ThreadPoolExecutor pool =
                 new ThreadPoolExecutor(
                         size,
                         size,
@@ -33,14 +46,19 @@ public final class TableScanner implements AutoCloseable {
                         TimeUnit.SECONDS,
                         new LinkedBlockingQueue<>(),
                         new ExecutorThreadFactory("tidemark-scan"));
-        threads.allowCoreThreadTimeOut(true);
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     /** Starts behind a key, or at the table's start if that is empty. */
     public TableScan scan(
             CaptureSpec capture, DatabaseIdentity identity, SourceTable table, List<String> after) {
+        Supplier<Connections.Loan> loans = () -> connections.borrow(capture, identity);
+        if (table.key().isEmpty()) {
+            return new BagScan(capture, table, loans, bagThreads, onPage);
+        }
         KeysetScan keys = KeysetScan.of(capture, table, table.key());
-        return new TableScan(
+        return new RangeScan(
                 keys,
                 after,
                 (from, to, mostRows) -> {
@@ -48,8 +66,7 @@ public final class TableScanner implements AutoCloseable {
                             new FutureTask<>(
                                     () -> {
                                         long startMs = System.currentTimeMillis();
-                                        try (Connections.Loan loan =
-                                                connections.borrow(capture, identity)) {
+                                        try (Connections.Loan loan = loans.get()) {
                                             KeysetScan.Page read =
                                                     keys.page(
                                                             loan::get,
@@ -57,9 +74,13 @@ public final class TableScanner implements AutoCloseable {
                                                             from,
                                                             mostRows);
                                             keys.demandUniqueKeys(loan.get(), read);
+                                            if (capture.tracked() != null) {
+                                                new TableChecks(capture, loan.get())
+                                                        .demandSameColumns(table);
+                                            }
                                             long tookMs = System.currentTimeMillis() - startMs;
                                             return new TableScan.Page(
-                                                    new Sightings(capture, logged)
+                                                    RowSightings.of(capture, logged)
                                                             .of(table.ref(), read.rows()),
                                                     read.more() ? read.end() : to,
                                                     read.more(),
@@ -78,5 +99,6 @@ public final class TableScanner implements AutoCloseable {
     @Override
     public void close() {
         threads.shutdownNow();
+        bagThreads.shutdownNow();
     }
 }

@@ -69,6 +69,19 @@ public interface CaptureDialect extends Serializable {
     /** Empty if there is no such table. */
     List<SourceColumn> columns(Connection connection, TableRef table) throws SQLException;
 
+    List<ExactColumn> exactColumns(Connection connection, TableRef table) throws SQLException;
+
+    /** The value that the rows got when this column was added, if the catalog tells. */
+    Optional<String> fill(Connection connection, TableRef table, SourceColumn column)
+            throws SQLException;
+
+    /**
+     * For each of these tables that exists, a text that changes with any DDL on it. It takes a few
+     * queries, however many they are.
+     */
+    Map<TableRef, String> versions(Connection connection, List<TableRef> tables)
+            throws SQLException;
+
     List<String> primaryKey(Connection connection, TableRef table) throws SQLException;
 
     /** For each of these tables that others inherit from, one of those. Partitions do not count. */

@@ -4,16 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.mirror.MirrorTable;
 import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +29,8 @@ import org.slf4j.LoggerFactory;
  * @param name the stem of its triggers' names
  * @param logName that of the slot and the publication, which the job's tables in one database share
  * @param compareInterval null for the method's own pace, and zero for never
+ * @param mirror null unless it is a whole database, or one of its tables
+ * @param tracked null unless it is such a table
  */
 public record CaptureSpec(
         Database database,
@@ -39,7 +44,9 @@ public record CaptureSpec(
         String name,
         String logName,
         @Nullable Duration compareInterval,
-        DroppedPartitions droppedPartitions)
+        DroppedPartitions droppedPartitions,
+        @Nullable MirrorScope mirror,
+        @Nullable TrackedTable tracked)
         implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(CaptureSpec.class);
     private static final Pattern NOT_DELETED =
@@ -93,7 +100,58 @@ public record CaptureSpec(
                 name,
                 logName,
                 interval,
-                droppedPartitions);
+                droppedPartitions,
+                mirror,
+                tracked);
+    }
+
+    /** The same, with {@code startup} = {@code snapshot}. */
+    public CaptureSpec readOnce() {
+        return new CaptureSpec(
+                database,
+                dialect,
+                tables,
+                shape,
+                use,
+                unreadableValues,
+                StartupMode.SNAPSHOT,
+                softDeleteColumn,
+                name,
+                logName,
+                compareInterval,
+                droppedPartitions,
+                mirror,
+                tracked);
+    }
+
+    /**
+     * The capture of one of this whole database's tables. One that is left out has no definition.
+     */
+    public CaptureSpec ofTable(TableRef table, @Nullable TrackedTable definition) {
+        String shown = requireNonNull(mirror).database() + "." + table.name();
+        TableShape own = new TableShape(shown, RowType.of(), List.of());
+        if (definition != null) {
+            MirrorTable all = definition.table();
+            TableShape ofSource = TableShape.of(all.withColumns(all.sourceColumns()));
+            own =
+                    new TableShape(
+                            shown, ofSource.rowType(), all.isBag() ? List.of() : ofSource.key());
+        }
+        return new CaptureSpec(
+                database,
+                dialect,
+                tables,
+                own,
+                use,
+                unreadableValues,
+                startup,
+                null,
+                name,
+                logName,
+                compareInterval,
+                droppedPartitions,
+                mirror,
+                definition);
     }
 
     /** The pause before the next audit, after a scan whose queries took so long. */
@@ -135,8 +193,18 @@ public record CaptureSpec(
         return database.refusal(message);
     }
 
+    /** What a refusal says, without its place in the script. */
+    public String causeOf(NonRecoverableException refusal) {
+        return Causes.describe(refusal).replace(database.declaredAt() + ": ", "");
+    }
+
     /** Refuses a method that keeps something in the database, and names those that would do. */
     public NonRecoverableException unfitMethod(String cause, String others) {
+        if (mirror != null) {
+            return refusal(
+                    "%s. Name it in 'exclude-tables', and copy it alone by the method %s."
+                            .formatted(cause, others));
+        }
         return refusal(
                 "%s. Use the method %s. If the job has run before, first run 'tidemark capture remove %s', and then start without the saved state."
                         .formatted(cause, others, database.declaredAt().file()));

@@ -31,8 +31,7 @@ public final class TableChecks {
         this.connection = connection;
     }
 
-    /** The chosen tables, of which there is at least one. */
-    public List<TableRef> find() throws SQLException {
+    public void demandSupportedServer() throws SQLException {
         Optional<String> unsupported = dialect.unsupportedServer(connection);
         if (unsupported.isPresent() && capture.startup() != StartupMode.SNAPSHOT) {
             throw capture.refusal(
@@ -41,6 +40,11 @@ public final class TableChecks {
                             + " of a tool such as Debezium or Canal with the 'changelog'"
                             + " connector.");
         }
+    }
+
+    /** The chosen tables, of which there is at least one. */
+    public List<TableRef> find() throws SQLException {
+        demandSupportedServer();
         List<TableRef> found = dialect.tables(connection, capture.tables());
         if (found.isEmpty()) {
             TableChoice choice = capture.tables();
@@ -91,16 +95,27 @@ public final class TableChecks {
                         .map(field -> fitting(found, field))
                         .toList();
         SourceTable table = new SourceTable(ref, found.all(), declared, key(found));
-        Stream.concat(Stream.of(ref.namespace(), ref.name()), SourceTable.names(declared).stream())
-                .forEach(capture.database()::requireQuotable);
         if (capture.softDeleteColumn() != null) {
             column(table, capture.softDeleteColumn());
         }
+        demandReadable(table);
+        return table;
+    }
+
+    public void demandReadable(SourceTable table) throws SQLException {
+        TableRef ref = table.ref();
+        Stream.concat(
+                        Stream.of(ref.namespace(), ref.name()),
+                        SourceTable.names(table.declared()).stream())
+                .forEach(capture.database()::requireQuotable);
         demandGrant(
-                "SELECT " + dialect.list(declared) + " FROM " + dialect.sql(ref) + " LIMIT 0",
+                "SELECT "
+                        + dialect.list(table.declared())
+                        + " FROM "
+                        + dialect.sql(ref)
+                        + " LIMIT 0",
                 "read table " + ref,
                 "SELECT ON " + dialect.sql(ref));
-        return table;
     }
 
     public SourceColumn column(SourceTable table, String name) {
@@ -166,6 +181,18 @@ public final class TableChecks {
             throw capture.refusal(
                     "log capture needs schema and table names made of ASCII letters, digits, _ and -. Rename %s, or use another 'method'."
                             .formatted(dialect.sql(table)));
+        }
+    }
+
+    /** A mirror's rows must not come ahead of the definition that holds their values. */
+    public void demandSameColumns(SourceTable table) throws SQLException {
+        if (!table.hasColumnsOf(
+                new SourceTable(
+                        table.ref(),
+                        dialect.columns(connection, table.ref()),
+                        List.of(),
+                        List.of()))) {
+            throw new SQLException("its columns have changed", "42000");
         }
     }
 

@@ -1,8 +1,10 @@
 package io.tidemark.ingest.wal;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.mirror.Survey;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
@@ -13,6 +15,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -39,18 +42,17 @@ public record Publication(CaptureSpec capture, Connection connection) {
     }
 
     /**
-     * A text that changes when it is altered, or the table's entry is, also if that has been
-     * undone.
+     * For each table, a text that changes when this is altered, or the table's entry is, also if
+     * that has been undone.
      */
-    public String version(TableRef table) throws SQLException {
-        return Sql.text(
-                        connection,
-                        "SELECT concat(p.oid, ' ', p.xmin, ' ', r.oid) FROM pg_publication p LEFT"
-                                + " JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid ="
-                                + " to_regclass(?) WHERE pubname = ?",
-                        capture.dialect().sql(table),
-                        capture.logName())
-                .orElse("");
+    public Map<TableRef, String> versions(List<TableRef> tables) throws SQLException {
+        return publishable()
+                .find(
+                        tables,
+                        "SELECT concat(p.oid, ' ', p.xmin, ' ', r.oid) FROM pg_publication p LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = root WHERE pubname = '%s'"
+                                .formatted(capture.logName()))
+                .stream()
+                .collect(toMap(Finding::table, Finding::part));
     }
 
     /**
@@ -175,18 +177,31 @@ public record Publication(CaptureSpec capture, Connection connection) {
         Set<String> statements = new LinkedHashSet<>();
         for (CaptureSpec each : captures) {
             Publication own = new Publication(each, connection);
-            List<TableRef> tables =
-                    new TableChecks(each, connection)
-                            .checkAll().stream().map(SourceTable::ref).toList();
-            own.publishable().check(tables);
-            own.check(tables);
-            for (TableRef table : tables) {
-                statements.addAll(own.publishable().loggingKeys(table));
+            if (each.mirror() != null) {
+                // As the job does, this passes over the tables that cannot be published.
+                Survey.of(
+                        each,
+                        connection,
+                        each.dialect().tables(connection, each.tables()),
+                        some -> own.prepare(some, statements, all));
+            } else {
+                own.prepare(new TableChecks(each, connection).checkAll(), statements, all);
             }
-            all.addAll(tables);
         }
-        statements.addAll(publishing(List.copyOf(all)));
+        if (!all.isEmpty()) {
+            statements.addAll(publishing(List.copyOf(all)));
+        }
         return List.copyOf(statements);
+    }
+
+    private void prepare(List<SourceTable> found, Set<String> statements, Set<TableRef> all)
+            throws SQLException {
+        List<TableRef> tables = found.stream().map(SourceTable::ref).toList();
+        publishable().check(tables);
+        check(tables);
+        statements.addAll(
+                publishable().loggingRows(found).values().stream().flatMap(List::stream).toList());
+        all.addAll(tables);
     }
 
     public static String removal(String name) {

@@ -4,12 +4,16 @@ import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
 import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * Refuses the tables that the log would not give in full, and those that it is not safe to publish.
@@ -102,57 +106,81 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
     }
 
     /**
-     * The statements, if any, that give the table a replica identity which holds its key and fails
-     * no write. The default one does, unless the key is deferrable. Then it takes the whole row.
+     * The statements that give each table a replica identity which tells its rows apart and fails
+     * no write. The default one does, unless the key is deferrable or missing. Then it takes the
+     * whole row.
      */
-    List<String> loggingKeys(TableRef table) throws SQLException {
-        boolean deferrable = !find(List.of(table), "SELECT '' WHERE " + DEFERRABLE).isEmpty();
-        String unfit =
-                deferrable
-                        ? "relreplident <> 'f'"
-                        : FAILS_WRITES
-                                + " OR relreplident = 'i' AND NOT EXISTS (SELECT FROM pg_index"
-                                + " WHERE indrelid = c.oid AND indisprimary AND indisreplident)";
-        List<String> statements =
-                find(
-                                List.of(table),
-                                "SELECT format('%I.%I', nspname, relname) FROM "
-                                        + TREE
-                                        + " AND ("
-                                        + unfit
-                                        + ")")
-                        .stream()
-                        .map(
-                                part ->
-                                        "ALTER TABLE "
-                                                + part.part()
-                                                + " REPLICA IDENTITY "
-                                                + (deferrable ? "FULL" : "DEFAULT"))
+    Map<TableRef, List<String>> loggingRows(List<SourceTable> tables) throws SQLException {
+        List<TableRef> all = tables.stream().map(SourceTable::ref).toList();
+        List<TableRef> whole =
+                Stream.concat(
+                                find(all, "SELECT '' WHERE " + DEFERRABLE).stream()
+                                        .map(Finding::table),
+                                tables.stream()
+                                        .filter(table -> table.key().isEmpty())
+                                        .map(SourceTable::ref))
                         .toList();
-        Optional<Finding> obstacle =
-                statements.isEmpty() || !deferrable
-                        ? Optional.empty()
-                        : find(List.of(table), PARTIAL_PUBLICATIONS.formatted(capture.logName()))
-                                .stream()
-                                .findFirst();
-        if (obstacle.isPresent()) {
+        Map<TableRef, List<String>> statements = new LinkedHashMap<>();
+        setIdentity(whole, "relreplident <> 'f'", "FULL", statements);
+        for (Finding other :
+                find(
+                        List.copyOf(statements.keySet()),
+                        PARTIAL_PUBLICATIONS.formatted(capture.logName()))) {
             throw unsafe(
-                    "the key of %s is deferrable, so the log must hold its whole rows. But then PostgreSQL would fail its updates and deletes, since the publication %s has a column list or leaves out generated columns"
-                            .formatted(table, obstacle.get().part()));
+                    "the key of %s is deferrable or missing, so the log must hold its whole rows. But then PostgreSQL would fail its updates and deletes, since the publication %s has a column list or leaves out generated columns"
+                            .formatted(other.table(), other.part()));
         }
+        for (Finding virtual :
+                find(
+                        whole,
+                        "SELECT attname FROM pg_attribute WHERE attrelid = root AND attgenerated ="
+                                + " 'v' AND NOT attisdropped")) {
+            throw capture.refusal(
+                    "table %s has no key and the virtual column '%s', so PostgreSQL fails its updates and deletes while it is published. Give it a primary key."
+                            .formatted(virtual.table(), virtual.part()));
+        }
+        setIdentity(
+                all.stream().filter(table -> !whole.contains(table)).toList(),
+                FAILS_WRITES
+                        + " OR relreplident = 'i' AND NOT EXISTS (SELECT FROM pg_index WHERE"
+                        + " indrelid = c.oid AND indisprimary AND indisreplident)",
+                "DEFAULT",
+                statements);
         return statements;
+    }
+
+    private void setIdentity(
+            List<TableRef> tables,
+            String unfit,
+            String identity,
+            Map<TableRef, List<String>> statements)
+            throws SQLException {
+        for (Finding part :
+                find(
+                        tables,
+                        "SELECT format('%I.%I', nspname, relname) FROM "
+                                + TREE
+                                + " AND ("
+                                + unfit
+                                + ")")) {
+            statements
+                    .computeIfAbsent(part.table(), unused -> new ArrayList<>())
+                    .add("ALTER TABLE " + part.part() + " REPLICA IDENTITY " + identity);
+        }
     }
 
     /** Runs a query for each table, which it knows as {@code root}, all in one round trip. */
     List<Finding> find(List<TableRef> tables, String query) throws SQLException {
-        return Sql.list(
-                connection,
-                "SELECT place, part FROM unnest(?::text[]) WITH ORDINALITY given(name, place),"
-                        + " to_regclass(name) root, LATERAL ("
-                        + query
-                        + ") finding(part) ORDER BY 1, 2",
-                row -> new Finding(tables.get(row.getInt(1) - 1), row.getString(2)),
-                (Object) tables.stream().map(this::sql).toArray(String[]::new));
+        return tables.isEmpty()
+                ? List.of()
+                : Sql.list(
+                        connection,
+                        "SELECT place, part FROM unnest(?::text[]) WITH ORDINALITY given(name,"
+                                + " place), to_regclass(name) root, LATERAL ("
+                                + query
+                                + ") finding(part) ORDER BY 1, 2",
+                        row -> new Finding(tables.get(row.getInt(1) - 1), row.getString(2)),
+                        (Object) tables.stream().map(this::sql).toArray(String[]::new));
     }
 
     /** Refuses what keeps changes out of the log. */

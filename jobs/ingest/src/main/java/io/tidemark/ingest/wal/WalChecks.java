@@ -11,6 +11,7 @@ import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 
 /** Checks that tables can be read from the log, and names the statement that fixes each fault. */
 public final class WalChecks {
@@ -56,43 +57,49 @@ public final class WalChecks {
     }
 
     public List<SourceTable> tables() throws SQLException {
-        List<TableRef> found = checks.find();
-        found.forEach(checks::demandPlainName);
+        checks.find().forEach(checks::demandPlainName);
         List<SourceTable> tables = checks.checkAll();
-        PublishableTables publishable = new PublishableTables(capture, connection);
-        publishable.check(found);
         for (SourceTable table : tables) {
             if (capture.startup() != StartupMode.LATEST) {
                 checks.demandAllRows(table.ref());
             }
             checkColumns(table);
-            List<String> fixes = publishable.loggingKeys(table.ref());
-            if (!fixes.isEmpty()) {
-                throw capture.refusal(
-                        "the log does not say which row of %s a change is for. Run %s;"
-                                .formatted(table.ref(), String.join("; ", fixes)));
-            }
+        }
+        check(tables);
+        return tables;
+    }
+
+    /** Checks that they are published, or can be. It takes a few queries, however many they are. */
+    public void check(List<SourceTable> tables) throws SQLException {
+        List<TableRef> found = tables.stream().map(SourceTable::ref).toList();
+        PublishableTables publishable = new PublishableTables(capture, connection);
+        publishable.check(found);
+        for (Map.Entry<TableRef, List<String>> fixes : publishable.loggingRows(tables).entrySet()) {
+            throw capture.refusal(
+                    "the log does not say which row of %s a change is for. Run %s;"
+                            .formatted(fixes.getKey(), String.join("; ", fixes.getValue())));
         }
         Publication publication = new Publication(capture, connection);
         publication.check(found);
-        List<String> publishing = publication.publishing(found);
-        for (TableRef table : publication.unpublished(found)) {
-            checks.demand(
-                    "the user may not publish "
-                            + table
-                            + ". As its owner, run "
-                            + String.join("; ", publishing)
-                            + ";",
-                    """
-                    SELECT pg_has_role(relowner, 'usage') AND NOT pg_is_in_recovery() AND coalesce(
-                      (SELECT pg_has_role(pubowner, 'usage') FROM pg_publication WHERE pubname = ?),
-                      has_database_privilege(current_database(), 'CREATE'))
-                    FROM pg_class WHERE oid = to_regclass(?)
-                    """,
-                    capture.logName(),
-                    capture.dialect().sql(table));
+        for (PublishableTables.Finding foreign :
+                publishable.find(
+                        publication.unpublished(found),
+                        """
+                        SELECT '' FROM pg_class WHERE oid = root AND NOT (pg_has_role(relowner, 'usage') AND NOT pg_is_in_recovery()
+                          AND coalesce((SELECT pg_has_role(pubowner, 'usage') FROM pg_publication WHERE pubname = '%s'),
+                            has_database_privilege(current_database(), 'CREATE')))
+                        """
+                                .formatted(capture.logName()))) {
+            throw capture.refusal(
+                    "the user may not publish %s. As its owner, run %s;"
+                                    .formatted(
+                                            foreign.table(),
+                                            String.join("; ", publication.publishing(found)))
+                            + (capture.mirror() == null
+                                    ? ""
+                                    : " 'tidemark capture install --print' gives the statements for"
+                                            + " all tables."));
         }
-        return tables;
     }
 
     /** Otherwise the job would make its slot, and then try for ever to read it. */

@@ -92,6 +92,17 @@ class TransactionsTest {
         }
 
         @Override
+        public @Nullable CaptureSpec tableIn(CaptureSpec database, TableRef table) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void altered(
+                CaptureSpec database, TableRef table, Map<String, String> newNames, long offset) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public void endBatch() {
             checkpoints.add(new Saved(progress, sent.size()));
         }
@@ -183,7 +194,8 @@ class TransactionsTest {
     private static LogNote change(String op, String table, int id, int v) {
         List<String> row = List.of(String.valueOf(id), String.valueOf(v));
         return new TupleChange(
-                new TupleChange.Relation(new TableRef("public", table), List.of("id", "v")),
+                new TupleChange.Relation(
+                        new TableRef("public", table), List.of("id", "v"), List.of("int4", "int4")),
                 1,
                 1,
                 false,

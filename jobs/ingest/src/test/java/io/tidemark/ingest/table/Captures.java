@@ -38,7 +38,9 @@ public final class Captures {
                 table,
                 "job",
                 null,
-                DroppedPartitions.KEEP);
+                DroppedPartitions.KEEP,
+                null,
+                null);
     }
 
     /** As a query finds them. A row without a value is gone. */

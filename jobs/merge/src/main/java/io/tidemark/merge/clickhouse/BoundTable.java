@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.DeletePolicy;
+import io.tidemark.merge.table.Membership;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
@@ -27,14 +29,19 @@ final class BoundTable {
     private final ColumnMapping mapping;
     private final List<TargetColumn> columns = new ArrayList<>();
     private final List<ValueType> types;
+    private final List<Integer> keyPlaces;
     private final Map<OwnColumn, Integer> places = new EnumMap<>(OwnColumn.class);
     private final int deletedPlace;
+
+    /** From here on stand the columns that a mirror's source has dropped. */
+    private final int firstCarried;
 
     BoundTable(MergeTarget target, ClickHouseTable found, ColumnMapping mapping, TypeNames names) {
         this.target = target;
         this.found = found;
         this.mapping = mapping;
         mapping.copied().forEach(copy -> columns.add(copy.column()));
+        this.keyPlaces = mapping.key().stream().map(mapping.copied()::indexOf).toList();
         for (OwnColumn own : mapping.computed().keySet()) {
             places.put(own, columns.size());
             columns.add(mapping.column(own));
@@ -43,6 +50,22 @@ final class BoundTable {
                 deleteMarker(target, found.layout(), columns).filter(column -> found.keepsAnyRow());
         this.deletedPlace = marker.isPresent() ? columns.size() : -1;
         marker.ifPresent(columns::add);
+        this.firstCarried = columns.size();
+        Membership membership = target.membership();
+        if (membership != null && target.strategy() != MergeStrategy.APPEND) {
+            found.layout().columns().stream()
+                    .filter(
+                            column ->
+                                    !columns.contains(column)
+                                            && !column.computed()
+                                            && !membership.newestColumns().contains(column.name()))
+                    .filter(
+                            column ->
+                                    SortingKey.isNullable(column)
+                                            && names.find(column.type()).isPresent())
+                    .toList()
+                    .forEach(columns::add);
+        }
         this.types =
                 columns.stream()
                         .map(column -> names.find(column.type()).orElseThrow().type())
@@ -56,7 +79,11 @@ final class BoundTable {
     static Optional<TargetColumn> deleteMarker(
             MergeTarget target, TargetLayout layout, List<TargetColumn> written) {
         return layout.find(EngineFit.IS_DELETED)
-                .filter(column -> target.strategy() == MergeStrategy.UPSERT)
+                .filter(
+                        column ->
+                                target.strategy() == MergeStrategy.UPSERT
+                                        && !target.isMember()
+                                        && target.deletes() != DeletePolicy.MARK)
                 .filter(column -> column.type().equals("UInt8") && !column.computed())
                 .filter(column -> !written.contains(column));
     }
@@ -144,6 +171,19 @@ final class BoundTable {
         return row.get(requireNonNull(places.get(own)));
     }
 
+    /**
+     * Rows are written whole, so what no change has a value for must be taken from the row before.
+     */
+    boolean carriesColumns() {
+        return firstCarried < columns.size();
+    }
+
+    void carry(List<@Nullable Object> stored, List<@Nullable Object> row) {
+        for (int place = firstCarried; place < columns.size(); place++) {
+            row.set(place, stored.get(place));
+        }
+    }
+
     boolean marksDeletes() {
         return deletedPlace >= 0;
     }
@@ -166,7 +206,7 @@ final class BoundTable {
 
     List<@Nullable Object> keyOf(List<@Nullable Object> row) {
         List<@Nullable Object> key = new ArrayList<>(mapping.key().size());
-        mapping.key().forEach(copy -> key.add(row.get(copy.position())));
+        keyPlaces.forEach(place -> key.add(row.get(place)));
         return key;
     }
 
@@ -194,7 +234,7 @@ final class BoundTable {
     }
 
     List<ValueType> keyTypes() {
-        return mapping.key().stream().map(copy -> types.get(copy.position())).toList();
+        return keyPlaces.stream().map(types::get).toList();
     }
 
     String keyAliases() {

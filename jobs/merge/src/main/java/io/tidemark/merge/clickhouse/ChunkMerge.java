@@ -2,6 +2,7 @@ package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.change.MirrorEvent;
 import io.tidemark.common.error.Causes;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.MergeStrategy;
@@ -78,8 +79,14 @@ final class ChunkMerge {
     private void mergeKeys(Map<List<@Nullable Object>, List<Fit>> byKey, StoredRows stored)
             throws SQLException {
         boolean versioned = table.mapping().version() != null;
-        if (strategy == MergeStrategy.UPSERT && !versioned) {
-            byKey.forEach((key, changes) -> upsert(key, changes, null));
+        boolean marks =
+                table.has(OwnColumn.DELETED_AT)
+                        && byKey.values().stream()
+                                .anyMatch(
+                                        changes ->
+                                                changes.get(changes.size() - 1).change.deleted());
+        if (strategy == MergeStrategy.UPSERT && !versioned && !marks && !table.carriesColumns()) {
+            byKey.forEach((key, changes) -> upsert(key, changes, null, null));
             return;
         }
         stored.choose(byKey.keySet());
@@ -96,10 +103,15 @@ final class ChunkMerge {
                     Object storedVersion = row == null ? null : table.versionOf(row);
                     RowVersion held = new RowVersion(buried.get(key), storedVersion);
                     List<Fit> applied = versioned ? admit(key, changes, held) : changes;
+                    if (row != null) {
+                        applied.stream()
+                                .takeWhile(fit -> !fit.change.deleted())
+                                .forEach(fit -> table.carry(row, fit.row));
+                    }
                     if (strategy == MergeStrategy.SNAPSHOT) {
                         snapshot(applied, row);
                     } else if (!applied.isEmpty()) {
-                        upsert(key, applied, held.highest());
+                        upsert(key, applied, held.highest(), row);
                     }
                 });
     }
@@ -120,14 +132,38 @@ final class ChunkMerge {
         return applied;
     }
 
-    private void upsert(List<@Nullable Object> key, List<Fit> changes, @Nullable Object highest) {
+    private void upsert(
+            List<@Nullable Object> key,
+            List<Fit> changes,
+            @Nullable Object highest,
+            @Nullable List<@Nullable Object> stored) {
         Fit last = changes.get(changes.size() - 1);
         if (!last.change.deleted()) {
             inserts.add(last.row);
+        } else if (table.has(OwnColumn.DELETED_AT)
+                && !last.change.operation().equals(MirrorEvent.Operation.REPLACE.letter())) {
+            mark(changes, stored);
         } else if (table.marksDeletes()) {
             inserts.add(table.marker(last.row, highest));
         } else {
             deletedKeys.add(key);
+        }
+    }
+
+    /** The row keeps the values that it had last, and the time of its first delete since. */
+    private void mark(List<Fit> changes, @Nullable List<@Nullable Object> stored) {
+        List<@Nullable Object> row = stored;
+        for (Fit fit : changes) {
+            row = fit.change.deleted() ? row : fit.row;
+        }
+        StagedChange delete = changes.get(changes.size() - 1).change;
+        try {
+            if (row != null && table.get(row, OwnColumn.DELETED_AT) == null) {
+                table.setTime(row, OwnColumn.DELETED_AT, 1000 * delete.changedMs());
+                inserts.add(row);
+            }
+        } catch (UnfitValue e) {
+            refused.add(delete.refused(Causes.describe(e)));
         }
     }
 
@@ -146,8 +182,7 @@ final class ChunkMerge {
         boolean openIsStored = true;
         for (Fit fit : changes) {
             StagedChange change = fit.change;
-            long changedMs = change.commitMs() != 0 ? change.commitMs() : change.processMs();
-            long begins = Math.max(micros + 1, 1000 * changedMs);
+            long begins = Math.max(micros + 1, 1000 * change.changedMs());
             try {
                 table.setTime(fit.row, OwnColumn.VALID_FROM, begins);
                 if (open != null) {

@@ -6,7 +6,6 @@ import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
 import java.io.IOException;
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -80,9 +80,9 @@ record ClickHouseContents(MergeTarget target, ClickHouseSession session, TargetL
     }
 
     private String isCurrent() {
-        if (target.strategy() == MergeStrategy.SNAPSHOT) {
-            return session.quote(ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO))
-                    + " IS NULL";
+        Optional<String> end = ColumnMapping.of(target, layout).endOfRow();
+        if (end.isPresent()) {
+            return session.quote(end.get()) + " IS NULL";
         }
         return BoundTable.deleteMarker(target, layout, columns())
                 .map(marker -> session.quote(marker.name()) + " = 0")

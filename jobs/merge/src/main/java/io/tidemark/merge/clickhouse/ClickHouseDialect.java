@@ -6,6 +6,7 @@ import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetSchema;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetLayout;
@@ -28,13 +29,23 @@ public record ClickHouseDialect(MergeTarget target) implements TargetDialect {
     @Override
     public StageWriter openStage() throws SQLException {
         ClickHouseSetup setup = new ClickHouseSetup(target);
-        setup.ensureStage();
-        return new StageRows(setup.session(), setup.tables().stage(), target.columns());
+        if (!target.isMember()) {
+            setup.ensureStage();
+        }
+        return new StageRows(setup.session(), setup.tables().stage(), target.stagedColumns());
     }
 
     @Override
     public TargetStore openStore() throws SQLException {
-        return new ClickHouseStore(target, new ClickHouseSetup(target));
+        ClickHouseSetup setup = new ClickHouseSetup(target);
+        BoundTable table = setup.createWhatIsMissing();
+        return new ClickHouseStore(
+                target, setup, table, new Fence(target, setup.tables(), setup.session()));
+    }
+
+    @Override
+    public TargetSchema openSchema() throws SQLException {
+        return new ClickHouseSchema(new ClickHouseSetup(target));
     }
 
     @Override

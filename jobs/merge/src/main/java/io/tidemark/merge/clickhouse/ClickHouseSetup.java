@@ -42,21 +42,33 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                 new ClickHouseSession(
                         http.withSettings(PinnedSettings.of(new ClickHouseSession(http), target)));
         String database = target.databaseName();
-        this.tables =
-                new OwnTables(new TableName(database, target.table().table()), target.writer());
+        this.tables = OwnTables.of(new TableName(database, target.table().table()), target);
         List<@Nullable String> server = session.query("SELECT timezone(), version()").get(0);
         int release = Integer.parseInt(requireNonNull(server.get(1)).split("\\.", 2)[0]);
         this.types =
                 new TypeNames(ZoneId.of(requireNonNull(server.get(0))), release >= MODERN_SINCE);
         List<List<@Nullable String>> engines =
                 session.query("SELECT engine FROM system.databases WHERE name = ?", database);
-        if (engines.isEmpty()) {
+        if (engines.isEmpty() && !target.isMirror()) {
             throw target.refusal(
                     "there is no database %s that the user may see. Run CREATE DATABASE %s; or"
                             + " grant the user its tables.",
                     database, session.quote(database));
         }
-        this.databaseEngine = requireNonNull(engines.get(0).get(0));
+        this.databaseEngine = engines.isEmpty() ? "" : requireNonNull(engines.get(0).get(0));
+    }
+
+    /** For a table of a mirror, with no question to the server. */
+    ClickHouseSetup(ClickHouseSetup mirror, MergeTarget member) {
+        this.target = member;
+        this.session = mirror.session;
+        this.tables = OwnTables.of(member.table(), member);
+        this.types = mirror.types;
+        this.databaseEngine = mirror.databaseEngine;
+    }
+
+    TypeNames types() {
+        return types;
     }
 
     ClickHouseSession session() {
@@ -82,6 +94,15 @@ final class ClickHouseSetup implements TargetFit.Remedies {
 
     /** Returns the target's layout afterwards. */
     BoundTable createWhatIsMissing() throws SQLException {
+        BoundTable table =
+                target.isMirror() ? bind(ClickHouseTable.none(tables.target())) : ensureTarget();
+        if (!target.isMember()) {
+            ensureOwnTables(table);
+        }
+        return table;
+    }
+
+    private BoundTable ensureTarget() throws SQLException {
         TableName name = tables.target();
         copyOf(name, session).finishRename();
         if (describe(name).isEmpty()) {
@@ -96,7 +117,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
                             ? "(" + session.quoteAll(target.tableKey()) + ")"
                             : OwnColumn.LOAD_VERSION.columnName();
             List<String> columns = target.allColumns().stream().map(this::definition).toList();
-            create(name, TargetLayout.CREATED, columns, engine + "() ORDER BY " + order);
+            create(name, target.comment(), columns, engine + "() ORDER BY " + order);
         }
         List<String> additions = additionsTo(describe(name).orElseThrow());
         for (String addition : additions) {
@@ -112,6 +133,20 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             execute(
                     "CREATE VIEW IF NOT EXISTS %s AS SELECT * FROM %s FINAL WHERE %s IS NULL"
                             .formatted(view, session.name(name), validTo));
+        }
+        return table;
+    }
+
+    private void ensureOwnTables(BoundTable table) throws SQLException {
+        if (target.isMirror()) {
+            ensure(
+                    tables.stops(),
+                    "mirror, load_version",
+                    "mirror String",
+                    "target String",
+                    "load_version Int64",
+                    "cause String",
+                    "noted_at DateTime");
         }
         ensure(
                 tables.ledger(),
@@ -152,7 +187,6 @@ final class ClickHouseSetup implements TargetFit.Remedies {
             ensure(tables.tombstones(), table.comparableAliases(), columns.toArray(String[]::new));
         }
         ensureStage();
-        return table;
     }
 
     TableCopy copyOf(TableName table, ClickHouseSession writer) {
@@ -222,7 +256,7 @@ final class ClickHouseSetup implements TargetFit.Remedies {
         return TargetFit.check(engine.withEngineVersion(), layout, this);
     }
 
-    private BoundTable bind(ClickHouseTable table) {
+    BoundTable bind(ClickHouseTable table) {
         EngineFit engine = new EngineFit(target, table, types);
         ColumnMapping mapping = ColumnMapping.of(engine.withEngineVersion(), table.layout());
         engine.checkColumns(mapping);

@@ -38,14 +38,14 @@ final class ClickHouseStore implements TargetStore {
     private BoundTable table;
     private StoredRows stored;
 
-    ClickHouseStore(MergeTarget target, ClickHouseSetup setup) throws SQLException {
+    ClickHouseStore(MergeTarget target, ClickHouseSetup setup, BoundTable table, Fence fence) {
         this.target = target;
         this.setup = setup;
         this.tables = setup.tables();
-        this.table = setup.createWhatIsMissing();
-        this.fence = new Fence(target, tables, setup.session());
+        this.table = table;
+        this.fence = fence;
         this.session = fence.session();
-        this.stage = new StageRows(session, tables.stage(), target.columns());
+        this.stage = new StageRows(session, tables.stage(), target.stagedColumns());
         this.stored = new StoredRows(target, session, tables, table);
     }
 
@@ -57,6 +57,24 @@ final class ClickHouseStore implements TargetStore {
     @Override
     public TargetSession session() {
         return session;
+    }
+
+    @Override
+    public TargetStore member(MergeTarget member, boolean setsUp) throws SQLException {
+        ClickHouseSetup own = new ClickHouseSetup(setup, member);
+        ClickHouseStore store =
+                new ClickHouseStore(
+                        member,
+                        own,
+                        setsUp
+                                ? own.createWhatIsMissing()
+                                : own.bind(own.describe(member.table()).orElseThrow()),
+                        fence);
+        if (setsUp) {
+            new Mutations(session, member.table()).await();
+            store.fitOwnTablesToKey();
+        }
+        return store;
     }
 
     @Override
@@ -123,9 +141,12 @@ final class ClickHouseStore implements TargetStore {
 
     @Override
     public void begin() throws SQLException {
-        fence.check();
+        if (!target.isMember()) {
+            fence.check();
+        }
         // RowBinary names no types, so the server would misread rows of the old ones.
-        if (!setup.describe(tables.target()).equals(Optional.of(table.found()))) {
+        if (!target.isMirror()
+                && !setup.describe(tables.target()).equals(Optional.of(table.found()))) {
             throw new SQLException("table " + tables.target() + " was altered or dropped");
         }
     }
@@ -175,8 +196,10 @@ final class ClickHouseStore implements TargetStore {
     @Override
     public void prune() throws SQLException {
         stored.prune();
-        new Inbox(session).dropAbandoned(tables.target());
-        fence.forgetOlder();
+        if (!target.isMember()) {
+            new Inbox(session).dropAbandoned(tables.target());
+            fence.forgetOlder();
+        }
     }
 
     @Override

@@ -72,6 +72,12 @@ record ClickHouseTable(
                         definition.tokens().contains("CHECK")));
     }
 
+    /** Stands for the tables of a mirror. */
+    static ClickHouseTable none(TableName mirror) {
+        return new ClickHouseTable(
+                TargetLayout.none(mirror), "", List.of(), Set.of(), Set.of(), List.of(), false);
+    }
+
     /** Whether it takes and keeps a row whatever its values, as the marker of a delete needs. */
     boolean keepsAnyRow() {
         return expiry.isEmpty() && !constrained;

@@ -47,7 +47,7 @@ final class StoredRows {
                 " IN (SELECT %s FROM %s)"
                         .formatted(table.comparableAliases(), session.name(keyTable));
         this.isChosen = "(" + table.comparableKey() + ")" + chosenKeys;
-        this.snapshot = target.strategy() == MergeStrategy.SNAPSHOT;
+        this.snapshot = table.has(OwnColumn.VALID_TO);
     }
 
     /** No mutation may be running, since it would read the table. */

@@ -1,7 +1,6 @@
 package io.tidemark.merge.clickhouse;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
@@ -14,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Lets key columns hold NULL. ClickHouse alters no column of a sorting key, so a copy takes the
+ * Alters what ClickHouse does not, such as a column of the sorting key. For that, a copy takes the
  * table's place. Until then the table is untouched, and a copy that is cut short begins again.
  */
 record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
@@ -44,35 +43,70 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
 
     /** No one else may be writing the table. */
     void allowNull(ClickHouseTable table, Set<String> columns) throws SQLException {
+        alter(
+                table,
+                columns.stream()
+                        .map(
+                                column ->
+                                        "MODIFY COLUMN %s %s"
+                                                .formatted(
+                                                        session.quote(column),
+                                                        SortingKey.nullable(
+                                                                table.layout()
+                                                                        .find(column)
+                                                                        .orElseThrow()
+                                                                        .type())))
+                        .toList(),
+                Map.of());
+    }
+
+    /**
+     * The same holds for this.
+     *
+     * @param newNames of the columns that the commands replace, by their old ones
+     */
+    void alter(ClickHouseTable table, List<String> commands, Map<String, String> newNames)
+            throws SQLException {
         TableName shape = name.sibling(ResourceNames.of("shape", name.table()));
         session.drop(replaced());
         session.drop(copy());
         session.drop(shape);
         // By way of an unsorted table, the copy keeps whatever its owner has added.
         create(shape, name, "MergeTree() ORDER BY tuple()");
-        for (String column : columns) {
-            String type = SortingKey.nullable(table.layout().find(column).orElseThrow().type());
-            session.execute(
-                    "ALTER TABLE %s MODIFY COLUMN %s %s"
-                            .formatted(session.name(shape), session.quote(column), type));
+        for (String command : commands) {
+            session.execute("ALTER TABLE " + session.name(shape) + " " + command);
         }
         ClickHouseTable altered = ClickHouseTable.describe(session, shape, types).orElseThrow();
         List<TargetColumn> key =
                 keyOf(table).stream()
-                        .map(column -> altered.layout().find(column).orElseThrow())
+                        .map(
+                                column ->
+                                        altered.layout()
+                                                .find(newNames.getOrDefault(column, column))
+                                                .orElseThrow())
                         .toList();
         create(copy(), shape, engine(requireNonNull(describeMore().get("engine_full")), key));
         session.drop(shape);
-        String stored =
+        List<String> stored =
                 table.layout().columns().stream()
                         .filter(column -> !column.computed())
-                        .map(column -> session.quote(column.name()))
-                        .collect(joining(", "));
+                        .map(TargetColumn::name)
+                        .toList();
         String original = session.name(name);
         String source = table.engine().equals(EngineFit.REPLACING) ? original + " FINAL" : original;
         session.execute(
-                "INSERT INTO %1$s (%2$s) SELECT %2$s FROM %3$s"
-                        .formatted(session.name(copy()), stored, source));
+                "INSERT INTO %s (%s) SELECT %s FROM %s"
+                        .formatted(
+                                session.name(copy()),
+                                session.quoteAll(
+                                        stored.stream()
+                                                .map(
+                                                        column ->
+                                                                newNames.getOrDefault(
+                                                                        column, column))
+                                                .toList()),
+                                session.quoteAll(stored),
+                                source));
         session.execute(
                 "RENAME TABLE %s TO %s, %s TO %1$s"
                         .formatted(original, session.name(replaced()), session.name(copy())));
@@ -93,12 +127,16 @@ record TableCopy(ClickHouseSession session, TypeNames types, TableName name) {
 
     private String engine(String clause, List<TargetColumn> key) {
         List<String> names = key.stream().map(TargetColumn::name).toList();
-        String order = types.modern() ? session.quoteAll(names) : SortingKey.comparable(names, key);
+        boolean nullable = key.stream().anyMatch(SortingKey::isNullable);
+        String order =
+                types.modern() || !nullable
+                        ? session.quoteAll(names)
+                        : SortingKey.comparable(names, key);
         String sorted =
                 ORDER.matcher(clause)
                         .replaceFirst(Matcher.quoteReplacement(" ORDER BY (" + order + ")"));
         DdlExpression words = DdlExpression.of(clause);
-        if (!types.modern() || words.has(ALLOW_NULLABLE_KEY)) {
+        if (!types.modern() || !nullable || words.has(ALLOW_NULLABLE_KEY)) {
             return sorted;
         }
         return sorted + (words.has("SETTINGS") ? ", " : " SETTINGS ") + ALLOW_NULLABLE_KEY + " = 1";

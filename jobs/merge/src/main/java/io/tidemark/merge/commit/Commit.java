@@ -17,19 +17,14 @@ public record Commit(UUID id, List<StagedBatch> batches) {
 
     void write(ByteWriter out) {
         out.writeText(id.toString()).writeLong(batches.size());
-        batches.forEach(
-                batch ->
-                        out.writeText(batch.attempt().toString())
-                                .writeLong(batch.firstSequence())
-                                .writeLong(batch.rows()));
+        batches.forEach(batch -> batch.write(out));
     }
 
-    static Commit read(ByteReader in) {
+    static Commit read(ByteReader in, boolean ofMirror) {
         UUID id = UUID.fromString(in.readText());
         List<StagedBatch> batches = new ArrayList<>();
         for (int left = in.readInt(); left > 0; left--) {
-            batches.add(
-                    new StagedBatch(UUID.fromString(in.readText()), in.readLong(), in.readLong()));
+            batches.add(StagedBatch.read(in, ofMirror));
         }
         return new Commit(id, batches);
     }

@@ -5,12 +5,13 @@ import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.OwnEpochs;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairRequests;
+import io.tidemark.merge.store.Backlog;
 import io.tidemark.merge.store.CommitLedger;
+import io.tidemark.merge.store.CommitTarget;
 import io.tidemark.merge.store.RejectTable;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.StagedCount;
-import io.tidemark.merge.store.TargetDialect;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
@@ -55,12 +56,12 @@ public final class IdempotentCommitter implements AutoCloseable {
     private long rejectedRows;
     private CommitLedger.@Nullable Entry lastCommitted;
 
-    public IdempotentCommitter(TargetDialect dialect) throws SQLException {
+    public IdempotentCommitter(CommitTarget dialect) throws SQLException {
         this(dialect, null, null);
     }
 
     IdempotentCommitter(
-            TargetDialect dialect, @Nullable Provenance provenance, @Nullable OwnEpochs ownEpochs)
+            CommitTarget dialect, @Nullable Provenance provenance, @Nullable OwnEpochs ownEpochs)
             throws SQLException {
         this.ownEpochs = ownEpochs;
         this.provenance = provenance;
@@ -68,6 +69,10 @@ public final class IdempotentCommitter implements AutoCloseable {
         this.store = dialect.openStore();
         this.ledger = new CommitLedger(store.session(), store.tables());
         this.rejects = new RejectTable(store.session(), store.tables(), target);
+    }
+
+    Backlog backlog() {
+        return store.backlog();
     }
 
     /** This writer's newest commit in the ledger. */
@@ -109,6 +114,7 @@ public final class IdempotentCommitter implements AutoCloseable {
         // job.
         isBehind(known, unconfirmed, replaysIfBehind);
         takeOver();
+        unconfirmed.forEach(commit -> backlog().expect(commit.batches()));
         store.begin();
         lastCommitted = ledger.newest().orElse(null);
         List<Commit> due = unconfirmed;
@@ -178,6 +184,8 @@ public final class IdempotentCommitter implements AutoCloseable {
             if (done.isPresent()) {
                 reached = done.get().version();
                 certain = true;
+                // It is skipped, but a backlog learns from it.
+                due.add(commit);
             } else if (count(commit).rows() == commit.rows()) {
                 due.add(commit);
             } else {
@@ -215,8 +223,17 @@ public final class IdempotentCommitter implements AutoCloseable {
     }
 
     /** Merges a commit into the target, unless the ledger shows that it is there already. */
-    public void commit(Commit commit) throws SQLException {
+    public void commit(Commit offered) throws SQLException {
         long startNs = System.nanoTime();
+        Commit commit =
+                new Commit(
+                        offered.id(),
+                        backlog()
+                                .admit(
+                                        offered.batches(),
+                                        () ->
+                                                ledger.find(offered.id())
+                                                        .map(CommitLedger.Entry::version)));
         // Outside the transaction, since it asks the sources.
         Optional<Provenance.Found> sources =
                 stamped || provenance == null ? Optional.empty() : provenance.find();
@@ -260,10 +277,11 @@ public final class IdempotentCommitter implements AutoCloseable {
         for (StagedBatch batch : commit.batches()) {
             for (StagedBatch chunk : batch.inPartsOf(CHUNK_ROWS)) {
                 List<StagedChange> refused = store.apply(chunk, version);
-                rejects.add(refused, version);
+                store.rejectsOf(chunk, rejects).add(refused, version);
                 rejected += refused.size();
             }
         }
+        backlog().record(version);
         record(commit.id(), version, commit.rows(), rejected);
         for (StagedBatch batch : commit.batches()) {
             store.unstage(batch);

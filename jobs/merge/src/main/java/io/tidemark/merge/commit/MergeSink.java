@@ -7,14 +7,18 @@ import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.connector.SourceStamp;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.KeyedRecord;
+import io.tidemark.merge.dialect.TargetDialects;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.verify.TargetScanner;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -27,11 +31,25 @@ public record MergeSink(
         implements ChangeSink {
     @Override
     public ChangeSink stamping(Provenance recorded) {
-        return new MergeSink(dialect, replaysIfBehind, recorded);
+        // Without a stamp, no later start deletes the rows that were kept.
+        return dialect.target().deletes() == DeletePolicy.IGNORE
+                ? this
+                : new MergeSink(dialect, replaysIfBehind, recorded);
+    }
+
+    @Override
+    public ChangeSink withNativeTypes(Map<String, NativeType> types) {
+        return new MergeSink(
+                TargetDialects.of(dialect.target().withNativeTypes(types)),
+                replaysIfBehind,
+                provenance);
     }
 
     @Override
     public Set<SourceStamp> readStamps() {
+        if (dialect.target().deletes() == DeletePolicy.IGNORE) {
+            return Set.of();
+        }
         try {
             return dialect.readStamp().map(Set::of).orElse(Set.of());
         } catch (SQLException e) {
@@ -80,11 +98,6 @@ public record MergeSink(
                         // keep their order.
                         : new StageOperator<Event>(dialect)
                                 .chainedTo(changes, uid + "/stage", StagedBatch.TYPE);
-        new CommitOperator(dialect, replaysIfBehind, provenance)
-                .after(batches, uid + "/commit", StagedBatch.TYPE)
-                .forceNonParallel()
-                // If it were chained, as it would be at parallelism 1, its state would take the
-                // writers' maximum parallelism and no longer fit after a rescale.
-                .startNewChain();
+        CommitOperator.after(batches, dialect, replaysIfBehind, provenance, uid);
     }
 }

@@ -40,7 +40,7 @@ record Chunk(
     }
 
     private static String stagedColumn(ColumnMapping.Copy copy) {
-        return "s." + Sql.quote(copy.field().getName());
+        return "s." + Sql.quote(copy.staged());
     }
 
     static String keyDefinitions(ColumnMapping mapping) {
@@ -80,12 +80,21 @@ record Chunk(
      * @param deleted which of those to keep: the deletes, or the others
      */
     String oneOfEachKey(String pick, boolean deleted) {
-        String key =
-                IntStream.rangeClosed(1, mapping.key().size())
-                        .mapToObj(String::valueOf)
-                        .collect(joining(", "));
+
         return "SELECT %1$s, %2$s(tidemark_sequence) AS sequence FROM %3$s GROUP BY %4$s HAVING %2$s(tidemark_sequence) = %2$s(CASE WHEN %5$s tidemark_deleted THEN tidemark_sequence END)"
-                .formatted(stagedKeys(), pick, staged(), key, deleted ? "" : "NOT");
+                .formatted(stagedKeys(), pick, staged(), keyPositions(), deleted ? "" : "NOT");
+    }
+
+    /** Selects the last row of each key among those that are no deletes. */
+    String lastWritten() {
+        return "SELECT %s, max(tidemark_sequence) AS sequence FROM %s AND NOT tidemark_deleted GROUP BY %s"
+                .formatted(stagedKeys(), staged(), keyPositions());
+    }
+
+    private String keyPositions() {
+        return IntStream.rangeClosed(1, mapping.key().size())
+                .mapToObj(String::valueOf)
+                .collect(joining(", "));
     }
 
     /** The last row of each key, as {@code s}, unless it is a delete. */
@@ -122,6 +131,7 @@ record Chunk(
                         values.put(name(own), sql.fromMicros("s.tidemark_process_ms * 1000"));
                 case LOAD_TIME -> values.put(name(own), sql.now());
                 case LOAD_VERSION -> values.put(name(own), String.valueOf(version));
+                case DELETED_AT -> values.put(name(own), "NULL");
                 default -> {}
             }
         }

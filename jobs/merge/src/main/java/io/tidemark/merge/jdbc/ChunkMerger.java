@@ -97,7 +97,7 @@ final class ChunkMerger {
     /** Reads only what the rejects show. */
     private List<StagedChange> read(StagedBatch rows, String condition) throws SQLException {
         List<StagedChange> changes = new ArrayList<>();
-        String columns = Sql.quoteAll(dialect.target().columns());
+        String columns = Sql.quoteAll(dialect.target().stagedColumns());
         String query =
                 "SELECT tidemark_sequence, CASE WHEN tidemark_deleted THEN 'd' END, tidemark_refusal, %s FROM %s WHERE %s AND %s"
                         .formatted(columns, tables.stage().sql(), rows.condition(), condition);

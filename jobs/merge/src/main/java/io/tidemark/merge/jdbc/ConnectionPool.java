@@ -1,6 +1,7 @@
 package io.tidemark.merge.jdbc;
 
 import io.tidemark.common.jdbc.Database;
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Deque;
@@ -34,7 +35,11 @@ final class ConnectionPool {
     }
 
     private record Key(
-            String url, @Nullable String username, @Nullable String password, Purpose purpose) {}
+            String url,
+            @Nullable String username,
+            @Nullable String password,
+            Purpose purpose,
+            boolean ofMirror) {}
 
     private static final int CHECK_TIMEOUT_SECONDS = 5;
     private static final Map<Key, ConnectionPool> POOLS = new HashMap<>();
@@ -49,8 +54,15 @@ final class ConnectionPool {
         this.free = new Semaphore(key.purpose.connections, true);
     }
 
-    static ConnectionPool join(Database database, Purpose purpose) {
-        Key key = new Key(database.url(), database.username(), database.password(), purpose);
+    static ConnectionPool join(MergeTarget target, Purpose purpose) {
+        Database database = target.database();
+        Key key =
+                new Key(
+                        database.url(),
+                        database.username(),
+                        database.password(),
+                        purpose,
+                        target.membership() != null);
         synchronized (POOLS) {
             ConnectionPool pool = POOLS.computeIfAbsent(key, ConnectionPool::new);
             pool.users++;
@@ -82,7 +94,7 @@ final class ConnectionPool {
                 }
                 IOUtils.closeQuietly(used);
             }
-            return dialect.catalog().connect(dialect.target().database());
+            return dialect.catalog().connect(dialect.target().database(), key.ofMirror);
         } catch (SQLException | RuntimeException e) {
             free.release();
             throw e;

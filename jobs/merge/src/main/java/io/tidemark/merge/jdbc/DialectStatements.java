@@ -35,6 +35,11 @@ public interface DialectStatements extends Serializable {
 
     List<String> afterCommit();
 
+    /** What a commit then runs if some values have the spelling of their own database. */
+    default List<String> beforeExactValues() {
+        return List.of();
+    }
+
     /** What a commit runs after its first refused row, before it retries in small batches. */
     default List<String> beforeSmallAttempts() {
         return List.of();

@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.RowType;
@@ -25,8 +26,11 @@ public interface JdbcCatalog extends Serializable {
     record OwnTypes(
             String name, String id, String time, String text, String json, String rowNumber) {}
 
-    /** A session whose behaviour does not depend on the server's or the JVM's defaults. */
-    Connection connect(Database database) throws SQLException;
+    /**
+     * A session whose behaviour does not depend on the server's or the JVM's defaults. That of a
+     * mirror takes any value that such a server can hold.
+     */
+    Connection connect(Database database, boolean ofMirror) throws SQLException;
 
     /** Begins a transaction, which can use the temporary tables that these statements create. */
     default void begin(Connection connection, String... temporaryTables) throws SQLException {
@@ -62,7 +66,28 @@ public interface JdbcCatalog extends Serializable {
     /** The type of a column that we create. */
     String type(RowType.RowField column, MergeTarget target);
 
+    /** For the columns that can keep the types of their source, those, by the columns' names. */
+    Map<String, String> nativeTypes(Connection connection, TableName table, MergeTarget target)
+            throws SQLException;
+
+    /** Creates or extends those of them that are no built-in ones, beside the table. */
+    default void createTypes(Connection connection, TableName table, MergeTarget target)
+            throws SQLException {}
+
     OwnTypes ownTypes();
+
+    /**
+     * Ends the definition of a column that {@code SELECT *} should leave out, if that can be had.
+     */
+    default String hidden() {
+        return "";
+    }
+
+    /** Statements that leave no table without its comment, if they run in one transaction. */
+    List<String> create(TableName table, String columns, String comment);
+
+    /** What only a mirror needs. */
+    JdbcAlterations alterations();
 
     /** Quotes a name so that a statement also runs in a session of the user's own. */
     String quoteForUser(String identifier);

@@ -6,9 +6,7 @@ import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.table.ColumnMapping;
-import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
-import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.TargetColumn;
 import io.tidemark.merge.table.TargetLayout;
 import io.tidemark.merge.table.TypeFamily;
@@ -19,6 +17,9 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,10 @@ record JdbcContents(JdbcDialect dialect, TargetLayout layout) implements TargetC
                 Statement statement = session.connection().createStatement()) {
             // Either driver would otherwise hold the whole answer.
             session.begin();
+            session.executeAll(
+                    dialect.target().nativeTypes().isEmpty()
+                            ? List.of()
+                            : dialect.statements().beforeExactValues());
             boolean mysql = dialect.target().database().product() == DatabaseProduct.MYSQL;
             statement.setFetchSize(mysql ? Integer.MIN_VALUE : FETCHED_ROWS);
             try (ResultSet rows = statement.executeQuery(query(columns))) {
@@ -51,24 +56,41 @@ record JdbcContents(JdbcDialect dialect, TargetLayout layout) implements TargetC
 
     private String query(List<TargetColumn> columns) {
         MergeTarget target = dialect.target();
-        String cells = columns.stream().map(JdbcContents::selected).collect(joining(", "));
+        String cells =
+                IntStream.range(0, columns.size())
+                        .mapToObj(
+                                i ->
+                                        selected(
+                                                columns.get(i),
+                                                target.shape().rowType().getTypeAt(i)))
+                        .collect(joining(", "));
         String query = "SELECT " + cells + " FROM " + layout.name().sql();
-        if (target.strategy() != MergeStrategy.SNAPSHOT) {
-            return query;
-        }
-        String validTo = ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO);
-        return query + " WHERE " + Sql.quote(validTo) + " IS NULL";
+        return query
+                + ColumnMapping.of(target, layout)
+                        .endOfRow()
+                        .map(column -> " WHERE " + Sql.quote(column) + " IS NULL")
+                        .orElse("");
     }
 
-    /** MySQL would show a float with only six digits, and bits as bytes. */
-    private static String selected(TargetColumn column) {
+    /**
+     * MySQL would show a float with only six digits, and bits as bytes, and its driver fails on a
+     * time that is none of Java's.
+     */
+    private String selected(TargetColumn column, LogicalType declared) {
         String name = Sql.quote(column.name());
-        if (column.family() != TypeFamily.NUMBER) {
+        if (column.isArray() && declared.is(LogicalTypeRoot.ARRAY)) {
+            return "to_json(" + name + ")";
+        } else if (column.family() == TypeFamily.TIME
+                && dialect.target().database().product() == DatabaseProduct.MYSQL) {
+            return "CAST(" + name + " AS CHAR)";
+        } else if (column.family() != TypeFamily.NUMBER) {
             return name;
         }
         return column.type().startsWith("float")
                 ? name + " + 0e0"
-                : column.type().startsWith("bit") ? name + " + 0" : name;
+                : column.type().startsWith("bit") || column.type().equals("year")
+                        ? name + " + 0"
+                        : name;
     }
 
     private static List<@Nullable String> cells(ResultSet row, List<TargetColumn> columns)

@@ -10,6 +10,7 @@ import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetSchema;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetLayout;
@@ -32,13 +33,23 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
 
     @Override
     public StageWriter openStage() throws SQLException {
-        TableName stage = new OwnTables(setUp().name(), target.writer()).stage();
+        TableName stage =
+                OwnTables.of(target.isMember() ? target.table() : setUp().name(), target).stage();
         return new JdbcStage(this, stage, new JdbcSession(this, Purpose.WRITE));
     }
 
     @Override
     public TargetStore openStore() throws SQLException {
-        return new JdbcStore(this, setUp());
+        return new JdbcStore(this, setUp(), new JdbcSession(this, Purpose.WRITE));
+    }
+
+    @Override
+    public TargetSchema openSchema() throws SQLException {
+        return new JdbcSchema(this);
+    }
+
+    JdbcDialect of(MergeTarget other) {
+        return new JdbcDialect(other, catalog, statements);
     }
 
     @Override
@@ -60,7 +71,7 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
             Connection connection = session.connection();
             Optional<OwnTables> tables =
                     catalog.describe(connection, catalog.locate(connection, target))
-                            .map(found -> new OwnTables(found.name(), target.writer()));
+                            .map(found -> OwnTables.of(found.name(), target));
             return tables.isEmpty() || catalog.describe(connection, tables.get().ledger()).isEmpty()
                     ? Optional.empty()
                     : new CommitLedger(session, tables.get()).stamp();
@@ -87,7 +98,9 @@ public record JdbcDialect(MergeTarget target, JdbcCatalog catalog, DialectStatem
                 throws SQLException {
             MergeTarget target = dialect.target;
             String columns =
-                    Sql.quoteAll(StagedChange.COLUMNS) + ", " + Sql.quoteAll(target.columns());
+                    Sql.quoteAll(StagedChange.COLUMNS)
+                            + ", "
+                            + Sql.quoteAll(target.stagedColumns());
             StagePacks packs = dialect.statements.packs().orElse(null);
             if (packs == null
                     || !PackMerger.merges(target)

@@ -28,7 +28,7 @@ final class JdbcSession implements TargetSession, AutoCloseable {
 
     JdbcSession(JdbcDialect dialect, ConnectionPool.Purpose purpose) {
         this.dialect = dialect;
-        this.pool = ConnectionPool.join(dialect.target().database(), purpose);
+        this.pool = ConnectionPool.join(dialect.target(), purpose);
     }
 
     /** Takes a connection and holds it, if the session has none. */
@@ -127,7 +127,10 @@ final class JdbcSession implements TargetSession, AutoCloseable {
         return "(" + dialect.statements().now() + " - INTERVAL '" + time.toSeconds() + "' SECOND)";
     }
 
-    private void discard() {
+    /**
+     * Closes the connection that it holds, if any, since that may be in the middle of something.
+     */
+    void discard() {
         if (held != null) {
             pool.discard(held);
             held = null;

@@ -38,13 +38,13 @@ final class JdbcStore implements TargetStore {
     private long epoch;
     private boolean hasNullKeys;
 
-    JdbcStore(JdbcDialect dialect, TargetLayout layout) {
+    JdbcStore(JdbcDialect dialect, TargetLayout layout, JdbcSession session) {
         this.dialect = dialect;
         this.target = dialect.target();
         this.sql = dialect.statements();
-        this.tables = new OwnTables(layout.name(), target.writer());
+        this.tables = OwnTables.of(layout.name(), target);
         this.mapping = ColumnMapping.of(target, layout);
-        this.session = new JdbcSession(dialect, ConnectionPool.Purpose.WRITE);
+        this.session = session;
         this.packMerger =
                 sql.packs().map(packs -> new PackMerger(dialect, packs, session, tables, mapping));
     }
@@ -57,6 +57,25 @@ final class JdbcStore implements TargetStore {
     @Override
     public TargetSession session() {
         return session;
+    }
+
+    @Override
+    public TargetStore member(MergeTarget table, boolean setsUp) throws SQLException {
+        JdbcDialect own = dialect.of(table);
+        if (!setsUp) {
+            return new JdbcStore(
+                    own,
+                    session.run(connection -> dialect.catalog().describe(connection, table.table()))
+                            .orElseThrow(),
+                    session);
+        }
+        try {
+            TargetLayout layout = new TableSetup(own, session).createMember();
+            session.release();
+            return new JdbcStore(own, layout, session);
+        } finally {
+            session.discard();
+        }
     }
 
     @Override
@@ -79,6 +98,14 @@ final class JdbcStore implements TargetStore {
     /** Locks the rows of all the target's writers, so that load versions rise in commit order. */
     @Override
     public void begin() throws SQLException {
+        if (target.isMember()) {
+            // Within the transaction of its mirror.
+            session.executeAll(
+                    AppliedChanges.isNeeded(mapping)
+                            ? List.of(AppliedChanges.create(mapping, dialect.catalog()))
+                            : List.of());
+            return;
+        }
         startTransaction();
         String query =
                 "SELECT writer, epoch FROM %s WHERE target = ? ORDER BY writer FOR UPDATE"
@@ -97,6 +124,10 @@ final class JdbcStore implements TargetStore {
             session.begin();
         }
         session.executeAll(sql.beforeCommit());
+        session.executeAll(
+                target.isMirror() || !target.nativeTypes().isEmpty()
+                        ? sql.beforeExactValues()
+                        : List.of());
     }
 
     @Override
@@ -236,7 +267,7 @@ final class JdbcStore implements TargetStore {
 
     @Override
     public void prune() throws SQLException {
-        if (target.strategy() == MergeStrategy.SNAPSHOT) {
+        if (mapping.has(OwnColumn.VALID_TO)) {
             session.delete(
                     tables.target(),
                     name(OwnColumn.VALID_TO) + " < " + session.ago(target.history()));

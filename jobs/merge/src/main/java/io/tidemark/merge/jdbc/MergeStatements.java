@@ -1,5 +1,6 @@
 package io.tidemark.merge.jdbc;
 
+import io.tidemark.common.change.MirrorEvent;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.OwnColumn;
 import java.util.ArrayList;
@@ -22,17 +23,51 @@ final class MergeStatements {
     private static List<String> upsert(Chunk chunk) {
         List<String> statements = new ArrayList<>();
         String gone = chunk.oneOfEachKey("max", true);
-        String kept = chunk.survivors();
+        boolean marks = chunk.mapping().has(OwnColumn.DELETED_AT);
+        // A row that is marked keeps the values that it had last.
+        String kept = marks ? chunk.withRows(chunk.lastWritten()) : chunk.survivors();
         if (chunk.mapping().version() != null) {
             AppliedChanges applied = new AppliedChanges(chunk);
             statements.addAll(applied.statements());
             gone = applied.where("ends IS NULL AND deleted");
-            kept = chunk.withRows(applied.where("ends IS NULL AND NOT deleted"));
+            kept =
+                    chunk.withRows(
+                            marks
+                                    ? "SELECT %1$s, max(sequence) AS sequence FROM (%2$s) a GROUP BY %1$s"
+                                            .formatted(
+                                                    Chunk.keyNames(chunk.mapping()),
+                                                    applied.where("NOT deleted"))
+                                    : applied.where("ends IS NULL AND NOT deleted"));
+        }
+        if (marks) {
+            statements.addAll(chunk.write(kept, true));
+            statements.addAll(mark(chunk, chunk.withRows(gone)));
+            return statements;
         }
         statements.add(
                 chunk.sql().delete(chunk.tables().target(), "(" + gone + ") w", chunk.sameKey()));
         statements.addAll(chunk.write(kept, true));
         return statements;
+    }
+
+    /** A bag's row that only makes way for its new values is no deleted one. */
+    private static List<String> mark(Chunk chunk, String deletes) {
+        DialectStatements sql = chunk.sql();
+        String column = chunk.name(OwnColumn.DELETED_AT);
+        String isReplaced =
+                "s.tidemark_operation = '" + MirrorEvent.Operation.REPLACE.letter() + "'";
+        return List.of(
+                sql.delete(
+                        chunk.tables().target(), deletes, chunk.sameKey() + " AND " + isReplaced),
+                sql.update(
+                        chunk.tables().target(),
+                        Map.of(
+                                column,
+                                sql.fromMicros(
+                                        "1000 * coalesce(nullif(s.tidemark_commit_ms, 0),"
+                                                + " s.tidemark_process_ms)")),
+                        deletes,
+                        chunk.sameKey() + " AND t." + column + " IS NULL"));
     }
 
     /** With a key, the first event that has it stays. */

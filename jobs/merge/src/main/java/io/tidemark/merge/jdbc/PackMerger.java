@@ -4,6 +4,7 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.table.ColumnMapping;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
@@ -45,7 +46,9 @@ final class PackMerger {
 
     /** The other strategies look staged rows up by their numbers. */
     static boolean merges(MergeTarget target) {
-        return target.strategy() == MergeStrategy.UPSERT && target.versionColumn() == null;
+        return target.strategy() == MergeStrategy.UPSERT
+                && target.versionColumn() == null
+                && target.deletes() != DeletePolicy.MARK;
     }
 
     /** False if it has been unpacked instead. */
@@ -85,7 +88,7 @@ final class PackMerger {
                         pack.rows(),
                         NullPattern.none(mapping.key().size()),
                         version);
-        List<String> columns = new ArrayList<>(dialect.target().columns());
+        List<String> columns = new ArrayList<>(dialect.target().stagedColumns());
         columns.add("tidemark_deleted");
         columns.add("tidemark_operation");
         if (mapping.has(OwnColumn.PROCESS_TIME)) {
@@ -116,7 +119,7 @@ final class PackMerger {
     }
 
     private void unpack(StagePacks.Pack pack) throws SQLException {
-        List<String> columns = new ArrayList<>(dialect.target().columns());
+        List<String> columns = new ArrayList<>(dialect.target().stagedColumns());
         columns.addAll(
                 List.of(
                         "tidemark_deleted",

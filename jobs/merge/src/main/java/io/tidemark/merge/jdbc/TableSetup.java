@@ -7,6 +7,7 @@ import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
+import io.tidemark.common.mirror.MirrorColumn;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.ColumnMapping;
@@ -45,7 +46,7 @@ final class TableSetup implements TargetFit.Remedies {
         this.session = session;
         this.packs = dialect.statements().packs();
         this.keys = new TableKeys(catalog, session.connection());
-        this.tables = new OwnTables(catalog.locate(session.connection(), target), target.writer());
+        this.tables = OwnTables.of(catalog.locate(session.connection(), target), target);
     }
 
     void check(Consumer<String> warnings) throws SQLException {
@@ -62,7 +63,15 @@ final class TableSetup implements TargetFit.Remedies {
         // On PostgreSQL, a crash then leaves no table without its comment.
         session.begin();
         awaitLock();
-        TargetLayout layout = ensureTarget();
+        TargetLayout layout =
+                target.isMirror() ? TargetLayout.none(tables.target()) : ensureTarget();
+        if (target.isMirror()) {
+            ensure(
+                    tables.stops(),
+                    OwnTables.FORMAT,
+                    "mirror %1$s, target %1$s, load_version bigint, cause %2$s NOT NULL, noted_at %3$s NOT NULL, PRIMARY KEY (mirror, target, load_version)"
+                            .formatted(types.name(), types.text(), types.time()));
+        }
         ensure(
                 tables.ledger(),
                 OwnTables.FORMAT,
@@ -113,6 +122,15 @@ final class TableSetup implements TargetFit.Remedies {
                                     Chunk.keyNames(mapping)));
         }
         session.connection().commit();
+        return layout;
+    }
+
+    /** For one table of a mirror, which has made our other tables. */
+    TargetLayout createMember() throws SQLException {
+        session.begin();
+        TargetLayout layout = ensureTarget();
+        session.connection().commit();
+        session.connection().setAutoCommit(true);
         return layout;
     }
 
@@ -170,13 +188,17 @@ final class TableSetup implements TargetFit.Remedies {
         if (describe(name).isEmpty()) {
             // The tombstones of an earlier table of this name would keep rows out.
             session.drop(tables.tombstones());
+            catalog.createTypes(session.connection(), name, target);
+            Map<String, String> exact = catalog.nativeTypes(session.connection(), name, target);
             String columns =
-                    target.allColumns().stream().map(this::definition).collect(joining(", "));
+                    target.allColumns().stream()
+                            .map(column -> definition(column, exact))
+                            .collect(joining(", "));
             String key =
                     target.shape().hasKey()
                             ? "PRIMARY KEY (" + Sql.quoteAll(target.tableKey()) + ")"
                             : keys.rowNumber(target.columns());
-            create(name, TargetLayout.CREATED, columns + ", " + key);
+            create(name, target.comment(), columns + ", " + key);
             if (snapshot) {
                 String index =
                         ResourceNames.of("valid_to", name.table(), UUID.randomUUID().toString());
@@ -192,7 +214,10 @@ final class TableSetup implements TargetFit.Remedies {
             ensurePrimaryKey(found);
         }
         session.executeAll(additions);
-        TargetLayout layout = describe(name).orElseThrow();
+        TargetLayout layout =
+                additions.isEmpty() && !found.uniqueKeys().isEmpty()
+                        ? found
+                        : describe(name).orElseThrow();
         if (snapshot && (!additions.isEmpty() || describe(tables.currentView()).isEmpty())) {
             String validTo = Sql.quote(ColumnMapping.of(target, layout).nameOf(OwnColumn.VALID_TO));
             session.execute(
@@ -246,18 +271,21 @@ final class TableSetup implements TargetFit.Remedies {
     }
 
     private void create(TableName table, String comment, String columns) throws SQLException {
-        session.execute(
-                "CREATE TABLE " + table.sql() + " (" + columns + ")" + catalog.tableOptions());
-        session.execute(catalog.comment(table, comment));
+        session.executeAll(catalog.create(table, columns, comment));
     }
 
     private Optional<TargetLayout> describe(TableName table) throws SQLException {
         return catalog.describe(session.connection(), table);
     }
 
-    private String definition(RowType.RowField column) {
-        String constraint = column.getType().isNullable() ? "" : " NOT NULL";
-        return Sql.quote(column.getName()) + " " + catalog.type(column, target) + constraint;
+    private String definition(RowType.RowField column, Map<String, String> exact) {
+        return Sql.quote(column.getName())
+                + " "
+                + exact.getOrDefault(column.getName(), catalog.type(column, target))
+                + (column.getType().isNullable() ? "" : " NOT NULL")
+                + (target.isMember() && column.getName().equals(MirrorColumn.BAG_KEY.name())
+                        ? catalog.hidden()
+                        : "");
     }
 
     @Override

@@ -9,6 +9,8 @@ import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getSc
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
+import io.tidemark.common.mirror.NativeType;
+import io.tidemark.merge.jdbc.JdbcAlterations;
 import io.tidemark.merge.jdbc.JdbcCatalog;
 import io.tidemark.merge.table.ColumnMapping;
 import io.tidemark.merge.table.MergeTarget;
@@ -23,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -41,6 +45,13 @@ public record MySqlCatalog() implements JdbcCatalog {
 
     private static final int MAX_SCALE = 30;
 
+    /** A type may have come through a topic, so it is checked before it goes into a statement. */
+    private static final Pattern NATIVE_TYPE =
+            Pattern.compile(
+                    "(?s)(?<type>(?<name>\\w+)(?:\\((?:[\\d,]|'(?:[^'\\\\]|''|\\\\.)*+')++\\))?(?:"
+                        + " unsigned)?(?: zerofill)?)(?: CHARACTER SET (?<characters>\\w+) COLLATE"
+                        + " \\w+)?");
+
     /** For a database, and for a table. */
     private static final Set<Integer> DENIED = Set.of(1044, 1142);
 
@@ -48,7 +59,7 @@ public record MySqlCatalog() implements JdbcCatalog {
     private static final Set<Integer> IN_FOREIGN_KEY = Set.of(1553, 1832, 1833);
 
     @Override
-    public Connection connect(Database database) throws SQLException {
+    public Connection connect(Database database, boolean ofMirror) throws SQLException {
         Map<String, String> properties =
                 Map.ofEntries(
                         Map.entry("rewriteBatchedStatements", "true"),
@@ -60,10 +71,11 @@ public record MySqlCatalog() implements JdbcCatalog {
             // Without strictness, a value that does not fit would be cut short with only a warning.
             Sql.execute(
                     connection,
-                    "SET sql_mode ="
-                        + " 'ANSI_QUOTES,STRICT_ALL_TABLES,NO_ZERO_DATE,NO_ZERO_IN_DATE,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',"
-                        + " time_zone = '+00:00', max_sort_length = 4096, sort_buffer_size ="
-                        + " 8388608");
+                    "SET sql_mode = 'ANSI_QUOTES,STRICT_ALL_TABLES,%s,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION', time_zone = '+00:00', max_sort_length = 4096, sort_buffer_size = 8388608"
+                            .formatted(
+                                    ofMirror
+                                            ? "ALLOW_INVALID_DATES"
+                                            : "NO_ZERO_DATE,NO_ZERO_IN_DATE"));
             connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
             return connection;
         } catch (SQLException e) {
@@ -78,10 +90,7 @@ public record MySqlCatalog() implements JdbcCatalog {
         TableName table = new TableName(schema, target.table().table());
         Stream.concat(Stream.of(schema, table.table()), target.columns().stream())
                 .forEach(target.database()::requireQuotable);
-        if (!Sql.holds(
-                connection,
-                "SELECT true FROM information_schema.schemata WHERE schema_name = ?",
-                schema)) {
+        if (!alterations().hasSchema(connection, schema)) {
             throw target.refusal(
                     "there is no database %s that the user may see. Run CREATE DATABASE %s; or %s;",
                     schema, quoteForUser(schema), grant(connection, target));
@@ -104,8 +113,7 @@ public record MySqlCatalog() implements JdbcCatalog {
             throws SQLException {
         Object[] name = {requireNonNull(table.schema()), table.table()};
         String ofTable = " WHERE table_schema = ? AND table_name = ? ";
-        String commentQuery = "SELECT table_comment FROM information_schema.tables" + ofTable;
-        Optional<String> comment = Sql.text(connection, commentQuery, name);
+        Optional<String> comment = alterations().comment(connection, table);
         if (comment.isEmpty()) {
             return Optional.empty();
         }
@@ -151,7 +159,9 @@ public record MySqlCatalog() implements JdbcCatalog {
         } else if (type.matches("date|datetime|time|timestamp")) {
             return TypeFamily.TIME;
         }
-        return type.matches(".*binary|.*blob") ? TypeFamily.BINARY : TypeFamily.OTHER;
+        return type.matches(".*binary|.*blob|geom.*|(multi)?(point|linestring|polygon)")
+                ? TypeFamily.BINARY
+                : TypeFamily.OTHER;
     }
 
     @Override
@@ -184,7 +194,8 @@ public record MySqlCatalog() implements JdbcCatalog {
             case BINARY, VARBINARY ->
                     inKey ? "varbinary(" + keyLength(type, target) + ")" : "longblob";
             case DATE -> "date";
-            case TIME_WITHOUT_TIME_ZONE -> "time(3)";
+            case TIME_WITHOUT_TIME_ZONE ->
+                    "time(" + Math.max(3, Math.min(getPrecision(type), MAX_TIME_PRECISION)) + ")";
             // In UTC. MySQL's own timestamp ends in 2038.
             case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
                     "datetime(" + Math.min(getPrecision(type), MAX_TIME_PRECISION) + ")";
@@ -209,6 +220,63 @@ public record MySqlCatalog() implements JdbcCatalog {
                         ? getLength(type)
                         : Integer.MAX_VALUE;
         return Math.min(share, declared == Integer.MAX_VALUE ? MAX_KEY_CHARS : declared);
+    }
+
+    @Override
+    public Map<String, String> nativeTypes(
+            Connection connection, TableName table, MergeTarget target) {
+        Map<String, String> types = new HashMap<>();
+        target.nativeTypes()
+                .forEach(
+                        (column, type) -> {
+                            Matcher parts = NATIVE_TYPE.matcher(type.name());
+                            boolean inKey = target.shape().keyNames().contains(column);
+                            // The catalog has a question mark for each character of a label that
+                            // takes four bytes. A key takes no large type without a prefix.
+                            if (type.product().equals(NativeType.MYSQL)
+                                    && parts.matches()
+                                    && !type.name().contains("?")
+                                    && !(inKey && parts.group("name").matches(".*(text|blob)"))) {
+                                String characters = parts.group("characters");
+                                // Or a heal would write 'A', and then delete it as the old 'a'.
+                                types.put(
+                                        column,
+                                        characters == null || !inKey
+                                                ? type.name()
+                                                : parts.group("type")
+                                                        + " CHARACTER SET "
+                                                        + characters
+                                                        + " COLLATE "
+                                                        + (characters.equals("utf8mb4")
+                                                                ? EXACT
+                                                                : characters + "_bin"));
+                            }
+                        });
+        return types;
+    }
+
+    @Override
+    public String hidden() {
+        return " /*!80023 INVISIBLE */";
+    }
+
+    @Override
+    public List<String> create(TableName table, String columns, String comment) {
+        return List.of(
+                "CREATE TABLE "
+                        + table.sql()
+                        + " ("
+                        + columns
+                        + ")"
+                        + tableOptions()
+                        + " COMMENT '"
+                        + comment
+                        + "'");
+    }
+
+    @Override
+    public JdbcAlterations alterations() {
+        return new MySqlAlterations();
     }
 
     @Override

@@ -12,17 +12,21 @@ import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.OwnColumn;
 import io.tidemark.merge.table.TypeFamily;
 import java.time.Duration;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +49,8 @@ public final class MergeOptions {
                             "What `append` does with an update or a delete. `refuse` stops the job,"
                                 + " `reject` sends the change to the rejects, and `store` keeps it"
                                 + " as a row, in a table without a key. The other strategies refuse"
-                                + " this option.");
+                                + " this option. Default: `refuse`, but `store` in [a whole"
+                                + " database](mirror.md).");
     private static final ConfigOption<Duration> HISTORY =
             ConfigOptions.key("history")
                     .durationType()
@@ -77,7 +82,16 @@ public final class MergeOptions {
                     .defaultValue(true)
                     .withDescription(
                             "Adds the four audit columns below to a table that the job creates, and"
-                                    + " fills them in any table that has them.");
+                                    + " fills them in any table that has them. Default: `true`, but"
+                                    + " `false` in [a whole database](mirror.md).");
+
+    private static final ConfigOption<DeletePolicy> DELETES =
+            ConfigOptions.key("deletes")
+                    .enumType(DeletePolicy.class)
+                    .defaultValue(DeletePolicy.APPLY)
+                    .withDescription(
+                            "What a [delete](#deletes) does. `ignore` keeps the row as it is."
+                                + " `mark` keeps it and sets `deleted_at`, and needs `upsert`.");
 
     public static final List<ConfigOption<?>> ALL =
             List.of(
@@ -86,6 +100,7 @@ public final class MergeOptions {
                     Database.PASSWORD,
                     TableName.OPTION,
                     STRATEGY,
+                    DELETES,
                     UPDATES,
                     Connector.VERSION_COLUMN.withDescription(
                             "A column outside the key that holds the row's [version](#versions). A"
@@ -130,7 +145,10 @@ public final class MergeOptions {
                         Collections.min(List.of(table.get(HISTORY), FOR_EVER)),
                         Collections.min(List.of(table.get(LEDGER_HISTORY), FOR_EVER)),
                         eventTimeColumn(table),
-                        table.get(AUDIT_COLUMNS));
+                        table.get(AUDIT_COLUMNS),
+                        table.get(DELETES),
+                        Map.of(),
+                        null);
         checkNames(table, target);
         return target;
     }
@@ -148,7 +166,37 @@ public final class MergeOptions {
                 FOR_EVER,
                 FOR_EVER,
                 null,
-                false);
+                false,
+                DeletePolicy.APPLY,
+                Map.of(),
+                null);
+    }
+
+    /**
+     * The options that the tables of a whole database get, or one of them. Only its shape is no
+     * real one.
+     */
+    public static MergeTarget templateOf(DeclaredTable table) {
+        for (ConfigOption<String> column : List.of(Connector.VERSION_COLUMN, EVENT_TIME_COLUMN)) {
+            if (table.find(column).isPresent()) {
+                throw table.error(
+                        column.key(),
+                        "the copy of a whole database takes no '%s'. Remove it."
+                                .formatted(column.key()));
+            }
+        }
+        Map<String, String> options = new HashMap<>(Map.of(AUDIT_COLUMNS.key(), "false"));
+        if (table.get(STRATEGY) == MergeStrategy.APPEND) {
+            options.put(UPDATES.key(), AppendUpdates.STORE.toString());
+        }
+        options.putAll(table.options());
+        DeclaredTable all = table.withOptions(options);
+        return targetOf(
+                all.withShape(
+                        new TableShape(
+                                table.shape().name(),
+                                RowType.of(new IntType()),
+                                all.get(UPDATES) == AppendUpdates.STORE ? List.of() : List.of(0))));
     }
 
     private static MergeStrategy strategyOf(DeclaredTable table) {
@@ -169,6 +217,12 @@ public final class MergeOptions {
                     UPDATES.key(),
                     "a row's stored changes would all have its key. Remove the PRIMARY KEY.");
         }
+        if (strategy != MergeStrategy.UPSERT && table.get(DELETES) == DeletePolicy.MARK) {
+            throw table.error(
+                    DELETES.key(),
+                    "'mark' is only for 'upsert', which needs a key. '%s' has its own way to keep a deleted row. Remove 'deletes'."
+                            .formatted(strategy));
+        }
         for (ConfigOption<?> option : List.of(Connector.VERSION_COLUMN, HISTORY)) {
             if (strategy == MergeStrategy.APPEND && table.find(option).isPresent()) {
                 throw table.error(
@@ -185,7 +239,7 @@ public final class MergeOptions {
     private static void checkNames(DeclaredTable table, MergeTarget target) {
         for (OwnColumn own : target.neededColumns()) {
             String fault =
-                    "is one that '" + target.strategy() + "' fills itself. Remove or rename it.";
+                    "is one that '" + target.fillerOf(own) + "' fills itself. Remove or rename it.";
             refuseColumn(table, target, own.columnName(), fault);
         }
         for (String own : StagedChange.COLUMNS) {

@@ -7,6 +7,7 @@ import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.PostgresKeys;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
+import io.tidemark.merge.jdbc.JdbcAlterations;
 import io.tidemark.merge.jdbc.JdbcCatalog;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
@@ -31,7 +32,7 @@ public record PostgresCatalog() implements JdbcCatalog {
     private static final Set<String> ALTER_FORBIDDEN = Set.of("42501", "2BP01", "42P16");
 
     @Override
-    public Connection connect(Database database) throws SQLException {
+    public Connection connect(Database database, boolean ofMirror) throws SQLException {
         // Strings bind to any type, and plans are not cached, since the tables' sizes change.
         Connection connection =
                 database.connect(Map.of("stringtype", "unspecified", "prepareThreshold", "0"));
@@ -69,12 +70,10 @@ public record PostgresCatalog() implements JdbcCatalog {
         String user = Sql.quote(connection.getMetaData().getUserName());
         String schema = existing.orElse(target.table()).schema();
         if (schema == null) {
-            schema =
-                    Sql.text(connection, "SELECT coalesce(current_schema(), 'public')")
-                            .orElseThrow();
+            schema = alterations().defaultSchema(connection);
         }
         TableName table = new TableName(schema, target.table().table());
-        if (!Sql.holds(connection, "SELECT true FROM pg_namespace WHERE nspname = ?", schema)) {
+        if (!alterations().hasSchema(connection, schema)) {
             throw target.refusal(
                     "there is no schema %s. Run CREATE SCHEMA %s;", schema, Sql.quote(schema));
         } else if (!Sql.holds(
@@ -112,10 +111,7 @@ public record PostgresCatalog() implements JdbcCatalog {
     @Override
     public Optional<TargetLayout> describe(Connection connection, TableName table)
             throws SQLException {
-        String commentQuery =
-                "SELECT coalesce(obj_description(oid, 'pg_class'), '') FROM pg_class WHERE oid ="
-                        + " to_regclass(?)";
-        Optional<String> comment = Sql.text(connection, commentQuery, table.sql());
+        Optional<String> comment = alterations().comment(connection, table);
         if (comment.isEmpty()) {
             return Optional.empty();
         }
@@ -174,6 +170,29 @@ public record PostgresCatalog() implements JdbcCatalog {
 
     private static int timePrecision(LogicalType type) {
         return Math.min(getPrecision(type), MAX_TIME_PRECISION);
+    }
+
+    @Override
+    public Map<String, String> nativeTypes(
+            Connection connection, TableName table, MergeTarget target) throws SQLException {
+        return PostgresTypes.of(connection, table, target);
+    }
+
+    @Override
+    public void createTypes(Connection connection, TableName table, MergeTarget target)
+            throws SQLException {
+        PostgresTypes.createEnums(connection, table, target);
+    }
+
+    @Override
+    public List<String> create(TableName table, String columns, String comment) {
+        return List.of(
+                "CREATE TABLE " + table.sql() + " (" + columns + ")", comment(table, comment));
+    }
+
+    @Override
+    public JdbcAlterations alterations() {
+        return new PostgresAlterations();
     }
 
     @Override

@@ -123,7 +123,7 @@ final class PostgresPacks implements StagePacks {
                         .objectNode()
                         .put("version", FORMAT.version())
                         .put("rows", changes.size());
-        Stream.concat(OWN.keySet().stream(), target.columns().stream())
+        Stream.concat(OWN.keySet().stream(), target.stagedColumns().stream())
                 .forEach(header.putArray("columns")::add);
         DataOutputSerializer out = new DataOutputSerializer(1 << 20);
         out.write(BINARY_COPY);

@@ -105,6 +105,11 @@ public record PostgresStatements() implements DialectStatements {
     }
 
     @Override
+    public List<String> beforeExactValues() {
+        return List.of("SET LOCAL lc_monetary = 'C'; SET LOCAL IntervalStyle = 'postgres'");
+    }
+
+    @Override
     public List<String> afterCommit() {
         return List.of();
     }
@@ -123,6 +128,10 @@ public record PostgresStatements() implements DialectStatements {
         if (copy.field().getType().is(LogicalTypeRoot.BOOLEAN)
                 && copy.column().family() == TypeFamily.NUMBER) {
             return "CAST(" + text + " = 'true' AS int)";
+        }
+        if (copy.field().getType().is(LogicalTypeRoot.ARRAY) && copy.column().isArray()) {
+            return "CASE WHEN %1$s IS NOT NULL THEN CAST(ARRAY(SELECT json_array_elements_text(CAST(%1$s AS json))) AS %2$s) END"
+                    .formatted(text, copy.column().type());
         }
         // An index serves only comparisons in its own collation, whatever the stage's is.
         String[] type = copy.column().type().split(" COLLATE ", 2);

@@ -3,20 +3,29 @@ package io.tidemark.merge.store;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.ResourceNames;
+import io.tidemark.merge.table.Membership;
+import io.tidemark.merge.table.MergeTarget;
 
 /**
  * The names of what we keep beside a target, in its schema. Each table has its format's version in
  * a comment.
  *
  * @param target with its schema
+ * @param stageOwner the target's name, or that of the mirror whose stage it shares
  */
-public record OwnTables(TableName target, String writer) {
+public record OwnTables(TableName target, String writer, String stageOwner) {
     /** The format of all these tables but the stage. */
     public static final StoredFormat FORMAT = new StoredFormat("table layout", 1);
 
     public static final StoredFormat STAGE_FORMAT = new StoredFormat("stage layout", 2);
 
     private static final String COMMENT = "tidemark format ";
+
+    public static OwnTables of(TableName found, MergeTarget target) {
+        Membership membership = target.membership();
+        return new OwnTables(
+                found, target.writer(), membership == null ? found.table() : membership.mirror());
+    }
 
     public static String comment(StoredFormat format) {
         return COMMENT + format.version();
@@ -41,8 +50,13 @@ public record OwnTables(TableName target, String writer) {
         return target.sibling("tidemark_rejects");
     }
 
+    /** Only a mirror has it. */
+    public TableName stops() {
+        return target.sibling("tidemark_stops");
+    }
+
     public TableName stage() {
-        return target.sibling(ResourceNames.of("stage", writer, target.table()));
+        return target.sibling(ResourceNames.of("stage", writer, stageOwner));
     }
 
     /** One for all writers of the target. */

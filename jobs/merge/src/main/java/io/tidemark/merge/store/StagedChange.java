@@ -41,6 +41,11 @@ public record StagedChange(
         return values;
     }
 
+    /** When it happened, as far as that is known. */
+    public long changedMs() {
+        return commitMs != 0 ? commitMs : processMs;
+    }
+
     public StagedChange refused(String why) {
         return new StagedChange(sequence, deleted, processMs, commitMs, operation, why, cells);
     }

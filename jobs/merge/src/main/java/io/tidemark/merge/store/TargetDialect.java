@@ -3,14 +3,12 @@ package io.tidemark.merge.store;
 import io.tidemark.common.connector.SourceStamp;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetLayout;
-import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.function.Consumer;
 
 /** One target, in one kind of database. */
-public interface TargetDialect extends Serializable {
-    MergeTarget target();
+public interface TargetDialect extends CommitTarget {
 
     /**
      * The target with the version column that its table has of its own, if the script names none.
@@ -28,7 +26,8 @@ public interface TargetDialect extends Serializable {
      */
     StageWriter openStage() throws SQLException;
 
-    TargetStore openStore() throws SQLException;
+    /** The schema that the target is in, or is to be in. */
+    TargetSchema openSchema() throws SQLException;
 
     /** The table, if it exists. Changes nothing. */
     Optional<TargetLayout> describe() throws SQLException;

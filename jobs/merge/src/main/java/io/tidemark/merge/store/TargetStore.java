@@ -1,5 +1,6 @@
 package io.tidemark.merge.store;
 
+import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -13,6 +14,24 @@ public interface TargetStore extends AutoCloseable {
     OwnTables tables();
 
     TargetSession session();
+
+    default Backlog backlog() {
+        return Backlog.NONE;
+    }
+
+    /** Where the rows of this batch go that the target refuses. */
+    default RejectTable rejectsOf(StagedBatch batch, RejectTable usual) {
+        return usual;
+    }
+
+    /**
+     * The store of one table of this mirror. It writes within this one's transactions, which its
+     * {@link #begin} joins, and it is neither ended nor closed.
+     *
+     * @param setsUp whether to create the table if it is missing, and to refuse one that does not
+     *     fit
+     */
+    TargetStore member(MergeTarget table, boolean setsUp) throws SQLException;
 
     /** The epoch of the instance that took over last, or 0. */
     long newestEpoch() throws SQLException;

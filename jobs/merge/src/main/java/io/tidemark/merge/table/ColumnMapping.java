@@ -6,7 +6,9 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -21,13 +23,31 @@ public record ColumnMapping(
         List<Copy> key,
         @Nullable Copy version,
         Map<OwnColumn, TargetColumn> computed) {
-    /** A column of the table that takes the script's column at a position. */
-    public record Copy(RowType.RowField field, int position, TargetColumn column) {}
+    /**
+     * A column of the table that takes the script's column at a position.
+     *
+     * @param staged what the stage calls that
+     */
+    public record Copy(RowType.RowField field, int position, String staged, TargetColumn column) {}
+
+    /** No column's name has this character. */
+    private static final String NOWHERE = "\0";
+
+    /**
+     * A name for a mirror's column that was dropped before the table got it. Its values are not
+     * written.
+     */
+    public static String nowhere(int id) {
+        return NOWHERE + id;
+    }
 
     public static ColumnMapping of(MergeTarget target, TargetLayout layout) {
         List<Copy> copied = new ArrayList<>();
-        target.columns()
-                .forEach(name -> copied.add(copy(target, name, layout.find(name).orElseThrow())));
+        for (String name : target.isMirror() ? List.<String>of() : target.columns()) {
+            if (!name.startsWith(NOWHERE)) {
+                copied.add(copy(target, name, layout.find(name).orElseThrow()));
+            }
+        }
         Map<OwnColumn, TargetColumn> computed = new EnumMap<>(OwnColumn.class);
         String eventTime = target.eventTimeColumn();
         for (OwnColumn own : target.ownColumns()) {
@@ -41,13 +61,16 @@ public record ColumnMapping(
         String version = target.versionColumn();
         return new ColumnMapping(
                 copied,
-                target.shape().key().stream().map(copied::get).toList(),
+                target.shape().keyNames().stream()
+                        .map(name -> copy(target, name, layout.find(name).orElseThrow()))
+                        .toList(),
                 version == null ? null : copied.get(target.columns().indexOf(version)),
                 computed);
     }
 
     private static Copy copy(MergeTarget target, String from, TargetColumn into) {
-        return new Copy(target.field(from), target.columns().indexOf(from), into);
+        int position = target.columns().indexOf(from);
+        return new Copy(target.field(from), position, target.stagedColumns().get(position), into);
     }
 
     /** The columns that take those of the script. */
@@ -73,6 +96,14 @@ public record ColumnMapping(
 
     public String nameOf(OwnColumn own) {
         return column(own).name();
+    }
+
+    /** The column that is NULL in the current rows, if the table also keeps others. */
+    public Optional<String> endOfRow() {
+        return Stream.of(OwnColumn.VALID_TO, OwnColumn.DELETED_AT)
+                .filter(this::has)
+                .findFirst()
+                .map(this::nameOf);
     }
 
     public boolean has(OwnColumn own) {

@@ -8,11 +8,14 @@ import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.common.jdbc.TableName;
+import io.tidemark.common.mirror.NativeType;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -23,6 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param writer the job's name, which is its identity in the ledger
  * @param history how long replaced versions and tombstones are kept
+ * @param nativeTypes of the columns that come unchanged from a database, by their names
+ * @param membership null unless it is the copy of a whole database, or one of its tables
  */
 public record MergeTarget(
         Database database,
@@ -35,12 +40,41 @@ public record MergeTarget(
         Duration history,
         Duration ledgerHistory,
         @Nullable String eventTimeColumn,
-        boolean auditColumns)
+        boolean auditColumns,
+        DeletePolicy deletes,
+        Map<String, NativeType> nativeTypes,
+        @Nullable Membership membership)
         implements Serializable {
 
     /** The names of the columns that the script declares. */
     public List<String> columns() {
         return shape.rowType().getFieldNames();
+    }
+
+    /** What the stage calls them. The tables of a mirror share its columns, by their places. */
+    public List<String> stagedColumns() {
+        return isMember() ? columnsOfSharedStage(columns().size()) : columns();
+    }
+
+    public static List<String> columnsOfSharedStage(int count) {
+        return IntStream.range(0, count).mapToObj(place -> "c" + place).toList();
+    }
+
+    /**
+     * Whether it is no table, but stands for all those of a mirror. Its columns are their stage's.
+     */
+    public boolean isMirror() {
+        return membership != null && membership.mirror().equals(table.table());
+    }
+
+    /** Whether it is one table of a mirror. */
+    public boolean isMember() {
+        return membership != null && !isMirror();
+    }
+
+    /** The comment of the table, if we create it. */
+    public String comment() {
+        return membership == null ? TargetLayout.CREATED : membership.comment();
     }
 
     /** In MySQL and ClickHouse, the database that holds the table. */
@@ -76,9 +110,16 @@ public record MergeTarget(
                     OwnColumn.LOAD_VERSION);
         } else if (updates == AppendUpdates.STORE) {
             return List.of(OwnColumn.OPERATION, OwnColumn.LOAD_SEQUENCE, OwnColumn.LOAD_VERSION);
+        } else if (deletes == DeletePolicy.MARK) {
+            return List.of(OwnColumn.DELETED_AT);
         }
         // Without transactions, only the load version finds the rows of an unfinished commit.
         return isClickHouse() && duplicatesOnReplay() ? List.of(OwnColumn.LOAD_VERSION) : List.of();
+    }
+
+    /** The option's value for whose sake such a column is needed. */
+    public String fillerOf(OwnColumn own) {
+        return (own == OwnColumn.DELETED_AT ? deletes : strategy).toString();
     }
 
     /** The needed columns, and the audit columns that the script leaves to us. */
@@ -125,7 +166,70 @@ public record MergeTarget(
                 history,
                 ledgerHistory,
                 eventTimeColumn,
-                auditColumns);
+                auditColumns,
+                deletes,
+                nativeTypes,
+                membership);
+    }
+
+    public MergeTarget inSchema(String schema) {
+        return new MergeTarget(
+                database,
+                new TableName(schema, table.table()),
+                shape,
+                writer,
+                strategy,
+                updates,
+                versionColumn,
+                history,
+                ledgerHistory,
+                eventTimeColumn,
+                auditColumns,
+                deletes,
+                nativeTypes,
+                membership);
+    }
+
+    public MergeTarget withNativeTypes(Map<String, NativeType> types) {
+        return new MergeTarget(
+                database,
+                table,
+                shape,
+                writer,
+                strategy,
+                updates,
+                versionColumn,
+                history,
+                ledgerHistory,
+                eventTimeColumn,
+                auditColumns,
+                deletes,
+                types,
+                membership);
+    }
+
+    /** Another table with these options, and with its first timestamp as its event time. */
+    public MergeTarget forTable(
+            String name, TableShape other, Map<String, NativeType> types, Membership in) {
+        return new MergeTarget(
+                database,
+                table.sibling(name),
+                other,
+                writer,
+                strategy,
+                updates,
+                null,
+                history,
+                ledgerHistory,
+                other.rowType().getFields().stream()
+                        .filter(column -> TableShape.isTimestamp(column.getType()))
+                        .map(RowType.RowField::getName)
+                        .findFirst()
+                        .orElse(null),
+                auditColumns,
+                deletes,
+                types,
+                in);
     }
 
     /** An error that stops the job for good. The arguments are those of {@link String#format}. */

@@ -20,7 +20,9 @@ public enum OwnColumn {
     EVENT_TIME,
     PROCESS_TIME,
     LOAD_TIME,
-    LOAD_VERSION;
+    LOAD_VERSION,
+
+    DELETED_AT;
 
     static final List<OwnColumn> AUDIT = List.of(EVENT_TIME, PROCESS_TIME, LOAD_TIME, LOAD_VERSION);
 
@@ -31,7 +33,7 @@ public enum OwnColumn {
     public LogicalType type() {
         return switch (this) {
             case VALID_FROM, PROCESS_TIME, LOAD_TIME -> new LocalZonedTimestampType(false, 6);
-            case VALID_TO -> new LocalZonedTimestampType(true, 6);
+            case VALID_TO, DELETED_AT -> new LocalZonedTimestampType(true, 6);
             case EVENT_TIME -> new TimestampType(true, 6);
             case END_VERSION -> new BigIntType(true);
             case LOAD_SEQUENCE, LOAD_VERSION -> new BigIntType(false);

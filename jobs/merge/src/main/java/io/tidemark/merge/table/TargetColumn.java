@@ -21,4 +21,9 @@ public record TargetColumn(
 
     /** The digits of a date. */
     public static final int NO_TIME = -1;
+
+    /** Only PostgreSQL has such types. */
+    public boolean isArray() {
+        return type.endsWith("[]");
+    }
 }

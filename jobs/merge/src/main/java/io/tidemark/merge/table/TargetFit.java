@@ -35,7 +35,7 @@ public final class TargetFit {
     public static List<String> check(MergeTarget target, TargetLayout table, Remedies remedies) {
         TargetFit fit = new TargetFit(target, table, remedies);
         List<String> additions = fit.checkScriptColumns();
-        fit.checkOwnColumns();
+        additions.addAll(fit.checkOwnColumns());
         fit.checkRequiredColumns();
         if (target.shape().hasKey()) {
             fit.checkKey();
@@ -107,16 +107,19 @@ public final class TargetFit {
         }
     }
 
-    private void checkOwnColumns() {
+    private List<String> checkOwnColumns() {
+        List<String> additions = new ArrayList<>();
         for (OwnColumn own : target.ownColumns()) {
             TargetColumn column = table.find(own.columnName()).orElse(null);
             boolean needed = target.neededColumns().contains(own);
-            if (column == null && needed) {
+            if (column == null && own == OwnColumn.DELETED_AT && table.isOurs()) {
+                additions.add(remedies.addColumn(table.name(), target.field(own)));
+            } else if (column == null && needed) {
                 String remedy = remedies.addColumn(table.name(), target.field(own));
                 throw target.refusal(
                         "table %s has no column '%s', which '%s' fills. Name a new table, or run"
                                 + " %s;",
-                        table.name(), own.columnName(), target.strategy(), remedy);
+                        table.name(), own.columnName(), target.fillerOf(own), remedy);
             } else if (column != null && (column.computed() || !holds(column, own))) {
                 String type = own.type().copy(true).asSummaryString();
                 String remedy = column.computed() ? "Make it a plain column" : "Change its type";
@@ -124,6 +127,7 @@ public final class TargetFit {
                 throw unfit(column, "but we fill it with " + type + ". " + remedy + ending);
             }
         }
+        return additions;
     }
 
     private static boolean holds(TargetColumn column, OwnColumn own) {

@@ -59,7 +59,10 @@ record ComparableText(LogicalType declared, TargetColumn column, DatabaseProduct
                 case BINARY -> text;
             };
         } catch (NumberFormatException | DateTimeException | MalformedException e) {
-            return text;
+            // MySQL has dates and times that are none of Java's.
+            return declared.is(LogicalTypeFamily.DATETIME)
+                    ? text.replaceFirst("Z$", "").replaceFirst("\\.0*$|(\\.\\d*[1-9])0+$", "$1")
+                    : text;
         }
     }
 

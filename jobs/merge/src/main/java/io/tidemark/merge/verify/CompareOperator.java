@@ -77,7 +77,7 @@ public final class CompareOperator extends BaseOperator<Event, Finding> {
         }
         List<Tolerance> tolerances = new ArrayList<>(result.tolerances());
         if (target.updates() != AppendUpdates.REFUSE) {
-            tolerances.add(Tolerance.always("'updates' makes it a log of past changes"));
+            tolerances.add(Tolerance.always(TargetTolerances.LOG));
         }
         return new CompareOperator(dialect, new TargetTolerances(tolerances), result.unrepeatable())
                 .after(

@@ -15,21 +15,36 @@ import org.apache.flink.types.StringValue;
  * @param key the whole row, if the table has no key
  * @param tolerance why the difference is no fault, or empty
  * @param clocks if it is a fault only in a source at rest, the clocks that must stand still
+ * @param table in a mirror, the one that it is about
  */
 public record Finding(
-        Kind kind, String key, String expected, String found, String tolerance, String clocks) {
+        Kind kind,
+        String key,
+        String expected,
+        String found,
+        String tolerance,
+        String clocks,
+        String table) {
     /** How the target's row stands to the recomputed one. */
     public enum Kind {
         EQUAL,
         MISSING,
         EXTRA,
-        DIFFERENT
+        DIFFERENT,
+
+        /** It only names a table, which may be empty. */
+        NO_ROW
     }
 
     public static final TypeInformation<Finding> TYPE =
             new NetworkTypeInfo<>(Finding.class, new FindingSerializer());
 
-    static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "", "");
+    static final Finding EQUAL = new Finding(Kind.EQUAL, "", "", "", "", "", "");
+    static final Finding NO_ROW = new Finding(Kind.NO_ROW, "", "", "", "", "", "");
+
+    public Finding in(String name) {
+        return new Finding(kind, key, expected, found, tolerance, clocks, name);
+    }
 
     private record FindingSerializer() implements NetworkSerializer<Finding> {
         @Override
@@ -41,7 +56,8 @@ public record Finding(
                             finding.expected,
                             finding.found,
                             finding.tolerance,
-                            finding.clocks)) {
+                            finding.clocks,
+                            finding.table)) {
                 StringValue.writeString(part, out);
             }
         }
@@ -50,6 +66,7 @@ public record Finding(
         public Finding read(DataInputView in) throws IOException {
             return new Finding(
                     Kind.valueOf(StringValue.readString(in)),
+                    StringValue.readString(in),
                     StringValue.readString(in),
                     StringValue.readString(in),
                     StringValue.readString(in),

@@ -120,7 +120,9 @@ final class FoundRows implements TableReplacement.Target, AutoCloseable {
     }
 
     private TargetTolerances.Match toleranceOf(List<@Nullable String> row, boolean extra) {
-        return tolerances.at(texts.timeMsOf(row), extra);
+        return extra && texts.keepsDeleted()
+                ? TargetTolerances.KEPT
+                : tolerances.at(texts.timeMsOf(row), extra);
     }
 
     @Override

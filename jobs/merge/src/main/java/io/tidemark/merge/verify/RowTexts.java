@@ -3,8 +3,10 @@ package io.tidemark.merge.verify;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetColumn;
+import io.tidemark.merge.table.TypeFamily;
 import io.tidemark.merge.verify.TargetTolerances.Match;
 import java.time.DateTimeException;
 import java.time.ZoneOffset;
@@ -18,14 +20,14 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of one target as lists of comparable texts. */
-final class RowTexts {
+public final class RowTexts {
     private final MergeTarget target;
     private final List<ComparableText> spellings = new ArrayList<>();
     private final List<Integer> key;
     private final List<Integer> values;
 
     /** The columns with the given names are not compared. */
-    RowTexts(MergeTarget target, List<TargetColumn> columns, Set<String> leftOut) {
+    public RowTexts(MergeTarget target, List<TargetColumn> columns, Set<String> leftOut) {
         this.target = target;
         DatabaseProduct product = target.database().product();
         for (int i = 0; i < columns.size(); i++) {
@@ -41,13 +43,36 @@ final class RowTexts {
         this.values = compared.stream().filter(i -> !key.contains(i)).toList();
     }
 
-    List<@Nullable String> spell(List<@Nullable String> cells) {
+    /** For a table none of whose columns rounds a value, whether or not it exists. */
+    public static RowTexts exact(MergeTarget target) {
+        return new RowTexts(
+                target,
+                target.shape().rowType().getFields().stream()
+                        .map(
+                                field ->
+                                        new TargetColumn(
+                                                field.getName(),
+                                                "",
+                                                TypeFamily.of(field.getType()).orElseThrow(),
+                                                true,
+                                                false,
+                                                TargetColumn.ALL_DIGITS,
+                                                true))
+                        .toList(),
+                Set.of());
+    }
+
+    boolean keepsDeleted() {
+        return target.deletes() == DeletePolicy.IGNORE;
+    }
+
+    public List<@Nullable String> spell(List<@Nullable String> cells) {
         List<@Nullable String> row = new ArrayList<>();
         spellings.forEach(spelling -> row.add(spelling.of(cells.get(row.size()))));
         return row;
     }
 
-    String keyOf(List<@Nullable String> row) {
+    public String keyOf(List<@Nullable String> row) {
         return json(row, key);
     }
 

@@ -19,9 +19,13 @@ final class TargetTolerances implements Serializable {
     /** See {@link Finding}. */
     record Match(String reason, String clocks) {
         Finding finding(Finding.Kind kind, String key, String expected, String found) {
-            return new Finding(kind, key, expected, found, reason, clocks);
+            return new Finding(kind, key, expected, found, reason, clocks, "");
         }
     }
+
+    static final String LOG = "'updates' makes it a log of past changes";
+    static final Match NONE = new Match("", "");
+    static final Match KEPT = new Match("'deletes' = 'ignore' keeps deleted rows", "");
 
     private final List<Tolerance.Span> spans;
     private final List<String> reasons;

@@ -11,9 +11,11 @@ import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.TargetContents;
 import io.tidemark.merge.store.TargetDialect;
+import io.tidemark.merge.store.TargetSchema;
 import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.store.TargetStore;
 import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import io.tidemark.merge.table.TargetLayout;
@@ -53,7 +55,7 @@ final class InMemoryDatabase implements AutoCloseable {
     /** Operators get a deserialized copy of the dialect, which finds its database here. */
     private static final Map<UUID, InMemoryDatabase> OPEN = new ConcurrentHashMap<>();
 
-    private static final OwnTables NAMES = new OwnTables(new TableName("public", "t"), "job");
+    private static final OwnTables NAMES = new OwnTables(new TableName("public", "t"), "job", "t");
     private static final Pattern SELECT =
             Pattern.compile("SELECT (.*) FROM public\\.(\\w+) WHERE (.*)");
     private static final Pattern COMPARISON =
@@ -90,7 +92,10 @@ final class InMemoryDatabase implements AutoCloseable {
                         week,
                         week,
                         null,
-                        true));
+                        true,
+                        DeletePolicy.APPLY,
+                        Map.of(),
+                        null));
     }
 
     /** Stages new rows as the one batch of a commit. */
@@ -196,6 +201,11 @@ final class InMemoryDatabase implements AutoCloseable {
 
     private record Dialect(UUID database, MergeTarget target) implements TargetDialect {
         @Override
+        public TargetSchema openSchema() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
         public void check(Consumer<String> warnings) {}
 
         @Override
@@ -233,6 +243,7 @@ final class InMemoryDatabase implements AutoCloseable {
     }
 
     private final class Store implements TargetStore, TargetSession {
+
         private final MergeTarget target;
         private Map<String, List<Map<String, Object>>> transaction;
         private long epoch;
@@ -260,6 +271,11 @@ final class InMemoryDatabase implements AutoCloseable {
         @Override
         public TargetSession session() {
             return this;
+        }
+
+        @Override
+        public TargetStore member(MergeTarget table, boolean setsUp) {
+            throw new UnsupportedOperationException();
         }
 
         @Override

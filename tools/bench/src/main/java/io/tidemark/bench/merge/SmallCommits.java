@@ -12,6 +12,7 @@ import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.store.TargetDialect;
 import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
@@ -85,7 +86,10 @@ final class SmallCommits implements AutoCloseable {
                                 history,
                                 history,
                                 null,
-                                true));
+                                true,
+                                DeletePolicy.APPLY,
+                                Map.of(),
+                                null));
         this.stage = dialect.openStage();
         if (mix == Mix.MARKED) {
             warehouse.execute("ALTER TABLE " + table + " ADD COLUMN is_deleted UInt8");

@@ -9,6 +9,8 @@ import io.tidemark.common.error.Position;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.jdbc.Sql;
+import io.tidemark.ingest.inspect.InspectedDatabase;
 import io.tidemark.ingest.inspect.InspectedTable;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,6 +24,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.Callable;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -32,8 +35,9 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "init",
         description = {
-            "Writes the scripts of a pipeline for a live PostgreSQL or MySQL table. It changes"
-                    + " nothing in the database.",
+            "Writes the scripts of a pipeline for a live PostgreSQL or MySQL table, or with no"
+                + " table, the script that keeps a copy of the whole database. It changes nothing"
+                + " there.",
             "The password comes from DB_PASSWORD in the environment, and is never written."
         })
 public final class InitCommand implements Callable<Integer> {
@@ -51,8 +55,9 @@ public final class InitCommand implements Callable<Integer> {
 
     @Parameters(
             index = "1",
+            arity = "0..1",
             paramLabel = "TABLE",
-            description = "table or schema.table, in its exact letter case.")
+            description = "table or schema.table, in its exact letter case. Default: all tables.")
     private String table = "";
 
     @Option(
@@ -71,7 +76,8 @@ public final class InitCommand implements Callable<Integer> {
             names = "--name",
             paramLabel = "NAME",
             description =
-                    "The stem of the names of jobs, topics and the target. Default: the table's.")
+                    "The stem of the names of jobs, topics and the target. Default: the table's, or"
+                            + " the database's.")
     private @Nullable String name;
 
     @Option(
@@ -91,7 +97,10 @@ public final class InitCommand implements Callable<Integer> {
                             .formatted(StarterScripts.stemOf(name)));
         }
         Database database = database();
-        InspectedTable inspected = inspect(database);
+        if (table.isEmpty()) {
+            return forDatabase(database);
+        }
+        InspectedTable inspected = inspect(() -> InspectedTable.of(database, table));
         String stem = name != null ? name : StarterScripts.stemOf(inspected.shape().name());
         StarterScripts starter = new StarterScripts(inspected, database, table, stem);
         Map<String, String> scripts = oneJob ? starter.oneJob() : starter.separateJobs();
@@ -109,6 +118,40 @@ public final class InitCommand implements Callable<Integer> {
         inspected.notes().forEach(note -> terminal.progress("note: " + note));
         scripts.keySet().forEach(file -> terminal.out().println(folder.resolve(file)));
         return 0;
+    }
+
+    private int forDatabase(Database database) {
+        String stem = name != null ? name : StarterScripts.stemOf(database.name());
+        InspectedDatabase inspected = inspect(() -> InspectedDatabase.of(database, stem));
+        MirrorScript starter = new MirrorScript(database, stem);
+        Map<String, String> scripts = Map.of(stem + ".sql", starter.text());
+        demandNewFiles(scripts);
+        demandEmptySchema(database, starter.schema());
+        write(scripts);
+        terminal.progress(
+                "The job copies %d %s into the schema %s of the same server, as the same user."
+                        .formatted(
+                                inspected.tables(),
+                                inspected.tables() == 1 ? "table" : "tables",
+                                starter.schema()));
+        inspected.notes().forEach(note -> terminal.progress("note: " + note));
+        terminal.out().println(folder.resolve(stem + ".sql"));
+        return 0;
+    }
+
+    private static void demandEmptySchema(Database database, String schema) {
+        database.preflight(
+                connection -> {
+                    if (Sql.holds(
+                            connection,
+                            "SELECT count(*) > 0 FROM information_schema.tables WHERE table_schema"
+                                    + " = ?",
+                            schema)) {
+                        throw new NonRecoverableException(
+                                "the schema %s has tables, and the job would write to it. Choose another name with --name."
+                                        .formatted(schema));
+                    }
+                });
     }
 
     /** The database, with the login moved out of the URL so that no script holds the password. */
@@ -140,9 +183,9 @@ public final class InitCommand implements Callable<Integer> {
                 NOWHERE);
     }
 
-    private InspectedTable inspect(Database database) {
+    private static <T> T inspect(Supplier<T> inspection) {
         try {
-            return InspectedTable.of(database, table);
+            return inspection.get();
         } catch (NonRecoverableException e) {
             throw new NonRecoverableException(
                     Causes.describe(e)

@@ -1,9 +1,11 @@
 package io.tidemark.cli.init;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static org.apache.commons.lang3.StringUtils.rightPad;
 
 import io.tidemark.common.change.TableShape;
+import io.tidemark.common.jdbc.Database;
 import io.tidemark.common.script.Token;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -57,5 +59,15 @@ final class ScriptText {
         return pairs.entrySet().stream()
                 .map(pair -> "  " + rightPad(pair.getKey(), width) + between + pair.getValue())
                 .collect(joining(",\n"));
+    }
+
+    /** The options that connect to a database, with the password as a variable. */
+    static Map<String, String> login(String connector, Database database) {
+        Map<String, String> options = new LinkedHashMap<>();
+        options.put("connector", literal(connector));
+        options.put("url", variable("DB_URL", database.url()));
+        options.put("username", variable("DB_USER", requireNonNull(database.username())));
+        options.put("password", variable("DB_PASSWORD", ""));
+        return options;
     }
 }

@@ -1,7 +1,5 @@
 package io.tidemark.cli.init;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tidemark.common.jdbc.Database;
 import io.tidemark.ingest.inspect.InspectedTable;
 import java.util.LinkedHashMap;
@@ -170,7 +168,7 @@ record StarterScripts(InspectedTable inspected, Database database, String tableN
      * database gives.
      */
     private String source(boolean connects) {
-        Map<String, String> options = login("capture");
+        Map<String, String> options = ScriptText.login("capture", database);
         if (!connects) {
             options.put("table-name", ScriptText.literal(tableName));
         } else if (tableName.contains(".")) {
@@ -206,17 +204,7 @@ record StarterScripts(InspectedTable inspected, Database database, String tableN
         return "-- This is the source's own database. Point it at your warehouse, before the first"
                 + " run.\n"
                 + "CREATE DATABASE dw WITH "
-                + ScriptText.options(login("merge"))
+                + ScriptText.options(ScriptText.login("merge", database))
                 + ";";
-    }
-
-    private Map<String, String> login(String connector) {
-        Map<String, String> options = new LinkedHashMap<>();
-        options.put("connector", ScriptText.literal(connector));
-        options.put("url", ScriptText.variable("DB_URL", database.url()));
-        options.put(
-                "username", ScriptText.variable("DB_USER", requireNonNull(database.username())));
-        options.put("password", ScriptText.variable("DB_PASSWORD", ""));
-        return options;
     }
 }

@@ -36,7 +36,9 @@ final class TargetReport {
     }
 
     void add(Finding finding) {
-        if (finding.kind() == Finding.Kind.EQUAL) {
+        if (finding.kind() == Finding.Kind.NO_ROW) {
+            return;
+        } else if (finding.kind() == Finding.Kind.EQUAL) {
             counts.merge(finding.kind(), 1L, Long::sum);
         } else if (!finding.tolerance().isEmpty()) {
             tolerated.merge(finding.tolerance(), 1L, Long::sum);

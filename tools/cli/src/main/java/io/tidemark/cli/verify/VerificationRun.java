@@ -13,6 +13,7 @@ import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
+import io.tidemark.merge.mirror.MirrorCompareOperator;
 import io.tidemark.merge.verify.CompareOperator;
 import io.tidemark.merge.verify.Finding;
 import java.nio.file.Path;
@@ -23,6 +24,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -83,7 +86,9 @@ final class VerificationRun {
         List<Recomputation.Result> results =
                 recomputation.resultsFor(
                         "merge", earlier.isEmpty() ? terminal::warn : repeated -> {});
-        if (results.isEmpty()) {
+        List<Recomputation.MirrorResult> mirrors =
+                recomputation.mirrors(earlier.isEmpty() ? terminal::warn : repeated -> {});
+        if (results.isEmpty() && mirrors.isEmpty()) {
             throw new ScriptException(
                     "the scripts write no 'merge' table, so there is nothing to verify. Name all"
                             + " scripts of the pipeline.");
@@ -105,10 +110,39 @@ final class VerificationRun {
                                 Finding.class,
                                 report::add));
             }
-            return run(graphOf(job)) ? Optional.of(reports) : Optional.empty();
+            Map<String, TargetReport> copies = new ConcurrentSkipListMap<>();
+            for (Recomputation.MirrorResult mirror : mirrors) {
+                sinks.add(
+                        LocalSink.attach(
+                                new DataStream<>(
+                                        job,
+                                        MirrorCompareOperator.compare(mirror).getTransformation()),
+                                Finding.class,
+                                finding ->
+                                        copies.computeIfAbsent(
+                                                        finding.table(),
+                                                        table -> reportOf(table, earlier))
+                                                .add(finding)));
+            }
+            return run(graphOf(job))
+                    ? Optional.of(
+                            Stream.concat(reports.stream(), copies.values().stream()).toList())
+                    : Optional.empty();
         } finally {
             sinks.forEach(LocalSink::close);
         }
+    }
+
+    /** No difference in a table that is new since the earlier run is a fault yet. */
+    private static TargetReport reportOf(String table, List<TargetReport> earlier) {
+        return new TargetReport(
+                table,
+                earlier.isEmpty()
+                        ? null
+                        : earlier.stream()
+                                .filter(report -> report.table().equals(table))
+                                .findFirst()
+                                .orElse(new TargetReport(table, null)));
     }
 
     private StreamGraph graphOf(StreamExecutionEnvironment job) {

@@ -1,7 +1,7 @@
 package io.tidemark.e2e.queries;
 
-import static io.tidemark.e2e.queries.Databases.connect;
-import static io.tidemark.e2e.queries.Databases.shopAndWarehouse;
+import static io.tidemark.e2e.support.Databases.connect;
+import static io.tidemark.e2e.support.Databases.shopAndWarehouse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 

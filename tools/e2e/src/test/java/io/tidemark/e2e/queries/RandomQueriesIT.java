@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.e2e.support.Cli;
+import io.tidemark.e2e.support.Databases;
 import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;

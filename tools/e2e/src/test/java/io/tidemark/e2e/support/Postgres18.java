@@ -12,7 +12,7 @@ public final class Postgres18 {
 
     private Postgres18() {}
 
-    static Path home() {
+    public static Path home() {
         return Installed.folder("POSTGRES_HOME", "the folder above a PostgreSQL 18's bin/postgres");
     }
 

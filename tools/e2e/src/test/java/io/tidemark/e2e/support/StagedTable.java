@@ -12,6 +12,7 @@ import io.tidemark.merge.store.StageWriter;
 import io.tidemark.merge.store.StagedBatch;
 import io.tidemark.merge.store.StagedChange;
 import io.tidemark.merge.table.AppendUpdates;
+import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
@@ -19,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.IntStream;
@@ -91,7 +93,10 @@ public record StagedTable(TargetDatabase database, MergeTarget target) {
                 history,
                 history,
                 null,
-                true);
+                true,
+                DeletePolicy.APPLY,
+                Map.of(),
+                null);
     }
 
     /** Stages the changes as the one batch of a commit. */

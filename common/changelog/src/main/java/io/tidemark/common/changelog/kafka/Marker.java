@@ -36,6 +36,10 @@ public record Marker(Type type, String table, long timeMs) {
             this.text = text;
         }
 
+        String text() {
+            return text;
+        }
+
         private boolean hasTime() {
             return this == MARK || this == EARLY_MARK || this == REST;
         }

@@ -1,33 +1,47 @@
 package io.tidemark.common.changelog.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.format.Json;
 import io.tidemark.common.format.MalformedException;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.normalize.RowLayouts;
 import io.tidemark.common.script.Token;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
 
 /** A table's columns and key, as {@code WITH META} and the topic registry publish them. */
 public record TableMeta(String table, List<Column> columns, List<String> key)
         implements Serializable {
-    /** A column, with its type as Flink SQL spells it. */
-    public record Column(String name, String type) implements Serializable {}
+    /**
+     * A column, with its type as Flink SQL spells it.
+     *
+     * @param source the one that a copy of it can keep, if there is one
+     */
+    public record Column(String name, String type, @Nullable NativeType source)
+            implements Serializable {}
 
     private static final String TYPE = "meta";
 
     public static TableMeta of(TableShape shape) {
+        return of(shape, Map.of());
+    }
+
+    public static TableMeta of(TableShape shape, Map<String, NativeType> nativeTypes) {
         return new TableMeta(
                 shape.name(),
                 shape.rowType().getFields().stream()
@@ -35,7 +49,8 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
                                 field ->
                                         new Column(
                                                 field.getName(),
-                                                field.getType().copy(true).asSummaryString()))
+                                                field.getType().copy(true).asSummaryString(),
+                                                nativeTypes.get(field.getName())))
                         .toList(),
                 shape.keyNames());
     }
@@ -49,7 +64,10 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
                                 column ->
                                         new Column(
                                                 column.path("name").asText(),
-                                                column.path("type").asText()))
+                                                column.path("type").asText(),
+                                                column.has("source")
+                                                        ? NativeType.of(column.path("source"))
+                                                        : null))
                         .toList(),
                 fields.path("key").valueStream().map(JsonNode::asText).toList());
     }
@@ -82,6 +100,12 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
         return new TableShape(table, rowType, key.stream().map(rowType::getFieldIndex).toList());
     }
 
+    public Map<String, NativeType> nativeTypes() {
+        return columns.stream()
+                .filter(column -> column.source() != null)
+                .collect(toMap(Column::name, column -> requireNonNull(column.source())));
+    }
+
     public List<String> columnNames() {
         return columns.stream().map(Column::name).toList();
     }
@@ -94,6 +118,10 @@ public record TableMeta(String table, List<Column> columns, List<String> key)
             json.writeStartObject();
             json.writeStringField("name", column.name());
             json.writeStringField("type", column.type());
+            if (column.source() != null) {
+                json.writeFieldName("source");
+                json.writeRawValue(column.source().toJson().toString());
+            }
             json.writeEndObject();
         }
         json.writeEndArray();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * thread-safe.
  */
 public final class MessageWriter {
-    private static final int FORMAT_VERSION = 1;
+    public static final int FORMAT_VERSION = 1;
 
     private static final SerializedString BEFORE = new SerializedString("before");
     private static final SerializedString AFTER = new SerializedString("after");

@@ -13,6 +13,7 @@ import io.tidemark.common.eventtime.WatermarkMergeOperator;
 import io.tidemark.common.flink.KeyCursor;
 import io.tidemark.common.normalize.KeyRouter;
 import io.tidemark.common.normalize.RowVersions;
+import io.tidemark.common.reconcile.BackgroundScan;
 import io.tidemark.common.reconcile.TableReplacement;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
@@ -27,6 +28,7 @@ import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
 import java.util.OptionalInt;
+import java.util.function.Consumer;
 import org.apache.flink.api.common.state.MapState;
 import org.apache.flink.api.common.state.MapStateDescriptor;
 import org.apache.flink.api.common.typeutils.base.array.BytePrimitiveArraySerializer;
@@ -55,6 +57,8 @@ public final class ReconcileOperator extends WatermarkMergeOperator
 
     private static final StoredFormat REFILL = new StoredFormat("sink refill", 1);
 
+    private record Found(SinkScanner.Kept kept, Change change) {}
+
     private record Replacing(TableReplacement replacement, HeldRows held) {}
 
     private final TableShape table;
@@ -74,7 +78,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     /** Null if the rows had been replaced before this start. */
     private transient @Nullable Replacing replacing;
 
-    private transient @Nullable BackgroundScan scan;
+    private transient @Nullable BackgroundScan<Found, Boolean> scan;
     private transient boolean inputComplete;
     private transient boolean inputEnded;
 
@@ -252,20 +256,32 @@ public final class ReconcileOperator extends WatermarkMergeOperator
             return true;
         }
         if (scan == null) {
-            scan = new BackgroundScan(scanner);
+            scan =
+                    new BackgroundScan<>(
+                            this::readSink,
+                            row ->
+                                    (long) row.kept.content().array().length
+                                            + row.change.row().getSizeInBytes());
         }
-        BackgroundScan.Found found = scan.poll(inputEnded ? 10 : 0);
+        Found found = scan.poll(inputEnded ? 10 : 0);
         if (found != null) {
             held.learn(found.kept(), found.change());
         } else if (!scan.hasEnded()) {
             return inputEnded;
         } else {
-            if (scan.hasLostRows() && staleRows.trustsReading()) {
+            if (scan.outcome() && staleRows.trustsReading()) {
                 startRefill(held);
             }
             replacement.endGathering();
         }
         return true;
+    }
+
+    /** Says whether the sink has lost rows. */
+    private boolean readSink(Consumer<Found> rows) throws Exception {
+        SinkScanner.Reader sink = scanner.open();
+        sink.replay((kept, change) -> rows.accept(new Found(kept, change)));
+        return sink.hasLostRows();
     }
 
     private void startRefill(HeldRows held) {

@@ -2,6 +2,7 @@ package io.tidemark.ingest.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import io.debezium.connector.mysql.MySqlConnection;
@@ -79,6 +80,19 @@ final class Binlog implements DatabaseLog {
     public List<SourceTable> review(CaptureSpec capture) throws SQLException {
         Connection connection = host.connections().of(capture);
         List<SourceTable> tables = new BinlogChecks(capture).tables(connection);
+        learnCascades(connection, tables);
+        return tables;
+    }
+
+    @Override
+    public void admit(CaptureSpec capture, List<SourceTable> tables) throws SQLException {
+        Connection connection = host.connections().of(capture);
+        new BinlogChecks(capture).check(connection, tables);
+        learnCascades(connection, tables);
+    }
+
+    private void learnCascades(Connection connection, List<SourceTable> tables)
+            throws SQLException {
         Map<TableRef, Cascades> all = new HashMap<>(cascades);
         for (SourceTable table : tables) {
             all.put(table.ref(), Cascades.into(connection, table.ref()));
@@ -86,16 +100,27 @@ final class Binlog implements DatabaseLog {
         if (!all.equals(cascades)) {
             cascades = all;
         }
-        return tables;
     }
 
     /** A new foreign key may have cascaded before it was known. */
     @Override
-    public String installation(CaptureSpec capture, TableRef table) {
-        return requireNonNull(cascades.get(table)).keys().stream()
-                .map(key -> key.parent() + " " + key.onDelete() + " " + key.onUpdate())
-                .sorted()
-                .collect(joining(","));
+    public Map<TableRef, String> installations(CaptureSpec capture, List<TableRef> tables) {
+        return tables.stream()
+                .filter(cascades::containsKey)
+                .collect(
+                        toMap(
+                                table -> table,
+                                table ->
+                                        requireNonNull(cascades.get(table)).keys().stream()
+                                                .map(
+                                                        key ->
+                                                                key.parent()
+                                                                        + " "
+                                                                        + key.onDelete()
+                                                                        + " "
+                                                                        + key.onUpdate())
+                                                .sorted()
+                                                .collect(joining(","))));
     }
 
     @Override

@@ -7,6 +7,8 @@ import io.tidemark.ingest.follow.FollowerHost;
 import io.tidemark.ingest.follow.ServerCapture;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
+import io.tidemark.ingest.table.SourceTable;
+import io.tidemark.ingest.table.TableChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -27,5 +29,17 @@ public record BinlogCapture(CaptureSpec capture) implements ServerCapture {
     @Override
     public void check(Connection connection, Consumer<String> warnings) throws SQLException {
         new BinlogChecks(capture).run(connection, warnings);
+    }
+
+    @Override
+    public void checkServer(Connection connection, Consumer<String> warnings) throws SQLException {
+        new TableChecks(capture, connection).demandSupportedServer();
+        new BinlogChecks(capture).server(connection);
+        new BinlogChecks(capture).adviseOnRetention(connection, warnings);
+    }
+
+    @Override
+    public void checkTables(Connection connection, List<SourceTable> tables) throws SQLException {
+        new BinlogChecks(capture).check(connection, tables);
     }
 }

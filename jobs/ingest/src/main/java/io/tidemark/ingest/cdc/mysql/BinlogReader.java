@@ -54,6 +54,7 @@ final class BinlogReader implements DatabaseLog.Reader {
     private static final int UNREADABLE_LOG = 1236;
 
     private final List<BinaryLogClient.EventListener> listeners = new CopyOnWriteArrayList<>();
+    private final BinlogTimes times = new BinlogTimes();
     private final StatefulTaskContext debezium;
     private final LogQueue queue;
     private final BinlogGuard guard;
@@ -168,6 +169,7 @@ final class BinlogReader implements DatabaseLog.Reader {
 
     private void take(Event event) {
         try {
+            times.take(event);
             if (failure == null) {
                 guard.take(event);
             }
@@ -233,6 +235,7 @@ final class BinlogReader implements DatabaseLog.Reader {
         public void setEventDeserializer(EventDeserializer events) {
             events.setEventDataDeserializer(
                     EventType.PREVIOUS_GTIDS, new NullEventDataDeserializer());
+            times.addTo(events);
             super.setEventDeserializer(events);
         }
 

@@ -79,6 +79,8 @@ final class BinlogStatements {
                 toDebezium.run();
                 defined.ifPresent(columns::update);
             }
+            defined.ifPresent(
+                    table -> notes.accept(new LogNote.Altered(table, ColumnEdits.in(sql))));
         }
     }
 

@@ -2,10 +2,9 @@ package io.tidemark.ingest.cdc.mysql;
 
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;
+import io.tidemark.ingest.mysql.MySqlColumns;
 import java.math.BigInteger;
-import java.time.Duration;
 import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.Year;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
@@ -39,6 +38,8 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
             registration.register(
                     SchemaBuilder.string().optional(),
                     value -> value instanceof byte[] stored ? BinlogJson.of(stored) : value);
+        } else if (MySqlColumns.isGeometry(type)) {
+            registration.register(SchemaBuilder.bytes().optional(), value -> value);
         } else if (TYPES.contains(type)) {
             registration.register(SchemaBuilder.string().optional(), ExactValues::text);
         }
@@ -47,11 +48,10 @@ public final class ExactValues implements CustomConverter<SchemaBuilder, Relatio
     private static @Nullable String text(@Nullable Object value) {
         if (value instanceof ZonedDateTime time) {
             // A TIMESTAMP begins a second after the epoch, which stands for its zero date.
-            return time.toEpochSecond() == 0 ? null : text(time.toLocalDateTime());
+            return time.toEpochSecond() == 0 ? "0000-00-00 00:00:00" : text(time.toLocalDateTime());
         } else if (value instanceof LocalDateTime time) {
             return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
-        } else if (value instanceof Duration time && !time.isNegative() && time.toDays() == 0) {
-            return DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.MIDNIGHT.plus(time));
+
         } else if (value instanceof Year year) {
             return String.valueOf(year.getValue() == ZERO_YEAR ? 0 : year.getValue());
         } else if (value instanceof BitSet bits) {

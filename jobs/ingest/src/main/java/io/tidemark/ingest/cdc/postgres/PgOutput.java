@@ -16,15 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the messages of PostgreSQL's output plugin pgoutput, in version 1 of its protocol. */
 final class PgOutput {
     /** PostgreSQL counts microseconds from here. */
     private static final long EPOCH_MS = Instant.parse("2000-01-01T00:00:00Z").toEpochMilli();
-
-    private record Table(TupleChange.Relation relation, List<UnaryOperator<String>> spellings) {}
 
     private final WalPosition from;
 
@@ -34,7 +31,7 @@ final class PgOutput {
      */
     private final Map<Integer, String> types;
 
-    private final Map<Integer, Table> tables = new HashMap<>();
+    private final Map<Integer, TupleChange.Relation> tables = new HashMap<>();
     private boolean inTransaction;
     private long commitMs;
 
@@ -76,7 +73,12 @@ final class PgOutput {
                 String name = name(message);
                 types.put(id, builtIn ? name : name.startsWith("_") ? "_text" : "text");
             }
-            case 'R' -> tables.put(message.getInt(), table(message));
+            case 'R' -> {
+                int id = message.getInt();
+                TupleChange.Relation relation = table(message);
+                tables.put(id, relation);
+                out.accept(new LogNote.Altered(relation.table(), Map.of()));
+            }
             case 'T' -> {
                 int count = message.getInt();
                 // Its options.
@@ -84,7 +86,7 @@ final class PgOutput {
                 for (int i = 0; i < count; i++) {
                     out.accept(
                             new LogNote.Unlogged(
-                                    tableOf(message).relation.table(), "it was truncated", false));
+                                    tableOf(message).table(), "it was truncated", false));
                 }
             }
             case 'I', 'U', 'D' -> out.accept(change(message, lsn, kind == 'U'));
@@ -92,28 +94,28 @@ final class PgOutput {
         }
     }
 
-    private Table table(ByteBuffer message) {
+    private TupleChange.Relation table(ByteBuffer message) {
         TableRef ref = new TableRef(name(message), name(message));
         List<String> columns = new ArrayList<>();
-        List<UnaryOperator<String>> spellings = new ArrayList<>();
+        List<String> typeNames = new ArrayList<>();
         // Its replica identity.
         message.get();
         for (int left = message.getShort(); left > 0; left--) {
             // The column's flags come before its name, and its type's modifier last.
             message.get();
             columns.add(name(message));
-            spellings.add(ScanText.of(types.getOrDefault(message.getInt(), "text")));
+            typeNames.add(types.getOrDefault(message.getInt(), "text"));
             message.getInt();
         }
-        return new Table(new TupleChange.Relation(ref, columns), spellings);
+        return new TupleChange.Relation(ref, columns, typeNames);
     }
 
-    private Table tableOf(ByteBuffer message) {
+    private TupleChange.Relation tableOf(ByteBuffer message) {
         return requireNonNull(tables.get(message.getInt()));
     }
 
     private TupleChange change(ByteBuffer message, long lsn, boolean isUpdate) {
-        Table table = tableOf(message);
+        TupleChange.Relation relation = tableOf(message);
         List<@Nullable String> before = null;
         List<@Nullable String> after = null;
         Set<Integer> unlogged = Set.of();
@@ -123,8 +125,7 @@ final class PgOutput {
             for (int column = 0; column < row.length; column++) {
                 byte kind = message.get();
                 if (kind == 't') {
-                    row[column] =
-                            table.spellings.get(column).apply(text(message, message.getInt()));
+                    row[column] = text(message, message.getInt());
                 } else if (kind == 'u' && isNew) {
                     // A large value that has not changed.
                     row[column] = before == null ? null : before.get(column);
@@ -137,7 +138,7 @@ final class PgOutput {
             before = isNew ? before : Arrays.asList(row);
             after = isNew ? Arrays.asList(row) : null;
         }
-        return new TupleChange(table.relation, lsn, commitMs, isUpdate, before, after, unlogged);
+        return new TupleChange(relation, lsn, commitMs, isUpdate, before, after, unlogged);
     }
 
     private static String name(ByteBuffer message) {

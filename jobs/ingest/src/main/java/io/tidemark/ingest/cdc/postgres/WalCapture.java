@@ -36,11 +36,20 @@ public record WalCapture(CaptureSpec capture) implements ServerCapture {
     public void check(Connection connection, Consumer<String> warnings) throws SQLException {
         TableChecks checks = new TableChecks(capture, connection);
         checks.find().forEach(checks::demandPlainName);
-        WalChecks log = new WalChecks(capture, connection);
-        log.server(capture.onHost(capture.chooseHost()));
-        for (SourceTable table : log.tables()) {
+        checkServer(connection, warnings);
+        for (SourceTable table : new WalChecks(capture, connection).tables()) {
             checks.advise(table, warnings);
         }
+    }
+
+    @Override
+    public void checkServer(Connection connection, Consumer<String> warnings) throws SQLException {
+        new WalChecks(capture, connection).server(capture.onHost(capture.chooseHost()));
+    }
+
+    @Override
+    public void checkTables(Connection connection, List<SourceTable> tables) throws SQLException {
+        new WalChecks(capture, connection).check(tables);
     }
 
     @Override

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -72,6 +73,19 @@ final class WalLog implements DatabaseLog {
         // A check that fails may be the first to see what makes writes fail.
         published.protectWrites();
         List<SourceTable> tables = new WalChecks(capture, connection).tables();
+        publish(published, tables);
+        return tables;
+    }
+
+    @Override
+    public void admit(CaptureSpec capture, List<SourceTable> tables) throws SQLException {
+        Connection connection = host.connections().of(capture);
+        new WalChecks(capture, connection).check(tables);
+        publish(new Publication(capture, connection), tables);
+    }
+
+    private void publish(Publication published, List<SourceTable> tables) throws SQLException {
+        CaptureSpec capture = published.capture();
         List<String> statements =
                 published.publishing(tables.stream().map(SourceTable::ref).toList());
         if (!statements.isEmpty()) {
@@ -80,7 +94,6 @@ final class WalLog implements DatabaseLog {
             capture.log("published its tables in " + capture.logName());
         }
         publication = published.id().orElse("");
-        return tables;
     }
 
     /**
@@ -95,8 +108,9 @@ final class WalLog implements DatabaseLog {
     }
 
     @Override
-    public String installation(CaptureSpec capture, TableRef table) throws SQLException {
-        return new Publication(capture, host.connections().of(capture)).version(table);
+    public Map<TableRef, String> installations(CaptureSpec capture, List<TableRef> tables)
+            throws SQLException {
+        return new Publication(capture, host.connections().of(capture)).versions(tables);
     }
 
     @Override

@@ -65,7 +65,8 @@ final class WalReader implements DatabaseLog.Reader {
         try {
             Sql.execute(
                     connection,
-                    "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET bytea_output = 'hex'");
+                    "SET TimeZone = 'UTC'; SET extra_float_digits = 3; SET bytea_output = 'hex';"
+                            + " SET IntervalStyle = 'postgres'; SET lc_monetary = 'C'");
             Map<Integer, String> types = new HashMap<>();
             // The server announces the types from this id on.
             Sql.list(

@@ -66,12 +66,13 @@ class PgOutputTest {
     }
 
     @Test
-    void aDomainIsSpeltAsTheBuiltInTypeThatItRestricts() {
+    void aDomainCountsAsTheBuiltInTypeThatItRestricts() {
         send(name(name(message('Y').putInt(DOMAIN), ""), "bool"));
         send(name(name(message('Y').putInt(DOMAIN + 1), "public"), "bool"));
         relation(1, "t", BOOL, DOMAIN, DOMAIN + 1, TEXT);
 
-        assertThat(change("Ntttt").after()).containsExactly("false", "false", "n", "n");
+        assertThat(change("Ntttt").relation().types())
+                .containsExactly("bool", "bool", "text", "text");
     }
 
     @Test
@@ -83,6 +84,7 @@ class PgOutputTest {
         send(message('T').putInt(2).put((byte) 1).putInt(2).putInt(1));
 
         assertThat(notes)
+                .filteredOn(LogNote.Unlogged.class::isInstance)
                 .extracting(note -> ((LogNote.Unlogged) note).table().name())
                 .containsExactly("表", "renamed");
     }
@@ -110,23 +112,5 @@ class PgOutputTest {
                                 .map(String::valueOf))
                 .as(what)
                 .containsExactly(before, after, unlogged);
-    }
-
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = '|',
-            textBlock =
-                    """
-                    float4   | 0.1                         | 0.10000000149011612
-                    float4   | -Infinity                   | -Infinity
-                    bytea    | \\x01ff                      | Af8=
-                    _bool    | {t,NULL,f}                  | [true,null,false]
-                    _numeric | [0:2]={1.50,NaN,-2}         | [1.50,"NaN",-2]
-                    _int4    | {{1,2},{3,4}}               | [[1,2],[3,4]]
-                    _text    | {}                          | []
-                    _text    | {1,"NULL","","a,\\"}\\\\",北} | ["1","NULL","","a,\\"}\\\\","北"]
-                    """)
-    void aValueIsSpeltAsAScanHasIt(String type, String logged, String scanned) {
-        assertThat(ScanText.of(type).apply(logged)).isEqualTo(scanned);
     }
 }

@@ -92,6 +92,15 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
         return properties;
     }
 
+    /** The same topic, which gets one partition if it has to be created. */
+    public Topic withOnePartition() {
+        return new Topic(
+                name,
+                client,
+                declaredAt,
+                new TopicLayout(1, layout.replicas(), layout.retention()));
+    }
+
     public TopicAcls acls() {
         return new TopicAcls(this);
     }

@@ -18,6 +18,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
@@ -63,7 +64,12 @@ public record TopicRegistration(Topic topic, String job, List<TableMeta> tables,
             if (purpose == Purpose.DECLARED) {
                 return;
             }
-            if (Causes.find(e, AuthorizationException.class).isEmpty()) {
+            if (Causes.find(e, RecordTooLargeException.class).isPresent()) {
+                warnings.accept(
+                        "%s: topic '%s' has too many columns for the list in '%s'. A job that reads one of its tables must declare it."
+                                .formatted(topic.declaredAt(), topic.name(), registry()));
+                return;
+            } else if (Causes.find(e, AuthorizationException.class).isEmpty()) {
                 throw new IllegalStateException(e);
             }
             String loss =

@@ -151,14 +151,13 @@ final class MessageEncodeOperator extends BaseOperator<Event, KeyedRecord<Outgoi
                         table.name(),
                         null,
                         change.origin().position(),
-                        "the message has "
-                                + bytes
-                                + " bytes, but topic '"
-                                + topic.name()
-                                + "' and its producer take "
-                                + maxBytes
-                                + ". Raise the topic's max.message.bytes, and restart the job",
+                        tooLarge(bytes, maxBytes, topic),
                         values.toText(change)));
+    }
+
+    static String tooLarge(int bytes, int maxBytes, Topic topic) {
+        return "the message has %s bytes, but topic '%s' and its producer take %s. Raise the topic's max.message.bytes, and restart the job"
+                .formatted(bytes, topic.name(), maxBytes);
     }
 
     private void send(int partition, byte @Nullable [] key, byte @Nullable [] value) {

@@ -9,10 +9,12 @@ import io.tidemark.common.connector.ChangeSink;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.connector.SourceStamp;
+import io.tidemark.common.mirror.NativeType;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.settings.Settings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -26,16 +28,22 @@ public record TopicSink(
         Settings settings,
         TopicRegistration.Purpose purpose,
         @Nullable Provenance provenance,
-        @Nullable String exactFrom)
+        @Nullable String exactFrom,
+        Map<String, NativeType> nativeTypes)
         implements ChangeSink {
     @Override
     public ChangeSink stamping(Provenance recorded) {
-        return new TopicSink(topic, table, settings, purpose, recorded, exactFrom);
+        return new TopicSink(topic, table, settings, purpose, recorded, exactFrom, nativeTypes);
     }
 
     @Override
     public ChangeSink takingExactChanges(String from) {
-        return new TopicSink(topic, table, settings, purpose, provenance, from);
+        return new TopicSink(topic, table, settings, purpose, provenance, from, nativeTypes);
+    }
+
+    @Override
+    public ChangeSink withNativeTypes(Map<String, NativeType> types) {
+        return new TopicSink(topic, table, settings, purpose, provenance, exactFrom, types);
     }
 
     @Override
@@ -63,7 +71,7 @@ public record TopicSink(
                                         new TopicRegistration(
                                                 topic,
                                                 settings.name(),
-                                                List.of(TableMeta.of(table)),
+                                                List.of(TableMeta.of(table, nativeTypes)),
                                                 purpose),
                                         provenance,
                                         settings,

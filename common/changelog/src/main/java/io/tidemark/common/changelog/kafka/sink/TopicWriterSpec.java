@@ -13,6 +13,7 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
@@ -51,8 +52,8 @@ record TopicWriterSpec(
         topic.acls().refuseIfDenied(failure, writer);
     }
 
-    void write(DataStream<OutgoingRecord> messages, String uid) {
-        messages.sinkTo(Producers.sink(this)).name(uid + "/write").uid(uid + "/write");
+    DataStreamSink<OutgoingRecord> write(DataStream<OutgoingRecord> messages, String uid) {
+        return messages.sinkTo(Producers.sink(this)).name(uid + "/write").uid(uid + "/write");
     }
 
     void sign(ProducerRecord<byte[], byte[]> record) {

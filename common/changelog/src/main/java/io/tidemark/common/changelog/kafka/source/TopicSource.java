@@ -40,9 +40,11 @@ import org.apache.flink.connector.kafka.source.KafkaSourceOptions;
 import org.apache.flink.connector.kafka.source.enumerator.KafkaSourceEnumState;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.connector.kafka.source.enumerator.subscriber.KafkaSubscriber;
+import org.apache.flink.connector.kafka.source.reader.deserializer.KafkaRecordDeserializationSchema;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.SimpleVersionedSerialization;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.util.function.FunctionUtils;
 import org.apache.kafka.clients.admin.Admin;
@@ -52,16 +54,27 @@ import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Reads the committed messages of a topic from its start. It waits for a topic that is missing. */
-public record TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName)
+/**
+ * Reads the committed messages of a topic from its start. It waits for a topic that is missing.
+ *
+ * @param encoded whether it gives the records unread, for a {@link MirrorTopicSource}
+ */
+public record TopicSource(
+        Topic topic, MessageReader.Format format, boolean bounded, String jobName, boolean encoded)
         implements MessageSource, Serializable {
+    public TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName) {
+        this(topic, format, bounded, jobName, false);
+    }
+
     @Override
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
+        SingleOutputStreamOperator<Event> records =
+                ChangeSource.add(source(), environment, uid, reread);
         DataStream<Event> ofThisTopic =
                 new TopicGuardOperator(this, reread)
                         .chainedTo(
-                                ChangeSource.add(source(), environment, uid, reread),
+                                encoded ? records.setParallelism(1) : records,
                                 uid + "/topic-id",
                                 EventSerializer.TYPE);
         return new CompactionGuardOperator(this, reread)
@@ -164,11 +177,15 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
                         .setKafkaSubscriber(new AllPartitions(topic))
                         .setProperties(consumerProperties())
                         .setStartingOffsets(new StartAndNeverSkip())
-                        .setDeserializer(new MessageDeserializer(format));
+                        .setDeserializer(deserializer());
         if (bounded) {
             builder.setBounded(OffsetsInitializer.latest());
         }
         return new WithSplits(builder.build(), this);
+    }
+
+    private KafkaRecordDeserializationSchema<Event> deserializer() {
+        return encoded ? new MirrorTopicSource.Unread() : new MessageDeserializer(format);
     }
 
     private Properties consumerProperties() {
@@ -295,9 +312,7 @@ public record TopicSource(Topic topic, MessageReader.Format format, boolean boun
             Properties properties = table.consumerProperties();
             properties.setProperty(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
             return new TopicReader(
-                    PartitionReader.create(
-                            properties, new MessageDeserializer(table.format()), context),
-                    table);
+                    PartitionReader.create(properties, table.deserializer(), context), table);
         }
     }
 }

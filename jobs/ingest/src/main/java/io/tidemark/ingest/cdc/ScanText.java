@@ -1,4 +1,4 @@
-package io.tidemark.ingest.cdc.postgres;
+package io.tidemark.ingest.cdc;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import java.util.Base64;
@@ -6,6 +6,8 @@ import java.util.HexFormat;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /**
  * Turns a value as the log spells it into the text that a scan's select list gives, so that both
@@ -17,6 +19,15 @@ final class ScanText {
     private static final Pattern FINITE = Pattern.compile("-?\\d.*");
 
     private ScanText() {}
+
+    /** For a column that is read as this type. A mirror takes a {@code real} as it is. */
+    static UnaryOperator<String> of(String type, LogicalType declared, boolean mirrored) {
+        boolean asItIs =
+                type.startsWith("_")
+                        ? !declared.is(LogicalTypeRoot.ARRAY)
+                        : mirrored && type.equals("float4");
+        return asItIs ? UnaryOperator.identity() : of(type);
+    }
 
     /**
      * Takes the name of a type in {@code pg_type}, where that of an array starts with an

@@ -1,16 +1,15 @@
-package io.tidemark.e2e.queries;
+package io.tidemark.e2e.support;
 
 import static java.util.stream.Collectors.joining;
 
-import io.tidemark.e2e.support.Servers;
-import io.tidemark.e2e.support.TestDatabase;
 import java.util.stream.Stream;
 
 /** The statements that connect a script to a test's database. */
-final class Databases {
+public final class Databases {
     private Databases() {}
 
-    static String connect(String name, String connector, TestDatabase database, String... more) {
+    public static String connect(
+            String name, String connector, TestDatabase database, String... more) {
         return "CREATE DATABASE %s WITH ('connector' = '%s', 'url' = '%s', %s%s);\n"
                 .formatted(
                         name,
@@ -21,7 +20,7 @@ final class Databases {
     }
 
     /** A job of a new name, which reads {@code shop} and writes {@code dw}. */
-    static String shopAndWarehouse(TestDatabase database, String... warehouseOptions) {
+    public static String shopAndWarehouse(TestDatabase database, String... warehouseOptions) {
         return "SET 'tidemark.name' = '"
                 + Servers.freshName("job")
                 + "';\n"

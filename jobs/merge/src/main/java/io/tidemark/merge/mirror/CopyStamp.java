@@ -1,0 +1,55 @@
+package io.tidemark.merge.mirror;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.mirror.MirrorTable;
+import io.tidemark.common.reconcile.Reconciler;
+import io.tidemark.merge.table.TargetLayout;
+import java.util.HexFormat;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The comment of a mirror's table, which says whose copy it is.
+ *
+ * @param origin a digest of the source's server, database and schema
+ * @param keeps whether it may have rows that were kept on purpose after their source had lost them
+ */
+record CopyStamp(String origin, boolean keeps) {
+    private static final StoredFormat FORMAT = new StoredFormat("copy stamp", 1);
+    private static final Pattern COMMENT =
+            Pattern.compile(
+                    TargetLayout.COPIED
+                            + ", format (\\d{1,9}), from ([0-9a-f]{16})(, keeps rows)?");
+
+    static CopyStamp of(MirrorTable.Load load, boolean keeps) {
+        return new CopyStamp(
+                digest(load.origins().isEmpty() ? "" : load.origins().get(0)),
+                keeps || load.purged());
+    }
+
+    static Optional<CopyStamp> in(String comment) {
+        Matcher parts = COMMENT.matcher(comment);
+        if (!parts.matches()) {
+            return Optional.empty();
+        }
+        FORMAT.check(Long.parseLong(parts.group(1)));
+        return Optional.of(new CopyStamp(parts.group(2), parts.group(3) != null));
+    }
+
+    private static String digest(String origin) {
+        return HexFormat.of().toHexDigits(Reconciler.digest(origin.getBytes(UTF_8)));
+    }
+
+    boolean isOf(MirrorTable.Load load) {
+        return load.origins().stream().map(CopyStamp::digest).anyMatch(origin::equals);
+    }
+
+    String comment() {
+        return "%s, format %s, from %s%s"
+                .formatted(
+                        TargetLayout.COPIED, FORMAT.version(), origin, keeps ? ", keeps rows" : "");
+    }
+}
