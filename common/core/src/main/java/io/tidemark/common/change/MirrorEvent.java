@@ -83,5 +83,9 @@ public sealed interface MirrorEvent extends Event {
             byte @Nullable [] value,
             byte @Nullable [] marker,
             String position)
-            implements MirrorEvent {}
+            implements MirrorEvent {
+        public long offset() {
+            return Long.parseLong(position.substring(position.lastIndexOf(':') + 1));
+        }
+    }
 }

@@ -43,6 +43,21 @@ public record MirrorTable(
             return server + "/" + database + "/" + schema;
         }
 
+        /** For one reading of a topic, whose loads must count as new ones. */
+        public Load inReading(String reading) {
+            return new Load(
+                    reading.isEmpty() ? lineage : lineage + "+" + reading,
+                    number,
+                    origins,
+                    asked,
+                    purged);
+        }
+
+        /** The lineage without the reading. */
+        public String writtenLineage() {
+            return lineage.replaceFirst("\\+.*", "");
+        }
+
         public String id() {
             return lineage + "/" + number;
         }

@@ -237,7 +237,12 @@ final class Transactions implements Closeable {
 
     private void add(CaptureSpec capture, TableRef table, List<Sighting> rows)
             throws InterruptedException {
-        String name = LogFollower.nameOf(capture);
+        // Each table of a mirror counts for itself, since one may be stopped in only one of the
+        // readings.
+        String name =
+                capture.mirror() == null
+                        ? LogFollower.nameOf(capture)
+                        : LogFollower.nameOf(capture) + "." + table.name();
         if (seen.merge(name, 1L, Long::sum) <= progress.sent().getOrDefault(name, 0L)) {
             return;
         }

@@ -417,7 +417,9 @@ final class MirroredTable {
             repeatsUpTo = 0;
             context.stateChanged.run();
         }
-        if (scan != null) {
+        undecidedUpTo = NONE;
+        // MySQL's log is opened again whenever a table has gone, and a bag's scan would start over.
+        if (scan != null && (anew || !scan.isRunning())) {
             scan.followerOpened(anew);
         }
     }

@@ -218,7 +218,11 @@ final class ShardScan {
         if (is(ScanKind.SNAPSHOT) && capture.startup() == StartupMode.LATEST) {
             scan = null;
         }
-        return scan != null && (isAudit() || nowMs >= restUntilMs);
+        // A row that never rests is counted again for ever, so that has to stay cheap.
+        return scan != null
+                && (isAudit()
+                        || nowMs >= restUntilMs
+                        || (!is(ScanKind.RECOUNT) && nowMs >= scannedMs + LONGEST_REST_MS));
     }
 
     /** Takes the next steps that need no waiting, and says whether there was one. */
@@ -330,9 +334,7 @@ final class ShardScan {
         scanMs = tookMs;
         boolean recounts = doubts != null && doubts.endScan();
         restUntilMs =
-                is(ScanKind.HEAL) || is(ScanKind.RECOUNT)
-                        ? scannedMs + Math.min(REST_FACTOR * tookMs, LONGEST_REST_MS)
-                        : 0;
+                is(ScanKind.HEAL) || is(ScanKind.RECOUNT) ? scannedMs + REST_FACTOR * tookMs : 0;
         if (!nextCause.isEmpty()) {
             scan = CaptureState.Scan.due(ScanKind.HEAL, nextCause);
         } else {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * copy when that count passes the sent one, and its sweep deletes the copies above the count.
  *
  * <p>A change that comes between the scan's start and its first page may be in the query or not.
- * Such a row's count is only a lower bound, so the sweep leaves it alone.
+ * Such a row's count is only a lower bound, so the sweep spares one more copy for each such change.
  */
 final class BagRows implements KnownRows {
     private static final StoredFormat FORMAT = new StoredFormat("bag counts", 1);
@@ -45,7 +45,11 @@ final class BagRows implements KnownRows {
         long sent;
         long pass;
         long counted;
-        boolean doubted;
+        long doubted;
+
+        long most() {
+            return Math.max(counted + doubted, 0);
+        }
     }
 
     /** Gives the map of one bucket. */
@@ -98,7 +102,7 @@ final class BagRows implements KnownRows {
             MapState<Bytes, byte[]> bucket = buckets.get(bucketOf(row.key()));
             Count count = countOf(bucket.get(row.key()));
             MirrorEvent.Row change = MirrorSightings.rowOf(row);
-            count.doubted |= awaitsFirstPage;
+            count.doubted += awaitsFirstPage ? 1 : 0;
             count.counted += row.gone() ? -1 : awaitsFirstPage ? 0 : 1;
             if (row.gone() && count.sent > 0) {
                 send(change, row.key(), count.sent--);
@@ -131,7 +135,7 @@ final class BagRows implements KnownRows {
             count.sent = in.readLong();
             if (in.readLong() == pass) {
                 count.counted = in.readLong();
-                count.doubted = in.readLong() == 1;
+                count.doubted = in.readLong();
             }
         }
         return count;
@@ -142,7 +146,7 @@ final class BagRows implements KnownRows {
                 .writeLong(count.sent)
                 .writeLong(count.pass)
                 .writeLong(count.counted)
-                .writeLong(count.doubted ? 1 : 0)
+                .writeLong(count.doubted)
                 .toArray();
     }
 
@@ -199,14 +203,14 @@ final class BagRows implements KnownRows {
             Map<Bytes, Count> due = new HashMap<>();
             for (Map.Entry<Bytes, byte[]> row : buckets.get(sweepFrom).entries()) {
                 Count count = countOf(row.getValue());
-                if (count.sent == 0 || (count.counted < count.sent && !count.doubted)) {
+                if (count.sent == 0 || count.most() < count.sent) {
                     due.put(row.getKey(), count);
                 }
                 seen++;
             }
             for (Map.Entry<Bytes, Count> row : due.entrySet()) {
                 Count count = row.getValue();
-                for (; count.sent > Math.max(count.counted, 0); count.sent--, rows--) {
+                for (; count.sent > count.most(); count.sent--, rows--) {
                     if (!forgets) {
                         table.emit(
                                 MirrorEvent.Row.removal(

@@ -157,7 +157,9 @@ public final class KnownDatabaseOperator extends SweepingOperator implements Sta
     private void redefine(String name, TableRef ref, MirrorTable definition) {
         refs.put(name, ref);
         tableOf(name)
-                .redefine(database.ofTable(ref, new TrackedTable(definition, Map.of(), 0, "")));
+                .redefine(
+                        database.ofTable(
+                                ref, new TrackedTable(definition, Map.of(), 0, "", Map.of())));
     }
 
     private static Optional<MirrorTable> definitionOf(KnownTable table) {

@@ -10,6 +10,7 @@ import io.tidemark.ingest.table.DatabaseIdentity;
 import io.tidemark.ingest.table.DroppedPartitions;
 import io.tidemark.ingest.table.ExactColumn;
 import io.tidemark.ingest.table.Partitions;
+import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableRef;
 import io.tidemark.ingest.table.TrackedTable;
 import java.sql.Connection;
@@ -64,6 +65,9 @@ public record Definitions(
                     token,
                     source);
         }
+        if (!asked) {
+            demandStillExcluded(known, found);
+        }
         MirrorTable.Load last = known.table().load();
         return Evolution.next(
                 known,
@@ -73,6 +77,28 @@ public record Definitions(
                         last.lineage(), last.number() + 1, origins(table), asked, purged),
                 token,
                 source);
+    }
+
+    /** A rename must not let the values of an excluded column out. */
+    private void demandStillExcluded(TrackedTable known, Survey.Found found) {
+        List<String> present = SourceTable.names(found.table().all());
+        known.excluded()
+                .forEach(
+                        (name, locator) -> {
+                            for (ExactColumn column : found.columns()) {
+                                if (!column.name().equals(name)
+                                        && (locator.isEmpty()
+                                                ? !present.contains(name)
+                                                        && !known.table()
+                                                                .names()
+                                                                .contains(column.name())
+                                                : locator.equals(column.locator()))) {
+                                    throw database.refusal(
+                                            "its new column '%s' may be the excluded column '%s'. Name it in 'exclude-columns' too, or start with --resnapshot for this table to copy it."
+                                                    .formatted(column.name(), name));
+                                }
+                            }
+                        });
     }
 
     private List<String> origins(TableRef table) {

@@ -197,7 +197,8 @@ public final class Evolution {
                         key.isEmpty() ? List.of(MirrorColumn.BAG_KEY.name()) : key),
                 traces,
                 lastId,
-                token);
+                token,
+                now.excluded());
     }
 
     /** Whether each row still has the key under which it was sent, also in a topic. */

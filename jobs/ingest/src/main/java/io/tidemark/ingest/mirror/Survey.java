@@ -1,6 +1,7 @@
 package io.tidemark.ingest.mirror;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
@@ -38,8 +39,13 @@ public final class Survey {
      *
      * @param columns those that are, which are also its declared ones
      * @param leftOut a sentence for each column that cannot be
+     * @param excluded the locators of those in 'exclude-columns', by their names
      */
-    public record Found(SourceTable table, List<ExactColumn> columns, List<String> leftOut) {
+    public record Found(
+            SourceTable table,
+            List<ExactColumn> columns,
+            List<String> leftOut,
+            Map<String, String> excluded) {
         /**
          * The table with its declared columns in the order of a definition that was made from this.
          */
@@ -171,7 +177,15 @@ public final class Survey {
         TableChecks checks = new TableChecks(capture, connection);
         checks.demandReadable(table);
         checks.demandAllRows(ref);
-        found.put(ref, new Found(table, copied, leftOut));
+        found.put(
+                ref,
+                new Found(
+                        table,
+                        copied,
+                        leftOut,
+                        all.stream()
+                                .filter(column -> scope.excludes(ref, column.name()))
+                                .collect(toMap(ExactColumn::name, ExactColumn::locator))));
     }
 
     /** A value that the log lacks is looked up by its row's key. */

@@ -402,6 +402,11 @@ public record MySqlDialect() implements CaptureDialect {
     }
 
     @Override
+    public String allowLongQuery() {
+        return "SET /*!50708 max_execution_time = 0 */ /*M! max_statement_time = 0 */";
+    }
+
+    @Override
     public String limitLockWait() {
         return "SET lock_wait_timeout = 5";
     }

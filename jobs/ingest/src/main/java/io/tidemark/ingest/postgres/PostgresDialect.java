@@ -341,6 +341,11 @@ public record PostgresDialect() implements CaptureDialect {
     }
 
     @Override
+    public String allowLongQuery() {
+        return "SET LOCAL statement_timeout = 0";
+    }
+
+    @Override
     public String limitLockWait() {
         return "SET LOCAL lock_timeout = '5s'";
     }

@@ -118,8 +118,11 @@ public final class PostgresStorage {
     /**
      * The transactions that have written to the table, and may be committing. They keep this lock
      * until others see their rows.
+     *
+     * @param idleToo whether those count that are between two statements
      */
-    public static Set<String> writers(Connection connection, String table) throws SQLException {
+    public static Set<String> writers(Connection connection, String table, boolean idleToo)
+            throws SQLException {
         return Set.copyOf(
                 Sql.texts(
                         connection,
@@ -128,8 +131,10 @@ public final class PostgresStorage {
                                 SELECT concat('process ', pid, ' (', virtualtransaction, ')') FROM pg_locks
                                 WHERE mode = 'RowExclusiveLock' AND granted AND relation IN (SELECT oid FROM family)
                                   AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
-                                  AND NOT EXISTS (SELECT FROM pg_stat_activity a WHERE a.pid = pg_locks.pid AND state = 'idle in transaction')
+                                  AND (? OR NOT EXISTS (SELECT FROM pg_stat_activity a
+                                    WHERE a.pid = pg_locks.pid AND state = 'idle in transaction'))
                                 """,
-                        table));
+                        table,
+                        idleToo));
     }
 }

@@ -10,6 +10,7 @@ import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.TableChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ArrayBlockingQueue;
@@ -19,6 +20,7 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongPredicate;
 import java.util.function.Supplier;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.util.function.SupplierWithException;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +32,12 @@ final class BagScan implements TableScan {
     private static final int PAGE_CHARS = 1 << 20;
     private static final int MOST_ROWS = 10_000;
     private static final long UNKNOWN = Long.MAX_VALUE;
+
+    /**
+     * The query keeps the application from altering the table, so it must not outwait a target that
+     * is down.
+     */
+    private static final Duration LONGEST_STALL = Duration.ofMinutes(2);
 
     /** In place of a key, in all pages but the last. */
     private static final List<String> GOES_ON = List.of("");
@@ -79,12 +87,18 @@ final class BagScan implements TableScan {
         try (Connections.Loan loan = loans.get();
                 Connection connection = loan.get()) {
             dialect.begin(connection);
+            Sql.execute(connection, dialect.allowLongQuery());
             Sql.execute(connection, select + " LIMIT 0");
             TableChecks checks = new TableChecks(capture, connection);
             checks.demandAllRows(table.ref());
             checks.demandSameColumns(table);
             pageStartMs = System.currentTimeMillis();
-            return dialect.stream(connection, Condition.of(select), this::take) && offer(List.of());
+            if (dialect.stream(connection, Condition.of(select), this::take) && offer(List.of())) {
+                return true;
+            }
+            throw new SQLException(
+                    "its rows were not taken for " + LONGEST_STALL.toMinutes() + " minutes",
+                    "HYT00");
         }
     }
 
@@ -107,8 +121,9 @@ final class BagScan implements TableScan {
         rows.clear();
         chars = 0;
         try {
+            Deadline stall = Deadline.fromNow(LONGEST_STALL);
             while (!pages.offer(page, 100, TimeUnit.MILLISECONDS)) {
-                if (query.isCancelled()) {
+                if (query.isCancelled() || stall.isOverdue()) {
                     return false;
                 }
             }

@@ -40,6 +40,9 @@ public final class ExactTexts {
     private static UnaryOperator<String> ofMySql(LogicalType type, String name) {
         if (name.startsWith("decimal")) {
             return text -> new BigDecimal(text).toPlainString();
+        } else if (name.startsWith("year")) {
+            // MySQL reads the text 0 as 2000.
+            return text -> text.equals("0") ? "0000" : text;
         }
         return switch (type.getTypeRoot()) {
             case BOOLEAN -> text -> String.valueOf(text.equals("1") || text.equals("true"));

@@ -178,6 +178,9 @@ public interface CaptureDialect extends Serializable {
 
     String limitLockWait();
 
+    /** Lifts the user's limit on the time of a query, at least for this transaction. */
+    String allowLongQuery();
+
     /** A statement as the database's own command-line client takes it. */
     default String forClient(String statement) {
         return statement + ";";

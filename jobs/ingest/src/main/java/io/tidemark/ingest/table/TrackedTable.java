@@ -1,6 +1,7 @@
 package io.tidemark.ingest.table;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
@@ -16,9 +17,14 @@ import java.util.TreeMap;
  * @param traces by the columns' ids
  * @param lastId the highest that a column has had
  * @param token that of the flags with which its load began
+ * @param excluded the locators of the columns in 'exclude-columns', by their names
  */
 public record TrackedTable(
-        MirrorTable table, Map<Integer, Trace> traces, int lastId, String token) {
+        MirrorTable table,
+        Map<Integer, Trace> traces,
+        int lastId,
+        String token,
+        Map<String, String> excluded) {
     /**
      * How a column is found in the catalog and in the log.
      *
@@ -42,7 +48,8 @@ public record TrackedTable(
                                                 .writeText(trace.locator)
                                                 .writeLong(trace.since))
                                 .writeLong(trace.unlogged ? 1 : 0));
-        out.writeLong(lastId).writeText(token);
+        out.writeLong(lastId).writeText(token).writeLong(excluded.size());
+        excluded.forEach((name, locator) -> out.writeText(name).writeText(locator));
     }
 
     public static TrackedTable read(ByteReader in) {
@@ -57,6 +64,12 @@ public record TrackedTable(
                             StoredTexts.read(in),
                             in.readLong() == 1));
         }
-        return new TrackedTable(table, traces, in.readInt(), in.readText());
+        return new TrackedTable(
+                table,
+                traces,
+                in.readInt(),
+                in.readText(),
+                StoredTexts.read(in, pair -> Map.entry(pair.readText(), pair.readText())).stream()
+                        .collect(toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 }

@@ -120,6 +120,12 @@ record PublishableTables(CaptureSpec capture, Connection connection) {
                                         .filter(table -> table.key().isEmpty())
                                         .map(SourceTable::ref))
                         .toList();
+        for (Finding partitioned :
+                find(whole, "SELECT relname FROM pg_class WHERE oid = root AND relkind = 'p'")) {
+            throw capture.refusal(
+                    "table %s is partitioned and has no key, so a new partition has no replica identity, and PostgreSQL fails its updates and deletes while it is published. Give it a primary key."
+                            .formatted(partitioned.table()));
+        }
         Map<TableRef, List<String>> statements = new LinkedHashMap<>();
         setIdentity(whole, "relreplident <> 'f'", "FULL", statements);
         for (Finding other :

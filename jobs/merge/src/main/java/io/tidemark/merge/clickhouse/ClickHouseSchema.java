@@ -30,7 +30,8 @@ record ClickHouseSchema(ClickHouseSetup setup) implements TargetSchema {
      */
     private static final NameRules NAMES = new NameRules(200, true, false, false);
 
-    private ClickHouseSession session() {
+    @Override
+    public ClickHouseSession session() {
         return setup.session();
     }
 
@@ -210,7 +211,7 @@ record ClickHouseSchema(ClickHouseSetup setup) implements TargetSchema {
     }
 
     @Override
-    public Alteration setComment(MergeTarget table) {
+    public Alteration setComment(MergeTarget table, String comment) {
         return new Alteration(
                 "",
                 () ->
@@ -220,7 +221,7 @@ record ClickHouseSchema(ClickHouseSetup setup) implements TargetSchema {
                                         table,
                                         comment(
                                                 describe(table.table().table()).orElseThrow(),
-                                                table.comment()))));
+                                                comment))));
     }
 
     /** Old servers have no comments on tables. */
@@ -232,15 +233,16 @@ record ClickHouseSchema(ClickHouseSetup setup) implements TargetSchema {
     }
 
     @Override
-    public Alteration archive(MergeTarget table, String copy) {
+    public Alteration archive(MergeTarget table, String draft, String copy) {
         String statement =
-                "CREATE TABLE %s ENGINE = MergeTree() ORDER BY tuple() AS SELECT * FROM %s FINAL"
-                        .formatted(quoted(copy), quoted(table.table().table()));
+                "CREATE TABLE %s ENGINE = MergeTree() ORDER BY tuple() AS SELECT * FROM %s FINAL";
+        String original = quoted(table.table().table());
         return new Alteration(
-                statement,
+                statement.formatted(quoted(copy), original),
                 () -> {
-                    session().drop(new TableName(name(), copy));
-                    session().execute(statement);
+                    session().drop(new TableName(name(), draft));
+                    session().execute(statement.formatted(quoted(draft), original));
+                    session().execute(renameTable(draft, copy));
                 });
     }
 

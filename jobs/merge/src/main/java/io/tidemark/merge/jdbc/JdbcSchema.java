@@ -4,6 +4,7 @@ import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.mirror.MirrorColumn;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.TargetSchema;
+import io.tidemark.merge.store.TargetSession;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -38,6 +39,11 @@ final class JdbcSchema implements TargetSchema {
     @Override
     public String name() {
         return name;
+    }
+
+    @Override
+    public TargetSession session() {
+        return session;
     }
 
     @Override
@@ -139,18 +145,19 @@ final class JdbcSchema implements TargetSchema {
     }
 
     @Override
-    public Alteration setComment(MergeTarget table) {
-        return of(catalog.comment(table.table(), table.comment()));
+    public Alteration setComment(MergeTarget table, String comment) {
+        return of(catalog.comment(table.table(), comment));
     }
 
     @Override
-    public Alteration archive(MergeTarget table, String copy) {
-        String statement = sql.copy(quoted(table.table().table()), quoted(copy));
+    public Alteration archive(MergeTarget table, String draft, String copy) {
+        String original = quoted(table.table().table());
         return new Alteration(
-                statement,
+                sql.copy(original, quoted(copy)),
                 () -> {
-                    run("DROP TABLE IF EXISTS " + quoted(copy));
-                    run(statement);
+                    run("DROP TABLE IF EXISTS " + quoted(draft));
+                    run(sql.copy(original, quoted(draft)));
+                    run(renameTable(draft, copy));
                 });
     }
 

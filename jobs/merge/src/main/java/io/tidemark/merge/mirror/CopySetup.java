@@ -16,6 +16,7 @@ import io.tidemark.merge.table.TargetLayout;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +57,16 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
             MirrorTable next, @Nullable MirrorTable last, List<String> others, String comment)
             throws SQLException {
         MergeTarget target = mirror.of(next);
+        CopyStamp due = CopyStamp.in(target.comment()).orElseThrow();
+        Optional<CopyStamp> stamp = CopyStamp.in(comment);
+        if (!next.isSameLineageAs(last)
+                && stamp.filter(found -> found.isAheadOf(due)).isPresent()) {
+            // To take the old renames again would move the values of the columns aside.
+            throw target.refusal(
+                    "table %s has later columns than the topic has given so far. Its changes wait"
+                            + " until those have been read.",
+                    target.table());
+        }
         if (!next.isSameLoadAs(last)) {
             demandSameOrigin(next, comment);
             demandKey(next, last, target);
@@ -79,12 +90,10 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
                     target.table(),
                     steps.stream().map(TargetSchema.Alteration::sql).collect(joining("; ")));
         }
-        CopyStamp due = CopyStamp.in(target.comment()).orElseThrow();
-        if (CopyStamp.in(comment)
-                .filter(stamp -> !stamp.isOf(next.load()) || (due.keeps() && !stamp.keeps()))
-                .isPresent()) {
-            steps.add(schema.setComment(target));
-        }
+        stamp.map(found -> found.keeps() && found.isOf(next.load()) ? due.keeping() : due)
+                .map(CopyStamp::comment)
+                .filter(text -> !text.equals(comment))
+                .ifPresent(text -> steps.add(schema.setComment(target, text)));
         return steps;
     }
 
@@ -121,6 +130,13 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
                 .collect(toSet());
     }
 
+    /** The types of another's table are left as they are, too. */
+    void createTypes(MergeTarget target) throws SQLException {
+        if (schema.commentOf(target.table().table()).filter(TargetLayout::isOurs).isPresent()) {
+            schema.createTypes(target);
+        }
+    }
+
     /** Says whether the table was there. */
     boolean alter(MirrorTable next, @Nullable MirrorTable last, List<String> others)
             throws SQLException {
@@ -134,9 +150,7 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
         }
         List<TargetSchema.Alteration> steps =
                 comment == null ? List.of() : plan(next, last, others, comment);
-        if (comment != null && TargetLayout.isOurs(comment)) {
-            schema.createTypes(target);
-        }
+        createTypes(target);
         // It has the columns that the table had, and may keep one from being altered.
         boolean dropsView =
                 target.strategy() == MergeStrategy.SNAPSHOT

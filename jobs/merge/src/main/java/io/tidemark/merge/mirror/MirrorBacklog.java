@@ -111,7 +111,9 @@ final class MirrorBacklog implements Backlog {
             MirroredCopy copy =
                     copies.computeIfAbsent(table.name(), unused -> new MirroredCopy(table));
             copy.take(batch);
-            discarded.addAll(copy.takeOutdated());
+            if (setup.mirror().hasKey(table)) {
+                discarded.addAll(copy.takeOutdated());
+            }
         } else if (copies.containsKey(table.name())) {
             discarded.addAll(requireNonNull(copies.remove(table.name())).waiting());
             stops.computeIfPresent(table.name(), (name, cause) -> "");

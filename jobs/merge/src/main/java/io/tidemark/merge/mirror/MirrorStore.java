@@ -2,6 +2,7 @@ package io.tidemark.merge.mirror;
 
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.merge.store.Backlog;
+import io.tidemark.merge.store.CommitLedger;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.store.RejectTable;
 import io.tidemark.merge.store.StagedBatch;
@@ -104,6 +105,7 @@ final class MirrorStore implements TargetStore {
     @Override
     public void undoAfter(long version) throws SQLException {
         backlog.undoAfter(version);
+        long highestOwn = new CommitLedger(session(), tables()).lastVersion() + 1;
         for (MirrorTable table : backlog.known()) {
             MergeTarget target = setup.mirror().withoutColumns(table);
             if (target.strategy() != MergeStrategy.UPSERT
@@ -114,7 +116,11 @@ final class MirrorStore implements TargetStore {
                                     target.neededColumns().stream()
                                             .map(OwnColumn::columnName)
                                             .toList())) {
-                shared.member(target, false).undoAfter(version);
+                TargetStore store = shared.member(target, false);
+                // Higher versions are another job's, for which the table was stopped.
+                if (store.highestVersion() <= highestOwn) {
+                    store.undoAfter(version);
+                }
             }
             new RejectTable(session(), OwnTables.of(target.table(), target), target)
                     .removeAfter(version);

@@ -168,6 +168,11 @@ public record MirrorTarget(
                 && template.database().product() != DatabaseProduct.MYSQL;
     }
 
+    /** Whether its copy has one, which that of {@code append} has not. */
+    boolean hasKey(MirrorTable table) {
+        return presets.getOrDefault(table.name(), template).shape().hasKey();
+    }
+
     MergeTarget of(MirrorTable table) {
         return of(table, table.columns(), table);
     }
@@ -204,7 +209,7 @@ public record MirrorTarget(
                 new Membership(
                         name,
                         CopyStamp.of(
-                                        table.load(),
+                                        table,
                                         options.deletes() == DeletePolicy.IGNORE
                                                 || staleRows == Settings.StaleRows.KEEP)
                                 .comment(),

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.mirror.MirrorColumn;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.merge.store.StagedBatch;
@@ -107,7 +108,13 @@ final class MirroredCopy {
     void prepare(CopySetup setup, TargetStore shared, long lastVersion) throws SQLException {
         if (needsSetup()) {
             routes.clear();
-            boolean existed = setup.alter(wanted, applied, others);
+            boolean existed;
+            try {
+                existed = setup.alter(wanted, applied, others);
+            } catch (NonRecoverableException refusal) {
+                noteRenames(setup.schema());
+                throw refusal;
+            }
             MergeTarget target = setup.mirror().of(wanted);
             TargetStore store = shared.member(target, true);
             if (existed
@@ -144,9 +151,43 @@ final class MirroredCopy {
                                                 .map(column -> column.named(nameNow(older, column)))
                                                 .toList(),
                                         wanted);
-                setup.schema().createTypes(target);
+                setup.createTypes(target);
                 routes.put(older, new Route(target, shared.member(target, false)));
             }
+        }
+    }
+
+    /**
+     * Those that went through before a statement failed, since the source may rename a column
+     * again.
+     */
+    private void noteRenames(TargetSchema schema) throws SQLException {
+        MirrorTable last = applied;
+        if (last != null && last.isSameLineageAs(wanted)) {
+            Set<String> present = schema.typesOf(wanted.name()).keySet();
+            List<MirrorColumn> columns =
+                    last.columns().stream()
+                            .map(
+                                    column ->
+                                            wanted.column(column.id())
+                                                    .map(MirrorColumn::name)
+                                                    .filter(
+                                                            name ->
+                                                                    present.contains(name)
+                                                                            && !present.contains(
+                                                                                    column.name()))
+                                                    .map(column::named)
+                                                    .orElse(column))
+                            .toList();
+            applied =
+                    new MirrorTable(
+                            last.name(),
+                            last.load(),
+                            last.revision(),
+                            columns,
+                            last.keyPlaces().stream()
+                                    .map(place -> columns.get(place).name())
+                                    .toList());
         }
     }
 

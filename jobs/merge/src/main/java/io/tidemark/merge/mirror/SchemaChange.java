@@ -89,16 +89,12 @@ final class SchemaChange {
                 && !dropped().isEmpty()
                 && target.strategy() != MergeStrategy.APPEND) {
             // Nothing tells which of the new rows an old one has become.
-            steps.add(
-                    schema.archive(
-                            target,
-                            schema.nameRules()
-                                    .withEnding(
-                                            next.name(),
-                                            "_until_"
-                                                    + next.load().number()
-                                                    + "_"
-                                                    + next.revision())));
+            String digest = CopyStamp.digest(next.load().id() + "/" + next.revision());
+            String archive =
+                    schema.nameRules().withEnding(next.name(), "_until_" + digest.substring(0, 8));
+            if (schema.commentOf(archive).isEmpty()) {
+                steps.add(schema.archive(target, "tidemark_draft_" + digest, archive));
+            }
         }
         for (MirrorColumn column : next.columns()) {
             before(column)

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class StaleKeys implements AutoCloseable {
     private static final long RETRY_MS = 5_000;
+    private static final int CHECKPOINTS = 3;
 
     private final MirrorTarget mirror;
     private final Reconciler keys;
@@ -34,7 +35,7 @@ final class StaleKeys implements AutoCloseable {
     private boolean loaded;
 
     /** The older loads' rows are all in the copy once so many more checkpoints have completed. */
-    private int awaitedCheckpoints = 3;
+    private int awaitedCheckpoints = CHECKPOINTS;
 
     private @Nullable BackgroundScan<List<@Nullable String>, Boolean> scan;
     private long retryMs;
@@ -85,6 +86,15 @@ final class StaleKeys implements AutoCloseable {
 
     boolean isDue() {
         return loaded && awaitedCheckpoints <= 0 && System.currentTimeMillis() >= retryMs;
+    }
+
+    boolean hasBegun() {
+        return scan != null;
+    }
+
+    /** For a table that is stopped, whose older rows may still be in the stage. */
+    void postpone() {
+        awaitedCheckpoints = CHECKPOINTS;
     }
 
     boolean isDone() {

@@ -8,6 +8,7 @@ import io.tidemark.common.change.MirrorEvent;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.Bytes;
 import io.tidemark.common.codec.StoredFormat;
+import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.reconcile.Reconciler;
 import io.tidemark.common.runtime.BaseOperator;
@@ -17,6 +18,8 @@ import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.common.runtime.Pacer;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.UnionState;
+import io.tidemark.merge.store.OwnTables;
+import io.tidemark.merge.store.StopTable;
 import io.tidemark.merge.store.TargetSchema;
 import io.tidemark.merge.table.DeletePolicy;
 import io.tidemark.merge.table.MergeStrategy;
@@ -163,7 +166,7 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
                                 () ->
                                         Optional.ofNullable(last)
                                                 .map(known -> placed.of(known).comment()));
-        if (comment.isEmpty() || (last == null && !schema.hasRows(table.name()))) {
+        if (comment.isEmpty() || (last == null && !hasRows(table))) {
             return false;
         }
         CopyStamp stamp = CopyStamp.in(comment.get()).orElse(null);
@@ -191,6 +194,22 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
         return false;
     }
 
+    /** The committer names a table that may not be read, and stops it alone. */
+    private boolean hasRows(MirrorTable table) throws SQLException {
+        try {
+            return schema.hasRows(table.name());
+        } catch (NonRecoverableException denied) {
+            return false;
+        }
+    }
+
+    private boolean isStopped(String table) throws SQLException {
+        MergeTarget whole = placed.whole(0);
+        return new StopTable(schema.session(), OwnTables.of(whole.table(), whole))
+                .at(Long.MAX_VALUE)
+                .containsKey(table);
+    }
+
     private void endSearch(String table) throws Exception {
         StaleKeys search = searches.remove(table);
         if (search != null) {
@@ -203,7 +222,9 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
     private boolean step() throws Exception {
         for (Map.Entry<String, StaleKeys> due : searches.entrySet()) {
             StaleKeys search = due.getValue();
-            if (search.isDue()) {
+            if (search.isDue() && !search.hasBegun() && isStopped(due.getKey())) {
+                search.postpone();
+            } else if (search.isDue()) {
                 boolean moved = search.step(inputEnded ? POLL.toMillis() : 0, this::emit);
                 if (search.isDone()) {
                     if (search.deleted() > 0) {

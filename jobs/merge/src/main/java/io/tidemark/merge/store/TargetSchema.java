@@ -45,6 +45,8 @@ public interface TargetSchema extends AutoCloseable {
 
     String name();
 
+    TargetSession session();
+
     NameRules nameRules();
 
     boolean exists() throws SQLException;
@@ -76,10 +78,10 @@ public interface TargetSchema extends AutoCloseable {
 
     Alteration retype(MergeTarget table, MirrorColumn column, String type);
 
-    Alteration setComment(MergeTarget table);
+    Alteration setComment(MergeTarget table, String comment);
 
-    /** Copies the table as it is now, in place of any table of that name. */
-    Alteration archive(MergeTarget table, String name);
+    /** Copies the table as it is now. The copy has the draft's name until it is whole. */
+    Alteration archive(MergeTarget table, String draft, String name);
 
     /** Drops the view of a table's current rows, if it has one. */
     void dropView(MergeTarget table) throws SQLException;

@@ -5,10 +5,12 @@ import static io.tidemark.common.jdbc.DatabaseProduct.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
+import io.tidemark.common.jdbc.Sql;
 import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.Servers;
 import io.tidemark.e2e.support.TestDatabase;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,13 +41,17 @@ class MirrorFaultsIT {
                     """
                     CREATE TABLE "Good ""名"" $1" (id int PRIMARY KEY, "a?b" text, "A?B" text); INSERT INTO "Good ""名"" $1" VALUES (1, 'a', 'b');
                     CREATE TABLE keyless (v int); INSERT INTO keyless VALUES (1), (1);
+                    CREATE TABLE parted (v int) PARTITION BY RANGE (v); ALTER TABLE parted REPLICA IDENTITY FULL;
                     CREATE UNLOGGED TABLE cache (id int PRIMARY KEY)
                     """);
             try (Cli job = Cli.start(folder, mirror.oneJob())) {
                 job.until(() -> mirror.assertEqual("Good \"名\" $1"));
                 assertThat(job.err())
                         .containsOnlyOnce("table public.keyless is left out")
-                        .contains("table public.cache is left out", "SET LOGGED");
+                        .contains(
+                                "table public.cache is left out",
+                                "SET LOGGED",
+                                "public.parted is partitioned and has no key");
                 shop.execute(
                         "UPDATE keyless SET v = 2; UPDATE \"Good \"\"名\"\" $1\" SET \"A?B\" = 'c'");
                 job.until(() -> mirror.assertEqual("Good \"名\" $1"));
@@ -127,7 +133,7 @@ class MirrorFaultsIT {
                 shop.execute(
                         """
                         ALTER TABLE retyped ALTER doc TYPE jsonb; ALTER TABLE rekeyed DROP CONSTRAINT rekeyed_pkey, ADD PRIMARY KEY (v);
-                        ALTER TABLE viewed ALTER v TYPE bigint; UPDATE viewed SET v = 5000000000;
+                        ALTER TABLE viewed RENAME name TO label; ALTER TABLE viewed ALTER v TYPE bigint; UPDATE viewed SET v = 5000000000;
                         ALTER TABLE narrowed ALTER name TYPE varchar(2) USING left(name, 2)
                         """);
                 String retype = remedyFor("table 'retyped' has stopped", job);
@@ -136,8 +142,10 @@ class MirrorFaultsIT {
                         () ->
                                 assertThat(job.err())
                                         .containsPattern("'viewed' has stopped.*used by a view"));
+                shop.execute(
+                        "ALTER TABLE viewed RENAME label TO title; ALTER TABLE narrowed ADD later"
+                                + " int");
                 job.until(() -> mirror.assertEqual("narrowed"));
-
                 mirror.target.execute(retype, rename, "DROP VIEW report");
                 job.until(mirror::assertAllEqual);
                 assertThat(mirror.rows("SELECT id FROM rekeyed_until_1")).containsExactly("1");
@@ -216,6 +224,26 @@ class MirrorFaultsIT {
 
             assertThat(Cli.run(folder, mirror.merge()).err())
                     .contains("does not hold a whole database");
+        }
+    }
+
+    @Test
+    void aNewTableHasTheRowsOfATransactionThatWroteBeforeItWasPublished() throws Exception {
+        try (Mirrored mirror = new Mirrored(POSTGRESQL, POSTGRESQL);
+                Connection writer = mirror.source.connect()) {
+            TestDatabase shop = mirror.source;
+            shop.execute("CREATE TABLE t (id int PRIMARY KEY)");
+            try (Cli job = Cli.start(folder, mirror.oneJob())) {
+                job.until(mirror::assertAllEqual);
+                Sql.execute(writer, "CREATE TABLE u (id int PRIMARY KEY)");
+                writer.setAutoCommit(false);
+                Sql.execute(writer, "INSERT INTO u VALUES (1)");
+                job.until(() -> assertThat(mirror.target.tables()).contains("u"));
+                shop.execute("INSERT INTO t VALUES (1)");
+                job.until(() -> mirror.assertEqual("t"));
+                writer.commit();
+                job.until(mirror::assertAllEqual);
+            }
         }
     }
 }

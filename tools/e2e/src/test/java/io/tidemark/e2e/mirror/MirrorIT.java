@@ -1,6 +1,7 @@
 package io.tidemark.e2e.mirror;
 
 import static io.tidemark.common.jdbc.DatabaseProduct.POSTGRESQL;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tidemark.common.jdbc.DatabaseProduct;
@@ -104,7 +105,16 @@ class MirrorIT {
                 assertThat(mirror.rows("SELECT v FROM later")).containsExactly("1");
                 job.until(
                         () ->
-                                assertThat(mirror.rows("SELECT page, n FROM visits_until_0_2"))
+                                assertThat(
+                                                mirror.rows(
+                                                        "SELECT page, n FROM "
+                                                                + mirror.target.tables().stream()
+                                                                        .filter(
+                                                                                table ->
+                                                                                        table
+                                                                                                .startsWith(
+                                                                                                        "visits_until_"))
+                                                                        .collect(joining(","))))
                                         .containsExactly(
                                                 "cart,null", "cart,null", "home,1", "home,1"));
 
@@ -250,6 +260,20 @@ class MirrorIT {
                 assertThat(mirror.target.tables())
                         .filteredOn(table -> !table.startsWith("tidemark_"))
                         .containsExactly("users");
+                shop.execute("ALTER TABLE users RENAME COLUMN secret TO old_secret");
+                job.until(
+                        () ->
+                                assertThat(job.err())
+                                        .containsPattern(
+                                                "users has stopped.*'old_secret' may be the"
+                                                        + " excluded column 'secret'"));
+                shop.execute(
+                        "ALTER TABLE users RENAME COLUMN old_secret TO secret; UPDATE users SET"
+                                + " name = 'c'");
+                job.until(
+                        () ->
+                                assertThat(mirror.rows("SELECT * FROM users"))
+                                        .containsExactly("1,c"));
             }
             String select =
                     mirror.shop(
@@ -258,7 +282,7 @@ class MirrorIT {
                                     "'startup' = 'snapshot'")
                             + "SELECT * FROM shop.";
             assertThat(Cli.run(folder, select + "users;", "--output", "csv").lines())
-                    .containsExactly("id,name", "1,b");
+                    .containsExactly("id,name", "1,c");
             assertThat(Cli.run(folder, select + "other;").error(2))
                     .contains("unknown table 'other'");
         }

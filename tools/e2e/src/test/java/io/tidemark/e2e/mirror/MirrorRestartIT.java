@@ -8,7 +8,6 @@ import io.tidemark.e2e.support.Cli;
 import io.tidemark.e2e.support.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -122,30 +121,28 @@ class MirrorRestartIT {
         }
     }
 
-    @Test
-    void theRowsOfADroppedPartitionStayAlsoWithoutAKeyAndWithoutState() throws Exception {
-        try (Mirrored mirror = new Mirrored(POSTGRESQL, POSTGRESQL)) {
+    @ParameterizedTest
+    @EnumSource(
+            value = DatabaseProduct.class,
+            names = {"POSTGRESQL", "MYSQL"})
+    void theRowsOfADroppedPartitionStayAlsoWithoutState(DatabaseProduct product) throws Exception {
+        try (Mirrored mirror = new Mirrored(product, POSTGRESQL)) {
             TestDatabase shop = mirror.source;
-            for (String table : List.of("keyed", "bag")) {
-                shop.execute(
-                        """
-                        CREATE TABLE %1$s (id int %2$s) PARTITION BY RANGE (id); ALTER TABLE %1$s REPLICA IDENTITY FULL;
-                        CREATE TABLE %1$s_old PARTITION OF %1$s FOR VALUES FROM (0) TO (10); ALTER TABLE %1$s_old REPLICA IDENTITY FULL;
-                        CREATE TABLE %1$s_new PARTITION OF %1$s FOR VALUES FROM (10) TO (20); ALTER TABLE %1$s_new REPLICA IDENTITY FULL;
-                        INSERT INTO %1$s VALUES (1), (11)
-                        """
-                                .formatted(table, table.equals("bag") ? "" : "PRIMARY KEY"));
-            }
-            String both = "SELECT id FROM keyed UNION ALL SELECT id FROM bag";
+            shop.execute(
+                    shop.pick(
+                            """
+                            CREATE TABLE t (id int PRIMARY KEY) PARTITION BY RANGE (id);
+                            CREATE TABLE t_old PARTITION OF t FOR VALUES FROM (0) TO (10);
+                            CREATE TABLE t_new PARTITION OF t FOR VALUES FROM (10) TO (20)
+                            """,
+                            "CREATE TABLE t (id int) PARTITION BY RANGE (id) (PARTITION t_old"
+                                    + " VALUES LESS THAN (10), PARTITION t_new VALUES LESS THAN"
+                                    + " (20))"));
+            shop.execute("INSERT INTO t VALUES (1), (11)");
             try (Cli job = Cli.start(folder, mirror.oneJob())) {
-                job.until(() -> assertThat(mirror.rows(both)).hasSize(4));
-                shop.execute("DROP TABLE keyed_old, bag_old");
-                job.until(
-                        () ->
-                                assertThat(job.err())
-                                        .contains(
-                                                "the scan of table public.keyed has mended 0",
-                                                "the scan of table public.bag has mended 0"));
+                job.until(() -> mirror.assertEqual("t"));
+                shop.execute(shop.pick("DROP TABLE t_old", "ALTER TABLE t DROP PARTITION t_old"));
+                job.until(() -> assertThat(job.err()).contains(".t has mended 0"));
             }
             assertThat(
                             Cli.run(
@@ -155,7 +152,7 @@ class MirrorRestartIT {
                                     .err())
                     .contains("none of them is deleted");
 
-            assertThat(mirror.rows(both)).containsExactly("1", "1", "11", "11");
+            assertThat(mirror.rows("SELECT id FROM t")).containsExactly("1", "11");
         }
     }
 
@@ -168,6 +165,11 @@ class MirrorRestartIT {
                     mirror.oneJob("'schema' = 'Copy'")
                             + "CREATE TABLE dw.sums AS SELECT v, count(*) AS n FROM shop.t GROUP BY"
                             + " v;";
+            Cli.run(
+                            folder,
+                            mirror.shop("'startup' = 'snapshot'")
+                                    + mirror.copyOf("shop", "'schema' = 'Copy'"))
+                    .lines();
             try (Cli job = Cli.start(folder, script)) {
                 job.until(() -> mirror.assertEqual("t", "\"Copy\".t"));
                 mirror.source.execute("INSERT INTO t VALUES (2, 5)");
@@ -181,6 +183,59 @@ class MirrorRestartIT {
                                         "SELECT count(*) FROM pg_replication_slots WHERE database ="
                                                 + " current_database()"))
                         .isOne();
+            }
+        }
+    }
+
+    @Test
+    void anotherJobsHistoryIsNotUndoneAtARestart() throws Exception {
+        try (Mirrored mirror = new Mirrored(POSTGRESQL, DatabaseProduct.CLICKHOUSE)) {
+            mirror.source.execute("CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1)");
+            String script = mirror.oneJob("'strategy' = 'append'");
+            Cli.run(
+                            folder,
+                            mirror.shop("'startup' = 'snapshot'")
+                                    + mirror.copyOf("shop", "'strategy' = 'append'"))
+                    .lines();
+            mirror.target.execute("INSERT INTO t (id, load_version) VALUES (2, 5000)");
+            mirror.source.execute("CREATE TABLE u (id int PRIMARY KEY)");
+            for (int run = 1; run <= 2; run++) {
+                String id = String.valueOf(run);
+                try (Cli job = resume(script)) {
+                    mirror.source.execute("INSERT INTO u VALUES (" + id + ")");
+                    job.until(() -> assertThat(mirror.rows("SELECT id FROM u")).contains(id));
+                    job.until(() -> assertThat(job.err()).contains("load versions of another job"));
+                }
+            }
+            assertThat(mirror.rows("SELECT id FROM t")).containsExactly("1", "2");
+        }
+    }
+
+    @Test
+    void aCopyKeepsItsColumnsWhileItsTopicIsReadAgain() throws Exception {
+        try (Mirrored mirror = new Mirrored(POSTGRESQL, POSTGRESQL)) {
+            TestDatabase shop = mirror.source;
+            shop.execute("CREATE TABLE t (id int PRIMARY KEY, a int); INSERT INTO t VALUES (1, 1)");
+            try (Cli ingest = Cli.start(folder.resolve("ingest"), mirror.ingest())) {
+                try (Cli merge = Cli.start(folder.resolve("first"), mirror.merge())) {
+                    merge.until(mirror::assertAllEqual);
+                }
+                // The copy as it will be after the rename, which a reader from the start has yet to
+                // come to.
+                String stamp = mirror.rows("SELECT obj_description('t'::regclass)").get(0);
+                mirror.target.execute(
+                        "ALTER TABLE t RENAME a TO b",
+                        "INSERT INTO t (id, b) VALUES (9, 9)",
+                        "COMMENT ON TABLE t IS '" + stamp.replace("/0/0", "/0/1") + "'");
+                try (Cli merge = Cli.start(folder.resolve("second"), mirror.merge())) {
+                    merge.until(() -> assertThat(merge.err()).contains("has later columns"));
+                    shop.execute("ALTER TABLE t RENAME a TO b; INSERT INTO t VALUES (2, 2)");
+                    merge.until(
+                            () ->
+                                    assertThat(mirror.rows("SELECT * FROM t"))
+                                            .containsExactly("1,1", "2,2"));
+                }
+                assertThat(ingest.err()).doesNotContain("stopped");
             }
         }
     }

@@ -10,7 +10,8 @@ import org.awaitility.core.ThrowingRunnable;
 /** Waits for an assertion to hold. */
 public final class Eventually {
     /** While working on a test that fails, set the property lower to see its failure sooner. */
-    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("test.patience.seconds", 120));
+    public static final Duration PATIENCE =
+            Duration.ofSeconds(Long.getLong("test.patience.seconds", 120));
 
     private Eventually() {}
 

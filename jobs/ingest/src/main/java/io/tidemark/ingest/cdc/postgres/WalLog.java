@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 
@@ -34,6 +35,9 @@ import org.postgresql.PGConnection;
  * reads them.
  */
 final class WalLog implements DatabaseLog {
+    /** All tables of a mirror wait meanwhile. Autovacuum gives way after a second. */
+    private static final String BRIEF_WAIT = "SET LOCAL lock_timeout = '1500ms'";
+
     private final List<CaptureSpec> captures;
     private final CaptureSpec first;
     private final FollowerHost host;
@@ -90,7 +94,11 @@ final class WalLog implements DatabaseLog {
                 published.publishing(tables.stream().map(SourceTable::ref).toList());
         if (!statements.isEmpty()) {
             madePublication |= published.id().isEmpty();
-            run(capture, statements);
+            run(
+                    capture,
+                    capture.mirror() == null
+                            ? statements
+                            : Stream.concat(Stream.of(BRIEF_WAIT), statements.stream()).toList());
             capture.log("published its tables in " + capture.logName());
         }
         publication = published.id().orElse("");
@@ -265,7 +273,10 @@ final class WalLog implements DatabaseLog {
     @Override
     public Optional<Set<String>> writers(CaptureSpec capture, TableRef table, long sinceMs)
             throws SQLException {
-        return Optional.of(PostgresStorage.writers(connection(), capture.dialect().sql(table)));
+        // The log never gives what a transaction wrote before its table was published.
+        boolean mayBeNew = capture.mirror() != null || host.isLoading(capture, table);
+        return Optional.of(
+                PostgresStorage.writers(connection(), capture.dialect().sql(table), mayBeNew));
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.MirrorEvent;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.changelog.kafka.MirrorMessages;
+import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
@@ -21,6 +22,7 @@ import io.tidemark.common.state.Clause;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.StateSignature;
 import io.tidemark.common.state.UnionState;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -28,7 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -63,6 +67,20 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
 
     private transient byte @Nullable [] lastDeleted;
 
+    /**
+     * The tables whose loads have ended. Compaction may have left some of their rows only further
+     * on.
+     */
+    private transient Set<String> loaded;
+
+    /**
+     * Where the topic ended after the last of those had been read. Null until that has been asked.
+     */
+    private transient @Nullable Long loadedEnd;
+
+    /** The offset after that of the last record that is no longer held. */
+    private transient long nextOffset;
+
     MirrorDecodeOperator(TopicSource source, RepairRequest reread) {
         this.source = source;
         this.reread = reread;
@@ -84,10 +102,13 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
         tables = new TreeMap<>();
         held = new ArrayList<>();
         skipped = new HashSet<>();
+        loaded = new TreeSet<>();
         boolean startsOver = reread.claim(context);
-        reading = startsOver ? "+" + UUID.randomUUID() : "";
+        reading = startsOver ? UUID.randomUUID().toString() : "";
         for (ByteReader in : startsOver ? List.<ByteReader>of() : state.restored()) {
             reading = in.readText();
+            nextOffset = in.readLong();
+            Stream.generate(in::readText).limit(in.readInt()).forEach(loaded::add);
             for (int left = in.readInt(); left > 0; left--) {
                 MirrorTable table = MirrorTable.of(in.readText());
                 tables.put(table.name(), new MirrorMessages(table));
@@ -106,6 +127,25 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
     @Override
     public void open() {
         tables.values().forEach(each -> emit(new MirrorEvent.Defined(each.table())));
+        every(
+                Duration.ofSeconds(1),
+                () -> {
+                    if (!loaded.isEmpty() && hasReadLoads()) {
+                        endLoads();
+                    }
+                });
+    }
+
+    private boolean hasReadLoads() {
+        CommittedRecords records = new CommittedRecords(source.topic());
+        long end = loadedEnd != null ? loadedEnd : records.endOffsets().getOrDefault(0, 0L);
+        loadedEnd = end;
+        return nextOffset >= end || !records.hasAnyFrom(Map.of(0, nextOffset), record -> true);
+    }
+
+    private void endLoads() {
+        loaded.forEach(table -> emit(new MirrorEvent.Loaded(table)));
+        loaded.clear();
     }
 
     @Override
@@ -150,6 +190,9 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
                                         requireNonNullElse(record.value(), new byte[0]), UTF_8)));
             }
         }
+        if (!held.isEmpty()) {
+            nextOffset = held.get(held.size() - 1).offset() + 1;
+        }
         held.clear();
         heldBytes = 0;
     }
@@ -161,9 +204,11 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
         if (type.equals("meta")) {
             define(marker, known);
         } else if (known != null && type.equals(MirrorMessages.LOADED)) {
-            emit(new MirrorEvent.Loaded(name));
+            loaded.add(name);
+            loadedEnd = null;
         } else if (known != null && type.equals(MirrorMessages.EXCLUDED)) {
             tables.remove(name);
+            loaded.remove(name);
             emit(new MirrorEvent.Excluded(known.table()));
         }
     }
@@ -173,15 +218,10 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
             throw notAMirror();
         }
         MirrorTable written = MirrorTable.of(meta);
-        MirrorTable.Load load = written.load();
-        MirrorTable table =
-                written.withLoad(
-                        new MirrorTable.Load(
-                                load.lineage() + reading,
-                                load.number(),
-                                load.origins(),
-                                load.asked(),
-                                load.purged()));
+        MirrorTable table = written.withLoad(written.load().inReading(reading));
+        if (known == null || !table.isSameLoadAs(known.table())) {
+            loaded.remove(table.name());
+        }
         if (table.revision() == 0 || (known != null && table.isSameLoadAs(known.table()))) {
             tables.put(table.name(), new MirrorMessages(table));
             emit(new MirrorEvent.Defined(table));
@@ -222,13 +262,16 @@ final class MirrorDecodeOperator extends BaseOperator<Event, Event>
     @Override
     public void finish() {
         release();
+        endLoads();
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         state.store(
                 out -> {
-                    out.writeText(reading).writeLong(tables.size());
+                    out.writeText(reading).writeLong(nextOffset).writeLong(loaded.size());
+                    loaded.forEach(out::writeText);
+                    out.writeLong(tables.size());
                     tables.values().forEach(each -> out.writeText(each.table().toText()));
                     held.forEach(
                             record ->
