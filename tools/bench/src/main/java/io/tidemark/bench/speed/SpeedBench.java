@@ -6,6 +6,7 @@ import io.tidemark.bench.speed.database.FirstLoadRace;
 import io.tidemark.bench.speed.database.JoinRace;
 import io.tidemark.bench.speed.database.Latency;
 import io.tidemark.bench.speed.database.MergeRace;
+import io.tidemark.bench.speed.database.MirrorRace;
 import io.tidemark.bench.speed.database.PipelineRace;
 import io.tidemark.bench.speed.kafka.KafkaRace;
 import io.tidemark.bench.speed.kafka.MessageRace;
@@ -36,6 +37,8 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
         STANDARD,
         JOIN,
         COUNTER,
+        MIRROR,
+        TABLES,
         GROWTH,
         RESTORE,
         MESSAGES,
@@ -49,7 +52,15 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
 
     /** Those that a quick run has no time for. */
     public static final Set<Race> SLOW =
-            Set.of(Race.LARGE_LOAD, Race.IDLE, Race.STANDARD, Race.JOIN, Race.COUNTER, Race.GROWTH);
+            Set.of(
+                    Race.LARGE_LOAD,
+                    Race.IDLE,
+                    Race.STANDARD,
+                    Race.JOIN,
+                    Race.COUNTER,
+                    Race.MIRROR,
+                    Race.TABLES,
+                    Race.GROWTH);
 
     /** Gives whether every result of Tidemark was right. */
     public boolean run(Set<Race> races, @Nullable Path json) throws Exception {
@@ -101,6 +112,8 @@ public record SpeedBench(int changes, int rounds, boolean quick) {
                 new JoinRace(track, servers.postgres()).run();
             }
             case COUNTER -> new CounterRace(track, servers.postgres()).run();
+            case MIRROR -> new MirrorRace(track, servers.postgres()).firstLoad();
+            case TABLES -> new MirrorRace(track, servers.postgres()).manyTables();
             case GROWTH -> new WindowRaces(track).tenTimes();
             case RESTORE -> new Restore(track).run();
             case MESSAGES -> new MessageRace(track).run();

@@ -40,7 +40,7 @@ public class BenchIT {
     @Test
     void theOtherPartsCheckTheirResults() throws Exception {
         String[] small =
-                "--changes 5000 --races first-load,large-load,idle,standard,join,counter,growth --rows 20000 --methods trigger --rounds 1"
+                "--changes 5000 --races first-load,large-load,idle,standard,join,counter,mirror,tables,growth --rows 20000 --methods trigger --rounds 1"
                         .split(" ");
         assertThat(ManualCommand.BENCH.run(folder, Map.of(), small).lines())
                 .filteredOn(line -> line.endsWith(" right"))

@@ -260,7 +260,9 @@ class MirrorIT {
                 assertThat(mirror.target.tables())
                         .filteredOn(table -> !table.startsWith("tidemark_"))
                         .containsExactly("users");
-                shop.execute("ALTER TABLE users RENAME COLUMN secret TO old_secret");
+                shop.execute(
+                        shop.pick("GRANT SELECT ON users TO " + user + "; ", "")
+                                + "ALTER TABLE users RENAME COLUMN secret TO old_secret");
                 job.until(
                         () ->
                                 assertThat(job.err())

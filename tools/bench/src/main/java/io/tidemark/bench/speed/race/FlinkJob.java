@@ -40,6 +40,7 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.api.bridge.java.StreamStatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /** A contestant's job, on an embedded cluster of its own. A failure ends it. */
@@ -135,15 +136,19 @@ public final class FlinkJob implements AutoCloseable {
      * Stock Flink SQL: statements that end in semicolons, of which the last is the {@code INSERT}.
      */
     public static FlinkJob ofStockSql(String script, Map<String, String> tuning) throws Exception {
-        List<String> statements = List.of(script.strip().split(";\\s*", -1));
-        int insert = statements.size() - 2;
+        List<String> statements = List.of(script.strip().replaceFirst(";$", "").split(";\\s*", -1));
         return ofStock(
                 environment -> {
                     StreamTableEnvironment tables = StreamTableEnvironment.create(environment);
-                    statements.subList(0, insert).forEach(tables::executeSql);
-                    tables.createStatementSet()
-                            .addInsertSql(statements.get(insert))
-                            .attachAsDataStream();
+                    StreamStatementSet inserts = tables.createStatementSet();
+                    for (String statement : statements) {
+                        if (statement.startsWith("INSERT")) {
+                            inserts.addInsertSql(statement);
+                        } else {
+                            tables.executeSql(statement);
+                        }
+                    }
+                    inserts.attachAsDataStream();
                 },
                 tuning);
     }

@@ -45,6 +45,11 @@ public final class TimedProcess implements AutoCloseable {
         }
     }
 
+    /** Any other program. The processor time of its children is not counted. */
+    public static TimedProcess of(Path folder, List<String> command) throws IOException {
+        return new TimedProcess(command, folder);
+    }
+
     /** The command, as users run it. */
     public static TimedProcess tidemark(Path folder, List<String> arguments) throws IOException {
         List<String> command = new ArrayList<>(arguments);
