@@ -175,7 +175,11 @@ public record CaptureSpec(
 
     /** Logs a step of this capture, such as the start of its snapshot. */
     public void log(String event) {
-        LOG.info("Capture of {} at {}: {}", tables, database, event);
+        LOG.info(
+                "Capture of {} at {}: {}",
+                mirror == null ? tables : "database " + mirror.database(),
+                database,
+                event);
     }
 
     public SourceShard shardOf(TableRef table) {

@@ -54,6 +54,9 @@ final class PackMerger {
     /** False if it has been unpacked instead. */
     boolean merge(StagePacks.Pack pack, long version) throws SQLException {
         if (merges(dialect.target())) {
+            if (insertsAreNew && pack.insertsOnly() && passes(insert(pack, version))) {
+                return true;
+            }
             insertsAreNew = insertsAreNew && passes(statement(pack, version));
             if (insertsAreNew || passes(statement(pack, version))) {
                 return true;
@@ -78,24 +81,35 @@ final class PackMerger {
         return passed;
     }
 
-    private String statement(StagePacks.Pack pack, long version) {
-        DialectStatements sql = dialect.statements();
-        Chunk chunk =
-                new Chunk(
-                        sql,
-                        tables,
-                        mapping,
-                        pack.rows(),
-                        NullPattern.none(mapping.key().size()),
-                        version);
+    private Chunk chunkOf(StagePacks.Pack pack, long version) {
+        return new Chunk(
+                dialect.statements(),
+                tables,
+                mapping,
+                pack.rows(),
+                NullPattern.none(mapping.key().size()),
+                version);
+    }
+
+    private String rowsOf(StagePacks.Pack pack, String... more) {
         List<String> columns = new ArrayList<>(dialect.target().stagedColumns());
-        columns.add("tidemark_deleted");
-        columns.add("tidemark_operation");
+        columns.addAll(List.of(more));
         if (mapping.has(OwnColumn.PROCESS_TIME)) {
             columns.add("tidemark_process_ms");
         }
+        return "(" + packs.select(pack, tables.stage(), columns) + ") s";
+    }
 
-        String staged = "(" + packs.select(pack, tables.stage(), columns) + ") s";
+    /** Spares a first load the sort. A key that comes twice fails it. */
+    private String insert(StagePacks.Pack pack, long version) {
+        Chunk chunk = chunkOf(pack, version);
+        return chunk.insert(chunk.values(), rowsOf(pack));
+    }
+
+    private String statement(StagePacks.Pack pack, long version) {
+        DialectStatements sql = dialect.statements();
+        Chunk chunk = chunkOf(pack, version);
+        String staged = rowsOf(pack, "tidemark_deleted", "tidemark_operation");
         // Counting the deletes makes them go first, since a row may take a deleted one's place in a
         // unique index.
         String kept =

@@ -20,8 +20,9 @@ public interface StagePacks {
      * A pack as it was read back.
      *
      * @param columns those of the stage that it has values for, in its own order
+     * @param insertsOnly whether it is known to have no update and no delete
      */
-    record Pack(StagedBatch rows, List<String> columns) {}
+    record Pack(StagedBatch rows, List<String> columns, boolean insertsOnly) {}
 
     /** What a stage without the columns for packs needs. */
     List<String> addColumns(TargetLayout stage);

@@ -122,7 +122,14 @@ final class PostgresPacks implements StagePacks {
                 JsonNodeFactory.instance
                         .objectNode()
                         .put("version", FORMAT.version())
-                        .put("rows", changes.size());
+                        .put("rows", changes.size())
+                        .put(
+                                "inserts_only",
+                                changes.stream()
+                                        .allMatch(
+                                                change ->
+                                                        change.operation().equals("r")
+                                                                || change.operation().equals("c")));
         Stream.concat(OWN.keySet().stream(), target.stagedColumns().stream())
                 .forEach(header.putArray("columns")::add);
         DataOutputSerializer out = new DataOutputSerializer(1 << 20);
@@ -194,7 +201,8 @@ final class PostgresPacks implements StagePacks {
                                     rows.attempt(),
                                     Long.parseLong(requireNonNull(row.get(0))),
                                     header.path("rows").asLong()),
-                            header.path("columns").valueStream().map(JsonNode::asText).toList()));
+                            header.path("columns").valueStream().map(JsonNode::asText).toList(),
+                            header.path("inserts_only").asBoolean()));
         }
         return packs;
     }

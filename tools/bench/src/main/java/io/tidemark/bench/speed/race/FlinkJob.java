@@ -132,9 +132,7 @@ public final class FlinkJob implements AutoCloseable {
         return new FlinkJob(environment, configuration, resources);
     }
 
-    /**
-     * Stock Flink SQL: statements that end in semicolons, of which the last is the {@code INSERT}.
-     */
+    /** Stock Flink SQL: statements that end in semicolons, with the {@code INSERT}s last. */
     public static FlinkJob ofStockSql(String script, Map<String, String> tuning) throws Exception {
         List<String> statements = List.of(script.strip().replaceFirst(";$", "").split(";\\s*", -1));
         return ofStock(
