@@ -33,7 +33,7 @@ public final class DatabaseOptions {
                     .noDefaultValue()
                     .withDescription(
                             "A regular expression over `table.column`, such as"
-                                + " `users\\.password|.*\\.ssn`. No query reads such a column, and"
+                                + " `users\\.bio|.*\\.password`. No query reads such a column, and"
                                 + " it reaches no state, topic or target.");
 
     public static final List<ConfigOption<?>> ALL =

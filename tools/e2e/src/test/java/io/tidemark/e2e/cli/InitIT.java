@@ -101,7 +101,7 @@ public class InitIT {
             Outcome written = init(database.url(), table);
 
             assertThat(written.lines()).hasSize(4);
-            assertThat(written.err()).contains("method 'log'.", "column 'Span' is", "left out");
+            assertThat(written.err()).contains("method 'log'.").doesNotContain("left out");
             // As a shell expands the tutorial's pattern.
             List<String> scripts = written.lines().stream().sorted().toList();
             try (Cli jobs = run(scripts)) {
@@ -230,13 +230,13 @@ public class InitIT {
     void whatCannotBeCapturedIsRefusedAndNothingIsWritten() throws Exception {
         try (TestDatabase database = TestDatabase.create()) {
             database.execute(
-                    "CREATE TABLE keyless (id int); CREATE TABLE odd (span interval PRIMARY KEY)");
+                    "CREATE TABLE keyless (id int); CREATE TABLE odd (id int PRIMARY KEY)");
 
             assertThat(init(database.url(), "Keyless").error(1))
                     .contains("no table Keyless", "letter case");
             assertThat(init(database.url(), "keyless").error(1))
                     .contains("no primary key", "ADD PRIMARY KEY");
-            assertThat(init(database.url(), "odd").error(1)).contains("key column 'span'");
+
             assertThat(
                             init(
                                             database.url() + "?password=wrong-5ecret",

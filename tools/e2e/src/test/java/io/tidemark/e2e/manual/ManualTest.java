@@ -69,7 +69,8 @@ class ManualTest {
     @Test
     void everyStatementShownIsInAnExampleThatATestRuns() throws IOException {
         StringBuilder examples = new StringBuilder();
-        for (String name : List.of("ingest", "watermark", "window", "alerts", "shop", "utility")) {
+        for (String name :
+                List.of("ingest", "watermark", "window", "alerts", "shop", "utility", "mirror")) {
             examples.append(Files.readString(Path.of(Project.script(name))));
         }
         assertThat(examples.toString())

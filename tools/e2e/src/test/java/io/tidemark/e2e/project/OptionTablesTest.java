@@ -8,6 +8,7 @@ import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.e2e.support.Project;
 import io.tidemark.ingest.CaptureConnector;
+import io.tidemark.ingest.DatabaseOptions;
 import io.tidemark.merge.MergeConnector;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -60,6 +61,7 @@ class OptionTablesTest {
                     new Table("docs/changelog.md", "Option", new ChangelogConnector().options()),
                     new Table("docs/merge.md", "Option", new MergeConnector().options()),
                     new Table("docs/databases.md", "Option", List.of(DatabaseCatalog.SCHEMA)),
+                    new Table("docs/mirror.md", "Option", DatabaseOptions.ALL),
                     new Table("docs/scripts.md", "Setting", Settings.ALL));
 
     @ParameterizedTest

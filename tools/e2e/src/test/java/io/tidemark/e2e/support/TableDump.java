@@ -18,7 +18,7 @@ public final class TableDump {
               || format(E'\\nCOMMENT ON TABLE %%I IS %%L;', relname, obj_description(c.oid))
               || format(E'\\nINSERT INTO %%1$I SELECT * FROM json_populate_recordset(null::%%1$I, %%2$L);',
                         relname, (SELECT json_agg(t) FROM %1$s t))
-            FROM pg_class c WHERE relname = '%1$s'\
+            FROM pg_class c WHERE relname = '%1$s' AND pg_table_is_visible(c.oid)\
             """;
 
     private TableDump() {}
