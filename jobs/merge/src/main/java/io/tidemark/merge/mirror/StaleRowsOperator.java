@@ -170,12 +170,13 @@ final class StaleRowsOperator extends BaseOperator<Event, Event> {
             return false;
         }
         CopyStamp stamp = CopyStamp.in(comment.get()).orElse(null);
-        if (table.load().asked() || mirror.staleRows() == Settings.StaleRows.DELETE
+        boolean forced = table.load().asked() || mirror.staleRows() == Settings.StaleRows.DELETE;
+        if (forced
                 ? TargetLayout.isOurs(comment.get())
-                : stamp != null
+                : (stamp != null
                         && stamp.isOf(table.load())
                         && !stamp.keeps()
-                        && !table.load().purged()) {
+                        && !table.load().purged())) {
             return true;
         } else if (stamp == null || stamp.isOf(table.load())) {
             warn(

@@ -66,7 +66,7 @@ class MirrorCrashIT {
             int shape, DatabaseProduct from, DatabaseProduct to, String strategy, int faults)
             throws Exception {
         Random random =
-                new Random(SEED * 1_000 + 100 * shape + from.name().length() + to.name().length());
+                new Random(SEED * 1_000 + 100L * shape + from.name().length() + to.name().length());
         try (Mirrored mirror = new Mirrored(from, to)) {
             String option = "'strategy' = '" + strategy + "'";
             Map<String, String> scripts =
