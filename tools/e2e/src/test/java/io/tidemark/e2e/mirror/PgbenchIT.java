@@ -20,6 +20,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,8 +57,14 @@ class PgbenchIT {
                         .toList());
     }
 
+    @Tag("long")
+    @Test
+    void aReaderOfMySqlAlwaysFindsTheSameThreeSums() throws Exception {
+        aReaderOfTheCopyAlwaysFindsTheSameThreeSums(1, DatabaseProduct.MYSQL);
+    }
+
     @ParameterizedTest(name = "{0} jobs into {1}")
-    @CsvSource({"1, POSTGRESQL", "2, POSTGRESQL", "1, MYSQL"})
+    @CsvSource({"1, POSTGRESQL", "2, POSTGRESQL"})
     void aReaderOfTheCopyAlwaysFindsTheSameThreeSums(int jobs, DatabaseProduct to)
             throws Exception {
         try (Mirrored mirror = new Mirrored(POSTGRESQL, to)) {

@@ -86,8 +86,13 @@ class StoredMirrorIT {
             database.execute(
                     "ALTER TABLE shop.orders RENAME a TO b; DELETE FROM shop.orders WHERE id = 2;"
                             + " DELETE FROM shop.visits WHERE ctid = '(0,1)'");
+            // The tables' comments name the sample's server.
             try (Cli job =
-                    stored.resume(Map.of(SYSTEM, systemOf(database)), "URL=" + database.url())) {
+                    stored.resume(
+                            Map.of(SYSTEM, systemOf(database)),
+                            "URL=" + database.url(),
+                            "-D",
+                            "tidemark.stale-rows=delete")) {
                 job.until(
                         () ->
                                 assertThat(database.rows("SELECT * FROM orders"))
