@@ -2,6 +2,8 @@ package io.tidemark.ingest.follow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tidemark.common.mirror.MirrorColumn;
+import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.ingest.postgres.PostgresDialect;
 import io.tidemark.ingest.scan.Sighting;
 import io.tidemark.ingest.scan.Sightings;
@@ -47,6 +49,18 @@ class ReportSerializerTest {
                         new Report.ScanStarted(
                                 "t", SHARD, ScanKind.AUDIT, "it is due", -1, partitions),
                         new Report.ScanEnded("t", SHARD, partitions, "?::int AS id"),
+                        new Report.Defined(
+                                "t",
+                                SHARD,
+                                new MirrorTable(
+                                        "表",
+                                        new MirrorTable.Load(
+                                                "lineage", 1, List.of("origin"), true, false),
+                                        2,
+                                        List.of(MirrorColumn.BAG_KEY),
+                                        List.of(MirrorColumn.BAG_KEY.name()))),
+                        new Report.Excluded("t"),
+                        new Report.Boundary("t"),
                         new Report.ShardGone("t", SHARD));
         assertThat(reports.stream().<Class<?>>map(Report::getClass))
                 .contains(
