@@ -75,7 +75,7 @@ class CaptureChecksIT {
                 method=log                                 | big DECIMAL(18, 0)   | column 'big' .* Declare it as BIGINT
                 method=trigger                             | price DECIMAL(10, 2) | column 'price' .* Declare it as DECIMAL\\(10, 4\\)
                 method=trigger                             | changed BIGINT       | column 'changed' .* Declare it as TIMESTAMP
-                method=trigger                             | spot STRING          | column 'spot' .* cannot be captured
+                method=trigger                             | spot ARRAY<INT>      | column 'spot' .* cannot hold. Declare it as
                 method=trigger,soft-delete-column=gone     | v STRING             | has no column 'gone'
                 method=timestamp                           | v STRING             | 'cursor-column' is missing
                 method=timestamp,cursor-column=chnged      | v STRING             | no column 'chnged'. Did you mean 'changed'

@@ -120,8 +120,7 @@ class ConnectedDatabasesIT {
                     .contains("checked.sql:4:16", "Did you mean 'orders'?");
             assertThat(check(head + "SELECT totl FROM shop.orders").error(2))
                     .contains("checked.sql:4:8", "Did you mean 'total'");
-            assertThat(check(head + "SELECT span FROM shop.orders").error(2))
-                    .contains("'span'", "interval");
+            assertThat(check(head + "SELECT span FROM shop.orders").lines()).hasSize(1);
             assertThat(check(head + "SELECT id FROM dw.orders").error(2))
                     .contains("can only be written");
             assertThat(check(head + "CREATE TABLE dw.x AS SELECT total FROM shop.orders").error(2))
