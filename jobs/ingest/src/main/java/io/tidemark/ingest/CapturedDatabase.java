@@ -114,11 +114,7 @@ final class CapturedDatabase implements MirrorSource, SourceFootprint {
     private void survey(Connection connection, List<MirrorTable> all) throws SQLException {
         CaptureSpec capture = server.capture();
         Survey survey =
-                Survey.of(
-                        capture,
-                        connection,
-                        capture.dialect().tables(connection, capture.tables()),
-                        some -> server.checkTables(connection, some));
+                Survey.ofAll(capture, connection, some -> server.checkTables(connection, some));
         Definitions definitions =
                 new Definitions(
                         capture,

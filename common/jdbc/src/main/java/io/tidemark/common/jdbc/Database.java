@@ -280,4 +280,9 @@ public record Database(
     public String toString() {
         return address();
     }
+
+    /** What a refusal says, without its place in the script. */
+    public String causeOf(NonRecoverableException refusal) {
+        return Causes.describe(refusal).replace(declaredAt + ": ", "");
+    }
 }

@@ -355,7 +355,7 @@ final class MirroredTable {
         try {
             return step.run();
         } catch (NonRecoverableException refusal) {
-            stop(database.causeOf(refusal));
+            stop(database.database().causeOf(refusal));
         } catch (SQLException e) {
             if (Connections.isLost(e)) {
                 throw e;

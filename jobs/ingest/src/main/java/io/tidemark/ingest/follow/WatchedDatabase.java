@@ -271,7 +271,7 @@ final class WatchedDatabase implements Watched {
         if (isNew() || capture.startup() == StartupMode.SNAPSHOT) {
             throw refusal;
         }
-        String cause = capture.causeOf(refusal);
+        String cause = capture.database().causeOf(refusal);
         if (!cause.equals(stoppedBy)) {
             stoppedBy = cause;
             host.warn(

@@ -286,7 +286,7 @@ final class WatchedTable implements Watched {
         if (isNew() || wouldLoseChanges || capture.startup() == StartupMode.SNAPSHOT) {
             throw refusal;
         }
-        String cause = capture.causeOf(refusal);
+        String cause = capture.database().causeOf(refusal);
         if (!cause.equals(stoppedBy)) {
             stoppedBy = cause;
             host.warn(

@@ -54,11 +54,7 @@ public record InspectedDatabase(int tables, List<String> notes) {
             List<String> notes = new ArrayList<>();
             log.checkServer(connection, notes::add);
             Survey survey =
-                    Survey.of(
-                            capture,
-                            connection,
-                            capture.dialect().tables(connection, capture.tables()),
-                            some -> log.checkTables(connection, some));
+                    Survey.ofAll(capture, connection, some -> log.checkTables(connection, some));
             notes.addAll(survey.notes());
             return new InspectedDatabase(survey.found().size(), notes);
         } catch (SQLException e) {

@@ -69,7 +69,7 @@ record MethodChoice(CaptureSpec capture, SourceTable table, Connection connectio
             method.check(connection, warnings::add);
             return Optional.empty();
         } catch (NonRecoverableException e) {
-            return Optional.of(capture.causeOf(e));
+            return Optional.of(capture.database().causeOf(e));
         }
     }
 

@@ -73,6 +73,16 @@ public final class Survey {
         this.connection = connection;
     }
 
+    /** Of all tables that the capture chooses. */
+    public static Survey ofAll(CaptureSpec capture, Connection connection, Admission admission)
+            throws SQLException {
+        return of(
+                capture,
+                connection,
+                capture.dialect().tables(connection, capture.tables()),
+                admission);
+    }
+
     public static Survey of(
             CaptureSpec capture, Connection connection, List<TableRef> tables, Admission admission)
             throws SQLException {
@@ -112,7 +122,7 @@ public final class Survey {
             check.run();
         } catch (NonRecoverableException refusal) {
             found.remove(table);
-            faults.put(table, capture.causeOf(refusal));
+            faults.put(table, capture.database().causeOf(refusal));
         } catch (SQLException e) {
             if (Connections.isLost(e)) {
                 throw e;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.change.SourceShard;
 import io.tidemark.common.change.TableShape;
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.format.ColumnUse;
 import io.tidemark.common.jdbc.Database;
@@ -195,11 +194,6 @@ public record CaptureSpec(
     public NonRecoverableException refusal(String message) {
         LOG.warn("Cannot capture {} at {}: {}", tables, database, message);
         return database.refusal(message);
-    }
-
-    /** What a refusal says, without its place in the script. */
-    public String causeOf(NonRecoverableException refusal) {
-        return Causes.describe(refusal).replace(database.declaredAt() + ": ", "");
     }
 
     /** Refuses a method that keeps something in the database, and names those that would do. */

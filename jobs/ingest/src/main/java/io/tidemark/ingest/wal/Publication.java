@@ -179,11 +179,7 @@ public record Publication(CaptureSpec capture, Connection connection) {
             Publication own = new Publication(each, connection);
             if (each.mirror() != null) {
                 // As the job does, this passes over the tables that cannot be published.
-                Survey.of(
-                        each,
-                        connection,
-                        each.dialect().tables(connection, each.tables()),
-                        some -> own.prepare(some, statements, all));
+                Survey.ofAll(each, connection, some -> own.prepare(some, statements, all));
             } else {
                 own.prepare(new TableChecks(each, connection).checkAll(), statements, all);
             }

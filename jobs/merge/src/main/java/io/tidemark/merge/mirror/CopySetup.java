@@ -180,8 +180,13 @@ record CopySetup(MirrorTarget mirror, TargetSchema schema) {
             throw target.refusal(
                     "table %s cannot be altered: %s. Remove what stands in the way%s",
                     target.table(),
-                    Causes.describe(e).replaceFirst("^ERROR: ", "").replaceFirst("\\.$", ""),
+                    clauseOf(e),
                     step.sql().isEmpty() ? "." : ", or have its owner run " + step.sql() + ";");
         }
+    }
+
+    /** The server's words, to go into a sentence of ours. */
+    static String clauseOf(SQLException e) {
+        return Causes.describe(e).replaceFirst("^ERROR: ", "").replaceFirst("\\.$", "");
     }
 }

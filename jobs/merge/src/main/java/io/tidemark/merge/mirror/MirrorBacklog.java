@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.merge.store.Backlog;
@@ -168,16 +167,13 @@ final class MirrorBacklog implements Backlog {
             }
             return obstacle.orElse("");
         } catch (NonRecoverableException refusal) {
-            return setup.mirror().causeOf(refusal);
+            return setup.mirror().template().database().causeOf(refusal);
         } catch (SQLException e) {
             if (MirroredCopy.isOutage(e)) {
                 throw e;
             }
             return "the target refuses it: %s. Mend that, or name the table in 'exclude-tables'."
-                    .formatted(
-                            Causes.describe(e)
-                                    .replaceFirst("^ERROR: ", "")
-                                    .replaceFirst("\\.$", ""));
+                    .formatted(CopySetup.clauseOf(e));
         }
     }
 

@@ -97,7 +97,7 @@ public record MirrorMergeSink(MirrorTarget mirror, boolean replaysIfBehind)
             TargetDialects.of(setup.mirror().of(table)).check(ignored -> {});
             return Optional.empty();
         } catch (NonRecoverableException refusal) {
-            return Optional.of(mirror.causeOf(refusal));
+            return Optional.of(mirror.template().database().causeOf(refusal));
         }
     }
 

@@ -2,7 +2,6 @@ package io.tidemark.merge.mirror;
 
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.error.Causes;
-import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.DatabaseProduct;
 import io.tidemark.common.mirror.MirrorColumn;
 import io.tidemark.common.mirror.MirrorTable;
@@ -72,11 +71,6 @@ public record MirrorTarget(
         return new MirrorTarget(name, placed, others, staleRows);
     }
 
-    /** What a refusal says, without its place in the script. */
-    String causeOf(NonRecoverableException refusal) {
-        return Causes.describe(refusal).replace(template.database().declaredAt() + ": ", "");
-    }
-
     TargetSchema openCreatedSchema() throws SQLException {
         TargetSchema schema = openSchema();
         try {
@@ -115,7 +109,7 @@ public record MirrorTarget(
      * others.
      */
     MergeTarget withoutColumns(MirrorTable table) {
-        return presets.getOrDefault(table.name(), template)
+        return optionsOf(table)
                 .forTable(
                         table.name(),
                         new TableShape(table.name(), RowType.of(), List.of()),
@@ -170,7 +164,11 @@ public record MirrorTarget(
 
     /** Whether its copy has one, which that of {@code append} has not. */
     boolean hasKey(MirrorTable table) {
-        return presets.getOrDefault(table.name(), template).shape().hasKey();
+        return optionsOf(table).shape().hasKey();
+    }
+
+    private MergeTarget optionsOf(MirrorTable table) {
+        return presets.getOrDefault(table.name(), template);
     }
 
     MergeTarget of(MirrorTable table) {
@@ -181,7 +179,7 @@ public record MirrorTarget(
      * With these columns in place of its own, for rows that are older than the newest definition.
      */
     MergeTarget of(MirrorTable table, List<MirrorColumn> columns, MirrorTable newest) {
-        MergeTarget options = presets.getOrDefault(table.name(), template);
+        MergeTarget options = optionsOf(table);
         List<Integer> key = table.keyPlaces();
         List<RowType.RowField> fields = new ArrayList<>();
         Map<String, NativeType> types = new LinkedHashMap<>();
