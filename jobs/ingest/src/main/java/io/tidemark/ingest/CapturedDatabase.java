@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.DatabaseCatalog;
 import io.tidemark.common.connector.DeclaredTable;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSource;
-import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.state.Clause;
@@ -34,7 +34,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /** All chosen tables of one schema, for a copy that follows their definitions. */
-final class CapturedDatabase implements MirrorSource, SourceFootprint {
+final class CapturedDatabase implements MirrorSource {
     private final DeclaredTable database;
     private final ServerCapture server;
     private final CaptureSources sources;
@@ -129,7 +129,7 @@ final class CapturedDatabase implements MirrorSource, SourceFootprint {
     }
 
     @Override
-    public void apply(Action action, boolean execute, Consumer<String> script) {
-        new CapturedTable(database, List.of(server), sources).apply(action, execute, script);
+    public Optional<Footprint> footprint() {
+        return Optional.of(new CaptureFootprint(List.of(server), sources));
     }
 }

@@ -4,9 +4,8 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
 import io.tidemark.common.connector.DeclaredTable;
-import io.tidemark.common.connector.SourceFootprint;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.SourceLineage;
-import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.state.RepairRequest;
 import io.tidemark.common.state.SourceLocation;
@@ -31,7 +30,7 @@ import org.apache.flink.util.function.ThrowingConsumer;
 
 /** One declared table, read from each of its servers. */
 record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSources sources)
-        implements ChangeSource, SourceFootprint {
+        implements ChangeSource {
     @Override
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {
@@ -51,6 +50,11 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
 
     private CaptureSpec first() {
         return servers.get(0).capture();
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(new CaptureFootprint(servers, sources));
     }
 
     @Override
@@ -111,44 +115,6 @@ record CapturedTable(DeclaredTable table, List<ServerCapture> servers, CaptureSo
                             server.check(
                                     connection,
                                     warning -> warnings.accept(place + ": " + warning)));
-        }
-    }
-
-    @Override
-    public void apply(Action action, boolean execute, Consumer<String> script) {
-        for (ServerCapture server : servers) {
-            CaptureSpec capture = server.capture();
-            List<CaptureSpec> sharing = sources.sharing(server);
-            if (!sharing.get(0).name().equals(capture.name())) {
-                continue;
-            }
-            connected(
-                    server,
-                    connection -> {
-                        List<String> statements =
-                                server.statements(action, sharing, !execute, connection);
-                        script.accept(
-                                "-- "
-                                        + capture.database()
-                                        + (statements.isEmpty() ? ": nothing to do" : ""));
-                        statements.forEach(
-                                statement -> script.accept(capture.dialect().forClient(statement)));
-                        if (execute) {
-                            run(statements, capture, connection);
-                        }
-                    });
-        }
-    }
-
-    private static void run(List<String> statements, CaptureSpec capture, Connection connection) {
-        try {
-            capture.dialect().run(connection, statements);
-        } catch (SQLException e) {
-            throw capture.refusal(
-                    "%s did not take these statements: %s. Stop the job if it runs; or add --print, and give them to an administrator."
-                            .formatted(
-                                    capture.database(),
-                                    Causes.describe(e).replaceFirst("^ERROR: ", "")));
         }
     }
 

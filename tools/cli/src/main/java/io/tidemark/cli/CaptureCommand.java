@@ -1,5 +1,7 @@
 package io.tidemark.cli;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.options.DefineOption;
@@ -32,7 +34,7 @@ final class CaptureCommand implements Callable<Integer> {
             index = "1..*",
             arity = "1..*",
             paramLabel = "SCRIPT",
-            description = "The ingest job's script.")
+            description = "Scripts that capture nothing are passed over.")
     private List<Path> files = new ArrayList<>();
 
     @Mixin private final DefineOption definitions = new DefineOption();
@@ -46,18 +48,16 @@ final class CaptureCommand implements Callable<Integer> {
 
     @Override
     public Integer call() {
-        for (Path file : files) {
-            List<SourceFootprint> footprints =
-                    LocalScript.plan(file, definitions.values(), null, terminal.secrets())
-                            .plan()
-                            .footprints();
-            if (footprints.isEmpty()) {
-                throw new ScriptException(
-                        file + ": it reads no 'capture' table. Name the ingest job's script.");
-            }
-            footprints.forEach(
-                    footprint -> footprint.apply(action, !print, terminal.out()::println));
+        List<SourceFootprint> footprints =
+                LocalScript.planAll(files, definitions.values(), null, terminal.secrets()).stream()
+                        .flatMap(script -> script.plan().sourceFootprints().stream())
+                        .toList();
+        if (footprints.isEmpty()) {
+            throw new ScriptException(
+                    files.stream().map(Path::toString).collect(joining(", "))
+                            + ": it reads no 'capture' table. Name the ingest job's script.");
         }
+        footprints.forEach(footprint -> footprint.apply(action, !print, terminal.out()::println));
         return 0;
     }
 }

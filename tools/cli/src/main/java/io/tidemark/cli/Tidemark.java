@@ -3,18 +3,22 @@ package io.tidemark.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tidemark.cli.cluster.SavepointCommand;
-import io.tidemark.cli.cluster.StatusCommand;
 import io.tidemark.cli.cluster.StopCommand;
 import io.tidemark.cli.cluster.SubmitCommand;
 import io.tidemark.cli.cluster.UpgradeCommand;
 import io.tidemark.cli.console.LogFile;
+import io.tidemark.cli.console.ProcessFolder;
 import io.tidemark.cli.console.Signals;
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.demo.DemoCommand;
 import io.tidemark.cli.init.InitCommand;
+import io.tidemark.cli.operate.RejectsCommand;
+import io.tidemark.cli.operate.RemoveCommand;
+import io.tidemark.cli.operate.StatusCommand;
 import io.tidemark.cli.serve.ServeCommand;
 import io.tidemark.cli.subscribe.SubscribeCommand;
 import io.tidemark.cli.verify.VerifyCommand;
+import io.tidemark.common.error.NonRecoverableException;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -40,11 +44,19 @@ public final class Tidemark {
     private Tidemark() {}
 
     public static void main(String[] args) {
+        try {
+            ProcessFolder.own().takeOver();
+        } catch (NonRecoverableException e) {
+            System.err.println("error: " + e.getMessage());
+            System.exit(1);
+        }
         LogFile.choose();
         Terminal terminal =
                 new Terminal(
                         new PrintStream(new FileOutputStream(FileDescriptor.out), false, UTF_8),
-                        new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+                        new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
+                        // bin/tidemark sets it, since Java cannot tell where standard error goes.
+                        Integer.getInteger("tidemark.columns", 0));
         // A check has nothing to wind down, so a signal ends it at once.
         if (args.length == 0 || !args[0].equals("check")) {
             Signals.onInterrupt(terminal::requestStop);
@@ -65,6 +77,8 @@ public final class Tidemark {
                 .addSubcommand(new StopCommand(terminal))
                 .addSubcommand(new UpgradeCommand(terminal))
                 .addSubcommand(new VerifyCommand(terminal))
+                .addSubcommand(new RejectsCommand(terminal))
+                .addSubcommand(new RemoveCommand(terminal))
                 .addSubcommand(new CaptureCommand(terminal))
                 .addSubcommand(new SubscribeCommand(terminal))
                 .addSubcommand(new ServeCommand(terminal))

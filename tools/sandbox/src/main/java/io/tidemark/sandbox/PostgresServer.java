@@ -52,10 +52,7 @@ public final class PostgresServer implements AutoCloseable {
 
     private static EmbeddedPostgres.Builder builder(Path folder, int port) throws IOException {
         // The library's own choice is one folder for all users, which only the first can write.
-        Path binaries =
-                Path.of(
-                        System.getProperty("java.io.tmpdir"),
-                        "tidemark-postgres-" + System.getProperty("user.name"));
+        Path binaries = Path.of("tidemark-postgres-" + System.getProperty("user.name"));
         return EmbeddedPostgres.builder()
                 .setOverrideWorkingDirectory(ownFolder(binaries).toFile())
                 .setDataDirectory(Files.createDirectories(folder).toAbsolutePath())
@@ -72,12 +69,15 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     /** We run what this folder holds, so nobody else may have made it or be able to write it. */
-    private static Path ownFolder(Path folder) throws IOException {
-        Files.createDirectories(
-                folder,
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    private static Path ownFolder(Path name) throws IOException {
         Path mine = Files.createTempFile("tidemark-owner", null);
         try {
+            // Beside that file, in the temporary folder that the JVM started with, which lasts.
+            Path folder =
+                    Files.createDirectories(
+                            mine.resolveSibling(name),
+                            PosixFilePermissions.asFileAttribute(
+                                    PosixFilePermissions.fromString("rwx------")));
             return Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(mine))
                     ? folder
                     : Files.createTempDirectory("tidemark-postgres");

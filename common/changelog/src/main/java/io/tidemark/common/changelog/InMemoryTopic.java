@@ -70,6 +70,11 @@ public final class InMemoryTopic implements MessageSource {
         return source instanceof TopicSource topic ? new InMemoryTopic(topic, writers) : source;
     }
 
+    /** Whether one of the scripts writes it. */
+    public boolean isWritten() {
+        return !writers().isEmpty();
+    }
+
     private List<Writer> writers() {
         String only = format().onlyTable();
         return all.stream()
@@ -170,7 +175,12 @@ public final class InMemoryTopic implements MessageSource {
         protected void process(Event event) {
             SnapshotPhase before = valve.snapshot();
             if (event instanceof Change change) {
-                reader.read(writer.toBytes(change), null, Origin.computed()).forEach(this::emit);
+                Origin first = change.origin();
+                reader.read(
+                                writer.toBytes(change),
+                                null,
+                                new Origin(0, first.place(), first.offset(), 0, first.processMs()))
+                        .forEach(this::emit);
             } else if (event instanceof WatermarkEvent progress && valve.accept(progress)) {
                 if (valve.snapshot() != before) {
                     emit(SplitEvent.snapshot(0, valve.snapshot() == SnapshotPhase.RUNNING));

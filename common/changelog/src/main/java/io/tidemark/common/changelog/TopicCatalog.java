@@ -36,7 +36,7 @@ public final class TopicCatalog implements DatabaseCatalog {
     public List<String> list(DeclaredTable table) {
         return table.options().containsKey(TABLE_NAME)
                 ? published(table).stream().map(TableMeta::table).toList()
-                : TopicRegistry.read(Topic.of(table)).entrySet().stream()
+                : TopicRegistry.readAll(Topic.of(table)).entrySet().stream()
                         .filter(
                                 topic ->
                                         topic.getValue().stream()
@@ -68,7 +68,7 @@ public final class TopicCatalog implements DatabaseCatalog {
     private static List<TableMeta> published(DeclaredTable table) {
         Topic topic = Topic.of(table);
         List<TopicRegistry.Entry> entries =
-                TopicRegistry.read(topic).getOrDefault(topic.name(), List.of());
+                TopicRegistry.readAll(topic).getOrDefault(topic.name(), List.of());
         Optional<String> id =
                 entries.isEmpty() ? Optional.empty() : topic.id().map(Object::toString);
         return entries.stream()

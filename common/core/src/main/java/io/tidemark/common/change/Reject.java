@@ -16,6 +16,9 @@ public record Reject(
         String detail,
         String record)
         implements Event {
+    /** Ends the detail of one whose row has been applied all the same. */
+    public static final String WENT_ON = ". The row went on with NULL there";
+
     /** Why a record was not applied. */
     public enum Reason {
         MALFORMED,

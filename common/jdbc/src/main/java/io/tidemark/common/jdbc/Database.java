@@ -152,6 +152,11 @@ public record Database(
         return parts().group("address");
     }
 
+    /** As in "PostgreSQL at localhost:5432/shop". */
+    public String title() {
+        return product() + " at " + address();
+    }
+
     /** The same database on each of the hosts that the URL lists. */
     public List<Database> onEachHost() {
         Matcher parts = parts();
@@ -247,7 +252,7 @@ public record Database(
     /** Turns a driver's exception into an error that says what to check. */
     public NonRecoverableException refusal(SQLException failure) {
         Optional<SSLHandshakeException> tls = Causes.find(failure, SSLHandshakeException.class);
-        String server = product() + " at " + address();
+        String server = title();
         if (tls.isPresent()) {
             return refusal(
                     "cannot use %s: the TLS handshake failed: %s. Check the mode and the certificates that 'url' names."

@@ -6,6 +6,7 @@ import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.normalize.ChangelogNormalizeOperator;
 import io.tidemark.common.reconcile.sink.ReconcileOperator;
 import io.tidemark.common.state.JobPart;
+import io.tidemark.common.state.Mending;
 import io.tidemark.common.state.RepairFlag;
 import io.tidemark.common.state.RepairRequests;
 import java.util.ArrayDeque;
@@ -69,6 +70,37 @@ public final class ApplicableRepairs {
         return new ApplicableRepairs(job, repairs)
                 .streamsToRebuild(job.readersOf(table).toList())
                 .map(streams -> streams.stream().map(JobPart::flagName).sorted().toList());
+    }
+
+    /** The flags that replace all rows of these sinks and topics. Empty if there are none. */
+    public static Optional<Mending> toReplace(
+            Set<String> outputs, StreamGraph graph, RepairRequests repairs) {
+        PlannedJob job = new PlannedJob(graph);
+        List<JobPart> sinks =
+                outputsOf(graph).stream()
+                        .filter(part -> outputs.contains(part.flagName()))
+                        .toList();
+        List<JobPart> inputs = sinks.stream().flatMap(job::sourcesOf).distinct().toList();
+        return new ApplicableRepairs(job, repairs)
+                .streamsToRebuild(Stream.concat(sinks.stream(), inputs.stream()).toList())
+                .filter(streams -> !inputs.isEmpty())
+                .map(
+                        streams ->
+                                new Mending(
+                                        inputs.stream()
+                                                .filter(part -> part.is("table"))
+                                                .map(JobPart::flagName)
+                                                .sorted()
+                                                .toList(),
+                                        streams.stream().map(JobPart::flagName).sorted().toList()));
+    }
+
+    /** The job's sinks, topics and SELECTs. */
+    public static List<JobPart> outputsOf(StreamGraph graph) {
+        return new PlannedJob(graph)
+                .parts().stream()
+                        .filter(part -> part.is("sink") || part.is("topic") || part.is("select"))
+                        .toList();
     }
 
     private void demandReplaced(List<JobPart> sinks) {

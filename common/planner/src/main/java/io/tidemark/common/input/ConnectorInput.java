@@ -61,6 +61,7 @@ public final class ConnectorInput extends EventTimeInput {
     private @Nullable IndexReaders readers;
     private boolean feedsRebuild;
     private boolean beforeImagesDemanded;
+    private @Nullable DataStream<Event> history;
 
     /** {@code sources} is asked again once it is known which columns the job uses. */
     public ConnectorInput(
@@ -121,6 +122,11 @@ public final class ConnectorInput extends EventTimeInput {
         return new ColumnUse(Set.copyOf(unused), table.find(Connector.VERSION_COLUMN).orElse(null));
     }
 
+    /** Its messages as they are read, if a later one may replace the row of an earlier one. */
+    public Optional<DataStream<Event>> history() {
+        return Optional.ofNullable(history);
+    }
+
     /** Whether {@code --resnapshot} names it. */
     public boolean isResnapshot() {
         return resnapshot;
@@ -171,6 +177,10 @@ public final class ConnectorInput extends EventTimeInput {
                         ? new IndexReaders(reread(), use(), source.fillsAddedColumns())
                         : null;
         DataStream<Event> clocked = job.rejects().of(clockedSource());
+        history =
+                source instanceof MessageSource && shape().hasKey() && matchedByKey()
+                        ? clocked
+                        : null;
         if (readers != null) {
             if (source instanceof MessageSource) {
                 clocked =

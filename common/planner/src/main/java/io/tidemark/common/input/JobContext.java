@@ -2,6 +2,7 @@ package io.tidemark.common.input;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.PreflightCheck;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.rejects.Rejects;
@@ -22,6 +23,7 @@ public final class JobContext {
     private final Settings settings;
     private final Rejects rejects = new Rejects();
     private final List<PreflightCheck> preflights = new ArrayList<>();
+
     private final Map<String, ChangeSource> sources = new TreeMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final Map<Transformation<?>, List<Tolerance>> tolerances = new HashMap<>();
@@ -60,6 +62,10 @@ public final class JobContext {
 
     public void addPreflight(PreflightCheck preflight) {
         preflights.add(preflight);
+    }
+
+    public List<Footprint> footprints() {
+        return preflights.stream().flatMap(check -> check.footprint().stream()).toList();
     }
 
     public void addSource(String uid, ChangeSource source) {

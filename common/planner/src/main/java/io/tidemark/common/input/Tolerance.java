@@ -18,7 +18,9 @@ public record Tolerance(
         UP_TO,
         FROM,
         /** Covers no rows. It reports a stream's clock, after which no window can be open. */
-        CLOCK
+        CLOCK,
+        /** Covers no rows. Its reason names the accumulator of the results that are not yet due. */
+        UNCLOSED
     }
 
     public static Tolerance always(String reason) {

@@ -145,7 +145,11 @@ public final class ClusterJob {
                         .set(
                                 PipelineOptions.GLOBAL_JOB_PARAMETERS,
                                 JobLabels.of(
-                                        settings.name(), configuration, submission, warnings)));
+                                        settings.name(),
+                                        plan,
+                                        configuration,
+                                        submission,
+                                        warnings)));
         StreamGraph graph = SourceChains.keep(environment.getStreamGraph());
         graph.setJobName(configuration.get(PipelineOptions.NAME));
         return graph;

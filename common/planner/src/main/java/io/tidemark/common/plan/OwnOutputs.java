@@ -52,7 +52,7 @@ final class OwnOutputs {
         }
     }
 
-    private record Stamped(Output output, Ancestry ancestry, Provenance provenance) {}
+    record Stamped(Output output, Ancestry ancestry, Provenance provenance) {}
 
     private final JobContext job;
     private final Script script;
@@ -79,6 +79,10 @@ final class OwnOutputs {
                         output.rowWise() ? flagsToRefill(ancestry) : null);
         all.add(new Stamped(output, ancestry, provenance));
         return Optional.of(provenance);
+    }
+
+    List<Stamped> all() {
+        return List.copyOf(all);
     }
 
     /**

@@ -1,6 +1,7 @@
 package io.tidemark.common.plan;
 
 import io.tidemark.common.change.Event;
+import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.InMemoryTopic;
 import io.tidemark.common.connector.ChangeSource;
 import io.tidemark.common.connector.Connector;
@@ -39,15 +40,22 @@ public final class Recomputation {
      *
      * @param unrepeatable the METADATA columns upstream, such as a commit time, that a new read
      *     cannot reproduce
+     * @param rejects those of all operators ahead of it
+     * @param histories of its sources, in which a rejected message may have been replaced since
      */
     public record Result(
             DeclaredTable table,
             DataStream<Event> changes,
             List<Tolerance> tolerances,
-            Set<String> unrepeatable) {}
+            Set<String> unrepeatable,
+            List<DataStream<Event>> rejects,
+            List<History> histories) {}
+
+    /** All messages of a table with a key. */
+    public record History(TableShape table, DataStream<Event> messages) {}
 
     /** The rows that a whole database has now, and its copy. */
-    public record MirrorResult(MirrorSink copy, DataStream<Event> events) {}
+    public record MirrorResult(String job, MirrorSink copy, DataStream<Event> events) {}
 
     private record Source(
             DeclaredTable table, ChangeSource read, boolean skipsHistory, JobContext job) {}
@@ -118,6 +126,7 @@ public final class Recomputation {
                     source.preflight(warnings);
                     results.add(
                             new MirrorResult(
+                                    plan.job().name(),
                                     mirror.sink(),
                                     source.read(
                                             plan.job().environment(),
@@ -159,6 +168,21 @@ public final class Recomputation {
                 plan ->
                         operators.forEach(
                                 operator -> tolerances.addAll(plan.job().tolerancesOf(operator))));
+        List<DataStream<Event>> rejects =
+                plans.stream()
+                        .flatMap(
+                                plan ->
+                                        operators.stream()
+                                                .distinct()
+                                                .flatMap(
+                                                        operator ->
+                                                                plan
+                                                                        .job()
+                                                                        .rejects()
+                                                                        .from(operator)
+                                                                        .stream()))
+                        .toList();
+        List<History> histories = new ArrayList<>();
         Set<String> unrepeatable = new HashSet<>();
         sources.forEach(
                 (input, source) -> {
@@ -168,6 +192,14 @@ public final class Recomputation {
                     source.table().metadata().entrySet().stream()
                             .filter(column -> !column.getValue().namesShard())
                             .forEach(column -> unrepeatable.add(column.getKey()));
+                    // A change keeps the position of its first message through the later jobs.
+                    if (!(source.read() instanceof InMemoryTopic hop && hop.isWritten())) {
+                        input.history()
+                                .ifPresent(
+                                        messages ->
+                                                histories.add(
+                                                        new History(input.shape(), messages)));
+                    }
                     if (source.skipsHistory()) {
                         tolerances.add(
                                 Tolerance.always(
@@ -187,7 +219,7 @@ public final class Recomputation {
                                 .ifPresent(tolerances::add);
                     }
                 });
-        return new Result(table, changes, tolerances, unrepeatable);
+        return new Result(table, changes, tolerances, unrepeatable, rejects, histories);
     }
 
     /** Adds a topic's writer to the job when its first reader asks, and detects a cycle. */

@@ -6,6 +6,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.changelog.InMemoryTopic;
 import io.tidemark.common.changelog.kafka.sink.MirrorTopicSink;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSink;
 import io.tidemark.common.connector.MirrorSource;
 import io.tidemark.common.connector.PreflightCheck;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -46,6 +48,11 @@ final class ScriptMirrors {
         @Override
         public void preflight(Consumer<String> warnings) {
             sink.preflight(source.tables(), warnings);
+        }
+
+        @Override
+        public Optional<Footprint> footprint() {
+            return Optional.of(sink.footprint());
         }
     }
 
@@ -170,6 +177,7 @@ final class ScriptMirrors {
                 });
         for (Mirror mirror : mirrors) {
             job.addPreflight(mirror);
+
             mirror.sink.write(
                     requireNonNull(events.get(mirror.sourceName)), job.rejects(), mirror.uid);
         }

@@ -8,6 +8,8 @@ import io.tidemark.common.compatibility.Resumption;
 import io.tidemark.common.compatibility.SavedOperator;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Endpoint;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
@@ -27,6 +29,7 @@ import io.tidemark.common.sql.SqlSession;
 import io.tidemark.common.state.Healing;
 import io.tidemark.common.state.ImpliedRebuild;
 import io.tidemark.common.state.JobPart;
+import io.tidemark.common.state.Mending;
 import io.tidemark.common.state.RepairRequests;
 import io.tidemark.common.syntax.ForeignSyntax;
 import io.tidemark.common.syntax.MirrorStatement;
@@ -35,6 +38,7 @@ import io.tidemark.common.syntax.TimeBucket;
 import io.tidemark.common.syntax.TopicStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -417,12 +421,41 @@ public final class ScriptPlan {
                 repairs());
     }
 
-    /** The slots, publications and triggers that the job's tables keep in their databases. */
-    public List<SourceFootprint> footprints() {
-        return job.preflights().stream()
+    /** What the job's sources and sinks have outside it. */
+    public List<Footprint> footprints() {
+        return job.footprints();
+    }
+
+    public List<Endpoint> endpoints() {
+        return footprints().stream()
+                .flatMap(footprint -> footprint.endpoints().stream())
+                .distinct()
+                .toList();
+    }
+
+    /** Those of its captured tables. */
+    public List<SourceFootprint> sourceFootprints() {
+        return footprints().stream()
                 .filter(SourceFootprint.class::isInstance)
                 .map(SourceFootprint.class::cast)
                 .toList();
+    }
+
+    /** The folder of its rejects, if they go to one. */
+    public Optional<String> rejectsFolder() {
+        return Rejects.folder(job.settings(), job.environment().getConfiguration());
+    }
+
+    /**
+     * How to start the job again so that it mends these of its sinks and topics. It connects, and
+     * throws {@link NonRecoverableException} if that could lose rows. Empty for a mirror that only
+     * the writer of its topic can mend.
+     *
+     * @param outputs as the script names them
+     * @param tables of a mirror, those to load again, each with whether its copy has rows too many
+     */
+    public Optional<Mending> mendingOf(Set<String> outputs, Map<String, Boolean> tables) {
+        return new MendingSearch(job, ownOutputs, mirrors.all()).find(outputs, tables);
     }
 
     /** Refuses a script that would start no job. */

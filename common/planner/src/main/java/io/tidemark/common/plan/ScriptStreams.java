@@ -71,6 +71,11 @@ final class ScriptStreams {
                                     + " is taken. Give the stream another name.");
         }
         String shortName = SqlSession.shortName(name);
+        if (stream.options().ignoreDeleteAfterMs() != null && !stream.options().freesState()) {
+            notes.add(
+                    "%s: stream '%s' keeps its results when the source is purged, but also keeps the purged rows in its state, for ever. To free them, add DELETE_MARK with the same time."
+                            .formatted(stream.name().position(), shortName));
+        }
         StreamContext input = new StreamContext(stream, shortName, false, session, tables);
         StreamPlanner.Result result = plannerOf(stream).plan(input.statement(), input);
         if (targets.lacks(target)) {

@@ -21,6 +21,7 @@ import io.tidemark.common.lateness.LateDataFilterSpec;
 import io.tidemark.common.lateness.WindowEnds;
 import io.tidemark.common.normalize.FirstInsertOperator;
 import io.tidemark.common.normalize.StreamRetention;
+import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.script.SqlText;
 import io.tidemark.common.script.Token;
 import io.tidemark.common.settings.Settings;
@@ -317,6 +318,13 @@ public final class StreamContext {
         List<Tolerance> tolerances = new ArrayList<>();
         if (!closesAtEnd()) {
             tolerances.add(Tolerance.fromWatermark(result));
+            tolerances.add(
+                    new Tolerance(
+                            Tolerance.Span.UNCLOSED,
+                            BaseOperator.unclosedCounter(name),
+                            null,
+                            0,
+                            0));
             tolerances.add(
                     new Tolerance(
                             Tolerance.Span.CLOCK,

@@ -14,4 +14,7 @@ public interface MirrorSink {
 
     /** Adds the operators that write, with one subtask each. */
     void write(DataStream<Event> events, Rejects rejects, String uid);
+
+    /** As {@link PreflightCheck#footprint}. */
+    Footprint footprint();
 }

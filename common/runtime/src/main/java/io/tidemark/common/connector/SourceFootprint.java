@@ -3,7 +3,7 @@ package io.tidemark.common.connector;
 import java.util.function.Consumer;
 
 /** What a table keeps in its user's database, such as triggers or a replication slot. */
-public interface SourceFootprint {
+public interface SourceFootprint extends Footprint {
     /** The subcommands of {@code tidemark capture}. */
     enum Action {
         INSTALL,

@@ -15,6 +15,7 @@ import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.flink.TaskInternals;
+import io.tidemark.common.metrics.ProgressMetrics;
 import io.tidemark.common.metrics.SourceLag;
 import io.tidemark.common.rejects.DeclarationCheck;
 import io.tidemark.common.runtime.BaseOperator;
@@ -32,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -79,6 +81,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
     private transient SplitControl reader;
     private transient @Nullable SplitProgressExchange exchange;
     private transient SourceLag lag;
+    private transient Counter changesRead;
     private transient SnapshotLog snapshotLog;
     private transient boolean sawRow;
     private transient boolean followsReject;
@@ -115,6 +118,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         extractors = new ArrayList<>();
         futureDetectors = streams.stream().map(stream -> new FutureTimestampDetector()).toList();
         lag = getMetricGroup().gauge(SourceLag.METRIC, new SourceLag());
+        changesRead = getMetricGroup().counter(ProgressMetrics.CHANGES_READ);
         snapshotLog = new SnapshotLog(table);
         reader = SplitControl.NONE;
         signature.guard(context);
@@ -237,6 +241,7 @@ public final class EventTimeOperator extends BaseOperator<Event, Event>
         }
         noteActivity();
         lag.note(change.origin());
+        changesRead.inc();
         // The delete that follows a reject does not prove that any record could be parsed.
         boolean read = change.after() != null || !followsReject;
         followsReject = false;

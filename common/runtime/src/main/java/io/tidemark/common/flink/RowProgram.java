@@ -5,21 +5,14 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.apache.flink.runtime.event.WatermarkEvent;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactoryUtil;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.LatencyMarker;
-import org.apache.flink.streaming.runtime.streamrecord.RecordAttributes;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.streaming.runtime.tasks.StreamTask;
-import org.apache.flink.streaming.runtime.watermarkstatus.WatermarkStatus;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +42,7 @@ public record RowProgram(List<StreamOperatorFactory<RowData>> calcs, RowType res
     public static final class Running {
         private final List<OneInputStreamOperator<RowData, RowData>> operators = new ArrayList<>();
         private final StreamRecord<RowData> input = new StreamRecord<>(null);
-        private final LastRow last = new LastRow();
+        private @Nullable RowData last;
 
         @SuppressWarnings("unchecked") // A task's type argument is that of its last operator only.
         private void add(StreamOperatorFactory<RowData> calc, AbstractStreamOperator<?> host)
@@ -60,7 +53,7 @@ public record RowProgram(List<StreamOperatorFactory<RowData>> calcs, RowType res
                                     calc,
                                     (StreamTask<RowData, ?>) host.getContainingTask(),
                                     host.getOperatorConfig(),
-                                    last,
+                                    new LocalOutput<>(row -> last = row),
                                     null)
                             .f0;
             operator.open();
@@ -70,9 +63,9 @@ public record RowProgram(List<StreamOperatorFactory<RowData>> calcs, RowType res
         private @Nullable RowData apply(RowData row) throws Exception {
             RowData current = row;
             for (int i = 0; current != null && i < operators.size(); i++) {
-                last.row = null;
+                last = null;
                 operators.get(i).processElement(input.replace(current));
-                current = last.row;
+                current = last;
             }
             return current;
         }
@@ -103,35 +96,5 @@ public record RowProgram(List<StreamOperatorFactory<RowData>> calcs, RowType res
                 }
             }
         }
-    }
-
-    private static final class LastRow implements Output<StreamRecord<RowData>> {
-        @Nullable RowData row;
-
-        @Override
-        public void collect(StreamRecord<RowData> record) {
-            row = record.getValue();
-        }
-
-        @Override
-        public <X> void collect(OutputTag<X> tag, StreamRecord<X> record) {}
-
-        @Override
-        public void emitWatermark(Watermark watermark) {}
-
-        @Override
-        public void emitWatermark(WatermarkEvent watermark) {}
-
-        @Override
-        public void emitWatermarkStatus(WatermarkStatus status) {}
-
-        @Override
-        public void emitLatencyMarker(LatencyMarker marker) {}
-
-        @Override
-        public void emitRecordAttributes(RecordAttributes attributes) {}
-
-        @Override
-        public void close() {}
     }
 }

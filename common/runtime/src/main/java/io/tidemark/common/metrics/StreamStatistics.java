@@ -64,6 +64,11 @@ public final class StreamStatistics implements Serializable {
                 : OptionalLong.of(lateness.coveringMs(rows - rows / 1000));
     }
 
+    /** A round time that no row was later than. */
+    public long longestLatenessMs() {
+        return lateness.coveringMs(lateness.rows());
+    }
+
     LatenessBuckets lateness() {
         return lateness;
     }

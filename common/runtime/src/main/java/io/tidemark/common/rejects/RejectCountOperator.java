@@ -11,7 +11,6 @@ import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.state.UnionState;
 import java.util.EnumMap;
 import java.util.Map;
-import org.apache.flink.api.common.accumulators.ListAccumulator;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -22,11 +21,12 @@ final class RejectCountOperator extends BaseOperator<Event, Event> {
 
     private transient UnionState state;
     private transient Map<Reject.Reason, Counter> counters;
-    private transient boolean sawMalformed;
+    private transient FirstRejects firsts;
 
     @Initializer
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
+        firsts = new FirstRejects(getRuntimeContext().getJobInfo().getJobId());
         counters = new EnumMap<>(Reject.Reason.class);
         for (Reject.Reason reason : Reject.Reason.values()) {
             counters.put(
@@ -48,13 +48,7 @@ final class RejectCountOperator extends BaseOperator<Event, Event> {
     @Override
     protected void process(Event event) {
         Reject reject = (Reject) event;
-        if (reject.reason() == Reject.Reason.MALFORMED && !sawMalformed) {
-            sawMalformed = true;
-            ListAccumulator<String> first = new ListAccumulator<>();
-            first.add(
-                    (reject.position() == null ? "" : reject.position() + ": ") + reject.detail());
-            getRuntimeContext().addAccumulator(Rejects.FIRST_MALFORMED, first);
-        }
+        firsts.note(reject);
         counter(reject.reason()).inc();
         getRuntimeContext().getLongCounter(Rejects.COUNT).add(1);
         emit(event);

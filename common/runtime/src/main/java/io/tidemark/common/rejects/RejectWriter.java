@@ -1,13 +1,14 @@
 package io.tidemark.common.rejects;
 
 import io.tidemark.common.change.Reject;
+import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.format.Json;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a reject as one line of JSON. */
 public record RejectWriter(String jobName) implements Serializable {
-    private static final int FORMAT_VERSION = 1;
+    static final StoredFormat FORMAT = new StoredFormat("reject", 1);
 
     public byte[] toBytes(Reject reject) {
         return toBytes(reject, Integer.MAX_VALUE);
@@ -29,7 +30,7 @@ public record RejectWriter(String jobName) implements Serializable {
         return Json.toBytes(
                 json -> {
                     json.writeStartObject();
-                    json.writeNumberField("version", FORMAT_VERSION);
+                    json.writeNumberField("version", FORMAT.version());
                     json.writeStringField("job", jobName);
                     json.writeStringField("reason", reject.reason().text());
                     json.writeStringField("table", reject.table());

@@ -11,10 +11,11 @@ import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.settings.Settings;
 import java.io.File;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.core.fs.Path;
@@ -33,11 +34,6 @@ public final class Rejects {
      */
     public static final String COUNT_IN_DATABASES = "rejects-in-databases";
 
-    /**
-     * The accumulator that lists the place and cause of the first record that could not be read.
-     */
-    public static final String FIRST_MALFORMED = "first-malformed";
-
     /** The metrics of the two counts. */
     public static final String METRIC = "rejects";
 
@@ -45,19 +41,24 @@ public final class Rejects {
 
     private static final String DEFAULT_FOLDER = "rejects";
 
-    private final List<DataStream<Event>> streams = new ArrayList<>();
+    private final Map<Transformation<?>, DataStream<Event>> streams = new LinkedHashMap<>();
 
     /** Collects an operator's side output of rejects, and returns its main output. */
     public <T> DataStream<T> of(SingleOutputStreamOperator<T> operator) {
-        streams.add(operator.getSideOutput(BaseOperator.REJECTS));
+        streams.put(operator.getTransformation(), operator.getSideOutput(BaseOperator.REJECTS));
         return operator;
+    }
+
+    /** The rejects of an operator, if they are collected. */
+    public Optional<DataStream<Event>> from(Transformation<?> operator) {
+        return Optional.ofNullable(streams.get(operator));
     }
 
     /**
      * The folder for rejects: {@code tidemark.rejects.path} if it is set, and none if only a topic
      * is. By default it is {@code rejects} beside the checkpoints, or in the working folder.
      */
-    private static Optional<String> folder(Settings settings, ReadableConfig flink) {
+    public static Optional<String> folder(Settings settings, ReadableConfig flink) {
         if (settings.find(Settings.REJECTS_PATH).isPresent()
                 || settings.find(Settings.REJECTS_TOPIC).isPresent()) {
             return settings.find(Settings.REJECTS_PATH);
@@ -85,7 +86,7 @@ public final class Rejects {
         if (streams.isEmpty()) {
             return Optional.empty();
         }
-        DataStream<Event> all = streams.stream().reduce(DataStream::union).orElseThrow();
+        DataStream<Event> all = streams.values().stream().reduce(DataStream::union).orElseThrow();
         DataStream<Event> counted =
                 new RejectCountOperator()
                         .after(all, "rejects/count", EventSerializer.TYPE)

@@ -1,14 +1,18 @@
 package io.tidemark.common.runtime;
 
+import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.Reject;
+import io.tidemark.common.flink.LocalOutput;
 import java.time.Duration;
+import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
@@ -19,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
         implements OneInputStreamOperator<I, O> {
     public static final OutputTag<Event> REJECTS = new OutputTag<>("rejects", EventSerializer.TYPE);
+
+    /** The global job parameter that turns on {@link #countUnclosed}. */
+    public static final String COUNTS_UNCLOSED = "tidemark.counts-unclosed";
 
     private static final long serialVersionUID = 1L;
 
@@ -114,6 +121,35 @@ public abstract class BaseOperator<I, O> extends AbstractStreamOperator<O>
             activity = JobActivity.of(getRuntimeContext().getJobInfo().getJobId());
         }
         activity.note();
+    }
+
+    /**
+     * Counts the results that closing a stream would add, for {@code verify}, and sends none. It
+     * does nothing in any other job, whose last checkpoint must not hold the closing.
+     */
+    protected final void countUnclosed(String stream, RunnableWithException closing)
+            throws Exception {
+        if (!getRuntimeContext().getGlobalJobParameters().containsKey(COUNTS_UNCLOSED)) {
+            return;
+        }
+        Output<StreamRecord<O>> real = output;
+        LongCounter results = getRuntimeContext().getLongCounter(unclosedCounter(stream));
+        output =
+                new LocalOutput<>(
+                        value -> {
+                            if (value instanceof Change change) {
+                                results.add(
+                                        (change.after() == null ? 0 : 1)
+                                                - (change.before() == null ? 0L : 1));
+                            }
+                        });
+        closing.run();
+        output = real;
+    }
+
+    /** The name of the accumulator of {@link #countUnclosed}, which is also the reason. */
+    public static String unclosedCounter(String stream) {
+        return "not closed yet in stream '" + stream + "'";
     }
 
     protected final int subtask() {

@@ -1,7 +1,9 @@
 package io.tidemark.common.runtime;
 
 import io.tidemark.common.flink.TaskInternals;
+import io.tidemark.common.metrics.ProgressMetrics;
 import java.time.Duration;
+import java.util.function.BooleanSupplier;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 
 /**
@@ -21,11 +23,18 @@ public final class Pacer {
 
     private final AbstractStreamOperator<?> host;
     private final Work work;
-    private boolean scheduled;
+    private volatile boolean scheduled;
 
     public Pacer(AbstractStreamOperator<?> host, Work work) {
+        this(host, work, () -> false);
+    }
+
+    /** {@code awaited} says whether work is to come although there is no step to do yet. */
+    public Pacer(AbstractStreamOperator<?> host, Work work, BooleanSupplier awaited) {
         this.host = host;
         this.work = work;
+        ProgressMetrics.reportCatchingUp(
+                host.getMetricGroup(), () -> scheduled || awaited.getAsBoolean());
     }
 
     /** Runs a slice now, and more by timer until there is nothing to do. */

@@ -7,6 +7,8 @@ import java.util.UUID;
 
 /** Names for what a job owns on other servers: slots, stage tables, groups and transactions. */
 public final class ResourceNames {
+    public static final String PREFIX = "tidemark_";
+
     private static final int READABLE_LENGTH = 36;
 
     private ResourceNames() {}
@@ -19,7 +21,7 @@ public final class ResourceNames {
         String readable =
                 String.join("_", parts).toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
         String hash = UUID.nameUUIDFromBytes(String.join("\0", parts).getBytes(UTF_8)).toString();
-        return "tidemark_"
+        return PREFIX
                 + readable.substring(0, Math.min(readable.length(), READABLE_LENGTH))
                 + "_"
                 + hash.substring(0, 8);

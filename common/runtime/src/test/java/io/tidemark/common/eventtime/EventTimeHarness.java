@@ -60,7 +60,7 @@ public final class EventTimeHarness implements AutoCloseable {
 
     private void openPartitions() throws Exception {
         job = harness.subtask(0).getEnvironment().getJobID();
-        JobWarnings.listen(job, warnings::add);
+        JobWarnings.listen(job, warnings::add, news -> {});
         for (int partition = 0; partition < unread.length; partition++) {
             send(SplitEvent.opened(partition, unread.length));
         }

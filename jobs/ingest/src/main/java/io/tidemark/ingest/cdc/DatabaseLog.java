@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -98,4 +99,9 @@ public interface DatabaseLog {
     default void interrupt() {}
 
     default void abandon() throws SQLException {}
+
+    /** How much of it the server keeps for this job. Empty if it keeps none for a reader. */
+    default OptionalLong heldBytes() throws SQLException {
+        return OptionalLong.empty();
+    }
 }

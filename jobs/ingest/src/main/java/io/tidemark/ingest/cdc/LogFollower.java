@@ -21,6 +21,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -205,6 +206,11 @@ public final class LogFollower implements Follower {
     @Override
     public long end() throws SQLException {
         return log.end();
+    }
+
+    @Override
+    public OptionalLong heldLogBytes() throws SQLException {
+        return log.heldBytes();
     }
 
     @Override

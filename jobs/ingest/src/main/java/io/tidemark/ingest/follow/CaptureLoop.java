@@ -55,6 +55,7 @@ final class CaptureLoop implements FollowerHost {
     private final Consumer<String> warnings;
     private final ThrowingConsumer<Batch, InterruptedException> out;
     private final Follower follower;
+    private final FollowerProgress progress;
     private final TableScanner scanner;
     private final boolean startsAnew;
     private List<Report> reports = new ArrayList<>();
@@ -73,9 +74,11 @@ final class CaptureLoop implements FollowerHost {
             CaptureState restored,
             Map<String, List<byte[]>> inherited,
             int scanThreads,
+            FollowerProgress progress,
             Consumer<String> warnings,
             ThrowingConsumer<Batch, InterruptedException> out)
             throws IOException {
+        this.progress = progress;
         this.warnings = warnings;
         this.out = out;
         Map<String, CaptureState.Table> stored = new HashMap<>();
@@ -198,7 +201,7 @@ final class CaptureLoop implements FollowerHost {
             follower.release(safe);
         }
         long pauseMs = Math.min(follower.poll(), LONGEST_PAUSE_MS);
-        boolean scanned = follower.isOpen() && scan();
+        boolean scanned = follower.isOpen() && scan(pauseMs > 0);
         // The next failure may take a while, such as one of the log's connection.
         if (retryPauseMs > 0
                 && System.currentTimeMillis() > failedMs + 2 * LONGEST_RETRY_PAUSE_MS) {
@@ -212,11 +215,12 @@ final class CaptureLoop implements FollowerHost {
      * Moves the scans on, and says whether one has moved. An audit starts only while no other scan
      * runs.
      */
-    private boolean scan() throws SQLException, InterruptedException {
+    private boolean scan(boolean drained) throws SQLException, InterruptedException {
         List<ShardScan> due = new ArrayList<>();
         for (Watched table : tables) {
             due.addAll(table.dueScans());
         }
+        progress.measure(follower, !due.stream().allMatch(ShardScan::isAudit), drained);
         if (due.isEmpty()) {
             connections.closeIdle();
         }
@@ -242,6 +246,7 @@ final class CaptureLoop implements FollowerHost {
 
     private long recoverFrom(Exception failure) {
         LOG.info("Capture takes up {} again", tables.get(0).capture().database(), failure);
+        progress.fallBehind();
         follower.close();
         connections.closeAll();
         String cause =

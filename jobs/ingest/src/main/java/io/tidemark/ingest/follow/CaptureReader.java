@@ -26,6 +26,7 @@ final class CaptureReader implements SourceReader<Report, CaptureState> {
 
     private final List<CaptureSource.Member> members;
     private final int scanThreads;
+    private final FollowerProgress progress;
     private final Consumer<String> warnings;
     private final BlockingQueue<CaptureLoop.Batch> batches = new ArrayBlockingQueue<>(2);
     private volatile CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
@@ -36,7 +37,12 @@ final class CaptureReader implements SourceReader<Report, CaptureState> {
     private record Running(
             CaptureLoop loop, Thread thread, CheckpointTrail<Follower.Position> trail) {}
 
-    CaptureReader(List<CaptureSource.Member> members, int scanThreads, Consumer<String> warnings) {
+    CaptureReader(
+            List<CaptureSource.Member> members,
+            int scanThreads,
+            FollowerProgress progress,
+            Consumer<String> warnings) {
+        this.progress = progress;
         this.members = members;
         this.scanThreads = scanThreads;
         this.warnings = warnings;
@@ -82,6 +88,7 @@ final class CaptureReader implements SourceReader<Report, CaptureState> {
                         state,
                         inherited,
                         scanThreads,
+                        progress,
                         warnings,
                         batch -> {
                             batches.put(batch);

@@ -51,7 +51,11 @@ public final class CaptureSource implements Source<Report, CaptureState, Boolean
     public SourceReader<Report, CaptureState> createReader(SourceReaderContext context) {
         String job = context.metricGroup().getAllVariables().get("<job_id>");
         JobID id = job == null ? new JobID() : JobID.fromHexString(job);
-        return new CaptureReader(members, scanThreads, warning -> JobWarnings.raise(id, warning));
+        return new CaptureReader(
+                members,
+                scanThreads,
+                new FollowerProgress(context.metricGroup()),
+                warning -> JobWarnings.raise(id, warning));
     }
 
     @Override

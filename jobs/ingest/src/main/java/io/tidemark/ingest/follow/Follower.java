@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -68,6 +69,11 @@ public interface Follower {
      */
     default long end() throws SQLException {
         return 0;
+    }
+
+    /** How much of its log the server keeps for this follower, if it keeps any. */
+    default OptionalLong heldLogBytes() throws SQLException {
+        return OptionalLong.empty();
     }
 
     default boolean hasPassed(long end) {

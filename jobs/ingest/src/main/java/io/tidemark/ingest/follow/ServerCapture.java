@@ -1,6 +1,5 @@
 package io.tidemark.ingest.follow;
 
-import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceTable;
@@ -9,6 +8,8 @@ import java.io.Serializable;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 
 /** One capture method, set up for one declared table on one server. */
@@ -45,16 +46,30 @@ public interface ServerCapture extends Serializable {
     default void checkTables(Connection connection, List<SourceTable> tables) throws SQLException {}
 
     /**
-     * The statements that install or remove what the method keeps in the database.
+     * What the method keeps in the database now, by name, each with the statements that remove it.
+     */
+    default Map<String, List<String>> installed(List<CaptureSpec> sharing, Connection connection)
+            throws SQLException {
+        return Map.of();
+    }
+
+    /** Whether the server shows that a job reads by it. */
+    default boolean isInUse(Connection connection) throws SQLException {
+        return false;
+    }
+
+    default OptionalLong heldLogBytes(Connection connection) throws SQLException {
+        return OptionalLong.empty();
+    }
+
+    /**
+     * The statements that install what the method keeps in the database.
      *
      * @param sharing the tables that share a source with this one, which is the first of them
      * @param forAnotherUser whether an administrator will run them
      */
-    default List<String> statements(
-            SourceFootprint.Action action,
-            List<CaptureSpec> sharing,
-            boolean forAnotherUser,
-            Connection connection)
+    default List<String> installation(
+            List<CaptureSpec> sharing, boolean forAnotherUser, Connection connection)
             throws SQLException {
         return List.of();
     }

@@ -42,7 +42,7 @@ public final class KnownRowsOperator extends SweepingOperator {
     public static DataStream<Event> after(
             DataStream<Report> reports, ServerCapture server, RepairRequest reread, String uid) {
         if (server.capture().startup() == StartupMode.SNAPSHOT) {
-            return new BareSnapshotOperator()
+            return new BareSnapshotOperator(server.capture().shape().name())
                     .chainedTo(reports, uid + "/read", EventSerializer.TYPE);
         }
         return new KnownRowsOperator(server, reread).behind(reports, uid);

@@ -3,15 +3,18 @@ package io.tidemark.ingest.heal;
 import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.ByteWriter;
 import io.tidemark.common.metrics.CaptureMetrics;
+import io.tidemark.common.metrics.ProgressMetrics;
+import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.ingest.follow.ScanKind;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.TableRef;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
 import org.apache.flink.metrics.MetricGroup;
 
 /** Logs and counts one table's scans, and shows how far they are. */
@@ -25,7 +28,7 @@ final class ScanMetrics {
     private static final int WARNINGS_BEFORE_QUIET = 100;
 
     private final CaptureSpec capture;
-    private final Consumer<String> warnings;
+    private final JobID job;
 
     /** Otherwise it is the audits' ordinary work to find changes. */
     private final boolean seesEveryChange;
@@ -36,19 +39,16 @@ final class ScanMetrics {
     private final AtomicLong mendedByAudit = new AtomicLong();
     private volatile Shown shown = new Shown("", 0, 0, 0);
     private volatile String stoppedBy = "";
+    private volatile boolean catchingUp;
     private long periodStartMs;
     private int warned;
 
     private record Shown(String cause, int running, long scanned, long expected) {}
 
-    ScanMetrics(
-            MetricGroup operator,
-            CaptureSpec capture,
-            CaptureMethod method,
-            Consumer<String> warnings) {
+    ScanMetrics(MetricGroup operator, CaptureSpec capture, CaptureMethod method, JobID job) {
         this.seesEveryChange = !method.watchesColumn();
         this.capture = capture;
-        this.warnings = warnings;
+        this.job = job;
         MetricGroup group = operator.addGroup(CaptureMetrics.GROUP, capture.shape().name());
         group.gauge(CaptureMetrics.HEALS, heals::get);
         group.gauge(CaptureMetrics.AUDITS, audits::get);
@@ -60,6 +60,7 @@ final class ScanMetrics {
         group.gauge(CaptureMetrics.CAUSE, () -> shown.cause);
         group.gauge(CaptureMetrics.STOPPED, () -> stoppedBy.isEmpty() ? 0 : 1);
         group.gauge(CaptureMetrics.STOP_CAUSE, () -> stoppedBy);
+        ProgressMetrics.reportCatchingUp(group, () -> catchingUp);
     }
 
     void stoppedBy(String cause) {
@@ -81,6 +82,8 @@ final class ScanMetrics {
             }
         }
         shown = all;
+        catchingUp =
+                shards.stream().anyMatch(shard -> shard.isBusy() && shard.kind() != ScanKind.AUDIT);
     }
 
     void started(KnownShard shard) {
@@ -107,6 +110,14 @@ final class ScanMetrics {
             capture.log(
                     "the scan of table %s has ended, after %d rows"
                             .formatted(shard.ref(), shard.scanned()));
+            JobWarnings.tell(
+                    job,
+                    String.format(
+                            Locale.ROOT,
+                            "scanned table %s: %,d %s",
+                            shard.ref(),
+                            shard.scanned(),
+                            shard.scanned() == 1 ? "row" : "rows"));
             return;
         }
         boolean audit = shard.kind() == ScanKind.AUDIT;
@@ -137,7 +148,7 @@ final class ScanMetrics {
     }
 
     private void warn(String event) {
-        warnings.accept(capture.database().declaredAt() + ": " + event + ".");
+        JobWarnings.raise(job, capture.database().declaredAt() + ": " + event + ".");
     }
 
     void write(ByteWriter out) {

@@ -7,7 +7,6 @@ import io.tidemark.common.flink.TaskInternals;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.common.runtime.Initializer;
-import io.tidemark.common.runtime.JobWarnings;
 import io.tidemark.ingest.follow.Report;
 import io.tidemark.ingest.table.CaptureMethod;
 import io.tidemark.ingest.table.CaptureSpec;
@@ -66,9 +65,7 @@ abstract class SweepingOperator extends BaseOperator<Report, Event> {
                         getMetricGroup(),
                         capture,
                         method,
-                        warning ->
-                                JobWarnings.raise(
-                                        getRuntimeContext().getJobInfo().getJobId(), warning)),
+                        getRuntimeContext().getJobInfo().getJobId()),
                 out);
     }
 

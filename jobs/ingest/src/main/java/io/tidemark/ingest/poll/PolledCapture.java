@@ -1,6 +1,5 @@
 package io.tidemark.ingest.poll;
 
-import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.ingest.follow.CaptureState;
 import io.tidemark.ingest.follow.Follower;
 import io.tidemark.ingest.follow.FollowerHost;
@@ -10,10 +9,13 @@ import io.tidemark.ingest.table.CaptureSpec;
 import io.tidemark.ingest.table.SourceTable;
 import io.tidemark.ingest.table.StartupMode;
 import io.tidemark.ingest.table.TableChecks;
+import io.tidemark.ingest.table.TableRef;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Tables that are read by queries alone. */
@@ -42,17 +44,24 @@ public record PolledCapture(CaptureSpec capture, PollSpec polling) implements Se
     }
 
     @Override
-    public List<String> statements(
-            SourceFootprint.Action action,
-            List<CaptureSpec> sharing,
-            boolean forAnotherUser,
-            Connection connection)
+    public Map<String, List<String>> installed(List<CaptureSpec> sharing, Connection connection)
+            throws SQLException {
+        Map<String, List<String>> all = new LinkedHashMap<>();
+        for (TableRef log : TriggerLog.findAll(capture, connection)) {
+            all.put(
+                    "triggers, and their log table " + log,
+                    capture.dialect().triggers().remove(log));
+        }
+        return all;
+    }
+
+    @Override
+    public List<String> installation(
+            List<CaptureSpec> sharing, boolean forAnotherUser, Connection connection)
             throws SQLException {
         List<String> statements = new ArrayList<>();
-        if (action == SourceFootprint.Action.REMOVE) {
-            TriggerLog.findAll(capture, connection)
-                    .forEach(log -> statements.addAll(capture.dialect().triggers().remove(log)));
-        } else if (polling.method() == CaptureMethod.TRIGGER) {
+
+        if (polling.method() == CaptureMethod.TRIGGER) {
             TableChecks checks = new TableChecks(capture, connection);
             checks.demandNoChildren(checks.find(), CaptureMethod.TRIGGER);
             for (SourceTable table : checks.checkAll()) {

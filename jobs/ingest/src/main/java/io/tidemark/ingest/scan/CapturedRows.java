@@ -83,8 +83,7 @@ final class CapturedRows {
                 Reject.malformed(
                         capture.shape().name(),
                         origin,
-                        fault.detail()
-                                + (withNulls == null ? "" : ". The row went on with NULL there"),
+                        fault.detail() + (withNulls == null ? "" : Reject.WENT_ON),
                         String.valueOf(after != null ? after : before)));
         if (withNulls != null) {
             out.accept(withNulls);

@@ -8,6 +8,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.api.common.time.Deadline;
 
 /**
@@ -53,6 +54,19 @@ public record ReplicationSlot(String name, Connection connection) {
                 + " = current_database() AND slot_name = '"
                 + name
                 + "'";
+    }
+
+    /** The log that the server keeps for it. Empty if there is no such slot. */
+    public OptionalLong heldBytes() throws SQLException {
+        return Sql.first(
+                        connection,
+                        "SELECT greatest(0, CASE WHEN pg_is_in_recovery() THEN"
+                                + " pg_last_wal_replay_lsn() ELSE pg_current_wal_lsn() END -"
+                                + " restart_lsn) FROM pg_replication_slots WHERE slot_name = ? AND"
+                                + " database = current_database()",
+                        row -> OptionalLong.of(row.getLong(1)),
+                        name)
+                .orElse(OptionalLong.empty());
     }
 
     /** Empty if there is no such slot. */

@@ -70,6 +70,18 @@ record ClickHouseSchema(ClickHouseSetup setup) implements TargetSchema {
     }
 
     @Override
+    public List<String> ownTables() throws SQLException {
+        return session()
+                .querySystem(
+                        "SELECT name FROM system.tables WHERE database = ? AND name LIKE"
+                                + " 'tidemark%' ORDER BY name",
+                        name())
+                .stream()
+                .map(row -> requireNonNull(row.get("name")))
+                .toList();
+    }
+
+    @Override
     public Optional<String> commentOf(String table) throws SQLException {
         return describe(table).map(found -> found.layout().comment());
     }

@@ -3,7 +3,6 @@ package io.tidemark.merge.clickhouse;
 import static java.util.Objects.requireNonNull;
 
 import io.tidemark.common.jdbc.TableName;
-import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.merge.store.OwnTables;
 import io.tidemark.merge.table.MergeStrategy;
 import io.tidemark.merge.table.MergeTarget;
@@ -40,7 +39,7 @@ final class StoredRows {
         this.session = session;
         this.tables = tables;
         this.table = table;
-        this.keyTable = tables.target().sibling(ResourceNames.of("keys", tables.target().table()));
+        this.keyTable = tables.keys();
         this.targetName = session.name(tables.target());
         this.key = session.quoteAll(table.keyNames());
         this.chosenKeys =

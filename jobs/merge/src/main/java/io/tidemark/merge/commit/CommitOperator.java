@@ -7,6 +7,7 @@ import io.tidemark.common.codec.ByteReader;
 import io.tidemark.common.codec.StoredFormat;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.metrics.CaptureMetrics;
+import io.tidemark.common.rejects.FirstRejects;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
@@ -108,6 +109,7 @@ public final class CommitOperator extends BaseOperator<StagedBatch, StagedBatch>
                         new OwnEpochs(
                                 getRuntimeContext().getGlobalAggregateManager(),
                                 getOperatorID().toHexString()));
+        committer.onRefusal(new FirstRejects(getRuntimeContext().getJobInfo().getJobId())::note);
         rejects = getMetricGroup().counter(Rejects.METRIC_IN_DATABASES);
         Optional<ByteReader> restored = commits.restored().stream().findFirst();
         if (restored.isEmpty()) {

@@ -1,5 +1,8 @@
 package io.tidemark.merge.commit;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.runtime.OwnEpochs;
@@ -21,6 +24,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -54,6 +58,7 @@ public final class IdempotentCommitter implements AutoCloseable {
     private boolean stamped;
     private long epoch;
     private long rejectedRows;
+    private Consumer<Reject> refusals = reject -> {};
     private CommitLedger.@Nullable Entry lastCommitted;
 
     public IdempotentCommitter(CommitTarget dialect) throws SQLException {
@@ -78,6 +83,11 @@ public final class IdempotentCommitter implements AutoCloseable {
     /** This writer's newest commit in the ledger. */
     public Optional<CommitLedger.Entry> lastCommitted() {
         return Optional.ofNullable(lastCommitted);
+    }
+
+    /** The listener hears of each row that the target refuses, without its values. */
+    public void onRefusal(Consumer<Reject> listener) {
+        refusals = listener;
     }
 
     /** How many rows have gone to the database's rejects since the last call. */
@@ -277,7 +287,11 @@ public final class IdempotentCommitter implements AutoCloseable {
         for (StagedBatch batch : commit.batches()) {
             for (StagedBatch chunk : batch.inPartsOf(CHUNK_ROWS)) {
                 List<StagedChange> refused = store.apply(chunk, version);
-                store.rejectsOf(chunk, rejects).add(refused, version);
+                RejectTable table = store.rejectsOf(chunk, rejects);
+                table.add(refused, version);
+                refused.forEach(
+                        change ->
+                                refusals.accept(table.describe(requireNonNull(change.refusal()))));
                 rejected += refused.size();
             }
         }

@@ -4,6 +4,7 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.connector.SourceStamp;
@@ -73,6 +74,11 @@ public record MergeSink(
         return dialect.target().shape().hasKey() && !takesEvents()
                 ? Optional.of(new TargetScanner(dialect))
                 : Optional.empty();
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(new TargetFootprint(dialect));
     }
 
     @Override

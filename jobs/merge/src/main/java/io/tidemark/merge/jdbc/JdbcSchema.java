@@ -9,6 +9,7 @@ import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -64,6 +65,14 @@ final class JdbcSchema implements TargetSchema {
     @Override
     public Optional<String> origin() throws SQLException {
         return session.run(connection -> sql.origin(connection, name));
+    }
+
+    @Override
+    public List<String> ownTables() throws SQLException {
+        return session.texts(
+                "SELECT table_name FROM information_schema.tables WHERE table_schema = ? AND"
+                        + " table_name LIKE 'tidemark%' ORDER BY 1",
+                name);
     }
 
     @Override

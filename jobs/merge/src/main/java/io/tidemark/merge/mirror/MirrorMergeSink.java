@@ -3,6 +3,7 @@ package io.tidemark.merge.mirror;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.codec.Bytes;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSink;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.jdbc.Database;
@@ -10,6 +11,7 @@ import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.BytesSerializer;
 import io.tidemark.merge.commit.CommitOperator;
+import io.tidemark.merge.commit.TargetFootprint;
 import io.tidemark.merge.dialect.TargetDialects;
 import io.tidemark.merge.store.CommitTarget;
 import io.tidemark.merge.store.StagedBatch;
@@ -45,6 +47,11 @@ public record MirrorMergeSink(MirrorTarget mirror, boolean replaysIfBehind)
             schema.close();
             throw e;
         }
+    }
+
+    @Override
+    public Footprint footprint() {
+        return new TargetFootprint(TargetDialects.of(target()));
     }
 
     @Override

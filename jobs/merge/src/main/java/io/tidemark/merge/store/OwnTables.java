@@ -64,6 +64,11 @@ public record OwnTables(TableName target, String writer, String stageOwner) {
         return target.sibling(ResourceNames.of("tombstones", target.table()));
     }
 
+    /** Only ClickHouse has it. */
+    public TableName keys() {
+        return target.sibling(ResourceNames.of("keys", target.table()));
+    }
+
     public TableName currentView() {
         return target.sibling(target.table() + "_current");
     }

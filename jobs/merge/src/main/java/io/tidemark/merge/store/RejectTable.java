@@ -3,12 +3,14 @@ package io.tidemark.merge.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tidemark.common.change.Reject;
 import io.tidemark.common.format.Json;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** One writer's view of {@code tidemark_rejects}. */
 public record RejectTable(TargetSession session, OwnTables tables, MergeTarget target) {
@@ -51,6 +53,10 @@ public record RejectTable(TargetSession session, OwnTables tables, MergeTarget t
         }
     }
 
+    public Reject describe(String detail) {
+        return refusal(tables.target().table(), detail, "");
+    }
+
     private String toJson(StagedChange change) {
         List<String> columns = target.columns();
         return new String(
@@ -63,6 +69,60 @@ public record RejectTable(TargetSession session, OwnTables tables, MergeTarget t
                             json.writeEndObject();
                         }),
                 UTF_8);
+    }
+
+    /** The tables of which it holds rejects: its target, or those of its mirror. */
+    public List<String> tablesWithRejects() throws SQLException {
+        List<String> all =
+                new ArrayList<>(
+                        session.texts(
+                                "SELECT DISTINCT target" + ofWriter() + " ORDER BY target",
+                                tables.writer()));
+        if (target.isMirror()) {
+            // The same job may have single targets too.
+            all.removeAll(
+                    session.texts(
+                            "SELECT target FROM "
+                                    + session.name(tables.writers())
+                                    + " WHERE writer = ?",
+                            tables.writer()));
+        } else {
+            all.retainAll(List.of(tables.target().table()));
+        }
+        return all;
+    }
+
+    private String ofWriter() {
+        return " FROM " + session.name(tables.rejects()) + " WHERE writer = ?";
+    }
+
+    /** Holds those of one commit at a time. */
+    public void forEach(Consumer<Reject> reader) throws SQLException {
+        String ofTable = ofWriter() + " AND target = ?";
+        for (String table : tablesWithRejects()) {
+            for (String version :
+                    session.texts(
+                            "SELECT DISTINCT load_version" + ofTable + " ORDER BY load_version",
+                            tables.writer(),
+                            table)) {
+                session.query(
+                                "SELECT detail, record" + ofTable + " AND load_version = ?",
+                                tables.writer(),
+                                table,
+                                Long.parseLong(version))
+                        .forEach(
+                                row ->
+                                        reader.accept(
+                                                refusal(
+                                                        table,
+                                                        requireNonNull(row.get(0)),
+                                                        requireNonNull(row.get(1)))));
+            }
+        }
+    }
+
+    private static Reject refusal(String table, String detail, String record) {
+        return new Reject(Reject.Reason.REFUSED, table, null, null, detail, record);
     }
 
     public void removeAfter(long version) throws SQLException {

@@ -5,13 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tidemark.common.mirror.MirrorColumn;
 import io.tidemark.merge.table.MergeTarget;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
- * The schema that holds the tables of a mirror. Only an {@link Alteration} and a method that says
- * so change it.
+ * The schema that holds a target, or the tables of a mirror. Only an {@link Alteration} and a
+ * method that says so change it.
  */
 public interface TargetSchema extends AutoCloseable {
     /**
@@ -56,6 +57,9 @@ public interface TargetSchema extends AutoCloseable {
 
     /** As a capture of it would name it. Empty if none could. */
     Optional<String> origin() throws SQLException;
+
+    /** The names of its tables that start as ours do. */
+    List<String> ownTables() throws SQLException;
 
     /** Empty if there is no such table. */
     Optional<String> commentOf(String table) throws SQLException;

@@ -36,6 +36,11 @@ public interface TargetSession {
         return number("SELECT max(" + column + ") FROM " + name(table));
     }
 
+    /** The values of the query's one column. */
+    default List<String> texts(String sql, Object... values) throws SQLException {
+        return query(sql, values).stream().map(row -> requireNonNull(row.get(0))).toList();
+    }
+
     /** The query's one number, or 0 if it gives none. */
     default long number(String sql, Object... values) throws SQLException {
         List<List<@Nullable String>> rows = query(sql, values);

@@ -79,12 +79,15 @@ public final class CompareOperator extends BaseOperator<Event, Finding> {
         if (target.updates() != AppendUpdates.REFUSE) {
             tolerances.add(Tolerance.always(TargetTolerances.LOG));
         }
-        return new CompareOperator(dialect, new TargetTolerances(tolerances), result.unrepeatable())
-                .after(
-                        TargetTolerances.withBounds(changes, tolerances)
-                                .keyBy(event -> Bytes.EMPTY, BytesSerializer.TYPE),
-                        "compare",
-                        Finding.TYPE);
+        DataStream<Finding> compared =
+                new CompareOperator(
+                                dialect, new TargetTolerances(tolerances), result.unrepeatable())
+                        .after(
+                                TargetTolerances.withBounds(changes, tolerances)
+                                        .keyBy(event -> Bytes.EMPTY, BytesSerializer.TYPE),
+                                "compare",
+                                Finding.TYPE);
+        return RejectedRows.of(result).map(compared::union).orElse(compared);
     }
 
     private static TargetContents contentsOf(TargetDialect dialect) {

@@ -10,7 +10,8 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.types.StringValue;
 
 /**
- * The result of comparing one row. Its parts are JSON objects, or empty.
+ * The result of comparing one row. Its parts are JSON objects, or empty. That of a rejected row has
+ * the record as its key, and the cause as what was found.
  *
  * @param key the whole row, if the table has no key
  * @param tolerance why the difference is no fault, or empty
@@ -31,6 +32,9 @@ public record Finding(
         MISSING,
         EXTRA,
         DIFFERENT,
+
+        /** A source row that the scripts reject, so that neither side has it. */
+        REJECTED,
 
         /** It only names a table, which may be empty. */
         NO_ROW

@@ -89,7 +89,7 @@ final class TargetTolerances implements Serializable {
                                         && timeMs.isPresent()
                                         && timeMs.getAsLong() >= boundMs
                                         && timeMs.getAsLong() <= lastOpenMs;
-                        case CLOCK -> false;
+                        case CLOCK, UNCLOSED -> false;
                     };
             if (covers
                     && spans.get(i) == Tolerance.Span.FROM

@@ -200,6 +200,12 @@ final class SortOperator extends BaseOperator<KeyedRecord<SortInput>, Event>
             restMs = Math.max(restMs, stream.lateDataSpec().clock().wallMs());
         }
         flush();
+        countUnclosed(
+                stream.lateDataSpec().stream(),
+                () -> {
+                    sorter.finish(true);
+                    pacer.runToEnd();
+                });
     }
 
     /** Flink snapshots the keyed state after this, so the pages that it writes are included. */

@@ -287,6 +287,12 @@ final class WindowOperator extends BaseOperator<KeyedRecord<RowChange>, Event>
         }
         store.endDelays();
         emitAll();
+        countUnclosed(
+                stream.lateDataSpec().stream(),
+                () -> {
+                    refusing(engine::closeAll);
+                    emitAll();
+                });
     }
 
     private void emitAll() throws Exception {

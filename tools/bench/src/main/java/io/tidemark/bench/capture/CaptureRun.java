@@ -57,7 +57,7 @@ final class CaptureRun {
                 long committedNs = System.nanoTime();
                 costs = new Costs(snapshot, await(source.total(), committedNs, jobs));
             }
-            for (SourceFootprint footprint : script.plan().footprints()) {
+            for (SourceFootprint footprint : script.plan().sourceFootprints()) {
                 footprint.apply(SourceFootprint.Action.REMOVE, true, statement -> {});
             }
             return costs;

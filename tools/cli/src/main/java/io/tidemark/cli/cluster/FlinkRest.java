@@ -25,7 +25,7 @@ import java.util.UUID;
 
 /** Calls to Flink's REST API. Flink's own client cannot run a jar, and answers in stack traces. */
 final class FlinkRest {
-    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final Duration PATIENCE = Duration.ofSeconds(20);
 
     /** For calls that upload a jar, or plan a script and run its preflight checks. */
     private static final Duration LONG_PATIENCE = Duration.ofMinutes(10);
@@ -139,7 +139,7 @@ final class FlinkRest {
                         .formatted(address, sign));
     }
 
-    private static JsonNode parse(byte[] body) {
+    static JsonNode parse(byte[] body) {
         try {
             return Json.parse(body);
         } catch (MalformedException e) {

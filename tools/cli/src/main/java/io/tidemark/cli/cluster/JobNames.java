@@ -2,8 +2,8 @@ package io.tidemark.cli.cluster;
 
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.options.DefineOption;
+import io.tidemark.cli.options.JobArgument;
 import io.tidemark.common.error.ScriptException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,10 +12,7 @@ import picocli.CommandLine.Parameters;
 
 /** The arguments of the commands that take jobs, each by its name or by its script. */
 final class JobNames {
-    @Parameters(
-            arity = "0..*",
-            paramLabel = "JOB",
-            description = "A job's 'tidemark.name', or its script.")
+    @Parameters(arity = "0..*", paramLabel = "JOB", description = JobArgument.DESCRIPTION)
     private List<String> jobs = new ArrayList<>();
 
     @Mixin private final DefineOption definitions = new DefineOption();
@@ -25,7 +22,7 @@ final class JobNames {
     }
 
     private String nameOf(String job, Terminal terminal) {
-        return job.endsWith(".sql") || (job.contains("/") && Files.isRegularFile(Path.of(job)))
+        return JobArgument.isScript(job)
                 ? new OutgoingScript(Path.of(job), definitions.values(), terminal.secrets()).name()
                 : job;
     }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.status.Activities;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.launch.JobLabels;
 import io.tidemark.common.launch.Submission;
@@ -105,16 +106,20 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
      * cause.
      */
     Optional<String> awaitFirstCheckpoint(RemoteJob job, BooleanSupplier interrupted) {
+        Activities activities = new Activities();
         BooleanSupplier decided =
-                () ->
-                        job.lastSaved().isPresent()
-                                || job.hasEnded()
-                                || job.failures().size() >= FAILURES_TO_GIVE_UP
-                                || interrupted.getAsBoolean();
+                () -> {
+                    showProgress(job, activities);
+                    return job.lastSaved().isPresent()
+                            || job.hasEnded()
+                            || job.failures().size() >= FAILURES_TO_GIVE_UP
+                            || interrupted.getAsBoolean();
+                };
         Waiting.until(timeout, () -> job.state().equals("RUNNING") || decided.getAsBoolean());
         Waiting.until(
                 job.state().equals("RUNNING") ? timeout.plus(job.checkpointInterval()) : timeout,
                 decided);
+        terminal.showUnderWay(List.of());
         job.label(JobLabels.WARNINGS).orElse("").lines().forEach(terminal::warn);
         String state = job.state();
         if (state.equals("FINISHED") || job.lastSaved().isPresent()) {
@@ -130,5 +135,17 @@ record Launcher(Cluster cluster, Terminal terminal, Duration timeout) {
                         ? "it was cancelled"
                         : "it completed no checkpoint in time. Raise --timeout if its state is"
                                 + " large");
+    }
+
+    private void showProgress(RemoteJob job, Activities activities) {
+        String state = job.state();
+        List<String> busy =
+                state.equals("RUNNING")
+                        ? activities.all(job.name(), job.figures(), System.currentTimeMillis())
+                        : List.of();
+        terminal.showUnderWay(
+                busy.isEmpty()
+                        ? List.of(job.name() + ": " + state + ", with no checkpoint yet")
+                        : busy);
     }
 }

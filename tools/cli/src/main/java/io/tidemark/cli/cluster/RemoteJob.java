@@ -1,9 +1,15 @@
 package io.tidemark.cli.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tidemark.cli.status.JobFigures;
+import io.tidemark.cli.status.JobMetrics;
+import io.tidemark.cli.status.JobReport;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.launch.JobLabels;
+import io.tidemark.common.launch.Submission;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -134,6 +140,47 @@ final class RemoteJob {
                 .valueStream()
                 .map(entry -> RemoteFailure.of(entry.path("stacktrace").asText()).message())
                 .toList();
+    }
+
+    /** Those that Flink has gathered so far. */
+    JobFigures figures() {
+        return new RestMetrics(this, JobMetrics.NAMES).figures();
+    }
+
+    JobReport report() {
+        // The metrics of a new job may take as long as Flink waits between two gatherings.
+        Waiting.until(Duration.ofSeconds(12), () -> new RestMetrics(this, Set.of()).isComplete());
+        return new JobReport(
+                name(),
+                id(),
+                state(),
+                parallelism(),
+                lastSaved()
+                        .map(
+                                saved ->
+                                        new JobReport.Checkpoint(
+                                                saved.id, saved.time.toEpochMilli(), saved.path))
+                        .orElse(null),
+                failures().stream().findFirst().orElse(null),
+                links(JobLabels.READS),
+                links(JobLabels.WRITES),
+                label(JobLabels.REJECTS).orElse(null),
+                hadEnded() ? JobFigures.NONE : figures());
+    }
+
+    /** None for a job that an earlier release started. */
+    private List<JobReport.Link> links(String key) {
+        return JobReport.Link.allIn(FlinkRest.parse(label(key).orElse("[]").getBytes(UTF_8)));
+    }
+
+    Submission submission() {
+        return Submission.fromJson(
+                label(JobLabels.SUBMISSION)
+                        .orElseThrow(
+                                () ->
+                                        new NonRecoverableException(
+                                                "job '%s' was not started by 'tidemark submit', so there is no script to go back to. Use 'tidemark stop', and then 'tidemark submit' with --from-savepoint."
+                                                        .formatted(name()))));
     }
 
     void cancel() {

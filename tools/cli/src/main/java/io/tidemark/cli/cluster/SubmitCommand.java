@@ -57,10 +57,13 @@ public final class SubmitCommand implements Callable<Integer> {
         List<Submission> all = new ArrayList<>();
         for (OutgoingScript script : outgoing) {
             demandNoEarlierRun(cluster, script.name());
+            terminal.showUnderWay(List.of(script.name() + ": sending the job's jar"));
             all.add(options.prepare(script, cluster, terminal));
         }
         List<Checked> checked = new ArrayList<>();
         for (Submission submission : all) {
+            terminal.showUnderWay(
+                    List.of(submission.name() + ": the cluster checks the script and its servers"));
             Integer slots =
                     terminal.awaitTopics(() -> launcher.check(submission, all, savepoint))
                             .orElse(null);
@@ -135,6 +138,10 @@ public final class SubmitCommand implements Callable<Integer> {
                             "job '" + job.name() + "' did not start: " + failure.get() + "."));
         }
         terminal.out().println(job.name() + ": " + job.state() + " as " + job.id());
+        if (job.figures().catchingUp()) {
+            terminal.progress(
+                    job.name() + ": has not caught up yet. 'tidemark status' shows how far it is.");
+        }
         return 0;
     }
 }

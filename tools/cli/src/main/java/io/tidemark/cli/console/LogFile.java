@@ -2,11 +2,9 @@ package io.tidemark.cli.console;
 
 import io.tidemark.common.files.OwnerOnly;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import org.apache.flink.util.FileUtils;
 
 /**
  * Chooses the file that the process logs to: the one that {@code TIDEMARK_LOG} names, or else one
@@ -15,9 +13,8 @@ import org.apache.flink.util.FileUtils;
  */
 public final class LogFile {
     private static final String PROPERTY = "tidemark.log";
-    private static final String NAME = "tidemark.log";
+    static final String NAME = "tidemark.log";
     private static volatile boolean isTemporary;
-    private static volatile boolean keepsTemporary;
 
     private LogFile() {}
 
@@ -27,7 +24,9 @@ public final class LogFile {
         System.setProperty("java.util.logging.manager", "org.apache.logging.log4j.jul.LogManager");
         String named = System.getenv("TIDEMARK_LOG");
         if (named == null) {
-            useTemporary();
+            // In a private folder, where no other user can take the names that rotation needs.
+            use(ProcessFolder.own().path().resolve(NAME).toString());
+            isTemporary = true;
             return;
         }
         use(named);
@@ -42,25 +41,6 @@ public final class LogFile {
                             .formatted(named));
         }
         System.setProperty(PROPERTY + ".unrotated", named);
-    }
-
-    /** In a private folder, where no other user can take the names that rotation needs. */
-    private static void useTemporary() {
-        try {
-            Path folder =
-                    Files.createTempDirectory("tidemark-" + ProcessHandle.current().pid() + "-");
-            use(folder.resolve(NAME).toString());
-            isTemporary = true;
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> removeUnlessKept(folder)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    private static void removeUnlessKept(Path folder) {
-        if (!keepsTemporary) {
-            FileUtils.deleteDirectoryQuietly(folder.toFile());
-        }
     }
 
     private static void use(String file) {
@@ -80,7 +60,7 @@ public final class LogFile {
     /** Returns the file's name for a message, and keeps the file at exit. */
     public static String keep() {
         if (isTemporary) {
-            keepsTemporary = true;
+            ProcessFolder.own().keepLog();
         }
         return System.getProperty(PROPERTY, "the log");
     }

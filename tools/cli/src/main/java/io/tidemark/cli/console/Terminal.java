@@ -1,10 +1,13 @@
 package io.tidemark.cli.console;
 
+import static java.util.stream.Collectors.joining;
+
 import io.tidemark.common.error.UnpublishedTopicException;
 import io.tidemark.common.launch.Failure;
 import io.tidemark.common.script.Secrets;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
@@ -20,13 +23,20 @@ public final class Terminal {
     public static final int INTERRUPTED = 130;
 
     private final PrintStream out;
-    private final PrintStream err;
+    private final ProgressLine line;
     private final Secrets secrets = new Secrets();
     private final CountDownLatch stop = new CountDownLatch(1);
 
     public Terminal(PrintStream out, PrintStream err) {
-        this.out = out;
-        this.err = err;
+        this(out, err, 0);
+    }
+
+    /**
+     * {@code columns} is the width of the terminal that standard error goes to, or 0 without one.
+     */
+    public Terminal(PrintStream out, PrintStream err, int columns) {
+        this.line = new ProgressLine(err, columns);
+        this.out = line.sharedWith(out);
     }
 
     public PrintStream out() {
@@ -38,15 +48,24 @@ public final class Terminal {
     }
 
     public void progress(String message) {
-        err.println(message);
+        line.printAbove(message);
+    }
+
+    /** Shows what is under way, in place of what was. It may be called many times a second. */
+    public void showUnderWay(List<String> parts) {
+        line.show(parts);
     }
 
     public void warn(String message) {
-        err.println("warning: " + secrets.hideInOurs(message));
+        line.printAbove(
+                secrets.hideInOurs("warning: " + message)
+                        .lines()
+                        .map(TextWidth::printable)
+                        .collect(joining("\n")));
     }
 
     public void error(String message) {
-        err.println("error: " + message);
+        line.printAbove("error: " + message);
     }
 
     /** Prints a failure as one message, and returns its exit status. */

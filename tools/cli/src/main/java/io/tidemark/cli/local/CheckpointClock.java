@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.time.Deadline;
@@ -34,6 +35,7 @@ final class CheckpointClock implements AutoCloseable {
                     new ExecutorThreadFactory("tidemark-checkpoints"));
     private Deadline idleFrom;
     private boolean failed;
+    private final AtomicBoolean hurried = new AtomicBoolean();
 
     CheckpointClock(long intervalMs, Duration linger, BooleanSupplier wasActive, Runnable onClose) {
         this.intervalMs = intervalMs;
@@ -62,12 +64,17 @@ final class CheckpointClock implements AutoCloseable {
         scheduleTick(checkpoint, intervalMs);
     }
 
+    /** Counts as activity. */
+    void hurry() {
+        hurried.set(true);
+    }
+
     private void scheduleTick(Supplier<CompletableFuture<?>> checkpoint, long delayMs) {
         var unused = timer.schedule(() -> tick(checkpoint), delayMs, TimeUnit.MILLISECONDS);
     }
 
     private void tick(Supplier<CompletableFuture<?>> checkpoint) {
-        if (wasActive.getAsBoolean() || failed) {
+        if (wasActive.getAsBoolean() || failed || hurried.getAndSet(false)) {
             idleFrom = Deadline.fromNow(linger);
         } else if (!idleFrom.hasTimeLeft()) {
             scheduleTick(checkpoint, intervalMs / 2);

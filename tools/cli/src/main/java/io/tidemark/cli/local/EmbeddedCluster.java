@@ -44,8 +44,7 @@ public final class EmbeddedCluster {
                 configuration.set(address, "127.0.0.1");
             }
         }
-        int slots =
-                job.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
+        int slots = slotsOf(job);
         if (!configuration.contains(TaskManagerOptions.NETWORK_MEMORY_MIN)) {
             // Every shuffle takes buffers for each pair of subtasks.
             MemorySize network =
@@ -68,5 +67,9 @@ public final class EmbeddedCluster {
                         : new ClusterWithoutRest(size);
         cluster.start();
         return cluster;
+    }
+
+    static int slotsOf(StreamGraph job) {
+        return job.getStreamNodes().stream().mapToInt(StreamNode::getParallelism).max().orElse(1);
     }
 }

@@ -2,9 +2,15 @@ package io.tidemark.cli.local;
 
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.console.TextWidth;
+import io.tidemark.cli.status.JobFigures;
+import io.tidemark.cli.status.JobReport;
 import io.tidemark.common.compatibility.Savepoint;
 import io.tidemark.common.compatibility.StateCompatibility;
+import io.tidemark.common.connector.Endpoint;
 import io.tidemark.common.error.Causes;
+import io.tidemark.common.files.LineFileSink;
+import io.tidemark.common.launch.JobLabels;
 import io.tidemark.common.metrics.StreamStatistics;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.runtime.JobWarnings;
@@ -37,6 +43,7 @@ import org.apache.flink.runtime.jobmaster.JobResult;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.SerializedThrowable;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -66,6 +73,12 @@ final class LocalJob implements AutoCloseable {
     private final SavedState savepoints;
     private final CompletableFuture<JobResult> result;
     private final Optional<CheckpointClock> checkpoints;
+    private final LocalMetrics metrics;
+    private final JobReport outline;
+    private volatile @Nullable String lastFailure;
+    private volatile JobReport.@Nullable Checkpoint lastSavepoint;
+    private volatile boolean stopping;
+    private JobFigures lastFigures = JobFigures.NONE;
     private long lastFailureMs;
     private Deadline nextStatus = Deadline.now();
     private Deadline nextLook = Deadline.fromNow(LOOK_PERIOD);
@@ -74,9 +87,13 @@ final class LocalJob implements AutoCloseable {
             LocalScript script,
             Terminal terminal,
             MiniCluster cluster,
-            JobID id,
+            StreamGraph graph,
+            LocalMetrics metrics,
             SavedState savepoints,
             Optional<CheckpointClock> checkpoints) {
+        this.id = graph.getJobID();
+        this.metrics = metrics;
+        this.outline = outlineOf(script, graph);
         this.checkpoints = checkpoints;
         checkpoints.ifPresent(
                 clock ->
@@ -85,9 +102,71 @@ final class LocalJob implements AutoCloseable {
         this.script = script;
         this.terminal = terminal;
         this.cluster = cluster;
-        this.id = id;
+
         this.savepoints = savepoints;
         this.result = cluster.requestJobResult(id).thenApply(this::logEnd);
+    }
+
+    private static JobReport outlineOf(LocalScript script, StreamGraph graph) {
+        List<Endpoint> endpoints = script.plan().endpoints();
+        return new JobReport(
+                script.name(),
+                graph.getJobID().toString(),
+                "",
+                EmbeddedCluster.slotsOf(graph),
+                null,
+                null,
+                JobReport.Link.allIn(JobLabels.listOf(endpoints, Endpoint.Access.READ)),
+                JobReport.Link.allIn(JobLabels.listOf(endpoints, Endpoint.Access.WRITE)),
+                script.plan()
+                        .rejectsFolder()
+                        .map(folder -> LineFileSink.absolute(folder).toString())
+                        .orElse(null),
+                JobFigures.NONE);
+    }
+
+    LocalScript script() {
+        return script;
+    }
+
+    /** Any thread may ask. */
+    synchronized JobReport report() {
+        JobResult ended = result.isCompletedExceptionally() ? null : result.getNow(null);
+        String state;
+        if (result.isDone()) {
+            state =
+                    ended != null && ended.getSerializedThrowable().isPresent()
+                            ? JobReport.FAILED
+                            : stopping ? JobReport.STOPPED : JobReport.FINISHED;
+            lastFigures = lastFigures.lasting();
+            if (ended != null) {
+                ended.getSerializedThrowable()
+                        .ifPresent(
+                                cause ->
+                                        lastFailure =
+                                                terminal.secrets().hideIn(Causes.describe(cause)));
+            }
+        } else {
+            state =
+                    cluster.getJobStatus(id)
+                            .exceptionally(closed -> JobStatus.SUSPENDED)
+                            .join()
+                            .name();
+            // The metrics go with the tasks, a moment before the job ends.
+            JobFigures figures = metrics.figures();
+            lastFigures =
+                    stopping || figures.equals(JobFigures.NONE) ? lastFigures.lasting() : figures;
+        }
+        return outline.as(
+                state,
+                lastSavepoint != null ? lastSavepoint : metrics.lastCheckpoint(),
+                lastFailure,
+                lastFigures);
+    }
+
+    /** Keeps checkpoints coming while nothing else happens. */
+    void hurry() {
+        checkpoints.ifPresent(CheckpointClock::hurry);
     }
 
     private JobResult logEnd(JobResult ended) {
@@ -120,17 +199,22 @@ final class LocalJob implements AutoCloseable {
                 script.name(),
                 graph.getJobID(),
                 saved.map(path -> "from " + path).orElse("without saved state"));
-        MiniCluster cluster = EmbeddedCluster.startFor(graph, script.configuration(), scratch);
+        LocalMetrics metrics = new LocalMetrics(graph.getJobID());
+        MiniCluster cluster =
+                EmbeddedCluster.startFor(graph, metrics.addTo(script.configuration()), scratch);
         JobWarnings.listen(
-                graph.getJobID(), warning -> terminal.warn(script.name() + ": " + warning));
+                graph.getJobID(),
+                warning -> terminal.warn(script.name() + ": " + warning),
+                news -> terminal.progress(script.name() + ": " + TextWidth.printable(news)));
         Optional<CheckpointClock> checkpoints = CheckpointClock.takeOver(graph, script);
         try {
-            JobID id = cluster.submitJob(graph).get().getJobID();
+            cluster.submitJob(graph).get();
             SavedState savepoints = script.state().orElse(new SavedState(scratch));
-            return new LocalJob(script, terminal, cluster, id, savepoints, checkpoints);
+            return new LocalJob(script, terminal, cluster, graph, metrics, savepoints, checkpoints);
         } catch (Exception e) {
             checkpoints.ifPresent(CheckpointClock::close);
             JobWarnings.stopListening(graph.getJobID());
+            metrics.close();
             cluster.close();
             throw e;
         }
@@ -171,6 +255,7 @@ final class LocalJob implements AutoCloseable {
         if (failure.getTimestamp() > lastFailureMs) {
             lastFailureMs = failure.getTimestamp();
             String cause = terminal.secrets().hideIn(Causes.describe(failure.getException()));
+            lastFailure = cause;
             String message =
                     script.name() + " failed, and restarts from its last checkpoint: " + cause;
             LOG.warn(message);
@@ -192,6 +277,7 @@ final class LocalJob implements AutoCloseable {
         if (result.isDone()) {
             return;
         }
+        stopping = true;
         try {
             retriedFailure().ifPresent(this::warnOnce);
             awaitTasks();
@@ -200,6 +286,12 @@ final class LocalJob implements AutoCloseable {
                     cluster.stopWithSavepoint(id, folder, false, format)
                             .get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
             result.get(STOP_PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+            JobReport.Checkpoint last = metrics.lastCheckpoint();
+            lastSavepoint =
+                    new JobReport.Checkpoint(
+                            last == null ? 1 : last.id() + (last.path().equals(savepoint) ? 0 : 1),
+                            System.currentTimeMillis(),
+                            savepoint);
             if (script.isResumable()) {
                 LOG.info("Job '{}' stopped with savepoint {}", script.name(), savepoint);
                 terminal.progress(script.name() + ": stopped with savepoint " + savepoint);
@@ -243,12 +335,7 @@ final class LocalJob implements AutoCloseable {
     void summarize() {
         StreamStatistics.among(accumulators().values())
                 .forEach(figures -> terminal.progress(StreamSummary.of(script.name(), figures)));
-        warnOf(
-                count(Rejects.COUNT),
-                script.plan().rejectsDestination()
-                        + (accumulators().get(Rejects.FIRST_MALFORMED) instanceof List<?> first
-                                ? ". The first that could not be read: " + first.get(0)
-                                : ""));
+        warnOf(count(Rejects.COUNT), script.plan().rejectsDestination());
         warnOf(count(Rejects.COUNT_IN_DATABASES), "the table tidemark_rejects");
     }
 
@@ -285,6 +372,7 @@ final class LocalJob implements AutoCloseable {
     public void close() throws Exception {
         checkpoints.ifPresent(CheckpointClock::close);
         JobWarnings.stopListening(id);
+        metrics.close();
         cluster.close();
     }
 }

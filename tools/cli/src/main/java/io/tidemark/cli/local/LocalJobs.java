@@ -2,6 +2,7 @@ package io.tidemark.cli.local;
 
 import io.tidemark.cli.console.LogFile;
 import io.tidemark.cli.console.Terminal;
+import io.tidemark.cli.status.JobReport;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.files.OwnerOnly;
 import io.tidemark.common.rejects.Rejects;
@@ -13,16 +14,19 @@ import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.ExecutionException;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.util.IOUtils;
 
 /** The jobs of one command. They start together, and stop together if one fails. */
 public final class LocalJobs implements AutoCloseable {
-    private final List<LocalJob> jobs = new ArrayList<>();
+    private final List<HostedJob> jobs = new ArrayList<>();
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
 
-    private LocalJobs() {}
+    private final RunMonitor monitor;
+
+    private LocalJobs(RunMonitor monitor) {
+        this.monitor = monitor;
+    }
 
     /** Runs the preflight checks of all scripts before it starts any. */
     public static LocalJobs start(List<LocalScript> scripts, Terminal terminal) throws Exception {
@@ -51,7 +55,8 @@ public final class LocalJobs implements AutoCloseable {
     }
 
     public static LocalJobs launch(List<LocalScript> scripts, Terminal terminal) throws Exception {
-        LocalJobs started = new LocalJobs();
+        LocalJobs started = new LocalJobs(new RunMonitor(scripts.size(), terminal));
+
         try {
             for (LocalScript script : scripts) {
                 if (script.state().isPresent()) {
@@ -60,7 +65,9 @@ public final class LocalJobs implements AutoCloseable {
                     LogFile.continueIn(folder);
                 }
                 Path scratch = started.own(WorkFolder.temporary()).path();
-                started.jobs.add(started.own(LocalJob.start(script, scratch, terminal)));
+                HostedJob job = started.own(new HostedJob(script, scratch, terminal));
+                started.jobs.add(job);
+                started.monitor.add(job);
             }
             return started;
         } catch (Exception e) {
@@ -75,10 +82,10 @@ public final class LocalJobs implements AutoCloseable {
     }
 
     /** Whether any job still runs. If one has failed, stops the others and throws its failure. */
-    public boolean stillRun() throws InterruptedException, ExecutionException {
+    public boolean stillRun() throws Exception {
         boolean any = false;
         try {
-            for (LocalJob job : jobs) {
+            for (HostedJob job : jobs) {
                 any |= job.stillRuns();
             }
         } catch (RuntimeException failure) {
@@ -88,13 +95,19 @@ public final class LocalJobs implements AutoCloseable {
         return any;
     }
 
+    /** What {@code status} would say of them. */
+    public List<JobReport> reports() {
+        return jobs.stream().map(job -> job.job().report()).toList();
+    }
+
     public long rejects() {
-        return jobs.stream().mapToLong(job -> job.count(Rejects.COUNT)).sum();
+        return jobs.stream().mapToLong(job -> job.job().count(Rejects.COUNT)).sum();
     }
 
     /** Prints the streams' figures, and warns of rejects. */
-    public void summarize() {
-        jobs.forEach(LocalJob::summarize);
+    public void summarize() throws InterruptedException {
+        monitor.close();
+        jobs.forEach(job -> job.job().summarize());
     }
 
     public void stop() throws InterruptedException {
@@ -102,13 +115,14 @@ public final class LocalJobs implements AutoCloseable {
     }
 
     public void stop(SavepointFormatType format) throws InterruptedException {
-        for (LocalJob job : jobs) {
-            job.stop(format);
+        for (HostedJob job : jobs) {
+            job.job().stop(format);
         }
     }
 
     @Override
     public void close() throws Exception {
+        resources.push(monitor);
         IOUtils.closeAll(resources);
     }
 }

@@ -13,9 +13,11 @@ import io.tidemark.common.plan.ScriptPlan;
 import io.tidemark.common.plan.SiblingScripts;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.script.Secrets;
+import io.tidemark.common.script.Variables;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.Healing;
+import io.tidemark.common.state.Mending;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -51,7 +53,7 @@ public final class LocalScript {
     private final ScriptPlan plan;
     private final @Nullable SavedState state;
     private final SiblingScripts siblings;
-    private final Function<Healing, LocalScript> planner;
+    private final Function<Healing, LocalScript> replanner;
 
     private LocalScript(
             Script script,
@@ -62,8 +64,7 @@ public final class LocalScript {
         this.siblings = siblings;
         Settings settings = read.get();
         settings.repairs().heal(healing);
-        this.planner =
-                due -> due.isDue() ? new LocalScript(script, read, due, stateRoot, siblings) : this;
+        this.replanner = due -> new LocalScript(script, read, due, stateRoot, siblings);
         this.name = settings.name();
         this.fileName = script.baseName();
         this.hasDefaultInterval =
@@ -102,6 +103,30 @@ public final class LocalScript {
                 Healing.NONE,
                 stateRoot,
                 siblings);
+    }
+
+    /** The name of a script's job. It connects to nothing. */
+    public static String nameOf(Path file, Map<String, String> definitions, Secrets secrets) {
+        Script script =
+                Script.parse(
+                        file.toString(),
+                        Script.textOf(file),
+                        Variables.foreseen(definitions, secrets),
+                        secrets);
+        String key = Settings.NAME.key();
+        String written =
+                script.setting(key)
+                        .map(setting -> setting.value().value())
+                        .orElse(script.baseName());
+        // Only the name's own variables need to be set.
+        return Variables.isKnown(written)
+                ? definitions.getOrDefault(key, written)
+                : settingsOf(
+                                Script.read(file, definitions, secrets),
+                                Map.of(),
+                                definitions,
+                                secrets)
+                        .name();
     }
 
     /** Plans scripts that see each other's topics. */
@@ -206,14 +231,32 @@ public final class LocalScript {
         Optional<Path> saved = newestState();
         Consumer<String> named = warning -> warnings.accept(name + ": " + warning);
         if (saved.isEmpty()) {
-            return planner.apply(plan.findHealing(named));
+            return with(plan.findHealing(named));
         }
         Savepoint savepoint = new Savepoint("file://" + saved.get());
         Healing begun = plan.findResumption(savepoint.operators());
-        return planner.apply(
+        return with(
                 begun.repairs()
                         ? begun
                         : plan.findHealing(savepoint, named).keepingFlinkJoins(begun.flinkJoins()));
+    }
+
+    private LocalScript with(Healing healing) {
+        return healing.isDue() ? replanner.apply(healing) : this;
+    }
+
+    /** The same script with a new plan, since a job uses its plan up. */
+    LocalScript again() {
+        return replanner.apply(Healing.NONE);
+    }
+
+    /** A new plan that mends its outputs, from the saved state. */
+    LocalScript mending(Mending mending) throws IOException {
+        Savepoint savepoint = new Savepoint("file://" + newestState().orElseThrow());
+        return replanner.apply(
+                mending.toHealing()
+                        .keepingFlinkJoins(
+                                again().plan.findResumption(savepoint.operators()).flinkJoins()));
     }
 
     Optional<SavedState> state() {
@@ -232,7 +275,7 @@ public final class LocalScript {
             String earlier, Map<String, String> definitions, Secrets secrets) throws IOException {
         plan.demandWork();
         List<SavedOperator> saved = savedBy(earlier, definitions, secrets);
-        LocalScript resumed = planner.apply(plan.findResumption(saved));
+        LocalScript resumed = with(plan.findResumption(saved));
         return new StateCompatibility(
                 saved, resumed.environment.getStreamGraph(false), name, resumed.plan.repairs());
     }

@@ -1,11 +1,9 @@
 package io.tidemark.cli.local;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import io.tidemark.cli.console.ProcessFolder;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.runtime.rpc.RpcSystem;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.Reference;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +24,10 @@ final class SharedRpc {
     }
 
     private static RpcSystem load() {
-        try {
-            // Each cluster has two of Pekko's timers, which would wake 100 times a second.
-            System.getProperties().putIfAbsent("pekko.scheduler.tick-duration", "100ms");
-            WorkFolder folder = WorkFolder.temporary();
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> IOUtils.closeQuietly(folder)));
-            return RpcSystem.load(
-                    new Configuration().set(CoreOptions.TMP_DIRS, folder.path().toString()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        // Each cluster has two of Pekko's timers, which would wake 100 times a second.
+        System.getProperties().putIfAbsent("pekko.scheduler.tick-duration", "100ms");
+        return RpcSystem.load(
+                new Configuration()
+                        .set(CoreOptions.TMP_DIRS, ProcessFolder.own().path().toString()));
     }
 }

@@ -4,10 +4,11 @@ import io.tidemark.common.metrics.StreamCounter;
 import io.tidemark.common.metrics.StreamStatistics;
 import java.time.Duration;
 import java.util.Locale;
-import java.util.OptionalLong;
 
 /** Puts a stream's figures into the few lines that end a run. */
 final class StreamSummary {
+    private static final Duration LONGEST_ADVISED_DELAY = Duration.ofHours(1);
+
     private StreamSummary() {}
 
     static String of(String job, StreamStatistics figures) {
@@ -25,12 +26,30 @@ final class StreamSummary {
                         figures.get(StreamCounter.MALFORMED),
                         figures.get(StreamCounter.LATE),
                         figures.get(StreamCounter.CORRECTED));
-        OptionalLong watermarkDelayMs = figures.coveringWatermarkDelayMs();
-        if (watermarkDelayMs.isEmpty()) {
-            return counts;
+        return counts + adviceOn(figures);
+    }
+
+    /** A long WATERMARK would hold back every window, for the sake of a few corrections. */
+    private static String adviceOn(StreamStatistics figures) {
+        long coveringMs = figures.coveringWatermarkDelayMs().orElse(Long.MAX_VALUE);
+        String advice = "";
+        if (figures.get(StreamCounter.LATE) > 0 && coveringMs <= LONGEST_ADVISED_DELAY.toMillis()) {
+            advice =
+                    "; WATERMARK %s would have covered 99.9%% of the rows"
+                            .formatted(asWritten(coveringMs));
         }
-        String delay = asWritten(watermarkDelayMs.getAsLong());
-        return counts + "; WATERMARK " + delay + " would have covered 99.9% of the rows";
+        if (figures.get(StreamCounter.EXPIRED) == 0) {
+            return advice;
+        }
+        long latenessMs = figures.longestLatenessMs();
+        return advice
+                + "%n  To apply such changes, give the stream a longer DELETE_MARK, and no IGNORE EXPIRED 1. That takes state, and delays no window.%s%n  If they are deletes that purge the source, add IGNORE DELETE AFTER instead."
+                        .formatted(
+                                latenessMs > 0
+                                        ? " Its inserts and updates were up to "
+                                                + asWritten(latenessMs)
+                                                + " late."
+                                        : "");
     }
 
     /** In the largest unit that leaves a whole number. */

@@ -44,14 +44,51 @@ public enum OutputFormat {
         }
     }
 
-    public void printTexts(List<String> header, List<List<String>> rows, PrintStream out) {
-        List<RowField> texts =
-                header.stream().map(name -> new RowField(name, VarCharType.STRING_TYPE)).toList();
-        List<RowData> table = new ArrayList<>();
-        for (List<String> row : rows) {
-            table.add(GenericRowData.of(row.stream().map(StringData::fromString).toArray()));
+    /** Rows of texts. Only a table waits for the last, to align them. */
+    public interface TextRows extends AutoCloseable {
+        void add(List<? extends @Nullable String> cells);
+
+        @Override
+        default void close() {}
+    }
+
+    public TextRows open(List<String> header, PrintStream out) {
+        RowType type =
+                new RowType(
+                        header.stream()
+                                .map(name -> new RowField(name, VarCharType.STRING_TYPE))
+                                .toList());
+        return switch (this) {
+            case TABLE -> new AlignedRows(header, new ArrayList<>(), out);
+            case JSONL -> {
+                RowWriter writer = new RowWriter(type);
+                yield cells ->
+                        out.println(
+                                writer.toText(
+                                        GenericRowData.of(
+                                                cells.stream()
+                                                        .map(StringData::fromString)
+                                                        .toArray())));
+            }
+            case CSV -> {
+                out.println(Csv.header(header));
+                yield cells -> out.println(Csv.line(new ArrayList<@Nullable String>(cells), type));
+            }
+        };
+    }
+
+    private record AlignedRows(
+            List<String> header, List<List<? extends @Nullable String>> rows, PrintStream out)
+            implements TextRows {
+        @Override
+        public void add(List<? extends @Nullable String> cells) {
+            rows.add(cells);
         }
-        printTable(new TableShape("", new RowType(texts), List.of()), table, out);
+
+        @Override
+        public void close() {
+            TextTable.print(header, rows, out);
+        }
     }
 
     /** Prints the header at once, and returns what prints each change. */

@@ -1,5 +1,7 @@
 package io.tidemark.cli.verify;
 
+import io.tidemark.cli.status.Amounts;
+import io.tidemark.common.input.Tolerance;
 import io.tidemark.merge.verify.Finding;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -16,7 +18,17 @@ final class TargetReport {
     /** Further faults are only counted. */
     static final int MAX_HELD = 100_000;
 
-    private final String table;
+    /**
+     * A target.
+     *
+     * @param job the one that writes it
+     * @param output its name in that job's script, or that of its mirror
+     * @param member its name within a mirror, or empty
+     */
+    record Target(String title, String job, String output, String member) {}
+
+    private final Target target;
+    private final List<String> unclosedCounters = new ArrayList<>();
     private final Map<Finding, Integer> suspects = new HashMap<>();
     private final boolean suspectsAll;
     private final List<Finding> faults = new ArrayList<>();
@@ -27,22 +39,24 @@ final class TargetReport {
      * If there was an earlier run, a difference is a fault only if that run found the very same
      * one. Any other may be a change in flight.
      */
-    TargetReport(String table, @Nullable TargetReport earlier) {
-        this.table = table;
+    TargetReport(Target target, @Nullable TargetReport earlier) {
+        this.target = target;
         this.suspectsAll = earlier == null || earlier.faultCount() > MAX_HELD;
         if (earlier != null) {
             earlier.faults.forEach(fault -> suspects.merge(fault, 1, Integer::sum));
         }
     }
 
-    void add(Finding finding) {
+    synchronized void add(Finding finding) {
         if (finding.kind() == Finding.Kind.NO_ROW) {
             return;
         } else if (finding.kind() == Finding.Kind.EQUAL) {
             counts.merge(finding.kind(), 1L, Long::sum);
         } else if (!finding.tolerance().isEmpty()) {
             tolerated.merge(finding.tolerance(), 1L, Long::sum);
-        } else if (!suspectsAll && !takeSuspect(finding)) {
+        } else if (finding.kind() != Finding.Kind.REJECTED
+                && !suspectsAll
+                && !takeSuspect(finding)) {
             tolerated.merge("in flight", 1L, Long::sum);
         } else {
             counts.merge(finding.kind(), 1L, Long::sum);
@@ -56,18 +70,40 @@ final class TargetReport {
         return suspects.containsKey(finding) && suspects.merge(finding, -1, Integer::sum) >= 0;
     }
 
-    String table() {
-        return table;
+    Target target() {
+        return target;
     }
 
-    private long count(Finding.Kind kind) {
+    /** Has it account for the results that the streams ahead of it still hold back. */
+    void expectUnclosed(List<Tolerance> tolerances) {
+        tolerances.stream()
+                .filter(tolerance -> tolerance.span() == Tolerance.Span.UNCLOSED)
+                .map(Tolerance::reason)
+                .distinct()
+                .forEach(unclosedCounters::add);
+    }
+
+    void addUnclosed(Map<String, Object> accumulators) {
+        for (String reason : unclosedCounters) {
+            if (accumulators.get(reason) instanceof Long results && results > 0) {
+                tolerated.put(reason, results);
+            }
+        }
+    }
+
+    long count(Finding.Kind kind) {
         return counts.getOrDefault(kind, 0L);
     }
 
-    long faultCount() {
+    /** The faults that the job could mend, or that may be in flight. */
+    long differences() {
         return count(Finding.Kind.MISSING)
                 + count(Finding.Kind.EXTRA)
                 + count(Finding.Kind.DIFFERENT);
+    }
+
+    long faultCount() {
+        return differences() + count(Finding.Kind.REJECTED);
     }
 
     boolean hasJudgedNothing() {
@@ -84,11 +120,15 @@ final class TargetReport {
                         String.format(
                                 Locale.ROOT,
                                 "%s: %,d equal, %,d missing, %,d extra, %,d different",
-                                table,
+                                target.title,
                                 count(Finding.Kind.EQUAL),
                                 count(Finding.Kind.MISSING),
                                 count(Finding.Kind.EXTRA),
                                 count(Finding.Kind.DIFFERENT)));
+        if (count(Finding.Kind.REJECTED) > 0) {
+            text.append(", and it lacks ")
+                    .append(Amounts.count(count(Finding.Kind.REJECTED), "rejected source row"));
+        }
         tolerated.forEach(
                 (reason, rows) ->
                         text.append(

@@ -2,14 +2,20 @@ package io.tidemark.cli.verify;
 
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.EmbeddedCluster;
+import io.tidemark.cli.local.LocalMetrics;
 import io.tidemark.cli.local.LocalScript;
 import io.tidemark.cli.local.LocalSink;
 import io.tidemark.cli.local.WorkFolder;
+import io.tidemark.cli.status.Activities;
+import io.tidemark.cli.status.Amounts;
+import io.tidemark.cli.status.JobFigures;
+import io.tidemark.cli.status.TableReport;
 import io.tidemark.common.error.ScriptException;
 import io.tidemark.common.flink.SourceChains;
 import io.tidemark.common.jdbc.TableName;
 import io.tidemark.common.plan.Recomputation;
 import io.tidemark.common.plan.SiblingScripts;
+import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.script.Script;
 import io.tidemark.common.settings.JobConfiguration;
 import io.tidemark.common.settings.Settings;
@@ -25,10 +31,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -39,10 +49,14 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** One recomputation and comparison of all targets, as a job on an embedded cluster. */
 final class VerificationRun {
-    private static final Duration POLL = Duration.ofMillis(50);
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /** A look that ends sooner needs no progress. */
+    private static final Duration QUIET = Duration.ofSeconds(2);
 
     private final Terminal terminal;
     private final Recomputation recomputation = new Recomputation();
+    private final AtomicLong compared = new AtomicLong();
     private final Configuration configuration = new Configuration();
     private final List<StreamExecutionEnvironment> environments = new ArrayList<>();
 
@@ -76,6 +90,9 @@ final class VerificationRun {
         configuration.removeConfig(CheckpointingOptions.CHECKPOINTS_DIRECTORY);
         configuration.removeConfig(StateRecoveryOptions.SAVEPOINT_PATH);
         configuration.set(RestartStrategyOptions.RESTART_STRATEGY, "none");
+        configuration.set(
+                PipelineOptions.GLOBAL_JOB_PARAMETERS,
+                Map.of(BaseOperator.COUNTS_UNCLOSED, "true"));
     }
 
     /**
@@ -100,15 +117,20 @@ final class VerificationRun {
             for (Recomputation.Result result : results) {
                 TargetReport report =
                         new TargetReport(
-                                result.table().require(TableName.OPTION),
+                                new TargetReport.Target(
+                                        result.table().require(TableName.OPTION),
+                                        result.table().settings().name(),
+                                        result.table().shape().name(),
+                                        ""),
                                 earlier.isEmpty() ? null : earlier.get(reports.size()));
+                report.expectUnclosed(result.tolerances());
                 reports.add(report);
                 sinks.add(
                         LocalSink.attach(
                                 new DataStream<>(
                                         job, CompareOperator.compare(result).getTransformation()),
                                 Finding.class,
-                                report::add));
+                                counted(report::add)));
             }
             Map<String, TargetReport> copies = new ConcurrentSkipListMap<>();
             for (Recomputation.MirrorResult mirror : mirrors) {
@@ -118,31 +140,48 @@ final class VerificationRun {
                                         job,
                                         MirrorCompareOperator.compare(mirror).getTransformation()),
                                 Finding.class,
-                                finding ->
-                                        copies.computeIfAbsent(
-                                                        finding.table(),
-                                                        table -> reportOf(table, earlier))
-                                                .add(finding)));
+                                counted(
+                                        finding ->
+                                                copies.computeIfAbsent(
+                                                                finding.table(),
+                                                                table ->
+                                                                        reportOf(
+                                                                                targetOf(
+                                                                                        table,
+                                                                                        mirror),
+                                                                                earlier))
+                                                        .add(finding))));
             }
-            return run(graphOf(job))
-                    ? Optional.of(
-                            Stream.concat(reports.stream(), copies.values().stream()).toList())
-                    : Optional.empty();
+            Optional<Map<String, Object>> accumulators = run(graphOf(job));
+            accumulators.ifPresent(all -> reports.forEach(report -> report.addUnclosed(all)));
+            return accumulators.map(
+                    ended -> Stream.concat(reports.stream(), copies.values().stream()).toList());
         } finally {
+            terminal.showUnderWay(List.of());
             sinks.forEach(LocalSink::close);
         }
     }
 
+    private Consumer<Finding> counted(Consumer<Finding> reader) {
+        return reader.andThen(finding -> compared.incrementAndGet());
+    }
+
+    private static TargetReport.Target targetOf(String title, Recomputation.MirrorResult mirror) {
+        String database = mirror.copy().footprint().endpoints().get(0).declared();
+        return new TargetReport.Target(
+                title, mirror.job(), database, title.substring(database.length() + 1));
+    }
+
     /** No difference in a table that is new since the earlier run is a fault yet. */
-    private static TargetReport reportOf(String table, List<TargetReport> earlier) {
+    private static TargetReport reportOf(TargetReport.Target target, List<TargetReport> earlier) {
         return new TargetReport(
-                table,
+                target,
                 earlier.isEmpty()
                         ? null
                         : earlier.stream()
-                                .filter(report -> report.table().equals(table))
+                                .filter(report -> report.target().equals(target))
                                 .findFirst()
-                                .orElse(new TargetReport(table, null)));
+                                .orElse(new TargetReport(target, null)));
     }
 
     private StreamGraph graphOf(StreamExecutionEnvironment job) {
@@ -155,19 +194,39 @@ final class VerificationRun {
         return graph;
     }
 
-    private boolean run(StreamGraph graph) throws Exception {
+    /** Gives the job's accumulators, or empty after Ctrl-C. */
+    private Optional<Map<String, Object>> run(StreamGraph graph) throws Exception {
         try (WorkFolder scratch = WorkFolder.temporary();
+                LocalMetrics metrics = new LocalMetrics(graph.getJobID());
                 MiniCluster cluster =
-                        EmbeddedCluster.startFor(graph, configuration, scratch.path())) {
+                        EmbeddedCluster.startFor(
+                                graph, metrics.addTo(configuration), scratch.path())) {
             CompletableFuture<JobResult> result =
                     cluster.requestJobResult(cluster.submitJob(graph).get().getJobID());
+            Deadline quiet = Deadline.fromNow(QUIET);
+            Activities activities = new Activities();
             while (!result.isDone()) {
                 if (terminal.awaitStop(POLL)) {
-                    return false;
+                    return Optional.empty();
+                }
+                JobFigures figures = metrics.figures();
+                List<String> reading =
+                        activities.all("verify", figures, System.currentTimeMillis());
+                if (quiet.isOverdue()) {
+                    boolean scans = figures.tables().stream().anyMatch(TableReport::scanning);
+                    terminal.showUnderWay(
+                            scans || compared.get() == 0
+                                    ? reading
+                                    : List.of(
+                                            "verify: "
+                                                    + Amounts.count(compared.get(), "row")
+                                                    + " compared"));
                 }
             }
-            result.get().toJobExecutionResult(getClass().getClassLoader());
-            return true;
+            return Optional.of(
+                    result.get()
+                            .toJobExecutionResult(getClass().getClassLoader())
+                            .getAllAccumulatorResults());
         }
     }
 }

@@ -2,9 +2,11 @@ package io.tidemark.cli.verify;
 
 import io.tidemark.cli.console.Terminal;
 import io.tidemark.cli.local.LocalScript;
+import io.tidemark.cli.operate.PlaceOption;
 import io.tidemark.cli.options.ScriptArguments;
 import io.tidemark.cli.options.TimeOption;
 import io.tidemark.cli.output.OutputFormat;
+import io.tidemark.cli.status.JobPlace;
 import io.tidemark.merge.verify.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +24,8 @@ import picocli.CommandLine.Option;
         name = "verify",
         description = {
             "Recomputes each 'merge' table from its source, and lists the rows that differ.",
-            "Name all scripts of the pipeline. It writes nothing, and the jobs may keep running."
+            "Name all scripts of the pipeline. The jobs may keep running. Without --repair it"
+                    + " changes nothing."
         })
 public final class VerifyCommand implements Callable<Integer> {
     /** Each job holds a change back until its checkpoint, which is by default every ten seconds. */
@@ -49,6 +52,15 @@ public final class VerifyCommand implements Callable<Integer> {
             description = "How the faults are printed: table (default), jsonl or csv.")
     private OutputFormat output = OutputFormat.TABLE;
 
+    @Option(
+            names = "--repair",
+            description =
+                    "Has the running jobs mend what differs, and looks again. It needs --state or"
+                            + " --cluster.")
+    private boolean repair;
+
+    @Mixin private final PlaceOption where = new PlaceOption();
+
     public VerifyCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -59,11 +71,44 @@ public final class VerifyCommand implements Callable<Integer> {
                 settle == null
                         ? SETTLING_PER_SCRIPT.multipliedBy(scripts.files().size())
                         : TimeOption.read("--settle", settle);
-        boolean keepsOpen =
-                !LocalScript.planAll(
-                                scripts.files(), scripts.definitions(), null, terminal.secrets())
-                        .stream()
-                        .allMatch(LocalScript::ends);
+        Optional<JobPlace> place = repair ? Optional.of(where.require()) : Optional.empty();
+        place.ifPresent(
+                found -> where.namesOf(scripts, terminal.secrets()).forEach(found::running));
+        List<LocalScript> planned =
+                LocalScript.planAll(
+                        scripts.files(), scripts.definitions(), null, terminal.secrets());
+        boolean keepsOpen = !planned.stream().allMatch(LocalScript::ends);
+        Optional<List<TargetReport>> reports = judge(keepsOpen, settling);
+        if (place.isPresent()) {
+            PipelineRepair jobs = new PipelineRepair(place.get(), planned, terminal);
+            List<TargetReport> faulty = faultyIn(reports);
+            faulty.forEach(report -> terminal.progress(report.summary()));
+            if (jobs.mendWriters(faulty)) {
+                reports = lookAgain(keepsOpen, settling);
+            }
+            if (jobs.mendJobsAhead(faultyIn(reports))) {
+                reports = lookAgain(keepsOpen, settling);
+            }
+        }
+        return reports.map(this::report).orElse(Terminal.INTERRUPTED);
+    }
+
+    private static List<TargetReport> faultyIn(Optional<List<TargetReport>> reports) {
+        return reports.stream()
+                .flatMap(List::stream)
+                .filter(report -> report.differences() > 0)
+                .toList();
+    }
+
+    private Optional<List<TargetReport>> lookAgain(boolean keepsOpen, Duration settling)
+            throws Exception {
+        terminal.progress("Looking again ...");
+        return terminal.isStopping() ? Optional.empty() : judge(keepsOpen, settling);
+    }
+
+    /** Empty after Ctrl-C. */
+    private Optional<List<TargetReport>> judge(boolean keepsOpen, Duration settling)
+            throws Exception {
         Optional<List<TargetReport>> reports = verify(keepsOpen, List.of());
         // Most changes in flight arrive soon, so try again after a tenth of the wait.
         for (Duration pause :
@@ -83,7 +128,7 @@ public final class VerifyCommand implements Callable<Integer> {
                                 : verify(keepsOpen, reports.get());
             }
         }
-        return reports.map(this::report).orElse(Terminal.INTERRUPTED);
+        return reports;
     }
 
     private Optional<List<TargetReport>> verify(boolean keepsOpen, List<TargetReport> earlier)
@@ -93,29 +138,40 @@ public final class VerifyCommand implements Callable<Integer> {
     }
 
     private static long faultsIn(List<TargetReport> reports) {
-        return reports.stream().mapToLong(TargetReport::faultCount).sum();
+        return reports.stream().mapToLong(TargetReport::differences).sum();
     }
 
     private int report(List<TargetReport> reports) {
         List<List<String>> rows = new ArrayList<>();
         for (TargetReport report : reports) {
-            String table = report.table();
+            String table = report.target().title();
             for (Finding fault : report.faults()) {
                 String kind = fault.kind().name().toLowerCase(Locale.ROOT);
                 rows.add(List.of(table, kind, fault.key(), fault.expected(), fault.found()));
             }
         }
         if (!rows.isEmpty()) {
-            output.printTexts(COLUMNS, rows, terminal.out());
+            try (OutputFormat.TextRows out = output.open(COLUMNS, terminal.out())) {
+                rows.forEach(out::add);
+            }
         }
         for (TargetReport report : reports) {
             terminal.progress(report.summary());
             if (report.hasJudgedNothing()) {
                 terminal.warn(
                         "no row of "
-                                + report.table()
+                                + report.target().title()
                                 + " could be judged, so it may be wholly wrong.");
             }
+        }
+        if (!repair && faultsIn(reports) > 0) {
+            terminal.progress(
+                    "To have the running jobs mend that, add --repair, with --state or --cluster.");
+        }
+        if (reports.stream().anyMatch(report -> report.count(Finding.Kind.REJECTED) > 0)) {
+            terminal.progress(
+                    "A rejected row is rejected again by any repair. Correct it at its source, or"
+                            + " change the script so that it is read or left out.");
         }
         return rows.isEmpty() ? 0 : 1;
     }

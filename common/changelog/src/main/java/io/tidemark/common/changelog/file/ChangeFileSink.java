@@ -4,6 +4,8 @@ import io.tidemark.common.change.Change;
 import io.tidemark.common.change.Event;
 import io.tidemark.common.change.TableShape;
 import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.Endpoint;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.error.Position;
 import io.tidemark.common.files.LineFileSink;
 import io.tidemark.common.files.OrderedFolder;
@@ -13,6 +15,8 @@ import io.tidemark.common.runtime.BaseOperator;
 import io.tidemark.common.runtime.Initializer;
 import io.tidemark.common.runtime.ResourceNames;
 import io.tidemark.common.settings.Settings;
+import java.util.List;
+import java.util.Optional;
 import org.apache.flink.streaming.api.datastream.DataStream;
 
 /** Writes changes into a folder, as files that {@link ChangeFileSource} reads back in order. */
@@ -22,6 +26,12 @@ public record ChangeFileSink(
     @Override
     public boolean needsBeforeImages() {
         return true;
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(
+                () -> List.of(Endpoint.ofFiles(Endpoint.Access.WRITE, folder, table.name())));
     }
 
     @Override

@@ -4,6 +4,8 @@ import static org.apache.commons.lang3.StringUtils.leftPad;
 
 import io.tidemark.common.change.Event;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Endpoint;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.error.Position;
@@ -33,6 +35,15 @@ import org.jspecify.annotations.Nullable;
 /** Reads a file of JSON lines or CSV, or the files under a folder in the order of their paths. */
 public record ChangeFileSource(String location, ChangeFileFormat files, Position declaredAt)
         implements MessageSource {
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(
+                () ->
+                        List.of(
+                                Endpoint.ofFiles(
+                                        Endpoint.Access.READ, location, format().table().name())));
+    }
+
     @Override
     public DataStream<Event> read(
             StreamExecutionEnvironment environment, String uid, RepairRequest reread) {

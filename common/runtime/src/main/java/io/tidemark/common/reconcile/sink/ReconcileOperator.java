@@ -67,7 +67,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
     private final StaleRowPolicy staleRows;
     private final StateSignature signature;
 
-    private transient ReconcileStage stage;
+    private transient volatile ReconcileStage stage;
     private transient Pacer pacer;
     private transient UnionState refill;
     private transient KeyedBytes rowsOfSink;
@@ -138,7 +138,7 @@ public final class ReconcileOperator extends WatermarkMergeOperator
         refill = new UnionState(context, REFILL);
         rowsOfSink = new KeyedBytes(this, context, "rows of the sink");
         leftovers = rowsOfSink.cursor();
-        pacer = new Pacer(this, this::step);
+        pacer = new Pacer(this, this::step, () -> stage != ReconcileStage.DONE);
         boolean claimed = repair.claim(context);
         if (!claimed && stage == ReconcileStage.DONE) {
             return;

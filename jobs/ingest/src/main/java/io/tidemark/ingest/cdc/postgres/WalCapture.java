@@ -1,6 +1,5 @@
 package io.tidemark.ingest.cdc.postgres;
 
-import io.tidemark.common.connector.SourceFootprint;
 import io.tidemark.common.jdbc.Sql;
 import io.tidemark.ingest.cdc.LogFollower;
 import io.tidemark.ingest.follow.Follower;
@@ -15,8 +14,10 @@ import io.tidemark.ingest.wal.ReplicationSlot;
 import io.tidemark.ingest.wal.WalChecks;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -53,32 +54,41 @@ public record WalCapture(CaptureSpec capture) implements ServerCapture {
     }
 
     @Override
-    public List<String> statements(
-            SourceFootprint.Action action,
-            List<CaptureSpec> sharing,
-            boolean forAnotherUser,
-            Connection connection)
+    public List<String> installation(
+            List<CaptureSpec> sharing, boolean forAnotherUser, Connection connection)
             throws SQLException {
-        if (action == SourceFootprint.Action.INSTALL) {
-            return new Publication(capture, connection).installation(sharing);
-        }
-        List<String> names = new ArrayList<>(List.of(capture.logName()));
-        for (CaptureSpec table : sharing) {
-            // The last release had them for each table.
-            if (Sql.holds(
-                    connection,
-                    "SELECT ? IN (SELECT pubname FROM pg_publication UNION SELECT slot_name FROM"
-                            + " pg_replication_slots)",
-                    table.name())) {
-                names.add(table.name());
+        return new Publication(capture, connection).installation(sharing);
+    }
+
+    @Override
+    public Map<String, List<String>> installed(List<CaptureSpec> sharing, Connection connection)
+            throws SQLException {
+        Map<String, List<String>> all = new LinkedHashMap<>();
+        // The last release had a slot and a publication for each table.
+        for (String name :
+                Stream.concat(Stream.of(capture.logName()), sharing.stream().map(CaptureSpec::name))
+                        .toList()) {
+            ReplicationSlot slot = new ReplicationSlot(name, connection);
+            if (slot.state().isPresent()) {
+                all.put("replication slot " + name, List.of(slot.removal()));
+            }
+            if (Sql.holds(connection, "SELECT true FROM pg_publication WHERE pubname = ?", name)) {
+                all.put("publication " + name, List.of(Publication.removal(name)));
             }
         }
-        return names.stream()
-                .flatMap(
-                        name ->
-                                Stream.of(
-                                        new ReplicationSlot(name, connection).removal(),
-                                        Publication.removal(name)))
-                .toList();
+        return all;
+    }
+
+    @Override
+    public boolean isInUse(Connection connection) throws SQLException {
+        return new ReplicationSlot(capture.logName(), connection)
+                .awaitInactive()
+                .filter(ReplicationSlot.State::active)
+                .isPresent();
+    }
+
+    @Override
+    public OptionalLong heldLogBytes(Connection connection) throws SQLException {
+        return new ReplicationSlot(capture.logName(), connection).heldBytes();
     }
 }

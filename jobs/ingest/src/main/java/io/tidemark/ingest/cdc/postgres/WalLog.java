@@ -137,6 +137,11 @@ final class WalLog implements DatabaseLog {
     }
 
     @Override
+    public OptionalLong heldBytes() throws SQLException {
+        return new ReplicationSlot(first.logName(), connection()).heldBytes();
+    }
+
+    @Override
     public LogPosition start(Set<TableRef> tables, boolean replacing) throws SQLException {
         new WalChecks(first, connection()).server(server());
         ReplicationSlot slot = new ReplicationSlot(first.logName(), connection());

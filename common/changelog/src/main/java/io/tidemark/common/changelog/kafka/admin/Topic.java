@@ -101,6 +101,15 @@ public record Topic(String name, Map<String, String> client, String declaredAt, 
                 new TopicLayout(1, layout.replicas(), layout.retention()));
     }
 
+    String brokers() {
+        return String.valueOf(client.get(BROKERS));
+    }
+
+    /** Another topic on the same brokers. */
+    Topic sibling(String other) {
+        return new Topic(other, client, declaredAt, layout);
+    }
+
     public TopicAcls acls() {
         return new TopicAcls(this);
     }

@@ -44,11 +44,7 @@ public record TopicRegistration(Topic topic, String job, List<TableMeta> tables,
 
     public void publish(Consumer<String> warnings) {
         try (Admin admin = Admin.create(topic.properties(Map.of()));
-                KafkaProducer<byte[], byte[]> producer =
-                        new KafkaProducer<>(
-                                plainProducer(),
-                                new ByteArraySerializer(),
-                                new ByteArraySerializer())) {
+                KafkaProducer<byte[], byte[]> producer = plainProducer(topic)) {
             new Topic(registry(), topic.client(), topic.declaredAt(), topic.layout().ofRegistry())
                     .createIfMissing(admin, true);
             TopicRegistry.Entry entry =
@@ -85,10 +81,22 @@ public record TopicRegistration(Topic topic, String job, List<TableMeta> tables,
         }
     }
 
+    /** Takes a topic's entry out of a list. */
+    static void withdraw(Topic list, String topic) {
+        try (KafkaProducer<byte[], byte[]> producer = plainProducer(list)) {
+            producer.send(new ProducerRecord<>(list.name(), 0, topic.getBytes(UTF_8), null)).get();
+        } catch (InterruptedException e) {
+            throw new InterruptException(e);
+        } catch (ExecutionException e) {
+            throw new CompletionException(e.getCause());
+        }
+    }
+
     /** The user's properties are meant for the transactional writer. */
-    private Properties plainProducer() {
+    private static KafkaProducer<byte[], byte[]> plainProducer(Topic topic) {
         Properties properties = topic.properties(Map.of());
         properties.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
-        return properties;
+        return new KafkaProducer<>(
+                properties, new ByteArraySerializer(), new ByteArraySerializer());
     }
 }

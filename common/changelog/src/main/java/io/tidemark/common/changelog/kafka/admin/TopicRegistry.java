@@ -71,30 +71,35 @@ public final class TopicRegistry {
      * The newest entry of each topic, on the brokers of this one. Some may be of topics that are
      * gone.
      */
-    public static Map<String, List<Entry>> read(Topic any) {
+    public static Map<String, List<Entry>> readAll(Topic any) {
         Map<String, List<Entry>> all = new TreeMap<>();
-        for (String registry : List.of(TOPIC, TABLES)) {
-            Topic list = new Topic(registry, any.client(), any.declaredAt(), any.layout());
-            Map<String, Optional<Entry>> newest = new HashMap<>();
-            if (list.probe()) {
-                new CommittedRecords(list)
-                        .forEachWritten(
-                                0,
-                                0,
-                                Long.MAX_VALUE,
-                                record ->
-                                        newest.put(
-                                                new String(
-                                                        requireNonNullElse(
-                                                                record.key(), new byte[0]),
-                                                        UTF_8),
-                                                Entry.parse(record.value())));
-            }
-            newest.forEach(
-                    (topic, entry) ->
-                            entry.ifPresent(
-                                    all.computeIfAbsent(topic, unused -> new ArrayList<>())::add));
+        for (String list : List.of(TOPIC, TABLES)) {
+            read(any.sibling(list))
+                    .forEach(
+                            (topic, entry) ->
+                                    all.computeIfAbsent(topic, unused -> new ArrayList<>())
+                                            .add(entry));
         }
         return all;
+    }
+
+    /** Those of one of the two lists. */
+    static Map<String, Entry> read(Topic list) {
+        Map<String, Entry> newest = new HashMap<>();
+        if (list.probe()) {
+            new CommittedRecords(list)
+                    .forEachWritten(
+                            0,
+                            0,
+                            Long.MAX_VALUE,
+                            record ->
+                                    newest.compute(
+                                            new String(
+                                                    requireNonNullElse(record.key(), new byte[0]),
+                                                    UTF_8),
+                                            (topic, earlier) ->
+                                                    Entry.parse(record.value()).orElse(null)));
+        }
+        return newest;
     }
 }

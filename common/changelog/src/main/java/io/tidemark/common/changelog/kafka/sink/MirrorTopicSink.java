@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.NetworkTypeInfo;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSink;
 import io.tidemark.common.mirror.MirrorTable;
 import io.tidemark.common.rejects.Rejects;
@@ -21,6 +22,11 @@ public record MirrorTopicSink(Topic topic, Settings settings) implements MirrorS
                 Topic.forRows(name.value(), settings.kafkaProperties(), name.position(), settings)
                         .withOnePartition(),
                 settings);
+    }
+
+    @Override
+    public Footprint footprint() {
+        return writerSpec().footprint(topic.name());
     }
 
     @Override

@@ -6,6 +6,7 @@ import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.PreflightCheck;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
@@ -57,6 +58,11 @@ public final class PublishedTopic implements PreflightCheck {
     /** The prefix of the uids of one table's operators. */
     public String uidOf(TableShape table, String topicUid) {
         return shared ? topicUid + "/table:" + table.name() : topicUid;
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(writerSpec().footprint(name()));
     }
 
     @Override

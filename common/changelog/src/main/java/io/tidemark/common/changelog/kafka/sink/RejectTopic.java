@@ -5,6 +5,7 @@ import io.tidemark.common.change.NetworkTypeInfo;
 import io.tidemark.common.change.Reject;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.PreflightCheck;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.rejects.RejectWriter;
@@ -35,6 +36,12 @@ public final class RejectTopic implements PreflightCheck {
                                         settings.placeOf(Settings.REJECTS_TOPIC.key()),
                                         settings))
                 .map(topic -> new RejectTopic(topic, settings));
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(
+                new RejectTopicFootprint(writerSpec().footprint(topic.name()), settings.name()));
     }
 
     @Override

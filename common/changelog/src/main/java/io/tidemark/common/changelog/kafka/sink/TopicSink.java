@@ -6,6 +6,7 @@ import io.tidemark.common.changelog.kafka.TableMeta;
 import io.tidemark.common.changelog.kafka.admin.Topic;
 import io.tidemark.common.changelog.kafka.admin.TopicRegistration;
 import io.tidemark.common.connector.ChangeSink;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.Provenance;
 import io.tidemark.common.connector.SinkScanner;
 import io.tidemark.common.connector.SourceStamp;
@@ -54,6 +55,11 @@ public record TopicSink(
     @Override
     public boolean needsBeforeImages() {
         return true;
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(writerSpec().footprint(table.name()));
     }
 
     @Override

@@ -6,6 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.tidemark.common.changelog.kafka.OutgoingRecord;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.admin.TopicFootprint;
+import io.tidemark.common.connector.Endpoint;
 import io.tidemark.common.error.NonRecoverableException;
 import io.tidemark.common.settings.Settings;
 import io.tidemark.common.state.RepairRequests;
@@ -46,6 +48,14 @@ record TopicWriterSpec(
 
     void preflight() {
         topic.probe(admin -> topic.acls().checkWriter(admin, writer) > 0);
+    }
+
+    TopicFootprint footprint(String declared) {
+        return new TopicFootprint(
+                topic,
+                ofRejects ? Endpoint.Access.REJECTS : Endpoint.Access.WRITE,
+                declared,
+                writer);
     }
 
     void refuseIfDenied(Throwable failure) {

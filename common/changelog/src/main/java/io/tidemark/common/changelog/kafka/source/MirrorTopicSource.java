@@ -4,6 +4,7 @@ import io.tidemark.common.change.Event;
 import io.tidemark.common.change.EventSerializer;
 import io.tidemark.common.change.MirrorEvent;
 import io.tidemark.common.changelog.kafka.Marker;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.MirrorSource;
 import io.tidemark.common.rejects.Rejects;
 import io.tidemark.common.state.RepairRequest;
@@ -33,6 +34,11 @@ public record MirrorTopicSource(TopicSource records, RepairRequest reread) imple
     @Override
     public Optional<String> topicName() {
         return Optional.of(records.topic().name());
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return records.footprint();
     }
 
     @Override

@@ -10,19 +10,23 @@ import io.tidemark.common.changelog.kafka.source.TailProbe.Tail;
 import io.tidemark.common.connector.SplitEventReader;
 import io.tidemark.common.error.Causes;
 import io.tidemark.common.error.NonRecoverableException;
+import io.tidemark.common.metrics.ProgressMetrics;
 import io.tidemark.common.runtime.QuietClose;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.api.connector.source.ReaderOutput;
 import org.apache.flink.connector.kafka.source.split.KafkaPartitionSplit;
 import org.apache.flink.core.io.InputStatus;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.TopicPartition;
@@ -44,6 +48,9 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     /** More unread offsets than a reader that keeps up ever has. */
     private static final long BACKLOG_OFFSETS = 1_000;
 
+    /** A reader that has no partition after this long has nothing to read. */
+    private static final Duration ASSIGNMENT_TIME = Duration.ofSeconds(10);
+
     private final PartitionReader partitions;
     private final Topic topic;
     private final boolean bounded;
@@ -56,13 +63,19 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     /** An earlier end of each busy partition. Passing it shows how far the reader has caught up. */
     private final Map<TopicPartition, Tail> awaited = new HashMap<>();
 
+    /** For each partition, the wall time up to which all has been read. */
+    private final Map<Integer, Long> caughtUpMs = new ConcurrentHashMap<>();
+
+    private final Deadline assignment = Deadline.fromNow(ASSIGNMENT_TIME);
+
     private Map<TopicPartition, Long> probedPositions = Map.of();
     private int stillProbes;
     private boolean keptOpen;
     private boolean ended;
 
-    TopicReader(PartitionReader partitions, TopicSource source) {
+    TopicReader(PartitionReader partitions, TopicSource source, MetricGroup metrics) {
         super(partitions);
+        metrics.gauge(ProgressMetrics.READ_UP_TO, this::readUpToMs);
         this.partitions = partitions;
         this.topic = source.topic();
         this.bounded = source.bounded();
@@ -82,11 +95,18 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
     public void addSplits(List<KafkaPartitionSplit> splits) {
         int count = topic.partitionCount();
         for (KafkaPartitionSplit split : splits) {
+            caughtUpMs.putIfAbsent(split.getPartition(), 0L);
             emitEvent(
                     SplitEvent.opened(
                             split.getPartition(), Math.max(count, split.getPartition() + 1)));
         }
         super.addSplits(splits);
+    }
+
+    private long readUpToMs() {
+        return caughtUpMs.values().stream()
+                .min(Long::compare)
+                .orElse(assignment.isOverdue() ? System.currentTimeMillis() : 0);
     }
 
     private void probeSoon() {
@@ -137,6 +157,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
                             }
                         });
         for (TopicPartition partition : partitions.finished()) {
+            caughtUpMs.put(partition.partition(), System.currentTimeMillis());
             output.collect(SplitEvent.of(Kind.DRAINED, partition.partition()));
             output.collect(SplitEvent.caughtUp(partition.partition(), System.currentTimeMillis()));
         }
@@ -158,6 +179,7 @@ final class TopicReader extends SplitEventReader<KafkaPartitionSplit> implements
         if (reached >= oldest.end()) {
             output.collect(new SplitEvent(Kind.REACHED, inputSplit, oldest.end()));
             output.collect(SplitEvent.caughtUp(inputSplit, oldest.seenMs()));
+            caughtUpMs.put(inputSplit, oldest.seenMs());
             awaited.remove(partition);
         }
     }

@@ -6,9 +6,12 @@ import io.tidemark.common.changelog.kafka.ExactHeader;
 import io.tidemark.common.changelog.kafka.admin.CommittedRecords;
 import io.tidemark.common.changelog.kafka.admin.RemovedRecords;
 import io.tidemark.common.changelog.kafka.admin.Topic;
+import io.tidemark.common.changelog.kafka.admin.TopicFootprint;
 import io.tidemark.common.changelog.kafka.internals.PartitionReader;
 import io.tidemark.common.changelog.kafka.internals.ResumedBoundedEnumerator;
 import io.tidemark.common.connector.ChangeSource;
+import io.tidemark.common.connector.Endpoint;
+import io.tidemark.common.connector.Footprint;
 import io.tidemark.common.connector.ForwardingSource;
 import io.tidemark.common.connector.MessageSource;
 import io.tidemark.common.connector.ResettableSource;
@@ -64,6 +67,12 @@ public record TopicSource(
         implements MessageSource, Serializable {
     public TopicSource(Topic topic, MessageReader.Format format, boolean bounded, String jobName) {
         this(topic, format, bounded, jobName, false);
+    }
+
+    @Override
+    public Optional<Footprint> footprint() {
+        return Optional.of(
+                new TopicFootprint(topic, Endpoint.Access.READ, format.table().name(), group()));
     }
 
     @Override
@@ -312,7 +321,9 @@ public record TopicSource(
             Properties properties = table.consumerProperties();
             properties.setProperty(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
             return new TopicReader(
-                    PartitionReader.create(properties, table.deserializer(), context), table);
+                    PartitionReader.create(properties, table.deserializer(), context),
+                    table,
+                    context.metricGroup());
         }
     }
 }

@@ -1,4 +1,4 @@
-package io.tidemark.cli.cluster;
+package io.tidemark.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.tidemark.common.metrics.CaptureMetrics;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param scanCause why it is being scanned, or else why it last was
  */
-record TableReport(
+public record TableReport(
         String name,
         @Nullable String stopCause,
         boolean scanning,
@@ -84,28 +83,33 @@ record TableReport(
         return stopCause != null;
     }
 
+    /** A database that has no statistics yet estimates no rows, and old ones may be too low. */
+    boolean hasEstimate() {
+        return rowsExpected > 0 && rowsExpected >= rowsRead;
+    }
+
+    String since() {
+        return scanCause == null ? "" : ", since " + scanCause;
+    }
+
     /** Empty if there is nothing to tell, so that a job with many tables stays readable. */
     Optional<String> line() {
         String mended =
                 "%s mended by %s and %s"
                         .formatted(
-                                count(rowsMended, "row"),
-                                count(heals, "heal"),
-                                count(audits, "audit"));
+                                Amounts.count(rowsMended, "row"),
+                                Amounts.count(heals, "heal"),
+                                Amounts.count(audits, "audit"));
         String state;
         if (stopCause != null) {
             state = "STOPPED: " + stopCause;
         } else if (scanning) {
             state =
-                    "scanning, since %s: %s read%s; %s"
+                    "scanning%s: %s read%s; %s"
                             .formatted(
-                                    scanCause,
-                                    count(rowsRead, "row"),
-                                    // A database that has no statistics yet estimates none.
-                                    rowsExpected > 0 && rowsExpected >= rowsRead
-                                            ? String.format(
-                                                    Locale.ROOT, " of about %,d", rowsExpected)
-                                            : "",
+                                    since(),
+                                    Amounts.count(rowsRead, "row"),
+                                    hasEstimate() ? " of about " + Amounts.count(rowsExpected) : "",
                                     mended);
         } else if (heals > 0 || rowsMended > 0) {
             state = mended + (scanCause == null ? "" : "; last scanned since " + scanCause);
@@ -113,10 +117,6 @@ record TableReport(
             return Optional.empty();
         }
         return Optional.of("table '" + name + "': " + state);
-    }
-
-    private static String count(long number, String noun) {
-        return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 
     JsonNode toJson() {

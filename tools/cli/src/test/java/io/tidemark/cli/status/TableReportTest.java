@@ -1,4 +1,4 @@
-package io.tidemark.cli.cluster;
+package io.tidemark.cli.status;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
