@@ -11,7 +11,7 @@ import org.apache.flink.api.common.time.Deadline;
 
 /**
  * The line that says how far a command is. On a terminal it is redrawn, and steps aside for all
- * other output. Elsewhere it is printed as a plain line now and then.
+ * other output. Elsewhere it is printed as a plain line now and then, if it has changed.
  */
 final class ProgressLine {
     private static final Duration PLAIN_PERIOD = Duration.ofSeconds(5);
@@ -23,6 +23,7 @@ final class ProgressLine {
     private final int columns;
 
     private String drawn = "";
+    private List<String> printed = List.of();
     private Deadline nextPlain = Deadline.now();
 
     ProgressLine(PrintStream err, int columns) {
@@ -34,7 +35,8 @@ final class ProgressLine {
     synchronized void show(List<String> parts) {
         if (columns > 0) {
             draw(TextWidth.cut(TextWidth.printable(String.join("; ", parts)), columns - 1));
-        } else if (!parts.isEmpty() && nextPlain.isOverdue()) {
+        } else if (!parts.isEmpty() && nextPlain.isOverdue() && !parts.equals(printed)) {
+            printed = parts;
             parts.forEach(part -> err.println(TextWidth.printable(part)));
             nextPlain = Deadline.fromNow(PLAIN_PERIOD);
         }

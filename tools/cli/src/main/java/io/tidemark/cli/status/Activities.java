@@ -63,7 +63,9 @@ public final class Activities {
                                         .formatted(
                                                 job,
                                                 Amounts.count(read, "change"),
-                                                unread > 0 ? pace : ""))
+                                                figures.catchingUp()
+                                                        ? ", and working through them"
+                                                        : unread > 0 ? pace : ""))
                 .toList();
     }
 

@@ -286,7 +286,7 @@ public class OperationsIT {
             assertThat(call("stop", JOBS).lines()).hasSize(4);
             String slots = "SELECT count(*) FROM pg_replication_slots";
             assertThat(pipeline.database().number(slots)).isOne();
-            call(ManualCommand.REMOVE_CAPTURE, Map.of("DB_URL", url)).lines();
+            Cli.call("capture", "remove", Project.script("ingest"), "-D", "DB_URL=" + url).lines();
             assertThat(pipeline.database().number(slots)).isZero();
         }
     }

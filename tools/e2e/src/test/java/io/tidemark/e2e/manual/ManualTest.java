@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -66,18 +67,30 @@ class ManualTest {
         assertThat(Manual.blocks("text")).contains(run.err());
     }
 
+    /** Those of the recipes are run as the page shows them. */
     @Test
-    void everyStatementShownIsInAnExampleThatATestRuns() throws IOException {
+    void everyOtherStatementShownIsInAnExampleThatATestRuns() throws IOException {
         StringBuilder examples = new StringBuilder();
-        for (String name :
-                List.of("ingest", "watermark", "window", "alerts", "shop", "utility", "mirror")) {
+        for (String name : List.of("daily", "watermark", "alerts", "mirror")) {
             examples.append(Files.readString(Path.of(Project.script(name))));
         }
+        List<String> shown = new ArrayList<>(Manual.blocks("sql"));
+        shown.removeAll(Manual.matches("(?s)```sql\n(.*?)```", Recipe.PAGE));
         assertThat(examples.toString())
                 .contains(
-                        Manual.blocks("sql").stream()
+                        shown.stream()
                                 .flatMap(block -> Stream.of(block.strip().split("\n\n")))
                                 .toList());
+    }
+
+    @Test
+    void everyRecipeHasAConstantThatATestRuns() throws IOException {
+        assertThat(Manual.matches("(?m)^## (.*)", Recipe.PAGE))
+                .containsExactlyElementsOf(
+                        Stream.of(Recipe.values()).map(Recipe::heading).toList());
+        assertThat(new ClassFileImporter().importClass(RecipesIT.class).getFieldAccessesFromSelf())
+                .map(access -> access.getName())
+                .containsAll(Stream.of(Recipe.values()).map(Recipe::name).toList());
     }
 
     @Test
@@ -87,10 +100,23 @@ class ManualTest {
     }
 
     @Test
-    void everyLinkLeadsToAFile() throws IOException {
+    void everyLinkLeadsToAFileAndItsHeading() throws IOException {
         for (Path page : Manual.pages()) {
-            assertThat(Manual.matches("]\\(([^)#]+)", page))
-                    .allSatisfy(link -> assertThat(page.resolveSibling(link)).exists());
+            for (String link : Manual.matches("]\\(([^)]+)\\)", page)) {
+                String[] parts = link.split("#", 2);
+                Path file = parts[0].isEmpty() ? page : page.resolveSibling(parts[0]);
+                assertThat(file).as("%s in %s", link, page).exists();
+                if (parts.length == 2) {
+                    assertThat(Manual.matches("(?m)^#+ (.*)", file))
+                            .map(
+                                    heading ->
+                                            heading.toLowerCase(Locale.ROOT)
+                                                    .replaceAll("[^\\w -]", "")
+                                                    .replace(' ', '-'))
+                            .as("%s in %s", link, page)
+                            .contains(parts[1]);
+                }
+            }
         }
     }
 }
